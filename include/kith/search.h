@@ -1,0 +1,141 @@
+/* Exact neighbour search.
+ *
+ * Results are those of a float64 brute force on direct differences, ordered by (distance, row
+ * number), and bit-identical for every algorithm, instruction set and thread count. Rows,
+ * queries and columns count from 0, in error messages too. */
+#ifndef KITH_SEARCH_H
+#define KITH_SEARCH_H
+
+#include <kith/core.h>
+
+typedef enum {
+    KITH_EUCLIDEAN,
+    KITH_MANHATTAN,
+    KITH_CHEBYSHEV,
+    KITH_MINKOWSKI,
+    KITH_COSINE,    /* a zero vector is at distance 1 from everything */
+    KITH_HAMMING,   /* the weighted fraction of columns that differ */
+    KITH_HAVERSINE, /* two columns: latitude, longitude */
+    KITH_N_METRICS,
+} kith_metric;
+
+/* How distance is measured. Rows stay raw: scaling is a weight for each column. */
+typedef struct {
+    kith_metric metric;
+    double p; /* Minkowski's power, above 0 */
+    /* One finite value >= 0 a column, or NULL for all 1. It multiplies the column's difference,
+     * or for cosine its values. Haversine refuses weights. */
+    const double *weights;
+    /* One flag a column, or NULL for none. A category is a code compared for equality: a mismatch
+     * is a difference of 1, or of the root of 2 in Euclidean, as with one-hot columns. Cosine and
+     * haversine refuse categories. */
+    const bool *is_category;
+    /* Haversine takes degrees and gives kilometres on Earth, not radians on the unit sphere. */
+    bool on_earth;
+} kith_space;
+
+/* All give the same answer. Where one cannot serve a space, the index chooses as for KITH_AUTO. */
+typedef enum {
+    KITH_AUTO,
+    KITH_BRUTE,  /* the plain scan */
+    KITH_FILTER, /* rules rows out by cheap lower bounds, and measures the rest */
+    KITH_N_ALGORITHMS,
+} kith_algorithm;
+
+/* Names as the command spells them; NULL for a value out of range. */
+KITH_API const char *kith_metric_name(kith_metric metric);
+KITH_API const char *kith_algorithm_name(kith_algorithm algorithm);
+
+typedef struct kith_index kith_index;
+
+typedef struct {
+    kith_space space; /* copied */
+    kith_algorithm algorithm;
+    /* Use the caller's rows in place of a copy. They must outlive the index, unchanged. */
+    bool borrow;
+    /* The best instruction set to use: "avx512vnni", "avx2", "neondot" or "portable". NULL for the
+     * environment's KITH_ISA, else the best that the CPU has. */
+    const char *isa;
+    kith_run run;
+} kith_index_options;
+
+/* Indexes `rows`, which keep their type. NaN and infinity are refused. */
+KITH_API kith_status kith_index_create(const kith_matrix *rows, const kith_index_options *options,
+                                       kith_index **index, kith_error *error);
+KITH_API void kith_index_free(kith_index *index);
+
+/* Copies `rows` in, numbered after every row added before. A failed call changes nothing. Adding
+ * and removing must not overlap any other call on the same index. */
+KITH_API kith_status kith_index_add(kith_index *index, const kith_matrix *rows, const kith_run *run,
+                                    kith_error *error);
+
+/* Hides rows from all later searches; the others keep their numbers. A row that is unknown,
+ * already removed or listed twice is an error, and a failed call changes nothing. */
+KITH_API kith_status kith_index_remove(kith_index *index, const int64_t *rows, size_t n_rows,
+                                       kith_error *error);
+
+typedef struct {
+    size_t n_rows; /* ever added, so the next row's number */
+    size_t n_removed;
+    size_t n_columns;
+    size_t n_segments;
+    size_t n_bytes;           /* of memory held */
+    kith_type type;           /* the narrowest that holds every row added */
+    kith_algorithm algorithm; /* of the largest segment; never KITH_AUTO */
+    const char *engine;       /* the same in more detail, such as "8-bit filter"; static */
+    const char *isa;          /* static */
+} kith_index_info;
+
+KITH_API kith_index_info kith_index_describe(const kith_index *index);
+
+/* Writes all rows, removed ones too, in order and without gaps, as kith_index_info's type. */
+KITH_API void kith_index_copy_rows(const kith_index *index, void *values);
+
+/* What a search did. Unlike its result, this varies with the machine. */
+typedef struct {
+    uint64_t n_measured; /* pairs whose exact distance was computed */
+    size_t n_threads;
+    size_t n_row_parts; /* above 1 if threads shared the rows, as queries were few */
+} kith_search_stats;
+
+typedef struct {
+    /* For each query, one row number that is no neighbour of it, or -1. May be NULL. */
+    const int64_t *excluded;
+    kith_search_stats *stats; /* filled in unless NULL */
+    kith_run run;             /* progress counts queries */
+} kith_search_options;
+
+/* Finds the k nearest rows for each query, nearest first. Equal distances come out in row order.
+ * If `queries` is NULL, each row that is not removed is searched against the others.
+ *
+ * Borrows `queries`, of any type, for this call. The caller provides `rows` and `distances`, each
+ * with room for k values a query. Any number of threads may search one index at once. */
+KITH_API kith_status kith_index_search(const kith_index *index, const kith_matrix *queries,
+                                       size_t k, const kith_search_options *options, int64_t *rows,
+                                       double *distances, kith_error *error);
+
+/* One list of neighbours for each query, nearest first. List i is entries starts[i] up to
+ * starts[i + 1]; if `starts` is NULL, every list has k entries. */
+typedef struct {
+    size_t n_queries;
+    size_t k;
+    int64_t *starts;
+    int64_t *rows;
+    double *distances;
+} kith_neighbours;
+
+static inline size_t kith_neighbours_start(const kith_neighbours *neighbours, size_t query)
+{
+    return neighbours->starts ? (size_t)neighbours->starts[query] : query * neighbours->k;
+}
+
+/* Finds all rows at a distance of at most `radius`; otherwise as kith_index_search. The caller
+ * releases `neighbours` with kith_neighbours_free. */
+KITH_API kith_status kith_index_search_radius(const kith_index *index, const kith_matrix *queries,
+                                              double radius, const kith_search_options *options,
+                                              kith_neighbours *neighbours, kith_error *error);
+
+/* Calls free() on the three arrays, and zeroes the struct. */
+KITH_API void kith_neighbours_free(kith_neighbours *neighbours);
+
+#endif

@@ -1,0 +1,47 @@
+#include "base/memory.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
+
+void *kith_allocate(size_t n, size_t item_bytes)
+{
+    size_t n_bytes = kith_max(kith_product(n, item_bytes), 1);
+    if (n_bytes > PTRDIFF_MAX)
+        return NULL;
+    bool is_large = n_bytes / HUGE_PAGE_BYTES >= 2;
+    void *memory;
+    if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, n_bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    /* With small pages, the faults cost more than filling the memory. It is only a hint. */
+    if (is_large)
+        (void)madvise(memory, n_bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+void *kith_allocate_zeroed(size_t n, size_t item_bytes)
+{
+    void *memory = kith_allocate(n, item_bytes);
+    return memory ? memset(memory, 0, n * item_bytes) : NULL;
+}
+
+bool kith_reserve(void *array, size_t *capacity, size_t n_needed, size_t item_bytes)
+{
+    if (n_needed <= *capacity)
+        return true;
+    size_t n_items = kith_max(kith_max(n_needed, 16), *capacity + *capacity / 2);
+    size_t n_bytes = kith_max(kith_product(n_items, item_bytes), 1);
+    if (n_bytes > PTRDIFF_MAX)
+        return false;
+    void *items;
+    memcpy(&items, array, sizeof items);
+    items = realloc(items, n_bytes);
+    if (!items)
+        return false;
+    memcpy(array, &items, sizeof items);
+    *capacity = n_items;
+    return true;
+}

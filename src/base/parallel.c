@@ -1,0 +1,157 @@
+#include "base/parallel.h"
+
+#include "base/memory.h"
+
+#include <sched.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_THREADS = 1024 };
+
+static const double report_interval_seconds = 0.05;
+
+/* Starting and joining a thread costs about as much as this much work. */
+static const double thread_nanoseconds = 100e3;
+
+static atomic_size_t threads_set;
+
+static size_t count_cores(void)
+{
+#ifdef __linux__
+    cpu_set_t mask;
+    if (sched_getaffinity(0, sizeof mask, &mask) == 0)
+        return (size_t)CPU_COUNT(&mask);
+#endif
+    long n_online = sysconf(_SC_NPROCESSORS_ONLN);
+    return n_online > 0 ? (size_t)n_online : 1;
+}
+
+size_t kith_threads_get(void)
+{
+    size_t n_set = atomic_load(&threads_set);
+    if (n_set > 0)
+        return n_set;
+    const char *text = getenv("OMP_NUM_THREADS");
+    long n_asked = text ? strtol(text, NULL, 10) : 0;
+    return n_asked > 0 ? (size_t)n_asked : count_cores();
+}
+
+void kith_threads_set(size_t n_threads)
+{
+    atomic_store(&threads_set, n_threads);
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void kith_job_start(kith_job *job, const kith_run *run, size_t n_total)
+{
+    *job = (kith_job){.n_total = n_total, .caller = pthread_self()};
+    if (run)
+        job->run = *run;
+    size_t n_threads = job->run.n_threads ? job->run.n_threads : kith_threads_get();
+    job->run.n_threads = kith_min(n_threads, MAX_THREADS);
+}
+
+bool kith_job_continues(kith_job *job)
+{
+    if (atomic_load_explicit(&job->stopped, memory_order_relaxed))
+        return false;
+    if (!job->run.progress || !pthread_equal(pthread_self(), job->caller))
+        return true;
+    double now = seconds_now();
+    if (now < job->next_report_seconds)
+        return true;
+    job->next_report_seconds = now + report_interval_seconds;
+    if (job->run.progress(job->run.progress_context, atomic_load(&job->n_done), job->n_total))
+        return true;
+    atomic_store(&job->stopped, true);
+    return false;
+}
+
+size_t kith_job_threads(const kith_job *job, double nanoseconds)
+{
+    double n_useful = nanoseconds / thread_nanoseconds;
+    return n_useful < (double)job->run.n_threads ? kith_max((size_t)n_useful, 1)
+                                                 : job->run.n_threads;
+}
+
+typedef struct {
+    kith_job *job;
+    size_t n_tasks;
+    kith_task_fn *task;
+    void *context;
+    atomic_size_t next_task, next_worker;
+    pthread_mutex_t mutex;
+    pthread_cond_t finished;
+    size_t n_finished; /* helper threads; under the mutex */
+} loop;
+
+static void take_tasks(loop *self, size_t worker)
+{
+    size_t task;
+    while ((task = atomic_fetch_add(&self->next_task, 1)) < self->n_tasks &&
+           kith_job_continues(self->job))
+        self->task(self->context, task, worker);
+}
+
+static void *help(void *argument)
+{
+    loop *self = argument;
+    take_tasks(self, atomic_fetch_add(&self->next_worker, 1));
+    pthread_mutex_lock(&self->mutex);
+    self->n_finished++;
+    pthread_cond_signal(&self->finished);
+    pthread_mutex_unlock(&self->mutex);
+    return NULL;
+}
+
+/* Only the caller can report and cancel, so it must stay awake while the last tasks run. */
+static void report_until_finished(loop *self, size_t n_helpers)
+{
+    pthread_mutex_lock(&self->mutex);
+    while (self->n_finished < n_helpers) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        long nanoseconds = deadline.tv_nsec + (long)(1e9 * report_interval_seconds);
+        deadline.tv_sec += nanoseconds / 1000000000;
+        deadline.tv_nsec = nanoseconds % 1000000000;
+        pthread_cond_timedwait(&self->finished, &self->mutex, &deadline);
+        pthread_mutex_unlock(&self->mutex);
+        kith_job_continues(self->job);
+        pthread_mutex_lock(&self->mutex);
+    }
+    pthread_mutex_unlock(&self->mutex);
+}
+
+bool kith_parallel_for(kith_job *job, size_t n_threads, size_t n_tasks, kith_task_fn *task,
+                       void *context)
+{
+    loop self = {.job = job,
+                 .n_tasks = n_tasks,
+                 .task = task,
+                 .context = context,
+                 .next_worker = 1,
+                 .mutex = PTHREAD_MUTEX_INITIALIZER,
+                 .finished = PTHREAD_COND_INITIALIZER};
+    n_threads = kith_min(kith_min(n_threads, n_tasks), MAX_THREADS);
+
+    /* If the system refuses a thread, the others take its share. */
+    pthread_t helpers[MAX_THREADS];
+    size_t n_helpers = 0;
+    while (n_helpers + 1 < n_threads && pthread_create(&helpers[n_helpers], NULL, help, &self) == 0)
+        n_helpers++;
+
+    take_tasks(&self, 0);
+    if (job->run.progress)
+        report_until_finished(&self, n_helpers);
+    for (size_t i = 0; i < n_helpers; i++)
+        pthread_join(helpers[i], NULL);
+    pthread_cond_destroy(&self.finished);
+    pthread_mutex_destroy(&self.mutex);
+    return !atomic_load(&job->stopped);
+}

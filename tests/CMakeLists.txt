@@ -1,0 +1,1 @@
+# One folder of tests for each folder of src/.

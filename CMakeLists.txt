@@ -5,25 +5,48 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(kith VERSION ${version} DESCRIPTION "Exact k-nearest neighbours" LANGUAGES C)
 
 option(KITH_BUILD_TESTS "Build the C tests, which need cmocka" OFF)
+option(KITH_CORE_ONLY "Leave out the file readers and the command, and the libraries they need" OFF)
+option(KITH_WERROR "Treat warnings as errors" OFF)
+set(KITH_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize= takes them")
 
-if(NOT CMAKE_BUILD_TYPE)
-    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
-endif()
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-add_compile_definitions(_GNU_SOURCE)
-# A contracted multiply-add rounds once, not twice, and would change results between machines.
-add_compile_options(-ffp-contract=off -fno-math-errno)
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla)
-
+include(cmake/compiler.cmake)
 find_package(Threads REQUIRED)
+find_package(PkgConfig QUIET)
 
 # `learn` and all below it, which need only libc, libm and pthreads.
 add_library(kith_core OBJECT)
 target_include_directories(kith_core PUBLIC include src)
-target_link_libraries(kith_core PUBLIC Threads::Threads m)
+set(kith_objects $<TARGET_OBJECTS:kith_core>)
+set(kith_dependencies Threads::Threads m)
 add_subdirectory(src/base)
+
+# `table` and `model`, which read files.
+if(NOT KITH_CORE_ONLY)
+    find_package(ZLIB REQUIRED)
+    pkg_check_modules(kith_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+    add_library(kith_files OBJECT include/kith/kith.h)
+    set_target_properties(kith_files PROPERTIES LINKER_LANGUAGE C)
+    target_include_directories(kith_files PUBLIC include src)
+    target_link_libraries(kith_files PRIVATE ZLIB::ZLIB PkgConfig::kith_utf8proc)
+    list(APPEND kith_objects $<TARGET_OBJECTS:kith_files>)
+    list(APPEND kith_dependencies ZLIB::ZLIB PkgConfig::kith_utf8proc)
+endif()
+
+# Both libraries hold the same objects, and show only include/ to what links them.
+add_library(kith_static STATIC ${kith_objects})
+add_library(kith_shared SHARED ${kith_objects})
+foreach(library kith_static kith_shared)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(${library} PRIVATE ${kith_dependencies})
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME kith LINKER_LANGUAGE C)
+endforeach()
+# Before 1.0, a minor release may change the ABI.
+set_target_properties(kith_shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# The command: target kith_command, built as <build>/kith, linked with kith_static.
+if(NOT KITH_CORE_ONLY)
+endif()
 
 if(KITH_BUILD_TESTS)
     enable_testing()

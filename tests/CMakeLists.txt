@@ -1,1 +1,20 @@
-# One folder of tests for each folder of src/.
+find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+# kith_add_test(test_topk test_topk.c ...) builds a cmocka program and registers it with ctest,
+# labelled with its folder's name. It may include headers from src/ and tests/.
+function(kith_add_test name)
+    add_executable(${name} ${ARGN})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+    target_include_directories(${name} SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+    target_link_libraries(${name} PRIVATE kith_static ${kith_dependencies} ${CMOCKA_LIBRARY})
+
+    add_test(NAME ${name} COMMAND ${name})
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME layer)
+    set_tests_properties(${name} PROPERTIES LABELS ${layer})
+endfunction()
+
+# One folder of tests for each folder of src/. First those of the core, then those that read files.
+
+if(NOT KITH_CORE_ONLY)
+endif()

@@ -1,0 +1,26 @@
+# How every C file in the project is compiled.
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_compile_definitions(_GNU_SOURCE)
+
+# A contracted multiply-add rounds once, not twice, and would change results between machines.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+                    -Wvla)
+if(KITH_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+if(KITH_SANITIZE)
+    # Without -fno-sanitize-recover, UBSan prints its finding and the test still passes.
+    add_compile_options(-fsanitize=${KITH_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${KITH_SANITIZE})
+endif()

@@ -8,5 +8,6 @@
 
 #include <kith/core.h>
 #include <kith/search.h>
+#include <kith/table.h>
 
 #endif

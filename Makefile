@@ -1,0 +1,120 @@
+# A thin front to CMake. Each target installs what it needs; docs/building.md describes them.
+
+PREFIX ?= /usr/local
+WERROR ?= OFF
+PYTHON ?= python3
+
+# Tests run in many directories, so a relative path is made absolute.
+ifneq ($(KITH_DATA),)
+override KITH_DATA := $(if $(filter /%,$(firstword $(KITH_DATA))),,$(CURDIR)/)$(KITH_DATA)
+export KITH_DATA
+endif
+
+# Debian packages.
+BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config zlib1g-dev libutf8proc-dev libjansson-dev
+C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev
+CROSS_NEEDS := cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross xz-utils
+
+KITH := build/release/kith
+MNIST := $(if $(KITH_DATA),$(KITH_DATA)/mnist,build/mnist)
+MNIST_IMAGES := "$(MNIST)/train-images-idx3-ubyte.gz" "$(MNIST)/t10k-images-idx3-ubyte.gz"
+C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
+TOOLS := build/venv/tools
+PEERS := build/venv/peers
+
+configure = cmake --preset $(1) --log-level=WARNING -DKITH_WERROR=$(WERROR) >/dev/null
+build = $(call configure,$(1)) && cmake --build --preset $(1)
+ctest = ctest --preset $(1) --parallel $(shell getconf _NPROCESSORS_ONLN)
+pytest = KITH_COMMAND="$(CURDIR)/build/$(1)/kith" $(TOOLS)/bin/python -m pytest
+
+.NOTPARALLEL:
+.PHONY: all demo mnist mnist-data bench install package clean \
+        test test-asan test-tsan test-aarch64 lint format
+
+all:
+	@scripts/need $(BUILD_NEEDS)
+	@$(call build,release)
+
+demo: all
+	$(KITH) eval examples/iris.csv --holdout 0.3 -k 10
+	@echo
+	$(KITH) eval examples/digits.csv --folds 5 -k 3
+
+mnist: all mnist-data
+	$(KITH) eval $(MNIST_IMAGES) -k 3
+
+mnist-data:
+ifeq ($(KITH_DATA),)
+	@scripts/need curl ca-certificates
+	@scripts/fetch-mnist $(MNIST)
+endif
+
+bench: all mnist-data $(PEERS)/ready
+	$(PEERS)/bin/python bench/mnist_vs_faiss.py $(KITH) "$(MNIST)"
+
+install: all
+	cmake --install build/release --prefix "$(PREFIX)"
+	@if [ -z "$(DESTDIR)" ] && [ -w /etc/ld.so.cache ]; then ldconfig; fi
+
+package: all
+	@scripts/need dpkg-dev file
+	cpack --config build/release/CPackConfig.cmake -B dist
+
+clean:
+	rm -rf build dist
+
+test: $(TOOLS)/ready
+	@[ -n "$$KITH_DATA" ] || echo "KITH_DATA is not set: tests that need real data will skip."
+	@[ -d "$${KITH_DATA:-.}" ] || { echo "KITH_DATA: no such folder: $$KITH_DATA" >&2; exit 1; }
+	@scripts/need $(C_TEST_NEEDS) curl dpkg-dev file
+	$(call build,dev)
+	$(call ctest,dev)
+	$(call pytest,dev)
+
+# A sanitizer exits with 1 unless told otherwise, as the command does for bad data.
+test-asan: export ASAN_OPTIONS := exitcode=99
+test-asan: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+test-asan: $(TOOLS)/ready
+	@scripts/need $(C_TEST_NEEDS)
+	$(call build,asan)
+	$(call ctest,asan)
+	unset KITH_DATA; $(call pytest,asan) tests/cli
+
+test-tsan:
+	@scripts/need $(C_TEST_NEEDS)
+	$(call build,tsan)
+	$(call ctest,tsan)
+
+test-aarch64: build/cmocka-aarch64/ready
+	@scripts/need $(CROSS_NEEDS) qemu-user
+	$(call build,aarch64)
+	$(call ctest,aarch64)
+
+lint: $(TOOLS)/ready build/cmocka-aarch64/ready
+	@scripts/need $(C_TEST_NEEDS) $(CROSS_NEEDS) clang-format clang-tidy
+	$(TOOLS)/bin/ruff check
+	$(TOOLS)/bin/ruff format --check
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(call configure,dev)
+	scripts/tidy build/dev
+	$(call configure,aarch64)
+	scripts/tidy build/aarch64 '/src/kernels/(neondot/|[^/]*$$)'
+
+format: $(TOOLS)/ready
+	@scripts/need clang-format
+	@clang-format -i $(C_FILES)
+	$(TOOLS)/bin/ruff check --select I --fix
+	$(TOOLS)/bin/ruff format
+
+$(TOOLS)/ready: tests/requirements.txt
+$(PEERS)/ready: bench/requirements.txt
+$(TOOLS)/ready $(PEERS)/ready:
+	@scripts/need python3-venv ca-certificates
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $^
+	@touch $@
+
+build/cmocka-aarch64/ready:
+	@scripts/need $(CROSS_NEEDS)
+	scripts/cross-build-cmocka $(@D)
+	@touch $@

@@ -1,0 +1,44 @@
+# What is installed, and the packages that hold it.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# Plain flags, not imported targets: find_package(kith) then has nothing else to find, and users
+# of the shared library need none of our dependencies' headers.
+set(static_flags -lutf8proc -lz -lm -pthread)
+target_link_libraries(kith_static INTERFACE "$<INSTALL_INTERFACE:${static_flags}>")
+set_target_properties(kith_shared PROPERTIES EXPORT_NAME kith)
+
+install(TARGETS kith_command)
+install(TARGETS kith_shared kith_static EXPORT kith INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/kith TYPE INCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+
+set(cmake_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kith)
+install(EXPORT kith NAMESPACE kith:: FILE kithConfig.cmake DESTINATION ${cmake_dir})
+write_basic_package_version_file(kithConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/kithConfigVersion.cmake DESTINATION ${cmake_dir})
+
+file(RELATIVE_PATH includedir_from_libdir
+     ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN static_flags " " static_flags)
+configure_file(cmake/kith.pc.in kith.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/kith.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS)
+    list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_CONTACT "The Kith authors")
+set(CPACK_PACKAGE_DESCRIPTION "The kith command, and libkith with its headers.")
+set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# Only static linking needs these.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libutf8proc-dev, zlib1g-dev")
+include(CPack)

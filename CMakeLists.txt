@@ -37,7 +37,7 @@ add_library(kith_static STATIC ${kith_objects})
 add_library(kith_shared SHARED ${kith_objects})
 foreach(library kith_static kith_shared)
     target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-    target_link_libraries(${library} PRIVATE ${kith_dependencies})
+    target_link_libraries(${library} PRIVATE "$<BUILD_INTERFACE:${kith_dependencies}>")
     set_target_properties(${library} PROPERTIES OUTPUT_NAME kith LINKER_LANGUAGE C)
 endforeach()
 # Before 1.0, a minor release may change the ABI.

@@ -11,9 +11,11 @@ set_target_properties(kith_shared PROPERTIES EXPORT_NAME kith)
 
 install(TARGETS kith_command)
 install(TARGETS kith_shared kith_static EXPORT kith INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/kith TYPE INCLUDE)
+install(DIRECTORY include/kith TYPE INCLUDE FILES_MATCHING PATTERN *.h)
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md)
+install(FILES examples/README.md examples/digits.csv examples/iris.c examples/iris.csv
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 
 set(cmake_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kith)
 install(EXPORT kith NAMESPACE kith:: FILE kithConfig.cmake DESTINATION ${cmake_dir})

@@ -43,6 +43,7 @@ typedef struct {
     char delimiter; /* as given or detected; 0 for IDX and NPY */
     bool has_header;
     size_t n_rows, n_columns; /* each at least 1 */
+    size_t n_empty_rows;      /* nothing but delimiters; left out, like blank lines */
     const kith_column *columns;
 } kith_table_info;
 

@@ -1,0 +1,74 @@
+/* The parsed rows of one block of text.
+ *
+ * Every cell has a byte. In a column that holds only the plain integers 0 to 255 within the chunk,
+ * that is its value. Any other column is wide: the byte is the cell's style, and the value is in a
+ * second matrix. So pixels stay bytes beside an id or a word, no chunk is ever retyped for what a
+ * later one holds, and each cell can be spelled again without keeping the file. */
+#ifndef KITH_TABLE_CHUNK_H
+#define KITH_TABLE_CHUNK_H
+
+#include "base/matrix.h"
+#include "table/number.h"
+
+#include <string.h>
+
+typedef struct {
+    size_t first_row, n_rows, n_columns;
+    size_t first_line, n_lines;
+    uint32_t *lines; /* of each row, from first_line; NULL if each line is a row */
+    uint8_t *bytes;
+
+    uint32_t *slots; /* of each column: its place in `wide` from 1, or 0; NULL if none is wide */
+    size_t n_wide;
+    kith_type wide_type;
+    void *wide;
+
+    /* For a word or a verbatim number, `wide` holds an offset into this: to the cell's string,
+     * which for a number comes just after its double. */
+    char *texts;
+} kith_chunk;
+
+/* A chunk's rows while they are parsed, before it is known which columns are wide. */
+typedef struct {
+    uint8_t *bytes;
+    bool *is_wide; /* of each cell */
+    double *wide;  /* of each cell that is */
+    uint32_t *lines;
+    bool *is_column_wide;
+    char *texts;
+    size_t n_text_bytes;
+} kith_draft;
+
+/* Fills a chunk whose counts are set. False if memory runs out. */
+bool kith_chunk_pack(kith_chunk *chunk, const kith_draft *draft);
+
+void kith_chunk_free(kith_chunk *chunk);
+
+static inline bool kith_chunk_is_wide(const kith_chunk *chunk, size_t column)
+{
+    return chunk->slots && chunk->slots[column];
+}
+
+/* The cell as stored. Here and below, `row` counts from the chunk's first. */
+static inline kith_number kith_chunk_cell(const kith_chunk *chunk, size_t row, size_t column)
+{
+    uint8_t byte = chunk->bytes[row * chunk->n_columns + column];
+    if (!kith_chunk_is_wide(chunk, column))
+        return (kith_number){.value = byte};
+    size_t place = row * chunk->n_wide + chunk->slots[column] - 1;
+    return (kith_number){kith_value_get(chunk->wide, chunk->wide_type, place), byte};
+}
+
+/* NaN if the cell is missing or a word. */
+static inline double kith_chunk_number(const kith_chunk *chunk, size_t row, size_t column)
+{
+    kith_number cell = kith_chunk_cell(chunk, row, column);
+    if (cell.style == KITH_STYLE_VERBATIM)
+        memcpy(&cell.value, chunk->texts + (size_t)cell.value - sizeof(double), sizeof(double));
+    return cell.style < KITH_STYLE_WORD ? cell.value : NAN;
+}
+
+const char *kith_chunk_text(const kith_chunk *chunk, size_t row, size_t column,
+                            char buffer[KITH_CELL_BYTES]);
+
+#endif

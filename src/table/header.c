@@ -1,0 +1,108 @@
+/* A header is a row of words above columns of numbers. Mistaking it either way would add or drop a
+ * row unseen, so a first row that is partly like one is left to the user. */
+#include "table/header.h"
+
+#include "table/delimiter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Shorter runs arise by chance in small tables. */
+enum { MIN_COUNTING_NAMES = 4, MIN_FRACTION_ROWS = 5 };
+
+/* What a column holds below its top cell. */
+typedef struct {
+    unsigned n_numbers, n_fractions, n_words;
+    bool repeats_top;
+} column_sample;
+
+typedef struct {
+    size_t n_names, n_sure_names; /* words above mostly, and above only, numbers */
+    size_t n_numbers, n_data;     /* numbers, and those of them that are above numbers */
+    size_t first_number, last_sure_name;
+    bool has_repeat;
+    bool is_counting;   /* the numbers go 0, 1, 2..., as pandas names columns */
+    bool is_like_scale; /* they are rising integers above fractions, like years or wavelengths */
+} signs;
+
+static void sample_columns(const kith_cell *top, size_t n_columns, kith_scanner scanner,
+                           column_sample *samples)
+{
+    size_t n_empty_rows = 0;
+    for (size_t row = 1; row < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner, &n_empty_rows);
+         row++) {
+        scanner.is_row_ended = false;
+        for (size_t column = 0; !scanner.is_row_ended; column++) {
+            kith_cell cell;
+            if (kith_scanner_read_cell(&scanner, &cell))
+                return;
+            if (column >= n_columns)
+                continue;
+            kith_number number = kith_cell_interpret(&cell);
+            column_sample *sample = &samples[column];
+            if (number.style < KITH_STYLE_WORD) {
+                sample->n_numbers++;
+                sample->n_fractions += number.value != floor(number.value);
+            } else if (number.style == KITH_STYLE_WORD) {
+                kith_span name = top[column].text;
+                sample->n_words++;
+                sample->repeats_top |= cell.text.n_bytes == name.n_bytes &&
+                                       memcmp(cell.text.start, name.start, name.n_bytes) == 0;
+            }
+        }
+    }
+}
+
+static signs gather_signs(const kith_cell *top, size_t n_columns, const column_sample *samples)
+{
+    signs seen = {.is_counting = true, .is_like_scale = true};
+    double previous = -1;
+    for (size_t column = 0; column < n_columns; column++) {
+        const column_sample *sample = &samples[column];
+        kith_number number = kith_cell_interpret(&top[column]);
+        bool is_above_numbers = sample->n_numbers > sample->n_words;
+        if (number.style == KITH_STYLE_WORD) {
+            seen.has_repeat |= sample->repeats_top;
+            seen.n_names += is_above_numbers;
+            if (is_above_numbers && sample->n_words == 0) {
+                seen.n_sure_names++;
+                seen.last_sure_name = column;
+            }
+        } else if (number.style < KITH_STYLE_WORD) {
+            if (seen.n_numbers++ == 0)
+                seen.first_number = column;
+            seen.n_data += is_above_numbers || sample->n_words == 0;
+            seen.is_counting &= number.style == 0 && number.value == previous + 1;
+            seen.is_like_scale &= number.style == 0 && number.value > previous &&
+                                  sample->n_fractions >= MIN_FRACTION_ROWS &&
+                                  2 * sample->n_fractions > sample->n_numbers;
+            previous = number.value;
+        }
+    }
+    return seen;
+}
+
+static kith_header weigh(const signs *seen, bool starts_empty)
+{
+    if (seen->n_data == 0)
+        return seen->n_names > 0 || !seen->has_repeat ? KITH_HEADER_YES : KITH_HEADER_NO;
+    bool is_long_count = seen->is_counting && seen->n_numbers >= MIN_COUNTING_NAMES;
+    bool has_number_names = is_long_count || (seen->is_like_scale && seen->n_numbers > 1);
+    if (has_number_names && seen->is_counting && (seen->n_sure_names > 0 || starts_empty))
+        return KITH_HEADER_YES;
+    return has_number_names || seen->n_sure_names > 0 ? KITH_HEADER_AUTO : KITH_HEADER_NO;
+}
+
+bool kith_header_detect(const kith_cell *top, size_t n_columns, kith_scanner below,
+                        kith_header *out, size_t *odd_column)
+{
+    column_sample *samples = calloc(n_columns, sizeof *samples);
+    if (!samples)
+        return false;
+    sample_columns(top, n_columns, below, samples);
+    signs seen = gather_signs(top, n_columns, samples);
+    free(samples);
+    *out = weigh(&seen, top[0].text.n_bytes == 0);
+    *odd_column = seen.n_sure_names > 0 ? seen.last_sure_name : seen.first_number;
+    return true;
+}

@@ -1,0 +1,12 @@
+#ifndef KITH_TABLE_HEADER_H
+#define KITH_TABLE_HEADER_H
+
+#include "table/cell.h"
+
+/* Whether `top`, a file's first row, names the columns, judging by the rows that `below` is about
+ * to read. KITH_HEADER_AUTO if the signs conflict, and then `*odd_column` shows one of them. False
+ * if memory runs out. */
+bool kith_header_detect(const kith_cell *top, size_t n_columns, kith_scanner below,
+                        kith_header *out, size_t *odd_column);
+
+#endif

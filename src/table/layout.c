@@ -1,0 +1,244 @@
+#include "table/layout.h"
+
+#include "base/memory.h"
+#include "table/delimiter.h"
+#include "table/header.h"
+#include "table/limits.h"
+
+#include <strings.h>
+
+/* The sample grows from this size until it has this many lines. */
+enum { MIN_SAMPLE_BYTES = 64 << 10, MIN_SAMPLE_LINES = 16 };
+
+static const size_t max_row_bytes = (size_t)KITH_MAX_ROW_MIB << 20;
+
+typedef struct {
+    kith_table *table;
+    kith_source *source;
+    size_t line; /* at which the source stands */
+
+    char *sample; /* whole lines from there, and a NUL */
+    size_t n_sample_bytes;
+    size_t n_file_bytes; /* the same, but for a last line end that the file lacks */
+    bool is_whole_file;
+
+    kith_cell *top; /* the first row */
+    size_t n_columns, top_capacity;
+} layout;
+
+static kith_status skip_byte_order_mark(layout *self, kith_error *error)
+{
+    kith_span text;
+    kith_status status = kith_source_peek(self->source, 3, &text, error);
+    if (status == KITH_OK && text.n_bytes == 3 && memcmp(text.start, "\xef\xbb\xbf", 3) == 0)
+        kith_source_skip(self->source, 3);
+    return status;
+}
+
+/* Skips `n_lines`, whatever they hold, and then any blank ones. */
+static kith_status skip_lines(layout *self, size_t n_lines, kith_error *error)
+{
+    for (char previous = '\0';;) {
+        kith_span text;
+        kith_status status = kith_source_peek(self->source, MIN_SAMPLE_BYTES, &text, error);
+        if (status != KITH_OK || text.n_bytes == 0)
+            return status;
+        size_t i = 0;
+        for (; i < text.n_bytes && (self->line <= n_lines || kith_is_line_end(text.start[i]));
+             i++) {
+            self->line += text.start[i] == '\r' || (text.start[i] == '\n' && previous != '\r');
+            previous = text.start[i];
+        }
+        kith_source_skip(self->source, i);
+        if (i < text.n_bytes)
+            return KITH_OK;
+    }
+}
+
+/* The length of the whole lines in a text that may be cut anywhere, and how many are not empty. */
+static size_t measure_lines(kith_span text, size_t *n_lines)
+{
+    size_t n_bytes = *n_lines = 0;
+    for (size_t i = 1; i < text.n_bytes; i++)
+        if (kith_is_line_end(text.start[i - 1]) && !kith_is_line_end(text.start[i])) {
+            n_bytes = i;
+            ++*n_lines;
+        }
+    return n_bytes;
+}
+
+static kith_status take_sample(layout *self, kith_error *error)
+{
+    kith_span text;
+    for (size_t n_asked = MIN_SAMPLE_BYTES;; n_asked *= 4) {
+        kith_status status = kith_source_peek(self->source, n_asked, &text, error);
+        if (status != KITH_OK)
+            return status;
+        if (memchr(text.start, '\0', kith_min(text.n_bytes, MIN_SAMPLE_BYTES)))
+            return kith_fail(error, KITH_ERR_DATA,
+                             "%s: it has NUL bytes, so is not UTF-8 text, nor is it IDX or NPY: "
+                             "save it as CSV UTF-8",
+                             self->table->source);
+        size_t n_lines, n_bytes = measure_lines(text, &n_lines);
+        self->is_whole_file = text.n_bytes < n_asked;
+        self->n_file_bytes = self->is_whole_file ? text.n_bytes : n_bytes;
+        if (self->is_whole_file || n_lines >= MIN_SAMPLE_LINES || n_asked >= max_row_bytes)
+            break;
+    }
+    if (self->n_file_bytes == 0 && !self->is_whole_file)
+        return kith_fail(error, KITH_ERR_DATA, "%s: line %zu is longer than %d MiB, the limit",
+                         self->table->source, self->line, KITH_MAX_ROW_MIB);
+    self->n_sample_bytes = self->n_file_bytes + 1;
+    self->sample = malloc(self->n_sample_bytes + 1);
+    if (!self->sample)
+        return kith_table_fail_memory(self->table, error);
+    memcpy(self->sample, text.start, self->n_file_bytes);
+    memcpy(self->sample + self->n_file_bytes, "\n", sizeof "\n");
+    return KITH_OK;
+}
+
+static bool is_arff(const char *text)
+{
+    while (*text == '%') {
+        text += strcspn(text, "\r\n");
+        text += strspn(text, " \t\r\n");
+    }
+    return strncasecmp(text, "@relation", strlen("@relation")) == 0;
+}
+
+/* Its first line is a label, and then pairs like 3:0.5. */
+static bool is_libsvm(const char *text)
+{
+    kith_number number;
+    size_t n_pairs = 0;
+    for (text = kith_number_parse(text, &number); text; n_pairs++) {
+        text = kith_skip_padding(text, ' ');
+        if (kith_is_line_end(*text))
+            return n_pairs > 1;
+        text += strspn(text, "0123456789");
+        text = *text == ':' ? kith_number_parse(text + 1, &number) : NULL;
+    }
+    return false;
+}
+
+static kith_status read_top(layout *self, kith_scanner *scanner, kith_error *error)
+{
+    do {
+        size_t line = self->line + scanner->n_lines;
+        if (self->n_columns == KITH_MAX_COLUMNS)
+            return kith_fail(error, KITH_ERR_DATA, "%s: line %zu has over %d columns, the limit",
+                             self->table->source, line, KITH_MAX_COLUMNS);
+        if (!kith_reserve(&self->top, &self->top_capacity, self->n_columns + 1, sizeof *self->top))
+            return kith_table_fail_memory(self->table, error);
+        kith_cell *cell = &self->top[self->n_columns++];
+        const char *problem = kith_scanner_read_cell(scanner, cell);
+        if (!problem)
+            problem = kith_cell_check(cell);
+        if (problem)
+            return kith_fail(error, KITH_ERR_DATA, "%s: line %zu, column %zu: %s",
+                             self->table->source, line, self->n_columns, problem);
+    } while (!scanner->is_row_ended);
+    return KITH_OK;
+}
+
+/* A first row unlike most others is probably a title, and the blame should not fall on them. */
+static kith_status check_top_width(const layout *self, size_t line, kith_error *error)
+{
+    kith_span sample = {self->sample, self->n_sample_bytes};
+    kith_shape shape = kith_shape_measure(sample, self->table->info.delimiter);
+    if (shape.usual_width == self->n_columns || 2 * shape.n_usual <= shape.n_rows)
+        return KITH_OK;
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s: line %zu has %zu cell%s, but most rows have %zu: correct it or, if it is "
+                     "a title, give the number of lines above the table with --skip",
+                     self->table->source, line, self->n_columns, self->n_columns == 1 ? "" : "s",
+                     shape.usual_width);
+}
+
+static kith_status settle_header(layout *self, kith_header header, const kith_scanner *below,
+                                 size_t line, kith_error *error)
+{
+    size_t column = 0;
+    if (header == KITH_HEADER_AUTO &&
+        !kith_header_detect(self->top, self->n_columns, *below, &header, &column))
+        return kith_table_fail_memory(self->table, error);
+    char buffer[KITH_EXCERPT_BYTES];
+    if (header == KITH_HEADER_AUTO)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s: line %zu could be a header or a row: it holds numbers, but \"%s\" in "
+                         "column %zu looks like a name: say which with --header yes or --header no",
+                         self->table->source, line, kith_excerpt(self->top[column].text, buffer),
+                         column + 1);
+    self->table->info.has_header = header == KITH_HEADER_YES;
+    return KITH_OK;
+}
+
+static kith_status take_names(layout *self, const kith_scanner *below, kith_error *error)
+{
+    for (size_t column = 0; column < self->n_columns; column++) {
+        char *name = malloc(self->top[column].text.n_bytes + 1);
+        if (!name)
+            return kith_table_fail_memory(self->table, error);
+        kith_cell_copy(&self->top[column], name);
+        self->table->columns[column].name = name;
+    }
+    kith_source_skip(self->source,
+                     kith_min((size_t)(below->at - self->sample), self->n_file_bytes));
+    self->line += below->n_lines;
+    return KITH_OK;
+}
+
+static kith_status interpret_sample(layout *self, const kith_table_options *options,
+                                    kith_error *error)
+{
+    kith_table *table = self->table;
+    if (!options->delimiter && (is_arff(self->sample) || is_libsvm(self->sample)))
+        return kith_fail(error, KITH_ERR_DATA, "%s: Kith does not read %s: convert it to CSV",
+                         table->source, is_arff(self->sample) ? "ARFF" : "LIBSVM");
+    table->info.delimiter = options->delimiter;
+    if (!options->delimiter)
+        table->info.delimiter =
+            kith_delimiter_detect((kith_span){self->sample, self->n_sample_bytes});
+
+    kith_scanner scanner = {.at = self->sample,
+                            .end = self->sample + self->n_sample_bytes,
+                            .delimiter = table->info.delimiter};
+    size_t n_empty_rows = 0;
+    if (!kith_scanner_find_row(&scanner, &n_empty_rows))
+        return kith_fail(error, KITH_ERR_DATA, "%s: it %s%s", table->source,
+                         self->is_whole_file ? "is empty" : "starts with too many empty rows",
+                         options->n_skipped_lines ? " after the lines that --skip leaves out" : "");
+    size_t line = self->line + scanner.n_lines;
+    kith_status status = read_top(self, &scanner, error);
+    if (status == KITH_OK)
+        status = check_top_width(self, line, error);
+    if (status == KITH_OK)
+        status = settle_header(self, options->header, &scanner, line, error);
+    if (status == KITH_OK)
+        status = kith_table_add_columns(table, self->n_columns, error);
+    if (status == KITH_OK && table->info.has_header)
+        status = take_names(self, &scanner, error);
+    return status;
+}
+
+kith_status kith_layout_read(kith_table *table, kith_source *source,
+                             const kith_table_options *options, size_t *first_line,
+                             kith_error *error)
+{
+    char delimiter = options->delimiter;
+    if (delimiter && ((signed char)delimiter < 0 || strchr("0123456789+-.eE\"\r\n", delimiter)))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the delimiter must be ASCII, and no quote, line end or part of a number");
+    layout self = {.table = table, .source = source, .line = 1};
+    kith_status status = skip_byte_order_mark(&self, error);
+    if (status == KITH_OK)
+        status = skip_lines(&self, options->n_skipped_lines, error);
+    if (status == KITH_OK)
+        status = take_sample(&self, error);
+    if (status == KITH_OK)
+        status = interpret_sample(&self, options, error);
+    *first_line = self.line;
+    free(self.sample);
+    free(self.top);
+    return status;
+}

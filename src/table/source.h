@@ -1,0 +1,38 @@
+/* The bytes of a file or a pipe, decompressed if they are gzipped. */
+#ifndef KITH_TABLE_SOURCE_H
+#define KITH_TABLE_SOURCE_H
+
+#include <kith/core.h>
+
+typedef struct kith_source kith_source;
+
+typedef struct {
+    const char *start;
+    size_t n_bytes;
+} kith_span;
+
+/* `name` is for messages, and must outlive the source. */
+kith_status kith_source_open(const char *path, const char *name, kith_source **out,
+                             kith_error *error);
+void kith_source_close(kith_source *source);
+
+/* Shows the next `n_bytes` without consuming them; fewer only at the end of the file. They stay
+ * valid until the next peek or read. */
+kith_status kith_source_peek(kith_source *source, size_t n_bytes, kith_span *out,
+                             kith_error *error);
+
+/* Consumes bytes that the last peek showed. */
+void kith_source_skip(kith_source *source, size_t n_bytes);
+
+/* Consumes the next `n_bytes`; fewer only at the end of the file. */
+kith_status kith_source_read(kith_source *source, size_t n_bytes, void *out, size_t *n_read,
+                             kith_error *error);
+
+/* The file's size as stored (0 for a pipe), and how much of that has been fetched. */
+size_t kith_source_size(const kith_source *source);
+size_t kith_source_position(const kith_source *source);
+
+/* An upper bound on all the bytes that the source can give. */
+size_t kith_source_bound(const kith_source *source);
+
+#endif

@@ -1,0 +1,147 @@
+#include "table/table.h"
+
+#include "base/memory.h"
+#include "table/cell.h"
+#include "table/limits.h"
+
+#include <assert.h>
+#include <stdio.h>
+
+kith_status kith_table_create(const char *source, kith_table **out, kith_error *error)
+{
+    size_t n_bytes = strlen(source) + 1;
+    kith_table *table = *out = kith_number_start() ? calloc(1, sizeof *table + n_bytes) : NULL;
+    if (!table)
+        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", source);
+    table->info.source = memcpy(table->source, source, n_bytes);
+    return KITH_OK;
+}
+
+kith_status kith_table_add_columns(kith_table *table, size_t n_columns, kith_error *error)
+{
+    if (n_columns > KITH_MAX_COLUMNS)
+        return kith_fail(error, KITH_ERR_DATA, "%s: it has %zu columns, but the limit is %d",
+                         table->source, n_columns, KITH_MAX_COLUMNS);
+    table->info.columns = table->columns = kith_allocate(n_columns, sizeof *table->columns);
+    if (!table->columns)
+        return kith_table_fail_memory(table, error);
+    table->info.n_columns = n_columns;
+    for (size_t column = 0; column < n_columns; column++)
+        table->columns[column] = (kith_column){.type = KITH_UINT8};
+    return KITH_OK;
+}
+
+void kith_table_free(kith_table *table)
+{
+    if (!table)
+        return;
+    for (size_t i = 0; i < table->info.n_columns; i++) {
+        free((void *)table->columns[i].name);
+        free((void *)table->columns[i].levels);
+        free((void *)table->columns[i].codes);
+    }
+    for (size_t i = 0; i < table->n_chunks; i++)
+        kith_chunk_free(table->chunks[i]);
+    free(table->columns);
+    free((void *)table->chunks);
+    free((void *)table->array.values);
+    free(table);
+}
+
+const kith_table_info *kith_table_describe(const kith_table *table)
+{
+    return &table->info;
+}
+
+/* The last that starts at or before the row, which passes over chunks without rows. */
+const kith_chunk *kith_table_find_chunk(const kith_table *table, size_t row)
+{
+    assert(row < table->info.n_rows);
+    size_t low = 0, high = table->n_chunks;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (table->chunks[middle]->first_row <= row)
+            low = middle;
+        else
+            high = middle;
+    }
+    return table->chunks[low];
+}
+
+size_t kith_table_line(const kith_table *table, size_t row)
+{
+    if (!table->chunks)
+        return 0;
+    const kith_chunk *chunk = kith_table_find_chunk(table, row);
+    row -= chunk->first_row;
+    return chunk->first_line + (chunk->lines ? chunk->lines[row] : row);
+}
+
+double kith_table_number(const kith_table *table, size_t row, size_t column)
+{
+    if (!table->chunks)
+        return kith_value_get(kith_matrix_row(&table->array, row), table->array.type, column);
+    const kith_chunk *chunk = kith_table_find_chunk(table, row);
+    return kith_chunk_number(chunk, row - chunk->first_row, column);
+}
+
+const char *kith_table_text(const kith_table *table, size_t row, size_t column,
+                            char buffer[KITH_CELL_BYTES])
+{
+    if (table->chunks) {
+        const kith_chunk *chunk = kith_table_find_chunk(table, row);
+        return kith_chunk_text(chunk, row - chunk->first_row, column, buffer);
+    }
+    kith_number number = {kith_table_number(table, row, column), KITH_STYLE_MEASUREMENT};
+    return isnan(number.value) ? "NaN" : kith_number_spell(number, buffer);
+}
+
+static const char *excerpt(const char *text, char buffer[KITH_EXCERPT_BYTES])
+{
+    return kith_excerpt((kith_span){text, strlen(text)}, buffer);
+}
+
+static const char *advise_on_word(const kith_column *column, const char *word)
+{
+    if (strchr(word, ',') && word[strspn(word, "0123456789+-.,")] == '\0')
+        return "write numbers with a decimal point and no thousands separator";
+    if (column->is_mixed)
+        return "correct the cell, or leave the column out with --drop";
+    return "the column is text, so make it the --label or the --id, or leave it out with --drop";
+}
+
+kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t column,
+                                 kith_error *error)
+{
+    const kith_column *facts = &table->columns[column];
+    char buffer[KITH_EXCERPT_BYTES], name[KITH_EXCERPT_BYTES + sizeof " ()"] = "", place[128];
+    if (facts->name && *facts->name)
+        snprintf(name, sizeof name, " (%s)", excerpt(facts->name, buffer));
+    snprintf(place, sizeof place, "%s %zu, column %zu%s", table->chunks ? "line" : "row",
+             table->chunks ? kith_table_line(table, row) : row + 1, column + 1, name);
+
+    char cell[KITH_CELL_BYTES];
+    const char *text = kith_table_text(table, row, column, cell);
+    if (facts->is_text)
+        return kith_fail(error, KITH_ERR_DATA, "%s: %s: \"%s\" is not a finite number: %s",
+                         table->source, place, excerpt(text, buffer), advise_on_word(facts, text));
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s: %s: the value is missing (%s): fill it in, remove the row, or leave the "
+                     "column out with --drop",
+                     table->source, place, *text ? text : "empty");
+}
+
+kith_status kith_table_check_numbers(const kith_table *table, size_t column, kith_error *error)
+{
+    if (column >= table->info.n_columns)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s: there is no column %zu: it has %zu",
+                         table->source, column + 1, table->info.n_columns);
+    const kith_column *facts = &table->columns[column];
+    if (!facts->is_text && facts->n_missing == 0)
+        return KITH_OK;
+    size_t row = 0;
+    while (!isnan(kith_table_number(table, row, column)) ||
+           (facts->is_text && facts->codes[row] < 0))
+        row++;
+    return kith_table_fail_cell(table, row, column, error);
+}

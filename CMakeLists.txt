@@ -19,6 +19,8 @@ target_include_directories(kith_core PUBLIC include src)
 set(kith_objects $<TARGET_OBJECTS:kith_core>)
 set(kith_dependencies Threads::Threads m)
 add_subdirectory(src/base)
+add_subdirectory(src/prepare)
+add_subdirectory(src/learn)
 
 # `table` and `model`, which read files.
 if(NOT KITH_CORE_ONLY)
@@ -31,6 +33,7 @@ if(NOT KITH_CORE_ONLY)
     add_subdirectory(src/table)
     list(APPEND kith_objects $<TARGET_OBJECTS:kith_files>)
     list(APPEND kith_dependencies ZLIB::ZLIB PkgConfig::kith_utf8proc)
+    add_subdirectory(src/model)
 endif()
 
 # Both libraries hold the same objects, and show only include/ to what links them.

@@ -7,6 +7,9 @@
 #define KITH_KITH_H
 
 #include <kith/core.h>
+#include <kith/learn.h>
+#include <kith/model.h>
+#include <kith/prepare.h>
 #include <kith/search.h>
 #include <kith/table.h>
 

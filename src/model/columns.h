@@ -1,0 +1,46 @@
+/* What a column's name and cells say about it. */
+#ifndef KITH_MODEL_COLUMNS_H
+#define KITH_MODEL_COLUMNS_H
+
+#include <kith/model.h>
+
+static inline const kith_column *kith_column_at(const kith_table *table, size_t column)
+{
+    return &kith_table_describe(table)->columns[column];
+}
+
+bool kith_cell_is_missing(const kith_table *table, size_t row, size_t column);
+
+/* Whether `word`, in lower case, is a whole word of the name: "id" is one of "PassengerId" and
+ * "ID_no", but not of "acid". The name may be NULL. */
+bool kith_name_has_word(const char *name, const char *word);
+
+bool kith_column_counts_up(const kith_table *table, size_t column);
+
+/* Whether every filled cell is an integer. */
+bool kith_column_is_integral(const kith_table *table, size_t column);
+
+/* How many distinct numbers the column holds, counting no further than the limit. */
+enum { KITH_DISTINCT_LIMIT = 101 };
+size_t kith_column_count_distinct(const kith_table *table, size_t column);
+
+/* Whether all cells are filled and differ. */
+kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *is_unique,
+                                  kith_error *error);
+
+/* Text with over 20 values, in which over half of the filled cells are distinct. */
+bool kith_column_is_free_text(const kith_table *table, size_t column);
+
+/* Fails if a column of text seems meant as numbers: there are a few words among them, or they are
+ * written like 1,5 or $3. `remedy` ends the message. */
+kith_status kith_column_check_text(const kith_table *table, size_t column, const char *remedy,
+                                   kith_error *error);
+
+#define KITH_AMBIGUOUS_COLUMN (SIZE_MAX - 1)
+
+/* For each column of `from`, finds the one of that name in `to`, or KITH_NO_COLUMN or
+ * KITH_AMBIGUOUS_COLUMN. Both tables have names. The caller frees `*partners`. */
+kith_status kith_columns_pair(const kith_table *from, const kith_table *to, size_t **partners,
+                              kith_error *error);
+
+#endif

@@ -1,0 +1,154 @@
+/* Scoring a model on rows that it was not made from. */
+#include "base/memory.h"
+#include "model/model.h"
+
+static kith_status score(const kith_dataset *dataset, const int32_t *classes, const double *values,
+                         const kith_predictions *predicted, kith_evaluation *out, kith_error *error)
+{
+    size_t n = predicted->n_rows, n_classes = dataset->n_classes;
+    out->n_test = n;
+    out->n_outside = predicted->n_outside;
+    if (dataset->task == KITH_REGRESS) {
+        out->regression = kith_score_values(values, predicted->values, n);
+        return KITH_OK;
+    }
+    bool has_confusion = n_classes <= KITH_MAX_CONFUSION_CLASSES;
+    out->per_class = kith_allocate(n_classes, sizeof *out->per_class);
+    if (has_confusion)
+        out->confusion = kith_allocate(n_classes * n_classes, sizeof *out->confusion);
+    if (!out->per_class || (has_confusion && !out->confusion))
+        return kith_dataset_no_memory(dataset, error);
+    kith_status status = kith_score_classes(classes, predicted->classes, n, n_classes,
+                                            &out->classification, out->per_class, error);
+    if (!status && has_confusion)
+        status =
+            kith_score_confusion(classes, predicted->classes, n, n_classes, out->confusion, error);
+    return status;
+}
+
+static kith_status check_labelled(const kith_dataset *dataset, kith_error *error)
+{
+    if (!dataset->classes && !dataset->values)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s was read without labels to score by",
+                         kith_dataset_source(dataset));
+    return KITH_OK;
+}
+
+kith_status kith_model_evaluate(const kith_model *model, const kith_dataset *test,
+                                kith_evaluation *evaluation, kith_error *error)
+{
+    *evaluation = (kith_evaluation){.n_train = model->training.matrix.n_rows,
+                                    .model = kith_model_describe(model)};
+    kith_predictions predicted = {0};
+    kith_status status = check_labelled(test, error);
+    if (!status)
+        status = kith_model_predict(model, test, false, &predicted, error);
+    if (!status)
+        status = score(test, test->classes, test->values, &predicted, evaluation, error);
+    kith_predictions_free(&predicted);
+    if (status)
+        kith_evaluation_free(evaluation);
+    return status;
+}
+
+/* The folds' truths and predictions, one fold after the other. */
+typedef struct {
+    const kith_dataset *dataset;
+    const kith_model_options *options;
+    size_t *folds;
+    kith_job job;
+    kith_predictions truth, predicted;
+} validation;
+
+static void append(kith_predictions *to, const int32_t *classes, const double *values, size_t n)
+{
+    for (size_t i = 0; i < n; i++, to->n_rows++)
+        if (classes)
+            to->classes[to->n_rows] = classes[i];
+        else
+            to->values[to->n_rows] = values[i];
+}
+
+static kith_status run_fold(validation *v, size_t fold, kith_evaluation *out, kith_error *error)
+{
+    kith_subset training = {0}, held = {0};
+    kith_model *model = NULL;
+    kith_predictions predicted = {0};
+    kith_status status = kith_subset_of_fold(v->dataset, v->folds, fold, false, &training, error);
+    if (!status)
+        status = kith_subset_of_fold(v->dataset, v->folds, fold, true, &held, error);
+    if (!status)
+        status = kith_model_fit(&training, v->options, &model, error);
+    if (!status)
+        status = kith_model_predict_subset(model, &held, false, &v->job, &predicted, error);
+    if (!status) {
+        append(&v->truth, held.classes, held.values, predicted.n_rows);
+        append(&v->predicted, predicted.classes, predicted.values, predicted.n_rows);
+        v->predicted.n_outside += predicted.n_outside;
+        if (fold == 0)
+            out->model = kith_model_describe(model);
+        out->scale_varies |= model->options.scale != out->model.scale;
+    }
+    kith_predictions_free(&predicted);
+    kith_model_free(model);
+    kith_subset_free(&training);
+    kith_subset_free(&held);
+    return status;
+}
+
+static kith_status validate(validation *v, const kith_split *split, kith_evaluation *out,
+                            kith_error *error)
+{
+    const kith_dataset *dataset = v->dataset;
+    size_t n_rows = dataset->n_rows;
+    kith_status status = split->n_folds
+                             ? kith_split_folds(dataset->classes, n_rows, split->n_folds,
+                                                split->seed, v->folds, error)
+                             : kith_split_holdout(dataset->classes, n_rows, split->holdout,
+                                                  split->seed, v->folds, error);
+    if (status)
+        return status;
+    size_t n_run = kith_max(split->n_folds, 1), n_scored = 0;
+    for (size_t row = 0; row < n_rows; row++)
+        n_scored += v->folds[row] < n_run;
+    out->n_train = split->n_folds ? n_rows : n_rows - n_scored;
+
+    kith_job_start(&v->job, &v->options->run, n_scored);
+    for (size_t fold = 0; !status && fold < n_run; fold++)
+        status = run_fold(v, fold, out, error);
+    return status ? status
+                  : score(dataset, v->truth.classes, v->truth.values, &v->predicted, out, error);
+}
+
+kith_status kith_dataset_evaluate(const kith_dataset *dataset, const kith_model_options *options,
+                                  const kith_split *split, kith_evaluation *evaluation,
+                                  kith_error *error)
+{
+    *evaluation = (kith_evaluation){0};
+    kith_status status = check_labelled(dataset, error);
+    if (status)
+        return status;
+    validation v = {.dataset = dataset,
+                    .options = options,
+                    .folds = kith_allocate(dataset->n_rows, sizeof *v.folds)};
+    if (v.folds && kith_predictions_allocate(dataset, dataset->n_rows, false, &v.truth) &&
+        kith_predictions_allocate(dataset, dataset->n_rows, false, &v.predicted))
+        status = validate(&v, split, evaluation, error);
+    else
+        status = kith_dataset_no_memory(dataset, error);
+    free(v.folds);
+    kith_predictions_free(&v.truth);
+    kith_predictions_free(&v.predicted);
+    if (status)
+        kith_evaluation_free(evaluation);
+    return status;
+}
+
+void kith_evaluation_free(kith_evaluation *evaluation)
+{
+    if (!evaluation)
+        return;
+    free(evaluation->per_class);
+    free(evaluation->confusion);
+    *evaluation = (kith_evaluation){0};
+}

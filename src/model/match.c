@@ -1,0 +1,118 @@
+/* Finding the training set's columns in another table. */
+#include "base/memory.h"
+#include "model/columns.h"
+#include "model/dataset.h"
+#include "model/wording.h"
+
+/* Without names, the width tells what a table holds: all of the training table's columns, all but
+ * the label, or the features alone. Their order is the same. */
+static kith_status pair_by_position(kith_dataset *dataset, size_t *partners, kith_error *error)
+{
+    const kith_dataset *training = dataset->training;
+    size_t full = kith_table_describe(training->table)->n_columns;
+    size_t width = kith_table_describe(dataset->table)->n_columns;
+    bool lacks_label = width + 1 == full && training->label_column != KITH_NO_COLUMN;
+    if (width != full && !lacks_label && width != training->n_features)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s has %zu column%s, but %s has %zu, with %zu feature%s; unless both "
+                         "have a header, columns match by position",
+                         kith_dataset_source(dataset), width, kith_plural(width),
+                         kith_dataset_source(training), full, training->n_features,
+                         kith_plural(training->n_features));
+
+    for (size_t c = 0; c < full; c++)
+        partners[c] =
+            width == full || (lacks_label && c != training->label_column) ? c : KITH_NO_COLUMN;
+    for (size_t i = 0; i < training->n_features; i++)
+        partners[training->features[i].column] = training->features[i].column;
+    for (size_t c = 0, next = 0; c < full; c++)
+        if (partners[c] != KITH_NO_COLUMN)
+            partners[c] = next++;
+
+    if (width != full || kith_table_describe(training->table)->has_header ||
+        kith_table_describe(dataset->table)->has_header)
+        kith_dataset_note(dataset, "%s: columns matched by position%s",
+                          kith_dataset_source(dataset),
+                          width == full ? ""
+                          : lacks_label ? ", without the label"
+                                        : ", as the features alone");
+    return KITH_OK;
+}
+
+static kith_status take_features(kith_dataset *dataset, const size_t *partners, kith_error *error)
+{
+    const kith_dataset *training = dataset->training;
+    dataset->features = kith_allocate(training->n_features, sizeof *dataset->features);
+    if (!dataset->features)
+        return kith_dataset_no_memory(dataset, error);
+    kith_list lacking = {0};
+    for (size_t i = 0; i < training->n_features; i++) {
+        const kith_feature *feature = &training->features[i];
+        size_t column = partners[feature->column];
+        if (column == KITH_AMBIGUOUS_COLUMN)
+            return kith_fail(error, KITH_ERR_DATA,
+                             "%s: cannot tell which column is %s of %s, as the name is repeated",
+                             kith_dataset_source(dataset),
+                             kith_column_phrase(training->table, feature->column).text,
+                             kith_dataset_source(training));
+        if (column == KITH_NO_COLUMN)
+            kith_list_add(&lacking, kith_column_phrase(training->table, feature->column));
+        dataset->features[dataset->n_features++] =
+            (kith_feature){.column = column, .is_category = feature->is_category};
+    }
+    if (lacking.n_items)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s lacks the column%s %s of %s; --drop COLS leaves columns out",
+                         kith_dataset_source(dataset), kith_plural(lacking.n_items),
+                         lacking.phrase.text, kith_dataset_source(training));
+    return KITH_OK;
+}
+
+static size_t partner_of(const size_t *partners, size_t column)
+{
+    bool has_one = column != KITH_NO_COLUMN && partners[column] != KITH_AMBIGUOUS_COLUMN;
+    return has_one ? partners[column] : KITH_NO_COLUMN;
+}
+
+/* Queries may bring ids that the training rows do not have. */
+static kith_status find_own_id(kith_dataset *dataset, const size_t *partners, kith_error *error)
+{
+    const kith_table_info *info = kith_table_describe(dataset->table);
+    size_t n_partners = kith_table_describe(dataset->training->table)->n_columns;
+    for (size_t c = 0; c < info->n_columns && dataset->id_column == KITH_NO_COLUMN; c++) {
+        bool is_id = kith_name_has_word(info->columns[c].name, "id");
+        for (size_t i = 0; is_id && i < n_partners; i++)
+            is_id = partners[i] != c;
+        kith_status status =
+            is_id ? kith_column_is_unique(dataset->table, c, &is_id, error) : KITH_OK;
+        if (status)
+            return status;
+        dataset->id_column = is_id ? c : KITH_NO_COLUMN;
+    }
+    return KITH_OK;
+}
+
+kith_status kith_dataset_match_columns(kith_dataset *dataset, kith_error *error)
+{
+    const kith_dataset *training = dataset->training;
+    const kith_table_info *from = kith_table_describe(training->table);
+    size_t *partners = NULL;
+    kith_status status;
+    if (from->has_header && kith_table_describe(dataset->table)->has_header) {
+        status = kith_columns_pair(training->table, dataset->table, &partners, error);
+    } else {
+        partners = kith_allocate(from->n_columns, sizeof *partners);
+        if (!partners)
+            return kith_dataset_no_memory(dataset, error);
+        status = pair_by_position(dataset, partners, error);
+    }
+    if (!status)
+        status = take_features(dataset, partners, error);
+    if (!status) {
+        dataset->label_column = partner_of(partners, training->label_column);
+        dataset->id_column = partner_of(partners, training->id_column);
+        status = find_own_id(dataset, partners, error);
+    }
+    free(partners);
+    return status;
+}

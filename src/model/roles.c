@@ -1,0 +1,321 @@
+/* Which columns are features. The user's flags come first, then ids, then the label. */
+#include "model/roles.h"
+
+#include "base/memory.h"
+#include "model/columns.h"
+#include "model/wording.h"
+
+#include <string.h>
+
+/* In fewer rows, distinct or consecutive values are no sign of an id. */
+enum { ROWS_TO_JUDGE = 20 };
+
+/* The one column with that name or, if `by_key`, with that key. */
+static size_t find_name(const kith_roles *roles, const char *text, bool by_key)
+{
+    size_t found = KITH_NO_COLUMN;
+    for (size_t c = 0; *text && c < roles->n_columns; c++) {
+        const char *name = by_key ? roles->keys[c] : kith_column_at(roles->table, c)->name;
+        if (name && strcmp(name, text) == 0)
+            found = found == KITH_NO_COLUMN ? c : KITH_AMBIGUOUS_COLUMN;
+    }
+    return found;
+}
+
+static size_t find_column(const kith_roles *roles, const char *text, const char *key)
+{
+    size_t found = find_name(roles, text, false);
+    if (found == KITH_NO_COLUMN)
+        found = find_name(roles, key, true);
+    if (found != KITH_NO_COLUMN)
+        return found;
+    if (strcmp(key, "last") == 0)
+        return roles->n_columns - 1;
+    char *end;
+    unsigned long number = strtoul(key, &end, 10);
+    return !*end && number >= 1 && number <= roles->n_columns ? number - 1 : KITH_NO_COLUMN;
+}
+
+static kith_status give_role(kith_roles *roles, const char *flag, const char *text, kith_role role,
+                             kith_error *error)
+{
+    char *key = kith_name_key(text);
+    if (!key)
+        return kith_dataset_no_memory(roles->dataset, error);
+    size_t column = find_column(roles, text, key);
+    free(key);
+
+    const char *source = kith_dataset_source(roles->dataset);
+    if (column == KITH_AMBIGUOUS_COLUMN)
+        return kith_fail(error, KITH_ERR_DATA, "%s: %s has several columns %s; give its number",
+                         flag, source, kith_quote(text).text);
+    if (column == KITH_NO_COLUMN) {
+        kith_list all = {0};
+        for (size_t c = 0; c < roles->n_columns; c++)
+            kith_list_add(&all, kith_column_phrase(roles->table, c));
+        return kith_fail(error, KITH_ERR_DATA, "%s: %s has no column %s; its %zu columns are %s",
+                         flag, source, kith_quote(text).text, roles->n_columns, all.phrase.text);
+    }
+    if (roles->of[column] != ROLE_OPEN && roles->of[column] != role)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s: another flag gives column %s of %s a role",
+                         flag, kith_column_phrase(roles->table, column).text, source);
+    roles->of[column] = role;
+    if (role == ROLE_LABEL)
+        roles->dataset->label_column = column;
+    if (role == ROLE_GIVEN_ID)
+        roles->dataset->id_column = column;
+    return KITH_OK;
+}
+
+static kith_status give_roles(kith_roles *roles, const char *flag, const char *list, kith_role role,
+                              kith_error *error)
+{
+    if (find_name(roles, list, false) != KITH_NO_COLUMN) /* a name may hold a comma */
+        return give_role(roles, flag, list, role, error);
+    char *copy = strdup(list), *rest = NULL;
+    if (!copy)
+        return kith_dataset_no_memory(roles->dataset, error);
+    kith_status status = KITH_OK;
+    for (char *item = strtok_r(copy, ",", &rest); item && !status;
+         item = strtok_r(NULL, ",", &rest))
+        status = give_role(roles, flag, item, role, error);
+    free(copy);
+    return status;
+}
+
+static bool is_none(const char *option)
+{
+    return option && strcmp(option, "none") == 0;
+}
+
+static kith_status apply_flags(kith_roles *roles, const kith_dataset_options *options,
+                               kith_error *error)
+{
+    if (options->label && options->labels)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "give either --label or --labels, not both");
+    kith_status status = KITH_OK;
+    if (options->label && !(options->for_search && is_none(options->label)))
+        status = give_role(roles, "--label", options->label, ROLE_LABEL, error);
+    if (!status && options->id && !is_none(options->id))
+        status = give_role(roles, "--id", options->id, ROLE_GIVEN_ID, error);
+    if (!status && options->drop)
+        status = give_roles(roles, "--drop", options->drop, ROLE_DROPPED, error);
+    if (!status && options->categorical)
+        status = give_roles(roles, "--categorical", options->categorical, ROLE_CATEGORY, error);
+    return status;
+}
+
+static void add_feature(kith_roles *roles, size_t column, bool is_category)
+{
+    kith_dataset *dataset = roles->dataset;
+    dataset->features[dataset->n_features++] =
+        (kith_feature){.column = column, .is_category = is_category};
+}
+
+/* `words` ends with NULL, and starts with the coordinate's full name. */
+static kith_status find_coordinate(kith_roles *roles, const char *const *words, kith_error *error)
+{
+    kith_list found = {0};
+    size_t column = 0;
+    for (size_t c = 0; c < roles->n_columns; c++)
+        for (const char *const *word = words; *word && roles->of[c] == ROLE_OPEN; word++)
+            if (kith_name_has_word(kith_column_at(roles->table, c)->name, *word)) {
+                kith_list_add(&found, kith_column_phrase(roles->table, c));
+                column = c;
+                break;
+            }
+    const char *source = kith_dataset_source(roles->dataset);
+    if (found.n_items == 0)
+        return kith_fail(error, KITH_ERR_DATA, "%s: haversine needs a column named %s or %s",
+                         source, words[0], words[1]);
+    if (found.n_items > 1)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s: any of %s may be the %s; leave the others out with --drop", source,
+                         found.phrase.text, words[0]);
+    roles->of[column] = ROLE_COORDINATE;
+    add_feature(roles, column, false);
+    return KITH_OK;
+}
+
+static kith_status find_coordinates(kith_roles *roles, kith_error *error)
+{
+    static const char *const latitude[] = {"latitude", "lat", NULL};
+    static const char *const longitude[] = {"longitude", "lon", "long", "lng", NULL};
+    kith_status status = find_coordinate(roles, latitude, error);
+    return status ? status : find_coordinate(roles, longitude, error);
+}
+
+/* Marks the ids among the open columns, except for the one that is named like a label. */
+static kith_status find_ids(kith_roles *roles, size_t named_label, kith_error *error)
+{
+    const kith_table_info *info = kith_table_describe(roles->table);
+    for (size_t c = 0; info->format == KITH_FORMAT_DELIMITED && c < roles->n_columns; c++) {
+        if (roles->of[c] != ROLE_OPEN || c == named_label)
+            continue;
+        if (kith_name_has_word(info->columns[c].name, "id") ||
+            (c == 0 && info->has_header && !*roles->keys[c])) {
+            roles->of[c] = ROLE_NAMED_ID;
+        } else if (info->n_rows >= ROWS_TO_JUDGE && kith_column_counts_up(roles->table, c)) {
+            roles->of[c] = ROLE_COUNTING_ID;
+        } else if (info->n_rows >= ROWS_TO_JUDGE && c == 0 &&
+                   kith_column_is_integral(roles->table, c)) {
+            bool is_unique;
+            kith_status status = kith_column_is_unique(roles->table, c, &is_unique, error);
+            if (status)
+                return status;
+            roles->of[c] = is_unique ? ROLE_DISTINCT_ID : ROLE_OPEN;
+        }
+    }
+    return KITH_OK;
+}
+
+/* Leaves out open columns from which nothing can be learned, and lists the free text among them. */
+static kith_status drop_useless(kith_roles *roles, kith_list *free_text, kith_error *error)
+{
+    kith_list empty = {0};
+    for (size_t c = 0; c < roles->n_columns; c++) {
+        const kith_column *column = kith_column_at(roles->table, c);
+        if (roles->of[c] != ROLE_OPEN)
+            continue;
+        kith_status status =
+            column->is_text
+                ? kith_column_check_text(roles->table, c,
+                                         "name the column in --categorical or --drop", error)
+                : KITH_OK;
+        if (status)
+            return status;
+        bool is_empty = column->n_missing == kith_table_describe(roles->table)->n_rows;
+        if (is_empty || kith_column_is_free_text(roles->table, c)) {
+            roles->of[c] = ROLE_DROPPED;
+            kith_list_add(is_empty ? &empty : free_text, kith_column_phrase(roles->table, c));
+        }
+    }
+    if (empty.n_items)
+        kith_dataset_note(roles->dataset, "left out as empty: %s", empty.phrase.text);
+    if (free_text->n_items)
+        kith_dataset_note(roles->dataset,
+                          "left out as text that is mostly distinct: %s (--categorical COLS)",
+                          free_text->phrase.text);
+    return KITH_OK;
+}
+
+static kith_status collect_features(kith_roles *roles, kith_error *error)
+{
+    kith_list free_text = {0}, text = {0};
+    kith_status status = drop_useless(roles, &free_text, error);
+    if (status)
+        return status;
+    for (size_t c = 0; c < roles->n_columns; c++) {
+        bool is_text = roles->of[c] == ROLE_OPEN && kith_column_at(roles->table, c)->is_text;
+        if (is_text)
+            kith_list_add(&text, kith_column_phrase(roles->table, c));
+        if (roles->of[c] == ROLE_OPEN || roles->of[c] == ROLE_CATEGORY)
+            add_feature(roles, c, is_text || roles->of[c] == ROLE_CATEGORY);
+    }
+    if (text.n_items)
+        kith_dataset_note(roles->dataset, "categories: %s (--drop COLS)", text.phrase.text);
+    if (roles->dataset->n_features)
+        return KITH_OK;
+    if (free_text.n_items)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s has no features but free text (%s), which must be turned into "
+                         "vectors first",
+                         kith_dataset_source(roles->dataset), free_text.phrase.text);
+
+    /* With nothing else to go by, what only looked like an id is the measurement. */
+    for (size_t c = 0; c < roles->n_columns; c++)
+        if (roles->of[c] >= ROLE_COUNTING_ID) {
+            roles->of[c] = ROLE_OPEN;
+            add_feature(roles, c, false);
+        }
+    if (!roles->dataset->n_features)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s has no features: each column is a label, an id, empty or dropped",
+                         kith_dataset_source(roles->dataset));
+    return KITH_OK;
+}
+
+/* The first id that is unique names the rows. */
+static kith_status choose_id(kith_roles *roles, kith_error *error)
+{
+    kith_dataset *dataset = roles->dataset;
+    kith_list ids = {0};
+    for (kith_role role = ROLE_NAMED_ID; role <= ROLE_DISTINCT_ID; role++)
+        for (size_t c = 0; c < roles->n_columns; c++) {
+            if (roles->of[c] != role)
+                continue;
+            kith_list_add(&ids, kith_column_phrase(roles->table, c));
+            if (dataset->id_column != KITH_NO_COLUMN)
+                continue;
+            bool is_unique;
+            kith_status status = kith_column_is_unique(roles->table, c, &is_unique, error);
+            if (status)
+                return status;
+            dataset->id_column = is_unique ? c : KITH_NO_COLUMN;
+        }
+    if (ids.n_items)
+        kith_dataset_note(dataset, "id%s, so no feature%s: column%s %s (--id COL, or --id none)",
+                          kith_plural(ids.n_items), kith_plural(ids.n_items),
+                          kith_plural(ids.n_items), ids.phrase.text);
+    return KITH_OK;
+}
+
+static kith_status check_coordinates(kith_dataset *dataset, kith_error *error)
+{
+    const kith_feature *features = dataset->features;
+    if (dataset->n_features != 2 || features[0].is_category || features[1].is_category)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s has no header, so haversine needs just two features, latitude and "
+                         "then longitude; leave the others out with --drop",
+                         kith_dataset_source(dataset));
+    kith_dataset_note(dataset, "haversine: the latitude is column %s, the longitude column %s",
+                      kith_column_phrase(dataset->table, features[0].column).text,
+                      kith_column_phrase(dataset->table, features[1].column).text);
+    return KITH_OK;
+}
+
+static kith_status assign(kith_roles *roles, const kith_dataset_options *options, kith_error *error)
+{
+    bool by_name = options->coordinates && kith_table_describe(roles->table)->has_header;
+    bool seek_label = !options->label && !options->labels;
+    kith_status status = apply_flags(roles, options, error);
+    if (!status && by_name)
+        status = find_coordinates(roles, error);
+    size_t named_label = seek_label ? kith_roles_named_label(roles) : KITH_NO_COLUMN;
+    if (!status && !is_none(options->id))
+        status = find_ids(roles, named_label, error);
+    if (!status && seek_label)
+        status = kith_roles_choose_label(roles, named_label, options->queries, error);
+    if (!status && !by_name)
+        status = collect_features(roles, error);
+    if (!status && options->coordinates)
+        status = check_coordinates(roles->dataset, error);
+    return status ? status : choose_id(roles, error);
+}
+
+kith_status kith_dataset_assign_roles(kith_dataset *dataset, const kith_dataset_options *options,
+                                      kith_error *error)
+{
+    const kith_table_info *info = kith_table_describe(dataset->table);
+    kith_roles roles = {.dataset = dataset,
+                        .table = dataset->table,
+                        .n_columns = info->n_columns,
+                        .of = kith_allocate_zeroed(info->n_columns, sizeof *roles.of),
+                        .keys = kith_allocate_zeroed(info->n_columns, sizeof *roles.keys)};
+    dataset->features = kith_allocate(info->n_columns, sizeof *dataset->features);
+    bool ok = roles.of && roles.keys && dataset->features;
+    for (size_t c = 0; ok && c < info->n_columns; c++) {
+        roles.keys[c] = kith_name_key(info->has_header ? info->columns[c].name : "");
+        ok = roles.keys[c] != NULL;
+    }
+    kith_status status;
+    if (ok)
+        status = assign(&roles, options, error);
+    else
+        status = kith_dataset_no_memory(dataset, error);
+    for (size_t c = 0; roles.keys && c < info->n_columns; c++)
+        free(roles.keys[c]);
+    free(roles.keys);
+    free(roles.of);
+    return status;
+}

@@ -17,4 +17,5 @@ endfunction()
 # One folder of tests for each folder of src/. First those of the core, then those that read files.
 
 if(NOT KITH_CORE_ONLY)
+    add_subdirectory(table)
 endif()

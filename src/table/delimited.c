@@ -176,6 +176,29 @@ static void describe_columns(kith_table *table, const kith_parser *parsers, size
         info->n_empty_rows += parsers[i].n_empty_rows;
 }
 
+/* A title with empty cells beside it passes for the header, and leaves the real one among the
+ * rows, where it would turn every column into text. */
+static kith_status check_first_rows(const kith_table *table, kith_error *error)
+{
+    size_t heading_line = 0;
+    bool has_number = false;
+    for (size_t row = 0; row < table->info.n_rows && !has_number; row++) {
+        size_t n_names = 0;
+        for (size_t column = 0; column < table->info.n_columns; column++) {
+            has_number |= !isnan(kith_table_number(table, row, column));
+            n_names += table->columns[column].is_mixed && table->columns[column].codes[row] >= 0;
+        }
+        if (!has_number && n_names > 1)
+            heading_line = kith_table_line(table, row);
+    }
+    if (heading_line == 0)
+        return KITH_OK;
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s: line %zu is a second row of words above columns of numbers: if it is the "
+                     "header, use --skip %zu; if it holds units or notes, remove it",
+                     table->source, heading_line, heading_line - 1);
+}
+
 static kith_status parse_rows(pipeline *self, kith_error *error)
 {
     kith_reading *reading = self->reading;
@@ -210,5 +233,9 @@ kith_status kith_delimited_read(kith_reading *reading, kith_error *error)
     if (status == KITH_OK)
         status = parse_rows(&self, error);
     pthread_mutex_destroy(&self.mutex);
-    return status == KITH_OK ? kith_levels_find(reading->table, &reading->job, error) : status;
+    if (status == KITH_OK)
+        status = kith_levels_find(reading->table, &reading->job, error);
+    if (status == KITH_OK && reading->options.header == KITH_HEADER_AUTO)
+        status = check_first_rows(reading->table, error);
+    return status;
 }

@@ -135,6 +135,7 @@ static kith_status read_any_cell(kith_parser *parser, kith_scanner *scanner, siz
                                  kith_number *out)
 {
     parser->line = scanner->n_lines;
+    parser->n_general_cells++;
     kith_cell cell;
     const char *problem = kith_scanner_read_cell(scanner, &cell);
     if (!problem)
@@ -187,6 +188,7 @@ static kith_status read_row(kith_parser *parser, kith_scanner *scanner, size_t r
         size_t n_bytes = read_bytes(&scanner->at, delimiter, n_columns - 1 - column,
                                     draft->bytes + first + column);
         column += n_bytes;
+        parser->n_byte_cells += n_bytes;
         const char *start = kith_skip_padding(scanner->at, delimiter);
         if (delimiter == ' ' && kith_is_line_end(*start)) {
             kith_scanner_end_cell(scanner, start); /* the last space was padding after all */

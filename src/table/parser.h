@@ -17,6 +17,7 @@ typedef struct {
     size_t n_columns;
     kith_tally *tallies;
     size_t n_empty_rows;
+    size_t n_byte_cells, n_general_cells; /* by the first and last paths, so that tests can tell */
 
     char *block;
     size_t n_block_bytes, block_capacity;

@@ -106,7 +106,7 @@ static const char *advise_on_word(const kith_column *column, const char *word)
     if (strchr(word, ',') && word[strspn(word, "0123456789+-.,")] == '\0')
         return "write numbers with a decimal point and no thousands separator";
     if (column->is_mixed)
-        return "correct the cell, or leave the column out with --drop";
+        return "correct the cell, remove the row, or leave the column out with --drop";
     return "the column is text, so make it the --label or the --id, or leave it out with --drop";
 }
 

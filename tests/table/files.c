@@ -1,0 +1,72 @@
+#include "files.h"
+
+#include <string.h>
+
+kith_span text_span(const char *text)
+{
+    return (kith_span){text, strlen(text)};
+}
+
+kith_table *try_read(kith_span bytes, const kith_table_options *options, size_t block_bytes,
+                     kith_error *error)
+{
+    FILE *file = tmpfile();
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes.start, 1, bytes.n_bytes, file), bytes.n_bytes);
+    assert_int_equal(fseek(file, 0, SEEK_SET), 0);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
+    kith_table *table;
+    kith_status status = kith_table_read_blocks(path, options, block_bytes, &table, error);
+    assert_int_equal(status == KITH_OK, table != NULL);
+    fclose(file);
+    return table;
+}
+
+kith_table *read_table(kith_span bytes, const kith_table_options *options)
+{
+    kith_error error;
+    kith_table *table = try_read(bytes, options, USUAL_BLOCK_BYTES, &error);
+    if (!table)
+        fail_msg("%s", error.message);
+    return table;
+}
+
+void assert_says(const kith_error *error, const char *words)
+{
+    if (!strstr(error->message, words))
+        fail_msg("expected \"%s\" in \"%s\"", words, error->message);
+}
+
+void assert_refused(kith_span bytes, const kith_table_options *options, const char *words)
+{
+    kith_error error = {"it was read"};
+    kith_table_free(try_read(bytes, options, USUAL_BLOCK_BYTES, &error));
+    assert_says(&error, words);
+}
+
+char *spell_table(const kith_table *table)
+{
+    const kith_table_info *info = kith_table_describe(table);
+    char *text, buffer[KITH_CELL_BYTES];
+    size_t length, last = info->n_columns - 1;
+    FILE *out = open_memstream(&text, &length);
+    assert_non_null(out);
+    for (size_t column = 0; info->has_header && column <= last; column++)
+        fprintf(out, "%s%c", info->columns[column].name, column < last ? '|' : '=');
+    for (size_t row = 0; row < info->n_rows; row++)
+        for (size_t column = 0; column <= last; column++)
+            fprintf(out, "%s%c", kith_table_text(table, row, column, buffer),
+                    column < last ? '|' : '/');
+    fclose(out);
+    return text;
+}
+
+void assert_reads_as(kith_span bytes, const kith_table_options *options, const char *expected)
+{
+    kith_table *table = read_table(bytes, options);
+    char *text = spell_table(table);
+    assert_string_equal(text, expected);
+    free(text);
+    kith_table_free(table);
+}

@@ -8,11 +8,11 @@
 #include <string.h>
 
 /* Shorter runs arise by chance in small tables. */
-enum { MIN_COUNTING_NAMES = 4, MIN_FRACTION_ROWS = 5 };
+enum { MIN_COUNTING_NAMES = 4, MIN_SERIES_NAMES = 3, MIN_SERIES_ROWS = 10, MIN_FRACTION_ROWS = 5 };
 
 /* What a column holds below its top cell. */
 typedef struct {
-    unsigned n_numbers, n_fractions, n_words;
+    unsigned n_numbers, n_fractions, n_years, n_words;
     bool repeats_top;
 } column_sample;
 
@@ -22,8 +22,15 @@ typedef struct {
     size_t first_number, last_sure_name;
     bool has_repeat;
     bool is_counting;   /* the numbers go 0, 1, 2..., as pandas names columns */
-    bool is_like_scale; /* they are rising integers above fractions, like years or wavelengths */
+    bool is_like_scale; /* they are rising integers above fractions, like wavelengths */
+    bool is_series;     /* they go up by 1 from anywhere, above a fair number of rows */
+    bool is_years;      /* they are years, and nothing below them is */
 } signs;
+
+static bool is_year(kith_number number)
+{
+    return number.style == 0 && number.value >= 1900 && number.value <= 2100;
+}
 
 static void sample_columns(const kith_cell *top, size_t n_columns, kith_scanner scanner,
                            column_sample *samples)
@@ -42,6 +49,7 @@ static void sample_columns(const kith_cell *top, size_t n_columns, kith_scanner 
             column_sample *sample = &samples[column];
             if (number.style < KITH_STYLE_WORD) {
                 sample->n_numbers++;
+                sample->n_years += is_year(number);
                 sample->n_fractions += number.value != floor(number.value);
             } else if (number.style == KITH_STYLE_WORD) {
                 kith_span name = top[column].text;
@@ -55,7 +63,7 @@ static void sample_columns(const kith_cell *top, size_t n_columns, kith_scanner 
 
 static signs gather_signs(const kith_cell *top, size_t n_columns, const column_sample *samples)
 {
-    signs seen = {.is_counting = true, .is_like_scale = true};
+    signs seen = {.is_counting = true, .is_like_scale = true, .is_series = true, .is_years = true};
     double previous = -1;
     for (size_t column = 0; column < n_columns; column++) {
         const column_sample *sample = &samples[column];
@@ -76,6 +84,9 @@ static signs gather_signs(const kith_cell *top, size_t n_columns, const column_s
             seen.is_like_scale &= number.style == 0 && number.value > previous &&
                                   sample->n_fractions >= MIN_FRACTION_ROWS &&
                                   2 * sample->n_fractions > sample->n_numbers;
+            seen.is_series &= number.style == 0 && sample->n_numbers >= MIN_SERIES_ROWS &&
+                              (seen.n_numbers == 1 || number.value == previous + 1);
+            seen.is_years &= is_year(number) && sample->n_numbers > 0 && sample->n_years == 0;
             previous = number.value;
         }
     }
@@ -87,7 +98,9 @@ static kith_header weigh(const signs *seen, bool starts_empty)
     if (seen->n_data == 0)
         return seen->n_names > 0 || !seen->has_repeat ? KITH_HEADER_YES : KITH_HEADER_NO;
     bool is_long_count = seen->is_counting && seen->n_numbers >= MIN_COUNTING_NAMES;
-    bool has_number_names = is_long_count || (seen->is_like_scale && seen->n_numbers > 1);
+    bool has_number_names = is_long_count ||
+                            (seen->is_series && seen->n_numbers >= MIN_SERIES_NAMES) ||
+                            ((seen->is_like_scale || seen->is_years) && seen->n_numbers > 1);
     if (has_number_names && seen->is_counting && (seen->n_sure_names > 0 || starts_empty))
         return KITH_HEADER_YES;
     return has_number_names || seen->n_sure_names > 0 ? KITH_HEADER_AUTO : KITH_HEADER_NO;

@@ -27,6 +27,7 @@ static void layouts_are_detected(void **state)
     static const char *const cases[][2] = {
         {"5.1,3.5,setosa\n4.9,3,virginica\n", "5.1|3.5|setosa/4.9|3|virginica/"},
         {"1,2,a", "1|2|a/"},
+        {"2019,2020\n2001,2005\n", "2019|2020/2001|2005/"},
         {"7\n8\n", "7/8/"},
         {"1,?,a\n2,3,b\n", "1|?|a/2|3|b/"},
         {"kind\nclass one\nclass two\n", "kind=class one/class two/"},
@@ -123,6 +124,9 @@ static void bad_text_is_refused_with_its_place(void **state)
         {"1,oops,3\n4,5,6\n", "\"oops\" in column 2 looks like a name"},
         {"0,1,2,3\n5,6,7,8\n", "could be a header or a row"},
         {"400,410\n.1,.2\n.1,.2\n.1,.2\n.1,.2\n.1,.2\n", "could be a header or a row"},
+        {"country,2019,2020\nFR,1,2\nDE,3,4\n", "\"2019\" in column 2 looks like a name"},
+        {"1,2,3\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n",
+         "could be a header or a row"},
         {"% votes\n\n@RELATION r\n", "ARFF"},
         {"+1 1:0.5 3:1\n-1 2:1 3:1\n", "LIBSVM"},
     };

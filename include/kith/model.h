@@ -80,6 +80,7 @@ KITH_API kith_dataset_info kith_dataset_describe(const kith_dataset *dataset);
 
 typedef struct kith_model kith_model;
 
+/* There is no default k, so these options are never NULL. */
 typedef struct {
     size_t k;      /* 0 to go by the radius */
     double radius; /* inclusive */

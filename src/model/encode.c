@@ -43,7 +43,7 @@ static void note_unseen(kith_dataset *dataset, const kith_table *table, size_t c
     for (size_t i = 0; i < e->fresh->n_words; i++)
         kith_list_add(&unseen, kith_quote(e->fresh->words[i].spelling));
     bool is_label = e->fresh == &dataset->labels;
-    kith_dataset_note(dataset, "%s, column %s: %zu row%s with a %s that no training row has%s: %s",
+    kith_dataset_note(dataset, "%s: column %s: %zu row%s with a %s that no training row has%s: %s",
                       kith_table_describe(table)->source, kith_column_phrase(table, column).text,
                       n_rows, kith_plural(n_rows), is_label ? "label" : "category",
                       is_label ? ", scored as wrong" : "", unseen.phrase.text);
@@ -78,7 +78,7 @@ kith_status kith_dataset_encode_column(kith_dataset *dataset, const kith_table *
         return kith_dataset_no_memory(dataset, error);
 
     if (e.respelled.n_items)
-        kith_dataset_note(dataset, "%s, column %s: matched regardless of case and spacing: %s",
+        kith_dataset_note(dataset, "%s: column %s: matched regardless of case and spacing: %s",
                           kith_table_describe(table)->source,
                           kith_column_phrase(table, column).text, e.respelled.phrase.text);
     if (known && fresh->n_words)

@@ -67,7 +67,7 @@ static bool is_likely(const kith_roles *roles, size_t column)
     if (kith_column_at(roles->table, column)->is_text)
         return !kith_column_is_free_text(roles->table, column);
     size_t n_distinct = kith_column_count_distinct(roles->table, column);
-    return n_distinct >= 2 && n_distinct <= 10;
+    return n_distinct >= 2 && n_distinct <= 10 && kith_column_is_integral(roles->table, column);
 }
 
 static kith_status ask_for_label(const kith_roles *roles, kith_error *error)

@@ -34,7 +34,7 @@ static kith_status check_options(const kith_subset *training, const kith_model_o
     for (size_t i = 0; options->metric == KITH_COSINE && i < dataset->n_features; i++)
         if (dataset->features[i].is_category)
             return kith_fail(error, KITH_ERR_DATA,
-                             "%s, column %s: cosine cannot compare categories; leave the column "
+                             "%s: column %s: cosine cannot compare categories; leave the column "
                              "out with --drop, or choose another --metric",
                              kith_dataset_source(dataset),
                              kith_column_phrase(dataset->table, dataset->features[i].column).text);

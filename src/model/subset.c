@@ -33,12 +33,12 @@ kith_status kith_subset_of_fold(const kith_dataset *dataset, const size_t *folds
         subset->classes = kith_allocate(n_rows, sizeof *subset->classes);
     else
         subset->values = kith_allocate(n_rows, sizeof *subset->values);
-    if (!features || !(subset->classes || subset->values))
+    if (!features || (dataset->classes ? !subset->classes : !subset->values))
         return kith_dataset_no_memory(dataset, error);
 
     for (size_t i = 0; i < n_rows; i++) {
         memcpy(features + i * row_bytes, kith_matrix_row(all, rows[i]), row_bytes);
-        if (subset->classes)
+        if (dataset->classes)
             subset->classes[i] = dataset->classes[rows[i]];
         else
             subset->values[i] = dataset->values[rows[i]];

@@ -49,7 +49,7 @@ static kith_status keep_labelled_rows(kith_dataset *dataset, label_source from, 
     if (n_missing == 0)
         return KITH_OK;
     if (n_missing == n_rows)
-        return kith_fail(error, KITH_ERR_DATA, "%s, column %s: no row has a label",
+        return kith_fail(error, KITH_ERR_DATA, "%s: column %s: no row has a label",
                          kith_table_describe(from.table)->source,
                          kith_column_phrase(from.table, from.column).text);
     dataset->rows = kith_allocate(n_rows - n_missing, sizeof *dataset->rows);
@@ -93,7 +93,7 @@ static kith_status choose_task(kith_dataset *dataset, label_source from, kith_er
     if (n_distinct == KITH_DISTINCT_LIMIT)
         return set_task(dataset, KITH_REGRESS, "over 100 distinct integers");
     return kith_fail(error, KITH_ERR_DATA,
-                     "%s, column %s: its %zu distinct integers may be classes or amounts; give "
+                     "%s: column %s: its %zu distinct integers may be classes or amounts; give "
                      "--task classify or --task regress",
                      kith_table_describe(from.table)->source,
                      kith_column_phrase(from.table, from.column).text, n_distinct);

@@ -30,7 +30,7 @@ kith_phrase kith_row_phrase(const kith_table *table, size_t row)
 {
     size_t line = kith_table_line(table, row);
     kith_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.480s, %s %zu", kith_table_describe(table)->source,
+    snprintf(phrase.text, sizeof phrase.text, "%.480s: %s %zu", kith_table_describe(table)->source,
              line ? "line" : "row", line ? line : row + 1);
     return phrase;
 }

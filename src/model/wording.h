@@ -15,7 +15,7 @@ kith_phrase kith_quote(const char *text);
 /* The quoted name, or the number from 1 if it has none: what --label would take. */
 kith_phrase kith_column_phrase(const kith_table *table, size_t column);
 
-/* "train.csv, line 7", or for an array "train.npy, row 6". */
+/* "train.csv: line 7", or for an array "train.npy: row 6". */
 kith_phrase kith_row_phrase(const kith_table *table, size_t row);
 
 /* Items between commas, with "..." for all after the first few. Zeroed, it is empty. */

@@ -1,0 +1,78 @@
+#include <kith/learn.h>
+
+#include "base/random.h"
+
+#include <math.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+enum { N_ROWS = 100, N_CLASSES = 7 };
+
+/* The fold has its share of all rows and of each class, to within a row. */
+static void assert_stratified(const int32_t *classes, const size_t *folds, size_t fold,
+                              double share)
+{
+    double excess[N_CLASSES + 1] = {0};
+    for (size_t row = 0; row < N_ROWS; row++) {
+        excess[classes[row]] += (folds[row] == fold) - share;
+        excess[N_CLASSES] += (folds[row] == fold) - share;
+    }
+    for (size_t c = 0; c <= N_CLASSES; c++)
+        assert_true(fabs(excess[c]) < 0.999);
+}
+
+static void every_class_gets_its_share(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed < N_ROWS; seed++) {
+        kith_random random = {seed};
+        int32_t classes[N_ROWS];
+        size_t folds[N_ROWS], n_folds = (size_t)seed + 1;
+        for (size_t row = 0; row < N_ROWS; row++)
+            classes[row] = (int32_t)kith_random_below(&random, 1 + row % N_CLASSES);
+        assert_int_equal(kith_split_folds(classes, N_ROWS, n_folds, seed, folds, NULL), KITH_OK);
+        for (size_t fold = 0; fold < n_folds; fold++)
+            assert_stratified(classes, folds, fold, 1 / (double)n_folds);
+        double fraction = (double)seed / N_ROWS;
+        assert_int_equal(kith_split_holdout(classes, N_ROWS, fraction, seed, folds, NULL), KITH_OK);
+        assert_stratified(classes, folds, 0, fraction);
+    }
+}
+
+static void the_seed_decides(void **state)
+{
+    (void)state;
+    size_t first[N_ROWS], again[N_ROWS], other[N_ROWS];
+    assert_int_equal(kith_split_folds(NULL, N_ROWS, 5, 1, first, NULL), KITH_OK);
+    assert_int_equal(kith_split_folds(NULL, N_ROWS, 5, 1, again, NULL), KITH_OK);
+    assert_int_equal(kith_split_folds(NULL, N_ROWS, 5, 2, other, NULL), KITH_OK);
+    assert_memory_equal(first, again, sizeof first);
+    assert_memory_not_equal(first, other, sizeof first);
+}
+
+static void empty_parts_are_refused(void **state)
+{
+    (void)state;
+    size_t folds[3];
+    assert_int_equal(kith_split_folds(NULL, 3, 1, 0, folds, NULL), KITH_ERR_ARGUMENT);
+    assert_int_equal(kith_split_folds(NULL, 3, 4, 0, folds, NULL), KITH_ERR_ARGUMENT);
+    const double fractions[] = {0, 0.9, 1, NAN};
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(kith_split_holdout(NULL, 3, fractions[i], 0, folds, NULL),
+                         KITH_ERR_ARGUMENT);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_class_gets_its_share),
+        cmocka_unit_test(the_seed_decides),
+        cmocka_unit_test(empty_parts_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

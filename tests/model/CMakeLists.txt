@@ -1,0 +1,2 @@
+kith_add_test(test_dataset test_dataset.c scene.c)
+kith_add_test(test_model test_model.c scene.c)

@@ -1,0 +1,1 @@
+kith_add_test(test_scale test_scale.c)

@@ -19,6 +19,8 @@ target_include_directories(kith_core PUBLIC include src)
 set(kith_objects $<TARGET_OBJECTS:kith_core>)
 set(kith_dependencies Threads::Threads m)
 add_subdirectory(src/base)
+add_subdirectory(src/kernels)
+add_subdirectory(src/search)
 add_subdirectory(src/prepare)
 add_subdirectory(src/learn)
 

@@ -3,6 +3,8 @@
 #ifndef KITH_BASE_PARALLEL_H
 #define KITH_BASE_PARALLEL_H
 
+#include "base/scratch.h"
+
 #include <kith/core.h>
 
 #include <pthread.h>
@@ -40,5 +42,14 @@ typedef void kith_task_fn(void *context, size_t task, size_t worker);
  * caller's. Returns false if the job stopped, in which case some may not have run. */
 bool kith_parallel_for(kith_job *job, size_t n_threads, size_t n_tasks, kith_task_fn *task,
                        void *context);
+
+/* Works on items first to end - 1, with its thread's scratch, rewound. Returns false if it runs
+ * out of memory, which stops the job. */
+typedef bool kith_range_fn(void *context, size_t first, size_t end, kith_scratch *scratch);
+
+/* Covers n_items with ranges of `grain`, on as many threads as the work is worth. The result is
+ * KITH_OK, KITH_ERR_MEMORY or KITH_ERR_CANCELLED. */
+kith_status kith_parallel_ranges(kith_job *job, size_t n_items, size_t grain,
+                                 double item_nanoseconds, kith_range_fn *work, void *context);
 
 #endif

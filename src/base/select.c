@@ -1,0 +1,56 @@
+#include "base/select.h"
+
+#include "base/random.h"
+
+/* Swaps whether or not the key is smaller, since a branch here would be a coin toss. */
+static size_t partition(uint64_t *keys, size_t n, size_t pivot_index)
+{
+    uint64_t pivot = keys[pivot_index];
+    keys[pivot_index] = keys[n - 1];
+    size_t n_smaller = 0;
+    for (size_t i = 0; i + 1 < n; i++) {
+        uint64_t key = keys[i];
+        keys[i] = keys[n_smaller];
+        keys[n_smaller] = key;
+        n_smaller += key < pivot;
+    }
+    keys[n - 1] = keys[n_smaller];
+    keys[n_smaller] = pivot;
+    return n_smaller;
+}
+
+/* In a long range, the key at the same relative rank in a sample lands close to the target
+ * (Floyd and Rivest, "Expected time bounds for selection", 1975). */
+static size_t choose_pivot(uint64_t *keys, size_t n, size_t rank, kith_random *random)
+{
+    if (n < 128)
+        return kith_random_below(random, n);
+    size_t n_sampled = n < 4096 ? 15 : 127;
+    for (size_t i = 0; i < n_sampled; i++) {
+        size_t other = i + kith_random_below(random, n - i);
+        uint64_t key = keys[other];
+        keys[other] = keys[i];
+        keys[i] = key;
+    }
+    /* Aiming a little towards the middle leaves the target in the smaller part. */
+    size_t sample_rank = rank * (n_sampled - 4) / n + 2;
+    kith_select(keys, n_sampled, sample_rank);
+    return sample_rank;
+}
+
+void kith_select(uint64_t *keys, size_t n, size_t rank)
+{
+    kith_random random = {n};
+    while (n > 1) {
+        size_t split = partition(keys, n, choose_pivot(keys, n, rank, &random));
+        if (split == rank)
+            return;
+        if (split > rank) {
+            n = split;
+        } else {
+            keys += split + 1;
+            rank -= split + 1;
+            n -= split + 1;
+        }
+    }
+}

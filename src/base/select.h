@@ -1,0 +1,22 @@
+/* Selection by rank, on integer keys that pack a value with whatever goes with it. */
+#ifndef KITH_BASE_SELECT_H
+#define KITH_BASE_SELECT_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Puts the key of that rank in its place, with smaller ones before it and larger ones after.
+ * Keys must be distinct. Expected linear time, in whatever order they come. */
+void kith_select(uint64_t *keys, size_t n, size_t rank);
+
+/* A key that orders by `value`, which is not NaN, then by `id`, which is its low half. */
+static inline uint64_t kith_key(float value, uint32_t id)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits ^= -(bits >> 31) | 0x80000000U;
+    return (uint64_t)bits << 32 | id;
+}
+
+#endif

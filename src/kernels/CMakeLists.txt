@@ -1,0 +1,15 @@
+target_sources(kith_core PRIVATE select.c portable/kernels.c)
+
+# Instruction-set flags go on that set's file alone, so that one binary runs on every CPU.
+function(kith_add_isa folder)
+    target_sources(kith_core PRIVATE ${folder}/kernels.c)
+    set_source_files_properties(${folder}/kernels.c TARGET_DIRECTORY kith_core
+        PROPERTIES COMPILE_OPTIONS "${ARGN}")
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64|AMD64")
+    kith_add_isa(avx512vnni -mavx512vnni -mavx512bw -mavx512dq -mavx512vl -mfma)
+    kith_add_isa(avx2 -mavx2 -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    kith_add_isa(neondot -march=armv8.2-a+dotprod)
+endif()

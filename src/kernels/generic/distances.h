@@ -1,0 +1,136 @@
+/* The defining sums. Every operation is a single IEEE one, in the order that KITH_LANES fixes, so
+ * the vector width changes nothing. Padding adds zeros, which changes nothing either. */
+
+enum { N_PARTS = KITH_LANES / F64_LANES, ROWS_AT_ONCE = 4 };
+
+typedef enum { PLAIN, WEIGHTED, WITH_CATEGORIES } weighting;
+
+/* What to compute; constant wherever it is used. */
+typedef struct {
+    bool is_dot;
+    kith_norm norm;
+    weighting weighting;
+    kith_type type;
+} recipe;
+
+typedef struct {
+    f64v parts[N_PARTS];
+} lanes;
+
+INLINE f64v f64_join(bool is_max, f64v a, f64v b)
+{
+    return is_max ? f64_max(a, b) : a + b;
+}
+
+/* Part `part` of the n values from `column` on. */
+INLINE f64v load_part(const void *row, kith_type type, size_t column, size_t n, size_t part)
+{
+    size_t skipped = kith_min(part * F64_LANES, n);
+    return f64_load(row, type, column + skipped, kith_min(n - skipped, F64_LANES));
+}
+
+INLINE void add_columns(recipe how, const kith_pairs *pairs, const void *const *rows, size_t column,
+                        size_t n, lanes *sums, lanes *squares)
+{
+    UNROLL
+    for (size_t part = 0; part < N_PARTS; part++) {
+        size_t first = column + part * F64_LANES;
+        f64v query = how.is_dot && !pairs->query ? (f64v){0} : (f64v)i32_load(pairs->query + first);
+        UNROLL
+        for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
+            f64v x = load_part(rows[r], how.type, column, n, part);
+            f64v raw = how.is_dot ? x : query - x;
+            f64v term = how.weighting == PLAIN ? raw : raw * (f64v)i32_load(pairs->weights + first);
+            if (how.is_dot) {
+                sums[r].parts[part] += query * term;
+                squares[r].parts[part] += term * term;
+                continue;
+            }
+            term = how.norm == KITH_NORM_2 ? term * term : f64_abs(term);
+            if (how.weighting == WITH_CATEGORIES)
+                term += (f64v)((raw != 0) & (i64v)i32_load(pairs->mismatches + first));
+            sums[r].parts[part] = f64_join(how.norm == KITH_NORM_MAX, sums[r].parts[part], term);
+        }
+    }
+}
+
+INLINE void fold_rows(lanes *sums, bool is_max, bool take_root, double *results)
+{
+    UNROLL
+    for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
+        f64v *parts = sums[r].parts;
+        UNROLL
+        for (size_t half = N_PARTS / 2; half > 0; half /= 2) {
+            UNROLL
+            for (size_t i = 0; i < half; i++)
+                parts[i] = f64_join(is_max, parts[i], parts[i + half]);
+        }
+    }
+    f64_fold4(sums[0].parts[0], sums[1].parts[0], sums[2].parts[0], sums[3].parts[0], is_max,
+              take_root, results);
+}
+
+INLINE void measure(recipe how, const kith_pairs *given, double *results, double *row_squares)
+{
+    const kith_pairs pairs = *given;
+    const kith_matrix matrix = *pairs.rows;
+    for (size_t i = 0; i < pairs.n_picks; i += ROWS_AT_ONCE) {
+        const void *rows[ROWS_AT_ONCE];
+        UNROLL
+        for (size_t r = 0; r < ROWS_AT_ONCE; r++)
+            rows[r] = (const char *)matrix.values +
+                      pairs.picks[kith_min(i + r, pairs.n_picks - 1)] * matrix.stride_bytes;
+
+        lanes sums[ROWS_AT_ONCE] = {0};
+        lanes squares[ROWS_AT_ONCE] = {0};
+        size_t column = 0;
+        for (; column + KITH_LANES <= matrix.n_columns; column += KITH_LANES)
+            add_columns(how, &pairs, rows, column, KITH_LANES, sums, squares);
+        if (column < matrix.n_columns)
+            add_columns(how, &pairs, rows, column, matrix.n_columns - column, sums, squares);
+
+        fold_rows(sums, how.norm == KITH_NORM_MAX, !how.is_dot && how.norm == KITH_NORM_2,
+                  results + i);
+        if (how.is_dot)
+            fold_rows(squares, false, false, row_squares + i);
+    }
+}
+
+INLINE void measure_by_type(bool is_dot, kith_norm norm, weighting weights, const kith_pairs *pairs,
+                            double *results, double *squares)
+{
+    if (pairs->rows->type == KITH_FLOAT64)
+        measure((recipe){is_dot, norm, weights, KITH_FLOAT64}, pairs, results, squares);
+    else if (pairs->rows->type == KITH_FLOAT32)
+        measure((recipe){is_dot, norm, weights, KITH_FLOAT32}, pairs, results, squares);
+    else
+        measure((recipe){is_dot, norm, weights, KITH_UINT8}, pairs, results, squares);
+}
+
+INLINE void measure_by_weighting(kith_norm norm, const kith_pairs *pairs, double *results)
+{
+    if (!pairs->weights)
+        measure_by_type(false, norm, PLAIN, pairs, results, NULL);
+    else if (!pairs->mismatches)
+        measure_by_type(false, norm, WEIGHTED, pairs, results, NULL);
+    else
+        measure_by_type(false, norm, WITH_CATEGORIES, pairs, results, NULL);
+}
+
+static void distances(const kith_pairs *pairs, kith_norm norm, double *results)
+{
+    if (norm == KITH_NORM_2)
+        measure_by_weighting(KITH_NORM_2, pairs, results);
+    else if (norm == KITH_NORM_1)
+        measure_by_weighting(KITH_NORM_1, pairs, results);
+    else
+        measure_by_weighting(KITH_NORM_MAX, pairs, results);
+}
+
+static void dots(const kith_pairs *pairs, double *results, double *squares)
+{
+    if (pairs->weights)
+        measure_by_type(true, KITH_NORM_2, WEIGHTED, pairs, results, squares);
+    else
+        measure_by_type(true, KITH_NORM_2, PLAIN, pairs, results, squares);
+}

@@ -1,0 +1,58 @@
+/* Passes over one raw row. */
+
+static void widen(const void *row, kith_type type, size_t n, double *values)
+{
+    for (size_t column = 0; column < n; column += KITH_LANES)
+        for (size_t part = 0; part < N_PARTS; part++) {
+            f64v x = load_part(row, type, column, kith_min(n - column, KITH_LANES), part);
+            memcpy(values + column + part * F64_LANES, &x, sizeof x);
+        }
+}
+
+static bool in_range(const void *row, kith_type type, size_t n)
+{
+    /* No early exit, so that the loops vectorise. */
+    int64_t n_wide = 0;
+    int32_t is_bad = 0;
+    if (type == KITH_FLOAT64)
+        for (size_t i = 0; i < n; i++)
+            n_wide += !(fabs(((const double *)row)[i]) <= DBL_MAX / 2);
+    else if (type == KITH_FLOAT32)
+        for (size_t i = 0; i < n; i++)
+            is_bad |= !(fabsf(((const float *)row)[i]) <= FLT_MAX);
+    return !n_wide && !is_bad;
+}
+
+INLINE f64v embed_values(f64v x, double factor, const double *centre, const double *gains, float *y)
+{
+    f64v exact = (x * factor - (f64v)i32_load(centre)) * (f64v)i32_load(gains);
+    f32half rounded = __builtin_convertvector(exact, f32half);
+    memcpy(y, &rounded, sizeof rounded);
+    return exact * exact;
+}
+
+INLINE double embed_typed(const void *row, kith_type type, size_t n, double factor,
+                          const double *centre, const double *gains, float *y)
+{
+    f64v squares = {0};
+    size_t i = 0;
+    for (; i + F64_LANES <= n; i += F64_LANES)
+        squares +=
+            embed_values(f64_load(row, type, i, F64_LANES), factor, centre + i, gains + i, y + i);
+    if (i < n)
+        squares +=
+            embed_values(f64_load(row, type, i, n - i), factor, centre + i, gains + i, y + i);
+    double sums[ROWS_AT_ONCE];
+    f64_fold4(squares, squares, squares, squares, false, false, sums);
+    return sums[0];
+}
+
+static double embed(const void *row, kith_type type, size_t n, double factor, const double *centre,
+                    const double *gains, float *y)
+{
+    if (type == KITH_FLOAT64)
+        return embed_typed(row, KITH_FLOAT64, n, factor, centre, gains, y);
+    if (type == KITH_FLOAT32)
+        return embed_typed(row, KITH_FLOAT32, n, factor, centre, gains, y);
+    return embed_typed(row, KITH_UINT8, n, factor, centre, gains, y);
+}

@@ -1,0 +1,65 @@
+/* Picking the most promising entries of a shortlist. Counting a few hundred floats in vectors is
+ * so cheap that bisecting on the value beats a quickselect, which has to branch. */
+
+/* Beyond this, the rest are as good as tied. */
+enum { MAX_BISECTIONS = 12 };
+
+static size_t count_at_most(const kith_shortlist *list, float cutoff)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list->n; i += F32_LANES)
+        count +=
+            (size_t)__builtin_popcount(f32_at_most(f32_load(list->bounds + i), f32_all(cutoff)));
+    return count;
+}
+
+static float find_cutoff(const kith_shortlist *list, size_t n_wanted, float ceiling)
+{
+    const size_t n_tolerated = n_wanted + n_wanted / 4 + 2;
+    if (list->n <= n_tolerated || count_at_most(list, ceiling) <= n_tolerated)
+        return ceiling;
+
+    f32v lowest = f32_all(INFINITY);
+    f32v highest = {0};
+    for (size_t i = 0; i < list->n; i += F32_LANES) {
+        f32v bounds = f32_load(list->bounds + i);
+        lowest = f32_min(lowest, bounds);
+        highest = f32_max(highest, (f32v)((i32v)bounds & (bounds < INFINITY)));
+    }
+    float low = -f32_largest(-lowest);
+    float high = f32_largest(highest);
+    high = high < ceiling ? high : ceiling;
+    for (int i = 0; i < MAX_BISECTIONS; i++) {
+        float middle = (low + high) / 2;
+        size_t count = count_at_most(list, middle);
+        if (count >= n_wanted && count <= n_tolerated)
+            return middle;
+        low = count < n_wanted ? middle : low;
+        high = count < n_wanted ? high : middle;
+    }
+    return high;
+}
+
+static size_t take_lowest(kith_shortlist *list, size_t n_wanted, float ceiling, uint32_t *taken)
+{
+    /* Bounds are finite, so infinite padding is neither taken nor kept. */
+    f32_store(list->bounds + list->n, f32_all(INFINITY));
+    float limit = list->limit < FLT_MAX ? list->limit : FLT_MAX;
+    float cutoff = find_cutoff(list, n_wanted, ceiling < limit ? ceiling : limit);
+
+    size_t n_taken = 0;
+    size_t n_kept = 0;
+    for (size_t i = 0, n = list->n; i < n; i += F32_LANES) {
+        f32v bounds = f32_load(list->bounds + i);
+        i32v positions = i32_load(list->positions + i);
+        unsigned take = f32_at_most(bounds, f32_all(cutoff));
+        unsigned keep = f32_at_most(bounds, f32_all(limit)) & ~take;
+        store_picked(taken + n_taken, positions, take);
+        store_picked(list->bounds + n_kept, (i32v)bounds, keep);
+        store_picked(list->positions + n_kept, positions, keep);
+        n_taken += (size_t)__builtin_popcount(take);
+        n_kept += (size_t)__builtin_popcount(keep);
+    }
+    list->n = n_kept;
+    return n_taken;
+}

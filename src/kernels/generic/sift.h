@@ -1,0 +1,289 @@
+/* The filters' tiles: a few queries against one panel, with the selection fused in.
+ *
+ * In any norm, d(q, x) >= d(q', x') - slack(q) - slack(x). So a row can be within the limit only
+ * if d(q', x') <= limit + slack(q) + slack(x), its reach. Each tile computes d(q', x') or less,
+ * and a reach that is no less than that sum: limits and slacks come inflated by `rounding`. An
+ * infinite limit or slack makes the reach infinite, never NaN, so the row stays. */
+
+static kith_panel_shape panel_shape(kith_coding coding)
+{
+    if (coding == KITH_CODING_SAD)
+        return (kith_panel_shape){(size_t)TILE_VECTORS * F32_LANES / 2, 8};
+    return (kith_panel_shape){(size_t)TILE_VECTORS * F32_LANES, 4};
+}
+
+/* One panel, taken apart. */
+typedef struct {
+    const uint8_t *words, *sizes, *codes;
+    size_t n_groups;
+    uint32_t first_position;
+} panel;
+
+INLINE f32v row_slacks(const panel *rows, size_t vector)
+{
+    return f32_load(rows->words + vector * VECTOR_BYTES);
+}
+
+INLINE f32v row_sizes(const panel *rows, size_t vector)
+{
+    return f32_load(rows->sizes + vector * VECTOR_BYTES);
+}
+
+INLINE i32v row_codes(const panel *rows, size_t group, size_t vector)
+{
+    return i32_load(rows->codes + (group * TILE_VECTORS + vector) * VECTOR_BYTES);
+}
+
+/* `gaps` are the distances between stand-ins, or their squares. Few tiles have a row to keep, so
+ * one branch tests them all. */
+INLINE void keep_within_reach(const panel *rows, const kith_probe *probe, const f32v *gaps,
+                              size_t n_vectors, bool is_squared)
+{
+    kith_shortlist *list = probe->shortlist;
+    float slack = kith_label_slack(probe->label);
+    float query_reach = list->limit + slack;
+    unsigned masks[TILE_VECTORS];
+    unsigned any = 0;
+    UNROLL
+    for (size_t v = 0; v < n_vectors; v++) {
+        f32v reach = row_slacks(rows, v) + query_reach;
+        masks[v] = f32_at_most(gaps[v], is_squared ? reach * reach : reach);
+        any |= masks[v];
+    }
+    if (__builtin_expect(!any, true))
+        return;
+
+    size_t n = list->n;
+    UNROLL
+    for (size_t v = 0; v < n_vectors; v++) {
+        f32v gap = is_squared ? f32_sqrt(f32_max(gaps[v], f32_all(0))) : gaps[v];
+        f32v bound = gap * (1 - rounding) - (row_slacks(rows, v) + slack);
+        u32v positions = (u32v)lane_numbers() + (rows->first_position + (uint32_t)(v * F32_LANES));
+        store_picked(list->bounds + n, (i32v)f32_max(bound, f32_all(0)), masks[v]);
+        store_picked(list->positions + n, (i32v)positions, masks[v]);
+        n += (size_t)__builtin_popcount(masks[v]);
+    }
+    list->n = n;
+}
+
+/* |q' - x'|^2 = |q'|^2 + |x'|^2 - 2 q'.x'. The dot product of the codes is exact. Each rounding
+ * after it is below 2^-23 (|q'|^2 + |x'|^2), and the sizes were shrunk by more than all of them. */
+INLINE f32v gap_sq_from_dots(i32v dots, f32v words, f32v sizes, kith_label query)
+{
+    f32v scaled = f32_from_i32(dots) * (f32v)((u32v)words << 16);
+    return f32_fma(scaled, f32_all(-2 * kith_label_step(query)), sizes + query.size);
+}
+
+INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes)
+{
+    const uint8_t *queries[TILE_QUERIES];
+    i32v sums[TILE_QUERIES][TILE_VECTORS];
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++) {
+        queries[q] = probes[q]->codes;
+        UNROLL
+        for (size_t v = 0; v < TILE_VECTORS; v++)
+            sums[q][v] = repeat_4(&probes[q]->dot_start);
+    }
+    size_t group = 0;
+    do {
+        UNROLL
+        for (size_t q = 0; q < n_queries; q++) {
+            i32v query = repeat_4(queries[q] + 4 * group);
+            UNROLL
+            for (size_t v = 0; v < TILE_VECTORS; v++)
+                sums[q][v] = dot_step(sums[q][v], row_codes(rows, group, v), query);
+        }
+    } while (++group < rows->n_groups);
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++) {
+        f32v gaps[TILE_VECTORS];
+        UNROLL
+        for (size_t v = 0; v < TILE_VECTORS; v++)
+            gaps[v] = gap_sq_from_dots(sums[q][v], row_slacks(rows, v), row_sizes(rows, v),
+                                       probes[q]->label);
+        keep_within_reach(rows, probes[q], gaps, TILE_VECTORS, true);
+    }
+}
+
+/* In each column, a difference is that of the clamped values plus that of the excesses, and the
+ * excesses' differences add up to at least the difference of their norms. */
+INLINE void sad_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes)
+{
+    const uint8_t *queries[TILE_QUERIES];
+    i32v sums[TILE_QUERIES][TILE_VECTORS] = {0};
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++)
+        queries[q] = probes[q]->codes;
+    size_t group = 0;
+    do {
+        UNROLL
+        for (size_t q = 0; q < n_queries; q++) {
+            i32v query = repeat_8(queries[q] + 8 * group);
+            UNROLL
+            for (size_t v = 0; v < TILE_VECTORS; v++)
+                sums[q][v] = sad_step(sums[q][v], row_codes(rows, group, v), query);
+        }
+    } while (++group < rows->n_groups);
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++) {
+        f32v gaps[TILE_VECTORS / 2];
+        UNROLL
+        for (size_t v = 0; v < TILE_VECTORS / 2; v++)
+            gaps[v] = f32_from_i32(sad_merge(sums[q][2 * v], sums[q][2 * v + 1])) +
+                      f32_abs(row_sizes(rows, v) - probes[q]->label.size);
+        keep_within_reach(rows, probes[q], gaps, TILE_VECTORS / 2, false);
+    }
+}
+
+INLINE f32v add_difference(kith_norm norm, f32v sum, f32v difference)
+{
+    if (norm == KITH_NORM_2)
+        return f32_fma(difference, difference, sum);
+    return norm == KITH_NORM_1 ? sum + f32_abs(difference) : f32_max(sum, f32_abs(difference));
+}
+
+/* Direct differences, so that the error is relative to the distance and not to the vectors. */
+INLINE void float_tile(kith_norm norm, size_t n_queries, const panel *rows,
+                       const kith_probe *const *probes)
+{
+    const float *queries[TILE_QUERIES];
+    f32v sums[TILE_QUERIES][TILE_VECTORS] = {0};
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++)
+        queries[q] = probes[q]->codes;
+    size_t group = 0;
+    do {
+        UNROLL
+        for (size_t q = 0; q < n_queries; q++) {
+            f32v query = f32_all(queries[q][group]);
+            UNROLL
+            for (size_t v = 0; v < TILE_VECTORS; v++)
+                sums[q][v] =
+                    add_difference(norm, sums[q][v], (f32v)row_codes(rows, group, v) - query);
+        }
+    } while (++group < rows->n_groups);
+    f32v shrink = f32_all(1 - sum_rounding(rows->n_groups));
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++) {
+        f32v gaps[TILE_VECTORS];
+        UNROLL
+        for (size_t v = 0; v < TILE_VECTORS; v++) /* the size is 0, or NaN for padding */
+            gaps[v] = f32_fma(sums[q][v], shrink, row_sizes(rows, v));
+        keep_within_reach(rows, probes[q], gaps, TILE_VECTORS, norm == KITH_NORM_2);
+    }
+}
+
+INLINE void sift_group(kith_coding coding, size_t n_queries, const kith_panels *panels,
+                       const kith_probe *const *probes)
+{
+    const size_t n_rows = panel_shape(coding).rows;
+    panel rows = {.n_groups = panels->n_groups, .first_position = panels->first_position};
+    rows.words = panels->bytes;
+    for (size_t i = panels->n_panels; i > 0; i--) {
+        rows.sizes = rows.words + n_rows * sizeof(uint32_t);
+        rows.codes = rows.words + n_rows * sizeof(kith_label);
+        if (coding == KITH_CODING_DOT)
+            dot_tile(n_queries, &rows, probes);
+        else if (coding == KITH_CODING_SAD)
+            sad_tile(n_queries, &rows, probes);
+        else
+            float_tile((kith_norm)(coding - KITH_CODING_FLOAT_2), n_queries, &rows, probes);
+        rows.words = rows.codes + rows.n_groups * TILE_VECTORS * VECTOR_BYTES;
+        rows.first_position += (uint32_t)n_rows;
+    }
+}
+
+INLINE void sift_coded(kith_coding coding, const kith_panels *panels,
+                       const kith_probe *const *probes, size_t n_probes)
+{
+    size_t i = 0;
+    for (; i + TILE_QUERIES <= n_probes; i += TILE_QUERIES)
+        sift_group(coding, TILE_QUERIES, panels, probes + i);
+    for (; i + 2 <= n_probes; i += 2)
+        sift_group(coding, 2, panels, probes + i);
+    if (i < n_probes)
+        sift_group(coding, 1, panels, probes + i);
+}
+
+static void sift(const kith_panels *panels, const kith_probe *const *probes, size_t n_probes)
+{
+    if (panels->coding == KITH_CODING_DOT)
+        sift_coded(KITH_CODING_DOT, panels, probes, n_probes);
+    else if (panels->coding == KITH_CODING_SAD)
+        sift_coded(KITH_CODING_SAD, panels, probes, n_probes);
+    else if (panels->coding == KITH_CODING_FLOAT_2)
+        sift_coded(KITH_CODING_FLOAT_2, panels, probes, n_probes);
+    else if (panels->coding == KITH_CODING_FLOAT_1)
+        sift_coded(KITH_CODING_FLOAT_1, panels, probes, n_probes);
+    else
+        sift_coded(KITH_CODING_FLOAT_MAX, panels, probes, n_probes);
+}
+
+static void sift_again(const uint8_t *codes, const kith_label *labels, size_t width,
+                       const kith_probe *probe, size_t first)
+{
+    kith_shortlist *list = probe->shortlist;
+    const uint8_t *query = probe->codes;
+    const kith_label own = probe->label;
+    const size_t end = list->n;
+    size_t n_kept = first;
+    for (size_t i = first; i < end; i += ROWS_AT_ONCE) {
+        uint32_t positions[ROWS_AT_ONCE];
+        i32v sums[ROWS_AT_ONCE] = {0};
+        UNROLL
+        for (size_t r = 0; r < ROWS_AT_ONCE; r++)
+            positions[r] = list->positions[kith_min(i + r, end - 1)];
+        for (size_t j = 0; j < width; j += VECTOR_BYTES) {
+            UNROLL
+            for (size_t r = 0; r < ROWS_AT_ONCE; r++)
+                sums[r] = dot_step(sums[r], i32_load(codes + positions[r] * width + j),
+                                   i32_load(query + j));
+        }
+        UNROLL
+        for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
+            kith_label row = labels[positions[r]];
+            float dot = (float)((int64_t)i32_sum(sums[r]) + probe->dot_start);
+            float gap_sq =
+                row.size + own.size - 2 * kith_label_step(own) * (kith_label_step(row) * dot);
+            float bound = sqrtf(gap_sq > 0 ? gap_sq : 0) * (1 - rounding) -
+                          (kith_label_slack(row) + kith_label_slack(own));
+            list->bounds[n_kept] = bound > 0 ? bound : 0;
+            list->positions[n_kept] = positions[r];
+            n_kept += (i + r < end) & (bound <= list->limit);
+        }
+    }
+    list->n = n_kept;
+}
+
+INLINE size_t near_box_in(kith_norm norm, const kith_box *box, const float *points,
+                          const float *reaches, const uint16_t *ids, size_t n_ids, uint16_t *near)
+{
+    size_t n_near = 0;
+    for (size_t i = 0; i < n_ids; i++) {
+        uint16_t id = ids[i];
+        f32v sum = {0};
+        UNROLL
+        for (size_t axis = 0; axis < KITH_BOX_AXES; axis += F32_LANES) {
+            f32v point = f32_load(points + (size_t)id * KITH_BOX_AXES + axis);
+            f32v nearest =
+                f32_min(f32_max(point, f32_load(box->low + axis)), f32_load(box->high + axis));
+            sum = add_difference(norm, sum, point - nearest);
+        }
+        float gap = norm == KITH_NORM_MAX ? f32_largest(sum) : f32_sum(sum);
+        float reach = norm == KITH_NORM_2 ? reaches[id] * reaches[id] : reaches[id];
+        near[n_near] = id;
+        n_near += gap * (1 - sum_rounding(KITH_BOX_AXES)) <= reach;
+    }
+    return n_near;
+}
+
+static size_t near_box(const kith_box *box, kith_norm norm, const float *points,
+                       const float *reaches, const uint16_t *ids, size_t n_ids, uint16_t *near)
+{
+    if (norm == KITH_NORM_2)
+        return near_box_in(KITH_NORM_2, box, points, reaches, ids, n_ids, near);
+    if (norm == KITH_NORM_1)
+        return near_box_in(KITH_NORM_1, box, points, reaches, ids, n_ids, near);
+    return near_box_in(KITH_NORM_MAX, box, points, reaches, ids, n_ids, near);
+}

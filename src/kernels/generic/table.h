@@ -1,0 +1,25 @@
+/* Compiles every kernel with the including file's vector operations, as the table KERNELS. */
+
+#include "kernels/generic/distances.h"
+
+#include "kernels/generic/codes.h"
+#include "kernels/generic/multiply.h"
+#include "kernels/generic/rows.h"
+#include "kernels/generic/shortlist.h"
+#include "kernels/generic/sift.h"
+
+const kith_kernels KERNELS = {
+    .distances = distances,
+    .dots = dots,
+    .widen = widen,
+    .in_range = in_range,
+    .embed = embed,
+    .multiply = multiply,
+    .code_row = code_row,
+    .code_query = code_query,
+    .panel_shape = panel_shape,
+    .sift = sift,
+    .sift_again = sift_again,
+    .near_box = near_box,
+    .take_lowest = take_lowest,
+};

@@ -1,0 +1,184 @@
+/* The inner loops, as one table of functions for each instruction set.
+ *
+ * Each loop is written once, in generic/, against a dozen vector operations. An instruction
+ * set's folder defines those operations and its tile size, and compiles the loops with them.
+ * Kernels never allocate or fail. */
+#ifndef KITH_KERNELS_KERNELS_H
+#define KITH_KERNELS_KERNELS_H
+
+#include <kith/core.h>
+
+#include <string.h>
+
+/* ---- Exact distances: the same bits from every table ---- */
+
+/* Column j is added to lane j % 8, in column order, and the lanes are added by halving. */
+enum { KITH_LANES = 8 };
+
+static inline double kith_lanes_sum(const double lanes[KITH_LANES])
+{
+    return ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) +
+           ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]));
+}
+
+typedef enum { KITH_NORM_2, KITH_NORM_1, KITH_NORM_MAX } kith_norm;
+
+/* One query against rows picks[0 .. n_picks) of a matrix. `query`, `weights` and `mismatches` are
+ * padded with zeros to whole lanes. Outputs need room for n_picks rounded up to 4. */
+typedef struct {
+    const double *query;
+    const double *weights;    /* NULL for all 1 */
+    const double *mismatches; /* what a column adds if it differs at all; NULL, or with weights */
+    const kith_matrix *rows;  /* with its stride filled in */
+    const uint32_t *picks;
+    size_t n_picks;
+} kith_pairs;
+
+/* ---- Filters: lower bounds, whose bits differ between tables ---- */
+
+/* Float vectors are padded with zeros to a multiple of this many values, and codes to a multiple
+ * of this many bytes. */
+enum { KITH_FLOAT_PAD = 16, KITH_CODE_PAD = 64 };
+
+/* 127 * 127 times this is below 2^31. */
+enum { KITH_MAX_CODE_WIDTH = 1 << 16 };
+
+/* Coordinates in a box. */
+enum { KITH_BOX_AXES = 16 };
+
+typedef struct {
+    float low[KITH_BOX_AXES], high[KITH_BOX_AXES];
+} kith_box;
+
+/* How a filter stores a vector y as a stand-in y'. */
+typedef enum {
+    KITH_CODING_DOT,     /* for the 2-norm: y' = step * codes, with a step for each vector */
+    KITH_CODING_SAD,     /* for the 1-norm: y' = y rounded, split into 0..255 and an excess */
+    KITH_CODING_FLOAT_2, /* y' = y; in the order of kith_norm */
+    KITH_CODING_FLOAT_1,
+    KITH_CODING_FLOAT_MAX,
+} kith_coding;
+
+/* What a bound needs beside a vector's codes. */
+typedef struct {
+    /* Read as a float, the slack: at least the distance from y' to the true vector, and infinite
+     * if that is unknown. Its low 16 bits double as the high half of DOT's step. */
+    uint32_t slack_and_step;
+    /* DOT: the squared length of y', rounded down. SAD: the 1-norm of the excess. NaN for a
+     * padding row, which then passes no test. */
+    float size;
+} kith_label;
+
+static inline float kith_float_from_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline float kith_label_slack(kith_label label)
+{
+    return kith_float_from_bits(label.slack_and_step);
+}
+
+static inline float kith_label_step(kith_label label)
+{
+    return kith_float_from_bits(label.slack_and_step << 16);
+}
+
+/* Rows that a filter could not rule out, each with a lower bound on its distance. Kernels may
+ * touch KITH_FLOAT_PAD entries past the last. */
+typedef struct {
+    float *bounds;
+    uint32_t *positions;
+    size_t n;
+    float limit; /* a row is ruled out if its bound is above this */
+} kith_shortlist;
+
+/* A coded query. */
+typedef struct {
+    const void *codes;
+    kith_label label;
+    int32_t dot_start; /* cancels what the rows' bias adds to a dot product */
+    kith_shortlist *shortlist;
+} kith_probe;
+
+/* A panel holds `rows` coded rows: their slack_and_step words, their sizes, then for each group
+ * of `group_bytes` code bytes, that group of every row. */
+typedef struct {
+    size_t rows, group_bytes;
+} kith_panel_shape;
+
+/* Consecutive panels, aligned to 64 bytes, and the position of their first row. */
+typedef struct {
+    kith_coding coding;
+    const uint8_t *bytes;
+    size_t n_panels, n_groups;
+    uint32_t first_position;
+} kith_panels;
+
+/* A float matrix whose element (i, j) is values[i * row_step + j * column_step]. */
+typedef struct {
+    const float *values;
+    size_t n_rows, n_columns, row_step, column_step;
+} kith_floats;
+
+typedef struct {
+    /* The norm of each weighted difference. */
+    void (*distances)(const kith_pairs *pairs, kith_norm norm, double *distances);
+    /* The dot product of the query, as it is, with each weighted row, and that row's square.
+     * The query may be NULL, for the squares alone. */
+    void (*dots)(const kith_pairs *pairs, double *dots, double *squares);
+    /* A row as doubles, padded to whole lanes. */
+    void (*widen)(const void *row, kith_type type, size_t n, double *values);
+    /* False if a value is NaN, or so large that a difference could overflow. */
+    bool (*in_range)(const void *row, kith_type type, size_t n);
+
+    /* y = (row * factor - centre) * gains, rounded once to float. The last three are padded to
+     * whole lanes. Returns the squared length of y. */
+    double (*embed)(const void *row, kith_type type, size_t n, double factor, const double *centre,
+                    const double *gains, float *y);
+    /* product = a * b. The rows of both are `stride` apart, and `width` is padded. */
+    void (*multiply)(const kith_floats *a, const float *b, size_t width, size_t stride,
+                     float *product);
+
+    /* Each codes a vector of padded `width`, which is within `slack` of the true one. For the float
+     * codings `codes` is untouched, since y serves as it is. */
+    kith_label (*code_row)(kith_coding coding, const float *y, size_t width, float slack,
+                           uint8_t *codes);
+    kith_probe (*code_query)(kith_coding coding, const float *y, size_t width, float slack,
+                             uint8_t *codes);
+    kith_panel_shape (*panel_shape)(kith_coding coding);
+
+    /* Appends to each probe's shortlist the panels' rows that may be within its limit. */
+    void (*sift)(const kith_panels *panels, const kith_probe *const *probes, size_t n_probes);
+    /* Bounds the shortlist's entries from `first` on again, by the DOT codes of whole rows, and
+     * drops those past the limit. `width` is a multiple of KITH_CODE_PAD. */
+    void (*sift_again)(const uint8_t *codes, const kith_label *labels, size_t width,
+                       const kith_probe *probe, size_t first);
+    /* Copies the ids i whose points[i] may be within reaches[i] of the box, and counts them. */
+    size_t (*near_box)(const kith_box *box, kith_norm norm, const float *points,
+                       const float *reaches, const uint16_t *ids, size_t n_ids, uint16_t *near);
+    /* Drops the entries past the limit, and moves to `taken` those with the lowest bounds up to
+     * `ceiling`: n_wanted or somewhat more, and ties together. Returns how many it moved. */
+    size_t (*take_lowest)(kith_shortlist *shortlist, size_t n_wanted, float ceiling,
+                          uint32_t *taken);
+} kith_kernels;
+
+typedef struct {
+    const char *name; /* as KITH_ISA spells it */
+    bool (*is_supported)(void);
+    const kith_kernels *kernels;
+} kith_isa;
+
+/* The instruction sets of this build, fastest first. The last runs everywhere. */
+extern const kith_isa kith_isas[];
+extern const size_t kith_n_isas;
+
+/* The fastest that the CPU has, no faster than `name`, or if that is NULL than KITH_ISA. */
+kith_status kith_isa_select(const char *name, const kith_isa **isa, kith_error *error);
+
+extern const kith_kernels kith_kernels_avx512vnni, kith_kernels_avx2, kith_kernels_neondot,
+    kith_kernels_portable;
+
+#endif

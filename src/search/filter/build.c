@@ -1,0 +1,361 @@
+/* Building a filter: fit it to a sample, order the points, code them, and try it out. */
+#include "base/select.h"
+#include "search/filter/filter.h"
+
+#include <math.h>
+
+/* Beyond it, the rounding of a float sum would eat the bound. */
+enum { MAX_COLUMNS = 1 << 18 };
+
+typedef struct {
+    const kith_ruler *ruler;
+    kith_segment *segment;
+    kith_filter *filter;
+    float *keys;
+} builder;
+
+static bool can_serve(const kith_ruler *ruler)
+{
+    size_t most = ruler->category_weights ? MAX_COLUMNS / 16 : MAX_COLUMNS;
+    return ruler->metric->reach && ruler->n_columns <= most;
+}
+
+static void set_coding(const builder *self, kith_coding coding)
+{
+    kith_filter *filter = self->filter;
+    size_t n_used = filter->projection.width ? filter->width : filter->embedding.n_used;
+    filter->coding = coding;
+    filter->shape = self->ruler->kernels->panel_shape(coding);
+    filter->n_groups =
+        coding >= KITH_CODING_FLOAT_2 ? n_used : kith_divide_up(n_used, filter->shape.group_bytes);
+    filter->panel_bytes =
+        filter->shape.rows * (sizeof(kith_label) + filter->n_groups * filter->shape.group_bytes);
+    self->segment->description = coding >= KITH_CODING_FLOAT_2 ? "float32 filter"
+                                 : filter->projection.width    ? "projection filter"
+                                                               : "8-bit filter";
+}
+
+static kith_coding float_coding(kith_norm norm)
+{
+    return (kith_coding)(KITH_CODING_FLOAT_2 + (int)norm);
+}
+
+/* Takes the coordinates that vary most, and says whether they are enough to order points by. */
+static bool choose_axes(const kith_sample *sample, kith_norm norm, uint64_t *keys,
+                        kith_filter *filter)
+{
+    float total = 0;
+    for (size_t j = 0; j < filter->width; j++) {
+        keys[j] =
+            kith_key(filter->projection.width ? (float)j : -sample->variances[j], (uint32_t)j);
+        total += sample->variances[j];
+    }
+    float held = 0;
+    for (size_t axis = 0; axis < KITH_BOX_AXES; axis++) {
+        kith_select(keys + axis, filter->width - axis, 0);
+        filter->axes[axis] = (uint32_t)keys[axis];
+        held += sample->variances[filter->axes[axis]];
+    }
+    return filter->projection.width || norm == KITH_NORM_MAX || held > total / 5;
+}
+
+static kith_status fit_to_sample(const builder *self, kith_job *job, kith_sample *sample)
+{
+    kith_filter *filter = self->filter;
+    const size_t n_points = self->segment->n_points;
+    const kith_norm norm = self->ruler->metric->norm;
+    size_t n_to_project =
+        norm == KITH_NORM_2 ? kith_projection_sample_size(n_points, self->ruler->n_columns) : 0;
+    size_t n_sampled = n_to_project ? n_to_project : kith_min(n_points / 32 + 8, 1024);
+    if (!kith_embedding_fit(self->ruler, &self->segment->storage, norm == KITH_NORM_1, n_sampled,
+                            &filter->embedding, sample))
+        return KITH_ERR_MEMORY;
+
+    const size_t depth = filter->embedding.width;
+    if (n_to_project) {
+        kith_status status =
+            kith_projection_fit(self->ruler->kernels, sample, depth, job, &filter->projection);
+        if (status != KITH_OK)
+            return status;
+    }
+    filter->width = filter->projection.width ? filter->projection.width : depth;
+    if (norm == KITH_NORM_MAX || depth > KITH_MAX_CODE_WIDTH)
+        set_coding(self, float_coding(norm));
+    else
+        set_coding(self, norm == KITH_NORM_2 ? KITH_CODING_DOT : KITH_CODING_SAD);
+
+    size_t n_blocks = kith_divide_up(n_points, KITH_BLOCK_POINTS);
+    filter->splits = (kith_splits){n_points, KITH_BLOCK_POINTS, n_blocks, NULL};
+    if (n_blocks < 8)
+        return KITH_OK;
+    uint64_t *keys = kith_allocate(filter->width, sizeof *keys);
+    if (!keys)
+        return KITH_ERR_MEMORY;
+    self->segment->is_ordered = choose_axes(sample, norm, keys, filter);
+    free(keys);
+    return KITH_OK;
+}
+
+static bool find_keys(void *context, size_t first, size_t end, kith_scratch *scratch)
+{
+    const builder *self = context;
+    return kith_filter_keys(self->ruler, self->filter, &self->segment->storage, first, end, scratch,
+                            self->keys + first * KITH_BOX_AXES);
+}
+
+static kith_status order_points(builder *self, kith_job *job, uint32_t **order)
+{
+    const size_t n = self->segment->n_points;
+    self->keys = kith_allocate(n, KITH_BOX_AXES * sizeof(float));
+    if (!self->keys)
+        return KITH_ERR_MEMORY;
+    kith_matrix keys = {self->keys, KITH_FLOAT32, n, KITH_BOX_AXES, 0};
+    kith_status status = kith_parallel_ranges(
+        job, n, 1020, 20 + 0.5 * (double)self->ruler->n_columns, find_keys, self);
+    if (status == KITH_OK)
+        status =
+            kith_splits_build(&keys, NULL, KITH_BLOCK_POINTS, job, &self->filter->splits, order);
+    free(self->keys);
+    return status;
+}
+
+static kith_box *box_of_block(const kith_filter *filter, size_t block)
+{
+    kith_node node = kith_splits_root(&filter->splits);
+    while (!kith_node_is_leaf(node))
+        node = kith_node_child(node, block >= kith_node_middle(node));
+    return &filter->boxes[node.index];
+}
+
+static void widen_box(const kith_box *other, kith_box *box)
+{
+    for (size_t axis = 0; axis < KITH_BOX_AXES; axis++) {
+        box->low[axis] = other->low[axis] < box->low[axis] ? other->low[axis] : box->low[axis];
+        box->high[axis] = other->high[axis] > box->high[axis] ? other->high[axis] : box->high[axis];
+    }
+}
+
+/* The true vector is within the slack along every axis. Twice that covers the rounding here, since
+ * a slack is at least 2^-23 of any coordinate. */
+static kith_box box_of_view(const kith_filter *filter, const kith_views *views, size_t i)
+{
+    kith_box box;
+    kith_views_keys(filter, views, i, box.low);
+    for (size_t axis = 0; axis < KITH_BOX_AXES; axis++) {
+        box.high[axis] = box.low[axis] + 2 * views->slacks[i];
+        box.low[axis] -= 2 * views->slacks[i];
+    }
+    return box;
+}
+
+static void join_boxes(kith_box *boxes, kith_node node)
+{
+    if (kith_node_is_leaf(node))
+        return;
+    kith_node left = kith_node_child(node, false);
+    kith_node right = kith_node_child(node, true);
+    join_boxes(boxes, left);
+    join_boxes(boxes, right);
+    boxes[node.index] = boxes[left.index];
+    widen_box(&boxes[right.index], &boxes[node.index]);
+}
+
+static void code_whole(const builder *self, const kith_views *views, size_t i, size_t position)
+{
+    const kith_filter *filter = self->filter;
+    const size_t width = filter->embedding.width;
+    uint8_t *codes = filter->whole_codes + position * filter->whole_width;
+    memset(codes + width, 0, filter->whole_width - width);
+    filter->whole_labels[position] = self->ruler->kernels->code_row(
+        KITH_CODING_DOT, views->whole + i * width, width, views->extents[i].slack, codes);
+}
+
+/* `first` starts a block. */
+static bool code_points(void *context, size_t first, size_t end, kith_scratch *scratch)
+{
+    const builder *self = context;
+    const kith_filter *filter = self->filter;
+    const size_t panel_rows = filter->shape.rows;
+    kith_views views = kith_views_take(filter, KITH_BLOCK_POINTS / 4, scratch);
+    uint8_t *codes = kith_scratch_take(scratch, filter->width, 1);
+    if (scratch->failed)
+        return false;
+
+    for (kith_box *block_box = NULL; first < end; first += KITH_BLOCK_POINTS / 4) {
+        size_t n = kith_min(KITH_BLOCK_POINTS / 4, end - first);
+        kith_views_load(self->ruler, filter, self->segment, first, n, &views);
+        for (size_t i = 0; filter->panels && i < n; i += panel_rows) {
+            kith_views panel = {.vectors = views.vectors + i * filter->width,
+                                .slacks = views.slacks + i};
+            kith_views_pack(self->ruler->kernels, filter, &panel, kith_min(panel_rows, n - i),
+                            codes, filter->panels + (first + i) / panel_rows * filter->panel_bytes);
+        }
+        for (size_t i = 0; filter->whole_codes && i < n; i++)
+            code_whole(self, &views, i, first + i);
+        for (size_t i = 0; filter->boxes && i < n; i++) {
+            kith_box box = box_of_view(filter, &views, i);
+            if (!block_box || (first + i) % KITH_BLOCK_POINTS == 0)
+                *(block_box = box_of_block(filter, first / KITH_BLOCK_POINTS)) = box;
+            widen_box(&box, block_box);
+        }
+    }
+    return true;
+}
+
+/* NULL on failure, which also clears `ok`. */
+static void *allocate_state(kith_segment *segment, size_t n, size_t item_bytes, bool *ok)
+{
+    void *memory = kith_allocate(n, item_bytes);
+    segment->n_state_bytes += n * item_bytes;
+    *ok = *ok && memory;
+    return memory;
+}
+
+static void release_codes(kith_filter *filter)
+{
+    free(filter->panels);
+    free(filter->whole_codes);
+    free(filter->whole_labels);
+    free(filter->boxes);
+    filter->panels = filter->whole_codes = NULL;
+    filter->whole_labels = NULL;
+    filter->boxes = NULL;
+}
+
+static kith_status make_codes(builder *self, kith_job *job)
+{
+    kith_segment *segment = self->segment;
+    kith_filter *filter = self->filter;
+    const size_t n = segment->n_points;
+    bool ok = true;
+    segment->n_state_bytes = filter->projection.depth * filter->projection.width * sizeof(float);
+    if (filter->coding < KITH_CODING_FLOAT_2)
+        filter->panels = allocate_state(segment, kith_divide_up(n, filter->shape.rows),
+                                        filter->panel_bytes, &ok);
+    if (filter->panels && filter->projection.width) {
+        filter->whole_width = kith_round_up(filter->embedding.width, KITH_CODE_PAD);
+        filter->whole_codes = allocate_state(segment, n, filter->whole_width, &ok);
+        filter->whole_labels = allocate_state(segment, n, sizeof(kith_label), &ok);
+    }
+    if (segment->is_ordered)
+        filter->boxes = allocate_state(segment, 2 * filter->splits.n_leaves, sizeof(kith_box), &ok);
+    if (!ok)
+        return KITH_ERR_MEMORY;
+    if (!filter->panels && !filter->boxes)
+        return KITH_OK;
+
+    size_t grain =
+        kith_round_up(kith_min(n / 16, (4 << 20) / filter->embedding.width) + 1, KITH_BLOCK_POINTS);
+    kith_status status = kith_parallel_ranges(job, n, grain, 30 + (double)filter->embedding.width,
+                                              code_points, self);
+    if (status == KITH_OK && filter->boxes)
+        join_boxes(filter->boxes, kith_splits_root(&filter->splits));
+    return status;
+}
+
+/* Searches for a few of the points themselves. A row that 8 bits fail to rule out costs about ten
+ * times what a float tile spends on one. */
+static kith_status try_out(const builder *self, kith_job *job, bool *needs_floats)
+{
+    enum { N_QUERIES = 8, K = 10, N_ALWAYS_MEASURED = 8 * K * N_QUERIES };
+    const kith_ruler *ruler = self->ruler;
+    const kith_segment *segment = self->segment;
+    kith_scratch scratch = {0};
+    double *values = kith_scratch_take(&scratch, N_QUERIES, ruler->n_padded * sizeof *values);
+    kith_hit hits[N_QUERIES][K];
+    kith_query queries[N_QUERIES];
+    for (size_t i = 0; values && i < N_QUERIES; i++) {
+        size_t position = segment->n_points * (2 * i + 1) / (2 * (size_t)N_QUERIES);
+        queries[i] = (kith_query){&segment->storage,
+                                  kith_segment_storage_row(segment, position),
+                                  {values + i * ruler->n_padded, 0},
+                                  -1,
+                                  kith_found_nearest(K, hits[i])};
+        kith_ruler_load(ruler, queries[i].matrix, queries[i].matrix_row, &queries[i].point);
+    }
+    kith_batch batch = {ruler, NULL, queries, N_QUERIES, 0, 1, job, &scratch, 0, 0};
+    bool ok = values && kith_filter_search(segment, &batch);
+    kith_scratch_release(&scratch);
+    *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_sifted / 10;
+    return !ok ? KITH_ERR_MEMORY : kith_job_continues(job) ? KITH_OK : KITH_ERR_CANCELLED;
+}
+
+static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
+{
+    kith_filter *filter = segment->state = calloc(1, sizeof *filter);
+    if (!filter)
+        return KITH_ERR_MEMORY;
+    builder self = {ruler, segment, filter, NULL};
+    kith_sample sample;
+    kith_status status = fit_to_sample(&self, job, &sample);
+    free(sample.values);
+
+    uint32_t *order = NULL;
+    if (status == KITH_OK && segment->is_ordered)
+        status = order_points(&self, job, &order);
+    if (status != KITH_OK) {
+        free(order);
+        return status;
+    }
+    status = kith_segment_arrange(job, order, segment);
+    if (status == KITH_OK)
+        status = make_codes(&self, job);
+
+    bool needs_floats = false;
+    if (status == KITH_OK && filter->panels && filter->splits.n_leaves >= 8)
+        status = try_out(&self, job, &needs_floats);
+    if (status != KITH_OK || !needs_floats)
+        return status;
+    release_codes(filter);
+    /* A projection's own slack would be as much in the way as the codes' was. */
+    if (filter->projection.width) {
+        free(filter->projection.basis);
+        filter->projection = (kith_projection){0};
+        filter->width = filter->embedding.width;
+        segment->is_ordered = false;
+    }
+    set_coding(&self, float_coding(ruler->metric->norm));
+    return make_codes(&self, job);
+}
+
+static void release(void *state)
+{
+    kith_filter *filter = state;
+    release_codes(filter);
+    kith_embedding_release(&filter->embedding);
+    free(filter->projection.basis);
+    free(filter->splits.cuts);
+    free(filter);
+}
+
+static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, size_t k)
+{
+    const kith_filter *filter = segment->state;
+    double sifting = 0.005 * (double)segment->n_points * (double)filter->panel_bytes /
+                     (double)filter->shape.rows;
+    return sifting + (double)(2 * k + 10) *
+                         (20 + (double)ruler->n_columns * ruler->metric->column_nanoseconds);
+}
+
+static bool locate(const kith_ruler *ruler, const kith_segment *segment, const kith_matrix *queries,
+                   size_t first, size_t end, kith_scratch *scratch, uint32_t *positions)
+{
+    const kith_filter *filter = segment->state;
+    float *keys = kith_scratch_take(scratch, end - first, KITH_BOX_AXES * sizeof *keys);
+    if (!keys || !kith_filter_keys(ruler, filter, queries, first, end, scratch, keys))
+        return false;
+    for (size_t i = 0; i < end - first; i++)
+        positions[i] =
+            (uint32_t)kith_splits_locate(&filter->splits, keys + i * KITH_BOX_AXES, KITH_FLOAT32);
+    return true;
+}
+
+const kith_engine kith_filter_engine = {.algorithm = KITH_FILTER,
+                                        .batch_queries = KITH_MAX_BATCH,
+                                        .can_split_rows = true,
+                                        .can_serve = can_serve,
+                                        .build = build,
+                                        .release = release,
+                                        .nanoseconds = nanoseconds,
+                                        .locate = locate,
+                                        .search = kith_filter_search};

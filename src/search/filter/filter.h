@@ -1,0 +1,75 @@
+/* The filter engine rules points out by lower bounds, and measures the few that are left.
+ *
+ *     row -> embedding -> [projection] -> codes -> tiles -> shortlist -> the defining distance
+ *
+ * The steps up to the codes can only shorten a distance, give or take a slack that each vector
+ * carries along, so no true neighbour is ever ruled out. */
+#ifndef KITH_SEARCH_FILTER_FILTER_H
+#define KITH_SEARCH_FILTER_FILTER_H
+
+#include "search/filter/projection.h"
+#include "search/segment.h"
+#include "search/splits.h"
+
+enum {
+    KITH_BLOCK_POINTS = 256, /* sifted by a batch at once, from the second-level cache */
+};
+
+typedef struct {
+    kith_embedding embedding;
+    kith_projection projection;
+
+    /* What the tiles see: the projection if there is one, else the embedding. */
+    size_t width;
+    kith_coding coding;
+    kith_panel_shape shape;
+    size_t n_groups, panel_bytes;
+    uint8_t *panels; /* NULL for floats, which would double the index: a search packs its own */
+
+    /* With a projection, the embedding's codes too, row by row, to sift the survivors again. */
+    uint8_t *whole_codes;
+    kith_label *whole_labels;
+    size_t whole_width;
+
+    /* The blocks. If they are ordered, each node has a box over a few of the tiles' coordinates. */
+    kith_splits splits;
+    kith_box *boxes;
+    size_t axes[KITH_BOX_AXES];
+} kith_filter;
+
+/* Some rows as a filter sees them. */
+typedef struct {
+    float *whole; /* embedded */
+    kith_extent *extents;
+    float *vectors; /* for the tiles */
+    float *slacks;
+} kith_views;
+
+/* Check `scratch->failed` afterwards. */
+kith_views kith_views_take(const kith_filter *filter, size_t n, kith_scratch *scratch);
+
+void kith_views_embed(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
+                      size_t row, size_t i, const kith_views *views);
+
+/* Fills in the vectors and slacks of the first n, once they are embedded. */
+void kith_views_finish(const kith_ruler *ruler, const kith_filter *filter, size_t n,
+                       const kith_views *views);
+
+/* Embeds the points from position `first` on, and finishes them. */
+void kith_views_load(const kith_ruler *ruler, const kith_filter *filter,
+                     const kith_segment *segment, size_t first, size_t n, const kith_views *views);
+
+/* View i's coordinates along the boxes' axes. */
+void kith_views_keys(const kith_filter *filter, const kith_views *views, size_t i, float *keys);
+
+/* Codes n views, at most a panel's, and pads the rest. `codes` is scratch for `width` bytes. */
+void kith_views_pack(const kith_kernels *kernels, const kith_filter *filter,
+                     const kith_views *views, size_t n, uint8_t *codes, uint8_t *panel);
+
+/* The keys of a matrix's rows, without the rest of their views. */
+bool kith_filter_keys(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
+                      size_t first, size_t end, kith_scratch *scratch, float *keys);
+
+bool kith_filter_search(const kith_segment *segment, kith_batch *batch);
+
+#endif

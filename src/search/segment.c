@@ -1,0 +1,155 @@
+#include "search/segment.h"
+
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "search/choose.h"
+
+kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
+                               kith_algorithm algorithm, bool borrow, kith_job *job,
+                               kith_segment *segment)
+{
+    *segment = (kith_segment){.first_row = first_row,
+                              .n_rows = rows->n_rows,
+                              .n_points = rows->n_rows,
+                              .storage = *rows,
+                              .stays_borrowed = borrow};
+    /* The plain scan stays plain, as the standard that the others are held to. */
+    if (algorithm != KITH_BRUTE && !borrow) {
+        kith_status status = kith_segment_group_duplicates(job, segment);
+        if (status != KITH_OK)
+            return status;
+    }
+    segment->engine = kith_choose_engine(ruler, segment, algorithm);
+    return segment->engine->build(ruler, job, segment);
+}
+
+void kith_segment_release(kith_segment *segment)
+{
+    if (segment->state)
+        segment->engine->release(segment->state);
+    free(segment->owned);
+    free(segment->rows);
+    free(segment->row_starts);
+}
+
+size_t kith_segment_bytes(const kith_segment *segment)
+{
+    size_t n_numbers =
+        (segment->rows ? segment->n_rows : 0) + (segment->row_starts ? segment->n_points : 0);
+    return (segment->owned ? segment->n_points * segment->storage.stride_bytes : 0) +
+           n_numbers * sizeof(uint32_t) + segment->n_state_bytes;
+}
+
+typedef struct {
+    const kith_matrix *source;
+    const uint32_t *order;
+    char *target;
+    size_t row_bytes;
+} gathering;
+
+static bool gather(void *context, size_t first, size_t end, kith_scratch *scratch)
+{
+    (void)scratch;
+    const gathering *self = context;
+    enum { ROWS_AHEAD = 16 };
+    for (size_t i = first; i < end; i++) {
+        if (self->order && i + ROWS_AHEAD < end)
+            __builtin_prefetch(kith_matrix_row(self->source, self->order[i + ROWS_AHEAD]));
+        memcpy(self->target + i * self->row_bytes,
+               kith_matrix_row(self->source, self->order ? self->order[i] : i), self->row_bytes);
+    }
+    return true;
+}
+
+static kith_status copy_points(kith_job *job, const uint32_t *order, kith_segment *segment)
+{
+    kith_matrix *storage = &segment->storage;
+    size_t row_bytes = storage->n_columns * kith_type_size(storage->type);
+    gathering copy = {storage, order, kith_allocate(segment->n_points, row_bytes), row_bytes};
+    if (!copy.target)
+        return KITH_ERR_MEMORY;
+    /* A range spans several huge pages, so that threads seldom wait on the same fault. */
+    kith_status status = kith_parallel_ranges(job, segment->n_points, (8 << 20) / row_bytes + 1,
+                                              5 + 0.1 * (double)row_bytes, gather, &copy);
+    free(segment->owned);
+    segment->owned = copy.target;
+    *storage =
+        (kith_matrix){copy.target, storage->type, segment->n_points, storage->n_columns, row_bytes};
+    return status;
+}
+
+static bool reorder_duplicates(const uint32_t *order, kith_segment *segment)
+{
+    uint32_t *rows = kith_allocate(segment->n_rows, sizeof *rows);
+    uint32_t *starts = kith_allocate(segment->n_points + 1, sizeof *starts);
+    if (!rows || !starts) {
+        free(rows);
+        free(starts);
+        return false;
+    }
+    starts[0] = 0;
+    for (size_t i = 0; i < segment->n_points; i++) {
+        const uint32_t *old = segment->row_starts + order[i];
+        memcpy(rows + starts[i], segment->rows + old[0], (old[1] - old[0]) * sizeof *rows);
+        starts[i + 1] = starts[i] + (old[1] - old[0]);
+    }
+    free(segment->rows);
+    free(segment->row_starts);
+    segment->rows = rows;
+    segment->row_starts = starts;
+    return true;
+}
+
+kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *segment)
+{
+    kith_status status = KITH_OK;
+    if (!segment->stays_borrowed && (order || !segment->owned))
+        status = copy_points(job, order, segment);
+    if (!segment->row_starts) {
+        segment->rows = order;
+        return status;
+    }
+    if (status == KITH_OK && order && !reorder_duplicates(order, segment))
+        status = KITH_ERR_MEMORY;
+    free(order);
+    return status;
+}
+
+static void offer_point(const kith_segment *segment, size_t position, double distance,
+                        const kith_batch *batch, kith_query *query)
+{
+    size_t end = kith_segment_start(segment, position + 1);
+    for (size_t i = kith_segment_start(segment, position); i < end; i++) {
+        size_t row = kith_segment_row(segment, i);
+        if ((int64_t)row == query->excluded || kith_is_removed(batch->removed, row))
+            continue;
+        /* Later copies have higher row numbers, so they would be refused too. */
+        if (!kith_found_offer(&query->found, (kith_hit){distance, (int64_t)row}))
+            return;
+    }
+}
+
+void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
+                          size_t n_picks, kith_batch *batch, kith_query *query)
+{
+    if (n_picks == 0)
+        return;
+    const kith_ruler *ruler = batch->ruler;
+    kith_matrix rows = segment->storage;
+    const uint32_t *storage_picks = picks;
+    uint32_t translated[KITH_MAX_PICKS];
+    if (segment->owned || !segment->rows) {
+        rows.values = kith_matrix_row(&rows, first);
+    } else {
+        for (size_t i = 0; i < n_picks; i++)
+            translated[i] = segment->rows[first + picks[i]];
+        storage_picks = translated;
+    }
+
+    double distances[KITH_MAX_PICKS];
+    ruler->metric->measure(ruler, &query->point, &rows, storage_picks, n_picks, distances);
+    batch->n_measured += n_picks;
+    for (size_t i = 0; i < n_picks; i++)
+        if (distances[i] <= query->found.limit.distance)
+            offer_point(segment, first + picks[i], distances[i], batch, query);
+}

@@ -1,0 +1,197 @@
+/* The filters' kernels against scalar arithmetic. (The exact ones are judged in tests/search.) */
+#include "base/memory.h"
+#include "base/random.h"
+#include "search/filter/filter.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+enum { MAX_ROWS = 64, N_QUERIES = 9, ROOM = MAX_ROWS + KITH_FLOAT_PAD };
+
+typedef enum { FILL_RANDOM, FILL_EXTREMES } fill;
+
+static const kith_kernels *kernels_of(void **state)
+{
+    const kith_isa *isa = *state;
+    if (!isa->is_supported())
+        skip();
+    return isa->kernels;
+}
+
+/* Extremes make every code its largest or smallest, where narrow sums would saturate. */
+static float *make_vectors(size_t n, size_t n_used, size_t width, kith_coding coding, fill how,
+                           kith_random *random)
+{
+    float *values = kith_allocate_zeroed(n * width, sizeof *values);
+    assert_non_null(values);
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n_used; j++) {
+            double unit = how == FILL_RANDOM ? kith_random_unit(random) : (double)(i % 2);
+            values[i * width + j] = (float)(coding == KITH_CODING_SAD ? 255 * unit : 2 * unit - 1);
+        }
+    return values;
+}
+
+static double distance(kith_coding coding, const float *a, const float *b, size_t n)
+{
+    bool is_squared = coding == KITH_CODING_DOT || coding == KITH_CODING_FLOAT_2;
+    double total = 0;
+    for (size_t j = 0; j < n; j++) {
+        double d = fabs((double)a[j] - b[j]);
+        total = coding == KITH_CODING_FLOAT_MAX ? fmax(total, d) : total + (is_squared ? d * d : d);
+    }
+    return is_squared ? sqrt(total) : total;
+}
+
+typedef struct {
+    float bounds[ROOM];
+    uint32_t positions[ROOM];
+    kith_shortlist list;
+    kith_probe probe;
+} query;
+
+/* Rows within the limit are kept, with a true bound; rows well past it are not. */
+static void check_shortlist(const kith_shortlist *list, const double *distances, size_t n_rows,
+                            double looseness)
+{
+    size_t entry = 0;
+    for (size_t row = 0; row < n_rows; row++) {
+        if (entry == list->n || list->positions[entry] != row) {
+            assert_true(distances[row] > list->limit);
+            continue;
+        }
+        assert_true(list->bounds[entry] <= distances[row]);
+        assert_true(list->bounds[entry++] >= distances[row] - looseness);
+        assert_true(distances[row] <= list->limit + looseness);
+    }
+    assert_int_equal(entry, list->n);
+}
+
+static void check_tiles(const kith_kernels *kernels, kith_coding coding, size_t n_rows,
+                        size_t n_used, fill how)
+{
+    kith_random random = {n_rows * 1000 + n_used};
+    kith_filter filter = {.width = kith_round_up(n_used, KITH_FLOAT_PAD),
+                          .coding = coding,
+                          .shape = kernels->panel_shape(coding)};
+    const size_t width = filter.width;
+    filter.n_groups =
+        coding >= KITH_CODING_FLOAT_2 ? n_used : kith_divide_up(n_used, filter.shape.group_bytes);
+    filter.panel_bytes =
+        filter.shape.rows * (sizeof(kith_label) + filter.n_groups * filter.shape.group_bytes);
+    float *rows = make_vectors(n_rows, n_used, width, coding, how, &random);
+    float *points = make_vectors(N_QUERIES, n_used, width, coding, how, &random);
+    uint8_t *panel = kith_allocate(filter.panel_bytes, 1);
+    uint8_t *codes = kith_allocate(N_QUERIES, width);
+    float slacks[MAX_ROWS] = {0};
+    kith_views_pack(kernels, &filter, &(kith_views){.vectors = rows, .slacks = slacks}, n_rows,
+                    codes, panel);
+
+    query queries[N_QUERIES];
+    const kith_probe *probes[N_QUERIES];
+    double distances[N_QUERIES][MAX_ROWS];
+    for (size_t q = 0; q < N_QUERIES; q++) {
+        for (size_t row = 0; row < n_rows; row++)
+            distances[q][row] = distance(coding, points + q * width, rows + row * width, width);
+        float limit = q == 0 ? INFINITY : (float)distances[q][q % n_rows] * (1 + 0x1p-19F);
+        queries[q].list = (kith_shortlist){queries[q].bounds, queries[q].positions, 0, limit};
+        queries[q].probe =
+            kernels->code_query(coding, points + q * width, width, 0, codes + q * width);
+        queries[q].probe.shortlist = &queries[q].list;
+        probes[q] = &queries[q].probe;
+    }
+    kernels->sift(&(kith_panels){coding, panel, 1, filter.n_groups, 0}, probes, N_QUERIES);
+
+    /* Twice the two slacks: at worst half a step a coordinate. */
+    double looseness = coding == KITH_CODING_DOT   ? 0.03 * sqrt((double)n_used)
+                       : coding == KITH_CODING_SAD ? 2.1 * (double)n_used
+                                                   : 1e-3 * (double)n_used;
+    for (size_t q = 0; q < N_QUERIES; q++)
+        check_shortlist(&queries[q].list, distances[q], n_rows, looseness);
+    free(rows);
+    free(points);
+    free(panel);
+    free(codes);
+}
+
+static void tiles_bound_distances_around_their_edges(void **state)
+{
+    const kith_kernels *kernels = kernels_of(state);
+    for (kith_coding coding = KITH_CODING_DOT; coding <= KITH_CODING_FLOAT_MAX; coding++)
+        for (size_t n_used = 1; n_used <= 130; n_used++) {
+            size_t panel_rows = kernels->panel_shape(coding).rows;
+            check_tiles(kernels, coding, 1 + n_used % panel_rows, n_used, FILL_RANDOM);
+            check_tiles(kernels, coding, panel_rows, n_used, FILL_EXTREMES);
+        }
+}
+
+static void sums_do_not_overflow_at_the_widest(void **state)
+{
+    check_tiles(kernels_of(state), KITH_CODING_DOT, 2, KITH_MAX_CODE_WIDTH, FILL_EXTREMES);
+    check_tiles(kernels_of(state), KITH_CODING_SAD, 2, KITH_MAX_CODE_WIDTH, FILL_EXTREMES);
+}
+
+static void the_product_of_small_integers_is_exact(void **state)
+{
+    enum { N_ROWS = 13, DEPTH = 7, WIDTH = 80 };
+    float a[DEPTH][N_ROWS];
+    float b[DEPTH][WIDTH];
+    float product[N_ROWS][WIDTH];
+    kith_random random = {1};
+    for (size_t j = 0; j < DEPTH; j++)
+        for (size_t i = 0; i < WIDTH; i++) {
+            a[j][i % N_ROWS] = (float)kith_random_below(&random, 19) - 9;
+            b[j][i] = (float)kith_random_below(&random, 19) - 9;
+        }
+    kernels_of(state)->multiply(&(kith_floats){*a, N_ROWS, DEPTH, 1, N_ROWS}, *b, WIDTH, WIDTH,
+                                *product);
+    for (size_t row = 0; row < N_ROWS; row++)
+        for (size_t column = 0; column < WIDTH; column++) {
+            float sum = 0;
+            for (size_t j = 0; j < DEPTH; j++)
+                sum += a[j][row] * b[j][column];
+            assert_true(product[row][column] == sum);
+        }
+}
+
+static void taking_the_lowest_loses_nothing_within_the_limit(void **state)
+{
+    for (size_t n = 0; n <= MAX_ROWS; n++) {
+        query one = {.list = {one.bounds, one.positions, n, 45}};
+        float bounds[MAX_ROWS];
+        size_t n_within = 0;
+        for (uint32_t i = 0; i < n; i++) {
+            one.bounds[i] = bounds[i] = (float)(i * 37 % 61);
+            one.positions[i] = i;
+            n_within += bounds[i] <= 45;
+        }
+        uint32_t taken[ROOM];
+        size_t n_taken = kernels_of(state)->take_lowest(&one.list, 8, INFINITY, taken);
+        assert_in_range(n_taken, kith_min(8, n_within), 12);
+        assert_int_equal(n_taken + one.list.n, n_within);
+        for (size_t i = 0; i < one.list.n; i++) {
+            assert_true(one.bounds[i] == bounds[one.positions[i]] && one.bounds[i] <= 45);
+            for (size_t t = 0; t < n_taken; t++)
+                assert_true(bounds[taken[t]] < one.bounds[i]);
+        }
+    }
+}
+
+int main(void)
+{
+    int n_failed = 0;
+    for (size_t i = 0; i < kith_n_isas; i++) {
+        void *isa = (void *)&kith_isas[i];
+        const struct CMUnitTest tests[] = {
+            cmocka_unit_test_prestate(tiles_bound_distances_around_their_edges, isa),
+            cmocka_unit_test_prestate(sums_do_not_overflow_at_the_widest, isa),
+            cmocka_unit_test_prestate(the_product_of_small_integers_is_exact, isa),
+            cmocka_unit_test_prestate(taking_the_lowest_loses_nothing_within_the_limit, isa),
+        };
+        n_failed += cmocka_run_group_tests_name(kith_isas[i].name, tests, NULL, NULL);
+    }
+    return n_failed;
+}

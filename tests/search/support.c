@@ -1,0 +1,121 @@
+#include "search/support.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+static double bell(kith_random *random)
+{
+    return 2 * (kith_random_unit(random) + kith_random_unit(random) + kith_random_unit(random)) - 3;
+}
+
+/* The same number whenever it is asked for. */
+static double fixed_bell(uint64_t seed, size_t i, size_t j)
+{
+    return bell(&(kith_random){kith_mix(seed + 1000003 * i + j)});
+}
+
+static double draw(data_shape shape, uint64_t seed, size_t row, size_t column, kith_random *random)
+{
+    size_t group = kith_mix(seed + row) % 60;
+    double low_rank = 0;
+    switch (shape) {
+    case GRID:
+        return (double)kith_random_below(random, 4);
+    case COPIES:
+        return fixed_bell(seed, group, column);
+    case LOW_RANK:
+        for (size_t i = 0; i < 4; i++)
+            low_rank += fixed_bell(seed, row + 4, i) * fixed_bell(seed, i, column);
+        return low_rank / 2 + 0.02 * bell(random);
+    case FAR_CLUSTERS:
+        return fixed_bell(seed, group % 3, column) + 1e-4 * bell(random);
+    case HEAVY_TAILS:
+        return bell(random) / (kith_random_unit(random) + 1e-6);
+    default:
+        return bell(random);
+    }
+}
+
+kith_matrix make_matrix(data_shape shape, kith_type type, size_t n_rows, size_t n_columns,
+                        uint64_t seed)
+{
+    void *values = kith_allocate(n_rows * n_columns, kith_type_size(type));
+    assert_non_null(values);
+    kith_random random = {seed};
+    for (size_t i = 0; i < n_rows * n_columns; i++) {
+        double value = draw(shape, seed, i / n_columns, i % n_columns, &random);
+        if (type == KITH_UINT8 && shape != GRID)
+            value = fmin(fmax(128 + 40 * value, 0), 255);
+        kith_value_set(values, type, i, value);
+    }
+    return (kith_matrix){.values = values, .type = type, .n_rows = n_rows, .n_columns = n_columns};
+}
+
+void free_matrix(kith_matrix *matrix)
+{
+    free((void *)matrix->values);
+}
+
+kith_matrix slice(const kith_matrix *matrix, size_t first, size_t n_rows)
+{
+    kith_matrix part = *matrix;
+    part.values = kith_matrix_row(matrix, first);
+    part.n_rows = n_rows;
+    return part;
+}
+
+static void assert_ok(kith_status status, const kith_error *error)
+{
+    if (status != KITH_OK)
+        fail_msg("%s", error->message);
+}
+
+kith_index *must_index(const kith_matrix *rows, kith_index_options options)
+{
+    kith_index *index;
+    kith_error error;
+    assert_ok(kith_index_create(rows, &options, &index, &error), &error);
+    return index;
+}
+
+kith_neighbours must_search(const kith_index *index, const kith_matrix *queries, size_t k,
+                            kith_search_options options)
+{
+    kith_index_info info = kith_index_describe(index);
+    size_t n = queries ? queries->n_rows : info.n_rows - info.n_removed;
+    kith_neighbours found = {n, k, NULL, kith_allocate(n * k, sizeof(int64_t)),
+                             kith_allocate(n * k, sizeof(double))};
+    kith_error error;
+    assert_ok(kith_index_search(index, queries, k, &options, found.rows, found.distances, &error),
+              &error);
+    return found;
+}
+
+kith_neighbours must_search_radius(const kith_index *index, const kith_matrix *queries,
+                                   double radius, kith_search_options options)
+{
+    kith_neighbours found;
+    kith_error error;
+    assert_ok(kith_index_search_radius(index, queries, radius, &options, &found, &error), &error);
+    return found;
+}
+
+bool are_identical(const kith_neighbours *a, const kith_neighbours *b)
+{
+    if (a->n_queries != b->n_queries)
+        return false;
+    for (size_t query = 1; query <= a->n_queries; query++)
+        if (kith_neighbours_start(a, query) != kith_neighbours_start(b, query))
+            return false;
+    size_t n = kith_neighbours_start(a, a->n_queries);
+    return memcmp(a->rows, b->rows, n * sizeof *a->rows) == 0 &&
+           memcmp((void *)a->distances, (void *)b->distances, n * sizeof *a->distances) == 0;
+}
+
+void assert_identical(kith_neighbours found, const kith_neighbours *expected)
+{
+    assert_true(are_identical(&found, expected));
+    kith_neighbours_free(&found);
+}

@@ -51,6 +51,7 @@ set_target_properties(kith_shared PROPERTIES
 
 # The command: target kith_command, built as <build>/kith, linked with kith_static.
 if(NOT KITH_CORE_ONLY)
+    add_subdirectory(cli)
 endif()
 
 if(KITH_BUILD_TESTS)

@@ -1,0 +1,161 @@
+#include "arguments.h"
+
+#include "values.h"
+
+#include <getopt.h>
+#include <string.h>
+
+/* What getopt_long returns, besides letters. */
+enum { OPERAND = 1, FIRST_LONG_OPTION = 256 };
+
+typedef struct {
+    struct option longs[N_OPTIONS + 1];
+    char letters[2 * N_OPTIONS + 3];
+} getopt_tables;
+
+/* Lists every command's options, so that one which does not apply is told from a misspelling. */
+static void fill_getopt_tables(getopt_tables *tables)
+{
+    /* Report operands in place, and a missing value as ':'. */
+    *tables = (getopt_tables){.letters = "-:"};
+    char *letter = tables->letters + strlen(tables->letters);
+    for (int id = 0; id < N_OPTIONS; id++) {
+        const option_spec *option = &options[id];
+        tables->longs[id] = (struct option){option->flag + strspn(option->flag, "-"),
+                                            option->value_name ? required_argument : no_argument,
+                                            NULL, FIRST_LONG_OPTION + id};
+        if (option->letter)
+            *letter++ = option->letter;
+        if (option->letter && option->value_name)
+            *letter++ = ':';
+    }
+}
+
+static const option_spec *option_of_code(int code)
+{
+    for (int id = 0; id < N_OPTIONS; id++)
+        if (code == FIRST_LONG_OPTION + id || (code && code == options[id].letter))
+            return &options[id];
+    return NULL;
+}
+
+/* getopt_long takes any unique prefix, but a script that used one would break with a new option. */
+static bool is_abbreviated(const char *word, const option_spec *option)
+{
+    return word[1] == '-' &&
+           strcspn(word + 2, "=") != strlen(option->flag + strspn(option->flag, "-"));
+}
+
+static exit_code take_operand(const command_spec *command, const char *word, settings *asked)
+{
+    if (asked->second)
+        return refuse("'%s' is one file too many: kith %s takes %s", word, command->name,
+                      command->operands);
+    *(asked->source ? &asked->second : &asked->source) = word;
+    return SUCCESS;
+}
+
+/* `code` is what getopt_long made of `word`. */
+static exit_code take_option(const command_spec *command, int code, const char *word,
+                             settings *asked)
+{
+    const option_spec *option = option_of_code(code == '?' || code == ':' ? optopt : code);
+    if (!option)
+        return refuse("unknown option '%s': see kith %s --help", word, command->name);
+    if (is_abbreviated(word, option))
+        return refuse("unknown option '%s': did you mean %s?", word, option->flag);
+    if (!(option->commands & command->bit))
+        return refuse("%s does not apply to kith %s", option->flag, command->name);
+    if (code == '?')
+        return refuse("%s takes no value", option->flag);
+    if (code == ':' || (optarg && strncmp(optarg, "--", 2) == 0 && !strchr(word, '=')))
+        return refuse("%s needs a value: %s", option->flag,
+                      option->choice ? option_choices(option).text : option->value_name);
+
+    bool *given = &asked->given[option - options];
+    if (*given && option->value_name)
+        return refuse("%s is given twice%s", option->flag,
+                      strcmp(option->value_name, "COLS") == 0 ? ": join the columns with commas"
+                                                              : "");
+    *given = true;
+    return value_parse(option, optarg, asked);
+}
+
+static exit_code check_files(const command_spec *command, const settings *asked)
+{
+    if (!asked->source || (command->needs_second_file && !asked->second))
+        return refuse("a file is missing: kith %s takes %s (see kith %s --help)", command->name,
+                      command->operands, command->name);
+
+    const char *inputs[] = {asked->source, asked->second, asked->labels, asked->test_labels};
+    int n_piped = 0;
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
+        n_piped += inputs[i] && strcmp(inputs[i], "-") == 0;
+    if (n_piped > 1)
+        return refuse("only one file can be '-', since standard input can be read only once");
+
+    for (option_id id = OPTION_FOLDS; id <= OPTION_SEED; id++)
+        if (asked->given[id] && asked->second)
+            return refuse("%s does not apply with a TEST file: it is for splitting SOURCE",
+                          options[id].flag);
+    if (asked->test_labels && !asked->second)
+        return refuse("--test-labels needs a TEST file");
+    return SUCCESS;
+}
+
+static exit_code check_rivals(const settings *asked)
+{
+    static const option_id rivals[][2] = {
+        {OPTION_K, OPTION_RADIUS}, {OPTION_FOLDS, OPTION_HOLDOUT}, {OPTION_LABEL, OPTION_LABELS}};
+    for (size_t i = 0; i < sizeof rivals / sizeof *rivals; i++)
+        if (asked->given[rivals[i][0]] && asked->given[rivals[i][1]])
+            return refuse("give %s or %s, not both", options[rivals[i][0]].flag,
+                          options[rivals[i][1]].flag);
+    return SUCCESS;
+}
+
+static exit_code check_model(const command_spec *command, const settings *asked)
+{
+    const bool *given = asked->given;
+    kith_metric metric = asked->model.metric;
+    kith_scale scale = asked->model.scale;
+    if (command->needs_k_or_radius && !given[OPTION_K] && !given[OPTION_RADIUS])
+        return refuse("kith %s needs -k N or --radius R: -k 5 is a usual start", command->name);
+    if (given[OPTION_OUTSIDE] && !given[OPTION_RADIUS])
+        return refuse("--outside applies only with --radius");
+    if (given[OPTION_P] && metric != KITH_MINKOWSKI)
+        return refuse("--p applies only with --metric minkowski");
+    if (!given[OPTION_P] && metric == KITH_MINKOWSKI)
+        return refuse("--metric minkowski needs its power, such as --p 3");
+    if (scale != KITH_SCALE_AUTO && scale != KITH_SCALE_NONE &&
+        (metric == KITH_HAMMING || metric == KITH_HAVERSINE))
+        return refuse("--scale %s does not apply to --metric %s", kith_scale_name(scale),
+                      kith_metric_name(metric));
+    return SUCCESS;
+}
+
+exit_code arguments_parse(const command_spec *command, int argc, char **argv, settings *asked)
+{
+    getopt_tables tables;
+    fill_getopt_tables(&tables);
+    *asked = (settings){0};
+    exit_code code = SUCCESS;
+    while (!code) {
+        const char *word = argv[optind];
+        int found = getopt_long(argc, argv, tables.letters, tables.longs, NULL);
+        if (found == -1)
+            break;
+        code = found == OPERAND ? take_operand(command, word, asked)
+                                : take_option(command, found, word, asked);
+        if (asked->given[OPTION_HELP] || asked->given[OPTION_VERSION])
+            return code;
+    }
+    for (; !code && optind < argc; optind++) /* after "--" */
+        code = take_operand(command, argv[optind], asked);
+
+    if (!code)
+        code = check_files(command, asked);
+    if (!code)
+        code = check_rivals(asked);
+    return code ? code : check_model(command, asked);
+}

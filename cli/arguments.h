@@ -1,0 +1,11 @@
+/* From the command line to settings. */
+#ifndef KITH_CLI_ARGUMENTS_H
+#define KITH_CLI_ARGUMENTS_H
+
+#include "command.h"
+
+/* Reads the arguments that follow argv[0], the command's name, and refuses any that cannot apply.
+ * Stops early at --help or --version. */
+exit_code arguments_parse(const command_spec *command, int argc, char **argv, settings *asked);
+
+#endif

@@ -1,0 +1,21 @@
+/* The commands. Each is one file, and one entry in main.c. */
+#ifndef KITH_CLI_COMMAND_H
+#define KITH_CLI_COMMAND_H
+
+#include "options.h"
+#include "output.h"
+#include "session.h"
+
+typedef struct {
+    const char *name;
+    command_bit bit;
+    const char *operands; /* such as "SOURCE [TEST]" */
+    bool needs_second_file;
+    bool needs_k_or_radius;
+    const char *summary, *description, *examples;
+    exit_code (*run)(session *work, output *out);
+} command_spec;
+
+extern const command_spec eval_command, predict_command, search_command;
+
+#endif

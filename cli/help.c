@@ -1,0 +1,75 @@
+#include "help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { PAGE_WIDTH = 80, HELP_COLUMN = 24 };
+
+/* Fills lines from column `indent`, where the output already stands. */
+static void write_wrapped(output *out, const char *text, size_t indent)
+{
+    for (size_t column = indent; *text; text += strspn(text, " ")) {
+        size_t length = strcspn(text, " ");
+        if (column > indent && column + 1 + length > PAGE_WIDTH) {
+            output_string(out, "\n");
+            output_spaces(out, indent);
+            column = indent;
+        } else if (column > indent) {
+            output_spaces(out, 1);
+            column++;
+        }
+        output_bytes(out, text, length);
+        column += length;
+        text += length;
+    }
+    output_string(out, "\n");
+}
+
+static void write_option(const option_spec *option, output *out)
+{
+    char short_form[8] = "", form[64], help[512];
+    if (option->letter && option->flag[1] == '-')
+        (void)snprintf(short_form, sizeof short_form, "-%c, ", option->letter);
+    (void)snprintf(form, sizeof form, "  %s%s %s", short_form, option->flag,
+                   option->value_name ? option->value_name : "");
+    output_column(out, form, HELP_COLUMN);
+    if (option->choice)
+        (void)snprintf(help, sizeof help, "%s: %s (default %s)", option->help,
+                       option_choices(option).text, option->choice(0));
+    write_wrapped(out, option->choice ? help : option->help, HELP_COLUMN);
+}
+
+void help_write_command(const command_spec *command, output *out)
+{
+    output_format(out, "Usage: kith %s %s [options]\n\n", command->name, command->operands);
+    write_wrapped(out, command->description, 0);
+    const char *group = "";
+    for (const option_spec *option = options; option < options + N_OPTIONS; option++) {
+        if (!(option->commands & command->bit))
+            continue;
+        if (strcmp(group, option->group) != 0)
+            output_format(out, "\n%s:\n", option->group);
+        group = option->group;
+        write_option(option, out);
+    }
+    output_string(out,
+                  "\nA file is delimited text, IDX or NPY, gzipped or not; - is standard input.\n"
+                  "COL is a name, a number from 1, or last. COLS are joined with commas.\n");
+    output_format(out, "\nExamples:\n%s", command->examples);
+}
+
+void help_write_overview(const command_spec *const *commands, output *out)
+{
+    output_string(out, "Kith classifies, regresses and searches by exact k-nearest neighbours.\n\n"
+                       "Usage:\n");
+    for (; *commands; commands++)
+        output_format(out, "  kith %-8s%-18s%s\n", (*commands)->name, (*commands)->operands,
+                      (*commands)->summary);
+    output_string(out,
+                  "  kith COMMAND --help            the options of a command, and examples\n"
+                  "  kith --version\n\n"
+                  "For a start:\n"
+                  "  kith eval table.csv --label last -k 5\n\n"
+                  "Results go to standard output; choices and warnings go to standard error.\n"
+                  "The exit status is 1 for bad data or a failed write, and 2 for bad usage.\n");
+}

@@ -1,0 +1,99 @@
+#include "input.h"
+
+#include "output.h"
+#include "progress.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_delimited(const kith_table *table)
+{
+    return table && kith_table_describe(table)->format == KITH_FORMAT_DELIMITED;
+}
+
+static void tell_reading(const settings *asked, const kith_table_info *info)
+{
+    char split[48] = "";
+    const char *header = "";
+    if (info->format == KITH_FORMAT_DELIMITED) {
+        const char quoted[] = {'\'', info->delimiter, '\'', '\0'};
+        const char *blank = info->delimiter == ' ' ? "spaces" : "tabs";
+        if (!asked->reading.delimiter && info->n_columns > 1)
+            (void)snprintf(split, sizeof split, ", split at %s (--delimiter)",
+                           strchr(" \t", info->delimiter) ? blank : quoted);
+        if (asked->reading.header == KITH_HEADER_AUTO)
+            header = info->has_header ? ", with a header (--header)" : ", no header (--header)";
+    }
+    tell_choice("%s: %s row%s, %s column%s%s%s", info->source,
+                numeral_with_commas(info->n_rows).text, plural(info->n_rows),
+                numeral_with_commas(info->n_columns).text, plural(info->n_columns), split, header);
+    if (info->n_empty_rows > 0)
+        tell_warning("%s: left out %s row%s with nothing but delimiters", info->source,
+                     numeral_with_commas(info->n_empty_rows).text, plural(info->n_empty_rows));
+}
+
+exit_code input_read(const settings *asked, const char *path, kith_table **table)
+{
+    if (output_would_replace(asked->output, path))
+        return refuse("-o %s would replace an input file: choose another name", asked->output);
+
+    kith_table_options reading = asked->reading;
+    reading.run.progress = progress_report;
+    progress_begin("reading");
+    kith_error error;
+    exit_code code = tell_status(kith_table_read(path, &reading, table, &error), &error);
+    if (!code)
+        tell_reading(asked, kith_table_describe(*table));
+    return code;
+}
+
+/* Turns .../train-images-idx3-ubyte.gz into .../train-labels-idx1-ubyte.gz, or the same without
+ * .gz, or the other way round. True if that file exists. */
+static bool find_sibling_labels(const char *path, char sibling[PATH_MAX])
+{
+    int length = snprintf(sibling, PATH_MAX, "%s.gz", path) - (int)strlen(".gz");
+    char *slash = strrchr(sibling, '/');
+    char *images = strstr(slash ? slash : sibling, "images");
+    if (!images || strlen(sibling) < strlen(path) + strlen(".gz"))
+        return false;
+    for (const char *letter = "labels"; *letter; letter++)
+        *images++ = *letter;
+    char *n_axes = strstr(images, "idx3");
+    if (n_axes)
+        n_axes[strlen("idx")] = '1';
+
+    sibling[length] = '\0';
+    if (access(sibling, F_OK) == 0)
+        return true;
+    char *suffix = strrchr(sibling, '.');
+    if (suffix && strcmp(suffix, ".gz") == 0)
+        *suffix = '\0';
+    else
+        sibling[length] = '.';
+    return access(sibling, F_OK) == 0;
+}
+
+exit_code input_read_labels(const settings *asked, option_id option, const char *path, input *self)
+{
+    char sibling[PATH_MAX];
+    const char *source = kith_table_describe(self->table)->source;
+    if (!path && !asked->roles.label && !is_delimited(self->table) &&
+        find_sibling_labels(source, sibling)) {
+        tell_choice("the labels of %s are in %s (%s)", source, sibling, options[option].flag);
+        path = sibling;
+    }
+    return path ? input_read(asked, path, &self->labels) : SUCCESS;
+}
+
+bool input_has_text_file(const input *self)
+{
+    return is_delimited(self->table) || is_delimited(self->labels);
+}
+
+void input_free(input *self)
+{
+    kith_table_free(self->table);
+    kith_table_free(self->labels);
+}

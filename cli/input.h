@@ -1,0 +1,23 @@
+/* The files that a command reads. */
+#ifndef KITH_CLI_INPUT_H
+#define KITH_CLI_INPUT_H
+
+#include "options.h"
+#include "tell.h"
+
+typedef struct {
+    kith_table *table;
+    kith_table *labels; /* NULL unless they have a file of their own */
+} input;
+
+/* Reads `path`, and tells how it was read. */
+exit_code input_read(const settings *asked, const char *path, kith_table **table);
+
+/* Reads the labels of self->table from `path`, which `option` gives. If that is NULL, looks for
+ * them beside an array that is named like MNIST's. */
+exit_code input_read_labels(const settings *asked, option_id option, const char *path, input *self);
+
+bool input_has_text_file(const input *self);
+void input_free(input *self);
+
+#endif

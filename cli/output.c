@@ -1,0 +1,269 @@
+#include "output.h"
+
+#include "progress.h"
+#include "text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 40 };
+
+/* Static, so that a signal or an exit can remove the file. */
+static char temporary_path[PATH_MAX];
+static volatile sig_atomic_t temporary_exists;
+
+static void remove_temporary(void)
+{
+    if (temporary_exists)
+        unlink(temporary_path);
+    temporary_exists = false;
+}
+
+static void remove_temporary_and_stop(int signal_number)
+{
+    remove_temporary();
+    (void)signal(signal_number, SIG_DFL);
+    (void)raise(signal_number);
+}
+
+static void remove_temporary_at_end(void)
+{
+    static const int stops[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    for (size_t i = 0; i < sizeof stops / sizeof *stops; i++)
+        if (signal(stops[i], remove_temporary_and_stop) == SIG_IGN)
+            (void)signal(stops[i], SIG_IGN); /* as under nohup */
+    (void)atexit(remove_temporary);
+}
+
+/* Holds signals back until their handler knows of the file. */
+static int create_temporary(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    remove_temporary_at_end();
+    int descriptor = mkstemp(temporary_path);
+    temporary_exists = descriptor >= 0;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return descriptor;
+}
+
+/* Includes the last slash; 0 if there is none. */
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+/* The descriptor that a path such as /dev/fd/3 stands for, or -1. */
+static int descriptor_named(const char *path)
+{
+    if (!path || strcmp(path, "-") == 0)
+        return STDOUT_FILENO;
+    if (strncmp(path, "/dev/fd/", 8) != 0 && strncmp(path, "/proc/self/fd/", 14) != 0)
+        return -1;
+    char *end;
+    long descriptor = strtol(path + folder_length(path), &end, 10);
+    return *end || end[-1] == '/' || descriptor > INT_MAX ? -1 : (int)descriptor;
+}
+
+/* Unlike realpath, this reaches a target that does not exist yet, and stops at a descriptor. */
+static char *follow_links(const char *path)
+{
+    char *current = or_exit(strdup(path));
+    for (int i = 0; i < MAX_LINKS && descriptor_named(current) < 0; i++) {
+        char target[PATH_MAX + 1] = "";
+        if (readlink(current, target, PATH_MAX) < 0)
+            break;
+        char *next;
+        if (asprintf(&next, "%.*s%s", *target == '/' ? 0 : folder_length(current), current,
+                     target) < 0)
+            next = NULL;
+        free(current);
+        current = or_exit(next);
+    }
+    return current;
+}
+
+/* Opens a file beside `path`, with the permissions that writing to `path` itself would leave.
+ * `old` is the file that is there now, or NULL. */
+static int open_temporary(const char *path, const struct stat *old)
+{
+    if (old && access(path, W_OK) != 0)
+        return -1;
+    (void)snprintf(temporary_path, sizeof temporary_path, "%.*s.kith-XXXXXX", folder_length(path),
+                   path);
+    int descriptor = create_temporary();
+    if (descriptor < 0)
+        return -1;
+
+    mode_t mask = umask(0);
+    umask(mask);
+    mode_t mode = old ? old->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask;
+    /* If the old group cannot be kept, its rights must not pass to ours. */
+    if (old && fchown(descriptor, old->st_uid, old->st_gid) != 0 &&
+        fchown(descriptor, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG;
+    (void)fchmod(descriptor, mode); /* not every file system has permissions */
+    return descriptor;
+}
+
+static int open_target(output *self, const char *target)
+{
+    /* Sharing the descriptor keeps its position, so that `-o /dev/stdout >> log` appends. */
+    if (descriptor_named(target) >= 0)
+        return dup(descriptor_named(target));
+    struct stat old;
+    bool exists = stat(target, &old) == 0;
+    if (!exists && errno != ENOENT)
+        return -1;
+    if (exists && !S_ISREG(old.st_mode))
+        return open(target, O_WRONLY);
+    int descriptor = open_temporary(target, exists ? &old : NULL);
+    if (descriptor >= 0)
+        self->final_path = or_exit(strdup(target));
+    return descriptor;
+}
+
+/* If stderr was closed, a new file takes its number, and would get our messages. */
+static int move_above_standard_streams(int descriptor)
+{
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
+static exit_code tell_failure(const output *self)
+{
+    return fail("cannot write to %s: %s", self->name, strerror(self->failure));
+}
+
+exit_code output_open(output *self, const char *path)
+{
+    /* Have these come back as errors from write. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+
+    *self = (output){.name = path && strcmp(path, "-") != 0 ? path : "standard output"};
+    char *target = follow_links(path ? path : "-");
+    self->descriptor = move_above_standard_streams(open_target(self, target));
+    self->failure = self->descriptor < 0 ? errno : 0;
+    free(target);
+    if (self->failure)
+        return tell_failure(self);
+    self->is_terminal = isatty(self->descriptor);
+    return SUCCESS;
+}
+
+static void keep_failure(output *self, bool failed)
+{
+    if (failed && !self->failure)
+        self->failure = errno;
+}
+
+exit_code output_close(output *self, exit_code outcome)
+{
+    progress_erase();
+    if (outcome == SUCCESS)
+        output_flush(self);
+    bool replaces = self->final_path && outcome == SUCCESS;
+    if (replaces)
+        keep_failure(self, fsync(self->descriptor) != 0);
+    keep_failure(self, close(self->descriptor) != 0);
+    if (replaces && !self->failure)
+        keep_failure(self, rename(temporary_path, self->final_path) != 0);
+    remove_temporary();
+    free(self->final_path);
+
+    /* A reader that has closed the pipe, as head does, has all that it wants. */
+    return self->failure && self->failure != EPIPE ? tell_failure(self) : outcome;
+}
+
+bool output_would_replace(const char *path, const char *input)
+{
+    struct stat written, read;
+    if (!path || !input || strcmp(path, "-") == 0 || stat(path, &written) != 0)
+        return false;
+    int result = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read);
+    return result == 0 && S_ISREG(read.st_mode) && read.st_dev == written.st_dev &&
+           read.st_ino == written.st_ino;
+}
+
+void output_flush(output *self)
+{
+    if (self->is_terminal)
+        progress_erase();
+    for (size_t n_done = 0; n_done < self->n_buffered && !self->failure;) {
+        ssize_t n_written =
+            write(self->descriptor, self->buffer + n_done, self->n_buffered - n_done);
+        keep_failure(self, n_written < 0 && errno != EINTR);
+        n_done += n_written > 0 ? (size_t)n_written : 0;
+    }
+    self->n_buffered = 0;
+}
+
+void output_bytes(output *self, const char *bytes, size_t n_bytes)
+{
+    while (n_bytes > 0) {
+        if (self->n_buffered == sizeof self->buffer)
+            output_flush(self);
+        size_t room = sizeof self->buffer - self->n_buffered;
+        size_t n_copied = n_bytes < room ? n_bytes : room;
+        memcpy(self->buffer + self->n_buffered, bytes, n_copied);
+        self->n_buffered += n_copied;
+        bytes += n_copied;
+        n_bytes -= n_copied;
+    }
+}
+
+void output_string(output *self, const char *string)
+{
+    output_bytes(self, string, strlen(string));
+}
+
+void output_numeral(output *self, numeral number)
+{
+    output_bytes(self, number.text, number.length);
+}
+
+void output_spaces(output *self, size_t n_spaces)
+{
+    for (size_t i = 0; i < n_spaces; i++)
+        output_string(self, " ");
+}
+
+void output_format(output *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    output_string(self, or_exit(length < 0 ? NULL : text));
+    free(text);
+}
+
+void output_column(output *self, const char *text, size_t width)
+{
+    bool is_cut = text_width(text) > width;
+    size_t room = width - is_cut;
+    for (const char *end = text + strlen(text); text < end;) {
+        glyph shown = text_next_glyph(&text, end);
+        if (shown.width > room)
+            break;
+        output_bytes(self, shown.bytes, shown.n_bytes);
+        room -= shown.width;
+    }
+    output_string(self, is_cut ? "…" : "");
+    output_spaces(self, room);
+}

@@ -1,0 +1,42 @@
+/* Where results go: standard output, a device or pipe, or a file that appears whole or not at all.
+ *
+ * Writers check nothing. The first failure is kept, later writes do nothing, and output_close
+ * tells it. */
+#ifndef KITH_CLI_OUTPUT_H
+#define KITH_CLI_OUTPUT_H
+
+#include "number.h"
+#include "tell.h"
+
+typedef struct {
+    const char *name;
+    int descriptor;
+    bool is_terminal;
+    int failure;      /* the errno of the first failed call, or 0 */
+    char *final_path; /* what the temporary file becomes, or NULL if there is none */
+    size_t n_buffered;
+    char buffer[1 << 16];
+} output;
+
+/* `path` is NULL or "-" for standard output. One output can be open at a time. */
+exit_code output_open(output *self, const char *path);
+
+/* Puts the file in place if `outcome` is SUCCESS, and else discards it. Returns the final code. */
+exit_code output_close(output *self, exit_code outcome);
+
+/* True if writing to `path` would destroy the file `input`, which may be "-" or NULL. */
+bool output_would_replace(const char *path, const char *input);
+
+void output_flush(output *self);
+
+/* These write bytes as they are, so never give them users' text. */
+void output_bytes(output *self, const char *bytes, size_t n_bytes);
+void output_string(output *self, const char *string);
+void output_numeral(output *self, numeral number);
+void output_spaces(output *self, size_t n_spaces);
+PRINTF_LIKE(2) void output_format(output *self, const char *format, ...);
+
+/* Writes users' text, made safe, in exactly `width` columns: padded, or cut with an ellipsis. */
+void output_column(output *self, const char *text, size_t width);
+
+#endif

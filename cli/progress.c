@@ -1,0 +1,89 @@
+#include "progress.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_CELLS = 30, TEXT_COLUMNS = 36, USUAL_COLUMNS = 80 };
+
+/* A bar that flashes by tells nobody anything. */
+static const double delay_seconds = 0.3;
+static const double redraw_seconds = 0.1;
+
+static struct {
+    bool enabled;
+    const char *activity;
+    double start_seconds, next_draw_seconds;
+    int n_columns_drawn;
+} bar;
+
+static double monotonic_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static int terminal_columns(void)
+{
+    struct winsize size;
+    bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    return known ? size.ws_col : USUAL_COLUMNS;
+}
+
+/* Uses only carriage returns and spaces, which every terminal understands. */
+static void draw(double share, double elapsed_seconds)
+{
+    int n_columns = terminal_columns() - 1; /* a full line would wrap */
+    int n_cells = n_columns - TEXT_COLUMNS;
+    n_cells = n_cells > MAX_CELLS ? MAX_CELLS : n_cells;
+    char cells[MAX_CELLS + 1] = "";
+    for (int i = 0; i < n_cells; i++)
+        cells[i] = i < (int)(share * n_cells) ? '#' : '.';
+
+    char remaining[32] = "";
+    if (share > 0) {
+        long seconds = 1 + (long)(elapsed_seconds * (1 - share) / share);
+        (void)snprintf(remaining, sizeof remaining, "  %ld:%02ld left", seconds / 60, seconds % 60);
+    }
+    char line[128];
+    (void)snprintf(line, sizeof line, "%s [%s] %3d%%%s", bar.activity, cells, (int)(100 * share),
+                   remaining);
+    int n_covered = bar.n_columns_drawn < n_columns ? bar.n_columns_drawn : n_columns;
+    bar.n_columns_drawn = fprintf(stderr, "\r%-*.*s", n_covered, n_columns, line) - 1;
+    (void)fflush(stderr);
+}
+
+void progress_enable(void)
+{
+    bar.enabled = isatty(STDERR_FILENO);
+}
+
+void progress_begin(const char *activity)
+{
+    progress_erase();
+    bar.activity = activity;
+    bar.start_seconds = monotonic_seconds();
+    bar.next_draw_seconds = bar.start_seconds + delay_seconds;
+}
+
+bool progress_report(void *context, size_t n_done, size_t n_total)
+{
+    (void)context;
+    double now = monotonic_seconds();
+    if (bar.enabled && n_total > 0 && now >= bar.next_draw_seconds) {
+        draw((double)n_done / (double)n_total, now - bar.start_seconds);
+        bar.next_draw_seconds = now + redraw_seconds;
+    }
+    return true;
+}
+
+void progress_erase(void)
+{
+    if (bar.n_columns_drawn <= 0)
+        return;
+    (void)fprintf(stderr, "\r%*s\r", bar.n_columns_drawn, "");
+    (void)fflush(stderr);
+    bar.n_columns_drawn = 0;
+}

@@ -1,0 +1,18 @@
+/* The progress bar. It shows only if stderr is a terminal, and only once the work proves long. */
+#ifndef KITH_CLI_PROGRESS_H
+#define KITH_CLI_PROGRESS_H
+
+#include <kith/kith.h>
+
+void progress_enable(void);
+
+/* Starts a new bar, named by a static word such as "searching". */
+void progress_begin(const char *activity);
+
+/* A kith_progress_fn that needs no context, and never cancels. */
+bool progress_report(void *context, size_t n_done, size_t n_total);
+
+/* Clears the line for other text. The next report draws the bar again. */
+void progress_erase(void);
+
+#endif

@@ -1,0 +1,24 @@
+/* Rows of results, written as they come: CSV, or a JSON array with one object a line. */
+#ifndef KITH_CLI_RECORDS_H
+#define KITH_CLI_RECORDS_H
+
+#include "output.h"
+
+typedef struct {
+    output *out;
+    bool as_json;
+    size_t n_fields;
+    char **json_keys; /* encoded once, since every row repeats them */
+    size_t next_field;
+    bool has_rows;
+} records;
+
+records records_begin(output *out, bool as_json, const char *const *names, size_t n_fields);
+void records_end(records *self);
+
+/* Each writes the next field; a row ends with its last. NULL and NaN are an empty cell, or null. */
+void records_text(records *self, const char *text);
+void records_number(records *self, double value);
+void records_count(records *self, size_t count);
+
+#endif

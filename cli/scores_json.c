@@ -1,0 +1,92 @@
+#include "json.h"
+#include "scores.h"
+
+static void put_settings(const scores *self, json_t *object)
+{
+    const kith_model_options *model = self->model;
+    json_put(object, "task", json_string(kith_task_name(self->scored.task)));
+    json_put(object, "k", model->k ? json_count(model->k) : json_null());
+    if (!model->k) {
+        json_put(object, "radius", json_number(model->radius));
+        json_put(object, "outside", json_string(kith_outside_name(model->outside)));
+    }
+    json_put(object, "metric", json_string(kith_metric_name(model->metric)));
+    if (model->metric == KITH_MINKOWSKI)
+        json_put(object, "p", json_number(model->p));
+    json_put(object, "weights", json_string(kith_weighting_name(model->weighting)));
+    json_put(object, "scale", json_string(scores_scale_name(self)));
+    if (self->scored.task == KITH_CLASSIFY)
+        json_put(object, "ties", json_string(kith_ties_name(model->ties)));
+}
+
+static void put_rows(const scores *self, json_t *object)
+{
+    if (self->split && self->split->n_folds)
+        json_put(object, "folds", json_count(self->split->n_folds));
+    else if (self->split)
+        json_put(object, "holdout", json_number(self->split->holdout));
+    json_put(object, "n_train", json_count(self->evaluation.n_train));
+    json_put(object, "n_test", json_count(self->evaluation.n_test));
+    json_put(object, "n_features", json_count(self->scored.n_features));
+    if (!self->model->k)
+        json_put(object, "n_outside", json_count(self->evaluation.n_outside));
+}
+
+static json_t *per_class(const scores *self)
+{
+    json_t *classes = json_array();
+    for (size_t i = 0; i < self->scored.n_classes; i++) {
+        const kith_class_score *score = &self->evaluation.per_class[i];
+        json_push(classes, json_pack("{ss sf sf sf so}", "class", self->scored.class_names[i],
+                                     "precision", score->precision, "recall", score->recall, "f1",
+                                     score->f1, "support", json_count(score->n_true)));
+    }
+    return classes;
+}
+
+static json_t *confusion(const size_t *counts, size_t n_classes)
+{
+    if (!counts)
+        return json_null();
+    json_t *rows = json_array();
+    for (size_t truth = 0; truth < n_classes; truth++) {
+        json_t *row = json_array();
+        for (size_t predicted = 0; predicted < n_classes; predicted++)
+            json_push(row, json_count(counts[truth * n_classes + predicted]));
+        json_push(rows, row);
+    }
+    return rows;
+}
+
+static void put_classification(const scores *self, json_t *object)
+{
+    const kith_classification_score *score = &self->evaluation.classification;
+    json_put(object, "correct", json_count(score->n_correct));
+    json_put(object, "accuracy", json_number(score->accuracy));
+    json_put(object, "macro_f1", json_number(score->macro_f1));
+    json_put(object, "majority_class",
+             json_string(self->scored.class_names[score->majority_class]));
+    json_put(object, "majority_accuracy", json_number(score->majority_accuracy));
+    json_put(object, "per_class", per_class(self));
+    json_put(object, "confusion", confusion(self->evaluation.confusion, self->scored.n_classes));
+}
+
+static void put_regression(const kith_regression_score *score, json_t *object)
+{
+    json_put(object, "n_scored", json_count(score->n_scored));
+    json_put(object, "rmse", json_number(score->rmse));
+    json_put(object, "mae", json_number(score->mae));
+    json_put(object, "r2", json_number(score->r2));
+}
+
+void scores_write_json(const scores *self, output *out)
+{
+    json_t *object = json_object();
+    put_settings(self, object);
+    put_rows(self, object);
+    if (self->scored.task == KITH_CLASSIFY)
+        put_classification(self, object);
+    else
+        put_regression(&self->evaluation.regression, object);
+    json_write(out, object);
+}

@@ -1,0 +1,98 @@
+#include "values.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static exit_code parse_whole(const option_spec *option, const char *text, uint64_t most,
+                             uint64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || *value < option->least)
+        return refuse("%s takes a whole number from %zu up, not '%s'", option->flag, option->least,
+                      text);
+    if (errno == ERANGE || *value > most)
+        return refuse("%s %s is too large", option->flag, text);
+    return SUCCESS;
+}
+
+static exit_code parse_count(const option_spec *option, const char *text, size_t *count)
+{
+    uint64_t value;
+    exit_code code = parse_whole(option, text, PTRDIFF_MAX, &value);
+    *count = (size_t)value;
+    return code;
+}
+
+static exit_code parse_real(const option_spec *option, const char *text, double *value)
+{
+    char *end;
+    *value = strtod(text, &end);
+    bool is_number = !*end && isfinite(*value);
+    if (option->kind == VALUE_DISTANCE && !(is_number && *value >= 0))
+        return refuse("%s takes a number from 0 up, such as 2.5, not '%s'", option->flag, text);
+    if (option->kind == VALUE_POWER && !(is_number && *value > 0))
+        return refuse("%s takes a number above 0, such as 1.5, not '%s'", option->flag, text);
+    if (option->kind == VALUE_FRACTION && !(is_number && *value > 0 && *value < 1))
+        return refuse("%s takes a number between 0 and 1, such as 0.3, not '%s'", option->flag,
+                      text);
+    return SUCCESS;
+}
+
+static exit_code parse_choice(const option_spec *option, const char *text, int *value)
+{
+    for (*value = 0; option->choice(*value); ++*value)
+        if (strcasecmp(text, option->choice(*value)) == 0)
+            return SUCCESS;
+    return refuse("%s takes %s, not '%s'", option->flag, option_choices(option).text, text);
+}
+
+static exit_code parse_delimiter(const option_spec *option, const char *text, char *delimiter)
+{
+    static const struct {
+        const char *name;
+        char delimiter;
+    } named[] = {{"tab", '\t'}, {"\\t", '\t'}, {"space", ' '}, {"comma", ','}, {"semicolon", ';'}};
+    for (size_t i = 0; i < sizeof named / sizeof *named; i++)
+        if (strcasecmp(text, named[i].name) == 0) {
+            *delimiter = named[i].delimiter;
+            return SUCCESS;
+        }
+    if (text[1] || !isascii(*text) || strchr("\"\r\n", *text))
+        return refuse("%s takes one character, such as ';', or tab or space, not '%s'",
+                      option->flag, text);
+    *delimiter = *text;
+    return SUCCESS;
+}
+
+exit_code value_parse(const option_spec *option, const char *text, settings *asked)
+{
+    if (option->kind == VALUE_NONE)
+        return SUCCESS;
+    if (!*text)
+        return refuse("the value of %s is empty", option->flag);
+
+    void *field = (char *)asked + option->offset;
+    switch (option->kind) {
+    case VALUE_COUNT:
+        return parse_count(option, text, field);
+    case VALUE_SEED:
+        return parse_whole(option, text, UINT64_MAX, field);
+    case VALUE_DISTANCE:
+    case VALUE_POWER:
+    case VALUE_FRACTION:
+        return parse_real(option, text, field);
+    case VALUE_CHOICE:
+        return parse_choice(option, text, field);
+    case VALUE_DELIMITER:
+        return parse_delimiter(option, text, field);
+    default:
+        *(const char **)field = text;
+        return SUCCESS;
+    }
+}

@@ -1,0 +1,94 @@
+import re
+
+import pytest
+
+COMMANDS = ["eval", "predict", "search"]
+
+
+def flags_in_help(kith, command):
+    out, _ = kith.run(command, "--help")
+    assert max(map(len, out.split("Examples:")[0].splitlines())) <= 80
+    return dict(re.findall(r"^  (?:-\w, )?(--?[a-z-]+) ([A-Z]*)", out, re.MULTILINE))
+
+
+def test_help_and_version(kith):
+    assert all(f"kith {command} " in kith.run("--help")[0] for command in COMMANDS)
+    assert kith.run("help", "search") == kith.run("search", "-h")
+    assert re.fullmatch(r"kith \d+\.\d+\.\d+\n", kith.run("--version")[0])
+
+
+def test_a_flag_missing_from_a_commands_help_is_refused(kith):
+    flags = {command: flags_in_help(kith, command) for command in COMMANDS}
+    assert flags["eval"]["--folds"] == "M"
+    assert "--folds" not in flags["search"]
+    for command in COMMANDS:
+        for flag in set().union(*flags.values()) - set(flags[command]):
+            message = kith.error(command, "a", "b", flag, "1", code=2)
+            assert f"{flag} does not apply to kith {command}" in message
+
+
+def test_the_manual_has_every_flag(kith, request):
+    manual = (request.config.rootpath / "docs" / "cli.md").read_text(encoding="utf-8")
+    for command in COMMANDS:
+        assert [flag for flag in flags_in_help(kith, command) if f"`{flag}" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "a command is missing"),
+        ("evaluate a", "'evaluate' is not a command"),
+        ("eval -k 1", "a file is missing"),
+        ("predict a -k 1", "SOURCE QUERIES"),
+        ("eval a b c -k 1", "'c' is one file too many"),
+        ("eval - - -k 1", "only one file can be '-'"),
+        ("eval a", "needs -k N or --radius R"),
+        ("predict a b", "needs -k N or --radius R"),
+        ("eval a -k", "-k needs a value"),
+        ("eval a -k 1 -o --json", "--output needs a value"),
+        ("eval a -k 0", "-k takes a whole number from 1 up, not '0'"),
+        ("eval a -k -3", "not '-3'"),
+        ("eval a -k 2.5", "not '2.5'"),
+        ("eval a -k 99999999999999999999", "too large"),
+        ("eval a -k 1 -k 2", "-k is given twice"),
+        ("eval a -k 1 --drop x --drop y", "join the columns with commas"),
+        ("eval a -k 1 --label=", "--label is empty"),
+        ("eval a -k 1 --fast", "unknown option '--fast'"),
+        ("eval a -k 1 -z", "unknown option '-z'"),
+        ("eval a -k 1 --weight distance", "did you mean --weights?"),
+        ("eval a -k 1 --json=yes", "--json takes no value"),
+        ("eval a -k 1 --weights far", "uniform, distance or linear, not 'far'"),
+        ("eval a -k 1 --radius 1", "-k or --radius, not both"),
+        ("eval a --radius -1", "--radius takes a number from 0 up"),
+        ("eval a --radius nan", "not 'nan'"),
+        ("eval a --radius 1,5", "not '1,5'"),
+        ("eval a -k 1 --outside error", "only with --radius"),
+        ("eval a -k 1 --p 3", "only with --metric minkowski"),
+        ("eval a -k 1 --metric minkowski", "needs its power"),
+        ("eval a -k 1 --metric minkowski --p 0", "above 0"),
+        ("eval a -k 1 --metric hamming --scale minmax", "does not apply to --metric hamming"),
+        ("eval a -k 1 --folds 1", "from 2 up"),
+        ("eval a -k 1 --holdout 30", "between 0 and 1"),
+        ("eval a -k 1 --folds 2 --holdout 0.5", "not both"),
+        ("eval a b -k 1 --folds 2", "--folds does not apply with a TEST file"),
+        ("eval a b -k 1 --seed 2", "--seed does not apply with a TEST file"),
+        ("eval a -k 1 --test-labels b", "needs a TEST file"),
+        ("eval a -k 1 --label x --labels b", "not both"),
+        ("eval a -k 1 --delimiter ab", "one character"),
+        ("eval a -k 1 --threads 0", "from 1 up"),
+    ],
+)
+def test_bad_usage(kith, line, cause):
+    assert cause in kith.error(*line.split(), code=2)
+
+
+@pytest.mark.parametrize("flag", ["--proba", "--ties=lowest"])
+def test_flags_for_classes_are_refused_in_regression(kith, flag):
+    prices = kith.write("prices.csv", ["x", "y"], [[1, 0.5], [4, 1.5]])
+    assert "only to classes" in kith.error("predict", prices, prices, "-k1", flag, code=2)
+
+
+def test_options_go_anywhere_and_a_file_may_look_like_one(kith, pets, tmp_path):
+    expected = kith.rows("predict", *pets, "-k", 1)
+    (tmp_path / pets[1]).rename(tmp_path / "-k")
+    assert kith.rows("predict", "-k1", pets[0], "--metric=Euclidean", "--", "-k") == expected

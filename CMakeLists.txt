@@ -52,6 +52,7 @@ set_target_properties(kith_shared PROPERTIES
 # The command: target kith_command, built as <build>/kith, linked with kith_static.
 if(NOT KITH_CORE_ONLY)
     add_subdirectory(cli)
+    include(cmake/install.cmake)
 endif()
 
 if(KITH_BUILD_TESTS)
@@ -59,10 +60,7 @@ if(KITH_BUILD_TESTS)
     add_subdirectory(tests)
 endif()
 
-if(TARGET kith_command)
-    include(cmake/install.cmake)
-    if(KITH_BUILD_TESTS)
-        add_executable(iris examples/iris.c)
-        target_link_libraries(iris PRIVATE kith_shared)
-    endif()
+if(KITH_BUILD_TESTS AND NOT KITH_CORE_ONLY)
+    add_executable(iris examples/iris.c)
+    target_link_libraries(iris PRIVATE kith_shared)
 endif()

@@ -53,7 +53,7 @@ bench: all mnist-data $(PEERS)/ready
 	$(PEERS)/bin/python bench/mnist_vs_faiss.py $(KITH) "$(MNIST)"
 
 install: all
-	cmake --install build/release --prefix "$(PREFIX)"
+	cmake --install build/release --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 	@if [ -z "$(DESTDIR)" ] && [ -w /etc/ld.so.cache ]; then ldconfig; fi
 
 package: all

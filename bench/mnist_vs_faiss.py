@@ -14,13 +14,34 @@ import sys
 import time
 from pathlib import Path
 
-# These hold OpenBLAS to an older CPU's kernels, and it reads them as it loads.
-os.environ.pop("OPENBLAS_CORETYPE", None)
-os.environ.pop("OPENBLAS_L2_SIZE", None)
+from threadpoolctl import threadpool_info
 
-import faiss
-import numpy as np
-from numpy.typing import NDArray
+
+def cpu_info(field: str) -> str:
+    for line in Path("/proc/cpuinfo").read_text().splitlines():
+        if line.startswith(field):
+            return line.partition(":")[2].strip()
+    return ""
+
+
+def give_openblas_its_best_kernels() -> None:
+    """Settings in the environment can slow FAISS, and so can their absence: the OpenBLAS in its
+    wheel takes a CPU newer than itself for one without AVX."""
+    os.environ.pop("OPENBLAS_L2_SIZE", None)
+    os.environ.pop("OPENBLAS_CORETYPE", None)
+    flags = cpu_info("flags").split()
+    if "avx512vl" in flags:
+        os.environ["OPENBLAS_CORETYPE"] = "SkylakeX"
+    elif "avx2" in flags:
+        os.environ["OPENBLAS_CORETYPE"] = "Haswell"
+
+
+# OpenBLAS reads the environment as it loads.
+give_openblas_its_best_kernels()
+
+import faiss  # noqa: E402
+import numpy as np  # noqa: E402
+from numpy.typing import NDArray  # noqa: E402
 
 K = 3
 N_PIXELS = 28 * 28
@@ -62,11 +83,12 @@ def time_faiss(index: faiss.IndexFlatL2, queries: NDArray[np.float32]) -> float:
     return seconds
 
 
-def cpu_name() -> str:
-    for line in Path("/proc/cpuinfo").read_text().splitlines():
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return os.uname().machine
+def print_setting() -> None:
+    cpu = cpu_info("model name") or os.uname().machine
+    print(f"{cpu}, {faiss.omp_get_max_threads()} threads, FAISS {faiss.__version__}")
+    for library in threadpool_info():
+        if library["internal_api"] == "openblas" and "faiss" in Path(library["filepath"]).parts[-2]:
+            print(f"FAISS's OpenBLAS: {library['version']}, {library['architecture']} kernels")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -89,7 +111,7 @@ def main() -> None:
     index.add(read_images(arguments.folder / TRAIN))
     queries = read_images(arguments.folder / TEST)
 
-    print(f"{cpu_name()}, {faiss.omp_get_max_threads()} threads, FAISS {faiss.__version__}")
+    print_setting()
     print(f"{'run':>4}  {'kith, whole run':>15}  {'FAISS, search':>13}")
     ours, theirs = [], []
     for run in range(1, arguments.runs + 1):

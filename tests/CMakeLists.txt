@@ -22,4 +22,5 @@ add_subdirectory(learn)
 
 if(NOT KITH_CORE_ONLY)
     add_subdirectory(table)
+    add_subdirectory(model)
 endif()

@@ -120,8 +120,8 @@ static void haversine_finds_its_columns(void **state)
 static void an_overflowing_query_is_named_by_line(void **state)
 {
     scene *s = *state;
-    assert_ok(scene_train(s, "a,y\n-1e308,0\n", defaults));
-    assert_ok(scene_queries(s, "a\n-1e308\n-1e308\n-1e308\n1e308\n-1e308\n"));
+    assert_ok(scene_train(s, "a,y\n1,0\n", defaults));
+    assert_ok(scene_queries(s, "a\n1\n2\n3\n1e308\n5\n"));
     assert_ok(scene_fit(s, (kith_model_options){.k = 1}));
     kith_predictions p;
     assert_refused(s, kith_model_predict(s->model, s->other, false, &p, &s->error), "line 5:");

@@ -70,7 +70,7 @@ def test_the_readers_flags(kith):
         (b"a,b\n", ["no rows"]),
         (b"a,b\n1,2\n3\n5,6\n", ["line 3"]),
         (b"a,b\n1,2\n3,inf\n5,6\n", ["line 3", "column 'b'"]),
-        (b"a,b\n1,2\n3,NaN\n5,6\n", ["line 3", "column 'b'"]),
+        (b"a,b\n1,2\n3,NaN\n5,6\n", ["line 3", "column 2"]),
         (b"a,b\n1,2\n3,four\n5,6\n", ["line 3", "four"]),
         (idx(IMAGES)[:-1], ["truncated"]),
         (gzip.compress(b"a,b\n1,2\n3,4\n")[:-9], ["truncated"]),

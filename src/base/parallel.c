@@ -11,7 +11,7 @@ enum { MAX_THREADS = 1024 };
 static const double report_interval_seconds = 0.05;
 
 /* Starting and joining a thread costs about as much as this much work. */
-static const double thread_nanoseconds = 100e3;
+static const double thread_nanoseconds = 50e3;
 
 static atomic_size_t threads_set;
 

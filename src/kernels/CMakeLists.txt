@@ -1,12 +1,16 @@
-target_sources(kith_core PRIVATE select.c portable/kernels.c)
+target_sources(kith_core PRIVATE select.c)
 
 # Instruction-set flags go on that set's file alone, so that one binary runs on every CPU.
 function(kith_add_isa folder)
     target_sources(kith_core PRIVATE ${folder}/kernels.c)
+    if(KITH_SANITIZE) # tracking the scopes of so many inlined variables takes minutes to compile
+        list(APPEND ARGN -g1 -fno-sanitize-address-use-after-scope)
+    endif()
     set_source_files_properties(${folder}/kernels.c TARGET_DIRECTORY kith_core
         PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
+kith_add_isa(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64|AMD64")
     kith_add_isa(avx512vnni -mavx512vnni -mavx512bw -mavx512dq -mavx512vl -mfma)
     kith_add_isa(avx2 -mavx2 -mfma)

@@ -3,6 +3,7 @@
 #include "base/matrix.h"
 #include "base/select.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 
@@ -30,6 +31,7 @@ typedef struct {
 static direction choose_direction(const builder *self, const uint64_t *entries, size_t n)
 {
     enum { MAX_SAMPLED = 64 };
+    assert(n > 0);
     size_t n_sampled = kith_min(kith_min(n, 12 + n / 64), MAX_SAMPLED);
     size_t step = n / n_sampled;
     direction best = {0};

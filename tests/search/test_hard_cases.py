@@ -15,7 +15,9 @@ ISAS = [*FAST_ISAS.get(platform.machine(), []), "portable"]
 
 def assert_all_agree(case, rows, distances):
     for i, (algorithm, isa) in enumerate(itertools.product(libkith.ALGORITHMS, ISAS)):
-        found = libkith.search(case.train, case.queries, case.k, case.metric, algorithm, isa, 1 + i % 4)
+        found = libkith.search(
+            case.train, case.queries, case.k, case.metric, algorithm, isa, 1 + i % 4
+        )
         assert np.array_equal(found[0], rows), (case.name, algorithm, isa)
         assert found[1].tobytes() == distances.tobytes(), (case.name, algorithm, isa)
 

@@ -18,15 +18,18 @@ INLINE f64v f64_max(f64v a, f64v b)
     return (f64v){a[0] > b[0] ? a[0] : b[0], a[1] > b[1] ? a[1] : b[1]};
 }
 
+INLINE double fold(f64v v, bool is_max, bool take_root)
+{
+    double total = !is_max ? v[0] + v[1] : v[0] > v[1] ? v[0] : v[1];
+    return take_root ? sqrt(total) : total;
+}
+
 INLINE void f64_fold4(f64v a, f64v b, f64v c, f64v d, bool is_max, bool take_root, double *results)
 {
-    const f64v pairs[] = {a, b, c, d};
-    for (size_t i = 0; i < 4; i++) {
-        double low = pairs[i][0];
-        double high = pairs[i][1];
-        double total = !is_max ? low + high : low > high ? low : high;
-        results[i] = take_root ? sqrt(total) : total;
-    }
+    results[0] = fold(a, is_max, take_root);
+    results[1] = fold(b, is_max, take_root);
+    results[2] = fold(c, is_max, take_root);
+    results[3] = fold(d, is_max, take_root);
 }
 
 INLINE f32v f32_fma(f32v a, f32v b, f32v c)

@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(kith VERSION ${version} DESCRIPTION "Exact k-nearest neighbours" LANGUAGES C)
 
 option(KITH_BUILD_TESTS "Build the C tests, which need cmocka" OFF)
+option(KITH_BUILD_PYTHON "Build the Python extension module, which needs Python's headers" OFF)
 option(KITH_CORE_ONLY "Leave out the file readers and the command, and the libraries they need" OFF)
 option(KITH_WERROR "Treat warnings as errors" OFF)
 set(KITH_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize= takes them")
@@ -53,6 +54,10 @@ set_target_properties(kith_shared PROPERTIES
 if(NOT KITH_CORE_ONLY)
     add_subdirectory(cli)
     include(cmake/install.cmake)
+endif()
+
+if(KITH_BUILD_PYTHON)
+    add_subdirectory(python)
 endif()
 
 if(KITH_BUILD_TESTS)

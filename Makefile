@@ -13,22 +13,24 @@ endif
 # Debian packages.
 BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config zlib1g-dev libutf8proc-dev libjansson-dev
 C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev
+DEV_NEEDS := $(C_TEST_NEEDS) python3-dev
 CROSS_NEEDS := cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross xz-utils
 
 KITH := build/release/kith
 MNIST := $(if $(KITH_DATA),$(KITH_DATA)/mnist,build/mnist)
 MNIST_IMAGES := "$(MNIST)/train-images-idx3-ubyte.gz" "$(MNIST)/t10k-images-idx3-ubyte.gz"
-C_FILES = $(shell find include src cli tests examples -name '*.[ch]')
+C_FILES = $(shell find include src cli python tests examples -name '*.[ch]')
 TOOLS := build/venv/tools
 PEERS := build/venv/peers
 
-configure = cmake --preset $(1) --log-level=WARNING -DKITH_WERROR=$(WERROR) >/dev/null
+configure = cmake --preset $(1) --log-level=WARNING --no-warn-unused-cli -DKITH_WERROR=$(WERROR) \
+            -DPython_EXECUTABLE="$(CURDIR)/$(TOOLS)/bin/python" >/dev/null
 build = $(call configure,$(1)) && cmake --build --preset $(1)
 ctest = ctest --preset $(1) --parallel $(shell getconf _NPROCESSORS_ONLN)
 pytest = KITH_COMMAND="$(CURDIR)/build/$(1)/kith" $(TOOLS)/bin/python -m pytest
 
 .NOTPARALLEL:
-.PHONY: all demo mnist mnist-data bench install package clean \
+.PHONY: all demo mnist mnist-data bench install package python clean \
         test test-asan test-tsan test-aarch64 lint format
 
 all:
@@ -60,13 +62,19 @@ package: all
 	@scripts/need dpkg-dev file
 	cpack --config build/release/CPackConfig.cmake -B dist
 
-clean:
-	rm -rf build dist
+# The tools' Python imports kithnn from the checkout, in any folder and in any child process.
+python: $(TOOLS)/ready
+	@scripts/need $(DEV_NEEDS)
+	@$(call build,dev) --target kith_python
+	@echo "$(CURDIR)/python" >"$$(echo $(TOOLS)/lib/python*/site-packages)/kithnn.pth"
 
-test: $(TOOLS)/ready
+clean:
+	rm -rf build dist python/kithnn/*.so
+
+test: python
 	@[ -n "$$KITH_DATA" ] || echo "KITH_DATA is not set: tests that need real data will skip."
 	@[ -d "$${KITH_DATA:-.}" ] || { echo "KITH_DATA: no such folder: $$KITH_DATA" >&2; exit 1; }
-	@scripts/need $(C_TEST_NEEDS) curl dpkg-dev file
+	@scripts/need curl dpkg-dev file git
 	$(call build,dev)
 	$(call ctest,dev)
 	$(call pytest,dev)
@@ -91,7 +99,7 @@ test-aarch64: build/cmocka-aarch64/ready
 	$(call ctest,aarch64)
 
 lint: $(TOOLS)/ready build/cmocka-aarch64/ready
-	@scripts/need $(C_TEST_NEEDS) $(CROSS_NEEDS) clang-format clang-tidy
+	@scripts/need $(DEV_NEEDS) $(CROSS_NEEDS) clang-format clang-tidy
 	$(TOOLS)/bin/ruff check
 	$(TOOLS)/bin/ruff format --check
 	@clang-format --dry-run --Werror $(C_FILES)

@@ -45,6 +45,10 @@ typedef struct {
     kith_type type;
     size_t n_rows, n_columns;
     size_t stride_bytes; /* from one row to the next; 0 if the rows follow without a gap */
+    /* If not NULL, the rows are sparse (CSR): row i has the values from row_starts[i] up to
+     * row_starts[i + 1], in the strictly ascending `columns` beside them, and zeros elsewhere. */
+    const int64_t *row_starts;
+    const int32_t *columns;
 } kith_matrix;
 
 /* Told how far a long call has come, about 20 times a second and only on the calling thread.

@@ -59,7 +59,8 @@ typedef struct {
     kith_run run;
 } kith_index_options;
 
-/* Indexes `rows`, which keep their type. NaN and infinity are refused. */
+/* Indexes `rows`, which keep their type. NaN and infinity are refused. The index is sparse if these
+ * rows are; queries and added rows may have either form, and the answers are the same. */
 KITH_API kith_status kith_index_create(const kith_matrix *rows, const kith_index_options *options,
                                        kith_index **index, kith_error *error);
 KITH_API void kith_index_free(kith_index *index);
@@ -79,6 +80,8 @@ typedef struct {
     size_t n_removed;
     size_t n_columns;
     size_t n_segments;
+    bool is_sparse;
+    size_t n_values;          /* stored, if it is sparse */
     size_t n_bytes;           /* of memory held */
     kith_type type;           /* the narrowest that holds every row added */
     kith_algorithm algorithm; /* of the largest segment; never KITH_AUTO */
@@ -88,8 +91,10 @@ typedef struct {
 
 KITH_API kith_index_info kith_index_describe(const kith_index *index);
 
-/* Writes all rows, removed ones too, in order and without gaps, as kith_index_info's type. */
-KITH_API void kith_index_copy_rows(const kith_index *index, void *values);
+/* Writes all rows, removed ones too, in order and without gaps, as kith_index_info's type. A sparse
+ * index also fills in `row_starts` and `columns`, which may otherwise be NULL. */
+KITH_API void kith_index_copy_rows(const kith_index *index, void *values, int64_t *row_starts,
+                                   int32_t *columns);
 
 /* What a search did. Unlike its result, this varies with the machine. */
 typedef struct {

@@ -4,6 +4,19 @@
 
 #include <kith/core.h>
 
+/* Rows without gaps, with the stride filled in. */
+static inline kith_matrix kith_matrix_dense(const void *values, kith_type type, size_t n_rows,
+                                            size_t n_columns)
+{
+    return (kith_matrix){values, type, n_rows, n_columns, n_columns * kith_type_size(type),
+                         NULL,   NULL};
+}
+
+static inline bool kith_matrix_is_sparse(const kith_matrix *matrix)
+{
+    return matrix->row_starts != NULL;
+}
+
 static inline size_t kith_matrix_stride(const kith_matrix *matrix)
 {
     return matrix->stride_bytes ? matrix->stride_bytes
@@ -13,6 +26,25 @@ static inline size_t kith_matrix_stride(const kith_matrix *matrix)
 static inline const void *kith_matrix_row(const kith_matrix *matrix, size_t row)
 {
     return (const char *)matrix->values + row * kith_matrix_stride(matrix);
+}
+
+typedef struct {
+    const void *values;
+    const int32_t *columns;
+    size_t n;
+} kith_sparse_row;
+
+static inline kith_sparse_row kith_matrix_sparse_row(const kith_matrix *matrix, size_t row)
+{
+    size_t start = (size_t)matrix->row_starts[row];
+    return (kith_sparse_row){(const char *)matrix->values + start * kith_type_size(matrix->type),
+                             matrix->columns + start, (size_t)matrix->row_starts[row + 1] - start};
+}
+
+/* Of a sparse matrix. */
+static inline size_t kith_matrix_count_stored(const kith_matrix *matrix)
+{
+    return (size_t)(matrix->row_starts[matrix->n_rows] - matrix->row_starts[0]);
 }
 
 static inline double kith_value_get(const void *values, kith_type type, size_t i)

@@ -1,6 +1,6 @@
 target_sources(kith_core PRIVATE
-    check.c choose.c duplicates.c found.c index.c queue.c results.c ruler.c scan.c search.c
-    segment.c splits.c
+    check.c choose.c duplicates.c found.c index.c inverted.c queue.c results.c rows.c ruler.c scan.c
+    search.c segment.c sparse.c splits.c
     filter/build.c filter/directions.c filter/embedding.c filter/projection.c filter/views.c
     filter/walk.c
     metrics/cosine.c metrics/haversine.c metrics/minkowski.c metrics/norms.c)

@@ -36,27 +36,63 @@ static bool inspect(void *context, size_t first, size_t end, kith_scratch *scrat
     return true;
 }
 
+static kith_status check_value(double value, const char *noun, size_t row, size_t column,
+                               kith_error *error)
+{
+    if (!isfinite(value))
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s %zu, column %zu is %s: every value must be finite", noun, row, column,
+                         isnan(value) ? "NaN" : "infinity");
+    if (fabs(value) > DBL_MAX / 2)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s %zu, column %zu is %g: distances would overflow float64", noun, row,
+                         column, value);
+    return KITH_OK;
+}
+
 static kith_status name_bad_value(const kith_matrix *matrix, const char *noun, kith_error *error)
 {
     for (size_t row = 0; row < matrix->n_rows; row++)
         for (size_t j = 0; j < matrix->n_columns; j++) {
             double value = kith_value_get(kith_matrix_row(matrix, row), matrix->type, j);
-            if (!isfinite(value))
-                return kith_fail(error, KITH_ERR_DATA,
-                                 "%s %zu, column %zu is %s: every value must be finite", noun, row,
-                                 j, isnan(value) ? "NaN" : "infinity");
-            if (fabs(value) > DBL_MAX / 2)
-                return kith_fail(error, KITH_ERR_DATA,
-                                 "%s %zu, column %zu is %g: distances would overflow float64", noun,
-                                 row, j, value);
+            if (check_value(value, noun, row, j, error) != KITH_OK)
+                return KITH_ERR_DATA;
         }
     return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun);
+}
+
+static kith_status check_sparse(const kith_matrix *matrix, const char *noun, kith_error *error)
+{
+    for (size_t row = 0; row < matrix->n_rows; row++)
+        if (matrix->row_starts[row] < 0 || matrix->row_starts[row + 1] < matrix->row_starts[row])
+            return kith_fail(error, KITH_ERR_ARGUMENT, "sparse %s %zu ends before it starts", noun,
+                             row);
+    if (kith_matrix_count_stored(matrix) > 0 && (!matrix->values || !matrix->columns))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the sparse %s matrix's values or columns are NULL", noun);
+    for (size_t row = 0; row < matrix->n_rows; row++) {
+        kith_sparse_row entries = kith_matrix_sparse_row(matrix, row);
+        for (size_t i = 0; i < entries.n; i++) {
+            int32_t column = entries.columns[i];
+            if (column <= (i > 0 ? entries.columns[i - 1] : -1) ||
+                (size_t)column >= matrix->n_columns)
+                return kith_fail(
+                    error, KITH_ERR_ARGUMENT,
+                    "sparse %s %zu lists column %d: its columns must ascend from 0 to %zu", noun,
+                    row, (int)column, matrix->n_columns - 1);
+            double value = kith_value_get(entries.values, matrix->type, i);
+            if (check_value(value, noun, row, (size_t)column, error) != KITH_OK)
+                return KITH_ERR_DATA;
+        }
+    }
+    return KITH_OK;
 }
 
 static kith_status check_shape(const kith_matrix *matrix, const char *noun, size_t n_columns,
                                kith_error *error)
 {
-    if (!matrix || (!matrix->values && matrix->n_rows > 0 && matrix->n_columns > 0))
+    if (!matrix || (!matrix->values && !kith_matrix_is_sparse(matrix) && matrix->n_rows > 0 &&
+                    matrix->n_columns > 0))
         return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix or its values are NULL", noun);
     if ((unsigned)matrix->type > KITH_UINT8)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_type", (int)matrix->type);
@@ -85,6 +121,8 @@ kith_status kith_matrix_check(const kith_kernels *kernels, const kith_matrix *gi
         return status;
     *matrix = *given;
     matrix->stride_bytes = kith_matrix_stride(given);
+    if (kith_matrix_is_sparse(matrix))
+        return check_sparse(matrix, noun, error);
     if (matrix->type == KITH_UINT8)
         return KITH_OK;
 

@@ -23,6 +23,8 @@ const kith_engine *kith_choose_engine(const kith_ruler *ruler, const kith_segmen
     const kith_engine *asked = algorithms[algorithm].engine;
     if (asked && asked->can_serve(ruler))
         return asked;
+    if (kith_inverted_engine.can_serve(ruler))
+        return &kith_inverted_engine;
     if (segment->n_points > FEW_POINTS && kith_filter_engine.can_serve(ruler))
         return &kith_filter_engine;
     return &kith_scan_engine;

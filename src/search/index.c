@@ -8,32 +8,29 @@
 #include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
+#include "search/rows.h"
 
 #include <inttypes.h>
 
-static void copy_row(const kith_matrix *source, size_t row, kith_type type, void *target)
+/* Writes the rows of the segments from `first` on. */
+static void copy_segments(const kith_index *index, size_t first, const kith_matrix *target)
 {
-    const void *values = kith_matrix_row(source, row);
-    if (source->type == type)
-        memcpy(target, values, source->n_columns * kith_type_size(type));
-    else
-        for (size_t j = 0; j < source->n_columns; j++)
-            kith_value_set(target, type, j, kith_value_get(values, source->type, j));
-}
-
-/* Writes the rows of the segments from `first` on, in order. */
-static void copy_segments(const kith_index *index, size_t first, kith_type type, char *values)
-{
-    size_t row_bytes = index->ruler.n_columns * kith_type_size(type);
     for (size_t s = first; s < index->n_segments; s++) {
         const kith_segment *segment = &index->segments[s];
         for (size_t position = 0, i = 0; position < segment->n_points; position++)
-            for (; i < kith_segment_start(segment, position + 1); i++) {
-                size_t row = kith_segment_row(segment, i) - index->segments[first].first_row;
-                copy_row(&segment->storage, kith_segment_storage_row(segment, position), type,
-                         values + row * row_bytes);
-            }
+            for (; i < kith_segment_start(segment, position + 1); i++)
+                kith_rows_put(&segment->storage, kith_segment_storage_row(segment, position),
+                              target,
+                              kith_segment_row(segment, i) - index->segments[first].first_row);
     }
+}
+
+static size_t count_stored(const kith_index *index, size_t first_segment)
+{
+    size_t n_values = 0;
+    for (size_t s = first_segment; index->ruler.is_sparse && s < index->n_segments; s++)
+        n_values += kith_matrix_count_stored(&index->segments[s].storage);
+    return n_values;
 }
 
 static kith_type widest_type(const kith_index *index, size_t first_segment)
@@ -57,24 +54,30 @@ static size_t count_segments_kept(const kith_index *index, size_t n_new_rows)
     return n_kept;
 }
 
-/* Builds one segment from those after the first n_kept, and `rows`. */
+/* Builds one segment, in the index's form, from those after the first n_kept and from `rows`. */
 static kith_status build_merged(const kith_index *index, size_t n_kept, const kith_matrix *rows,
                                 kith_job *job, kith_segment *segment)
 {
-    size_t first_row = index->segments[n_kept].first_row;
+    const bool is_sparse = index->ruler.is_sparse;
+    size_t first_row =
+        n_kept < index->n_segments ? index->segments[n_kept].first_row : index->n_rows;
     size_t n_old = index->n_rows - first_row;
     kith_type type = kith_type_wider(rows->type, widest_type(index, n_kept));
-    size_t row_bytes = rows->n_columns * kith_type_size(type);
-    char *values = kith_allocate(n_old + rows->n_rows, row_bytes);
-    if (!values)
+    kith_matrix merged = kith_matrix_dense(NULL, type, n_old + rows->n_rows, rows->n_columns);
+    size_t n_values = count_stored(index, n_kept);
+    for (size_t row = 0; is_sparse && row < rows->n_rows; row++)
+        n_values += kith_row_count_values(rows, row);
+    void *block = kith_allocate(kith_rows_bytes(&merged, is_sparse, n_values), 1);
+    if (!block)
         return KITH_ERR_MEMORY;
-    copy_segments(index, n_kept, type, values);
+
+    merged = kith_rows_lay_out(&merged, is_sparse, n_values, block);
+    copy_segments(index, n_kept, &merged);
     for (size_t row = 0; row < rows->n_rows; row++)
-        copy_row(rows, row, type, values + (n_old + row) * row_bytes);
-    kith_matrix merged = {values, type, n_old + rows->n_rows, rows->n_columns, row_bytes};
+        kith_rows_put(rows, row, &merged, n_old + row);
     kith_status status = kith_segment_build(&index->ruler, &merged, first_row, index->algorithm,
                                             false, job, segment);
-    free(values);
+    free(block);
     return status;
 }
 
@@ -101,7 +104,7 @@ static kith_status append(kith_index *index, const kith_matrix *rows, bool borro
     if (!reserve_bits(index, index->n_rows + rows->n_rows) ||
         !kith_reserve(&index->segments, &index->segments_capacity, n_kept + 1, sizeof segment))
         status = KITH_ERR_MEMORY;
-    else if (n_kept < index->n_segments)
+    else if (n_kept < index->n_segments || kith_matrix_is_sparse(rows) != index->ruler.is_sparse)
         status = build_merged(index, n_kept, rows, job, &segment);
     else
         status = kith_segment_build(&index->ruler, rows, index->n_rows, index->algorithm, borrow,
@@ -134,8 +137,7 @@ static kith_status fill(kith_index *index, const kith_matrix *given,
     if (status == KITH_OK)
         status = kith_matrix_check(index->isa->kernels, given, "row", 0, &job, &rows, error);
     if (status == KITH_OK)
-        status = kith_ruler_init(&options->space, rows.n_columns, index->isa->kernels,
-                                 &index->ruler, error);
+        status = kith_ruler_init(&options->space, &rows, index->isa->kernels, &index->ruler, error);
     return status == KITH_OK ? append(index, &rows, options->borrow, &job, error) : status;
 }
 
@@ -223,6 +225,8 @@ kith_index_info kith_index_describe(const kith_index *index)
                             .n_removed = index->n_removed,
                             .n_columns = index->ruler.n_columns,
                             .n_segments = index->n_segments,
+                            .is_sparse = index->ruler.is_sparse,
+                            .n_values = count_stored(index, 0),
                             .n_bytes = sizeof *index + index->removed_capacity * sizeof(uint64_t),
                             .type = widest_type(index, 0),
                             .algorithm = largest->engine->algorithm,
@@ -233,7 +237,12 @@ kith_index_info kith_index_describe(const kith_index *index)
     return info;
 }
 
-void kith_index_copy_rows(const kith_index *index, void *values)
+void kith_index_copy_rows(const kith_index *index, void *values, int64_t *row_starts,
+                          int32_t *columns)
 {
-    copy_segments(index, 0, widest_type(index, 0), values);
+    kith_matrix target =
+        kith_matrix_dense(values, widest_type(index, 0), index->n_rows, index->ruler.n_columns);
+    target.row_starts = index->ruler.is_sparse ? row_starts : NULL;
+    target.columns = columns;
+    copy_segments(index, 0, &target);
 }

@@ -1,5 +1,6 @@
 #include "search/queue.h"
 
+#include "base/matrix.h"
 #include "base/memory.h"
 
 /* Larger chunks put closer queries together; each costs 40 bytes. */
@@ -76,7 +77,8 @@ static kith_status issue_queries(kith_queue *queue, kith_job *job)
 {
     const size_t n = queue->n_tickets;
     const kith_segment *segment = kith_index_largest_segment(queue->index);
-    if (!segment->is_ordered || n <= segment->engine->batch_queries) {
+    if (!segment->is_ordered || kith_matrix_is_sparse(queue->queries) ||
+        n <= segment->engine->batch_queries) {
         for (size_t i = 0; i < n; i++)
             queue->tickets[i] = ticket_for(queue, i);
         return KITH_OK;

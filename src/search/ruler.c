@@ -36,7 +36,7 @@ static kith_status check_space(const kith_space *space, size_t n_columns, kith_e
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "haversine needs 2 columns, latitude and longitude, but there are %zu",
                          n_columns);
-    for (size_t j = 0; j < n_columns; j++) {
+    for (size_t j = 0; (space->weights || space->is_category) && j < n_columns; j++) {
         double weight = space->weights ? space->weights[j] : 1;
         if (!(weight >= 0) || isinf(weight))
             return kith_fail(error, KITH_ERR_ARGUMENT,
@@ -69,8 +69,8 @@ static bool is_category(const kith_space *space, size_t column)
 static bool copy_weights(const kith_space *space, kith_ruler *ruler)
 {
     bool has_weights = false;
-    bool has_categories = false;
-    for (size_t j = 0; j < ruler->n_columns; j++) {
+    bool has_categories = is_category(space, 0);
+    for (size_t j = 0; (space->weights || space->is_category) && j < ruler->n_columns; j++) {
         has_weights |= space->weights && space->weights[j] != 1;
         has_categories |= is_category(space, j);
     }
@@ -101,9 +101,10 @@ static bool copy_weights(const kith_space *space, kith_ruler *ruler)
     return true;
 }
 
-kith_status kith_ruler_init(const kith_space *space, size_t n_columns, const kith_kernels *kernels,
-                            kith_ruler *ruler, kith_error *error)
+kith_status kith_ruler_init(const kith_space *space, const kith_matrix *rows,
+                            const kith_kernels *kernels, kith_ruler *ruler, kith_error *error)
 {
+    const size_t n_columns = rows->n_columns;
     kith_status status = check_space(space, n_columns, error);
     if (status != KITH_OK)
         return status;
@@ -112,7 +113,8 @@ kith_status kith_ruler_init(const kith_space *space, size_t n_columns, const kit
                           .n_columns = n_columns,
                           .n_padded = kith_round_up(n_columns, KITH_LANES),
                           .p = space->p,
-                          .on_earth = space->on_earth};
+                          .on_earth = space->on_earth,
+                          .is_sparse = kith_matrix_is_sparse(rows)};
     if (!copy_weights(space, ruler))
         return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu weights", n_columns);
     return KITH_OK;

@@ -45,14 +45,15 @@ struct kith_ruler {
     size_t n_columns, n_padded;
     double p;
     bool on_earth;
+    bool is_sparse; /* the rows that it measures */
     /* As in kith_pairs. A category has a weight of 0, and its mismatch carries the given one. */
     double *weights, *mismatches;
     double *category_weights; /* as given, and 0 for numbers; NULL with `mismatches` */
     double total_weight;
 };
 
-kith_status kith_ruler_init(const kith_space *space, size_t n_columns, const kith_kernels *kernels,
-                            kith_ruler *ruler, kith_error *error);
+kith_status kith_ruler_init(const kith_space *space, const kith_matrix *rows,
+                            const kith_kernels *kernels, kith_ruler *ruler, kith_error *error);
 void kith_ruler_release(kith_ruler *ruler);
 
 /* `point->values` has room for n_padded. */

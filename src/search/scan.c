@@ -21,13 +21,17 @@ static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *s
 static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, size_t k)
 {
     (void)k;
+    if (ruler->is_sparse)
+        return 100 * (double)segment->n_points;
     return (double)segment->n_points *
            (2 + (double)ruler->n_columns * ruler->metric->column_nanoseconds);
 }
 
 static bool search(const kith_segment *segment, kith_batch *batch)
 {
-    size_t row_bytes = segment->storage.n_columns * kith_type_size(segment->storage.type);
+    size_t n_values =
+        batch->ruler->is_sparse ? segment->longest_row + 1 : segment->storage.n_columns;
+    size_t row_bytes = n_values * kith_type_size(segment->storage.type);
     size_t block_rows = kith_min(kith_round_up(BLOCK_BYTES / row_bytes + 1, 4), KITH_MAX_PICKS);
     size_t first = segment->n_points * batch->part / batch->n_parts;
     size_t end = segment->n_points * (batch->part + 1) / batch->n_parts;

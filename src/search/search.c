@@ -1,9 +1,12 @@
 /* A search: threads take batches of queries through every segment. If there are too few queries
  * to go round, each thread takes them all through its own part of the rows. */
 #include "base/error.h"
+#include "base/matrix.h"
 #include "base/memory.h"
 #include "search/queue.h"
 #include "search/results.h"
+#include "search/rows.h"
+#include "search/sparse.h"
 
 #include <inttypes.h>
 
@@ -23,6 +26,56 @@ typedef struct {
     size_t n_threads;
 } search;
 
+/* Points the queries at copies that are sparse or dense, as the index is. */
+static bool convert_queries(kith_batch *batch)
+{
+    const bool is_sparse = batch->ruler->is_sparse;
+    size_t n_values = 0;
+    for (size_t i = 0; is_sparse && i < batch->n_queries; i++)
+        n_values += kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row);
+    kith_matrix shape = *batch->queries[0].matrix;
+    shape.n_rows = batch->n_queries;
+    kith_matrix *copy = kith_scratch_take(batch->scratch, 1, sizeof *copy);
+    void *block =
+        kith_scratch_take(batch->scratch, kith_rows_bytes(&shape, is_sparse, n_values), 1);
+    if (batch->scratch->failed)
+        return false;
+    *copy = kith_rows_lay_out(&shape, is_sparse, n_values, block);
+    for (size_t i = 0; i < batch->n_queries; i++) {
+        kith_query *query = &batch->queries[i];
+        kith_rows_put(query->matrix, query->matrix_row, copy, i);
+        query->matrix = copy;
+        query->matrix_row = i;
+    }
+    return true;
+}
+
+static bool load_points(kith_batch *batch)
+{
+    const kith_ruler *ruler = batch->ruler;
+    double *values =
+        kith_scratch_take(batch->scratch, batch->n_queries, ruler->n_padded * sizeof *values);
+    for (size_t i = 0; values && i < batch->n_queries; i++) {
+        kith_query *query = &batch->queries[i];
+        query->point.values = values + i * ruler->n_padded;
+        kith_ruler_load(ruler, query->matrix, query->matrix_row, &query->point);
+    }
+    return values;
+}
+
+static bool take_sparse_work(const kith_index *index, kith_batch *batch)
+{
+    size_t longest = 0;
+    for (size_t s = 0; s < index->n_segments; s++)
+        longest = kith_max(longest, index->segments[s].longest_row);
+    for (size_t i = 0; i < batch->n_queries; i++)
+        longest = kith_max(
+            longest, kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row));
+    batch->sparse_work = kith_scratch_take(
+        batch->scratch, kith_sparse_work_size(batch->ruler, 2 * longest), sizeof(double));
+    return batch->sparse_work;
+}
+
 static bool load_batch(search *self, size_t first, size_t end, kith_scratch *scratch,
                        kith_batch *batch)
 {
@@ -30,7 +83,6 @@ static bool load_batch(search *self, size_t first, size_t end, kith_scratch *scr
     size_t n = end - first;
     size_t capacity = kith_found_capacity(self->results.neighbours.k);
     kith_query *queries = kith_scratch_take(scratch, n, sizeof *queries);
-    double *values = kith_scratch_take(scratch, n, ruler->n_padded * sizeof *values);
     kith_hit *hits = kith_scratch_take(scratch, n, capacity * sizeof *hits);
     if (scratch->failed)
         return false;
@@ -39,10 +91,8 @@ static bool load_batch(search *self, size_t first, size_t end, kith_scratch *scr
         queries[i] = (kith_query){
             .matrix = ticket->matrix,
             .matrix_row = ticket->matrix_row,
-            .point.values = values + i * ruler->n_padded,
             .excluded = self->excluded ? self->excluded[ticket->number] : ticket->own_row,
             .found = kith_results_start_list(&self->results, hits + i * capacity)};
-        kith_ruler_load(ruler, ticket->matrix, ticket->matrix_row, &queries[i].point);
     }
     *batch = (kith_batch){.ruler = ruler,
                           .removed = self->index->n_removed ? self->index->removed : NULL,
@@ -51,7 +101,9 @@ static bool load_batch(search *self, size_t first, size_t end, kith_scratch *scr
                           .n_parts = 1,
                           .job = &self->job,
                           .scratch = scratch};
-    return true;
+    if (kith_matrix_is_sparse(queries[0].matrix) != ruler->is_sparse && !convert_queries(batch))
+        return false;
+    return ruler->is_sparse ? take_sparse_work(self->index, batch) : load_points(batch);
 }
 
 static bool search_segments(search *self, const kith_batch *shared)
@@ -145,7 +197,7 @@ static kith_status search_chunk(search *self)
     self->n_threads = kith_job_threads(&self->job, (double)n * nanoseconds);
 
     const kith_engine *engine = kith_index_largest_segment(index)->engine;
-    size_t query_bytes = 16 * index->ruler.n_padded + 64 * k;
+    size_t query_bytes = (index->ruler.is_sparse ? 0 : 16 * index->ruler.n_padded) + 64 * k + 64;
     size_t largest_batch = kith_min(engine->batch_queries, BATCH_BYTES / query_bytes + 1);
     if (self->n_threads > 1 && n < 2 * self->n_threads && n <= largest_batch &&
         engine->can_split_rows)

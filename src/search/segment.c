@@ -3,6 +3,8 @@
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "search/choose.h"
+#include "search/rows.h"
+#include "search/sparse.h"
 
 kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
                                kith_algorithm algorithm, bool borrow, kith_job *job,
@@ -13,8 +15,10 @@ kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows,
                               .n_points = rows->n_rows,
                               .storage = *rows,
                               .stays_borrowed = borrow};
+    for (size_t row = 0; ruler->is_sparse && row < rows->n_rows; row++)
+        segment->longest_row = kith_max(segment->longest_row, kith_matrix_sparse_row(rows, row).n);
     /* The plain scan stays plain, as the standard that the others are held to. */
-    if (algorithm != KITH_BRUTE && !borrow) {
+    if (algorithm != KITH_BRUTE && !borrow && !ruler->is_sparse) {
         kith_status status = kith_segment_group_duplicates(job, segment);
         if (status != KITH_OK)
             return status;
@@ -36,8 +40,20 @@ size_t kith_segment_bytes(const kith_segment *segment)
 {
     size_t n_numbers =
         (segment->rows ? segment->n_rows : 0) + (segment->row_starts ? segment->n_points : 0);
-    return (segment->owned ? segment->n_points * segment->storage.stride_bytes : 0) +
-           n_numbers * sizeof(uint32_t) + segment->n_state_bytes;
+    const kith_matrix *storage = &segment->storage;
+    bool is_sparse = kith_matrix_is_sparse(storage);
+    size_t n_row_bytes =
+        kith_rows_bytes(storage, is_sparse, is_sparse ? kith_matrix_count_stored(storage) : 0);
+    return (segment->owned ? n_row_bytes : 0) + n_numbers * sizeof(uint32_t) +
+           segment->n_state_bytes;
+}
+
+void *kith_segment_allocate(kith_segment *segment, size_t n, size_t item_bytes, bool *ok)
+{
+    void *memory = kith_allocate(n, item_bytes);
+    segment->n_state_bytes += n * item_bytes;
+    *ok = *ok && memory;
+    return memory;
 }
 
 typedef struct {
@@ -73,9 +89,22 @@ static kith_status copy_points(kith_job *job, const uint32_t *order, kith_segmen
                                               5 + 0.1 * (double)row_bytes, gather, &copy);
     free(segment->owned);
     segment->owned = copy.target;
-    *storage =
-        (kith_matrix){copy.target, storage->type, segment->n_points, storage->n_columns, row_bytes};
+    *storage = kith_matrix_dense(copy.target, storage->type, segment->n_points, storage->n_columns);
     return status;
+}
+
+/* Sparse rows stay in their order. */
+static kith_status copy_sparse_rows(kith_segment *segment)
+{
+    const kith_matrix source = segment->storage;
+    size_t n_values = kith_matrix_count_stored(&source);
+    segment->owned = kith_allocate(kith_rows_bytes(&source, true, n_values), 1);
+    if (!segment->owned)
+        return KITH_ERR_MEMORY;
+    segment->storage = kith_rows_lay_out(&source, true, n_values, segment->owned);
+    for (size_t row = 0; row < source.n_rows; row++)
+        kith_rows_put(&source, row, &segment->storage, row);
+    return KITH_OK;
 }
 
 static bool reorder_duplicates(const uint32_t *order, kith_segment *segment)
@@ -104,7 +133,8 @@ kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *s
 {
     kith_status status = KITH_OK;
     if (!segment->stays_borrowed && (order || !segment->owned))
-        status = copy_points(job, order, segment);
+        status = kith_matrix_is_sparse(&segment->storage) ? copy_sparse_rows(segment)
+                                                          : copy_points(job, order, segment);
     if (!segment->row_starts) {
         segment->rows = order;
         return status;
@@ -115,7 +145,7 @@ kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *s
     return status;
 }
 
-static void offer_point(const kith_segment *segment, size_t position, double distance,
+void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
                         const kith_batch *batch, kith_query *query)
 {
     size_t end = kith_segment_start(segment, position + 1);
@@ -129,27 +159,35 @@ static void offer_point(const kith_segment *segment, size_t position, double dis
     }
 }
 
-void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
-                          size_t n_picks, kith_batch *batch, kith_query *query)
+static void measure_dense(const kith_segment *segment, size_t first, const uint32_t *picks,
+                          size_t n_picks, const kith_ruler *ruler, const kith_point *point,
+                          double *distances)
 {
-    if (n_picks == 0)
-        return;
-    const kith_ruler *ruler = batch->ruler;
     kith_matrix rows = segment->storage;
-    const uint32_t *storage_picks = picks;
     uint32_t translated[KITH_MAX_PICKS];
     if (segment->owned || !segment->rows) {
         rows.values = kith_matrix_row(&rows, first);
     } else {
         for (size_t i = 0; i < n_picks; i++)
             translated[i] = segment->rows[first + picks[i]];
-        storage_picks = translated;
+        picks = translated;
     }
+    ruler->metric->measure(ruler, point, &rows, picks, n_picks, distances);
+}
 
+void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
+                          size_t n_picks, kith_batch *batch, kith_query *query)
+{
     double distances[KITH_MAX_PICKS];
-    ruler->metric->measure(ruler, &query->point, &rows, storage_picks, n_picks, distances);
+    if (batch->ruler->is_sparse)
+        for (size_t i = 0; i < n_picks; i++)
+            distances[i] =
+                kith_sparse_measure(batch->ruler, query->matrix, query->matrix_row,
+                                    &segment->storage, first + picks[i], batch->sparse_work);
+    else if (n_picks > 0)
+        measure_dense(segment, first, picks, n_picks, batch->ruler, &query->point, distances);
     batch->n_measured += n_picks;
     for (size_t i = 0; i < n_picks; i++)
         if (distances[i] <= query->found.limit.distance)
-            offer_point(segment, first + picks[i], distances[i], batch, query);
+            kith_segment_offer(segment, first + picks[i], distances[i], batch, query);
 }

@@ -20,7 +20,8 @@ typedef struct {
     kith_matrix storage; /* with its stride filled in */
     void *owned;         /* the storage's values, unless they are the caller's */
     bool stays_borrowed;
-    bool is_ordered; /* near points have near positions, and the engine can locate a query */
+    size_t longest_row; /* in stored values, if it is sparse */
+    bool is_ordered;    /* near points have near positions, and the engine can locate a query */
     /* Row numbers less first_row, by position; NULL if they are the positions. If there are
      * duplicates, position i has rows[row_starts[i]] up to rows[row_starts[i + 1]], ascending. */
     uint32_t *rows, *row_starts;
@@ -33,7 +34,7 @@ typedef struct {
 typedef struct {
     const kith_matrix *matrix; /* where the raw query is */
     size_t matrix_row;
-    kith_point point;
+    kith_point point; /* unless the index is sparse */
     int64_t excluded;
     kith_found found;
 } kith_query;
@@ -50,6 +51,7 @@ typedef struct {
     size_t part, n_parts; /* other threads take the other parts of each segment */
     kith_job *job;
     kith_scratch *scratch;
+    double *sparse_work;
     uint64_t n_measured, n_sifted; /* pairs */
 } kith_batch;
 
@@ -72,7 +74,7 @@ struct kith_engine {
     bool (*search)(const kith_segment *segment, kith_batch *batch);
 };
 
-extern const kith_engine kith_scan_engine, kith_filter_engine;
+extern const kith_engine kith_scan_engine, kith_filter_engine, kith_inverted_engine;
 
 /* `rows` has its stride filled in. Release the segment even after a failure. */
 kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
@@ -80,6 +82,9 @@ kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows,
                                kith_segment *segment);
 void kith_segment_release(kith_segment *segment);
 size_t kith_segment_bytes(const kith_segment *segment);
+
+/* Memory for an engine's state, which the engine frees. A failure clears `ok`. */
+void *kith_segment_allocate(kith_segment *segment, size_t n, size_t item_bytes, bool *ok);
 
 /* Makes identical rows one point, if a sample shows that many are. */
 kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment);
@@ -108,6 +113,10 @@ static inline bool kith_is_removed(const uint64_t *removed, size_t row)
 {
     return removed && removed[row / 64] >> row % 64 & 1;
 }
+
+/* Offers the rows of a point whose distance is known. */
+void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
+                        const kith_batch *batch, kith_query *query);
 
 /* Measures the points at first + picks[i], at most KITH_MAX_PICKS, and offers their rows. */
 void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,

@@ -135,7 +135,7 @@ static kith_status read_values(kith_reading *reading, const kith_array *array, k
     size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
     kith_type type = holding_type(array);
     void *values = kith_allocate(n_rows * n_columns, kith_type_size(type));
-    table->array = (kith_matrix){values, type, n_rows, n_columns, 0};
+    table->array = (kith_matrix){values, type, n_rows, .n_columns = n_columns};
     size_t n_block_items = kith_divide_up(reading->block_bytes, array->item_bytes);
     uint8_t *block = kith_allocate(n_block_items, array->item_bytes);
     kith_status status = values && block

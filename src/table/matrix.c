@@ -178,6 +178,6 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
         return status;
     }
     *storage = self.values;
-    *out = (kith_matrix){self.values, self.type, chosen->n_rows, chosen->n_columns, 0};
+    *out = (kith_matrix){self.values, self.type, chosen->n_rows, chosen->n_columns, .stride_bytes = 0};
     return KITH_OK;
 }

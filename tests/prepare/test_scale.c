@@ -86,8 +86,8 @@ static void type_and_threads_change_no_bit(void **state)
         floats[i] = bytes[i] = (uint8_t)kith_random_below(&random, 1 + i % N_COLUMNS % 256);
     for (kith_scale scale = KITH_SCALE_STANDARD; scale <= KITH_SCALE_MINMAX; scale++) {
         double one[N_COLUMNS], many[N_COLUMNS];
-        kith_matrix a = {bytes, KITH_UINT8, N_ROWS, N_COLUMNS, 0};
-        kith_matrix b = {floats, KITH_FLOAT32, N_ROWS, N_COLUMNS, 0};
+        kith_matrix a = {bytes, KITH_UINT8, N_ROWS, .n_columns = N_COLUMNS};
+        kith_matrix b = {floats, KITH_FLOAT32, N_ROWS, .n_columns = N_COLUMNS};
         assert_int_equal(kith_scale_fit(&a, NULL, &(kith_run){.n_threads = 1}, &scale, one, NULL),
                          KITH_OK);
         assert_int_equal(kith_scale_fit(&b, NULL, &(kith_run){.n_threads = 3}, &scale, many, NULL),

@@ -66,6 +66,20 @@ kith_matrix slice(const kith_matrix *matrix, size_t first, size_t n_rows)
     return part;
 }
 
+kith_space make_space(uint64_t seed, size_t n_columns, double *weights, bool *is_category)
+{
+    kith_random random = {~seed};
+    for (size_t j = 0; j < n_columns; j++) {
+        weights[j] = kith_random_below(&random, 8) ? 3 * kith_random_unit(&random) : 0;
+        is_category[j] = kith_random_below(&random, 3) == 0;
+    }
+    kith_space space = {.metric = seed % KITH_N_METRICS, .p = 0.5 + (double)(seed % 4)};
+    size_t form = space.metric == KITH_HAVERSINE ? 0 : kith_random_below(&random, 3);
+    space.weights = form > 0 ? weights : NULL;
+    space.is_category = form > 1 && space.metric != KITH_COSINE ? is_category : NULL;
+    return space;
+}
+
 static void assert_ok(kith_status status, const kith_error *error)
 {
     if (status != KITH_OK)

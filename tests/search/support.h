@@ -28,6 +28,9 @@ kith_matrix make_matrix(data_shape shape, kith_type type, size_t n_rows, size_t 
 void free_matrix(kith_matrix *matrix);
 kith_matrix slice(const kith_matrix *matrix, size_t first, size_t n_rows);
 
+/* Seeds go through the metrics in turn, some with weights and categories, kept in the arrays. */
+kith_space make_space(uint64_t seed, size_t n_columns, double *weights, bool *is_category);
+
 /* These fail the test if the call does. */
 kith_index *must_index(const kith_matrix *rows, kith_index_options options);
 kith_neighbours must_search(const kith_index *index, const kith_matrix *queries, size_t k,

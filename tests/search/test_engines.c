@@ -64,14 +64,7 @@ static void random_problems_have_one_answer(void **state)
         kith_random random = {seed};
         double weights[MAX_COLUMNS];
         bool is_category[MAX_COLUMNS];
-        for (size_t j = 0; j < MAX_COLUMNS; j++) {
-            weights[j] = kith_random_below(&random, 8) ? 3 * kith_random_unit(&random) : 0;
-            is_category[j] = kith_random_below(&random, 3) == 0;
-        }
-        kith_space space = {.metric = seed % KITH_N_METRICS, .p = 0.5 + (double)(seed % 4)};
-        size_t form = space.metric == KITH_HAVERSINE ? 0 : kith_random_below(&random, 3);
-        space.weights = form > 0 ? weights : NULL;
-        space.is_category = form > 1 && space.metric != KITH_COSINE ? is_category : NULL;
+        kith_space space = make_space(seed, MAX_COLUMNS, weights, is_category);
         bool is_slow = space.metric == KITH_MINKOWSKI;
         size_t n_columns = 1 + kith_random_below(&random, seed % 2 || is_slow ? 6 : MAX_COLUMNS);
         size_t n_rows = 1 + kith_random_below(&random, seed % 3 || is_slow ? 300 : 4000);

@@ -31,7 +31,7 @@ static void added_rows_give_the_answer_of_a_fresh_index(void **state)
         assert_identical(must_search(index, &queries, 9, defaults), &expected);
         static double copy[N][N_COLUMNS];
         assert_int_equal(kith_index_describe(index).type, KITH_FLOAT64);
-        kith_index_copy_rows(index, copy);
+        kith_index_copy_rows(index, copy, NULL, NULL);
         assert_memory_equal(copy, all.values, sizeof copy);
         kith_index_free(index);
     }

@@ -1,4 +1,5 @@
 /* Building a filter: fit it to a sample, order the points, code them, and try it out. */
+#include "base/matrix.h"
 #include "base/select.h"
 #include "search/filter/filter.h"
 
@@ -17,7 +18,7 @@ typedef struct {
 static bool can_serve(const kith_ruler *ruler)
 {
     size_t most = ruler->category_weights ? MAX_COLUMNS / 16 : MAX_COLUMNS;
-    return ruler->metric->reach && ruler->n_columns <= most;
+    return !ruler->is_sparse && ruler->metric->reach && ruler->n_columns <= most;
 }
 
 static void set_coding(const builder *self, kith_coding coding)
@@ -109,7 +110,7 @@ static kith_status order_points(builder *self, kith_job *job, uint32_t **order)
     self->keys = kith_allocate(n, KITH_BOX_AXES * sizeof(float));
     if (!self->keys)
         return KITH_ERR_MEMORY;
-    kith_matrix keys = {self->keys, KITH_FLOAT32, n, KITH_BOX_AXES, 0};
+    kith_matrix keys = kith_matrix_dense(self->keys, KITH_FLOAT32, n, KITH_BOX_AXES);
     kith_status status = kith_parallel_ranges(
         job, n, 1020, 20 + 0.5 * (double)self->ruler->n_columns, find_keys, self);
     if (status == KITH_OK)
@@ -202,15 +203,6 @@ static bool code_points(void *context, size_t first, size_t end, kith_scratch *s
     return true;
 }
 
-/* NULL on failure, which also clears `ok`. */
-static void *allocate_state(kith_segment *segment, size_t n, size_t item_bytes, bool *ok)
-{
-    void *memory = kith_allocate(n, item_bytes);
-    segment->n_state_bytes += n * item_bytes;
-    *ok = *ok && memory;
-    return memory;
-}
-
 static void release_codes(kith_filter *filter)
 {
     free(filter->panels);
@@ -230,15 +222,16 @@ static kith_status make_codes(builder *self, kith_job *job)
     bool ok = true;
     segment->n_state_bytes = filter->projection.depth * filter->projection.width * sizeof(float);
     if (filter->coding < KITH_CODING_FLOAT_2)
-        filter->panels = allocate_state(segment, kith_divide_up(n, filter->shape.rows),
-                                        filter->panel_bytes, &ok);
+        filter->panels = kith_segment_allocate(segment, kith_divide_up(n, filter->shape.rows),
+                                               filter->panel_bytes, &ok);
     if (filter->panels && filter->projection.width) {
         filter->whole_width = kith_round_up(filter->embedding.width, KITH_CODE_PAD);
-        filter->whole_codes = allocate_state(segment, n, filter->whole_width, &ok);
-        filter->whole_labels = allocate_state(segment, n, sizeof(kith_label), &ok);
+        filter->whole_codes = kith_segment_allocate(segment, n, filter->whole_width, &ok);
+        filter->whole_labels = kith_segment_allocate(segment, n, sizeof(kith_label), &ok);
     }
     if (segment->is_ordered)
-        filter->boxes = allocate_state(segment, 2 * filter->splits.n_leaves, sizeof(kith_box), &ok);
+        filter->boxes =
+            kith_segment_allocate(segment, 2 * filter->splits.n_leaves, sizeof(kith_box), &ok);
     if (!ok)
         return KITH_ERR_MEMORY;
     if (!filter->panels && !filter->boxes)
@@ -273,7 +266,7 @@ static kith_status try_out(const builder *self, kith_job *job, bool *needs_float
                                   kith_found_nearest(K, hits[i])};
         kith_ruler_load(ruler, queries[i].matrix, queries[i].matrix_row, &queries[i].point);
     }
-    kith_batch batch = {ruler, NULL, queries, N_QUERIES, 0, 1, job, &scratch, 0, 0};
+    kith_batch batch = {ruler, NULL, queries, N_QUERIES, 0, 1, job, .scratch = &scratch};
     bool ok = values && kith_filter_search(segment, &batch);
     kith_scratch_release(&scratch);
     *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_sifted / 10;

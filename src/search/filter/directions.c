@@ -1,6 +1,7 @@
 /* Subspace iteration: multiply by the sample's covariance, then orthonormalise. */
 #include "search/filter/directions.h"
 
+#include "base/matrix.h"
 #include "base/memory.h"
 #include "search/ruler.h"
 
@@ -100,7 +101,7 @@ double kith_directions_stretch(const kith_kernels *kernels, const kith_direction
 {
     assert(n <= KITH_MAX_PICKS);
     const size_t depth = directions->depth;
-    kith_matrix rows = {directions->rows, KITH_FLOAT32, n, depth, depth * sizeof(float)};
+    kith_matrix rows = kith_matrix_dense(directions->rows, KITH_FLOAT32, n, depth);
     double sums[KITH_MAX_PICKS] = {0};
     double largest = 1;
     for (size_t i = n; i-- > 0;) {

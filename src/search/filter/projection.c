@@ -35,7 +35,7 @@ static void measure_sample(const kith_kernels *kernels, const float *values, siz
 {
     for (size_t first = 0; first < HALF_SAMPLE; first += KITH_MAX_PICKS) {
         kith_matrix rows = {values + first * stride, KITH_FLOAT32, KITH_MAX_PICKS, n,
-                            stride * sizeof(float)};
+                            .stride_bytes = stride * sizeof(float)};
         kernels->distances(
             &(kith_pairs){query, NULL, NULL, &rows, kith_consecutive, KITH_MAX_PICKS}, KITH_NORM_2,
             distances + first);

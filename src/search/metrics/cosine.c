@@ -57,7 +57,7 @@ static double weighted_square(const kith_ruler *ruler, const kith_matrix *rows, 
 static void prepare(const kith_ruler *ruler, kith_point *point)
 {
     double *values = point->values;
-    kith_matrix self = {values, KITH_FLOAT64, 1, ruler->n_columns, 0};
+    kith_matrix self = kith_matrix_dense(values, KITH_FLOAT64, 1, ruler->n_columns);
     point->extra = weighted_square(ruler, &self, 0, ruler->weights);
     if (is_safe(point->extra)) {
         for (size_t j = 0; ruler->weights && j < ruler->n_columns; j++)
@@ -111,7 +111,7 @@ static double reach(const kith_ruler *ruler, double distance)
 
 double kith_cosine_inverse_length(const kith_ruler *ruler, const kith_matrix *rows, size_t row)
 {
-    kith_matrix one = {kith_matrix_row(rows, row), rows->type, 1, rows->n_columns, 0};
+    kith_matrix one = kith_matrix_dense(kith_matrix_row(rows, row), rows->type, 1, rows->n_columns);
     double square = weighted_square(ruler, &one, 0, ruler->weights);
     return is_safe(square) ? 1 / sqrt(square) : INFINITY;
 }

@@ -39,6 +39,7 @@ typedef enum {
     KITH_AUTO,
     KITH_BRUTE,  /* the plain scan */
     KITH_FILTER, /* rules rows out by cheap lower bounds, and measures the rest */
+    KITH_KDTREE, /* for few columns; serves all metrics but cosine and Hamming */
     KITH_N_ALGORITHMS,
 } kith_algorithm;
 

@@ -3,4 +3,5 @@ target_sources(kith_core PRIVATE
     search.c segment.c sparse.c splits.c
     filter/build.c filter/directions.c filter/embedding.c filter/projection.c filter/views.c
     filter/walk.c
+    kdtree/build.c kdtree/walk.c
     metrics/cosine.c metrics/haversine.c metrics/minkowski.c metrics/norms.c)

@@ -7,6 +7,7 @@ static const struct {
     [KITH_AUTO] = {"auto", NULL},
     [KITH_BRUTE] = {"brute", &kith_scan_engine},
     [KITH_FILTER] = {"filter", &kith_filter_engine},
+    [KITH_KDTREE] = {"kdtree", &kith_kdtree_engine},
 };
 
 const char *kith_algorithm_name(kith_algorithm algorithm)
@@ -25,6 +26,9 @@ const kith_engine *kith_choose_engine(const kith_ruler *ruler, const kith_segmen
         return asked;
     if (kith_inverted_engine.can_serve(ruler))
         return &kith_inverted_engine;
+    if (segment->n_points > FEW_POINTS && kith_kdtree_engine.can_serve(ruler) &&
+        ruler->n_columns <= 5)
+        return &kith_kdtree_engine;
     if (segment->n_points > FEW_POINTS && kith_filter_engine.can_serve(ruler))
         return &kith_filter_engine;
     return &kith_scan_engine;

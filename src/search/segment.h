@@ -74,7 +74,8 @@ struct kith_engine {
     bool (*search)(const kith_segment *segment, kith_batch *batch);
 };
 
-extern const kith_engine kith_scan_engine, kith_filter_engine, kith_inverted_engine;
+extern const kith_engine kith_scan_engine, kith_filter_engine, kith_kdtree_engine,
+    kith_inverted_engine;
 
 /* `rows` has its stride filled in. Release the segment even after a failure. */
 kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,

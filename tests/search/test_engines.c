@@ -136,6 +136,20 @@ static void the_float_filter_prunes_where_8_bits_cannot(void **state)
                           5, metric));
 }
 
+static void the_kd_tree_prunes(void **state)
+{
+    (void)state;
+    const kith_metric metrics[] = {KITH_EUCLIDEAN, KITH_MANHATTAN, KITH_CHEBYSHEV, KITH_MINKOWSKI,
+                                   KITH_HAVERSINE};
+    for (size_t i = 0; i < sizeof metrics / sizeof *metrics; i++) {
+        kith_space space = {metrics[i], .p = 3};
+        check_prunes(KITH_AUTO, "KD-tree",
+                     pose(BELL, KITH_FLOAT64, 1500, i ? 20 : 300, 2, space, 7, i));
+        check_prunes(KITH_AUTO, "KD-tree",
+                     pose(FAR_CLUSTERS, KITH_FLOAT32, 2500, 20, 2, space, 40, i));
+    }
+}
+
 static void copies_of_a_row_are_measured_once(void **state)
 {
     (void)state;
@@ -182,6 +196,7 @@ int main(void)
         cmocka_unit_test(the_8_bit_filter_prunes),
         cmocka_unit_test(the_projection_filter_prunes),
         cmocka_unit_test(the_float_filter_prunes_where_8_bits_cannot),
+        cmocka_unit_test(the_kd_tree_prunes),
         cmocka_unit_test(copies_of_a_row_are_measured_once),
         cmocka_unit_test(threads_share_the_rows_of_a_few_queries),
         cmocka_unit_test(a_smaller_k_or_batch_gives_part_of_the_answer),

@@ -34,19 +34,39 @@ static void tell_reading(const settings *asked, const kith_table_info *info)
                      numeral_with_commas(info->n_empty_rows).text, plural(info->n_empty_rows));
 }
 
-exit_code input_read(const settings *asked, const char *path, kith_table **table)
+/* A --skip that is meant for one file's title would cost another file its first rows. */
+static void tell_shared_skip(const settings *asked, const kith_table *table)
+{
+    const kith_table_info *info = kith_table_describe(table);
+    size_t n_lines = asked->skipped_lines.source;
+    if (asked->second && asked->skipped_lines.is_shared && n_lines > 0 && is_delimited(table) &&
+        !info->has_header)
+        tell_warning("%s: left out the first %s line%s; --skip N,M gives each file its own number",
+                     info->source, numeral_with_commas(n_lines).text, plural(n_lines));
+}
+
+static exit_code read_table(const settings *asked, const char *path, size_t n_skipped_lines,
+                            kith_table **table)
 {
     if (output_would_replace(asked->output, path))
         return refuse("-o %s would replace an input file: choose another name", asked->output);
 
     kith_table_options reading = asked->reading;
+    reading.n_skipped_lines = n_skipped_lines;
     reading.run.progress = progress_report;
     progress_begin("reading");
     kith_error error;
     exit_code code = tell_status(kith_table_read(path, &reading, table, &error), &error);
-    if (!code)
-        tell_reading(asked, kith_table_describe(*table));
-    return code;
+    if (code)
+        return code;
+    tell_reading(asked, kith_table_describe(*table));
+    tell_shared_skip(asked, *table);
+    return SUCCESS;
+}
+
+exit_code input_read(const settings *asked, const char *path, input *self)
+{
+    return read_table(asked, path, self->n_skipped_lines, &self->table);
 }
 
 /* Turns .../train-images-idx3-ubyte.gz into .../train-labels-idx1-ubyte.gz, or the same without
@@ -84,7 +104,7 @@ exit_code input_read_labels(const settings *asked, option_id option, const char 
         tell_choice("the labels of %s are in %s (%s)", source, sibling, options[option].flag);
         path = sibling;
     }
-    return path ? input_read(asked, path, &self->labels) : SUCCESS;
+    return path ? read_table(asked, path, self->n_skipped_lines, &self->labels) : SUCCESS;
 }
 
 bool input_has_text_file(const input *self)

@@ -6,12 +6,13 @@
 #include "tell.h"
 
 typedef struct {
+    size_t n_skipped_lines;
     kith_table *table;
     kith_table *labels; /* NULL unless they have a file of their own */
 } input;
 
-/* Reads `path`, and tells how it was read. */
-exit_code input_read(const settings *asked, const char *path, kith_table **table);
+/* Reads self->table from `path`, and tells how it was read. */
+exit_code input_read(const settings *asked, const char *path, input *self);
 
 /* Reads the labels of self->table from `path`, which `option` gives. If that is NULL, looks for
  * them beside an array that is named like MNIST's. */

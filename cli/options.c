@@ -71,8 +71,10 @@ const option_spec options[N_OPTIONS] = {
                           FOR_ALL, INTO(reading.delimiter, VALUE_DELIMITER)},
     [OPTION_HEADER] = {"Files", "--header", "WHEN", "whether the first row names the columns",
                        FOR_ALL, CHOICE(reading.header, header)},
-    [OPTION_SKIP] = {"Files", "--skip", "N", "pass over the first N lines of each text file",
-                     FOR_ALL, INTO(reading.n_skipped_lines, VALUE_COUNT)},
+    [OPTION_SKIP] =
+        {"Files", "--skip", "N[,M]",
+         "pass over the first N lines of each text file, or N of SOURCE and M of the second",
+         FOR_ALL, INTO(skipped_lines, VALUE_PAIR)},
 
     [OPTION_FOLDS] = {"Without TEST", "--folds", "M", "cross-validate in M folds (default 5)",
                       FOR_EVAL, INTO(split.n_folds, VALUE_COUNT), .least = 2},
@@ -90,7 +92,7 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_OUTPUT] = {"Output", "--output", "FILE",
                        "write to FILE, which appears whole or not at all", FOR_ALL,
                        INTO(output, VALUE_FILE), .letter = 'o'},
-    [OPTION_QUIET] = {"Output", "--quiet", NULL, "show no progress and no notes on choices or data",
+    [OPTION_QUIET] = {"Output", "--quiet", NULL, "show no progress and no choices; warnings remain",
                       FOR_ALL, .kind = VALUE_NONE, .letter = 'q'},
 
     [OPTION_ALGORITHM] = {"Running", "--algorithm", "NAME",

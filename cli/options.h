@@ -39,6 +39,12 @@ typedef enum {
     N_OPTIONS,
 } option_id;
 
+/* A number for SOURCE and one for the second file. */
+typedef struct {
+    size_t source, second;
+    bool is_shared; /* one number was given for both */
+} count_pair;
+
 /* What the command line asks for. An option that is not given leaves its field 0. */
 typedef struct {
     bool given[N_OPTIONS];
@@ -46,6 +52,7 @@ typedef struct {
     const char *labels, *test_labels, *output;
     const char *keep;
     size_t n_threads;
+    count_pair skipped_lines;
     kith_table_options reading;
     kith_dataset_options roles;
     kith_model_options model;
@@ -58,6 +65,7 @@ typedef enum { FOR_EVAL = 1, FOR_PREDICT = 2, FOR_SEARCH = 4 } command_bit;
 typedef enum {
     VALUE_NONE,
     VALUE_COUNT,     /* size_t, from `least` */
+    VALUE_PAIR,      /* count_pair */
     VALUE_SEED,      /* uint64_t */
     VALUE_DISTANCE,  /* double, from 0 */
     VALUE_POWER,     /* double, above 0 */

@@ -1,11 +1,24 @@
 #include "command.h"
-#include "keep.h"
 #include "progress.h"
 #include "records.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Columns of a table, each once. `columns` has room for all of them. */
+typedef struct {
+    size_t *columns;
+    size_t n_columns;
+} column_set;
+
+static void column_set_add(column_set *set, size_t column)
+{
+    for (size_t i = 0; i < set->n_columns; i++)
+        if (set->columns[i] == column)
+            return;
+    set->columns[set->n_columns++] = column;
+}
 
 /* The output's fields: columns copied from QUERIES, the prediction, then any probabilities. */
 typedef struct {
@@ -26,7 +39,17 @@ static exit_code choose_copied_columns(const session *work, column_set *copied)
     size_t id_column = kith_dataset_describe(work->queries).id_column;
     if (id_column != KITH_NO_COLUMN)
         column_set_add(copied, id_column);
-    return work->asked->keep ? keep_columns(table, work->asked->keep, copied) : SUCCESS;
+    if (!work->asked->keep)
+        return SUCCESS;
+
+    size_t *kept, n_kept;
+    kith_error error;
+    kith_status status = kith_columns_find(work->second.table, options[OPTION_KEEP].flag,
+                                           work->asked->keep, &kept, &n_kept, &error);
+    for (size_t i = 0; i < n_kept; i++)
+        column_set_add(copied, kept[i]);
+    free(kept);
+    return tell_status(status, &error);
 }
 
 static char *join(const char *start, const char *end)

@@ -5,7 +5,10 @@
 
 session session_start(const settings *asked)
 {
-    session self = {.asked = asked, .model_options = asked->model};
+    session self = {.asked = asked,
+                    .model_options = asked->model,
+                    .source.n_skipped_lines = asked->skipped_lines.source,
+                    .second.n_skipped_lines = asked->skipped_lines.second};
     self.model_options.run.progress = progress_report;
     return self;
 }
@@ -32,11 +35,11 @@ static exit_code check_reading_options(const session *self)
 static exit_code read_files(session *self, purpose goal)
 {
     const settings *asked = self->asked;
-    exit_code code = input_read(asked, asked->source, &self->source.table);
+    exit_code code = input_read(asked, asked->source, &self->source);
     if (!code && goal != TO_SEARCH)
         code = input_read_labels(asked, OPTION_LABELS, asked->labels, &self->source);
     if (!code && asked->second)
-        code = input_read(asked, asked->second, &self->second.table);
+        code = input_read(asked, asked->second, &self->second);
     if (!code && asked->second && goal == TO_EVALUATE)
         code = input_read_labels(asked, OPTION_TEST_LABELS, asked->test_labels, &self->second);
     return code ? code : check_reading_options(self);
@@ -45,8 +48,11 @@ static exit_code read_files(session *self, purpose goal)
 static void tell_notes(const kith_dataset *dataset)
 {
     kith_notes notes = kith_dataset_describe(dataset).notes;
-    for (size_t i = 0; i < notes.n_lines; i++)
-        tell_choice("%s", notes.lines[i]);
+    for (size_t i = 0; i < notes.n_items; i++)
+        if (notes.items[i].kind == KITH_WARNING)
+            tell_warning("%s", notes.items[i].text);
+        else
+            tell_choice("%s", notes.items[i].text);
 }
 
 static exit_code check_task(const session *self)

@@ -29,6 +29,16 @@ static exit_code parse_count(const option_spec *option, const char *text, size_t
     return code;
 }
 
+static exit_code parse_pair(const option_spec *option, const char *text, count_pair *pair)
+{
+    const char *comma = strchr(text, ',');
+    char *first = or_exit(strndup(text, strcspn(text, ",")));
+    exit_code code = parse_count(option, first, &pair->source);
+    free(first);
+    pair->is_shared = !comma;
+    return code ? code : parse_count(option, comma ? comma + 1 : text, &pair->second);
+}
+
 static exit_code parse_real(const option_spec *option, const char *text, double *value)
 {
     char *end;
@@ -81,6 +91,8 @@ exit_code value_parse(const option_spec *option, const char *text, settings *ask
     switch (option->kind) {
     case VALUE_COUNT:
         return parse_count(option, text, field);
+    case VALUE_PAIR:
+        return parse_pair(option, text, field);
     case VALUE_SEED:
         return parse_whole(option, text, UINT64_MAX, field);
     case VALUE_DISTANCE:

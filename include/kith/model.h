@@ -26,12 +26,26 @@ typedef enum {
 KITH_API const char *kith_task_name(kith_task task);
 KITH_API const char *kith_outside_name(kith_outside outside);
 
-/* Sentences for the user: each automatic choice with the flag that overrides it, and warnings.
- * They quote text from files as it is. */
+typedef enum {
+    KITH_CHOICE,  /* what was chosen for the user, with the flag that overrides it */
+    KITH_WARNING, /* data was left out, merged or not recognised: show this even when quiet */
+} kith_note_kind;
+
+/* A sentence for the user. */
 typedef struct {
-    size_t n_lines;
-    char **lines;
+    kith_note_kind kind;
+    char *text;
+} kith_note;
+
+typedef struct {
+    size_t n_items;
+    kith_note *items;
 } kith_notes;
+
+/* Finds the columns in `list`, in its order. Each is a name, a number from 1 or "last", and commas
+ * separate them. Messages start with `flag`. `*columns` is the caller's to free(). */
+KITH_API kith_status kith_columns_find(const kith_table *table, const char *flag, const char *list,
+                                       size_t **columns, size_t *n_columns, kith_error *error);
 
 typedef struct kith_dataset kith_dataset;
 

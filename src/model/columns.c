@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "model/vocabulary.h"
-#include "model/wording.h"
+#include "table/wording.h"
 
 #include <math.h>
 #include <string.h>
@@ -128,10 +128,9 @@ kith_status kith_column_check_text(const kith_table *table, size_t column, const
                                    kith_error *error)
 {
     const kith_column *about = kith_column_at(table, column);
-    size_t n_words = 0, n_dressed = 0, first = 0;
-    for (size_t level = about->n_levels; level-- > 0;)
+    size_t n_words = 0, n_dressed = 0;
+    for (size_t level = 0; level < about->n_levels; level++)
         if (!kith_is_decimal(about->levels[level])) {
-            first = level;
             n_words++;
             n_dressed += is_dressed_number(about->levels[level]);
         }
@@ -140,13 +139,17 @@ kith_status kith_column_check_text(const kith_table *table, size_t column, const
         return KITH_OK;
 
     size_t row = 0;
-    while ((size_t)about->codes[row] != first)
+    while (about->codes[row] < 0 || !isnan(kith_table_number(table, row, column)))
         row++;
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s, column %s: %s is not a plain number, in a column that seems to hold "
-                     "numbers; correct it, or %s",
-                     kith_row_phrase(table, row).text, kith_column_phrase(table, column).text,
-                     kith_quote(about->levels[first]).text, remedy);
+    const char *word = about->levels[about->codes[row]];
+    return kith_fail(
+        error, KITH_ERR_DATA,
+        "%s: %s is not a plain number, in a column that seems to hold numbers; %s, or %s",
+        kith_place(table, row, column).text, kith_quote(word).text,
+        is_dressed_number(word)
+            ? "write them like 1234.5, without decimal commas, separators or units"
+            : "correct it",
+        remedy);
 }
 
 /* The columns of both tables that share a key. */

@@ -38,6 +38,14 @@ kith_status kith_column_check_text(const kith_table *table, size_t column, const
 
 #define KITH_AMBIGUOUS_COLUMN (SIZE_MAX - 1)
 
+/* The kith_name_key of each column, or "" without a header; NULL if there is no memory. */
+char **kith_column_keys_create(const kith_table *table);
+void kith_column_keys_free(char **keys);
+
+/* As kith_columns_find, for one column. */
+kith_status kith_column_find(const kith_table *table, char *const *keys, const char *flag,
+                             const char *text, size_t *column, kith_error *error);
+
 /* For each column of `from`, finds the one of that name in `to`, or KITH_NO_COLUMN or
  * KITH_AMBIGUOUS_COLUMN. Both tables have names. The caller frees `*partners`. */
 kith_status kith_columns_pair(const kith_table *from, const kith_table *to, size_t **partners,

@@ -11,14 +11,16 @@ const char *kith_task_name(kith_task task)
     return (unsigned)task < KITH_N_TASKS ? names[task] : NULL;
 }
 
-void kith_dataset_note(kith_dataset *dataset, const char *format, ...)
+void kith_dataset_note(kith_dataset *dataset, kith_note_kind kind, const char *format, ...)
 {
     kith_notes *notes = &dataset->notes;
     va_list arguments;
     va_start(arguments, format);
-    if (kith_reserve(&notes->lines, &dataset->notes_capacity, notes->n_lines + 1, sizeof(char *)) &&
-        vasprintf(&notes->lines[notes->n_lines], format, arguments) >= 0)
-        notes->n_lines++;
+    char *text;
+    if (kith_reserve(&notes->items, &dataset->notes_capacity, notes->n_items + 1,
+                     sizeof(kith_note)) &&
+        vasprintf(&text, format, arguments) >= 0)
+        notes->items[notes->n_items++] = (kith_note){kind, text};
     else
         dataset->lost_note = true;
     va_end(arguments);
@@ -111,10 +113,10 @@ void kith_dataset_free(kith_dataset *dataset)
         return;
     for (size_t i = 0; i < dataset->n_features; i++)
         kith_vocabulary_free(&dataset->features[i].levels);
-    for (size_t i = 0; i < dataset->notes.n_lines; i++)
-        free(dataset->notes.lines[i]);
+    for (size_t i = 0; i < dataset->notes.n_items; i++)
+        free(dataset->notes.items[i].text);
     kith_vocabulary_free(&dataset->labels);
-    free(dataset->notes.lines);
+    free(dataset->notes.items);
     free(dataset->rows);
     free(dataset->features);
     free(dataset->storage);

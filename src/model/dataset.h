@@ -54,8 +54,8 @@ static inline const char *kith_dataset_source(const kith_dataset *dataset)
 #define kith_dataset_no_memory(dataset, error)                                                     \
     kith_fail(error, KITH_ERR_MEMORY, "no memory to learn from %s", kith_dataset_source(dataset))
 
-__attribute__((format(printf, 2, 3))) void kith_dataset_note(kith_dataset *dataset,
-                                                             const char *format, ...);
+__attribute__((format(printf, 3, 4))) void
+kith_dataset_note(kith_dataset *dataset, kith_note_kind kind, const char *format, ...);
 
 /* Each sets the features' columns and kinds, and the label and id columns. */
 kith_status kith_dataset_assign_roles(kith_dataset *dataset, const kith_dataset_options *options,

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "model/columns.h"
 #include "model/dataset.h"
-#include "model/wording.h"
+#include "table/wording.h"
 
 #include <string.h>
 
@@ -11,8 +11,13 @@ typedef struct {
     const kith_vocabulary *known;
     kith_vocabulary *fresh;
     size_t n_known;
-    kith_list respelled; /* cells that were taken for a word spelled otherwise */
 } encoder;
+
+/* What became of one level of a text column, which is looked up only once. */
+typedef struct {
+    size_t n_rows;
+    int32_t code;
+} level_use;
 
 /* -1 if there is no memory. */
 static int32_t encode_cell(encoder *e, const char *text)
@@ -27,10 +32,46 @@ static int32_t encode_cell(encoder *e, const char *text)
     free(key);
     if (code < 0)
         return -1;
-    const char *spelling = (is_known ? e->known : e->fresh)->words[code].spelling;
-    if (strcmp(spelling, text) != 0 && !kith_is_decimal(text))
-        kith_list_add(&e->respelled, kith_quote(text));
     return is_known ? code : (int32_t)e->n_known + code;
+}
+
+/* A word is shown in its commonest spelling, so that one odd cell does not rename a class. */
+static bool choose_spellings(const encoder *e, const kith_column *about, const level_use *uses)
+{
+    size_t *most_rows = kith_allocate_zeroed(e->fresh->n_words, sizeof *most_rows);
+    bool ok = most_rows != NULL;
+    for (size_t level = 0; ok && level < about->n_levels; level++) {
+        size_t word = (size_t)uses[level].code - e->n_known;
+        if (word >= e->fresh->n_words || uses[level].n_rows <= most_rows[word])
+            continue;
+        most_rows[word] = uses[level].n_rows;
+        free(e->fresh->words[word].spelling);
+        e->fresh->words[word].spelling = strdup(about->levels[level]);
+        ok = e->fresh->words[word].spelling != NULL;
+    }
+    free(most_rows);
+    return ok;
+}
+
+static void note_respelled(kith_dataset *dataset, const kith_table *table, size_t column,
+                           const encoder *e, const level_use *uses)
+{
+    const kith_column *about = kith_column_at(table, column);
+    kith_list respelled = {0};
+    for (size_t level = 0; level < about->n_levels; level++) {
+        const char *text = about->levels[level];
+        size_t code = (size_t)uses[level].code;
+        if (uses[level].n_rows == 0 || kith_is_decimal(text))
+            continue;
+        const kith_word *word = e->known && code < e->n_known ? &e->known->words[code]
+                                                              : &e->fresh->words[code - e->n_known];
+        if (strcmp(word->spelling, text) != 0)
+            kith_list_add(&respelled, kith_quote(text));
+    }
+    if (respelled.n_items)
+        kith_dataset_note(dataset, KITH_WARNING,
+                          "%s: matched regardless of case, spacing and a final dot: %s",
+                          kith_place(table, KITH_WHOLE, column).text, respelled.phrase.text);
 }
 
 static void note_unseen(kith_dataset *dataset, const kith_table *table, size_t column,
@@ -43,21 +84,20 @@ static void note_unseen(kith_dataset *dataset, const kith_table *table, size_t c
     for (size_t i = 0; i < e->fresh->n_words; i++)
         kith_list_add(&unseen, kith_quote(e->fresh->words[i].spelling));
     bool is_label = e->fresh == &dataset->labels;
-    kith_dataset_note(dataset, "%s: column %s: %zu row%s with a %s that no training row has%s: %s",
-                      kith_table_describe(table)->source, kith_column_phrase(table, column).text,
-                      n_rows, kith_plural(n_rows), is_label ? "label" : "category",
-                      is_label ? ", scored as wrong" : "", unseen.phrase.text);
+    kith_dataset_note(
+        dataset, KITH_WARNING, "%s: %zu row%s with a %s that no training row has%s: %s",
+        kith_place(table, KITH_WHOLE, column).text, n_rows, kith_plural(n_rows),
+        is_label ? "label" : "category", is_label ? ", scored as wrong" : "", unseen.phrase.text);
 }
 
 kith_status kith_dataset_encode_column(kith_dataset *dataset, const kith_table *table,
                                        size_t column, const kith_vocabulary *known,
                                        kith_vocabulary *fresh, int32_t *codes, kith_error *error)
 {
-    /* Each level of a text column is looked up once; this holds its code + 1. */
     const kith_column *about = kith_column_at(table, column);
-    int32_t *looked_up = kith_allocate_zeroed(about->is_text ? about->n_levels : 0, sizeof *codes);
+    level_use *uses = kith_allocate_zeroed(about->n_levels, sizeof *uses);
     encoder e = {.known = known, .fresh = fresh, .n_known = known ? known->n_words : 0};
-    bool ok = looked_up != NULL;
+    bool ok = uses != NULL;
     for (size_t i = 0; ok && i < dataset->n_rows; i++) {
         size_t row = kith_dataset_table_row(dataset, i);
         char buffer[KITH_CELL_BYTES];
@@ -65,22 +105,20 @@ kith_status kith_dataset_encode_column(kith_dataset *dataset, const kith_table *
             codes[i] = encode_cell(&e, "");
         } else if (about->is_text) {
             int32_t level = about->codes[row];
-            if (!looked_up[level])
-                looked_up[level] = encode_cell(&e, about->levels[level]) + 1;
-            codes[i] = looked_up[level] - 1;
+            if (uses[level].n_rows++ == 0)
+                uses[level].code = encode_cell(&e, about->levels[level]);
+            codes[i] = uses[level].code;
         } else {
             codes[i] = encode_cell(&e, kith_table_text(table, row, column, buffer));
         }
         ok = codes[i] >= 0;
     }
-    free(looked_up);
+    ok = ok && choose_spellings(&e, about, uses);
+    if (ok)
+        note_respelled(dataset, table, column, &e, uses);
+    free(uses);
     if (!ok)
         return kith_dataset_no_memory(dataset, error);
-
-    if (e.respelled.n_items)
-        kith_dataset_note(dataset, "%s: column %s: matched regardless of case and spacing: %s",
-                          kith_table_describe(table)->source,
-                          kith_column_phrase(table, column).text, e.respelled.phrase.text);
     if (known && fresh->n_words)
         note_unseen(dataset, table, column, &e, codes);
     return KITH_OK;
@@ -162,12 +200,12 @@ static kith_status check_degrees(const kith_dataset *dataset, kith_error *error)
             double degrees =
                 kith_value_get(kith_matrix_row(&dataset->matrix, row), dataset->matrix.type, i);
             if (degrees < axes[i].low || degrees > axes[i].high)
-                return kith_fail(
-                    error, KITH_ERR_DATA,
-                    "%s, column %s: %.10g is no %s, which is from %g to %g degrees",
-                    kith_row_phrase(dataset->table, kith_dataset_table_row(dataset, row)).text,
-                    kith_column_phrase(dataset->table, dataset->features[i].column).text, degrees,
-                    axes[i].name, axes[i].low, axes[i].high);
+                return kith_fail(error, KITH_ERR_DATA,
+                                 "%s: %.10g is no %s, which is from %g to %g degrees",
+                                 kith_place(dataset->table, kith_dataset_table_row(dataset, row),
+                                            dataset->features[i].column)
+                                     .text,
+                                 degrees, axes[i].name, axes[i].low, axes[i].high);
         }
     return KITH_OK;
 }

@@ -101,13 +101,14 @@ static kith_status validate(validation *v, const kith_split *split, kith_evaluat
 {
     const kith_dataset *dataset = v->dataset;
     size_t n_rows = dataset->n_rows;
+    kith_error cause;
     kith_status status = split->n_folds
                              ? kith_split_folds(dataset->classes, n_rows, split->n_folds,
-                                                split->seed, v->folds, error)
+                                                split->seed, v->folds, &cause)
                              : kith_split_holdout(dataset->classes, n_rows, split->holdout,
-                                                  split->seed, v->folds, error);
+                                                  split->seed, v->folds, &cause);
     if (status)
-        return status;
+        return kith_fail(error, status, "%s: %s", kith_dataset_source(dataset), cause.message);
     size_t n_run = kith_max(split->n_folds, 1), n_scored = 0;
     for (size_t row = 0; row < n_rows; row++)
         n_scored += v->folds[row] < n_run;

@@ -1,7 +1,7 @@
 /* Finding the label. It is never guessed from its position: the last column is too often wrong. */
 #include "model/columns.h"
 #include "model/roles.h"
-#include "model/wording.h"
+#include "table/wording.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,8 +79,11 @@ static kith_status ask_for_label(const kith_roles *roles, kith_error *error)
                          "with --label COL",
                          info->source);
 
-    /* The last column, and then those with few values; `example` is the likeliest. */
-    size_t last = roles->n_columns - 1, example = last;
+    /* The last open column, and then those with few values; `example` is the likeliest. */
+    size_t last = roles->n_columns - 1;
+    while (last > 0 && !is_candidate(roles, last))
+        last--;
+    size_t example = last;
     kith_list likely = {0};
     kith_list_add(&likely, kith_column_phrase(roles->table, last));
     bool is_settled = is_likely(roles, last);
@@ -114,9 +117,10 @@ kith_status kith_roles_choose_label(kith_roles *roles, size_t named, const kith_
 
     roles->of[label] = ROLE_LABEL;
     dataset->label_column = label;
-    kith_dataset_note(
-        dataset, "label: column %s, %s%s", kith_column_phrase(roles->table, label).text,
-        label == named ? "by its name" : "which the queries lack",
-        dataset->for_search ? ", is no feature (--label COL, or --label none)" : " (--label COL)");
+    kith_dataset_note(dataset, KITH_CHOICE, "label: column %s, %s%s",
+                      kith_column_phrase(roles->table, label).text,
+                      label == named ? "by its name" : "which the queries lack",
+                      dataset->for_search ? ", is no feature (--label COL, or --label none)"
+                                          : " (--label COL)");
     return KITH_OK;
 }

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "model/columns.h"
 #include "model/dataset.h"
-#include "model/wording.h"
+#include "table/wording.h"
 
 /* Without names, the width tells what a table holds: all of the training table's columns, all but
  * the label, or the features alone. Their order is the same. */
@@ -31,7 +31,7 @@ static kith_status pair_by_position(kith_dataset *dataset, size_t *partners, kit
 
     if (width != full || kith_table_describe(training->table)->has_header ||
         kith_table_describe(dataset->table)->has_header)
-        kith_dataset_note(dataset, "%s: columns matched by position%s",
+        kith_dataset_note(dataset, KITH_CHOICE, "%s: columns matched by position%s",
                           kith_dataset_source(dataset),
                           width == full ? ""
                           : lacks_label ? ", without the label"

@@ -3,7 +3,7 @@
 
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "model/wording.h"
+#include "table/wording.h"
 
 /* Predictions hold the lists of one batch at a time. A batch has as many queries as surely fit
  * this many neighbours, but enough to keep the search's tiles and threads full. */
@@ -33,17 +33,16 @@ static kith_status check_options(const kith_subset *training, const kith_model_o
                          kith_dataset_source(dataset));
     for (size_t i = 0; options->metric == KITH_COSINE && i < dataset->n_features; i++)
         if (dataset->features[i].is_category)
-            return kith_fail(error, KITH_ERR_DATA,
-                             "%s: column %s: cosine cannot compare categories; leave the column "
-                             "out with --drop, or choose another --metric",
-                             kith_dataset_source(dataset),
-                             kith_column_phrase(dataset->table, dataset->features[i].column).text);
+            return kith_fail(
+                error, KITH_ERR_DATA,
+                "%s: cosine cannot compare categories; leave the column "
+                "out with --drop, or choose another --metric",
+                kith_place(dataset->table, KITH_WHOLE, dataset->features[i].column).text);
     return KITH_OK;
 }
 
-/* `weights` and `is_category` are scratch, of one item a feature. */
-static kith_status build_index(kith_model *model, double *weights, bool *is_category,
-                               kith_error *error)
+/* `is_category` is scratch, of one item a feature. */
+static kith_status build_index(kith_model *model, bool *is_category, kith_error *error)
 {
     const kith_dataset *dataset = model->training.dataset;
     kith_model_options *options = &model->options;
@@ -62,11 +61,12 @@ static kith_status build_index(kith_model *model, double *weights, bool *is_cate
     if (options->scale == KITH_SCALE_AUTO && (dataset->for_search || is_array))
         options->scale = KITH_SCALE_NONE;
     kith_status status = kith_scale_fit(&model->training.matrix, &index.space, &index.run,
-                                        &options->scale, weights, error);
+                                        &options->scale, model->weights, error);
     if (status)
-        return status;
-    index.space.weights = options->scale == KITH_SCALE_NONE ? NULL : weights;
-    return kith_index_create(&model->training.matrix, &index, &model->index, error);
+        return status == KITH_ERR_DATA ? kith_model_blame_scaling(model, error) : status;
+    index.space.weights = options->scale == KITH_SCALE_NONE ? NULL : model->weights;
+    status = kith_index_create(&model->training.matrix, &index, &model->index, error);
+    return status == KITH_ERR_DATA ? kith_model_blame_overflow(model, NULL, error) : status;
 }
 
 kith_status kith_model_fit(const kith_subset *training, const kith_model_options *options,
@@ -77,15 +77,17 @@ kith_status kith_model_fit(const kith_subset *training, const kith_model_options
     if (status)
         return status;
     kith_model *made = calloc(1, sizeof *made);
-    double *weights = kith_allocate(training->matrix.n_columns, sizeof *weights);
-    bool *is_category = kith_allocate(training->matrix.n_columns, sizeof *is_category);
-    if (made && weights && is_category) {
-        *made = (kith_model){.training = *training, .options = *options};
-        status = build_index(made, weights, is_category, error);
-    } else {
+    if (!made)
+        return kith_dataset_no_memory(training->dataset, error);
+    size_t n_features = training->matrix.n_columns;
+    *made = (kith_model){.training = *training,
+                         .options = *options,
+                         .weights = kith_allocate(n_features, sizeof(double))};
+    bool *is_category = kith_allocate(n_features, sizeof *is_category);
+    if (made->weights && is_category)
+        status = build_index(made, is_category, error);
+    else
         status = kith_dataset_no_memory(training->dataset, error);
-    }
-    free(weights);
     free(is_category);
     if (status)
         kith_model_free(made);
@@ -103,8 +105,10 @@ kith_status kith_model_create(const kith_dataset *training, const kith_model_opt
 
 void kith_model_free(kith_model *model)
 {
-    if (model)
-        kith_index_free(model->index);
+    if (!model)
+        return;
+    kith_index_free(model->index);
+    free(model->weights);
     free(model);
 }
 
@@ -158,28 +162,6 @@ static kith_status find_lists(const kith_model *model, const kith_matrix *querie
     return status;
 }
 
-/* Cells are finite, so the only data that a search refuses is a query whose distances overflow.
- * Halving finds it among the `n` from `first`, so that the message can give its line. */
-static kith_status blame_query(const kith_model *model, const kith_subset *queries, size_t first,
-                               size_t n, size_t k, kith_error *error)
-{
-    kith_run run = {.n_threads = model->options.run.n_threads};
-    while (n > 1) {
-        kith_matrix half = slice(&queries->matrix, first, n / 2);
-        kith_neighbours lists;
-        bool is_there = find_lists(model, &half, k, run, &lists, NULL) == KITH_ERR_DATA;
-        kith_neighbours_free(&lists);
-        first += is_there ? 0 : half.n_rows;
-        n = is_there ? half.n_rows : n - half.n_rows;
-    }
-    return kith_fail(
-        error, KITH_ERR_DATA,
-        "%s: the distance from this row to a row of %s overflows float64; correct "
-        "the huge values, or give --scale standard",
-        kith_row_phrase(queries->dataset->table, kith_subset_table_row(queries, first)).text,
-        kith_dataset_source(model->training.dataset));
-}
-
 kith_status kith_model_search(const kith_model *model, const kith_dataset *queries,
                               kith_neighbours *neighbours, kith_error *error)
 {
@@ -197,7 +179,7 @@ kith_status kith_model_search(const kith_model *model, const kith_dataset *queri
                         error);
     if (status == KITH_ERR_DATA) {
         kith_subset asked = queries ? kith_subset_all(queries) : *training;
-        return blame_query(model, &asked, 0, asked.matrix.n_rows, k + (k && !queries), error);
+        return kith_model_blame_overflow(model, &asked, error);
     }
     size_t n_entries = status ? 0 : kith_neighbours_start(neighbours, neighbours->n_queries);
     for (size_t i = 0; i < n_entries; i++)
@@ -249,7 +231,8 @@ static kith_status settle_outsider(const prediction *p, size_t query, kith_error
             error, KITH_ERR_DATA,
             "%s: no training row is within the radius %g; widen it, or give --outside nearest or "
             "--outside empty",
-            kith_row_phrase(p->queries->dataset->table, kith_subset_table_row(p->queries, query))
+            kith_place(p->queries->dataset->table, kith_subset_table_row(p->queries, query),
+                       KITH_WHOLE)
                 .text,
             options->radius);
 
@@ -258,7 +241,7 @@ static kith_status settle_outsider(const prediction *p, size_t query, kith_error
     kith_status status = find_lists(
         p->model, &one, 1, (kith_run){.n_threads = options->run.n_threads}, &nearest, error);
     if (status == KITH_ERR_DATA)
-        return blame_query(p->model, p->queries, query, 1, 1, error);
+        return kith_model_blame_overflow(p->model, p->queries, error);
     if (!status)
         status = vote(p, &nearest, query, NULL, error);
     kith_neighbours_free(&nearest);
@@ -275,7 +258,7 @@ static kith_status predict_batch(prediction *p, size_t first, size_t n, size_t n
     p->n_reported = 0;
     kith_status status = find_lists(p->model, &batch, n_listed, run, &lists, error);
     if (status == KITH_ERR_DATA)
-        return blame_query(p->model, p->queries, first, n, n_listed, error);
+        return kith_model_blame_overflow(p->model, p->queries, error);
 
     kith_vote_options rules = {.k = options->k,
                                .radius = options->radius,

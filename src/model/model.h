@@ -7,6 +7,7 @@
 struct kith_model {
     kith_subset training; /* borrowed, by the index too */
     kith_model_options options;
+    double *weights; /* of the features */
     kith_index *index;
 };
 
@@ -22,5 +23,11 @@ bool kith_predictions_allocate(const kith_dataset *training, size_t n_rows, bool
 kith_status kith_model_predict_subset(const kith_model *model, const kith_subset *queries,
                                       bool with_probabilities, kith_job *job,
                                       kith_predictions *predictions, kith_error *error);
+
+/* Each rewords a KITH_ERR_DATA in terms of the files: from the index or a search, whose `queries`
+ * may be NULL, and from kith_scale_fit. */
+kith_status kith_model_blame_overflow(const kith_model *model, const kith_subset *queries,
+                                      kith_error *error);
+kith_status kith_model_blame_scaling(const kith_model *model, kith_error *error);
 
 #endif

@@ -3,62 +3,20 @@
 
 #include "base/memory.h"
 #include "model/columns.h"
-#include "model/wording.h"
+#include "table/wording.h"
 
 #include <string.h>
 
 /* In fewer rows, distinct or consecutive values are no sign of an id. */
 enum { ROWS_TO_JUDGE = 20 };
 
-/* The one column with that name or, if `by_key`, with that key. */
-static size_t find_name(const kith_roles *roles, const char *text, bool by_key)
+static kith_status set_role(kith_roles *roles, const char *flag, size_t column, kith_role role,
+                            kith_error *error)
 {
-    size_t found = KITH_NO_COLUMN;
-    for (size_t c = 0; *text && c < roles->n_columns; c++) {
-        const char *name = by_key ? roles->keys[c] : kith_column_at(roles->table, c)->name;
-        if (name && strcmp(name, text) == 0)
-            found = found == KITH_NO_COLUMN ? c : KITH_AMBIGUOUS_COLUMN;
-    }
-    return found;
-}
-
-static size_t find_column(const kith_roles *roles, const char *text, const char *key)
-{
-    size_t found = find_name(roles, text, false);
-    if (found == KITH_NO_COLUMN)
-        found = find_name(roles, key, true);
-    if (found != KITH_NO_COLUMN)
-        return found;
-    if (strcmp(key, "last") == 0)
-        return roles->n_columns - 1;
-    char *end;
-    unsigned long number = strtoul(key, &end, 10);
-    return !*end && number >= 1 && number <= roles->n_columns ? number - 1 : KITH_NO_COLUMN;
-}
-
-static kith_status give_role(kith_roles *roles, const char *flag, const char *text, kith_role role,
-                             kith_error *error)
-{
-    char *key = kith_name_key(text);
-    if (!key)
-        return kith_dataset_no_memory(roles->dataset, error);
-    size_t column = find_column(roles, text, key);
-    free(key);
-
-    const char *source = kith_dataset_source(roles->dataset);
-    if (column == KITH_AMBIGUOUS_COLUMN)
-        return kith_fail(error, KITH_ERR_DATA, "%s: %s has several columns %s; give its number",
-                         flag, source, kith_quote(text).text);
-    if (column == KITH_NO_COLUMN) {
-        kith_list all = {0};
-        for (size_t c = 0; c < roles->n_columns; c++)
-            kith_list_add(&all, kith_column_phrase(roles->table, c));
-        return kith_fail(error, KITH_ERR_DATA, "%s: %s has no column %s; its %zu columns are %s",
-                         flag, source, kith_quote(text).text, roles->n_columns, all.phrase.text);
-    }
     if (roles->of[column] != ROLE_OPEN && roles->of[column] != role)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s: another flag gives column %s of %s a role",
-                         flag, kith_column_phrase(roles->table, column).text, source);
+                         flag, kith_column_phrase(roles->table, column).text,
+                         kith_dataset_source(roles->dataset));
     roles->of[column] = role;
     if (role == ROLE_LABEL)
         roles->dataset->label_column = column;
@@ -67,19 +25,22 @@ static kith_status give_role(kith_roles *roles, const char *flag, const char *te
     return KITH_OK;
 }
 
+static kith_status give_role(kith_roles *roles, const char *flag, const char *text, kith_role role,
+                             kith_error *error)
+{
+    size_t column;
+    kith_status status = kith_column_find(roles->table, roles->keys, flag, text, &column, error);
+    return status ? status : set_role(roles, flag, column, role, error);
+}
+
 static kith_status give_roles(kith_roles *roles, const char *flag, const char *list, kith_role role,
                               kith_error *error)
 {
-    if (find_name(roles, list, false) != KITH_NO_COLUMN) /* a name may hold a comma */
-        return give_role(roles, flag, list, role, error);
-    char *copy = strdup(list), *rest = NULL;
-    if (!copy)
-        return kith_dataset_no_memory(roles->dataset, error);
-    kith_status status = KITH_OK;
-    for (char *item = strtok_r(copy, ",", &rest); item && !status;
-         item = strtok_r(NULL, ",", &rest))
-        status = give_role(roles, flag, item, role, error);
-    free(copy);
+    size_t *columns, n_columns;
+    kith_status status = kith_columns_find(roles->table, flag, list, &columns, &n_columns, error);
+    for (size_t i = 0; !status && i < n_columns; i++)
+        status = set_role(roles, flag, columns[i], role, error);
+    free(columns);
     return status;
 }
 
@@ -191,9 +152,9 @@ static kith_status drop_useless(kith_roles *roles, kith_list *free_text, kith_er
         }
     }
     if (empty.n_items)
-        kith_dataset_note(roles->dataset, "left out as empty: %s", empty.phrase.text);
+        kith_dataset_note(roles->dataset, KITH_WARNING, "left out as empty: %s", empty.phrase.text);
     if (free_text->n_items)
-        kith_dataset_note(roles->dataset,
+        kith_dataset_note(roles->dataset, KITH_CHOICE,
                           "left out as text that is mostly distinct: %s (--categorical COLS)",
                           free_text->phrase.text);
     return KITH_OK;
@@ -213,7 +174,8 @@ static kith_status collect_features(kith_roles *roles, kith_error *error)
             add_feature(roles, c, is_text || roles->of[c] == ROLE_CATEGORY);
     }
     if (text.n_items)
-        kith_dataset_note(roles->dataset, "categories: %s (--drop COLS)", text.phrase.text);
+        kith_dataset_note(roles->dataset, KITH_CHOICE, "categories: %s (--drop COLS)",
+                          text.phrase.text);
     if (roles->dataset->n_features)
         return KITH_OK;
     if (free_text.n_items)
@@ -254,7 +216,8 @@ static kith_status choose_id(kith_roles *roles, kith_error *error)
             dataset->id_column = is_unique ? c : KITH_NO_COLUMN;
         }
     if (ids.n_items)
-        kith_dataset_note(dataset, "id%s, so no feature%s: column%s %s (--id COL, or --id none)",
+        kith_dataset_note(dataset, KITH_CHOICE,
+                          "id%s, so no feature%s: column%s %s (--id COL, or --id none)",
                           kith_plural(ids.n_items), kith_plural(ids.n_items),
                           kith_plural(ids.n_items), ids.phrase.text);
     return KITH_OK;
@@ -268,7 +231,8 @@ static kith_status check_coordinates(kith_dataset *dataset, kith_error *error)
                          "%s has no header, so haversine needs just two features, latitude and "
                          "then longitude; leave the others out with --drop",
                          kith_dataset_source(dataset));
-    kith_dataset_note(dataset, "haversine: the latitude is column %s, the longitude column %s",
+    kith_dataset_note(dataset, KITH_CHOICE,
+                      "haversine: the latitude is column %s, the longitude column %s",
                       kith_column_phrase(dataset->table, features[0].column).text,
                       kith_column_phrase(dataset->table, features[1].column).text);
     return KITH_OK;
@@ -301,21 +265,14 @@ kith_status kith_dataset_assign_roles(kith_dataset *dataset, const kith_dataset_
                         .table = dataset->table,
                         .n_columns = info->n_columns,
                         .of = kith_allocate_zeroed(info->n_columns, sizeof *roles.of),
-                        .keys = kith_allocate_zeroed(info->n_columns, sizeof *roles.keys)};
+                        .keys = kith_column_keys_create(dataset->table)};
     dataset->features = kith_allocate(info->n_columns, sizeof *dataset->features);
-    bool ok = roles.of && roles.keys && dataset->features;
-    for (size_t c = 0; ok && c < info->n_columns; c++) {
-        roles.keys[c] = kith_name_key(info->has_header ? info->columns[c].name : "");
-        ok = roles.keys[c] != NULL;
-    }
     kith_status status;
-    if (ok)
+    if (roles.of && roles.keys && dataset->features)
         status = assign(&roles, options, error);
     else
         status = kith_dataset_no_memory(dataset, error);
-    for (size_t c = 0; roles.keys && c < info->n_columns; c++)
-        free(roles.keys[c]);
-    free(roles.keys);
+    kith_column_keys_free(roles.keys);
     free(roles.of);
     return status;
 }

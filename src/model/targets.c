@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "model/columns.h"
 #include "model/dataset.h"
-#include "model/wording.h"
+#include "table/wording.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,9 +49,8 @@ static kith_status keep_labelled_rows(kith_dataset *dataset, label_source from, 
     if (n_missing == 0)
         return KITH_OK;
     if (n_missing == n_rows)
-        return kith_fail(error, KITH_ERR_DATA, "%s: column %s: no row has a label",
-                         kith_table_describe(from.table)->source,
-                         kith_column_phrase(from.table, from.column).text);
+        return kith_fail(error, KITH_ERR_DATA, "%s: no row has a label",
+                         kith_place(from.table, KITH_WHOLE, from.column).text);
     dataset->rows = kith_allocate(n_rows - n_missing, sizeof *dataset->rows);
     if (!dataset->rows)
         return kith_dataset_no_memory(dataset, error);
@@ -62,27 +61,25 @@ static kith_status keep_labelled_rows(kith_dataset *dataset, label_source from, 
             first_missing = kith_min(first_missing, row);
         else
             dataset->rows[dataset->n_rows++] = row;
-    kith_dataset_note(dataset, "left out %zu row%s without a label, first at %s", n_missing,
-                      kith_plural(n_missing), kith_row_phrase(from.table, first_missing).text);
+    kith_dataset_note(dataset, KITH_WARNING, "left out %zu row%s without a label, first at %s",
+                      n_missing, kith_plural(n_missing),
+                      kith_place(from.table, first_missing, KITH_WHOLE).text);
     return KITH_OK;
 }
 
 static kith_status set_task(kith_dataset *dataset, kith_task task, const char *labels_are)
 {
     dataset->task = task;
-    kith_dataset_note(dataset, "task: %s, as the labels are %s (--task)", kith_task_name(task),
-                      labels_are);
+    kith_dataset_note(dataset, KITH_CHOICE, "task: %s, as the labels are %s (--task)",
+                      kith_task_name(task), labels_are);
     return KITH_OK;
 }
 
 static kith_status choose_task(kith_dataset *dataset, label_source from, kith_error *error)
 {
-    const kith_column *about = kith_column_at(from.table, from.column);
-    if (about->is_text) {
+    if (kith_column_at(from.table, from.column)->is_text) {
         kith_status status =
-            about->n_levels > FEW_LABELS
-                ? kith_column_check_text(from.table, from.column, "give --task classify", error)
-                : KITH_OK;
+            kith_column_check_text(from.table, from.column, "give --task classify", error);
         return status ? status : set_task(dataset, KITH_CLASSIFY, "text");
     }
     if (!kith_column_is_integral(from.table, from.column))
@@ -93,10 +90,9 @@ static kith_status choose_task(kith_dataset *dataset, label_source from, kith_er
     if (n_distinct == KITH_DISTINCT_LIMIT)
         return set_task(dataset, KITH_REGRESS, "over 100 distinct integers");
     return kith_fail(error, KITH_ERR_DATA,
-                     "%s: column %s: its %zu distinct integers may be classes or amounts; give "
+                     "%s: its %zu distinct integers may be classes or amounts; give "
                      "--task classify or --task regress",
-                     kith_table_describe(from.table)->source,
-                     kith_column_phrase(from.table, from.column).text, n_distinct);
+                     kith_place(from.table, KITH_WHOLE, from.column).text, n_distinct);
 }
 
 static kith_status read_values(kith_dataset *dataset, label_source from, kith_error *error)
@@ -110,10 +106,8 @@ static kith_status read_values(kith_dataset *dataset, label_source from, kith_er
         dataset->values[i] = kith_table_number(from.table, row, from.column);
         if (isnan(dataset->values[i]))
             return kith_fail(
-                error, KITH_ERR_DATA,
-                "%s, column %s: regression needs numbers, but the label is %s",
-                kith_row_phrase(from.table, row).text,
-                kith_column_phrase(from.table, from.column).text,
+                error, KITH_ERR_DATA, "%s: regression needs numbers, but the label is %s",
+                kith_place(from.table, row, from.column).text,
                 kith_quote(kith_table_text(from.table, row, from.column, buffer)).text);
     }
     return KITH_OK;
@@ -178,13 +172,13 @@ static kith_status adopt_classes(kith_dataset *dataset, label_source from, kith_
         }
     /* Several classes with none in common are spelled otherwise, and a score of 0 would mislead. */
     if (!shares_a_class && dataset->labels.n_words > 1)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s, column %s: neither %s nor any other of its labels occurs in %s, "
-                         "whose labels are like %s",
-                         kith_row_phrase(from.table, kith_dataset_table_row(dataset, 0)).text,
-                         kith_column_phrase(from.table, from.column).text,
-                         kith_quote(dataset->labels.words[0].spelling).text,
-                         kith_dataset_source(training), kith_quote(training->class_names[0]).text);
+        return kith_fail(
+            error, KITH_ERR_DATA,
+            "%s: neither %s nor any other of its labels occurs in %s, "
+            "whose labels are like %s",
+            kith_place(from.table, kith_dataset_table_row(dataset, 0), from.column).text,
+            kith_quote(dataset->labels.words[0].spelling).text, kith_dataset_source(training),
+            kith_quote(training->class_names[0]).text);
     return KITH_OK;
 }
 

@@ -81,6 +81,9 @@ static char *decimal_key(const char *text)
 char *kith_value_key(const char *text)
 {
     char *folded = kith_name_key(text);
+    size_t length = folded ? strlen(folded) : 0;
+    if (length > 1 && folded[length - 1] == '.' && folded[length - 2] != '.')
+        folded[length - 1] = '\0';
     if (!folded || !kith_is_decimal(folded))
         return folded;
     char *key = decimal_key(folded);

@@ -6,7 +6,7 @@
 
 /* Each returns the text by which words are compared, for the caller to free(), or NULL if there
  * is no memory. A name's key ignores case, Unicode form and surrounding spaces. A value's also
- * ignores how a number is written, so that 1, 1.0 and 1e0 are one. */
+ * ignores a final dot, and how a number is written, so that 1, 1.0 and 1e0 are one. */
 typedef char *kith_key_fn(const char *text);
 char *kith_name_key(const char *text);
 char *kith_value_key(const char *text);
@@ -15,7 +15,7 @@ bool kith_is_decimal(const char *text);
 
 typedef struct {
     char *key;
-    char *spelling; /* the first one met */
+    char *spelling;
 } kith_word;
 
 /* Zeroed, it is empty. Words are numbered in the order in which they were added. */

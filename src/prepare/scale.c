@@ -192,6 +192,9 @@ kith_status kith_scale_fit(const kith_matrix *rows, const kith_space *space, con
     kith_metric metric = space ? space->metric : KITH_EUCLIDEAN;
     if (!kith_scale_name(*scale))
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kind of scaling", (int)*scale);
+    if (rows->row_starts)
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "scaling needs dense rows, but these are sparse");
     if (rows->n_rows == 0)
         return kith_fail(error, KITH_ERR_DATA, "there are no rows to scale");
     if (metric == KITH_HAMMING ||

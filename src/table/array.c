@@ -1,6 +1,7 @@
 #include "table/array.h"
 
 #include "base/memory.h"
+#include "table/wording.h"
 
 /* Rows to transpose together: a cache line of each column, even of bytes. */
 enum { TILE_ROWS = 64 };
@@ -85,11 +86,12 @@ static kith_status fail_inexact(const kith_table *table, const kith_array *array
 {
     size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
     bool is_fortran = array->is_first_axis_fastest;
+    size_t row = is_fortran ? item % n_rows : item / n_columns;
+    size_t column = is_fortran ? column_of_run(array, item / n_rows) : item % n_columns;
     return kith_fail(error, KITH_ERR_DATA,
-                     "%s: row %zu, column %zu: the integer is too large for float64 to hold "
+                     "%s: the integer is too large for float64 to hold "
                      "exactly: subtract an offset, or save the array as float64 to round it",
-                     table->source, 1 + (is_fortran ? item % n_rows : item / n_columns),
-                     1 + (is_fortran ? column_of_run(array, item / n_rows) : item % n_columns));
+                     kith_place(table, row, column).text);
 }
 
 static kith_status fail_truncated(const kith_table *table, const kith_array *array,
@@ -184,9 +186,9 @@ static kith_status describe_columns(kith_table *table, kith_error *error)
             kith_column *facts = &table->columns[column];
             if (isinf(value))
                 return kith_fail(error, KITH_ERR_DATA,
-                                 "%s: row %zu, column %zu: the value is infinite: replace it with "
+                                 "%s: the value is infinite: replace it with "
                                  "a finite one, or remove the row",
-                                 table->source, row + 1, column + 1);
+                                 kith_place(table, row, column).text);
             if (isnan(value))
                 facts->n_missing++;
             else if (facts->type != matrix.type)

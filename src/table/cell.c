@@ -117,23 +117,17 @@ const char *kith_missing_spelling(uint8_t style)
     return missing_spellings[style - KITH_STYLE_MISSING];
 }
 
-/* The length of the character at `offset`, or 0 if it is NUL or not UTF-8. */
-static size_t character_bytes(kith_span text, size_t offset, utf8proc_int32_t *character)
-{
-    utf8proc_ssize_t n = utf8proc_iterate((const utf8proc_uint8_t *)text.start + offset,
-                                          (utf8proc_ssize_t)(text.n_bytes - offset), character);
-    return n > 0 && *character != 0 ? (size_t)n : 0;
-}
-
 const char *kith_cell_check(const kith_cell *cell)
 {
     _Static_assert(KITH_MAX_CELL_MIB == 1, "the message states the limit");
     if (cell->text.n_bytes > (size_t)KITH_MAX_CELL_MIB << 20)
         return "the cell is longer than 1 MiB, the limit: look for a stray quote";
-    utf8proc_int32_t character;
-    for (size_t i = 0, n; i < cell->text.n_bytes; i += n) {
-        n = (signed char)cell->text.start[i] > 0 ? 1 : character_bytes(cell->text, i, &character);
-        if (n == 0)
+    const utf8proc_uint8_t *at = (const utf8proc_uint8_t *)cell->text.start;
+    for (utf8proc_ssize_t n, n_left = (utf8proc_ssize_t)cell->text.n_bytes; n_left > 0;
+         at += n, n_left -= n) {
+        utf8proc_int32_t character = *at;
+        n = *at < 0x80 ? 1 : utf8proc_iterate(at, n_left, &character);
+        if (n <= 0 || character == 0)
             return "the text is not UTF-8: save the file as CSV UTF-8, or convert it with iconv";
     }
     return NULL;
@@ -148,27 +142,4 @@ size_t kith_cell_copy(const kith_cell *cell, char *out)
     }
     out[length] = '\0';
     return length;
-}
-
-const char *kith_excerpt(kith_span text, char buffer[KITH_EXCERPT_BYTES])
-{
-    enum {
-        MAX_CHARACTER_BYTES = 4,
-        ROOM = KITH_EXCERPT_BYTES - MAX_CHARACTER_BYTES - sizeof "..."
-    };
-    size_t length = 0;
-    while (length < kith_min(text.n_bytes, ROOM)) {
-        utf8proc_int32_t character;
-        size_t n = character_bytes(text, length, &character);
-        if (n == 0 || utf8proc_category(character) == UTF8PROC_CATEGORY_CC) {
-            buffer[length++] = '?';
-        } else {
-            memcpy(buffer + length, text.start + length, n);
-            length += n;
-        }
-    }
-    memcpy(buffer + length, "...", sizeof "...");
-    if (length == text.n_bytes)
-        buffer[length] = '\0';
-    return buffer;
 }

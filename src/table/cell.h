@@ -77,9 +77,4 @@ const char *kith_cell_check(const kith_cell *cell);
 /* Writes the cell as a string, in at most n_bytes + 1 bytes, and returns its length. */
 size_t kith_cell_copy(const kith_cell *cell, char *out);
 
-enum { KITH_EXCERPT_BYTES = 48 };
-
-/* The start of any text, fit for a one-line message. Returns `buffer`. */
-const char *kith_excerpt(kith_span text, char buffer[KITH_EXCERPT_BYTES]);
-
 #endif

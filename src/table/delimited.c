@@ -7,6 +7,8 @@
 #include "table/levels.h"
 #include "table/limits.h"
 #include "table/parser.h"
+#include "table/titles.h"
+#include "table/wording.h"
 
 typedef struct {
     kith_reading *reading;
@@ -19,8 +21,8 @@ typedef struct {
     /* The failure that comes first in the file, whichever thread meets it and when. */
     kith_status status;
     size_t failed_chunk;
-    bool has_line; /* if so, `line` and `problem` are as in kith_parser */
-    size_t line;
+    bool has_line; /* if so, the next three are as in kith_parser */
+    size_t line, column;
     kith_error problem;
 } pipeline;
 
@@ -116,6 +118,7 @@ static void parse_blocks(void *context, size_t task, size_t worker)
         if (claim_failure(self, status, index)) {
             self->has_line = true;
             self->line = parser->line;
+            self->column = parser->column;
             self->problem = parser->problem;
         }
         pthread_mutex_unlock(&self->mutex);
@@ -137,7 +140,8 @@ static kith_status place_chunks(pipeline *self, kith_error *error)
     if (self->status == KITH_ERR_MEMORY)
         return kith_table_fail_memory(table, error);
     if (self->status != KITH_OK && self->has_line)
-        return kith_fail(error, self->status, "%s: line %zu%s", table->source, line + self->line,
+        return kith_fail(error, self->status, "%s%s",
+                         kith_place_on_line(table, line + self->line, self->column).text,
                          self->problem.message);
     if (self->status != KITH_OK)
         return kith_fail(error, self->status, "%s", self->problem.message);
@@ -176,29 +180,6 @@ static void describe_columns(kith_table *table, const kith_parser *parsers, size
         info->n_empty_rows += parsers[i].n_empty_rows;
 }
 
-/* A title with empty cells beside it passes for the header, and leaves the real one among the
- * rows, where it would turn every column into text. */
-static kith_status check_first_rows(const kith_table *table, kith_error *error)
-{
-    size_t heading_line = 0;
-    bool has_number = false;
-    for (size_t row = 0; row < table->info.n_rows && !has_number; row++) {
-        size_t n_names = 0;
-        for (size_t column = 0; column < table->info.n_columns; column++) {
-            has_number |= !isnan(kith_table_number(table, row, column));
-            n_names += table->columns[column].is_mixed && table->columns[column].codes[row] >= 0;
-        }
-        if (!has_number && n_names > 1)
-            heading_line = kith_table_line(table, row);
-    }
-    if (heading_line == 0)
-        return KITH_OK;
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s: line %zu is a second row of words above columns of numbers: if it is the "
-                     "header, use --skip %zu; if it holds units or notes, remove it",
-                     table->source, heading_line, heading_line - 1);
-}
-
 static kith_status parse_rows(pipeline *self, kith_error *error)
 {
     kith_reading *reading = self->reading;
@@ -227,7 +208,7 @@ static kith_status parse_rows(pipeline *self, kith_error *error)
 
 kith_status kith_delimited_read(kith_reading *reading, kith_error *error)
 {
-    pipeline self = {.reading = reading, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    pipeline self = {.reading = reading, .column = KITH_WHOLE, .mutex = PTHREAD_MUTEX_INITIALIZER};
     kith_status status = kith_layout_read(reading->table, reading->source, &reading->options,
                                           &self.first_line, error);
     if (status == KITH_OK)
@@ -235,7 +216,7 @@ kith_status kith_delimited_read(kith_reading *reading, kith_error *error)
     pthread_mutex_destroy(&self.mutex);
     if (status == KITH_OK)
         status = kith_levels_find(reading->table, &reading->job, error);
-    if (status == KITH_OK && reading->options.header == KITH_HEADER_AUTO)
-        status = check_first_rows(reading->table, error);
+    if (status == KITH_OK)
+        status = kith_titles_check(reading->table, reading->options.header, error);
     return status;
 }

@@ -4,6 +4,7 @@
 #include "table/delimiter.h"
 #include "table/header.h"
 #include "table/limits.h"
+#include "table/wording.h"
 
 #include <strings.h>
 
@@ -32,6 +33,26 @@ static kith_status skip_byte_order_mark(layout *self, kith_error *error)
     kith_status status = kith_source_peek(self->source, 3, &text, error);
     if (status == KITH_OK && text.n_bytes == 3 && memcmp(text.start, "\xef\xbb\xbf", 3) == 0)
         kith_source_skip(self->source, 3);
+    return status;
+}
+
+static bool can_delimit(char c)
+{
+    return (signed char)c > 0 && !strchr("0123456789+-.eE\"\r\n", c);
+}
+
+/* Excel takes the delimiter from a first line such as sep=; and exports made for it have one. */
+static kith_status obey_sep_line(layout *self, kith_table_options *options, kith_error *error)
+{
+    enum { AT = sizeof "sep=" - 1 };
+    kith_span text;
+    kith_status status = kith_source_peek(self->source, AT + 2, &text, error);
+    if (status == KITH_OK && text.n_bytes == AT + 2 && strncasecmp(text.start, "sep=", AT) == 0 &&
+        can_delimit(text.start[AT]) && kith_is_line_end(text.start[AT + 1])) {
+        if (!options->delimiter)
+            options->delimiter = text.start[AT];
+        options->n_skipped_lines = kith_max(options->n_skipped_lines, 1);
+    }
     return status;
 }
 
@@ -86,8 +107,9 @@ static kith_status take_sample(layout *self, kith_error *error)
             break;
     }
     if (self->n_file_bytes == 0 && !self->is_whole_file)
-        return kith_fail(error, KITH_ERR_DATA, "%s: line %zu is longer than %d MiB, the limit",
-                         self->table->source, self->line, KITH_MAX_ROW_MIB);
+        return kith_fail(error, KITH_ERR_DATA, "%s is longer than %d MiB, the limit",
+                         kith_place_on_line(self->table, self->line, KITH_WHOLE).text,
+                         KITH_MAX_ROW_MIB);
     self->n_sample_bytes = self->n_file_bytes + 1;
     self->sample = malloc(self->n_sample_bytes + 1);
     if (!self->sample)
@@ -126,8 +148,9 @@ static kith_status read_top(layout *self, kith_scanner *scanner, kith_error *err
     do {
         size_t line = self->line + scanner->n_lines;
         if (self->n_columns == KITH_MAX_COLUMNS)
-            return kith_fail(error, KITH_ERR_DATA, "%s: line %zu has over %d columns, the limit",
-                             self->table->source, line, KITH_MAX_COLUMNS);
+            return kith_fail(error, KITH_ERR_DATA, "%s has over %d columns, the limit",
+                             kith_place_on_line(self->table, line, KITH_WHOLE).text,
+                             KITH_MAX_COLUMNS);
         if (!kith_reserve(&self->top, &self->top_capacity, self->n_columns + 1, sizeof *self->top))
             return kith_table_fail_memory(self->table, error);
         kith_cell *cell = &self->top[self->n_columns++];
@@ -135,8 +158,9 @@ static kith_status read_top(layout *self, kith_scanner *scanner, kith_error *err
         if (!problem)
             problem = kith_cell_check(cell);
         if (problem)
-            return kith_fail(error, KITH_ERR_DATA, "%s: line %zu, column %zu: %s",
-                             self->table->source, line, self->n_columns, problem);
+            return kith_fail(error, KITH_ERR_DATA, "%s: %s",
+                             kith_place_on_line(self->table, line, self->n_columns - 1).text,
+                             problem);
     } while (!scanner->is_row_ended);
     return KITH_OK;
 }
@@ -149,10 +173,10 @@ static kith_status check_top_width(const layout *self, size_t line, kith_error *
     if (shape.usual_width == self->n_columns || 2 * shape.n_usual <= shape.n_rows)
         return KITH_OK;
     return kith_fail(error, KITH_ERR_DATA,
-                     "%s: line %zu has %zu cell%s, but most rows have %zu: correct it or, if it is "
+                     "%s has %zu cell%s, but most rows have %zu: correct it or, if it is "
                      "a title, give the number of lines above the table with --skip",
-                     self->table->source, line, self->n_columns, self->n_columns == 1 ? "" : "s",
-                     shape.usual_width);
+                     kith_place_on_line(self->table, line, KITH_WHOLE).text, self->n_columns,
+                     kith_plural(self->n_columns), shape.usual_width);
 }
 
 static kith_status settle_header(layout *self, kith_header header, const kith_scanner *below,
@@ -162,13 +186,14 @@ static kith_status settle_header(layout *self, kith_header header, const kith_sc
     if (header == KITH_HEADER_AUTO &&
         !kith_header_detect(self->top, self->n_columns, *below, &header, &column))
         return kith_table_fail_memory(self->table, error);
-    char buffer[KITH_EXCERPT_BYTES];
+    kith_span odd = self->top[column].text;
     if (header == KITH_HEADER_AUTO)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s: line %zu could be a header or a row: it holds numbers, but \"%s\" in "
-                         "column %zu looks like a name: say which with --header yes or --header no",
-                         self->table->source, line, kith_excerpt(self->top[column].text, buffer),
-                         column + 1);
+        return kith_fail(
+            error, KITH_ERR_DATA,
+            "%s could be a header or a row: it holds numbers, but %s in column %zu looks like a "
+            "name: say which with --header yes or --header no, or pass over a title with --skip",
+            kith_place_on_line(self->table, line, KITH_WHOLE).text,
+            kith_quote_bytes(odd.start, odd.n_bytes).text, column + 1);
     self->table->info.has_header = header == KITH_HEADER_YES;
     return KITH_OK;
 }
@@ -222,21 +247,22 @@ static kith_status interpret_sample(layout *self, const kith_table_options *opti
 }
 
 kith_status kith_layout_read(kith_table *table, kith_source *source,
-                             const kith_table_options *options, size_t *first_line,
-                             kith_error *error)
+                             const kith_table_options *given, size_t *first_line, kith_error *error)
 {
-    char delimiter = options->delimiter;
-    if (delimiter && ((signed char)delimiter < 0 || strchr("0123456789+-.eE\"\r\n", delimiter)))
+    if (given->delimiter && !can_delimit(given->delimiter))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the delimiter must be ASCII, and no quote, line end or part of a number");
     layout self = {.table = table, .source = source, .line = 1};
+    kith_table_options options = *given;
     kith_status status = skip_byte_order_mark(&self, error);
     if (status == KITH_OK)
-        status = skip_lines(&self, options->n_skipped_lines, error);
+        status = obey_sep_line(&self, &options, error);
+    if (status == KITH_OK)
+        status = skip_lines(&self, options.n_skipped_lines, error);
     if (status == KITH_OK)
         status = take_sample(&self, error);
     if (status == KITH_OK)
-        status = interpret_sample(&self, options, error);
+        status = interpret_sample(&self, &options, error);
     *first_line = self.line;
     free(self.sample);
     free(self.top);

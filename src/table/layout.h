@@ -8,7 +8,7 @@
 /* Gives the table its delimiter, columns and names, and leaves the source at its first row, which
  * is on `*first_line`. */
 kith_status kith_layout_read(kith_table *table, kith_source *source,
-                             const kith_table_options *options, size_t *first_line,
+                             const kith_table_options *given, size_t *first_line,
                              kith_error *error);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "table/wording.h"
 
 enum { ZEROS_PER_WORD = 4, WORD_BYTES = 2 * ZEROS_PER_WORD };
 
@@ -135,13 +136,14 @@ static kith_status read_any_cell(kith_parser *parser, kith_scanner *scanner, siz
                                  kith_number *out)
 {
     parser->line = scanner->n_lines;
+    parser->column = column;
     parser->n_general_cells++;
     kith_cell cell;
     const char *problem = kith_scanner_read_cell(scanner, &cell);
     if (!problem)
         problem = kith_cell_check(&cell);
     if (problem)
-        return kith_fail(&parser->problem, KITH_ERR_DATA, ", column %zu: %s", column + 1, problem);
+        return kith_fail(&parser->problem, KITH_ERR_DATA, ": %s", problem);
 
     *out = kith_cell_interpret(&cell);
     kith_tally *tally = &parser->tallies[column];
@@ -167,9 +169,10 @@ static kith_status fail_width(kith_parser *parser, kith_scanner *scanner, size_t
     for (bool is_readable = true; is_readable && !scanner->is_row_ended; n_cells++)
         is_readable = !kith_scanner_read_cell(scanner, &cell);
     parser->line = parser->draft.lines[row];
+    parser->column = KITH_WHOLE;
     return kith_fail(&parser->problem, KITH_ERR_DATA,
                      " has %zu cell%s, but the table has %zu column%s: %s", n_cells,
-                     n_cells == 1 ? "" : "s", parser->n_columns, parser->n_columns == 1 ? "" : "s",
+                     kith_plural(n_cells), parser->n_columns, kith_plural(parser->n_columns),
                      n_cells < parser->n_columns
                          ? "complete the row or remove it"
                          : "remove the extra cells, or quote any that holds the delimiter");

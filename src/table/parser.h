@@ -25,8 +25,8 @@ typedef struct {
     size_t row_capacity, text_capacity;
 
     /* After a failure. A block does not know its place in the file, so `line` counts from the
-     * block's start, and the message is to follow "file: line N". */
-    size_t line;
+     * block's start, and the message is to follow the place. `column` may be KITH_WHOLE. */
+    size_t line, column;
     kith_error problem;
 } kith_parser;
 

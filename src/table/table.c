@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "table/cell.h"
 #include "table/limits.h"
+#include "table/wording.h"
 
 #include <assert.h>
-#include <stdio.h>
 
 kith_status kith_table_create(const char *source, kith_table **out, kith_error *error)
 {
@@ -96,11 +96,6 @@ const char *kith_table_text(const kith_table *table, size_t row, size_t column,
     return isnan(number.value) ? "NaN" : kith_number_spell(number, buffer);
 }
 
-static const char *excerpt(const char *text, char buffer[KITH_EXCERPT_BYTES])
-{
-    return kith_excerpt((kith_span){text, strlen(text)}, buffer);
-}
-
 static const char *advise_on_word(const kith_column *column, const char *word)
 {
     if (strchr(word, ',') && word[strspn(word, "0123456789+-.,")] == '\0')
@@ -114,21 +109,16 @@ kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t col
                                  kith_error *error)
 {
     const kith_column *facts = &table->columns[column];
-    char buffer[KITH_EXCERPT_BYTES], name[KITH_EXCERPT_BYTES + sizeof " ()"] = "", place[128];
-    if (facts->name && *facts->name)
-        snprintf(name, sizeof name, " (%s)", excerpt(facts->name, buffer));
-    snprintf(place, sizeof place, "%s %zu, column %zu%s", table->chunks ? "line" : "row",
-             table->chunks ? kith_table_line(table, row) : row + 1, column + 1, name);
-
+    kith_phrase place = kith_place(table, row, column);
     char cell[KITH_CELL_BYTES];
     const char *text = kith_table_text(table, row, column, cell);
     if (facts->is_text)
-        return kith_fail(error, KITH_ERR_DATA, "%s: %s: \"%s\" is not a finite number: %s",
-                         table->source, place, excerpt(text, buffer), advise_on_word(facts, text));
+        return kith_fail(error, KITH_ERR_DATA, "%s: %s is not a finite number: %s", place.text,
+                         kith_quote(text).text, advise_on_word(facts, text));
     return kith_fail(error, KITH_ERR_DATA,
-                     "%s: %s: the value is missing (%s): fill it in, remove the row, or leave the "
+                     "%s: the value is missing (%s): fill it in, remove the row, or leave the "
                      "column out with --drop",
-                     table->source, place, *text ? text : "empty");
+                     place.text, *text ? text : "empty");
 }
 
 kith_status kith_table_check_numbers(const kith_table *table, size_t column, kith_error *error)

@@ -69,8 +69,8 @@ def test_the_readers_flags(kith):
         (b"", ["empty"]),
         (b"a,b\n", ["no rows"]),
         (b"a,b\n1,2\n3\n5,6\n", ["line 3"]),
-        (b"a,b\n1,2\n3,inf\n5,6\n", ["line 3", "column 'b'"]),
-        (b"a,b\n1,2\n3,NaN\n5,6\n", ["line 3", "column 2"]),
+        (b"a,b\n1,2\n3,inf\n5,6\n", ["line 3, column 2 (b)"]),
+        (b"a,b\n1,2\n3,NaN\n5,6\n", ["line 3, column 2 (b)"]),
         (b"a,b\n1,2\n3,four\n5,6\n", ["line 3", "four"]),
         (idx(IMAGES)[:-1], ["truncated"]),
         (gzip.compress(b"a,b\n1,2\n3,4\n")[:-9], ["truncated"]),
@@ -104,6 +104,84 @@ def test_mismatched_widths(kith, pets, tmp_path):
     assert "height" in kith.error("predict", pets[0], queries, "-k", 1, "--label", "label")
 
 
-def test_distances_that_overflow(kith):
-    huge = kith.write("huge.csv", ["x"], [[1.5e308], [-1.5e308]])
-    assert "overflow" in kith.error("search", huge, "-k", 1)
+@pytest.mark.parametrize(
+    ("training", "query", "scale", "place"),
+    [
+        ("-1e308", "1", "none", "t.csv: line 4, column 3 (b): distances from the value -1e+308"),
+        ("-1e308", "1", "standard", "t.csv: line 4, column 3 (b)"),
+        ("1", "1e308", "standard", "q.csv: line 3, column 1 (b)"),
+        ("8e307", "-7e307", "none", "t.csv: line 4, column 3 (b)"),
+        ("1e-300", "1e100", "minmax", "q.csv: line 3, column 1 (b)"),
+        ("5e-324", "1", "standard", "t.csv: column 3 (b): the values differ by too little"),
+    ],
+)
+def test_extreme_values_are_named_with_their_place(kith, training, query, scale, place):
+    rows = [["", 0, 0], ["cat", 1, 0], ["dog", 2, training]]
+    files = kith.write("t.csv", ["label", "a", "b"], rows), "q.csv"
+    kith.write("q.csv", ["b", "a"], [[0, 1], [query, 1]])
+    for command in ["predict", "search"]:
+        assert place in kith.error(command, *files, "-k", 2, "--scale", scale)
+
+
+def test_quiet_hides_choices_but_no_warning(kith):
+    train = kith.write("t.csv", ["a", "label"], [[1, "cat"], [2, ""], [3, "dog"]])
+    test = kith.write("q.csv", ["a", "label"], [[1, "cat"], [3, "fox"]])
+    left_out, unseen = kith.run("eval", train, test, "-k", 1, "--quiet")[1].splitlines()
+    assert left_out == "kith: warning: left out 1 row without a label, first at t.csv: line 3"
+    assert unseen.startswith("kith: warning: q.csv: column 2 (label): 1 row with a label that")
+
+
+@pytest.mark.parametrize("odd", ["cat.", "CAT"])
+def test_a_class_takes_its_commonest_spelling(kith, odd):
+    table = kith.write("t.csv", ["a", "label"], [[1, odd], [2, "cat"], [3, "cat"], [9, "Dog"]])
+    out, err = kith.run("predict", table, table, "-k", 1, "--proba", "--quiet")
+    assert out.splitlines()[:2] == ["prediction,p_Dog,p_cat", "cat,0,1"]
+    assert f"a final dot: '{odd}'" in err
+
+
+def test_each_file_can_skip_its_own_lines(kith, tmp_path):
+    (tmp_path / "t").write_text("1,cat\n5,dog\n9,dog\n")
+    (tmp_path / "q").write_text("A title\n1,cat.\n8,dog.\n")
+    job = ("eval", "t", "q", "-k", 1, "--label", "last", "--quiet", "--skip")
+    scores = kith.json(*job, "0,1")
+    assert (scores["n_train"], scores["correct"]) == (3, 2)
+    assert "t: left out the first 1 line" in kith.run(*job, 1)[1]
+    assert "whole number" in kith.error(*job, "1,2,3", code=2)
+
+
+@pytest.mark.parametrize("flags", [(), ("--header", "yes")])
+@pytest.mark.parametrize("title", ["Pets,,\n", "Pets,,\nYear,2024,\n,,\n", "Size,Kind,\n"])
+def test_a_title_is_answered_with_the_skip_that_passes_it(kith, title, flags):
+    text = f"{title}a,fur,label\n1,long,cat\n2,long,cat\n7,short,dog\n".encode()
+    n_lines = title.count("\n")
+    assert f"use --skip {n_lines};" in kith.error("search", "-", *flags, input=text)
+    assert len(kith.json("search", "-", "-k", 1, "--skip", n_lines, *flags, input=text)) == 3
+
+
+def test_a_sep_line_gives_the_delimiter(kith):
+    text = b"\xef\xbb\xbfsep=:\r\na:b\r\n0:0\r\n3:4\r\n"
+    assert [row["distance"] for row in kith.json("search", "-", input=text)] == [5, 5]
+    assert "line 5, column 2 (b)" in kith.error("search", "-", input=text + b"1:x\r\n")
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        (["1.5", "2.5", "x", "1.5"], "line 4, column 2 (label): 'x'"),
+        (["1.5", "2.5", "1e999", "1.5"], "line 4, column 2 (label): '1e999'"),
+        (["1,5", "2,5", "1,5", "3"], "decimal commas"),
+    ],
+)
+def test_amounts_do_not_become_classes_unasked(kith, labels, cause):
+    table = kith.write("t.csv", ["a", "label"], enumerate(labels))
+    job = ("predict", table, table, "-k", 1)
+    assert cause in kith.error(*job)
+    assert [row["prediction"] for row in kith.json(*job, "--task", "classify")] == labels
+
+
+def test_a_dropped_column_is_not_offered_as_the_label(kith, pets):
+    assert "--label 'height'" in kith.error("eval", pets[0], "-k", 1, "--drop", "label")
+
+
+def test_a_list_of_no_columns(kith, pets):
+    assert "names no column" in kith.error("predict", *pets, "-k", 1, "--keep", ",", code=2)

@@ -77,8 +77,8 @@ void assert_refused(scene *s, kith_status status, const char *part_of_message)
 void assert_noted(const kith_dataset *dataset, const char *part_of_note)
 {
     kith_notes notes = kith_dataset_describe(dataset).notes;
-    for (size_t i = 0; i < notes.n_lines; i++)
-        if (strstr(notes.lines[i], part_of_note))
+    for (size_t i = 0; i < notes.n_items; i++)
+        if (strstr(notes.items[i].text, part_of_note))
             return;
     fail_msg("no note has \"%s\"", part_of_note);
 }

@@ -115,7 +115,7 @@ static void the_labels_decide_the_task(void **state)
     assert_refused(s, scene_train(s, generate("a,y", "FD", 100), defaults), "--task");
     assert_refused(
         s, scene_train(s, "a,y\n1,2\n2,big\n", (kith_dataset_options){.task = KITH_REGRESS}),
-        "line 3, column 'y'");
+        "line 3, column 2 (y)");
 }
 
 static void spellings_of_a_value_share_a_key(void **state)
@@ -155,9 +155,9 @@ static void damaged_numbers_do_not_become_categories(void **state)
 {
     scene *s = *state;
     const char *slip = "a,y\n1,0\n2,0\nx3,1\n";
-    assert_refused(s, scene_train(s, slip, defaults), "line 4, column 'a': 'x3'");
+    assert_refused(s, scene_train(s, slip, defaults), "line 4, column 1 (a): 'x3'");
     assert_ok(scene_train(s, slip, (kith_dataset_options){.categorical = "a"}));
-    assert_refused(s, scene_train(s, "a,y\n$1.50,0\n$2.50,1\n", defaults), "line 2, column 'a'");
+    assert_refused(s, scene_train(s, "a,y\n$1.50,0\n$2.50,1\n", defaults), "line 2, column 1 (a)");
     assert_refused(s, scene_train(s, "a,y\n1,0\n,1\n", defaults), "line 3");
 }
 

@@ -97,7 +97,7 @@ static void search_keeps_the_files_units_and_rows(void **state)
     assert_true(found.rows[1] == 0 && found.distances[1] == 1);
     kith_neighbours_free(&found);
     assert_refused(s, scene_fit(s, (kith_model_options){.k = 1, .metric = KITH_COSINE}),
-                   "'colour'");
+                   "column 2 (colour)");
 
     assert_ok(scene_train(s, csv, defaults));
     found = search(s, (kith_model_options){.k = 1});
@@ -113,7 +113,7 @@ static void haversine_finds_its_columns(void **state)
     kith_neighbours found = search(s, (kith_model_options){.k = 1, .metric = KITH_HAVERSINE});
     assert_true(fabs(found.distances[0] - 6671.7) < 0.1); /* a sixth of the way round */
     kith_neighbours_free(&found);
-    assert_refused(s, scene_queries(s, "lat,long\n0,0\n120,0\n"), "line 3, column 'lat': 120");
+    assert_refused(s, scene_queries(s, "lat,long\n0,0\n120,0\n"), "line 3, column 1 (lat): 120");
     assert_refused(s, scene_train(s, "a,long\n0,0\n", options), "named latitude");
 }
 
@@ -124,7 +124,8 @@ static void an_overflowing_query_is_named_by_line(void **state)
     assert_ok(scene_queries(s, "a\n1\n2\n3\n1e308\n5\n"));
     assert_ok(scene_fit(s, (kith_model_options){.k = 1}));
     kith_predictions p;
-    assert_refused(s, kith_model_predict(s->model, s->other, false, &p, &s->error), "line 5:");
+    assert_refused(s, kith_model_predict(s->model, s->other, false, &p, &s->error),
+                   "line 5, column 1 (a):");
 }
 
 /* Each row of a table against a model made from a file that lacks it: no statistic can leak. */

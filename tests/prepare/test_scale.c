@@ -110,6 +110,24 @@ static void unusable_columns_are_named(void **state)
     }
 }
 
+static void sparse_rows_are_refused(void **state)
+{
+    (void)state;
+    const double values[] = {3};
+    const int64_t row_starts[] = {0, 1, 1};
+    const int32_t columns[] = {1};
+    kith_matrix rows = {.values = values,
+                        .n_rows = 2,
+                        .n_columns = 2,
+                        .row_starts = row_starts,
+                        .columns = columns};
+    kith_scale scale = KITH_SCALE_STANDARD;
+    double weights[2];
+    kith_error error;
+    assert_int_equal(kith_scale_fit(&rows, NULL, NULL, &scale, weights, &error), KITH_ERR_ARGUMENT);
+    assert_non_null(strstr(error.message, "sparse"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +136,7 @@ int main(void)
         cmocka_unit_test(auto_leaves_like_ranges_alone),
         cmocka_unit_test(type_and_threads_change_no_bit),
         cmocka_unit_test(unusable_columns_are_named),
+        cmocka_unit_test(sparse_rows_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

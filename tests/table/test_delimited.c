@@ -115,16 +115,16 @@ static void bad_text_is_refused_with_its_place(void **state)
         {"a,b\n1,2\n3\n", "line 3 has 1 cell, but the table has 2 columns"},
         {"a,b\n1,\"x\ny\"\n\n3,4,5,6\n", "line 5 has 4 cells, but the table has 2 columns"},
         {"1 2 3\n4 5 6\n7 8 \n9 1 2\n", "line 3 has 2 cells"},
-        {"a,b\n1,2\n3,\"x\n4,y\n", "line 3, column 2: a quote opens here"},
-        {"a,b\n1,2\n3,\"x\"y\n", "line 3, column 2: the cell goes on after its closing quote"},
-        {"a,b\n1,caf\xe9\n", "line 2, column 2: the text is not UTF-8"},
+        {"a,b\n1,2\n3,\"x\n4,y\n", "line 3, column 2 (b): a quote opens here"},
+        {"a,b\n1,2\n3,\"x\"y\n", "line 3, column 2 (b): the cell goes on after its closing quote"},
+        {"a,b\n1,caf\xe9\n", "line 2, column 2 (b): the text is not UTF-8"},
         {"a,\xb5m\n1,2\n", "line 1, column 2: the text is not UTF-8"},
         {"Report\na,b\n1,2\n", "line 1 has 1 cell, but most rows have 2"},
         {"Report,\n,\na,b\n1,2\n3,4\n", "line 3 is a second row of words"},
-        {"1,oops,3\n4,5,6\n", "\"oops\" in column 2 looks like a name"},
+        {"1,oops,3\n4,5,6\n", "'oops' in column 2 looks like a name"},
         {"0,1,2,3\n5,6,7,8\n", "could be a header or a row"},
         {"400,410\n.1,.2\n.1,.2\n.1,.2\n.1,.2\n.1,.2\n", "could be a header or a row"},
-        {"country,2019,2020\nFR,1,2\nDE,3,4\n", "\"2019\" in column 2 looks like a name"},
+        {"country,2019,2020\nFR,1,2\nDE,3,4\n", "'2019' in column 2 looks like a name"},
         {"1,2,3\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n",
          "could be a header or a row"},
         {"% votes\n\n@RELATION r\n", "ARFF"},
@@ -147,7 +147,7 @@ static void limits_are_enforced(void **state)
 {
     (void)state;
     assert_refused_with_run("a,b\n1,", 'x', (KITH_MAX_CELL_MIB << 20) + 1,
-                            "line 2, column 2: the cell is longer than 1 MiB");
+                            "line 2, column 2 (b): the cell is longer than 1 MiB");
     assert_refused_with_run("1", ',', KITH_MAX_COLUMNS, "line 1 has over 4194304 columns");
     assert_refused_with_run("a\n1\n2\n3\n4\n5\n6\n7\n8\n9\n1\n2\n3\n4\n5\n6\n\"", '\n',
                             KITH_MAX_ROW_MIB << 20, "line 17 starts a row of over 64 MiB");

@@ -1,7 +1,7 @@
 /* Pieces of messages. They are returned by value, so that a call can stand among the arguments
  * of the printf that uses it. */
-#ifndef KITH_MODEL_WORDING_H
-#define KITH_MODEL_WORDING_H
+#ifndef KITH_TABLE_WORDING_H
+#define KITH_TABLE_WORDING_H
 
 #include <kith/table.h>
 
@@ -9,14 +9,21 @@ typedef struct {
     char text[512];
 } kith_phrase;
 
-/* In quotes, and cut short between two characters if it is long. */
+/* In quotes, cut short if it is long, and with ? for each control character. */
+kith_phrase kith_quote_bytes(const char *text, size_t n_bytes);
 kith_phrase kith_quote(const char *text);
 
 /* The quoted name, or the number from 1 if it has none: what --label would take. */
 kith_phrase kith_column_phrase(const kith_table *table, size_t column);
 
-/* "train.csv: line 7", or for an array "train.npy: row 6". */
-kith_phrase kith_row_phrase(const kith_table *table, size_t row);
+/* For the row of a whole column, or the column of a whole row. */
+#define KITH_WHOLE SIZE_MAX
+
+/* "train.csv: line 7, column 2 (width)", or for an array "train.npy: row 6, column 2". */
+kith_phrase kith_place(const kith_table *table, size_t row, size_t column);
+
+/* The same for a reader, whose rows are not yet in the table. Lines count from 1. */
+kith_phrase kith_place_on_line(const kith_table *table, size_t line, size_t column);
 
 /* Items between commas, with "..." for all after the first few. Zeroed, it is empty. */
 typedef struct {

@@ -1,0 +1,72 @@
+/* What the parts of kithnn._kith share. A function that returns false or NULL has set an exception.
+ *
+ * The module is private to the package, which validates and converts. Here each buffer's type and
+ * size are checked, so that no mistake there can reach outside an array. */
+#ifndef KITH_PYTHON_BINDING_H
+#define KITH_PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <kith/learn.h>
+
+/* The first three are kith_type's. */
+typedef enum { ITEM_FLOAT64, ITEM_FLOAT32, ITEM_UINT8, ITEM_INT64, ITEM_INT32 } item_type;
+
+const char *item_type_name(item_type type);
+
+/* The buffers that one call or one index has borrowed. Starts zeroed. After a failure, further
+ * requests do nothing, so a caller makes them all and then tests `failed`. */
+typedef struct {
+    Py_buffer views[8];
+    size_t n_views;
+    bool failed;
+} loans;
+
+/* The items of a contiguous array, which must be `n_items` many. NULL for None. */
+const void *loans_read(loans *self, PyObject *array, item_type type, size_t n_items);
+
+/* The same, but None is refused. */
+const void *loans_require(loans *self, PyObject *array, item_type type, size_t n_items);
+void *loans_write(loans *self, PyObject *array, item_type type, size_t n_items);
+
+/* The items of a contiguous array of any size. */
+const void *loans_list(loans *self, PyObject *array, item_type type, size_t *n_items);
+
+/* Offsets that divide at most `n_entries` entries into lists. */
+const int64_t *loans_starts(loans *self, PyObject *array, size_t n_entries, size_t *n_lists);
+
+/* `rows` is a 2-D array, or CSR rows as (values, row_starts, columns, n_columns). */
+kith_matrix loans_matrix(loans *self, PyObject *rows);
+
+void loans_return(loans *self);
+
+/* Returns the buffers, and gives a method its result: None, or NULL if an exception is set. */
+PyObject *loans_finish(loans *self);
+
+/* One call into the library, made without the GIL. */
+typedef struct {
+    PyThreadState *thread;
+    double next_check_seconds;
+    bool is_interrupted;
+    kith_error error;
+} call;
+
+/* Releases the GIL. Signal handlers still run during a call that is given the result. */
+kith_run call_begin(call *self, Py_ssize_t n_threads);
+
+/* Takes the GIL back, and turns a failure into an exception. */
+bool call_end(call *self, kith_status status);
+
+/* The value for which `name_of` gives `name`, else -1, which the library refuses. */
+int value_named(const char *name, const char *(*name_of)(int));
+
+const char *metric_name(int value);
+const char *algorithm_name(int value);
+
+extern PyType_Spec index_spec;
+
+PyObject *vote_classify(PyObject *module, PyObject *arguments);
+PyObject *vote_regress(PyObject *module, PyObject *arguments);
+
+#endif

@@ -1,0 +1,226 @@
+/* kithnn._kith.Index: a kith_index. The package keeps changes from overlapping other calls. */
+#include "binding.h"
+
+typedef struct {
+    PyObject ob_base;
+    kith_index *index;
+    loans borrowed; /* the rows, if the index has no copy */
+} index_object;
+
+static kith_index *index_of(PyObject *self)
+{
+    return ((index_object *)self)->index;
+}
+
+static void index_dealloc(PyObject *object)
+{
+    index_object *self = (index_object *)object;
+    PyTypeObject *type = Py_TYPE(object);
+    kith_index_free(self->index);
+    loans_return(&self->borrowed);
+    PyObject_Free(object);
+    Py_DECREF(type);
+}
+
+static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
+{
+    (void)keywords;
+    PyObject *rows, *weights;
+    const char *metric, *algorithm;
+    int borrow;
+    Py_ssize_t n_threads;
+    kith_index_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "OsdOspn", &rows, &metric, &options.space.p, &weights,
+                          &algorithm, &borrow, &n_threads))
+        return NULL;
+    index_object *self = (index_object *)PyType_GenericAlloc(type, 0);
+    if (!self)
+        return NULL;
+
+    kith_matrix matrix = loans_matrix(&self->borrowed, rows);
+    options.space.weights = loans_read(&self->borrowed, weights, ITEM_FLOAT64, matrix.n_columns);
+    options.space.metric = (kith_metric)value_named(metric, metric_name);
+    options.algorithm = (kith_algorithm)value_named(algorithm, algorithm_name);
+    options.borrow = borrow;
+    bool ok = !self->borrowed.failed;
+    if (ok) {
+        call call;
+        options.run = call_begin(&call, n_threads);
+        ok = call_end(&call, kith_index_create(&matrix, &options, &self->index, &call.error));
+    }
+    if (!borrow)
+        loans_return(&self->borrowed);
+    if (!ok)
+        Py_CLEAR(self);
+    return (PyObject *)self;
+}
+
+static PyObject *index_add(PyObject *self, PyObject *arguments)
+{
+    PyObject *rows;
+    Py_ssize_t n_threads;
+    if (!PyArg_ParseTuple(arguments, "On", &rows, &n_threads))
+        return NULL;
+    loans lent = {0};
+    kith_matrix matrix = loans_matrix(&lent, rows);
+    if (!lent.failed) {
+        call call;
+        kith_run run = call_begin(&call, n_threads);
+        call_end(&call, kith_index_add(index_of(self), &matrix, &run, &call.error));
+    }
+    return loans_finish(&lent);
+}
+
+static PyObject *index_remove(PyObject *self, PyObject *numbers)
+{
+    loans lent = {0};
+    size_t n_rows;
+    const int64_t *rows = loans_list(&lent, numbers, ITEM_INT64, &n_rows);
+    if (!lent.failed) {
+        call call;
+        call_begin(&call, 1);
+        call_end(&call, kith_index_remove(index_of(self), rows, n_rows, &call.error));
+    }
+    return loans_finish(&lent);
+}
+
+static PyObject *index_describe(PyObject *self, PyObject *nothing)
+{
+    (void)nothing;
+    kith_index_info info = kith_index_describe(index_of(self));
+    return Py_BuildValue("{sn sn sn sn sn sN ss ss ss}", "n_rows", info.n_rows, "n_columns",
+                         info.n_columns, "n_values", info.n_values, "n_segments", info.n_segments,
+                         "n_bytes", info.n_bytes, "is_sparse", PyBool_FromLong(info.is_sparse),
+                         "dtype", item_type_name((item_type)info.type), "algorithm",
+                         kith_algorithm_name(info.algorithm), "isa", info.isa);
+}
+
+static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)
+{
+    PyObject *values_array, *starts_array = Py_None, *columns_array = Py_None;
+    if (!PyArg_ParseTuple(arguments, "O|OO", &values_array, &starts_array, &columns_array))
+        return NULL;
+    kith_index_info info = kith_index_describe(index_of(self));
+    size_t n_values = info.is_sparse ? info.n_values : info.n_rows * info.n_columns;
+    loans lent = {0};
+    void *values = loans_write(&lent, values_array, (item_type)info.type, n_values);
+    int64_t *starts = NULL;
+    int32_t *columns = NULL;
+    if (info.is_sparse) {
+        starts = loans_write(&lent, starts_array, ITEM_INT64, info.n_rows + 1);
+        columns = loans_write(&lent, columns_array, ITEM_INT32, n_values);
+    }
+    if (!lent.failed) {
+        call call;
+        call_begin(&call, 1);
+        kith_index_copy_rows(index_of(self), values, starts, columns);
+        call_end(&call, KITH_OK);
+    }
+    return loans_finish(&lent);
+}
+
+/* What both kinds of search are asked. */
+typedef struct {
+    PyObject *queries, *excluded;
+    Py_ssize_t n_threads;
+    kith_matrix matrix;
+    kith_search_options options;
+} request;
+
+/* Returns the queries as the library takes them: NULL for each row against the others. */
+static const kith_matrix *open_request(request *self, const kith_index *index, loans *lent)
+{
+    if (self->queries == Py_None) {
+        kith_index_info info = kith_index_describe(index);
+        self->matrix.n_rows = info.n_rows - info.n_removed;
+        return NULL;
+    }
+    self->matrix = loans_matrix(lent, self->queries);
+    self->options.excluded = loans_read(lent, self->excluded, ITEM_INT64, self->matrix.n_rows);
+    return &self->matrix;
+}
+
+static PyObject *index_search(PyObject *self, PyObject *arguments)
+{
+    request asked = {0};
+    PyObject *rows_array, *distances_array;
+    Py_ssize_t k;
+    if (!PyArg_ParseTuple(arguments, "OOnnOO", &asked.queries, &asked.excluded, &k,
+                          &asked.n_threads, &rows_array, &distances_array))
+        return NULL;
+    loans lent = {0};
+    const kith_matrix *queries = open_request(&asked, index_of(self), &lent);
+    size_t n_entries = asked.matrix.n_rows * (size_t)k;
+    int64_t *rows = loans_write(&lent, rows_array, ITEM_INT64, n_entries);
+    double *distances = loans_write(&lent, distances_array, ITEM_FLOAT64, n_entries);
+    if (!lent.failed) {
+        call call;
+        asked.options.run = call_begin(&call, asked.n_threads);
+        call_end(&call, kith_index_search(index_of(self), queries, (size_t)k, &asked.options, rows,
+                                          distances, &call.error));
+    }
+    return loans_finish(&lent);
+}
+
+/* Moves an array of 8-byte items into a bytearray. Freeing each at once keeps the peak low. */
+static PyObject *move_to_python(void *items, size_t n_items)
+{
+    PyObject *bytes =
+        PyErr_Occurred() ? NULL : PyByteArray_FromStringAndSize(items, (Py_ssize_t)(8 * n_items));
+    free(items);
+    return bytes;
+}
+
+static PyObject *index_search_radius(PyObject *self, PyObject *arguments)
+{
+    request asked = {0};
+    double radius;
+    if (!PyArg_ParseTuple(arguments, "OOdn", &asked.queries, &asked.excluded, &radius,
+                          &asked.n_threads))
+        return NULL;
+    loans lent = {0};
+    const kith_matrix *queries = open_request(&asked, index_of(self), &lent);
+    kith_neighbours found = {0};
+    bool ok = !lent.failed;
+    if (ok) {
+        call call;
+        asked.options.run = call_begin(&call, asked.n_threads);
+        ok = call_end(&call, kith_index_search_radius(index_of(self), queries, radius,
+                                                      &asked.options, &found, &call.error));
+    }
+    loans_return(&lent);
+    if (!ok) {
+        kith_neighbours_free(&found);
+        return NULL;
+    }
+    size_t n_entries = kith_neighbours_start(&found, found.n_queries);
+    PyObject *starts = move_to_python(found.starts, found.n_queries + 1);
+    PyObject *rows = move_to_python(found.rows, n_entries);
+    PyObject *distances = move_to_python(found.distances, n_entries);
+    return Py_BuildValue("NNN", starts, rows, distances);
+}
+
+static PyMethodDef index_methods[] = {
+    {"add", index_add, METH_VARARGS, NULL},
+    {"remove", index_remove, METH_O, NULL},
+    {"describe", index_describe, METH_NOARGS, NULL},
+    {"copy_rows", index_copy_rows, METH_VARARGS, NULL},
+    {"search", index_search, METH_VARARGS, NULL},
+    {"search_radius", index_search_radius, METH_VARARGS, NULL},
+    {0},
+};
+
+/* A slot holds a function as a void pointer, which POSIX allows and ISO C does not. */
+static PyType_Slot index_slots[] = {
+    {Py_tp_new, __extension__(void *) index_new},
+    {Py_tp_dealloc, __extension__(void *) index_dealloc},
+    {Py_tp_methods, index_methods},
+    {0},
+};
+
+PyType_Spec index_spec = {
+    .name = "kithnn._kith.Index",
+    .basicsize = sizeof(index_object),
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE,
+    .slots = index_slots,
+};

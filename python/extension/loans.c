@@ -1,0 +1,164 @@
+/* Python's buffers as C arrays. */
+#include "binding.h"
+
+#include <assert.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    const char *formats; /* as the struct module spells them */
+    Py_ssize_t size;
+} item_types[] = {
+    [ITEM_FLOAT64] = {"float64", "d", 8}, [ITEM_FLOAT32] = {"float32", "f", 4},
+    [ITEM_UINT8] = {"uint8", "B", 1},     [ITEM_INT64] = {"int64", "lq", 8},
+    [ITEM_INT32] = {"int32", "il", 4},
+};
+
+const char *item_type_name(item_type type)
+{
+    return item_types[type].name;
+}
+
+static bool holds(const Py_buffer *view, item_type type)
+{
+    const char *format = view->format + strspn(view->format, PY_LITTLE_ENDIAN ? "@=<" : "@=>");
+    return strlen(format) == 1 && strchr(item_types[type].formats, *format) &&
+           view->itemsize == item_types[type].size &&
+           (view->len == 0 || (uintptr_t)view->buf % (size_t)view->itemsize == 0);
+}
+
+static size_t count(const Py_buffer *view)
+{
+    return (size_t)(view->len / view->itemsize);
+}
+
+static void refuse(loans *self, const char *expected)
+{
+    PyErr_Format(PyExc_TypeError, "expected an aligned array of %s", expected);
+    self->failed = true;
+}
+
+static Py_buffer *borrow(loans *self, PyObject *array, int flags)
+{
+    assert(self->n_views < sizeof self->views / sizeof *self->views);
+    Py_buffer *view = &self->views[self->n_views];
+    if (self->failed ||
+        PyObject_GetBuffer(array, view, flags | PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)) {
+        self->failed = true;
+        return NULL;
+    }
+    self->n_views++;
+    return view;
+}
+
+static Py_buffer *borrow_typed(loans *self, PyObject *array, item_type type, int flags)
+{
+    Py_buffer *view = borrow(self, array, flags);
+    if (view && !holds(view, type))
+        refuse(self, item_type_name(type));
+    return self->failed ? NULL : view;
+}
+
+static void *borrow_sized(loans *self, PyObject *array, item_type type, size_t n_items, int flags)
+{
+    Py_buffer *view = borrow_typed(self, array, type, flags);
+    if (view && count(view) != n_items) {
+        PyErr_Format(PyExc_ValueError, "expected %zu values, but got %zu", n_items, count(view));
+        self->failed = true;
+    }
+    return view && !self->failed ? view->buf : NULL;
+}
+
+const void *loans_require(loans *self, PyObject *array, item_type type, size_t n_items)
+{
+    return borrow_sized(self, array, type, n_items, 0);
+}
+
+const void *loans_read(loans *self, PyObject *array, item_type type, size_t n_items)
+{
+    return array == Py_None ? NULL : loans_require(self, array, type, n_items);
+}
+
+void *loans_write(loans *self, PyObject *array, item_type type, size_t n_items)
+{
+    return borrow_sized(self, array, type, n_items, PyBUF_WRITABLE);
+}
+
+const void *loans_list(loans *self, PyObject *array, item_type type, size_t *n_items)
+{
+    Py_buffer *view = borrow_typed(self, array, type, 0);
+    *n_items = view ? count(view) : 0;
+    return view ? view->buf : NULL;
+}
+
+const int64_t *loans_starts(loans *self, PyObject *array, size_t n_entries, size_t *n_lists)
+{
+    size_t n_starts;
+    const int64_t *starts = loans_list(self, array, ITEM_INT64, &n_starts);
+    *n_lists = n_starts ? n_starts - 1 : 0;
+    bool is_sound = n_starts > 0 && starts[0] == 0 && (size_t)starts[*n_lists] <= n_entries;
+    for (size_t i = 0; is_sound && i < *n_lists; i++)
+        is_sound = starts[i] <= starts[i + 1];
+    if (!is_sound && !self->failed) {
+        PyErr_Format(PyExc_ValueError, "row offsets must rise from 0 to at most %zu", n_entries);
+        self->failed = true;
+    }
+    return starts;
+}
+
+static Py_buffer *borrow_values(loans *self, PyObject *array, int n_axes, kith_matrix *matrix)
+{
+    Py_buffer *view = borrow(self, array, 0);
+    if (!view)
+        return NULL;
+    for (item_type type = ITEM_FLOAT64; type <= ITEM_UINT8; type++)
+        if (view->ndim == n_axes && holds(view, type)) {
+            matrix->values = view->buf;
+            matrix->type = (kith_type)type;
+            return view;
+        }
+    refuse(self, "float64, float32 or uint8 rows");
+    return NULL;
+}
+
+static kith_matrix borrow_sparse(loans *self, PyObject *parts)
+{
+    kith_matrix matrix = {0};
+    PyObject *values, *starts, *columns;
+    Py_ssize_t n_columns;
+    if (self->failed || !PyArg_ParseTuple(parts, "OOOn", &values, &starts, &columns, &n_columns)) {
+        self->failed = true;
+        return matrix;
+    }
+    Py_buffer *view = borrow_values(self, values, 1, &matrix);
+    size_t n_values = view ? count(view) : 0;
+    matrix.n_columns = (size_t)n_columns;
+    matrix.row_starts = loans_starts(self, starts, n_values, &matrix.n_rows);
+    matrix.columns = loans_require(self, columns, ITEM_INT32, n_values);
+    return matrix;
+}
+
+kith_matrix loans_matrix(loans *self, PyObject *rows)
+{
+    if (PyTuple_Check(rows))
+        return borrow_sparse(self, rows);
+    kith_matrix matrix = {0};
+    Py_buffer *view = borrow_values(self, rows, 2, &matrix);
+    if (view) {
+        matrix.n_rows = (size_t)view->shape[0];
+        matrix.n_columns = (size_t)view->shape[1];
+    }
+    return matrix;
+}
+
+void loans_return(loans *self)
+{
+    while (self->n_views > 0)
+        PyBuffer_Release(&self->views[--self->n_views]);
+}
+
+PyObject *loans_finish(loans *self)
+{
+    loans_return(self);
+    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+}

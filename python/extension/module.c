@@ -1,0 +1,74 @@
+/* kithnn._kith: the library as the package sees it. _kith.pyi has the signatures. */
+#include "binding.h"
+
+#include <string.h>
+
+const char *metric_name(int value)
+{
+    return kith_metric_name((kith_metric)value);
+}
+
+const char *algorithm_name(int value)
+{
+    return kith_algorithm_name((kith_algorithm)value);
+}
+
+int value_named(const char *name, const char *(*name_of)(int))
+{
+    for (int value = 0; name_of(value); value++)
+        if (strcmp(name, name_of(value)) == 0)
+            return value;
+    return -1;
+}
+
+static PyObject *has_algorithm(PyObject *module, PyObject *name)
+{
+    (void)module;
+    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+    return text ? PyBool_FromLong(value_named(text, algorithm_name) >= 0) : NULL;
+}
+
+static PyObject *get_threads(PyObject *module, PyObject *nothing)
+{
+    (void)module;
+    (void)nothing;
+    return PyLong_FromSize_t(kith_threads_get());
+}
+
+static PyObject *set_threads(PyObject *module, PyObject *number)
+{
+    (void)module;
+    size_t n_threads = PyLong_AsSize_t(number);
+    if (PyErr_Occurred())
+        return NULL;
+    kith_threads_set(n_threads);
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef functions[] = {
+    {"classify", vote_classify, METH_VARARGS, NULL},
+    {"regress", vote_regress, METH_VARARGS, NULL},
+    {"has_algorithm", has_algorithm, METH_O, NULL},
+    {"get_threads", get_threads, METH_NOARGS, NULL},
+    {"set_threads", set_threads, METH_O, NULL},
+    {0},
+};
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "kithnn._kith",
+    .m_methods = functions,
+};
+
+PyMODINIT_FUNC PyInit__kith(void);
+
+PyMODINIT_FUNC PyInit__kith(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+    PyObject *index_type = module ? PyType_FromSpec(&index_spec) : NULL;
+    if (!index_type || PyModule_AddObjectRef(module, "Index", index_type) ||
+        PyModule_AddStringConstant(module, "version", kith_version()))
+        Py_CLEAR(module);
+    Py_XDECREF(index_type);
+    return module;
+}

@@ -1,0 +1,151 @@
+"""Arrays as the library takes and gives them."""
+
+import mmap
+from itertools import pairwise
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn import get_config
+
+Array: TypeAlias = NDArray[Any]
+# SciPy and pandas bring no types of their own.
+Matrix: TypeAlias = Any  # a 2-D ndarray or a CSR matrix
+Data: TypeAlias = Any  # whatever scikit-learn takes as X or y
+
+_NATIVE_TYPES = frozenset(np.dtype(name) for name in ("uint8", "float32", "float64"))
+
+
+class Lists(NamedTuple):
+    """Each query's neighbours, nearest first: entries ``starts[i]`` up to ``starts[i + 1]``."""
+
+    starts: Array
+    rows: Array
+    distances: Array
+
+    @classmethod
+    def of_equal_length(cls, rows: Array, distances: Array) -> Self:
+        return cls(np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int64), rows, distances)
+
+    @classmethod
+    def of_lengths(cls, lengths: Array, rows: Array, distances: Array) -> Self:
+        return cls(np.concatenate([[0], np.cumsum(lengths)]), rows, distances)
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        return cls.of_lengths(
+            np.concatenate([np.diff(part.starts) for part in parts]),
+            np.concatenate([part.rows for part in parts]),
+            np.concatenate([part.distances for part in parts]),
+        )
+
+    def within(self, radii: Array) -> "Lists":
+        """Cut each list at its own radius."""
+        is_near = self.distances <= np.repeat(radii, np.diff(self.starts))
+        starts = np.concatenate([[0], np.cumsum(is_near)])[self.starts]
+        return Lists(starts, self.rows[is_near], self.distances[is_near])
+
+    def split(self, entries: Array) -> Array:
+        """Give an array of arrays, one for each query."""
+        parts = (entries[start:end] for start, end in pairwise(self.starts.tolist()))
+        return np.fromiter(parts, object, len(self.starts) - 1)
+
+    def graph(self, mode: str, n_columns: int) -> Matrix:
+        values = self.distances.ravel() if mode == "distance" else np.ones(self.rows.size)
+        shape = (len(self.starts) - 1, n_columns)
+        graph = sparse.csr_matrix((values, self.rows.ravel(), self.starts), shape=shape)
+        wants_array = get_config().get("sparse_interface") == "sparray"
+        return sparse.csr_array(graph) if wants_array else graph
+
+
+class Growing:
+    """An array whose spare room makes appending cost only what is appended."""
+
+    def __init__(self, values: Array) -> None:
+        self.values = self._room = values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Growing, (self.values,)
+
+    def append(self, values: Array) -> None:
+        start, end = len(self.values), len(self.values) + len(values)
+        if end > len(self._room):
+            self._room = np.empty((end + end // 2, *values.shape[1:]), self.values.dtype)
+            self._room[:start] = self.values
+        self._room[start:end] = values
+        self.values = self._room[:end]
+
+    def assign(self, places: Array, value: Any) -> None:
+        if not self.values.flags.writeable:  # joblib loads large arrays as read-only maps
+            self.values = self._room = np.array(self.values)
+        self.values[places] = value
+
+
+def refuse_rounding(given: Data, checked: Matrix) -> None:
+    """Raise if a number in `given` is no float64. `checked` is scikit-learn's array of it."""
+    values = checked.data if sparse.issparse(checked) else checked
+    if values.dtype.itemsize < 8 or values.size == 0:
+        return
+    if values.dtype.kind == "f" and values.dtype.itemsize > 8:
+        is_suspect = values != values.astype(np.float64)
+    elif values.dtype.kind == "f" and getattr(given, "dtype", None) == values.dtype:
+        return
+    elif values.min() > -(2**53) and values.max() < 2**53:
+        return
+    else:
+        is_suspect = (values <= -(2**53)) | (values >= 2**53)
+
+    if sparse.issparse(checked):
+        entries = checked.tocoo()
+        rows, columns = entries.row[is_suspect], entries.col[is_suspect]
+        numbers = values[is_suspect]
+    else:
+        rows, columns = np.nonzero(is_suspect)
+        # A table's integers have been rounded already if it has floats as well.
+        table = given.astype(object) if hasattr(given, "iloc") else given
+        numbers = np.asarray(table, dtype=object)[rows, columns]
+    for row, column, number in zip(rows, columns, numbers, strict=True):
+        exact = int(number) if isinstance(number, np.integer) else number
+        if isinstance(exact, int | np.longdouble) and float(exact) != exact:
+            raise ValueError(
+                f"Row {row}, column {column} is {exact!s}, which float64 cannot hold. Subtract an "
+                "offset, or accept the rounding with X.astype('float64')."
+            )
+
+
+def _narrowest_type(values: Array) -> type[np.generic]:
+    if values.dtype.kind == "f":
+        return np.float32 if values.dtype.itemsize <= 4 else np.float64
+    low, high = int(values.min(initial=0)), int(values.max(initial=0))
+    if low >= 0 and high <= 255:
+        return np.uint8
+    return np.float32 if max(-low, high) <= 2**24 else np.float64
+
+
+def _native_values(values: Array) -> Array:
+    if values.dtype not in _NATIVE_TYPES:
+        return values.astype(_narrowest_type(values), order="C")
+    flags = values.flags
+    return values if flags.c_contiguous and flags.aligned else values.copy()
+
+
+def native_rows(rows: Matrix) -> Array | tuple[Array, Array, Array, int]:
+    """Give `rows` in a form that the extension takes, copying only what must change."""
+    if isinstance(rows, np.ndarray):
+        return _native_values(rows)
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    starts = np.ascontiguousarray(rows.indptr, np.int64)
+    columns = np.ascontiguousarray(rows.indices, np.int32)
+    return _native_values(rows.data), starts, columns, rows.shape[1]
+
+
+def is_read_only_map(array: object) -> bool:
+    """Whether `array` is a view of a file that is mapped for reading alone."""
+    while isinstance(array, np.ndarray | memoryview):
+        array = array.base if isinstance(array, np.ndarray) else array.obj
+    return isinstance(array, mmap.mmap) and memoryview(array).readonly

@@ -1,0 +1,270 @@
+"""What all estimators share: parameters, checking input, and the rows that come and go."""
+
+import copy
+import functools
+import operator
+import warnings
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn import neighbors
+from sklearn.base import BaseEstimator, MultiOutputMixin
+from sklearn.metrics import DistanceMetric
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from . import _kith
+from ._arrays import Array, Data, Matrix, refuse_rounding
+from ._metrics import METRIC_NAMES, effective_metric, native_space
+from ._pairwise import PairwiseSearcher
+from ._searcher import NativeSearcher, Queries, Searcher
+from ._threads import Guard, writes
+
+# People pass "brute" for speed, and every engine gives its answer.
+_ALGORITHMS = {
+    "auto": "auto",
+    "brute": "auto",
+    "ball_tree": "auto",
+    "kd_tree": "kdtree" if _kith.has_algorithm("kdtree") else "auto",
+    "filter": "filter",
+    "scan": "brute",
+}
+
+_SIMPLE_TYPES = frozenset({int, float, str, bool, type(None)})
+_MAX_KNOWN_SETTINGS = 4096
+# Checking parameters takes longer than a small fit, so settings that have passed are remembered.
+_known_settings: set[tuple[Any, ...]] = set()
+
+
+@functools.lru_cache(maxsize=64)
+def _parameter_reader(estimator_class: Any) -> Callable[[Any], Any]:
+    return operator.attrgetter("__class__", "metric", *estimator_class._get_param_names())
+
+
+def _is_plain(X: Data) -> bool:
+    """Whether scikit-learn's validators could only object to values that are not finite."""
+    return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
+
+
+def _check_distances(X: Data) -> Matrix:
+    if not sparse.issparse(X):
+        return check_array(X, ensure_non_negative=True, input_name="X")
+    if X.format not in ("csr", "csc", "coo", "lil"):
+        raise TypeError(
+            f"Sparse matrix in {X.format!r} format is not supported due to its handling of "
+            "explicit zeros"
+        )
+    name = "precomputed distance matrix"
+    return check_array(X, accept_sparse="csr", ensure_non_negative=True, input_name=name)
+
+
+def _check_row_numbers(rows: ArrayLike, is_removed: Array) -> Array:
+    numbers = np.ravel(rows)
+    if numbers.size and numbers.dtype.kind not in "iu":
+        raise TypeError(
+            f"Row numbers must be integers, not {numbers.dtype}. For a mask, pass "
+            "np.flatnonzero(mask)."
+        )
+    if (unknown := numbers[(numbers < 0) | (numbers >= len(is_removed))]).size:
+        raise ValueError(f"There is no row {unknown[0]}: rows go from 0 to {len(is_removed) - 1}.")
+    numbers = np.sort(numbers.astype(np.int64))
+    if (gone := numbers[is_removed[numbers]]).size:
+        raise ValueError(f"Row {gone[0]} is already removed.")
+    if (repeated := numbers[1:][numbers[1:] == numbers[:-1]]).size:
+        raise ValueError(f"Row {repeated[0]} is listed twice.")
+    return numbers
+
+
+def can_add_rows(estimator: "NeighborsBase") -> bool:
+    """New rows would change the width of a precomputed matrix."""
+    return bool(estimator.metric != "precomputed")
+
+
+class NeighborsBase(MultiOutputMixin, BaseEstimator):
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_neighbors": [Interval(Integral, 1, None, closed="left"), None],
+        "radius": [Interval(Real, 0, None, closed="both"), None],
+        "algorithm": [StrOptions(set(_ALGORITHMS))],
+        "leaf_size": [Interval(Integral, 1, None, closed="left")],
+        "p": [Interval(Real, 0, None, closed="right"), None],
+        "metric": [StrOptions(set(METRIC_NAMES)), callable, DistanceMetric],
+        "metric_params": [dict, None],
+        "n_jobs": [Integral, None],
+        "copy": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        algorithm: str,
+        leaf_size: int,
+        metric: Any,
+        p: float | None,
+        metric_params: dict[str, Any] | None,
+        n_jobs: int | None,
+        copy: bool,
+    ) -> None:
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.metric = metric
+        self.p = p
+        self.metric_params = metric_params
+        self.n_jobs = n_jobs
+        self.copy = copy
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        tags.input_tags.allow_nan = self.metric == "nan_euclidean"
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_searcher" in self.__dict__
+
+    def __copy__(self) -> Self:
+        # Two estimators that shared an index would see each other's changes.
+        return copy.deepcopy(self)
+
+    @property
+    def _guard(self) -> Guard:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return self._searcher._guard
+
+    @property
+    def _fit_X(self) -> Matrix:
+        check_is_fitted(self)
+        return self._searcher.rows()
+
+    def _check_parameters(self) -> None:
+        values = _parameter_reader(self.__class__)(self)
+        types = tuple(map(type, values[1:]))
+        is_simple = _SIMPLE_TYPES.issuperset(types)
+        if is_simple and (values, types) in _known_settings:
+            return
+        self._validate_params()
+        if is_simple and len(_known_settings) < _MAX_KNOWN_SETTINGS:
+            _known_settings.add((values, types))
+        if self.p is not None and "p" in (self.metric_params or ()):
+            message = "Parameter p is found in metric_params, so the estimator's p is ignored."
+            warnings.warn(message, SyntaxWarning, stacklevel=4)
+
+    def _validate_rows(self, X: Data, reset: bool) -> Matrix:
+        finite = "allow-nan" if self.metric == "nan_euclidean" else True
+        rows = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=finite)
+        refuse_rounding(X, rows)
+        return rows
+
+    def _explain_refusal(self, rows: Matrix | None) -> None:
+        """Raise scikit-learn's own error, if it has one for rows that the library refused."""
+        if rows is not None and self.metric != "nan_euclidean":
+            check_array(rows, accept_sparse="csr", estimator=self, input_name="X")
+
+    def _start_fit(self, X: Data) -> tuple[Matrix, Array | None]:
+        """Forget the last fit. Give the rows of X and, if X is an estimator, its removed ones."""
+        self._check_parameters()
+        removed = None
+        if isinstance(X, NeighborsBase):
+            X, removed = X._fit_X, X._searcher.is_removed
+        elif isinstance(X, neighbors.KDTree | neighbors.BallTree):
+            X = np.asarray(X.data)
+        elif isinstance(X, BaseEstimator):
+            X = getattr(X, "_fit_X", X)
+        self.__dict__.pop("_searcher", None)
+        self.effective_metric_, self.effective_metric_params_ = effective_metric(
+            self.metric, self.p, self.metric_params
+        )
+        if _is_plain(X) and self.metric != "precomputed":
+            self.__dict__.pop("feature_names_in_", None)
+            self.n_features_in_: int = X.shape[1]
+            if X.dtype != np.float64:
+                refuse_rounding(X, X)
+            return X, removed
+        rows = self._validate_rows(X, reset=True)
+        if self.metric == "precomputed":
+            rows = _check_distances(rows)
+            if rows.shape[0] != rows.shape[1]:
+                raise ValueError(
+                    f"Precomputed matrix must be square, but its shape is {rows.shape}."
+                )
+        return rows, removed
+
+    def _index_rows(self, rows: Matrix, is_removed: Array | None) -> None:
+        metric, params = self.effective_metric_, self.effective_metric_params_
+        searcher: Searcher
+        if space := native_space(metric, params, rows.shape[1]):
+            algorithm = _ALGORITHMS[self.algorithm]
+            try:
+                searcher = NativeSearcher(rows, space, algorithm, self.copy, self.n_jobs)
+            except ValueError:
+                self._explain_refusal(rows)
+                raise
+        else:
+            self._explain_refusal(rows)
+            searcher = PairwiseSearcher(rows, metric, params, self.copy)
+        if is_removed is not None:
+            searcher.remove(np.flatnonzero(is_removed))
+        self.n_samples_fit_: int = rows.shape[0]
+        self._searcher: Searcher = searcher
+
+    def _check_rows(self, X: Data) -> Matrix:
+        """Check rows against the fit. The library is left to look for NaN in plain arrays."""
+        if (
+            _is_plain(X)
+            and X.shape[1] == self.n_features_in_
+            and type(self._searcher) is NativeSearcher
+            and "feature_names_in_" not in self.__dict__
+        ):
+            if X.dtype != np.float64:
+                refuse_rounding(X, X)
+            return X
+        if self.effective_metric_ != "precomputed":
+            return self._validate_rows(X, reset=False)
+        distances = _check_distances(X)
+        if distances.shape[1] != self.n_samples_fit_:
+            raise ValueError(
+                f"X has {distances.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_samples_fit_} features as input: a distance to each fitted row."
+            )
+        return distances
+
+    def _check_queries(self, X: Data) -> Queries:
+        if X is not None:
+            rows = self._check_rows(X)
+            return Queries(rows, rows.shape[0], self.n_jobs)
+        if self._searcher.n_remaining == 0:
+            raise ValueError("Every row has been removed, so X=None leaves nothing to search for.")
+        return Queries(None, self._searcher.n_remaining, self.n_jobs)
+
+    def _add_rows(self, rows: Matrix) -> None:
+        try:
+            self._searcher.add(rows, self.n_jobs)
+        except ValueError:
+            self._explain_refusal(rows)
+            raise
+        self.n_samples_fit_ += rows.shape[0]
+
+    def _remove_rows(self, numbers: Array) -> None:
+        self._searcher.remove(numbers)
+
+    @writes
+    def remove(self, rows: ArrayLike) -> Self:
+        """Hide rows from all later searches. The others keep their numbers.
+
+        Parameters
+        ----------
+        rows : int or array-like of int
+            Row numbers, as the searches return them. If one is unknown, already removed or
+            listed twice, nothing changes.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+        """
+        self._remove_rows(_check_row_numbers(rows, self._searcher.is_removed))
+        return self

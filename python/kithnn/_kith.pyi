@@ -1,0 +1,75 @@
+from typing import TypeAlias, TypedDict, final
+
+from ._arrays import Array
+from ._voting import Poll
+
+# Dense rows, or CSR rows as (values, row_starts, columns, n_columns).
+_Rows: TypeAlias = Array | tuple[Array, Array, Array, int]
+
+class _Description(TypedDict):
+    n_rows: int
+    n_columns: int
+    n_values: int
+    n_segments: int
+    n_bytes: int
+    is_sparse: bool
+    dtype: str
+    algorithm: str
+    isa: str
+
+version: str
+
+@final
+class Index:
+    def __new__(
+        cls,
+        rows: _Rows,
+        metric: str,
+        p: float,
+        weights: Array | None,
+        algorithm: str,
+        borrow: bool,
+        n_threads: int,
+        /,
+    ) -> Index: ...
+    def add(self, rows: _Rows, n_threads: int, /) -> None: ...
+    def remove(self, numbers: Array, /) -> None: ...
+    def describe(self) -> _Description: ...
+    def copy_rows(
+        self, values: Array, row_starts: Array | None = None, columns: Array | None = None, /
+    ) -> None: ...
+    def search(
+        self,
+        queries: _Rows | None,
+        excluded: Array | None,
+        k: int,
+        n_threads: int,
+        rows: Array,
+        distances: Array,
+        /,
+    ) -> None: ...
+    def search_radius(
+        self, queries: _Rows | None, excluded: Array | None, radius: float, n_threads: int, /
+    ) -> tuple[bytearray, bytearray, bytearray]: ...
+
+def classify(
+    poll: Poll,
+    row_weights: Array | None,
+    classes: Array,
+    n_classes: int,
+    ties: str,
+    predicted: Array,
+    probabilities: Array | None,
+    /,
+) -> None: ...
+def regress(
+    poll: Poll,
+    row_weights: Array | None,
+    targets: Array,
+    shape: tuple[int, ...],
+    predicted: Array,
+    /,
+) -> None: ...
+def has_algorithm(name: str, /) -> bool: ...
+def get_threads() -> int: ...
+def set_threads(n_threads: int, /) -> None: ...

@@ -1,0 +1,75 @@
+"""scikit-learn's ways of naming a distance, and the library's space for each."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.neighbors import VALID_METRICS
+
+from ._arrays import Array
+
+METRIC_NAMES = frozenset().union(*VALID_METRICS.values())
+
+_NATIVE_NAMES = {
+    "euclidean": "euclidean",
+    "l2": "euclidean",
+    "manhattan": "manhattan",
+    "cityblock": "manhattan",
+    "l1": "manhattan",
+    "chebyshev": "chebyshev",
+    "infinity": "chebyshev",
+    "minkowski": "minkowski",
+    "p": "minkowski",
+    "cosine": "cosine",
+    "hamming": "hamming",
+    "haversine": "haversine",
+}
+_NAMED_POWERS = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
+
+
+class Space(NamedTuple):
+    metric: str
+    p: float = 0.0
+    weights: Array | None = None
+
+
+def effective_metric(
+    metric: Any, p: float | None, params: dict[str, Any] | None
+) -> tuple[Any, dict[str, Any]]:
+    """Give scikit-learn's `effective_metric_` and `effective_metric_params_`."""
+    params = dict(params or {})
+    if metric != "minkowski":
+        return metric, params
+    p, w = params.pop("p", p), params.pop("w", None)
+    if p is None:
+        raise ValueError("The Minkowski metric needs a power: set p.")
+    if w is None and p in _NAMED_POWERS:
+        return _NAMED_POWERS[p], params
+    return metric, {**params, "p": p, "w": w}
+
+
+def _column_weights(w: Any, n_columns: int) -> Array:
+    weights = np.array(w, dtype=np.float64)
+    if weights.shape != (n_columns,):
+        raise ValueError(f"w has the shape {weights.shape}, but X has {n_columns} features.")
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("w cannot contain negative weights, NaN or infinity.")
+    return weights
+
+
+def native_space(metric: Any, params: dict[str, Any], n_columns: int) -> Space | None:
+    """Give the space of an effective metric, or None if the library has none."""
+    name = _NATIVE_NAMES.get(metric) if isinstance(metric, str) else None
+    if name is None:
+        return None
+    known = ("p", "w") if name in ("minkowski", "hamming") else ("p",)
+    if any(key not in known and value is not None for key, value in params.items()):
+        return None
+    weights = None if params.get("w") is None else _column_weights(params["w"], n_columns)
+    if name != "minkowski":
+        return Space(name, weights=weights)
+    p = float(params.get("p", 2))
+    if weights is not None and p > 0:
+        # scikit-learn weighs a difference's power, and the library the difference itself.
+        weights = np.sign(weights) if p == math.inf else weights ** (1 / p)
+    return Space(name, p, weights)

@@ -1,0 +1,127 @@
+"""Search by distances that come from scikit-learn or from the caller, a chunk at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import get_config
+from sklearn.metrics import DistanceMetric, pairwise_distances
+from sklearn.neighbors import VALID_METRICS_SPARSE
+
+from ._arrays import Array, Lists, Matrix, is_read_only_map
+from ._searcher import Queries, Searcher
+
+# The distances held at once. Sorting a chunk in which all tie takes 64 bytes for each.
+CHUNK_ENTRIES = 1 << 21
+_ENTRY_BYTES = 64
+
+# Their parameters must be given. pairwise_distances would estimate them anew from each chunk.
+_PARAMETRIC_METRICS = ("mahalanobis", "seuclidean", "pyfunc")
+
+
+def _sorted_lists(n_queries: int, owners: Array, rows: Array, distances: Array) -> Lists:
+    order = np.lexsort((rows, distances, owners))
+    lengths = np.bincount(owners, minlength=n_queries)
+    return Lists.of_lengths(lengths, rows[order].astype(np.int64), distances[order])
+
+
+class PairwiseSearcher(Searcher):
+    """Measures every pair. A distance of NaN comes last, and is within no radius."""
+
+    def __init__(self, rows: Matrix, metric: Any, params: dict[str, Any], copy: bool) -> None:
+        super().__init__(rows.shape[0])
+        self._metric, self._params = metric, params
+        self._check_form(rows)
+        self._rows = rows.copy() if copy and not is_read_only_map(rows) else rows
+        if metric in _PARAMETRIC_METRICS:
+            self._metric = DistanceMetric.get_metric(metric, **params)
+
+    def _check_form(self, rows: Matrix) -> None:
+        is_named = isinstance(self._metric, str)
+        if sparse.issparse(rows) and is_named and self._metric not in VALID_METRICS_SPARSE["brute"]:
+            raise ValueError(f"Metric '{self._metric}' not valid for sparse input: make X dense.")
+
+    def rows(self) -> Matrix:
+        return self._rows.copy()
+
+    def add(self, rows: Matrix, n_jobs: int | None) -> None:
+        if sparse.issparse(self._rows):
+            self._rows = sparse.vstack([self._rows, sparse.csr_matrix(rows)], format="csr")
+        else:
+            self._rows = np.vstack([self._rows, rows.toarray() if sparse.issparse(rows) else rows])
+        super().add(rows, n_jobs)
+
+    def _parts(self, queries: Queries) -> Iterator[Queries]:
+        if queries.rows is None:
+            for part in self._parts(queries._replace(rows=np.flatnonzero(~self.is_removed))):
+                yield part._replace(rows=self._rows[part.rows], excluded=part.rows)
+            return
+        n_entries = min(CHUNK_ENTRIES, get_config()["working_memory"] * 2**20 // _ENTRY_BYTES)
+        n_each = len(self.is_removed)
+        if self._metric == "precomputed" and sparse.issparse(queries.rows):
+            n_each = np.diff(queries.rows.indptr).max(initial=1)
+        size = max(int(n_entries // n_each), 1)
+        for start in range(0, queries.n, size):
+            yield queries.part(start, start + size)
+
+    def _measure(self, part: Queries) -> Array:
+        """Give a new array of all distances."""
+        if self._metric == "precomputed":
+            return np.array(part.rows, np.float64)
+        self._check_form(part.rows)
+        if isinstance(self._metric, DistanceMetric):
+            distances = self._metric.pairwise(part.rows, self._rows)
+        else:
+            distances = pairwise_distances(
+                part.rows, self._rows, metric=self._metric, n_jobs=part.n_jobs, **self._params
+            )
+        return np.asarray(distances, np.float64)
+
+    def _read_graph(self, part: Queries, k: int, radius: float) -> Lists:
+        """List a sparse precomputed graph's entries, which alone can be neighbours."""
+        assert part.rows is not None
+        lengths, rows = np.diff(part.rows.indptr), part.rows.indices
+        owners = np.repeat(np.arange(part.n), lengths)
+        distances = part.rows.data.astype(np.float64)
+        is_kept = ~self.is_removed[rows] & (distances <= radius)
+        if part.excluded is not None:
+            is_kept &= rows != part.excluded[owners]
+        lists = _sorted_lists(part.n, owners[is_kept], rows[is_kept], distances[is_kept])
+        n_kept = np.diff(lists.starts)
+        if n_kept[worst := n_kept.argmin()] < k:
+            raise ValueError(
+                f"{k + lengths[worst] - n_kept[worst]} neighbors per samples are required, but "
+                f"some samples have only {lengths[worst]} neighbors in precomputed graph matrix. "
+                "Ask for fewer, or compute the graph with more."
+            )
+        return lists
+
+    def _shortlist(self, part: Queries, k: int, radius: float) -> Lists:
+        """List the rows within `radius`, or if k is not 0 those up to the kth and its ties."""
+        if self._metric == "precomputed" and sparse.issparse(part.rows):
+            return self._read_graph(part, k, radius)
+        distances = self._measure(part)
+        is_kept = np.tile(~self.is_removed, (part.n, 1))
+        if part.excluded is not None:
+            is_kept[np.arange(part.n), part.excluded] = False
+        if k:
+            distances[~is_kept] = np.nan
+            kth = np.partition(distances, k - 1, axis=1)[:, k - 1 : k]
+            is_kept &= (distances <= kth) | np.isnan(kth)
+        else:
+            is_kept &= distances <= radius
+        owners, rows = np.nonzero(is_kept)
+        return _sorted_lists(part.n, owners, rows, distances[is_kept])
+
+    def nearest(self, queries: Queries, k: int) -> Lists:
+        rows, distances = [], []
+        for part in self._parts(queries):
+            lists = self._shortlist(part, k, np.inf)
+            first_k = lists.starts[:-1, None] + np.arange(k)
+            rows.append(lists.rows[first_k])
+            distances.append(lists.distances[first_k])
+        return Lists.of_equal_length(np.concatenate(rows), np.concatenate(distances))
+
+    def within(self, queries: Queries, radius: float) -> Lists:
+        return Lists.join([self._shortlist(part, 0, radius) for part in self._parts(queries)])

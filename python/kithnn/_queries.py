@@ -1,0 +1,215 @@
+"""The two ways to ask for neighbours: by number and by radius."""
+
+from numbers import Integral
+from typing import Any, Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, Data, Lists, Matrix
+from ._base import NeighborsBase
+from ._searcher import Queries
+from ._threads import reads
+
+
+def _check_mode(mode: str) -> None:
+    if mode not in ("connectivity", "distance"):
+        raise ValueError(
+            'Unsupported mode, must be one of "connectivity", or "distance" '
+            f'but got "{mode}" instead'
+        )
+
+
+class KNeighborsBase(NeighborsBase):
+    n_neighbors: int | None
+
+    def _check_k(self, k: Any, queries: Queries) -> int:
+        k = self.n_neighbors if k is None else k
+        if type(k) is not int and not isinstance(k, Integral):
+            raise TypeError(f"n_neighbors does not take {type(k)} value, enter integer value")
+        n_neighbors, n_rows = int(k), self._searcher.n_remaining
+        if n_neighbors <= 0:
+            raise ValueError(f"Expected n_neighbors > 0. Got {k}")
+        if n_neighbors > n_rows - (queries.rows is None):
+            raise ValueError(
+                f"Expected n_neighbors {'<' if queries.rows is None else '<='} n_samples_fit, but "
+                f"n_neighbors = {k}, n_samples_fit = {n_rows}, n_samples = {queries.n}"
+            )
+        return n_neighbors
+
+    @reads
+    def _nearest(self, X: Data, k: int | None) -> Lists:
+        queries = self._check_queries(X)
+        try:
+            return self._searcher.nearest(queries, self._check_k(k, queries))
+        except ValueError:
+            self._explain_refusal(queries.rows)
+            raise
+
+    @overload
+    def kneighbors(
+        self, X: Data = ..., n_neighbors: int | None = ..., return_distance: Literal[True] = ...
+    ) -> tuple[Array, Array]: ...
+    @overload
+    def kneighbors(
+        self, X: Data = ..., n_neighbors: int | None = ..., *, return_distance: Literal[False]
+    ) -> Array: ...
+    @overload
+    def kneighbors(
+        self, X: Data = ..., n_neighbors: int | None = ..., return_distance: bool = ...
+    ) -> tuple[Array, Array] | Array: ...
+    def kneighbors(
+        self, X: Data = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> tuple[Array, Array] | Array:
+        """Find each query's nearest rows, ordered by distance and then by row number.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_queries, n_features), default=None
+            The queries. None searches for each remaining row among the others.
+        n_neighbors : int, default=None
+            How many to find, if not the estimator's own number.
+        return_distance : bool, default=True
+            Whether to return the distances too.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_queries, n_neighbors)
+            Only if `return_distance` is true.
+        rows : ndarray of shape (n_queries, n_neighbors)
+            The neighbours' row numbers.
+        """
+        lists = self._nearest(X, n_neighbors)
+        return (lists.distances, lists.rows) if return_distance else lists.rows
+
+    @reads
+    def kneighbors_graph(
+        self, X: Data = None, n_neighbors: int | None = None, mode: str = "connectivity"
+    ) -> Matrix:
+        """Link each query to its nearest rows.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_queries, n_features), default=None
+            The queries. None searches for each remaining row among the others.
+        n_neighbors : int, default=None
+            How many to find, if not the estimator's own number.
+        mode : {'connectivity', 'distance'}, default='connectivity'
+            Whether the graph holds ones or distances.
+
+        Returns
+        -------
+        graph : CSR matrix of shape (n_queries, n_samples_fit_)
+            Each row's entries are stored nearest first.
+        """
+        _check_mode(mode)
+        return self._nearest(X, n_neighbors).graph(mode, self.n_samples_fit_)
+
+
+class RadiusNeighborsBase(NeighborsBase):
+    radius: float | None
+
+    def _check_radius(self, radius: ArrayLike | None, queries: Queries) -> Array:
+        given = self.radius if radius is None else radius
+        radii = np.asarray(given, dtype=np.float64)
+        if not (radii >= 0).all():
+            raise ValueError(f"The radius must be a number of at least 0, but it is {given}.")
+        if radii.size == 1:
+            return radii.reshape(())
+        if radii.shape != (queries.n,):
+            raise ValueError(f"There are {queries.n} queries, but radii of shape {radii.shape}.")
+        return radii
+
+    @reads
+    def _within(self, X: Data, radius: ArrayLike | None) -> Lists:
+        queries = self._check_queries(X)
+        radii = self._check_radius(radius, queries)
+        try:
+            if radii.ndim:
+                return Lists.join(list(self._searcher.within_in_blocks(queries, radii)))
+            return self._searcher.within(queries, float(radii))
+        except ValueError:
+            self._explain_refusal(queries.rows)
+            raise
+
+    @overload
+    def radius_neighbors(
+        self,
+        X: Data = ...,
+        radius: ArrayLike | None = ...,
+        return_distance: Literal[True] = ...,
+        sort_results: bool = ...,
+    ) -> tuple[Array, Array]: ...
+    @overload
+    def radius_neighbors(
+        self, X: Data = ..., radius: ArrayLike | None = ..., *, return_distance: Literal[False]
+    ) -> Array: ...
+    @overload
+    def radius_neighbors(
+        self,
+        X: Data = ...,
+        radius: ArrayLike | None = ...,
+        return_distance: bool = ...,
+        sort_results: bool = ...,
+    ) -> tuple[Array, Array] | Array: ...
+    def radius_neighbors(
+        self,
+        X: Data = None,
+        radius: ArrayLike | None = None,
+        return_distance: bool = True,
+        sort_results: bool = False,
+    ) -> tuple[Array, Array] | Array:
+        """Find the rows within a radius of each query, ordered by distance and then by row number.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_queries, n_features), default=None
+            The queries. None searches for each remaining row among the others.
+        radius : float or array-like of shape (n_queries,), default=None
+            The largest distance, inclusive, if not the estimator's own.
+        return_distance : bool, default=True
+            Whether to return the distances too.
+        sort_results : bool, default=False
+            Results are always sorted. As in scikit-learn, True needs `return_distance`.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_queries,)
+            An array for each query. Only if `return_distance` is true.
+        rows : ndarray of shape (n_queries,)
+            An array of row numbers for each query.
+        """
+        if sort_results and not return_distance:
+            raise ValueError("return_distance must be True if sort_results is True.")
+        lists = self._within(X, radius)
+        rows = lists.split(lists.rows)
+        return (lists.split(lists.distances), rows) if return_distance else rows
+
+    @reads
+    def radius_neighbors_graph(
+        self,
+        X: Data = None,
+        radius: ArrayLike | None = None,
+        mode: str = "connectivity",
+        sort_results: bool = False,
+    ) -> Matrix:
+        """Link each query to the rows within a radius.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_queries, n_features), default=None
+            The queries. None searches for each remaining row among the others.
+        radius : float or array-like of shape (n_queries,), default=None
+            The largest distance, inclusive, if not the estimator's own.
+        mode : {'connectivity', 'distance'}, default='connectivity'
+            Whether the graph holds ones or distances.
+        sort_results : bool, default=False
+            Has no effect.
+
+        Returns
+        -------
+        graph : CSR matrix of shape (n_queries, n_samples_fit_)
+            Each row's entries are stored nearest first.
+        """
+        _check_mode(mode)
+        return self._within(X, radius).graph(mode, self.n_samples_fit_)

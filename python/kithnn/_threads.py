@@ -1,0 +1,117 @@
+"""How many threads a call uses, and which calls may overlap."""
+
+import functools
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import threadpoolctl
+from joblib.parallel import get_active_backend
+
+from . import _kith
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """Give the threads that `n_jobs` means, where 0 is all that the library may use."""
+    if n_jobs is None:
+        n_jobs = get_active_backend()[1]
+    if n_jobs is None:
+        return 0
+    if n_jobs == 0:
+        raise ValueError("n_jobs == 0 has no meaning: use 1 for one thread, or -1 for all.")
+    return n_jobs if n_jobs > 0 else max(_kith.get_threads() + 1 + n_jobs, 1)
+
+
+class _Controller(threadpoolctl.LibController):
+    # Limits that were written for scikit-learn's search name OpenMP, and must keep working.
+    user_api = "openmp"
+    internal_api = "kith"
+    filename_prefixes = ("_kith.",)
+    check_symbols = ("PyInit__kith",)
+
+    def get_num_threads(self) -> int:
+        return _kith.get_threads()
+
+    def set_num_threads(self, num_threads: int) -> None:
+        _kith.set_threads(max(int(num_threads), 1))
+
+    def get_version(self) -> str:
+        return _kith.version
+
+
+threadpoolctl.register(_Controller)
+
+
+class _Users:
+    """The threads of one process that are using a model."""
+
+    def __init__(self) -> None:
+        self.door = threading.Lock()  # readers pass through; a writer holds it shut
+        self.readers: set[int] = set()
+        self.writer: int | None = None
+
+
+class Guard:
+    """Lets in any number of readers, or one writer.
+
+    A forked child has none of its parent's other threads, so each process keeps its own record.
+    """
+
+    def __init__(self) -> None:
+        self._by_process = {os.getpid(): _Users()}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Guard, ()
+
+    def users(self) -> _Users:
+        process = os.getpid()
+        if process not in self._by_process:
+            if any(users.writer for users in list(self._by_process.values())):
+                raise RuntimeError(
+                    "This process was forked while another thread was changing the model, so "
+                    "its copy is incomplete. Fit it again."
+                )
+            self._by_process.setdefault(process, _Users())
+        return self._by_process[process]
+
+
+def reads(method: Method) -> Method:
+    """Keep writers out while `method` runs. Its object has a `_guard`."""
+
+    @functools.wraps(method)
+    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+        users, me = self._guard.users(), threading.get_ident()
+        if me in users.readers or me == users.writer:
+            return method(self, *args, **kwargs)
+        try:
+            with users.door:
+                users.readers.add(me)
+            return method(self, *args, **kwargs)
+        finally:
+            users.readers.discard(me)
+
+    return cast(Method, guarded)
+
+
+def writes(method: Method) -> Method:
+    """Keep all other threads out while `method` runs. Its object has a `_guard`."""
+
+    @functools.wraps(method)
+    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+        users, me = self._guard.users(), threading.get_ident()
+        if me in users.readers or me == users.writer:
+            raise RuntimeError("A model cannot be changed from within one of its own calls.")
+        with users.door:
+            while users.readers:  # polling here spares every reader a notification
+                time.sleep(0.0005)
+            try:
+                users.writer = me
+                return method(self, *args, **kwargs)
+            finally:
+                users.writer = None
+
+    return cast(Method, guarded)

@@ -1,0 +1,190 @@
+"""What classifiers and regressors share: targets that follow the rows, and polls of neighbours."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.validation import check_array, check_consistent_length
+
+from ._arrays import Array, Data, Growing, Lists
+from ._base import NeighborsBase
+from ._queries import KNeighborsBase, RadiusNeighborsBase
+from ._searcher import Queries
+from ._threads import writes
+
+Weights: TypeAlias = str | Callable[[Array], ArrayLike] | None
+
+
+class Poll(NamedTuple):
+    """Some queries' neighbours, and how to weigh them; see kith_vote_options."""
+
+    lists: Lists
+    k: int
+    radius: float
+    weighting: str
+    neighbour_weights: Array | None = None
+
+
+def _check_vote_weight(vote_weight: ArrayLike | None, n_rows: int) -> Array | None:
+    if vote_weight is None:
+        return None
+    weights = np.array(vote_weight, dtype=np.float64)
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise ValueError(f"vote_weight has the shape {weights.shape}, but X has {n_rows} rows.")
+    if (bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))).size:
+        raise ValueError(
+            f"vote_weight is {weights[bad[0]]} for row {bad[0]}: it must be finite and at least 0."
+        )
+    return weights
+
+
+def _check_weights_given(weights: ArrayLike, shape: tuple[int, ...]) -> Array:
+    given = np.asarray(weights, dtype=np.float64)
+    try:
+        return np.ascontiguousarray(np.broadcast_to(given, shape))
+    except ValueError:
+        raise ValueError(
+            f"weights gave the shape {given.shape} for distances of {shape}."
+        ) from None
+
+
+class SupervisedBase(NeighborsBase):
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **NeighborsBase._parameter_constraints,
+        "weights": [StrOptions({"uniform", "distance", "linear"}), callable, None],
+    }
+    weights: Weights
+
+    @abstractmethod
+    def _start_targets(self, y: Array, is_complete: bool) -> None:
+        """Keep the first targets, which are complete unless they came to `partial_fit`."""
+
+    @abstractmethod
+    def _check_more_targets(self, y: Array) -> Array:
+        """Raise unless `y` can join the targets kept, and give it as `_add_targets` takes it."""
+
+    @abstractmethod
+    def _add_targets(self, y: Array) -> None: ...
+
+    @abstractmethod
+    def _poll_blocks(self, queries: Queries) -> Iterator[Poll]: ...
+
+    def _rows_changed(self) -> None:
+        """Bring up to date whatever depends on which rows there are."""
+
+    @property
+    def _row_weights(self) -> Array | None:
+        return None if self._vote_weights is None else self._vote_weights.values
+
+    def _check_targets(self, y: Data, n_rows: int) -> Array:
+        if y is None:
+            raise ValueError(
+                f"This {type(self).__name__} estimator requires y to be passed, but the target y "
+                "is None."
+            )
+        is_plain = type(y) is np.ndarray and y.ndim == 1 and y.size > 0
+        kind = y.dtype.kind if is_plain else "O"
+        if not (kind in "iubU" or (kind == "f" and np.isfinite(y).all())):
+            y = check_array(y, ensure_2d=False, dtype=None, input_name="y", estimator=self)
+        if y.ndim == 0 or len(y) != n_rows:
+            check_consistent_length(range(n_rows), y)
+        return np.asarray(y)
+
+    def _fit(self, X: Data, y: Data, vote_weight: ArrayLike | None, is_complete: bool) -> None:
+        rows, is_removed = self._start_fit(X)
+        y = self._check_targets(y, rows.shape[0])
+        weights = _check_vote_weight(vote_weight, len(y))
+        if weights is not None:
+            if not weights.any():
+                raise ValueError("vote_weight is zero for every row, which leaves none.")
+            is_removed = (weights == 0) | (False if is_removed is None else is_removed)
+        self._vote_weights = None if weights is None else Growing(weights)
+        self._start_targets(y, is_complete)
+        self._index_rows(rows, None)
+        if is_removed is None:
+            self._rows_changed()
+        else:
+            self._remove_rows(np.flatnonzero(is_removed))
+
+    def fit(self, X: Data, y: Data, vote_weight: ArrayLike | None = None) -> Self:
+        """Index the rows of X, numbered from 0, and keep their targets.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows, or with ``metric='precomputed'`` the distances between them.
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            The targets.
+        vote_weight : array-like of shape (n_samples,), default=None
+            Multiplies each row's vote. A weight of 0 removes the row.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+        """
+        self._fit(X, y, vote_weight, is_complete=True)
+        return self
+
+    @writes
+    def _extend(self, X: Data, y: Data, vote_weight: ArrayLike | None) -> None:
+        rows, n_before = self._check_rows(X), self.n_samples_fit_
+        y = self._check_more_targets(self._check_targets(y, rows.shape[0]))
+        weights = _check_vote_weight(vote_weight, len(y))
+        self._add_rows(rows)  # the last step that can refuse
+        self._add_targets(y)
+        if weights is not None and self._vote_weights is None:
+            self._vote_weights = Growing(np.ones(n_before))
+        if self._vote_weights is not None:
+            self._vote_weights.append(np.ones(len(y)) if weights is None else weights)
+        if weights is None:
+            self._rows_changed()
+        else:
+            self._remove_rows(n_before + np.flatnonzero(weights == 0))
+
+    def _polls(self, queries: Queries) -> Iterator[tuple[slice, Poll]]:
+        """Give a poll for each block of the queries, with the block's place among them."""
+        start = 0
+        try:
+            for poll in self._poll_blocks(queries):
+                end = start + len(poll.lists.starts) - 1
+                yield slice(start, end), poll
+                start = end
+        except ValueError as error:
+            self._explain_refusal(queries.rows)
+            if start:
+                error.add_note(f"Queries are counted from row {start} of X.")
+            raise
+
+
+class KNeighborsVoter(KNeighborsBase, SupervisedBase):
+    def _poll_blocks(self, queries: Queries) -> Iterator[Poll]:
+        k = self._check_k(None, queries)
+        if callable(self.weights):  # which may compare one query's distances with another's
+            lists = self._searcher.nearest(queries, k)
+            weights = _check_weights_given(self.weights(lists.distances), lists.rows.shape)
+            yield Poll(lists, k, 0.0, "uniform", weights)
+            return
+        n_candidates = self._searcher.n_remaining - (queries.rows is None)
+        n_listed = min(k + (self.weights == "linear"), n_candidates)
+        for lists in self._searcher.nearest_in_blocks(queries, n_listed):
+            yield Poll(lists, k, 0.0, self.weights or "uniform")
+
+
+class RadiusNeighborsVoter(RadiusNeighborsBase, SupervisedBase):
+    def _poll_blocks(self, queries: Queries) -> Iterator[Poll]:
+        radius = float(self._check_radius(None, queries))
+        if callable(self.weights):
+            lists = self._searcher.within(queries, radius)
+            given: Any = self.weights(lists.split(lists.distances))
+            lengths = np.diff(lists.starts)
+            weights = [_check_weights_given(w, (n,)) for w, n in zip(given, lengths, strict=True)]
+            yield Poll(lists, 0, radius, "uniform", np.concatenate(weights))
+            return
+        for lists in self._searcher.within_in_blocks(queries, radius):
+            yield Poll(lists, 0, radius, self.weights or "uniform")

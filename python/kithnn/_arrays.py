@@ -78,7 +78,7 @@ class Growing:
         self._room[start:end] = values
         self.values = self._room[:end]
 
-    def assign(self, places: Array, value: Any) -> None:
+    def assign(self, places: Array, value: float) -> None:
         if not self.values.flags.writeable:  # joblib loads large arrays as read-only maps
             self.values = self._room = np.array(self.values)
         self.values[places] = value
@@ -87,12 +87,11 @@ class Growing:
 def refuse_rounding(given: Data, checked: Matrix) -> None:
     """Raise if a number in `given` is no float64. `checked` is scikit-learn's array of it."""
     values = checked.data if sparse.issparse(checked) else checked
-    if values.dtype.itemsize < 8 or values.size == 0:
+    was_float64 = values.dtype == np.float64 and getattr(given, "dtype", None) is values.dtype
+    if was_float64 or values.dtype.itemsize < 8 or values.size == 0:
         return
-    if values.dtype.kind == "f" and values.dtype.itemsize > 8:
-        is_suspect = values != values.astype(np.float64)
-    elif values.dtype.kind == "f" and getattr(given, "dtype", None) == values.dtype:
-        return
+    if values.dtype.itemsize > 8:
+        is_suspect = np.isfinite(values) & (values != values.astype(np.float64))
     elif values.min() > -(2**53) and values.max() < 2**53:
         return
     else:

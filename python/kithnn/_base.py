@@ -14,12 +14,13 @@ from scipy import sparse
 from sklearn import neighbors
 from sklearn.base import BaseEstimator, MultiOutputMixin
 from sklearn.metrics import DistanceMetric
+from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from . import _kith
 from ._arrays import Array, Data, Matrix, refuse_rounding
-from ._metrics import METRIC_NAMES, effective_metric, native_space
+from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space
 from ._pairwise import PairwiseSearcher
 from ._searcher import NativeSearcher, Queries, Searcher
 from ._threads import Guard, writes
@@ -41,7 +42,7 @@ _known_settings: set[tuple[Any, ...]] = set()
 
 
 @functools.lru_cache(maxsize=64)
-def _parameter_reader(estimator_class: Any) -> Callable[[Any], Any]:
+def _parameter_reader(estimator_class: type[BaseEstimator]) -> Callable[[Any], Any]:
     return operator.attrgetter("__class__", "metric", *estimator_class._get_param_names())
 
 
@@ -101,7 +102,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):
         self,
         algorithm: str,
         leaf_size: int,
-        metric: Any,
+        metric: Metric,
         p: float | None,
         metric_params: dict[str, Any] | None,
         n_jobs: int | None,
@@ -115,7 +116,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.copy = copy
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
@@ -181,8 +182,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):
         if _is_plain(X) and self.metric != "precomputed":
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_: int = X.shape[1]
-            if X.dtype != np.float64:
-                refuse_rounding(X, X)
+            refuse_rounding(X, X)
             return X, removed
         rows = self._validate_rows(X, reset=True)
         if self.metric == "precomputed":
@@ -219,8 +219,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):
             and type(self._searcher) is NativeSearcher
             and "feature_names_in_" not in self.__dict__
         ):
-            if X.dtype != np.float64:
-                refuse_rounding(X, X)
+            refuse_rounding(X, X)
             return X
         if self.effective_metric_ != "precomputed":
             return self._validate_rows(X, reset=False)

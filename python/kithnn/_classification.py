@@ -1,6 +1,5 @@
 """Classifiers."""
 
-import copy
 import warnings
 from abc import abstractmethod
 from numbers import Integral, Real
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import DataConversionWarning
+from sklearn.utils import Tags
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.metaestimators import available_if
 
@@ -17,11 +17,14 @@ from . import _kith
 from ._arrays import Array, Data
 from ._base import can_add_rows
 from ._docs import shared_docs
-from ._labels import Labels, encode
+from ._labels import Labels, OutputWeight, encode
+from ._metrics import Metric
 from ._threads import reads, writes
 from ._voting import KNeighborsVoter, RadiusNeighborsVoter, SupervisedBase, Weights
 
-ClassWeight: TypeAlias = str | dict[Any, float] | list[dict[Any, float]] | None
+ClassWeight: TypeAlias = OutputWeight | list[dict[Any, float]]
+Label: TypeAlias = Any
+Shares: TypeAlias = Any  # an array, or a list of them if y had several columns
 
 _NO_CLASS = -1
 
@@ -35,7 +38,7 @@ def _split_outputs(y: Array) -> list[Array]:
     return list(y.T)
 
 
-def _check_class_weight(class_weight: ClassWeight, n_outputs: int) -> list[Any]:
+def _check_class_weight(class_weight: ClassWeight, n_outputs: int) -> list[OutputWeight]:
     """Give one setting for each output."""
     if class_weight is None or isinstance(class_weight, str):
         return [class_weight] * n_outputs
@@ -48,10 +51,10 @@ def _check_class_weight(class_weight: ClassWeight, n_outputs: int) -> list[Any]:
                 raise ValueError(
                     f"class_weight is {weight!r} for {label!r}: it must be finite and at least 0."
                 )
-    return copy.deepcopy(tables)
+    return [dict(table) for table in tables]
 
 
-def _refuse_misspelt_classes(table: Any, classes: Array) -> None:
+def _refuse_misspelt_classes(table: OutputWeight, classes: Array) -> None:
     # An unknown key alone is no mistake: a fold may lack a class.
     if isinstance(table, dict):
         unweighted, unknown = set(classes.tolist()) - set(table), set(table) - set(classes.tolist())
@@ -71,13 +74,13 @@ class _ClassifierBase(ClassifierMixin, SupervisedBase):
     ties: str
     class_weight: ClassWeight
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
 
     @abstractmethod
-    def _outlier_label(self, output: int, outliers: Array) -> Any:
+    def _outlier_label(self, output: int, outliers: Array) -> Label:
         """Give the label for the queries on which no neighbour had a say, or raise."""
 
     def _start_targets(self, y: Array, is_complete: bool) -> None:
@@ -215,7 +218,7 @@ class _ClassifierBase(ClassifierMixin, SupervisedBase):
         return np.stack(columns, axis=1) if self.outputs_2d_ else columns[0]
 
     @reads
-    def predict_proba(self, X: Data) -> Any:
+    def predict_proba(self, X: Data) -> Shares:
         """Give each class's share of the vote.
 
         Parameters
@@ -238,7 +241,7 @@ class _ClassifierBase(ClassifierMixin, SupervisedBase):
         return shares if self.outputs_2d_ else shares[0]
 
     @staticmethod
-    def _warn_of_unknown(label: Any) -> None:
+    def _warn_of_unknown(label: Label) -> None:
         message = f"Outlier label {label} is not in training classes, so their probabilities are 0."
         warnings.warn(message, stacklevel=4)
 
@@ -274,7 +277,7 @@ class KNeighborsClassifier(KNeighborsVoter, _ClassifierBase):
         weights: Weights = "uniform",
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: Any = "minkowski",
+        metric: Metric = "minkowski",
         p: float | None = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -288,7 +291,7 @@ class KNeighborsClassifier(KNeighborsVoter, _ClassifierBase):
         self.ties = ties
         self.class_weight = class_weight
 
-    def _outlier_label(self, output: int, outliers: Array) -> Any:
+    def _outlier_label(self, output: int, outliers: Array) -> Label:
         raise ValueError(
             "All neighbors of some sample is getting zero weights. Please modify 'weights' to "
             "avoid this case if you are using a user-defined function. The first is query "
@@ -323,10 +326,10 @@ class RadiusNeighborsClassifier(RadiusNeighborsVoter, _ClassifierBase):
         radius: float | None = 1.0,
         *,
         weights: Weights = "uniform",
-        outlier_label: Any = None,
+        outlier_label: ArrayLike | None = None,
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: Any = "minkowski",
+        metric: Metric = "minkowski",
         p: float | None = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -348,7 +351,7 @@ class RadiusNeighborsClassifier(RadiusNeighborsVoter, _ClassifierBase):
         self.outlier_label_: Any = None
         if given is None or self._follows_majority:
             return
-        chosen = [given] * n_outputs if np.isscalar(given) else given
+        chosen: Any = [given] * n_outputs if np.isscalar(given) else given
         if len(chosen) != n_outputs:
             raise ValueError(
                 f"outlier_label has {len(chosen)} labels, but y has {n_outputs} outputs."
@@ -369,7 +372,7 @@ class RadiusNeighborsClassifier(RadiusNeighborsVoter, _ClassifierBase):
         if self._follows_majority:
             self.outlier_label_ = [each.classes[each.counts.argmax()] for each in self._labels]
 
-    def _outlier_label(self, output: int, outliers: Array) -> Any:
+    def _outlier_label(self, output: int, outliers: Array) -> Label:
         if self.outlier_label_ is None:
             raise ValueError(
                 f"No neighbors found for test samples {outliers!r}: use a larger radius, or set "

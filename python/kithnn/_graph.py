@@ -9,6 +9,7 @@ from sklearn.utils._param_validation import StrOptions
 from ._arrays import Data, Matrix
 from ._base import NeighborsBase
 from ._docs import shared_docs
+from ._metrics import Metric
 from ._queries import KNeighborsBase, RadiusNeighborsBase
 from ._threads import reads
 from ._unsupervised import NearestNeighbors, UnsupervisedBase
@@ -48,7 +49,7 @@ class KNeighborsTransformer(KNeighborsBase, _TransformerBase):
         n_neighbors: int | None = 5,
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: Any = "minkowski",
+        metric: Metric = "minkowski",
         p: float | None = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -99,7 +100,7 @@ class RadiusNeighborsTransformer(RadiusNeighborsBase, _TransformerBase):
         radius: float | None = 1.0,
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: Any = "minkowski",
+        metric: Metric = "minkowski",
         p: float | None = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -154,7 +155,7 @@ def kneighbors_graph(
     n_neighbors: int,
     *,
     mode: str = "connectivity",
-    metric: Any = "minkowski",
+    metric: Metric = "minkowski",
     p: float | None = 2,
     metric_params: dict[str, Any] | None = None,
     include_self: bool | str = False,
@@ -189,7 +190,7 @@ def radius_neighbors_graph(
     radius: float,
     *,
     mode: str = "connectivity",
-    metric: Any = "minkowski",
+    metric: Metric = "minkowski",
     p: float | None = 2,
     metric_params: dict[str, Any] | None = None,
     include_self: bool | str = False,

@@ -1,11 +1,14 @@
 """One output's labels, as the class numbers that the library counts."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 
 from ._arrays import Array, Growing
+
+# The class_weight of one output.
+OutputWeight: TypeAlias = str | dict[Any, float] | None
 
 _SMALL_LABELS = 1024
 
@@ -84,11 +87,11 @@ class Labels:
         return np.bincount(self.codes.values, weights, len(self.classes))
 
     def row_weights(
-        self, class_weight: Any, vote_weights: Array | None, is_removed: Array
+        self, class_weight: OutputWeight, vote_weights: Array | None, is_removed: Array
     ) -> Array | None:
         if class_weight is None:
             return vote_weights
-        if class_weight == "balanced":
+        if isinstance(class_weight, str):  # "balanced"
             totals = self.totals(vote_weights, is_removed)
             weights = totals.max() / np.where(totals > 0, totals, np.inf)
         else:

@@ -1,12 +1,17 @@
 """scikit-learn's ways of naming a distance, and the library's space for each."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.metrics import DistanceMetric
 from sklearn.neighbors import VALID_METRICS
 
 from ._arrays import Array
+
+Metric: TypeAlias = str | Callable[..., float] | DistanceMetric
 
 METRIC_NAMES = frozenset().union(*VALID_METRICS.values())
 
@@ -34,8 +39,8 @@ class Space(NamedTuple):
 
 
 def effective_metric(
-    metric: Any, p: float | None, params: dict[str, Any] | None
-) -> tuple[Any, dict[str, Any]]:
+    metric: Metric, p: float | None, params: dict[str, Any] | None
+) -> tuple[Metric, dict[str, Any]]:
     """Give scikit-learn's `effective_metric_` and `effective_metric_params_`."""
     params = dict(params or {})
     if metric != "minkowski":
@@ -48,7 +53,7 @@ def effective_metric(
     return metric, {**params, "p": p, "w": w}
 
 
-def _column_weights(w: Any, n_columns: int) -> Array:
+def _column_weights(w: ArrayLike, n_columns: int) -> Array:
     weights = np.array(w, dtype=np.float64)
     if weights.shape != (n_columns,):
         raise ValueError(f"w has the shape {weights.shape}, but X has {n_columns} features.")
@@ -57,7 +62,7 @@ def _column_weights(w: Any, n_columns: int) -> Array:
     return weights
 
 
-def native_space(metric: Any, params: dict[str, Any], n_columns: int) -> Space | None:
+def native_space(metric: Metric, params: dict[str, Any], n_columns: int) -> Space | None:
     """Give the space of an effective metric, or None if the library has none."""
     name = _NATIVE_NAMES.get(metric) if isinstance(metric, str) else None
     if name is None:

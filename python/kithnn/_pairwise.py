@@ -10,6 +10,7 @@ from sklearn.metrics import DistanceMetric, pairwise_distances
 from sklearn.neighbors import VALID_METRICS_SPARSE
 
 from ._arrays import Array, Lists, Matrix, is_read_only_map
+from ._metrics import Metric
 from ._searcher import Queries, Searcher
 
 # The distances held at once. Sorting a chunk in which all tie takes 64 bytes for each.
@@ -29,7 +30,7 @@ def _sorted_lists(n_queries: int, owners: Array, rows: Array, distances: Array) 
 class PairwiseSearcher(Searcher):
     """Measures every pair. A distance of NaN comes last, and is within no radius."""
 
-    def __init__(self, rows: Matrix, metric: Any, params: dict[str, Any], copy: bool) -> None:
+    def __init__(self, rows: Matrix, metric: Metric, params: dict[str, Any], copy: bool) -> None:
         super().__init__(rows.shape[0])
         self._metric, self._params = metric, params
         self._check_form(rows)

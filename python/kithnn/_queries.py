@@ -1,7 +1,6 @@
 """The two ways to ask for neighbours: by number and by radius."""
 
-from numbers import Integral
-from typing import Any, Literal, overload
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,9 +22,9 @@ def _check_mode(mode: str) -> None:
 class KNeighborsBase(NeighborsBase):
     n_neighbors: int | None
 
-    def _check_k(self, k: Any, queries: Queries) -> int:
+    def _check_k(self, k: int | None, queries: Queries) -> int:
         k = self.n_neighbors if k is None else k
-        if type(k) is not int and not isinstance(k, Integral):
+        if not isinstance(k, int | np.integer):
             raise TypeError(f"n_neighbors does not take {type(k)} value, enter integer value")
         n_neighbors, n_rows = int(k), self._searcher.n_remaining
         if n_neighbors <= 0:

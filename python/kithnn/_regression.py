@@ -13,6 +13,7 @@ from . import _kith
 from ._arrays import Array, Data, Growing
 from ._base import can_add_rows
 from ._docs import shared_docs
+from ._metrics import Metric
 from ._threads import reads
 from ._voting import KNeighborsVoter, RadiusNeighborsVoter, SupervisedBase, Weights
 
@@ -119,7 +120,7 @@ class KNeighborsRegressor(KNeighborsVoter, _RegressorBase):
         weights: Weights = "uniform",
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: Any = "minkowski",
+        metric: Metric = "minkowski",
         p: float | None = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -157,7 +158,7 @@ class RadiusNeighborsRegressor(RadiusNeighborsVoter, _RegressorBase):
         weights: Weights = "uniform",
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: Any = "minkowski",
+        metric: Metric = "minkowski",
         p: float | None = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,

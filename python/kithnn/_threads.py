@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import threadpoolctl
 from joblib.parallel import get_active_backend
@@ -79,11 +79,16 @@ class Guard:
         return self._by_process[process]
 
 
+class _Guarded(Protocol):
+    @property
+    def _guard(self) -> Guard: ...
+
+
 def reads(method: Method) -> Method:
-    """Keep writers out while `method` runs. Its object has a `_guard`."""
+    """Keep writers out while `method` runs."""
 
     @functools.wraps(method)
-    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+    def guarded(self: _Guarded, *args: object, **kwargs: object) -> object:
         users, me = self._guard.users(), threading.get_ident()
         if me in users.readers or me == users.writer:
             return method(self, *args, **kwargs)
@@ -98,10 +103,10 @@ def reads(method: Method) -> Method:
 
 
 def writes(method: Method) -> Method:
-    """Keep all other threads out while `method` runs. Its object has a `_guard`."""
+    """Keep all other threads out while `method` runs."""
 
     @functools.wraps(method)
-    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+    def guarded(self: _Guarded, *args: object, **kwargs: object) -> object:
         users, me = self._guard.users(), threading.get_ident()
         if me in users.readers or me == users.writer:
             raise RuntimeError("A model cannot be changed from within one of its own calls.")

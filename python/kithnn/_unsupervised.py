@@ -7,6 +7,7 @@ from sklearn.utils.metaestimators import available_if
 from ._arrays import Data
 from ._base import NeighborsBase, can_add_rows
 from ._docs import shared_docs
+from ._metrics import Metric
 from ._queries import KNeighborsBase, RadiusNeighborsBase
 from ._threads import writes
 
@@ -83,7 +84,7 @@ class NearestNeighbors(KNeighborsBase, RadiusNeighborsBase, UnsupervisedBase):
         radius: float | None = 1.0,
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: Any = "minkowski",
+        metric: Metric = "minkowski",
         p: float | None = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,

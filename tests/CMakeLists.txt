@@ -15,6 +15,7 @@ function(kith_add_test name)
 endfunction()
 
 # One folder of tests for each folder of src/. First those of the core, then those that read files.
+add_subdirectory(base)
 add_subdirectory(kernels)
 add_subdirectory(search)
 add_subdirectory(prepare)

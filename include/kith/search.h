@@ -52,7 +52,8 @@ typedef struct kith_index kith_index;
 typedef struct {
     kith_space space; /* copied */
     kith_algorithm algorithm;
-    /* Use the caller's rows in place of a copy. They must outlive the index, unchanged. */
+    /* Use the caller's rows in place of a copy. They must outlive the index, unchanged. If many
+     * are duplicates, the distinct ones are copied all the same. */
     bool borrow;
     /* The best instruction set to use: "avx512vnni", "avx2", "neondot" or "portable". NULL for the
      * environment's KITH_ISA, else the best that the CPU has. */

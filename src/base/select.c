@@ -38,13 +38,15 @@ static size_t choose_pivot(uint64_t *keys, size_t n, size_t rank, kith_random *r
     return sample_rank;
 }
 
-void kith_select(uint64_t *keys, size_t n, size_t rank)
+size_t kith_select(uint64_t *keys, size_t n, size_t rank)
 {
     kith_random random = {n};
+    size_t n_compared = 0;
     while (n > 1) {
+        n_compared += n;
         size_t split = partition(keys, n, choose_pivot(keys, n, rank, &random));
         if (split == rank)
-            return;
+            break;
         if (split > rank) {
             n = split;
         } else {
@@ -53,4 +55,5 @@ void kith_select(uint64_t *keys, size_t n, size_t rank)
             n -= split + 1;
         }
     }
+    return n_compared;
 }

@@ -7,8 +7,9 @@
 #include <string.h>
 
 /* Puts the key of that rank in its place, with smaller ones before it and larger ones after.
- * Keys must be distinct. Expected linear time, in whatever order they come. */
-void kith_select(uint64_t *keys, size_t n, size_t rank);
+ * Keys must be distinct. Expected linear time, in whatever order they come: it returns how many
+ * keys it compared. */
+size_t kith_select(uint64_t *keys, size_t n, size_t rank);
 
 /* A key that orders by `value`, which is not NaN, then by `id`, which is its low half. */
 static inline uint64_t kith_key(float value, uint32_t id)

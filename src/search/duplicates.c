@@ -104,6 +104,7 @@ static kith_status group(const uint32_t *points, size_t n_points, kith_job *job,
         for (size_t row = segment->n_rows; row-- > 0;)
             rows[--starts[points[row]]] = first_copies[points[row]] = (uint32_t)row;
         segment->n_points = n_points;
+        segment->stays_borrowed = false;
         status = kith_segment_arrange(job, first_copies, segment);
     }
     free(first_copies);

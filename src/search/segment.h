@@ -52,7 +52,7 @@ typedef struct {
     kith_job *job;
     kith_scratch *scratch;
     double *sparse_work;
-    uint64_t n_measured, n_sifted; /* pairs */
+    uint64_t n_measured, n_visited; /* pairs */
 } kith_batch;
 
 /* Functions that return a kith_status here give no message: it is KITH_OK, KITH_ERR_MEMORY or

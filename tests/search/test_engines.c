@@ -150,6 +150,42 @@ static void the_kd_tree_prunes(void **state)
     }
 }
 
+/* A median split must stay even when its keys are sorted, or all equal. */
+static void the_kd_tree_prunes_sorted_rows_and_equal_keys(void **state)
+{
+    (void)state;
+    enum { N = 20000 };
+    for (size_t n_equal = 1; n_equal <= N; n_equal *= 100) {
+        kith_matrix all = make_matrix(BELL, KITH_FLOAT64, N, 2, 1);
+        for (size_t i = 0; i < N; i++) {
+            ((double *)all.values)[2 * i] = (double)(i - i % n_equal);
+            ((double *)all.values)[2 * i + 1] = (double)(N - i) * 1e-6;
+        }
+        problem self = {all, slice(&all, N / 2 - 10, 20), .k = 5};
+        solve_plainly(&self);
+        check_prunes(KITH_KDTREE, "KD-tree", self);
+    }
+}
+
+/* Every row is as far from the origin as any other, to well within every filter's slack. */
+static void a_filter_that_prunes_nothing_is_still_right(void **state)
+{
+    (void)state;
+    enum { N = 6000, N_COLUMNS = 12 };
+    kith_matrix all = make_matrix(BELL, KITH_FLOAT64, N + 4, N_COLUMNS, 1);
+    double *values = (double *)all.values;
+    for (size_t i = 0; i < (size_t)(N + 4) * N_COLUMNS; i++)
+        values[i] = 1e-9 * values[i] + (i >= (size_t)N * N_COLUMNS ? 0 : values[i] > 0 ? 1 : -1);
+    problem self = {slice(&all, 0, N), slice(&all, N, 4), .k = 5};
+    solve_plainly(&self);
+    kith_index *index = must_index(&self.rows, (kith_index_options){.algorithm = KITH_FILTER});
+    kith_search_stats stats;
+    check(&self, index, 1, &stats);
+    assert_int_equal(stats.n_measured, 4 * N);
+    kith_index_free(index);
+    dispose(&self);
+}
+
 static void copies_of_a_row_are_measured_once(void **state)
 {
     (void)state;
@@ -197,6 +233,8 @@ int main(void)
         cmocka_unit_test(the_projection_filter_prunes),
         cmocka_unit_test(the_float_filter_prunes_where_8_bits_cannot),
         cmocka_unit_test(the_kd_tree_prunes),
+        cmocka_unit_test(the_kd_tree_prunes_sorted_rows_and_equal_keys),
+        cmocka_unit_test(a_filter_that_prunes_nothing_is_still_right),
         cmocka_unit_test(copies_of_a_row_are_measured_once),
         cmocka_unit_test(threads_share_the_rows_of_a_few_queries),
         cmocka_unit_test(a_smaller_k_or_batch_gives_part_of_the_answer),

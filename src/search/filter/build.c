@@ -269,7 +269,7 @@ static kith_status try_out(const builder *self, kith_job *job, bool *needs_float
     kith_batch batch = {ruler, NULL, queries, N_QUERIES, 0, 1, job, .scratch = &scratch};
     bool ok = values && kith_filter_search(segment, &batch);
     kith_scratch_release(&scratch);
-    *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_sifted / 10;
+    *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_visited / 10;
     return !ok ? KITH_ERR_MEMORY : kith_job_continues(job) ? KITH_OK : KITH_ERR_CANCELLED;
 }
 

@@ -13,6 +13,8 @@ typedef struct {
     kith_shortlist shortlist;
     kith_probe probe, whole_probe;
     size_t n_to_settle; /* the shortlist's length at which to measure some of it */
+    size_t n_futile;    /* blocks in a row that sifting barely thinned */
+    size_t n_unsifted;  /* blocks still to be measured whole, for that reason */
     bool is_fresh;      /* it has yet to see a block, and its limit says nothing */
 } seeker;
 
@@ -110,41 +112,41 @@ static bool is_packing_worthwhile(const walk *self, size_t n_queries)
     return (double)n_queries * self->batch->ruler->metric->column_nanoseconds > 0.5;
 }
 
-static void sift_block(walk *self, size_t block, const uint16_t *ids, size_t n_ids)
+/* Where the bounds rule nothing out, a query stops paying for them, and tries again ever more
+ * rarely. A large k keeps its first blocks whole in any case. */
+static void judge_sifting(seeker *one, size_t k, size_t n_kept)
+{
+    one->n_futile = n_kept > KITH_BLOCK_POINTS / 2 ? one->n_futile + 1 : 0;
+    size_t n_tolerated = 3 + 8 * k / KITH_BLOCK_POINTS;
+    if (one->n_futile > n_tolerated)
+        one->n_unsifted = 4 * (one->n_futile - n_tolerated);
+}
+
+static void sift_block(walk *self, size_t first, size_t end, const uint16_t *ids, size_t n_ids)
 {
     const kith_filter *filter = self->filter;
-    size_t first = kith_splits_position(&filter->splits, block);
-    size_t end = kith_splits_position(&filter->splits, block + 1);
     const kith_probe *probes[KITH_MAX_BATCH];
     size_t n_before[KITH_MAX_BATCH];
     for (size_t i = 0; i < n_ids; i++) {
-        seeker *one = &self->seekers[ids[i]];
-        one->is_fresh = false;
-        probes[i] = &one->probe;
-        n_before[i] = one->shortlist.n;
+        probes[i] = &self->seekers[ids[i]].probe;
+        n_before[i] = self->seekers[ids[i]].shortlist.n;
     }
-    self->batch->n_sifted += n_ids * (end - first);
-
     if (filter->panels) {
         kith_panels panels = {
             filter->coding, filter->panels + first / filter->shape.rows * filter->panel_bytes,
             kith_divide_up(end - first, filter->shape.rows), filter->n_groups, (uint32_t)first};
         self->kernels->sift(&panels, probes, n_ids);
-    } else if (is_packing_worthwhile(self, n_ids)) {
-        sift_packing(self, first, end, probes, n_ids);
     } else {
-        for (size_t i = 0; i < n_ids; i++) {
-            kith_segment_measure(self->segment, first, kith_consecutive, end - first, self->batch,
-                                 &self->batch->queries[ids[i]]);
-            update_limit(self, ids[i]);
-        }
+        sift_packing(self, first, end, probes, n_ids);
     }
 
+    const size_t k = self->batch->queries[0].found.k;
     for (size_t i = 0; i < n_ids; i++) {
         seeker *one = &self->seekers[ids[i]];
         if (filter->whole_codes && one->shortlist.n > n_before[i])
             self->kernels->sift_again(filter->whole_codes, filter->whole_labels,
                                       filter->whole_width, &one->whole_probe, n_before[i]);
+        judge_sifting(one, k, one->shortlist.n - n_before[i]);
         if (one->shortlist.n >= one->n_to_settle)
             settle(self, ids[i]);
     }
@@ -152,8 +154,30 @@ static void sift_block(walk *self, size_t block, const uint16_t *ids, size_t n_i
 
 static void visit_block(walk *self, size_t block, const uint16_t *ids, size_t n_ids)
 {
-    if (block % self->batch->n_parts == self->batch->part && kith_job_continues(self->batch->job))
-        sift_block(self, block, ids, n_ids);
+    kith_batch *batch = self->batch;
+    if (block % batch->n_parts != batch->part || !kith_job_continues(batch->job))
+        return;
+    size_t first = kith_splits_position(&self->filter->splits, block);
+    size_t end = kith_splits_position(&self->filter->splits, block + 1);
+    batch->n_visited += n_ids * (end - first);
+
+    bool can_sift = self->filter->panels || is_packing_worthwhile(self, n_ids);
+    uint16_t sifted[KITH_MAX_BATCH];
+    size_t n_sifted = 0;
+    for (size_t i = 0; i < n_ids; i++) {
+        seeker *one = &self->seekers[ids[i]];
+        one->is_fresh = false;
+        if (can_sift && one->n_unsifted == 0) {
+            sifted[n_sifted++] = ids[i];
+            continue;
+        }
+        one->n_unsifted -= one->n_unsifted > 0;
+        kith_segment_measure(self->segment, first, kith_consecutive, end - first, batch,
+                             &batch->queries[ids[i]]);
+        update_limit(self, ids[i]);
+    }
+    if (n_sifted > 0)
+        sift_block(self, first, end, sifted, n_sifted);
 }
 
 static bool is_right_of(const walk *self, kith_cut cut, size_t id)

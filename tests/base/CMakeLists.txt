@@ -1,0 +1,1 @@
+kith_add_test(test_select test_select.c)

@@ -102,6 +102,7 @@ lint: $(TOOLS)/ready build/cmocka-aarch64/ready
 	@scripts/need $(DEV_NEEDS) $(CROSS_NEEDS) clang-format clang-tidy
 	$(TOOLS)/bin/ruff check
 	$(TOOLS)/bin/ruff format --check
+	$(TOOLS)/bin/python -m mypy
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(call configure,dev)
 	scripts/tidy build/dev

@@ -3,7 +3,6 @@ import io
 import json
 import os
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -51,13 +50,6 @@ def kith(tmp_path):
     if "KITH_COMMAND" not in os.environ:
         pytest.fail("set KITH_COMMAND to the built command, as `make test` does")
     return Kith(os.path.abspath(os.environ["KITH_COMMAND"]), tmp_path)
-
-
-@pytest.fixture(scope="session")
-def data():
-    if not os.environ.get("KITH_DATA"):
-        pytest.skip("needs real data: set KITH_DATA")
-    return Path(os.environ["KITH_DATA"]).resolve()
 
 
 @pytest.fixture

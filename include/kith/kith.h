@@ -12,5 +12,6 @@
 #include <kith/prepare.h>
 #include <kith/search.h>
 #include <kith/table.h>
+#include <kith/tune.h>
 
 #endif

@@ -54,6 +54,10 @@ KITH_API kith_status kith_vote_regress(const kith_neighbours *neighbours, const 
                                        const kith_vote_options *options, double *predicted,
                                        kith_error *error);
 
+/* Writes the row weights under which all classes that occur weigh the same in total. */
+KITH_API kith_status kith_balance_classes(const int32_t *classes, size_t n_rows, size_t n_classes,
+                                          double *row_weights, kith_error *error);
+
 typedef struct {
     size_t n_true, n_predicted, n_correct;
     double precision, recall, f1; /* 0 where they would divide by 0 */
@@ -62,8 +66,9 @@ typedef struct {
 typedef struct {
     size_t n_correct;
     double accuracy;
-    double macro_f1;        /* the mean over the classes that are true or predicted at least once */
-    int32_t majority_class; /* the commonest true class */
+    double macro_f1; /* the mean over the classes that are true or predicted at least once */
+    double balanced_accuracy; /* the mean recall of the classes that are true at least once */
+    int32_t majority_class;   /* the commonest true class */
     double majority_accuracy; /* of always answering it */
 } kith_classification_score;
 
@@ -94,5 +99,9 @@ KITH_API kith_status kith_split_folds(const int32_t *classes, size_t n_rows, siz
 /* Likewise puts `fraction` of the rows, rounded up, in fold 0 and the others in fold 1. */
 KITH_API kith_status kith_split_holdout(const int32_t *classes, size_t n_rows, double fraction,
                                         uint64_t seed, size_t *folds, kith_error *error);
+
+/* Deals whole groups into folds of about equal size. Each row's group is a number below n_rows. */
+KITH_API kith_status kith_split_groups(const size_t *groups, size_t n_rows, size_t n_folds,
+                                       uint64_t seed, size_t *folds, kith_error *error);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct {
 
 const char *kith_scale_name(kith_scale scale)
 {
-    static const char *const names[] = {"auto", "none", "standard", "minmax"};
+    static const char *const names[] = {"auto", "none", "standard", "minmax", "relevance"};
     return (unsigned)scale < KITH_N_SCALES ? names[scale] : NULL;
 }
 

@@ -50,19 +50,16 @@ typedef struct {
     double next_check_seconds;
     bool is_interrupted;
     kith_error error;
-} call;
+} library_call;
 
 /* Releases the GIL. Signal handlers still run during a call that is given the result. */
-kith_run call_begin(call *self, Py_ssize_t n_threads);
+kith_run call_begin(library_call *self, Py_ssize_t n_threads);
 
 /* Takes the GIL back, and turns a failure into an exception. */
-bool call_end(call *self, kith_status status);
+bool call_end(library_call *self, kith_status status);
 
 /* The value for which `name_of` gives `name`, else -1, which the library refuses. */
 int value_named(const char *name, const char *(*name_of)(int));
-
-const char *metric_name(int value);
-const char *algorithm_name(int value);
 
 extern PyType_Spec index_spec;
 

@@ -17,7 +17,7 @@ static bool run_signal_handlers(void *context, size_t n_done, size_t n_total)
 {
     (void)n_done;
     (void)n_total;
-    call *self = context;
+    library_call *self = context;
     double now = seconds_now();
     if (now < self->next_check_seconds)
         return true;
@@ -28,7 +28,7 @@ static bool run_signal_handlers(void *context, size_t n_done, size_t n_total)
     return !self->is_interrupted;
 }
 
-kith_run call_begin(call *self, Py_ssize_t n_threads)
+kith_run call_begin(library_call *self, Py_ssize_t n_threads)
 {
     self->is_interrupted = false;
     self->next_check_seconds = seconds_now() + check_interval_seconds;
@@ -36,7 +36,7 @@ kith_run call_begin(call *self, Py_ssize_t n_threads)
     return (kith_run){(size_t)n_threads, run_signal_handlers, self};
 }
 
-bool call_end(call *self, kith_status status)
+bool call_end(library_call *self, kith_status status)
 {
     PyEval_RestoreThread(self->thread);
     if (self->is_interrupted) /* a handler has raised */

@@ -1,11 +1,23 @@
 /* kithnn._kith.Index: a kith_index. The package keeps changes from overlapping other calls. */
 #include "binding.h"
 
+#include <stdlib.h>
+
 typedef struct {
     PyObject ob_base;
     kith_index *index;
     loans borrowed; /* the rows, if the index has no copy */
 } index_object;
+
+static const char *metric_name(int value)
+{
+    return kith_metric_name((kith_metric)value);
+}
+
+static const char *algorithm_name(int value)
+{
+    return kith_algorithm_name((kith_algorithm)value);
+}
 
 static kith_index *index_of(PyObject *self)
 {
@@ -44,7 +56,7 @@ static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     options.borrow = borrow;
     bool ok = !self->borrowed.failed;
     if (ok) {
-        call call;
+        library_call call;
         options.run = call_begin(&call, n_threads);
         ok = call_end(&call, kith_index_create(&matrix, &options, &self->index, &call.error));
     }
@@ -64,7 +76,7 @@ static PyObject *index_add(PyObject *self, PyObject *arguments)
     loans lent = {0};
     kith_matrix matrix = loans_matrix(&lent, rows);
     if (!lent.failed) {
-        call call;
+        library_call call;
         kith_run run = call_begin(&call, n_threads);
         call_end(&call, kith_index_add(index_of(self), &matrix, &run, &call.error));
     }
@@ -77,7 +89,7 @@ static PyObject *index_remove(PyObject *self, PyObject *numbers)
     size_t n_rows;
     const int64_t *rows = loans_list(&lent, numbers, ITEM_INT64, &n_rows);
     if (!lent.failed) {
-        call call;
+        library_call call;
         call_begin(&call, 1);
         call_end(&call, kith_index_remove(index_of(self), rows, n_rows, &call.error));
     }
@@ -111,7 +123,7 @@ static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)
         columns = loans_write(&lent, columns_array, ITEM_INT32, n_values);
     }
     if (!lent.failed) {
-        call call;
+        library_call call;
         call_begin(&call, 1);
         kith_index_copy_rows(index_of(self), values, starts, columns);
         call_end(&call, KITH_OK);
@@ -154,7 +166,7 @@ static PyObject *index_search(PyObject *self, PyObject *arguments)
     int64_t *rows = loans_write(&lent, rows_array, ITEM_INT64, n_entries);
     double *distances = loans_write(&lent, distances_array, ITEM_FLOAT64, n_entries);
     if (!lent.failed) {
-        call call;
+        library_call call;
         asked.options.run = call_begin(&call, asked.n_threads);
         call_end(&call, kith_index_search(index_of(self), queries, (size_t)k, &asked.options, rows,
                                           distances, &call.error));
@@ -183,7 +195,7 @@ static PyObject *index_search_radius(PyObject *self, PyObject *arguments)
     kith_neighbours found = {0};
     bool ok = !lent.failed;
     if (ok) {
-        call call;
+        library_call call;
         asked.options.run = call_begin(&call, asked.n_threads);
         ok = call_end(&call, kith_index_search_radius(index_of(self), queries, radius,
                                                       &asked.options, &found, &call.error));

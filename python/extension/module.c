@@ -3,29 +3,12 @@
 
 #include <string.h>
 
-const char *metric_name(int value)
-{
-    return kith_metric_name((kith_metric)value);
-}
-
-const char *algorithm_name(int value)
-{
-    return kith_algorithm_name((kith_algorithm)value);
-}
-
 int value_named(const char *name, const char *(*name_of)(int))
 {
     for (int value = 0; name_of(value); value++)
         if (strcmp(name, name_of(value)) == 0)
             return value;
     return -1;
-}
-
-static PyObject *has_algorithm(PyObject *module, PyObject *name)
-{
-    (void)module;
-    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
-    return text ? PyBool_FromLong(value_named(text, algorithm_name) >= 0) : NULL;
 }
 
 static PyObject *get_threads(PyObject *module, PyObject *nothing)
@@ -48,7 +31,6 @@ static PyObject *set_threads(PyObject *module, PyObject *number)
 static PyMethodDef functions[] = {
     {"classify", vote_classify, METH_VARARGS, NULL},
     {"regress", vote_regress, METH_VARARGS, NULL},
-    {"has_algorithm", has_algorithm, METH_O, NULL},
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_O, NULL},
     {0},

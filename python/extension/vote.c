@@ -4,7 +4,7 @@
 typedef struct {
     kith_neighbours neighbours;
     kith_vote_options options;
-} poll;
+} vote_request;
 
 static const char *weighting_name(int value)
 {
@@ -17,9 +17,9 @@ static const char *ties_name(int value)
 }
 
 /* Reads the package's Poll. The lists are only read, whatever kith_neighbours allows. */
-static poll borrow_poll(loans *lent, PyObject *fields, PyObject *row_weights, size_t n_rows)
+static vote_request borrow_poll(loans *lent, PyObject *fields, PyObject *row_weights, size_t n_rows)
 {
-    poll self = {0};
+    vote_request self = {0};
     PyObject *starts, *rows, *distances, *weights;
     Py_ssize_t k;
     const char *weighting;
@@ -52,7 +52,7 @@ PyObject *vote_classify(PyObject *module, PyObject *arguments)
     loans lent = {0};
     size_t n_rows;
     const int32_t *classes = loans_list(&lent, classes_array, ITEM_INT32, &n_rows);
-    poll poll = borrow_poll(&lent, fields, row_weights, n_rows);
+    vote_request poll = borrow_poll(&lent, fields, row_weights, n_rows);
     poll.options.ties = (kith_ties)value_named(ties, ties_name);
     size_t n_queries = poll.neighbours.n_queries;
     int32_t *predicted = loans_write(&lent, predicted_array, ITEM_INT32, n_queries);
@@ -60,7 +60,7 @@ PyObject *vote_classify(PyObject *module, PyObject *arguments)
     if (shares_array != Py_None)
         shares = loans_write(&lent, shares_array, ITEM_FLOAT64, n_queries * (size_t)n_classes);
     if (!lent.failed) {
-        call call;
+        library_call call;
         call_begin(&call, 1);
         call_end(&call, kith_vote_classify(&poll.neighbours, classes, n_rows, (size_t)n_classes,
                                            &poll.options, predicted, shares, &call.error));
@@ -79,11 +79,11 @@ PyObject *vote_regress(PyObject *module, PyObject *arguments)
     loans lent = {0};
     const double *targets =
         loans_require(&lent, targets_array, ITEM_FLOAT64, (size_t)n_rows * (size_t)n_outputs);
-    poll poll = borrow_poll(&lent, fields, row_weights, (size_t)n_rows);
+    vote_request poll = borrow_poll(&lent, fields, row_weights, (size_t)n_rows);
     double *predicted = loans_write(&lent, predicted_array, ITEM_FLOAT64,
                                     poll.neighbours.n_queries * (size_t)n_outputs);
     if (!lent.failed) {
-        call call;
+        library_call call;
         call_begin(&call, 1);
         call_end(&call,
                  kith_vote_regress(&poll.neighbours, targets, (size_t)n_rows, (size_t)n_outputs,

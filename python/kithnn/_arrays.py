@@ -48,6 +48,12 @@ class Lists(NamedTuple):
         starts = np.concatenate([[0], np.cumsum(is_near)])[self.starts]
         return Lists(starts, self.rows[is_near], self.distances[is_near])
 
+    def in_row_order(self, n_rows: int) -> "Lists":
+        shape = (len(self.starts) - 1, n_rows)
+        graph = sparse.csr_matrix((self.distances, self.rows, self.starts), shape=shape)
+        graph.sort_indices()
+        return Lists(self.starts, graph.indices.astype(np.int64), graph.data)
+
     def split(self, entries: Array) -> Array:
         """Give an array of arrays, one for each query."""
         parts = (entries[start:end] for start, end in pairwise(self.starts.tolist()))
@@ -86,9 +92,11 @@ class Growing:
 
 def refuse_rounding(given: Data, checked: Matrix) -> None:
     """Raise if a number in `given` is no float64. `checked` is scikit-learn's array of it."""
+    dtype = checked.dtype
+    if dtype.itemsize < 8 or (dtype in _NATIVE_TYPES and getattr(given, "dtype", None) is dtype):
+        return
     values = checked.data if sparse.issparse(checked) else checked
-    was_float64 = values.dtype == np.float64 and getattr(given, "dtype", None) is values.dtype
-    if was_float64 or values.dtype.itemsize < 8 or values.size == 0:
+    if values.size == 0:
         return
     if values.dtype.itemsize > 8:
         is_suspect = np.isfinite(values) & (values != values.astype(np.float64))

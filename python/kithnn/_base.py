@@ -18,9 +18,8 @@ from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from . import _kith
 from ._arrays import Array, Data, Matrix, refuse_rounding
-from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space
+from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space, takes_sparse
 from ._pairwise import PairwiseSearcher
 from ._searcher import NativeSearcher, Queries, Searcher
 from ._threads import Guard, writes
@@ -30,7 +29,7 @@ _ALGORITHMS = {
     "auto": "auto",
     "brute": "auto",
     "ball_tree": "auto",
-    "kd_tree": "kdtree" if _kith.has_algorithm("kdtree") else "auto",
+    "kd_tree": "kdtree",
     "filter": "filter",
     "scan": "brute",
 }
@@ -118,7 +117,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = takes_sparse(self.metric)
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         tags.input_tags.allow_nan = self.metric == "nan_euclidean"
         return tags

@@ -44,12 +44,12 @@ p : float, default=2
 metric_params : dict, default=None
     The metric's own arguments, such as Minkowski's column weights `w`.
 n_jobs : int, default=None
-    The number of threads. None and -1 mean all cores, and -2 all but one, within the limits
-    set by joblib, threadpoolctl or ``OMP_NUM_THREADS``.""",
+    The number of threads. None and -1 mean all that joblib, threadpoolctl and
+    ``OMP_NUM_THREADS`` allow, and -2 one fewer.""",
     "index": """\
 algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan'}, default='auto'
-    All give the same answer. 'filter' and 'scan' force those engines, 'kd_tree' asks for a tree
-    if the library has one, and the others leave the choice to it.
+    All give the same answer. 'kd_tree', 'filter' and 'scan' ask for those engines, and the others
+    leave the choice to the library.
 leaf_size : int, default=30
     Has no effect.
 copy : bool, default=True

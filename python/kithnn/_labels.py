@@ -55,7 +55,7 @@ class Labels:
         self.codes = Growing(places[self.codes.values])
 
     def _admit(self, labels: Array) -> None:
-        if not np.isin(labels, self.classes).all():
+        if (self.classes.take(self.classes.searchsorted(labels), mode="clip") != labels).any():
             self._renumber(np.union1d(self.classes, labels))
 
     def declare(self, classes: Array) -> None:

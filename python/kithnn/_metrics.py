@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import DistanceMetric
-from sklearn.neighbors import VALID_METRICS
+from sklearn.neighbors import VALID_METRICS, VALID_METRICS_SPARSE
 
 from ._arrays import Array
 
@@ -51,6 +51,12 @@ def effective_metric(
     if w is None and p in _NAMED_POWERS:
         return _NAMED_POWERS[p], params
     return metric, {**params, "p": p, "w": w}
+
+
+def takes_sparse(metric: Metric) -> bool:
+    if not isinstance(metric, str):
+        return True
+    return metric in _NATIVE_NAMES or metric in VALID_METRICS_SPARSE["brute"]
 
 
 def _column_weights(w: ArrayLike, n_columns: int) -> Array:

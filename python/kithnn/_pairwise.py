@@ -7,18 +7,18 @@ import numpy as np
 from scipy import sparse
 from sklearn import get_config
 from sklearn.metrics import DistanceMetric, pairwise_distances
-from sklearn.neighbors import VALID_METRICS_SPARSE
+from sklearn.neighbors import VALID_METRICS, VALID_METRICS_SPARSE
 
 from ._arrays import Array, Lists, Matrix, is_read_only_map
-from ._metrics import Metric
+from ._metrics import METRIC_NAMES, Metric
 from ._searcher import Queries, Searcher
 
 # The distances held at once. Sorting a chunk in which all tie takes 64 bytes for each.
 CHUNK_ENTRIES = 1 << 21
 _ENTRY_BYTES = 64
 
-# Their parameters must be given. pairwise_distances would estimate them anew from each chunk.
-_PARAMETRIC_METRICS = ("mahalanobis", "seuclidean", "pyfunc")
+# Metrics that pairwise_distances lacks, and two whose parameters it would guess from each chunk.
+_TREE_METRICS = (METRIC_NAMES - set(VALID_METRICS["brute"])) | {"mahalanobis", "seuclidean"}
 
 
 def _sorted_lists(n_queries: int, owners: Array, rows: Array, distances: Array) -> Lists:
@@ -34,8 +34,8 @@ class PairwiseSearcher(Searcher):
         super().__init__(rows.shape[0])
         self._metric, self._params = metric, params
         self._check_form(rows)
-        self._rows = rows.copy() if copy and not is_read_only_map(rows) else rows
-        if metric in _PARAMETRIC_METRICS:
+        self._batches = [rows.copy() if copy and not is_read_only_map(rows) else rows]
+        if isinstance(metric, str) and metric in _TREE_METRICS:
             self._metric = DistanceMetric.get_metric(metric, **params)
 
     def _check_form(self, rows: Matrix) -> None:
@@ -43,14 +43,24 @@ class PairwiseSearcher(Searcher):
         if sparse.issparse(rows) and is_named and self._metric not in VALID_METRICS_SPARSE["brute"]:
             raise ValueError(f"Metric '{self._metric}' not valid for sparse input: make X dense.")
 
+    @property
+    def _rows(self) -> Matrix:
+        """All rows. Batches are joined on use, so that adding costs only what is added."""
+        batches = self._batches
+        if len(batches) > 1:
+            is_sparse = sparse.issparse(batches[0])
+            rows = sparse.vstack(batches, format="csr") if is_sparse else np.vstack(batches)
+            batches = self._batches = [rows]
+        return batches[0]
+
     def rows(self) -> Matrix:
         return self._rows.copy()
 
     def add(self, rows: Matrix, n_jobs: int | None) -> None:
-        if sparse.issparse(self._rows):
-            self._rows = sparse.vstack([self._rows, sparse.csr_matrix(rows)], format="csr")
+        if sparse.issparse(self._batches[0]):
+            self._batches.append(sparse.csr_matrix(rows, copy=True))
         else:
-            self._rows = np.vstack([self._rows, rows.toarray() if sparse.issparse(rows) else rows])
+            self._batches.append(rows.toarray() if sparse.issparse(rows) else rows.copy())
         super().add(rows, n_jobs)
 
     def _parts(self, queries: Queries) -> Iterator[Queries]:

@@ -158,7 +158,7 @@ class RadiusNeighborsBase(NeighborsBase):
         return_distance: bool = True,
         sort_results: bool = False,
     ) -> tuple[Array, Array] | Array:
-        """Find the rows within a radius of each query, ordered by distance and then by row number.
+        """Find the rows within a radius of each query.
 
         Parameters
         ----------
@@ -169,7 +169,8 @@ class RadiusNeighborsBase(NeighborsBase):
         return_distance : bool, default=True
             Whether to return the distances too.
         sort_results : bool, default=False
-            Results are always sorted. As in scikit-learn, True needs `return_distance`.
+            True orders them by distance and then by row number, and needs `return_distance`.
+            False orders them by row number.
 
         Returns
         -------
@@ -181,6 +182,8 @@ class RadiusNeighborsBase(NeighborsBase):
         if sort_results and not return_distance:
             raise ValueError("return_distance must be True if sort_results is True.")
         lists = self._within(X, radius)
+        if not sort_results:
+            lists = lists.in_row_order(self.n_samples_fit_)
         rows = lists.split(lists.rows)
         return (lists.split(lists.distances), rows) if return_distance else rows
 

@@ -2,9 +2,11 @@
 
 import functools
 import os
+import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar, cast
 
 import threadpoolctl
@@ -102,8 +104,24 @@ def reads(method: Method) -> Method:
     return cast(Method, guarded)
 
 
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught: list[Any] = []
+    signal.signal(signal.SIGINT, lambda *arguments: caught.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if caught:
+            handler(*caught[0])
+
+
 def writes(method: Method) -> Method:
-    """Keep all other threads out while `method` runs."""
+    """Keep other threads out while `method` runs, and Ctrl-C, which could part rows from labels."""
 
     @functools.wraps(method)
     def guarded(self: _Guarded, *args: object, **kwargs: object) -> object:
@@ -115,7 +133,8 @@ def writes(method: Method) -> Method:
                 time.sleep(0.0005)
             try:
                 users.writer = me
-                return method(self, *args, **kwargs)
+                with _ctrl_c_deferred():
+                    return method(self, *args, **kwargs)
             finally:
                 users.writer = None
 

@@ -32,7 +32,9 @@ def test_distances_are_scikit_learns_and_the_order_is_ours(metric, rng):
     ours = NearestNeighbors(p=None, **parameters).fit(X[:60])
     algorithm = "brute" if metric in neighbors.VALID_METRICS["brute"] else "ball_tree"
     theirs = neighbors.NearestNeighbors(p=None, algorithm=algorithm, **parameters).fit(X[:60])
-    assert isinstance(ours._searcher, NativeSearcher) == (metric in NATIVE.split() + ALIASES.split())
+    assert isinstance(ours._searcher, NativeSearcher) == (
+        metric in NATIVE.split() + ALIASES.split()
+    )
     distances, rows = ours.kneighbors(X[60:])
     everything = theirs.kneighbors_graph(X[60:], mode="distance").toarray()
     assert_allclose(distances, np.take_along_axis(everything, rows, axis=1), atol=1e-12)

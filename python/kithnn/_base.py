@@ -4,9 +4,9 @@ import copy
 import functools
 import operator
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,13 +16,14 @@ from sklearn.base import BaseEstimator, MultiOutputMixin
 from sklearn.metrics import DistanceMetric
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ._arrays import Array, Data, Matrix, refuse_rounding
 from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space, takes_sparse
 from ._pairwise import PairwiseSearcher
 from ._searcher import NativeSearcher, Queries, Searcher
-from ._threads import Guard, writes
+from ._threads import Guard, Method, writes
 
 # People pass "brute" for speed, and every engine gives its answer.
 _ALGORITHMS = {
@@ -34,6 +35,7 @@ _ALGORITHMS = {
     "scan": "brute",
 }
 
+_INDEX_TYPES = (BaseEstimator, neighbors.KDTree, neighbors.BallTree)
 _SIMPLE_TYPES = frozenset({int, float, str, bool, type(None)})
 _MAX_KNOWN_SETTINGS = 4096
 # Checking parameters takes longer than a small fit, so settings that have passed are remembered.
@@ -62,6 +64,19 @@ def _check_distances(X: Data) -> Matrix:
     return check_array(X, accept_sparse="csr", ensure_non_negative=True, input_name=name)
 
 
+def _rows_of_index(index: BaseEstimator, metric: Metric) -> Matrix:
+    """Give the rows of a fitted estimator or a tree, whose own metric does not carry over."""
+    if isinstance(index, BaseEstimator):
+        check_is_fitted(index)
+        rows, is_euclidean = index._fit_X, index.effective_metric_ in ("euclidean", "l2")
+    else:
+        euclidean = type(DistanceMetric.get_metric("euclidean"))
+        rows, is_euclidean = np.asarray(index.data), euclidean in map(type, index.__getstate__())
+    if metric == "euclidean" and not is_euclidean:
+        raise ValueError(f"This {type(index).__name__} is not Euclidean: set metric to match it.")
+    return rows
+
+
 def _check_row_numbers(rows: ArrayLike, is_removed: Array) -> Array:
     numbers = np.ravel(rows)
     if numbers.size and numbers.dtype.kind not in "iu":
@@ -79,12 +94,27 @@ def _check_row_numbers(rows: ArrayLike, is_removed: Array) -> Array:
     return numbers
 
 
-def can_add_rows(estimator: "NeighborsBase") -> bool:
-    """New rows would change the width of a precomputed matrix."""
-    return bool(estimator.metric != "precomputed")
+def all_or_nothing(fit: Method) -> Method:
+    """Bring back the last fit if `fit`, which must only replace attributes, does not finish."""
+
+    @functools.wraps(fit)
+    def guarded(self: BaseEstimator, *args: object, **kwargs: object) -> object:
+        before = self.__dict__.copy()
+        try:
+            return fit(self, *args, **kwargs)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return cast(Method, guarded)
 
 
-class NeighborsBase(MultiOutputMixin, BaseEstimator):
+def unless_precomputed(method: Method) -> Method:
+    """Hide a method that adds rows, which would change the width of a precomputed matrix."""
+    return cast(Method, available_if(lambda model: model.metric != "precomputed")(method))
+
+
+class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_neighbors": [Interval(Integral, 1, None, closed="left"), None],
         "radius": [Interval(Real, 0, None, closed="both"), None],
@@ -141,7 +171,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):
         return self._searcher.rows()
 
     def _check_parameters(self) -> None:
-        values = _parameter_reader(self.__class__)(self)
+        values = _parameter_reader(cast(Hashable, type(self)))(self)
         types = tuple(map(type, values[1:]))
         is_simple = _SIMPLE_TYPES.issuperset(types)
         if is_simple and (values, types) in _known_settings:
@@ -151,11 +181,13 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):
             _known_settings.add((values, types))
         if self.p is not None and "p" in (self.metric_params or ()):
             message = "Parameter p is found in metric_params, so the estimator's p is ignored."
-            warnings.warn(message, SyntaxWarning, stacklevel=4)
+            warnings.warn(message, SyntaxWarning, stacklevel=5)
 
     def _validate_rows(self, X: Data, reset: bool) -> Matrix:
         finite = "allow-nan" if self.metric == "nan_euclidean" else True
         rows = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=finite)
+        if rows.dtype.kind in "mM":
+            raise TypeError(f"X holds {rows.dtype}: convert it to numbers, in a unit that suits.")
         refuse_rounding(X, rows)
         return rows
 
@@ -167,17 +199,12 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):
     def _start_fit(self, X: Data) -> tuple[Matrix, Array | None]:
         """Forget the last fit. Give the rows of X and, if X is an estimator, its removed ones."""
         self._check_parameters()
-        removed = None
-        if isinstance(X, NeighborsBase):
-            X, removed = X._fit_X, X._searcher.is_removed
-        elif isinstance(X, neighbors.KDTree | neighbors.BallTree):
-            X = np.asarray(X.data)
-        elif isinstance(X, BaseEstimator):
-            X = getattr(X, "_fit_X", X)
+        metric, params = effective_metric(self.metric, self.p, self.metric_params)
+        removed = X._searcher.is_removed if hasattr(X, "_searcher") else None
+        if isinstance(X, _INDEX_TYPES):
+            X = _rows_of_index(X, metric)
         self.__dict__.pop("_searcher", None)
-        self.effective_metric_, self.effective_metric_params_ = effective_metric(
-            self.metric, self.p, self.metric_params
-        )
+        self.effective_metric_, self.effective_metric_params_ = metric, params
         if _is_plain(X) and self.metric != "precomputed":
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_: int = X.shape[1]

@@ -11,11 +11,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import StrOptions
-from sklearn.utils.metaestimators import available_if
 
 from . import _kith
 from ._arrays import Array, Data
-from ._base import can_add_rows
+from ._base import unless_precomputed
 from ._docs import shared_docs
 from ._labels import Labels, OutputWeight, encode
 from ._metrics import Metric
@@ -34,7 +33,7 @@ def _split_outputs(y: Array) -> list[Array]:
         return [y]
     if y.shape[1] == 1:
         message = "A column-vector y was passed when a 1d array was expected. Pass y.ravel()."
-        warnings.warn(message, DataConversionWarning, stacklevel=5)
+        warnings.warn(message, DataConversionWarning, stacklevel=6)
     return list(y.T)
 
 
@@ -64,7 +63,7 @@ def _refuse_misspelt_classes(table: OutputWeight, classes: Array) -> None:
             )
 
 
-class _ClassifierBase(ClassifierMixin, SupervisedBase):
+class _ClassifierBase(ClassifierMixin, SupervisedBase):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **SupervisedBase._parameter_constraints,
         "ties": [StrOptions({"lowest", "nearest"})],
@@ -126,7 +125,7 @@ class _ClassifierBase(ClassifierMixin, SupervisedBase):
             )
         return self._weights_by_output[output]
 
-    @available_if(can_add_rows)
+    @unless_precomputed
     def partial_fit(
         self, X: Data, y: Data, classes: Data = None, vote_weight: ArrayLike | None = None
     ) -> Self:

@@ -15,7 +15,7 @@ from ._threads import reads
 from ._unsupervised import NearestNeighbors, UnsupervisedBase
 
 
-class _TransformerBase(ClassNamePrefixFeaturesOutMixin, TransformerMixin, UnsupervisedBase):
+class _TransformerBase(ClassNamePrefixFeaturesOutMixin, TransformerMixin, UnsupervisedBase):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **NeighborsBase._parameter_constraints,
         "mode": [StrOptions({"distance", "connectivity"})],

@@ -76,16 +76,22 @@ class PairwiseSearcher(Searcher):
         for start in range(0, queries.n, size):
             yield queries.part(start, start + size)
 
+    def _widened(self, rows: Matrix) -> Matrix:
+        """Give float64, in which a callable's differences of bytes do not wrap around."""
+        keeps_flags = rows.dtype == bool and isinstance(self._metric, str)
+        return rows if keeps_flags else rows.astype(np.float64, copy=False)
+
     def _measure(self, part: Queries) -> Array:
         """Give a new array of all distances."""
         if self._metric == "precomputed":
             return np.array(part.rows, np.float64)
         self._check_form(part.rows)
+        pair = self._widened(part.rows), self._widened(self._rows)
         if isinstance(self._metric, DistanceMetric):
-            distances = self._metric.pairwise(part.rows, self._rows)
+            distances = self._metric.pairwise(*pair)
         else:
             distances = pairwise_distances(
-                part.rows, self._rows, metric=self._metric, n_jobs=part.n_jobs, **self._params
+                *pair, metric=self._metric, n_jobs=part.n_jobs, **self._params
             )
         return np.asarray(distances, np.float64)
 

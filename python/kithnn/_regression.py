@@ -6,12 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import assert_all_finite
 
 from . import _kith
 from ._arrays import Array, Data, Growing
-from ._base import can_add_rows
+from ._base import unless_precomputed
 from ._docs import shared_docs
 from ._metrics import Metric
 from ._threads import reads
@@ -25,7 +24,7 @@ def _as_columns(y: Array) -> Array:
     return columns
 
 
-class _RegressorBase(RegressorMixin, SupervisedBase):
+class _RegressorBase(RegressorMixin, SupervisedBase):  # type: ignore[misc]
     _no_vote_message = "One or more samples have only neighbors of zero weight; predicting NaN."
 
     def _start_targets(self, y: Array, is_complete: bool) -> None:
@@ -43,7 +42,7 @@ class _RegressorBase(RegressorMixin, SupervisedBase):
         self._targets.append(y.reshape(len(y), -1))
         self._is_float32 &= y.dtype == np.float32
 
-    @available_if(can_add_rows)
+    @unless_precomputed
     def partial_fit(self, X: Data, y: Data, vote_weight: ArrayLike | None = None) -> Self:
         """Add rows, numbered from `n_samples_fit_`, without rebuilding the index.
 

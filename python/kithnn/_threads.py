@@ -28,7 +28,7 @@ def count_threads(n_jobs: int | None) -> int:
     return n_jobs if n_jobs > 0 else max(_kith.get_threads() + 1 + n_jobs, 1)
 
 
-class _Controller(threadpoolctl.LibController):
+class _Controller(threadpoolctl.LibController):  # type: ignore[misc]
     # Limits that were written for scikit-learn's search name OpenMP, and must keep working.
     user_api = "openmp"
     internal_api = "kith"

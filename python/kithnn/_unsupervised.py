@@ -2,10 +2,8 @@
 
 from typing import Any, Self
 
-from sklearn.utils.metaestimators import available_if
-
 from ._arrays import Data
-from ._base import NeighborsBase, can_add_rows
+from ._base import NeighborsBase, all_or_nothing, unless_precomputed
 from ._docs import shared_docs
 from ._metrics import Metric
 from ._queries import KNeighborsBase, RadiusNeighborsBase
@@ -13,6 +11,7 @@ from ._threads import writes
 
 
 class UnsupervisedBase(NeighborsBase):
+    @all_or_nothing
     def fit(self, X: Data, y: Data = None) -> Self:
         """Index the rows of X, numbered from 0.
 
@@ -31,7 +30,7 @@ class UnsupervisedBase(NeighborsBase):
         self._index_rows(*self._start_fit(X))
         return self
 
-    @available_if(can_add_rows)
+    @unless_precomputed
     def partial_fit(self, X: Data, y: Data = None) -> Self:
         """Add rows, numbered from `n_samples_fit_`, without rebuilding the index.
 

@@ -10,7 +10,7 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_array, check_consistent_length
 
 from ._arrays import Array, Data, Growing, Lists
-from ._base import NeighborsBase
+from ._base import NeighborsBase, all_or_nothing
 from ._queries import KNeighborsBase, RadiusNeighborsBase
 from ._searcher import Queries
 from ._threads import writes
@@ -95,6 +95,7 @@ class SupervisedBase(NeighborsBase):
             check_consistent_length(range(n_rows), y)
         return np.asarray(y)
 
+    @all_or_nothing
     def _fit(self, X: Data, y: Data, vote_weight: ArrayLike | None, is_complete: bool) -> None:
         rows, is_removed = self._start_fit(X)
         y = self._check_targets(y, rows.shape[0])

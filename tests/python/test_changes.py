@@ -92,6 +92,7 @@ def test_all_rows_can_go_and_others_come():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        (lambda m: m.fit(np.full((2, 1), np.nan), ["a", "b"]), "NaN"),
         (lambda m: m.remove([1, 300]), "no row 300"),
         (lambda m: m.remove([1, -1]), "no row -1"),
         (lambda m: m.remove([1, 0]), "Row 0 is already removed"),

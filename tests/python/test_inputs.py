@@ -66,6 +66,11 @@ def test_integers_that_float64_would_merge_are_refused(form):
         NearestNeighbors().fit(form([[0, 2**53], [0, 2**53 + 1]]))
 
 
+def test_dates_are_refused():
+    with pytest.raises(TypeError, match="convert it to numbers"):
+        NearestNeighbors().fit(np.zeros((2, 1), "datetime64[s]"))
+
+
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 @pytest.mark.parametrize("metric", ["euclidean", "canberra"])
 def test_values_that_are_not_finite_are_refused(metric, bad, sample):
@@ -166,6 +171,14 @@ def test_a_saved_model_answers_and_changes_as_before(metric, mmap_mode, sample, 
         each.remove([2, 300]).partial_fit(queries[3:5], [8, 1])
     assert_same_search(loaded, queries, model, queries)
     assert_array_equal(loaded.predict_proba(queries), model.predict_proba(queries))
+
+
+def test_a_refused_fit_keeps_the_last(sample):
+    X, _, queries = sample
+    model = NearestNeighbors().fit(X)
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(np.full((2, 1), np.nan))
+    assert_same_search(model, queries, NearestNeighbors().fit(X), queries)
 
 
 def test_a_pickle_holds_the_rows_once(rng):

@@ -87,3 +87,20 @@ def test_an_undefined_distance_comes_last():
     model = NearestNeighbors(metric="nan_euclidean").fit([[np.nan, 1], [4, 0], [1, np.nan]])
     assert model.kneighbors([[0, np.nan]], 3)[1].tolist() == [[2, 1, 0]]
     assert model.radius_neighbors([[0, np.nan]], np.inf)[1][0].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.float16])
+def test_a_callable_gets_float64(dtype):
+    model = NearestNeighbors(metric=lambda a, b: ((a - b) ** 3).sum() ** 2)
+    distances, _ = model.fit(np.array([[0], [100]], dtype)).kneighbors(n_neighbors=1)
+    assert distances.tolist() == [[1e12], [1e12]]
+
+
+@pytest.mark.parametrize(
+    "build", [neighbors.BallTree, lambda X, metric: NearestNeighbors(metric=metric).fit(X)]
+)
+def test_the_metric_of_an_index_given_to_fit_is_not_dropped_silently(build):
+    index = build([[0, 0], [3, 4]], metric="manhattan")
+    with pytest.raises(ValueError, match="not Euclidean"):
+        NearestNeighbors().fit(index)
+    assert NearestNeighbors(p=1).fit(index).kneighbors(n_neighbors=1)[0].tolist() == [[7], [7]]

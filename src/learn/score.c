@@ -1,5 +1,5 @@
 /* Scores, defined as scikit-learn defines them. */
-#include <kith/learn.h>
+#include "learn/score.h"
 
 #include "base/error.h"
 
@@ -28,6 +28,31 @@ static double ratio(size_t part, size_t whole)
     return whole ? (double)part / (double)whole : 0;
 }
 
+kith_classification_score kith_score_counts(kith_class_score *per_class, size_t n_classes)
+{
+    kith_classification_score score = {0};
+    size_t n_rows = 0, n_present = 0, n_true_classes = 0;
+    for (size_t c = 0; c < n_classes; c++) {
+        kith_class_score *one = &per_class[c];
+        one->precision = ratio(one->n_correct, one->n_predicted);
+        one->recall = ratio(one->n_correct, one->n_true);
+        one->f1 = ratio(2 * one->n_correct, one->n_true + one->n_predicted);
+        n_rows += one->n_true;
+        n_present += one->n_true || one->n_predicted;
+        n_true_classes += one->n_true > 0;
+        score.n_correct += one->n_correct;
+        score.macro_f1 += one->f1;
+        score.balanced_accuracy += one->recall;
+        if (one->n_true > per_class[score.majority_class].n_true)
+            score.majority_class = (int32_t)c;
+    }
+    score.accuracy = ratio(score.n_correct, n_rows);
+    score.macro_f1 /= (double)n_present;
+    score.balanced_accuracy /= (double)n_true_classes;
+    score.majority_accuracy = ratio(per_class[score.majority_class].n_true, n_rows);
+    return score;
+}
+
 kith_status kith_score_classes(const int32_t *truth, const int32_t *predicted, size_t n,
                                size_t n_classes, kith_classification_score *score,
                                kith_class_score *per_class, kith_error *error)
@@ -43,22 +68,7 @@ kith_status kith_score_classes(const int32_t *truth, const int32_t *predicted, s
             per_class[predicted[i]].n_predicted++;
     }
 
-    *score = (kith_classification_score){0};
-    size_t n_present = 0;
-    for (size_t c = 0; c < n_classes; c++) {
-        kith_class_score *one = &per_class[c];
-        one->precision = ratio(one->n_correct, one->n_predicted);
-        one->recall = ratio(one->n_correct, one->n_true);
-        one->f1 = ratio(2 * one->n_correct, one->n_true + one->n_predicted);
-        n_present += one->n_true || one->n_predicted;
-        score->n_correct += one->n_correct;
-        score->macro_f1 += one->f1;
-        if (one->n_true > per_class[score->majority_class].n_true)
-            score->majority_class = (int32_t)c;
-    }
-    score->accuracy = ratio(score->n_correct, n);
-    score->macro_f1 /= (double)n_present;
-    score->majority_accuracy = ratio(per_class[score->majority_class].n_true, n);
+    *score = kith_score_counts(per_class, n_classes);
     return KITH_OK;
 }
 

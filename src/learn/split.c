@@ -5,12 +5,14 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "learn/groups.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
-    int32_t stratum;
-    uint64_t lot; /* distinct, so the order does not depend on how qsort treats equals */
+    int64_t stratum; /* the class, or minus the size of a group */
+    uint64_t lot;    /* distinct, so the order does not depend on how qsort treats equals */
     size_t row;
 } place;
 
@@ -68,5 +70,45 @@ kith_status kith_split_holdout(const int32_t *classes, size_t n_rows, double fra
     /* A position is held out if it takes the quota, position * n_held / n_rows, past an integer. */
     for (size_t row = 0; !status && row < n_rows; row++)
         folds[row] = ((__uint128_t)folds[row] + 1) * n_held % n_rows < n_held ? 0 : 1;
+    return status;
+}
+
+/* Largest first, each group goes to the fold that is then the smallest. */
+kith_status kith_split_groups(const size_t *groups, size_t n_rows, size_t n_folds, uint64_t seed,
+                              size_t *folds, kith_error *error)
+{
+    kith_status status = kith_groups_check(groups, n_rows, error);
+    if (status)
+        return status;
+    place *line = kith_allocate_zeroed(n_rows, sizeof *line);
+    size_t *group_folds = kith_allocate(n_rows, 2 * sizeof *group_folds), n_groups = 0;
+    if (!line || !group_folds)
+        status = kith_fail(error, KITH_ERR_MEMORY, "no memory to split %zu rows", n_rows);
+    kith_random random = {seed};
+    for (size_t row = 0; !status && row < n_rows; row++) {
+        place *group = &line[groups[row]];
+        n_groups += group->stratum == 0;
+        *group = (place){group->stratum - 1, kith_random_bits(&random), groups[row]};
+    }
+    if (!status && (n_folds < 2 || n_folds > n_groups))
+        status = kith_fail(error, KITH_ERR_ARGUMENT,
+                           "cannot split %zu group%s into %zu folds: it takes at least 2 folds, "
+                           "and a group for each",
+                           n_groups, n_groups == 1 ? "" : "s", n_folds);
+    if (!status) {
+        qsort(line, n_rows, sizeof *line, compare_places);
+        size_t *sizes = memset(group_folds + n_rows, 0, n_folds * sizeof *sizes);
+        for (size_t i = 0; i < n_groups; i++) {
+            size_t smallest = i < n_folds ? i : 0;
+            for (size_t fold = 1; i >= n_folds && fold < n_folds; fold++)
+                smallest = sizes[fold] < sizes[smallest] ? fold : smallest;
+            group_folds[line[i].row] = smallest;
+            sizes[smallest] += (size_t)-line[i].stratum;
+        }
+        for (size_t row = 0; row < n_rows; row++)
+            folds[row] = group_folds[groups[row]];
+    }
+    free(line);
+    free(group_folds);
     return status;
 }

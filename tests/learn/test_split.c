@@ -67,12 +67,31 @@ static void empty_parts_are_refused(void **state)
                          KITH_ERR_ARGUMENT);
 }
 
+static void groups_stay_whole_in_even_folds(void **state)
+{
+    (void)state;
+    size_t groups[100], folds[100], again[100], sizes[4] = {0};
+    for (size_t row = 0; row < 100; row++)
+        groups[row] = row < 25 ? 99 : row % 25;
+    assert_false(kith_split_groups(groups, 100, 4, 1, folds, NULL));
+    assert_false(kith_split_groups(groups, 100, 4, 2, again, NULL));
+    assert_memory_not_equal(folds, again, sizeof folds);
+    for (size_t row = 0; row < 100; row++) {
+        assert_int_equal(folds[row], folds[row < 25 ? 0 : 25 + row % 25]);
+        sizes[folds[row]]++;
+    }
+    for (size_t fold = 0; fold < 4; fold++)
+        assert_in_range(sizes[fold], 24, 27);
+    assert_int_equal(kith_split_groups(groups, 100, 27, 1, folds, NULL), KITH_ERR_ARGUMENT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_class_gets_its_share),
         cmocka_unit_test(the_seed_decides),
         cmocka_unit_test(empty_parts_are_refused),
+        cmocka_unit_test(groups_stay_whole_in_even_folds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,1 +1,1 @@
-kith_add_test(test_scale test_scale.c)
+kith_add_test(test_prepare test_prepare.c)

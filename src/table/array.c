@@ -1,6 +1,7 @@
 #include "table/array.h"
 
 #include "base/memory.h"
+#include "table/survey.h"
 #include "table/wording.h"
 
 /* Rows to transpose together: a cache line of each column, even of bytes. */
@@ -176,28 +177,6 @@ static kith_status put_in_row_order(kith_table *table, const kith_array *array, 
     return KITH_OK;
 }
 
-static kith_status describe_columns(kith_table *table, kith_error *error)
-{
-    const kith_matrix matrix = table->array;
-    for (size_t row = 0; row < matrix.n_rows && matrix.type != KITH_UINT8; row++) {
-        const void *values = kith_matrix_row(&matrix, row);
-        for (size_t column = 0; column < matrix.n_columns; column++) {
-            double value = kith_value_get(values, matrix.type, column);
-            kith_column *facts = &table->columns[column];
-            if (isinf(value))
-                return kith_fail(error, KITH_ERR_DATA,
-                                 "%s: the value is infinite: replace it with "
-                                 "a finite one, or remove the row",
-                                 kith_place(table, row, column).text);
-            if (isnan(value))
-                facts->n_missing++;
-            else if (facts->type != matrix.type)
-                facts->type = kith_type_wider(facts->type, kith_narrowest_type(value));
-        }
-    }
-    return KITH_OK;
-}
-
 kith_status kith_array_read(kith_reading *reading, const kith_array *array, kith_error *error)
 {
     kith_table *table = reading->table;
@@ -222,5 +201,5 @@ kith_status kith_array_read(kith_reading *reading, const kith_array *array, kith
         status = read_values(reading, array, error);
     if (status == KITH_OK && array->is_first_axis_fastest)
         status = put_in_row_order(table, array, error);
-    return status == KITH_OK ? describe_columns(table, error) : status;
+    return status == KITH_OK ? kith_survey(table, error) : status;
 }

@@ -55,7 +55,7 @@ static bool ends_cell(char c, char delimiter)
 const char *kith_scanner_read_cell(kith_scanner *scanner, kith_cell *out)
 {
     const char *start = kith_skip_padding(scanner->at, scanner->delimiter);
-    if (*start == '"')
+    if (*start == '"' && !scanner->has_plain_quotes)
         return read_quoted(scanner, start, out);
     const char *end = start;
     while (!ends_cell(*end, scanner->delimiter))
@@ -75,13 +75,13 @@ static bool starts_cell(const char *text, const char *p, char delimiter)
 }
 
 /* Hops from quote to quote, and looks for line ends only between quoted cells. */
-size_t kith_whole_rows_bytes(kith_span text, char delimiter)
+size_t kith_whole_rows_bytes(kith_span text, char delimiter, bool has_plain_quotes)
 {
     const char *end = text.start + text.n_bytes, *rows_end = text.start;
     if (text.n_bytes > 0 && end[-1] == '\r')
         end--; /* it may be half of a line end */
     for (const char *p = text.start; p < end;) {
-        const char *quote = memchr(p, '"', (size_t)(end - p));
+        const char *quote = has_plain_quotes ? NULL : memchr(p, '"', (size_t)(end - p));
         const char *line = quote ? quote : end;
         while (line > p && !kith_is_line_end(line[-1]))
             line--;
@@ -117,13 +117,13 @@ const char *kith_missing_spelling(uint8_t style)
     return missing_spellings[style - KITH_STYLE_MISSING];
 }
 
-const char *kith_cell_check(const kith_cell *cell)
+const char *kith_cell_check(kith_span text)
 {
     _Static_assert(KITH_MAX_CELL_MIB == 1, "the message states the limit");
-    if (cell->text.n_bytes > (size_t)KITH_MAX_CELL_MIB << 20)
+    if (text.n_bytes > (size_t)KITH_MAX_CELL_MIB << 20)
         return "the cell is longer than 1 MiB, the limit: look for a stray quote";
-    const utf8proc_uint8_t *at = (const utf8proc_uint8_t *)cell->text.start;
-    for (utf8proc_ssize_t n, n_left = (utf8proc_ssize_t)cell->text.n_bytes; n_left > 0;
+    const utf8proc_uint8_t *at = (const utf8proc_uint8_t *)text.start;
+    for (utf8proc_ssize_t n, n_left = (utf8proc_ssize_t)text.n_bytes; n_left > 0;
          at += n, n_left -= n) {
         utf8proc_int32_t character = *at;
         n = *at < 0x80 ? 1 : utf8proc_iterate(at, n_left, &character);

@@ -12,6 +12,7 @@
 typedef struct {
     const char *at, *end;
     char delimiter;
+    bool has_plain_quotes;
     size_t n_lines;    /* line ends passed */
     bool is_row_ended; /* by the last cell read */
 } kith_scanner;
@@ -64,15 +65,15 @@ bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows);
 const char *kith_scanner_read_cell(kith_scanner *scanner, kith_cell *out);
 
 /* The length of the whole rows at the start of `text`, which may be cut anywhere. */
-size_t kith_whole_rows_bytes(kith_span text, char delimiter);
+size_t kith_whole_rows_bytes(kith_span text, char delimiter, bool has_plain_quotes);
 
 /* The cell's style, and its value if it is a number. */
 kith_number kith_cell_interpret(const kith_cell *cell);
 
 const char *kith_missing_spelling(uint8_t style);
 
-/* What makes the cell unusable, or NULL. */
-const char *kith_cell_check(const kith_cell *cell);
+/* What makes the text unusable as a cell, or NULL. */
+const char *kith_cell_check(kith_span text);
 
 /* Writes the cell as a string, in at most n_bytes + 1 bytes, and returns its length. */
 size_t kith_cell_copy(const kith_cell *cell, char *out);

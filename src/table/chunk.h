@@ -14,8 +14,8 @@
 
 typedef struct {
     size_t first_row, n_rows, n_columns;
-    size_t first_line, n_lines;
-    uint32_t *lines; /* of each row, from first_line; NULL if each line is a row */
+    size_t first_line, n_lines; /* both 0 if the rows came from no text */
+    uint32_t *lines;            /* of each row, from first_line; NULL if each line is a row */
     uint8_t *bytes;
 
     uint32_t *slots; /* of each column: its place in `wide` from 1, or 0; NULL if none is wide */
@@ -23,24 +23,16 @@ typedef struct {
     kith_type wide_type;
     void *wide;
 
-    /* For a word or a verbatim number, `wide` holds an offset into this: to the cell's string,
+    /* For a style that keeps text, `wide` holds an offset into this: to the cell's string,
      * which for a number comes just after its double. */
     char *texts;
 } kith_chunk;
 
-/* A chunk's rows while they are parsed, before it is known which columns are wide. */
+/* A cell with its own value, which is 0 unless it is a number. */
 typedef struct {
-    uint8_t *bytes;
-    bool *is_wide; /* of each cell */
-    double *wide;  /* of each cell that is */
-    uint32_t *lines;
-    bool *is_column_wide;
-    char *texts;
-    size_t n_text_bytes;
-} kith_draft;
-
-/* Fills a chunk whose counts are set. False if memory runs out. */
-bool kith_chunk_pack(kith_chunk *chunk, const kith_draft *draft);
+    kith_number number;
+    const char *text; /* NULL if the value and the style spell it */
+} kith_entry;
 
 void kith_chunk_free(kith_chunk *chunk);
 
@@ -67,6 +59,8 @@ static inline double kith_chunk_number(const kith_chunk *chunk, size_t row, size
         memcpy(&cell.value, chunk->texts + (size_t)cell.value - sizeof(double), sizeof(double));
     return cell.style < KITH_STYLE_WORD ? cell.value : NAN;
 }
+
+kith_entry kith_chunk_entry(const kith_chunk *chunk, size_t row, size_t column);
 
 const char *kith_chunk_text(const kith_chunk *chunk, size_t row, size_t column,
                             char buffer[KITH_CELL_BYTES]);

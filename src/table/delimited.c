@@ -41,11 +41,12 @@ static kith_status peek_rows(pipeline *self, kith_span *rows)
 {
     const size_t max_bytes = (size_t)KITH_MAX_ROW_MIB << 20;
     kith_reading *reading = self->reading;
+    const kith_table_info *info = &reading->table->info;
     for (size_t n_asked = reading->block_bytes;; n_asked = kith_min(2 * n_asked, max_bytes)) {
         kith_status status = kith_source_peek(reading->source, n_asked, rows, &self->problem);
         if (status != KITH_OK || rows->n_bytes < n_asked)
             return status;
-        rows->n_bytes = kith_whole_rows_bytes(*rows, reading->table->info.delimiter);
+        rows->n_bytes = kith_whole_rows_bytes(*rows, info->delimiter, info->has_plain_quotes);
         if (rows->n_bytes > 0)
             return KITH_OK;
         if (n_asked == max_bytes) {
@@ -83,15 +84,6 @@ static kith_chunk *take_block(pipeline *self, kith_parser *parser)
     kith_source_skip(self->reading->source, rows.n_bytes);
     kith_reading_advance(self->reading);
     return chunk;
-}
-
-static void add_tally(kith_tally *total, const kith_tally *part)
-{
-    total->n_words += part->n_words;
-    total->n_missing += part->n_missing;
-    total->n_empty += part->n_empty;
-    total->type = kith_type_wider(total->type, part->type);
-    total->is_rounded |= part->is_rounded;
 }
 
 typedef struct {
@@ -162,14 +154,9 @@ static void describe_columns(kith_table *table, const kith_parser *parsers, size
     for (size_t column = 0; column < info->n_columns; column++) {
         kith_tally total = {.type = KITH_UINT8};
         for (size_t i = 0; i < n_parsers; i++)
-            add_tally(&total, &parsers[i].tallies[column]);
-        kith_column *facts = &table->columns[column];
-        facts->is_text = total.n_words > 0;
-        facts->is_mixed =
-            facts->is_text && 2 * (size_t)total.n_words <= info->n_rows - total.n_missing;
-        facts->n_missing = total.n_missing;
-        facts->type = total.type;
-        facts->is_rounded = total.is_rounded;
+            kith_tally_merge(&total, &parsers[i].tallies[column]);
+        kith_tally_describe(&total, info->n_rows, &table->columns[column]);
+        const kith_column *facts = &table->columns[column];
         if (total.n_empty < info->n_rows || (facts->name && *facts->name))
             n_used = column + 1;
     }
@@ -192,7 +179,7 @@ static kith_status parse_rows(pipeline *self, kith_error *error)
 
     kith_status status = KITH_OK;
     for (size_t i = 0; i < n_threads && status == KITH_OK; i++)
-        if (!kith_parser_start(&all.parsers[i], table->info.delimiter, table->info.n_columns))
+        if (!kith_parser_start(&all.parsers[i], &table->info))
             status = kith_table_fail_memory(table, error);
     if (status == KITH_OK)
         status = kith_parallel_for(&reading->job, n_threads, n_threads, parse_blocks, &all)

@@ -156,7 +156,7 @@ static kith_status read_top(layout *self, kith_scanner *scanner, kith_error *err
         kith_cell *cell = &self->top[self->n_columns++];
         const char *problem = kith_scanner_read_cell(scanner, cell);
         if (!problem)
-            problem = kith_cell_check(cell);
+            problem = kith_cell_check(cell->text);
         if (problem)
             return kith_fail(error, KITH_ERR_DATA, "%s: %s",
                              kith_place_on_line(self->table, line, self->n_columns - 1).text,

@@ -1,7 +1,8 @@
 /* From a table to a matrix. Both keep their cells row by row, so this is a copy of the stretches of
  * neighbouring columns in each row. */
 #include "base/memory.h"
-#include "table/table.h"
+#include "table/parts.h"
+#include "table/sparse.h"
 
 enum { TASK_CELLS = 1 << 16 };
 
@@ -19,11 +20,6 @@ typedef struct {
     char *values;
     kith_job job;
 } gathering;
-
-static size_t pick(const size_t *list, size_t i)
-{
-    return list ? list[i] : i;
-}
 
 static bool is_all_in_order(const size_t *list, size_t n_listed, size_t n)
 {
@@ -49,13 +45,9 @@ static kith_status check_and_choose_type(gathering *self, kith_error *error)
 {
     const kith_table *table = self->table;
     const kith_selection *selection = &self->selection;
-    for (size_t i = 0; selection->rows && i < selection->n_rows; i++)
-        if (selection->rows[i] >= table->info.n_rows)
-            return kith_fail(error, KITH_ERR_ARGUMENT, "%s: there is no row %zu: it has %zu",
-                             table->source, selection->rows[i] + 1, table->info.n_rows);
     self->type = KITH_UINT8;
     for (size_t i = 0; i < selection->n_columns; i++) {
-        size_t column = pick(selection->columns, i);
+        size_t column = kith_pick(selection->columns, i);
         kith_status status = check_column(self, column, error);
         if (status != KITH_OK)
             return status;
@@ -64,20 +56,12 @@ static kith_status check_and_choose_type(gathering *self, kith_error *error)
     return KITH_OK;
 }
 
-static bool is_dense(const kith_table *table, size_t column)
-{
-    for (size_t i = 0; i < table->n_chunks; i++)
-        if (kith_chunk_is_wide(table->chunks[i], column))
-            return false;
-    return true;
-}
-
 static void find_stretches(gathering *self)
 {
     stretch *last = NULL;
     for (size_t i = 0; i < self->selection.n_columns; i++) {
-        size_t column = pick(self->selection.columns, i);
-        stretch next = {column, 1, is_dense(self->table, column)};
+        size_t column = kith_pick(self->selection.columns, i);
+        stretch next = {column, 1, !kith_table_is_wide(self->table, column)};
         if (last && last->first + last->n_columns == column && last->is_dense == next.is_dense) {
             last->n_columns++;
         } else {
@@ -124,9 +108,8 @@ static void gather_rows(void *context, size_t task, size_t worker)
     size_t row_bytes = self->selection.n_columns * kith_type_size(self->type);
     const kith_chunk *chunk = NULL;
     for (size_t i = first; i < end; i++) {
-        size_t row = pick(self->selection.rows, i);
-        if (self->table->chunks && (!chunk || row - chunk->first_row >= chunk->n_rows))
-            chunk = kith_table_find_chunk(self->table, row);
+        size_t row = kith_pick(self->selection.rows, i);
+        chunk = kith_follow_row(self->table, chunk, row);
         gather_row(self, chunk, chunk ? row - chunk->first_row : row, self->values + i * row_bytes);
     }
     kith_job_advance(&self->job, end - first);
@@ -155,13 +138,15 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
                               kith_error *error)
 {
     *storage = NULL;
-    gathering self = {.table = table, .selection = selection ? *selection : (kith_selection){0}};
-    kith_selection *chosen = &self.selection;
-    if (!chosen->rows)
-        chosen->n_rows = table->info.n_rows;
-    if (!chosen->columns)
-        chosen->n_columns = table->info.n_columns;
-    kith_status status = check_and_choose_type(&self, error);
+    kith_table_part part = {table, selection ? *selection : (kith_selection){0}};
+    kith_status status = kith_part_complete(&part, error);
+    if (status != KITH_OK)
+        return status;
+    if (table->info.is_sparse)
+        return kith_sparse_gather(&part, 1, out, storage, error);
+    gathering self = {.table = table, .selection = part.selection};
+    const kith_selection *chosen = &self.selection;
+    status = check_and_choose_type(&self, error);
     if (status != KITH_OK)
         return status;
     if (table->array.values && table->array.type == self.type &&
@@ -178,6 +163,7 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
         return status;
     }
     *storage = self.values;
-    *out = (kith_matrix){self.values, self.type, chosen->n_rows, chosen->n_columns, .stride_bytes = 0};
+    *out =
+        (kith_matrix){self.values, self.type, chosen->n_rows, chosen->n_columns, .stride_bytes = 0};
     return KITH_OK;
 }

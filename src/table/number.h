@@ -14,8 +14,14 @@ enum {
     KITH_STYLE_MEASUREMENT, /* a number whose spelling is not worth keeping */
     KITH_STYLE_VERBATIM,    /* a number whose spelling must be kept: 007, +1, a long id */
     KITH_STYLE_WORD,
-    KITH_STYLE_MISSING, /* plus the index of its spelling */
+    KITH_STYLE_MISSING,         /* plus the index of its spelling */
+    KITH_STYLE_GAP = UINT8_MAX, /* missing, in a spelling of its own */
 };
+
+static inline bool kith_style_keeps_text(uint8_t style)
+{
+    return style == KITH_STYLE_VERBATIM || style == KITH_STYLE_WORD || style == KITH_STYLE_GAP;
+}
 
 typedef struct {
     double value;

@@ -3,26 +3,20 @@
 #define KITH_TABLE_PARSER_H
 
 #include "table/cell.h"
-#include "table/chunk.h"
-
-/* What a column has held, in all the blocks that one parser has seen. */
-typedef struct {
-    uint32_t n_words, n_missing, n_empty;
-    kith_type type;
-    bool is_rounded;
-} kith_tally;
+#include "table/draft.h"
+#include "table/survey.h"
 
 typedef struct {
     char delimiter;
+    bool has_plain_quotes;
     size_t n_columns;
-    kith_tally *tallies;
+    kith_tally *tallies; /* of all the blocks that this parser has seen */
     size_t n_empty_rows;
     size_t n_byte_cells, n_general_cells; /* by the first and last paths, so that tests can tell */
 
     char *block;
     size_t n_block_bytes, block_capacity;
     kith_draft draft;
-    size_t row_capacity, text_capacity;
 
     /* After a failure. A block does not know its place in the file, so `line` counts from the
      * block's start, and the message is to follow the place. `column` may be KITH_WHOLE. */
@@ -31,7 +25,7 @@ typedef struct {
 } kith_parser;
 
 /* False if memory runs out; release the parser even then. */
-bool kith_parser_start(kith_parser *parser, char delimiter, size_t n_columns);
+bool kith_parser_start(kith_parser *parser, const kith_table_info *layout);
 void kith_parser_release(kith_parser *parser);
 
 /* Copies a block, of at least one byte, so that the source can move on. */

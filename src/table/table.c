@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "table/cell.h"
 #include "table/limits.h"
+#include "table/sparse.h"
 #include "table/wording.h"
 
 #include <assert.h>
@@ -31,17 +32,67 @@ kith_status kith_table_add_columns(kith_table *table, size_t n_columns, kith_err
     return KITH_OK;
 }
 
+kith_status kith_table_set_missing(kith_table *table, const char *const *spellings, size_t n,
+                                   kith_error *error)
+{
+    if (n > KITH_MAX_MISSING)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "--missing takes at most %d values",
+                         KITH_MAX_MISSING);
+    const char **copies = kith_allocate(n, sizeof *copies);
+    table->info.missing = copies;
+    table->missing_values = kith_allocate(n, sizeof *table->missing_values);
+    if (!copies || !table->missing_values)
+        return kith_table_fail_memory(table, error);
+    for (size_t i = 0; i < n; i++) {
+        kith_span text = kith_span_of(spellings[i]);
+        if (kith_cell_check(text))
+            return kith_fail(error, KITH_ERR_ARGUMENT, "--missing takes short values in UTF-8");
+        copies[i] = strdup(spellings[i]);
+        if (!copies[i])
+            return kith_table_fail_memory(table, error);
+        table->info.n_missing++;
+        /* With a comma, 9,999 is two numbers, so then only its spelling counts. */
+        kith_number number = kith_cell_interpret(&(kith_cell){.text = text});
+        table->missing_values[i] = number.style < KITH_STYLE_WORD ? number.value : NAN;
+    }
+    return KITH_OK;
+}
+
+bool kith_table_is_missing_text(const kith_table *table, kith_span text)
+{
+    for (size_t i = 0; i < table->info.n_missing; i++)
+        if (kith_span_equals(text, kith_span_of(table->info.missing[i])))
+            return true;
+    return false;
+}
+
+bool kith_table_is_missing_number(const kith_table *table, double value)
+{
+    for (size_t i = 0; i < table->info.n_missing; i++)
+        if (table->missing_values[i] == value)
+            return true;
+    return false;
+}
+
 void kith_table_free(kith_table *table)
 {
     if (!table)
         return;
     for (size_t i = 0; i < table->info.n_columns; i++) {
         free((void *)table->columns[i].name);
+        free((void *)table->columns[i].date_format);
         free((void *)table->columns[i].levels);
         free((void *)table->columns[i].codes);
     }
     for (size_t i = 0; i < table->n_chunks; i++)
         kith_chunk_free(table->chunks[i]);
+    for (size_t i = 0; i < table->info.n_missing; i++)
+        free((void *)table->info.missing[i]);
+    free((void *)table->info.missing);
+    free(table->missing_values);
+    free(table->lines);
+    free((void *)table->array.row_starts);
+    free((void *)table->array.columns);
     free(table->columns);
     free((void *)table->chunks);
     free((void *)table->array.values);
@@ -68,17 +119,29 @@ const kith_chunk *kith_table_find_chunk(const kith_table *table, size_t row)
     return table->chunks[low];
 }
 
+bool kith_table_is_wide(const kith_table *table, size_t column)
+{
+    for (size_t i = 0; i < table->n_chunks; i++)
+        if (kith_chunk_is_wide(table->chunks[i], column))
+            return true;
+    return false;
+}
+
 size_t kith_table_line(const kith_table *table, size_t row)
 {
     if (!table->chunks)
-        return 0;
+        return table->lines ? table->lines[row] : 0;
     const kith_chunk *chunk = kith_table_find_chunk(table, row);
+    if (chunk->first_line == 0)
+        return 0;
     row -= chunk->first_row;
     return chunk->first_line + (chunk->lines ? chunk->lines[row] : row);
 }
 
 double kith_table_number(const kith_table *table, size_t row, size_t column)
 {
+    if (table->info.is_sparse)
+        return kith_sparse_get(&table->array, row, column);
     if (!table->chunks)
         return kith_value_get(kith_matrix_row(&table->array, row), table->array.type, column);
     const kith_chunk *chunk = kith_table_find_chunk(table, row);
@@ -123,6 +186,8 @@ kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t col
 
 kith_status kith_table_check_numbers(const kith_table *table, size_t column, kith_error *error)
 {
+    if (table->info.is_sparse)
+        return KITH_OK;
     if (column >= table->info.n_columns)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s: there is no column %zu: it has %zu",
                          table->source, column + 1, table->info.n_columns);

@@ -7,15 +7,19 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "table/chunk.h"
+#include "table/source.h"
 
 struct kith_table {
     kith_table_info info;
     kith_column *columns; /* the table owns all that these point to */
 
-    /* The cells are either in chunks, from text, or in one matrix, from an array. */
+    /* The cells are either in chunks or in one matrix, which is sparse for LIBSVM. */
     kith_chunk **chunks;
     size_t n_chunks;
     kith_matrix array;
+    size_t *lines; /* of each sparse row, if it was read from text */
+
+    double *missing_values; /* of each of info.missing; NaN if it is no number */
 
     char source[];
 };
@@ -25,7 +29,18 @@ kith_status kith_table_create(const char *source, kith_table **out, kith_error *
 /* Gives the table its columns, as nameless bytes. */
 kith_status kith_table_add_columns(kith_table *table, size_t n_columns, kith_error *error);
 
+/* Gives the table a copy of the spellings that the user calls missing. */
+kith_status kith_table_set_missing(kith_table *table, const char *const *spellings, size_t n,
+                                   kith_error *error);
+
+/* Whether the user calls this text, or this number, missing. */
+bool kith_table_is_missing_text(const kith_table *table, kith_span text);
+bool kith_table_is_missing_number(const kith_table *table, double value);
+
 const kith_chunk *kith_table_find_chunk(const kith_table *table, size_t row);
+
+/* In any chunk. */
+bool kith_table_is_wide(const kith_table *table, size_t column);
 
 /* Says why a cell, which is missing or a word, cannot serve as a number. */
 kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t column,

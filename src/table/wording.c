@@ -62,14 +62,13 @@ kith_phrase kith_column_phrase(const kith_table *table, size_t column)
     return phrase;
 }
 
-kith_phrase kith_place_on_line(const kith_table *table, size_t line, size_t column)
+static kith_phrase place(const kith_table *table, const char *unit, size_t line, size_t column)
 {
     const kith_table_info *info = kith_table_describe(table);
     kith_phrase phrase = {""};
     append(&phrase, "%.380s:", info->source);
     if (line != KITH_WHOLE)
-        append(&phrase, " %s %zu%s", info->format == KITH_FORMAT_DELIMITED ? "line" : "row", line,
-               column != KITH_WHOLE ? "," : "");
+        append(&phrase, " %s %zu%s", unit, line, column != KITH_WHOLE ? "," : "");
     if (column != KITH_WHOLE)
         append(&phrase, " column %zu", column + 1);
     const char *name = name_of(info, column);
@@ -81,12 +80,17 @@ kith_phrase kith_place_on_line(const kith_table *table, size_t line, size_t colu
     return phrase;
 }
 
+kith_phrase kith_place_on_line(const kith_table *table, size_t line, size_t column)
+{
+    return place(table, "line", line, column);
+}
+
 kith_phrase kith_place(const kith_table *table, size_t row, size_t column)
 {
     if (row == KITH_WHOLE)
         return kith_place_on_line(table, KITH_WHOLE, column);
     size_t line = kith_table_line(table, row);
-    return kith_place_on_line(table, line ? line : row + 1, column);
+    return line ? place(table, "line", line, column) : place(table, "row", row + 1, column);
 }
 
 void kith_list_add(kith_list *list, kith_phrase item)

@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-kith_span text_span(const char *text)
-{
-    return (kith_span){text, strlen(text)};
-}
-
 kith_table *try_read(kith_span bytes, const kith_table_options *options, size_t block_bytes,
                      kith_error *error)
 {
@@ -62,11 +57,37 @@ char *spell_table(const kith_table *table)
     return text;
 }
 
-void assert_reads_as(kith_span bytes, const kith_table_options *options, const char *expected)
+void assert_spelled(const kith_table *table, const char *expected)
 {
-    kith_table *table = read_table(bytes, options);
     char *text = spell_table(table);
     assert_string_equal(text, expected);
     free(text);
+}
+
+void assert_alike(const kith_table *a, const kith_table *b)
+{
+    char *text = spell_table(a);
+    assert_spelled(b, text);
+    free(text);
+    assert_int_equal(a->info.format, b->info.format);
+    assert_int_equal(a->info.decimal, b->info.decimal);
+    for (size_t column = 0; column < a->info.n_columns; column++) {
+        const kith_column *x = &a->columns[column], *y = &b->columns[column];
+        assert_true(x->is_text == y->is_text && x->n_levels == y->n_levels);
+        assert_true(x->type == y->type && x->is_rounded == y->is_rounded);
+        assert_true(x->n_missing == y->n_missing && x->has_thousands == y->has_thousands);
+        assert_string_equal(x->date_format ? x->date_format : "",
+                            y->date_format ? y->date_format : "");
+        for (size_t row = 0; row < a->info.n_rows; row++) {
+            double u = kith_table_number(a, row, column), v = kith_table_number(b, row, column);
+            assert_true(u == v || (isnan(u) && isnan(v)));
+        }
+    }
+}
+
+void assert_reads_as(kith_span bytes, const kith_table_options *options, const char *expected)
+{
+    kith_table *table = read_table(bytes, options);
+    assert_spelled(table, expected);
     kith_table_free(table);
 }

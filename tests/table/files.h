@@ -16,8 +16,6 @@
 
 enum { USUAL_BLOCK_BYTES = 1 << 16 };
 
-kith_span text_span(const char *text);
-
 /* Reads the bytes from a file, which messages call "/dev/fd/N". NULL on failure. */
 kith_table *try_read(kith_span bytes, const kith_table_options *options, size_t block_bytes,
                      kith_error *error);
@@ -29,6 +27,11 @@ void assert_refused(kith_span bytes, const kith_table_options *options, const ch
 
 /* The names, if any, and the cells, as "a|b=1|2/3|4/". The caller frees it. */
 char *spell_table(const kith_table *table);
+
+void assert_spelled(const kith_table *table, const char *expected);
+
+/* In their cells, numbers and columns. */
+void assert_alike(const kith_table *a, const kith_table *b);
 
 void assert_reads_as(kith_span bytes, const kith_table_options *options, const char *expected);
 

@@ -146,8 +146,8 @@ static kith_chunk *parse(const char *row, size_t n_byte_cells, size_t n_general_
 {
     kith_parser parser;
     kith_chunk *chunk = calloc(1, sizeof *chunk);
-    assert_true(kith_parser_start(&parser, ',', 8));
-    assert_true(kith_parser_load(&parser, text_span(row)));
+    assert_true(kith_parser_start(&parser, &(kith_table_info){.delimiter = ',', .n_columns = 8}));
+    assert_true(kith_parser_load(&parser, kith_span_of(row)));
     assert_int_equal(kith_parser_run(&parser, chunk), KITH_OK);
     assert_int_equal(parser.n_byte_cells, n_byte_cells);
     assert_int_equal(parser.n_general_cells, n_general_cells);

@@ -18,7 +18,7 @@ static void every_spelling_of_a_table_reads_alike(void **state)
         "x,y,kind,,\n1.5,2,a,,\n300,4,b,,\n",
     };
     for (size_t i = 0; i < COUNT(files); i++)
-        assert_reads_as(text_span(files[i]), NULL, "x|y|kind=1.5|2|a/300|4|b/");
+        assert_reads_as(kith_span_of(files[i]), NULL, "x|y|kind=1.5|2|a/300|4|b/");
 }
 
 static void layouts_are_detected(void **state)
@@ -42,7 +42,7 @@ static void layouts_are_detected(void **state)
         {"x,\"a \"\"b\"\"\"\n1,\"c,\r\nd\"\n2,5\" pipe\n", "x|a \"b\"=1|c,\r\nd/2|5\" pipe/"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
-        assert_reads_as(text_span(cases[i][0]), NULL, cases[i][1]);
+        assert_reads_as(kith_span_of(cases[i][0]), NULL, cases[i][1]);
 }
 
 static void options_override_detection(void **state)
@@ -131,7 +131,7 @@ static void bad_text_is_refused_with_its_place(void **state)
         {"+1 1:0.5 3:1\n-1 2:1 3:1\n", "LIBSVM"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
-        assert_refused(text_span(cases[i][0]), NULL, cases[i][1]);
+        assert_refused(kith_span_of(cases[i][0]), NULL, cases[i][1]);
 }
 
 static void assert_refused_with_run(const char *start, char filler, size_t n, const char *words)

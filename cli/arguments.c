@@ -48,7 +48,7 @@ static bool is_abbreviated(const char *word, const option_spec *option)
 
 static exit_code take_operand(const command_spec *command, const char *word, settings *asked)
 {
-    if (asked->second)
+    if (command->max_files == 1 ? asked->source : asked->second)
         return refuse("'%s' is one file too many: kith %s takes %s", word, command->name,
                       command->operands);
     *(asked->source ? &asked->second : &asked->source) = word;
@@ -78,12 +78,14 @@ static exit_code take_option(const command_spec *command, int code, const char *
                       strcmp(option->value_name, "COLS") == 0 ? ": join the columns with commas"
                                                               : "");
     *given = true;
+    if (command->bit == FOR_TUNE && option->list_offset)
+        return value_parse_list(option, optarg, asked);
     return value_parse(option, optarg, asked);
 }
 
 static exit_code check_files(const command_spec *command, const settings *asked)
 {
-    if (!asked->source || (command->needs_second_file && !asked->second))
+    if (!asked->source || (command->min_files == 2 && !asked->second))
         return refuse("a file is missing: kith %s takes %s (see kith %s --help)", command->name,
                       command->operands, command->name);
 
@@ -94,7 +96,7 @@ static exit_code check_files(const command_spec *command, const settings *asked)
     if (n_piped > 1)
         return refuse("only one file can be '-', since standard input can be read only once");
 
-    for (option_id id = OPTION_FOLDS; id <= OPTION_SEED; id++)
+    for (option_id id = OPTION_FOLDS; id <= OPTION_HOLDOUT; id++)
         if (asked->given[id] && asked->second)
             return refuse("%s does not apply with a TEST file: it is for splitting SOURCE",
                           options[id].flag);
@@ -114,18 +116,17 @@ static exit_code check_rivals(const settings *asked)
     return SUCCESS;
 }
 
-static exit_code check_model(const command_spec *command, const settings *asked)
+/* Whether --outside has a radius to go with may depend on a model file, and is checked later. */
+static exit_code check_model(const settings *asked)
 {
-    const bool *given = asked->given;
     kith_metric metric = asked->model.metric;
     kith_scale scale = asked->model.scale;
-    if (command->needs_k_or_radius && !given[OPTION_K] && !given[OPTION_RADIUS])
-        return refuse("kith %s needs -k N or --radius R: -k 5 is a usual start", command->name);
-    if (given[OPTION_OUTSIDE] && !given[OPTION_RADIUS])
+    bool is_minkowski = metric == KITH_MINKOWSKI || choice_set_has(&asked->metrics, KITH_MINKOWSKI);
+    if (asked->given[OPTION_OUTSIDE] && asked->given[OPTION_K])
         return refuse("--outside applies only with --radius");
-    if (given[OPTION_P] && metric != KITH_MINKOWSKI)
+    if (asked->given[OPTION_P] && !is_minkowski)
         return refuse("--p applies only with --metric minkowski");
-    if (!given[OPTION_P] && metric == KITH_MINKOWSKI)
+    if (!asked->given[OPTION_P] && is_minkowski)
         return refuse("--metric minkowski needs its power, such as --p 3");
     if (scale != KITH_SCALE_AUTO && scale != KITH_SCALE_NONE &&
         (metric == KITH_HAMMING || metric == KITH_HAVERSINE))
@@ -157,5 +158,5 @@ exit_code arguments_parse(const command_spec *command, int argc, char **argv, se
         code = check_files(command, asked);
     if (!code)
         code = check_rivals(asked);
-    return code ? code : check_model(command, asked);
+    return code ? code : check_model(asked);
 }

@@ -10,12 +10,12 @@ typedef struct {
     const char *name;
     command_bit bit;
     const char *operands; /* such as "SOURCE [TEST]" */
-    bool needs_second_file;
-    bool needs_k_or_radius;
+    size_t min_files, max_files;
+    bool writes_model; /* -o names the model file, and `out` is standard output */
     const char *summary, *description, *examples;
     exit_code (*run)(session *work, output *out);
 } command_spec;
 
-extern const command_spec eval_command, predict_command, search_command;
+extern const command_spec eval_command, predict_command, search_command, tune_command;
 
 #endif

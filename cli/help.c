@@ -25,7 +25,7 @@ static void write_wrapped(output *out, const char *text, size_t indent)
     output_string(out, "\n");
 }
 
-static void write_option(const option_spec *option, output *out)
+static void write_option(const command_spec *command, const option_spec *option, output *out)
 {
     char short_form[8] = "", form[64], help[512];
     if (option->letter && option->flag[1] == '-')
@@ -33,9 +33,14 @@ static void write_option(const option_spec *option, output *out)
     (void)snprintf(form, sizeof form, "  %s%s %s", short_form, option->flag,
                    option->value_name ? option->value_name : "");
     output_column(out, form, HELP_COLUMN);
-    if (option->choice)
-        (void)snprintf(help, sizeof help, "%s: %s (default %s)", option->help,
-                       option_choices(option).text, option->choice(0));
+    bool can_be_chosen = option->list_offset && command->bit != FOR_SEARCH;
+    if (option->choice && command->bit == FOR_TUNE && option->list_offset)
+        (void)snprintf(help, sizeof help, "%s: any of %s", option->help,
+                       option_choices(option).text);
+    else if (option->choice)
+        (void)snprintf(help, sizeof help, "%s: %s (default %s%s)", option->help,
+                       option_choices(option).text, option->choice(0),
+                       can_be_chosen ? " with -k or --radius, else chosen" : "");
     write_wrapped(out, option->choice ? help : option->help, HELP_COLUMN);
 }
 
@@ -50,10 +55,11 @@ void help_write_command(const command_spec *command, output *out)
         if (strcmp(group, option->group) != 0)
             output_format(out, "\n%s:\n", option->group);
         group = option->group;
-        write_option(option, out);
+        write_option(command, option, out);
     }
     output_string(out,
-                  "\nA file is delimited text, IDX or NPY, gzipped or not; - is standard input.\n"
+                  "\nA data file is delimited text, ARFF, LIBSVM, IDX or NPY, gzipped or not.\n"
+                  "SOURCE and TRAIN may also be a model file; - is standard input.\n"
                   "COL is a name, a number from 1, or last. COLS are joined with commas.\n");
     output_format(out, "\nExamples:\n%s", command->examples);
 }
@@ -69,7 +75,7 @@ void help_write_overview(const command_spec *const *commands, output *out)
                   "  kith COMMAND --help            the options of a command, and examples\n"
                   "  kith --version\n\n"
                   "For a start:\n"
-                  "  kith eval table.csv --label last -k 5\n\n"
+                  "  kith eval table.csv --label last\n\n"
                   "Results go to standard output; choices and warnings go to standard error.\n"
                   "The exit status is 1 for bad data or a failed write, and 2 for bad usage.\n");
 }

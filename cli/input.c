@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "list.h"
 #include "output.h"
 #include "progress.h"
 
@@ -13,7 +14,23 @@ static bool is_delimited(const kith_table *table)
     return table && kith_table_describe(table)->format == KITH_FORMAT_DELIMITED;
 }
 
-static void tell_reading(const settings *asked, const kith_table_info *info)
+static bool is_array(const kith_table *table)
+{
+    kith_format format = kith_table_describe(table)->format;
+    return format == KITH_FORMAT_IDX || format == KITH_FORMAT_NPY;
+}
+
+const char *input_format_name(kith_format format)
+{
+    static const char *const names[] = {[KITH_FORMAT_DELIMITED] = "delimited text",
+                                        [KITH_FORMAT_IDX] = "IDX",
+                                        [KITH_FORMAT_NPY] = "NPY",
+                                        [KITH_FORMAT_ARFF] = "ARFF",
+                                        [KITH_FORMAT_LIBSVM] = "LIBSVM"};
+    return names[format];
+}
+
+static void tell_layout(const settings *asked, const kith_table_info *info)
 {
     char split[48] = "";
     const char *header = "";
@@ -25,13 +42,51 @@ static void tell_reading(const settings *asked, const kith_table_info *info)
                            strchr(" \t", info->delimiter) ? blank : quoted);
         if (asked->reading.header == KITH_HEADER_AUTO)
             header = info->has_header ? ", with a header (--header)" : ", no header (--header)";
+    } else {
+        (void)snprintf(split, sizeof split, ", %s%s", input_format_name(info->format),
+                       info->is_zero_based ? " with indices from 0" : "");
     }
     tell_choice("%s: %s row%s, %s column%s%s%s", info->source,
                 numeral_with_commas(info->n_rows).text, plural(info->n_rows),
                 numeral_with_commas(info->n_columns).text, plural(info->n_columns), split, header);
+}
+
+static void tell_spellings(const settings *asked, const kith_table_info *info)
+{
+    if (info->decimal == ',' && !asked->given[OPTION_DECIMAL])
+        tell_choice("%s: numbers have decimal commas (--decimal)", info->source);
+    if (info->has_plain_quotes && !asked->given[OPTION_PLAIN_QUOTES])
+        tell_choice("%s: quotes are part of the text (--plain-quotes)", info->source);
+    if (info->n_missing > 0 && !asked->given[OPTION_MISSING])
+        tell_choice("%s: %s%s stands for a gap, as in the training file (--missing)", info->source,
+                    info->missing[0], info->n_missing > 1 ? ", among others," : "");
+    bool has_thousands = false;
+    for (size_t c = 0; c < info->n_columns; c++) {
+        const kith_column *column = &info->columns[c];
+        has_thousands |= column->has_thousands;
+        if (column->date_format)
+            tell_choice(
+                "%s: column %zu holds dates or times like %s, taken as seconds (--date-format)",
+                info->source, c + 1, column->date_format);
+    }
+    if (has_thousands && !asked->given[OPTION_DECIMAL])
+        tell_choice("%s: some numbers have thousands separators (--decimal)", info->source);
+}
+
+static void tell_left_out(const kith_table_info *info)
+{
+    if (info->n_title_lines > 0)
+        tell_warning("%s: left out the first %s line%s as a title (--skip)", info->source,
+                     numeral_with_commas(info->n_title_lines).text, plural(info->n_title_lines));
     if (info->n_empty_rows > 0)
         tell_warning("%s: left out %s row%s with nothing but delimiters", info->source,
                      numeral_with_commas(info->n_empty_rows).text, plural(info->n_empty_rows));
+    if (info->n_empty_columns > 0)
+        tell_choice("%s: left out %s empty column%s at the right", info->source,
+                    numeral_with_commas(info->n_empty_columns).text, plural(info->n_empty_columns));
+    if (info->total_line > 0)
+        tell_warning("%s: left out line %zu, which holds the columns' totals", info->source,
+                     info->total_line);
 }
 
 /* A --skip that is meant for one file's title would cost another file its first rows. */
@@ -45,28 +100,44 @@ static void tell_shared_skip(const settings *asked, const kith_table *table)
                      info->source, numeral_with_commas(n_lines).text, plural(n_lines));
 }
 
-static exit_code read_table(const settings *asked, const char *path, size_t n_skipped_lines,
-                            kith_table **table)
+exit_code input_protect(const settings *asked, const char *path)
 {
     if (output_would_replace(asked->output, path))
         return refuse("-o %s would replace an input file: choose another name", asked->output);
+    return SUCCESS;
+}
 
+static exit_code read_table(const settings *asked, const char *path, size_t n_skipped_lines,
+                            const kith_table *like, kith_table **table)
+{
+    if (input_protect(asked, path))
+        return BAD_USAGE;
+
+    text_list missing = list_split(asked->missing ? asked->missing : "");
     kith_table_options reading = asked->reading;
     reading.n_skipped_lines = n_skipped_lines;
+    reading.has_plain_quotes = asked->given[OPTION_PLAIN_QUOTES];
+    reading.missing = (const char *const *)missing.items;
+    reading.n_missing = missing.n_items;
+    reading.like = like;
     reading.run.progress = progress_report;
     progress_begin("reading");
     kith_error error;
     exit_code code = tell_status(kith_table_read(path, &reading, table, &error), &error);
+    list_free(&missing);
     if (code)
         return code;
-    tell_reading(asked, kith_table_describe(*table));
+    const kith_table_info *info = kith_table_describe(*table);
+    tell_layout(asked, info);
+    tell_spellings(asked, info);
+    tell_left_out(info);
     tell_shared_skip(asked, *table);
     return SUCCESS;
 }
 
 exit_code input_read(const settings *asked, const char *path, input *self)
 {
-    return read_table(asked, path, self->n_skipped_lines, &self->table);
+    return read_table(asked, path, self->n_skipped_lines, self->like, &self->table);
 }
 
 /* Turns .../train-images-idx3-ubyte.gz into .../train-labels-idx1-ubyte.gz, or the same without
@@ -99,17 +170,17 @@ exit_code input_read_labels(const settings *asked, option_id option, const char 
 {
     char sibling[PATH_MAX];
     const char *source = kith_table_describe(self->table)->source;
-    if (!path && !asked->roles.label && !is_delimited(self->table) &&
+    if (!path && !asked->roles.label && is_array(self->table) &&
         find_sibling_labels(source, sibling)) {
         tell_choice("the labels of %s are in %s (%s)", source, sibling, options[option].flag);
         path = sibling;
     }
-    return path ? read_table(asked, path, self->n_skipped_lines, &self->labels) : SUCCESS;
+    return path ? read_table(asked, path, self->n_skipped_lines, NULL, &self->labels) : SUCCESS;
 }
 
 bool input_has_text_file(const input *self)
 {
-    return is_delimited(self->table) || is_delimited(self->labels);
+    return (self->table && !is_array(self->table)) || (self->labels && !is_array(self->labels));
 }
 
 void input_free(input *self)

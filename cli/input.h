@@ -7,6 +7,7 @@
 
 typedef struct {
     size_t n_skipped_lines;
+    const kith_table *like; /* the training table, for any other */
     kith_table *table;
     kith_table *labels; /* NULL unless they have a file of their own */
 } input;
@@ -18,6 +19,10 @@ exit_code input_read(const settings *asked, const char *path, input *self);
  * them beside an array that is named like MNIST's. */
 exit_code input_read_labels(const settings *asked, option_id option, const char *path, input *self);
 
+/* Refuses a file that -o would replace. */
+exit_code input_protect(const settings *asked, const char *path);
+
+const char *input_format_name(kith_format format);
 bool input_has_text_file(const input *self);
 void input_free(input *self);
 

@@ -14,6 +14,11 @@ json_t *json_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_text(const char *text)
+{
+    return text ? json_string(text) : json_null();
+}
+
 void json_put(json_t *object, const char *key, json_t *value)
 {
     or_exit(json_object_set_new(object, key, value) == 0 ? object : NULL);
@@ -72,6 +77,8 @@ static void write_value(output *out, json_t *value)
         output_string(out, "]");
     } else if (json_is_number(value)) {
         output_numeral(out, numeral_of_double(json_number_value(value)));
+    } else if (json_is_boolean(value)) {
+        output_string(out, json_is_true(value) ? "true" : "false");
     } else {
         json_write_string(out, json_string_value(value));
     }

@@ -10,6 +10,9 @@
 json_t *json_count(size_t count);
 json_t *json_number(double value);
 
+/* Null for NULL. */
+json_t *json_text(const char *text);
+
 /* Both take over `value`. */
 void json_put(json_t *object, const char *key, json_t *value);
 void json_push(json_t *array, json_t *value);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const command_spec *const commands[] = {&eval_command, &predict_command, &search_command,
-                                               NULL};
+                                               &tune_command, NULL};
 
 static const command_spec *find_command(const char *name)
 {
@@ -47,7 +47,7 @@ static exit_code run(const command_spec *command, const settings *asked)
 
     /* Opened first, so that a wrong path shows before the long work. */
     output out;
-    if (output_open(&out, asked->output))
+    if (output_open(&out, command->writes_model ? NULL : asked->output))
         return FAILURE;
     session work = session_start(asked);
     exit_code code = command->run(&work, &out);

@@ -9,6 +9,7 @@
         return kith_##noun##_name((kith_##noun)value);                                             \
     }
 DEFINE_CHOICE(algorithm)
+DEFINE_CHOICE(criterion)
 DEFINE_CHOICE(metric)
 DEFINE_CHOICE(outside)
 DEFINE_CHOICE(scale)
@@ -23,66 +24,100 @@ static const char *header_choice(int value)
     return names[value];
 }
 
-enum { FOR_LEARNING = FOR_EVAL | FOR_PREDICT, FOR_ALL = FOR_LEARNING | FOR_SEARCH };
+enum {
+    FOR_VOTING = FOR_EVAL | FOR_PREDICT | FOR_FIT, /* with one k or radius */
+    FOR_LEARNING = FOR_VOTING | FOR_TUNE,
+    FOR_MEASURING = FOR_LEARNING | FOR_SEARCH,
+    FOR_ROLES = FOR_MEASURING | FOR_INFO,
+    FOR_READING = FOR_ROLES | FOR_ADD,
+    FOR_ALL = FOR_READING | FOR_REMOVE,
+};
 
 #define INTO(field, value_kind) .kind = (value_kind), .offset = offsetof(settings, field)
 #define CHOICE(field, noun)     INTO(field, VALUE_CHOICE), .choice = noun##_choice
+#define OR_LIST(field)          .list_offset = offsetof(settings, field)
 
-/* A choice's default is its first value. */
+/* A choice's default is its first value, unless it takes a list and Kith is left to choose. */
 const option_spec options[N_OPTIONS] = {
-    [OPTION_K] = {"Neighbours", "-k", "N", "use the N nearest rows", FOR_ALL,
-                  INTO(model.k, VALUE_COUNT), .least = 1, .letter = 'k'},
+    [OPTION_K] = {"Neighbours", "-k", "N", "use the N nearest rows", FOR_MEASURING,
+                  INTO(model.k, VALUE_COUNT), OR_LIST(ks), .least = 1, .letter = 'k'},
     [OPTION_RADIUS] = {"Neighbours", "--radius", "R", "use every row at a distance of R or less",
-                       FOR_ALL, INTO(model.radius, VALUE_DISTANCE)},
+                       FOR_VOTING | FOR_SEARCH, INTO(model.radius, VALUE_DISTANCE)},
     [OPTION_OUTSIDE] = {"Neighbours", "--outside", "RULE",
-                        "what a query gets if no row is inside the radius", FOR_LEARNING,
+                        "what a query gets if no row is inside the radius", FOR_VOTING,
                         CHOICE(model.outside, outside)},
-    [OPTION_METRIC] = {"Neighbours", "--metric", "NAME", "how distance is measured", FOR_ALL,
-                       CHOICE(model.metric, metric)},
-    [OPTION_P] = {"Neighbours", "--p", "P", "the power in --metric minkowski", FOR_ALL,
+    [OPTION_METRIC] = {"Neighbours", "--metric", "NAME", "how distance is measured", FOR_MEASURING,
+                       CHOICE(model.metric, metric), OR_LIST(metrics)},
+    [OPTION_P] = {"Neighbours", "--p", "P", "the power in --metric minkowski", FOR_MEASURING,
                   INTO(model.p, VALUE_POWER)},
     [OPTION_SCALE] = {"Neighbours", "--scale", "HOW", "how columns are brought to one scale",
-                      FOR_ALL, CHOICE(model.scale, scale)},
+                      FOR_MEASURING, CHOICE(model.scale, scale), OR_LIST(scales)},
 
     [OPTION_WEIGHTS] = {"Voting", "--weights", "HOW", "how much each neighbour counts",
-                        FOR_LEARNING, CHOICE(model.weighting, weighting)},
+                        FOR_LEARNING, CHOICE(model.weighting, weighting), OR_LIST(weightings)},
     [OPTION_TIES] = {"Voting", "--ties", "RULE", "which class wins a tied vote", FOR_LEARNING,
                      CHOICE(model.ties, ties)},
+    [OPTION_BALANCED] = {"Voting", "--balanced", NULL,
+                         "give rare classes as much say as common ones", FOR_LEARNING,
+                         .kind = VALUE_NONE},
     [OPTION_TASK] = {"Voting", "--task", "TASK", "whether labels are classes or quantities",
-                     FOR_LEARNING, CHOICE(roles.task, task)},
+                     FOR_LEARNING | FOR_INFO, CHOICE(roles.task, task)},
 
     [OPTION_LABEL] = {"Columns", "--label", "COL", "the column of labels, which is no feature",
-                      FOR_ALL, INTO(roles.label, VALUE_COLUMNS)},
-    [OPTION_ID] = {"Columns", "--id", "COL", "the column that names the rows, or none", FOR_ALL,
+                      FOR_ROLES, INTO(roles.label, VALUE_COLUMNS)},
+    [OPTION_ID] = {"Columns", "--id", "COL", "the column that names the rows, or none", FOR_ROLES,
                    INTO(roles.id, VALUE_COLUMNS)},
-    [OPTION_DROP] = {"Columns", "--drop", "COLS", "columns to leave out", FOR_ALL,
+    [OPTION_DROP] = {"Columns", "--drop", "COLS", "columns to leave out", FOR_ROLES,
                      INTO(roles.drop, VALUE_COLUMNS)},
     [OPTION_CATEGORICAL] = {"Columns", "--categorical", "COLS",
-                            "columns whose values are only equal or unequal", FOR_ALL,
+                            "columns whose values are only equal or unequal", FOR_ROLES,
                             INTO(roles.categorical, VALUE_COLUMNS)},
+    [OPTION_GROUP] = {"Columns", "--group", "COL",
+                      "rows that agree in this column, such as a patient's, never score each other",
+                      FOR_LEARNING | FOR_INFO, INTO(roles.group, VALUE_COLUMNS)},
 
     [OPTION_LABELS] = {"Files", "--labels", "FILE",
-                       "the labels of SOURCE, if they have a file of their own", FOR_LEARNING,
-                       INTO(labels, VALUE_FILE)},
+                       "the labels to learn from, if they have a file of their own",
+                       FOR_LEARNING | FOR_INFO | FOR_ADD, INTO(labels, VALUE_FILE)},
     [OPTION_TEST_LABELS] = {"Files", "--test-labels", "FILE", "the same for TEST", FOR_EVAL,
                             INTO(test_labels, VALUE_FILE)},
     [OPTION_DELIMITER] = {"Files", "--delimiter", "CHAR",
                           "what separates cells: one character, tab or space (default: detected)",
-                          FOR_ALL, INTO(reading.delimiter, VALUE_DELIMITER)},
+                          FOR_READING, INTO(reading.delimiter, VALUE_DELIMITER)},
     [OPTION_HEADER] = {"Files", "--header", "WHEN", "whether the first row names the columns",
-                       FOR_ALL, CHOICE(reading.header, header)},
+                       FOR_READING, CHOICE(reading.header, header)},
     [OPTION_SKIP] =
         {"Files", "--skip", "N[,M]",
          "pass over the first N lines of each text file, or N of SOURCE and M of the second",
-         FOR_ALL, INTO(skipped_lines, VALUE_PAIR)},
+         FOR_READING, INTO(skipped_lines, VALUE_PAIR)},
+    [OPTION_DECIMAL] = {"Files", "--decimal", "MARK",
+                        "the decimal mark: point or comma (default: detected)", FOR_READING,
+                        INTO(reading.decimal, VALUE_DECIMAL)},
+    [OPTION_MISSING] = {"Files", "--missing", "VALUES",
+                        "more ways to write a gap, such as -999,unknown", FOR_READING,
+                        INTO(missing, VALUE_TEXT)},
+    [OPTION_DATE_FORMAT] = {"Files", "--date-format", "FORMAT",
+                            "how dates are written, such as %d/%m/%Y (default: detected)",
+                            FOR_READING, INTO(reading.date_format, VALUE_TEXT)},
+    [OPTION_ENCODING] = {"Files", "--encoding", "NAME",
+                         "of text that is not UTF-8, such as windows-1252", FOR_READING,
+                         INTO(reading.encoding, VALUE_TEXT)},
+    [OPTION_PLAIN_QUOTES] = {"Files", "--plain-quotes", NULL, "take quotes as ordinary characters",
+                             FOR_READING, .kind = VALUE_NONE},
 
-    [OPTION_FOLDS] = {"Without TEST", "--folds", "M", "cross-validate in M folds (default 5)",
-                      FOR_EVAL, INTO(split.n_folds, VALUE_COUNT), .least = 2},
-    [OPTION_HOLDOUT] = {"Without TEST", "--holdout", "SHARE",
-                        "score on this share of the rows, such as 0.3", FOR_EVAL,
+    [OPTION_FOLDS] = {"Scoring", "--folds", "M", "cross-validate in M folds", FOR_EVAL | FOR_TUNE,
+                      INTO(split.n_folds, VALUE_COUNT), .least = 2},
+    [OPTION_HOLDOUT] = {"Scoring", "--holdout", "SHARE",
+                        "score on this share of the rows, such as 0.3", FOR_EVAL | FOR_TUNE,
                         INTO(split.holdout, VALUE_FRACTION)},
-    [OPTION_SEED] = {"Without TEST", "--seed", "N", "picks the split (default 0)", FOR_EVAL,
-                     INTO(split.seed, VALUE_SEED)},
+    [OPTION_SEED] = {"Scoring", "--seed", "N",
+                     "picks any split, and the rows that choose k in a large table (default 0)",
+                     FOR_LEARNING, INTO(split.seed, VALUE_SEED)},
+    [OPTION_SCORE] = {"Scoring", "--score", "NAME", "what makes a setting the best", FOR_TUNE,
+                      CHOICE(criterion, criterion)},
+
+    [OPTION_IDS] = {"Rows", "--ids", "A,B,...", "the ids of the rows, or else their numbers",
+                    FOR_REMOVE, INTO(ids, VALUE_TEXT)},
 
     [OPTION_PROBA] = {"Output", "--proba", NULL, "add each class's share of the vote", FOR_PREDICT,
                       .kind = VALUE_NONE},
@@ -96,7 +131,7 @@ const option_spec options[N_OPTIONS] = {
                       FOR_ALL, .kind = VALUE_NONE, .letter = 'q'},
 
     [OPTION_ALGORITHM] = {"Running", "--algorithm", "NAME",
-                          "how to search; all give the same answer", FOR_ALL,
+                          "how to search; all give the same answer", FOR_MEASURING,
                           CHOICE(model.algorithm, algorithm)},
     [OPTION_THREADS] = {"Running", "--threads", "N",
                         "use N threads (default: OMP_NUM_THREADS, or all cores)", FOR_ALL,

@@ -14,19 +14,28 @@ typedef enum {
     OPTION_SCALE,
     OPTION_WEIGHTS,
     OPTION_TIES,
+    OPTION_BALANCED,
     OPTION_TASK,
     OPTION_LABEL,
     OPTION_ID,
     OPTION_DROP,
     OPTION_CATEGORICAL,
+    OPTION_GROUP,
     OPTION_LABELS,
     OPTION_TEST_LABELS,
     OPTION_DELIMITER,
     OPTION_HEADER,
     OPTION_SKIP,
+    OPTION_DECIMAL,
+    OPTION_MISSING,
+    OPTION_DATE_FORMAT,
+    OPTION_ENCODING,
+    OPTION_PLAIN_QUOTES,
     OPTION_FOLDS,
     OPTION_HOLDOUT,
     OPTION_SEED,
+    OPTION_SCORE,
+    OPTION_IDS,
     OPTION_PROBA,
     OPTION_KEEP,
     OPTION_JSON,
@@ -45,21 +54,59 @@ typedef struct {
     bool is_shared; /* one number was given for both */
 } count_pair;
 
+enum { MAX_KS = 1000, MAX_CHOICES = 16 };
+
+/* The lists that kith tune takes where other commands take one value. */
+typedef struct {
+    size_t n_values;
+    size_t values[MAX_KS];
+} count_list;
+
+typedef struct {
+    size_t n_values;
+    int values[MAX_CHOICES];
+} choice_set;
+
+static inline bool choice_set_has(const choice_set *set, int value)
+{
+    for (size_t i = 0; i < set->n_values; i++)
+        if (set->values[i] == value)
+            return true;
+    return false;
+}
+
 /* What the command line asks for. An option that is not given leaves its field 0. */
 typedef struct {
     bool given[N_OPTIONS];
-    const char *source, *second; /* the files; `second` is TEST or QUERIES */
+    const char *source, *second; /* the files; `second` is TEST, QUERIES or ROWS */
     const char *labels, *test_labels, *output;
-    const char *keep;
+    const char *keep, *missing, *ids; /* lists */
     size_t n_threads;
     count_pair skipped_lines;
     kith_table_options reading;
     kith_dataset_options roles;
     kith_model_options model;
     kith_split split;
+    kith_criterion criterion;
+    count_list ks;
+    choice_set metrics, scales, weightings;
 } settings;
 
-typedef enum { FOR_EVAL = 1, FOR_PREDICT = 2, FOR_SEARCH = 4 } command_bit;
+static inline bool settings_fix_neighbours(const settings *asked)
+{
+    return asked->given[OPTION_K] || asked->given[OPTION_RADIUS];
+}
+
+typedef enum {
+    FOR_EVAL = 1 << 0,
+    FOR_PREDICT = 1 << 1,
+    FOR_SEARCH = 1 << 2,
+    FOR_TUNE = 1 << 3,
+    FOR_FIT = 1 << 4,
+    FOR_ADD = 1 << 5,
+    FOR_REMOVE = 1 << 6,
+    FOR_INFO = 1 << 7,
+} command_bit;
 
 /* How a value is read, and so the type of its field. */
 typedef enum {
@@ -72,6 +119,8 @@ typedef enum {
     VALUE_FRACTION,  /* double, between 0 and 1 */
     VALUE_CHOICE,    /* an enum */
     VALUE_DELIMITER, /* char */
+    VALUE_DECIMAL,   /* char */
+    VALUE_TEXT,      /* const char * */
     VALUE_COLUMNS,   /* const char *: one column, or several with commas between */
     VALUE_FILE,      /* const char * */
 } value_kind;
@@ -83,7 +132,8 @@ typedef struct {
     const char *help;
     unsigned commands; /* the command_bits of those that take it */
     value_kind kind;
-    size_t offset; /* of its field in `settings` */
+    size_t offset;      /* of its field in `settings` */
+    size_t list_offset; /* of the count_list or choice_set that kith tune fills instead, or 0 */
     size_t least;
     const char *(*choice)(int value); /* the name of each value from 0, then NULL */
     char letter;                      /* of a short form, or 0 */

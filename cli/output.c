@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -154,7 +155,7 @@ exit_code output_open(output *self, const char *path)
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    *self = (output){.name = path && strcmp(path, "-") != 0 ? path : "standard output"};
+    *self = (output){.name = path && strcmp(path, "-") != 0 ? path : "standard output", .lock = -1};
     char *target = follow_links(path ? path : "-");
     self->descriptor = move_above_standard_streams(open_target(self, target));
     self->failure = self->descriptor < 0 ? errno : 0;
@@ -165,10 +166,50 @@ exit_code output_open(output *self, const char *path)
     return SUCCESS;
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static void keep_failure(output *self, bool failed)
 {
     if (failed && !self->failure)
         self->failure = errno;
+}
+
+exit_code output_lock(output *self)
+{
+    while (self->final_path && self->lock < 0) {
+        int file = move_above_standard_streams(open(self->final_path, O_RDWR | O_CLOEXEC));
+        if (file < 0 && errno == ENOENT)
+            break;
+        struct stat locked, current;
+        if (file < 0 || flock(file, LOCK_EX) != 0 || fstat(file, &locked) != 0) {
+            tell_error("cannot lock %s: %s", self->name, strerror(errno));
+            if (file >= 0)
+                close(file);
+            return FAILURE;
+        }
+        /* Whoever held the lock may have put a new file in its place, which is the one to lock. */
+        if (stat(self->final_path, &current) == 0 && is_same_file(&locked, &current))
+            self->lock = file;
+        else
+            close(file);
+    }
+    return SUCCESS;
+}
+
+/* Makes a rename outlast a power cut. Not every file system can, and the file is whole either way.
+ */
+static void sync_folder(const char *path)
+{
+    char *folder = or_exit(strndup(path, (size_t)folder_length(path)));
+    int descriptor = open(*folder ? folder : ".", O_RDONLY | O_CLOEXEC);
+    free(folder);
+    if (descriptor < 0)
+        return;
+    (void)fsync(descriptor);
+    close(descriptor);
 }
 
 exit_code output_close(output *self, exit_code outcome)
@@ -182,7 +223,12 @@ exit_code output_close(output *self, exit_code outcome)
     keep_failure(self, close(self->descriptor) != 0);
     if (replaces && !self->failure)
         keep_failure(self, rename(temporary_path, self->final_path) != 0);
-    remove_temporary();
+    if (replaces && !self->failure)
+        sync_folder(self->final_path);
+    if (self->final_path)
+        remove_temporary();
+    if (self->lock >= 0)
+        close(self->lock);
     free(self->final_path);
 
     /* A reader that has closed the pipe, as head does, has all that it wants. */
@@ -195,8 +241,7 @@ bool output_would_replace(const char *path, const char *input)
     if (!path || !input || strcmp(path, "-") == 0 || stat(path, &written) != 0)
         return false;
     int result = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read);
-    return result == 0 && S_ISREG(read.st_mode) && read.st_dev == written.st_dev &&
-           read.st_ino == written.st_ino;
+    return result == 0 && S_ISREG(read.st_mode) && is_same_file(&read, &written);
 }
 
 void output_flush(output *self)
@@ -251,6 +296,11 @@ void output_format(output *self, const char *format, ...)
     va_end(arguments);
     output_string(self, or_exit(length < 0 ? NULL : text));
     free(text);
+}
+
+void output_text(output *self, const char *text)
+{
+    output_column(self, text, text_width(text));
 }
 
 void output_column(output *self, const char *text, size_t width)

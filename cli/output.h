@@ -11,6 +11,7 @@
 typedef struct {
     const char *name;
     int descriptor;
+    int lock; /* a descriptor of the old file, or -1 */
     bool is_terminal;
     int failure;      /* the errno of the first failed call, or 0 */
     char *final_path; /* what the temporary file becomes, or NULL if there is none */
@@ -18,8 +19,12 @@ typedef struct {
     char buffer[1 << 16];
 } output;
 
-/* `path` is NULL or "-" for standard output. One output can be open at a time. */
+/* `path` is NULL or "-" for standard output. One file can be open at a time. */
 exit_code output_open(output *self, const char *path);
+
+/* Waits until no other kith is changing the file, and keeps the others waiting until output_close.
+ * Does nothing if the output is no file, or the file does not exist yet. */
+exit_code output_lock(output *self);
 
 /* Puts the file in place if `outcome` is SUCCESS, and else discards it. Returns the final code. */
 exit_code output_close(output *self, exit_code outcome);
@@ -36,7 +41,10 @@ void output_numeral(output *self, numeral number);
 void output_spaces(output *self, size_t n_spaces);
 PRINTF_LIKE(2) void output_format(output *self, const char *format, ...);
 
-/* Writes users' text, made safe, in exactly `width` columns: padded, or cut with an ellipsis. */
+/* Writes users' text, made safe. */
+void output_text(output *self, const char *text);
+
+/* Likewise, in exactly `width` columns: padded, or cut with an ellipsis. */
 void output_column(output *self, const char *text, size_t width);
 
 #endif

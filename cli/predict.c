@@ -160,13 +160,13 @@ const command_spec predict_command = {
     .name = "predict",
     .bit = FOR_PREDICT,
     .operands = "SOURCE QUERIES",
-    .needs_second_file = true,
-    .needs_k_or_radius = true,
+    .min_files = 2,
+    .max_files = 2,
     .summary = "predict a class or a value for each query",
     .description = "Learns from SOURCE and writes one CSV row for each row of QUERIES, in order: "
-                   "the id if there is one, any --keep columns, and the prediction. Give -k or "
-                   "--radius.",
-    .examples = "  kith predict train.csv new.csv -k 5 --proba -o predictions.csv\n"
+                   "the id if there is one, any --keep columns, and the prediction. Without -k or "
+                   "--radius, Kith chooses the settings, or takes those of a model file.",
+    .examples = "  kith predict train.csv new.csv --proba -o predictions.csv\n"
                 "  kith predict sold.csv - --label price -k 10 --weights distance < listed.csv\n",
     .run = run_predict,
 };

@@ -7,17 +7,22 @@
 #include <kith/kith.h>
 
 typedef struct {
-    const kith_model_options *model;
+    bool was_chosen;          /* by Kith, from the training rows */
     const kith_split *split;  /* NULL if there was a test file */
     kith_dataset_info scored; /* names the task and the classes */
+    size_t n_learned_classes; /* the others occur in the test file alone */
     kith_evaluation evaluation;
 } scores;
 
-/* "auto" if the folds chose differently. */
-static inline const char *scores_scale_name(const scores *self)
+/* The settings to show. The scale is auto if that rule went different ways in the folds. */
+static inline kith_model_options scores_settings(const scores *self)
 {
     const kith_evaluation *evaluation = &self->evaluation;
-    return kith_scale_name(evaluation->scale_varies ? KITH_SCALE_AUTO : evaluation->model.scale);
+    kith_model_options shown = evaluation->model.options;
+    for (size_t i = 0; !self->was_chosen && evaluation->by_fold && i < self->split->n_folds; i++)
+        if (evaluation->by_fold[i].scale != shown.scale)
+            shown.scale = KITH_SCALE_AUTO;
+    return shown;
 }
 
 void scores_write_text(const scores *self, output *out);

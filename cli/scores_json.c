@@ -1,22 +1,21 @@
 #include "json.h"
 #include "scores.h"
+#include "summary.h"
 
 static void put_settings(const scores *self, json_t *object)
 {
-    const kith_model_options *model = self->model;
+    kith_model_options shown = scores_settings(self);
     json_put(object, "task", json_string(kith_task_name(self->scored.task)));
-    json_put(object, "k", model->k ? json_count(model->k) : json_null());
-    if (!model->k) {
-        json_put(object, "radius", json_number(model->radius));
-        json_put(object, "outside", json_string(kith_outside_name(model->outside)));
+    summary_put_settings(&shown, self->scored.task, object);
+    if (!self->was_chosen || !self->evaluation.by_fold)
+        return;
+    json_t *folds = json_array();
+    for (size_t i = 0; i < self->split->n_folds; i++) {
+        json_t *fold = json_object();
+        summary_put_settings(&self->evaluation.by_fold[i], self->scored.task, fold);
+        json_push(folds, fold);
     }
-    json_put(object, "metric", json_string(kith_metric_name(model->metric)));
-    if (model->metric == KITH_MINKOWSKI)
-        json_put(object, "p", json_number(model->p));
-    json_put(object, "weights", json_string(kith_weighting_name(model->weighting)));
-    json_put(object, "scale", json_string(scores_scale_name(self)));
-    if (self->scored.task == KITH_CLASSIFY)
-        json_put(object, "ties", json_string(kith_ties_name(model->ties)));
+    json_put(object, "by_fold", folds);
 }
 
 static void put_rows(const scores *self, json_t *object)
@@ -28,7 +27,7 @@ static void put_rows(const scores *self, json_t *object)
     json_put(object, "n_train", json_count(self->evaluation.n_train));
     json_put(object, "n_test", json_count(self->evaluation.n_test));
     json_put(object, "n_features", json_count(self->scored.n_features));
-    if (!self->model->k)
+    if (!self->evaluation.model.options.k)
         json_put(object, "n_outside", json_count(self->evaluation.n_outside));
 }
 
@@ -63,6 +62,7 @@ static void put_classification(const scores *self, json_t *object)
     const kith_classification_score *score = &self->evaluation.classification;
     json_put(object, "correct", json_count(score->n_correct));
     json_put(object, "accuracy", json_number(score->accuracy));
+    json_put(object, "balanced_accuracy", json_number(score->balanced_accuracy));
     json_put(object, "macro_f1", json_number(score->macro_f1));
     json_put(object, "majority_class",
              json_string(self->scored.class_names[score->majority_class]));

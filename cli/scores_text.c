@@ -1,4 +1,5 @@
 #include "scores.h"
+#include "summary.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -15,11 +16,6 @@ static size_t larger(size_t a, size_t b)
     return a > b ? a : b;
 }
 
-static void write_name(output *out, const char *name)
-{
-    output_column(out, name, text_width(name));
-}
-
 static size_t name_width(const scores *self, size_t least)
 {
     size_t width = least;
@@ -30,16 +26,12 @@ static size_t name_width(const scores *self, size_t least)
 
 static void write_settings(const scores *self, output *out)
 {
-    const kith_model_options *model = self->model;
-    if (model->k)
-        output_format(out, "Model     k = %zu", model->k);
-    else
-        output_format(out, "Model     radius = %s", numeral_of_double(model->radius).text);
-    output_format(out, ", %s", kith_metric_name(model->metric));
-    if (model->metric == KITH_MINKOWSKI)
-        output_format(out, " (p = %s)", numeral_of_double(model->p).text);
-    output_format(out, ", %s weights, scale %s\n", kith_weighting_name(model->weighting),
-                  scores_scale_name(self));
+    kith_model_options shown = scores_settings(self);
+    output_format(out, "Model     %s\n", summary_of_settings(&shown).text);
+    if (self->was_chosen && self->evaluation.by_fold)
+        output_string(
+            out,
+            "          as all rows choose; each fold was scored by a choice made without it\n");
 
     numeral n_train = numeral_with_commas(self->evaluation.n_train);
     numeral n_test = numeral_with_commas(self->evaluation.n_test);
@@ -56,10 +48,13 @@ static void write_summary(const scores *self, output *out)
     output_format(out, "Accuracy  %.2f%% (%s correct of %s)\n", 100 * score->accuracy,
                   numeral_with_commas(score->n_correct).text,
                   numeral_with_commas(self->evaluation.n_test).text);
+    if (self->evaluation.model.options.balanced)
+        output_format(out, "Balanced  %.2f%% (the mean of the classes' recalls)\n",
+                      100 * score->balanced_accuracy);
     output_format(out, "Macro F1  %.6f\n", score->macro_f1);
     output_format(out,
                   "Baseline  %.2f%% (always the commonest class: ", 100 * score->majority_accuracy);
-    write_name(out, self->scored.class_names[score->majority_class]);
+    output_text(out, self->scored.class_names[score->majority_class]);
     output_string(out, ")\n");
 }
 
@@ -182,7 +177,7 @@ static void write_matrix(const scores *self, matrix_layout layout, output *out)
     output_spaces(out, layout.number_width + layout.name_width + 1);
     for (size_t i = 0; i < n_classes; i++) {
         output_spaces(out, column_width(self, layout, i) - heading_width(self, layout, i));
-        write_name(out, layout.is_numbered ? class_number(i).text : names[i]);
+        output_text(out, layout.is_numbered ? class_number(i).text : names[i]);
     }
     for (size_t truth = 0; truth < n_classes; truth++) {
         output_string(out, "\n");

@@ -2,29 +2,26 @@
 #include "progress.h"
 #include "records.h"
 
-enum { DEFAULT_K = 5 };
-
 /* Names rows by their ids, or else by their numbers. */
 typedef struct {
-    const kith_table *table;
-    size_t id_column;
+    const kith_dataset *dataset;
+    kith_dataset_info info;
 } row_names;
 
-static void write_row_name(records *rows, row_names names, size_t row)
+static void write_row_name(records *rows, const row_names *names, size_t row)
 {
     char buffer[KITH_CELL_BYTES];
-    if (names.id_column == KITH_NO_COLUMN)
-        records_count(rows, row + 1);
+    if (names->info.id_column == KITH_NO_COLUMN)
+        records_count(rows, kith_dataset_row_number(names->dataset, row));
     else
-        records_text(rows, kith_table_text(names.table, row, names.id_column, buffer));
+        records_text(rows, kith_table_text(names->info.table, row, names->info.id_column, buffer));
 }
 
 static void write_neighbours(const session *work, const kith_neighbours *found, output *out)
 {
-    row_names source = {work->source.table, kith_dataset_describe(work->training).id_column};
-    row_names queries = source;
+    row_names source = {work->training, kith_dataset_describe(work->training)}, queries = source;
     if (work->queries)
-        queries = (row_names){work->second.table, kith_dataset_describe(work->queries).id_column};
+        queries = (row_names){work->queries, kith_dataset_describe(work->queries)};
 
     static const char *const fields[] = {"query", "rank", "neighbor", "distance"};
     records rows =
@@ -32,9 +29,9 @@ static void write_neighbours(const session *work, const kith_neighbours *found, 
     for (size_t query = 0; query < found->n_queries && !out->failure; query++) {
         size_t start = kith_neighbours_start(found, query);
         for (size_t i = start; i < kith_neighbours_start(found, query + 1); i++) {
-            write_row_name(&rows, queries, query);
+            write_row_name(&rows, &queries, query);
             records_count(&rows, i - start + 1);
-            write_row_name(&rows, source, (size_t)found->rows[i]);
+            write_row_name(&rows, &source, (size_t)found->rows[i]);
             records_number(&rows, found->distances[i]);
         }
     }
@@ -52,20 +49,9 @@ static void tell_lonely_queries(const kith_neighbours *found)
                      numeral_with_commas(found->n_queries).text);
 }
 
-static void choose_k(session *work)
-{
-    size_t n_rows = kith_dataset_describe(work->training).n_rows;
-    size_t most = work->queries || n_rows == 1 ? n_rows : n_rows - 1;
-    size_t k = most < DEFAULT_K ? most : DEFAULT_K;
-    work->model_options.k = k;
-    tell_choice("listing the %zu nearest row%s (-k, --radius)", k, plural(k));
-}
-
 static exit_code run_search(session *work, output *out)
 {
     exit_code code = session_load(work, TO_SEARCH);
-    if (!code && !work->asked->given[OPTION_K] && !work->asked->given[OPTION_RADIUS])
-        choose_k(work);
     if (!code)
         code = session_fit(work);
     if (code)
@@ -87,11 +73,14 @@ const command_spec search_command = {
     .name = "search",
     .bit = FOR_SEARCH,
     .operands = "SOURCE [QUERIES]",
+    .min_files = 1,
+    .max_files = 2,
     .summary = "list neighbours and their distances",
     .description = "Lists the nearest rows of SOURCE for each row of QUERIES, as "
                    "query,rank,neighbor,distance. Without QUERIES, each row is searched against "
                    "the others. Rows are named by their ids, or numbered from 1. By default k is "
-                   "5, and distances are in the file's own units.",
+                   "5, and distances are in the file's own units; a model file brings its own k, "
+                   "metric and scaling.",
     .examples = "  kith search vectors.npy queries.npy -k 10 --metric cosine\n"
                 "  kith search cities.csv --id name --metric haversine --radius 50\n",
     .run = run_search,

@@ -1,23 +1,23 @@
 #include "session.h"
 
-#include "number.h"
+#include "model_options.h"
 #include "progress.h"
+#include "summary.h"
+
+#include <string.h>
 
 session session_start(const settings *asked)
 {
-    session self = {.asked = asked,
-                    .model_options = asked->model,
-                    .source.n_skipped_lines = asked->skipped_lines.source,
-                    .second.n_skipped_lines = asked->skipped_lines.second};
-    self.model_options.run.progress = progress_report;
-    return self;
+    return (session){.asked = asked,
+                     .source.n_skipped_lines = asked->skipped_lines.source,
+                     .second.n_skipped_lines = asked->skipped_lines.second};
 }
 
 void session_free(session *self)
 {
     kith_model_free(self->model);
     kith_dataset_free(self->queries);
-    kith_dataset_free(self->training);
+    kith_dataset_free(self->from_table);
     input_free(&self->second);
     input_free(&self->source);
 }
@@ -26,18 +26,27 @@ static exit_code check_reading_options(const session *self)
 {
     if (input_has_text_file(&self->source) || input_has_text_file(&self->second))
         return SUCCESS;
-    for (option_id id = OPTION_DELIMITER; id <= OPTION_SKIP; id++)
+    for (option_id id = OPTION_DELIMITER; id <= OPTION_PLAIN_QUOTES; id++)
         if (self->asked->given[id])
-            return refuse("%s applies only to text files, not to IDX or NPY", options[id].flag);
+            return refuse("%s applies only to text files, not to IDX, NPY or a model",
+                          options[id].flag);
     return SUCCESS;
 }
 
-static exit_code read_files(session *self, purpose goal)
+static exit_code read_source(session *self, purpose goal)
 {
     const settings *asked = self->asked;
     exit_code code = input_read(asked, asked->source, &self->source);
+    self->second.like = self->source.table;
     if (!code && goal != TO_SEARCH)
         code = input_read_labels(asked, OPTION_LABELS, asked->labels, &self->source);
+    return code;
+}
+
+exit_code session_read_files(session *self, purpose goal)
+{
+    const settings *asked = self->asked;
+    exit_code code = read_source(self, goal);
     if (!code && asked->second)
         code = input_read(asked, asked->second, &self->second);
     if (!code && asked->second && goal == TO_EVALUATE)
@@ -45,42 +54,34 @@ static exit_code read_files(session *self, purpose goal)
     return code ? code : check_reading_options(self);
 }
 
-static void tell_notes(const kith_dataset *dataset)
+kith_status session_give_roles(session *self, bool for_search, kith_error *error)
 {
-    kith_notes notes = kith_dataset_describe(dataset).notes;
-    for (size_t i = 0; i < notes.n_items; i++)
-        if (notes.items[i].kind == KITH_WARNING)
-            tell_warning("%s", notes.items[i].text);
-        else
-            tell_choice("%s", notes.items[i].text);
+    const settings *asked = self->asked;
+    kith_dataset_options roles = asked->roles;
+    roles.labels = self->source.labels;
+    roles.queries = self->second.table;
+    roles.for_search = for_search;
+    roles.coordinates =
+        asked->model.metric == KITH_HAVERSINE || choice_set_has(&asked->metrics, KITH_HAVERSINE);
+    kith_status status = kith_dataset_create(self->source.table, &roles, &self->from_table, error);
+    self->training = self->from_table;
+    if (status == KITH_OK)
+        tell_notes(kith_dataset_describe(self->training).notes);
+    return status;
 }
 
-static exit_code check_task(const session *self)
+static exit_code check_task(const session *self, purpose goal)
 {
-    static const option_id for_classes[] = {OPTION_TIES, OPTION_PROBA};
-    if (kith_dataset_describe(self->training).task != KITH_REGRESS)
-        return SUCCESS;
-    for (size_t i = 0; i < sizeof for_classes / sizeof *for_classes; i++)
+    static const option_id for_classes[] = {OPTION_TIES, OPTION_BALANCED, OPTION_PROBA};
+    kith_task task = kith_dataset_describe(self->training).task;
+    if (task == KITH_TASK_AUTO && goal != TO_SEARCH && goal != TO_LEARN)
+        return fail("%s was fitted without labels, and serves only kith search",
+                    self->asked->source);
+    for (size_t i = 0; task == KITH_REGRESS && i < sizeof for_classes / sizeof *for_classes; i++)
         if (self->asked->given[for_classes[i]])
             return refuse("%s applies only to classes, but the task is regress (--task)",
                           options[for_classes[i]].flag);
     return SUCCESS;
-}
-
-static exit_code give_roles(session *self, purpose goal)
-{
-    kith_dataset_options roles = self->asked->roles;
-    roles.labels = self->source.labels;
-    roles.queries = self->second.table;
-    roles.for_search = goal == TO_SEARCH;
-    roles.coordinates = self->model_options.metric == KITH_HAVERSINE;
-
-    kith_error error;
-    kith_status status = kith_dataset_create(self->source.table, &roles, &self->training, &error);
-    if (status != KITH_OK)
-        return tell_status(status, &error);
-    tell_notes(self->training);
-    return check_task(self);
 }
 
 static exit_code match_second_file(session *self, purpose goal)
@@ -93,47 +94,67 @@ static exit_code match_second_file(session *self, purpose goal)
                                       &error)
             : kith_dataset_match_queries(self->training, file->table, &self->queries, &error);
     if (status == KITH_OK)
-        tell_notes(self->queries);
+        tell_notes(kith_dataset_describe(self->queries).notes);
     return tell_status(status, &error);
 }
 
 exit_code session_load(session *self, purpose goal)
 {
-    exit_code code = read_files(self, goal);
+    const char *label = self->asked->roles.label;
+    bool for_search =
+        goal == TO_SEARCH || (goal == TO_LEARN && label && strcmp(label, "none") == 0);
+    kith_error error;
+    exit_code code = session_read_files(self, goal);
+    if (!code && !self->saved)
+        code = tell_status(session_give_roles(self, for_search, &error), &error);
     if (!code)
-        code = give_roles(self, goal);
+        code = check_task(self, goal);
     if (!code && self->second.table)
         code = match_second_file(self, goal);
-    return code;
+    return code ? code : model_options_settle(self, goal);
 }
 
 exit_code session_fit(session *self)
 {
-    progress_begin("indexing");
+    const kith_model_options *wanted = &self->model_options;
+    progress_begin(wanted->choose ? "choosing" : "indexing");
     kith_error error;
-    kith_status status =
-        kith_model_create(self->training, &self->model_options, &self->model, &error);
-    if (status == KITH_OK) {
-        kith_model_info model = kith_model_describe(self->model);
-        session_tell_model(self, &model, false);
-    }
+    kith_status status = kith_model_create(self->training, wanted, &self->model, &error);
+    if (status != KITH_OK)
+        return tell_status(status, &error);
+    kith_model_info model = kith_model_describe(self->model);
+    session_tell_model(self, &model);
+
+    kith_notes notes = {0};
+    if (self->queries)
+        status = kith_model_note_far_values(self->model, self->queries, &notes, &error);
+    tell_notes(notes);
+    kith_notes_free(&notes);
     return tell_status(status, &error);
 }
 
-void session_tell_model(const session *self, const kith_model_info *model, bool scale_varies)
+void session_tell_model(const session *self, const kith_model_info *model)
 {
-    if (scale_varies)
-        tell_choice("columns are standardised in some folds only (--scale)");
-    else if (self->model_options.scale == KITH_SCALE_AUTO)
+    const kith_model_options *wanted = &self->model_options;
+    if (wanted->choose && model->choice.n_scored)
+        tell_choice("chose %s, the best of %s by leave-one-out on %s rows (kith tune shows scores)",
+                    summary_as_flags(&model->options).text,
+                    numeral_with_commas(model->choice.n_candidates).text,
+                    numeral_with_commas(model->choice.n_scored).text);
+    else if (wanted->choose)
+        tell_choice("chose %s", summary_as_flags(&model->options).text);
+    else if (self->keeps_scaling)
+        tell_choice("the model: %s", summary_of_settings(&model->options).text);
+    else if (wanted->scale == KITH_SCALE_AUTO)
         tell_choice("columns are %s (--scale)",
-                    model->scale == KITH_SCALE_NONE ? "not scaled" : "standardised");
+                    model->options.scale == KITH_SCALE_NONE ? "not scaled" : "standardised");
 
-    kith_algorithm wanted = self->model_options.algorithm;
-    if (wanted == KITH_AUTO)
+    if (wanted->algorithm == KITH_AUTO)
         tell_choice("searching by %s on %s (--algorithm)", model->index.engine, model->index.isa);
-    else if (wanted != model->index.algorithm)
+    else if (wanted->algorithm != model->index.algorithm)
         tell_warning("--algorithm %s cannot serve this search; %s gives the same answer",
-                     kith_algorithm_name(wanted), kith_algorithm_name(model->index.algorithm));
+                     kith_algorithm_name(wanted->algorithm),
+                     kith_algorithm_name(model->index.algorithm));
 }
 
 void session_tell_outside(const session *self, size_t n_outside, size_t n_queries)
@@ -145,4 +166,17 @@ void session_tell_outside(const session *self, size_t n_outside, size_t n_querie
                               : "no prediction";
     tell_warning("%s of %s queries had no row inside the radius, and got %s (--outside)",
                  numeral_with_commas(n_outside).text, numeral_with_commas(n_queries).text, outcome);
+}
+
+exit_code session_tell_duplicates(const session *self, size_t *n_duplicates)
+{
+    kith_error error;
+    kith_status status = kith_dataset_count_duplicates(self->training, n_duplicates, &error);
+    if (status == KITH_OK && *n_duplicates > 0)
+        tell_choice("%s of %s rows %s of an earlier row in all features, which can flatter the "
+                    "score (--group COL keeps related rows together)",
+                    numeral_with_commas(*n_duplicates).text,
+                    numeral_with_commas(kith_dataset_describe(self->training).n_rows).text,
+                    *n_duplicates == 1 ? "is a duplicate" : "are duplicates");
+    return tell_status(status, &error);
 }

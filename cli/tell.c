@@ -54,6 +54,15 @@ void tell_error(const char *format, ...)
     va_end(arguments);
 }
 
+void tell_notes(kith_notes notes)
+{
+    for (size_t i = 0; i < notes.n_items; i++)
+        if (notes.items[i].kind == KITH_WARNING)
+            tell_warning("%s", notes.items[i].text);
+        else
+            tell_choice("%s", notes.items[i].text);
+}
+
 exit_code tell_status(kith_status status, const kith_error *error)
 {
     if (status == KITH_OK)

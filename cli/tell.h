@@ -17,8 +17,10 @@ PRINTF_LIKE(1) void tell_warning(const char *format, ...);
 PRINTF_LIKE(1) void tell_error(const char *format, ...);
 
 /* Tell an error and give its exit code. */
-#define fail(...)   (tell_error(__VA_ARGS__), FAILURE)
-#define refuse(...) (tell_error(__VA_ARGS__), BAD_USAGE)
+#define fail(...)   (tell_error(__VA_ARGS__), (exit_code)FAILURE)
+#define refuse(...) (tell_error(__VA_ARGS__), (exit_code)BAD_USAGE)
+
+void tell_notes(kith_notes notes);
 
 /* Tells the library's error, if there is one, and gives the exit code for `status`. */
 exit_code tell_status(kith_status status, const kith_error *error);

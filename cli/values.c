@@ -1,5 +1,7 @@
 #include "values.h"
 
+#include "list.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -80,6 +82,17 @@ static exit_code parse_delimiter(const option_spec *option, const char *text, ch
     return SUCCESS;
 }
 
+static exit_code parse_decimal(const option_spec *option, const char *text, char *mark)
+{
+    if (strcmp(text, ".") == 0 || strcasecmp(text, "point") == 0 || strcasecmp(text, "dot") == 0)
+        *mark = '.';
+    else if (strcmp(text, ",") == 0 || strcasecmp(text, "comma") == 0)
+        *mark = ',';
+    else
+        return refuse("%s takes point or comma, not '%s'", option->flag, text);
+    return SUCCESS;
+}
+
 exit_code value_parse(const option_spec *option, const char *text, settings *asked)
 {
     if (option->kind == VALUE_NONE)
@@ -103,8 +116,62 @@ exit_code value_parse(const option_spec *option, const char *text, settings *ask
         return parse_choice(option, text, field);
     case VALUE_DELIMITER:
         return parse_delimiter(option, text, field);
+    case VALUE_DECIMAL:
+        return parse_decimal(option, text, field);
     default:
         *(const char **)field = text;
         return SUCCESS;
     }
+}
+
+/* Cuts `text` at its first "-", ":" or "..", and returns what follows, or NULL. */
+static char *cut_range(char *text)
+{
+    char *dots = strstr(text, ".."), *mark = *text ? strpbrk(text + 1, "-:") : NULL;
+    char *cut = dots && (!mark || dots < mark) ? dots : mark;
+    if (!cut)
+        return NULL;
+    *cut = '\0';
+    return cut + (cut == dots ? 2 : 1);
+}
+
+static exit_code parse_range(const option_spec *option, char *text, count_list *counts)
+{
+    char *last_text = cut_range(text), *step_text = last_text ? cut_range(last_text) : NULL;
+    size_t first, last, step = 1;
+    if (parse_count(option, text, &first) ||
+        parse_count(option, last_text ? last_text : text, &last) ||
+        (step_text && parse_count(option, step_text, &step)))
+        return BAD_USAGE;
+    if (last < first)
+        return refuse("%s takes ranges that go up, such as 1-9 or 1:29:2", option->flag);
+    for (size_t count = first; count <= last; count += step) {
+        if (counts->n_values == MAX_KS)
+            return refuse("%s takes up to %d values: give the range a step, as in 1:5000:50",
+                          option->flag, MAX_KS);
+        counts->values[counts->n_values++] = count;
+    }
+    return SUCCESS;
+}
+
+static exit_code parse_member(const option_spec *option, const char *text, choice_set *set)
+{
+    int value;
+    if (parse_choice(option, text, &value))
+        return BAD_USAGE;
+    if (!choice_set_has(set, value))
+        set->values[set->n_values++] = value;
+    return SUCCESS;
+}
+
+exit_code value_parse_list(const option_spec *option, const char *text, settings *asked)
+{
+    void *field = (char *)asked + option->list_offset;
+    text_list list = list_split(text);
+    exit_code code = list.n_items ? SUCCESS : refuse("the value of %s is empty", option->flag);
+    for (size_t i = 0; !code && i < list.n_items; i++)
+        code = option->choice ? parse_member(option, list.items[i], field)
+                              : parse_range(option, list.items[i], field);
+    list_free(&list);
+    return code;
 }

@@ -6,9 +6,8 @@
 #ifndef KITH_MODEL_H
 #define KITH_MODEL_H
 
-#include <kith/learn.h>
-#include <kith/prepare.h>
 #include <kith/table.h>
+#include <kith/tune.h>
 
 #define KITH_NO_COLUMN SIZE_MAX
 
@@ -42,6 +41,9 @@ typedef struct {
     kith_note *items;
 } kith_notes;
 
+/* For notes that a call hands over; a dataset frees its own. */
+KITH_API void kith_notes_free(kith_notes *notes);
+
 /* Finds the columns in `list`, in its order. Each is a name, a number from 1 or "last", and commas
  * separate them. Messages start with `flag`. `*columns` is the caller's to free(). */
 KITH_API kith_status kith_columns_find(const kith_table *table, const char *flag, const char *list,
@@ -54,6 +56,7 @@ typedef struct {
     const char *label;
     const char *id;                 /* or "none" */
     const char *drop, *categorical; /* columns, separated by commas */
+    const char *group;              /* no feature: rows that agree in it are never split up */
     const kith_table *labels;       /* one column that holds the labels, as for IDX and NPY */
     const kith_table *queries;      /* read in this call alone: the column it lacks is the label */
     kith_task task;
@@ -81,6 +84,7 @@ KITH_API void kith_dataset_free(kith_dataset *dataset);
 
 /* Its pointers last as long as the dataset. */
 typedef struct {
+    const kith_table *table;
     size_t n_rows, n_features;
     size_t label_column, id_column; /* of the dataset's own table, from 0, or KITH_NO_COLUMN */
     kith_task task;                 /* KITH_TASK_AUTO only for search */
@@ -92,20 +96,54 @@ typedef struct {
 
 KITH_API kith_dataset_info kith_dataset_describe(const kith_dataset *dataset);
 
+typedef enum {
+    KITH_ROLE_LEFT_OUT,
+    KITH_ROLE_NUMBER,
+    KITH_ROLE_CATEGORY,
+    KITH_ROLE_LABEL,
+    KITH_ROLE_ID,
+    KITH_ROLE_GROUP,
+    KITH_N_ROLES,
+} kith_role;
+
+KITH_API const char *kith_role_name(kith_role role);
+
+/* Writes the role of each column of the dataset's table. */
+KITH_API void kith_dataset_roles(const kith_dataset *dataset, kith_role *roles);
+
+/* What a row of the table is called if there is no id column: its number from 1, which in a saved
+ * model stays the same while other rows come and go. */
+KITH_API uint64_t kith_dataset_row_number(const kith_dataset *dataset, size_t table_row);
+
 typedef struct kith_model kith_model;
 
-/* There is no default k, so these options are never NULL. */
+/* The settings that can be left to Kith, as bits. */
+enum {
+    KITH_CHOOSE_K = 1,
+    KITH_CHOOSE_METRIC = 2,
+    KITH_CHOOSE_SCALE = 4,
+    KITH_CHOOSE_WEIGHTING = 8,
+    KITH_CHOOSE_ALL = 15,
+};
+
+/* These options are never NULL: give k, a radius or `choose`. */
 typedef struct {
+    /* What kith_choose is to settle from the training rows, in place of the fields below. If it is
+     * not 0, it includes KITH_CHOOSE_K. */
+    unsigned choose;
+    uint64_t seed; /* of that choice */
     size_t k;      /* 0 to go by the radius */
     double radius; /* inclusive */
     kith_outside outside;
     kith_weighting weighting;
     kith_ties ties;
+    bool balanced;      /* each class's rows together have the same say */
     kith_metric metric; /* haversine takes degrees and gives kilometres */
     double p;
     kith_scale scale; /* KITH_SCALE_AUTO is none for search, IDX and NPY */
     kith_algorithm algorithm;
-    kith_run run; /* serves every later call on the model too */
+    size_t n_features; /* LIBSVM states no width: make room for queries with this many */
+    kith_run run;      /* serves every later call on the model too */
 } kith_model_options;
 
 KITH_API kith_status kith_model_create(const kith_dataset *training,
@@ -114,11 +152,17 @@ KITH_API kith_status kith_model_create(const kith_dataset *training,
 KITH_API void kith_model_free(kith_model *model);
 
 typedef struct {
-    kith_scale scale; /* as applied, so never KITH_SCALE_AUTO */
+    kith_model_options options; /* as applied: `choose` is 0, and the scale is never auto */
+    kith_choice choice;         /* zeroed unless this model made one */
     kith_index_info index;
 } kith_model_info;
 
 KITH_API kith_model_info kith_model_describe(const kith_model *model);
+
+/* Warns of the columns in which queries lie far outside the range of the training rows. */
+KITH_API kith_status kith_model_note_far_values(const kith_model *model,
+                                                const kith_dataset *queries, kith_notes *notes,
+                                                kith_error *error);
 
 /* Finds each query's neighbours, as rows of the training table from 0. If `queries` is NULL, each
  * training row is searched against the others. Release them with kith_neighbours_free. */
@@ -145,8 +189,9 @@ KITH_API void kith_predictions_free(kith_predictions *predictions);
 typedef struct {
     size_t n_train, n_test; /* by folds, both are all rows: each is scored once */
     size_t n_outside;       /* left empty, these are wrong classes or unscored values */
-    kith_model_info model;  /* by folds, the first fold's */
-    bool scale_varies;      /* KITH_SCALE_AUTO chose otherwise in another fold */
+    /* By folds, the first fold's; but where settings were chosen, those that all rows choose. */
+    kith_model_info model;
+    kith_model_options *by_fold; /* as applied in each fold; NULL without folds */
     kith_classification_score classification;
     kith_class_score *per_class;
     size_t *confusion; /* as kith_score_confusion writes it, or NULL */
@@ -162,12 +207,23 @@ typedef struct {
     uint64_t seed;
 } kith_split;
 
-/* Scores rows of `dataset` by models, scaling included, that are made from its other rows. The
- * split is stratified in classification, and the folds' predictions are scored together. */
+/* Scores rows of `dataset` by models that are made from its other rows, scaling and any choice
+ * included. The split keeps groups whole, or else is stratified in classification. The folds'
+ * predictions are scored together. */
 KITH_API kith_status kith_dataset_evaluate(const kith_dataset *dataset,
                                            const kith_model_options *options,
                                            const kith_split *split, kith_evaluation *evaluation,
                                            kith_error *error);
 KITH_API void kith_evaluation_free(kith_evaluation *evaluation);
+
+/* As kith_tune, with the dataset's groups in place of those of `options`, and the folds of `split`,
+ * which is NULL for leave-one-out. */
+KITH_API kith_status kith_dataset_tune(const kith_dataset *dataset,
+                                       const kith_tune_options *options, const kith_split *split,
+                                       kith_tuning *tuning, kith_error *error);
+
+/* Counts the rows whose features repeat an earlier row's. */
+KITH_API kith_status kith_dataset_count_duplicates(const kith_dataset *dataset,
+                                                   size_t *n_duplicates, kith_error *error);
 
 #endif

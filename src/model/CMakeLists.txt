@@ -1,3 +1,4 @@
 target_sources(kith_files PRIVATE
-    blame.c columns.c dataset.c encode.c evaluate.c label.c lookup.c match.c model.c roles.c
-    subset.c targets.c vocabulary.c)
+    columns.c dataset.c encode.c features.c label.c lookup.c match.c roles.c
+    targets.c vocabulary.c notes.c rows.c scaling.c subset.c
+    blame.c evaluate.c far.c model.c predict.c search.c tune.c)

@@ -128,6 +128,8 @@ kith_status kith_column_check_text(const kith_table *table, size_t column, const
                                    kith_error *error)
 {
     const kith_column *about = kith_column_at(table, column);
+    if (kith_table_describe(table)->format == KITH_FORMAT_ARFF)
+        return KITH_OK; /* the file declares it */
     size_t n_words = 0, n_dressed = 0;
     for (size_t level = 0; level < about->n_levels; level++)
         if (!kith_is_decimal(about->levels[level])) {
@@ -147,8 +149,8 @@ kith_status kith_column_check_text(const kith_table *table, size_t column, const
         "%s: %s is not a plain number, in a column that seems to hold numbers; %s, or %s",
         kith_place(table, row, column).text, kith_quote(word).text,
         is_dressed_number(word)
-            ? "write them like 1234.5, without decimal commas, separators or units"
-            : "correct it",
+            ? "write them like 1234.5 without units, or give --decimal for decimal commas"
+            : "correct it, give it to --missing",
         remedy);
 }
 

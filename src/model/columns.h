@@ -9,6 +9,13 @@ static inline const kith_column *kith_column_at(const kith_table *table, size_t 
     return &kith_table_describe(table)->columns[column];
 }
 
+/* IDX, NPY and LIBSVM, whose columns are all measurements. */
+static inline bool kith_table_is_array(const kith_table *table)
+{
+    kith_format format = kith_table_describe(table)->format;
+    return format != KITH_FORMAT_DELIMITED && format != KITH_FORMAT_ARFF;
+}
+
 bool kith_cell_is_missing(const kith_table *table, size_t row, size_t column);
 
 /* Whether `word`, in lower case, is a whole word of the name: "id" is one of "PassengerId" and

@@ -1,9 +1,8 @@
 #include "model/dataset.h"
 
 #include "base/memory.h"
-
-#include <stdarg.h>
-#include <stdio.h>
+#include "model/columns.h"
+#include "table/wording.h"
 
 const char *kith_task_name(kith_task task)
 {
@@ -11,22 +10,13 @@ const char *kith_task_name(kith_task task)
     return (unsigned)task < KITH_N_TASKS ? names[task] : NULL;
 }
 
-void kith_dataset_note(kith_dataset *dataset, kith_note_kind kind, const char *format, ...)
+const char *kith_role_name(kith_role role)
 {
-    kith_notes *notes = &dataset->notes;
-    va_list arguments;
-    va_start(arguments, format);
-    char *text;
-    if (kith_reserve(&notes->items, &dataset->notes_capacity, notes->n_items + 1,
-                     sizeof(kith_note)) &&
-        vasprintf(&text, format, arguments) >= 0)
-        notes->items[notes->n_items++] = (kith_note){kind, text};
-    else
-        dataset->lost_note = true;
-    va_end(arguments);
+    static const char *const names[] = {"left out", "number", "category", "label", "id", "group"};
+    return (unsigned)role < KITH_N_ROLES ? names[role] : NULL;
 }
 
-static kith_status start(const kith_table *table, kith_dataset **out, kith_error *error)
+kith_status kith_dataset_start(const kith_table *table, kith_dataset **out, kith_error *error)
 {
     *out = malloc(sizeof **out);
     if (!*out)
@@ -34,16 +24,18 @@ static kith_status start(const kith_table *table, kith_dataset **out, kith_error
     **out = (kith_dataset){.table = table,
                            .n_rows = kith_table_describe(table)->n_rows,
                            .label_column = KITH_NO_COLUMN,
-                           .id_column = KITH_NO_COLUMN};
+                           .id_column = KITH_NO_COLUMN,
+                           .group_column = KITH_NO_COLUMN};
     return KITH_OK;
 }
 
-/* Encodes the features if all has gone well so far, and leaves no dataset behind otherwise. */
-static kith_status finish(kith_status status, kith_dataset **out, kith_error *error)
+kith_status kith_dataset_finish(kith_status status, kith_dataset **out, kith_error *error)
 {
     if (!status)
         status = kith_dataset_encode_features(*out, error);
-    if (!status && (*out)->lost_note)
+    if (!status && !(*out)->training && (*out)->group_column != KITH_NO_COLUMN)
+        status = kith_dataset_encode_groups(*out, error);
+    if (!status && (*out)->notebook.lost_note)
         status = kith_dataset_no_memory(*out, error);
     if (status) {
         kith_dataset_free(*out);
@@ -60,7 +52,7 @@ kith_status kith_dataset_create(const kith_table *table, const kith_dataset_opti
     *dataset = NULL;
     if (!kith_task_name(options->task))
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no task", (int)options->task);
-    kith_status status = start(table, dataset, error);
+    kith_status status = kith_dataset_start(table, dataset, error);
     if (status)
         return status;
     (*dataset)->for_search = options->for_search;
@@ -69,7 +61,7 @@ kith_status kith_dataset_create(const kith_table *table, const kith_dataset_opti
     status = kith_dataset_assign_roles(*dataset, options, error);
     if (!status && !options->for_search)
         status = kith_dataset_read_targets(*dataset, options->labels, error);
-    return finish(status, dataset, error);
+    return kith_dataset_finish(status, dataset, error);
 }
 
 static kith_status start_matched(const kith_dataset *training, const kith_table *table,
@@ -79,7 +71,7 @@ static kith_status start_matched(const kith_dataset *training, const kith_table 
     if (training->training)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s was not read as training rows",
                          kith_dataset_source(training));
-    kith_status status = start(table, out, error);
+    kith_status status = kith_dataset_start(table, out, error);
     if (status)
         return status;
     (*out)->training = training;
@@ -91,7 +83,7 @@ static kith_status start_matched(const kith_dataset *training, const kith_table 
 kith_status kith_dataset_match_queries(const kith_dataset *training, const kith_table *table,
                                        kith_dataset **queries, kith_error *error)
 {
-    return finish(start_matched(training, table, queries, error), queries, error);
+    return kith_dataset_finish(start_matched(training, table, queries, error), queries, error);
 }
 
 kith_status kith_dataset_match_test(const kith_dataset *training, const kith_table *table,
@@ -104,7 +96,19 @@ kith_status kith_dataset_match_test(const kith_dataset *training, const kith_tab
                            kith_dataset_source(training));
     if (!status)
         status = kith_dataset_read_targets(*test, labels, error);
-    return finish(status, test, error);
+    return kith_dataset_finish(status, test, error);
+}
+
+kith_status kith_dataset_match_addition(const kith_dataset *training, const kith_table *table,
+                                        const kith_table *labels, kith_dataset **addition,
+                                        kith_error *error)
+{
+    kith_status status = start_matched(training, table, addition, error);
+    if (!status)
+        (*addition)->is_addition = true;
+    if (!status && !training->for_search)
+        status = kith_dataset_read_targets(*addition, labels, error);
+    return kith_dataset_finish(status, addition, error);
 }
 
 void kith_dataset_free(kith_dataset *dataset)
@@ -113,10 +117,10 @@ void kith_dataset_free(kith_dataset *dataset)
         return;
     for (size_t i = 0; i < dataset->n_features; i++)
         kith_vocabulary_free(&dataset->features[i].levels);
-    for (size_t i = 0; i < dataset->notes.n_items; i++)
-        free(dataset->notes.items[i].text);
     kith_vocabulary_free(&dataset->labels);
-    free(dataset->notes.items);
+    kith_notes_free(&dataset->notebook.notes);
+    free(dataset->groups);
+    free(dataset->is_category);
     free(dataset->rows);
     free(dataset->features);
     free(dataset->storage);
@@ -131,12 +135,60 @@ kith_dataset_info kith_dataset_describe(const kith_dataset *dataset)
 {
     const kith_dataset *named =
         dataset->training && !dataset->classes ? dataset->training : dataset;
-    return (kith_dataset_info){.n_rows = dataset->n_rows,
+    return (kith_dataset_info){.table = dataset->table,
+                               .n_rows = dataset->n_rows,
                                .n_features = dataset->n_features,
                                .label_column = dataset->label_column,
                                .id_column = dataset->id_column,
                                .task = dataset->task,
                                .n_classes = named->n_classes,
                                .class_names = named->class_names,
-                               .notes = dataset->notes};
+                               .notes = dataset->notebook.notes};
+}
+
+void kith_dataset_roles(const kith_dataset *dataset, kith_role *roles)
+{
+    for (size_t c = 0; c < kith_table_describe(dataset->table)->n_columns; c++)
+        roles[c] = c == dataset->label_column   ? KITH_ROLE_LABEL
+                   : c == dataset->id_column    ? KITH_ROLE_ID
+                   : c == dataset->group_column ? KITH_ROLE_GROUP
+                                                : KITH_ROLE_LEFT_OUT;
+    for (size_t i = 0; i < dataset->n_features; i++)
+        roles[dataset->features[i].column] =
+            dataset->features[i].is_category ? KITH_ROLE_CATEGORY : KITH_ROLE_NUMBER;
+}
+
+uint64_t kith_dataset_row_number(const kith_dataset *dataset, size_t table_row)
+{
+    return dataset->row_numbers ? dataset->row_numbers[table_row] : table_row + 1;
+}
+
+kith_status kith_dataset_check_labelled(const kith_dataset *dataset, kith_error *error)
+{
+    if (!dataset->classes && !dataset->values)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s was read without labels",
+                         kith_dataset_source(dataset));
+    return KITH_OK;
+}
+
+kith_status kith_dataset_check_metric(const kith_dataset *dataset, kith_metric metric,
+                                      kith_error *error)
+{
+    if (metric == KITH_HAVERSINE && !dataset->coordinates)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "haversine needs %s read as coordinates",
+                         kith_dataset_source(dataset));
+    for (size_t i = 0; metric == KITH_COSINE && i < dataset->n_features; i++)
+        if (dataset->features[i].is_category)
+            return kith_fail(
+                error, KITH_ERR_DATA,
+                "%s: cosine cannot compare categories; leave the column "
+                "out with --drop, or choose another --metric",
+                kith_place(dataset->table, KITH_WHOLE, dataset->features[i].column).text);
+    return KITH_OK;
+}
+
+kith_scale kith_dataset_scale(const kith_dataset *dataset, kith_scale asked)
+{
+    bool is_array = kith_table_is_array(dataset->table);
+    return asked == KITH_SCALE_AUTO && (dataset->for_search || is_array) ? KITH_SCALE_NONE : asked;
 }

@@ -6,6 +6,7 @@
 #include <kith/model.h>
 
 #include "base/error.h"
+#include "model/notes.h"
 #include "model/vocabulary.h"
 
 typedef struct {
@@ -18,15 +19,20 @@ struct kith_dataset {
     const kith_table *table;
     const kith_dataset *training; /* that it was matched to, or NULL */
     bool for_search, coordinates;
-    size_t label_column, id_column;
+    bool is_addition; /* matched rows that are to join the training rows */
+    size_t label_column, id_column, group_column;
+    const kith_table *label_table; /* if the labels have a table of their own */
+    const uint64_t *row_numbers;   /* of the table's rows, in a saved model */
+    uint64_t next_number;          /* and the first that it has never used */
 
     size_t n_rows;
     size_t *rows; /* of the table; NULL for all */
 
     size_t n_features;
     kith_feature *features;
-    kith_matrix matrix;
-    void *storage; /* of the matrix, unless it is the table's */
+    bool *is_category;  /* the features' flags side by side, or NULL if none is set */
+    kith_matrix matrix; /* NaN is a missing number */
+    void *storage;      /* of the matrix, unless it is the table's */
 
     kith_task task;
     double *values;
@@ -36,9 +42,9 @@ struct kith_dataset {
     kith_vocabulary labels;  /* like a feature's levels */
     int32_t *class_of_label; /* in a training set */
 
-    kith_notes notes;
-    size_t notes_capacity;
-    bool lost_note; /* for want of memory, which fails the dataset once it is made */
+    size_t *groups; /* each row's, or NULL */
+
+    kith_notebook notebook;
 };
 
 static inline size_t kith_dataset_table_row(const kith_dataset *dataset, size_t row)
@@ -52,10 +58,21 @@ static inline const char *kith_dataset_source(const kith_dataset *dataset)
 }
 
 #define kith_dataset_no_memory(dataset, error)                                                     \
-    kith_fail(error, KITH_ERR_MEMORY, "no memory to learn from %s", kith_dataset_source(dataset))
+    kith_fail(error, (kith_status)KITH_ERR_MEMORY, "no memory to learn from %s",                   \
+              kith_dataset_source(dataset))
 
-__attribute__((format(printf, 3, 4))) void
-kith_dataset_note(kith_dataset *dataset, kith_note_kind kind, const char *format, ...);
+#define kith_dataset_note(dataset, ...) kith_notebook_add(&(dataset)->notebook, __VA_ARGS__)
+
+/* The first step: a dataset of all rows of `table`, whose columns have no roles yet. */
+kith_status kith_dataset_start(const kith_table *table, kith_dataset **out, kith_error *error);
+
+/* The last: encodes the features if `status` is KITH_OK, and leaves no dataset behind otherwise. */
+kith_status kith_dataset_finish(kith_status status, kith_dataset **out, kith_error *error);
+
+/* As kith_dataset_match_test, for rows whose classes and categories may be new. */
+kith_status kith_dataset_match_addition(const kith_dataset *training, const kith_table *table,
+                                        const kith_table *labels, kith_dataset **addition,
+                                        kith_error *error);
 
 /* Each sets the features' columns and kinds, and the label and id columns. */
 kith_status kith_dataset_assign_roles(kith_dataset *dataset, const kith_dataset_options *options,
@@ -67,6 +84,21 @@ kith_status kith_dataset_read_targets(kith_dataset *dataset, const kith_table *l
                                       kith_error *error);
 
 kith_status kith_dataset_encode_features(kith_dataset *dataset, kith_error *error);
+kith_status kith_dataset_encode_groups(kith_dataset *dataset, kith_error *error);
+
+/* Fails with KITH_ERR_ARGUMENT if the dataset was read without labels. */
+kith_status kith_dataset_check_labelled(const kith_dataset *dataset, kith_error *error);
+
+/* Fails if the metric cannot measure these features. */
+kith_status kith_dataset_check_metric(const kith_dataset *dataset, kith_metric metric,
+                                      kith_error *error);
+
+/* The scaling to ask of kith_prepare, which does not know where rows came from. */
+kith_scale kith_dataset_scale(const kith_dataset *dataset, kith_scale asked);
+
+/* Deals the rows into folds, as kith_dataset_evaluate says. The caller frees `*folds`. */
+kith_status kith_dataset_split(const kith_dataset *dataset, const kith_split *split, size_t **folds,
+                               kith_error *error);
 
 /* Numbers the cells of a column of `table`, in the dataset's rows. Values in `known`, which may be
  * NULL, keep their numbers. Others are added to `fresh`, and numbered after those. */

@@ -26,21 +26,13 @@ static kith_status score(const kith_dataset *dataset, const int32_t *classes, co
     return status;
 }
 
-static kith_status check_labelled(const kith_dataset *dataset, kith_error *error)
-{
-    if (!dataset->classes && !dataset->values)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%s was read without labels to score by",
-                         kith_dataset_source(dataset));
-    return KITH_OK;
-}
-
 kith_status kith_model_evaluate(const kith_model *model, const kith_dataset *test,
                                 kith_evaluation *evaluation, kith_error *error)
 {
     *evaluation = (kith_evaluation){.n_train = model->training.matrix.n_rows,
                                     .model = kith_model_describe(model)};
     kith_predictions predicted = {0};
-    kith_status status = check_labelled(test, error);
+    kith_status status = kith_dataset_check_labelled(test, error);
     if (!status)
         status = kith_model_predict(model, test, false, &predicted, error);
     if (!status)
@@ -74,11 +66,13 @@ static kith_status run_fold(validation *v, size_t fold, kith_evaluation *out, ki
     kith_subset training = {0}, held = {0};
     kith_model *model = NULL;
     kith_predictions predicted = {0};
+    kith_model_options options = *v->options;
+    options.run.progress = NULL; /* the job tells of all folds together */
     kith_status status = kith_subset_of_fold(v->dataset, v->folds, fold, false, &training, error);
     if (!status)
         status = kith_subset_of_fold(v->dataset, v->folds, fold, true, &held, error);
     if (!status)
-        status = kith_model_fit(&training, v->options, &model, error);
+        status = kith_model_fit(&training, &options, NULL, &model, error);
     if (!status)
         status = kith_model_predict_subset(model, &held, false, &v->job, &predicted, error);
     if (!status) {
@@ -87,7 +81,8 @@ static kith_status run_fold(validation *v, size_t fold, kith_evaluation *out, ki
         v->predicted.n_outside += predicted.n_outside;
         if (fold == 0)
             out->model = kith_model_describe(model);
-        out->scale_varies |= model->options.scale != out->model.scale;
+        if (out->by_fold)
+            out->by_fold[fold] = model->options;
     }
     kith_predictions_free(&predicted);
     kith_model_free(model);
@@ -101,14 +96,11 @@ static kith_status validate(validation *v, const kith_split *split, kith_evaluat
 {
     const kith_dataset *dataset = v->dataset;
     size_t n_rows = dataset->n_rows;
-    kith_error cause;
-    kith_status status = split->n_folds
-                             ? kith_split_folds(dataset->classes, n_rows, split->n_folds,
-                                                split->seed, v->folds, &cause)
-                             : kith_split_holdout(dataset->classes, n_rows, split->holdout,
-                                                  split->seed, v->folds, &cause);
+    kith_status status = kith_dataset_split(dataset, split, &v->folds, error);
     if (status)
-        return kith_fail(error, status, "%s: %s", kith_dataset_source(dataset), cause.message);
+        return status;
+    if (split->n_folds && !(out->by_fold = kith_allocate(split->n_folds, sizeof *out->by_fold)))
+        return kith_dataset_no_memory(dataset, error);
     size_t n_run = kith_max(split->n_folds, 1), n_scored = 0;
     for (size_t row = 0; row < n_rows; row++)
         n_scored += v->folds[row] < n_run;
@@ -117,6 +109,11 @@ static kith_status validate(validation *v, const kith_split *split, kith_evaluat
     kith_job_start(&v->job, &v->options->run, n_scored);
     for (size_t fold = 0; !status && fold < n_run; fold++)
         status = run_fold(v, fold, out, error);
+    if (!status && split->n_folds && v->options->choose) {
+        kith_subset all = kith_subset_all(dataset);
+        out->model.options = *v->options;
+        status = kith_subset_choose(&all, &out->model.options, &out->model.choice, error);
+    }
     return status ? status
                   : score(dataset, v->truth.classes, v->truth.values, &v->predicted, out, error);
 }
@@ -126,13 +123,11 @@ kith_status kith_dataset_evaluate(const kith_dataset *dataset, const kith_model_
                                   kith_error *error)
 {
     *evaluation = (kith_evaluation){0};
-    kith_status status = check_labelled(dataset, error);
+    kith_status status = kith_dataset_check_labelled(dataset, error);
     if (status)
         return status;
-    validation v = {.dataset = dataset,
-                    .options = options,
-                    .folds = kith_allocate(dataset->n_rows, sizeof *v.folds)};
-    if (v.folds && kith_predictions_allocate(dataset, dataset->n_rows, false, &v.truth) &&
+    validation v = {.dataset = dataset, .options = options};
+    if (kith_predictions_allocate(dataset, dataset->n_rows, false, &v.truth) &&
         kith_predictions_allocate(dataset, dataset->n_rows, false, &v.predicted))
         status = validate(&v, split, evaluation, error);
     else
@@ -149,6 +144,7 @@ void kith_evaluation_free(kith_evaluation *evaluation)
 {
     if (!evaluation)
         return;
+    free(evaluation->by_fold);
     free(evaluation->per_class);
     free(evaluation->confusion);
     *evaluation = (kith_evaluation){0};

@@ -60,6 +60,15 @@ static kith_status find_lacking(const kith_roles *roles, const kith_table *queri
     return KITH_OK;
 }
 
+/* LIBSVM's first field, or ARFF's last attribute. */
+static size_t find_conventional(const kith_roles *roles)
+{
+    kith_format format = kith_table_describe(roles->table)->format;
+    size_t column = format == KITH_FORMAT_ARFF ? roles->n_columns - 1 : 0;
+    bool has_convention = format == KITH_FORMAT_ARFF || format == KITH_FORMAT_LIBSVM;
+    return has_convention && is_candidate(roles, column) ? column : KITH_NO_COLUMN;
+}
+
 static bool is_likely(const kith_roles *roles, size_t column)
 {
     if (has_label_name(roles, column))
@@ -73,11 +82,22 @@ static bool is_likely(const kith_roles *roles, size_t column)
 static kith_status ask_for_label(const kith_roles *roles, kith_error *error)
 {
     const kith_table_info *info = kith_table_describe(roles->table);
-    if (info->format != KITH_FORMAT_DELIMITED)
+    if (kith_table_is_array(roles->table))
         return kith_fail(error, KITH_ERR_DATA,
                          "%s has no labels: give their file with --labels FILE, or their column "
                          "with --label COL",
                          info->source);
+
+    /* With one column left for the label and the rest free text, naming it would not help. */
+    kith_list free_text = {0};
+    size_t n_others = 0;
+    for (size_t c = 0; c < roles->n_columns; c++)
+        if (roles->of[c] == ROLE_OPEN && kith_column_is_free_text(roles->table, c))
+            kith_list_add(&free_text, kith_column_phrase(roles->table, c));
+        else
+            n_others += is_candidate(roles, c) || roles->of[c] == ROLE_COORDINATE;
+    if (free_text.n_items && n_others <= 1)
+        return kith_roles_refuse_free_text(roles, free_text.phrase.text, error);
 
     /* The last open column, and then those with few values; `example` is the likeliest. */
     size_t last = roles->n_columns - 1;
@@ -110,6 +130,12 @@ kith_status kith_roles_choose_label(kith_roles *roles, size_t named, const kith_
         if (status)
             return status;
     }
+    const char *reason = label == named ? "by its name" : "which the queries lack";
+    size_t conventional = find_conventional(roles);
+    if (label >= roles->n_columns && conventional != KITH_NO_COLUMN) {
+        label = conventional;
+        reason = "by the format's convention";
+    }
     if (label == KITH_NO_COLUMN && dataset->for_search)
         return KITH_OK;
     if (label >= roles->n_columns)
@@ -118,8 +144,7 @@ kith_status kith_roles_choose_label(kith_roles *roles, size_t named, const kith_
     roles->of[label] = ROLE_LABEL;
     dataset->label_column = label;
     kith_dataset_note(dataset, KITH_CHOICE, "label: column %s, %s%s",
-                      kith_column_phrase(roles->table, label).text,
-                      label == named ? "by its name" : "which the queries lack",
+                      kith_column_phrase(roles->table, label).text, reason,
                       dataset->for_search ? ", is no feature (--label COL, or --label none)"
                                           : " (--label COL)");
     return KITH_OK;

@@ -4,13 +4,22 @@
 #include "model/dataset.h"
 #include "table/wording.h"
 
+/* Sparse files state no width, so another may have features that the training rows never use. */
+static size_t count_extra(const kith_dataset *dataset)
+{
+    const kith_table_info *own = kith_table_describe(dataset->table);
+    const kith_table_info *training = kith_table_describe(dataset->training->table);
+    bool is_wider = own->is_sparse && training->is_sparse && own->n_columns > training->n_columns;
+    return is_wider && !dataset->coordinates ? own->n_columns - training->n_columns : 0;
+}
+
 /* Without names, the width tells what a table holds: all of the training table's columns, all but
  * the label, or the features alone. Their order is the same. */
 static kith_status pair_by_position(kith_dataset *dataset, size_t *partners, kith_error *error)
 {
     const kith_dataset *training = dataset->training;
     size_t full = kith_table_describe(training->table)->n_columns;
-    size_t width = kith_table_describe(dataset->table)->n_columns;
+    size_t width = kith_table_describe(dataset->table)->n_columns - count_extra(dataset);
     bool lacks_label = width + 1 == full && training->label_column != KITH_NO_COLUMN;
     if (width != full && !lacks_label && width != training->n_features)
         return kith_fail(error, KITH_ERR_DATA,
@@ -42,7 +51,8 @@ static kith_status pair_by_position(kith_dataset *dataset, size_t *partners, kit
 static kith_status take_features(kith_dataset *dataset, const size_t *partners, kith_error *error)
 {
     const kith_dataset *training = dataset->training;
-    dataset->features = kith_allocate(training->n_features, sizeof *dataset->features);
+    size_t n_extra = count_extra(dataset), width = kith_table_describe(dataset->table)->n_columns;
+    dataset->features = kith_allocate(training->n_features + n_extra, sizeof *dataset->features);
     if (!dataset->features)
         return kith_dataset_no_memory(dataset, error);
     kith_list lacking = {0};
@@ -60,11 +70,33 @@ static kith_status take_features(kith_dataset *dataset, const size_t *partners, 
         dataset->features[dataset->n_features++] =
             (kith_feature){.column = column, .is_category = feature->is_category};
     }
+    for (size_t column = width - n_extra; column < width; column++)
+        dataset->features[dataset->n_features++] = (kith_feature){.column = column};
     if (lacking.n_items)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s lacks the column%s %s of %s; --drop COLS leaves columns out",
                          kith_dataset_source(dataset), kith_plural(lacking.n_items),
                          lacking.phrase.text, kith_dataset_source(training));
+    return KITH_OK;
+}
+
+/* A date is a number of seconds, which must not be compared with a plain number. */
+static kith_status check_dates(const kith_dataset *dataset, kith_error *error)
+{
+    const kith_dataset *training = dataset->training;
+    size_t n_rows = kith_table_describe(dataset->table)->n_rows;
+    for (size_t i = 0; i < training->n_features; i++) {
+        const kith_column *own = kith_column_at(dataset->table, dataset->features[i].column);
+        const kith_column *other = kith_column_at(training->table, training->features[i].column);
+        bool has_numbers =
+            !training->features[i].is_category && !own->is_text && own->n_missing < n_rows;
+        if (has_numbers && !own->date_format != !other->date_format)
+            return kith_fail(
+                error, KITH_ERR_DATA, "%s: it holds %s, but in %s it holds %s (--date-format)",
+                kith_place(dataset->table, KITH_WHOLE, dataset->features[i].column).text,
+                own->date_format ? "dates" : "plain numbers", kith_dataset_source(training),
+                other->date_format ? "dates" : "plain numbers");
+    }
     return KITH_OK;
 }
 
@@ -108,7 +140,10 @@ kith_status kith_dataset_match_columns(kith_dataset *dataset, kith_error *error)
     }
     if (!status)
         status = take_features(dataset, partners, error);
+    if (!status)
+        status = check_dates(dataset, error);
     if (!status) {
+        dataset->group_column = partner_of(partners, training->group_column);
         dataset->label_column = partner_of(partners, training->label_column);
         dataset->id_column = partner_of(partners, training->id_column);
         status = find_own_id(dataset, partners, error);

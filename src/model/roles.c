@@ -10,7 +10,7 @@
 /* In fewer rows, distinct or consecutive values are no sign of an id. */
 enum { ROWS_TO_JUDGE = 20 };
 
-static kith_status set_role(kith_roles *roles, const char *flag, size_t column, kith_role role,
+static kith_status set_role(kith_roles *roles, const char *flag, size_t column, kith_claim role,
                             kith_error *error)
 {
     if (roles->of[column] != ROLE_OPEN && roles->of[column] != role)
@@ -20,12 +20,14 @@ static kith_status set_role(kith_roles *roles, const char *flag, size_t column, 
     roles->of[column] = role;
     if (role == ROLE_LABEL)
         roles->dataset->label_column = column;
+    if (role == ROLE_GROUP)
+        roles->dataset->group_column = column;
     if (role == ROLE_GIVEN_ID)
         roles->dataset->id_column = column;
     return KITH_OK;
 }
 
-static kith_status give_role(kith_roles *roles, const char *flag, const char *text, kith_role role,
+static kith_status give_role(kith_roles *roles, const char *flag, const char *text, kith_claim role,
                              kith_error *error)
 {
     size_t column;
@@ -33,8 +35,8 @@ static kith_status give_role(kith_roles *roles, const char *flag, const char *te
     return status ? status : set_role(roles, flag, column, role, error);
 }
 
-static kith_status give_roles(kith_roles *roles, const char *flag, const char *list, kith_role role,
-                              kith_error *error)
+static kith_status give_roles(kith_roles *roles, const char *flag, const char *list,
+                              kith_claim role, kith_error *error)
 {
     size_t *columns, n_columns;
     kith_status status = kith_columns_find(roles->table, flag, list, &columns, &n_columns, error);
@@ -59,6 +61,8 @@ static kith_status apply_flags(kith_roles *roles, const kith_dataset_options *op
         status = give_role(roles, "--label", options->label, ROLE_LABEL, error);
     if (!status && options->id && !is_none(options->id))
         status = give_role(roles, "--id", options->id, ROLE_GIVEN_ID, error);
+    if (!status && options->group)
+        status = give_role(roles, "--group", options->group, ROLE_GROUP, error);
     if (!status && options->drop)
         status = give_roles(roles, "--drop", options->drop, ROLE_DROPPED, error);
     if (!status && options->categorical)
@@ -110,16 +114,16 @@ static kith_status find_coordinates(kith_roles *roles, kith_error *error)
 static kith_status find_ids(kith_roles *roles, size_t named_label, kith_error *error)
 {
     const kith_table_info *info = kith_table_describe(roles->table);
-    for (size_t c = 0; info->format == KITH_FORMAT_DELIMITED && c < roles->n_columns; c++) {
+    for (size_t c = 0; !kith_table_is_array(roles->table) && c < roles->n_columns; c++) {
         if (roles->of[c] != ROLE_OPEN || c == named_label)
             continue;
+        bool can_judge = info->n_rows >= ROWS_TO_JUDGE && !info->columns[c].date_format;
         if (kith_name_has_word(info->columns[c].name, "id") ||
             (c == 0 && info->has_header && !*roles->keys[c])) {
             roles->of[c] = ROLE_NAMED_ID;
-        } else if (info->n_rows >= ROWS_TO_JUDGE && kith_column_counts_up(roles->table, c)) {
+        } else if (can_judge && kith_column_counts_up(roles->table, c)) {
             roles->of[c] = ROLE_COUNTING_ID;
-        } else if (info->n_rows >= ROWS_TO_JUDGE && c == 0 &&
-                   kith_column_is_integral(roles->table, c)) {
+        } else if (can_judge && c == 0 && kith_column_is_integral(roles->table, c)) {
             bool is_unique;
             kith_status status = kith_column_is_unique(roles->table, c, &is_unique, error);
             if (status)
@@ -160,6 +164,15 @@ static kith_status drop_useless(kith_roles *roles, kith_list *free_text, kith_er
     return KITH_OK;
 }
 
+kith_status kith_roles_refuse_free_text(const kith_roles *roles, const char *columns,
+                                        kith_error *error)
+{
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s has no features but free text (column %s), which needs vectorising first: "
+                     "Kith's examples/spam.py shows how in Python, with TF-IDF",
+                     kith_dataset_source(roles->dataset), columns);
+}
+
 static kith_status collect_features(kith_roles *roles, kith_error *error)
 {
     kith_list free_text = {0}, text = {0};
@@ -179,10 +192,7 @@ static kith_status collect_features(kith_roles *roles, kith_error *error)
     if (roles->dataset->n_features)
         return KITH_OK;
     if (free_text.n_items)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s has no features but free text (%s), which must be turned into "
-                         "vectors first",
-                         kith_dataset_source(roles->dataset), free_text.phrase.text);
+        return kith_roles_refuse_free_text(roles, free_text.phrase.text, error);
 
     /* With nothing else to go by, what only looked like an id is the measurement. */
     for (size_t c = 0; c < roles->n_columns; c++)
@@ -202,7 +212,7 @@ static kith_status choose_id(kith_roles *roles, kith_error *error)
 {
     kith_dataset *dataset = roles->dataset;
     kith_list ids = {0};
-    for (kith_role role = ROLE_NAMED_ID; role <= ROLE_DISTINCT_ID; role++)
+    for (kith_claim role = ROLE_NAMED_ID; role <= ROLE_DISTINCT_ID; role++)
         for (size_t c = 0; c < roles->n_columns; c++) {
             if (roles->of[c] != role)
                 continue;

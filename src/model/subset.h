@@ -3,6 +3,7 @@
 #define KITH_MODEL_SUBSET_H
 
 #include "model/dataset.h"
+#include "model/rows.h"
 
 typedef struct {
     const kith_dataset *dataset;
@@ -10,6 +11,7 @@ typedef struct {
     kith_matrix matrix;
     int32_t *classes;
     double *values;
+    size_t *groups;
 } kith_subset;
 
 kith_subset kith_subset_all(const kith_dataset *dataset);
@@ -19,6 +21,16 @@ kith_subset kith_subset_all(const kith_dataset *dataset);
 kith_status kith_subset_of_fold(const kith_dataset *dataset, const size_t *folds, size_t fold,
                                 bool inside, kith_subset *subset, kith_error *error);
 void kith_subset_free(kith_subset *subset);
+
+kith_examples kith_subset_examples(const kith_subset *subset);
+
+/* Settles what options->choose leaves open, and clears it. */
+kith_status kith_subset_choose(const kith_subset *training, kith_model_options *options,
+                               kith_choice *choice, kith_error *error);
+
+/* Rewords a KITH_ERR_DATA of kith_prepare in terms of the file. `feature` may be SIZE_MAX. */
+kith_status kith_subset_blame_scaling(const kith_subset *training, size_t feature,
+                                      kith_error *error);
 
 static inline size_t kith_subset_table_row(const kith_subset *subset, size_t row)
 {

@@ -23,15 +23,14 @@ static kith_status locate(const kith_dataset *dataset, const kith_table *labels,
         labels ? (label_source){labels, 0} : (label_source){dataset->table, dataset->label_column};
     const kith_dataset *training = dataset->training;
     if (from->column == KITH_NO_COLUMN && training && training->label_column != KITH_NO_COLUMN)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s cannot be scored without the label, column %s of %s",
-                         kith_dataset_source(dataset),
+        return kith_fail(error, KITH_ERR_DATA, "%s cannot be %s without the label, column %s of %s",
+                         kith_dataset_source(dataset), dataset->is_addition ? "added" : "scored",
                          kith_column_phrase(training->table, training->label_column).text,
                          kith_dataset_source(training));
     if (from->column == KITH_NO_COLUMN)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s has no labels: give their file with --test-labels FILE",
-                         kith_dataset_source(dataset));
+        return kith_fail(error, KITH_ERR_DATA, "%s has no labels: give their file with %s FILE",
+                         kith_dataset_source(dataset),
+                         dataset->is_addition ? "--labels" : "--test-labels");
 
     const kith_table_info *info = kith_table_describe(from->table);
     if (labels && info->n_columns != 1)
@@ -171,7 +170,7 @@ static kith_status adopt_classes(kith_dataset *dataset, label_source from, kith_
             shares_a_class = true;
         }
     /* Several classes with none in common are spelled otherwise, and a score of 0 would mislead. */
-    if (!shares_a_class && dataset->labels.n_words > 1)
+    if (!shares_a_class && !dataset->is_addition && dataset->labels.n_words > 1)
         return kith_fail(
             error, KITH_ERR_DATA,
             "%s: neither %s nor any other of its labels occurs in %s, "
@@ -204,6 +203,7 @@ kith_status kith_dataset_read_targets(kith_dataset *dataset, const kith_table *l
                                       kith_error *error)
 {
     label_source from;
+    dataset->label_table = labels;
     kith_status status = locate(dataset, labels, &from, error);
     if (!status)
         status = keep_labelled_rows(dataset, from, error);

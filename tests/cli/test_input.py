@@ -70,12 +70,11 @@ def test_the_readers_flags(kith):
         (b"a,b\n", ["no rows"]),
         (b"a,b\n1,2\n3\n5,6\n", ["line 3"]),
         (b"a,b\n1,2\n3,inf\n5,6\n", ["line 3, column 2 (b)"]),
-        (b"a,b\n1,2\n3,NaN\n5,6\n", ["line 3, column 2 (b)"]),
         (b"a,b\n1,2\n3,four\n5,6\n", ["line 3", "four"]),
         (idx(IMAGES)[:-1], ["truncated"]),
         (gzip.compress(b"a,b\n1,2\n3,4\n")[:-9], ["truncated"]),
     ],
-    ids=["empty", "no rows", "ragged", "infinity", "NaN", "word", "cut IDX", "cut gzip"],
+    ids=["empty", "no rows", "ragged", "infinity", "word", "cut IDX", "cut gzip"],
 )
 def test_bad_data_is_named_with_its_place(kith, tmp_path, content, causes):
     (tmp_path / "bad").write_bytes(content)
@@ -126,7 +125,7 @@ def test_extreme_values_are_named_with_their_place(kith, training, query, scale,
 def test_quiet_hides_choices_but_no_warning(kith):
     train = kith.write("t.csv", ["a", "label"], [[1, "cat"], [2, ""], [3, "dog"]])
     test = kith.write("q.csv", ["a", "label"], [[1, "cat"], [3, "fox"]])
-    left_out, unseen = kith.run("eval", train, test, "-k", 1, "--quiet")[1].splitlines()
+    left_out, unseen, _ = kith.run("eval", train, test, "-k", 1, "--quiet")[1].splitlines()
     assert left_out == "kith: warning: left out 1 row without a label, first at t.csv: line 3"
     assert unseen.startswith("kith: warning: q.csv: column 2 (label): 1 row with a label that")
 

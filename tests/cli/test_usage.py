@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-COMMANDS = ["eval", "predict", "search"]
+COMMANDS = ["eval", "predict", "search", "tune"]
 
 
 def flags_in_help(kith, command):
@@ -23,7 +23,7 @@ def test_a_flag_missing_from_a_commands_help_is_refused(kith):
     assert "--folds" not in flags["search"]
     for command in COMMANDS:
         for flag in set().union(*flags.values()) - set(flags[command]):
-            message = kith.error(command, "a", "b", flag, "1", code=2)
+            message = kith.error(command, "a", flag, "1", code=2)
             assert f"{flag} does not apply to kith {command}" in message
 
 
@@ -42,8 +42,15 @@ def test_the_manual_has_every_flag(kith, request):
         ("predict a -k 1", "SOURCE QUERIES"),
         ("eval a b c -k 1", "'c' is one file too many"),
         ("eval - - -k 1", "only one file can be '-'"),
-        ("eval a", "needs -k N or --radius R"),
-        ("predict a b", "needs -k N or --radius R"),
+        ("tune a b", "'b' is one file too many"),
+        ("eval a -k 1,3", "not '1,3'"),
+        ("tune a -k 9-1", "ranges that go up"),
+        ("tune a -k 1:9:0", "from 1 up, not '0'"),
+        ("tune a -k 1-", "not ''"),
+        ("tune a -k 1-99999999999", "up to 1000 values"),
+        ("tune a --metric euclidean,far", "not 'far'"),
+        ("tune a --metric cosine,minkowski", "needs its power"),
+        ("eval a --decimal ;", "point or comma"),
         ("eval a -k", "-k needs a value"),
         ("eval a -k 1 -o --json", "--output needs a value"),
         ("eval a -k 0", "-k takes a whole number from 1 up, not '0'"),
@@ -71,7 +78,6 @@ def test_the_manual_has_every_flag(kith, request):
         ("eval a -k 1 --holdout 30", "between 0 and 1"),
         ("eval a -k 1 --folds 2 --holdout 0.5", "not both"),
         ("eval a b -k 1 --folds 2", "--folds does not apply with a TEST file"),
-        ("eval a b -k 1 --seed 2", "--seed does not apply with a TEST file"),
         ("eval a -k 1 --test-labels b", "needs a TEST file"),
         ("eval a -k 1 --label x --labels b", "not both"),
         ("eval a -k 1 --delimiter ab", "one character"),
@@ -82,7 +88,7 @@ def test_bad_usage(kith, line, cause):
     assert cause in kith.error(*line.split(), code=2)
 
 
-@pytest.mark.parametrize("flag", ["--proba", "--ties=lowest"])
+@pytest.mark.parametrize("flag", ["--proba", "--ties=lowest", "--balanced"])
 def test_flags_for_classes_are_refused_in_regression(kith, flag):
     prices = kith.write("prices.csv", ["x", "y"], [[1, 0.5], [4, 1.5]])
     assert "only to classes" in kith.error("predict", prices, prices, "-k1", flag, code=2)

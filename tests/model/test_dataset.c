@@ -158,7 +158,8 @@ static void damaged_numbers_do_not_become_categories(void **state)
     assert_refused(s, scene_train(s, slip, defaults), "line 4, column 1 (a): 'x3'");
     assert_ok(scene_train(s, slip, (kith_dataset_options){.categorical = "a"}));
     assert_refused(s, scene_train(s, "a,y\n$1.50,0\n$2.50,1\n", defaults), "line 2, column 1 (a)");
-    assert_refused(s, scene_train(s, "a,y\n1,0\n,1\n", defaults), "line 3");
+    assert_ok(scene_train(s, "a,y\n1,0\n,1\n", defaults));
+    assert_noted(s->training, "1 missing number");
 }
 
 static void assert_query(scene *s, const char *csv, const char *features)

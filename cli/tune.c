@@ -1,0 +1,207 @@
+#include "command.h"
+#include "progress.h"
+#include "summary.h"
+
+#include <stddef.h>
+
+typedef struct {
+    kith_model_options common; /* what all candidates share */
+    kith_dataset_info dataset;
+    const kith_split *split; /* NULL for leave-one-out */
+    kith_criterion criterion;
+    size_t n_duplicates;
+    kith_tuning tuning;
+} outcome;
+
+typedef struct {
+    const char *key, *heading;
+    size_t offset; /* in kith_scores */
+    kith_task task;
+    bool is_share; /* shown in per cent */
+} score_spec;
+
+#define SCORE(field) #field, .offset = offsetof(kith_scores, field)
+
+static const score_spec score_specs[] = {
+    {SCORE(brier), .heading = "Brier", .task = KITH_CLASSIFY},
+    {SCORE(accuracy), .heading = "accuracy", .task = KITH_CLASSIFY, .is_share = true},
+    {SCORE(balanced_accuracy), .heading = "balanced", .task = KITH_CLASSIFY, .is_share = true},
+    {SCORE(macro_f1), .heading = "macro F1", .task = KITH_CLASSIFY},
+    {SCORE(rmse), .heading = "RMSE", .task = KITH_REGRESS},
+    {SCORE(mae), .heading = "MAE", .task = KITH_REGRESS},
+    {SCORE(r2), .heading = "       R²", .task = KITH_REGRESS}, /* printf pads by bytes */
+    {0},
+};
+
+static double score_of(const kith_candidate *candidate, const score_spec *spec)
+{
+    return *(const double *)((const char *)&candidate->scores + spec->offset);
+}
+
+static kith_model_options settings_of(const outcome *self, const kith_candidate *candidate)
+{
+    kith_model_options model = self->common;
+    model.k = candidate->k;
+    model.weighting = candidate->weighting;
+    model.metric = candidate->recipe.metric;
+    model.p = candidate->recipe.p;
+    model.scale = candidate->recipe.scale;
+    return model;
+}
+
+static void write_heading(const outcome *self, output *out)
+{
+    numeral n_rows = numeral_with_commas(self->dataset.n_rows);
+    if (!self->split)
+        output_format(out, "Rows      %s, by leave-one-out\n", n_rows.text);
+    else if (self->split->n_folds)
+        output_format(out, "Rows      %s, in %zu folds\n", n_rows.text, self->split->n_folds);
+    else
+        output_format(out, "Rows      %s, with %s held out\n", n_rows.text,
+                      numeral_with_commas(self->tuning.n_scored).text);
+    if (self->n_duplicates > 0)
+        output_format(out, "Duplicate %s of them\n", numeral_with_commas(self->n_duplicates).text);
+    output_string(out, "\nmetric     scale      weights       k");
+    for (const score_spec *spec = score_specs; spec->key; spec++)
+        if (spec->task == self->dataset.task)
+            output_format(out, " %9s", spec->heading);
+    output_string(out, "\n");
+}
+
+static const char *criterion_words(const outcome *self)
+{
+    switch (self->criterion) {
+    case KITH_BY_ACCURACY:
+        return self->common.balanced ? "highest balanced accuracy" : "highest accuracy";
+    case KITH_BY_MACRO_F1:
+        return "highest macro F1";
+    case KITH_BY_MAE:
+        return "lowest MAE";
+    default:
+        return self->dataset.task == KITH_REGRESS ? "lowest RMSE" : "lowest Brier score";
+    }
+}
+
+static void write_text(const outcome *self, output *out)
+{
+    write_heading(self, out);
+    const kith_tuning *tuning = &self->tuning;
+    for (size_t i = 0; i < tuning->n_candidates; i++) {
+        const kith_candidate *candidate = &tuning->candidates[i];
+        output_format(out, "%-10s %-10s %-8s %6zu", kith_metric_name(candidate->recipe.metric),
+                      kith_scale_name(candidate->recipe.scale),
+                      kith_weighting_name(candidate->weighting), candidate->k);
+        for (const score_spec *spec = score_specs; spec->key; spec++) {
+            if (spec->task == self->dataset.task && spec->is_share)
+                output_format(out, " %8.2f%%", 100 * score_of(candidate, spec));
+            else if (spec->task == self->dataset.task)
+                output_format(out, " %#9.4g", score_of(candidate, spec));
+        }
+        output_string(out, i == tuning->best ? "  * best\n" : "\n");
+    }
+    kith_model_options best = settings_of(self, &tuning->candidates[tuning->best]);
+    output_format(out, "\nBest      %s\n", summary_as_flags(&best).text);
+    output_format(out,
+                  "          by the %s (--score). A winner's score is optimistic:\n"
+                  "          kith eval without -k gives an honest one.\n",
+                  criterion_words(self));
+}
+
+static json_t *candidate_json(const outcome *self, const kith_candidate *candidate)
+{
+    json_t *object = json_object();
+    kith_model_options model = settings_of(self, candidate);
+    summary_put_settings(&model, self->dataset.task, object);
+    for (const score_spec *spec = score_specs; spec->key; spec++)
+        if (spec->task == self->dataset.task)
+            json_put(object, spec->key, json_number(score_of(candidate, spec)));
+    return object;
+}
+
+static void write_json(const outcome *self, output *out)
+{
+    const kith_tuning *tuning = &self->tuning;
+    json_t *object = json_object(), *candidates = json_array();
+    json_put(object, "task", json_string(kith_task_name(self->dataset.task)));
+    json_put(object, "n_rows", json_count(self->dataset.n_rows));
+    json_put(object, "n_scored", json_count(tuning->n_scored));
+    json_put(object, "n_duplicates", json_count(self->n_duplicates));
+    if (self->split && self->split->n_folds)
+        json_put(object, "folds", json_count(self->split->n_folds));
+    else if (self->split)
+        json_put(object, "holdout", json_number(self->split->holdout));
+    json_put(object, "score", json_string(kith_criterion_name(self->criterion)));
+    json_put(object, "best", candidate_json(self, &tuning->candidates[tuning->best]));
+    for (size_t i = 0; i < tuning->n_candidates; i++)
+        json_push(candidates, candidate_json(self, &tuning->candidates[i]));
+    json_put(object, "candidates", candidates);
+    json_write(out, object);
+}
+
+static exit_code search_grid(const session *work, outcome *result)
+{
+    const settings *asked = work->asked;
+    kith_metric metrics[MAX_CHOICES];
+    kith_scale scales[MAX_CHOICES];
+    kith_weighting weightings[MAX_CHOICES];
+    for (size_t i = 0; i < MAX_CHOICES; i++) {
+        metrics[i] = (kith_metric)asked->metrics.values[i];
+        scales[i] = (kith_scale)asked->scales.values[i];
+        weightings[i] = (kith_weighting)asked->weightings.values[i];
+    }
+    kith_tune_options tune = {.grid = {asked->ks.values, asked->ks.n_values, weightings,
+                                       asked->weightings.n_values, metrics, asked->metrics.n_values,
+                                       scales, asked->scales.n_values, asked->model.p},
+                              .ties = result->common.ties,
+                              .balanced = result->common.balanced,
+                              .seed = asked->split.seed,
+                              .algorithm = result->common.algorithm,
+                              .run = result->common.run,
+                              .criterion = asked->criterion};
+    if (!asked->given[OPTION_METRIC] && result->common.metric == KITH_HAVERSINE)
+        metrics[tune.grid.n_metrics++] = KITH_HAVERSINE; /* that model has only coordinates */
+    progress_begin("tuning");
+    kith_error error;
+    return tell_status(
+        kith_dataset_tune(work->training, &tune, result->split, &result->tuning, &error), &error);
+}
+
+static exit_code run_tune(session *work, output *out)
+{
+    const settings *asked = work->asked;
+    exit_code code = session_load(work, TO_LEARN);
+    if (code)
+        return code;
+    bool is_split = asked->given[OPTION_FOLDS] || asked->given[OPTION_HOLDOUT];
+    outcome result = {.common = work->model_options,
+                      .dataset = kith_dataset_describe(work->training),
+                      .split = is_split ? &asked->split : NULL,
+                      .criterion = asked->criterion};
+    if (!is_split)
+        tell_choice("scoring by leave-one-out (--folds, --holdout)");
+    code = session_tell_duplicates(work, &result.n_duplicates);
+    if (!code)
+        code = search_grid(work, &result);
+    if (!code && asked->given[OPTION_JSON])
+        write_json(&result, out);
+    else if (!code)
+        write_text(&result, out);
+    kith_tuning_free(&result.tuning);
+    return code;
+}
+
+const command_spec tune_command = {
+    .name = "tune",
+    .bit = FOR_TUNE,
+    .operands = "TRAIN",
+    .min_files = 1,
+    .max_files = 1,
+    .summary = "score each k, metric, scaling and weighting",
+    .description = "Scores a grid of settings by leave-one-out, or by --folds, and marks the best. "
+                   "Here -k, --metric, --scale and --weights take lists, and -k also ranges such "
+                   "as 1-9, or 1:29:2 with a step.",
+    .examples = "  kith tune passengers.csv --label Survived\n"
+                "  kith tune digits.csv -k 1:29:2 --metric euclidean,manhattan --folds 5\n"
+                "  kith tune visits.csv --group patient --balanced --score accuracy\n",
+    .run = run_tune,
+};

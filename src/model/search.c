@@ -1,0 +1,85 @@
+/* From a dataset's rows to their neighbours. */
+#include "base/memory.h"
+#include "model/model.h"
+
+kith_status kith_model_check_queries(const kith_model *model, const kith_dataset *queries,
+                                     kith_error *error)
+{
+    const kith_dataset *training = model->training.dataset;
+    if (queries != training && queries->training != training)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s was not matched to the model's dataset",
+                         kith_dataset_source(queries));
+    bool can_widen = kith_matrix_is_sparse(&queries->matrix);
+    if (queries->matrix.n_columns > model->rows.n_columns ||
+        (queries->matrix.n_columns < model->rows.n_columns && !can_widen))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "%s has %zu features, but the model was made with room for %zu",
+                         kith_dataset_source(queries), queries->matrix.n_columns,
+                         model->rows.n_columns);
+    return KITH_OK;
+}
+
+static kith_status find_lists(const kith_model *model, const kith_matrix *queries, size_t k,
+                              kith_run run, kith_neighbours *lists, kith_error *error)
+{
+    kith_search_options options = {.run = run};
+    if (k == 0)
+        return kith_index_search_radius(model->index, queries, model->options.radius, &options,
+                                        lists, error);
+    size_t n_queries = queries ? queries->n_rows : model->training.matrix.n_rows;
+    *lists =
+        (kith_neighbours){.n_queries = n_queries,
+                          .k = k,
+                          .rows = kith_allocate(kith_product(n_queries, k), sizeof(int64_t)),
+                          .distances = kith_allocate(kith_product(n_queries, k), sizeof(double))};
+    kith_status status;
+    if (lists->rows && lists->distances)
+        status = kith_index_search(model->index, queries, k, &options, lists->rows,
+                                   lists->distances, error);
+    else
+        status = kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu neighbours of %zu queries", k,
+                           n_queries);
+    if (status)
+        kith_neighbours_free(lists);
+    return status;
+}
+
+kith_status kith_model_find(const kith_model *model, const kith_matrix *queries, size_t k,
+                            kith_run run, kith_neighbours *lists, kith_error *error)
+{
+    *lists = (kith_neighbours){0};
+    if (!queries)
+        return find_lists(model, NULL, k, run, lists, error);
+    kith_matrix filled;
+    void *memory;
+    kith_status status = kith_model_place(model, queries, &filled, &memory, error);
+    if (!status)
+        status = find_lists(model, &filled, k, run, lists, error);
+    free(memory);
+    return status;
+}
+
+kith_status kith_model_search(const kith_model *model, const kith_dataset *queries,
+                              kith_neighbours *neighbours, kith_error *error)
+{
+    *neighbours = (kith_neighbours){0};
+    const kith_subset *training = &model->training;
+    size_t k = model->options.k;
+    kith_status status = queries ? kith_model_check_queries(model, queries, error) : KITH_OK;
+    if (status)
+        return status;
+    if (!queries && k == training->matrix.n_rows)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but a row of %s has only %zu others",
+                         k, kith_dataset_source(training->dataset), k - 1);
+
+    status = kith_model_find(model, queries ? &queries->matrix : NULL, k, model->options.run,
+                             neighbours, error);
+    if (status == KITH_ERR_DATA) {
+        kith_subset asked = queries ? kith_subset_all(queries) : *training;
+        return kith_model_blame_overflow(model, &asked, error);
+    }
+    size_t n_entries = status ? 0 : kith_neighbours_start(neighbours, neighbours->n_queries);
+    for (size_t i = 0; i < n_entries; i++)
+        neighbours->rows[i] = (int64_t)kith_subset_table_row(training, (size_t)neighbours->rows[i]);
+    return status;
+}

@@ -16,6 +16,7 @@ typedef struct {
     exit_code (*run)(session *work, output *out);
 } command_spec;
 
-extern const command_spec eval_command, predict_command, search_command, tune_command;
+extern const command_spec eval_command, predict_command, search_command, tune_command, fit_command,
+    add_command, remove_command, info_command;
 
 #endif

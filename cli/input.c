@@ -112,6 +112,8 @@ static exit_code read_table(const settings *asked, const char *path, size_t n_sk
 {
     if (input_protect(asked, path))
         return BAD_USAGE;
+    if (kith_is_model_file(path))
+        return fail("%s is a model file, which only the first file can be", path);
 
     text_list missing = list_split(asked->missing ? asked->missing : "");
     kith_table_options reading = asked->reading;

@@ -56,9 +56,23 @@ static kith_model_options start_from_table(const session *work)
 exit_code model_options_settle(session *work, purpose goal)
 {
     kith_model_options *model = &work->model_options;
-    (void)goal;
-    *model = start_from_table(work);
-    apply_flags(work->asked, model);
+    bool is_afresh = goal == TO_LEARN || (goal == TO_EVALUATE && !work->queries);
+    if (!work->saved) {
+        *model = start_from_table(work);
+        apply_flags(work->asked, model);
+    } else if (is_afresh) {
+        *model = kith_snapshot_describe(work->saved).asked;
+        apply_flags(work->asked, model);
+    } else {
+        kith_model_options applied = kith_snapshot_describe(work->saved).applied;
+        *model = applied;
+        model->k = goal == TO_SEARCH ? fit_k_to_rows(work, model->k) : model->k;
+        apply_flags(work->asked, model);
+        work->keeps_scaling = model->metric == applied.metric && model->scale == applied.scale;
+        if (!work->keeps_scaling)
+            tell_choice(
+                "the scaling is fitted afresh from the model's rows, for --metric or --scale");
+    }
     model->n_features = work->queries ? kith_dataset_describe(work->queries).n_features : 0;
     model->run.progress = progress_report;
     if (work->asked->given[OPTION_OUTSIDE] && (model->k || model->choose))

@@ -18,6 +18,7 @@ void session_free(session *self)
     kith_model_free(self->model);
     kith_dataset_free(self->queries);
     kith_dataset_free(self->from_table);
+    kith_snapshot_free(self->saved);
     input_free(&self->second);
     input_free(&self->source);
 }
@@ -33,9 +34,26 @@ static exit_code check_reading_options(const session *self)
     return SUCCESS;
 }
 
+exit_code session_read_model(session *self)
+{
+    kith_error error;
+    kith_status status = kith_snapshot_read(self->asked->source, &self->saved, &error);
+    if (status != KITH_OK)
+        return tell_status(status, &error);
+    self->training = kith_snapshot_describe(self->saved).dataset;
+    self->second.like = kith_dataset_describe(self->training).table;
+    return SUCCESS;
+}
+
 static exit_code read_source(session *self, purpose goal)
 {
     const settings *asked = self->asked;
+    if (kith_is_model_file(asked->source)) {
+        exit_code code = input_protect(asked, asked->source);
+        if (!code)
+            code = session_read_model(self);
+        return code ? code : model_options_check_roles(asked, self->training);
+    }
     exit_code code = input_read(asked, asked->source, &self->source);
     self->second.like = self->source.table;
     if (!code && goal != TO_SEARCH)
@@ -119,7 +137,9 @@ exit_code session_fit(session *self)
     const kith_model_options *wanted = &self->model_options;
     progress_begin(wanted->choose ? "choosing" : "indexing");
     kith_error error;
-    kith_status status = kith_model_create(self->training, wanted, &self->model, &error);
+    kith_status status = self->keeps_scaling
+                             ? kith_model_restore(self->saved, wanted, &self->model, &error)
+                             : kith_model_create(self->training, wanted, &self->model, &error);
     if (status != KITH_OK)
         return tell_status(status, &error);
     kith_model_info model = kith_model_describe(self->model);

@@ -12,7 +12,7 @@ typedef struct {
     bool keeps_scaling;               /* of the model file */
     input source, second;
     kith_dataset *from_table;
-    void *saved;
+    kith_snapshot *saved;
     const kith_dataset *training; /* whichever there is */
     kith_dataset *queries;        /* or the test rows; NULL without a second file */
     kith_model *model;

@@ -226,4 +226,58 @@ KITH_API kith_status kith_dataset_tune(const kith_dataset *dataset,
 KITH_API kith_status kith_dataset_count_duplicates(const kith_dataset *dataset,
                                                    size_t *n_duplicates, kith_error *error);
 
+/* A model at rest, as its file holds it: the settings, the scaling and the original values of the
+ * columns in use, but no index. It borrows nothing and never changes; see docs/model-file.md. */
+typedef struct kith_snapshot kith_snapshot;
+
+/* Fails if two rows share an id. `name` is for messages. */
+KITH_API kith_status kith_snapshot_create(const kith_model *model, const char *name,
+                                          kith_snapshot **snapshot, kith_error *error);
+KITH_API void kith_snapshot_free(kith_snapshot *snapshot);
+
+/* Whether the file, or standard input if `path` is "-", starts as a model file does. It consumes
+ * nothing, and so must answer false for a named pipe. */
+KITH_API bool kith_is_model_file(const char *path);
+
+KITH_API kith_status kith_snapshot_read(const char *path, kith_snapshot **snapshot,
+                                        kith_error *error);
+
+/* Takes the next bytes of a file. Returning false fails the writing. */
+typedef bool kith_write_fn(void *context, const void *bytes, size_t n_bytes);
+
+KITH_API kith_status kith_snapshot_write(const kith_snapshot *snapshot, kith_write_fn *write,
+                                         void *context, kith_error *error);
+
+/* Its pointers last as long as the snapshot. */
+typedef struct {
+    unsigned version; /* of the file format */
+    /* Its table has the training file's columns, those that were left out being empty. Read other
+     * files with that table as kith_table_options.like, and match them to this dataset. */
+    const kith_dataset *dataset;
+    kith_model_options asked;   /* with these, kith_model_create fits afresh */
+    kith_model_options applied; /* as kith_model_describe gave them */
+    const double *weights;      /* one a feature */
+} kith_snapshot_info;
+
+KITH_API kith_snapshot_info kith_snapshot_describe(const kith_snapshot *snapshot);
+
+/* Indexes the stored rows under the stored scaling; the model borrows the snapshot. `options` are
+ * NULL, or the applied ones with any change but to the metric and the scale. */
+KITH_API kith_status kith_model_restore(const kith_snapshot *snapshot,
+                                        const kith_model_options *options, kith_model **model,
+                                        kith_error *error);
+
+/* Each makes a new snapshot with the same settings and scaling, in which the other rows keep their
+ * ids or numbers.
+ *
+ * Adding matches `table` and `labels` as kith_dataset_match_test does, and accepts new classes and
+ * categories. It refuses an id that is taken. The caller frees `notes`. */
+KITH_API kith_status kith_snapshot_add(const kith_snapshot *snapshot, const kith_table *table,
+                                       const kith_table *labels, kith_snapshot **larger,
+                                       kith_notes *notes, kith_error *error);
+
+/* Removing refuses an id that is unknown or listed twice, and to leave fewer than k rows. */
+KITH_API kith_status kith_snapshot_remove(const kith_snapshot *snapshot, const char *const *ids,
+                                          size_t n_ids, kith_snapshot **smaller, kith_error *error);
+
 #endif

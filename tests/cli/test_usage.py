@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-COMMANDS = ["eval", "predict", "search", "tune"]
+COMMANDS = ["eval", "predict", "search", "tune", "fit", "add", "remove", "info"]
 
 
 def flags_in_help(kith, command):
@@ -43,6 +43,10 @@ def test_the_manual_has_every_flag(kith, request):
         ("eval a b c -k 1", "'c' is one file too many"),
         ("eval - - -k 1", "only one file can be '-'"),
         ("tune a b", "'b' is one file too many"),
+        ("fit a", "give -o MODEL"),
+        ("fit a -o - --json", "cannot both go to standard output"),
+        ("add a", "MODEL ROWS"),
+        ("remove a", "give --ids"),
         ("eval a -k 1,3", "not '1,3'"),
         ("tune a -k 9-1", "ranges that go up"),
         ("tune a -k 1:9:0", "from 1 up, not '0'"),

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+
+def roles(kith, *arguments):
+    return [column["role"] for column in kith.json("info", *arguments)["columns"]]
+
+
+@pytest.mark.usefixtures("blobs")
+def test_the_choice_is_told_as_flags_that_repeat_it(kith):
+    out, err = kith.run("predict", "train.csv", "test.csv", "--proba")
+    flags = err.split("kith: chose ")[1].split(",")[0].split()
+    assert kith.run("predict", "train.csv", "test.csv", "--proba", *flags)[0] == out
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("metric", "chebyshev"), ("scale", "minmax"), ("weights", "uniform")]
+)
+@pytest.mark.usefixtures("blobs")
+def test_what_is_given_is_not_chosen(kith, key, value):
+    scores = kith.json("eval", "train.csv", f"--{key}", value)
+    assert [model[key] for model in [scores, *scores["by_fold"]]] == [value] * 6
+
+
+def test_scored_rows_take_no_part_in_the_choice(kith):
+    """Were the labels of these rows seen, relevance would find the columns that fit them."""
+    random = np.random.default_rng(0)
+    table = np.c_[random.normal(size=(60, 1000)).round(3), np.arange(60) % 2]
+    noise = kith.write("noise.csv", [*(f"c{i}" for i in range(1000)), "label"], table.tolist())
+    assert kith.json("eval", noise, noise, "--scale", "relevance", "-k", 9)["accuracy"] > 0.8
+    assert kith.json("eval", noise)["accuracy"] < 0.7
+
+
+def test_a_missing_number_takes_the_training_mean(kith):
+    train = kith.write("t.csv", ["a", "b"], [[1, 0], [5, 0], ["NA", 7], [12, 0]])
+    queries = kith.write("q.csv", ["a", "b"], [["", 0], [100, 0], [6, 7]])
+    out, err = kith.run("search", train, queries, "-k", 1)
+    assert out.splitlines()[1:] == ["1,1,2,1", "2,1,4,88", "3,1,3,0"]
+    assert "q.csv: the training mean stands in for 1 missing number, in column 'a'" in err
+
+
+def test_a_missing_coordinate_is_not_made_up(kith):
+    towns = kith.write("t.csv", ["lat", "lon"], [[1, 2], ["", 3], [4, 5]])
+    assert "line 3, column 1 (lat)" in kith.error("search", towns, "--metric", "haversine")
+
+
+def test_far_out_values_are_reported(kith, pets):
+    queries = kith.write("q.csv", ["height", "length"], [[12, 1], [1, -999], [1, 800]])
+    (warning,) = kith.run("predict", pets[0], queries, "-k", 1, "--quiet")[1].splitlines()
+    assert "line 3, column 2 (length): -999 is far outside the training range of 1 to 9" in warning
+    assert "2 such values" in warning
+
+
+def test_far_values_are_judged_by_all_training_rows(kith):
+    train = kith.write("t.csv", ["a"], [[i / 2] for i in range(5000)])
+    assert kith.run("search", train, "-", "--quiet", input=b"a\n2400\n")[1] == ""
+
+
+@pytest.fixture
+def fraud(kith):
+    """One row in twenty is fraud, and even where it is likeliest it is outnumbered."""
+    rows = [[i + 0.5, "fraud" if i >= 320 and i % 4 == 0 else "fine"] for i in range(400)]
+    return kith.write("t.csv", ["amount", "label"], rows)
+
+
+def test_eval_says_when_a_rare_class_is_ignored(kith, fraud):
+    _, err = kith.run("eval", fraud, "-k", 25, "--quiet")
+    assert "no better than the majority baseline" in err
+    assert "never predicts the class 'fraud': --balanced" in err
+
+
+@pytest.mark.parametrize("flags", [(), ("-k", 25)])
+def test_balanced_votes_find_a_rare_class(kith, fraud, flags):
+    scores = kith.json("eval", fraud, "--balanced", *flags)
+    assert scores["balanced"] is True
+    assert scores["balanced_accuracy"] > 0.85
+
+
+def test_a_good_model_gets_no_warning(kith, pets):
+    assert kith.run("eval", pets[0], pets[0], "-k", 1, "--quiet")[1] == ""
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 3])
+def test_tiny_tables_need_no_k(kith, n_rows):
+    train = kith.write("t.csv", ["a", "label"], [[i, "x"] for i in range(n_rows)])
+    assert kith.rows("predict", train, train)[1:] == [["x"]] * n_rows
+
+
+def test_info_describes_a_table_that_cannot_be_learned_from(kith):
+    table = kith.write("t.csv", ["id", "a", "b"], [[7, 1.5, "x\x1b[2J"], [8, "", "y"], [9, 3, "y"]])
+    out, err = kith.run("info", table)
+    assert "cannot tell which column is the label" in err
+    assert [line.split() for line in out.splitlines()[-3:]] == [
+        ["1", "id", "id", "numbers", "0", "7", "to", "9"],
+        ["2", "a", "number", "numbers", "1", "1.5", "to", "3"],
+        ["3", "b", "category", "text", "0", "2,", "such", "as", r"x\x1b[2J"],
+    ]
+    assert roles(kith, table, "--label", "b") == ["id", "number", "label"]

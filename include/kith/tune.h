@@ -58,8 +58,9 @@ typedef struct {
     kith_grid grid;
     kith_ties ties;
     bool balanced; /* votes are weighed as by kith_balance_classes, and classes count alike */
-    /* For each row a number below n_rows, or NULL. Leave-one-out leaves out the row's whole group;
-     * for folds, see kith_split_groups. */
+    /* For each row a number below n_rows, or NULL. Leave-one-out leaves out the row's whole group,
+     * and if any group has over 1,000 rows, other groups too, up to a fifth of all rows. For folds,
+     * see kith_split_groups. */
     const size_t *groups;
     uint64_t seed;
     kith_algorithm algorithm;

@@ -22,14 +22,15 @@ enum {
     HEAT_ROWS = 4096,
     HEAT_QUERIES = 1024,
     /* The first round tells clear losers; the last, where it is cheap, tells close rivals. */
-    FIRST_QUERIES = 2000,
-    LAST_QUERIES = 10000,
+    FIRST_QUERIES = 1000,
+    MIN_LAST_QUERIES = 2000,
+    MAX_LAST_QUERIES = 8000,
     /* More equal rows than this are a common case, not copies. Each one deepens every search. */
     MAX_COPIES = 32,
 };
 
 /* Queries times values that the last round may cost. */
-static const double last_round_work = 1e10;
+static const double last_round_work = 2e9;
 
 /* In standard errors. Chance puts an equal rival this far behind once in 160 rounds. */
 static const double clear_margin = 2.5;
@@ -188,11 +189,11 @@ static kith_status run_race(race *r, kith_panel *panel, bool has_copies, kith_er
     size_t n_rows = rows->n_rows;
     size_t n_values =
         kith_matrix_is_sparse(rows) ? kith_matrix_count_stored(rows) : n_rows * rows->n_columns;
-    double n_affordable = fmin(last_round_work / (double)(n_values + 1), LAST_QUERIES);
-    size_t n_last = kith_min(kith_max((size_t)n_affordable, FIRST_QUERIES), n_rows);
+    double n_affordable = fmin(last_round_work / (double)(n_values + 1), MAX_LAST_QUERIES);
+    size_t n_last = kith_min(kith_max((size_t)n_affordable, MIN_LAST_QUERIES), n_rows);
     bool has_rivals = r->plan.n_recipes > 1;
     bool has_heat = has_rivals && n_values > HEAT_VALUES && n_rows >= 2 * HEAT_ROWS;
-    bool has_first = has_rivals && n_last >= 2 * FIRST_QUERIES;
+    bool has_first = has_rivals && n_last >= 4 * FIRST_QUERIES;
     has_copies &= r->plan.n_weightings > 1;
     size_t n_early = (has_heat ? HEAT_QUERIES : 0U) + (has_first ? FIRST_QUERIES : 0U);
     r->plan.job.n_total = r->plan.n_recipes * (n_early + n_last) + (has_copies ? n_last : 0);

@@ -10,7 +10,11 @@ enum { BATCH_NEIGHBOURS = 1 << 20 };
 
 /* Relevance is fitted without the rows that it scores, a part of the table at a time. More parts
  * leave it more rows to learn from, but each costs an index. */
-enum { N_RELEVANCE_PARTS = 5 };
+enum { N_PARTS = 5 };
+
+/* A group is hidden by searching that much deeper. Past this size it is cheaper to leave its whole
+ * part out of the index. */
+enum { MAX_HIDDEN = 1000 };
 
 typedef struct {
     const kith_examples *fitted_on, *training;
@@ -135,7 +139,7 @@ kith_status kith_trial_held_out(const kith_recipe *recipe, const kith_examples *
 /* Where the part of the queries that starts at `first` ends. Marks its groups. */
 static size_t mark_part(const kith_panel *panel, size_t first, bool *is_marked)
 {
-    size_t room = kith_divide_up(panel->examples->rows.n_rows, N_RELEVANCE_PARTS);
+    size_t room = kith_divide_up(panel->examples->rows.n_rows, N_PARTS);
     size_t end = first;
     for (size_t n_marked = 0; end < panel->queries.examples.rows.n_rows; end++) {
         size_t group = panel->groups[panel->query_rows[end]];
@@ -154,10 +158,13 @@ kith_status kith_trial_leave_out(const kith_recipe *recipe, const kith_panel *pa
 {
     const kith_examples *all = panel->examples, *queries = &panel->queries.examples;
     trial t = {all, all, *queries, panel, panel->query_rows, .tally = tally};
-    if (recipe->scale != KITH_SCALE_RELEVANCE)
+    size_t n_rows = all->rows.n_rows, n_outside_part = n_rows - kith_divide_up(n_rows, N_PARTS);
+    bool holds_parts_out =
+        panel->largest_group > MAX_HIDDEN && kith_plan_largest_k(tally->plan) <= n_outside_part;
+    if (recipe->scale != KITH_SCALE_RELEVANCE && !holds_parts_out)
         return run_trial(recipe, &t, error);
 
-    size_t n_rows = all->rows.n_rows, *others = kith_allocate(n_rows, sizeof *others);
+    size_t *others = kith_allocate(n_rows, sizeof *others);
     bool *is_marked = kith_allocate_zeroed(n_rows, sizeof *is_marked);
     kith_status status = KITH_OK;
     if (!others || !is_marked)
@@ -178,7 +185,9 @@ kith_status kith_trial_leave_out(const kith_recipe *recipe, const kith_panel *pa
         t.query_rows = panel->query_rows + first;
         status = kith_sample_take(all, others, n_others, &sample, error);
         if (!status)
-            status = run_trial(recipe, &t, error);
+            status = holds_parts_out
+                         ? kith_trial_held_out(recipe, &sample.examples, &t.queries, tally, error)
+                         : run_trial(recipe, &t, error);
         kith_sample_free(&sample);
     }
     free(others);

@@ -32,20 +32,30 @@ static void widen(const block *b, size_t row, double *restrict out)
             out[c] = ((const uint8_t *)values)[c];
 }
 
-static void find_byte_ranges(const block *b)
+/* One pass, in narrow integers. The sums are exact, so the means are those of the float form. */
+static void find_byte_centres(const block *b)
 {
-    size_t n = b->rows.n_columns;
+    size_t n = b->rows.n_columns, n_rows = b->rows.n_rows;
     uint8_t low[BLOCK], high[BLOCK] = {0};
+    uint64_t sum[BLOCK] = {0};
     memset(low, UINT8_MAX, sizeof low);
-    for (size_t row = 0; row < b->rows.n_rows; row++) {
-        const uint8_t *x = kith_matrix_row(&b->rows, row);
-        for (size_t c = 0; c < n; c++) {
-            low[c] = x[c] < low[c] ? x[c] : low[c];
-            high[c] = x[c] > high[c] ? x[c] : high[c];
+    for (size_t first = 0; first < n_rows; first += 256) {
+        uint16_t part[BLOCK] = {0};
+        for (size_t row = first; row < kith_min(first + 256, n_rows); row++) {
+            const uint8_t *x = kith_matrix_row(&b->rows, row);
+            for (size_t c = 0; c < n; c++) {
+                low[c] = x[c] < low[c] ? x[c] : low[c];
+                high[c] = x[c] > high[c] ? x[c] : high[c];
+                part[c] = (uint16_t)(part[c] + x[c]);
+            }
         }
+        for (size_t c = 0; c < n; c++)
+            sum[c] += part[c];
     }
-    for (size_t c = 0; c < n; c++)
-        b->summaries[c] = (kith_summary){.low = low[c], .high = high[c]};
+    for (size_t c = 0; c < n; c++) {
+        double above = (double)(sum[c] - n_rows * low[c]) / (double)n_rows;
+        b->summaries[c] = (kith_summary){low[c], high[c], .mean = low[c] + above};
+    }
 }
 
 static void find_float_ranges(const block *b)
@@ -72,13 +82,9 @@ static void find_float_ranges(const block *b)
     }
 }
 
-static void find_centres(const block *b)
+static void find_float_centres(const block *b)
 {
-    if (b->rows.type == KITH_UINT8)
-        find_byte_ranges(b);
-    else
-        find_float_ranges(b);
-
+    find_float_ranges(b);
     size_t n = b->rows.n_columns;
     double x[BLOCK], unit[BLOCK], origin[BLOCK], sum[BLOCK];
     for (size_t c = 0; c < n; c++) {
@@ -169,7 +175,9 @@ static kith_status run_pass(pass p, kith_job *job)
 kith_status kith_summarise_centres(const kith_columns *columns, kith_job *job,
                                    kith_summary *summaries)
 {
-    return run_pass((pass){columns, summaries, find_centres}, job);
+    bool is_bytes = columns->rows->type == KITH_UINT8 && !kith_matrix_is_sparse(columns->rows);
+    return run_pass((pass){columns, summaries, is_bytes ? find_byte_centres : find_float_centres},
+                    job);
 }
 
 kith_status kith_summarise_spreads(const kith_columns *columns, kith_job *job,

@@ -88,7 +88,14 @@ static void copies_and_groups_do_not_pass_for_skill(void **state)
     made_up_free(&table);
 }
 
-static void a_large_table_is_sampled(void **state)
+static bool note_total(void *context, size_t n_done, size_t n_total)
+{
+    assert_true(n_done <= n_total);
+    *(size_t *)context = n_total;
+    return true;
+}
+
+static void a_large_table_is_sampled_after_a_heat(void **state)
 {
     (void)state;
     enum { N_ROWS = 20000, N_COLUMNS = 212 };
@@ -101,9 +108,12 @@ static void a_large_table_is_sampled(void **state)
                  .n_metrics = 1,
                  .scales = (const kith_scale[]){KITH_SCALE_NONE, KITH_SCALE_MINMAX},
                  .n_scales = 2}};
+    size_t n_queries = 0;
+    options.run = (kith_run){.progress = note_total, .progress_context = &n_queries};
     kith_choice choice = choose(examples, options);
+    assert_int_equal(n_queries, 2 * (1024 + choice.n_scored));
     assert_int_equal(choice.best.recipe.scale, KITH_SCALE_MINMAX);
-    assert_in_range(choice.n_scored, 2000, N_ROWS / 4);
+    assert_int_equal(choice.n_scored, 2000);
     made_up_free(&table);
 }
 
@@ -114,7 +124,7 @@ int main(void)
         cmocka_unit_test(given_settings_are_kept),
         cmocka_unit_test(the_smallest_tables_get_a_choice),
         cmocka_unit_test(copies_and_groups_do_not_pass_for_skill),
-        cmocka_unit_test(a_large_table_is_sampled),
+        cmocka_unit_test(a_large_table_is_sampled_after_a_heat),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -170,6 +170,26 @@ static void leaving_out_hides_a_row_or_its_group(void **state)
     made_up_free(&table);
 }
 
+static void large_groups_are_held_out_as_folds_are(void **state)
+{
+    (void)state;
+    made_up table = make_up(2500, 2, 0.3, 4);
+    kith_examples examples = made_up_examples(&table, false);
+    size_t halves[2500];
+    for (size_t row = 0; row < 2500; row++)
+        halves[row] = row % 2;
+    kith_grid grid = {.ks = &(size_t){3}, .n_ks = 1};
+    kith_tuning by_group, by_fold;
+    assert_false(kith_tune(&examples, &(kith_tune_options){grid, .groups = halves}, &by_group, 0));
+    assert_false(kith_tune(&examples, &(kith_tune_options){grid, .folds = halves, .n_folds = 2},
+                           &by_fold, NULL));
+    for (size_t i = 0; i < by_fold.n_candidates; i++)
+        assert_near(by_group.candidates[i].scores.r2, by_fold.candidates[i].scores.r2);
+    kith_tuning_free(&by_group);
+    kith_tuning_free(&by_fold);
+    made_up_free(&table);
+}
+
 static void sparse_rows_score_as_dense_ones(void **state)
 {
     (void)state;
@@ -281,6 +301,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folds_score_as_separate_models_do),
         cmocka_unit_test(leaving_out_hides_a_row_or_its_group),
+        cmocka_unit_test(large_groups_are_held_out_as_folds_are),
         cmocka_unit_test(sparse_rows_score_as_dense_ones),
         cmocka_unit_test(relevance_does_not_see_the_rows_it_scores),
         cmocka_unit_test(threads_and_batches_change_no_bit),

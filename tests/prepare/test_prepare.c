@@ -200,6 +200,7 @@ static void type_form_and_threads_change_nothing(void **state)
                                           &(kith_run){.n_threads = 1 + 2 * i}, &made[i], NULL),
                              KITH_OK);
         assert_memory_equal(made[0].weights, made[1].weights, N_COLUMNS * sizeof(double));
+        assert_memory_equal(made[0].means, made[1].means, N_COLUMNS * sizeof(double));
         for (size_t c = 0; c < N_COLUMNS; c++) {
             assert_near(made[2].weights[c], made[0].weights[c]);
             assert_near(made[2].means[c], made[0].means[c]);

@@ -13,10 +13,14 @@ def test_neighbors_passes_but_for_the_listed_failures(tmp_path):
     run = subprocess.run(
         [sys.executable, "-m", "pytest", *options.split(), "--pyargs", module],
         cwd=tmp_path,
-        env={**os.environ, "PYTHONPATH": str(Path(__file__).parent)},
+        env={
+            **os.environ,
+            "PYTHONPATH": str(Path(__file__).parent),
+            "SKLEARN_RUN_FLOAT32_TESTS": "1",
+        },
         capture_output=True,
         text=True,
     )
     assert run.returncode == 0, run.stdout + run.stderr
-    assert int(re.search(r"(\d+) passed", run.stdout)[1]) > 500
+    assert int(re.search(r"(\d+) passed", run.stdout)[1]) > 900
     assert "xfailed" in run.stdout  # which scikit-learn's own classes would not have

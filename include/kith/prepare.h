@@ -68,15 +68,4 @@ KITH_API void kith_preparation_free(kith_preparation *preparation);
 KITH_API kith_status kith_fill_in(const kith_matrix *rows, const double *means, kith_matrix *filled,
                                   void **memory, kith_error *error);
 
-/* Superseded by kith_prepare. Writes one weight a column, bit-identical on every machine and for
- * any number of threads. Under scaling a constant column weighs 0 and a category 1. Hamming only
- * asks whether values differ, so it is never scaled. Sparse rows are refused.
- *
- * Reads the metric and categories of `space`, which may be NULL. `*scale` is the scaling asked
- * for on entry, and the one applied on return. A column that varies too little to scale fails
- * the call, and is left with an infinite weight. */
-KITH_API kith_status kith_scale_fit(const kith_matrix *rows, const kith_space *space,
-                                    const kith_run *run, kith_scale *scale, double *weights,
-                                    kith_error *error);
-
 #endif

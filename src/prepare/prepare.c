@@ -189,18 +189,3 @@ void kith_preparation_free(kith_preparation *preparation)
     free(preparation->means);
     *preparation = (kith_preparation){.bad_column = preparation->bad_column};
 }
-
-kith_status kith_scale_fit(const kith_matrix *rows, const kith_space *space, const kith_run *run,
-                           kith_scale *scale, double *weights, kith_error *error)
-{
-    kith_preparation made;
-    kith_status status =
-        kith_prepare(&(kith_examples){*rows, .is_category = space->is_category},
-                     &(kith_recipe){space->metric, space->p, *scale}, run, &made, error);
-    for (size_t c = 0; c < rows->n_columns; c++)
-        weights[c] = !status ? made.weights[c] : c == made.bad_column ? INFINITY : 1;
-    if (!status)
-        *scale = made.scale;
-    kith_preparation_free(&made);
-    return status;
-}

@@ -7,8 +7,8 @@
 #include <utf8proc.h>
 
 /* Matched exactly: "Na" is sodium and "Nan" a name. */
-static const char *const missing_spellings[] = {"",    "?",   "NA",   "N/A", "n/a",
-                                                "NaN", "nan", "#N/A", "NULL"};
+static const char *const missing_spellings[] = {"",    "?",    "NA",   "N/A",  "n/a",  "NaN",
+                                                "nan", "#N/A", "NULL", "null", "<NA>", "NaT"};
 
 bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows)
 {
@@ -38,9 +38,11 @@ static const char *read_quoted(kith_scanner *scanner, const char *opening, kith_
 {
     const char *closing = find_closing_quote(opening, scanner->end);
     if (!closing)
-        return "a quote opens here and is never closed: close it or remove it";
+        return "a quote opens here and is never closed: close it or remove it, or use "
+               "--plain-quotes if the file quotes nothing";
     if (!kith_scanner_end_cell(scanner, closing + 1))
-        return "the cell goes on after its closing quote: write a quote inside quotes as \"\"";
+        return "the cell goes on after its closing quote: write a quote inside quotes as \"\", "
+               "or use --plain-quotes if the file quotes nothing";
     for (const char *p = opening + 1; p < closing; p++)
         scanner->n_lines += *p == '\n' || (*p == '\r' && p[1] != '\n');
     *out = (kith_cell){{opening + 1, (size_t)(closing - opening - 1)}, .is_quoted = true};
@@ -96,18 +98,12 @@ size_t kith_whole_rows_bytes(kith_span text, char delimiter, bool has_plain_quot
 
 kith_number kith_cell_interpret(const kith_cell *cell)
 {
-    const char *start = cell->text.start, *end = start + cell->text.n_bytes;
-    while (start < end && *start == ' ')
-        start++;
-    while (end > start && end[-1] == ' ')
-        end--;
+    kith_span text = kith_span_trim(cell->text);
     kith_number number;
-    if (start < end && kith_number_parse(start, &number) == end)
+    if (text.n_bytes > 0 && kith_number_parse(text.start, &number) == text.start + text.n_bytes)
         return number;
-    size_t length = (size_t)(end - start);
     for (size_t i = 0; i < sizeof missing_spellings / sizeof *missing_spellings; i++)
-        if (strlen(missing_spellings[i]) == length &&
-            memcmp(missing_spellings[i], start, length) == 0)
+        if (kith_span_equals(text, kith_span_of(missing_spellings[i])))
             return (kith_number){.style = (uint8_t)(KITH_STYLE_MISSING + i)};
     return (kith_number){.style = KITH_STYLE_WORD};
 }
@@ -128,7 +124,8 @@ const char *kith_cell_check(kith_span text)
         utf8proc_int32_t character = *at;
         n = *at < 0x80 ? 1 : utf8proc_iterate(at, n_left, &character);
         if (n <= 0 || character == 0)
-            return "the text is not UTF-8: save the file as CSV UTF-8, or convert it with iconv";
+            return "the text is not UTF-8: save the file as CSV UTF-8, or name its encoding, as in "
+                   "--encoding windows-1252";
     }
     return NULL;
 }

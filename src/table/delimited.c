@@ -6,8 +6,10 @@
 #include "table/layout.h"
 #include "table/levels.h"
 #include "table/limits.h"
+#include "table/meaning.h"
 #include "table/parser.h"
 #include "table/titles.h"
+#include "table/totals.h"
 #include "table/wording.h"
 
 typedef struct {
@@ -39,23 +41,14 @@ static bool claim_failure(pipeline *self, kith_status status, size_t chunk)
 /* Shows the next whole rows, or nothing at the end. Only call it before any failure. */
 static kith_status peek_rows(pipeline *self, kith_span *rows)
 {
-    const size_t max_bytes = (size_t)KITH_MAX_ROW_MIB << 20;
-    kith_reading *reading = self->reading;
-    const kith_table_info *info = &reading->table->info;
-    for (size_t n_asked = reading->block_bytes;; n_asked = kith_min(2 * n_asked, max_bytes)) {
-        kith_status status = kith_source_peek(reading->source, n_asked, rows, &self->problem);
-        if (status != KITH_OK || rows->n_bytes < n_asked)
-            return status;
-        rows->n_bytes = kith_whole_rows_bytes(*rows, info->delimiter, info->has_plain_quotes);
-        if (rows->n_bytes > 0)
-            return KITH_OK;
-        if (n_asked == max_bytes) {
-            self->has_line = true;
-            return kith_fail(&self->problem, KITH_ERR_DATA,
-                             " starts a row of over %d MiB, the limit: look for an unclosed quote",
-                             KITH_MAX_ROW_MIB);
-        }
-    }
+    kith_status status =
+        kith_text_peek_rows(self->reading, self->reading->table->info.has_plain_quotes, rows,
+                            &self->has_line, &self->problem);
+    if (!self->has_line)
+        return status;
+    return kith_fail(&self->problem, KITH_ERR_DATA,
+                     " starts a row of over %d MiB, the limit: look for an unclosed quote",
+                     KITH_MAX_ROW_MIB);
 }
 
 /* Loads the parser with the next block and adds an empty chunk for it; NULL if there is none. */
@@ -141,13 +134,11 @@ static kith_status place_chunks(pipeline *self, kith_error *error)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it has a header but no rows: if that line is a row, use --header no",
                          table->source);
-    if (table->info.n_rows > KITH_MAX_ROWS)
-        return kith_fail(error, KITH_ERR_DATA, "%s: it has %zu rows, but the limit is %d",
-                         table->source, table->info.n_rows, KITH_MAX_ROWS);
-    return KITH_OK;
+    return table->info.n_rows > KITH_MAX_ROWS ? kith_table_fail_rows(table, error) : KITH_OK;
 }
 
-static void describe_columns(kith_table *table, const kith_parser *parsers, size_t n_parsers)
+static void describe_columns(kith_table *table, const kith_parser *parsers, size_t n_parsers,
+                             kith_meaning *meanings)
 {
     kith_table_info *info = &table->info;
     size_t n_used = 1;
@@ -156,18 +147,20 @@ static void describe_columns(kith_table *table, const kith_parser *parsers, size
         for (size_t i = 0; i < n_parsers; i++)
             kith_tally_merge(&total, &parsers[i].tallies[column]);
         kith_tally_describe(&total, info->n_rows, &table->columns[column]);
+        meanings[column].has_styles = total.has_styles;
         const kith_column *facts = &table->columns[column];
         if (total.n_empty < info->n_rows || (facts->name && *facts->name))
             n_used = column + 1;
     }
     /* Delimiters at the end of every line make no columns. */
+    info->n_empty_columns += info->n_columns - n_used;
     while (info->n_columns > n_used)
         free((void *)table->columns[--info->n_columns].name);
     for (size_t i = 0; i < n_parsers; i++)
         info->n_empty_rows += parsers[i].n_empty_rows;
 }
 
-static kith_status parse_rows(pipeline *self, kith_error *error)
+static kith_status parse_rows(pipeline *self, kith_meaning *meanings, kith_error *error)
 {
     kith_reading *reading = self->reading;
     kith_table *table = reading->table;
@@ -186,7 +179,7 @@ static kith_status parse_rows(pipeline *self, kith_error *error)
                      ? place_chunks(self, error)
                      : kith_table_fail_cancelled(table, error);
     if (status == KITH_OK)
-        describe_columns(table, all.parsers, n_threads);
+        describe_columns(table, all.parsers, n_threads, meanings);
     for (size_t i = 0; i < n_threads; i++)
         kith_parser_release(&all.parsers[i]);
     free(all.parsers);
@@ -198,9 +191,17 @@ kith_status kith_delimited_read(kith_reading *reading, kith_error *error)
     pipeline self = {.reading = reading, .column = KITH_WHOLE, .mutex = PTHREAD_MUTEX_INITIALIZER};
     kith_status status = kith_layout_read(reading->table, reading->source, &reading->options,
                                           &self.first_line, error);
-    if (status == KITH_OK)
-        status = parse_rows(&self, error);
+    if (status != KITH_OK)
+        return status;
+    kith_meaning *meanings = calloc(reading->table->info.n_columns, sizeof *meanings);
+    status = meanings ? parse_rows(&self, meanings, error)
+                      : kith_table_fail_memory(reading->table, error);
     pthread_mutex_destroy(&self.mutex);
+    if (status == KITH_OK)
+        status = kith_meanings_settle(reading, meanings, error);
+    free(meanings);
+    if (status == KITH_OK)
+        status = kith_totals_remove(reading->table, error);
     if (status == KITH_OK)
         status = kith_levels_find(reading->table, &reading->job, error);
     if (status == KITH_OK)

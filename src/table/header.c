@@ -2,7 +2,9 @@
  * row unseen, so a first row that is partly like one is left to the user. */
 #include "table/header.h"
 
+#include "table/date.h"
 #include "table/delimiter.h"
+#include "table/notation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +14,7 @@ enum { MIN_COUNTING_NAMES = 4, MIN_SERIES_NAMES = 3, MIN_SERIES_ROWS = 10, MIN_F
 
 /* What a column holds below its top cell. */
 typedef struct {
-    unsigned n_numbers, n_fractions, n_years, n_words;
+    unsigned n_numbers, n_fractions, n_years, n_dates, n_words; /* dates are numbers too */
     bool repeats_top;
 } column_sample;
 
@@ -32,8 +34,21 @@ static bool is_year(kith_number number)
     return number.style == 0 && number.value >= 1900 && number.value <= 2100;
 }
 
-static void sample_columns(const kith_cell *top, size_t n_columns, kith_scanner scanner,
-                           column_sample *samples)
+/* What a cell will probably turn out to be, once the whole file is in. */
+static kith_number guess(const kith_table *table, const kith_cell *cell)
+{
+    kith_number number = kith_cell_interpret(cell);
+    if (number.style != KITH_STYLE_WORD)
+        return number;
+    if (kith_table_is_missing_text(table, kith_span_trim(cell->text)))
+        return (kith_number){.style = KITH_STYLE_GAP};
+    kith_notation written = kith_notation_parse(cell->text, ',');
+    written = written.is_number ? written : kith_notation_parse(cell->text, '.');
+    return written.is_number ? (kith_number){written.value, KITH_STYLE_VERBATIM} : number;
+}
+
+static void sample_columns(const kith_table *table, const kith_cell *top, size_t n_columns,
+                           kith_scanner scanner, column_sample *samples)
 {
     size_t n_empty_rows = 0;
     for (size_t row = 1; row < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner, &n_empty_rows);
@@ -45,29 +60,35 @@ static void sample_columns(const kith_cell *top, size_t n_columns, kith_scanner 
                 return;
             if (column >= n_columns)
                 continue;
-            kith_number number = kith_cell_interpret(&cell);
+            kith_number number = guess(table, &cell);
             column_sample *sample = &samples[column];
             if (number.style < KITH_STYLE_WORD) {
                 sample->n_numbers++;
                 sample->n_years += is_year(number);
                 sample->n_fractions += number.value != floor(number.value);
+            } else if (number.style == KITH_STYLE_WORD && kith_is_date(cell.text)) {
+                sample->n_numbers++;
+                sample->n_dates++;
             } else if (number.style == KITH_STYLE_WORD) {
-                kith_span name = top[column].text;
                 sample->n_words++;
-                sample->repeats_top |= cell.text.n_bytes == name.n_bytes &&
-                                       memcmp(cell.text.start, name.start, name.n_bytes) == 0;
+                sample->repeats_top |= kith_span_equals(cell.text, top[column].text);
             }
         }
     }
 }
 
-static signs gather_signs(const kith_cell *top, size_t n_columns, const column_sample *samples)
+static signs gather_signs(const kith_table *table, const kith_cell *top, size_t n_columns,
+                          const column_sample *samples)
 {
     signs seen = {.is_counting = true, .is_like_scale = true, .is_series = true, .is_years = true};
     double previous = -1;
     for (size_t column = 0; column < n_columns; column++) {
         const column_sample *sample = &samples[column];
-        kith_number number = kith_cell_interpret(&top[column]);
+        kith_number number = guess(table, &top[column]);
+        /* Above other numbers, a date is a name. */
+        bool is_lone = sample->n_numbers + sample->n_words == 0;
+        if ((sample->n_dates > 0 || is_lone) && kith_is_date(top[column].text))
+            number.style = KITH_STYLE_VERBATIM;
         bool is_above_numbers = sample->n_numbers > sample->n_words;
         if (number.style == KITH_STYLE_WORD) {
             seen.has_repeat |= sample->repeats_top;
@@ -106,14 +127,14 @@ static kith_header weigh(const signs *seen, bool starts_empty)
     return has_number_names || seen->n_sure_names > 0 ? KITH_HEADER_AUTO : KITH_HEADER_NO;
 }
 
-bool kith_header_detect(const kith_cell *top, size_t n_columns, kith_scanner below,
-                        kith_header *out, size_t *odd_column)
+bool kith_header_detect(const kith_table *table, const kith_cell *top, size_t n_columns,
+                        kith_scanner below, kith_header *out, size_t *odd_column)
 {
     column_sample *samples = calloc(n_columns, sizeof *samples);
     if (!samples)
         return false;
-    sample_columns(top, n_columns, below, samples);
-    signs seen = gather_signs(top, n_columns, samples);
+    sample_columns(table, top, n_columns, below, samples);
+    signs seen = gather_signs(table, top, n_columns, samples);
     free(samples);
     *out = weigh(&seen, top[0].text.n_bytes == 0);
     *odd_column = seen.n_sure_names > 0 ? seen.last_sure_name : seen.first_number;

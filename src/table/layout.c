@@ -4,12 +4,16 @@
 #include "table/delimiter.h"
 #include "table/header.h"
 #include "table/limits.h"
+#include "table/titles.h"
 #include "table/wording.h"
 
 #include <strings.h>
 
 /* The sample grows from this size until it has this many lines. */
 enum { MIN_SAMPLE_BYTES = 64 << 10, MIN_SAMPLE_LINES = 16 };
+
+/* Stray quotes are rare, so it takes more to find one. */
+enum { QUOTE_SAMPLE_BYTES = 1 << 20 };
 
 static const size_t max_row_bytes = (size_t)KITH_MAX_ROW_MIB << 20;
 
@@ -26,15 +30,6 @@ typedef struct {
     kith_cell *top; /* the first row */
     size_t n_columns, top_capacity;
 } layout;
-
-static kith_status skip_byte_order_mark(layout *self, kith_error *error)
-{
-    kith_span text;
-    kith_status status = kith_source_peek(self->source, 3, &text, error);
-    if (status == KITH_OK && text.n_bytes == 3 && memcmp(text.start, "\xef\xbb\xbf", 3) == 0)
-        kith_source_skip(self->source, 3);
-    return status;
-}
 
 static bool can_delimit(char c)
 {
@@ -88,17 +83,17 @@ static size_t measure_lines(kith_span text, size_t *n_lines)
     return n_bytes;
 }
 
-static kith_status take_sample(layout *self, kith_error *error)
+static kith_status take_sample(layout *self, size_t min_bytes, kith_error *error)
 {
     kith_span text;
-    for (size_t n_asked = MIN_SAMPLE_BYTES;; n_asked *= 4) {
+    for (size_t n_asked = min_bytes;; n_asked *= 4) {
         kith_status status = kith_source_peek(self->source, n_asked, &text, error);
         if (status != KITH_OK)
             return status;
         if (memchr(text.start, '\0', kith_min(text.n_bytes, MIN_SAMPLE_BYTES)))
             return kith_fail(error, KITH_ERR_DATA,
                              "%s: it has NUL bytes, so is not UTF-8 text, nor is it IDX or NPY: "
-                             "save it as CSV UTF-8",
+                             "save it as CSV UTF-8, or give its --encoding",
                              self->table->source);
         size_t n_lines, n_bytes = measure_lines(text, &n_lines);
         self->is_whole_file = text.n_bytes < n_asked;
@@ -111,36 +106,13 @@ static kith_status take_sample(layout *self, kith_error *error)
                          kith_place_on_line(self->table, self->line, KITH_WHOLE).text,
                          KITH_MAX_ROW_MIB);
     self->n_sample_bytes = self->n_file_bytes + 1;
+    free(self->sample);
     self->sample = malloc(self->n_sample_bytes + 1);
     if (!self->sample)
         return kith_table_fail_memory(self->table, error);
     memcpy(self->sample, text.start, self->n_file_bytes);
     memcpy(self->sample + self->n_file_bytes, "\n", sizeof "\n");
     return KITH_OK;
-}
-
-static bool is_arff(const char *text)
-{
-    while (*text == '%') {
-        text += strcspn(text, "\r\n");
-        text += strspn(text, " \t\r\n");
-    }
-    return strncasecmp(text, "@relation", strlen("@relation")) == 0;
-}
-
-/* Its first line is a label, and then pairs like 3:0.5. */
-static bool is_libsvm(const char *text)
-{
-    kith_number number;
-    size_t n_pairs = 0;
-    for (text = kith_number_parse(text, &number); text; n_pairs++) {
-        text = kith_skip_padding(text, ' ');
-        if (kith_is_line_end(*text))
-            return n_pairs > 1;
-        text += strspn(text, "0123456789");
-        text = *text == ':' ? kith_number_parse(text + 1, &number) : NULL;
-    }
-    return false;
 }
 
 static kith_status read_top(layout *self, kith_scanner *scanner, kith_error *error)
@@ -165,11 +137,50 @@ static kith_status read_top(layout *self, kith_scanner *scanner, kith_error *err
     return KITH_OK;
 }
 
+static kith_span sample_of(const layout *self)
+{
+    return (kith_span){self->sample, self->n_sample_bytes};
+}
+
+static kith_scanner scan_sample(const layout *self)
+{
+    const kith_table_info *info = &self->table->info;
+    return kith_scan(sample_of(self), info->delimiter, info->has_plain_quotes);
+}
+
+/* Whether nothing stands beyond the first `n_columns` of any row. */
+static bool is_blank_beyond(kith_scanner scanner, size_t n_columns)
+{
+    kith_cell cell;
+    for (size_t column = 0; scanner.at < scanner.end && !kith_scanner_read_cell(&scanner, &cell);
+         column = scanner.is_row_ended ? 0 : column + 1)
+        if (column >= n_columns && cell.text.n_bytes > 0)
+            return false;
+    return true;
+}
+
+/* Delimiters may end the header alone, or every line but the header. */
+static bool fit_header(layout *self, const kith_scanner *below)
+{
+    size_t width = kith_shape_measure(*below).usual_width, n_names = self->n_columns;
+    while (n_names > 0 && self->top[n_names - 1].text.n_bytes == 0)
+        n_names--;
+    if (width == self->n_columns || width < n_names || width == 0 || width > KITH_MAX_COLUMNS ||
+        (width > self->n_columns && !is_blank_beyond(*below, self->n_columns)))
+        return true;
+    if (!kith_reserve(&self->top, &self->top_capacity, width, sizeof *self->top))
+        return false;
+    for (size_t column = self->n_columns; column < width; column++)
+        self->top[column] = (kith_cell){.text = {"", 0}};
+    self->table->info.n_empty_columns = self->n_columns - kith_min(width, self->n_columns);
+    self->n_columns = width;
+    return true;
+}
+
 /* A first row unlike most others is probably a title, and the blame should not fall on them. */
 static kith_status check_top_width(const layout *self, size_t line, kith_error *error)
 {
-    kith_span sample = {self->sample, self->n_sample_bytes};
-    kith_shape shape = kith_shape_measure(sample, self->table->info.delimiter);
+    kith_shape shape = kith_shape_measure(scan_sample(self));
     if (shape.usual_width == self->n_columns || 2 * shape.n_usual <= shape.n_rows)
         return KITH_OK;
     return kith_fail(error, KITH_ERR_DATA,
@@ -184,7 +195,7 @@ static kith_status settle_header(layout *self, kith_header header, const kith_sc
 {
     size_t column = 0;
     if (header == KITH_HEADER_AUTO &&
-        !kith_header_detect(self->top, self->n_columns, *below, &header, &column))
+        !kith_header_detect(self->table, self->top, self->n_columns, *below, &header, &column))
         return kith_table_fail_memory(self->table, error);
     kith_span odd = self->top[column].text;
     if (header == KITH_HEADER_AUTO)
@@ -213,21 +224,40 @@ static kith_status take_names(layout *self, const kith_scanner *below, kith_erro
     return KITH_OK;
 }
 
+static kith_status settle_grammar(layout *self, const kith_table_options *options,
+                                  kith_error *error)
+{
+    kith_table_info *info = &self->table->info;
+    info->has_plain_quotes = options->has_plain_quotes;
+    info->delimiter = options->delimiter;
+    if (!info->delimiter)
+        info->delimiter =
+            kith_delimiter_detect(kith_titles_skip_comments(sample_of(self)), options);
+    if (info->delimiter != '\t' || info->has_plain_quotes)
+        return KITH_OK;
+    kith_status status = take_sample(self, QUOTE_SAMPLE_BYTES, error);
+    info->has_plain_quotes = status == KITH_OK && kith_quotes_are_plain(sample_of(self));
+    return status;
+}
+
+static kith_status skip_titles(layout *self, kith_header header, kith_error *error)
+{
+    kith_scanner scanner = scan_sample(self);
+    if (!kith_titles_skip(self->table, header, &scanner))
+        return kith_table_fail_memory(self->table, error);
+    if (scanner.n_lines == 0)
+        return KITH_OK;
+    kith_source_skip(self->source, (size_t)(scanner.at - self->sample));
+    self->line += scanner.n_lines;
+    self->table->info.n_title_lines = self->line - 1;
+    return take_sample(self, MIN_SAMPLE_BYTES, error);
+}
+
 static kith_status interpret_sample(layout *self, const kith_table_options *options,
                                     kith_error *error)
 {
     kith_table *table = self->table;
-    if (!options->delimiter && (is_arff(self->sample) || is_libsvm(self->sample)))
-        return kith_fail(error, KITH_ERR_DATA, "%s: Kith does not read %s: convert it to CSV",
-                         table->source, is_arff(self->sample) ? "ARFF" : "LIBSVM");
-    table->info.delimiter = options->delimiter;
-    if (!options->delimiter)
-        table->info.delimiter =
-            kith_delimiter_detect((kith_span){self->sample, self->n_sample_bytes});
-
-    kith_scanner scanner = {.at = self->sample,
-                            .end = self->sample + self->n_sample_bytes,
-                            .delimiter = table->info.delimiter};
+    kith_scanner scanner = scan_sample(self);
     size_t n_empty_rows = 0;
     if (!kith_scanner_find_row(&scanner, &n_empty_rows))
         return kith_fail(error, KITH_ERR_DATA, "%s: it %s%s", table->source,
@@ -235,10 +265,15 @@ static kith_status interpret_sample(layout *self, const kith_table_options *opti
                          options->n_skipped_lines ? " after the lines that --skip leaves out" : "");
     size_t line = self->line + scanner.n_lines;
     kith_status status = read_top(self, &scanner, error);
+    kith_status header_status =
+        status == KITH_OK ? settle_header(self, options->header, &scanner, line, error) : status;
+    if (table->info.has_header && !fit_header(self, &scanner))
+        status = kith_table_fail_memory(table, error);
+    /* A wrong width is the better explanation, so it comes last and has the last word. */
     if (status == KITH_OK)
         status = check_top_width(self, line, error);
     if (status == KITH_OK)
-        status = settle_header(self, options->header, &scanner, line, error);
+        status = header_status;
     if (status == KITH_OK)
         status = kith_table_add_columns(table, self->n_columns, error);
     if (status == KITH_OK && table->info.has_header)
@@ -254,13 +289,15 @@ kith_status kith_layout_read(kith_table *table, kith_source *source,
                          "the delimiter must be ASCII, and no quote, line end or part of a number");
     layout self = {.table = table, .source = source, .line = 1};
     kith_table_options options = *given;
-    kith_status status = skip_byte_order_mark(&self, error);
-    if (status == KITH_OK)
-        status = obey_sep_line(&self, &options, error);
+    kith_status status = obey_sep_line(&self, &options, error);
     if (status == KITH_OK)
         status = skip_lines(&self, options.n_skipped_lines, error);
     if (status == KITH_OK)
-        status = take_sample(&self, error);
+        status = take_sample(&self, MIN_SAMPLE_BYTES, error);
+    if (status == KITH_OK)
+        status = settle_grammar(&self, &options, error);
+    if (status == KITH_OK && given->n_skipped_lines == 0)
+        status = skip_titles(&self, options.header, error);
     if (status == KITH_OK)
         status = interpret_sample(&self, &options, error);
     *first_line = self.line;

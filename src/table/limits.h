@@ -4,8 +4,9 @@
 
 enum {
     KITH_MAX_COLUMNS = 1 << 22,
-    KITH_MAX_ROWS = 0x7fffffff, /* so that a level's code fits int32_t */
-    KITH_MAX_MISSING = 256,     /* spellings that the user adds */
+    KITH_MAX_ROWS = 0x7fffffff,       /* so that a level's code fits int32_t */
+    KITH_MAX_MISSING = 256,           /* spellings that the user adds */
+    KITH_MAX_OMITTED_CELLS = 1 << 30, /* by the sparse rows of ARFF, which are filled in */
     KITH_MAX_AXES = 32,
     KITH_MAX_CELL_MIB = 1,
     KITH_MAX_ROW_MIB = 64,

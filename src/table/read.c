@@ -7,6 +7,16 @@ enum { BLOCK_BYTES = 256 << 10, MAX_SIGNATURE_BYTES = 16 };
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 
+static kith_status read_wide_text(kith_reading *reading, kith_error *error)
+{
+    if (reading->options.encoding)
+        return kith_text_read(reading, error);
+    return kith_fail(
+        error, KITH_ERR_DATA,
+        "%s: it is UTF-16 text, or UTF-32: save it as CSV UTF-8, or use --encoding utf-16",
+        reading->table->source);
+}
+
 /* The first match counts. A format has a reader, or else advice on what to do with it. */
 static const struct {
     const char *signature;
@@ -27,10 +37,11 @@ static const struct {
     {SIGNATURE("BZh91AY"), NULL, "compressed with bzip2: decompress it first"},
     {SIGNATURE("\3757zXZ"), NULL, "compressed with xz: decompress it first"},
     {SIGNATURE("\x28\xb5\x2f\xfd"), NULL, "compressed with zstd: decompress it first"},
-    {SIGNATURE("\xff\xfe"), NULL, "UTF-16 text: save it as CSV UTF-8, or convert it with iconv"},
-    {SIGNATURE("\xfe\xff"), NULL, "UTF-16 text: save it as CSV UTF-8, or convert it with iconv"},
+    {SIGNATURE("\xff\xfe"), read_wide_text, NULL},
+    {SIGNATURE("\xfe\xff"), read_wide_text, NULL},
+    {SIGNATURE("\0\0\xfe\xff"), read_wide_text, NULL},
     {SIGNATURE("\0\0"), kith_idx_read, NULL},
-    {SIGNATURE(""), kith_delimited_read, NULL},
+    {SIGNATURE(""), kith_text_read, NULL},
 };
 
 static kith_status read_by_format(kith_reading *reading, kith_error *error)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "table/decoder.h"
 #include "table/limits.h"
 
 #include <errno.h>
@@ -29,6 +30,9 @@ struct kith_source {
     bool is_gzipped, is_inside_member;
     z_stream stream; /* in a plain file too, its input is what remains of `stored` */
     unsigned char stored[STORED_BYTES];
+
+    bool is_decoded;
+    kith_decoder decoder;
 
     char *ahead; /* peeked at, from `start` to `end` */
     size_t start, end, capacity;
@@ -134,6 +138,28 @@ static kith_status produce(kith_source *self, size_t n_bytes, char *out, size_t 
     return KITH_OK;
 }
 
+/* Gives at least `n_bytes`, unless the text ends, and up to KITH_DECODER_MIN_ROOM more. */
+static kith_status produce_decoded(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
+                                   kith_error *error)
+{
+    kith_decoder *decoder = &self->decoder;
+    for (*n_read = 0; *n_read < n_bytes;) {
+        size_t n_asked = decoder->capacity - decoder->n_bytes, n;
+        kith_status status = produce(self, n_asked, decoder->bytes + decoder->n_bytes, &n, error);
+        decoder->n_bytes += n;
+        bool is_done = decoder->n_bytes == 0;
+        if (status == KITH_OK)
+            status = kith_decoder_run(decoder, n_bytes - *n_read + KITH_DECODER_MIN_ROOM,
+                                      out + *n_read, &n, n < n_asked, error);
+        if (status != KITH_OK)
+            return status;
+        *n_read += n;
+        if (is_done)
+            break;
+    }
+    return KITH_OK;
+}
+
 static kith_status start(kith_source *self, kith_error *error)
 {
     struct stat facts;
@@ -177,22 +203,33 @@ void kith_source_close(kith_source *source)
         return;
     if (source->is_gzipped)
         inflateEnd(&source->stream);
+    if (source->is_decoded)
+        kith_decoder_close(&source->decoder);
     if (source->descriptor >= 0)
         close(source->descriptor);
     free(source->ahead);
     free(source);
 }
 
+kith_status kith_source_decode(kith_source *source, const char *encoding, kith_error *error)
+{
+    kith_span held = {source->ahead + source->start, source->end - source->start};
+    source->start = source->end;
+    kith_status status = kith_decoder_open(&source->decoder, source->name, encoding, held, error);
+    source->is_decoded = status == KITH_OK;
+    return status;
+}
+
 kith_status kith_source_peek(kith_source *source, size_t n_bytes, kith_span *out, kith_error *error)
 {
     size_t n_held = source->end - source->start;
     if (n_held < n_bytes) {
-        if (!kith_reserve(&source->ahead, &source->capacity, n_bytes, 1))
+        if (!kith_reserve(&source->ahead, &source->capacity, n_bytes + KITH_DECODER_MIN_ROOM, 1))
             return fail_memory(source->name, error);
         memmove(source->ahead, source->ahead + source->start, n_held);
         size_t n_read;
-        kith_status status =
-            produce(source, n_bytes - n_held, source->ahead + n_held, &n_read, error);
+        kith_status status = (source->is_decoded ? produce_decoded : produce)(
+            source, n_bytes - n_held, source->ahead + n_held, &n_read, error);
         source->start = 0;
         source->end = n_held += n_read;
         if (status != KITH_OK)

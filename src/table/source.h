@@ -18,6 +18,16 @@ static inline kith_span kith_span_of(const char *text)
     return (kith_span){text, strlen(text)};
 }
 
+static inline kith_span kith_span_trim(kith_span text)
+{
+    const char *start = text.start, *end = start + text.n_bytes;
+    while (start < end && *start == ' ')
+        start++;
+    while (end > start && end[-1] == ' ')
+        end--;
+    return (kith_span){start, (size_t)(end - start)};
+}
+
 static inline bool kith_span_equals(kith_span a, kith_span b)
 {
     return a.n_bytes == b.n_bytes && memcmp(a.start, b.start, a.n_bytes) == 0;
@@ -27,6 +37,9 @@ static inline bool kith_span_equals(kith_span a, kith_span b)
 kith_status kith_source_open(const char *path, const char *name, kith_source **out,
                              kith_error *error);
 void kith_source_close(kith_source *source);
+
+/* From here on, peeks give the text in UTF-8. `encoding` must outlive the source. */
+kith_status kith_source_decode(kith_source *source, const char *encoding, kith_error *error);
 
 /* Shows the next `n_bytes` without consuming them; fewer only at the end of the file. They stay
  * valid until the next peek or read. */

@@ -161,10 +161,12 @@ const char *kith_table_text(const kith_table *table, size_t row, size_t column,
 
 static const char *advise_on_word(const kith_column *column, const char *word)
 {
+    if (column->date_format)
+        return "it is no date like the others, so correct it, or name it in --missing";
     if (strchr(word, ',') && word[strspn(word, "0123456789+-.,")] == '\0')
-        return "write numbers with a decimal point and no thousands separator";
+        return "write all numbers with one decimal mark, which --decimal can name";
     if (column->is_mixed)
-        return "correct the cell, remove the row, or leave the column out with --drop";
+        return "correct the cell, name it in --missing, or leave the column out with --drop";
     return "the column is text, so make it the --label or the --id, or leave it out with --drop";
 }
 

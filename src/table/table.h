@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "table/chunk.h"
+#include "table/limits.h"
 #include "table/source.h"
 
 struct kith_table {
@@ -45,6 +46,12 @@ bool kith_table_is_wide(const kith_table *table, size_t column);
 /* Says why a cell, which is missing or a word, cannot serve as a number. */
 kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t column,
                                  kith_error *error);
+
+static inline kith_status kith_table_fail_rows(const kith_table *table, kith_error *error)
+{
+    return kith_fail(error, KITH_ERR_DATA, "%s: it has over %d rows, the limit: split it",
+                     table->source, KITH_MAX_ROWS);
+}
 
 static inline kith_status kith_table_fail_memory(const kith_table *table, kith_error *error)
 {

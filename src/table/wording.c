@@ -45,6 +45,12 @@ kith_phrase kith_quote(const char *text)
     return kith_quote_bytes(text, strlen(text));
 }
 
+kith_phrase kith_quote_cell(const kith_table *table, size_t row, size_t column)
+{
+    char buffer[KITH_CELL_BYTES];
+    return kith_quote(kith_table_text(table, row, column, buffer));
+}
+
 /* NULL also while the first line is being read, before the table has columns. */
 static const char *name_of(const kith_table_info *info, size_t column)
 {

@@ -12,6 +12,7 @@ typedef struct {
 /* In quotes, cut short if it is long, and with ? for each control character. */
 kith_phrase kith_quote_bytes(const char *text, size_t n_bytes);
 kith_phrase kith_quote(const char *text);
+kith_phrase kith_quote_cell(const kith_table *table, size_t row, size_t column);
 
 /* The quoted name, or the number from 1 if it has none: what --label would take. */
 kith_phrase kith_column_phrase(const kith_table *table, size_t column);

@@ -150,10 +150,10 @@ def test_each_file_can_skip_its_own_lines(kith, tmp_path):
 
 @pytest.mark.parametrize("flags", [(), ("--header", "yes")])
 @pytest.mark.parametrize("title", ["Pets,,\n", "Pets,,\nYear,2024,\n,,\n", "Size,Kind,\n"])
-def test_a_title_is_answered_with_the_skip_that_passes_it(kith, title, flags):
+def test_a_title_is_passed_over(kith, title, flags):
     text = f"{title}a,fur,label\n1,long,cat\n2,long,cat\n7,short,dog\n".encode()
     n_lines = title.count("\n")
-    assert f"use --skip {n_lines};" in kith.error("search", "-", *flags, input=text)
+    assert len(kith.json("search", "-", "-k", 1, *flags, input=text)) == 3
     assert len(kith.json("search", "-", "-k", 1, "--skip", n_lines, *flags, input=text)) == 3
 
 
@@ -168,7 +168,6 @@ def test_a_sep_line_gives_the_delimiter(kith):
     [
         (["1.5", "2.5", "x", "1.5"], "line 4, column 2 (label): 'x'"),
         (["1.5", "2.5", "1e999", "1.5"], "line 4, column 2 (label): '1e999'"),
-        (["1,5", "2,5", "1,5", "3"], "decimal commas"),
     ],
 )
 def test_amounts_do_not_become_classes_unasked(kith, labels, cause):

@@ -1,4 +1,4 @@
-foreach(part arrays blocks delimited matrix sources store)
+foreach(part arff arrays blocks delimited libsvm matrix meanings public sources store)
     kith_add_test(test_table_${part} test_${part}.c files.c)
 endforeach()
 

@@ -1,6 +1,6 @@
 #include "files.h"
 
-#include <string.h>
+#include "table/store.h"
 
 kith_table *try_read(kith_span bytes, const kith_table_options *options, size_t block_bytes,
                      kith_error *error)
@@ -74,8 +74,11 @@ void assert_alike(const kith_table *a, const kith_table *b)
     for (size_t column = 0; column < a->info.n_columns; column++) {
         const kith_column *x = &a->columns[column], *y = &b->columns[column];
         assert_true(x->is_text == y->is_text && x->n_levels == y->n_levels);
+        assert_int_equal(x->n_missing, y->n_missing);
+        if (x->is_text)
+            continue; /* once stored, it is all words */
         assert_true(x->type == y->type && x->is_rounded == y->is_rounded);
-        assert_true(x->n_missing == y->n_missing && x->has_thousands == y->has_thousands);
+        assert_true(x->has_thousands == y->has_thousands);
         assert_string_equal(x->date_format ? x->date_format : "",
                             y->date_format ? y->date_format : "");
         for (size_t row = 0; row < a->info.n_rows; row++) {
@@ -83,6 +86,31 @@ void assert_alike(const kith_table *a, const kith_table *b)
             assert_true(u == v || (isnan(u) && isnan(v)));
         }
     }
+}
+
+void assert_numbers(const char *file, const kith_table_options *options, const char *expected)
+{
+    kith_table *table = read_table(kith_span_of(file), options), *copy;
+    char *text;
+    size_t length, last = table->info.n_columns - 1;
+    FILE *out = open_memstream(&text, &length);
+    for (size_t row = 0; row < table->info.n_rows; row++)
+        for (size_t column = 0; column <= last; column++)
+            fprintf(out, "%.15g%c", kith_table_number(table, row, column),
+                    column < last ? '|' : '/');
+    fclose(out);
+    assert_string_equal(text, expected);
+    free(text);
+
+    copy = try_read(kith_span_of(file), options, 1, NULL);
+    assert_non_null(copy);
+    assert_alike(table, copy);
+    kith_table_free(copy);
+    assert_int_equal(kith_table_join(&(kith_table_part){.table = table}, 1, "", &copy, NULL),
+                     KITH_OK);
+    assert_alike(table, copy);
+    kith_table_free(copy);
+    kith_table_free(table);
 }
 
 void assert_reads_as(kith_span bytes, const kith_table_options *options, const char *expected)

@@ -33,6 +33,9 @@ void assert_spelled(const kith_table *table, const char *expected);
 /* In their cells, numbers and columns. */
 void assert_alike(const kith_table *a, const kith_table *b);
 
+/* The numbers, as "1.5|nan/3|4/", whatever the size of the blocks and after being stored. */
+void assert_numbers(const char *file, const kith_table_options *options, const char *expected);
+
 void assert_reads_as(kith_span bytes, const kith_table_options *options, const char *expected);
 
 #endif

@@ -16,6 +16,8 @@ static void every_spelling_of_a_table_reads_alike(void **state)
         "x, y, kind\n 1.5,  2 , \"a\" \n300 ,4,\tb \n",
         "\n \nx,y,kind\n\n1.5,2,a\n,,\n  \n300,4,b\n\n\n",
         "x,y,kind,,\n1.5,2,a,,\n300,4,b,,\n",
+        "x,y,kind,,\n1.5,2,a\n300,4,b\n",
+        "x,y,kind\n1.5,2,a,\n300,4,b,\n",
     };
     for (size_t i = 0; i < COUNT(files); i++)
         assert_reads_as(kith_span_of(files[i]), NULL, "x|y|kind=1.5|2|a/300|4|b/");
@@ -43,6 +45,89 @@ static void layouts_are_detected(void **state)
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_reads_as(kith_span_of(cases[i][0]), NULL, cases[i][1]);
+}
+
+static void titles_are_passed_over_and_counted(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *file, *table;
+        size_t n_lines;
+    } cases[] = {
+        {"Report\na,b\n1,2\n", "a|b=1|2/", 1},
+        {"\nReport,\n,\na,b\n1,2\n3,4\n", "a|b=1|2/3|4/", 3},
+        {"Pets;;\r\nYear;2024;\r\n;;\r\na;b;c\r\n1;2;3\r\n", "a|b|c=1|2|3/", 3},
+        {"# Exported: today, at 9\n# By: me\n#\na;b\n1;2\n", "a|b=1|2/", 3},
+        {"\"Iris\" data\na,b\n1,2\n", "a|b=1|2/", 1},
+        {"Sizes of some pets\n a b\n 1 2\n 3 4\n", "a|b=1|2/3|4/", 1},
+        {"|1x3 Cross validator\n25, a\n38, b\n", "25|a/38|b/", 1},
+        {"Report,,\n,,\n1,2,3\n4,5,6\n", "1|2|3/4|5|6/", 2},
+        {"Report,,\nname,fur,kind\nRex,long,dog\n", "name|fur|kind=Rex|long|dog/", 1},
+        {"# By: me\n# x,y\n1,2\n3,4\n", "# x|y=1|2/3|4/", 1},
+        /* These only look like titles. */
+        {"7,,\n1,2,3\n4,5,6\n", "7||/1|2|3/4|5|6/", 0},
+        {",x\nRex,dog\nTom,cat\n", "|x=Rex|dog/Tom|cat/", 0},
+        {"#,x\n1,2\n", "#|x=1|2/", 0},
+        {"#f00,1\n#0f0,2\n", "#f00|1/#0f0|2/", 0},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        kith_table *table = read_table(kith_span_of(cases[i].file), NULL);
+        assert_spelled(table, cases[i].table);
+        assert_int_equal(table->info.n_title_lines, cases[i].n_lines);
+        assert_int_equal(kith_table_line(table, 0), cases[i].n_lines + 1 + table->info.has_header);
+        kith_table_free(table);
+    }
+}
+
+static void totals_and_empty_columns_are_counted(void **state)
+{
+    (void)state;
+    kith_table *table =
+        read_table(BYTES("day;x;;\n2020-01-01;1,5;;\n2020-01-02;2;;\nTotal;3,5;;\n"), NULL);
+    assert_spelled(table, "day|x=2020-01-01|1,5/2020-01-02|2/");
+    assert_int_equal(table->info.total_line, 4);
+    assert_int_equal(table->info.n_empty_columns, 2);
+    assert_false(table->columns[0].is_text);
+    kith_table_free(table);
+    assert_reads_as(BYTES("firm,x\nBP,1\nEni,2\nTotal,4\n"), NULL, "firm|x=BP|1/Eni|2/Total|4/");
+}
+
+static void tabs_may_come_without_quoting(void **state)
+{
+    (void)state;
+    kith_table *table = read_table(BYTES("a\t\"Hi\" he said\na\t\"open\nb\tshut\"\nb\tok\n"), NULL);
+    assert_spelled(table, "a|\"Hi\" he said/a|\"open/b|shut\"/b|ok/");
+    assert_true(table->info.has_plain_quotes);
+    kith_table_free(table);
+    assert_reads_as(BYTES("1\t\"a\nb\"\n2\t\"c\"\n"), NULL, "1|a\nb/2|c/");
+    assert_reads_as(BYTES("1,\"a\n2,b\"\n"), &(kith_table_options){.has_plain_quotes = true},
+                    "1|\"a/2|b\"/");
+}
+
+static void other_encodings_are_read_on_request(void **state)
+{
+    (void)state;
+    kith_table_options windows = {.encoding = "windows-1252"}, wide = {.encoding = "utf-16"};
+    assert_reads_as(BYTES("\x80,b\n1,caf\xe9"), &windows, "€|b=1|café/");
+    assert_refused(BYTES("a,b\r\n1,x\r\n2,\x81\n"), &windows,
+                   "line 3 is not text in 'windows-1252'");
+    assert_refused(BYTES("PK\3\4"), &windows, "xlsx");
+    assert_refused(BYTES("1"), &(kith_table_options){.encoding = "runes"}, "but not 'runes'");
+    assert_refused(BYTES("\xff\xfe\x31\0"), NULL, "--encoding utf-16");
+    assert_refused(BYTES("\xff\xfe\x31\0\x31"), &wide, "line 1 is not text");
+
+    /* Characters of four bytes straddle every buffer. */
+    enum { ROWS = 40000 };
+    const char row[] = "7\0,\0\x3d\xd8\x0e\xde\n";
+    char *text = test_malloc(2 + ROWS * sizeof row), *end = mempcpy(text, "\xff\xfe", 2);
+    for (size_t i = 0; i < ROWS; i++)
+        end = mempcpy(end, row, sizeof row);
+    kith_table *table = try_read((kith_span){text, (size_t)(end - text)}, &wide, 1001, NULL);
+    assert_int_equal(table->info.n_rows, ROWS);
+    assert_int_equal(table->columns[1].n_levels, 1);
+    assert_string_equal(table->columns[1].levels[0], "😎");
+    kith_table_free(table);
+    test_free(text);
 }
 
 static void options_override_detection(void **state)
@@ -119,16 +204,18 @@ static void bad_text_is_refused_with_its_place(void **state)
         {"a,b\n1,2\n3,\"x\"y\n", "line 3, column 2 (b): the cell goes on after its closing quote"},
         {"a,b\n1,caf\xe9\n", "line 2, column 2 (b): the text is not UTF-8"},
         {"a,\xb5m\n1,2\n", "line 1, column 2: the text is not UTF-8"},
-        {"Report\na,b\n1,2\n", "line 1 has 1 cell, but most rows have 2"},
-        {"Report,\n,\na,b\n1,2\n3,4\n", "line 3 is a second row of words"},
+        {"x\n1,5\n2,25\n", "line 1 has 1 cell, but most rows have 2"},
+        {"7\n1,2,3\n4,5,6\n", "line 1 has 1 cell, but most rows have 3"},
+        {"1;2;a\n1,2,a\n4,5,b\n", "line 1 has 1 cell, but most rows have 3"},
+        {"a,b\ncm,kg\n1,2\n3,4\n", "line 2 is a second row of words"},
+        {"a,b\n1,2,\n3,4,5\n6,7,\n", "line 1 has 2 cells, but most rows have 3"},
+        {"\"a\"\t\"b\"\n1\t\"x\"\n2\t\"y\" z\n", "line 3, column 2 (b): the cell goes on"},
         {"1,oops,3\n4,5,6\n", "'oops' in column 2 looks like a name"},
         {"0,1,2,3\n5,6,7,8\n", "could be a header or a row"},
         {"400,410\n.1,.2\n.1,.2\n.1,.2\n.1,.2\n.1,.2\n", "could be a header or a row"},
         {"country,2019,2020\nFR,1,2\nDE,3,4\n", "'2019' in column 2 looks like a name"},
         {"1,2,3\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n5,1,4\n",
          "could be a header or a row"},
-        {"% votes\n\n@RELATION r\n", "ARFF"},
-        {"+1 1:0.5 3:1\n-1 2:1 3:1\n", "LIBSVM"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_refused(kith_span_of(cases[i][0]), NULL, cases[i][1]);
@@ -158,6 +245,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_of_a_table_reads_alike),
         cmocka_unit_test(layouts_are_detected),
+        cmocka_unit_test(titles_are_passed_over_and_counted),
+        cmocka_unit_test(totals_and_empty_columns_are_counted),
+        cmocka_unit_test(tabs_may_come_without_quoting),
+        cmocka_unit_test(other_encodings_are_read_on_request),
         cmocka_unit_test(options_override_detection),
         cmocka_unit_test(columns_take_the_narrowest_exact_type),
         cmocka_unit_test(ids_keep_their_spelling),

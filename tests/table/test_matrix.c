@@ -53,12 +53,12 @@ static void words_and_gaps_are_named(void **state)
 {
     (void)state;
     kith_table *table =
-        read_table(BYTES("a,b,c,d\n1,?,x,\"1,5\"\n\n2,3,y,1\nt\033o,4,z,1\n"), NULL);
+        read_table(BYTES("a,b,c,d\n1,?,x,\"1,5,\"\n\n2,3,y,1\nt\033o,4,z,1\n"), NULL);
     static const char *const messages[] = {
         "line 5, column 1 (a): 't?o' is not a finite number: correct the cell",
         "line 2, column 2 (b): the value is missing (?)",
         "line 2, column 3 (c): 'x' is not a finite number: the column is text",
-        "line 2, column 4 (d): '1,5' is not a finite number: write numbers with a decimal point",
+        "line 2, column 4 (d): '1,5,' is not a finite number: write all numbers with one decimal",
         "there is no column 5",
     };
     for (size_t column = 0; column < COUNT(messages); column++)

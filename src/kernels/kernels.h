@@ -21,6 +21,9 @@ static inline double kith_lanes_sum(const double lanes[KITH_LANES])
            ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]));
 }
 
+/* The most rows that one call measures. */
+enum { KITH_MAX_PICKS = 256 };
+
 typedef enum { KITH_NORM_2, KITH_NORM_1, KITH_NORM_MAX } kith_norm;
 
 /* One query against rows picks[0 .. n_picks) of a matrix. `query`, `weights` and `mismatches` are
@@ -52,7 +55,8 @@ typedef struct {
 
 /* How a filter stores a vector y as a stand-in y'. */
 typedef enum {
-    KITH_CODING_DOT,     /* for the 2-norm: y' = step * codes, with a step for each vector */
+    KITH_CODING_WHOLE,   /* for the 2-norm: y' = step * codes, with a step for each vector */
+    KITH_CODING_DOT,     /* the same for tiles, which may need a longer step */
     KITH_CODING_SAD,     /* for the 1-norm: y' = y rounded, split into 0..255 and an excess */
     KITH_CODING_FLOAT_2, /* y' = y; in the order of kith_norm */
     KITH_CODING_FLOAT_1,
@@ -99,9 +103,16 @@ typedef struct {
 typedef struct {
     const void *codes;
     kith_label label;
-    int32_t dot_start; /* cancels what the rows' bias adds to a dot product */
+    /* For each run of a dot product, a word that cancels what the rows' bias adds to it. */
+    const uint8_t *dot_starts;
     kith_shortlist *shortlist;
 } kith_probe;
+
+/* A query's codes are followed by its dot_starts. */
+static inline size_t kith_probe_bytes(size_t width)
+{
+    return width + width / 16 + sizeof(int32_t);
+}
 
 /* A panel holds `rows` coded rows: their slack_and_step words, their sizes, then for each group
  * of `group_bytes` code bytes, that group of every row. */
@@ -143,7 +154,7 @@ typedef struct {
                      float *product);
 
     /* Each codes a vector of padded `width`, which is within `slack` of the true one. For the float
-     * codings `codes` is untouched, since y serves as it is. */
+     * codings `codes` is untouched, since y serves as it is. A query needs kith_probe_bytes. */
     kith_label (*code_row)(kith_coding coding, const float *y, size_t width, float slack,
                            uint8_t *codes);
     kith_probe (*code_query)(kith_coding coding, const float *y, size_t width, float slack,
@@ -152,7 +163,7 @@ typedef struct {
 
     /* Appends to each probe's shortlist the panels' rows that may be within its limit. */
     void (*sift)(const kith_panels *panels, const kith_probe *const *probes, size_t n_probes);
-    /* Bounds the shortlist's entries from `first` on again, by the DOT codes of whole rows, and
+    /* Bounds the shortlist's entries from `first` on again, by the WHOLE codes of rows, and
      * drops those past the limit. `width` is a multiple of KITH_CODE_PAD. */
     void (*sift_again)(const uint8_t *codes, const kith_label *labels, size_t width,
                        const kith_probe *probe, size_t first);
@@ -163,6 +174,11 @@ typedef struct {
      * `ceiling`: n_wanted or somewhat more, and ties together. Returns how many it moved. */
     size_t (*take_lowest)(kith_shortlist *shortlist, size_t n_wanted, float ceiling,
                           uint32_t *taken);
+    /* Writes the indexes of those of n values, at most KITH_MAX_PICKS, that may be at most `limit`,
+     * and counts them. NaN is not. With `lowest_first`, for values >= 0, a few come out in nearly
+     * that order. */
+    size_t (*pick)(const double *values, size_t n, double limit, bool lowest_first,
+                   uint32_t *picks);
 } kith_kernels;
 
 typedef struct {

@@ -94,7 +94,7 @@ void kith_found_pile(kith_found *found, kith_hit hit)
 
 void kith_found_finish(kith_found *found)
 {
-    if (found->k > 0 && found->k <= KITH_SORTED_K)
+    if (kith_found_is_sorted(found))
         return;
     kith_found_tighten(found);
     sort(found->hits, found->n, &(kith_random){found->n});

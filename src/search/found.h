@@ -39,6 +39,11 @@ kith_found kith_found_nearest(size_t k, kith_hit *hits);
 /* Grows its own hits, which the caller frees. */
 kith_found kith_found_within(double radius);
 
+static inline bool kith_found_is_sorted(const kith_found *found)
+{
+    return found->k > 0 && found->k <= KITH_SORTED_K;
+}
+
 void kith_found_pile(kith_found *found, kith_hit hit);
 
 /* False if the hit is past the limit. */
@@ -46,7 +51,7 @@ static inline bool kith_found_offer(kith_found *found, kith_hit hit)
 {
     if (!kith_hit_is_before(hit, found->limit))
         return false;
-    if (found->k == 0 || found->k > KITH_SORTED_K) {
+    if (!kith_found_is_sorted(found)) {
         kith_found_pile(found, hit);
         return true;
     }

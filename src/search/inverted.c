@@ -22,8 +22,11 @@ typedef struct {
     size_t n_slots;
     uint32_t *positions;
     double *values;
-    double *sizes; /* of each row, rounded down; NaN if no bound is known */
+    double *sizes; /* of each row, rounded down; minus infinity if no bound is known */
 } inverted;
+
+/* Sums that are looked through together: most such runs hold no candidate. */
+enum { AT_ONCE = 128 };
 
 static bool can_serve(const kith_ruler *ruler)
 {
@@ -67,7 +70,7 @@ static vector read_vector(const kith_ruler *ruler, const kith_matrix *matrix, si
                    kith_ruler_weight(ruler, (size_t)self.entries.columns[i]) == 0;
     }
     if (!is_zero && !(self.size >= 0x1p-800 && self.size <= 0x1p800))
-        return (vector){.size = NAN};
+        return (vector){.size = -INFINITY};
     if (ruler->metric == &kith_cosine) { /* a zero vector is as far off as one at a right angle */
         self.factor = is_zero ? 0 : 1 / sqrt(self.size);
         self.size = 1;
@@ -164,7 +167,7 @@ static void subtract_overlaps(const kith_ruler *ruler, const inverted *self, con
     }
 }
 
-/* What a row's sum, which lacks the query's size, can be at most. NaN rules nothing out. */
+/* What a row's sum, which lacks the query's size, can be at most. */
 static double sum_limit(const kith_ruler *ruler, const vector *q, const kith_query *query)
 {
     double reach = ruler->metric->reach(ruler, query->found.limit.distance);
@@ -178,16 +181,23 @@ static void measure_likeliest(const kith_segment *segment, const vector *q, doub
                               kith_hit *hits, kith_batch *batch, kith_query *query)
 {
     kith_found likeliest = kith_found_nearest(query->found.k + (query->excluded >= 0), hits);
-    double highest = INFINITY;
-    for (size_t i = 0; i < segment->n_points; i++)
-        if (sums[i] < highest && !kith_is_removed(batch->removed, segment->first_row + i)) {
-            kith_found_offer(&likeliest, (kith_hit){fmax(sums[i] + q->size, 0), (int64_t)i});
-            highest = likeliest.limit.distance - q->size;
+    for (size_t first = 0; first < segment->n_points; first += AT_ONCE) {
+        uint32_t picks[AT_ONCE];
+        /* A tie would lose by its row number, and rows that share nothing all tie. */
+        double highest = likeliest.limit.distance * (1 - 0x1p-20) - q->size * (1 + 0x1p-20);
+        size_t n = batch->ruler->kernels->pick(
+            sums + first, kith_min(AT_ONCE, segment->n_points - first), highest, false, picks);
+        for (size_t p = 0; p < n; p++) {
+            size_t i = first + picks[p];
+            double bound = sums[i] + q->size;
+            if (!isinf(bound) && !kith_is_removed(batch->removed, segment->first_row + i))
+                kith_found_offer(&likeliest, (kith_hit){bound > 0 ? bound : 0, (int64_t)i});
         }
+    }
     kith_found_tighten(&likeliest);
     for (size_t i = 0; i < likeliest.n; i++) {
         kith_segment_measure(segment, (size_t)hits[i].row, kith_consecutive, 1, batch, query);
-        sums[hits[i].row] = -INFINITY;
+        sums[hits[i].row] = NAN;
     }
     kith_found_tighten(&query->found);
 }
@@ -208,18 +218,22 @@ static void measure_survivors(const kith_segment *segment, const vector *q, cons
     const inverted *self = segment->state;
     /* By cosine, all rows that share no column with the query tie at exactly 1. */
     bool has_ties =
-        ruler->metric == &kith_cosine && query->found.limit.distance >= 1 && !isnan(q->size);
+        ruler->metric == &kith_cosine && query->found.limit.distance >= 1 && !isinf(q->size);
     if (has_ties)
         mark_sharers(self, q, shares, true);
     double limit = sum_limit(ruler, q, query);
-    for (size_t i = 0; i < segment->n_points; i++) {
-        if (sums[i] > limit || sums[i] == -INFINITY)
-            continue;
-        if (has_ties && !shares[i] && !isnan(sums[i])) {
-            kith_segment_offer(segment, i, 1, batch, query);
-        } else {
-            kith_segment_measure(segment, i, kith_consecutive, 1, batch, query);
-            limit = sum_limit(ruler, q, query);
+    for (size_t first = 0; first < segment->n_points; first += AT_ONCE) {
+        uint32_t picks[AT_ONCE];
+        size_t n = ruler->kernels->pick(sums + first, kith_min(AT_ONCE, segment->n_points - first),
+                                        limit, false, picks);
+        for (size_t p = 0; p < n; p++) {
+            size_t i = first + picks[p];
+            if (has_ties && !shares[i] && !isinf(sums[i])) {
+                kith_segment_offer(segment, i, 1, batch, query);
+            } else if (sums[i] <= limit) {
+                kith_segment_measure(segment, i, kith_consecutive, 1, batch, query);
+                limit = sum_limit(ruler, q, query);
+            }
         }
     }
     if (has_ties)
@@ -242,7 +256,7 @@ static bool search(const kith_segment *segment, kith_batch *batch)
         vector q = read_vector(batch->ruler, query->matrix, query->matrix_row);
         memcpy(sums, self->sizes, n * sizeof *sums);
         subtract_overlaps(batch->ruler, self, &q, sums);
-        if (k > 0 && !isnan(q.size))
+        if (k > 0 && !isinf(q.size))
             measure_likeliest(segment, &q, sums, hits, batch, query);
         measure_survivors(segment, &q, sums, shares, batch, query);
     }

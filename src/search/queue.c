@@ -3,8 +3,11 @@
 #include "base/matrix.h"
 #include "base/memory.h"
 
-/* Larger chunks put closer queries together; each costs 40 bytes. */
-enum { CHUNK_QUERIES = 1 << 17 };
+/* Larger chunks put closer queries together, which share what they fetch. Each costs 40 bytes. */
+static size_t largest_chunk(const kith_index *index)
+{
+    return kith_max(1 << 17, index->n_rows / 4);
+}
 
 static bool count_removed(kith_queue *queue)
 {
@@ -110,7 +113,7 @@ kith_status kith_queue_advance(kith_queue *queue, kith_job *job)
         queue->n_tickets = 0;
         return KITH_OK;
     }
-    queue->n_tickets = kith_divide_up(n_left, kith_divide_up(n_left, CHUNK_QUERIES));
+    queue->n_tickets = kith_divide_up(n_left, kith_divide_up(n_left, largest_chunk(queue->index)));
     queue->scratch.n_taken = 0;
     queue->tickets = kith_scratch_take(&queue->scratch, queue->n_tickets, sizeof(kith_ticket));
     if (!queue->tickets)

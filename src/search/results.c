@@ -17,6 +17,16 @@ kith_found kith_results_start_list(const kith_results *results, kith_hit *hits)
     return kith_found_within(results->radius < least_overflowing ? results->radius : INFINITY);
 }
 
+void kith_results_expect(const kith_results *results, size_t query)
+{
+    const kith_neighbours *neighbours = &results->neighbours;
+    const size_t k = neighbours->k;
+    for (size_t i = 0; k > 0 && i < kith_min(k + 7, KITH_SORTED_K); i += 8) {
+        __builtin_prefetch(neighbours->rows + query * k + kith_min(i, k - 1), true, 2);
+        __builtin_prefetch(neighbours->distances + query * k + kith_min(i, k - 1), true, 2);
+    }
+}
+
 void kith_results_drop_list(kith_found *found)
 {
     if (found->k == 0)

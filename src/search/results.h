@@ -23,6 +23,9 @@ kith_found kith_results_start_list(const kith_results *results, kith_hit *hits);
 /* Frees what a list from kith_results_start_list has grown. */
 void kith_results_drop_list(kith_found *found);
 
+/* Starts fetching the memory that a query's neighbours will be delivered to. */
+void kith_results_expect(const kith_results *results, size_t query);
+
 bool kith_results_open(kith_results *results);
 
 /* Takes over the list. False if out of memory. */

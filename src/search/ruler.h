@@ -7,9 +7,6 @@
 
 #include <kith/search.h>
 
-/* The most rows that one call measures. */
-enum { KITH_MAX_PICKS = 256 };
-
 /* 0, 1, 2 and so on: the picks for consecutive rows. */
 extern const uint32_t kith_consecutive[KITH_MAX_PICKS];
 

@@ -88,6 +88,10 @@ static bool load_batch(search *self, size_t first, size_t end, kith_scratch *scr
         return false;
     for (size_t i = 0; i < n; i++) {
         const kith_ticket *ticket = &self->queue.tickets[first + i];
+        /* Tickets are in the index's order, so their rows and results are all over memory. */
+        if (!kith_matrix_is_sparse(ticket->matrix))
+            __builtin_prefetch(kith_matrix_row(ticket->matrix, ticket->matrix_row));
+        kith_results_expect(&self->results, ticket->number);
         queries[i] = (kith_query){
             .matrix = ticket->matrix,
             .matrix_row = ticket->matrix_row,

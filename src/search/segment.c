@@ -145,8 +145,9 @@ kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *s
     return status;
 }
 
-void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
-                        const kith_batch *batch, kith_query *query)
+static inline __attribute__((always_inline)) void offer(const kith_segment *segment,
+                                                        size_t position, double distance,
+                                                        const kith_batch *batch, kith_query *query)
 {
     size_t end = kith_segment_start(segment, position + 1);
     for (size_t i = kith_segment_start(segment, position); i < end; i++) {
@@ -157,6 +158,12 @@ void kith_segment_offer(const kith_segment *segment, size_t position, double dis
         if (!kith_found_offer(&query->found, (kith_hit){distance, (int64_t)row}))
             return;
     }
+}
+
+void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
+                        const kith_batch *batch, kith_query *query)
+{
+    offer(segment, position, distance, batch, query);
 }
 
 static void measure_dense(const kith_segment *segment, size_t first, const uint32_t *picks,
@@ -187,7 +194,17 @@ void kith_segment_measure(const kith_segment *segment, size_t first, const uint3
     else if (n_picks > 0)
         measure_dense(segment, first, picks, n_picks, batch->ruler, &query->point, distances);
     batch->n_measured += n_picks;
-    for (size_t i = 0; i < n_picks; i++)
-        if (distances[i] <= query->found.limit.distance)
-            kith_segment_offer(segment, first + picks[i], distances[i], batch, query);
+    if (n_picks == 1) {
+        kith_segment_offer(segment, first + picks[0], distances[0], batch, query);
+        return;
+    }
+
+    /* Nearest first, no row is put in the list only to be pushed out by the next. */
+    const kith_found *found = &query->found;
+    uint32_t near[KITH_MAX_PICKS];
+    size_t n_near = batch->ruler->kernels->pick(distances, n_picks, found->limit.distance,
+                                                kith_found_is_sorted(found), near);
+    for (size_t i = 0; i < n_near; i++)
+        if (distances[near[i]] <= found->limit.distance)
+            offer(segment, first + picks[near[i]], distances[near[i]], batch, query);
 }

@@ -63,8 +63,13 @@ double kith_sparse_measure(const kith_ruler *ruler, const kith_matrix *queries, 
     for (size_t i = 0, j = 0; i < q.n || j < x.n;) {
         int32_t q_column = i < q.n ? q.columns[i] : INT32_MAX;
         int32_t x_column = j < x.n ? x.columns[j] : INT32_MAX;
-        double of_query = q_column <= x_column ? kith_value_get(q.values, queries->type, i++) : 0;
-        double of_row = x_column <= q_column ? kith_value_get(x.values, rows->type, j++) : 0;
+        /* Which row goes next is a coin toss, so both values are read, and one may be voided. */
+        bool has_query = q_column <= x_column;
+        bool has_row = x_column <= q_column;
+        double of_query = i < q.n ? kith_value_get(q.values, queries->type, i) * has_query : 0;
+        double of_row = j < x.n ? kith_value_get(x.values, rows->type, j) * has_row : 0;
+        i += has_query;
+        j += has_row;
         add_column(&self, (size_t)(q_column < x_column ? q_column : x_column), of_query, of_row);
     }
 

@@ -41,7 +41,10 @@ static double distance(kith_coding coding, const float *a, const float *b, size_
     double total = 0;
     for (size_t j = 0; j < n; j++) {
         double d = fabs((double)a[j] - b[j]);
-        total = coding == KITH_CODING_FLOAT_MAX ? fmax(total, d) : total + (is_squared ? d * d : d);
+        if (coding == KITH_CODING_FLOAT_MAX)
+            total = d > total ? d : total;
+        else
+            total += is_squared ? d * d : d;
     }
     return is_squared ? sqrt(total) : total;
 }
@@ -85,7 +88,7 @@ static void check_tiles(const kith_kernels *kernels, kith_coding coding, size_t 
     float *rows = make_vectors(n_rows, n_used, width, coding, how, &random);
     float *points = make_vectors(N_QUERIES, n_used, width, coding, how, &random);
     uint8_t *panel = kith_allocate(filter.panel_bytes, 1);
-    uint8_t *codes = kith_allocate(N_QUERIES, width);
+    uint8_t *codes = kith_allocate(N_QUERIES, kith_probe_bytes(width));
     float slacks[MAX_ROWS] = {0};
     kith_views_pack(kernels, &filter, &(kith_views){.vectors = rows, .slacks = slacks}, n_rows,
                     codes, panel);
@@ -98,8 +101,8 @@ static void check_tiles(const kith_kernels *kernels, kith_coding coding, size_t 
             distances[q][row] = distance(coding, points + q * width, rows + row * width, width);
         float limit = q == 0 ? INFINITY : (float)distances[q][q % n_rows] * (1 + 0x1p-19F);
         queries[q].list = (kith_shortlist){queries[q].bounds, queries[q].positions, 0, limit};
-        queries[q].probe =
-            kernels->code_query(coding, points + q * width, width, 0, codes + q * width);
+        queries[q].probe = kernels->code_query(coding, points + q * width, width, 0,
+                                               codes + q * kith_probe_bytes(width));
         queries[q].probe.shortlist = &queries[q].list;
         probes[q] = &queries[q].probe;
     }

@@ -92,6 +92,23 @@ INLINE i32v dot_step(i32v sum, i32v rows, i32v query)
     return sum + (i32v)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
 }
 
+#define HAS_SHORT_SUMS true
+
+INLINE i32v short_step(i32v sum, i32v rows, i32v query)
+{
+    /* With intrinsics, GCC 12 keeps each accumulator twice, and runs out of registers. */
+    i32v pairs;
+    __asm__("vpmaddubsw %3, %2, %1\n\tvpaddw %1, %0, %0"
+            : "+x"(sum), "=&x"(pairs)
+            : "x"(rows), "x"(query));
+    return sum;
+}
+
+INLINE i32v short_total(i32v sum)
+{
+    return (i32v)_mm256_madd_epi16((__m256i)sum, _mm256_set1_epi16(1));
+}
+
 INLINE i32v sad_step(i32v sum, i32v rows, i32v query)
 {
     return sum + (i32v)_mm256_sad_epu8((__m256i)rows, (__m256i)query);

@@ -27,19 +27,55 @@ INLINE kith_label make_label(float slack, uint32_t step_bits, float size)
     return (kith_label){high_half_above(slack * (1 + rounding)) << 16 | step_bits, size};
 }
 
-INLINE kith_label code_for_dot(const float *y, size_t width, float slack, int code_max, int bias,
-                               uint8_t *codes, int32_t *code_sum)
+/* Short sums wrap at 16 bits, which does no harm if the true sum fits. A half lane adds up 32 of a
+ * run's columns, and by Cauchy-Schwarz that sum is at most the product of the two vectors' lengths
+ * there. So steps are made long enough to keep those lengths within these. Rounding the codes adds
+ * at most sqrt(32) / 2 to each, and 253 * 128 is below 2^15. */
+enum { RUN_COLUMNS = 64, ROW_RUN_LENGTH = 250, QUERY_RUN_LENGTH = 125 };
+
+/* The columns of a group of four go to the halves of a lane in pairs. */
+INLINE i32v in_high_half(void)
+{
+    return (lane_numbers() & 2) != 0;
+}
+
+INLINE float longest_run(const float *y, size_t width)
+{
+    float longest_sq = 0;
+    for (size_t first = 0; first < width; first += RUN_COLUMNS) {
+        f32v squares = {0};
+        for (size_t i = first; i < kith_min(first + RUN_COLUMNS, width); i += F32_LANES)
+            squares = f32_fma(f32_load(y + i), f32_load(y + i), squares);
+        float low = f32_sum((f32v)((i32v)squares & ~in_high_half()));
+        float high = f32_sum((f32v)((i32v)squares & in_high_half()));
+        longest_sq = low > longest_sq ? low : longest_sq;
+        longest_sq = high > longest_sq ? high : longest_sq;
+    }
+    return sqrtf(longest_sq);
+}
+
+/* The step has 8 significant bits, so that step * code is exact. */
+INLINE uint32_t choose_step(const float *y, size_t width, bool is_query, bool for_short_sums)
 {
     f32v largest = f32_all(0x1p-40F);
     for (size_t i = 0; i < width; i += F32_LANES)
         largest = f32_max(largest, f32_abs(f32_load(y + i)));
-    /* The step has 8 significant bits, so that step * code is exact. */
-    uint32_t step_bits = high_half_above(f32_largest(largest) / (float)code_max);
+    float step = f32_largest(largest) / (float)(is_query ? QUERY_CODE_MAX : INT8_MAX);
+    float least = 0;
+    if (for_short_sums)
+        least = longest_run(y, width) / (float)(is_query ? QUERY_RUN_LENGTH : ROW_RUN_LENGTH);
+    return high_half_above(step > least ? step : least);
+}
+
+INLINE kith_label code_for_dot(kith_coding coding, const float *y, size_t width, float slack,
+                               bool is_query, uint8_t *codes)
+{
+    uint32_t step_bits =
+        choose_step(y, width, is_query, HAS_SHORT_SUMS && coding == KITH_CODING_DOT);
     float step = kith_float_from_bits(step_bits << 16);
     float inverse = 1 / step;
 
     f32v residuals_sq = {0};
-    i32v sums = {0};
     i32v squares = {0};
     for (size_t i = 0; i < width; i += F32_LANES) {
         f32v value = f32_load(y + i);
@@ -47,14 +83,29 @@ INLINE kith_label code_for_dot(const float *y, size_t width, float slack, int co
         f32v residual = value - rounded * step;
         residuals_sq = f32_fma(residual, residual, residuals_sq);
         i32v code = __builtin_convertvector(rounded, i32v);
-        sums += code;
         squares += code * code;
-        store_bytes(codes + i, code + bias);
+        store_bytes(codes + i, code + (is_query ? 0 : ROW_BIAS));
     }
-    if (code_sum)
-        *code_sum = i32_sum(sums);
     slack += sqrtf(f32_sum(residuals_sq)) * (1 + sum_rounding(width));
     return make_label(slack, step_bits, step * step * (float)i32_sum(squares) * (1 - rounding));
+}
+
+/* What rows of zeros would add up to, negated. */
+INLINE void write_dot_starts(const int8_t *codes, size_t width, bool for_short_sums,
+                             uint8_t *starts)
+{
+    const size_t run_columns = for_short_sums ? RUN_COLUMNS : width;
+    for (size_t first = 0; first < width; first += run_columns, starts += sizeof(int32_t)) {
+        int32_t low = 0;
+        int32_t high = 0;
+        for (size_t j = first; j < kith_min(first + run_columns, width); j += 4) {
+            low -= ROW_BIAS * (codes[j] + codes[j + 1]);
+            high -= ROW_BIAS * (codes[j + 2] + codes[j + 3]);
+        }
+        uint32_t start =
+            for_short_sums ? (uint16_t)low | (uint32_t)high << 16 : (uint32_t)(low + high);
+        memcpy(starts, &start, sizeof start);
+    }
 }
 
 INLINE kith_label code_for_sad(const float *y, size_t width, float slack, uint8_t *codes)
@@ -77,8 +128,8 @@ INLINE kith_label code_for_sad(const float *y, size_t width, float slack, uint8_
 static kith_label code_row(kith_coding coding, const float *y, size_t width, float slack,
                            uint8_t *codes)
 {
-    if (coding == KITH_CODING_DOT)
-        return code_for_dot(y, width, slack, INT8_MAX, ROW_BIAS, codes, NULL);
+    if (coding <= KITH_CODING_DOT)
+        return code_for_dot(coding, y, width, slack, false, codes);
     if (coding == KITH_CODING_SAD)
         return code_for_sad(y, width, slack, codes);
     return make_label(slack, 0, 0);
@@ -88,10 +139,11 @@ static kith_probe code_query(kith_coding coding, const float *y, size_t width, f
                              uint8_t *codes)
 {
     kith_probe probe = {.codes = coding >= KITH_CODING_FLOAT_2 ? (const void *)y : codes};
-    if (coding == KITH_CODING_DOT) {
-        int32_t code_sum;
-        probe.label = code_for_dot(y, width, slack, QUERY_CODE_MAX, 0, codes, &code_sum);
-        probe.dot_start = -ROW_BIAS * code_sum;
+    if (coding <= KITH_CODING_DOT) {
+        probe.label = code_for_dot(coding, y, width, slack, true, codes);
+        write_dot_starts((const int8_t *)codes, width, HAS_SHORT_SUMS && coding == KITH_CODING_DOT,
+                         codes + width);
+        probe.dot_starts = codes + width;
     } else {
         probe.label = code_row(coding, y, width, slack, codes);
     }

@@ -11,6 +11,7 @@ typedef struct {
     kith_norm norm;
     weighting weighting;
     kith_type type;
+    size_t n_parts; /* that any column falls in */
 } recipe;
 
 typedef struct {
@@ -33,7 +34,7 @@ INLINE void add_columns(recipe how, const kith_pairs *pairs, const void *const *
                         size_t n, lanes *sums, lanes *squares)
 {
     UNROLL
-    for (size_t part = 0; part < N_PARTS; part++) {
+    for (size_t part = 0; part < how.n_parts; part++) {
         size_t first = column + part * F64_LANES;
         f64v query = how.is_dot && !pairs->query ? (f64v){0} : (f64v)i32_load(pairs->query + first);
         UNROLL
@@ -54,13 +55,13 @@ INLINE void add_columns(recipe how, const kith_pairs *pairs, const void *const *
     }
 }
 
-INLINE void fold_rows(lanes *sums, bool is_max, bool take_root, double *results)
+INLINE void fold_rows(lanes *sums, size_t n_parts, bool is_max, bool take_root, double *results)
 {
     UNROLL
     for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
         f64v *parts = sums[r].parts;
         UNROLL
-        for (size_t half = N_PARTS / 2; half > 0; half /= 2) {
+        for (size_t half = n_parts / 2; half > 0; half /= 2) {
             UNROLL
             for (size_t i = 0; i < half; i++)
                 parts[i] = f64_join(is_max, parts[i], parts[i + half]);
@@ -84,15 +85,16 @@ INLINE void measure(recipe how, const kith_pairs *given, double *results, double
         lanes sums[ROWS_AT_ONCE] = {0};
         lanes squares[ROWS_AT_ONCE] = {0};
         size_t column = 0;
-        for (; column + KITH_LANES <= matrix.n_columns; column += KITH_LANES)
+        for (; how.n_parts == N_PARTS && column + KITH_LANES <= matrix.n_columns;
+             column += KITH_LANES)
             add_columns(how, &pairs, rows, column, KITH_LANES, sums, squares);
         if (column < matrix.n_columns)
             add_columns(how, &pairs, rows, column, matrix.n_columns - column, sums, squares);
 
-        fold_rows(sums, how.norm == KITH_NORM_MAX, !how.is_dot && how.norm == KITH_NORM_2,
-                  results + i);
+        fold_rows(sums, how.n_parts, how.norm == KITH_NORM_MAX,
+                  !how.is_dot && how.norm == KITH_NORM_2, results + i);
         if (how.is_dot)
-            fold_rows(squares, false, false, row_squares + i);
+            fold_rows(squares, how.n_parts, false, false, row_squares + i);
     }
 }
 
@@ -100,11 +102,11 @@ INLINE void measure_by_type(bool is_dot, kith_norm norm, weighting weights, cons
                             double *results, double *squares)
 {
     if (pairs->rows->type == KITH_FLOAT64)
-        measure((recipe){is_dot, norm, weights, KITH_FLOAT64}, pairs, results, squares);
+        measure((recipe){is_dot, norm, weights, KITH_FLOAT64, N_PARTS}, pairs, results, squares);
     else if (pairs->rows->type == KITH_FLOAT32)
-        measure((recipe){is_dot, norm, weights, KITH_FLOAT32}, pairs, results, squares);
+        measure((recipe){is_dot, norm, weights, KITH_FLOAT32, N_PARTS}, pairs, results, squares);
     else
-        measure((recipe){is_dot, norm, weights, KITH_UINT8}, pairs, results, squares);
+        measure((recipe){is_dot, norm, weights, KITH_UINT8, N_PARTS}, pairs, results, squares);
 }
 
 INLINE void measure_by_weighting(kith_norm norm, const kith_pairs *pairs, double *results)
@@ -119,7 +121,11 @@ INLINE void measure_by_weighting(kith_norm norm, const kith_pairs *pairs, double
 
 static void distances(const kith_pairs *pairs, kith_norm norm, double *results)
 {
-    if (norm == KITH_NORM_2)
+    /* Points in the plane and in space are common enough for code of their own. */
+    bool is_point = N_PARTS > 1 && pairs->rows->n_columns <= F64_LANES && !pairs->weights;
+    if (is_point && norm == KITH_NORM_2 && pairs->rows->type == KITH_FLOAT64)
+        measure((recipe){false, KITH_NORM_2, PLAIN, KITH_FLOAT64, 1}, pairs, results, NULL);
+    else if (norm == KITH_NORM_2)
         measure_by_weighting(KITH_NORM_2, pairs, results);
     else if (norm == KITH_NORM_1)
         measure_by_weighting(KITH_NORM_1, pairs, results);

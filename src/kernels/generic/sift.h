@@ -74,27 +74,58 @@ INLINE f32v gap_sq_from_dots(i32v dots, f32v words, f32v sizes, kith_label query
     return f32_fma(scaled, f32_all(-2 * kith_label_step(query)), sizes + query.size);
 }
 
-INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes)
+typedef i32v tile_sums[TILE_QUERIES][TILE_VECTORS];
+
+/* Adds the groups from `group` up to `end` to the sums. */
+INLINE void add_groups(kith_coding coding, size_t n_queries, const panel *rows,
+                       const kith_probe *const *probes, size_t group, size_t end, tile_sums sums)
 {
     const uint8_t *queries[TILE_QUERIES];
-    i32v sums[TILE_QUERIES][TILE_VECTORS];
     UNROLL
-    for (size_t q = 0; q < n_queries; q++) {
+    for (size_t q = 0; q < n_queries; q++)
         queries[q] = probes[q]->codes;
-        UNROLL
-        for (size_t v = 0; v < TILE_VECTORS; v++)
-            sums[q][v] = repeat_4(&probes[q]->dot_start);
-    }
-    size_t group = 0;
+    const bool is_sad = coding == KITH_CODING_SAD;
     do {
         UNROLL
         for (size_t q = 0; q < n_queries; q++) {
-            i32v query = repeat_4(queries[q] + 4 * group);
+            i32v query =
+                is_sad ? repeat_8(queries[q] + 8 * group) : repeat_4(queries[q] + 4 * group);
             UNROLL
             for (size_t v = 0; v < TILE_VECTORS; v++)
-                sums[q][v] = dot_step(sums[q][v], row_codes(rows, group, v), query);
+                sums[q][v] = is_sad ? sad_step(sums[q][v], row_codes(rows, group, v), query)
+                                    : short_step(sums[q][v], row_codes(rows, group, v), query);
         }
-    } while (++group < rows->n_groups);
+    } while (++group < end);
+}
+
+enum { RUN_GROUPS = HAS_SHORT_SUMS ? RUN_COLUMNS / 4 : KITH_MAX_CODE_WIDTH };
+
+INLINE void add_run(size_t n_queries, const panel *rows, const kith_probe *const *probes,
+                    size_t run, bool is_first, tile_sums totals)
+{
+    tile_sums sums;
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++) {
+        UNROLL
+        for (size_t v = 0; v < TILE_VECTORS; v++)
+            sums[q][v] = repeat_4(probes[q]->dot_starts + 4 * run);
+    }
+    add_groups(KITH_CODING_DOT, n_queries, rows, probes, run * RUN_GROUPS,
+               kith_min((run + 1) * RUN_GROUPS, rows->n_groups), sums);
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++) {
+        UNROLL
+        for (size_t v = 0; v < TILE_VECTORS; v++)
+            totals[q][v] = short_total(sums[q][v]) + (is_first ? (i32v){0} : totals[q][v]);
+    }
+}
+
+INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes)
+{
+    tile_sums sums;
+    add_run(n_queries, rows, probes, 0, true, sums);
+    for (size_t run = 1; HAS_SHORT_SUMS && run * RUN_GROUPS < rows->n_groups; run++)
+        add_run(n_queries, rows, probes, run, false, sums);
     UNROLL
     for (size_t q = 0; q < n_queries; q++) {
         f32v gaps[TILE_VECTORS];
@@ -110,21 +141,8 @@ INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *cons
  * excesses' differences add up to at least the difference of their norms. */
 INLINE void sad_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes)
 {
-    const uint8_t *queries[TILE_QUERIES];
-    i32v sums[TILE_QUERIES][TILE_VECTORS] = {0};
-    UNROLL
-    for (size_t q = 0; q < n_queries; q++)
-        queries[q] = probes[q]->codes;
-    size_t group = 0;
-    do {
-        UNROLL
-        for (size_t q = 0; q < n_queries; q++) {
-            i32v query = repeat_8(queries[q] + 8 * group);
-            UNROLL
-            for (size_t v = 0; v < TILE_VECTORS; v++)
-                sums[q][v] = sad_step(sums[q][v], row_codes(rows, group, v), query);
-        }
-    } while (++group < rows->n_groups);
+    tile_sums sums = {0};
+    add_groups(KITH_CODING_SAD, n_queries, rows, probes, 0, rows->n_groups, sums);
     UNROLL
     for (size_t q = 0; q < n_queries; q++) {
         f32v gaps[TILE_VECTORS / 2];
@@ -243,7 +261,7 @@ static void sift_again(const uint8_t *codes, const kith_label *labels, size_t wi
         UNROLL
         for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
             kith_label row = labels[positions[r]];
-            float dot = (float)((int64_t)i32_sum(sums[r]) + probe->dot_start);
+            float dot = (float)((int64_t)i32_sum(sums[r]) + repeat_4(probe->dot_starts)[0]);
             float gap_sq =
                 row.size + own.size - 2 * kith_label_step(own) * (kith_label_step(row) * dot);
             float bound = sqrtf(gap_sq > 0 ? gap_sq : 0) * (1 - rounding) -

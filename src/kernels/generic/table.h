@@ -1,9 +1,16 @@
 /* Compiles every kernel with the including file's vector operations, as the table KERNELS. */
 
+#ifndef HAS_SHORT_SUMS
+#define HAS_SHORT_SUMS   false
+#define short_step       dot_step
+#define short_total(sum) (sum)
+#endif
+
 #include "kernels/generic/distances.h"
 
 #include "kernels/generic/codes.h"
 #include "kernels/generic/multiply.h"
+#include "kernels/generic/pick.h"
 #include "kernels/generic/rows.h"
 #include "kernels/generic/shortlist.h"
 #include "kernels/generic/sift.h"
@@ -22,4 +29,5 @@ const kith_kernels KERNELS = {
     .sift_again = sift_again,
     .near_box = near_box,
     .take_lowest = take_lowest,
+    .pick = pick,
 };

@@ -9,6 +9,9 @@
  *   f32_fma, f32_max, f32_min, f32_sqrt, f32_at_most (one bit a lane; false for NaN)
  *   f32_sum, f32_largest, i32_sum
  *   dot_step(sum, rows, query)  adds to each lane the products of its four bytes
+ *   HAS_SHORT_SUMS              if so, tiles use these two, which are faster than dot_step:
+ *   short_step(sum, rows, query)  adds to each half lane the products of its two bytes, wrapping
+ *   short_total(sum)            adds each lane's halves
  *   sad_step(sum, rows, query)  adds to each pair of lanes the differences of its eight bytes
  *   sad_merge(a, b)             the totals of a's pairs, then of b's
  *   store_bytes(to, v)          each lane's low byte

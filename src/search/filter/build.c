@@ -168,7 +168,7 @@ static void code_whole(const builder *self, const kith_views *views, size_t i, s
     uint8_t *codes = filter->whole_codes + position * filter->whole_width;
     memset(codes + width, 0, filter->whole_width - width);
     filter->whole_labels[position] = self->ruler->kernels->code_row(
-        KITH_CODING_DOT, views->whole + i * width, width, views->extents[i].slack, codes);
+        KITH_CODING_WHOLE, views->whole + i * width, width, views->extents[i].slack, codes);
 }
 
 /* `first` starts a block. */

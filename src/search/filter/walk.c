@@ -222,13 +222,14 @@ static void code_query(walk *self, const kith_views *views, size_t id, uint8_t *
 {
     const kith_filter *filter = self->filter;
     seeker *one = &self->seekers[id];
-    one->probe =
-        self->kernels->code_query(filter->coding, views->vectors + id * filter->width,
-                                  filter->width, views->slacks[id], codes + filter->whole_width);
+    one->probe = self->kernels->code_query(filter->coding, views->vectors + id * filter->width,
+                                           filter->width, views->slacks[id],
+                                           codes + kith_probe_bytes(filter->whole_width));
     if (filter->whole_codes) {
         size_t width = filter->embedding.width;
+        /* Past the codes, it only meets the zeros that pad a row. */
         memset(codes + width, 0, filter->whole_width - width);
-        one->whole_probe = self->kernels->code_query(KITH_CODING_DOT, views->whole + id * width,
+        one->whole_probe = self->kernels->code_query(KITH_CODING_WHOLE, views->whole + id * width,
                                                      width, views->extents[id].slack, codes);
     }
     one->probe.shortlist = one->whole_probe.shortlist = &one->shortlist;
@@ -246,7 +247,8 @@ static bool prepare(walk *self)
     const size_t k = batch->queries[0].found.k;
     self->longest_shortlist = kith_min(6 * k + 384, self->segment->n_points);
     const size_t capacity = self->longest_shortlist + KITH_BLOCK_POINTS + KITH_FLOAT_PAD;
-    const size_t code_bytes = kith_round_up(filter->whole_width + filter->width, KITH_CODE_PAD);
+    const size_t code_bytes = kith_round_up(
+        kith_probe_bytes(filter->whole_width) + kith_probe_bytes(filter->width), KITH_CODE_PAD);
 
     kith_views views = kith_views_take(filter, n, scratch);
     uint8_t *codes = kith_scratch_take(scratch, n, code_bytes);

@@ -37,7 +37,7 @@ static void measure_euclidean(const kith_ruler *ruler, const kith_point *point,
 {
     measure_norm(ruler, point, rows, picks, n_picks, distances);
     for (size_t i = 0; i < n_picks; i++)
-        if (distances[i] < smallest_safe)
+        if (__builtin_expect(distances[i] < smallest_safe, false))
             distances[i] =
                 measure_tiny(ruler, point->values, kith_matrix_row(rows, picks[i]), rows->type);
 }

@@ -1,0 +1,54 @@
+/* Picking the values within a limit. Whether one is, and where it belongs among the others, are
+ * both coin tosses, so neither is left to a branch. */
+
+/* Ranking is quadratic, and pays up to about this many. */
+enum { MAX_RANKED = 64 };
+
+/* Each key goes where the count of lower keys says. They are distinct, and padded to vectors. */
+INLINE void put_in_order(const uint32_t *keys, size_t n, uint32_t *ordered)
+{
+    uint32_t ranks[MAX_RANKED];
+    for (size_t first = 0; first < n; first += F32_LANES) {
+        i32v own = i32_load(keys + first);
+        i32v n_lower = {0};
+        for (size_t i = 0; i < n; i++)
+            n_lower -= repeat_4(keys + i) < own;
+        memcpy(ranks + first, &n_lower, sizeof n_lower);
+    }
+    for (size_t i = 0; i < n; i++)
+        ordered[ranks[i]] = keys[i] % KITH_MAX_PICKS;
+}
+
+static size_t pick(const double *values, size_t n, double limit, bool lowest_first, uint32_t *picks)
+{
+    /* Rounding never reverses an order, so no value within the limit ends up past it. */
+    float rounded[KITH_MAX_PICKS + F32_LANES];
+    for (size_t i = 0; i < n; i++)
+        rounded[i] = (float)values[i];
+    f32_store(rounded + n, f32_all(NAN));
+    const f32v most = f32_all((float)limit);
+    unsigned any = 0;
+    for (size_t i = 0; i < n; i += F32_LANES)
+        any |= f32_at_most(f32_load(rounded + i), most);
+    if (!any)
+        return 0;
+
+    /* A key is a value's bits, with its index in place of the lowest. */
+    uint32_t keys[KITH_MAX_PICKS + F32_LANES];
+    size_t n_picks = 0;
+    for (size_t i = 0; i < n; i += F32_LANES) {
+        f32v value = f32_load(rounded + i);
+        unsigned mask = f32_at_most(value, most);
+        store_picked(keys + n_picks,
+                     ((i32v)value & -KITH_MAX_PICKS) | (lane_numbers() + (int32_t)i), mask);
+        n_picks += (size_t)__builtin_popcount(mask);
+    }
+    f32_store((float *)keys + n_picks, f32_all(0));
+    if (lowest_first && n_picks <= MAX_RANKED) {
+        put_in_order(keys, n_picks, picks);
+        return n_picks;
+    }
+    for (size_t i = 0; i < n_picks; i++)
+        picks[i] = keys[i] % KITH_MAX_PICKS;
+    return n_picks;
+}

@@ -34,18 +34,29 @@ typedef struct {
     bool on_earth;
 } kith_space;
 
-/* All give the same answer. Where one cannot serve a space, the index chooses as for KITH_AUTO. */
+/* All but LSH give the same answer. Where one cannot serve a space, the index chooses as for
+ * KITH_AUTO. */
 typedef enum {
     KITH_AUTO,
     KITH_BRUTE,  /* the plain scan */
     KITH_FILTER, /* rules rows out by cheap lower bounds, and measures the rest */
     KITH_KDTREE, /* for few columns; serves all metrics but cosine and Hamming */
+    /* Approximate: a search for k rows may miss some, and return farther ones at their exact
+     * distances. Serves Euclidean and cosine, where it beats an exact search for one query. */
+    KITH_LSH,
     KITH_N_ALGORITHMS,
 } kith_algorithm;
 
 /* Names as the command spells them; NULL for a value out of range. */
 KITH_API const char *kith_metric_name(kith_metric metric);
 KITH_API const char *kith_algorithm_name(kith_algorithm algorithm);
+
+/* The same rows and options give the same answers on every machine. */
+typedef struct {
+    double recall; /* the share of the true neighbours to find, up to 1; 0 for 0.95 */
+    size_t k;      /* that the recall is calibrated for; 0 for 10 */
+    uint64_t seed;
+} kith_lsh_options;
 
 typedef struct kith_index kith_index;
 
@@ -59,6 +70,10 @@ typedef struct {
      * environment's KITH_ISA, else the best that the CPU has. */
     const char *isa;
     kith_run run;
+    kith_lsh_options lsh;
+    /* With `borrow`: if not 0, an index that would take more than this is not kept. Each search
+     * then builds it a block of rows at a time, exactly, so give it many queries at once. */
+    size_t memory_bytes;
 } kith_index_options;
 
 /* Indexes `rows`, which keep their type. NaN and infinity are refused. The index is sparse if these
@@ -89,6 +104,7 @@ typedef struct {
     kith_algorithm algorithm; /* of the largest segment; never KITH_AUTO */
     const char *engine;       /* the same in more detail, such as "8-bit filter"; static */
     const char *isa;          /* static */
+    double recall;            /* measured on held-out rows if LSH is in use; otherwise 1 */
 } kith_index_info;
 
 KITH_API kith_index_info kith_index_describe(const kith_index *index);
@@ -109,7 +125,7 @@ typedef struct {
     /* For each query, one row number that is no neighbour of it, or -1. May be NULL. */
     const int64_t *excluded;
     kith_search_stats *stats; /* filled in unless NULL */
-    kith_run run;             /* progress counts queries */
+    kith_run run;             /* progress counts queries, once for each block */
 } kith_search_options;
 
 /* Finds the k nearest rows for each query, nearest first. Equal distances come out in row order.

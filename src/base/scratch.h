@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { KITH_SCRATCH_BLOCKS = 24 };
+enum { KITH_SCRATCH_BLOCKS = 32 };
 
 /* Starts zeroed. */
 typedef struct {

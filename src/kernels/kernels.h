@@ -128,6 +128,13 @@ typedef struct {
     uint32_t first_position;
 } kith_panels;
 
+/* WHOLE codes, row by row, padded with zeros to a multiple of KITH_CODE_PAD. */
+typedef struct {
+    uint8_t *codes;
+    kith_label *labels;
+    size_t width;
+} kith_coded_rows;
+
 /* A float matrix whose element (i, j) is values[i * row_step + j * column_step]. */
 typedef struct {
     const float *values;
@@ -145,7 +152,9 @@ typedef struct {
     /* False if a value is NaN, or so large that a difference could overflow. */
     bool (*in_range)(const void *row, kith_type type, size_t n);
 
-    /* y = (row * factor - centre) * gains, rounded once to float. The last three are padded to
+    /* These two also give the same bits from every table.
+     *
+     * y = (row * factor - centre) * gains, rounded once to float. The last three are padded to
      * whole lanes. Returns the squared length of y. */
     double (*embed)(const void *row, kith_type type, size_t n, double factor, const double *centre,
                     const double *gains, float *y);
@@ -163,10 +172,8 @@ typedef struct {
 
     /* Appends to each probe's shortlist the panels' rows that may be within its limit. */
     void (*sift)(const kith_panels *panels, const kith_probe *const *probes, size_t n_probes);
-    /* Bounds the shortlist's entries from `first` on again, by the WHOLE codes of rows, and
-     * drops those past the limit. `width` is a multiple of KITH_CODE_PAD. */
-    void (*sift_again)(const uint8_t *codes, const kith_label *labels, size_t width,
-                       const kith_probe *probe, size_t first);
+    /* Bounds the shortlist's entries from `first` on again, and drops those past the limit. */
+    void (*sift_again)(const kith_coded_rows *rows, const kith_probe *probe, size_t first);
     /* Copies the ids i whose points[i] may be within reaches[i] of the box, and counts them. */
     size_t (*near_box)(const kith_box *box, kith_norm norm, const float *points,
                        const float *reaches, const uint16_t *ids, size_t n_ids, uint16_t *near);

@@ -8,6 +8,7 @@ static const struct {
     [KITH_BRUTE] = {"brute", &kith_scan_engine},
     [KITH_FILTER] = {"filter", &kith_filter_engine},
     [KITH_KDTREE] = {"kdtree", &kith_kdtree_engine},
+    [KITH_LSH] = {"lsh", &kith_lsh_engine},
 };
 
 const char *kith_algorithm_name(kith_algorithm algorithm)
@@ -18,11 +19,10 @@ const char *kith_algorithm_name(kith_algorithm algorithm)
 /* With fewer points, coding a query costs as much as measuring them all. */
 enum { FEW_POINTS = 96 };
 
-const kith_engine *kith_choose_engine(const kith_ruler *ruler, const kith_segment *segment,
-                                      kith_algorithm algorithm)
+const kith_engine *kith_choose_engine(const kith_ruler *ruler, const kith_segment *segment)
 {
-    const kith_engine *asked = algorithms[algorithm].engine;
-    if (asked && asked->can_serve(ruler))
+    const kith_engine *asked = algorithms[segment->method.algorithm].engine;
+    if (asked && asked->can_serve(ruler) && segment->n_points >= asked->least_points)
         return asked;
     if (kith_inverted_engine.can_serve(ruler))
         return &kith_inverted_engine;

@@ -59,7 +59,7 @@ static size_t add_row(row_set *set, size_t row)
 
 /* If the average row has c other copies, a sample of s rows holds about c s^2 / 2n equal pairs:
  * 2c with this s. Grouping pays from a c of about 4. */
-static bool has_many_duplicates(const kith_matrix *rows)
+bool kith_has_many_duplicates(const kith_matrix *rows)
 {
     size_t n_sampled = kith_min(2 * (size_t)sqrt((double)rows->n_rows), rows->n_rows);
     row_set set = make_set(rows, n_sampled);
@@ -115,7 +115,7 @@ static kith_status group(const uint32_t *points, size_t n_points, kith_job *job,
 
 kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment)
 {
-    if (!has_many_duplicates(&segment->storage))
+    if (!kith_has_many_duplicates(&segment->storage))
         return KITH_OK;
     uint32_t *points = kith_allocate(segment->n_rows, sizeof *points);
     if (!points)

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
+#include "search/blocks.h"
 #include "search/rows.h"
 
 #include <inttypes.h>
@@ -75,8 +76,8 @@ static kith_status build_merged(const kith_index *index, size_t n_kept, const ki
     copy_segments(index, n_kept, &merged);
     for (size_t row = 0; row < rows->n_rows; row++)
         kith_rows_put(rows, row, &merged, n_old + row);
-    kith_status status = kith_segment_build(&index->ruler, &merged, first_row, index->algorithm,
-                                            false, job, segment);
+    kith_status status =
+        kith_segment_build(&index->ruler, &merged, first_row, &index->method, false, job, segment);
     free(block);
     return status;
 }
@@ -107,8 +108,8 @@ static kith_status append(kith_index *index, const kith_matrix *rows, bool borro
     else if (n_kept < index->n_segments || kith_matrix_is_sparse(rows) != index->ruler.is_sparse)
         status = build_merged(index, n_kept, rows, job, &segment);
     else
-        status = kith_segment_build(&index->ruler, rows, index->n_rows, index->algorithm, borrow,
-                                    job, &segment);
+        status = kith_segment_build(&index->ruler, rows, index->n_rows, &index->method, borrow, job,
+                                    &segment);
     if (status != KITH_OK) {
         kith_segment_release(&segment);
         return kith_explain(status, "index", rows->n_rows, "rows", error);
@@ -128,7 +129,13 @@ static kith_status fill(kith_index *index, const kith_matrix *given,
                          (int)options->algorithm);
     if (given && given->n_rows == 0)
         return kith_fail(error, KITH_ERR_ARGUMENT, "there are no rows to index");
-    index->algorithm = options->algorithm;
+    const kith_lsh_options *lsh = &options->lsh;
+    if (!(lsh->recall >= 0 && lsh->recall <= 1))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the recall is %g: it must be above 0 and at most 1", lsh->recall);
+    index->method =
+        (kith_method){options->algorithm,
+                      {lsh->recall > 0 ? lsh->recall : 0.95, lsh->k ? lsh->k : 10, lsh->seed}};
 
     kith_job job;
     kith_job_start(&job, &options->run, given ? given->n_rows : 0);
@@ -138,7 +145,21 @@ static kith_status fill(kith_index *index, const kith_matrix *given,
         status = kith_matrix_check(index->isa->kernels, given, "row", 0, &job, &rows, error);
     if (status == KITH_OK)
         status = kith_ruler_init(&options->space, &rows, index->isa->kernels, &index->ruler, error);
-    return status == KITH_OK ? append(index, &rows, options->borrow, &job, error) : status;
+    if (status != KITH_OK)
+        return status;
+
+    const kith_method asked = index->method;
+    bool is_limited = options->borrow && options->memory_bytes && asked.algorithm != KITH_BRUTE;
+    size_t block_rows =
+        is_limited ? kith_block_rows(&index->ruler, &rows, options->memory_bytes) : 0;
+    index->method.algorithm = block_rows ? KITH_BRUTE : asked.algorithm;
+    status = append(index, &rows, options->borrow, &job, error);
+    index->method = asked;
+    if (status == KITH_OK && block_rows) {
+        index->segments[0].block_rows = block_rows;
+        index->segments[0].description = "blocks, indexed as they are searched";
+    }
+    return status;
 }
 
 kith_status kith_index_create(const kith_matrix *rows, const kith_index_options *options,
@@ -209,18 +230,18 @@ kith_status kith_index_remove(kith_index *index, const int64_t *rows, size_t n_r
     return KITH_OK;
 }
 
-const kith_segment *kith_index_largest_segment(const kith_index *index)
+const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n)
 {
-    const kith_segment *largest = index->segments;
-    for (size_t s = 1; s < index->n_segments; s++)
-        if (index->segments[s].n_rows > largest->n_rows)
-            largest = &index->segments[s];
+    const kith_segment *largest = segments;
+    for (size_t s = 1; s < n; s++)
+        if (segments[s].n_rows > largest->n_rows)
+            largest = &segments[s];
     return largest;
 }
 
 kith_index_info kith_index_describe(const kith_index *index)
 {
-    const kith_segment *largest = kith_index_largest_segment(index);
+    const kith_segment *largest = kith_segment_largest(index->segments, index->n_segments);
     kith_index_info info = {.n_rows = index->n_rows,
                             .n_removed = index->n_removed,
                             .n_columns = index->ruler.n_columns,
@@ -231,9 +252,13 @@ kith_index_info kith_index_describe(const kith_index *index)
                             .type = widest_type(index, 0),
                             .algorithm = largest->engine->algorithm,
                             .engine = largest->description,
-                            .isa = index->isa->name};
-    for (size_t s = 0; s < index->n_segments; s++)
-        info.n_bytes += kith_segment_bytes(&index->segments[s]);
+                            .isa = index->isa->name,
+                            .recall = 1};
+    for (size_t s = 0; s < index->n_segments; s++) {
+        const kith_segment *segment = &index->segments[s];
+        info.n_bytes += kith_segment_bytes(segment);
+        info.recall = segment->recall < info.recall ? segment->recall : info.recall;
+    }
     return info;
 }
 

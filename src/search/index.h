@@ -6,7 +6,7 @@
 struct kith_index {
     kith_ruler ruler;
     const kith_isa *isa;
-    kith_algorithm algorithm;
+    kith_method method;
     kith_segment *segments; /* in row order */
     size_t n_segments, segments_capacity;
     size_t n_rows, n_removed;
@@ -14,7 +14,7 @@ struct kith_index {
     size_t removed_capacity;
 };
 
-const kith_segment *kith_index_largest_segment(const kith_index *index);
+const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n);
 
 /* Checks a caller's matrix, and returns it with its stride filled in. `noun` is "row" or "query",
  * and `n_columns` is 0 if any width will do. */

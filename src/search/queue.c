@@ -4,9 +4,9 @@
 #include "base/memory.h"
 
 /* Larger chunks put closer queries together, which share what they fetch. Each costs 40 bytes. */
-static size_t largest_chunk(const kith_index *index)
+static size_t largest_chunk(const kith_segment *guide)
 {
-    return kith_max(1 << 17, index->n_rows / 4);
+    return kith_max(1 << 17, guide->n_rows / 4);
 }
 
 static bool count_removed(kith_queue *queue)
@@ -79,7 +79,7 @@ static kith_ticket ticket_for(const kith_queue *queue, size_t i)
 static kith_status issue_queries(kith_queue *queue, kith_job *job)
 {
     const size_t n = queue->n_tickets;
-    const kith_segment *segment = kith_index_largest_segment(queue->index);
+    const kith_segment *segment = queue->guide;
     if (!segment->is_ordered || kith_matrix_is_sparse(queue->queries) ||
         n <= segment->engine->batch_queries) {
         for (size_t i = 0; i < n; i++)
@@ -113,7 +113,7 @@ kith_status kith_queue_advance(kith_queue *queue, kith_job *job)
         queue->n_tickets = 0;
         return KITH_OK;
     }
-    queue->n_tickets = kith_divide_up(n_left, kith_divide_up(n_left, largest_chunk(queue->index)));
+    queue->n_tickets = kith_divide_up(n_left, kith_divide_up(n_left, largest_chunk(queue->guide)));
     queue->scratch.n_taken = 0;
     queue->tickets = kith_scratch_take(&queue->scratch, queue->n_tickets, sizeof(kith_ticket));
     if (!queue->tickets)

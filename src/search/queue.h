@@ -13,11 +13,12 @@ typedef struct {
     int64_t own_row; /* -1 unless it is a row of the index */
 } kith_ticket;
 
-/* Set the first three members, and zero the rest. */
+/* Set the first four members, and zero the rest. */
 typedef struct {
     const kith_index *index;
     const kith_matrix *queries; /* NULL for the index's own rows */
     size_t n_queries;
+    const kith_segment *guide; /* whose order the queries are put in */
 
     kith_ticket *tickets;
     size_t n_tickets; /* in this chunk; 0 at the end */

@@ -27,6 +27,20 @@ void kith_results_expect(const kith_results *results, size_t query)
     }
 }
 
+void kith_results_resume(kith_results *results, size_t query, kith_found *found)
+{
+    const kith_neighbours *neighbours = &results->neighbours;
+    if (!results->has_earlier)
+        return;
+    if (found->k == 0) {
+        found->hits = results->lists[query];
+        found->n = found->capacity = (size_t)neighbours->starts[query + 1];
+        results->lists[query] = NULL;
+    }
+    for (size_t i = query * found->k; i < (query + 1) * found->k && neighbours->rows[i] >= 0; i++)
+        kith_found_offer(found, (kith_hit){neighbours->distances[i], neighbours->rows[i]});
+}
+
 void kith_results_drop_list(kith_found *found)
 {
     if (found->k == 0)
@@ -69,14 +83,18 @@ static void write_hits(const kith_hit *hits, size_t n, size_t start, kith_neighb
 
 bool kith_results_deliver(kith_results *results, size_t query, kith_found *found)
 {
-    kith_found_finish(found);
-    if (found->n > 0 && isinf(found->hits[found->n - 1].distance))
+    if (found->k > 0 || !results->has_later)
+        kith_found_finish(found);
+    if (!results->has_later && found->n > 0 && isinf(found->hits[found->n - 1].distance))
         note_overflow(results, query, found);
     if (found->k > 0) {
-        write_hits(found->hits, found->k, query * found->k, &results->neighbours);
+        write_hits(found->hits, found->n, query * found->k, &results->neighbours);
+        if (found->n < found->k)
+            results->neighbours.rows[query * found->k + found->n] = -1;
         return true;
     }
-    while (found->n > 0 && found->hits[found->n - 1].distance > results->radius)
+    while (!results->has_later && found->n > 0 &&
+           found->hits[found->n - 1].distance > results->radius)
         found->n--;
     results->neighbours.starts[query + 1] = (int64_t)found->n;
     results->lists[query] = found->hits;

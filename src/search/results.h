@@ -12,6 +12,8 @@ typedef struct {
     kith_neighbours neighbours; /* with a k, the caller's arrays */
     double radius;
     kith_hit **lists; /* in a radius search, each query's, until all lengths are known */
+    /* A search may take several passes. Between them, a short list ends with a row of -1. */
+    bool has_earlier, has_later;
     pthread_mutex_t mutex;
     size_t overflowing_query; /* the first; SIZE_MAX if none */
     int64_t overflowing_row;
@@ -19,6 +21,9 @@ typedef struct {
 
 /* An empty list for one query. `hits` has room for kith_found_capacity(k). */
 kith_found kith_results_start_list(const kith_results *results, kith_hit *hits);
+
+/* Puts back in a query's list what earlier passes delivered. */
+void kith_results_resume(kith_results *results, size_t query, kith_found *found);
 
 /* Frees what a list from kith_results_start_list has grown. */
 void kith_results_drop_list(kith_found *found);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
+#include "search/blocks.h"
 #include "search/queue.h"
 #include "search/results.h"
 #include "search/rows.h"
@@ -16,6 +17,8 @@ enum { BATCH_BYTES = 8 << 20 };
 
 typedef struct {
     const kith_index *index;
+    const kith_segment *segments; /* of this pass */
+    size_t n_segments;
     const int64_t *excluded;
     kith_job job;
     kith_queue queue;
@@ -113,8 +116,8 @@ static bool load_batch(search *self, size_t first, size_t end, kith_scratch *scr
 static bool search_segments(search *self, const kith_batch *shared)
 {
     size_t n_taken = shared->scratch->n_taken;
-    for (size_t s = 0; s < self->index->n_segments; s++) {
-        const kith_segment *segment = &self->index->segments[s];
+    for (size_t s = 0; s < self->n_segments; s++) {
+        const kith_segment *segment = &self->segments[s];
         kith_batch batch = *shared;
         if (!segment->engine->can_split_rows && batch.part > 0)
             continue;
@@ -132,6 +135,9 @@ static bool search_queries(void *context, size_t first, size_t end, kith_scratch
     kith_batch batch;
     if (!load_batch(self, first, end, scratch, &batch))
         return false;
+    for (size_t i = 0; i < batch.n_queries; i++)
+        kith_results_resume(&self->results, self->queue.tickets[first + i].number,
+                            &batch.queries[i].found);
     bool ok = search_segments(self, &batch);
     bool is_complete = kith_job_continues(&self->job);
     for (size_t i = 0; i < batch.n_queries; i++) {
@@ -174,8 +180,10 @@ static kith_status share_rows(search *self, double nanoseconds)
     kith_hit *hits = kith_scratch_take(&self->queue.scratch, n, capacity * sizeof *hits);
     if (self->queue.scratch.failed)
         return KITH_ERR_MEMORY;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         self->merged[i] = kith_results_start_list(&self->results, hits + i * capacity);
+        kith_results_resume(&self->results, self->queue.tickets[i].number, &self->merged[i]);
+    }
 
     self->n_parts = self->n_threads;
     kith_status status =
@@ -195,16 +203,19 @@ static kith_status search_chunk(search *self)
     size_t k = self->results.neighbours.k;
     size_t n = self->queue.n_tickets;
     double nanoseconds = 0;
-    for (size_t s = 0; s < index->n_segments; s++)
-        nanoseconds +=
-            index->segments[s].engine->nanoseconds(&index->ruler, &index->segments[s], k);
+    /* LSH stops by the limit that all earlier rows have set, which no part would know. */
+    bool can_share = true;
+    for (const kith_segment *one = self->segments; one < self->segments + self->n_segments; one++) {
+        nanoseconds += one->engine->nanoseconds(&index->ruler, one, k);
+        can_share &= one->engine != &kith_lsh_engine;
+    }
     self->n_threads = kith_job_threads(&self->job, (double)n * nanoseconds);
 
-    const kith_engine *engine = kith_index_largest_segment(index)->engine;
+    const kith_engine *engine = self->queue.guide->engine;
     size_t query_bytes = (index->ruler.is_sparse ? 0 : 16 * index->ruler.n_padded) + 64 * k + 64;
     size_t largest_batch = kith_min(engine->batch_queries, BATCH_BYTES / query_bytes + 1);
     if (self->n_threads > 1 && n < 2 * self->n_threads && n <= largest_batch &&
-        engine->can_split_rows)
+        engine->can_split_rows && can_share)
         return share_rows(self, (double)n * nanoseconds);
 
     size_t n_batches = kith_round_up(kith_divide_up(n, largest_batch), self->n_threads);
@@ -241,17 +252,59 @@ static kith_status start(search *self, const kith_matrix *queries,
                              &self->job, checked, error);
 }
 
+/* Takes every query through some segments. */
+static kith_status run_pass(search *self, const kith_segment *segments, size_t n_segments)
+{
+    self->segments = segments;
+    self->n_segments = n_segments;
+    kith_queue *queue = &self->queue;
+    *queue = (kith_queue){queue->index, queue->queries, queue->n_queries,
+                          .guide = kith_segment_largest(segments, n_segments)};
+    kith_status status = kith_queue_advance(queue, &self->job);
+    while (status == KITH_OK && queue->n_tickets > 0) {
+        status = search_chunk(self);
+        if (status == KITH_OK)
+            status = kith_queue_advance(queue, &self->job);
+    }
+    kith_queue_release(queue);
+    self->results.has_earlier = true;
+    return status;
+}
+
+/* A pass for each block of the first segment, and one for any others. */
+static kith_status run_in_blocks(search *self)
+{
+    const kith_index *index = self->index;
+    const kith_segment *whole = index->segments;
+    const size_t n_blocks = kith_divide_up(whole->n_rows, whole->block_rows);
+    const size_t n_passes = n_blocks + (index->n_segments > 1);
+    self->job.n_total *= n_passes;
+    kith_status status = KITH_OK;
+    for (size_t pass = 0; status == KITH_OK && pass < n_passes; pass++) {
+        self->results.has_later = pass + 1 < n_passes;
+        if (pass == n_blocks)
+            return run_pass(self, whole + 1, index->n_segments - 1);
+        kith_segment block;
+        status = kith_block_build(&index->ruler, whole, pass * whole->block_rows,
+                                  index->method.algorithm, &self->job, &block);
+        if (status == KITH_OK)
+            status = run_pass(self, &block, 1);
+        kith_segment_release(&block);
+    }
+    return status;
+}
+
 static kith_status run(search *self, const kith_search_options *options, kith_error *error)
 {
     self->n_parts = self->n_threads = 1;
     kith_status status = kith_results_open(&self->results) ? KITH_OK : KITH_ERR_MEMORY;
-    while (status == KITH_OK) {
-        status = kith_queue_advance(&self->queue, &self->job);
-        if (status != KITH_OK || self->queue.n_tickets == 0)
-            break;
-        status = search_chunk(self);
-    }
-    kith_queue_release(&self->queue);
+    /* Indexing a row costs about as much as measuring it this often. */
+    enum { FEW_QUERIES = 16 };
+    const kith_index *index = self->index;
+    if (status == KITH_OK && index->segments[0].block_rows && self->queue.n_queries > FEW_QUERIES)
+        status = run_in_blocks(self);
+    else if (status == KITH_OK)
+        status = run_pass(self, index->segments, index->n_segments);
     if (options && options->stats)
         *options->stats = (kith_search_stats){self->n_measured, self->n_threads, self->n_parts};
     status = kith_explain(status, "search for", self->queue.n_queries, "queries", error);

@@ -7,23 +7,25 @@
 #include "search/sparse.h"
 
 kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
-                               kith_algorithm algorithm, bool borrow, kith_job *job,
+                               const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment)
 {
-    *segment = (kith_segment){.first_row = first_row,
+    *segment = (kith_segment){.method = *method,
+                              .first_row = first_row,
                               .n_rows = rows->n_rows,
                               .n_points = rows->n_rows,
                               .storage = *rows,
-                              .stays_borrowed = borrow};
+                              .stays_borrowed = borrow,
+                              .recall = 1};
     for (size_t row = 0; ruler->is_sparse && row < rows->n_rows; row++)
         segment->longest_row = kith_max(segment->longest_row, kith_matrix_sparse_row(rows, row).n);
     /* The plain scan stays plain, as the standard that the others are held to. */
-    if (algorithm != KITH_BRUTE && !ruler->is_sparse) {
+    if (method->algorithm != KITH_BRUTE && !ruler->is_sparse) {
         kith_status status = kith_segment_group_duplicates(job, segment);
         if (status != KITH_OK)
             return status;
     }
-    segment->engine = kith_choose_engine(ruler, segment, algorithm);
+    segment->engine = kith_choose_engine(ruler, segment);
     return segment->engine->build(ruler, job, segment);
 }
 
@@ -143,6 +145,27 @@ kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *s
         status = KITH_ERR_MEMORY;
     free(order);
     return status;
+}
+
+bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
+                            const size_t *positions, size_t n, size_t k, kith_job *job,
+                            kith_scratch *scratch, kith_batch *batch)
+{
+    const size_t capacity = kith_found_capacity(k);
+    kith_query *queries = kith_scratch_take(scratch, n, sizeof *queries);
+    double *values = kith_scratch_take(scratch, n, ruler->n_padded * sizeof *values);
+    kith_hit *hits = kith_scratch_take(scratch, n, capacity * sizeof *hits);
+    *batch = (kith_batch){ruler, NULL, queries, n, 0, 1, job, .scratch = scratch};
+    for (size_t i = 0; !scratch->failed && i < n; i++) {
+        size_t own_row = kith_segment_row(segment, kith_segment_start(segment, positions[i]));
+        queries[i] = (kith_query){&segment->storage,
+                                  kith_segment_storage_row(segment, positions[i]),
+                                  {values + i * ruler->n_padded, 0},
+                                  (int64_t)own_row,
+                                  kith_found_nearest(k, hits + i * capacity)};
+        kith_ruler_load(ruler, queries[i].matrix, queries[i].matrix_row, &queries[i].point);
+    }
+    return !scratch->failed;
 }
 
 static inline __attribute__((always_inline)) void offer(const kith_segment *segment,

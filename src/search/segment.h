@@ -14,7 +14,14 @@ enum { KITH_MAX_SEGMENT_ROWS = 1 << 30 };
 
 typedef struct kith_engine kith_engine;
 
+/* How an index's segments are to be built. */
 typedef struct {
+    kith_algorithm algorithm;
+    kith_lsh_options lsh; /* with the defaults filled in */
+} kith_method;
+
+typedef struct {
+    kith_method method;
     size_t first_row, n_rows;
     size_t n_points;
     kith_matrix storage; /* with its stride filled in */
@@ -29,6 +36,8 @@ typedef struct {
     void *state;
     const char *description;
     size_t n_state_bytes;
+    double recall;
+    size_t block_rows; /* if not 0, it is only scanned, and searches index this many at a time */
 } kith_segment;
 
 typedef struct {
@@ -60,9 +69,11 @@ typedef struct {
 struct kith_engine {
     kith_algorithm algorithm;
     size_t batch_queries; /* how many are best searched together; at most KITH_MAX_BATCH */
+    size_t least_points;
     bool can_split_rows;
     bool (*can_serve)(const kith_ruler *ruler);
-    /* Calls kith_segment_arrange once, and sets the segment's state and description. */
+    /* Calls kith_segment_arrange once, and sets the segment's state and description. It may hand
+     * the segment over to another engine. */
     kith_status (*build)(const kith_ruler *ruler, kith_job *job, kith_segment *segment);
     void (*release)(void *state);
     /* Roughly, for one query. */
@@ -75,11 +86,11 @@ struct kith_engine {
 };
 
 extern const kith_engine kith_scan_engine, kith_filter_engine, kith_kdtree_engine,
-    kith_inverted_engine;
+    kith_inverted_engine, kith_lsh_engine;
 
 /* `rows` has its stride filled in. Release the segment even after a failure. */
 kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
-                               kith_algorithm algorithm, bool borrow, kith_job *job,
+                               const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment);
 void kith_segment_release(kith_segment *segment);
 size_t kith_segment_bytes(const kith_segment *segment);
@@ -87,7 +98,10 @@ size_t kith_segment_bytes(const kith_segment *segment);
 /* Memory for an engine's state, which the engine frees. A failure clears `ok`. */
 void *kith_segment_allocate(kith_segment *segment, size_t n, size_t item_bytes, bool *ok);
 
-/* Makes identical rows one point, if a sample shows that many are. */
+/* By a sample of dense rows. */
+bool kith_has_many_duplicates(const kith_matrix *rows);
+
+/* Makes identical rows one point, if many are. */
 kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment);
 
 /* Moves the point at order[i] to position i, as it copies the rows unless they stay borrowed.
@@ -114,6 +128,12 @@ static inline bool kith_is_removed(const uint64_t *removed, size_t row)
 {
     return removed && removed[row / 64] >> row % 64 & 1;
 }
+
+/* A batch in which some of a dense segment's points seek k others, to try an engine out. False if
+ * out of memory. */
+bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
+                            const size_t *positions, size_t n, size_t k, kith_job *job,
+                            kith_scratch *scratch, kith_batch *batch);
 
 /* Offers the rows of a point whose distance is known. */
 void kith_segment_offer(const kith_segment *segment, size_t position, double distance,

@@ -1,4 +1,5 @@
-/* A float matrix product, for projections. */
+/* A float matrix product, for projections. Each sum runs in order and nothing is fused, so every
+ * table gives the same bits. */
 
 INLINE void multiply_tile(size_t n_rows, size_t n_vectors, const kith_floats *a, size_t first_row,
                           const float *b, size_t stride, float *product)
@@ -11,7 +12,7 @@ INLINE void multiply_tile(size_t n_rows, size_t n_vectors, const kith_floats *a,
             f32v factor = f32_all(rows[r * a->row_step + j * a->column_step]);
             UNROLL
             for (size_t v = 0; v < n_vectors; v++)
-                sums[r][v] = f32_fma(factor, f32_load(b + j * stride + v * F32_LANES), sums[r][v]);
+                sums[r][v] += factor * f32_load(b + j * stride + v * F32_LANES);
         }
     }
     UNROLL

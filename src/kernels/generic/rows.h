@@ -23,27 +23,31 @@ static bool in_range(const void *row, kith_type type, size_t n)
     return !n_wide && !is_bad;
 }
 
-INLINE f64v embed_values(f64v x, double factor, const double *centre, const double *gains, float *y)
+INLINE void embed_lanes(const void *row, kith_type type, size_t column, size_t n, double factor,
+                        const double *centre, const double *gains, float *y, lanes *squares)
 {
-    f64v exact = (x * factor - (f64v)i32_load(centre)) * (f64v)i32_load(gains);
-    f32half rounded = __builtin_convertvector(exact, f32half);
-    memcpy(y, &rounded, sizeof rounded);
-    return exact * exact;
+    UNROLL
+    for (size_t part = 0; part < N_PARTS; part++) {
+        size_t first = column + part * F64_LANES;
+        f64v x = load_part(row, type, column, n, part);
+        f64v exact = (x * factor - (f64v)i32_load(centre + first)) * (f64v)i32_load(gains + first);
+        f32half rounded = __builtin_convertvector(exact, f32half);
+        memcpy(y + first, &rounded, sizeof rounded);
+        squares->parts[part] += exact * exact;
+    }
 }
 
 INLINE double embed_typed(const void *row, kith_type type, size_t n, double factor,
                           const double *centre, const double *gains, float *y)
 {
-    f64v squares = {0};
-    size_t i = 0;
-    for (; i + F64_LANES <= n; i += F64_LANES)
-        squares +=
-            embed_values(f64_load(row, type, i, F64_LANES), factor, centre + i, gains + i, y + i);
-    if (i < n)
-        squares +=
-            embed_values(f64_load(row, type, i, n - i), factor, centre + i, gains + i, y + i);
+    lanes squares[ROWS_AT_ONCE] = {0};
+    size_t column = 0;
+    for (; column + KITH_LANES <= n; column += KITH_LANES)
+        embed_lanes(row, type, column, KITH_LANES, factor, centre, gains, y, squares);
+    if (column < n)
+        embed_lanes(row, type, column, n - column, factor, centre, gains, y, squares);
     double sums[ROWS_AT_ONCE];
-    f64_fold4(squares, squares, squares, squares, false, false, sums);
+    fold_rows(squares, N_PARTS, false, false, sums);
     return sums[0];
 }
 

@@ -238,9 +238,11 @@ static void sift(const kith_panels *panels, const kith_probe *const *probes, siz
         sift_coded(KITH_CODING_FLOAT_MAX, panels, probes, n_probes);
 }
 
-static void sift_again(const uint8_t *codes, const kith_label *labels, size_t width,
-                       const kith_probe *probe, size_t first)
+static void sift_again(const kith_coded_rows *rows, const kith_probe *probe, size_t first)
 {
+    const uint8_t *codes = rows->codes;
+    const kith_label *labels = rows->labels;
+    const size_t width = rows->width;
     kith_shortlist *list = probe->shortlist;
     const uint8_t *query = probe->codes;
     const kith_label own = probe->label;

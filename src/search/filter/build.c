@@ -120,7 +120,7 @@ static kith_status order_points(builder *self, kith_job *job, uint32_t **order)
     return status;
 }
 
-static kith_box *box_of_block(const kith_filter *filter, size_t block)
+kith_box *kith_filter_block_box(const kith_filter *filter, size_t block)
 {
     kith_node node = kith_splits_root(&filter->splits);
     while (!kith_node_is_leaf(node))
@@ -161,22 +161,13 @@ static void join_boxes(kith_box *boxes, kith_node node)
     widen_box(&boxes[right.index], &boxes[node.index]);
 }
 
-static void code_whole(const builder *self, const kith_views *views, size_t i, size_t position)
-{
-    const kith_filter *filter = self->filter;
-    const size_t width = filter->embedding.width;
-    uint8_t *codes = filter->whole_codes + position * filter->whole_width;
-    memset(codes + width, 0, filter->whole_width - width);
-    filter->whole_labels[position] = self->ruler->kernels->code_row(
-        KITH_CODING_WHOLE, views->whole + i * width, width, views->extents[i].slack, codes);
-}
-
 /* `first` starts a block. */
 static bool code_points(void *context, size_t first, size_t end, kith_scratch *scratch)
 {
     const builder *self = context;
     const kith_filter *filter = self->filter;
     const size_t panel_rows = filter->shape.rows;
+    const size_t depth = filter->embedding.width;
     kith_views views = kith_views_take(filter, KITH_BLOCK_POINTS / 4, scratch);
     uint8_t *codes = kith_scratch_take(scratch, filter->width, 1);
     if (scratch->failed)
@@ -191,12 +182,13 @@ static bool code_points(void *context, size_t first, size_t end, kith_scratch *s
             kith_views_pack(self->ruler->kernels, filter, &panel, kith_min(panel_rows, n - i),
                             codes, filter->panels + (first + i) / panel_rows * filter->panel_bytes);
         }
-        for (size_t i = 0; filter->whole_codes && i < n; i++)
-            code_whole(self, &views, i, first + i);
+        for (size_t i = 0; filter->whole.codes && i < n; i++)
+            kith_coded_rows_put(self->ruler->kernels, views.whole + i * depth, depth,
+                                views.extents[i].slack, &filter->whole, first + i);
         for (size_t i = 0; filter->boxes && i < n; i++) {
             kith_box box = box_of_view(filter, &views, i);
             if (!block_box || (first + i) % KITH_BLOCK_POINTS == 0)
-                *(block_box = box_of_block(filter, first / KITH_BLOCK_POINTS)) = box;
+                *(block_box = kith_filter_block_box(filter, first / KITH_BLOCK_POINTS)) = box;
             widen_box(&box, block_box);
         }
     }
@@ -206,11 +198,9 @@ static bool code_points(void *context, size_t first, size_t end, kith_scratch *s
 static void release_codes(kith_filter *filter)
 {
     free(filter->panels);
-    free(filter->whole_codes);
-    free(filter->whole_labels);
+    kith_coded_rows_release(&filter->whole);
     free(filter->boxes);
-    filter->panels = filter->whole_codes = NULL;
-    filter->whole_labels = NULL;
+    filter->panels = NULL;
     filter->boxes = NULL;
 }
 
@@ -224,11 +214,8 @@ static kith_status make_codes(builder *self, kith_job *job)
     if (filter->coding < KITH_CODING_FLOAT_2)
         filter->panels = kith_segment_allocate(segment, kith_divide_up(n, filter->shape.rows),
                                                filter->panel_bytes, &ok);
-    if (filter->panels && filter->projection.width) {
-        filter->whole_width = kith_round_up(filter->embedding.width, KITH_CODE_PAD);
-        filter->whole_codes = kith_segment_allocate(segment, n, filter->whole_width, &ok);
-        filter->whole_labels = kith_segment_allocate(segment, n, sizeof(kith_label), &ok);
-    }
+    if (filter->panels && filter->projection.width)
+        filter->whole = kith_coded_rows_allocate(segment, filter->embedding.width, &ok);
     if (segment->is_ordered)
         filter->boxes =
             kith_segment_allocate(segment, 2 * filter->splits.n_leaves, sizeof(kith_box), &ok);
@@ -248,32 +235,24 @@ static kith_status make_codes(builder *self, kith_job *job)
 
 /* Searches for a few of the points themselves. A row that 8 bits fail to rule out costs about ten
  * times what a float tile spends on one. */
-static kith_status try_out(const builder *self, kith_job *job, bool *needs_floats)
+static kith_status search_own_points(const builder *self, kith_job *job, bool *needs_floats)
 {
     enum { N_QUERIES = 8, K = 10, N_ALWAYS_MEASURED = 8 * K * N_QUERIES };
-    const kith_ruler *ruler = self->ruler;
     const kith_segment *segment = self->segment;
+    size_t positions[N_QUERIES];
+    for (size_t i = 0; i < N_QUERIES; i++)
+        positions[i] = segment->n_points * (2 * i + 1) / (2 * (size_t)N_QUERIES);
     kith_scratch scratch = {0};
-    double *values = kith_scratch_take(&scratch, N_QUERIES, ruler->n_padded * sizeof *values);
-    kith_hit hits[N_QUERIES][K];
-    kith_query queries[N_QUERIES];
-    for (size_t i = 0; values && i < N_QUERIES; i++) {
-        size_t position = segment->n_points * (2 * i + 1) / (2 * (size_t)N_QUERIES);
-        queries[i] = (kith_query){&segment->storage,
-                                  kith_segment_storage_row(segment, position),
-                                  {values + i * ruler->n_padded, 0},
-                                  -1,
-                                  kith_found_nearest(K, hits[i])};
-        kith_ruler_load(ruler, queries[i].matrix, queries[i].matrix_row, &queries[i].point);
-    }
-    kith_batch batch = {ruler, NULL, queries, N_QUERIES, 0, 1, job, .scratch = &scratch};
-    bool ok = values && kith_filter_search(segment, &batch);
+    kith_batch batch;
+    bool ok = kith_segment_own_batch(self->ruler, segment, positions, N_QUERIES, K, job, &scratch,
+                                     &batch) &&
+              kith_filter_search(segment, &batch);
     kith_scratch_release(&scratch);
     *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_visited / 10;
     return !ok ? KITH_ERR_MEMORY : kith_job_continues(job) ? KITH_OK : KITH_ERR_CANCELLED;
 }
 
-static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
+kith_status kith_filter_build(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
 {
     kith_filter *filter = segment->state = calloc(1, sizeof *filter);
     if (!filter)
@@ -291,12 +270,17 @@ static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *s
         return status;
     }
     status = kith_segment_arrange(job, order, segment);
-    if (status == KITH_OK)
-        status = make_codes(&self, job);
+    return status == KITH_OK ? make_codes(&self, job) : status;
+}
 
+kith_status kith_filter_try_out(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
+{
+    kith_filter *filter = segment->state;
+    if (!filter->panels || filter->splits.n_leaves < 8)
+        return KITH_OK;
+    builder self = {ruler, segment, filter, NULL};
     bool needs_floats = false;
-    if (status == KITH_OK && filter->panels && filter->splits.n_leaves >= 8)
-        status = try_out(&self, job, &needs_floats);
+    kith_status status = search_own_points(&self, job, &needs_floats);
     if (status != KITH_OK || !needs_floats)
         return status;
     release_codes(filter);
@@ -309,6 +293,12 @@ static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *s
     }
     set_coding(&self, float_coding(ruler->metric->norm));
     return make_codes(&self, job);
+}
+
+static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
+{
+    kith_status status = kith_filter_build(ruler, job, segment);
+    return status == KITH_OK ? kith_filter_try_out(ruler, job, segment) : status;
 }
 
 static void release(void *state)
@@ -330,8 +320,9 @@ static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, 
                          (20 + (double)ruler->n_columns * ruler->metric->column_nanoseconds);
 }
 
-static bool locate(const kith_ruler *ruler, const kith_segment *segment, const kith_matrix *queries,
-                   size_t first, size_t end, kith_scratch *scratch, uint32_t *positions)
+bool kith_filter_locate(const kith_ruler *ruler, const kith_segment *segment,
+                        const kith_matrix *queries, size_t first, size_t end, kith_scratch *scratch,
+                        uint32_t *positions)
 {
     const kith_filter *filter = segment->state;
     float *keys = kith_scratch_take(scratch, end - first, KITH_BOX_AXES * sizeof *keys);
@@ -350,5 +341,5 @@ const kith_engine kith_filter_engine = {.algorithm = KITH_FILTER,
                                         .build = build,
                                         .release = release,
                                         .nanoseconds = nanoseconds,
-                                        .locate = locate,
+                                        .locate = kith_filter_locate,
                                         .search = kith_filter_search};

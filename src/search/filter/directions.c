@@ -61,7 +61,7 @@ static void subtract_earlier(const kith_kernels *kernels, size_t i, float *work,
 
 /* Gram-Schmidt. Where most of a vector cancels, its rounding errors are not small beside the rest,
  * so it goes round again; if that cancels too, it held nothing new and becomes zero. */
-static void orthonormalise(const kith_kernels *kernels, float *work, kith_directions *self)
+void kith_directions_orthonormalise(const kith_kernels *kernels, float *work, kith_directions *self)
 {
     for (size_t i = 0; i < self->n; i++) {
         float *vector = self->rows + i * self->depth;
@@ -90,7 +90,7 @@ kith_status kith_directions_improve(const kith_kernels *kernels, const kith_floa
         status = kith_multiply(kernels, &transposed, sample->values, directions->depth, job,
                                directions->rows);
     if (status == KITH_OK)
-        orthonormalise(kernels, work, directions);
+        kith_directions_orthonormalise(kernels, work, directions);
     return status;
 }
 

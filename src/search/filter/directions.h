@@ -15,6 +15,11 @@ typedef struct {
 kith_status kith_multiply(const kith_kernels *kernels, const kith_floats *a, const float *b,
                           size_t width, kith_job *job, float *product);
 
+/* Starts from `rows`, and fills in `columns`, which must be finite. `work` has room for n + depth
+ * floats. */
+void kith_directions_orthonormalise(const kith_kernels *kernels, float *work,
+                                    kith_directions *self);
+
 /* One step of subspace iteration towards the principal directions of `sample`, whose rows are
  * `depth` long. It starts from `columns`. `work` has room for n floats a sampled row. */
 kith_status kith_directions_improve(const kith_kernels *kernels, const kith_floats *sample,

@@ -8,10 +8,8 @@
 #include <float.h>
 #include <math.h>
 
-enum {
-    N_PILOTS = 9, /* rows whose medians give a first centre and scale that outliers cannot move */
-    MAX_SLOTS = 16,
-};
+/* Rows whose medians give a first centre and scale that outliers cannot move. */
+enum { N_PILOTS = 9 };
 
 /* Kernels ask that coordinates stay below the one, and slacks above the other. */
 static const double largest_length = 0x1p40, least_slack = 0x1p-40;
@@ -123,7 +121,7 @@ static bool lay_out_slots(const kith_ruler *ruler, const kith_matrix *rows,
         size_t n_slots = 2;
         for (size_t row = 0; row < rows->n_rows; row += rows->n_rows / 256 + 1) {
             double code = kith_value_get(kith_matrix_row(rows, row), rows->type, j);
-            n_slots = kith_max(n_slots, slot_for(code, MAX_SLOTS) + 1);
+            n_slots = kith_max(n_slots, slot_for(code, KITH_MAX_SLOTS) + 1);
         }
         embedding->one_hots[embedding->n_one_hots++] =
             (kith_one_hot){j, embedding->n_used, n_slots};

@@ -9,6 +9,8 @@
 
 #include "search/ruler.h"
 
+enum { KITH_MAX_SLOTS = 16 };
+
 /* Codes that share a slot look equal, which only lowers a bound. */
 typedef struct {
     size_t column, first_slot, n_slots;

@@ -27,15 +27,32 @@ typedef struct {
     uint8_t *panels; /* NULL for floats, which would double the index: a search packs its own */
 
     /* With a projection, the embedding's codes too, row by row, to sift the survivors again. */
-    uint8_t *whole_codes;
-    kith_label *whole_labels;
-    size_t whole_width;
+    kith_coded_rows whole;
 
     /* The blocks. If they are ordered, each node has a box over a few of the tiles' coordinates. */
     kith_splits splits;
     kith_box *boxes;
     size_t axes[KITH_BOX_AXES];
+
+    struct kith_lsh *lsh; /* the hash tables over it, if it belongs to that engine */
 } kith_filter;
+
+/* The engine's build is these two steps. What the first works out in floats has the same bits on
+ * every machine; the second turns to floats for the tiles where 8 bits rule out too little. */
+kith_status kith_filter_build(const kith_ruler *ruler, kith_job *job, kith_segment *segment);
+kith_status kith_filter_try_out(const kith_ruler *ruler, kith_job *job, kith_segment *segment);
+
+/* Room for the codes of every point, counted as the segment's. A failure clears `ok`. */
+kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width, bool *ok);
+void kith_coded_rows_release(kith_coded_rows *rows);
+
+/* Codes a vector of `width`, as given above. */
+void kith_coded_rows_put(const kith_kernels *kernels, const float *vector, size_t width,
+                         float slack, const kith_coded_rows *rows, size_t position);
+
+/* The same for a query. `codes` has room for kith_probe_bytes of the rows' width. */
+kith_probe kith_coded_rows_probe(const kith_kernels *kernels, const kith_coded_rows *rows,
+                                 const float *vector, size_t width, float slack, uint8_t *codes);
 
 /* Some rows as a filter sees them. */
 typedef struct {
@@ -70,6 +87,12 @@ void kith_views_pack(const kith_kernels *kernels, const kith_filter *filter,
 bool kith_filter_keys(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
                       size_t first, size_t end, kith_scratch *scratch, float *keys);
 
+kith_box *kith_filter_block_box(const kith_filter *filter, size_t block);
+
+/* As in kith_engine. */
+bool kith_filter_locate(const kith_ruler *ruler, const kith_segment *segment,
+                        const kith_matrix *queries, size_t first, size_t end, kith_scratch *scratch,
+                        uint32_t *positions);
 bool kith_filter_search(const kith_segment *segment, kith_batch *batch);
 
 #endif

@@ -103,3 +103,34 @@ void kith_views_pack(const kith_kernels *kernels, const kith_filter *filter,
         memcpy(panel + (n_rows + i) * sizeof(float), &label.size, sizeof(float));
     }
 }
+
+kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width, bool *ok)
+{
+    kith_coded_rows rows = {.width = kith_round_up(width, KITH_CODE_PAD)};
+    rows.codes = kith_segment_allocate(segment, segment->n_points, rows.width, ok);
+    rows.labels = kith_segment_allocate(segment, segment->n_points, sizeof *rows.labels, ok);
+    return rows;
+}
+
+void kith_coded_rows_release(kith_coded_rows *rows)
+{
+    free(rows->codes);
+    free(rows->labels);
+    *rows = (kith_coded_rows){0};
+}
+
+void kith_coded_rows_put(const kith_kernels *kernels, const float *vector, size_t width,
+                         float slack, const kith_coded_rows *rows, size_t position)
+{
+    uint8_t *codes = rows->codes + position * rows->width;
+    memset(codes + width, 0, rows->width - width);
+    rows->labels[position] = kernels->code_row(KITH_CODING_WHOLE, vector, width, slack, codes);
+}
+
+kith_probe kith_coded_rows_probe(const kith_kernels *kernels, const kith_coded_rows *rows,
+                                 const float *vector, size_t width, float slack, uint8_t *codes)
+{
+    /* What follows the codes only meets the zeros that pad a row. */
+    memset(codes + width, 0, rows->width - width);
+    return kernels->code_query(KITH_CODING_WHOLE, vector, width, slack, codes);
+}

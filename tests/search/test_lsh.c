@@ -1,0 +1,180 @@
+#include "search/support.h"
+
+#include <math.h>
+
+enum { N_ROWS = 36000, N_QUERIES = 300, N_COLUMNS = 64, N_FAMILIES = 400, K = 5 };
+
+typedef struct {
+    kith_matrix all, rows, queries;
+    kith_index *exact, *hashed;
+} scene;
+
+static kith_index_options hashing(kith_metric metric, double recall, uint64_t seed)
+{
+    return (kith_index_options){{.metric = metric}, KITH_LSH, .lsh = {recall, K, seed}};
+}
+
+/* Families around random centres, which no box separates. */
+static int set_up(void **state)
+{
+    static scene self;
+    self.all = make_matrix(BELL, KITH_FLOAT32, N_ROWS + N_QUERIES, N_COLUMNS, 1);
+    kith_matrix centres = make_matrix(BELL, KITH_FLOAT32, N_FAMILIES, N_COLUMNS, 2);
+    for (size_t i = 0; i < self.all.n_rows * N_COLUMNS; i++)
+        ((float *)self.all.values)[i] +=
+            3 * ((const float *)centres.values)[i % ((size_t)N_FAMILIES * N_COLUMNS)];
+    free_matrix(&centres);
+    self.rows = slice(&self.all, 0, N_ROWS);
+    self.queries = slice(&self.all, N_ROWS, N_QUERIES);
+    self.exact = must_index(&self.rows, (kith_index_options){0});
+    self.hashed = must_index(&self.rows, hashing(KITH_EUCLIDEAN, 0.8, 0));
+    *state = &self;
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    scene *self = *state;
+    kith_index_free(self->exact);
+    kith_index_free(self->hashed);
+    free_matrix(&self->all);
+    return 0;
+}
+
+static kith_neighbours search(const kith_index *index, const kith_matrix *queries, size_t k)
+{
+    return must_search(index, queries, k, (kith_search_options){0});
+}
+
+/* Also checks that the true neighbours found have their true distances, and come once. */
+static double recall_of(const kith_index *hashed, const kith_index *exact,
+                        const kith_matrix *queries)
+{
+    assert_string_equal(kith_index_describe(hashed).engine, "LSH");
+    kith_neighbours found = search(hashed, queries, K);
+    kith_neighbours truth = search(exact, queries, K);
+    size_t n_found = 0;
+    for (size_t i = 0; i < queries->n_rows * K; i++) {
+        assert_true(i % K == 0 || found.distances[i] > found.distances[i - 1]);
+        for (size_t j = i - i % K; j < i - i % K + K; j++)
+            if (found.rows[i] == truth.rows[j]) {
+                assert_true(found.distances[i] == truth.distances[j]);
+                n_found++;
+            }
+    }
+    kith_neighbours_free(&found);
+    kith_neighbours_free(&truth);
+    return (double)n_found / (double)(queries->n_rows * K);
+}
+
+static void the_recall_is_what_was_asked_and_reported(void **state)
+{
+    const scene *self = *state;
+    double recall = recall_of(self->hashed, self->exact, &self->queries);
+    assert_true(recall >= 0.78 && recall < 1);
+    assert_true(fabs(recall - kith_index_describe(self->hashed).recall) < 0.05);
+
+    kith_index *exact = must_index(&self->rows, (kith_index_options){.space.metric = KITH_COSINE});
+    kith_index *hashed = must_index(&self->rows, hashing(KITH_COSINE, 0.97, 1));
+    assert_true(recall_of(hashed, exact, &self->queries) >= 0.95);
+    kith_index_free(exact);
+    kith_index_free(hashed);
+}
+
+static void only_the_seed_changes_the_answer(void **state)
+{
+    const scene *self = *state;
+    kith_neighbours expected = search(self->hashed, &self->queries, K);
+    for (size_t i = 0; i < N_QUERIES; i += 10) {
+        kith_matrix one = slice(&self->queries, i, 1);
+        kith_neighbours part = {1, K, NULL, expected.rows + i * K, expected.distances + i * K};
+        assert_identical(search(self->hashed, &one, K), &part);
+    }
+
+    kith_index_options options = hashing(KITH_EUCLIDEAN, 0.8, 0);
+    options.isa = "portable";
+    options.borrow = true;
+    options.run.n_threads = 3;
+    kith_index *elsewhere = must_index(&self->rows, options);
+    assert_identical(search(elsewhere, &self->queries, K), &expected);
+    assert_true(kith_index_describe(elsewhere).recall == kith_index_describe(self->hashed).recall);
+    kith_index_free(elsewhere);
+
+    kith_index *reseeded = must_index(&self->rows, hashing(KITH_EUCLIDEAN, 0.8, 7));
+    kith_neighbours other = search(reseeded, &self->queries, K);
+    assert_false(are_identical(&other, &expected));
+    kith_neighbours_free(&other);
+    kith_neighbours_free(&expected);
+    kith_index_free(reseeded);
+}
+
+static void what_hashing_cannot_serve_is_exact(void **state)
+{
+    const scene *self = *state;
+    const kith_search_options defaults = {0};
+    kith_neighbours within = must_search_radius(self->exact, &self->queries, 10, defaults);
+    assert_true(within.starts[N_QUERIES] > N_QUERIES);
+    assert_identical(must_search_radius(self->hashed, &self->queries, 10, defaults), &within);
+    kith_neighbours_free(&within);
+
+    /* Queries too large to hash, and a k that the buckets nearby cannot fill. */
+    kith_matrix strangers = make_matrix(BELL, KITH_FLOAT32, 5, N_COLUMNS, 3);
+    for (size_t i = 0; i < strangers.n_rows; i++)
+        ((float *)strangers.values)[i * N_COLUMNS] = 1e14F;
+    kith_matrix two = slice(&self->queries, 0, 2);
+    for (size_t i = 0; i < 2; i++) {
+        kith_neighbours expected = search(self->exact, i ? &two : &strangers, i ? N_ROWS : K);
+        assert_identical(search(self->hashed, i ? &two : &strangers, expected.k), &expected);
+        kith_neighbours_free(&expected);
+    }
+    free_matrix(&strangers);
+}
+
+static void it_stands_down_where_it_would_not_be_faster(void **state)
+{
+    const scene *self = *state;
+    kith_matrix formless = make_matrix(BELL, KITH_UINT8, N_ROWS, 32, 4);
+    kith_matrix few = slice(&self->rows, 0, 2000);
+    kith_index *indexes[] = {must_index(&formless, hashing(KITH_EUCLIDEAN, 0.9, 0)),
+                             must_index(&few, hashing(KITH_EUCLIDEAN, 0.9, 0)),
+                             must_index(&self->rows, hashing(KITH_EUCLIDEAN, 1, 0)),
+                             must_index(&self->rows, hashing(KITH_MANHATTAN, 0.9, 0))};
+    for (size_t i = 0; i < sizeof indexes / sizeof *indexes; i++) {
+        assert_int_equal(kith_index_describe(indexes[i]).algorithm, KITH_FILTER);
+        assert_true(kith_index_describe(indexes[i]).recall == 1);
+        kith_index_free(indexes[i]);
+    }
+    free_matrix(&formless);
+
+    kith_index_options options = hashing(KITH_EUCLIDEAN, 95, 0);
+    assert_int_equal(kith_index_create(&few, &options, indexes, NULL), KITH_ERR_ARGUMENT);
+}
+
+/* Last, since it changes the scene. */
+static void added_rows_are_found_and_removed_ones_are_not(void **state)
+{
+    const scene *self = *state;
+    kith_neighbours before = search(self->hashed, &self->queries, 1);
+    assert_int_equal(kith_index_add(self->hashed, &self->queries, NULL, NULL), KITH_OK);
+    assert_int_equal(kith_index_remove(self->hashed, before.rows, 1, NULL), KITH_OK);
+    assert_int_equal(kith_index_describe(self->hashed).algorithm, KITH_LSH);
+    kith_neighbours after = search(self->hashed, &self->queries, K);
+    for (size_t i = 0; i < N_QUERIES; i++)
+        assert_int_equal(after.rows[i * K], N_ROWS + i);
+    for (size_t i = 0; i < K; i++)
+        assert_int_not_equal(after.rows[i], before.rows[0]);
+    kith_neighbours_free(&before);
+    kith_neighbours_free(&after);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_recall_is_what_was_asked_and_reported),
+        cmocka_unit_test(only_the_seed_changes_the_answer),
+        cmocka_unit_test(what_hashing_cannot_serve_is_exact),
+        cmocka_unit_test(it_stands_down_where_it_would_not_be_faster),
+        cmocka_unit_test(added_rows_are_found_and_removed_ones_are_not),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

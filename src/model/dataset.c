@@ -119,6 +119,7 @@ void kith_dataset_free(kith_dataset *dataset)
         kith_vocabulary_free(&dataset->features[i].levels);
     kith_vocabulary_free(&dataset->labels);
     kith_notes_free(&dataset->notebook.notes);
+    kith_vocabulary_free(&dataset->group_names);
     free(dataset->groups);
     free(dataset->is_category);
     free(dataset->rows);

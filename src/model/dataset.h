@@ -43,6 +43,7 @@ struct kith_dataset {
     int32_t *class_of_label; /* in a training set */
 
     size_t *groups; /* each row's, or NULL */
+    kith_vocabulary group_names;
 
     kith_notebook notebook;
 };

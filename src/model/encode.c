@@ -141,17 +141,15 @@ kith_status kith_dataset_encode_column(kith_dataset *dataset, const kith_table *
 
 kith_status kith_dataset_encode_groups(kith_dataset *dataset, kith_error *error)
 {
-    kith_vocabulary names = {0};
     int32_t *codes = kith_allocate_zeroed(dataset->n_rows, sizeof *codes);
     dataset->groups = kith_allocate(dataset->n_rows, sizeof *dataset->groups);
     kith_status status =
         codes && dataset->groups
             ? kith_dataset_encode_column(dataset, dataset->table, dataset->group_column, NULL,
-                                         &names, codes, error)
+                                         &dataset->group_names, codes, error)
             : kith_dataset_no_memory(dataset, error);
     for (size_t row = 0; !status && row < dataset->n_rows; row++)
         dataset->groups[row] = (size_t)codes[row];
-    kith_vocabulary_free(&names);
     free(codes);
     return status;
 }

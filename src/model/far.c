@@ -16,9 +16,8 @@ typedef struct {
     double first_value;
 } range;
 
-static void find_ranges(const kith_model *model, range *ranges)
+static void find_ranges(const kith_model *model, const kith_matrix *rows, range *ranges)
 {
-    const kith_matrix *rows = &model->rows;
     double start = kith_matrix_is_sparse(rows) ? 0 : INFINITY, widest = 0;
     for (size_t c = 0; c < rows->n_columns; c++)
         ranges[c] = (range){.low = start, .high = 0 - start};
@@ -42,6 +41,20 @@ static void find_ranges(const kith_model *model, range *ranges)
         ranges[c].margin = fmax(ranges[c].margin, widest);
 }
 
+static bool is_far(const range *own, double value)
+{
+    return own->low - value > own->margin || value - own->high > own->margin;
+}
+
+/* Among pixels none can be, which spares a pass over the queries. */
+static bool can_be_far(const kith_matrix *queries, const range *ranges)
+{
+    bool can = queries->type != KITH_UINT8;
+    for (size_t c = 0; !can && c < queries->n_columns; c++)
+        can = is_far(&ranges[c], 0) || is_far(&ranges[c], UINT8_MAX);
+    return can;
+}
+
 static size_t count_far(const kith_matrix *queries, range *ranges)
 {
     size_t n_far = 0;
@@ -50,7 +63,7 @@ static size_t count_far(const kith_matrix *queries, range *ranges)
         for (size_t i = 0; i < cells.n; i++) {
             range *own = &ranges[kith_cells_column(cells, i)];
             double value = kith_cells_value(cells, i);
-            if (!(own->low - value > own->margin || value - own->high > own->margin))
+            if (!is_far(own, value))
                 continue;
             n_far++;
             if (own->n_far++ == 0) {
@@ -89,12 +102,11 @@ static void write_notes(const kith_dataset *queries, const range *ranges, kith_n
 static bool has_far_values(const kith_model *model, const kith_matrix *queries, range *ranges)
 {
     enum { FEW_ROWS = 1000 };
-    kith_model glance = *model;
-    glance.rows.n_rows = kith_min(model->rows.n_rows, FEW_ROWS);
-    find_ranges(&glance, ranges);
-    if (count_far(queries, ranges) == 0)
+    kith_matrix few = kith_rows_slice(&model->rows, 0, kith_min(model->rows.n_rows, FEW_ROWS));
+    find_ranges(model, &few, ranges);
+    if (!can_be_far(queries, ranges) || count_far(queries, ranges) == 0)
         return false;
-    find_ranges(model, ranges);
+    find_ranges(model, &model->rows, ranges);
     return count_far(queries, ranges) > 0;
 }
 

@@ -39,7 +39,7 @@ static kith_status mark(const kith_snapshot *snapshot, const char *const *ids, s
         else
             is_removed[row] = true;
     }
-    if (!status && unknown.n_items)
+    if (!status && unknown.n_items && names.words)
         status = kith_fail(error, KITH_ERR_DATA,
                            "%s: unknown id%s %s, so nothing was removed; its ids are like %s",
                            kith_dataset_source(dataset), kith_plural(unknown.n_items),

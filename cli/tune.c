@@ -17,6 +17,7 @@ typedef struct {
     const char *key, *heading;
     size_t offset; /* in kith_scores */
     kith_task task;
+    bool has_unit; /* the label's, so that it may be of any size */
     bool is_share; /* shown in per cent */
 } score_spec;
 
@@ -27,8 +28,8 @@ static const score_spec score_specs[] = {
     {SCORE(accuracy), .heading = "accuracy", .task = KITH_CLASSIFY, .is_share = true},
     {SCORE(balanced_accuracy), .heading = "balanced", .task = KITH_CLASSIFY, .is_share = true},
     {SCORE(macro_f1), .heading = "macro F1", .task = KITH_CLASSIFY},
-    {SCORE(rmse), .heading = "RMSE", .task = KITH_REGRESS},
-    {SCORE(mae), .heading = "MAE", .task = KITH_REGRESS},
+    {SCORE(rmse), .heading = "RMSE", .task = KITH_REGRESS, .has_unit = true},
+    {SCORE(mae), .heading = "MAE", .task = KITH_REGRESS, .has_unit = true},
     {SCORE(r2), .heading = "       R²", .task = KITH_REGRESS}, /* printf pads by bytes */
     {0},
 };
@@ -95,7 +96,7 @@ static void write_text(const outcome *self, output *out)
             if (spec->task == self->dataset.task && spec->is_share)
                 output_format(out, " %8.2f%%", 100 * score_of(candidate, spec));
             else if (spec->task == self->dataset.task)
-                output_format(out, " %#9.4g", score_of(candidate, spec));
+                output_format(out, spec->has_unit ? " %9.6g" : " %9.4f", score_of(candidate, spec));
         }
         output_string(out, i == tuning->best ? "  * best\n" : "\n");
     }

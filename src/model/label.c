@@ -73,8 +73,11 @@ static bool is_likely(const kith_roles *roles, size_t column)
 {
     if (has_label_name(roles, column))
         return true;
-    if (kith_column_at(roles->table, column)->is_text)
-        return !kith_column_is_free_text(roles->table, column);
+    const kith_column *about = kith_column_at(roles->table, column);
+    if (2 * about->n_missing > kith_table_describe(roles->table)->n_rows)
+        return false;
+    if (about->is_text)
+        return about->n_levels > 1 && !kith_column_is_free_text(roles->table, column);
     size_t n_distinct = kith_column_count_distinct(roles->table, column);
     return n_distinct >= 2 && n_distinct <= 10 && kith_column_is_integral(roles->table, column);
 }

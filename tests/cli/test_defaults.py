@@ -56,6 +56,19 @@ def test_far_values_are_judged_by_all_training_rows(kith):
     assert kith.run("search", train, "-", "--quiet", input=b"a\n2400\n")[1] == ""
 
 
+def test_dates_are_neither_ids_nor_plain_numbers(kith):
+    days = [[f"2020-01-{day:02}", day % 3, day % 2] for day in range(1, 29)]
+    train = kith.write("t.csv", ["day", "a", "label"], days)
+    assert roles(kith, train) == ["number", "number", "label"]
+    assert "it holds dates" in kith.error("predict", train, "-", input=b"day,a\n17,1\n")
+
+
+def test_labels_match_by_value_across_decimal_marks(kith, tmp_path):
+    (tmp_path / "t").write_text("a;label\n0,5;1,0\n9,5;2,5\n")
+    (tmp_path / "q").write_text("a,label\n0.5,1\n9.5,2.50\n")
+    assert kith.json("eval", "t", "q", "-k", 1, "--task", "classify")["correct"] == 2
+
+
 @pytest.fixture
 def fraud(kith):
     """One row in twenty is fraud, and even where it is likeliest it is outnumbered."""

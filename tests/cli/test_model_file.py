@@ -1,6 +1,7 @@
 import fcntl
 import resource
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,6 +78,19 @@ def test_values_of_dropped_columns_and_removed_rows_are_not_stored(kith, model):
 def test_queries_without_a_header_keep_the_training_files_layout(kith, model):
     found = kith.rows("predict", model, "-", "--header", "no", input=b"x,9,blue,z\ny,1,red,z\n")
     assert found[1:] == [["x", "dog"], ["y", "cat"]]
+
+
+def test_what_the_training_file_settled_carries_over(kith):
+    text = (
+        "day;size;label\n25/03/2020;0,5;a\n03/04/2020;1,25;b\n04/03/2020;1250;c\n26/03/2020;-1;d\n"
+    )
+    (kith.folder / "t").write_text(text)
+    (kith.folder / "q").write_text("day;size\n03/04/2020;1,250\n26/03/2020;-1\n")
+    flags = ["-k", 1, "--missing", -1, "--scale", "standard"]
+    kith.run("fit", "t", *flags, "-o", "m")
+    for job in (["m", "q"], ["t", "q", *flags]):
+        found = [(row["neighbor"], row["distance"]) for row in kith.json("search", *job)]
+        assert found == [(2, 0), (4, 0)]
 
 
 def test_added_rows_bring_classes_and_categories_under_the_old_scaling(kith, model):
@@ -211,6 +225,17 @@ def test_arrays_with_labels_of_their_own(kith, tmp_path):
     assert kith.rows("predict", "m", "x.npy")[2:] == [["5"], ["6"]]
 
 
+def test_sparse_files_are_as_wide_as_the_wider(kith, tmp_path):
+    (tmp_path / "t").write_text("+1 1:3\n-1 2:9\n")
+    (tmp_path / "wide").write_text("2 7:4\n")
+    kith.run("fit", "t", "-k", 1, "-o", "m")
+    for source in ["t", "m"]:
+        assert kith.json("search", source, "wide", "-k", 1)[0]["distance"] == 5
+    kith.run("add", "m", "wide")
+    assert [row["distance"] for row in kith.json("search", "m")] == [5, 90**0.5, 5]
+    assert kith.rows("predict", "m", "t")[1:] == [["1"], ["-1"]]
+
+
 def test_a_model_for_search_alone(kith):
     towns = kith.write("t.csv", ["name", "long", "lat"], [["x, y", 0, 60], ["z", 180, 60]])
     flags = ["--id", "name", "--metric", "haversine", "--label", "none"]
@@ -218,3 +243,24 @@ def test_a_model_for_search_alone(kith):
     assert kith.rows("search", "m") == kith.rows("search", towns, *flags)
     assert "serves only kith search" in kith.error("predict", "m", towns)
     assert kith.json("remove", "m", "--ids", r"x\, y")["n_rows"] == 1
+
+
+# Never remake these files: they stand for the models that users have saved.
+VERSION_1 = Path(__file__).with_name("version-1")
+
+
+def test_a_version_1_table_still_reads(kith):
+    """It has ids, dates, decimal commas, -1 for a gap, a category and a dropped column."""
+    queries = b"id;seen;size;colour\nq;03/04/2020;1,500;RED\nr;04/05/2020;-1;green\n"
+    assert kith.rows("predict", VERSION_1 / "table.kith", "-", "--proba", input=queries) == [
+        ["id", "prediction", "p_cat", "p_dog", "p_fox"],
+        ["q", "cat", "1", "0", "0"],
+        ["r", "cat", "0.35945778662033234", "0.29943538741011516", "0.3411068259695525"],
+    ]
+
+
+def test_version_1_arrays_still_read(kith):
+    sparse, array = VERSION_1 / "sparse.kith", VERSION_1 / "array.kith"
+    assert kith.rows("predict", sparse, "-", input=b"0 1:3\n")[1:] == [["2.5"]]
+    assert kith.rows("predict", array, "-", input=b"0,1\n7,8\n")[1:] == [["7"], ["8"]]
+    assert names(kith, array) == [1, 2, 4]

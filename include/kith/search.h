@@ -158,6 +158,12 @@ KITH_API kith_status kith_index_search_radius(const kith_index *index, const kit
                                               double radius, const kith_search_options *options,
                                               kith_neighbours *neighbours, kith_error *error);
 
+/* Joins the lists that separate indexes gave for the same queries into each query's k nearest, in
+ * the order of one index. Number the rows across all parts first, so that none is listed twice.
+ * The caller provides `rows` and `distances`, each with room for k values a query. */
+KITH_API kith_status kith_neighbours_merge(const kith_neighbours *parts, size_t n_parts, size_t k,
+                                           int64_t *rows, double *distances, kith_error *error);
+
 /* Calls free() on the three arrays, and zeroes the struct. */
 KITH_API void kith_neighbours_free(kith_neighbours *neighbours);
 

@@ -36,8 +36,12 @@ const void *loans_list(loans *self, PyObject *array, item_type type, size_t *n_i
 /* Offsets that divide at most `n_entries` entries into lists. */
 const int64_t *loans_starts(loans *self, PyObject *array, size_t n_entries, size_t *n_lists);
 
-/* `rows` is a 2-D array, or CSR rows as (values, row_starts, columns, n_columns). */
+/* `rows` is a 2-D array, with or without gaps between rows, or CSR rows as (values, row_starts,
+ * columns, n_columns). */
 kith_matrix loans_matrix(loans *self, PyObject *rows);
+
+/* The package's Lists, which are only to be read, whatever kith_neighbours allows. */
+kith_neighbours loans_neighbours(loans *self, PyObject *lists, size_t *n_entries);
 
 void loans_return(loans *self);
 
@@ -63,6 +67,7 @@ int value_named(const char *name, const char *(*name_of)(int));
 
 extern PyType_Spec index_spec;
 
+PyObject *lists_merge(PyObject *module, PyObject *arguments);
 PyObject *vote_classify(PyObject *module, PyObject *arguments);
 PyObject *vote_regress(PyObject *module, PyObject *arguments);
 

@@ -40,10 +40,12 @@ static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     PyObject *rows, *weights;
     const char *metric, *algorithm;
     int borrow;
-    Py_ssize_t n_threads;
+    Py_ssize_t n_threads, memory_bytes = 0, lsh_k = 0;
+    unsigned long long seed = 0;
     kith_index_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "OsdOspn", &rows, &metric, &options.space.p, &weights,
-                          &algorithm, &borrow, &n_threads))
+    if (!PyArg_ParseTuple(arguments, "OsdOspn|n(dnK)", &rows, &metric, &options.space.p, &weights,
+                          &algorithm, &borrow, &n_threads, &memory_bytes, &options.lsh.recall,
+                          &lsh_k, &seed))
         return NULL;
     index_object *self = (index_object *)PyType_GenericAlloc(type, 0);
     if (!self)
@@ -54,6 +56,9 @@ static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     options.space.metric = (kith_metric)value_named(metric, metric_name);
     options.algorithm = (kith_algorithm)value_named(algorithm, algorithm_name);
     options.borrow = borrow;
+    options.memory_bytes = (size_t)memory_bytes;
+    options.lsh.k = (size_t)lsh_k;
+    options.lsh.seed = seed;
     bool ok = !self->borrowed.failed;
     if (ok) {
         library_call call;
@@ -100,11 +105,12 @@ static PyObject *index_describe(PyObject *self, PyObject *nothing)
 {
     (void)nothing;
     kith_index_info info = kith_index_describe(index_of(self));
-    return Py_BuildValue("{sn sn sn sn sn sN ss ss ss}", "n_rows", info.n_rows, "n_columns",
+    return Py_BuildValue("{sn sn sn sn sn sN ss ss ss ss sd}", "n_rows", info.n_rows, "n_columns",
                          info.n_columns, "n_values", info.n_values, "n_segments", info.n_segments,
                          "n_bytes", info.n_bytes, "is_sparse", PyBool_FromLong(info.is_sparse),
                          "dtype", item_type_name((item_type)info.type), "algorithm",
-                         kith_algorithm_name(info.algorithm), "isa", info.isa);
+                         kith_algorithm_name(info.algorithm), "engine", info.engine, "isa",
+                         info.isa, "recall", info.recall);
 }
 
 static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)

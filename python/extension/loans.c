@@ -42,8 +42,7 @@ static Py_buffer *borrow(loans *self, PyObject *array, int flags)
 {
     assert(self->n_views < sizeof self->views / sizeof *self->views);
     Py_buffer *view = &self->views[self->n_views];
-    if (self->failed ||
-        PyObject_GetBuffer(array, view, flags | PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)) {
+    if (self->failed || PyObject_GetBuffer(array, view, flags | PyBUF_FORMAT)) {
         self->failed = true;
         return NULL;
     }
@@ -53,7 +52,7 @@ static Py_buffer *borrow(loans *self, PyObject *array, int flags)
 
 static Py_buffer *borrow_typed(loans *self, PyObject *array, item_type type, int flags)
 {
-    Py_buffer *view = borrow(self, array, flags);
+    Py_buffer *view = borrow(self, array, flags | PyBUF_C_CONTIGUOUS);
     if (view && !holds(view, type))
         refuse(self, item_type_name(type));
     return self->failed ? NULL : view;
@@ -106,13 +105,21 @@ const int64_t *loans_starts(loans *self, PyObject *array, size_t n_entries, size
     return starts;
 }
 
+/* Whether each row's values are adjacent, and each row lies after the one before. */
+static bool is_row_major(const Py_buffer *view)
+{
+    return PyBuffer_IsContiguous(view, 'C') ||
+           (view->ndim == 2 && (view->shape[1] == 1 || view->strides[1] == view->itemsize) &&
+            view->strides[0] >= view->shape[1] * view->itemsize);
+}
+
 static Py_buffer *borrow_values(loans *self, PyObject *array, int n_axes, kith_matrix *matrix)
 {
-    Py_buffer *view = borrow(self, array, 0);
+    Py_buffer *view = borrow(self, array, PyBUF_STRIDES);
     if (!view)
         return NULL;
     for (item_type type = ITEM_FLOAT64; type <= ITEM_UINT8; type++)
-        if (view->ndim == n_axes && holds(view, type)) {
+        if (view->ndim == n_axes && is_row_major(view) && holds(view, type)) {
             matrix->values = view->buf;
             matrix->type = (kith_type)type;
             return view;
@@ -147,8 +154,20 @@ kith_matrix loans_matrix(loans *self, PyObject *rows)
     if (view) {
         matrix.n_rows = (size_t)view->shape[0];
         matrix.n_columns = (size_t)view->shape[1];
+        matrix.stride_bytes = PyBuffer_IsContiguous(view, 'C') ? 0 : (size_t)view->strides[0];
     }
     return matrix;
+}
+
+kith_neighbours loans_neighbours(loans *self, PyObject *lists, size_t *n_entries)
+{
+    kith_neighbours neighbours = {0};
+    PyObject *starts = NULL, *rows = NULL, *distances = NULL;
+    self->failed = self->failed || !PyArg_ParseTuple(lists, "OOO", &starts, &rows, &distances);
+    neighbours.rows = (int64_t *)loans_list(self, rows, ITEM_INT64, n_entries);
+    neighbours.distances = (double *)loans_require(self, distances, ITEM_FLOAT64, *n_entries);
+    neighbours.starts = (int64_t *)loans_starts(self, starts, *n_entries, &neighbours.n_queries);
+    return neighbours;
 }
 
 void loans_return(loans *self)

@@ -16,23 +16,20 @@ static const char *ties_name(int value)
     return kith_ties_name((kith_ties)value);
 }
 
-/* Reads the package's Poll. The lists are only read, whatever kith_neighbours allows. */
+/* Reads the package's Poll. */
 static vote_request borrow_poll(loans *lent, PyObject *fields, PyObject *row_weights, size_t n_rows)
 {
     vote_request self = {0};
-    PyObject *starts, *rows, *distances, *weights;
+    PyObject *lists, *weights;
     Py_ssize_t k;
     const char *weighting;
-    if (lent->failed || !PyArg_ParseTuple(fields, "(OOO)ndsO", &starts, &rows, &distances, &k,
-                                          &self.options.radius, &weighting, &weights)) {
+    if (lent->failed || !PyArg_ParseTuple(fields, "OndsO", &lists, &k, &self.options.radius,
+                                          &weighting, &weights)) {
         lent->failed = true;
         return self;
     }
     size_t n_entries;
-    kith_neighbours *lists = &self.neighbours;
-    lists->rows = (int64_t *)loans_list(lent, rows, ITEM_INT64, &n_entries);
-    lists->distances = (double *)loans_require(lent, distances, ITEM_FLOAT64, n_entries);
-    lists->starts = (int64_t *)loans_starts(lent, starts, n_entries, &lists->n_queries);
+    self.neighbours = loans_neighbours(lent, lists, &n_entries);
     self.options.k = (size_t)k;
     self.options.weighting = (kith_weighting)value_named(weighting, weighting_name);
     self.options.neighbour_weights = loans_read(lent, weights, ITEM_FLOAT64, n_entries);

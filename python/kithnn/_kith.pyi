@@ -1,6 +1,6 @@
 from typing import TypeAlias, TypedDict, final
 
-from ._arrays import Array
+from ._arrays import Array, Lists
 from ._voting import Poll
 
 # Dense rows, or CSR rows as (values, row_starts, columns, n_columns).
@@ -15,7 +15,9 @@ class _Description(TypedDict):
     is_sparse: bool
     dtype: str
     algorithm: str
+    engine: str
     isa: str
+    recall: float
 
 version: str
 
@@ -30,6 +32,8 @@ class Index:
         algorithm: str,
         borrow: bool,
         n_threads: int,
+        memory_bytes: int = 0,
+        lsh: tuple[float, int, int] = ...,  # recall, k, seed
         /,
     ) -> Index: ...
     def add(self, rows: _Rows, n_threads: int, /) -> None: ...
@@ -52,6 +56,7 @@ class Index:
         self, queries: _Rows | None, excluded: Array | None, radius: float, n_threads: int, /
     ) -> tuple[bytearray, bytearray, bytearray]: ...
 
+def merge(parts: tuple[Lists, ...], k: int, rows: Array, distances: Array, /) -> None: ...
 def classify(
     poll: Poll,
     row_weights: Array | None,

@@ -1,4 +1,4 @@
-foreach(name blocks engines fork index metrics sparse threads)
+foreach(name blocks engines fork index merge metrics sparse threads)
     kith_add_test(test_${name} test_${name}.c support.c)
 endforeach()
 

@@ -74,10 +74,12 @@ static bool is_likely(const kith_roles *roles, size_t column)
     if (has_label_name(roles, column))
         return true;
     const kith_column *about = kith_column_at(roles->table, column);
-    if (2 * about->n_missing > kith_table_describe(roles->table)->n_rows)
+    size_t n_rows = kith_table_describe(roles->table)->n_rows;
+    if (2 * about->n_missing > n_rows)
         return false;
     if (about->is_text)
-        return about->n_levels > 1 && !kith_column_is_free_text(roles->table, column);
+        return (about->n_levels > 1 || n_rows == 1) &&
+               !kith_column_is_free_text(roles->table, column);
     size_t n_distinct = kith_column_count_distinct(roles->table, column);
     return n_distinct >= 2 && n_distinct <= 10 && kith_column_is_integral(roles->table, column);
 }

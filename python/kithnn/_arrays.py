@@ -1,6 +1,5 @@
 """Arrays as the library takes and gives them."""
 
-import mmap
 from itertools import pairwise
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -13,6 +12,7 @@ Array: TypeAlias = NDArray[Any]
 # SciPy and pandas bring no types of their own.
 Matrix: TypeAlias = Any  # a 2-D ndarray or a CSR matrix
 Data: TypeAlias = Any  # whatever scikit-learn takes as X or y
+NativeRows: TypeAlias = Array | tuple[Array, Array, Array, int]
 
 _NATIVE_TYPES = frozenset(np.dtype(name) for name in ("uint8", "float32", "float64"))
 
@@ -93,7 +93,8 @@ class Growing:
 def refuse_rounding(given: Data, checked: Matrix) -> None:
     """Raise if a number in `given` is no float64. `checked` is scikit-learn's array of it."""
     dtype = checked.dtype
-    if dtype.itemsize < 8 or (dtype in _NATIVE_TYPES and getattr(given, "dtype", None) is dtype):
+    is_as_given = isinstance(given, np.ndarray) or sparse.issparse(given)
+    if dtype.itemsize < 8 or (dtype in _NATIVE_TYPES and is_as_given and given.dtype == dtype):
         return
     values = checked.data if sparse.issparse(checked) else checked
     if values.size == 0:
@@ -132,14 +133,23 @@ def _narrowest_type(values: Array) -> type[np.generic]:
     return np.float32 if max(-low, high) <= 2**24 else np.float64
 
 
+def is_native(values: Array) -> bool:
+    """Whether the library can read `values` where they lie. Rows may have gaps between them."""
+    if values.dtype not in _NATIVE_TYPES or not values.flags.aligned:
+        return False
+    return values.flags.c_contiguous or (
+        values.ndim == 2 and values[0].flags.c_contiguous and values.strides[0] >= values[0].nbytes
+    )
+
+
 def _native_values(values: Array) -> Array:
-    if values.dtype not in _NATIVE_TYPES:
-        return values.astype(_narrowest_type(values), order="C")
-    flags = values.flags
-    return values if flags.c_contiguous and flags.aligned else values.copy()
+    if is_native(values):
+        return values
+    dtype = values.dtype if values.dtype in _NATIVE_TYPES else _narrowest_type(values)
+    return values.astype(dtype, order="C")
 
 
-def native_rows(rows: Matrix) -> Array | tuple[Array, Array, Array, int]:
+def native_rows(rows: Matrix) -> NativeRows:
     """Give `rows` in a form that the extension takes, copying only what must change."""
     if isinstance(rows, np.ndarray):
         return _native_values(rows)
@@ -149,10 +159,3 @@ def native_rows(rows: Matrix) -> Array | tuple[Array, Array, Array, int]:
     starts = np.ascontiguousarray(rows.indptr, np.int64)
     columns = np.ascontiguousarray(rows.indices, np.int32)
     return _native_values(rows.data), starts, columns, rows.shape[1]
-
-
-def is_read_only_map(array: object) -> bool:
-    """Whether `array` is a view of a file that is mapped for reading alone."""
-    while isinstance(array, np.ndarray | memoryview):
-        array = array.base if isinstance(array, np.ndarray) else array.obj
-    return isinstance(array, mmap.mmap) and memoryview(array).readonly

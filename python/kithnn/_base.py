@@ -20,9 +20,10 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ._arrays import Array, Data, Matrix, refuse_rounding
+from ._memory import parse_memory
 from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space, takes_sparse
 from ._pairwise import PairwiseSearcher
-from ._searcher import NativeSearcher, Queries, Searcher
+from ._searcher import NativeSearcher, Queries, Recipe, Searcher, why_exact
 from ._threads import Guard, Method, writes
 
 # People pass "brute" for speed, and every engine gives its answer.
@@ -33,9 +34,11 @@ _ALGORITHMS = {
     "kd_tree": "kdtree",
     "filter": "filter",
     "scan": "brute",
+    "lsh": "lsh",
 }
 
 _INDEX_TYPES = (BaseEstimator, neighbors.KDTree, neighbors.BallTree)
+_PLAIN_TYPES = (np.ndarray, np.memmap)
 _SIMPLE_TYPES = frozenset({int, float, str, bool, type(None)})
 _MAX_KNOWN_SETTINGS = 4096
 # Checking parameters takes longer than a small fit, so settings that have passed are remembered.
@@ -49,7 +52,7 @@ def _parameter_reader(estimator_class: type[BaseEstimator]) -> Callable[[Any], A
 
 def _is_plain(X: Data) -> bool:
     """Whether scikit-learn's validators could only object to values that are not finite."""
-    return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
+    return type(X) in _PLAIN_TYPES and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
 
 
 def _check_distances(X: Data) -> Matrix:
@@ -125,6 +128,9 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         "metric_params": [dict, None],
         "n_jobs": [Integral, None],
         "copy": ["boolean"],
+        "memory": [Interval(Integral, 1, None, closed="left"), str, None],
+        "recall": [Interval(Real, 0, 1, closed="right")],
+        "random_state": ["random_state"],
     }
 
     def __init__(
@@ -136,6 +142,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         metric_params: dict[str, Any] | None,
         n_jobs: int | None,
         copy: bool,
+        memory: int | str | None,
     ) -> None:
         self.algorithm = algorithm
         self.leaf_size = leaf_size
@@ -144,6 +151,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         self.metric_params = metric_params
         self.n_jobs = n_jobs
         self.copy = copy
+        self.memory = memory
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -209,7 +217,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_: int = X.shape[1]
             refuse_rounding(X, X)
-            return X, removed
+            return np.asarray(X), removed
         rows = self._validate_rows(X, reset=True)
         if self.metric == "precomputed":
             rows = _check_distances(rows)
@@ -219,19 +227,27 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
                 )
         return rows, removed
 
+    def _lsh_options(self) -> tuple[float, int, int]:
+        raise ValueError("algorithm='lsh' needs n_neighbors: searches by radius are always exact.")
+
     def _index_rows(self, rows: Matrix, is_removed: Array | None) -> None:
         metric, params = self.effective_metric_, self.effective_metric_params_
+        memory_bytes = None if self.memory is None else parse_memory(self.memory)
+        lsh = self._lsh_options() if self.algorithm == "lsh" else (0, 0, 0)
         searcher: Searcher
         if space := native_space(metric, params, rows.shape[1]):
-            algorithm = _ALGORITHMS[self.algorithm]
+            recipe = Recipe(space, _ALGORITHMS[self.algorithm], self.n_jobs, memory_bytes, lsh)
             try:
-                searcher = NativeSearcher(rows, space, algorithm, self.copy, self.n_jobs)
+                searcher = NativeSearcher(rows, recipe, self.copy)
             except ValueError:
                 self._explain_refusal(rows)
                 raise
         else:
             self._explain_refusal(rows)
             searcher = PairwiseSearcher(rows, metric, params, self.copy)
+        if self.algorithm == "lsh" and (reason := why_exact(searcher)):
+            message = f"algorithm='lsh' searches exactly here, with a recall of 1: {reason}."
+            warnings.warn(message, stacklevel=4)
         if is_removed is not None:
             searcher.remove(np.flatnonzero(is_removed))
         self.n_samples_fit_: int = rows.shape[0]
@@ -246,7 +262,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             and "feature_names_in_" not in self.__dict__
         ):
             refuse_rounding(X, X)
-            return X
+            return np.asarray(X)
         if self.effective_metric_ != "precomputed":
             return self._validate_rows(X, reset=False)
         distances = _check_distances(X)

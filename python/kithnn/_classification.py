@@ -18,6 +18,7 @@ from ._base import unless_precomputed
 from ._docs import shared_docs
 from ._labels import Labels, OutputWeight, encode
 from ._metrics import Metric
+from ._queries import Seed
 from ._threads import reads, writes
 from ._voting import KNeighborsVoter, RadiusNeighborsVoter, SupervisedBase, Weights
 
@@ -256,11 +257,13 @@ class KNeighborsClassifier(KNeighborsVoter, _ClassifierBase):
     $votes
     $metric
     $index
+    $lsh
 
     Attributes
     ----------
     $classes
     $attributes
+    $recall
 
     Examples
     --------
@@ -283,9 +286,14 @@ class KNeighborsClassifier(KNeighborsVoter, _ClassifierBase):
         ties: str = "lowest",
         class_weight: ClassWeight = None,
         copy: bool = True,
+        memory: int | str | None = None,
+        recall: float = 0.95,
+        random_state: Seed = 0,
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.n_neighbors = n_neighbors
+        self.recall = recall
+        self.random_state = random_state
         self.weights = weights
         self.ties = ties
         self.class_weight = class_weight
@@ -335,8 +343,9 @@ class RadiusNeighborsClassifier(RadiusNeighborsVoter, _ClassifierBase):
         ties: str = "lowest",
         class_weight: ClassWeight = None,
         copy: bool = True,
+        memory: int | str | None = None,
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.radius = radius
         self.weights = weights
         self.outlier_label = outlier_label

@@ -47,13 +47,25 @@ n_jobs : int, default=None
     The number of threads. None and -1 mean all that joblib, threadpoolctl and
     ``OMP_NUM_THREADS`` allow, and -2 one fewer.""",
     "index": """\
-algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan'}, default='auto'
-    All give the same answer. 'kd_tree', 'filter' and 'scan' ask for those engines, and the others
-    leave the choice to the library.
+algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan', 'lsh'}, default='auto'
+    All but 'lsh', which is approximate and needs `n_neighbors`, give the same answer. 'kd_tree',
+    'filter' and 'scan' ask for those engines, and the others leave the choice to the library.
 leaf_size : int, default=30
     Has no effect.
 copy : bool, default=True
-    If False, `fit` may use X in place of a copy, and X must then never change.""",
+    If False, `fit` may use X in place of a copy, and X must then never change.
+memory : int, str or None, default=None
+    The bytes, such as '512M', that the index of rows used in place may take: those of a read-only
+    memory map, or with ``copy=False``. Past that, each search indexes them a block at a time. None
+    gives a map half of what the process can still allocate.""",
+    "lsh": """\
+recall : float, default=0.95
+    With ``algorithm='lsh'``, the share of each query's true `n_neighbors` to find.
+random_state : int, RandomState or None, default=0
+    Seeds LSH. An integer gives the same answers on every machine.""",
+    "recall": """\
+recall_ : float
+    The recall that LSH measured on held-out rows, or 1 if the search is exact.""",
     "attributes": """\
 effective_metric_ : str or callable
     The metric, with Minkowski's special cases under their own names.

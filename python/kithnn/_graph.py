@@ -10,7 +10,7 @@ from ._arrays import Data, Matrix
 from ._base import NeighborsBase
 from ._docs import shared_docs
 from ._metrics import Metric
-from ._queries import KNeighborsBase, RadiusNeighborsBase
+from ._queries import KNeighborsBase, RadiusNeighborsBase, Seed
 from ._threads import reads
 from ._unsupervised import NearestNeighbors, UnsupervisedBase
 
@@ -36,10 +36,12 @@ class KNeighborsTransformer(KNeighborsBase, _TransformerBase):
     $n_neighbors
     $metric
     $index
+    $lsh
 
     Attributes
     ----------
     $attributes
+    $recall
     """
 
     def __init__(
@@ -54,10 +56,15 @@ class KNeighborsTransformer(KNeighborsBase, _TransformerBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
+        memory: int | str | None = None,
+        recall: float = 0.95,
+        random_state: Seed = 0,
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.mode = mode
         self.n_neighbors = n_neighbors
+        self.recall = recall
+        self.random_state = random_state
 
     @reads
     def transform(self, X: Data) -> Matrix:
@@ -105,8 +112,9 @@ class RadiusNeighborsTransformer(RadiusNeighborsBase, _TransformerBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
+        memory: int | str | None = None,
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.mode = mode
         self.radius = radius
 

@@ -30,6 +30,12 @@ def encode(labels: Array) -> tuple[Array, Array]:
     return classes, codes.astype(np.int32, copy=False)
 
 
+def weigh_classes(class_weight: str | dict[Any, float], classes: Array, totals: Array) -> Array:
+    if isinstance(class_weight, str):  # "balanced"
+        return np.asarray(totals.max() / np.where(totals > 0, totals, np.inf))
+    return np.array([class_weight.get(label, 1) for label in classes], np.float64)
+
+
 class Labels:
     """The classes are those of the remaining rows, as in a fresh fit, and any declared."""
 
@@ -91,10 +97,6 @@ class Labels:
     ) -> Array | None:
         if class_weight is None:
             return vote_weights
-        if isinstance(class_weight, str):  # "balanced"
-            totals = self.totals(vote_weights, is_removed)
-            weights = totals.max() / np.where(totals > 0, totals, np.inf)
-        else:
-            weights = np.array([class_weight.get(label, 1) for label in self.classes], np.float64)
+        weights = weigh_classes(class_weight, self.classes, self.totals(vote_weights, is_removed))
         by_row: Array = weights[self.codes.values]
         return by_row if vote_weights is None else by_row * vote_weights

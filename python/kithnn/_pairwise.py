@@ -9,7 +9,8 @@ from sklearn import get_config
 from sklearn.metrics import DistanceMetric, pairwise_distances
 from sklearn.neighbors import VALID_METRICS, VALID_METRICS_SPARSE
 
-from ._arrays import Array, Lists, Matrix, is_read_only_map
+from ._arrays import Array, Lists, Matrix
+from ._memory import is_read_only_map
 from ._metrics import METRIC_NAMES, Metric
 from ._searcher import Queries, Searcher
 

@@ -1,14 +1,18 @@
 """The two ways to ask for neighbours: by number and by radius."""
 
-from typing import Literal, overload
+from typing import Literal, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
 
 from ._arrays import Array, Data, Lists, Matrix
 from ._base import NeighborsBase
 from ._searcher import Queries
 from ._threads import reads
+
+Seed: TypeAlias = int | np.random.RandomState | None
 
 
 def _check_mode(mode: str) -> None:
@@ -19,22 +23,41 @@ def _check_mode(mode: str) -> None:
         )
 
 
+def check_k(k: int | None, n_rows: int, n_queries: float, are_own_rows: bool) -> int:
+    if not isinstance(k, int | np.integer):
+        raise TypeError(f"n_neighbors does not take {type(k)} value, enter integer value")
+    if k <= 0:
+        raise ValueError(f"Expected n_neighbors > 0. Got {k}")
+    if int(k) > n_rows - are_own_rows:
+        raise ValueError(
+            f"Expected n_neighbors {'<' if are_own_rows else '<='} n_samples_fit, but "
+            f"n_neighbors = {k}, n_samples_fit = {n_rows}, n_samples = {n_queries}"
+        )
+    return int(k)
+
+
 class KNeighborsBase(NeighborsBase):
     n_neighbors: int | None
+    recall: float
+    random_state: Seed
+
+    @property
+    def recall_(self) -> float:
+        """The recall that LSH measured on held-out rows, or 1 if the search is exact."""
+        check_is_fitted(self)
+        return self._searcher.recall
+
+    def _lsh_options(self) -> tuple[float, int, int]:
+        if self.n_neighbors is None:
+            return super()._lsh_options()
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**32)
+        return float(self.recall), int(self.n_neighbors), int(seed)
 
     def _check_k(self, k: int | None, queries: Queries) -> int:
         k = self.n_neighbors if k is None else k
-        if not isinstance(k, int | np.integer):
-            raise TypeError(f"n_neighbors does not take {type(k)} value, enter integer value")
-        n_neighbors, n_rows = int(k), self._searcher.n_remaining
-        if n_neighbors <= 0:
-            raise ValueError(f"Expected n_neighbors > 0. Got {k}")
-        if n_neighbors > n_rows - (queries.rows is None):
-            raise ValueError(
-                f"Expected n_neighbors {'<' if queries.rows is None else '<='} n_samples_fit, but "
-                f"n_neighbors = {k}, n_samples_fit = {n_rows}, n_samples = {queries.n}"
-            )
-        return n_neighbors
+        return check_k(k, self._searcher.n_remaining, queries.n, queries.rows is None)
 
     @reads
     def _nearest(self, X: Data, k: int | None) -> Lists:

@@ -13,6 +13,7 @@ from ._arrays import Array, Data, Growing
 from ._base import unless_precomputed
 from ._docs import shared_docs
 from ._metrics import Metric
+from ._queries import Seed
 from ._threads import reads
 from ._voting import KNeighborsVoter, RadiusNeighborsVoter, SupervisedBase, Weights
 
@@ -101,10 +102,12 @@ class KNeighborsRegressor(KNeighborsVoter, _RegressorBase):
     $weights
     $metric
     $index
+    $lsh
 
     Attributes
     ----------
     $attributes
+    $recall
 
     Examples
     --------
@@ -124,9 +127,14 @@ class KNeighborsRegressor(KNeighborsVoter, _RegressorBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
+        memory: int | str | None = None,
+        recall: float = 0.95,
+        random_state: Seed = 0,
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.n_neighbors = n_neighbors
+        self.recall = recall
+        self.random_state = random_state
         self.weights = weights
 
 
@@ -162,7 +170,8 @@ class RadiusNeighborsRegressor(RadiusNeighborsVoter, _RegressorBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
+        memory: int | str | None = None,
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.radius = radius
         self.weights = weights

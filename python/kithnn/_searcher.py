@@ -1,19 +1,24 @@
 """What the estimators search: numbered rows, some of them removed."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from . import _kith
-from ._arrays import Array, Growing, Lists, Matrix, is_read_only_map, native_rows
+from ._arrays import Array, Growing, Lists, Matrix, NativeRows, is_native, native_rows
+from ._memory import allocatable_bytes, default_memory, is_map, is_read_only_map
 from ._metrics import Space
 from ._threads import Guard, count_threads, reads
 
 # The neighbours that a prediction holds at once, at 16 bytes each.
 BLOCK_ENTRIES = 1 << 21
+
+_HASHED_METRICS = {("euclidean", 0), ("cosine", 0), ("minkowski", 2)}
 
 
 class Queries(NamedTuple):
@@ -40,9 +45,17 @@ class Searcher(ABC):
     def is_removed(self) -> Array:
         return self._is_removed.values
 
+    @property
+    def recall(self) -> float:
+        return 1.0
+
     @abstractmethod
     def rows(self) -> Matrix:
         """Give a copy of all rows, removed ones too."""
+
+    def rows_to_read(self) -> Matrix:
+        """Give all rows, without a copy where that can be spared."""
+        return self.rows()
 
     @abstractmethod
     def nearest(self, queries: Queries, k: int) -> Lists:
@@ -64,7 +77,7 @@ class Searcher(ABC):
         """Give the same queries as explicit rows, so that they can be taken in parts."""
         if queries.rows is not None:
             return queries
-        rows, numbers = self.rows(), np.flatnonzero(~self.is_removed)
+        rows, numbers = self.rows_to_read(), np.flatnonzero(~self.is_removed)
         rows = rows if len(numbers) == rows.shape[0] else rows[numbers]
         return queries._replace(rows=rows, excluded=numbers)
 
@@ -96,31 +109,80 @@ class Searcher(ABC):
             size = max(min(2 * size, BLOCK_ENTRIES * size // (len(lists.rows) + size)), 1)
 
 
+class Recipe(NamedTuple):
+    """How to index rows."""
+
+    space: Space
+    algorithm: str
+    n_jobs: int | None
+    memory_bytes: int | None = None  # for borrowed rows; None for the default
+    lsh: tuple[float, int, int] = (0, 0, 0)  # recall, k, seed
+
+
+def _refuse_huge_copy(rows: Matrix, copy: bool) -> None:
+    """Explain a copy of a mapped file that would end with the process being killed."""
+    if not is_map(rows) or (is_native(rows) and (not copy or is_read_only_map(rows))):
+        return
+    # Integers may shrink to a byte each.
+    n_bytes = rows.size * (min(rows.itemsize, 8) if rows.dtype.kind == "f" else 1)
+    if n_bytes > allocatable_bytes():
+        remedy = (
+            "It is writable: map it with mode 'r', or pass copy=False."
+            if is_native(rows)
+            else "Save it as uint8, float32 or float64 in C order to search it in place."
+        )
+        raise MemoryError(f"X is mapped, and its copy of {n_bytes} bytes would not fit. {remedy}")
+
+
 class NativeSearcher(Searcher):
     """The library's index, which holds the only copy of the rows."""
 
-    def __init__(
-        self, rows: Matrix, space: Space, algorithm: str, copy: bool, n_jobs: int | None
-    ) -> None:
-        super().__init__(rows.shape[0])
-        self._space, self._algorithm = space, algorithm
-        self._index = self._build(rows, copy, n_jobs)
-
-    def _build(self, rows: Matrix, copy: bool, n_jobs: int | None) -> _kith.Index:
+    def __init__(self, rows: Matrix, recipe: Recipe, copy: bool) -> None:
+        _refuse_huge_copy(rows, copy)
         native = native_rows(rows)
-        borrow = not copy or is_read_only_map(native)
-        return _kith.Index(native, *self._space, self._algorithm, borrow, count_threads(n_jobs))
+        self._build(native, recipe, borrow=not copy or is_read_only_map(native))
+
+    def _build(self, rows: NativeRows, recipe: Recipe, borrow: bool) -> None:
+        self._recipe, self._borrowed = recipe, rows if borrow else None
+        self._memory_bytes = recipe.memory_bytes or (
+            default_memory() if is_map(self._borrowed) else 0
+        )
+        n_threads = count_threads(recipe.n_jobs)
+        self._index = _kith.Index(
+            rows, *recipe.space, recipe.algorithm, borrow, n_threads, self._memory_bytes, recipe.lsh
+        )
+        super().__init__(len(rows[1]) - 1 if isinstance(rows, tuple) else len(rows))
+        self._segment_ends = [self.n_remaining]
 
     @reads
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.rows(), tuple(self._space), self._algorithm, np.flatnonzero(self.is_removed)
+        recipe, layout = self._recipe, None
+        if recipe.algorithm == "lsh":
+            # Its answers depend on which rows were hashed together, and on which were not.
+            recipe = recipe._replace(memory_bytes=self._memory_bytes or sys.maxsize)
+            layout = self._segment_ends, self._borrowed is not None
+        return self.rows_to_read(), recipe, layout, np.flatnonzero(self.is_removed)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        rows, space, self._algorithm, removed = state
-        super().__init__(rows.shape[0])
-        self._space = Space(*space)
-        self._index = self._build(rows, copy=True, n_jobs=None)
+        rows, recipe, layout, removed = state
+        ends, borrow = layout or ([rows.shape[0]], is_read_only_map(rows))
+        self._build(native_rows(rows[: ends[0]]), recipe, borrow)
+        for start, end in pairwise(ends):
+            self.add(rows[start:end], recipe.n_jobs)
         self.remove(removed)
+
+    @reads
+    def describe(self) -> "_kith._Description":
+        return self._index.describe()
+
+    @property
+    def recall(self) -> float:
+        return self.describe()["recall"]
+
+    def rows_to_read(self) -> Matrix:
+        if isinstance(self._borrowed, np.ndarray) and len(self._segment_ends) == 1:
+            return self._borrowed
+        return self.rows()
 
     @reads
     def rows(self) -> Matrix:
@@ -153,7 +215,26 @@ class NativeSearcher(Searcher):
     def add(self, rows: Matrix, n_jobs: int | None) -> None:
         self._index.add(native_rows(rows), count_threads(n_jobs))
         super().add(rows, n_jobs)
+        n_kept = self._index.describe()["n_segments"] - 1
+        self._segment_ends = [*self._segment_ends[:n_kept], len(self.is_removed)]
 
     def remove(self, numbers: Array) -> None:
         self._index.remove(numbers)
         super().remove(numbers)
+
+
+def why_exact(searcher: Searcher) -> str | None:
+    """Say why a searcher that was asked for LSH does without it, if it does."""
+    if (
+        not isinstance(searcher, NativeSearcher)
+        or searcher._recipe.space[:2] not in _HASHED_METRICS
+    ):
+        return "LSH serves only the Euclidean and cosine metrics"
+    info = searcher.describe()
+    if info["algorithm"] == "lsh":
+        return None
+    if info["is_sparse"]:
+        return "LSH serves only dense rows"
+    if info["engine"].startswith("blocks"):
+        return "the index does not fit in `memory`, so the rows are searched in blocks"
+    return "on these rows, LSH would not be faster at that recall"

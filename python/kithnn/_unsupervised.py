@@ -6,7 +6,7 @@ from ._arrays import Data
 from ._base import NeighborsBase, all_or_nothing, unless_precomputed
 from ._docs import shared_docs
 from ._metrics import Metric
-from ._queries import KNeighborsBase, RadiusNeighborsBase
+from ._queries import KNeighborsBase, RadiusNeighborsBase, Seed
 from ._threads import writes
 
 
@@ -64,10 +64,12 @@ class NearestNeighbors(KNeighborsBase, RadiusNeighborsBase, UnsupervisedBase):
     $radius
     $metric
     $index
+    $lsh
 
     Attributes
     ----------
     $attributes
+    $recall
 
     Examples
     --------
@@ -88,7 +90,12 @@ class NearestNeighbors(KNeighborsBase, RadiusNeighborsBase, UnsupervisedBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
+        memory: int | str | None = None,
+        recall: float = 0.95,
+        random_state: Seed = 0,
     ) -> None:
-        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy)
+        super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.n_neighbors = n_neighbors
+        self.recall = recall
+        self.random_state = random_state
         self.radius = radius

@@ -53,6 +53,18 @@ def _check_weights_given(weights: ArrayLike, shape: tuple[int, ...]) -> Array:
         ) from None
 
 
+def count_listed(k: int, weights: Weights, n_candidates: int) -> int:
+    """Give the neighbours that a vote of k needs: linear weights end at one more."""
+    return min(k + (weights == "linear"), n_candidates)
+
+
+def poll_nearest(lists: Lists, k: int, weights: Weights) -> Poll:
+    if not callable(weights):
+        return Poll(lists, k, 0.0, weights or "uniform")
+    given = _check_weights_given(weights(lists.distances), lists.rows.shape)
+    return Poll(lists, k, 0.0, "uniform", given)
+
+
 class SupervisedBase(NeighborsBase):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **NeighborsBase._parameter_constraints,
@@ -167,14 +179,12 @@ class KNeighborsVoter(KNeighborsBase, SupervisedBase):
     def _poll_blocks(self, queries: Queries) -> Iterator[Poll]:
         k = self._check_k(None, queries)
         if callable(self.weights):  # which may compare one query's distances with another's
-            lists = self._searcher.nearest(queries, k)
-            weights = _check_weights_given(self.weights(lists.distances), lists.rows.shape)
-            yield Poll(lists, k, 0.0, "uniform", weights)
+            yield poll_nearest(self._searcher.nearest(queries, k), k, self.weights)
             return
         n_candidates = self._searcher.n_remaining - (queries.rows is None)
-        n_listed = min(k + (self.weights == "linear"), n_candidates)
+        n_listed = count_listed(k, self.weights, n_candidates)
         for lists in self._searcher.nearest_in_blocks(queries, n_listed):
-            yield Poll(lists, k, 0.0, self.weights or "uniform")
+            yield poll_nearest(lists, k, self.weights)
 
 
 class RadiusNeighborsVoter(RadiusNeighborsBase, SupervisedBase):

@@ -1,0 +1,113 @@
+"""Mapped rows stay in their file, however large it is."""
+
+import pickle
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+from kithnn import KNeighborsClassifier, NearestNeighbors, _memory, _searcher
+from numpy.testing import assert_array_equal
+
+
+@pytest.fixture
+def mapped(tmp_path):
+    def save_and_map(X, mode="r"):
+        np.save(tmp_path / "X.npy", X)
+        return np.load(tmp_path / "X.npy", mmap_mode=mode)
+
+    return save_and_map
+
+
+def is_in_blocks(model):
+    return model._searcher.describe()["engine"].startswith("blocks")
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32", "float64"])
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[5:, :-1], np.s_[::2, 1:]], ids=str)
+@pytest.mark.parametrize("memory", [None, "200K"])
+def test_a_map_and_its_slices_are_not_copied(dtype, view, memory, mapped, rng):
+    X = mapped(rng.uniform(0, 255, (6000, 70)).astype(dtype))[view]
+    tracemalloc.start()
+    model = NearestNeighbors(memory=memory).fit(X)
+    found = model.kneighbors(X[:40])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes / 2
+    assert np.shares_memory(model._searcher.rows_to_read(), X)
+    assert is_in_blocks(model) == (memory is not None)
+    assert_array_equal(found, NearestNeighbors().fit(np.array(X)).kneighbors(np.array(X[:40])))
+
+
+@pytest.mark.parametrize("view", [np.s_[::-1], np.s_[:, ::2]], ids=str)
+def test_other_slices_are_copied(view, mapped, sample):
+    X = mapped(sample[0])[view]
+    expected = NearestNeighbors().fit(np.array(X)).kneighbors()
+    assert_array_equal(NearestNeighbors().fit(X).kneighbors(), expected)
+
+
+def test_rows_in_blocks_vote_change_and_pickle(mapped, sample):
+    X, y, queries = sample
+    model = KNeighborsClassifier(memory=2000).fit(mapped(X), y)
+    whole = KNeighborsClassifier().fit(X, y)
+    assert is_in_blocks(model)
+    assert_array_equal(model.predict_proba(None), whole.predict_proba(None))
+    for each in model, whole:
+        each.partial_fit(queries[:9], y[:9]).remove([4, 301])
+    for each in model, pickle.loads(pickle.dumps(model)):
+        assert_array_equal(each.kneighbors(queries), whole.kneighbors(queries))
+
+
+CAPPED = """
+import re, resource, sys
+import numpy as np
+from kithnn import NearestNeighbors
+
+X = np.load(sys.argv[1], mmap_mode="r")
+used = int(re.search(r"VmData:\\s+(\\d+)", open("/proc/self/status").read())[1]) << 10
+resource.setrlimit(resource.RLIMIT_DATA, (used + X.nbytes // 2, resource.RLIM_INFINITY))
+model = NearestNeighbors(n_jobs=1).fit(X)
+assert model._searcher.describe()["engine"].startswith("blocks")
+np.save(sys.argv[2], model.kneighbors(X[:20]))
+"""
+
+
+def test_a_file_larger_than_memory_needs_no_setting(mapped, rng, tmp_path):
+    X = mapped(rng.integers(0, 256, (500_000, 64), np.uint8))
+    subprocess.run([sys.executable, "-c", CAPPED, X.filename, tmp_path / "found.npy"], check=True)
+    expected = NearestNeighbors(algorithm="scan").fit(X).kneighbors(X[:20])
+    assert_array_equal(np.load(tmp_path / "found.npy"), expected)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"/proc/self/cgroup": "0::/a/b", "/sys/fs/cgroup/a/b/memory.max": "max\n"}
+        | {"/sys/fs/cgroup/a/memory.max": "5120\n"},
+        {"/proc/self/cgroup": "5:cpu:/\n4:memory:/seen/from/outside"}
+        | {"/sys/fs/cgroup/memory/memory.limit_in_bytes": "5120\n"},
+        {"/proc/meminfo": "MemTotal:  9 kB\nMemAvailable:  4 kB\n"},
+    ],
+)
+def test_containers_and_free_memory_set_the_default(files, monkeypatch):
+    files = {**files, "/proc/self/status": "RssAnon:\t  1 kB\n"}
+    monkeypatch.setattr(_memory, "_read", lambda path: files.get(str(path), ""))
+    assert _memory.default_memory() == 2048
+
+
+@pytest.mark.parametrize(
+    ("dtype", "mode", "remedy"), [("float64", "r+", "mode 'r'"), ("float16", "r", "Save it as")]
+)
+def test_a_copy_that_cannot_fit_is_explained(dtype, mode, remedy, mapped, sample, monkeypatch):
+    monkeypatch.setattr(_searcher, "allocatable_bytes", lambda: 1000)
+    with pytest.raises(MemoryError, match=remedy):
+        NearestNeighbors().fit(mapped(sample[0].astype(dtype), mode))
+
+
+def test_sizes(sample):
+    sizes = [4096, "4096", "4k", "512M", "1.5 GiB", "2TB"]
+    assert list(map(_memory.parse_memory, sizes)) == [4096] * 3 + [512 << 20, 3 << 29, 2 << 40]
+    for size in "lots", "0", "-1G", "1,5G", 0:
+        with pytest.raises(ValueError, match="memory"):
+            NearestNeighbors(memory=size).fit(sample[0])

@@ -95,13 +95,12 @@ static kith_status fail_inexact(const kith_table *table, const kith_array *array
                      kith_place(table, row, column).text);
 }
 
-static kith_status fail_truncated(const kith_table *table, const kith_array *array,
-                                  kith_error *error)
+static kith_status fail_truncated(const kith_table *table, size_t row_bytes, kith_error *error)
 {
     return kith_fail(error, KITH_ERR_DATA,
                      "%s: it is truncated: its header promises %zu rows of %zu bytes, which is "
                      "more than it holds: copy or download it again",
-                     table->source, table->info.n_rows, table->info.n_columns * array->item_bytes);
+                     table->source, table->info.n_rows, row_bytes);
 }
 
 /* Reads items into `values` as they come, through `block` unless that is NULL. */
@@ -118,7 +117,7 @@ static kith_status read_items(kith_reading *reading, const kith_array *array, ui
         if (status != KITH_OK)
             return status;
         if (n_read < n * item_bytes)
-            return fail_truncated(table, array, error);
+            return fail_truncated(table, table->info.n_columns * item_bytes, error);
         for (size_t i = 0; block && i < n; i++) {
             double value;
             if (!decode(array, items + i * item_bytes, &value))
@@ -194,9 +193,9 @@ kith_status kith_array_read(kith_reading *reading, const kith_array *array, kith
                          table->source, n_rows, n_columns, KITH_MAX_ROWS, KITH_MAX_FILE_GIB);
 
     table->info.n_rows = n_rows;
+    if (n_columns <= KITH_MAX_COLUMNS && n_bytes > kith_source_bound(reading->source))
+        return fail_truncated(table, n_columns * array->item_bytes, error);
     kith_status status = kith_table_add_columns(table, n_columns, error);
-    if (status == KITH_OK && n_bytes > kith_source_bound(reading->source))
-        status = fail_truncated(table, array, error);
     if (status == KITH_OK)
         status = read_values(reading, array, error);
     if (status == KITH_OK && array->is_first_axis_fastest)

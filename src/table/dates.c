@@ -16,17 +16,19 @@ typedef struct {
     size_t first_fit[N_FORMATS], given_misfit; /* rows */
 } ballot;
 
-static const char *inherit_format(const kith_reading *reading, const kith_meaning *meaning)
+/* Without names to pair columns by, a training file's format carries over if it has just one. */
+static const char *find_common_format(const kith_table *table, const kith_table *like)
 {
-    const kith_table *like = reading->options.like;
-    if (meaning->partner)
-        return meaning->partner->date_format;
-    if (!like || (like->info.has_header && reading->table->info.has_header))
+    if (!like || (like->info.has_header && table->info.has_header))
         return NULL;
-    for (size_t column = 0; column < like->info.n_columns; column++)
-        if (like->columns[column].date_format)
-            return like->columns[column].date_format;
-    return NULL;
+    const char *common = NULL;
+    for (size_t column = 0; column < like->info.n_columns; column++) {
+        const char *format = like->columns[column].date_format;
+        if (format && common && strcmp(format, common) != 0)
+            return NULL;
+        common = format ? format : common;
+    }
+    return common;
 }
 
 /* In a column of numbers, as 20200304 is one, a format must fit every cell. */
@@ -97,12 +99,12 @@ static kith_status fail_tie(const kith_table *table, size_t column, const ballot
 }
 
 /* A tie waits for the last round, when the other columns can settle it. */
-static kith_status settle_column(kith_reading *reading, size_t column, const kith_meaning *meaning,
+static kith_status settle_column(kith_reading *reading, size_t column, const char *inherited,
                                  bool is_last_round, bool *is_tied, kith_error *error)
 {
     kith_table *table = reading->table;
     const kith_table *like = reading->options.like;
-    ballot votes = {.formats = {reading->options.date_format, inherit_format(reading, meaning)}};
+    ballot votes = {.formats = {reading->options.date_format, inherited}};
     if (table->columns[column].is_text)
         memcpy((void *)(votes.formats + FIRST_USUAL), kith_date_formats, sizeof kith_date_formats);
     else if (!votes.formats[GIVEN] && !votes.formats[INHERITED])
@@ -140,10 +142,13 @@ kith_status kith_dates_settle(kith_reading *reading, const kith_meaning *meaning
     const kith_table *table = reading->table;
     kith_status status = KITH_OK;
     bool has_tie = false;
+    const char *common = find_common_format(table, reading->options.like);
     for (int round = 0; round <= has_tie; round++)
-        for (size_t i = 0; i < table->info.n_columns && status == KITH_OK; i++)
-            if (!table->columns[i].date_format &&
-                !(meanings[i].partner && meanings[i].partner->is_text))
-                status = settle_column(reading, i, &meanings[i], round > 0, &has_tie, error);
+        for (size_t i = 0; i < table->info.n_columns && status == KITH_OK; i++) {
+            const kith_column *partner = meanings[i].partner;
+            if (!table->columns[i].date_format && !(partner && partner->is_text))
+                status = settle_column(reading, i, partner ? partner->date_format : common,
+                                       round > 0, &has_tie, error);
+        }
     return status;
 }

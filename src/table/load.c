@@ -66,14 +66,14 @@ static bool load_sparse(kith_reader *reader, kith_matrix *matrix)
     return load_values(reader, n_values, false, matrix);
 }
 
-static bool load_matrix(kith_reader *reader, kith_table *table)
+static bool load_matrix(kith_reader *reader, kith_table *table, size_t n_columns)
 {
     const kith_table_info *info = &table->info;
-    table->array = (kith_matrix){
-        .type = read_type(reader), .n_rows = info->n_rows, .n_columns = info->n_columns};
+    table->array =
+        (kith_matrix){.type = read_type(reader), .n_rows = info->n_rows, .n_columns = n_columns};
     if (info->is_sparse)
         return load_sparse(reader, &table->array);
-    return load_values(reader, info->n_rows * info->n_columns, true, &table->array);
+    return load_values(reader, info->n_rows * n_columns, true, &table->array);
 }
 
 static bool load_missing(kith_reader *reader, kith_table *table)
@@ -111,9 +111,13 @@ static bool load(kith_reader *reader, kith_table *table)
     info->is_zero_based = flags & KITH_STORED_IS_ZERO_BASED;
     info->delimiter = (char)delimiter;
     info->decimal = (char)decimal;
-    if (!load_missing(reader, table) || kith_table_add_columns(table, n_columns, NULL) != KITH_OK)
+    if (!load_missing(reader, table) ||
+        (form != KITH_STORED_CELLS && !load_matrix(reader, table, n_columns)))
         return false;
-    return form == KITH_STORED_CELLS ? kith_cells_load(reader, table) : load_matrix(reader, table);
+    if (reader->has_failed)
+        return true;
+    return kith_table_add_columns(table, n_columns, NULL) == KITH_OK &&
+           (form != KITH_STORED_CELLS || kith_cells_load(reader, table));
 }
 
 static kith_status fill(kith_table *table, kith_reader *reader, kith_error *error)

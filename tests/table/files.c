@@ -2,6 +2,16 @@
 
 #include "table/store.h"
 
+const char *data_folder(void)
+{
+    const char *folder = getenv("KITH_DATA");
+    if (!folder || !*folder) {
+        print_message("needs real data: set KITH_DATA\n");
+        skip();
+    }
+    return folder;
+}
+
 kith_table *try_read(kith_span bytes, const kith_table_options *options, size_t block_bytes,
                      kith_error *error)
 {

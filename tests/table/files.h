@@ -16,6 +16,9 @@
 
 enum { USUAL_BLOCK_BYTES = 1 << 16 };
 
+/* Of the real data. Without one, it skips the test. */
+const char *data_folder(void);
+
 /* Reads the bytes from a file, which messages call "/dev/fd/N". NULL on failure. */
 kith_table *try_read(kith_span bytes, const kith_table_options *options, size_t block_bytes,
                      kith_error *error);

@@ -156,6 +156,7 @@ static void a_query_follows_its_stored_training_table(void **state)
     assert_numbers("X;US;code;UK\n1,234;03/04/2020;03/04/2020;03/04/2020\n", &options,
                    "1.234|1583280000|nan|1585872000/");
     assert_numbers("03/04/2020;03/04/2020;-200;b\n", &options, "1585872000|1583280000|nan|nan/");
+    assert_refused(BYTES("03/04/2020;03/04/2020;1\n"), &options, "is ambiguous");
     assert_numbers("x;y\n1.234;1\n", &options, "1234|1/");
     assert_numbers("x,y\n1.25,1\n", &options, "1.25|1/");
     assert_refused(BYTES("x,y\n1.234,1\n"), &options, "'1.234' is ambiguous");

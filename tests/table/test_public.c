@@ -5,13 +5,8 @@
 
 static kith_table *read_public(const char *name, const kith_table_options *options)
 {
-    const char *folder = getenv("KITH_DATA");
-    if (!folder || !*folder) {
-        print_message("needs real data: set KITH_DATA\n");
-        skip();
-    }
     char path[4096];
-    snprintf(path, sizeof path, "%s/tables/%s", folder, name);
+    snprintf(path, sizeof path, "%s/tables/%s", data_folder(), name);
     kith_table *table;
     kith_error error;
     if (kith_table_read(path, options, &table, &error) != KITH_OK)

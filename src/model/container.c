@@ -84,14 +84,25 @@ static ssize_t peek(int file, char bytes[TELLING_BYTES])
     return n_bytes;
 }
 
+/* Looks through gzip, as the reading will. */
+static bool is_model_on_disk(const char *path)
+{
+    kith_source *from = NULL;
+    kith_span start;
+    bool is_model = kith_source_open(path, path, &from, NULL) == KITH_OK &&
+                    kith_source_peek(from, TELLING_BYTES, &start, NULL) == KITH_OK &&
+                    starts_like_model(start.start, start.n_bytes);
+    kith_source_close(from);
+    return is_model;
+}
+
 bool kith_is_model_file(const char *path)
 {
-    /* A named pipe's writer would take our visit for that of its reader. */
     struct stat about;
     bool is_input = strcmp(path, "-") == 0;
-    if (!is_input && strncmp(path, "/dev/", strlen("/dev/")) != 0 &&
-        (stat(path, &about) != 0 || !S_ISREG(about.st_mode)))
-        return false;
+    /* A named pipe's writer would take our visit for that of its reader. */
+    if (!is_input && strncmp(path, "/dev/", strlen("/dev/")) != 0)
+        return stat(path, &about) == 0 && S_ISREG(about.st_mode) && is_model_on_disk(path);
     int file = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;

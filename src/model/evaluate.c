@@ -109,11 +109,12 @@ static kith_status validate(validation *v, const kith_split *split, kith_evaluat
     kith_job_start(&v->job, &v->options->run, n_scored);
     for (size_t fold = 0; !status && fold < n_run; fold++)
         status = run_fold(v, fold, out, error);
-    if (!status && split->n_folds && v->options->choose) {
-        kith_subset all = kith_subset_all(dataset);
-        out->model.options = *v->options;
-        status = kith_subset_choose(&all, &out->model.options, &out->model.choice, error);
-    }
+    kith_model *whole = NULL;
+    if (!status && split->n_folds && v->options->choose)
+        status = kith_model_create(dataset, v->options, &whole, error);
+    if (whole)
+        out->model = kith_model_describe(whole);
+    kith_model_free(whole);
     return status ? status
                   : score(dataset, v->truth.classes, v->truth.values, &v->predicted, out, error);
 }

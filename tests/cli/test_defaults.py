@@ -22,6 +22,13 @@ def test_what_is_given_is_not_chosen(kith, key, value):
     assert [model[key] for model in [scores, *scores["by_fold"]]] == [value] * 6
 
 
+@pytest.mark.usefixtures("blobs")
+def test_eval_shows_the_settings_that_fit_saves(kith):
+    scores = kith.json("eval", "train.csv", "--scale", "auto")
+    saved = kith.json("fit", "train.csv", "--scale", "auto", "-o", "m")
+    assert all(scores[key] == saved[key] for key in ("k", "metric", "scale", "weights"))
+
+
 def test_scored_rows_take_no_part_in_the_choice(kith):
     """Were the labels of these rows seen, relevance would find the columns that fit them."""
     random = np.random.default_rng(0)

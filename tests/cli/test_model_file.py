@@ -1,4 +1,5 @@
 import fcntl
+import gzip
 import resource
 import subprocess
 from pathlib import Path
@@ -66,6 +67,11 @@ def test_flags_override_a_models_settings_but_not_its_columns(kith):
 def test_a_model_can_come_through_a_pipe(kith, model):
     piped = kith.rows("predict", "-", "t.csv", input=model.read_bytes())
     assert piped == kith.rows("predict", "m", "t.csv")
+
+
+def test_a_model_can_be_gzipped(kith, model):
+    model.with_name("m.gz").write_bytes(gzip.compress(model.read_bytes()))
+    assert names(kith, "m.gz") == list("abcde")
 
 
 def test_values_of_dropped_columns_and_removed_rows_are_not_stored(kith, model):

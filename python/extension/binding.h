@@ -70,5 +70,6 @@ extern PyType_Spec index_spec;
 PyObject *lists_merge(PyObject *module, PyObject *arguments);
 PyObject *vote_classify(PyObject *module, PyObject *arguments);
 PyObject *vote_regress(PyObject *module, PyObject *arguments);
+PyObject *tune_scores(PyObject *module, PyObject *arguments);
 
 #endif

@@ -32,6 +32,7 @@ static PyMethodDef functions[] = {
     {"classify", vote_classify, METH_VARARGS, NULL},
     {"regress", vote_regress, METH_VARARGS, NULL},
     {"merge", lists_merge, METH_VARARGS, NULL},
+    {"tune", tune_scores, METH_VARARGS, NULL},
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_O, NULL},
     {0},

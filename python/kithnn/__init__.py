@@ -9,6 +9,8 @@ from ._graph import (
 )
 from ._kith import version as __version__
 from ._regression import KNeighborsRegressor, RadiusNeighborsRegressor
+from ._tuning import KNeighborsClassifierCV as KNeighborsClassifierCV
+from ._tuning import KNeighborsRegressorCV as KNeighborsRegressorCV
 from ._unsupervised import NearestNeighbors
 
 __all__ = [

@@ -75,5 +75,18 @@ def regress(
     predicted: Array,
     /,
 ) -> None: ...
+def tune(
+    rows: Array,
+    distances: Array,
+    targets: Array,
+    truth: Array,
+    n_classes: int,
+    ks: Array,
+    weighting: str,
+    ties: str,
+    n_threads: int,
+    scores: Array,
+    /,
+) -> None: ...
 def get_threads() -> int: ...
 def set_threads(n_threads: int, /) -> None: ...

@@ -1,0 +1,257 @@
+"""Cross-validation of a grid, with GridSearchCV's results."""
+
+import itertools
+import warnings
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Integral
+from typing import Any, ClassVar, Literal, Self, TypeAlias
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.base import (
+    BaseEstimator,
+    MultiOutputMixin,
+    is_classifier,
+)
+from sklearn.exceptions import FitFailedWarning
+from sklearn.metrics import check_scoring
+from sklearn.model_selection import check_cv
+from sklearn.utils import Tags, indexable
+from sklearn.utils._param_validation import Options
+from sklearn.utils.metaestimators import _safe_split
+from sklearn.utils.validation import check_is_fitted
+
+from ._arrays import Array, Data
+from ._metrics import Metric
+from ._sweep import (
+    Reading,
+    Scorer,
+    Targets,
+    sweep,
+)
+from ._voting import Weights
+
+Scoring: TypeAlias = str | Callable[..., float] | Sequence[str] | dict[str, Any] | None
+Splitter: TypeAlias = Any
+Model: TypeAlias = Any
+
+_DEFAULT_KS = (1, 2, 3, 4, 5, 7, 9, 11, 15, 19, 23, 31, 39, 47, 63)
+_GRID = ("metric", "n_neighbors", "weights")  # in GridSearchCV's order
+_NOT_PASSED_ON = (*_GRID, "cv", "scoring", "refit", "return_train_score", "balanced")
+
+
+def _as_list(name: str, given: object) -> list[Any]:
+    is_many = isinstance(given, Iterable) and not isinstance(given, str)
+    values = list(given) if is_many else [given]  # type: ignore[call-overload]
+    if not values:
+        raise ValueError(f"{name} is empty, which leaves nothing to try.")
+    return values
+
+
+def _summarise(name: str, scores: Array) -> dict[str, Any]:
+    """Give the entries of `cv_results_` for scores by candidate and split."""
+    results = {f"split{i}_{name}": column for i, column in enumerate(scores.T)}
+    means = results[f"mean_{name}"] = scores.mean(axis=1)
+    results[f"std_{name}"] = scores.std(axis=1)
+    if name.startswith("test"):
+        ranks = rankdata(np.where(np.isnan(means), np.inf, -means), method="min")
+        results[f"rank_{name}"] = ranks.astype(np.int32)
+    return results
+
+
+class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "cv": ["cv_object"],
+        "scoring": [str, callable, list, tuple, dict, None],
+        "refit": [str, Options(bool, {True})],
+        "return_train_score": ["boolean"],
+    }
+    _model_class: ClassVar[type[Model]]
+    _fold_class: ClassVar[type[Model]]
+    _readings: ClassVar[dict[str | None, Reading]]
+
+    def __init__(
+        self,
+        n_neighbors: int | Sequence[int] | None = None,
+        *,
+        weights: Weights | Sequence[Weights] = ("uniform", "distance", "linear"),
+        metric: Metric | Sequence[Metric] = ("euclidean", "manhattan"),
+        cv: Splitter = None,
+        scoring: Scoring = None,
+        refit: str | Literal[True] = True,
+        return_train_score: bool = False,
+        p: float | None = 2,
+        metric_params: dict[str, Any] | None = None,
+        algorithm: str = "auto",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.weights = weights
+        self.metric = metric
+        self.cv = cv
+        self.scoring = scoring
+        self.refit = refit
+        self.return_train_score = return_train_score
+        self.p = p
+        self.metric_params = metric_params
+        self.algorithm = algorithm
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        metrics = self.metric if isinstance(self.metric, list | tuple) else [self.metric]
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = "precomputed" in metrics
+        tags.input_tags.allow_nan = all(metric == "nan_euclidean" for metric in metrics)
+        return tags
+
+    @abstractmethod
+    def _native_targets(self, model: Model, y: Array) -> tuple[Array, int] | None:
+        """Give a fitted model's targets and number of classes, if the library can score them."""
+
+    def _settings(self, **chosen: object) -> dict[str, Any]:
+        own = self.get_params(deep=False)
+        return {name: own[name] for name in own if name not in _NOT_PASSED_ON} | chosen
+
+    def _list_scorers(self, model: Model) -> dict[str, Scorer]:
+        if self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring):
+            named: dict[str, Any] = {"score": self.scoring}
+        else:
+            given = self.scoring
+            named = dict(given) if isinstance(given, dict) else {name: name for name in given}
+            if self.refit not in named:
+                raise ValueError(
+                    f"With several scorers, refit must name the one that decides: {list(named)}."
+                )
+        return {
+            name: Scorer(
+                check_scoring(model, scoring),
+                None if callable(scoring) else self._readings.get(scoring),
+            )
+            for name, scoring in named.items()
+        }
+
+    def _list_grid(self, n_smallest: int) -> dict[str, list[Any]]:
+        default_ks = [k for k in _DEFAULT_KS if k <= max(n_smallest, 1)]
+        given = self.metric, default_ks if self.n_neighbors is None else self.n_neighbors
+        grid = {n: _as_list(n, each) for n, each in zip(_GRID, (*given, self.weights), strict=True)}
+        settings = self._settings()
+        for name, values in grid.items():
+            for value in values:
+                self._model_class(**settings, **{name: value})._check_parameters()
+        if not all(isinstance(k, Integral) for k in grid["n_neighbors"]):
+            raise ValueError(f"n_neighbors must list integers, but it is {self.n_neighbors!r}.")
+        if 0 < grid["metric"].count("precomputed") < len(grid["metric"]):
+            raise ValueError("'precomputed' takes another X, so it cannot be compared with others.")
+        if max(grid["n_neighbors"]) > n_smallest:
+            message = f"A split has only {n_smallest} training rows, too few for"
+            if min(grid["n_neighbors"]) > n_smallest:
+                raise ValueError(f"{message} any of n_neighbors = {self.n_neighbors!r}.")
+            warnings.warn(f"{message} a larger k, which scores NaN.", FitFailedWarning, 3)
+        return grid
+
+    def _score_split(
+        self,
+        X: Data,
+        y: Data,
+        native: tuple[Array, int] | None,
+        split: tuple[Array, Array],
+        grid: dict[str, list[Any]],
+        scorers: list[Scorer],
+    ) -> Array:
+        """Give scores by side (test, then training), scorer and candidate."""
+        train, test = split
+        sides = [test, train] if self.return_train_score else [test]
+        ks = np.array(grid["n_neighbors"], np.int64)
+        scores = np.full((len(sides), len(scorers), *map(len, grid.values())), np.nan)
+        X_train, y_train = _safe_split(self, X, y, train)
+        is_possible = ks <= len(y_train)
+        distinct, places = np.unique(ks[is_possible], return_inverse=True)
+        for m, metric in enumerate(grid["metric"]):
+            model = self._fold_class(**self._settings(metric=metric)).fit(X_train, y_train)
+            for side, rows in enumerate(sides):
+                targets = native and Targets(native[0][train], native[0][rows], native[1])
+                X_side, y_side = _safe_split(self, X, y, rows, train)
+                found = sweep(model, X_side, y_side, targets, distinct, grid["weights"], scorers)
+                scores[side, :, m][:, is_possible] = found[:, places]
+        return scores.reshape(len(sides), len(scorers), -1)
+
+    def fit(self, X: Data, y: Data, groups: Data = None) -> Self:
+        """Score every candidate, and fit the best to all rows.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+        y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            Their targets.
+        groups : array-like of shape (n_samples,), default=None
+            For a splitter that keeps groups together, such as `GroupKFold`.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+        """
+        self._validate_params()
+        # Bad input is refused here, by its place among all rows. The last step refits only if
+        # another metric wins.
+        first_metric = _as_list("metric", self.metric)[0]
+        model = self._model_class(**self._settings(metric=first_metric)).fit(X, y)
+        X, y, groups = indexable(X, y, groups)
+        native = self._native_targets(model, np.asarray(y))
+        scorers = self._list_scorers(model)
+        splits = list(check_cv(self.cv, y, classifier=is_classifier(self)).split(X, y, groups))
+        if not splits:
+            raise ValueError("cv gave no splits. A generator of them can be used only once.")
+        all_rows = np.arange(model.n_samples_fit_)
+        splits = [(all_rows[train], all_rows[test]) for train, test in splits]
+        grid = self._list_grid(min(len(train) for train, _ in splits))
+
+        by_split = [self._score_split(X, y, native, s, grid, [*scorers.values()]) for s in splits]
+        params = [dict(zip(grid, each, strict=True)) for each in itertools.product(*grid.values())]
+        results: dict[str, Any] = {"params": params}
+        for name in grid:
+            values = (candidate[name] for candidate in params)
+            dtype = np.int64 if name == "n_neighbors" else object
+            results[f"param_{name}"] = np.ma.array(np.fromiter(values, dtype), mask=False)
+        for side, by_scorer in zip(("test", "train"), np.stack(by_split, axis=-1), strict=False):
+            for name, scores in zip(scorers, by_scorer, strict=True):
+                results |= _summarise(f"{side}_{name}", scores)
+
+        decider = self.refit if isinstance(self.refit, str) and self.refit in scorers else "score"
+        best = int(results[f"rank_test_{decider}"].argmin())
+        best_score = float(results[f"mean_test_{decider}"][best])
+        if np.isnan(best_score):
+            raise ValueError("Every candidate scored NaN. Are the test splits too small?")
+        model.set_params(**params[best])
+        self.best_estimator_ = model if model.metric is first_metric else model.fit(X, y)
+        self.best_index_, self.best_score_, self.best_params_ = best, best_score, params[best]
+        self.cv_results_, self.n_splits_, self.scorer_ = results, len(splits), scorers[decider].call
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "best_estimator_" in self.__dict__
+
+    @property
+    def _best(self) -> Model:
+        check_is_fitted(self)
+        return self.best_estimator_
+
+    @property
+    def n_features_in_(self) -> int:
+        return int(self._best.n_features_in_)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        return np.asarray(self._best.feature_names_in_)
+
+    def predict(self, X: Data) -> Array:
+        """Predict with `best_estimator_`."""
+        return np.asarray(self._best.predict(X))
+
+    def score(self, X: Data, y: Data) -> float:
+        """Score `best_estimator_` by the scorer that chose it."""
+        best = self._best
+        return float(self.scorer_(best, X, y))

@@ -83,9 +83,10 @@ char kith_delimiter_detect(kith_span sample, const kith_table_options *options)
                      spaced.n_numbers > best_shape.n_numbers &&
                      (spaced.usual_width != best_shape.usual_width ||
                       spaced.n_usual != best_shape.n_usual || judge(spaced) == FITS_ALL_ROWS);
+    size_t n_rows_of_numbers = spaced.n_rows - (spaced.n_rows > 2); /* all but for a header */
     if (is_spaced && may_be_decimal && judge(best_shape) != FITS_NOT)
-        is_spaced =
-            options->decimal == ',' || spaced.n_numbers >= (spaced.n_rows - 1) * spaced.usual_width;
+        is_spaced = (options->decimal == ',' && judge(spaced) == FITS_ALL_ROWS) ||
+                    spaced.n_numbers >= n_rows_of_numbers * spaced.usual_width;
     return is_spaced ? ' ' : best;
 }
 

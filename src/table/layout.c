@@ -83,6 +83,18 @@ static size_t measure_lines(kith_span text, size_t *n_lines)
     return n_bytes;
 }
 
+static kith_status fail_nul(const layout *self, const char *start, const char *nul,
+                            kith_error *error)
+{
+    size_t line = self->line;
+    for (const char *p = start; p < nul; p++)
+        line += *p == '\n' || (*p == '\r' && p[1] != '\n');
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s has NUL bytes, so the file is not UTF-8 text, nor is it IDX or NPY: "
+                     "remove them, save it as CSV UTF-8, or give its --encoding",
+                     kith_place_on_line(self->table, line, KITH_WHOLE).text);
+}
+
 static kith_status take_sample(layout *self, size_t min_bytes, kith_error *error)
 {
     kith_span text;
@@ -90,11 +102,9 @@ static kith_status take_sample(layout *self, size_t min_bytes, kith_error *error
         kith_status status = kith_source_peek(self->source, n_asked, &text, error);
         if (status != KITH_OK)
             return status;
-        if (memchr(text.start, '\0', kith_min(text.n_bytes, MIN_SAMPLE_BYTES)))
-            return kith_fail(error, KITH_ERR_DATA,
-                             "%s: it has NUL bytes, so is not UTF-8 text, nor is it IDX or NPY: "
-                             "save it as CSV UTF-8, or give its --encoding",
-                             self->table->source);
+        const char *nul = memchr(text.start, '\0', kith_min(text.n_bytes, MIN_SAMPLE_BYTES));
+        if (nul)
+            return fail_nul(self, text.start, nul, error);
         size_t n_lines, n_bytes = measure_lines(text, &n_lines);
         self->is_whole_file = text.n_bytes < n_asked;
         self->n_file_bytes = self->is_whole_file ? text.n_bytes : n_bytes;

@@ -40,6 +40,7 @@ static void layouts_are_detected(void **state)
         {"x,tags\n1,a;b\n2,c;d\n", "x|tags=1|a;b/2|c;d/"},
         {"1\tclass 1\n2\tclass 2\n", "1|class 1/2|class 2/"},
         {"18.0   8\t\"a b\"\n15.0   6\t\"c\"\n", "18.0|8|a b/15.0|6|c/"},
+        {"7,Room 12 3\n", "7|Room 12 3/"},
         {"1 2 \n3 4 \n", "1|2/3|4/"},
         {"x,\"a \"\"b\"\"\"\n1,\"c,\r\nd\"\n2,5\" pipe\n", "x|a \"b\"=1|c,\r\nd/2|5\" pipe/"},
     };
@@ -219,6 +220,7 @@ static void bad_text_is_refused_with_its_place(void **state)
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_refused(kith_span_of(cases[i][0]), NULL, cases[i][1]);
+    assert_refused(BYTES("a,b\r\n1,x\0\n"), NULL, "line 2 has NUL bytes");
 }
 
 static void assert_refused_with_run(const char *start, char filler, size_t n, const char *words)

@@ -1,11 +1,11 @@
 /* The model loader. Each input gets a right length and checksum, so that changes reach the checks
  * behind them. What loads must then serve, and must save to a file that loads. */
+#include "fuzz.h"
+
 #include "model/snapshot.h"
 
 #include <stdlib.h>
 #include <zlib.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t n_bytes);
 
 /* Searching more rows would slow the fuzzing, and reach nothing new. */
 enum { MAX_ROWS_SERVED = 200 };

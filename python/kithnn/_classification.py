@@ -38,7 +38,7 @@ def _split_outputs(y: Array) -> list[Array]:
     return list(y.T)
 
 
-def _check_class_weight(class_weight: ClassWeight, n_outputs: int) -> list[OutputWeight]:
+def check_class_weight(class_weight: ClassWeight, n_outputs: int) -> list[OutputWeight]:
     """Give one setting for each output."""
     if class_weight is None or isinstance(class_weight, str):
         return [class_weight] * n_outputs
@@ -54,7 +54,7 @@ def _check_class_weight(class_weight: ClassWeight, n_outputs: int) -> list[Outpu
     return [dict(table) for table in tables]
 
 
-def _refuse_misspelt_classes(table: OutputWeight, classes: Array) -> None:
+def refuse_misspelt_classes(table: OutputWeight, classes: Array) -> None:
     # An unknown key alone is no mistake: a fold may lack a class.
     if isinstance(table, dict):
         unweighted, unknown = set(classes.tolist()) - set(table), set(table) - set(classes.tolist())
@@ -85,11 +85,11 @@ class _ClassifierBase(ClassifierMixin, SupervisedBase):  # type: ignore[misc]
 
     def _start_targets(self, y: Array, is_complete: bool) -> None:
         self._labels = [Labels(column) for column in _split_outputs(y)]
-        self._class_weights = _check_class_weight(self.class_weight, len(self._labels))
+        self._class_weights = check_class_weight(self.class_weight, len(self._labels))
         self.outputs_2d_ = len(self._labels) > 1
         if is_complete:
             for labels, table in zip(self._labels, self._class_weights, strict=True):
-                _refuse_misspelt_classes(table, labels.classes)
+                refuse_misspelt_classes(table, labels.classes)
 
     def _check_more_targets(self, y: Array) -> Array:
         columns = _split_outputs(y)

@@ -66,6 +66,19 @@ random_state : int, RandomState or None, default=0
     "recall": """\
 recall_ : float
     The recall that LSH measured on held-out rows, or 1 if the search is exact.""",
+    "partitioned": """\
+algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan'}, default='auto'
+    Each partition's engine. All give the same answer.
+metric : str, default='minkowski'
+    Euclidean, Manhattan, Chebyshev, Minkowski, cosine, Hamming or haversine.
+p : float, default=2
+    Minkowski's power, above 0.
+metric_params : dict, default=None
+    The metric's own arguments, such as Minkowski's column weights `w`.
+n_jobs : int, default=None
+    The threads of one task. None means 1, since Dask runs a task on each of a worker's threads.
+copy : bool, default=True
+    If False, an index may use its block of X in place of a copy, which must then never change.""",
     "attributes": """\
 effective_metric_ : str or callable
     The metric, with Minkowski's special cases under their own names.

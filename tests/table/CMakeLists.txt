@@ -1,5 +1,9 @@
+add_library(table_test_files OBJECT files.c)
+target_include_directories(table_test_files PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(table_test_files SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+
 foreach(part arff arrays blocks conformance delimited libsvm matrix meanings public sources store)
-    kith_add_test(test_table_${part} test_${part}.c files.c)
+    kith_add_test(test_table_${part} test_${part}.c $<TARGET_OBJECTS:table_test_files>)
 endforeach()
 pkg_check_modules(test_jansson REQUIRED IMPORTED_TARGET jansson)
 target_link_libraries(test_table_conformance PRIVATE PkgConfig::test_jansson)

@@ -24,39 +24,48 @@ static double key_of(const builder *self, uint64_t entry, size_t axis)
 
 typedef struct {
     size_t axis;
-    double centre, spread;
+    double centre, gain; /* that bring its values to about 1 */
+    double score;
+    bool is_tied; /* many values are the centre */
 } direction;
 
 /* By the mean absolute deviation of a sample, which one outlier sways less than it does a range. */
-static direction choose_direction(const builder *self, const uint64_t *entries, size_t n)
+static direction judge_axis(const builder *self, const uint64_t *entries, size_t n, size_t axis)
 {
     enum { MAX_SAMPLED = 64 };
     assert(n > 0);
-    size_t n_sampled = kith_min(kith_min(n, 12 + n / 64), MAX_SAMPLED);
-    size_t step = n / n_sampled;
-    direction best = {0};
-    double best_score = -1;
-    for (size_t axis = 0; axis < self->keys->n_columns; axis++) {
-        double values[MAX_SAMPLED];
-        double mean = 0;
-        for (size_t i = 0; i < n_sampled; i++) {
-            values[i] = key_of(self, entries[i * step], axis);
-            mean += values[i] * (1.0 / MAX_SAMPLED);
-        }
-        mean *= (double)MAX_SAMPLED / (double)n_sampled;
-        double spread = 0;
-        for (size_t i = 0; i < n_sampled; i++)
-            spread += fabs(values[i] - mean) * (1.0 / MAX_SAMPLED);
-        double score = self->weights ? spread * self->weights[axis] : spread;
-        if (score > best_score) {
-            best = (direction){axis, values[n_sampled / 2], spread};
-            best_score = score;
+    const size_t n_sampled = kith_min(kith_min(n, 12 + n / 64), MAX_SAMPLED);
+    const size_t step = n / n_sampled;
+    double values[MAX_SAMPLED];
+    double mean = 0;
+    for (size_t i = 0; i < n_sampled; i++) {
+        values[i] = key_of(self, entries[i * step], axis);
+        mean += values[i] * (1.0 / MAX_SAMPLED);
+    }
+    mean *= (double)MAX_SAMPLED / (double)n_sampled;
+    double centre = key_of(self, entries[n / 2], axis);
+    double spread = 0;
+    size_t n_repeats = 0;
+    for (size_t i = 0; i < n_sampled; i++) {
+        spread += fabs(values[i] - mean) * (1.0 / MAX_SAMPLED);
+        if (i > 0 && values[i] == values[i - 1]) {
+            centre = values[i];
+            n_repeats++;
         }
     }
-    return best;
+    return (direction){axis, centre, spread > DBL_MIN ? 1 / spread : 1,
+                       self->weights ? spread * self->weights[axis] : spread,
+                       3 * n_repeats >= n_sampled};
 }
 
-/* With the row as its low half no two keys are equal, so duplicates split evenly too. */
+static double key_along(const builder *self, uint64_t entry, direction along)
+{
+    return (key_of(self, entry, along.axis) - along.centre) * along.gain;
+}
+
+/* A column that is mostly 0, say, leaves most points tied at the median. Those are told apart by a
+ * second axis, or the halves would cover the same ground. With the row as its low half no two keys
+ * are equal, so duplicates split evenly too. */
 static void split(const builder *self, kith_node node)
 {
     size_t first = kith_splits_position(self->splits, node.first_leaf);
@@ -64,15 +73,23 @@ static void split(const builder *self, kith_node node)
     size_t rank = kith_splits_position(self->splits, kith_node_middle(node)) - first;
     uint64_t *entries = self->entries + first;
 
-    direction along = choose_direction(self, entries, n);
-    double gain = along.spread > DBL_MIN ? 1 / along.spread : 1;
+    direction best = {.score = -1};
+    direction untied = best;
+    for (size_t axis = 0; axis < self->keys->n_columns; axis++) {
+        direction along = judge_axis(self, entries, n, axis);
+        best = along.score > best.score ? along : best;
+        untied = !along.is_tied && along.score > untied.score ? along : untied;
+    }
+    const bool breaks_ties = best.is_tied && untied.score > 0;
     for (size_t i = 0; i < n; i++) {
-        double key = (key_of(self, entries[i], along.axis) - along.centre) * gain;
+        double key = key_along(self, entries[i], best);
+        if (breaks_ties && key == 0)
+            key = 0x1p-60 * key_along(self, entries[i], untied);
         entries[i] = kith_key((float)key, (uint32_t)entries[i]);
     }
     kith_select(entries, n, rank);
     self->splits->cuts[kith_node_middle(node)] =
-        (kith_cut){key_of(self, entries[rank], along.axis), along.axis};
+        (kith_cut){key_of(self, entries[rank], best.axis), best.axis};
 }
 
 static void split_down(const builder *self, kith_node node)

@@ -139,7 +139,7 @@ static void it_stands_down_where_it_would_not_be_faster(void **state)
                              must_index(&few, hashing(KITH_EUCLIDEAN, 0.9, 0)),
                              must_index(&self->rows, hashing(KITH_EUCLIDEAN, 1, 0)),
                              must_index(&self->rows, hashing(KITH_MANHATTAN, 0.9, 0))};
-    for (size_t i = 0; i < sizeof indexes / sizeof *indexes; i++) {
+    for (size_t i = 0; i < 4; i++) {
         assert_int_equal(kith_index_describe(indexes[i]).algorithm, KITH_FILTER);
         assert_true(kith_index_describe(indexes[i]).recall == 1);
         kith_index_free(indexes[i]);

@@ -115,7 +115,10 @@ static inline __attribute__((always_inline)) void walk_tree(walk *self, kith_nor
                 break;
             }
             kith_cut cut = splits->cuts[kith_node_middle(node)];
-            bool is_right = self->keys[cut.axis] >= cut.value;
+            bool is_right = self->keys[cut.axis] > cut.value;
+            if (self->keys[cut.axis] == cut.value) /* such points are on both sides */
+                is_right = gap_to(self, kith_node_child(node, true), norm, n_axes, is_weighted) <
+                           gap_to(self, kith_node_child(node, false), norm, n_axes, is_weighted);
             waiting[n_waiting++] = kith_node_child(node, !is_right);
             node = kith_node_child(node, is_right);
         }

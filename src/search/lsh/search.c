@@ -45,7 +45,7 @@ static void sift_candidates(look *self)
     const size_t first = list->n;
     memcpy(list->positions + first, self->candidates, self->n_candidates * sizeof(uint32_t));
     list->n += self->n_candidates;
-    self->cost += (double)(CODE_LINE_COST * self->n_candidates * self->lsh->vectors.width / 64);
+    self->cost += CODE_LINE_COST * (double)(self->n_candidates * self->lsh->vectors.width) / 64;
     self->n_candidates = 0;
     self->seekers->kernels->sift_again(&self->lsh->vectors, &self->probe, first);
     kith_seekers_absorb(self->seekers, self->id, first);
@@ -122,7 +122,8 @@ static bool look_around(look *self, const float *margins)
         view_table(self, margins, t, &tables[t]);
         round_reach += tables[t].costs[1] / KITH_LSH_TABLES;
     }
-    for (self->done = -1, self->next = 0; self->next > self->done; round_reach *= 2) {
+    self->done = -1;
+    while (self->next > self->done) {
         for (size_t t = 0; t < KITH_LSH_TABLES; t++)
             visit(self, &tables[t], tables[t].home, 0, 0);
         open_buckets(self);
@@ -133,6 +134,7 @@ static bool look_around(look *self, const float *margins)
         float limit = self->probe.shortlist->limit;
         self->done = self->next;
         self->next = fminf(round_reach, self->lsh->share_sq * limit * limit);
+        round_reach *= 2;
     }
     return true;
 }
@@ -182,19 +184,20 @@ bool kith_lsh_search(const kith_segment *segment, kith_batch *batch)
         return kith_filter_search(segment, batch);
     const size_t n_taken = batch->scratch->n_taken;
     size_t left[KITH_MAX_BATCH];
+    size_t n_left = 0;
+    if (!search_hashed(segment, batch, left, &n_left))
+        return false;
     kith_query queries[KITH_MAX_BATCH];
     kith_batch exact = *batch;
     exact.queries = queries;
-    exact.n_queries = 0;
+    exact.n_queries = n_left;
     exact.n_measured = 0;
-    if (!search_hashed(segment, batch, left, &exact.n_queries))
-        return false;
-    for (size_t i = 0; i < exact.n_queries; i++)
+    for (size_t i = 0; i < n_left; i++)
         queries[i] = batch->queries[left[i]];
     batch->scratch->n_taken = n_taken;
-    if (exact.n_queries > 0 && !kith_filter_search(segment, &exact))
+    if (n_left > 0 && !kith_filter_search(segment, &exact))
         return false;
-    for (size_t i = 0; i < exact.n_queries; i++)
+    for (size_t i = 0; i < n_left; i++)
         batch->queries[left[i]] = queries[i];
     batch->n_measured += exact.n_measured;
     return true;

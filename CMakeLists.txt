@@ -53,6 +53,7 @@ set_target_properties(kith_shared PROPERTIES
 # The command: target kith_command, built as <build>/kith, linked with kith_static.
 if(NOT KITH_CORE_ONLY)
     add_subdirectory(cli)
+    add_subdirectory(bench)
     include(cmake/install.cmake)
 endif()
 

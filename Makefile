@@ -3,6 +3,7 @@
 PREFIX ?= /usr/local
 WERROR ?= OFF
 PYTHON ?= python3
+WORKLOADS ?=
 
 # Tests run in many directories, so a relative path is made absolute.
 ifneq ($(KITH_DATA),)
@@ -19,9 +20,10 @@ CROSS_NEEDS := cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross xz-
 KITH := build/release/kith
 MNIST := $(if $(KITH_DATA),$(KITH_DATA)/mnist,build/mnist)
 MNIST_IMAGES := "$(MNIST)/train-images-idx3-ubyte.gz" "$(MNIST)/t10k-images-idx3-ubyte.gz"
-C_FILES = $(shell find include src cli python tests examples -name '*.[ch]')
+C_FILES = $(shell find include src cli python tests examples bench -name '*.[ch]')
 TOOLS := build/venv/tools
 PEERS := build/venv/peers
+BENCH_FOLDERS := --build build/release --data "$(or $(KITH_DATA),build)"
 
 configure = cmake --preset $(1) --log-level=WARNING --no-warn-unused-cli -DKITH_WERROR=$(WERROR) \
             -DPython_EXECUTABLE="$(CURDIR)/$(TOOLS)/bin/python" >/dev/null
@@ -30,8 +32,9 @@ ctest = ctest --preset $(1) --parallel $(shell getconf _NPROCESSORS_ONLN)
 pytest = KITH_COMMAND="$(CURDIR)/build/$(1)/kith" $(TOOLS)/bin/python -m pytest
 
 .NOTPARALLEL:
-.PHONY: all demo mnist mnist-data bench install package python clean \
-        test test-asan test-tsan test-aarch64 lint format
+.PHONY: all demo mnist mnist-data install package python clean \
+        bench bench-ready bench-lsh bench-mnist \
+        test test-asan test-tsan test-aarch64 fuzz lint format
 
 all:
 	@scripts/need $(BUILD_NEEDS)
@@ -51,7 +54,19 @@ ifeq ($(KITH_DATA),)
 	@scripts/fetch-mnist $(MNIST)
 endif
 
-bench: all mnist-data $(PEERS)/ready
+bench-ready: all mnist-data $(PEERS)/ready
+	@scripts/need time dataset-fashion-mnist
+	cmake --build --preset release --target kith_peak
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check \
+	    --config-settings build-dir=build/wheel .
+
+bench: bench-ready
+	$(PEERS)/bin/python bench/run.py $(BENCH_FOLDERS) --chart docs/speed.svg $(WORKLOADS)
+
+bench-lsh: bench-ready
+	$(PEERS)/bin/python bench/lsh.py $(BENCH_FOLDERS) --chart docs/lsh.svg
+
+bench-mnist: bench-ready
 	$(PEERS)/bin/python bench/mnist_vs_faiss.py $(KITH) "$(MNIST)"
 
 install: all
@@ -98,6 +113,9 @@ test-aarch64: build/cmocka-aarch64/ready
 	$(call build,aarch64)
 	$(call ctest,aarch64)
 
+fuzz:
+	scripts/fuzz
+
 lint: $(TOOLS)/ready build/cmocka-aarch64/ready
 	@scripts/need $(DEV_NEEDS) $(CROSS_NEEDS) clang-format clang-tidy
 	$(TOOLS)/bin/ruff check
@@ -117,8 +135,9 @@ format: $(TOOLS)/ready
 
 $(TOOLS)/ready: tests/requirements.txt
 $(PEERS)/ready: bench/requirements.txt
+$(PEERS)/ready: VENV_NEEDS := g++ python3-dev
 $(TOOLS)/ready $(PEERS)/ready:
-	@scripts/need python3-venv ca-certificates
+	@scripts/need python3-venv ca-certificates $(VENV_NEEDS)
 	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $^
 	@touch $@

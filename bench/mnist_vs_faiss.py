@@ -6,7 +6,6 @@ two take turns, on all cores, and each one's best time counts.
 """
 
 import argparse
-import gzip
 import json
 import os
 import subprocess
@@ -14,48 +13,22 @@ import sys
 import time
 from pathlib import Path
 
+from machine import cpu_info, use_environment_for
 from threadpoolctl import threadpool_info
 
-
-def cpu_info(field: str) -> str:
-    for line in Path("/proc/cpuinfo").read_text().splitlines():
-        if line.startswith(field):
-            return line.partition(":")[2].strip()
-    return ""
-
-
-def give_openblas_its_best_kernels() -> None:
-    """Settings in the environment can slow FAISS, and so can their absence: the OpenBLAS in its
-    wheel takes a CPU newer than itself for one without AVX."""
-    os.environ.pop("OPENBLAS_L2_SIZE", None)
-    os.environ.pop("OPENBLAS_CORETYPE", None)
-    flags = cpu_info("flags").split()
-    if "avx512vl" in flags:
-        os.environ["OPENBLAS_CORETYPE"] = "SkylakeX"
-    elif "avx2" in flags:
-        os.environ["OPENBLAS_CORETYPE"] = "Haswell"
-
-
-# OpenBLAS reads the environment as it loads.
-give_openblas_its_best_kernels()
+use_environment_for("FAISS")
 
 import faiss  # noqa: E402
 import numpy as np  # noqa: E402
-from numpy.typing import NDArray  # noqa: E402
+from workloads import Array, read_idx  # noqa: E402
 
 K = 3
 N_PIXELS = 28 * 28
-IDX_HEADER_BYTES = 16
 TRAIN = "train-images-idx3-ubyte.gz"
 TEST = "t10k-images-idx3-ubyte.gz"
 CORRECT, MACRO_F1 = 9717, 0.971529
 FIRST_QUERY_NEIGHBOURS = [53843, 38620, 16186]
 TARGET_RATIO = 3
-
-
-def read_images(path: Path) -> NDArray[np.float32]:
-    pixels = np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=IDX_HEADER_BYTES)
-    return pixels.reshape(-1, N_PIXELS).astype(np.float32)
 
 
 def time_kith(command: str, folder: Path) -> float:
@@ -73,7 +46,7 @@ def time_kith(command: str, folder: Path) -> float:
     return seconds
 
 
-def time_faiss(index: faiss.IndexFlatL2, queries: NDArray[np.float32]) -> float:
+def time_faiss(index: faiss.IndexFlatL2, queries: Array) -> float:
     start = time.perf_counter()
     _, rows = index.search(queries, K)
     seconds = time.perf_counter() - start
@@ -108,8 +81,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     index = faiss.IndexFlatL2(N_PIXELS)
-    index.add(read_images(arguments.folder / TRAIN))
-    queries = read_images(arguments.folder / TEST)
+    index.add(read_idx(arguments.folder, "train", "images").astype(np.float32))
+    queries = read_idx(arguments.folder, "t10k", "images").astype(np.float32)
 
     print_setting()
     print(f"{'run':>4}  {'kith, whole run':>15}  {'FAISS, search':>13}")

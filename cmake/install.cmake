@@ -14,8 +14,7 @@ install(TARGETS kith_shared kith_static EXPORT kith INCLUDES DESTINATION ${CMAKE
 install(DIRECTORY include/kith TYPE INCLUDE FILES_MATCHING PATTERN *.h)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md)
-install(FILES examples/README.md examples/digits.csv examples/iris.c examples/iris.csv
-        DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
 
 set(cmake_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kith)
 install(EXPORT kith NAMESPACE kith:: FILE kithConfig.cmake DESTINATION ${cmake_dir})

@@ -28,6 +28,17 @@ static inline const void *kith_matrix_row(const kith_matrix *matrix, size_t row)
     return (const char *)matrix->values + row * kith_matrix_stride(matrix);
 }
 
+static inline kith_matrix kith_matrix_slice(const kith_matrix *matrix, size_t first, size_t n_rows)
+{
+    kith_matrix part = *matrix;
+    if (kith_matrix_is_sparse(matrix))
+        part.row_starts += first;
+    else
+        part.values = kith_matrix_row(matrix, first);
+    part.n_rows = n_rows;
+    return part;
+}
+
 typedef struct {
     const void *values;
     const int32_t *columns;

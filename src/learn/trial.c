@@ -26,17 +26,6 @@ typedef struct {
     size_t n_reported; /* queries of the current batch that the job has been told of */
 } trial;
 
-static kith_matrix slice(const kith_matrix *rows, size_t first, size_t n_rows)
-{
-    kith_matrix part = *rows;
-    if (kith_matrix_is_sparse(rows))
-        part.row_starts += first;
-    else
-        part.values = kith_matrix_row(rows, first);
-    part.n_rows = n_rows;
-    return part;
-}
-
 static bool relay_cancel(void *context, size_t n_done, size_t n_total)
 {
     (void)n_done, (void)n_total;
@@ -87,7 +76,8 @@ static kith_status search_and_vote(trial *t, const kith_index *index, const kith
 
     kith_search_options options = {.run = relay(t, relay_progress)};
     for (size_t first = 0; !status && first < queries->n_rows; first += batch) {
-        kith_matrix part = slice(queries, first, kith_min(batch, queries->n_rows - first));
+        kith_matrix part =
+            kith_matrix_slice(queries, first, kith_min(batch, queries->n_rows - first));
         t->n_reported = 0;
         if ((status = kith_index_search(index, &part, depth, &options, rows, distances, error)))
             break;
@@ -180,7 +170,7 @@ kith_status kith_trial_leave_out(const kith_recipe *recipe, const kith_panel *pa
 
         kith_sample sample;
         t.fitted_on = &sample.examples;
-        t.queries.rows = slice(&queries->rows, first, end - first);
+        t.queries.rows = kith_matrix_slice(&queries->rows, first, end - first);
         t.queries.targets = kith_targets_from(&queries->targets, first);
         t.query_rows = panel->query_rows + first;
         status = kith_sample_take(all, others, n_others, &sample, error);

@@ -102,7 +102,7 @@ static void write_notes(const kith_dataset *queries, const range *ranges, kith_n
 static bool has_far_values(const kith_model *model, const kith_matrix *queries, range *ranges)
 {
     enum { FEW_ROWS = 1000 };
-    kith_matrix few = kith_rows_slice(&model->rows, 0, kith_min(model->rows.n_rows, FEW_ROWS));
+    kith_matrix few = kith_matrix_slice(&model->rows, 0, kith_min(model->rows.n_rows, FEW_ROWS));
     find_ranges(model, &few, ranges);
     if (!can_be_far(queries, ranges) || count_far(queries, ranges) == 0)
         return false;

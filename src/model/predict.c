@@ -62,7 +62,7 @@ static kith_status settle_outsider(const prediction *p, size_t query, kith_error
                 .text,
             options->radius);
 
-    kith_matrix one = kith_rows_slice(&p->queries->matrix, query, 1);
+    kith_matrix one = kith_matrix_slice(&p->queries->matrix, query, 1);
     kith_neighbours nearest;
     kith_status status = kith_model_find(
         p->model, &one, 1, (kith_run){.n_threads = options->run.n_threads}, &nearest, error);
@@ -78,7 +78,7 @@ static kith_status predict_batch(prediction *p, size_t first, size_t n, size_t n
                                  kith_error *error)
 {
     const kith_model_options *options = &p->model->options;
-    kith_matrix batch = kith_rows_slice(&p->queries->matrix, first, n);
+    kith_matrix batch = kith_matrix_slice(&p->queries->matrix, first, n);
     kith_run run = {options->run.n_threads, relay_progress, p};
     kith_neighbours lists;
     p->n_reported = 0;

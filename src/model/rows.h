@@ -30,17 +30,6 @@ static inline double kith_cells_value(kith_cells cells, size_t i)
     return kith_value_get(cells.values, cells.type, i);
 }
 
-static inline kith_matrix kith_rows_slice(const kith_matrix *rows, size_t first, size_t n_rows)
-{
-    kith_matrix part = *rows;
-    if (kith_matrix_is_sparse(rows))
-        part.row_starts += first;
-    else
-        part.values = kith_matrix_row(rows, first);
-    part.n_rows = n_rows;
-    return part;
-}
-
 /* Copies the listed rows. False if there is no memory; `copy` needs kith_rows_free either way. */
 bool kith_rows_gather(const kith_matrix *rows, const size_t *list, size_t n_listed,
                       kith_matrix *copy);

@@ -30,12 +30,8 @@ size_t kith_block_rows(const kith_ruler *ruler, const kith_matrix *rows, size_t 
 kith_status kith_block_build(const kith_ruler *ruler, const kith_segment *segment, size_t first,
                              kith_algorithm algorithm, kith_job *job, kith_segment *block)
 {
-    kith_matrix rows = segment->storage;
-    rows.n_rows = kith_min(segment->block_rows, rows.n_rows - first);
-    if (ruler->is_sparse)
-        rows.row_starts += first;
-    else
-        rows.values = kith_matrix_row(&rows, first);
+    kith_matrix rows = kith_matrix_slice(&segment->storage, first,
+                                         kith_min(segment->block_rows, segment->n_rows - first));
     kith_method method = {.algorithm = algorithm == KITH_LSH ? KITH_AUTO : algorithm};
     return kith_segment_build(ruler, &rows, segment->first_row + first, &method, true, job, block);
 }

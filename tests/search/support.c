@@ -58,14 +58,6 @@ void free_matrix(kith_matrix *matrix)
     free((void *)matrix->values);
 }
 
-kith_matrix slice(const kith_matrix *matrix, size_t first, size_t n_rows)
-{
-    kith_matrix part = *matrix;
-    part.values = kith_matrix_row(matrix, first);
-    part.n_rows = n_rows;
-    return part;
-}
-
 kith_space make_space(uint64_t seed, size_t n_columns, double *weights, bool *is_category)
 {
     kith_random random = {~seed};

@@ -26,7 +26,6 @@ typedef enum {
 kith_matrix make_matrix(data_shape shape, kith_type type, size_t n_rows, size_t n_columns,
                         uint64_t seed);
 void free_matrix(kith_matrix *matrix);
-kith_matrix slice(const kith_matrix *matrix, size_t first, size_t n_rows);
 
 /* Seeds go through the metrics in turn, some with weights and categories, kept in the arrays. */
 kith_space make_space(uint64_t seed, size_t n_columns, double *weights, bool *is_category);

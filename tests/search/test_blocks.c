@@ -28,9 +28,9 @@ static void blocks_give_the_whole_answer(void **state)
         size_t n_columns = space.metric == KITH_HAVERSINE || seed % 3 == 0 ? 2 : N_COLUMNS;
         kith_matrix all =
             make_matrix(seed % N_SHAPES, seed % 3, N_ROWS + N_QUERIES, n_columns, seed);
-        kith_matrix rows = slice(&all, 0, N_ROWS);
-        kith_matrix queries = slice(&all, N_ROWS, N_QUERIES);
-        kith_matrix few = slice(&all, N_ROWS, 2);
+        kith_matrix rows = kith_matrix_slice(&all, 0, N_ROWS);
+        kith_matrix queries = kith_matrix_slice(&all, N_ROWS, N_QUERIES);
+        kith_matrix few = kith_matrix_slice(&all, N_ROWS, 2);
         kith_index *whole = must_index(&rows, (kith_index_options){.space = space});
         kith_index *index =
             must_index(&rows, (kith_index_options){space, .borrow = true, .memory_bytes = 1000});
@@ -56,7 +56,7 @@ static void blocks_are_indexed_and_only_where_needed(void **state)
 {
     (void)state;
     kith_matrix rows = make_matrix(BELL, KITH_FLOAT64, 4000, 2, 1);
-    kith_matrix queries = slice(&rows, 0, N_QUERIES);
+    kith_matrix queries = kith_matrix_slice(&rows, 0, N_QUERIES);
     for (size_t n_bytes = 100000; n_bytes <= 1000000; n_bytes *= 10) {
         kith_index *index =
             must_index(&rows, (kith_index_options){.borrow = true, .memory_bytes = n_bytes});

@@ -34,7 +34,8 @@ static problem pose(data_shape shape, kith_type type, size_t n_rows, size_t n_qu
                     size_t n_columns, kith_space space, size_t k, uint64_t seed)
 {
     kith_matrix all = make_matrix(shape, type, n_rows + n_queries, n_columns, seed);
-    problem self = {slice(&all, 0, n_rows), slice(&all, n_rows, n_queries), space, .k = k};
+    problem self = {kith_matrix_slice(&all, 0, n_rows), kith_matrix_slice(&all, n_rows, n_queries),
+                    space, .k = k};
     solve_plainly(&self);
     return self;
 }
@@ -161,7 +162,7 @@ static void the_kd_tree_prunes_sorted_rows_and_equal_keys(void **state)
             ((double *)all.values)[2 * i] = (double)(i - i % n_equal);
             ((double *)all.values)[2 * i + 1] = (double)(N - i) * 1e-6;
         }
-        problem self = {all, slice(&all, N / 2 - 10, 20), .k = 5};
+        problem self = {all, kith_matrix_slice(&all, N / 2 - 10, 20), .k = 5};
         solve_plainly(&self);
         check_prunes(KITH_KDTREE, "KD-tree", self);
     }
@@ -176,7 +177,7 @@ static void a_filter_that_prunes_nothing_is_still_right(void **state)
     double *values = (double *)all.values;
     for (size_t i = 0; i < (size_t)(N + 4) * N_COLUMNS; i++)
         values[i] = 1e-9 * values[i] + (i >= (size_t)N * N_COLUMNS ? 0 : values[i] > 0 ? 1 : -1);
-    problem self = {slice(&all, 0, N), slice(&all, N, 4), .k = 5};
+    problem self = {kith_matrix_slice(&all, 0, N), kith_matrix_slice(&all, N, 4), .k = 5};
     solve_plainly(&self);
     kith_index *index = must_index(&self.rows, (kith_index_options){.algorithm = KITH_FILTER});
     kith_search_stats stats;
@@ -216,7 +217,7 @@ static void a_smaller_k_or_batch_gives_part_of_the_answer(void **state)
     kith_index *index = must_index(&self.rows, (kith_index_options){0});
     for (size_t k = 1; k <= self.k; k++) {
         size_t query = k % self.queries.n_rows;
-        kith_matrix one = slice(&self.queries, query, 1);
+        kith_matrix one = kith_matrix_slice(&self.queries, query, 1);
         kith_neighbours part = {1, k, NULL, self.nearest.rows + query * self.k,
                                 self.nearest.distances + query * self.k};
         assert_identical(must_search(index, &one, k, on_threads(0, NULL)), &part);

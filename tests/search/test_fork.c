@@ -7,7 +7,7 @@ static void a_forked_child_searches_on_threads(void **state)
 {
     (void)state;
     kith_matrix rows = make_matrix(BELL, KITH_FLOAT32, 3000, 20, 1);
-    kith_matrix queries = slice(&rows, 0, 400);
+    kith_matrix queries = kith_matrix_slice(&rows, 0, 400);
     kith_index *index = must_index(&rows, (kith_index_options){0});
     kith_search_stats stats;
     kith_search_options options = {.stats = &stats, .run.n_threads = 2};

@@ -19,12 +19,12 @@ static void added_rows_give_the_answer_of_a_fresh_index(void **state)
     kith_neighbours expected = must_search(fresh, &queries, 9, defaults);
 
     for (kith_algorithm algorithm = 0; algorithm < KITH_N_ALGORITHMS; algorithm++) {
-        kith_matrix part = slice(&bytes, 0, 700);
+        kith_matrix part = kith_matrix_slice(&bytes, 0, 700);
         kith_index *index = must_index(&part, (kith_index_options){.algorithm = algorithm});
         kith_random random = {algorithm};
         for (size_t n = 700; n < N; n += part.n_rows) {
-            part = slice(n % 2 ? &all : &bytes, n,
-                         kith_min(N - n, 1 + kith_random_below(&random, 60)));
+            part = kith_matrix_slice(n % 2 ? &all : &bytes, n,
+                                     kith_min(N - n, 1 + kith_random_below(&random, 60)));
             assert_int_equal(kith_index_add(index, &part, NULL, NULL), KITH_OK);
             assert_in_range(kith_index_describe(index).n_segments, n < 900 ? 2 : 1, 12);
         }
@@ -47,7 +47,7 @@ static void check_own_rows_after_removal(data_shape shape, kith_algorithm algori
 {
     enum { N = 2400, K = 4 };
     kith_matrix all = make_matrix(shape, KITH_FLOAT32, N, 6, 3);
-    kith_matrix thirds = slice(&all, 0, N / 3);
+    kith_matrix thirds = kith_matrix_slice(&all, 0, N / 3);
     thirds.stride_bytes = 3 * kith_matrix_stride(&all);
     int64_t own[N / 3];
     for (size_t i = 0; i < N / 3; i++)
@@ -60,8 +60,8 @@ static void check_own_rows_after_removal(data_shape shape, kith_algorithm algori
         expected.rows[i] *= 3;
     }
 
-    kith_matrix head = slice(&all, 0, N - 200);
-    kith_matrix tail = slice(&all, N - 200, 200);
+    kith_matrix head = kith_matrix_slice(&all, 0, N - 200);
+    kith_matrix tail = kith_matrix_slice(&all, N - 200, 200);
     kith_index *index = must_index(&head, (kith_index_options){.algorithm = algorithm});
     assert_int_equal(kith_index_add(index, &tail, NULL, NULL), KITH_OK);
     for (int64_t row = 0; row < N; row += 3)
@@ -150,7 +150,7 @@ static void bad_calls_are_refused_and_change_nothing(void **state)
     kith_matrix rows = {.values = (double[]){0, 1, 1e200}, .n_rows = 3, .n_columns = 1};
     kith_matrix wide = {.values = rows.values, .n_rows = 1, .n_columns = 2};
     kith_matrix nan = {.values = (float[]){0, NAN}, KITH_FLOAT32, .n_rows = 2, .n_columns = 1};
-    kith_matrix first = slice(&rows, 0, 1);
+    kith_matrix first = kith_matrix_slice(&rows, 0, 1);
     for (kith_algorithm algorithm = 0; algorithm < KITH_N_ALGORITHMS; algorithm++) {
         kith_index *index = must_index(&rows, (kith_index_options){.algorithm = algorithm});
         int64_t ids[9];

@@ -24,8 +24,8 @@ static int set_up(void **state)
         ((float *)self.all.values)[i] +=
             3 * ((const float *)centres.values)[i % ((size_t)N_FAMILIES * N_COLUMNS)];
     free_matrix(&centres);
-    self.rows = slice(&self.all, 0, N_ROWS);
-    self.queries = slice(&self.all, N_ROWS, N_QUERIES);
+    self.rows = kith_matrix_slice(&self.all, 0, N_ROWS);
+    self.queries = kith_matrix_slice(&self.all, N_ROWS, N_QUERIES);
     self.exact = must_index(&self.rows, (kith_index_options){0});
     self.hashed = must_index(&self.rows, hashing(KITH_EUCLIDEAN, 0.8, 0));
     *state = &self;
@@ -86,7 +86,7 @@ static void only_the_seed_changes_the_answer(void **state)
     const scene *self = *state;
     kith_neighbours expected = search(self->hashed, &self->queries, K);
     for (size_t i = 0; i < N_QUERIES; i += 10) {
-        kith_matrix one = slice(&self->queries, i, 1);
+        kith_matrix one = kith_matrix_slice(&self->queries, i, 1);
         kith_neighbours part = {1, K, NULL, expected.rows + i * K, expected.distances + i * K};
         assert_identical(search(self->hashed, &one, K), &part);
     }
@@ -121,7 +121,7 @@ static void what_hashing_cannot_serve_is_exact(void **state)
     kith_matrix strangers = make_matrix(BELL, KITH_FLOAT32, 5, N_COLUMNS, 3);
     for (size_t i = 0; i < strangers.n_rows; i++)
         ((float *)strangers.values)[i * N_COLUMNS] = 1e14F;
-    kith_matrix two = slice(&self->queries, 0, 2);
+    kith_matrix two = kith_matrix_slice(&self->queries, 0, 2);
     for (size_t i = 0; i < 2; i++) {
         kith_neighbours expected = search(self->exact, i ? &two : &strangers, i ? N_ROWS : K);
         assert_identical(search(self->hashed, i ? &two : &strangers, expected.k), &expected);
@@ -134,7 +134,7 @@ static void it_stands_down_where_it_would_not_be_faster(void **state)
 {
     const scene *self = *state;
     kith_matrix formless = make_matrix(BELL, KITH_UINT8, N_ROWS, 32, 4);
-    kith_matrix few = slice(&self->rows, 0, 2000);
+    kith_matrix few = kith_matrix_slice(&self->rows, 0, 2000);
     kith_index *indexes[] = {must_index(&formless, hashing(KITH_EUCLIDEAN, 0.9, 0)),
                              must_index(&few, hashing(KITH_EUCLIDEAN, 0.9, 0)),
                              must_index(&self->rows, hashing(KITH_EUCLIDEAN, 1, 0)),

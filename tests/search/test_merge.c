@@ -14,12 +14,13 @@ static void parts_merge_to_the_whole_answer(void **state)
     static const size_t ks[] = {1, 5, 32, 33, 70, N_ROWS};
     for (data_shape shape = 0; shape < N_SHAPES; shape++) {
         kith_matrix all = make_matrix(shape, KITH_FLOAT32, N_ROWS + N_QUERIES, 3, shape);
-        kith_matrix rows = slice(&all, 0, N_ROWS), queries = slice(&all, N_ROWS, N_QUERIES);
+        kith_matrix rows = kith_matrix_slice(&all, 0, N_ROWS),
+                    queries = kith_matrix_slice(&all, N_ROWS, N_QUERIES);
         kith_index *whole = must_index(&rows, (kith_index_options){0});
         for (const size_t *k = ks; k < ks + sizeof ks / sizeof *ks; k++) {
             kith_neighbours parts[N_PARTS];
             for (size_t p = 0; p < N_PARTS; p++) {
-                kith_matrix some = slice(&rows, firsts[p], firsts[p + 1] - firsts[p]);
+                kith_matrix some = kith_matrix_slice(&rows, firsts[p], firsts[p + 1] - firsts[p]);
                 kith_index *index = must_index(&some, (kith_index_options){0});
                 /* Last part first, so that the order of arrival settles no tie. */
                 kith_neighbours *part = &parts[N_PARTS - 1 - p];

@@ -48,7 +48,7 @@ static void check_forms(const kith_matrix *dense, kith_space space, size_t k, ui
 {
     const size_t n = dense->n_rows;
     kith_matrix sparse = make_sparse(dense);
-    kith_matrix dense_queries = slice(dense, 0, 9);
+    kith_matrix dense_queries = kith_matrix_slice(dense, 0, 9);
     kith_matrix sparse_queries = sparse_slice(sparse, 0, 9);
     kith_index *plain = must_index(dense, (kith_index_options){space, .algorithm = KITH_BRUTE});
     kith_neighbours nearest = must_search(plain, &dense_queries, k, defaults);
@@ -58,8 +58,10 @@ static void check_forms(const kith_matrix *dense, kith_space space, size_t k, ui
 
     for (int form = 0; form < 3; form++) {
         /* Dense, then sparse by either engine; the last rows come in the other form. */
-        kith_matrix head = form ? sparse_slice(sparse, 0, n - 20) : slice(dense, 0, n - 20);
-        kith_matrix tail = form ? slice(dense, n - 20, 20) : sparse_slice(sparse, n - 20, 20);
+        kith_matrix head =
+            form ? sparse_slice(sparse, 0, n - 20) : kith_matrix_slice(dense, 0, n - 20);
+        kith_matrix tail =
+            form ? kith_matrix_slice(dense, n - 20, 20) : sparse_slice(sparse, n - 20, 20);
         kith_algorithm algorithm = form == 2 ? KITH_BRUTE : KITH_AUTO;
         kith_index *index =
             must_index(&head, (kith_index_options){space, algorithm, .borrow = seed % 2});

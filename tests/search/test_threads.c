@@ -29,7 +29,7 @@ static void threads_search_one_index_at_once(void **state)
     (void)state;
     enum { N_CALLERS = 4 };
     kith_matrix rows = make_matrix(LOW_RANK, KITH_FLOAT32, 20000, 12, 1);
-    kith_matrix queries = slice(&rows, 100, N_QUERIES);
+    kith_matrix queries = kith_matrix_slice(&rows, 100, N_QUERIES);
     kith_index *index = must_index(&rows, (kith_index_options){.run.n_threads = 3});
     kith_neighbours expected =
         must_search(index, &queries, K, (kith_search_options){.run.n_threads = 1});

@@ -40,8 +40,7 @@ static int run(const char *isa, bool is_8_bit)
     }
     if (strcmp(isa, "avx2") == 0) {
         if (is_8_bit)
-            RUN("vpmaddubsw %%ymm0, %%ymm1, %%ymm2\nvpmaddwd %%ymm2, %%ymm3, %%ymm2\n"
-                "vpaddd %%ymm2, %%ymm\\r, %%ymm\\r");
+            RUN("vpmaddubsw %%ymm0, %%ymm1, %%ymm2\nvpaddw %%ymm2, %%ymm\\r, %%ymm\\r");
         else
             RUN("vfmadd231ps %%ymm0, %%ymm1, %%ymm\\r");
         return is_8_bit ? 32 : 8;

@@ -8,3 +8,4 @@ add_executable(kith_command
 target_link_libraries(kith_command PRIVATE kith_static PkgConfig::kith_jansson PkgConfig::kith_utf8proc m)
 set_target_properties(kith_command PROPERTIES
     OUTPUT_NAME kith RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_subdirectory(report)

@@ -20,6 +20,7 @@ add_subdirectory(kernels)
 add_subdirectory(search)
 add_subdirectory(prepare)
 add_subdirectory(learn)
+add_subdirectory(insight)
 
 if(NOT KITH_CORE_ONLY)
     add_subdirectory(table)

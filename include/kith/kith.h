@@ -7,6 +7,7 @@
 #define KITH_KITH_H
 
 #include <kith/core.h>
+#include <kith/insight.h>
 #include <kith/learn.h>
 #include <kith/model.h>
 #include <kith/prepare.h>

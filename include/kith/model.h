@@ -142,8 +142,10 @@ typedef struct {
     double p;
     kith_scale scale; /* KITH_SCALE_AUTO is none for search, IDX and NPY */
     kith_algorithm algorithm;
-    size_t n_features; /* LIBSVM states no width: make room for queries with this many */
-    kith_run run;      /* serves every later call on the model too */
+    double recall;       /* for KITH_LSH, which also takes the seed; 0 for 0.95 */
+    size_t memory_bytes; /* as in kith_index_options */
+    size_t n_features;   /* LIBSVM states no width: make room for queries with this many */
+    kith_run run;        /* serves every later call on the model too */
 } kith_model_options;
 
 KITH_API kith_status kith_model_create(const kith_dataset *training,

@@ -181,7 +181,7 @@ typedef struct {
      * `ceiling`: n_wanted or somewhat more, and ties together. Returns how many it moved. */
     size_t (*take_lowest)(kith_shortlist *shortlist, size_t n_wanted, float ceiling,
                           uint32_t *taken);
-    /* Writes the indexes of those of n values, at most KITH_MAX_PICKS, that may be at most `limit`,
+    /* Writes the indexes of those of n values, at most KITH_MAX_PICKS, that are at most `limit`,
      * and counts them. NaN is not. With `lowest_first`, for values >= 0, a few come out in nearly
      * that order. */
     size_t (*pick)(const double *values, size_t n, double limit, bool lowest_first,

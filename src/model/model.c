@@ -72,6 +72,8 @@ static kith_status build_index(kith_model *model, kith_error *error)
                   .on_earth = options->metric == KITH_HAVERSINE},
         .algorithm = options->algorithm,
         .borrow = true,
+        .lsh = {options->recall, options->k, options->seed},
+        .memory_bytes = options->memory_bytes,
         .run = {.n_threads = options->run.n_threads}};
     kith_status status =
         kith_model_place(model, &model->training.matrix, &model->rows, &model->storage, error);

@@ -230,7 +230,7 @@ static void measure_survivors(const kith_segment *segment, const vector *q, cons
             size_t i = first + picks[p];
             if (has_ties && !shares[i] && !isinf(sums[i])) {
                 kith_segment_offer(segment, i, 1, batch, query);
-            } else if (sums[i] <= limit) {
+            } else if (sums[i] <= limit) { /* which may have fallen */
                 kith_segment_measure(segment, i, kith_consecutive, 1, batch, query);
                 limit = sum_limit(ruler, q, query);
             }

@@ -139,6 +139,10 @@ bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment
 void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
                         const kith_batch *batch, kith_query *query);
 
+/* Measures the points from `first` up to `end` for some of a batch's queries. */
+void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,
+                      size_t n_ids, kith_batch *batch);
+
 /* Measures the points at first + picks[i], at most KITH_MAX_PICKS, and offers their rows. */
 void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
                           size_t n_picks, kith_batch *batch, kith_query *query);

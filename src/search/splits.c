@@ -82,6 +82,7 @@ static void split(const builder *self, kith_node node)
     }
     const bool breaks_ties = best.is_tied && untied.score > 0;
     for (size_t i = 0; i < n; i++) {
+        __builtin_prefetch(kith_matrix_row(self->keys, (uint32_t)entries[kith_min(i + 24, n - 1)]));
         double key = key_along(self, entries[i], best);
         if (breaks_ties && key == 0)
             key = 0x1p-60 * key_along(self, entries[i], untied);

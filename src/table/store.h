@@ -1,5 +1,5 @@
 /* Tables made from parts of others, and tables as bytes for the model file. The layout is in
- * docs/model-file-table.md.
+ * docs/model-file.md.
  *
  * Both keep each cell's number and spelling, the columns' names and date formats, and all that
  * kith_table_options.like needs. They keep no line numbers, so messages name rows, and no record of

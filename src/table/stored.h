@@ -1,4 +1,4 @@
-/* What the writer and the loader of stored tables agree on: see docs/model-file-table.md. The
+/* What the writer and the loader of stored tables agree on: see docs/model-file.md. The
  * numbers of kith_format, kith_type and the styles up to KITH_STYLE_MEASUREMENT are stored too. */
 #ifndef KITH_TABLE_STORED_H
 #define KITH_TABLE_STORED_H

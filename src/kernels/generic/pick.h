@@ -21,12 +21,15 @@ INLINE void put_in_order(const uint32_t *keys, size_t n, uint32_t *ordered)
 
 static size_t pick(const double *values, size_t n, double limit, bool lowest_first, uint32_t *picks)
 {
-    /* Rounding never reverses an order, so no value within the limit ends up past it. */
     float rounded[KITH_MAX_PICKS + F32_LANES];
-    for (size_t i = 0; i < n; i++)
-        rounded[i] = (float)values[i];
+    for (size_t i = 0; i < n; i += F64_LANES) {
+        f64v value = f64_load(values, KITH_FLOAT64, i, kith_min(n - i, F64_LANES));
+        f64v or_nan = (f64v)((i64v)value | ~(value <= limit));
+        f32half narrow = __builtin_convertvector(or_nan, f32half);
+        memcpy(rounded + i, &narrow, sizeof narrow);
+    }
     f32_store(rounded + n, f32_all(NAN));
-    const f32v most = f32_all((float)limit);
+    const f32v most = f32_all(INFINITY);
     unsigned any = 0;
     for (size_t i = 0; i < n; i += F32_LANES)
         any |= f32_at_most(f32_load(rounded + i), most);

@@ -66,12 +66,16 @@ INLINE void keep_within_reach(const panel *rows, const kith_probe *probe, const 
     list->n = n;
 }
 
-/* |q' - x'|^2 = |q'|^2 + |x'|^2 - 2 q'.x'. The dot product of the codes is exact. Each rounding
- * after it is below 2^-23 (|q'|^2 + |x'|^2), and the sizes were shrunk by more than all of them. */
-INLINE f32v gap_sq_from_dots(i32v dots, f32v words, f32v sizes, kith_label query)
+/* What a dot tile asks of a query again and again. */
+typedef struct {
+    float factor; /* of a row's step times the codes' dot product */
+    float most;   /* for the gap less the query's size, were each row's slack the panels' largest */
+} dot_terms;
+
+INLINE dot_terms dot_terms_of(const kith_probe *probe, float largest_slack)
 {
-    f32v scaled = f32_from_i32(dots) * (f32v)((u32v)words << 16);
-    return f32_fma(scaled, f32_all(-2 * kith_label_step(query)), sizes + query.size);
+    float reach = probe->shortlist->limit + kith_label_slack(probe->label) + largest_slack;
+    return (dot_terms){-2 * kith_label_step(probe->label), reach * reach - probe->label.size};
 }
 
 typedef i32v tile_sums[TILE_QUERIES][TILE_VECTORS];
@@ -120,7 +124,10 @@ INLINE void add_run(size_t n_queries, const panel *rows, const kith_probe *const
     }
 }
 
-INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes)
+/* |q' - x'|^2 = |q'|^2 + |x'|^2 - 2 q'.x'. The dot product of the codes is exact. Each rounding
+ * after it is below 2^-23 (|q'|^2 + |x'|^2), and the sizes were shrunk by more than all of them. */
+INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes,
+                     const dot_terms *terms)
 {
     tile_sums sums;
     add_run(n_queries, rows, probes, 0, true, sums);
@@ -129,10 +136,19 @@ INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *cons
     UNROLL
     for (size_t q = 0; q < n_queries; q++) {
         f32v gaps[TILE_VECTORS];
+        unsigned any = 0;
+        UNROLL
+        for (size_t v = 0; v < TILE_VECTORS; v++) {
+            f32v steps = (f32v)((u32v)row_slacks(rows, v) << 16);
+            gaps[v] = f32_fma(f32_from_i32(sums[q][v]) * steps, f32_all(terms[q].factor),
+                              row_sizes(rows, v));
+            any |= f32_at_most(gaps[v], f32_all(terms[q].most));
+        }
+        if (__builtin_expect(!any, true))
+            continue;
         UNROLL
         for (size_t v = 0; v < TILE_VECTORS; v++)
-            gaps[v] = gap_sq_from_dots(sums[q][v], row_slacks(rows, v), row_sizes(rows, v),
-                                       probes[q]->label);
+            gaps[v] += probes[q]->label.size;
         keep_within_reach(rows, probes[q], gaps, TILE_VECTORS, true);
     }
 }
@@ -193,8 +209,12 @@ INLINE void float_tile(kith_norm norm, size_t n_queries, const panel *rows,
 }
 
 INLINE void sift_group(kith_coding coding, size_t n_queries, const kith_panels *panels,
-                       const kith_probe *const *probes)
+                       const kith_probe *const *probes, float largest_slack)
 {
+    dot_terms terms[TILE_QUERIES];
+    UNROLL
+    for (size_t q = 0; q < n_queries; q++)
+        terms[q] = dot_terms_of(probes[q], largest_slack);
     const size_t n_rows = panel_shape(coding).rows;
     panel rows = {.n_groups = panels->n_groups, .first_position = panels->first_position};
     rows.words = panels->bytes;
@@ -202,7 +222,7 @@ INLINE void sift_group(kith_coding coding, size_t n_queries, const kith_panels *
         rows.sizes = rows.words + n_rows * sizeof(uint32_t);
         rows.codes = rows.words + n_rows * sizeof(kith_label);
         if (coding == KITH_CODING_DOT)
-            dot_tile(n_queries, &rows, probes);
+            dot_tile(n_queries, &rows, probes, terms);
         else if (coding == KITH_CODING_SAD)
             sad_tile(n_queries, &rows, probes);
         else
@@ -212,16 +232,30 @@ INLINE void sift_group(kith_coding coding, size_t n_queries, const kith_panels *
     }
 }
 
+INLINE float find_largest_slack(const kith_panels *panels)
+{
+    const size_t panel_bytes = (2 + panels->n_groups) * TILE_VECTORS * VECTOR_BYTES;
+    f32v largest = {0};
+    for (size_t i = 0; i < panels->n_panels; i++)
+        for (size_t v = 0; v < TILE_VECTORS; v++)
+            largest =
+                f32_max(largest, f32_load(panels->bytes + i * panel_bytes + v * VECTOR_BYTES));
+    return f32_largest(largest);
+}
+
 INLINE void sift_coded(kith_coding coding, const kith_panels *panels,
                        const kith_probe *const *probes, size_t n_probes)
 {
+    /* For few queries, a pass over the slacks would cost more than it saves. */
+    bool has_first_test = coding == KITH_CODING_DOT && n_probes >= TILE_QUERIES;
+    const float largest_slack = has_first_test ? find_largest_slack(panels) : INFINITY;
     size_t i = 0;
     for (; i + TILE_QUERIES <= n_probes; i += TILE_QUERIES)
-        sift_group(coding, TILE_QUERIES, panels, probes + i);
+        sift_group(coding, TILE_QUERIES, panels, probes + i, largest_slack);
     for (; i + 2 <= n_probes; i += 2)
-        sift_group(coding, 2, panels, probes + i);
+        sift_group(coding, 2, panels, probes + i, largest_slack);
     if (i < n_probes)
-        sift_group(coding, 1, panels, probes + i);
+        sift_group(coding, 1, panels, probes + i, largest_slack);
 }
 
 static void sift(const kith_panels *panels, const kith_probe *const *probes, size_t n_probes)

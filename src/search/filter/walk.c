@@ -83,19 +83,22 @@ static void visit_block(walk *self, size_t block, const uint16_t *ids, size_t n_
 
     bool can_sift = self->filter->panels || is_packing_worthwhile(self, n_ids);
     uint16_t sifted[KITH_MAX_BATCH];
+    uint16_t scanned[KITH_MAX_BATCH];
     size_t n_sifted = 0;
+    size_t n_scanned = 0;
     for (size_t i = 0; i < n_ids; i++) {
         walker *one = &self->walkers[ids[i]];
-        one->is_fresh = false;
-        if (can_sift && one->n_unsifted == 0) {
+        if (can_sift && one->n_unsifted == 0)
             sifted[n_sifted++] = ids[i];
-            continue;
-        }
+        else
+            scanned[n_scanned++] = ids[i];
+        one->is_fresh = false;
         one->n_unsifted -= one->n_unsifted > 0;
-        kith_segment_measure(self->segment, first, kith_consecutive, end - first, batch,
-                             &batch->queries[ids[i]]);
-        kith_seekers_update_limit(&self->seekers, ids[i]);
     }
+    if (n_scanned > 0)
+        kith_scan_points(self->segment, first, end, scanned, n_scanned, batch);
+    for (size_t i = 0; i < n_scanned; i++)
+        kith_seekers_update_limit(&self->seekers, scanned[i]);
     if (n_sifted > 0)
         sift_block(self, first, end, sifted, n_sifted);
 }

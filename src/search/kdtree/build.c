@@ -55,7 +55,7 @@ static kith_status split_points(builder *self, kith_job *job, uint32_t **order)
     const kith_ruler *ruler = self->ruler;
     kith_kdtree *tree = self->tree;
     /* Wider rows get larger leaves, so that the boxes stay within 16 bytes a row. */
-    size_t leaf_points = kith_max(tree->n_axes <= 2 ? 16 : 32, kith_round_up(2 * tree->n_axes, 4));
+    size_t leaf_points = kith_max(tree->n_axes <= 2 ? 16 : 24, kith_round_up(2 * tree->n_axes, 4));
     if (tree->places) {
         kith_matrix places =
             kith_matrix_dense(tree->places, KITH_FLOAT32, self->segment->n_points, KITH_PLACE_AXES);

@@ -136,6 +136,8 @@ static void search_one(walk *self)
         walk_tree(self, KITH_NORM_2, 2, false);
     else if (is_plain && n_axes == 3)
         walk_tree(self, KITH_NORM_2, 3, false);
+    else if (is_plain)
+        walk_tree(self, KITH_NORM_2, n_axes, false);
     else
         walk_tree(self, ruler->metric->norm, n_axes, ruler->weights != NULL);
 }

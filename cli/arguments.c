@@ -124,6 +124,10 @@ static exit_code check_model(const settings *asked)
     bool is_minkowski = metric == KITH_MINKOWSKI || choice_set_has(&asked->metrics, KITH_MINKOWSKI);
     if (asked->given[OPTION_OUTSIDE] && asked->given[OPTION_K])
         return refuse("--outside applies only with --radius");
+    if (asked->given[OPTION_RECALL] && asked->model.algorithm != KITH_LSH)
+        return refuse("--recall applies only with --algorithm lsh");
+    if (asked->given[OPTION_IMAGE] && !asked->report)
+        return refuse("--image applies only with --report");
     if (asked->given[OPTION_P] && !is_minkowski)
         return refuse("--p applies only with --metric minkowski");
     if (!asked->given[OPTION_P] && is_minkowski)

@@ -31,6 +31,8 @@ static void apply_flags(const settings *asked, kith_model_options *model)
     model->outside = given[OPTION_OUTSIDE] ? asked->model.outside : model->outside;
     model->ties = given[OPTION_TIES] ? asked->model.ties : model->ties;
     model->algorithm = given[OPTION_ALGORITHM] ? asked->model.algorithm : model->algorithm;
+    model->recall = given[OPTION_RECALL] ? asked->model.recall : model->recall;
+    model->memory_bytes = asked->model.memory_bytes;
     model->seed = given[OPTION_SEED] ? asked->split.seed : model->seed;
     model->balanced |= given[OPTION_BALANCED];
 }

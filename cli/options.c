@@ -24,10 +24,24 @@ static const char *header_choice(int value)
     return names[value];
 }
 
+static const char *projection_choice(int value)
+{
+    static const char *const names[] = {"pca", "random", NULL};
+    return names[value];
+}
+
+static const char *method_choice(int value)
+{
+    static const char *const names[] = {"centres", "edit", "condense", NULL};
+    return names[value];
+}
+
 enum {
-    FOR_VOTING = FOR_EVAL | FOR_PREDICT | FOR_FIT, /* with one k or radius */
-    FOR_LEARNING = FOR_VOTING | FOR_TUNE,
-    FOR_MEASURING = FOR_LEARNING | FOR_SEARCH,
+    FOR_VOTING = FOR_EVAL | FOR_PREDICT | FOR_FIT | FOR_EXPLAIN, /* with one k or radius */
+    FOR_LEARNING = FOR_VOTING | FOR_TUNE | FOR_SHRINK,
+    FOR_MEASURING = FOR_LEARNING | FOR_SEARCH | FOR_AUDIT,
+    FOR_INDEXING = FOR_VOTING | FOR_SEARCH, /* with one index, which may be approximate */
+    FOR_REPORTING = FOR_EVAL | FOR_TUNE | FOR_EXPLAIN | FOR_AUDIT | FOR_SHRINK,
     FOR_ROLES = FOR_MEASURING | FOR_INFO,
     FOR_READING = FOR_ROLES | FOR_ADD,
     FOR_ALL = FOR_READING | FOR_REMOVE,
@@ -61,7 +75,7 @@ const option_spec options[N_OPTIONS] = {
                          "give rare classes as much say as common ones", FOR_LEARNING,
                          .kind = VALUE_NONE},
     [OPTION_TASK] = {"Voting", "--task", "TASK", "whether labels are classes or quantities",
-                     FOR_LEARNING | FOR_INFO, CHOICE(roles.task, task)},
+                     FOR_LEARNING | FOR_AUDIT | FOR_INFO, CHOICE(roles.task, task)},
 
     [OPTION_LABEL] = {"Columns", "--label", "COL", "the column of labels, which is no feature",
                       FOR_ROLES, INTO(roles.label, VALUE_COLUMNS)},
@@ -78,7 +92,7 @@ const option_spec options[N_OPTIONS] = {
 
     [OPTION_LABELS] = {"Files", "--labels", "FILE",
                        "the labels to learn from, if they have a file of their own",
-                       FOR_LEARNING | FOR_INFO | FOR_ADD, INTO(labels, VALUE_FILE)},
+                       FOR_LEARNING | FOR_AUDIT | FOR_INFO | FOR_ADD, INTO(labels, VALUE_FILE)},
     [OPTION_TEST_LABELS] = {"Files", "--test-labels", "FILE", "the same for TEST", FOR_EVAL,
                             INTO(test_labels, VALUE_FILE)},
     [OPTION_DELIMITER] = {"Files", "--delimiter", "CHAR",
@@ -111,28 +125,65 @@ const option_spec options[N_OPTIONS] = {
                         "score on this share of the rows, such as 0.3", FOR_EVAL | FOR_TUNE,
                         INTO(split.holdout, VALUE_FRACTION)},
     [OPTION_SEED] = {"Scoring", "--seed", "N",
-                     "picks any split, and the rows that choose k in a large table (default 0)",
-                     FOR_LEARNING, INTO(split.seed, VALUE_SEED)},
+                     "fixes every random pick, such as a split or a sample (default 0)",
+                     FOR_LEARNING | FOR_SEARCH, INTO(split.seed, VALUE_SEED)},
     [OPTION_SCORE] = {"Scoring", "--score", "NAME", "what makes a setting the best", FOR_TUNE,
                       CHOICE(criterion, criterion)},
 
     [OPTION_IDS] = {"Rows", "--ids", "A,B,...", "the ids of the rows, or else their numbers",
                     FOR_REMOVE, INTO(ids, VALUE_TEXT)},
+    [OPTION_ROW] = {"Rows", "--row", "N", "the row of QUERIES to explain, from 1", FOR_EXPLAIN,
+                    INTO(row, VALUE_COUNT), .least = 1},
+    [OPTION_TOP] = {"Rows", "--top", "N", "list up to N rows of each kind (default 10)", FOR_AUDIT,
+                    INTO(n_listed, VALUE_COUNT), .least = 1},
+
+    [OPTION_DIMS] = {"Shrinking", "--dims", "N",
+                     "keep N dimensions, or enough for a share of the variance, such as 95%",
+                     FOR_SHRINK, INTO(dims, VALUE_AMOUNT), .least = 1},
+    [OPTION_PROJECTION] = {"Shrinking", "--projection", "HOW", "how the dimensions are found",
+                           FOR_SHRINK, CHOICE(projection, projection)},
+    [OPTION_ROWS] = {"Shrinking", "--rows", "N",
+                     "replace the rows by N centres, or a share such as 10%", FOR_SHRINK,
+                     INTO(rows, VALUE_AMOUNT), .least = 1},
+    [OPTION_METHOD] = {"Shrinking", "--method", "HOW", "how rows are reduced", FOR_SHRINK,
+                       CHOICE(method, method)},
+    [OPTION_MAX_LOSS] =
+        {"Shrinking", "--max-loss", "POINTS",
+         "save the smallest model that loses at most this many points of its score, such as 0.5",
+         FOR_SHRINK, INTO(max_loss, VALUE_DISTANCE)},
 
     [OPTION_PROBA] = {"Output", "--proba", NULL, "add each class's share of the vote", FOR_PREDICT,
                       .kind = VALUE_NONE},
+    [OPTION_INTERVAL] =
+        {"Output", "--interval", "SHARE",
+         "error bars, or sets of classes, that hold the truth this often, such as 0.9",
+         FOR_PREDICT | FOR_EVAL, INTO(interval, VALUE_FRACTION)},
     [OPTION_KEEP] = {"Output", "--keep", "COLS", "copy these columns of QUERIES to the output",
                      FOR_PREDICT, INTO(keep, VALUE_COLUMNS)},
     [OPTION_JSON] = {"Output", "--json", NULL, "write JSON", FOR_ALL, .kind = VALUE_NONE},
     [OPTION_OUTPUT] = {"Output", "--output", "FILE",
                        "write to FILE, which appears whole or not at all", FOR_ALL,
                        INTO(output, VALUE_FILE), .letter = 'o'},
+    [OPTION_REPORT] = {"Output", "--report", "FILE",
+                       "also write a web page with charts, such as report.html", FOR_REPORTING,
+                       INTO(report, VALUE_FILE)},
+    [OPTION_IMAGE] = {"Output", "--image", "WxH",
+                      "in the report, draw rows as pictures of this size, such as 28x28",
+                      FOR_REPORTING, INTO(image, VALUE_IMAGE)},
     [OPTION_QUIET] = {"Output", "--quiet", NULL, "show no progress and no choices; warnings remain",
                       FOR_ALL, .kind = VALUE_NONE, .letter = 'q'},
 
     [OPTION_ALGORITHM] = {"Running", "--algorithm", "NAME",
-                          "how to search; all give the same answer", FOR_MEASURING,
+                          "how to search; all but lsh give the same answer", FOR_MEASURING,
                           CHOICE(model.algorithm, algorithm)},
+    [OPTION_RECALL] =
+        {"Running", "--recall", "SHARE",
+         "the share of the true neighbours that --algorithm lsh is to find (default 0.95)",
+         FOR_INDEXING, INTO(model.recall, VALUE_SHARE)},
+    [OPTION_MEMORY] =
+        {"Running", "--memory", "SIZE",
+         "search an NPY file in blocks if its index would take more than this, such as 512M or 2G",
+         FOR_EVAL | FOR_PREDICT | FOR_SEARCH, INTO(model.memory_bytes, VALUE_BYTES)},
     [OPTION_THREADS] = {"Running", "--threads", "N",
                         "use N threads (default: OMP_NUM_THREADS, or all cores)", FOR_ALL,
                         INTO(n_threads, VALUE_COUNT), .least = 1},

@@ -36,12 +36,24 @@ typedef enum {
     OPTION_SEED,
     OPTION_SCORE,
     OPTION_IDS,
+    OPTION_ROW,
+    OPTION_TOP,
+    OPTION_DIMS,
+    OPTION_PROJECTION,
+    OPTION_ROWS,
+    OPTION_METHOD,
+    OPTION_MAX_LOSS,
     OPTION_PROBA,
+    OPTION_INTERVAL,
     OPTION_KEEP,
     OPTION_JSON,
     OPTION_OUTPUT,
+    OPTION_REPORT,
+    OPTION_IMAGE,
     OPTION_QUIET,
     OPTION_ALGORITHM,
+    OPTION_RECALL,
+    OPTION_MEMORY,
     OPTION_THREADS,
     OPTION_HELP,
     OPTION_VERSION,
@@ -53,6 +65,16 @@ typedef struct {
     size_t source, second;
     bool is_shared; /* one number was given for both */
 } count_pair;
+
+/* So many, or such a share of the whole; the other field is 0. */
+typedef struct {
+    size_t count;
+    double share;
+} amount;
+
+typedef struct {
+    size_t width, height;
+} image_size;
 
 enum { MAX_KS = 1000, MAX_CHOICES = 16 };
 
@@ -79,9 +101,15 @@ static inline bool choice_set_has(const choice_set *set, int value)
 typedef struct {
     bool given[N_OPTIONS];
     const char *source, *second; /* the files; `second` is TEST, QUERIES or ROWS */
-    const char *labels, *test_labels, *output;
+    const char *labels, *test_labels, *output, *report;
     const char *keep, *missing, *ids; /* lists */
     size_t n_threads;
+    double interval; /* the coverage, such as 0.9 */
+    image_size image;
+    size_t row, n_listed;
+    amount dims, rows;
+    int projection, method;
+    double max_loss; /* in points: hundredths of accuracy or R² */
     count_pair skipped_lines;
     kith_table_options reading;
     kith_dataset_options roles;
@@ -106,6 +134,9 @@ typedef enum {
     FOR_ADD = 1 << 5,
     FOR_REMOVE = 1 << 6,
     FOR_INFO = 1 << 7,
+    FOR_EXPLAIN = 1 << 8,
+    FOR_AUDIT = 1 << 9,
+    FOR_SHRINK = 1 << 10,
 } command_bit;
 
 /* How a value is read, and so the type of its field. */
@@ -117,6 +148,10 @@ typedef enum {
     VALUE_DISTANCE,  /* double, from 0 */
     VALUE_POWER,     /* double, above 0 */
     VALUE_FRACTION,  /* double, between 0 and 1 */
+    VALUE_SHARE,     /* double, above 0 and up to 1 */
+    VALUE_AMOUNT,    /* amount */
+    VALUE_BYTES,     /* size_t */
+    VALUE_IMAGE,     /* image_size */
     VALUE_CHOICE,    /* an enum */
     VALUE_DELIMITER, /* char */
     VALUE_DECIMAL,   /* char */

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -41,11 +42,24 @@ static exit_code parse_pair(const option_spec *option, const char *text, count_p
     return code ? code : parse_count(option, comma ? comma + 1 : text, &pair->second);
 }
 
-static exit_code parse_real(const option_spec *option, const char *text, double *value)
+/* A share may be written as a percentage. */
+static bool read_real(const char *text, bool is_share, double *value)
 {
     char *end;
     *value = strtod(text, &end);
-    bool is_number = !*end && isfinite(*value);
+    if (is_share && strcmp(end, "%") == 0) {
+        /* Dividing by 100 would round twice, and 99.9% would not be 0.999. */
+        char scaled[64];
+        int length = snprintf(scaled, sizeof scaled, "%.*se-2", (int)(end - text), text);
+        return (size_t)length < sizeof scaled && read_real(scaled, false, value);
+    }
+    return !*end && isfinite(*value);
+}
+
+static exit_code parse_real(const option_spec *option, const char *text, double *value)
+{
+    bool is_share = option->kind == VALUE_FRACTION || option->kind == VALUE_SHARE;
+    bool is_number = read_real(text, is_share, value);
     if (option->kind == VALUE_DISTANCE && !(is_number && *value >= 0))
         return refuse("%s takes a number from 0 up, such as 2.5, not '%s'", option->flag, text);
     if (option->kind == VALUE_POWER && !(is_number && *value > 0))
@@ -53,6 +67,52 @@ static exit_code parse_real(const option_spec *option, const char *text, double 
     if (option->kind == VALUE_FRACTION && !(is_number && *value > 0 && *value < 1))
         return refuse("%s takes a number between 0 and 1, such as 0.3, not '%s'", option->flag,
                       text);
+    if (option->kind == VALUE_SHARE && !(is_number && *value > 0 && *value <= 1))
+        return refuse("%s takes a number above 0 and up to 1, such as 0.9, not '%s'", option->flag,
+                      text);
+    return SUCCESS;
+}
+
+static exit_code parse_amount(const option_spec *option, const char *text, amount *wanted)
+{
+    if (!text[strspn(text, "0123456789")])
+        return parse_count(option, text, &wanted->count);
+    if (read_real(text, true, &wanted->share) && wanted->share > 0 && wanted->share < 1)
+        return SUCCESS;
+    return refuse(
+        "%s takes a count, such as 50, or a share under 100%%, such as 10%% or 0.1, not '%s'",
+        option->flag, text);
+}
+
+/* The units are powers of 1,024, however they are spelt: 2G, 2GB, 2 GiB. A bare number is refused,
+ * as it could mean any of them. */
+static exit_code parse_bytes(const option_spec *option, const char *text, size_t *n_bytes)
+{
+    static const char units[] = "KMGT";
+    char *end;
+    double size = strtod(text, &end);
+    end += strspn(end, " ");
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit && (!end[1] || strcasecmp(end + 1, "B") == 0 || strcasecmp(end + 1, "iB") == 0)) {
+        size = ldexp(size, 10 * (int)(unit - units + 1));
+        if (size >= 1 && size < (double)PTRDIFF_MAX) {
+            *n_bytes = (size_t)size;
+            return SUCCESS;
+        }
+    }
+    return refuse("%s takes a size with its unit, such as 512M or 2G, not '%s'", option->flag,
+                  text);
+}
+
+static exit_code parse_image(const option_spec *option, const char *text, image_size *size)
+{
+    enum { MAX_SIDE = 1 << 15 };
+    char *end;
+    size->width = strtoul(text, &end, 10);
+    if (tolower((unsigned char)*end) == 'x')
+        size->height = strtoul(end + 1, &end, 10);
+    if (*end || !size->width || !size->height || size->width > MAX_SIDE || size->height > MAX_SIDE)
+        return refuse("%s takes a width and a height, such as 28x28, not '%s'", option->flag, text);
     return SUCCESS;
 }
 
@@ -111,7 +171,14 @@ exit_code value_parse(const option_spec *option, const char *text, settings *ask
     case VALUE_DISTANCE:
     case VALUE_POWER:
     case VALUE_FRACTION:
+    case VALUE_SHARE:
         return parse_real(option, text, field);
+    case VALUE_AMOUNT:
+        return parse_amount(option, text, field);
+    case VALUE_BYTES:
+        return parse_bytes(option, text, field);
+    case VALUE_IMAGE:
+        return parse_image(option, text, field);
     case VALUE_CHOICE:
         return parse_choice(option, text, field);
     case VALUE_DELIMITER:

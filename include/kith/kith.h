@@ -10,6 +10,7 @@
 #include <kith/insight.h>
 #include <kith/learn.h>
 #include <kith/model.h>
+#include <kith/model_insight.h>
 #include <kith/prepare.h>
 #include <kith/search.h>
 #include <kith/table.h>

@@ -33,7 +33,7 @@ pytest = KITH_COMMAND="$(CURDIR)/build/$(1)/kith" $(TOOLS)/bin/python -m pytest
 
 .NOTPARALLEL:
 .PHONY: all demo mnist mnist-data install package python clean \
-        bench bench-ready bench-lsh bench-mnist \
+        bench bench-ready bench-dask bench-lsh bench-mnist \
         test test-asan test-tsan test-aarch64 fuzz lint format
 
 all:
@@ -66,6 +66,9 @@ bench: bench-ready
 bench-lsh: bench-ready
 	$(PEERS)/bin/python bench/lsh.py $(BENCH_FOLDERS) --chart docs/lsh.svg
 
+bench-dask: bench-ready
+	$(PEERS)/bin/python bench/dask_overhead.py "$(MNIST)"
+
 bench-mnist: bench-ready
 	$(PEERS)/bin/python bench/mnist_vs_faiss.py $(KITH) "$(MNIST)"
 
@@ -89,7 +92,7 @@ clean:
 test: python
 	@[ -n "$$KITH_DATA" ] || echo "KITH_DATA is not set: tests that need real data will skip."
 	@[ -d "$${KITH_DATA:-.}" ] || { echo "KITH_DATA: no such folder: $$KITH_DATA" >&2; exit 1; }
-	@scripts/need curl dpkg-dev file git
+	@scripts/need chromium curl dpkg-dev file git zsh
 	$(call build,dev)
 	$(call ctest,dev)
 	$(call pytest,dev)

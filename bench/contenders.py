@@ -29,12 +29,23 @@ def unit_rows(rows: Array) -> Array:
 
 def estimator(module_name: str, normalise: bool = False, **settings: Any) -> Fit:
     """With `normalise`, cosine is searched as Euclidean on unit rows, which may be quicker."""
+    from sklearn.model_selection import GridSearchCV
+
     module = importlib.import_module(module_name)
     is_ours = module_name == "kithnn"  # Each is asked for the order that it finds rows in.
 
     def fit(problem: Problem) -> Query:
         metric = "euclidean" if normalise else problem.metric
         train = unit_rows(problem.train) if normalise else problem.train
+        if problem.grid and is_ours:
+            return (
+                module.KNeighborsClassifierCV(**problem.grid, cv=5)
+                .fit(train, problem.labels)
+                .predict
+            )
+        if problem.grid:
+            search = GridSearchCV(module.KNeighborsClassifier(), problem.grid, cv=5, n_jobs=-1)
+            return search.fit(train, problem.labels).predict
         if problem.labels is not None:
             model = module.KNeighborsClassifier(problem.k, metric=metric, **settings)
             return model.fit(train, problem.labels).predict
@@ -146,7 +157,7 @@ def peers_for(problem: Problem) -> list[str]:
     """Those that offer this search themselves, less the settings that would take minutes."""
     if problem.metric == "haversine":
         return ["scikit-learn ball_tree"]
-    if not isinstance(problem.train, np.ndarray):
+    if problem.grid or not isinstance(problem.train, np.ndarray):
         return ["scikit-learn brute"]
     n_rows, _, n_columns = problem.shape
     is_nearest = problem.radius is None

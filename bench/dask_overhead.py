@@ -51,7 +51,7 @@ def spread(client: Client, array: NDArray[np.uint8]) -> da.Array:
     return spread_out
 
 
-def time_model(model: Any, X: Any, y: Any, queries: Any) -> tuple[float, list[Any]]:  # noqa: ANN401
+def time_model(model: Any, X: Any, y: Any, queries: Any) -> tuple[float, list[Any]]:
     start = time.perf_counter()
     predicted = np.asarray(model.fit(X, y).predict(queries))
     seconds = time.perf_counter() - start

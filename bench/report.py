@@ -16,7 +16,7 @@ from workloads import Workload
 class Result:
     workload: Workload
     shape: tuple[int, int, int]
-    is_dense: bool
+    is_one_product: bool  # Whether a brute force is one dense matrix product.
     measurements: dict[str, Measurement]
 
     @property
@@ -66,7 +66,7 @@ def comparison(results: list[Result], peak_8_bit: float) -> str:
             " × ".join(f"{size:,}" for size in result.shape),
             duration(result.ours),
             megabytes(result.ours),
-            f"{rate / peak_8_bit:,.0%}" if result.is_dense and peak_8_bit else "",
+            f"{rate / peak_8_bit:,.0%}" if result.is_one_product and peak_8_bit else "",
             ", ".join(f"{name} {duration(peer)}" for name, peer in result.peers.items()),
             f"**{result.ratio:.1f}**",
             f"{result.workload.target:g}" + (", missed" if is_missed else ""),

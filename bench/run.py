@@ -94,7 +94,8 @@ def run(workload: Workload, arguments: argparse.Namespace) -> Result:
             measured = run_contenders(names, workload, problem, Path(name))
     times = ", ".join(f"{name} {report.duration(one)}" for name, one in measured.items())
     print(f"{workload.name}: {times}; {report.megabytes(measured['Kith'])}", file=sys.stderr)
-    return Result(workload, problem.shape, isinstance(problem.train, np.ndarray), measured)
+    is_one_product = isinstance(problem.train, np.ndarray) and not problem.grid
+    return Result(workload, problem.shape, is_one_product, measured)
 
 
 def print_tables(results: list[Result], arguments: argparse.Namespace) -> None:

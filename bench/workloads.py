@@ -24,6 +24,7 @@ class Problem:
     metric: str = "euclidean"
     radius: float | None = None
     labels: Array | None = None  # If given, the job is to classify.
+    grid: dict[str, Any] | None = None  # To search first. Its winner has the k and metric above.
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -127,6 +128,19 @@ def letter(data: Path) -> Problem:
     return split(table(data / "tables" / "letter-recognition.data", list(range(1, 17))), 4_000)
 
 
+def pendigits(data: Path) -> Problem:
+    train, test = (
+        table(data / "tables" / f"pendigits.{x}", list(range(17))) for x in ("tra", "tes")
+    )
+    grid = {
+        "n_neighbors": range(1, 30, 2),
+        "weights": ["uniform", "distance"],
+        "metric": ["euclidean", "manhattan"],
+    }
+    rows, labels = np.ascontiguousarray(train[:, :-1]), train[:, -1].astype(int)
+    return Problem(rows, test[:20, :-1], 3, "manhattan", labels=labels, grid=grid)
+
+
 def housing(data: Path) -> Problem:
     return Problem(table(data / "tables" / "housing.csv", list(range(9)), 0), None)
 
@@ -162,6 +176,7 @@ MAIN = [
     Workload("one-query", 10, lambda data: mnist(data, 200), "one at a time"),
     Workload("small", 3, digits),
     Workload("sparse", 5, messages),
+    Workload("tune", 100, pendigits),
     Workload("csv", 15, mnist, "process"),
 ]
 

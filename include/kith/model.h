@@ -254,7 +254,8 @@ KITH_API kith_status kith_snapshot_write(const kith_snapshot *snapshot, kith_wri
 typedef struct {
     unsigned version; /* of the file format */
     /* Its table has the training file's columns, those that were left out being empty. Read other
-     * files with that table as kith_table_options.like, and match them to this dataset. */
+     * files with that table as kith_table_options.like, and match them to this dataset. A shrunken
+     * model's may hold points instead: kith/model_shrink.h has the calls that serve both. */
     const kith_dataset *dataset;
     kith_model_options asked;   /* with these, kith_model_create fits afresh */
     kith_model_options applied; /* as kith_model_describe gave them */

@@ -91,7 +91,7 @@ typedef struct {
     double suggested_value;  /* the neighbours' median */
 } kith_label_check;
 
-/* Checks the target of each row i against list i. Nearer neighbours have more say, multiplied by
+/* Checks the target of each row i against list i. In a vote, nearer rows have more say, times
  * `row_weights` unless that is NULL. */
 KITH_API kith_status kith_audit_labels(const kith_neighbours *neighbours,
                                        const kith_targets *targets, const double *row_weights,

@@ -114,7 +114,7 @@ kith_status kith_groups_of_twins(const kith_matrix *rows, kith_job *job, size_t 
     free(h.hashes);
     if (status == KITH_ERR_MEMORY)
         return kith_fail(error, status, "no memory to compare %zu rows", rows->n_rows);
-    return status ? kith_fail(error, status, "tuning was cancelled") : KITH_OK;
+    return status ? kith_fail(error, status, "comparing the rows was cancelled") : KITH_OK;
 }
 
 kith_status kith_count_duplicates(const kith_matrix *rows, size_t *n_duplicates, kith_error *error)

@@ -1,5 +1,5 @@
 /* Neighbours to predictions. */
-#include <kith/learn.h>
+#include <kith/insight.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -151,6 +151,50 @@ kith_status kith_vote_regress(const kith_neighbours *neighbours, const double *t
             predicted[query * n_outputs + output] = weighted_mean(&b, targets + output, n_outputs);
     }
     free(b.weights);
+    return status;
+}
+
+/* `totals` is 0 before and after. */
+static bool has_tie(const kith_ballot *b, const int32_t *classes, double *totals)
+{
+    double highest = 0;
+    for (size_t i = 0; i < b->n; i++) {
+        double total = totals[classes[b->rows[i]]] += b->weights[i];
+        highest = total > highest ? total : highest;
+    }
+    size_t n_leaders = 0;
+    for (size_t i = 0; i < b->n; i++) {
+        n_leaders += highest > 0 && totals[classes[b->rows[i]]] == highest;
+        totals[classes[b->rows[i]]] = 0;
+    }
+    return n_leaders > 1;
+}
+
+kith_status kith_vote_shares(const kith_neighbours *neighbours, const kith_targets *targets,
+                             size_t n_rows, const kith_vote_options *options, double *shares,
+                             bool *is_tied, kith_error *error)
+{
+    options = options ? options : &default_options;
+    const int32_t *classes = is_tied && targets ? targets->classes : NULL;
+    size_t n_classes = classes ? targets->n_classes : 0;
+    double *totals = kith_allocate_zeroed(n_classes, sizeof *totals);
+    if (!totals)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
+
+    kith_status status = check_options(neighbours, options, error);
+    kith_ballot b = {0};
+    for (size_t query = 0; !status && query < neighbours->n_queries; query++) {
+        if ((status = fill_ballot(neighbours, query, n_rows, options, &b, error)) ||
+            (classes && (status = check_classes(&b, classes, n_classes, error))))
+            break;
+        size_t start = kith_neighbours_start(neighbours, query);
+        for (size_t i = 0; start + i < kith_neighbours_start(neighbours, query + 1); i++)
+            shares[start + i] = i < b.n && b.total > 0 ? b.weights[i] / b.total : 0;
+        if (is_tied)
+            is_tied[query] = classes && has_tie(&b, classes, totals);
+    }
+    free(b.weights);
+    free(totals);
     return status;
 }
 

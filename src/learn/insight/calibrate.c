@@ -1,0 +1,234 @@
+/* Conformal calibration by leave-one-out. Each row is predicted from the others and scored by how
+ * far its target strays. A new row's score is about as likely to fall at any rank among those, so
+ * the score at rank level * (n + 1) is a limit that it keeps with that probability.
+ *
+ * Copies bend this. A row with a copy is predicted too well to speak for new rows; without its
+ * copies, too badly to speak for queries that are copies. So each kind has a limit of its own. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/scratch.h"
+#include "learn/insight/forecast.h"
+#include "prepare/examples.h"
+#include "search/index.h"
+#include "search/rows.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    /* At a level of 0.9, these give a standard error of 0.3 and of 0.9 points of coverage. */
+    FULL_SAMPLE = 10000,
+    SMALL_SAMPLE = 1000,
+    /* The sample shrinks towards the small one if its rows have more of their groups to pass. */
+    MAX_PASSED = 1 << 25,
+    /* It grows until about so many of its scores lie beyond the limit. */
+    MIN_MISSES = 50,
+};
+
+/* Of the mean error. It keeps the chance agreement of a few neighbours from giving a narrow
+ * interval, for which all others would have to be wider. */
+static const double floor_share = 0.5;
+
+/* Where nearly all errors are 0, an interval still has this share of its usual scale. */
+static const double least_limit = 0.01;
+
+/* A row that was left out. */
+typedef struct {
+    double error; /* or its class's doubt; NaN if it got no prediction */
+    double spread;
+    bool is_copy;
+} outcome;
+
+typedef struct {
+    const kith_targets *targets;
+    const size_t *rows;
+    outcome *outcomes;
+} recording;
+
+static void record(void *context, size_t query, const kith_forecast *forecast)
+{
+    const recording *r = context;
+    size_t row = r->rows[query];
+    double error;
+    if (r->targets->classes)
+        error =
+            forecast->winner == KITH_NO_CLASS ? NAN : forecast->doubts[r->targets->classes[row]];
+    else
+        error = fabs(r->targets->values[row] - forecast->value);
+    r->outcomes[query] = (outcome){error, forecast->spread, forecast->is_copy};
+}
+
+static kith_status leave_out(const kith_predictor *predictor, const size_t *rows, size_t n,
+                             bool without_copies, outcome *outcomes, kith_error *error)
+{
+    kith_examples all = {.rows = *predictor->rows, .targets = predictor->targets};
+    kith_sample sample;
+    kith_status status = kith_sample_take(&all, rows, n, &sample, error);
+    recording r = {&predictor->targets, rows, outcomes};
+    if (!status)
+        status = kith_forecast_each(predictor, &sample.examples.rows,
+                                    (kith_apart){rows, without_copies}, record, &r, error);
+    kith_sample_free(&sample);
+    return status;
+}
+
+/* `tallies` has room for a count for each row. */
+static size_t sample_size(const kith_predictor *predictor, double level, size_t *tallies)
+{
+    size_t n_rows = predictor->rows->n_rows, largest_group = 1;
+    memset(tallies, 0, n_rows * sizeof *tallies);
+    for (size_t row = 0; predictor->groups && row < n_rows; row++)
+        largest_group = kith_max(largest_group, ++tallies[predictor->groups[row]]);
+    size_t affordable = kith_max(kith_min(MAX_PASSED / largest_group, FULL_SAMPLE), SMALL_SAMPLE);
+    double needed = fmin(MIN_MISSES / (1 - level), (double)n_rows);
+    return kith_max(affordable, (size_t)needed);
+}
+
+/* Writes a uniform sample of the rows that are not removed, in order, and returns its size. */
+static size_t draw_sample(const kith_predictor *predictor, double level, size_t *rows)
+{
+    const kith_index *index = predictor->index;
+    size_t n_wanted = sample_size(predictor, level, rows), n = 0;
+    size_t n_left = index->n_rows - index->n_removed;
+    kith_random random = {predictor->seed};
+    for (size_t row = 0; row < index->n_rows; row++) {
+        bool is_removed = index->n_removed && index->removed[row / 64] >> row % 64 & 1;
+        if (!is_removed && kith_random_below(&random, n_left--) < n_wanted - n)
+            rows[n++] = row;
+    }
+    return n;
+}
+
+static int compare_scores(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* Writes the scores of the rows that were predicted, ascending, and returns their number. `floor`
+ * is 0 in classification. */
+static size_t sort_scores(const outcome *outcomes, size_t n, double floor, double *scores)
+{
+    size_t n_scored = 0;
+    for (const outcome *o = outcomes; o < outcomes + n; o++)
+        if (!isnan(o->error))
+            scores[n_scored++] =
+                floor > 0 && isfinite(o->error) ? o->error / (o->spread + floor) : o->error;
+    qsort(scores, n_scored, sizeof *scores, compare_scores);
+    return n_scored;
+}
+
+/* From 1. The margin keeps 0.9 * 10, which may round up, from asking for a tenth row. */
+static size_t rank_at(double level, size_t n)
+{
+    return (size_t)ceil(level * (double)(n + 1) * (1 - 0x1p-50));
+}
+
+static double floor_of(const outcome *outcomes, size_t n)
+{
+    double mean = 0;
+    size_t n_scored = 0;
+    for (size_t i = 0; i < n; i++)
+        if (isfinite(outcomes[i].error))
+            mean += (outcomes[i].error - mean) / (double)++n_scored;
+    return fmax(floor_share * mean, DBL_MIN);
+}
+
+static kith_status refuse_level(const kith_predictor *predictor, double level, size_t n_scored,
+                                size_t n_sampled, kith_error *error)
+{
+    const char *cause = n_scored == n_sampled ? "there are"
+                        : predictor->vote.k   ? "those with a neighbour outside their group are"
+                                              : "those with another inside the radius are";
+    return kith_fail(error, KITH_ERR_DATA,
+                     "a level of %.15g needs %.0f training rows to calibrate on, but %s only %zu: "
+                     "ask for a lower level, or give more rows",
+                     level, ceil(level / (1 - level) * (1 - 1e-9)), cause, n_scored);
+}
+
+/* `as_is` has the sampled rows' outcomes with their copies at hand, and `as_new` without. */
+static kith_status set_limits(const kith_predictor *predictor, const outcome *as_is,
+                              const outcome *as_new, size_t n, size_t n_copies, double *scores,
+                              kith_calibration *out, kith_error *error)
+{
+    bool is_regression = !predictor->targets.classes;
+    out->floor = is_regression ? fmax(floor_of(as_is, n), floor_of(as_new, n)) : 0;
+    size_t n_scored = sort_scores(as_is, n, out->floor, scores);
+    size_t rank = rank_at(out->level, n_scored);
+    if (rank > n_scored)
+        return refuse_level(predictor, out->level, n_scored, n, error);
+    out->n_rows = n_scored;
+    out->limit = out->copy_limit = fmax(scores[rank - 1], is_regression ? least_limit : 0);
+
+    /* That limit keeps the level over queries that are copies as often as the training rows are,
+     * but copies seldom miss, and so leave their misses to the new rows. These may take a quarter
+     * more than their due, and less where copies are few or are nearly all there is. */
+    double copies = (double)n_copies / (double)n;
+    double new_level = 1 - (1 - out->level) * (1 + copies * (1 - copies));
+    n_scored = sort_scores(as_new, n, out->floor, scores);
+    if (n_scored && new_level > 0)
+        out->limit = fmax(out->limit, scores[kith_min(rank_at(new_level, n_scored), n_scored) - 1]);
+    return KITH_OK;
+}
+
+static kith_status calibrate(const kith_predictor *predictor, kith_scratch *scratch,
+                             kith_calibration *out, kith_error *error)
+{
+    size_t *rows = kith_scratch_take(scratch, predictor->rows->n_rows, sizeof *rows);
+    size_t n = rows ? draw_sample(predictor, out->level, rows) : 0;
+    outcome *as_is = kith_scratch_take(scratch, n, sizeof *as_is);
+    outcome *as_new = kith_scratch_take(scratch, n, sizeof *as_new);
+    double *scores = kith_scratch_take(scratch, n, sizeof *scores);
+    if (scratch->failed || !rows)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory to calibrate %zu rows",
+                         predictor->rows->n_rows);
+    kith_status status = leave_out(predictor, rows, n, false, as_is, error);
+
+    size_t n_copies = 0, n_others = 0;
+    for (size_t i = 0; !status && i < n; i++)
+        if (as_is[i].is_copy)
+            rows[n_copies++] = rows[i];
+        else
+            as_new[n_others++] = as_is[i];
+    if (n_copies)
+        status = leave_out(predictor, rows, n_copies, true, as_new + n_others, error);
+    return status ? status : set_limits(predictor, as_is, as_new, n, n_copies, scores, out, error);
+}
+
+static kith_matrix copy_rows(const kith_index *index, kith_scratch *scratch)
+{
+    kith_index_info info = kith_index_describe(index);
+    kith_matrix rows = {.type = info.type, .n_rows = info.n_rows, .n_columns = info.n_columns};
+    void *block =
+        kith_scratch_take(scratch, kith_rows_bytes(&rows, info.is_sparse, info.n_values), 1);
+    if (!block)
+        return rows;
+    rows = kith_rows_lay_out(&rows, info.is_sparse, info.n_values, block);
+    kith_index_copy_rows(index, (void *)rows.values, (int64_t *)rows.row_starts,
+                         (int32_t *)rows.columns);
+    return rows;
+}
+
+kith_status kith_calibrate(const kith_predictor *predictor, double level,
+                           kith_calibration *calibration, kith_error *error)
+{
+    *calibration = (kith_calibration){.level = level};
+    if (!(level > 0 && level < 1))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the level is %g, but must lie between 0 and 1, as 0.9 does", level);
+    if (predictor->rows && predictor->rows->n_rows != predictor->index->n_rows)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%zu rows are given, but the index has %zu",
+                         predictor->rows->n_rows, predictor->index->n_rows);
+    kith_status status = kith_predictor_check(predictor, error);
+    if (status)
+        return status;
+    kith_scratch scratch = {0};
+    kith_matrix rows = predictor->rows ? *predictor->rows : copy_rows(predictor->index, &scratch);
+    kith_predictor complete = *predictor;
+    complete.rows = &rows;
+    status = calibrate(&complete, &scratch, calibration, error);
+    kith_scratch_release(&scratch);
+    return status;
+}

@@ -11,8 +11,10 @@
 #include <kith/learn.h>
 #include <kith/model.h>
 #include <kith/model_insight.h>
+#include <kith/model_shrink.h>
 #include <kith/prepare.h>
 #include <kith/search.h>
+#include <kith/shrink.h>
 #include <kith/table.h>
 #include <kith/tune.h>
 

@@ -94,8 +94,8 @@ static size_t draw_sample(const kith_predictor *predictor, double level, size_t 
     size_t n_left = index->n_rows - index->n_removed;
     kith_random random = {predictor->seed};
     for (size_t row = 0; row < index->n_rows; row++) {
-        bool is_removed = index->n_removed && index->removed[row / 64] >> row % 64 & 1;
-        if (!is_removed && kith_random_below(&random, n_left--) < n_wanted - n)
+        if (!kith_is_removed(index->removed, row) &&
+            kith_random_below(&random, n_left--) < n_wanted - n)
             rows[n++] = row;
     }
     return n;

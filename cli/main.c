@@ -1,5 +1,6 @@
 #include "arguments.h"
-#include "help.h"
+#include "help/help.h"
+#include "lsh.h"
 #include "progress.h"
 
 #include <stdio.h>
@@ -30,6 +31,26 @@ static exit_code show_help(const command_spec *command)
     return output_close(&out, SUCCESS);
 }
 
+static exit_code generate(const char *what)
+{
+    static const struct {
+        const char *name;
+        void (*write)(const command_spec *const *commands, output *out);
+    } texts[] = {{"man", help_write_man_page},
+                 {"bash", help_write_bash_completion},
+                 {"zsh", help_write_zsh_completion}};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        if (strcmp(what, texts[i].name) != 0)
+            continue;
+        output out;
+        if (output_open(&out, NULL))
+            return FAILURE;
+        texts[i].write(commands, &out);
+        return output_close(&out, SUCCESS);
+    }
+    return refuse("--generate takes one of man, bash and zsh");
+}
+
 static exit_code show_version(void)
 {
     output out;
@@ -52,6 +73,10 @@ static exit_code run(const command_spec *command, const settings *asked)
         return FAILURE;
     session work = session_start(asked);
     exit_code code = command->run(&work, &out);
+    if (!code && work.model) {
+        kith_model_info model = kith_model_describe(work.model);
+        lsh_tell(&model);
+    }
     session_free(&work);
     return output_close(&out, code);
 }
@@ -68,6 +93,8 @@ int main(int argc, char **argv)
         return show_help(argc > 2 ? find_command(argv[2]) : NULL);
     if (strcmp(argv[1], "--version") == 0)
         return show_version();
+    if (strcmp(argv[1], "--generate") == 0)
+        return generate(argc == 3 ? argv[2] : "");
 
     const command_spec *command = find_command(argv[1]);
     if (!command)

@@ -176,6 +176,12 @@ typedef struct {
 
 extern const option_spec options[N_OPTIONS];
 
+/* Such as -o and --output. */
+static inline bool option_has_two_forms(const option_spec *option)
+{
+    return option->letter && option->flag[1] == '-';
+}
+
 typedef struct {
     char text[256];
 } choice_list;

@@ -16,6 +16,25 @@ install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md)
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
 
+# The command writes these from its own tables, so a cross build has them only with an emulator.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    set(generated ${PROJECT_BINARY_DIR}/kith.1 ${PROJECT_BINARY_DIR}/kith.bash
+                  ${PROJECT_BINARY_DIR}/kith.zsh)
+    add_custom_command(OUTPUT ${generated} DEPENDS kith_command VERBATIM
+        COMMAND kith_command --generate man > kith.1
+        COMMAND kith_command --generate bash > kith.bash
+        COMMAND kith_command --generate zsh > kith.zsh)
+    add_custom_target(kith_manual ALL DEPENDS ${generated})
+    install(FILES ${PROJECT_BINARY_DIR}/kith.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${PROJECT_BINARY_DIR}/kith.bash RENAME kith
+            DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+    # Debian's zsh looks in site-functions under /usr/local, but in vendor-completions under /usr.
+    foreach(folder site-functions vendor-completions)
+        install(FILES ${PROJECT_BINARY_DIR}/kith.zsh RENAME _kith
+                DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder})
+    endforeach()
+endif()
+
 set(cmake_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kith)
 install(EXPORT kith NAMESPACE kith:: FILE kithConfig.cmake DESTINATION ${cmake_dir})
 write_basic_package_version_file(kithConfigVersion.cmake COMPATIBILITY SameMinorVersion)

@@ -103,3 +103,16 @@ def test_shared_library_exports_just_what_the_headers_declare(prefix, libdir):
     declared = set(re.findall(r"^KITH_API [^(]*?(\w+)\(", headers, re.MULTILINE))
     symbols = run("nm", "--dynamic", "--defined-only", "--format=posix", libdir / "libkith.so")
     assert {line.split()[0] for line in symbols.splitlines()} == declared
+
+
+@pytest.mark.parametrize(
+    ("what", "path"),
+    [
+        ("man", "man/man1/kith.1"),
+        ("bash", "bash-completion/completions/kith"),
+        ("zsh", "zsh/site-functions/_kith"),
+        ("zsh", "zsh/vendor-completions/_kith"),
+    ],
+)
+def test_manual_page_and_completions_are_the_commands_own(prefix, what, path):
+    assert (prefix / "share" / path).read_text() == run(prefix / "bin/kith", "--generate", what)

@@ -5,6 +5,16 @@
 
 enum { PAGE_WIDTH = 80, HELP_COLUMN = 24 };
 
+const char help_on_kith[] =
+    "Kith classifies, regresses and searches by exact k-nearest neighbours.\n";
+const char help_on_operands[] =
+    "A data file is delimited text, ARFF, LIBSVM, IDX or NPY, gzipped or not.\n"
+    "SOURCE and TRAIN may also be a model file; - is standard input.\n"
+    "COL is a name, a number from 1, or last. COLS are joined with commas.\n";
+const char help_on_results[] =
+    "Results go to standard output; choices and warnings go to standard error.\n"
+    "The exit status is 1 for bad data or a failed write, and 2 for bad usage.\n";
+
 /* Fills lines from column `indent`, where the output already stands. */
 static void write_wrapped(output *out, const char *text, size_t indent)
 {
@@ -25,23 +35,31 @@ static void write_wrapped(output *out, const char *text, size_t indent)
     output_string(out, "\n");
 }
 
+option_help help_of_option(const option_spec *option, command_bit command)
+{
+    option_help help;
+    bool can_be_chosen = option->list_offset && !(command & (FOR_SEARCH | FOR_AUDIT));
+    if (!option->choice)
+        (void)snprintf(help.text, sizeof help.text, "%s", option->help);
+    else if (command == FOR_TUNE && option->list_offset)
+        (void)snprintf(help.text, sizeof help.text, "%s: any of %s", option->help,
+                       option_choices(option).text);
+    else
+        (void)snprintf(help.text, sizeof help.text, "%s: %s (default %s%s)", option->help,
+                       option_choices(option).text, option->choice(0),
+                       can_be_chosen ? " with -k or --radius, else chosen" : "");
+    return help;
+}
+
 static void write_option(const command_spec *command, const option_spec *option, output *out)
 {
-    char short_form[8] = "", form[64], help[512];
-    if (option->letter && option->flag[1] == '-')
+    char short_form[8] = "", form[64];
+    if (option_has_two_forms(option))
         (void)snprintf(short_form, sizeof short_form, "-%c, ", option->letter);
     (void)snprintf(form, sizeof form, "  %s%s %s", short_form, option->flag,
                    option->value_name ? option->value_name : "");
     output_column(out, form, HELP_COLUMN);
-    bool can_be_chosen = option->list_offset && command->bit != FOR_SEARCH;
-    if (option->choice && command->bit == FOR_TUNE && option->list_offset)
-        (void)snprintf(help, sizeof help, "%s: any of %s", option->help,
-                       option_choices(option).text);
-    else if (option->choice)
-        (void)snprintf(help, sizeof help, "%s: %s (default %s%s)", option->help,
-                       option_choices(option).text, option->choice(0),
-                       can_be_chosen ? " with -k or --radius, else chosen" : "");
-    write_wrapped(out, option->choice ? help : option->help, HELP_COLUMN);
+    write_wrapped(out, help_of_option(option, command->bit).text, HELP_COLUMN);
 }
 
 void help_write_command(const command_spec *command, output *out)
@@ -57,25 +75,21 @@ void help_write_command(const command_spec *command, output *out)
         group = option->group;
         write_option(command, option, out);
     }
-    output_string(out,
-                  "\nA data file is delimited text, ARFF, LIBSVM, IDX or NPY, gzipped or not.\n"
-                  "SOURCE and TRAIN may also be a model file; - is standard input.\n"
-                  "COL is a name, a number from 1, or last. COLS are joined with commas.\n");
+    output_format(out, "\n%s", help_on_operands);
     output_format(out, "\nExamples:\n%s", command->examples);
 }
 
 void help_write_overview(const command_spec *const *commands, output *out)
 {
-    output_string(out, "Kith classifies, regresses and searches by exact k-nearest neighbours.\n\n"
-                       "Usage:\n");
+    output_format(out, "%s\nUsage:\n", help_on_kith);
     for (; *commands; commands++)
         output_format(out, "  kith %-8s%-18s%s\n", (*commands)->name, (*commands)->operands,
                       (*commands)->summary);
-    output_string(out,
+    output_format(out,
                   "  kith COMMAND --help            the options of a command, and examples\n"
+                  "  kith --generate man|bash|zsh   the manual page, or a shell's completion\n"
                   "  kith --version\n\n"
                   "For a start:\n"
-                  "  kith eval table.csv --label last\n\n"
-                  "Results go to standard output; choices and warnings go to standard error.\n"
-                  "The exit status is 1 for bad data or a failed write, and 2 for bad usage.\n");
+                  "  kith eval table.csv --label last\n\n%s",
+                  help_on_results);
 }

@@ -1,0 +1,1 @@
+target_sources(kith_command PRIVATE bash.c help.c man.c zsh.c)

@@ -1,6 +1,7 @@
 /* Scoring a model on rows that it was not made from. */
+#include "model/evaluate.h"
+
 #include "base/memory.h"
-#include "model/model.h"
 
 static kith_status score(const kith_dataset *dataset, const int32_t *classes, const double *values,
                          const kith_predictions *predicted, kith_evaluation *out, kith_error *error)
@@ -26,15 +27,19 @@ static kith_status score(const kith_dataset *dataset, const int32_t *classes, co
     return status;
 }
 
-kith_status kith_model_evaluate(const kith_model *model, const kith_dataset *test,
-                                kith_evaluation *evaluation, kith_error *error)
+kith_status kith_model_examine(const kith_model *model, const kith_dataset *test,
+                               kith_examiner examiner, kith_evaluation *evaluation,
+                               kith_error *error)
 {
     *evaluation = (kith_evaluation){.n_train = model->training.matrix.n_rows,
                                     .model = kith_model_describe(model)};
     kith_predictions predicted = {0};
+    kith_subset all = kith_subset_all(test);
+    kith_job job;
+    kith_job_start(&job, &model->options.run, test->n_rows);
     kith_status status = kith_dataset_check_labelled(test, error);
     if (!status)
-        status = kith_model_predict(model, test, false, &predicted, error);
+        status = examiner.predict(examiner.context, model, &all, &job, &predicted, error);
     if (!status)
         status = score(test, test->classes, test->values, &predicted, evaluation, error);
     kith_predictions_free(&predicted);
@@ -47,6 +52,7 @@ kith_status kith_model_evaluate(const kith_model *model, const kith_dataset *tes
 typedef struct {
     const kith_dataset *dataset;
     const kith_model_options *options;
+    kith_examiner examiner;
     size_t *folds;
     kith_job job;
     kith_predictions truth, predicted;
@@ -74,7 +80,7 @@ static kith_status run_fold(validation *v, size_t fold, kith_evaluation *out, ki
     if (!status)
         status = kith_model_fit(&training, &options, NULL, &model, error);
     if (!status)
-        status = kith_model_predict_subset(model, &held, false, &v->job, &predicted, error);
+        status = v->examiner.predict(v->examiner.context, model, &held, &v->job, &predicted, error);
     if (!status) {
         append(&v->truth, held.classes, held.values, predicted.n_rows);
         append(&v->predicted, predicted.classes, predicted.values, predicted.n_rows);
@@ -119,15 +125,15 @@ static kith_status validate(validation *v, const kith_split *split, kith_evaluat
                   : score(dataset, v->truth.classes, v->truth.values, &v->predicted, out, error);
 }
 
-kith_status kith_dataset_evaluate(const kith_dataset *dataset, const kith_model_options *options,
-                                  const kith_split *split, kith_evaluation *evaluation,
-                                  kith_error *error)
+kith_status kith_dataset_examine(const kith_dataset *dataset, const kith_model_options *options,
+                                 const kith_split *split, kith_examiner examiner,
+                                 kith_evaluation *evaluation, kith_error *error)
 {
     *evaluation = (kith_evaluation){0};
     kith_status status = kith_dataset_check_labelled(dataset, error);
     if (status)
         return status;
-    validation v = {.dataset = dataset, .options = options};
+    validation v = {.dataset = dataset, .options = options, .examiner = examiner};
     if (kith_predictions_allocate(dataset, dataset->n_rows, false, &v.truth) &&
         kith_predictions_allocate(dataset, dataset->n_rows, false, &v.predicted))
         status = validate(&v, split, evaluation, error);
@@ -139,6 +145,27 @@ kith_status kith_dataset_evaluate(const kith_dataset *dataset, const kith_model_
     if (status)
         kith_evaluation_free(evaluation);
     return status;
+}
+
+static kith_status only_predict(void *context, const kith_model *model, const kith_subset *held,
+                                kith_job *job, kith_predictions *predictions, kith_error *error)
+{
+    (void)context;
+    return kith_model_predict_subset(model, held, false, job, predictions, error);
+}
+
+kith_status kith_model_evaluate(const kith_model *model, const kith_dataset *test,
+                                kith_evaluation *evaluation, kith_error *error)
+{
+    return kith_model_examine(model, test, (kith_examiner){only_predict, NULL}, evaluation, error);
+}
+
+kith_status kith_dataset_evaluate(const kith_dataset *dataset, const kith_model_options *options,
+                                  const kith_split *split, kith_evaluation *evaluation,
+                                  kith_error *error)
+{
+    return kith_dataset_examine(dataset, options, split, (kith_examiner){only_predict, NULL},
+                                evaluation, error);
 }
 
 void kith_evaluation_free(kith_evaluation *evaluation)

@@ -62,8 +62,11 @@ kith_run call_begin(library_call *self, Py_ssize_t n_threads);
 /* Takes the GIL back, and turns a failure into an exception. */
 bool call_end(library_call *self, kith_status status);
 
-/* The value for which `name_of` gives `name`, else -1, which the library refuses. */
-int value_named(const char *name, const char *(*name_of)(int));
+/* An unknown name gives the value after the last, which the library refuses. */
+kith_metric metric_named(const char *name);
+kith_algorithm algorithm_named(const char *name);
+kith_weighting weighting_named(const char *name);
+kith_ties ties_named(const char *name);
 
 extern PyType_Spec index_spec;
 

@@ -9,16 +9,6 @@ typedef struct {
     loans borrowed; /* the rows, if the index has no copy */
 } index_object;
 
-static const char *metric_name(int value)
-{
-    return kith_metric_name((kith_metric)value);
-}
-
-static const char *algorithm_name(int value)
-{
-    return kith_algorithm_name((kith_algorithm)value);
-}
-
 static kith_index *index_of(PyObject *self)
 {
     return ((index_object *)self)->index;
@@ -53,8 +43,8 @@ static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
 
     kith_matrix matrix = loans_matrix(&self->borrowed, rows);
     options.space.weights = loans_read(&self->borrowed, weights, ITEM_FLOAT64, matrix.n_columns);
-    options.space.metric = (kith_metric)value_named(metric, metric_name);
-    options.algorithm = (kith_algorithm)value_named(algorithm, algorithm_name);
+    options.space.metric = metric_named(metric);
+    options.algorithm = algorithm_named(algorithm);
     options.borrow = borrow;
     options.memory_bytes = (size_t)memory_bytes;
     options.lsh.k = (size_t)lsh_k;

@@ -1,16 +1,6 @@
 /* kithnn._kith: the library as the package sees it. _kith.pyi has the signatures. */
 #include "binding.h"
 
-#include <string.h>
-
-int value_named(const char *name, const char *(*name_of)(int))
-{
-    for (int value = 0; name_of(value); value++)
-        if (strcmp(name, name_of(value)) == 0)
-            return value;
-    return -1;
-}
-
 static PyObject *get_threads(PyObject *module, PyObject *nothing)
 {
     (void)module;

@@ -3,16 +3,6 @@
 
 #include <kith/tune.h>
 
-static const char *weighting_name(int value)
-{
-    return kith_weighting_name((kith_weighting)value);
-}
-
-static const char *ties_name(int value)
-{
-    return kith_ties_name((kith_ties)value);
-}
-
 static kith_targets borrow_targets(loans *lent, PyObject *array, size_t n_classes, size_t *n_rows)
 {
     if (n_classes)
@@ -38,9 +28,9 @@ PyObject *tune_scores(PyObject *module, PyObject *arguments)
     lists.distances = (double *)loans_require(&lent, distances, ITEM_FLOAT64, n_entries);
     lists.k = lists.n_queries ? n_entries / lists.n_queries : 0;
 
-    kith_weighting weighting = (kith_weighting)value_named(weighting_text, weighting_name);
+    kith_weighting weighting = weighting_named(weighting_text);
     kith_tune_options options = {.grid = {.weightings = &weighting, .n_weightings = 1},
-                                 .ties = (kith_ties)value_named(ties, ties_name)};
+                                 .ties = ties_named(ties)};
     _Static_assert(sizeof(size_t) == sizeof(int64_t), "the ks are read in place");
     options.grid.ks = loans_list(&lent, ks, ITEM_INT64, &options.grid.n_ks);
     size_t n_values = options.grid.n_ks * (sizeof(kith_scores) / sizeof(double));

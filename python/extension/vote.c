@@ -6,16 +6,6 @@ typedef struct {
     kith_vote_options options;
 } vote_request;
 
-static const char *weighting_name(int value)
-{
-    return kith_weighting_name((kith_weighting)value);
-}
-
-static const char *ties_name(int value)
-{
-    return kith_ties_name((kith_ties)value);
-}
-
 /* Reads the package's Poll. */
 static vote_request borrow_poll(loans *lent, PyObject *fields, PyObject *row_weights, size_t n_rows)
 {
@@ -31,7 +21,7 @@ static vote_request borrow_poll(loans *lent, PyObject *fields, PyObject *row_wei
     size_t n_entries;
     self.neighbours = loans_neighbours(lent, lists, &n_entries);
     self.options.k = (size_t)k;
-    self.options.weighting = (kith_weighting)value_named(weighting, weighting_name);
+    self.options.weighting = weighting_named(weighting);
     self.options.neighbour_weights = loans_read(lent, weights, ITEM_FLOAT64, n_entries);
     self.options.row_weights = loans_read(lent, row_weights, ITEM_FLOAT64, n_rows);
     return self;
@@ -50,7 +40,7 @@ PyObject *vote_classify(PyObject *module, PyObject *arguments)
     size_t n_rows;
     const int32_t *classes = loans_list(&lent, classes_array, ITEM_INT32, &n_rows);
     vote_request poll = borrow_poll(&lent, fields, row_weights, n_rows);
-    poll.options.ties = (kith_ties)value_named(ties, ties_name);
+    poll.options.ties = ties_named(ties);
     size_t n_queries = poll.neighbours.n_queries;
     int32_t *predicted = loans_write(&lent, predicted_array, ITEM_INT32, n_queries);
     double *shares = NULL;

@@ -9,13 +9,14 @@ from ._graph import (
 )
 from ._kith import version as __version__
 from ._regression import KNeighborsRegressor, RadiusNeighborsRegressor
-from ._tuning import KNeighborsClassifierCV as KNeighborsClassifierCV
-from ._tuning import KNeighborsRegressorCV as KNeighborsRegressorCV
+from ._tuning import KNeighborsClassifierCV, KNeighborsRegressorCV
 from ._unsupervised import NearestNeighbors
 
 __all__ = [
     "KNeighborsClassifier",
+    "KNeighborsClassifierCV",
     "KNeighborsRegressor",
+    "KNeighborsRegressorCV",
     "KNeighborsTransformer",
     "NearestNeighbors",
     "RadiusNeighborsClassifier",

@@ -3,7 +3,6 @@
 import copy
 import functools
 import operator
-import warnings
 from collections.abc import Callable, Hashable
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, cast
@@ -25,6 +24,7 @@ from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space, take
 from ._pairwise import PairwiseSearcher
 from ._searcher import NativeSearcher, Queries, Recipe, Searcher, why_exact
 from ._threads import Guard, Method, writes
+from ._warnings import warn
 
 # People pass "brute" for speed, and every engine gives its answer.
 _ALGORITHMS = {
@@ -128,7 +128,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         "metric_params": [dict, None],
         "n_jobs": [Integral, None],
         "copy": ["boolean"],
-        "memory": [Interval(Integral, 1, None, closed="left"), str, None],
+        "memory": [Interval(Real, 1, None, closed="left"), str, None],
         "recall": [Interval(Real, 0, 1, closed="right")],
         "random_state": ["random_state"],
     }
@@ -142,7 +142,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         metric_params: dict[str, Any] | None,
         n_jobs: int | None,
         copy: bool,
-        memory: int | str | None,
+        memory: float | str | None,
     ) -> None:
         self.algorithm = algorithm
         self.leaf_size = leaf_size
@@ -189,7 +189,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             _known_settings.add((values, types))
         if self.p is not None and "p" in (self.metric_params or ()):
             message = "Parameter p is found in metric_params, so the estimator's p is ignored."
-            warnings.warn(message, SyntaxWarning, stacklevel=5)
+            warn(message, SyntaxWarning)
 
     def _validate_rows(self, X: Data, reset: bool) -> Matrix:
         finite = "allow-nan" if self.metric == "nan_euclidean" else True
@@ -247,7 +247,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             searcher = PairwiseSearcher(rows, metric, params, self.copy)
         if self.algorithm == "lsh" and (reason := why_exact(searcher)):
             message = f"algorithm='lsh' searches exactly here, with a recall of 1: {reason}."
-            warnings.warn(message, stacklevel=4)
+            warn(message)
         if is_removed is not None:
             searcher.remove(np.flatnonzero(is_removed))
         self.n_samples_fit_: int = rows.shape[0]

@@ -1,6 +1,5 @@
 """Classifiers."""
 
-import warnings
 from abc import abstractmethod
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, TypeAlias
@@ -20,7 +19,8 @@ from ._labels import Labels, OutputWeight, encode
 from ._metrics import Metric
 from ._queries import Seed
 from ._threads import reads, writes
-from ._voting import KNeighborsVoter, RadiusNeighborsVoter, SupervisedBase, Weights
+from ._voting import TIE_RULES, KNeighborsVoter, RadiusNeighborsVoter, SupervisedBase, Weights
+from ._warnings import warn
 
 ClassWeight: TypeAlias = OutputWeight | list[dict[Any, float]]
 Label: TypeAlias = Any
@@ -34,7 +34,7 @@ def _split_outputs(y: Array) -> list[Array]:
         return [y]
     if y.shape[1] == 1:
         message = "A column-vector y was passed when a 1d array was expected. Pass y.ravel()."
-        warnings.warn(message, DataConversionWarning, stacklevel=6)
+        warn(message, DataConversionWarning)
     return list(y.T)
 
 
@@ -67,7 +67,7 @@ def refuse_misspelt_classes(table: OutputWeight, classes: Array) -> None:
 class _ClassifierBase(ClassifierMixin, SupervisedBase):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **SupervisedBase._parameter_constraints,
-        "ties": [StrOptions({"lowest", "nearest"})],
+        "ties": [StrOptions(set(TIE_RULES))],
         "class_weight": [StrOptions({"balanced"}), dict, list, None],
         "outlier_label": [Integral, str, "array-like", None],
     }
@@ -208,7 +208,7 @@ class _ClassifierBase(ClassifierMixin, SupervisedBase):  # type: ignore[misc]
         """
         columns = []
         for i, winners in enumerate(self._vote(X, wants_shares=False)[0]):
-            classes = self._labels[i].classes
+            classes = np.asarray(self._labels[i].classes)  # joblib may have loaded a memmap
             if (outliers := (winners == _NO_CLASS).nonzero()[0]).size:
                 label = self._outlier_label(i, outliers)
                 if label not in classes:
@@ -243,7 +243,7 @@ class _ClassifierBase(ClassifierMixin, SupervisedBase):  # type: ignore[misc]
     @staticmethod
     def _warn_of_unknown(label: Label) -> None:
         message = f"Outlier label {label} is not in training classes, so their probabilities are 0."
-        warnings.warn(message, stacklevel=4)
+        warn(message)
 
 
 @shared_docs
@@ -286,7 +286,7 @@ class KNeighborsClassifier(KNeighborsVoter, _ClassifierBase):
         ties: str = "lowest",
         class_weight: ClassWeight = None,
         copy: bool = True,
-        memory: int | str | None = None,
+        memory: float | str | None = None,
         recall: float = 0.95,
         random_state: Seed = 0,
     ) -> None:
@@ -343,7 +343,7 @@ class RadiusNeighborsClassifier(RadiusNeighborsVoter, _ClassifierBase):
         ties: str = "lowest",
         class_weight: ClassWeight = None,
         copy: bool = True,
-        memory: int | str | None = None,
+        memory: float | str | None = None,
     ) -> None:
         super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.radius = radius

@@ -54,7 +54,7 @@ leaf_size : int, default=30
     Has no effect.
 copy : bool, default=True
     If False, `fit` may use X in place of a copy, and X must then never change.
-memory : int, str or None, default=None
+memory : number, str or None, default=None
     The bytes, such as '512M', that the index of rows used in place may take: those of a read-only
     memory map, or with ``copy=False``. Past that, each search indexes them a block at a time. None
     gives a map half of what the process can still allocate.""",

@@ -56,7 +56,7 @@ class KNeighborsTransformer(KNeighborsBase, _TransformerBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
-        memory: int | str | None = None,
+        memory: float | str | None = None,
         recall: float = 0.95,
         random_state: Seed = 0,
     ) -> None:
@@ -112,7 +112,7 @@ class RadiusNeighborsTransformer(RadiusNeighborsBase, _TransformerBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
-        memory: int | str | None = None,
+        memory: float | str | None = None,
     ) -> None:
         super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.mode = mode

@@ -1,19 +1,15 @@
 """Cross-validation of a grid, with GridSearchCV's results."""
 
 import itertools
-import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from numbers import Integral
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.stats import rankdata
-from sklearn.base import (
-    BaseEstimator,
-    MultiOutputMixin,
-    is_classifier,
-)
+from sklearn.base import BaseEstimator, MultiOutputMixin, is_classifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
@@ -24,15 +20,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._arrays import Array, Data
 from ._metrics import Metric
-from ._sweep import (
-    Reading,
-    Scorer,
-    Targets,
-    sweep,
-)
+from ._sweep import Reading, Scorer, Targets, sweep
 from ._voting import Weights
+from ._warnings import warn
 
-Scoring: TypeAlias = str | Callable[..., float] | Sequence[str] | dict[str, Any] | None
+Scoring: TypeAlias = str | Callable[..., float] | Collection[str] | dict[str, Any] | None
 Splitter: TypeAlias = Any
 Model: TypeAlias = Any
 
@@ -42,11 +34,17 @@ _NOT_PASSED_ON = (*_GRID, "cv", "scoring", "refit", "return_train_score", "balan
 
 
 def _as_list(name: str, given: object) -> list[Any]:
-    is_many = isinstance(given, Iterable) and not isinstance(given, str)
-    values = list(given) if is_many else [given]  # type: ignore[call-overload]
+    # Order decides among equal scores, and a refit reads the values again.
+    if isinstance(given, Iterator | set | frozenset):
+        raise TypeError(f"{name} must be one value or a list, not a {type(given).__name__}.")
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not values:
         raise ValueError(f"{name} is empty, which leaves nothing to try.")
     return values
+
+
+def _count_voters(rows: Array, vote_weight: Array | None) -> int:
+    return len(rows) if vote_weight is None else int(np.count_nonzero(vote_weight[rows]))
 
 
 def _summarise(name: str, scores: Array) -> dict[str, Any]:
@@ -63,7 +61,7 @@ def _summarise(name: str, scores: Array) -> dict[str, Any]:
 class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "cv": ["cv_object"],
-        "scoring": [str, callable, list, tuple, dict, None],
+        "scoring": [str, callable, list, tuple, set, dict, None],
         "refit": [str, Options(bool, {True})],
         "return_train_score": ["boolean"],
     }
@@ -132,6 +130,18 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             for name, scoring in named.items()
         }
 
+    def _list_splits(self, X: Data, y: Data, groups: Data) -> list[tuple[Array, Array]]:
+        """Give each split's training and test rows by number, even if `cv` has masks."""
+        splits = list(check_cv(self.cv, y, classifier=is_classifier(self)).split(X, y, groups))
+        if not splits:
+            raise ValueError("cv gave no splits. A generator of them can be used only once.")
+        all_rows = np.arange(len(y))
+        splits = [(all_rows[train], all_rows[test]) for train, test in splits]
+        for i, (train, test) in enumerate(splits):
+            if not (train.size and test.size):
+                raise ValueError(f"Split {i} has {train.size} training and {test.size} test rows.")
+        return splits
+
     def _list_grid(self, n_smallest: int) -> dict[str, list[Any]]:
         default_ks = [k for k in _DEFAULT_KS if k <= max(n_smallest, 1)]
         given = self.metric, default_ks if self.n_neighbors is None else self.n_neighbors
@@ -148,13 +158,14 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             message = f"A split has only {n_smallest} training rows, too few for"
             if min(grid["n_neighbors"]) > n_smallest:
                 raise ValueError(f"{message} any of n_neighbors = {self.n_neighbors!r}.")
-            warnings.warn(f"{message} a larger k, which scores NaN.", FitFailedWarning, 3)
+            warn(f"{message} a larger k, which scores NaN.", FitFailedWarning)
         return grid
 
     def _score_split(
         self,
         X: Data,
         y: Data,
+        vote_weight: Array | None,
         native: tuple[Array, int] | None,
         split: tuple[Array, Array],
         grid: dict[str, list[Any]],
@@ -166,10 +177,11 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         ks = np.array(grid["n_neighbors"], np.int64)
         scores = np.full((len(sides), len(scorers), *map(len, grid.values())), np.nan)
         X_train, y_train = _safe_split(self, X, y, train)
-        is_possible = ks <= len(y_train)
+        votes = None if vote_weight is None else vote_weight[train]
+        is_possible = ks <= _count_voters(train, vote_weight)
         distinct, places = np.unique(ks[is_possible], return_inverse=True)
         for m, metric in enumerate(grid["metric"]):
-            model = self._fold_class(**self._settings(metric=metric)).fit(X_train, y_train)
+            model = self._fold_class(**self._settings(metric=metric)).fit(X_train, y_train, votes)
             for side, rows in enumerate(sides):
                 targets = native and Targets(native[0][train], native[0][rows], native[1])
                 X_side, y_side = _safe_split(self, X, y, rows, train)
@@ -177,7 +189,9 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
                 scores[side, :, m][:, is_possible] = found[:, places]
         return scores.reshape(len(sides), len(scorers), -1)
 
-    def fit(self, X: Data, y: Data, groups: Data = None) -> Self:
+    def fit(
+        self, X: Data, y: Data, groups: Data = None, vote_weight: ArrayLike | None = None
+    ) -> Self:
         """Score every candidate, and fit the best to all rows.
 
         Parameters
@@ -188,6 +202,8 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             Their targets.
         groups : array-like of shape (n_samples,), default=None
             For a splitter that keeps groups together, such as `GroupKFold`.
+        vote_weight : array-like of shape (n_samples,), default=None
+            Multiplies each row's vote, but not its part in a score.
 
         Returns
         -------
@@ -195,21 +211,26 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             The estimator.
         """
         self._validate_params()
+        if self.algorithm == "lsh":
+            raise ValueError(
+                "algorithm='lsh' is calibrated for one k. Tune with an exact search, and give "
+                "best_params_ to the plain estimator."
+            )
         # Bad input is refused here, by its place among all rows. The last step refits only if
         # another metric wins.
         first_metric = _as_list("metric", self.metric)[0]
-        model = self._model_class(**self._settings(metric=first_metric)).fit(X, y)
+        model = self._model_class(**self._settings(metric=first_metric)).fit(X, y, vote_weight)
         X, y, groups = indexable(X, y, groups)
-        native = self._native_targets(model, np.asarray(y))
+        votes = model._row_weights
+        native = self._native_targets(model, np.asarray(y)) if votes is None else None
         scorers = self._list_scorers(model)
-        splits = list(check_cv(self.cv, y, classifier=is_classifier(self)).split(X, y, groups))
-        if not splits:
-            raise ValueError("cv gave no splits. A generator of them can be used only once.")
-        all_rows = np.arange(model.n_samples_fit_)
-        splits = [(all_rows[train], all_rows[test]) for train, test in splits]
-        grid = self._list_grid(min(len(train) for train, _ in splits))
+        splits = self._list_splits(X, y, groups)
+        grid = self._list_grid(min(_count_voters(train, votes) for train, _ in splits))
 
-        by_split = [self._score_split(X, y, native, s, grid, [*scorers.values()]) for s in splits]
+        by_split = [
+            self._score_split(X, y, votes, native, split, grid, [*scorers.values()])
+            for split in splits
+        ]
         params = [dict(zip(grid, each, strict=True)) for each in itertools.product(*grid.values())]
         results: dict[str, Any] = {"params": params}
         for name in grid:
@@ -224,9 +245,12 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         best = int(results[f"rank_test_{decider}"].argmin())
         best_score = float(results[f"mean_test_{decider}"][best])
         if np.isnan(best_score):
-            raise ValueError("Every candidate scored NaN. Are the test splits too small?")
+            raise ValueError(
+                "Every candidate scored NaN. R² needs two test rows in each split: for "
+                "leave-one-out, use scoring='neg_mean_squared_error'."
+            )
         model.set_params(**params[best])
-        self.best_estimator_ = model if model.metric is first_metric else model.fit(X, y)
+        self.best_estimator_ = model if model.metric is first_metric else model.fit(X, y, votes)
         self.best_index_, self.best_score_, self.best_params_ = best, best_score, params[best]
         self.cv_results_, self.n_splits_, self.scorer_ = results, len(splits), scorers[decider].call
         return self
@@ -251,7 +275,8 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         """Predict with `best_estimator_`."""
         return np.asarray(self._best.predict(X))
 
-    def score(self, X: Data, y: Data) -> float:
+    def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
         """Score `best_estimator_` by the scorer that chose it."""
         best = self._best
-        return float(self.scorer_(best, X, y))
+        extra = {} if sample_weight is None else {"sample_weight": sample_weight}
+        return float(self.scorer_(best, X, y, **extra))

@@ -33,9 +33,9 @@ def is_read_only_map(array: object) -> bool:
     return mapping is not None and memoryview(mapping).readonly
 
 
-def parse_memory(memory: int | str) -> int:
+def parse_memory(memory: float | str) -> int:
     """Give the bytes in a size such as "512M", whose units are powers of 1024."""
-    size = _SIZE.fullmatch(str(memory))
+    size = _SIZE.fullmatch(memory if isinstance(memory, str) else str(int(memory)))
     n_bytes = int(float(size[1]) * 1024 ** " KMGT".index((size[2] or " ").upper())) if size else 0
     if n_bytes == 0:
         raise ValueError(f"memory is {memory!r}: give bytes above 0, or a size such as '512M'.")

@@ -1,6 +1,5 @@
 """Regressors."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from ._metrics import Metric
 from ._queries import Seed
 from ._threads import reads
 from ._voting import KNeighborsVoter, RadiusNeighborsVoter, SupervisedBase, Weights
+from ._warnings import warn
 
 
 def _as_columns(y: Array) -> Array:
@@ -86,7 +86,7 @@ class _RegressorBase(RegressorMixin, SupervisedBase):  # type: ignore[misc]
         for block, poll in self._polls(queries):
             _kith.regress(poll, self._row_weights, targets, targets.shape, means[block])
         if np.isnan(means).any():
-            warnings.warn(self._no_vote_message, stacklevel=3)
+            warn(self._no_vote_message)
         if self._is_float32 and self.weights in ("uniform", None):  # as in scikit-learn
             means = means.astype(np.float32)
         return means.ravel() if self._is_flat else means
@@ -127,7 +127,7 @@ class KNeighborsRegressor(KNeighborsVoter, _RegressorBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
-        memory: int | str | None = None,
+        memory: float | str | None = None,
         recall: float = 0.95,
         random_state: Seed = 0,
     ) -> None:
@@ -170,7 +170,7 @@ class RadiusNeighborsRegressor(RadiusNeighborsVoter, _RegressorBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
-        memory: int | str | None = None,
+        memory: float | str | None = None,
     ) -> None:
         super().__init__(algorithm, leaf_size, metric, p, metric_params, n_jobs, copy, memory)
         self.radius = radius

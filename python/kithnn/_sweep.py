@@ -104,7 +104,7 @@ def sweep(
     scorers: list[Scorer],
 ) -> Array:
     """Score a fitted model on X, by scorer, k and weighting. `ks` ascend, and all are possible."""
-    n_listed = min(ks[-1] + ("linear" in weightings), model.n_samples_fit_)
+    n_listed = min(ks[-1] + ("linear" in weightings), model._searcher.n_remaining)
     lists = model.remember(X, n_listed)
     if len(lists.rows) < 2 or not np.isfinite(lists.distances[:, -1]).all():
         targets = None  # scikit-learn has its own answers here, such as NaN for R²
@@ -121,5 +121,10 @@ def sweep(
                 continue
             for i, k in enumerate(ks.tolist()):
                 model.n_neighbors, model.weights = k, weights
-                scores[s, i, w] = scorer.call(model, X, y)
+                score = scorer.call(model, X, y)
+                if isinstance(score, dict):
+                    raise TypeError(
+                        "A scorer must give one number. For several, pass a dict of scorers."
+                    )
+                scores[s, i, w] = score
     return scores

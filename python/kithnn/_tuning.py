@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from sklearn.base import (
-    ClassifierMixin,
-    RegressorMixin,
-)
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from ._arrays import Array, Data
@@ -15,12 +12,7 @@ from ._classification import KNeighborsClassifier, Shares
 from ._grid import GridBase, Model, Scoring, Splitter
 from ._metrics import Metric
 from ._regression import KNeighborsRegressor
-from ._sweep import (
-    CLASS_READINGS,
-    VALUE_READINGS,
-    FoldClassifier,
-    FoldRegressor,
-)
+from ._sweep import CLASS_READINGS, VALUE_READINGS, FoldClassifier, FoldRegressor
 from ._voting import Weights
 
 
@@ -50,7 +42,7 @@ class KNeighborsClassifierCV(ClassifierMixin, GridBase):  # type: ignore[misc]
     metric_params : dict, default=None
         The metrics' own arguments.
     algorithm : str, default='auto'
-        As in the plain estimator.
+        As in the plain estimator, except for 'lsh'.
     n_jobs : int, default=None
         The number of threads, as in the plain estimator.
     ties : {'lowest', 'nearest'}, default='lowest'

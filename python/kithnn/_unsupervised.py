@@ -90,7 +90,7 @@ class NearestNeighbors(KNeighborsBase, RadiusNeighborsBase, UnsupervisedBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
-        memory: int | str | None = None,
+        memory: float | str | None = None,
         recall: float = 0.95,
         random_state: Seed = 0,
     ) -> None:

@@ -17,6 +17,9 @@ from ._threads import writes
 
 Weights: TypeAlias = str | Callable[[Array], ArrayLike] | None
 
+_WEIGHTINGS = ("uniform", "distance", "linear")
+TIE_RULES = ("lowest", "nearest")
+
 
 class Poll(NamedTuple):
     """Some queries' neighbours, and how to weigh them; see kith_vote_options."""
@@ -68,7 +71,7 @@ def poll_nearest(lists: Lists, k: int, weights: Weights) -> Poll:
 class SupervisedBase(NeighborsBase):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **NeighborsBase._parameter_constraints,
-        "weights": [StrOptions({"uniform", "distance", "linear"}), callable, None],
+        "weights": [StrOptions(set(_WEIGHTINGS)), callable, None],
     }
     weights: Weights
 
@@ -160,8 +163,15 @@ class SupervisedBase(NeighborsBase):
         else:
             self._remove_rows(n_before + np.flatnonzero(weights == 0))
 
+    def _check_vote(self) -> None:
+        """Refuse what `set_params` may have set since the fit, without the cost of a full check."""
+        is_known = self.weights is None or self.weights in _WEIGHTINGS or callable(self.weights)
+        if not is_known or getattr(self, "ties", "lowest") not in TIE_RULES:
+            self._validate_params()
+
     def _polls(self, queries: Queries) -> Iterator[tuple[slice, Poll]]:
         """Give a poll for each block of the queries, with the block's place among them."""
+        self._check_vote()
         start = 0
         try:
             for poll in self._poll_blocks(queries):

@@ -7,7 +7,7 @@ import pytest
 from kithnn._queries import KNeighborsBase
 from sklearn import neighbors
 
-for name in set(kithnn.__all__) - {"__version__"}:
+for name in set(kithnn.__all__) & set(neighbors.__all__):
     setattr(neighbors, name, getattr(kithnn, name))
 neighbors._base.KNeighborsMixin = KNeighborsBase  # tells a test whether to pass k or a radius
 

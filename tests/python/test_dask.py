@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import time
+from copy import copy
 
 import dask
 import dask.array as da
@@ -163,6 +164,14 @@ def test_sparse_blocks_and_pickles(grid):
     assert_identical(loaded.kneighbors(queries.tolist()), one.fit(X).kneighbors(queries))
 
 
+def test_queries_may_change_before_their_answers_are_computed(grid):
+    X, y, queries = grid
+    many, one = both("KNeighborsRegressor")
+    lazy, expected = many.fit(split(X), y).predict(queries), one.fit(X, y).predict(queries)
+    queries[:] = 0
+    assert_identical(lazy, expected)
+
+
 @pytest.mark.parametrize("copy", [True, False])
 def test_an_index_reports_its_size(copy, rng):
     X = rng.normal(size=(2000, 64))
@@ -182,6 +191,8 @@ def test_bad_input_is_named(grid):
         (lambda: model.fit(split(X)[:0], y[:0]), "no rows"),
         (lambda: model.kneighbors(queries, 201), "n_samples_fit = 200"),
         (lambda: model.predict(split(X)[:, :2]), "2 features"),
+        (lambda: model.predict(3), "the one value 3"),
+        (lambda: copy(model).set_params(ties="first").predict(queries), "'ties' parameter"),
         (lambda: kithnn.dask.NearestNeighbors(metric="canberra").fit(X), "runs in C"),
         (lambda: kithnn.dask.NearestNeighbors(algorithm="lsh").fit(X), "depend on the partitions"),
         (lambda: kithnn.dask.NearestNeighbors().kneighbors(X), "not fitted"),

@@ -74,9 +74,9 @@ def test_rows_in_blocks_are_searched_exactly_even_after_pickling(families):
 )
 def test_an_exact_search_is_announced(estimator, metric, form, reason, sample):
     X, y, queries = sample
-    with pytest.warns(UserWarning, match=f"searches exactly.*{reason}"):
+    with pytest.warns(UserWarning, match=f"searches exactly.*{reason}") as caught:
         model = estimator(algorithm="lsh", metric=metric).fit(form(X), y)
-    assert model.recall_ == 1
+    assert (model.recall_, caught[0].filename) == (1, __file__)
     exact = estimator(metric=metric).fit(X, y)
     assert_array_equal(model.kneighbors(queries), exact.kneighbors(queries))
 

@@ -106,8 +106,8 @@ def test_a_copy_that_cannot_fit_is_explained(dtype, mode, remedy, mapped, sample
 
 
 def test_sizes(sample):
-    sizes = [4096, "4096", "4k", "512M", "1.5 GiB", "2TB"]
-    assert list(map(_memory.parse_memory, sizes)) == [4096] * 3 + [512 << 20, 3 << 29, 2 << 40]
+    sizes = [4096, 4.096e3, "4096", "4k", "512M", "1.5 GiB", "2TB"]
+    assert list(map(_memory.parse_memory, sizes)) == [4096] * 4 + [512 << 20, 3 << 29, 2 << 40]
     for size in "lots", "0", "-1G", "1,5G", 0:
         with pytest.raises(ValueError, match="memory"):
             NearestNeighbors(memory=size).fit(sample[0])

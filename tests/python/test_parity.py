@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import neighbors
 from sklearn.pipeline import make_pipeline
 
-NAMES = sorted(set(kithnn.__all__) - {"__version__"})
+NAMES = sorted(set(kithnn.__all__) & set(neighbors.__all__))
 VOTERS = [name for name in NAMES if name.endswith(("Classifier", "Regressor"))]
 
 

@@ -29,13 +29,13 @@ def table():
     return X, np.array(["b", "c", "a"])[np.digitize(values, [1, 4])], values
 
 
-def assert_same(search_class, X, y, grid=SMALL, groups=None, fixed=None, **options):
-    fixed, options = fixed or {}, {"cv": 3} | options
-    ours = search_class(**grid, **fixed, **options).fit(X, y, groups=groups)
+def assert_same(search_class, X, y, grid=SMALL, fit_params=None, fixed=None, **options):
+    fit_params, fixed, options = fit_params or {}, fixed or {}, {"cv": 3} | options
+    ours = search_class(**grid, **fixed, **options).fit(X, y, **fit_params)
     plain = kithnn.KNeighborsClassifier if is_classifier(ours) else kithnn.KNeighborsRegressor
     fixed = {"class_weight": "balanced"} if "balanced" in fixed else fixed
     model = plain(metric=grid["metric"][0], **fixed)
-    theirs = model_selection.GridSearchCV(model, grid, **options).fit(X, y, groups=groups)
+    theirs = model_selection.GridSearchCV(model, grid, **options).fit(X, y, **fit_params)
     expected = {key: value for key, value in theirs.cv_results_.items() if "time" not in key}
     assert ours.cv_results_.keys() == expected.keys()
     for key, value in expected.items():
@@ -79,7 +79,19 @@ def test_groups_and_a_class_that_a_split_lacks(table):
     X, labels, _ = table
     cv = model_selection.LeaveOneGroupOut()
     groups = np.where(labels == "a", 0, np.arange(90) % 3)
-    assert_same(KNeighborsClassifierCV, X, labels, groups=groups, cv=cv, scoring="f1_macro")
+    assert_same(
+        KNeighborsClassifierCV, X, labels, SMALL, {"groups": groups}, cv=cv, scoring="f1_macro"
+    )
+
+
+def test_weights_of_votes_and_of_scores(table, rng):
+    X, labels, values = table
+    weights = rng.integers(0, 3, 90)
+    grid = SMALL | {"metric": ["chebyshev", "manhattan"]}
+    assert_same(KNeighborsClassifierCV, X, labels, grid, {"vote_weight": weights})
+    search = KNeighborsRegressorCV(cv=3).fit(X, values, vote_weight=weights)
+    assert search.cv_results_["param_n_neighbors"].max() < 47
+    assert search.score(X, values, weights) == search.best_estimator_.score(X, values, weights)
 
 
 def test_any_rows_and_targets(table):
@@ -137,12 +149,17 @@ def test_k_beyond_the_training_rows(table):
         ({"metric": ["euclidean", "precomputed"]}, "cannot be compared"),
         ({"scoring": ["r2", "max_error"]}, "refit must name"),
         ({"cv": []}, "no splits"),
+        ({"cv": [([0, 1], [2]), ([0, 1], [])]}, "Split 1 has 2 training and 0 test rows"),
+        ({"metric": {"euclidean", "cosine"}}, "not a set"),
+        ({"n_neighbors": iter([1, 2])}, "one value or a list"),
+        ({"scoring": lambda *_: {"a": 1}}, "one number"),
+        ({"algorithm": "lsh"}, "calibrated for one k"),
     ],
 )
 def test_refusals(table, options, message):
     search = KNeighborsRegressorCV().fit(table[0], table[2]).set_params(**options)
     before = search.predict(table[0])
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises((TypeError, ValueError), match=message):
         search.fit(table[0], -table[2])
     np.testing.assert_array_equal(search.predict(table[0]), before)
 

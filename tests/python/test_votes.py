@@ -136,3 +136,10 @@ def test_voting_in_blocks_changes_nothing(model, metric, sample, monkeypatch):
     assert len(list(model._polls(model._check_queries(queries)))) > 2
     for Q, shares in zip((queries, None), whole, strict=True):
         assert_array_equal(model.predict_proba(Q), shares)
+
+
+def test_a_bad_setting_after_the_fit_is_named(sample):
+    X, y, queries = sample
+    model = KNeighborsRegressor().fit(X, y).set_params(weights="near")
+    with pytest.raises(ValueError, match="'weights' parameter"):
+        model.predict(queries)

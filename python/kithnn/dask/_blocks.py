@@ -25,6 +25,8 @@ def blocks_of(X: Data, name: str = "X") -> Blocks:
     """Take a Dask collection as it is divided, and any other table as one block."""
     if not dask.is_dask_collection(X):
         X = X if hasattr(X, "shape") else np.asarray(X)
+        if not X.shape:
+            raise ValueError(f"{name} must be rows, but it is the one value {X}.")
         X = X.tocsr() if sparse.issparse(X) else X
         return Blocks([dask.delayed(X, traverse=False)], X.shape[:1], X[:0])
     if isinstance(X, da.Array):

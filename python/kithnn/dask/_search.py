@@ -1,5 +1,6 @@
 """Fitting partitions, and the graph that takes blocks of queries to them."""
 
+import copy
 import functools
 import math
 import uuid
@@ -20,6 +21,7 @@ from .. import _unsupervised
 from .._arrays import Array, Data
 from .._base import NeighborsBase, all_or_nothing
 from .._docs import shared_docs
+from .._memory import is_read_only_map
 from .._metrics import effective_metric, native_space
 from .._queries import check_k
 from ._blocks import Blocks, Delayed, LazyArray, blocks_of, targets_beside
@@ -154,7 +156,9 @@ class PartitionedBase(BaseEstimator):  # type: ignore[misc]
     def _query_blocks(self, X: Data) -> tuple[Sequence[Delayed], tuple[float, ...]]:
         if X is None:
             return list(map(dask.delayed(Partition.rows), self._partitions)), self._lengths
-        blocks = blocks_of(X)
+        # The search is lazy, and by then the caller may have filled X with the next batch.
+        can_change = not (dask.is_dask_collection(X) or is_read_only_map(X))
+        blocks = blocks_of(copy.deepcopy(X) if can_change else X)
         self._check_columns(blocks, reset=False)
         check = dask.delayed(check_queries)
         return [check(block, i) for i, block in enumerate(blocks.parts)], blocks.lengths

@@ -1,8 +1,7 @@
 """Predictions from merged neighbours, which bring their targets with them."""
 
 import functools
-import warnings
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import dask
 import numpy as np
@@ -14,7 +13,8 @@ from .._arrays import Array, Data
 from .._classification import ClassWeight, check_class_weight, refuse_misspelt_classes
 from .._docs import shared_docs
 from .._labels import weigh_classes
-from .._voting import Weights, count_listed, poll_nearest
+from .._voting import SupervisedBase, Weights, count_listed, poll_nearest
+from .._warnings import warn
 from ._blocks import LazyArray
 from ._partition import Found, Summary
 from ._search import PartitionedBase, Search
@@ -58,7 +58,7 @@ def _average(k: int, weights: Weights, empty: Array, found: Found) -> Array:
     means = np.empty((len(found.rows), targets.shape[1]))
     _kith.regress(poll_nearest(found.by_place(), k, weights), None, targets, targets.shape, means)
     if np.isnan(means).any():
-        warnings.warn(_regression.KNeighborsRegressor._no_vote_message, stacklevel=1)
+        warn(_regression.KNeighborsRegressor._no_vote_message)
     return means.astype(empty.dtype).reshape(-1, *empty.shape[1:])
 
 
@@ -68,6 +68,7 @@ def _gather(*collections: Data) -> list[Data]:
 
 
 class _SupervisedBase(PartitionedBase):
+    _local_class: ClassVar[type[SupervisedBase]]
     weights: Weights
 
     def fit(self, X: Data, y: Data) -> Self:
@@ -92,6 +93,7 @@ class _SupervisedBase(PartitionedBase):
 
     def _search_voters(self, X: Data) -> tuple[Search, int]:
         k = self._check_k(None, X)
+        self._local_class(**self.get_params(deep=False))._check_vote()
         n_listed = count_listed(k, self.weights, self.n_samples_fit_ - (X is None))
         return self._search(X, n_listed, wants_targets=True), k
 

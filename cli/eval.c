@@ -1,6 +1,6 @@
 #include "command.h"
 #include "progress.h"
-#include "scores.h"
+#include "report/report.h"
 
 enum { DEFAULT_FOLDS = 5 };
 
@@ -16,58 +16,71 @@ static kith_split choose_split(const settings *asked)
     return split;
 }
 
-static exit_code score_on_split(session *work, const kith_split *split, kith_evaluation *evaluation)
+/* Only --interval and --report need more than the scores. */
+static bool wants_review(const settings *asked, kith_review_options *review)
 {
+    *review = asked->report ? report_review_options() : (kith_review_options){0};
+    review->level = asked->interval;
+    return asked->report || asked->given[OPTION_INTERVAL];
+}
+
+static exit_code score_on_split(session *work, scores *result)
+{
+    exit_code code = session_tell_duplicates(work, &result->n_duplicates);
+    if (code)
+        return code;
     progress_begin("scoring");
+    kith_review_options review;
     kith_error error;
     kith_status status =
-        kith_dataset_evaluate(work->training, &work->model_options, split, evaluation, &error);
+        wants_review(work->asked, &review)
+            ? kith_dataset_review(work->training, &work->model_options, result->split, &review,
+                                  &result->evaluation, &result->review, &error)
+            : kith_dataset_evaluate(work->training, &work->model_options, result->split,
+                                    &result->evaluation, &error);
     if (status == KITH_OK)
-        session_tell_model(work, &evaluation->model);
+        session_tell_model(work, &result->evaluation.model);
     return tell_status(status, &error);
 }
 
-static exit_code score_on_test(session *work, kith_evaluation *evaluation)
+static exit_code score_on_test(session *work, scores *result)
 {
     exit_code code = session_fit(work);
     if (code)
         return code;
     progress_begin("scoring");
+    kith_review_options review;
     kith_error error;
-    return tell_status(kith_model_evaluate(work->model, work->queries, evaluation, &error), &error);
+    kith_status status =
+        wants_review(work->asked, &review)
+            ? kith_model_review(work->model, work->queries, &review, &result->evaluation,
+                                &result->review, &error)
+            : kith_model_evaluate(work->model, work->queries, &result->evaluation, &error);
+    return tell_status(status, &error);
 }
 
-/* A high accuracy can hide a model that has learned nothing, or ignores the rare classes. */
 static void tell_weaknesses(const scores *result)
 {
-    const kith_evaluation *evaluation = &result->evaluation;
-    const kith_classification_score *score = &evaluation->classification;
-    const char *const *names = result->scored.class_names;
-    bool balanced = evaluation->model.options.balanced;
-    size_t n_occurring = 0, n_ignored = 0, first_ignored = 0;
-    for (size_t i = 0; i < result->scored.n_classes; i++) {
-        const kith_class_score *own = &evaluation->per_class[i];
-        n_occurring += own->n_true > 0;
-        if (own->n_true > 0 && own->n_predicted == 0 && i < result->n_learned_classes &&
-            !n_ignored++)
-            first_ignored = i;
-    }
-    if (n_occurring > 1 && score->n_correct <= evaluation->per_class[score->majority_class].n_true)
+    weaknesses found = scores_weaknesses(result);
+    bool balanced = result->evaluation.model.options.balanced;
+    if (found.is_no_better)
         tell_warning(
             "the model does no better than the majority baseline, which always answers '%s'%s",
-            names[score->majority_class],
+            result->scored.class_names[result->evaluation.classification.majority_class],
             balanced ? ", in plain accuracy: judge --balanced by the balanced accuracy" : "");
     const char *advice = balanced ? "" : ": --balanced gives rare classes more say";
-    if (n_ignored == 1)
-        tell_warning("the model never predicts the class '%s'%s", names[first_ignored], advice);
-    else if (n_ignored > 1)
+    if (found.n_ignored == 1)
+        tell_warning("the model never predicts the class '%s'%s", found.first_ignored, advice);
+    else if (found.n_ignored > 1)
         tell_warning("the model never predicts %s classes, such as '%s'%s",
-                     numeral_with_commas(n_ignored).text, names[first_ignored], advice);
+                     numeral_with_commas(found.n_ignored).text, found.first_ignored, advice);
 }
 
 static exit_code run_eval(session *work, output *out)
 {
     exit_code code = session_load(work, TO_EVALUATE);
+    if (!code)
+        code = report_check(work, out);
     if (code)
         return code;
 
@@ -78,14 +91,11 @@ static exit_code run_eval(session *work, output *out)
     };
     kith_split split;
     if (work->queries) {
-        code = score_on_test(work, &result.evaluation);
+        code = score_on_test(work, &result);
     } else {
         split = choose_split(work->asked);
         result.split = &split;
-        size_t n_duplicates;
-        code = session_tell_duplicates(work, &n_duplicates);
-        if (!code)
-            code = score_on_split(work, &split, &result.evaluation);
+        code = score_on_split(work, &result);
     }
     if (code)
         return code;
@@ -93,12 +103,14 @@ static exit_code run_eval(session *work, output *out)
     session_tell_outside(work, result.evaluation.n_outside, result.evaluation.n_test);
     if (result.scored.task == KITH_CLASSIFY)
         tell_weaknesses(&result);
-    if (work->asked->given[OPTION_JSON])
+    code = report_eval(work, out, &result);
+    if (!code && work->asked->given[OPTION_JSON])
         scores_write_json(&result, out);
-    else
+    else if (!code)
         scores_write_text(&result, out);
+    kith_review_free(&result.review);
     kith_evaluation_free(&result.evaluation);
-    return SUCCESS;
+    return code;
 }
 
 const command_spec eval_command = {
@@ -114,6 +126,7 @@ const command_spec eval_command = {
     .examples = "  kith eval passengers.csv --label Survived\n"
                 "  kith eval train.csv test.csv -k 3\n"
                 "  kith eval flowers.csv --label species -k 10 --holdout 0.3\n"
+                "  kith eval houses.csv --label price --interval 0.9 --report houses.html\n"
                 "  kith eval train-images-idx3-ubyte.gz t10k-images-idx3-ubyte.gz -k 3 --json\n",
     .run = run_eval,
 };

@@ -79,6 +79,16 @@ static void put_regression(const kith_regression_score *score, json_t *object)
     json_put(object, "r2", json_number(score->r2));
 }
 
+static void put_coverage(const scores *self, json_t *object)
+{
+    const kith_coverage *coverage = &self->review.coverage;
+    json_put(object, "interval", json_number(coverage->level));
+    json_put(object, "covered", json_count(coverage->n_covered));
+    json_put(object, "coverage", json_number(coverage->coverage));
+    json_put(object, self->scored.task == KITH_CLASSIFY ? "mean_set_size" : "mean_width",
+             json_number(coverage->mean_width));
+}
+
 void scores_write_json(const scores *self, output *out)
 {
     json_t *object = json_object();
@@ -88,5 +98,7 @@ void scores_write_json(const scores *self, output *out)
         put_classification(self, object);
     else
         put_regression(&self->evaluation.regression, object);
+    if (self->review.coverage.level > 0)
+        put_coverage(self, object);
     json_write(out, object);
 }

@@ -58,66 +58,37 @@ static void write_summary(const scores *self, output *out)
     output_string(out, ")\n");
 }
 
-/* A class, or a cell of the confusion matrix, to be listed worst first. */
-typedef struct {
-    size_t index;
-    double badness;
-} ranked;
-
-static int worst_first(const void *left, const void *right)
-{
-    const ranked *a = left, *b = right;
-    if (a->badness != b->badness)
-        return a->badness > b->badness ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
-}
-
-/* Returns how many of the items, now sorted, to list. */
-static size_t keep_worst(ranked *items, size_t n_items)
-{
-    qsort(items, n_items, sizeof *items, worst_first);
-    return n_items < N_WORST_LISTED ? n_items : N_WORST_LISTED;
-}
-
 static void write_classes(const scores *self, output *out)
 {
     const kith_class_score *per_class = self->evaluation.per_class;
-    ranked *classes = or_exit(calloc(self->scored.n_classes, sizeof *classes));
-    size_t n_listed = 0;
-    for (size_t i = 0; i < self->scored.n_classes; i++)
-        if (per_class[i].n_true || per_class[i].n_predicted)
-            classes[n_listed++] = (ranked){i, -per_class[i].f1};
-
+    ranking classes = scores_classes(self);
     output_string(out, "\n");
-    if (n_listed > MAX_CLASSES_LISTED) {
+    if (classes.n_items > MAX_CLASSES_LISTED) {
         output_format(out, "The lowest F1 of %s classes (--json has them all)\n",
-                      numeral_with_commas(n_listed).text);
-        n_listed = keep_worst(classes, n_listed);
+                      numeral_with_commas(classes.n_items).text);
+        ranking_keep_worst(&classes, N_WORST_LISTED);
     }
     size_t width = name_width(self, text_width("class"));
     output_column(out, "class", width);
     output_string(out, "  precision  recall      F1       rows\n");
-    for (size_t i = 0; i < n_listed; i++) {
-        const kith_class_score *score = &per_class[classes[i].index];
-        output_column(out, self->scored.class_names[classes[i].index], width);
+    for (size_t i = 0; i < classes.n_items; i++) {
+        const kith_class_score *score = &per_class[classes.items[i].index];
+        output_column(out, self->scored.class_names[classes.items[i].index], width);
         output_format(out, "  %9.4f  %6.4f  %6.4f  %9s\n", score->precision, score->recall,
                       score->f1, numeral_with_commas(score->n_true).text);
     }
-    free(classes);
+    free(classes.items);
 }
 
 static void write_commonest_mistakes(const scores *self, output *out)
 {
     const size_t *counts = self->evaluation.confusion;
-    size_t n_classes = self->scored.n_classes, n_cells = 0;
-    ranked *cells = or_exit(calloc(n_classes * n_classes, sizeof *cells));
-    for (size_t i = 0; i < n_classes * n_classes; i++)
-        if (counts[i] > 0 && i / n_classes != i % n_classes)
-            cells[n_cells++] = (ranked){i, (double)counts[i]};
-    n_cells = keep_worst(cells, n_cells);
+    size_t n_classes = self->scored.n_classes;
+    ranking cells = scores_confusions(self);
+    ranking_keep_worst(&cells, N_WORST_LISTED);
 
     size_t width = name_width(self, text_width("predicted")) + 2;
-    if (n_cells == 0) {
+    if (cells.n_items == 0) {
         output_string(out, "\nNo class was taken for another.\n");
     } else {
         output_string(out, "\nThe commonest mistakes (--json has the whole confusion matrix)\n");
@@ -125,14 +96,14 @@ static void write_commonest_mistakes(const scores *self, output *out)
         output_column(out, "predicted", width);
         output_string(out, "     rows\n");
     }
-    for (size_t i = 0; i < n_cells; i++) {
-        size_t cell = cells[i].index;
+    for (size_t i = 0; i < cells.n_items; i++) {
+        size_t cell = cells.items[i].index;
         output_column(out, self->scored.class_names[cell / n_classes], width - 2);
         output_spaces(out, 2);
         output_column(out, self->scored.class_names[cell % n_classes], width - 2);
         output_format(out, "  %9s\n", numeral_with_commas(counts[cell]).text);
     }
-    free(cells);
+    free(cells.items);
 }
 
 /* Where names are too long to head the columns, classes are numbered from 1. */
@@ -222,14 +193,31 @@ static void write_regression(const scores *self, output *out)
                       score->mae, score->r2);
 }
 
+static void write_coverage(const scores *self, output *out)
+{
+    const kith_coverage *coverage = &self->review.coverage;
+    if (coverage->n_scored == 0)
+        return;
+    bool has_sets = self->scored.task == KITH_CLASSIFY;
+    output_format(out, "Coverage  %.2f%% (%s of %s %s hold the truth; %.10g%% was asked for)\n",
+                  100 * coverage->coverage, numeral_with_commas(coverage->n_covered).text,
+                  numeral_with_commas(coverage->n_scored).text, has_sets ? "sets" : "intervals",
+                  100 * coverage->level);
+    output_format(out,
+                  has_sets ? "Set size  %.4g classes on average\n" : "Width     %.6g on average\n",
+                  coverage->mean_width);
+}
+
 void scores_write_text(const scores *self, output *out)
 {
     write_settings(self, out);
     if (self->scored.task == KITH_REGRESS) {
         write_regression(self, out);
+        write_coverage(self, out);
         return;
     }
     write_summary(self, out);
+    write_coverage(self, out);
     write_classes(self, out);
     write_confusion(self, out);
 }

@@ -1,56 +1,12 @@
 #include "command.h"
 #include "progress.h"
+#include "report/report.h"
 #include "summary.h"
+#include "text.h"
 
-#include <stddef.h>
+enum { SCORE_WIDTH = 9 };
 
-typedef struct {
-    kith_model_options common; /* what all candidates share */
-    kith_dataset_info dataset;
-    const kith_split *split; /* NULL for leave-one-out */
-    kith_criterion criterion;
-    size_t n_duplicates;
-    kith_tuning tuning;
-} outcome;
-
-typedef struct {
-    const char *key, *heading;
-    size_t offset; /* in kith_scores */
-    kith_task task;
-    bool has_unit; /* the label's, so that it may be of any size */
-    bool is_share; /* shown in per cent */
-} score_spec;
-
-#define SCORE(field) #field, .offset = offsetof(kith_scores, field)
-
-static const score_spec score_specs[] = {
-    {SCORE(brier), .heading = "Brier", .task = KITH_CLASSIFY},
-    {SCORE(accuracy), .heading = "accuracy", .task = KITH_CLASSIFY, .is_share = true},
-    {SCORE(balanced_accuracy), .heading = "balanced", .task = KITH_CLASSIFY, .is_share = true},
-    {SCORE(macro_f1), .heading = "macro F1", .task = KITH_CLASSIFY},
-    {SCORE(rmse), .heading = "RMSE", .task = KITH_REGRESS, .has_unit = true},
-    {SCORE(mae), .heading = "MAE", .task = KITH_REGRESS, .has_unit = true},
-    {SCORE(r2), .heading = "       R²", .task = KITH_REGRESS}, /* printf pads by bytes */
-    {0},
-};
-
-static double score_of(const kith_candidate *candidate, const score_spec *spec)
-{
-    return *(const double *)((const char *)&candidate->scores + spec->offset);
-}
-
-static kith_model_options settings_of(const outcome *self, const kith_candidate *candidate)
-{
-    kith_model_options model = self->common;
-    model.k = candidate->k;
-    model.weighting = candidate->weighting;
-    model.metric = candidate->recipe.metric;
-    model.p = candidate->recipe.p;
-    model.scale = candidate->recipe.scale;
-    return model;
-}
-
-static void write_heading(const outcome *self, output *out)
+static void write_heading(const grid_scores *self, output *out)
 {
     numeral n_rows = numeral_with_commas(self->dataset.n_rows);
     if (!self->split)
@@ -64,26 +20,14 @@ static void write_heading(const outcome *self, output *out)
         output_format(out, "Duplicate %s of them\n", numeral_with_commas(self->n_duplicates).text);
     output_string(out, "\nmetric     scale      weights       k");
     for (const score_spec *spec = score_specs; spec->key; spec++)
-        if (spec->task == self->dataset.task)
-            output_format(out, " %9s", spec->heading);
+        if (spec->task == self->dataset.task) {
+            output_spaces(out, 1 + SCORE_WIDTH - text_width(spec->heading));
+            output_string(out, spec->heading);
+        }
     output_string(out, "\n");
 }
 
-static const char *criterion_words(const outcome *self)
-{
-    switch (self->criterion) {
-    case KITH_BY_ACCURACY:
-        return self->common.balanced ? "highest balanced accuracy" : "highest accuracy";
-    case KITH_BY_MACRO_F1:
-        return "highest macro F1";
-    case KITH_BY_MAE:
-        return "lowest MAE";
-    default:
-        return self->dataset.task == KITH_REGRESS ? "lowest RMSE" : "lowest Brier score";
-    }
-}
-
-static void write_text(const outcome *self, output *out)
+static void write_text(const grid_scores *self, output *out)
 {
     write_heading(self, out);
     const kith_tuning *tuning = &self->tuning;
@@ -94,32 +38,34 @@ static void write_text(const outcome *self, output *out)
                       kith_weighting_name(candidate->weighting), candidate->k);
         for (const score_spec *spec = score_specs; spec->key; spec++) {
             if (spec->task == self->dataset.task && spec->is_share)
-                output_format(out, " %8.2f%%", 100 * score_of(candidate, spec));
+                output_format(out, " %8.2f%%", 100 * score_of(&candidate->scores, spec));
             else if (spec->task == self->dataset.task)
-                output_format(out, spec->has_unit ? " %9.6g" : " %9.4f", score_of(candidate, spec));
+                output_format(out, spec->has_unit ? " %9.6g" : " %9.4f",
+                              score_of(&candidate->scores, spec));
         }
         output_string(out, i == tuning->best ? "  * best\n" : "\n");
     }
-    kith_model_options best = settings_of(self, &tuning->candidates[tuning->best]);
+    kith_model_options best = grid_settings_of(self, &tuning->candidates[tuning->best]);
+    const score_spec *by = grid_score_by(self, self->criterion);
     output_format(out, "\nBest      %s\n", summary_as_flags(&best).text);
     output_format(out,
-                  "          by the %s (--score). A winner's score is optimistic:\n"
+                  "          by the %s %s (--score). A winner's score is optimistic:\n"
                   "          kith eval without -k gives an honest one.\n",
-                  criterion_words(self));
+                  by->is_error ? "lowest" : "highest", by->name);
 }
 
-static json_t *candidate_json(const outcome *self, const kith_candidate *candidate)
+static json_t *candidate_json(const grid_scores *self, const kith_candidate *candidate)
 {
     json_t *object = json_object();
-    kith_model_options model = settings_of(self, candidate);
+    kith_model_options model = grid_settings_of(self, candidate);
     summary_put_settings(&model, self->dataset.task, object);
     for (const score_spec *spec = score_specs; spec->key; spec++)
         if (spec->task == self->dataset.task)
-            json_put(object, spec->key, json_number(score_of(candidate, spec)));
+            json_put(object, spec->key, json_number(score_of(&candidate->scores, spec)));
     return object;
 }
 
-static void write_json(const outcome *self, output *out)
+static void write_json(const grid_scores *self, output *out)
 {
     const kith_tuning *tuning = &self->tuning;
     json_t *object = json_object(), *candidates = json_array();
@@ -139,7 +85,7 @@ static void write_json(const outcome *self, output *out)
     json_write(out, object);
 }
 
-static exit_code search_grid(const session *work, outcome *result)
+static exit_code search_grid(const session *work, grid_scores *result)
 {
     const settings *asked = work->asked;
     kith_metric metrics[MAX_CHOICES];
@@ -158,7 +104,8 @@ static exit_code search_grid(const session *work, outcome *result)
                               .seed = asked->split.seed,
                               .algorithm = result->common.algorithm,
                               .run = result->common.run,
-                              .criterion = asked->criterion};
+                              .criterion = asked->criterion,
+                              .with_training_scores = asked->report != NULL};
     if (!asked->given[OPTION_METRIC] && result->common.metric == KITH_HAVERSINE)
         metrics[tune.grid.n_metrics++] = KITH_HAVERSINE; /* that model has only coordinates */
     progress_begin("tuning");
@@ -171,18 +118,22 @@ static exit_code run_tune(session *work, output *out)
 {
     const settings *asked = work->asked;
     exit_code code = session_load(work, TO_LEARN);
+    if (!code)
+        code = report_check(work, out);
     if (code)
         return code;
     bool is_split = asked->given[OPTION_FOLDS] || asked->given[OPTION_HOLDOUT];
-    outcome result = {.common = work->model_options,
-                      .dataset = kith_dataset_describe(work->training),
-                      .split = is_split ? &asked->split : NULL,
-                      .criterion = asked->criterion};
+    grid_scores result = {.common = work->model_options,
+                          .dataset = kith_dataset_describe(work->training),
+                          .split = is_split ? &asked->split : NULL,
+                          .criterion = asked->criterion};
     if (!is_split)
         tell_choice("scoring by leave-one-out (--folds, --holdout)");
     code = session_tell_duplicates(work, &result.n_duplicates);
     if (!code)
         code = search_grid(work, &result);
+    if (!code)
+        code = report_tune(work, out, &result);
     if (!code && asked->given[OPTION_JSON])
         write_json(&result, out);
     else if (!code)

@@ -203,8 +203,7 @@ static void write_coverage(const scores *self, output *out)
                   100 * coverage->coverage, numeral_with_commas(coverage->n_covered).text,
                   numeral_with_commas(coverage->n_scored).text, has_sets ? "sets" : "intervals",
                   100 * coverage->level);
-    output_format(out,
-                  has_sets ? "Set size  %.4g classes on average\n" : "Width     %.6g on average\n",
+    output_format(out, has_sets ? "Set size  %.4f on average\n" : "Width     %.6g on average\n",
                   coverage->mean_width);
 }
 

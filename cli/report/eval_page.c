@@ -9,7 +9,7 @@
 
 enum {
     N_MISTAKES = 8,
-    N_PICTURED_NEIGHBOURS = 5,
+    N_NEIGHBOURS = 5,
     N_COLUMNS = 6,
     MAX_CLASSES_LISTED = 40,
     N_WORST_CLASSES = 20,
@@ -19,7 +19,7 @@ kith_review_options report_review_options(void)
 {
     return (kith_review_options){
         .n_mistakes = N_MISTAKES,
-        .explain = {.max_neighbours = N_PICTURED_NEIGHBOURS, .max_columns = N_COLUMNS}};
+        .explain = {.max_neighbours = N_NEIGHBOURS, .max_columns = N_COLUMNS}};
 }
 
 static void write_model(output *out, const scores *result)
@@ -47,12 +47,11 @@ static void write_tiles(output *out, const scores *result)
     bool has_classes = result->scored.task == KITH_CLASSIFY;
     page_tiles_begin(out);
     if (has_classes) {
-        page_tile(out, "Accuracy", "%p\n%n correct of %n", score->accuracy, score->n_correct,
+        page_tile(out, "Accuracy", "%p\n%n of %n", score->accuracy, score->n_correct,
                   result->evaluation.n_test);
-        page_tile(out, "Balanced accuracy", "%p\nthe classes’ mean recall",
-                  score->balanced_accuracy);
-        page_tile(out, "Macro F1", "%f\nthe classes’ mean F1", score->macro_f1);
-        page_tile(out, "Baseline", "%p\nalways answering <bdi>%s</bdi>", score->majority_accuracy,
+        page_tile(out, "Balanced accuracy", "%p\nmean recall", score->balanced_accuracy);
+        page_tile(out, "Macro F1", "%f\nmean of the classes", score->macro_f1);
+        page_tile(out, "Baseline", "%p\nalways <bdi>%s</bdi>", score->majority_accuracy,
                   result->scored.class_names[score->majority_class]);
     } else {
         page_tile(out, "R²", "%f\n1 is perfect, the mean gets 0", fit->r2);
@@ -62,8 +61,8 @@ static void write_tiles(output *out, const scores *result)
     if (coverage->n_scored > 0) {
         page_tile(out, "Coverage", "%p\n%g%% was asked for", coverage->coverage,
                   100 * coverage->level);
-        page_tile(out, has_classes ? "Mean set" : "Mean width", "%g\n%S", coverage->mean_width,
-                  has_classes ? "classes in a set" : "of the intervals");
+        page_tile(out, has_classes ? "Mean set size" : "Mean width", "%g\n%S", coverage->mean_width,
+                  has_classes ? "in classes" : "of the intervals");
     }
     page_tiles_end(out);
 }
@@ -160,7 +159,9 @@ static void write_mistake(output *out, const neighbour_view *view, const kith_ex
         page_write(out, "was predicted as <b class=\"bad\">%g</b>", mistake->predicted_value);
     else
         output_string(out, "has no row inside the radius");
-    page_write(out, "%S</h3>\n", mistake->is_tied ? " in a tie" : "");
+    if (mistake->n_voters > 0)
+        page_write(out, " by %n neighbour%S", mistake->n_voters, plural(mistake->n_voters));
+    page_write(out, "%S</h3>\n", mistake->is_tied ? ", in a tie" : "");
     neighbours_write(out, view, mistake);
     output_string(out, "</div>\n");
 }
@@ -170,7 +171,7 @@ static void write_mistakes(output *out, const session *work, const scores *resul
     const kith_review *review = &result->review;
     if (review->n_mistakes == 0)
         return;
-    neighbour_view view = {work, pictures_of(work), N_PICTURED_NEIGHBOURS, N_COLUMNS, true};
+    neighbour_view view = {work, pictures_of(work), N_NEIGHBOURS, N_COLUMNS, true};
     page_section(out, "The worst mistakes");
     page_write(out, "<p>The rows %S, each with its nearest neighbours.%S</p>\n<div%S>\n",
                result->scored.task == KITH_CLASSIFY ? "where the wrong answer won most clearly"

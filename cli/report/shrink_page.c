@@ -106,7 +106,7 @@ static void write_trial(output *out, const sizes *self, const kith_size_trial *t
 {
     const kith_size_table *table = self->table;
     bool is_full = trial == &table->full;
-    page_write(out, "<tr%S><td>", !is_full && trial == self->saved ? " class=\"marked\"" : "");
+    page_write(out, "<tr%S><td>", self->saved && trial == self->saved ? " class=\"marked\"" : "");
     if (is_full)
         output_string(out, "full");
     else

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     N_BEST_LISTED = 12,
@@ -158,6 +159,15 @@ static void write_best(output *out, const grid_scores *self, const score_spec *b
     free(best.items);
 }
 
+/* Each in an element of its own, so that no line breaks inside one. */
+static void write_flags(output *out, const char *flags)
+{
+    output_string(out, "<code>");
+    for (const char *end; (end = strstr(flags, " --")); flags = end + 1)
+        output_format(out, "<span>%.*s</span> ", (int)(end - flags), flags);
+    output_format(out, "<span>%s</span></code>", flags);
+}
+
 static void write_lead(output *out, const grid_scores *self, const score_spec *by)
 {
     const kith_candidate *best = &self->tuning.candidates[self->tuning.best];
@@ -170,8 +180,9 @@ static void write_lead(output *out, const grid_scores *self, const score_spec *b
         page_write(out, "on %n rows in %n folds", self->dataset.n_rows, self->split->n_folds);
     else
         page_write(out, "on %n of %n rows", self->tuning.n_scored, self->dataset.n_rows);
-    page_write(out, ". The %S %S is that of<br><code>%s</code></p>\n",
-               by->is_error ? "lowest" : "highest", by->name, summary_as_flags(&model).text);
+    page_write(out, ". The %S %S is that of<br>", by->is_error ? "lowest" : "highest", by->name);
+    write_flags(out, summary_as_flags(&model).text);
+    output_string(out, "</p>\n");
 
     page_tiles_begin(out);
     page_tile(out, "Best k", "%n\n%S, %S weights", best->k, kith_metric_name(model.metric),

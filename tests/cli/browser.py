@@ -13,6 +13,7 @@ FLAGS = [
     "--remote-debugging-pipe",
     "--disable-gpu",
     "--disable-dev-shm-usage",
+    "--hide-scrollbars",
     "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",
@@ -30,9 +31,9 @@ class Browser:
         program = shutil.which("chromium")
         assert program, "install chromium, as `make test` does"
         # Chromium reads commands from descriptor 3, and answers on 4.
+        shell = ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1 </dev/null', "sh"]
         self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1 </dev/null', "sh", program]
-            + [*FLAGS, f"--user-data-dir={profile}", "about:blank"],
+            [*shell, program, *FLAGS, f"--user-data-dir={profile}", "about:blank"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )

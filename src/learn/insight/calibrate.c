@@ -3,7 +3,8 @@
  * the score at rank level * (n + 1) is a limit that it keeps with that probability.
  *
  * Copies bend this. A row with a copy is predicted too well to speak for new rows; without its
- * copies, too badly to speak for queries that are copies. So each kind has a limit of its own. */
+ * copies, too badly to speak for queries that are copies. So each kind has a limit of its own, from
+ * the rows of its kind. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/random.h"
@@ -23,13 +24,9 @@ enum {
     SMALL_SAMPLE = 1000,
     /* The sample shrinks towards the small one if its rows have more of their groups to pass. */
     MAX_PASSED = 1 << 25,
-    /* It grows until about so many of its scores lie beyond the limit. */
+    /* A limit wants about so many scores beyond it, so the sample grows with the level. */
     MIN_MISSES = 50,
 };
-
-/* Of the mean error. It keeps the chance agreement of a few neighbours from giving a narrow
- * interval, for which all others would have to be wider. */
-static const double floor_share = 0.5;
 
 /* Where nearly all errors are 0, an interval still has this share of its usual scale. */
 static const double least_limit = 0.01;
@@ -107,17 +104,14 @@ static int compare_scores(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Writes the scores of the rows that were predicted, ascending, and returns their number. `floor`
- * is 0 in classification. */
-static size_t sort_scores(const outcome *outcomes, size_t n, double floor, double *scores)
+/* `floor` is 0 in classification. */
+static void sort_scores(const outcome *outcomes, size_t n, double floor, double *scores)
 {
-    size_t n_scored = 0;
-    for (const outcome *o = outcomes; o < outcomes + n; o++)
-        if (!isnan(o->error))
-            scores[n_scored++] =
-                floor > 0 && isfinite(o->error) ? o->error / (o->spread + floor) : o->error;
-    qsort(scores, n_scored, sizeof *scores, compare_scores);
-    return n_scored;
+    for (size_t i = 0; i < n; i++) {
+        double error = outcomes[i].error;
+        scores[i] = floor > 0 && isfinite(error) ? error / (outcomes[i].spread + floor) : error;
+    }
+    qsort(scores, n, sizeof *scores, compare_scores);
 }
 
 /* From 1. The margin keeps 0.9 * 10, which may round up, from asking for a tenth row. */
@@ -126,6 +120,19 @@ static size_t rank_at(double level, size_t n)
     return (size_t)ceil(level * (double)(n + 1) * (1 - 0x1p-50));
 }
 
+static bool suffice(double level, size_t n_scores)
+{
+    return rank_at(level, n_scores) <= n_scores;
+}
+
+/* The highest score if they do not suffice, and 0 if there is none. */
+static double score_at(double level, const double *sorted, size_t n)
+{
+    return n && level > 0 ? sorted[kith_min(rank_at(level, n), n) - 1] : 0;
+}
+
+/* The mean error. Added to each spread, it keeps the chance agreement of a few neighbours from
+ * giving a narrow interval, for which all others would have to be wider. */
 static double floor_of(const outcome *outcomes, size_t n)
 {
     double mean = 0;
@@ -133,7 +140,7 @@ static double floor_of(const outcome *outcomes, size_t n)
     for (size_t i = 0; i < n; i++)
         if (isfinite(outcomes[i].error))
             mean += (outcomes[i].error - mean) / (double)++n_scored;
-    return fmax(floor_share * mean, DBL_MIN);
+    return fmax(mean, DBL_MIN);
 }
 
 static kith_status refuse_level(const kith_predictor *predictor, double level, size_t n_scored,
@@ -148,29 +155,59 @@ static kith_status refuse_level(const kith_predictor *predictor, double level, s
                      level, ceil(level / (1 - level) * (1 - 1e-9)), cause, n_scored);
 }
 
-/* `as_is` has the sampled rows' outcomes with their copies at hand, and `as_new` without. */
-static kith_status set_limits(const kith_predictor *predictor, const outcome *as_is,
-                              const outcome *as_new, size_t n, size_t n_copies, double *scores,
-                              kith_calibration *out, kith_error *error)
-{
-    bool is_regression = !predictor->targets.classes;
-    out->floor = is_regression ? fmax(floor_of(as_is, n), floor_of(as_new, n)) : 0;
-    size_t n_scored = sort_scores(as_is, n, out->floor, scores);
-    size_t rank = rank_at(out->level, n_scored);
-    if (rank > n_scored)
-        return refuse_level(predictor, out->level, n_scored, n, error);
-    out->n_rows = n_scored;
-    out->limit = out->copy_limit = fmax(scores[rank - 1], is_regression ? least_limit : 0);
+/* The sampled rows that were predicted, by kind. */
+typedef struct {
+    outcome *fresh, *copies;
+    size_t n_fresh, n_copies;
+    double copy_share; /* of the sample, as it was drawn */
+    double *scores;    /* room for either kind */
+} evidence;
 
-    /* That limit keeps the level over queries that are copies as often as the training rows are,
-     * but copies seldom miss, and so leave their misses to the new rows. These may take a quarter
-     * more than their due, and less where copies are few or are nearly all there is. */
-    double copies = (double)n_copies / (double)n;
-    double new_level = 1 - (1 - out->level) * (1 + copies * (1 - copies));
-    n_scored = sort_scores(as_new, n, out->floor, scores);
-    if (n_scored && new_level > 0)
-        out->limit = fmax(out->limit, scores[kith_min(rank_at(new_level, n_scored), n_scored) - 1]);
-    return KITH_OK;
+static void set_limits(const evidence *e, bool is_regression, kith_calibration *out)
+{
+    double least = is_regression ? least_limit : 0, misses = 1 - out->level;
+    if (is_regression)
+        out->floor = fmax(floor_of(e->fresh, e->n_fresh), floor_of(e->copies, e->n_copies));
+
+    /* Copies come at least in pairs, which count as one witness. */
+    bool copies_suffice = suffice(out->level, e->n_copies / 2);
+    sort_scores(e->copies, e->n_copies, out->floor, e->scores);
+    out->copy_limit = fmax(score_at(out->level, e->scores, e->n_copies), least);
+    if (copies_suffice) {
+        /* Copies often miss less than they may. New rows get a part of what they leave: at most a
+         * quarter more misses, and none where copies are few or are nearly all there is. */
+        size_t n_missed = 0;
+        for (size_t i = 0; i < e->n_copies; i++)
+            n_missed += e->scores[i] > out->copy_limit;
+        double left = misses - (double)n_missed / (double)e->n_copies;
+        misses += left * e->copy_share * (1 - e->copy_share);
+    }
+
+    sort_scores(e->fresh, e->n_fresh, out->floor, e->scores);
+    out->limit = fmax(score_at(1 - misses, e->scores, e->n_fresh), least);
+    if (!suffice(out->level, e->n_fresh))
+        out->limit = fmax(out->limit, out->copy_limit);
+    if (!copies_suffice)
+        out->copy_limit = fmax(out->limit, out->copy_limit);
+}
+
+/* Where too few rows are without a copy, as in a file that was appended to itself, some of the
+ * others stand in for them, with their copies out of sight. `rows` are those of the copies. */
+static kith_status add_stand_ins(const kith_predictor *predictor, double level, size_t *rows,
+                                 evidence *e, kith_error *error)
+{
+    double n_lacking = MIN_MISSES / (1 - level) - (double)e->n_fresh;
+    size_t n = n_lacking > 0 ? (size_t)fmin(n_lacking, (double)e->n_copies) : 0;
+    if (n == 0)
+        return KITH_OK;
+    for (size_t i = 0; i < n; i++)
+        rows[i] = rows[i * e->n_copies / n];
+    outcome *stand_ins = e->fresh + e->n_fresh;
+    kith_status status = leave_out(predictor, rows, n, true, stand_ins, error);
+    for (size_t i = 0; !status && i < n; i++)
+        if (!isnan(stand_ins[i].error))
+            e->fresh[e->n_fresh++] = stand_ins[i];
+    return status;
 }
 
 static kith_status calibrate(const kith_predictor *predictor, kith_scratch *scratch,
@@ -178,23 +215,35 @@ static kith_status calibrate(const kith_predictor *predictor, kith_scratch *scra
 {
     size_t *rows = kith_scratch_take(scratch, predictor->rows->n_rows, sizeof *rows);
     size_t n = rows ? draw_sample(predictor, out->level, rows) : 0;
-    outcome *as_is = kith_scratch_take(scratch, n, sizeof *as_is);
-    outcome *as_new = kith_scratch_take(scratch, n, sizeof *as_new);
-    double *scores = kith_scratch_take(scratch, n, sizeof *scores);
+    evidence e = {.fresh = kith_scratch_take(scratch, n, sizeof *e.fresh)};
+    e.copies = kith_scratch_take(scratch, n, sizeof *e.copies);
+    e.scores = kith_scratch_take(scratch, n, sizeof *e.scores);
     if (scratch->failed || !rows)
         return kith_fail(error, KITH_ERR_MEMORY, "no memory to calibrate %zu rows",
                          predictor->rows->n_rows);
-    kith_status status = leave_out(predictor, rows, n, false, as_is, error);
+    kith_status status = leave_out(predictor, rows, n, false, e.fresh, error);
+    if (status)
+        return status;
 
-    size_t n_copies = 0, n_others = 0;
-    for (size_t i = 0; !status && i < n; i++)
-        if (as_is[i].is_copy)
-            rows[n_copies++] = rows[i];
-        else
-            as_new[n_others++] = as_is[i];
-    if (n_copies)
-        status = leave_out(predictor, rows, n_copies, true, as_new + n_others, error);
-    return status ? status : set_limits(predictor, as_is, as_new, n, n_copies, scores, out, error);
+    for (size_t i = 0; i < n; i++) {
+        if (isnan(e.fresh[i].error))
+            continue;
+        if (e.fresh[i].is_copy) {
+            rows[e.n_copies] = rows[i];
+            e.copies[e.n_copies++] = e.fresh[i];
+        } else {
+            e.fresh[e.n_fresh++] = e.fresh[i];
+        }
+    }
+    size_t n_scored = e.n_fresh + e.n_copies;
+    if (!suffice(out->level, n_scored))
+        return refuse_level(predictor, out->level, n_scored, n, error);
+    e.copy_share = (double)e.n_copies / (double)n_scored;
+    if ((status = add_stand_ins(predictor, out->level, rows, &e, error)))
+        return status;
+    set_limits(&e, !predictor->targets.classes, out);
+    out->n_rows = n_scored;
+    return KITH_OK;
 }
 
 static kith_matrix copy_rows(const kith_index *index, kith_scratch *scratch)

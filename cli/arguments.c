@@ -107,8 +107,11 @@ static exit_code check_files(const command_spec *command, const settings *asked)
 
 static exit_code check_rivals(const settings *asked)
 {
-    static const option_id rivals[][2] = {
-        {OPTION_K, OPTION_RADIUS}, {OPTION_FOLDS, OPTION_HOLDOUT}, {OPTION_LABEL, OPTION_LABELS}};
+    static const option_id rivals[][2] = {{OPTION_K, OPTION_RADIUS},
+                                          {OPTION_FOLDS, OPTION_HOLDOUT},
+                                          {OPTION_LABEL, OPTION_LABELS},
+                                          {OPTION_DIMS, OPTION_MAX_LOSS},
+                                          {OPTION_ROWS, OPTION_MAX_LOSS}};
     for (size_t i = 0; i < sizeof rivals / sizeof *rivals; i++)
         if (asked->given[rivals[i][0]] && asked->given[rivals[i][1]])
             return refuse("give %s or %s, not both", options[rivals[i][0]].flag,

@@ -16,4 +16,9 @@ exit_code model_file_create(session *work, model_maker *make, output *out);
  * Other kiths that would write that file wait until this one is done. */
 exit_code model_file_edit(session *work, model_maker *make, output *out);
 
+/* Their first and last steps, for a command with results of its own. Closing writes `made` only if
+ * `code` is SUCCESS, and returns the final code. */
+exit_code model_file_open(const settings *asked, output *file);
+exit_code model_file_close(output *file, const kith_snapshot *made, exit_code code);
+
 #endif

@@ -55,6 +55,30 @@ static kith_model_options start_from_table(const session *work)
     return (kith_model_options){.k = k};
 }
 
+static void start_from_saved(session *work, bool may_lower_k)
+{
+    kith_model_options applied = kith_snapshot_describe(work->saved).applied;
+    kith_model_options *model = &work->model_options;
+    *model = applied;
+    model->k = may_lower_k ? fit_k_to_rows(work, model->k) : model->k;
+    apply_flags(work->asked, model);
+    work->keeps_scaling = model->metric == applied.metric && model->scale == applied.scale;
+    if (!work->keeps_scaling)
+        tell_choice("the scaling is fitted afresh from the model's rows, for --metric or --scale");
+}
+
+void model_options_settle_audit(session *work)
+{
+    kith_model_options *model = &work->model_options;
+    if (work->saved) {
+        start_from_saved(work, true);
+    } else {
+        *model = (kith_model_options){.k = fit_k_to_rows(work, KITH_AUDIT_NEIGHBOURS)};
+        apply_flags(work->asked, model);
+    }
+    model->run.progress = progress_report;
+}
+
 exit_code model_options_settle(session *work, purpose goal)
 {
     kith_model_options *model = &work->model_options;
@@ -66,14 +90,7 @@ exit_code model_options_settle(session *work, purpose goal)
         *model = kith_snapshot_describe(work->saved).asked;
         apply_flags(work->asked, model);
     } else {
-        kith_model_options applied = kith_snapshot_describe(work->saved).applied;
-        *model = applied;
-        model->k = goal == TO_SEARCH ? fit_k_to_rows(work, model->k) : model->k;
-        apply_flags(work->asked, model);
-        work->keeps_scaling = model->metric == applied.metric && model->scale == applied.scale;
-        if (!work->keeps_scaling)
-            tell_choice(
-                "the scaling is fitted afresh from the model's rows, for --metric or --scale");
+        start_from_saved(work, goal == TO_SEARCH);
     }
     model->n_features = work->queries ? kith_dataset_describe(work->queries).n_features : 0;
     model->run.progress = progress_report;

@@ -24,16 +24,15 @@ static const char *header_choice(int value)
     return names[value];
 }
 
+/* To project or prune nothing is no choice on the command line. */
 static const char *projection_choice(int value)
 {
-    static const char *const names[] = {"pca", "random", NULL};
-    return names[value];
+    return value == 0 ? "pca" : NULL;
 }
 
 static const char *method_choice(int value)
 {
-    static const char *const names[] = {"centres", "edit", "condense", NULL};
-    return names[value];
+    return value == 0 ? "centres" : NULL;
 }
 
 enum {
@@ -93,8 +92,8 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_LABELS] = {"Files", "--labels", "FILE",
                        "the labels to learn from, if they have a file of their own",
                        FOR_LEARNING | FOR_AUDIT | FOR_INFO | FOR_ADD, INTO(labels, VALUE_FILE)},
-    [OPTION_TEST_LABELS] = {"Files", "--test-labels", "FILE", "the same for TEST", FOR_EVAL,
-                            INTO(test_labels, VALUE_FILE)},
+    [OPTION_TEST_LABELS] = {"Files", "--test-labels", "FILE", "the same for TEST",
+                            FOR_EVAL | FOR_SHRINK, INTO(test_labels, VALUE_FILE)},
     [OPTION_DELIMITER] = {"Files", "--delimiter", "CHAR",
                           "what separates cells: one character, tab or space (default: detected)",
                           FOR_READING, INTO(reading.delimiter, VALUE_DELIMITER)},
@@ -122,8 +121,8 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_FOLDS] = {"Scoring", "--folds", "M", "cross-validate in M folds", FOR_EVAL | FOR_TUNE,
                       INTO(split.n_folds, VALUE_COUNT), .least = 2},
     [OPTION_HOLDOUT] = {"Scoring", "--holdout", "SHARE",
-                        "score on this share of the rows, such as 0.3", FOR_EVAL | FOR_TUNE,
-                        INTO(split.holdout, VALUE_FRACTION)},
+                        "score on this share of the rows, such as 0.3",
+                        FOR_EVAL | FOR_TUNE | FOR_SHRINK, INTO(split.holdout, VALUE_FRACTION)},
     [OPTION_SEED] = {"Scoring", "--seed", "N",
                      "fixes every random pick, such as a split or a sample (default 0)",
                      FOR_LEARNING | FOR_SEARCH, INTO(split.seed, VALUE_SEED)},
@@ -134,7 +133,7 @@ const option_spec options[N_OPTIONS] = {
                     FOR_REMOVE, INTO(ids, VALUE_TEXT)},
     [OPTION_ROW] = {"Rows", "--row", "N", "the row of QUERIES to explain, from 1", FOR_EXPLAIN,
                     INTO(row, VALUE_COUNT), .least = 1},
-    [OPTION_TOP] = {"Rows", "--top", "N", "list up to N rows of each kind (default 10)", FOR_AUDIT,
+    [OPTION_TOP] = {"Rows", "--top", "N", "show up to N rows in each list", FOR_AUDIT | FOR_EXPLAIN,
                     INTO(n_listed, VALUE_COUNT), .least = 1},
 
     [OPTION_DIMS] = {"Shrinking", "--dims", "N",

@@ -108,7 +108,8 @@ typedef struct {
     image_size image;
     size_t row, n_listed;
     amount dims, rows;
-    int projection, method;
+    kith_projection_kind projection;
+    int method;      /* a kith_pruning, counted from KITH_PRUNE_CENTRES */
     double max_loss; /* in points: hundredths of accuracy or R² */
     count_pair skipped_lines;
     kith_table_options reading;

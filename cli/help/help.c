@@ -1,9 +1,11 @@
 #include "help.h"
 
+#include "layout.h"
+
 #include <stdio.h>
 #include <string.h>
 
-enum { PAGE_WIDTH = 80, HELP_COLUMN = 24 };
+enum { HELP_COLUMN = 24 };
 
 const char help_on_kith[] =
     "Kith classifies, regresses and searches by exact k-nearest neighbours.\n";
@@ -14,26 +16,6 @@ const char help_on_operands[] =
 const char help_on_results[] =
     "Results go to standard output; choices and warnings go to standard error.\n"
     "The exit status is 1 for bad data or a failed write, and 2 for bad usage.\n";
-
-/* Fills lines from column `indent`, where the output already stands. */
-static void write_wrapped(output *out, const char *text, size_t indent)
-{
-    for (size_t column = indent; *text; text += strspn(text, " ")) {
-        size_t length = strcspn(text, " ");
-        if (column > indent && column + 1 + length > PAGE_WIDTH) {
-            output_string(out, "\n");
-            output_spaces(out, indent);
-            column = indent;
-        } else if (column > indent) {
-            output_spaces(out, 1);
-            column++;
-        }
-        output_bytes(out, text, length);
-        column += length;
-        text += length;
-    }
-    output_string(out, "\n");
-}
 
 option_help help_of_option(const option_spec *option, command_bit command)
 {
@@ -59,13 +41,13 @@ static void write_option(const command_spec *command, const option_spec *option,
     (void)snprintf(form, sizeof form, "  %s%s %s", short_form, option->flag,
                    option->value_name ? option->value_name : "");
     output_column(out, form, HELP_COLUMN);
-    write_wrapped(out, help_of_option(option, command->bit).text, HELP_COLUMN);
+    layout_paragraph(out, HELP_COLUMN, "%s", help_of_option(option, command->bit).text);
 }
 
 void help_write_command(const command_spec *command, output *out)
 {
     output_format(out, "Usage: kith %s %s [options]\n\n", command->name, command->operands);
-    write_wrapped(out, command->description, 0);
+    layout_paragraph(out, 0, "%s", command->description);
     const char *group = "";
     for (const option_spec *option = options; option < options + N_OPTIONS; option++) {
         if (!(option->commands & command->bit))

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-COMMANDS = ["eval", "predict", "search", "tune", "fit", "add", "remove", "info"]
+COMMANDS = ["eval", "predict", "search", "tune", "fit", "add", "remove", "explain", "audit", "info"]
 
 
 def flags_in_help(kith, command):
@@ -86,6 +86,19 @@ def test_the_manual_has_every_flag(kith, request):
         ("eval a -k 1 --label x --labels b", "not both"),
         ("eval a -k 1 --delimiter ab", "one character"),
         ("eval a -k 1 --threads 0", "from 1 up"),
+        ("predict a b --interval 90", "between 0 and 1"),
+        ("predict a b --interval 100%", "between 0 and 1"),
+        ("search a --recall 0.9", "only with --algorithm lsh"),
+        ("search a --algorithm lsh --recall 95", "above 0 and up to 1"),
+        ("search a --memory 512", "with its unit"),
+        ("search a --memory 2Gbit", "not '2Gbit'"),
+        ("search a --memory -1G", "not '-1G'"),
+        ("search a --memory 1e30T", "not '1e30T'"),
+        ("eval a --image 28x28", "only with --report"),
+        ("eval a --report r --image 28", "a width and a height"),
+        ("eval a --report r --image 28x-28", "a width and a height"),
+        ("explain a b --row 0", "from 1 up"),
+        ("--generate fish", "man, bash and zsh"),
     ],
 )
 def test_bad_usage(kith, line, cause):

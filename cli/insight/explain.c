@@ -1,0 +1,68 @@
+#include "explain.h"
+
+#include "command.h"
+
+/* Without --top: few enough that the prediction stays within a screen or two. */
+enum { DEFAULT_COMPARED = 10, DEFAULT_LISTED = 20 };
+
+static exit_code check_row(const session *work)
+{
+    const kith_table_info *queries =
+        kith_table_describe(kith_dataset_describe(work->queries).table);
+    numeral n_rows = numeral_with_commas(queries->n_rows);
+    if (!work->asked->row && queries->n_rows > 1)
+        return refuse("%s has %s rows: say which to explain, as in --row 1", queries->source,
+                      n_rows.text);
+    if (work->asked->row > queries->n_rows)
+        return refuse("--row %zu is past the end of %s, which has %s row%s", work->asked->row,
+                      queries->source, n_rows.text, plural(queries->n_rows));
+    return SUCCESS;
+}
+
+static exit_code run_explain(session *work, output *out)
+{
+    const settings *asked = work->asked;
+    exit_code code = session_load(work, TO_PREDICT);
+    if (!code)
+        code = check_row(work);
+    if (!code)
+        code = session_fit(work);
+    if (code)
+        return code;
+
+    explained result = {.model = kith_model_describe(work->model).options,
+                        .training = kith_dataset_describe(work->training),
+                        .queries = kith_dataset_describe(work->queries),
+
+                        .n_compared = asked->n_listed ? asked->n_listed : DEFAULT_COMPARED};
+    kith_explain_options limits = {.max_neighbours = asked->n_listed};
+    if (!asked->n_listed && !asked->given[OPTION_JSON])
+        limits.max_neighbours = DEFAULT_LISTED;
+    kith_error error;
+    kith_status status =
+        kith_model_explain(work->model, work->queries, asked->row ? asked->row - 1 : 0, &limits,
+                           &result.about, &error);
+    if (status != KITH_OK)
+        return tell_status(status, &error);
+    if (asked->given[OPTION_JSON])
+        explain_write_json(&result, out);
+    else
+        explain_write_text(&result, out);
+    kith_explanation_free(&result.about);
+    return SUCCESS;
+}
+
+const command_spec explain_command = {
+    .name = "explain",
+    .bit = FOR_EXPLAIN,
+    .operands = "SOURCE QUERIES",
+    .min_files = 2,
+    .max_files = 2,
+    .summary = "show the rows behind one prediction",
+    .description = "Predicts the row of QUERIES that --row names, as kith predict would, and shows "
+                   "why: the vote, the neighbours with their values beside the query's, and the "
+                   "columns that account for most of the distance between them.",
+    .examples = "  kith explain passengers.csv new.csv --row 3\n"
+                "  kith explain survival.kith new.csv --row 3 --report why.html\n",
+    .run = run_explain,
+};

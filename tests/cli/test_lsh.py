@@ -1,0 +1,42 @@
+import re
+
+import numpy as np
+import pytest
+
+
+def save_clusters(folder, n_rows, n_columns):
+    random = np.random.default_rng(0)
+    centres = random.integers(30, 220, (200, n_columns))
+    rows = centres[random.integers(0, 200, n_rows + 100)]
+    rows = (rows + random.integers(-25, 26, rows.shape)).astype(np.uint8)
+    np.save(folder / "rows.npy", rows[100:])
+    np.save(folder / "queries.npy", rows[:100])
+
+
+def test_the_measured_recall_is_told_and_holds(kith, tmp_path):
+    save_clusters(tmp_path, 60_000, 64)
+    search = ["search", "rows.npy", "queries.npy", "-k", 10]
+    out, messages = kith.run(*search, "--algorithm", "lsh", "--recall", "90%")
+    assert float(re.search(r"LSH had a recall of ([\d.]+) at k = 10", messages)[1]) >= 0.88
+    found, true = (
+        {tuple(line.split(",")[::2]) for line in text.splitlines()[1:]}
+        for text in (out, kith.run(*search)[0])
+    )
+    assert len(found & true) >= 0.88 * len(true)
+
+
+@pytest.mark.parametrize(
+    ("n_columns", "flags", "reason"),
+    [
+        (40, "-k3", "under 32,768 rows"),
+        (8, "-k3", "under 32 features"),
+        (40, "-k3 --metric manhattan", "only --metric euclidean and cosine"),
+        (40, "--radius 130", "not --radius"),
+    ],
+)
+def test_an_exact_search_says_why(kith, tmp_path, n_columns, flags, reason):
+    save_clusters(tmp_path, 300, n_columns)
+    search = ["search", "rows.npy", "queries.npy", "-q", *flags.split()]
+    out, messages = kith.run(*search, "--algorithm", "lsh")
+    assert re.search(f"the search is exact.*{reason}", messages)
+    assert out == kith.run(*search)[0]

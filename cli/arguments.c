@@ -129,8 +129,7 @@ static exit_code check_model(const settings *asked)
         return refuse("--outside applies only with --radius");
     if (asked->given[OPTION_RECALL] && asked->model.algorithm != KITH_LSH)
         return refuse("--recall applies only with --algorithm lsh");
-    if (asked->given[OPTION_IMAGE] && !asked->report)
-        return refuse("--image applies only with --report");
+
     if (asked->given[OPTION_P] && !is_minkowski)
         return refuse("--p applies only with --metric minkowski");
     if (!asked->given[OPTION_P] && is_minkowski)
@@ -165,5 +164,7 @@ exit_code arguments_parse(const command_spec *command, int argc, char **argv, se
         code = check_files(command, asked);
     if (!code)
         code = check_rivals(asked);
+    if (!code && asked->given[OPTION_IMAGE] && !asked->report && command->bit != FOR_EXPLAIN)
+        code = refuse("--image applies only with --report");
     return code ? code : check_model(asked);
 }

@@ -167,8 +167,8 @@ const option_spec options[N_OPTIONS] = {
                        "also write a web page with charts, such as report.html", FOR_REPORTING,
                        INTO(report, VALUE_FILE)},
     [OPTION_IMAGE] = {"Output", "--image", "WxH",
-                      "in the report, draw rows as pictures of this size, such as 28x28",
-                      FOR_REPORTING, INTO(image, VALUE_IMAGE)},
+                      "draw rows as pictures of this size, such as 28x28", FOR_REPORTING,
+                      INTO(image, VALUE_IMAGE)},
     [OPTION_QUIET] = {"Output", "--quiet", NULL, "show no progress and no choices; warnings remain",
                       FOR_ALL, .kind = VALUE_NONE, .letter = 'q'},
 

@@ -3,6 +3,7 @@
 #include "command.h"
 #include "model_options.h"
 #include "progress.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -70,11 +71,13 @@ static void scale_as_for_learning(session *work)
     free(roles);
 }
 
-static exit_code load(session *work)
+static exit_code load(session *work, output *out)
 {
     exit_code code = session_read_files(work, TO_LEARN);
     if (!code && !work->saved)
         code = give_roles(work);
+    if (!code)
+        code = report_check(work, out);
     if (code)
         return code;
     model_options_settle_audit(work);
@@ -88,7 +91,7 @@ static exit_code load(session *work)
 static exit_code run_audit(session *work, output *out)
 {
     const settings *asked = work->asked;
-    exit_code code = load(work);
+    exit_code code = load(work, out);
     if (code)
         return code;
 
@@ -101,12 +104,13 @@ static exit_code run_audit(session *work, output *out)
     code = tell_status(kith_model_audit(work->model, &limits, &result.found, &error), &error);
     if (code)
         return code;
-    if (asked->given[OPTION_JSON])
+    code = report_audit(work, out, &result.found);
+    if (!code && asked->given[OPTION_JSON])
         audit_write_json(&result, out);
-    else
+    else if (!code)
         audit_write_text(&result, out);
     kith_audit_free(&result.found);
-    return SUCCESS;
+    return code;
 }
 
 const command_spec audit_command = {

@@ -1,9 +1,11 @@
 #include "explain.h"
 
 #include "command.h"
+#include "report/pictures.h"
+#include "report/report.h"
 
 /* Without --top: few enough that the prediction stays within a screen or two. */
-enum { DEFAULT_COMPARED = 10, DEFAULT_LISTED = 20 };
+enum { DEFAULT_LISTED = 20 };
 
 static exit_code check_row(const session *work)
 {
@@ -26,15 +28,16 @@ static exit_code run_explain(session *work, output *out)
     if (!code)
         code = check_row(work);
     if (!code)
+        code = asked->report ? report_check(work, out) : pictures_check(work);
+    if (!code)
         code = session_fit(work);
     if (code)
         return code;
 
-    explained result = {.model = kith_model_describe(work->model).options,
+    explained result = {.work = work,
+                        .model = kith_model_describe(work->model).options,
                         .training = kith_dataset_describe(work->training),
-                        .queries = kith_dataset_describe(work->queries),
-
-                        .n_compared = asked->n_listed ? asked->n_listed : DEFAULT_COMPARED};
+                        .queries = kith_dataset_describe(work->queries)};
     kith_explain_options limits = {.max_neighbours = asked->n_listed};
     if (!asked->n_listed && !asked->given[OPTION_JSON])
         limits.max_neighbours = DEFAULT_LISTED;
@@ -44,12 +47,13 @@ static exit_code run_explain(session *work, output *out)
                            &result.about, &error);
     if (status != KITH_OK)
         return tell_status(status, &error);
-    if (asked->given[OPTION_JSON])
+    code = report_explain(work, out, &result.about);
+    if (!code && asked->given[OPTION_JSON])
         explain_write_json(&result, out);
-    else
+    else if (!code)
         explain_write_text(&result, out);
     kith_explanation_free(&result.about);
-    return SUCCESS;
+    return code;
 }
 
 const command_spec explain_command = {

@@ -3,13 +3,13 @@
 #define KITH_CLI_EXPLAIN_H
 
 #include "output.h"
+#include "session.h"
 
 typedef struct {
+    const session *work;
     kith_explanation about;
     kith_model_options model;
     kith_dataset_info training, queries;
-    bool holds_centres; /* the model's rows are made up */
-    size_t n_compared;  /* the neighbours whose values are shown beside the query's */
 } explained;
 
 void explain_write_text(const explained *self, output *out);

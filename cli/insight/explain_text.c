@@ -2,15 +2,24 @@
 #include "explain.h"
 #include "layout.h"
 #include "names.h"
+#include "sketch.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MAX_COLUMNS = 12, MAX_CLASSES = 10, MAX_CAUSES = 2, BAR_WIDTH = 20 };
+enum { DEFAULT_COMPARED = 10, DEFAULT_DRAWN = 2 };
 
-static size_t at_most(size_t count, size_t most)
+/* How many neighbours to set beside the query. */
+static size_t count_compared(const explained *self, size_t by_default)
 {
-    return count < most ? count : most;
+    return self->work->asked->n_listed ? self->about.n_neighbours
+                                       : at_most(self->about.n_neighbours, by_default);
+}
+
+static bool holds_centres(const session *work)
+{
+    return work->saved && false;
 }
 
 static void write_prediction(const explained *self, output *out)
@@ -125,9 +134,10 @@ static void write_neighbours(const explained *self, output *out)
     output_string(out, "\n");
     layout_paragraph(out, 0, "The %s. %s%s",
                      about->n_neighbours == 1 ? "neighbour" : "neighbours, nearest first", unit,
-                     self->holds_centres ? " This model was shrunk: each of its rows is made up, "
-                                           "as the centre of several real ones."
-                                         : "");
+                     holds_centres(self->work)
+                         ? " This model was shrunk: each of its rows is made up, "
+                           "as the centre of several real ones."
+                         : "");
 
     grid table = {.n_columns = 6};
     grid_right(&table, "");
@@ -183,7 +193,7 @@ static void write_unlisted_gaps(const kith_explanation *about, size_t n_listed, 
 static void write_values(const explained *self, output *out)
 {
     const kith_explanation *about = &self->about;
-    size_t n_compared = at_most(about->n_neighbours, self->n_compared);
+    size_t n_compared = count_compared(self, DEFAULT_COMPARED);
     size_t n_listed = at_most(about->n_columns, MAX_COLUMNS);
     phrase whose = n_compared < about->n_neighbours
                        ? phrase_of("The values of the nearest %zu (--top)", n_compared)
@@ -230,14 +240,28 @@ static void write_values(const explained *self, output *out)
     write_unlisted_gaps(about, n_listed, out);
 }
 
+static void write_pictures(const explained *self, const pictures *shape, output *out)
+{
+    size_t n_drawn = count_compared(self, DEFAULT_DRAWN);
+    output_string(out, "\n");
+    layout_paragraph(
+        out, 0, "The columns are the pixels of a picture. Here is the query beside %s.",
+        n_drawn == 1 ? "the nearest" : phrase_of("the nearest %zu (--top)", n_drawn).text);
+    sketch_write(self->work, shape, &self->about, n_drawn, out);
+}
+
 void explain_write_text(const explained *self, output *out)
 {
     write_prediction(self, out);
     write_method(self, out);
     if (self->about.n_votes > 0 && self->about.n_voters > 1)
         write_votes(self, out);
-    if (self->about.n_neighbours > 0) {
-        write_neighbours(self, out);
+    if (self->about.n_neighbours == 0)
+        return;
+    write_neighbours(self, out);
+    pictures shape = self->about.is_projected ? (pictures){0} : pictures_of(self->work);
+    if (shape.width)
+        write_pictures(self, &shape, out);
+    else
         write_values(self, out);
-    }
 }

@@ -170,3 +170,25 @@ def test_control_characters_in_names_ids_and_labels_are_escaped(kith):
 def test_the_row_must_be_named_and_exist(kith, pets):
     assert "has 2 rows: say which" in kith.error("explain", *pets, code=2)
     assert "--row 3 is past the end of new.csv" in kith.error("explain", *pets, "--row=3", code=2)
+
+
+def test_images_are_drawn(kith):
+    header = [f"p{i}" for i in range(6)]
+    kith.write("train.csv", [*header, "label"], [[9, 0, 0, 9, 9, 9, "L"], [0, 9, 0, 0, 9, 0, "I"]])
+    kith.write("new.csv", header, [[9, 0, 0, 9, 9, 5]])
+    command = ["explain", "train.csv", "new.csv", "-k2", "--image"]
+    assert kith.run(*command, "3x2")[0].splitlines()[-3:] == [
+        "  query   #1: L   #2: I",
+        "  @@....  @@....  ..@@..",
+        "  @@@@**  @@@@@@  ..@@..",
+    ]
+    assert "needs 9 features" in kith.error(*command, "3x3", code=2)
+
+
+@pytest.mark.parametrize("command", ["explain train.csv new.csv --row 2 -k3", "audit train.csv"])
+def test_a_report_comes_beside_the_same_text(kith, people, tmp_path, command):
+    text = kith.run(*command.split())[0]
+    kith.run(*command.split(), "--report", "page.html", "-o", "out.txt")
+    assert (tmp_path / "out.txt").read_text() == text
+    first_listed = next(word for word in text.split() if word in people)
+    assert first_listed in (tmp_path / "page.html").read_text()

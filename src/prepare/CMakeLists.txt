@@ -1,1 +1,2 @@
-target_sources(kith_core PRIVATE columns.c examples.c fill.c prepare.c relevance.c summary.c)
+target_sources(kith_core PRIVATE columns.c examples.c fill.c pca.c prepare.c projector.c
+                                 relevance.c summary.c)

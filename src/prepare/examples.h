@@ -4,9 +4,19 @@
 
 #include <kith/prepare.h>
 
+#include "base/matrix.h"
+
 /* That the matrix can be read. Its values may be anything. */
 kith_status kith_examples_check_rows(const kith_matrix *rows, kith_error *error);
 kith_status kith_targets_check(const kith_targets *targets, size_t n_rows, kith_error *error);
+
+/* A dense row has no list of columns. */
+static inline kith_sparse_row kith_stored_values(const kith_matrix *rows, size_t row)
+{
+    if (kith_matrix_is_sparse(rows))
+        return kith_matrix_sparse_row(rows, row);
+    return (kith_sparse_row){kith_matrix_row(rows, row), NULL, rows->n_columns};
+}
 
 typedef struct {
     kith_examples examples;

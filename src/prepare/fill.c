@@ -7,19 +7,11 @@
 
 #include <math.h>
 
-/* A dense row has no list of columns. */
-static kith_sparse_row stored_values(const kith_matrix *rows, size_t row)
-{
-    if (kith_matrix_is_sparse(rows))
-        return kith_matrix_sparse_row(rows, row);
-    return (kith_sparse_row){kith_matrix_row(rows, row), NULL, rows->n_columns};
-}
-
 static bool has_missing(const kith_matrix *rows)
 {
     bool found = false;
     for (size_t row = 0; rows->type != KITH_UINT8 && !found && row < rows->n_rows; row++) {
-        kith_sparse_row stored = stored_values(rows, row);
+        kith_sparse_row stored = kith_stored_values(rows, row);
         for (size_t i = 0; i < stored.n; i++)
             found |= isnan(kith_value_get(stored.values, rows->type, i));
     }
@@ -43,7 +35,7 @@ kith_status kith_fill_in(const kith_matrix *rows, const double *means, kith_matr
         return kith_fail(error, KITH_ERR_MEMORY, "no memory to fill in %zu rows", given.n_rows);
     size_t next = given.row_starts ? (size_t)given.row_starts[0] : 0;
     for (size_t row = 0; row < given.n_rows; row++) {
-        kith_sparse_row stored = stored_values(&given, row);
+        kith_sparse_row stored = kith_stored_values(&given, row);
         for (size_t i = 0; i < stored.n; i++) {
             double value = kith_value_get(stored.values, given.type, i);
             size_t column = stored.columns ? (size_t)stored.columns[i] : i;

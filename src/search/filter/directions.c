@@ -83,7 +83,6 @@ kith_status kith_directions_improve(const kith_kernels *kernels, const kith_floa
                                     float *work, kith_job *job, kith_directions *directions)
 {
     const size_t n = directions->n;
-    assert(n * sample->n_rows >= n + directions->depth);
     kith_floats transposed = {work, n, sample->n_rows, 1, n};
     kith_status status = kith_multiply(kernels, sample, directions->columns, n, job, work);
     if (status == KITH_OK)

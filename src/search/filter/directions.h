@@ -21,7 +21,8 @@ void kith_directions_orthonormalise(const kith_kernels *kernels, float *work,
                                     kith_directions *self);
 
 /* One step of subspace iteration towards the principal directions of `sample`, whose rows are
- * `depth` long. It starts from `columns`. `work` has room for n floats a sampled row. */
+ * `depth` long. It starts from `columns`. `work` has room for n floats a sampled row, and for
+ * n + depth. */
 kith_status kith_directions_improve(const kith_kernels *kernels, const kith_floats *sample,
                                     float *work, kith_job *job, kith_directions *directions);
 

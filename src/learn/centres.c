@@ -197,7 +197,7 @@ static kith_status cluster_classes(finding *self, size_t n_wanted, kith_centres 
         size_t n_members = self->starts[c + 1] - self->starts[c];
         if (n_members == 0)
             continue;
-        size_t n_own = n_others ? (n_spare * (n_members - 1) + n_others / 2) / n_others : 0;
+        size_t n_own = (n_spare * (n_members - 1) + n_others / 2) / kith_max(n_others, 1);
         n_spare -= n_own;
         n_others -= n_members - 1;
         self->one.n_wanted = 1 + n_own;

@@ -1,5 +1,15 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_spinning():
+    """On matrices as small as ours, BLAS's and OpenMP's threads spend their time waiting."""
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(1, "blas"):
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")  # for child processes
+        patch.setenv("OMP_WAIT_POLICY", "passive")
+        yield
 
 
 @pytest.fixture

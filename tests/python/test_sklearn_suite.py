@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def test_neighbors_passes_but_for_the_listed_failures(tmp_path):
-    options = "-q --tb=line -p no:cacheprovider -p swap_in_kithnn"
+    options = "-q --tb=line --assert=plain -p no:cacheprovider -p swap_in_kithnn"
     module = "sklearn.neighbors.tests.test_neighbors"
     run = subprocess.run(
         [sys.executable, "-m", "pytest", *options.split(), "--pyargs", module],

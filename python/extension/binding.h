@@ -9,16 +9,24 @@
 #include <Python.h>
 
 #include <kith/learn.h>
+#include <kith/prepare.h>
 
 /* The first three are kith_type's. */
-typedef enum { ITEM_FLOAT64, ITEM_FLOAT32, ITEM_UINT8, ITEM_INT64, ITEM_INT32 } item_type;
+typedef enum {
+    ITEM_FLOAT64,
+    ITEM_FLOAT32,
+    ITEM_UINT8,
+    ITEM_INT64,
+    ITEM_INT32,
+    ITEM_BOOL
+} item_type;
 
 const char *item_type_name(item_type type);
 
 /* The buffers that one call or one index has borrowed. Starts zeroed. After a failure, further
  * requests do nothing, so a caller makes them all and then tests `failed`. */
 typedef struct {
-    Py_buffer views[8];
+    Py_buffer views[12];
     size_t n_views;
     bool failed;
 } loans;
@@ -42,6 +50,22 @@ kith_matrix loans_matrix(loans *self, PyObject *rows);
 
 /* The package's Lists, which are only to be read, whatever kith_neighbours allows. */
 kith_neighbours loans_neighbours(loans *self, PyObject *lists, size_t *n_entries);
+
+/* One output's targets: class numbers, or values if `n_classes` is 0. */
+kith_targets loans_targets(loans *self, PyObject *array, Py_ssize_t n_classes, size_t *n_rows);
+
+/* The package's Space. */
+kith_space loans_space(loans *self, PyObject *fields, size_t n_columns);
+
+/* The package's Poll, and the weight of each of `n_rows` rows or None. */
+kith_vote_options loans_poll(loans *self, PyObject *fields, PyObject *row_weights, size_t n_rows,
+                             kith_neighbours *neighbours);
+
+/* Fails unless two sizes agree. */
+void loans_expect(loans *self, size_t n_given, size_t n_expected);
+
+/* Reads a tuple as PyArg_ParseTuple does. */
+bool loans_unpack(loans *self, PyObject *fields, const char *format, ...);
 
 void loans_return(loans *self);
 
@@ -70,9 +94,18 @@ kith_ties ties_named(const char *name);
 
 extern PyType_Spec index_spec;
 
+/* The index of a kithnn._kith.Index; NULL, with an exception, for any other object. */
+const kith_index *index_inside(PyObject *object);
+
 PyObject *lists_merge(PyObject *module, PyObject *arguments);
 PyObject *vote_classify(PyObject *module, PyObject *arguments);
 PyObject *vote_regress(PyObject *module, PyObject *arguments);
 PyObject *tune_scores(PyObject *module, PyObject *arguments);
+PyObject *bounds_calibrate(PyObject *module, PyObject *arguments);
+PyObject *bounds_predict(PyObject *module, PyObject *arguments);
+PyObject *explain_votes(PyObject *module, PyObject *arguments);
+PyObject *explain_columns(PyObject *module, PyObject *arguments);
+PyObject *audit_labels(PyObject *module, PyObject *arguments);
+PyObject *audit_outliers(PyObject *module, PyObject *arguments);
 
 #endif

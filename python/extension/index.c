@@ -24,26 +24,32 @@ static void index_dealloc(PyObject *object)
     Py_DECREF(type);
 }
 
+const kith_index *index_inside(PyObject *object)
+{
+    if (PyType_GetSlot(Py_TYPE(object), Py_tp_dealloc) == __extension__(void *) index_dealloc)
+        return index_of(object);
+    PyErr_SetString(PyExc_TypeError, "expected an Index");
+    return NULL;
+}
+
 static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
     (void)keywords;
-    PyObject *rows, *weights;
-    const char *metric, *algorithm;
+    PyObject *rows, *space;
+    const char *algorithm;
     int borrow;
     Py_ssize_t n_threads, memory_bytes = 0, lsh_k = 0;
     unsigned long long seed = 0;
     kith_index_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "OsdOspn|n(dnK)", &rows, &metric, &options.space.p, &weights,
-                          &algorithm, &borrow, &n_threads, &memory_bytes, &options.lsh.recall,
-                          &lsh_k, &seed))
+    if (!PyArg_ParseTuple(arguments, "OOspn|n(dnK)", &rows, &space, &algorithm, &borrow, &n_threads,
+                          &memory_bytes, &options.lsh.recall, &lsh_k, &seed))
         return NULL;
     index_object *self = (index_object *)PyType_GenericAlloc(type, 0);
     if (!self)
         return NULL;
 
     kith_matrix matrix = loans_matrix(&self->borrowed, rows);
-    options.space.weights = loans_read(&self->borrowed, weights, ITEM_FLOAT64, matrix.n_columns);
-    options.space.metric = metric_named(metric);
+    options.space = loans_space(&self->borrowed, space, matrix.n_columns);
     options.algorithm = algorithm_named(algorithm);
     options.borrow = borrow;
     options.memory_bytes = (size_t)memory_bytes;

@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <assert.h>
+#include <stdarg.h>
 #include <string.h>
 
 static const struct {
@@ -11,7 +12,7 @@ static const struct {
 } item_types[] = {
     [ITEM_FLOAT64] = {"float64", "d", 8}, [ITEM_FLOAT32] = {"float32", "f", 4},
     [ITEM_UINT8] = {"uint8", "B", 1},     [ITEM_INT64] = {"int64", "lq", 8},
-    [ITEM_INT32] = {"int32", "il", 4},
+    [ITEM_INT32] = {"int32", "il", 4},    [ITEM_BOOL] = {"bool", "?", 1},
 };
 
 const char *item_type_name(item_type type)
@@ -58,13 +59,19 @@ static Py_buffer *borrow_typed(loans *self, PyObject *array, item_type type, int
     return self->failed ? NULL : view;
 }
 
+void loans_expect(loans *self, size_t n_given, size_t n_expected)
+{
+    if (!self->failed && n_given != n_expected) {
+        PyErr_Format(PyExc_ValueError, "expected %zu values, but got %zu", n_expected, n_given);
+        self->failed = true;
+    }
+}
+
 static void *borrow_sized(loans *self, PyObject *array, item_type type, size_t n_items, int flags)
 {
     Py_buffer *view = borrow_typed(self, array, type, flags);
-    if (view && count(view) != n_items) {
-        PyErr_Format(PyExc_ValueError, "expected %zu values, but got %zu", n_items, count(view));
-        self->failed = true;
-    }
+    if (view)
+        loans_expect(self, count(view), n_items);
     return view && !self->failed ? view->buf : NULL;
 }
 
@@ -105,6 +112,15 @@ const int64_t *loans_starts(loans *self, PyObject *array, size_t n_entries, size
     return starts;
 }
 
+bool loans_unpack(loans *self, PyObject *fields, const char *format, ...)
+{
+    va_list outputs;
+    va_start(outputs, format);
+    self->failed = self->failed || !PyArg_VaParse(fields, format, outputs);
+    va_end(outputs);
+    return !self->failed;
+}
+
 /* Whether each row's values are adjacent, and each row lies after the one before. */
 static bool is_row_major(const Py_buffer *view)
 {
@@ -133,10 +149,8 @@ static kith_matrix borrow_sparse(loans *self, PyObject *parts)
     kith_matrix matrix = {0};
     PyObject *values, *starts, *columns;
     Py_ssize_t n_columns;
-    if (self->failed || !PyArg_ParseTuple(parts, "OOOn", &values, &starts, &columns, &n_columns)) {
-        self->failed = true;
+    if (!loans_unpack(self, parts, "OOOn", &values, &starts, &columns, &n_columns))
         return matrix;
-    }
     Py_buffer *view = borrow_values(self, values, 1, &matrix);
     size_t n_values = view ? count(view) : 0;
     matrix.n_columns = (size_t)n_columns;
@@ -163,11 +177,49 @@ kith_neighbours loans_neighbours(loans *self, PyObject *lists, size_t *n_entries
 {
     kith_neighbours neighbours = {0};
     PyObject *starts = NULL, *rows = NULL, *distances = NULL;
-    self->failed = self->failed || !PyArg_ParseTuple(lists, "OOO", &starts, &rows, &distances);
+    loans_unpack(self, lists, "OOO", &starts, &rows, &distances);
     neighbours.rows = (int64_t *)loans_list(self, rows, ITEM_INT64, n_entries);
     neighbours.distances = (double *)loans_require(self, distances, ITEM_FLOAT64, *n_entries);
     neighbours.starts = (int64_t *)loans_starts(self, starts, *n_entries, &neighbours.n_queries);
     return neighbours;
+}
+
+kith_targets loans_targets(loans *self, PyObject *array, Py_ssize_t n_classes, size_t *n_rows)
+{
+    if (n_classes)
+        return (kith_targets){loans_list(self, array, ITEM_INT32, n_rows), (size_t)n_classes, NULL};
+    return (kith_targets){.values = loans_list(self, array, ITEM_FLOAT64, n_rows)};
+}
+
+kith_space loans_space(loans *self, PyObject *fields, size_t n_columns)
+{
+    kith_space space = {0};
+    const char *metric;
+    PyObject *weights;
+    if (loans_unpack(self, fields, "sdO", &metric, &space.p, &weights)) {
+        space.metric = metric_named(metric);
+        space.weights = loans_read(self, weights, ITEM_FLOAT64, n_columns);
+    }
+    return space;
+}
+
+kith_vote_options loans_poll(loans *self, PyObject *fields, PyObject *row_weights, size_t n_rows,
+                             kith_neighbours *neighbours)
+{
+    kith_vote_options options = {0};
+    *neighbours = (kith_neighbours){0};
+    PyObject *lists, *weights;
+    Py_ssize_t k;
+    const char *weighting;
+    if (!loans_unpack(self, fields, "OndsO", &lists, &k, &options.radius, &weighting, &weights))
+        return options;
+    size_t n_entries;
+    *neighbours = loans_neighbours(self, lists, &n_entries);
+    options.k = (size_t)k;
+    options.weighting = weighting_named(weighting);
+    options.neighbour_weights = loans_read(self, weights, ITEM_FLOAT64, n_entries);
+    options.row_weights = loans_read(self, row_weights, ITEM_FLOAT64, n_rows);
+    return options;
 }
 
 void loans_return(loans *self)

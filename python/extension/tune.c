@@ -3,13 +3,6 @@
 
 #include <kith/tune.h>
 
-static kith_targets borrow_targets(loans *lent, PyObject *array, size_t n_classes, size_t *n_rows)
-{
-    if (n_classes)
-        return (kith_targets){loans_list(lent, array, ITEM_INT32, n_rows), n_classes, NULL};
-    return (kith_targets){.values = loans_list(lent, array, ITEM_FLOAT64, n_rows)};
-}
-
 PyObject *tune_scores(PyObject *module, PyObject *arguments)
 {
     (void)module;
@@ -22,8 +15,8 @@ PyObject *tune_scores(PyObject *module, PyObject *arguments)
     loans lent = {0};
     size_t n_rows = 0, n_entries = 0;
     kith_neighbours lists = {0};
-    kith_targets targets = borrow_targets(&lent, targets_array, (size_t)n_classes, &n_rows);
-    kith_targets truth = borrow_targets(&lent, truth_array, (size_t)n_classes, &lists.n_queries);
+    kith_targets targets = loans_targets(&lent, targets_array, n_classes, &n_rows);
+    kith_targets truth = loans_targets(&lent, truth_array, n_classes, &lists.n_queries);
     lists.rows = (int64_t *)loans_list(&lent, rows, ITEM_INT64, &n_entries);
     lists.distances = (double *)loans_require(&lent, distances, ITEM_FLOAT64, n_entries);
     lists.k = lists.n_queries ? n_entries / lists.n_queries : 0;

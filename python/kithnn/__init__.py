@@ -1,6 +1,7 @@
 """Exact k-nearest neighbours in C: a drop-in for ``sklearn.neighbors``."""
 
 from ._classification import KNeighborsClassifier, RadiusNeighborsClassifier
+from ._explanation import Explanation
 from ._graph import (
     KNeighborsTransformer,
     RadiusNeighborsTransformer,
@@ -13,6 +14,7 @@ from ._tuning import KNeighborsClassifierCV, KNeighborsRegressorCV
 from ._unsupervised import NearestNeighbors
 
 __all__ = [
+    "Explanation",
     "KNeighborsClassifier",
     "KNeighborsClassifierCV",
     "KNeighborsRegressor",

@@ -18,12 +18,13 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from . import _kith
 from ._arrays import Array, Data, Matrix, refuse_rounding
 from ._memory import parse_memory
 from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space, takes_sparse
 from ._pairwise import PairwiseSearcher
 from ._searcher import NativeSearcher, Queries, Recipe, Searcher, why_exact
-from ._threads import Guard, Method, writes
+from ._threads import Guard, Method, reads, writes
 from ._warnings import warn
 
 # People pass "brute" for speed, and every engine gives its answer.
@@ -36,6 +37,8 @@ _ALGORITHMS = {
     "scan": "brute",
     "lsh": "lsh",
 }
+
+AUDIT_NEIGHBOURS = 15
 
 _INDEX_TYPES = (BaseEstimator, neighbors.KDTree, neighbors.BallTree)
 _PLAIN_TYPES = (np.ndarray, np.memmap)
@@ -53,6 +56,17 @@ def _parameter_reader(estimator_class: type[BaseEstimator]) -> Callable[[Any], A
 def _is_plain(X: Data) -> bool:
     """Whether scikit-learn's validators could only object to values that are not finite."""
     return type(X) in _PLAIN_TYPES and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
+
+
+def validate_rows(
+    estimator: BaseEstimator, X: Data, reset: bool, allow_nan: bool = False
+) -> Matrix:
+    finite = "allow-nan" if allow_nan else True
+    rows = validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite=finite)
+    if rows.dtype.kind in "mM":
+        raise TypeError(f"X holds {rows.dtype}: convert it to numbers, in a unit that suits.")
+    refuse_rounding(X, rows)
+    return rows
 
 
 def _check_distances(X: Data) -> Matrix:
@@ -95,6 +109,19 @@ def _check_row_numbers(rows: ArrayLike, is_removed: Array) -> Array:
     if (repeated := numbers[1:][numbers[1:] == numbers[:-1]]).size:
         raise ValueError(f"Row {repeated[0]} is listed twice.")
     return numbers
+
+
+def check_k(k: int | None, n_rows: int, n_queries: float, are_own_rows: bool) -> int:
+    if not isinstance(k, int | np.integer):
+        raise TypeError(f"n_neighbors does not take {type(k)} value, enter integer value")
+    if k <= 0:
+        raise ValueError(f"Expected n_neighbors > 0. Got {k}")
+    if int(k) > n_rows - are_own_rows:
+        raise ValueError(
+            f"Expected n_neighbors {'<' if are_own_rows else '<='} n_samples_fit, but "
+            f"n_neighbors = {k}, n_samples_fit = {n_rows}, n_samples = {n_queries}"
+        )
+    return int(k)
 
 
 def all_or_nothing(fit: Method) -> Method:
@@ -192,12 +219,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             warn(message, SyntaxWarning)
 
     def _validate_rows(self, X: Data, reset: bool) -> Matrix:
-        finite = "allow-nan" if self.metric == "nan_euclidean" else True
-        rows = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=finite)
-        if rows.dtype.kind in "mM":
-            raise TypeError(f"X holds {rows.dtype}: convert it to numbers, in a unit that suits.")
-        refuse_rounding(X, rows)
-        return rows
+        return validate_rows(self, X, reset, allow_nan=self.metric == "nan_euclidean")
 
     def _explain_refusal(self, rows: Matrix | None) -> None:
         """Raise scikit-learn's own error, if it has one for rows that the library refused."""
@@ -291,6 +313,38 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
 
     def _remove_rows(self, numbers: Array) -> None:
         self._searcher.remove(numbers)
+
+    def _check_audit_k(self, k: int | None, queries: Queries) -> int:
+        n_rows, are_own_rows = self._searcher.n_remaining, queries.rows is None
+        k = max(min(AUDIT_NEIGHBOURS, n_rows - are_own_rows), 1) if k is None else k
+        return check_k(k, n_rows, queries.n, are_own_rows)
+
+    @reads
+    def outlier_scores(self, X: Data = None, n_neighbors: int | None = None) -> Array:
+        """Give each query's mean distance to its nearest rows. The highest are the outliers.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_queries, n_features), default=None
+            The queries. None scores each remaining row among the others.
+        n_neighbors : int, default=None
+            None is 15, or all if there are fewer, whatever the estimator's own k or radius.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_queries,)
+            In the metric's units.
+        """
+        queries = self._check_queries(X)
+        k, scores = self._check_audit_k(n_neighbors, queries), []
+        try:
+            for lists in self._searcher.nearest_in_blocks(queries, k):
+                scores.append(np.empty(len(lists.rows)))
+                _kith.audit_outliers(lists, scores[-1])
+        except ValueError:
+            self._explain_refusal(queries.rows)
+            raise
+        return np.concatenate(scores)
 
     @writes
     def remove(self, rows: ArrayLike) -> Self:

@@ -79,6 +79,27 @@ n_jobs : int, default=None
     The threads of one task. None means 1, since Dask runs a task on each of a worker's threads.
 copy : bool, default=True
     If False, an index may use its block of X in place of a copy, which must then never change.""",
+    "native_metric": """\
+metric : str, default='minkowski'
+    Euclidean, Manhattan, Chebyshev, Minkowski, cosine, Hamming or haversine.
+p : float, default=2
+    Minkowski's power, above 0.
+metric_params : dict, default=None
+    The metric's own arguments, such as Minkowski's column weights `w`.""",
+    "n_jobs": """\
+n_jobs : int, default=None
+    The number of threads. None and -1 mean all that joblib, threadpoolctl and
+    ``OMP_NUM_THREADS`` allow, and -2 one fewer.""",
+    "kept": """\
+sample_indices_ : ndarray of shape (n_kept,)
+    The positions in X of the rows that were kept, ascending.""",
+    "sampled": """\
+classes_ : ndarray of shape (n_classes,)
+    The labels in y, sorted.
+n_features_in_ : int
+    The number of columns.
+feature_names_in_ : ndarray of shape (n_features_in_,)
+    Their names, if X had strings for them.""",
     "attributes": """\
 effective_metric_ : str or callable
     The metric, with Minkowski's special cases under their own names.

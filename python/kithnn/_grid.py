@@ -19,6 +19,7 @@ from sklearn.utils.metaestimators import _safe_split
 from sklearn.utils.validation import check_is_fitted
 
 from ._arrays import Array, Data
+from ._explanation import Explanation
 from ._metrics import Metric
 from ._sweep import Reading, Scorer, Targets, sweep
 from ._voting import Weights
@@ -274,6 +275,10 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Data) -> Array:
         """Predict with `best_estimator_`."""
         return np.asarray(self._best.predict(X))
+
+    def explain(self, X: Data) -> list[Explanation]:
+        """Explain the predictions of `best_estimator_`."""
+        return list(self._best.explain(X))
 
     def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
         """Score `best_estimator_` by the scorer that chose it."""

@@ -1,6 +1,8 @@
 from typing import TypeAlias, TypedDict, final
 
 from ._arrays import Array, Lists
+from ._insight import Output, Predictor
+from ._metrics import Space
 from ._voting import Poll
 
 # Dense rows, or CSR rows as (values, row_starts, columns, n_columns).
@@ -26,9 +28,7 @@ class Index:
     def __new__(
         cls,
         rows: _Rows,
-        metric: str,
-        p: float,
-        weights: Array | None,
+        space: Space,
         algorithm: str,
         borrow: bool,
         n_threads: int,
@@ -88,5 +88,40 @@ def tune(
     scores: Array,
     /,
 ) -> None: ...
+def calibrate(predictor: Predictor, level: float, n_threads: int, /) -> bytes: ...
+def predict_bounded(
+    predictor: Predictor,
+    calibration: bytes,
+    queries: _Rows,
+    n_threads: int,
+    predicted: Array,
+    bounds: Array,
+    /,
+) -> None: ...
+def vote_shares(poll: Poll, output: Output, shares: Array, is_tied: Array, /) -> None: ...
+def column_shares(space: Space, query_and_rows: _Rows, shares: Array, /) -> None: ...
+def audit_labels(lists: Lists, output: Output, checks: Array, /) -> None: ...
+def audit_outliers(lists: Lists, scores: Array, /) -> None: ...
+def prune(
+    rows: _Rows,
+    classes: Array,
+    n_classes: int,
+    space: Space,
+    k: int,
+    ties: str,
+    n_threads: int,
+    is_kept: Array,
+    /,
+) -> None: ...
+def centres(
+    rows: _Rows,
+    classes: Array,
+    n_classes: int,
+    n_centres: int,
+    share: float,
+    seed: int,
+    n_threads: int,
+    /,
+) -> tuple[bytearray, bytearray]: ...
 def get_threads() -> int: ...
 def set_threads(n_threads: int, /) -> None: ...

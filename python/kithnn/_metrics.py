@@ -84,3 +84,10 @@ def native_space(metric: Metric, params: dict[str, Any], n_columns: int) -> Spac
         # scikit-learn weighs a difference's power, and the library the difference itself.
         weights = np.sign(weights) if p == math.inf else weights ** (1 / p)
     return Space(name, p, weights)
+
+
+def foreign_metric_error(where: str, metric: Metric) -> ValueError:
+    return ValueError(
+        f"{where} the metric must be one that runs in C, not {metric!r}: euclidean, manhattan, "
+        "chebyshev, minkowski, cosine, hamming or haversine. Only minkowski and hamming take w."
+    )

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ._arrays import Array, Data, Lists, Matrix
-from ._base import NeighborsBase
+from ._base import NeighborsBase, check_k
 from ._searcher import Queries
 from ._threads import reads
 
@@ -23,17 +23,10 @@ def _check_mode(mode: str) -> None:
         )
 
 
-def check_k(k: int | None, n_rows: int, n_queries: float, are_own_rows: bool) -> int:
-    if not isinstance(k, int | np.integer):
-        raise TypeError(f"n_neighbors does not take {type(k)} value, enter integer value")
-    if k <= 0:
-        raise ValueError(f"Expected n_neighbors > 0. Got {k}")
-    if int(k) > n_rows - are_own_rows:
-        raise ValueError(
-            f"Expected n_neighbors {'<' if are_own_rows else '<='} n_samples_fit, but "
-            f"n_neighbors = {k}, n_samples_fit = {n_rows}, n_samples = {n_queries}"
-        )
-    return int(k)
+def draw_seed(seed: Seed) -> int:
+    if isinstance(seed, int | np.integer):
+        return int(seed)
+    return int(check_random_state(seed).randint(2**32))
 
 
 class KNeighborsBase(NeighborsBase):
@@ -50,10 +43,7 @@ class KNeighborsBase(NeighborsBase):
     def _lsh_options(self) -> tuple[float, int, int]:
         if self.n_neighbors is None:
             return super()._lsh_options()
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**32)
-        return float(self.recall), int(self.n_neighbors), int(seed)
+        return float(self.recall), int(self.n_neighbors), draw_seed(self.random_state)
 
     def _check_k(self, k: int | None, queries: Queries) -> int:
         k = self.n_neighbors if k is None else k

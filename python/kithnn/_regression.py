@@ -11,10 +11,11 @@ from . import _kith
 from ._arrays import Array, Data, Growing
 from ._base import unless_precomputed
 from ._docs import shared_docs
+from ._insight import InsightBase, Output
 from ._metrics import Metric
 from ._queries import Seed
 from ._threads import reads
-from ._voting import KNeighborsVoter, RadiusNeighborsVoter, SupervisedBase, Weights
+from ._voting import KNeighborsVoter, RadiusNeighborsVoter, Weights
 from ._warnings import warn
 
 
@@ -25,7 +26,7 @@ def _as_columns(y: Array) -> Array:
     return columns
 
 
-class _RegressorBase(RegressorMixin, SupervisedBase):  # type: ignore[misc]
+class _RegressorBase(RegressorMixin, InsightBase):  # type: ignore[misc]
     _no_vote_message = "One or more samples have only neighbors of zero weight; predicting NaN."
 
     def _start_targets(self, y: Array, is_complete: bool) -> None:
@@ -42,6 +43,10 @@ class _RegressorBase(RegressorMixin, SupervisedBase):  # type: ignore[misc]
     def _add_targets(self, y: Array) -> None:
         self._targets.append(y.reshape(len(y), -1))
         self._is_float32 &= y.dtype == np.float32
+
+    def _outputs(self) -> list[Output]:
+        columns = self._targets.values.T
+        return [Output(np.ascontiguousarray(column), 0, self._row_weights) for column in columns]
 
     @unless_precomputed
     def partial_fit(self, X: Data, y: Data, vote_weight: ArrayLike | None = None) -> Self:
@@ -90,6 +95,31 @@ class _RegressorBase(RegressorMixin, SupervisedBase):  # type: ignore[misc]
         if self._is_float32 and self.weights in ("uniform", None):  # as in scikit-learn
             means = means.astype(np.float32)
         return means.ravel() if self._is_flat else means
+
+    @reads
+    def predict_interval(self, X: Data, level: float = 0.9) -> Array:
+        """Give for each query an interval that holds the true value at the rate `level`.
+
+        The intervals are conformal, and wider where the neighbours disagree. The first call
+        calibrates them by leaving each fitted row out. The rate holds for each output, on average
+        over queries that are drawn like those rows.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_queries, n_features)
+            The queries.
+        level : float, default=0.9
+            Between 0 and 1.
+
+        Returns
+        -------
+        intervals : ndarray of shape (n_queries, 2) or (n_queries, n_outputs, 2)
+            The lower and upper ends. NaN, with a warning, where no neighbour has a say.
+        """
+        intervals = np.stack([ends.T for ends in self._predict_bounds(X, level)], axis=1)
+        if np.isnan(intervals).any():
+            warn(self._no_vote_message)
+        return intervals[:, 0] if self._is_flat else intervals
 
 
 @shared_docs

@@ -4,7 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy import sparse
@@ -149,7 +149,7 @@ class NativeSearcher(Searcher):
         )
         n_threads = count_threads(recipe.n_jobs)
         self._index = _kith.Index(
-            rows, *recipe.space, recipe.algorithm, borrow, n_threads, self._memory_bytes, recipe.lsh
+            rows, recipe.space, recipe.algorithm, borrow, n_threads, self._memory_bytes, recipe.lsh
         )
         super().__init__(len(rows[1]) - 1 if isinstance(rows, tuple) else len(rows))
         self._segment_ends = [self.n_remaining]
@@ -179,10 +179,14 @@ class NativeSearcher(Searcher):
     def recall(self) -> float:
         return self.describe()["recall"]
 
+    def rows_in_place(self) -> Array | None:
+        """Give the caller's array, if that is where all the rows are."""
+        is_whole = isinstance(self._borrowed, np.ndarray) and len(self._segment_ends) == 1
+        return cast(Array, self._borrowed) if is_whole else None
+
     def rows_to_read(self) -> Matrix:
-        if isinstance(self._borrowed, np.ndarray) and len(self._segment_ends) == 1:
-            return self._borrowed
-        return self.rows()
+        rows = self.rows_in_place()
+        return self.rows() if rows is None else rows
 
     @reads
     def rows(self) -> Matrix:

@@ -8,7 +8,8 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from ._arrays import Array, Data
-from ._classification import KNeighborsClassifier, Shares
+from ._class_votes import Shares
+from ._classification import KNeighborsClassifier
 from ._grid import GridBase, Model, Scoring, Splitter
 from ._metrics import Metric
 from ._regression import KNeighborsRegressor
@@ -133,6 +134,10 @@ class KNeighborsClassifierCV(ClassifierMixin, GridBase):  # type: ignore[misc]
         """Give each class's share of the vote in `best_estimator_`."""
         return self._best.predict_proba(X)
 
+    def predict_set(self, X: Data, level: float = 0.9) -> Shares:
+        """Give the conformal label sets of `best_estimator_`."""
+        return self._best.predict_set(X, level)
+
 
 class KNeighborsRegressorCV(RegressorMixin, GridBase):  # type: ignore[misc]
     """A `KNeighborsRegressor` that chooses k, the weights and the metric by cross-validation.
@@ -157,3 +162,7 @@ class KNeighborsRegressorCV(RegressorMixin, GridBase):  # type: ignore[misc]
         if y.size != len(y) or y.dtype == np.float32:
             return None
         return model._targets.values.ravel(), 0
+
+    def predict_interval(self, X: Data, level: float = 0.9) -> Array:
+        """Give the conformal intervals of `best_estimator_`."""
+        return np.asarray(self._best.predict_interval(X, level))

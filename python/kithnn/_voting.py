@@ -56,6 +56,21 @@ def _check_weights_given(weights: ArrayLike, shape: tuple[int, ...]) -> Array:
         ) from None
 
 
+def check_targets(estimator: object, y: Data, n_rows: int) -> Array:
+    if y is None:
+        raise ValueError(
+            f"This {type(estimator).__name__} estimator requires y to be passed, but the target "
+            "y is None."
+        )
+    is_plain = type(y) is np.ndarray and y.ndim == 1 and y.size > 0
+    kind = y.dtype.kind if is_plain else "O"
+    if not (kind in "iubU" or (kind == "f" and np.isfinite(y).all())):
+        y = check_array(y, ensure_2d=False, dtype=None, input_name="y", estimator=estimator)
+    if y.ndim == 0 or len(y) != n_rows:
+        check_consistent_length(range(n_rows), y)
+    return np.asarray(y)
+
+
 def count_listed(k: int, weights: Weights, n_candidates: int) -> int:
     """Give the neighbours that a vote of k needs: linear weights end at one more."""
     return min(k + (weights == "linear"), n_candidates)
@@ -89,31 +104,29 @@ class SupervisedBase(NeighborsBase):
     @abstractmethod
     def _poll_blocks(self, queries: Queries) -> Iterator[Poll]: ...
 
+    @abstractmethod
+    def _reach(self, queries: Queries) -> tuple[int, float]:
+        """Give the k and the radius of a vote, of which one is 0."""
+
+    def _remove_targets(self, numbers: Array) -> None:
+        """Stop counting the targets of rows that are removed."""
+
     def _rows_changed(self) -> None:
         """Bring up to date whatever depends on which rows there are."""
+
+    def _remove_rows(self, numbers: Array) -> None:
+        super()._remove_rows(numbers)
+        self._remove_targets(numbers)
+        self._rows_changed()
 
     @property
     def _row_weights(self) -> Array | None:
         return None if self._vote_weights is None else self._vote_weights.values
 
-    def _check_targets(self, y: Data, n_rows: int) -> Array:
-        if y is None:
-            raise ValueError(
-                f"This {type(self).__name__} estimator requires y to be passed, but the target y "
-                "is None."
-            )
-        is_plain = type(y) is np.ndarray and y.ndim == 1 and y.size > 0
-        kind = y.dtype.kind if is_plain else "O"
-        if not (kind in "iubU" or (kind == "f" and np.isfinite(y).all())):
-            y = check_array(y, ensure_2d=False, dtype=None, input_name="y", estimator=self)
-        if y.ndim == 0 or len(y) != n_rows:
-            check_consistent_length(range(n_rows), y)
-        return np.asarray(y)
-
     @all_or_nothing
     def _fit(self, X: Data, y: Data, vote_weight: ArrayLike | None, is_complete: bool) -> None:
         rows, is_removed = self._start_fit(X)
-        y = self._check_targets(y, rows.shape[0])
+        y = check_targets(self, y, rows.shape[0])
         weights = _check_vote_weight(vote_weight, len(y))
         if weights is not None:
             if not weights.any():
@@ -150,7 +163,7 @@ class SupervisedBase(NeighborsBase):
     @writes
     def _extend(self, X: Data, y: Data, vote_weight: ArrayLike | None) -> None:
         rows, n_before = self._check_rows(X), self.n_samples_fit_
-        y = self._check_more_targets(self._check_targets(y, rows.shape[0]))
+        y = self._check_more_targets(check_targets(self, y, rows.shape[0]))
         weights = _check_vote_weight(vote_weight, len(y))
         self._add_rows(rows)  # the last step that can refuse
         self._add_targets(y)
@@ -186,6 +199,9 @@ class SupervisedBase(NeighborsBase):
 
 
 class KNeighborsVoter(KNeighborsBase, SupervisedBase):
+    def _reach(self, queries: Queries) -> tuple[int, float]:
+        return self._check_k(None, queries), 0.0
+
     def _poll_blocks(self, queries: Queries) -> Iterator[Poll]:
         k = self._check_k(None, queries)
         if callable(self.weights):  # which may compare one query's distances with another's
@@ -198,8 +214,11 @@ class KNeighborsVoter(KNeighborsBase, SupervisedBase):
 
 
 class RadiusNeighborsVoter(RadiusNeighborsBase, SupervisedBase):
+    def _reach(self, queries: Queries) -> tuple[int, float]:
+        return 0, float(self._check_radius(None, queries))
+
     def _poll_blocks(self, queries: Queries) -> Iterator[Poll]:
-        radius = float(self._check_radius(None, queries))
+        _, radius = self._reach(queries)
         if callable(self.weights):
             lists = self._searcher.within(queries, radius)
             given: Any = self.weights(lists.split(lists.distances))

@@ -19,11 +19,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _unsupervised
 from .._arrays import Array, Data
-from .._base import NeighborsBase, all_or_nothing
+from .._base import NeighborsBase, all_or_nothing, check_k
 from .._docs import shared_docs
 from .._memory import is_read_only_map
-from .._metrics import effective_metric, native_space
-from .._queries import check_k
+from .._metrics import effective_metric, foreign_metric_error, native_space
 from ._blocks import Blocks, Delayed, LazyArray, blocks_of, targets_beside
 from ._partition import INDEX_PREFIX, Found, Partition, Summary, check_queries, merge
 
@@ -117,10 +116,7 @@ class PartitionedBase(BaseEstimator):  # type: ignore[misc]
             raise ValueError("algorithm='lsh' would make the answers depend on the partitions.")
         metric, params = effective_metric(self.metric, self.p, self.metric_params)
         if native_space(metric, params, self.n_features_in_) is None:
-            raise ValueError(
-                f"On Dask the metric must be one that runs in C, not {self.metric!r}: euclidean, "
-                "manhattan, chebyshev, minkowski, cosine, hamming or haversine."
-            )
+            raise foreign_metric_error("On Dask", self.metric)
         self.effective_metric_, self.effective_metric_params_ = metric, params
         # Dask already runs a task on each of a worker's threads.
         template.n_jobs = 1 if self.n_jobs is None else self.n_jobs

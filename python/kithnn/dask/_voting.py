@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, r2_score
 
 from .. import _classification, _kith, _regression
 from .._arrays import Array, Data
-from .._classification import ClassWeight, check_class_weight, refuse_misspelt_classes
+from .._class_votes import ClassWeight, check_class_weight, refuse_misspelt_classes
 from .._docs import shared_docs
 from .._labels import weigh_classes
 from .._voting import SupervisedBase, Weights, count_listed, poll_nearest

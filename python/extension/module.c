@@ -29,6 +29,8 @@ static PyMethodDef functions[] = {
     {"column_shares", explain_columns, METH_VARARGS, NULL},
     {"audit_labels", audit_labels, METH_VARARGS, NULL},
     {"audit_outliers", audit_outliers, METH_VARARGS, NULL},
+    {"prune", shrink_prune, METH_VARARGS, NULL},
+    {"centres", shrink_centres, METH_VARARGS, NULL},
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_O, NULL},
     {0},

@@ -10,10 +10,13 @@ from ._graph import (
 )
 from ._kith import version as __version__
 from ._regression import KNeighborsRegressor, RadiusNeighborsRegressor
+from ._samplers import CondensedNeighbors, EditedNeighbors, PrototypeReducer
 from ._tuning import KNeighborsClassifierCV, KNeighborsRegressorCV
 from ._unsupervised import NearestNeighbors
 
 __all__ = [
+    "CondensedNeighbors",
+    "EditedNeighbors",
     "Explanation",
     "KNeighborsClassifier",
     "KNeighborsClassifierCV",
@@ -21,6 +24,7 @@ __all__ = [
     "KNeighborsRegressorCV",
     "KNeighborsTransformer",
     "NearestNeighbors",
+    "PrototypeReducer",
     "RadiusNeighborsClassifier",
     "RadiusNeighborsRegressor",
     "RadiusNeighborsTransformer",

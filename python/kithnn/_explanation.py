@@ -32,7 +32,7 @@ class Explanation:
     Attributes
     ----------
     prediction : label, float or None
-        None if no neighbour had a say.
+        If no neighbour had a say, the `outlier_label` or else None.
     votes : dict
         Each class's share of the vote: the winner's, and then the others that have one, from the
         highest. Empty for a regressor.
@@ -68,6 +68,8 @@ class Explanation:
         if self.prediction is None:
             return ["No prediction: no neighbour has a say."]
         lines = [f"Prediction: {_cell(self.prediction)}"]
+        if not self.vote_shares.any():
+            return [f"{lines[0]}, the outlier_label, since no neighbour has a say"]
         if not self.votes:
             return [f"{lines[0]}, the mean of the targets below, weighted by their votes"]
         lines.append("Vote: " + ", ".join(f"{_cell(c)} {s:.0%}" for c, s in self.votes.items()))

@@ -42,7 +42,10 @@ class Predictor(NamedTuple):
 
 def _as_records(**columns: Array) -> Array:
     fields = [(name, column.dtype) for name, column in columns.items()]
-    return np.asarray(np.rec.fromarrays(list(columns.values()), dtype=fields), dtype=fields)
+    records = np.empty(len(columns["row"]), fields)
+    for name, column in columns.items():
+        records[name] = column
+    return records
 
 
 def _side_by_side(query: Matrix, neighbours: Matrix) -> tuple[Array, Array]:
@@ -138,7 +141,9 @@ class InsightBase(SupervisedBase):
         for winner, own in zip(winners, shares, strict=True):
             order = np.lexsort((np.arange(n_classes) != winner, -own))[: np.count_nonzero(own)]
             votes.append({labels[each]: float(own[each]) for each in order})
-        return [labels[winner] if winner >= 0 else None for winner in winners], votes
+        outlier_labels = getattr(self, "outlier_label_", None)
+        labels.append(None if outlier_labels is None else outlier_labels[0])  # where -1 points
+        return [labels[winner] for winner in winners], votes
 
     def _compare(self, query: Matrix, neighbours: Matrix) -> dict[str, Any]:
         """Give the fields of an Explanation that are about columns."""

@@ -58,7 +58,7 @@ def test_intervals_are_the_plain_ones(level, rng):
 
     means, spreads = forecast(None)
     errors = np.abs(y - means)
-    floor = errors.mean() / 2
+    floor = errors.mean()
     limit = conformal_limit(errors / (spreads + floor), level)
     means, spreads = forecast(queries)
     expected = means[:, None] + np.outer(limit * (spreads + floor), [-1, 1])

@@ -115,6 +115,8 @@ def test_where_there_is_less_to_show(sample):
     [why] = RadiusNeighborsRegressor().fit(X, y).explain(queries[:1] + 99)
     assert (why.prediction, why.rows.size) == (None, 0)
     assert str(why) == "No prediction: no neighbour has a say."
+    [why] = RadiusNeighborsClassifier(outlier_label=-7).fit(X, y).explain(queries[:1] + 99)
+    assert str(why) == "Prediction: -7, the outlier_label, since no neighbour has a say"
 
     model = KNeighborsClassifier(metric="precomputed").fit(cdist(X, X), y)
     [why] = model.explain(cdist(queries[:1], X))

@@ -1,6 +1,6 @@
 /* Adding rows to a snapshot. */
 #include "base/memory.h"
-#include "model/snapshot.h"
+#include "model/shrink/intake.h"
 #include "table/wording.h"
 
 static kith_status check_has(const kith_dataset *addition, size_t own, size_t stored,
@@ -41,7 +41,7 @@ static void line_up(const kith_dataset *addition, size_t n_columns, size_t *old,
                  : c == stored->group_column ? addition->group_column
                                              : KITH_ABSENT;
     }
-    for (size_t i = 0; i < stored->n_features; i++)
+    for (size_t i = 0; i < kith_min(stored->n_features, addition->n_features); i++)
         new[stored->features[i].column] = addition->features[i].column;
 }
 
@@ -53,11 +53,22 @@ static kith_status join_rows(const kith_snapshot *snapshot, const kith_dataset *
         return kith_dataset_no_memory(addition, error);
     line_up(addition, n_columns, old, old + n_columns);
     const char *name = kith_dataset_source(snapshot->dataset);
-    const kith_table_part parts[] = {
+    kith_table_part parts[] = {
         {snapshot->table, {.columns = old, .n_columns = n_columns}},
         {addition->table, {addition->rows, old + n_columns, addition->n_rows, n_columns}},
     };
-    kith_status status = kith_table_join(parts, 2, name, &larger->table, error);
+    kith_status status = KITH_OK;
+    kith_table *points = NULL;
+    if (snapshot->intake) {
+        parts[1].selection.columns += addition->matrix.n_columns;
+        parts[1].selection.n_columns -= addition->matrix.n_columns;
+        status = kith_intake_tabulate(snapshot->intake, &addition->matrix, parts[1], name, &points,
+                                      error);
+        parts[1] = (kith_table_part){.table = points};
+    }
+    if (!status)
+        status = kith_table_join(parts, 2, name, &larger->table, error);
+    kith_table_free(points);
     free(old);
     const kith_table_part labels[] = {
         {.table = snapshot->labels},
@@ -83,8 +94,8 @@ static kith_status extend(const kith_snapshot *snapshot, const kith_dataset *add
                           kith_snapshot **larger, kith_error *error)
 {
     const kith_dataset *stored = snapshot->dataset;
-    size_t n_columns =
-        kith_table_describe(snapshot->table)->n_columns + addition->n_features - stored->n_features;
+    size_t n_columns = kith_table_describe(snapshot->table)->n_columns +
+                       addition->matrix.n_columns - stored->n_features;
     size_t n_rows = stored->n_rows + addition->n_rows;
     kith_status status = kith_snapshot_start(snapshot, n_rows, n_columns, larger, error);
     for (size_t row = 0; !status && row < n_rows; row++)
@@ -107,7 +118,7 @@ kith_status kith_snapshot_add(const kith_snapshot *snapshot, const kith_table *t
                          "--labels does not apply, as %s was not fitted with a file of labels",
                          kith_dataset_source(stored));
     kith_dataset *addition;
-    kith_status status = kith_dataset_match_addition(stored, table, labels, &addition, error);
+    kith_status status = kith_dataset_admit_addition(stored, table, labels, &addition, error);
     if (!status)
         status = check_ids(addition, error);
     if (!status)

@@ -17,8 +17,8 @@ enum { TELLING_BYTES = 5, MAGIC_BYTES = 8, TAG_BYTES = 4, SECTION_HEADER_BYTES =
 
 const char *kith_section_tag(kith_section section)
 {
-    static const char *const tags[KITH_N_SECTIONS] = {"SETS", "ROLE", "SCAL",
-                                                      "NUMS", "ROWS", "LABL"};
+    static const char *const tags[KITH_N_SECTIONS] = {"SETS", "ROLE", "SCAL", "NUMS", "ROWS",
+                                                      "LABL", "RECL", "SHRK", "PROJ", "ORIG"};
     return tags[section];
 }
 
@@ -42,16 +42,21 @@ static void emit_integer(outlet *out, uint64_t value, size_t n_bytes)
     emit(out, bytes, n_bytes);
 }
 
-bool kith_container_write(const kith_packer sections[KITH_N_SECTIONS], kith_write_fn *write,
-                          void *context)
+uint64_t kith_container_length(const kith_packer sections[KITH_N_SECTIONS])
 {
     uint64_t length = KITH_HEADER_BYTES + KITH_CHECKSUM_BYTES;
     for (size_t i = 0; i < KITH_N_SECTIONS; i++)
         length += sections[i].n_bytes ? SECTION_HEADER_BYTES + sections[i].n_bytes : 0;
+    return length;
+}
+
+bool kith_container_write(const kith_packer sections[KITH_N_SECTIONS], kith_write_fn *write,
+                          void *context)
+{
     outlet out = {write, context, 0, true};
     emit(&out, magic, MAGIC_BYTES);
     emit_integer(&out, KITH_FILE_VERSION, 4);
-    emit_integer(&out, length, 8);
+    emit_integer(&out, kith_container_length(sections), 8);
     for (kith_section i = 0; i < KITH_N_SECTIONS; i++) {
         if (sections[i].n_bytes == 0)
             continue;

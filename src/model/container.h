@@ -17,10 +17,16 @@ typedef enum {
     KITH_SECTION_NUMBERS,
     KITH_SECTION_ROWS,
     KITH_SECTION_LABELS,
+    KITH_SECTION_RECALL,
+    KITH_SECTION_SHRINKAGE,
+    KITH_SECTION_PROJECTION,
+    KITH_SECTION_ORIGINAL,
     KITH_N_SECTIONS,
 } kith_section;
 
 const char *kith_section_tag(kith_section section);
+
+uint64_t kith_container_length(const kith_packer sections[KITH_N_SECTIONS]);
 
 /* Writes the sections that have bytes. False if `write` fails. */
 bool kith_container_write(const kith_packer sections[KITH_N_SECTIONS], kith_write_fn *write,

@@ -1,40 +1,39 @@
 /* The sections of a model file to a snapshot. A right checksum proves nothing about what it covers,
- * so every count and value is checked. Each unpack_ function fails its section if that is unsound,
- * and returns false only for want of memory. */
+ * so every count and value is checked. */
 #include "base/memory.h"
 #include "model/snapshot.h"
 
 #include <math.h>
 #include <string.h>
 
-static bool unpack_roles(kith_unpacker *in, kith_snapshot *snapshot)
+bool kith_roles_unpack(kith_unpacker *section, kith_snapshot *snapshot)
 {
-    uint64_t coordinates = kith_unpack_integer(in, 1);
-    size_t n_columns = kith_unpack_count(in, 1);
-    in->failed |= coordinates > KITH_LONGITUDE_FIRST ||
-                  n_columns != kith_table_describe(snapshot->table)->n_columns;
-    snapshot->coordinates = in->failed ? KITH_NO_COORDINATES : (kith_coordinates)coordinates;
+    uint64_t coordinates = kith_unpack_integer(section, 1);
+    size_t n_columns = kith_unpack_count(section, 1);
+    section->failed |= coordinates > KITH_LONGITUDE_FIRST ||
+                       n_columns != kith_table_describe(snapshot->table)->n_columns;
+    snapshot->coordinates = section->failed ? KITH_NO_COORDINATES : (kith_coordinates)coordinates;
     snapshot->roles = kith_allocate_zeroed(n_columns, sizeof *snapshot->roles);
     static const char letters[] = KITH_ROLE_LETTERS;
     for (size_t c = 0; snapshot->roles && c < n_columns; c++) {
-        const char *letter = memchr(letters, (int)kith_unpack_integer(in, 1), KITH_N_ROLES);
-        in->failed |= !letter;
+        const char *letter = memchr(letters, (int)kith_unpack_integer(section, 1), KITH_N_ROLES);
+        section->failed |= !letter;
         snapshot->roles[c] = letter ? (kith_role)(letter - letters) : KITH_ROLE_LEFT_OUT;
     }
     return snapshot->roles != NULL;
 }
 
-static bool unpack_scaling(kith_unpacker *in, kith_scaling *scaling)
+bool kith_scaling_unpack(kith_unpacker *section, kith_scaling *scaling)
 {
-    size_t n = kith_unpack_count(in, 2 * sizeof(double));
+    size_t n = kith_unpack_count(section, 2 * sizeof(double));
     *scaling =
         (kith_scaling){n, kith_allocate(n, sizeof(double)), kith_allocate(n, sizeof(double))};
     if (!scaling->weights || !scaling->means)
         return false;
     for (size_t i = 0; i < n; i++) {
-        double weight = scaling->weights[i] = kith_unpack_double(in);
-        double mean = scaling->means[i] = kith_unpack_double(in);
-        in->failed |= !isfinite(weight) || weight < 0 || !isfinite(mean);
+        double weight = scaling->weights[i] = kith_unpack_double(section);
+        double mean = scaling->means[i] = kith_unpack_double(section);
+        section->failed |= !isfinite(weight) || weight < 0 || !isfinite(mean);
     }
     return true;
 }
@@ -55,31 +54,33 @@ static bool unpack_numbers(kith_unpacker *in, kith_snapshot *snapshot)
     return snapshot->row_numbers != NULL;
 }
 
-static kith_status unpack_table(kith_unpacker *in, const char *source, kith_table **table,
-                                kith_error *error)
+kith_status kith_table_unpack(kith_unpacker *section, const char *source, kith_table **table,
+                              kith_error *error)
 {
-    size_t n_bytes = in->n_left;
-    in->n_left = 0;
-    return in->at ? kith_table_load(in->at, n_bytes, source, table, error) : KITH_OK;
+    size_t n_bytes = section->n_left;
+    section->n_left = 0;
+    return section->at ? kith_table_load(section->at, n_bytes, source, table, error) : KITH_OK;
 }
 
 static kith_status unpack(kith_unpacker *sections, const char *source, kith_snapshot *snapshot,
                           kith_error *error)
 {
-    kith_status status =
-        kith_settings_unpack(&sections[KITH_SECTION_SETTINGS], source, snapshot, error);
+    kith_status status = kith_settings_unpack(sections, source, snapshot, error);
     if (!status)
-        status = unpack_table(&sections[KITH_SECTION_ROWS], source, &snapshot->table, error);
+        status = kith_table_unpack(&sections[KITH_SECTION_ROWS], source, &snapshot->table, error);
     if (!status)
-        status = unpack_table(&sections[KITH_SECTION_LABELS], source, &snapshot->labels, error);
+        status =
+            kith_table_unpack(&sections[KITH_SECTION_LABELS], source, &snapshot->labels, error);
+    if (!status)
+        status = kith_shrinkage_unpack(sections, source, snapshot, error);
     if (status)
         return status;
     if (!snapshot->table)
         return kith_fail(error, KITH_ERR_DATA, "%s is damaged: it has no rows", source);
-    if (!unpack_roles(&sections[KITH_SECTION_ROLES], snapshot) ||
-        !unpack_scaling(&sections[KITH_SECTION_SCALING], &snapshot->scaling) ||
+    if (!kith_roles_unpack(&sections[KITH_SECTION_ROLES], snapshot) ||
+        !kith_scaling_unpack(&sections[KITH_SECTION_SCALING], &snapshot->scaling) ||
         !unpack_numbers(&sections[KITH_SECTION_NUMBERS], snapshot))
-        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", source);
+        return kith_file_no_memory(source, error);
     for (kith_section i = 0; i < KITH_N_SECTIONS; i++)
         if (sections[i].failed || sections[i].n_left > 0)
             return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its section %s is %s", source,
@@ -92,7 +93,7 @@ kith_status kith_snapshot_parse(const void *bytes, size_t n_bytes, const char *s
 {
     *snapshot = calloc(1, sizeof **snapshot);
     if (!*snapshot)
-        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", source);
+        return kith_file_no_memory(source, error);
     kith_unpacker sections[KITH_N_SECTIONS];
     kith_status status = kith_container_open(bytes, n_bytes, source, sections, error);
     if (!status)

@@ -20,11 +20,16 @@ static void pack_options(const kith_model_options *options, kith_packer *out)
     kith_pack_name(out, kith_algorithm_name(options->algorithm));
 }
 
-void kith_settings_pack(const kith_snapshot *snapshot, kith_packer *section)
+void kith_settings_pack(const kith_snapshot *snapshot, kith_packer *sections)
 {
+    kith_packer *section = &sections[KITH_SECTION_SETTINGS];
     kith_pack_name(section, kith_task_name(snapshot->task));
     pack_options(&snapshot->asked, section);
     pack_options(&snapshot->applied, section);
+    if (snapshot->asked.recall != 0 || snapshot->applied.recall != 0) {
+        kith_pack_double(&sections[KITH_SECTION_RECALL], snapshot->asked.recall);
+        kith_pack_double(&sections[KITH_SECTION_RECALL], snapshot->applied.recall);
+    }
 }
 
 typedef struct {
@@ -33,24 +38,26 @@ typedef struct {
 } reading;
 
 /* Each of the name functions takes an enum of its own. */
-#define DEFINE_UNPACK(noun)                                                                        \
-    static kith_##noun unpack_##noun(reading *r)                                                   \
+#define DEFINE_UNPACK(noun, type)                                                                  \
+    static type unpack_##noun(reading *r)                                                          \
     {                                                                                              \
         kith_name name = kith_unpack_name(r->in);                                                  \
-        for (kith_##noun value = 0; kith_##noun##_name(value); value++)                            \
+        for (type value = 0; kith_##noun##_name(value); value++)                                   \
             if (strcmp(kith_##noun##_name(value), name.text) == 0)                                 \
                 return value;                                                                      \
         r->unknown = name;                                                                         \
         r->in->failed |= !*name.text;                                                              \
         return 0;                                                                                  \
     }
-DEFINE_UNPACK(algorithm)
-DEFINE_UNPACK(metric)
-DEFINE_UNPACK(outside)
-DEFINE_UNPACK(scale)
-DEFINE_UNPACK(task)
-DEFINE_UNPACK(ties)
-DEFINE_UNPACK(weighting)
+DEFINE_UNPACK(algorithm, kith_algorithm)
+DEFINE_UNPACK(metric, kith_metric)
+DEFINE_UNPACK(outside, kith_outside)
+DEFINE_UNPACK(projection, kith_projection_kind)
+DEFINE_UNPACK(pruning, kith_pruning)
+DEFINE_UNPACK(scale, kith_scale)
+DEFINE_UNPACK(task, kith_task)
+DEFINE_UNPACK(ties, kith_ties)
+DEFINE_UNPACK(weighting, kith_weighting)
 
 static void unpack_options(reading *r, kith_model_options *options)
 {
@@ -70,17 +77,41 @@ static void unpack_options(reading *r, kith_model_options *options)
                      (options->metric == KITH_MINKOWSKI && !(options->p > 0));
 }
 
-kith_status kith_settings_unpack(kith_unpacker *section, const char *source,
+static kith_status check_names(const reading *r, const char *source, kith_error *error)
+{
+    if (*r->unknown.text && !r->in->failed)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s has a setting %s that Kith %s does not know: it needs a newer Kith",
+                         source, kith_quote(r->unknown.text).text, KITH_VERSION);
+    return KITH_OK;
+}
+
+static double unpack_recall(kith_unpacker *in)
+{
+    double recall = in->at ? kith_unpack_double(in) : 0;
+    in->failed |= !(recall >= 0 && recall <= 1);
+    return recall;
+}
+
+kith_status kith_settings_unpack(kith_unpacker *sections, const char *source,
                                  kith_snapshot *snapshot, kith_error *error)
 {
-    reading r = {.in = section};
+    reading r = {.in = &sections[KITH_SECTION_SETTINGS]};
     snapshot->task = unpack_task(&r);
     unpack_options(&r, &snapshot->asked);
     unpack_options(&r, &snapshot->applied);
-    if (*r.unknown.text && !section->failed)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s has a setting %s that Kith %s does not know: it needs a newer Kith",
-                         source, kith_quote(r.unknown.text).text, KITH_VERSION);
-    section->failed |= snapshot->applied.choose || snapshot->applied.scale == KITH_SCALE_AUTO;
-    return KITH_OK;
+    snapshot->asked.recall = unpack_recall(&sections[KITH_SECTION_RECALL]);
+    snapshot->applied.recall = unpack_recall(&sections[KITH_SECTION_RECALL]);
+    kith_status status = check_names(&r, source, error);
+    r.in->failed |= snapshot->applied.choose || snapshot->applied.scale == KITH_SCALE_AUTO;
+    return status;
+}
+
+kith_status kith_methods_unpack(kith_unpacker *section, const char *source,
+                                kith_shrinkage *shrinkage, kith_error *error)
+{
+    reading r = {.in = section};
+    shrinkage->projection = unpack_projection(&r);
+    shrinkage->pruning = unpack_pruning(&r);
+    return check_names(&r, source, error);
 }

@@ -61,20 +61,26 @@ kith_status kith_model_place(const kith_model *model, const kith_matrix *rows, k
     return kith_fill_in(&wide, model->scaling.means, placed, memory, error);
 }
 
+kith_space kith_model_space(const kith_model *model)
+{
+    const kith_model_options *options = &model->options;
+    return (kith_space){.metric = options->metric,
+                        .p = options->p,
+                        .weights =
+                            options->scale == KITH_SCALE_NONE ? NULL : model->scaling.weights,
+                        .is_category = model->training.dataset->is_category,
+                        .on_earth = options->metric == KITH_HAVERSINE};
+}
+
 static kith_status build_index(kith_model *model, kith_error *error)
 {
     const kith_model_options *options = &model->options;
-    kith_index_options index = {
-        .space = {.metric = options->metric,
-                  .p = options->p,
-                  .weights = options->scale == KITH_SCALE_NONE ? NULL : model->scaling.weights,
-                  .is_category = model->training.dataset->is_category,
-                  .on_earth = options->metric == KITH_HAVERSINE},
-        .algorithm = options->algorithm,
-        .borrow = true,
-        .lsh = {options->recall, options->k, options->seed},
-        .memory_bytes = options->memory_bytes,
-        .run = {.n_threads = options->run.n_threads}};
+    kith_index_options index = {.space = kith_model_space(model),
+                                .algorithm = options->algorithm,
+                                .borrow = true,
+                                .lsh = {options->recall, options->k, options->seed},
+                                .memory_bytes = options->memory_bytes,
+                                .run = {.n_threads = options->run.n_threads}};
     kith_status status =
         kith_model_place(model, &model->training.matrix, &model->rows, &model->storage, error);
     if (!status)

@@ -27,6 +27,9 @@ struct kith_model {
 kith_status kith_model_fit(const kith_subset *training, const kith_model_options *options,
                            const kith_scaling *frozen, kith_model **model, kith_error *error);
 
+/* It borrows from the model. */
+kith_space kith_model_space(const kith_model *model);
+
 /* Fails unless `queries` is the model's own dataset or was matched to it. */
 kith_status kith_model_check_queries(const kith_model *model, const kith_dataset *queries,
                                      kith_error *error);

@@ -34,6 +34,13 @@ void kith_pack_double(kith_packer *packer, double value)
     kith_pack_integer(packer, bits, sizeof bits);
 }
 
+void kith_pack_float(kith_packer *packer, float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    kith_pack_integer(packer, bits, sizeof bits);
+}
+
 void kith_pack_name(kith_packer *packer, const char *name)
 {
     kith_pack_integer(packer, strlen(name), 1);
@@ -64,6 +71,14 @@ double kith_unpack_double(kith_unpacker *unpacker)
 {
     uint64_t bits = kith_unpack_integer(unpacker, sizeof bits);
     double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+float kith_unpack_float(kith_unpacker *unpacker)
+{
+    uint32_t bits = (uint32_t)kith_unpack_integer(unpacker, sizeof bits);
+    float value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }

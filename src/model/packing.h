@@ -16,6 +16,7 @@ typedef struct {
 void kith_pack_bytes(kith_packer *packer, const void *bytes, size_t n_bytes);
 void kith_pack_integer(kith_packer *packer, uint64_t value, size_t n_bytes);
 void kith_pack_double(kith_packer *packer, double value);
+void kith_pack_float(kith_packer *packer, float value);
 void kith_pack_name(kith_packer *packer, const char *name); /* of under 256 bytes */
 
 /* Bytes being read. Past the end it fails, and gives zeros. */
@@ -32,6 +33,7 @@ typedef struct {
 kith_unpacker kith_unpack_part(kith_unpacker *unpacker, uint64_t n_bytes);
 uint64_t kith_unpack_integer(kith_unpacker *unpacker, size_t n_bytes);
 double kith_unpack_double(kith_unpacker *unpacker);
+float kith_unpack_float(kith_unpacker *unpacker);
 kith_name kith_unpack_name(kith_unpacker *unpacker);
 
 /* A count of items that follow. It fails unless they are all there. */

@@ -3,7 +3,19 @@
 
 #include "base/memory.h"
 #include "model/columns.h"
+#include "model/shrink/intake.h"
 #include "table/wording.h"
+
+/* A snapshot's dataset, which alone has row numbers, knows its way back. */
+typedef struct {
+    kith_dataset dataset;
+    const kith_snapshot *owner;
+} owned_dataset;
+
+const kith_snapshot *kith_dataset_snapshot(const kith_dataset *dataset)
+{
+    return dataset->row_numbers ? ((const owned_dataset *)dataset)->owner : NULL;
+}
 
 static size_t count_columns(const kith_table *table)
 {
@@ -34,6 +46,8 @@ kith_status kith_snapshot_start(const kith_snapshot *pattern, size_t n_rows, siz
     made->task = pattern->task;
     made->coordinates = pattern->coordinates;
     made->next_number = pattern->next_number;
+    made->shrinkage = pattern->shrinkage;
+    made->intake = kith_intake_share(pattern->intake);
     size_t n_old = count_columns(pattern->table);
     for (size_t c = 0; c < n_columns; c++)
         made->roles[c] = c < n_old ? pattern->roles[c] : KITH_ROLE_NUMBER;
@@ -73,6 +87,18 @@ static bool give_roles(const kith_snapshot *snapshot, kith_dataset *dataset)
            (dataset->for_search ? !snapshot->labels : has_labels);
 }
 
+static bool fits_intake(const kith_snapshot *snapshot, const kith_dataset *dataset)
+{
+    const kith_dataset *original = snapshot->intake->original->dataset;
+    for (size_t i = 0; i < dataset->n_features; i++)
+        if (dataset->features[i].is_category || dataset->features[i].column != i)
+            return false;
+    return dataset->n_features == kith_projector_describe(snapshot->intake->projector).n_dims &&
+           (dataset->label_column == KITH_NO_COLUMN) ==
+               (original->label_column == KITH_NO_COLUMN) &&
+           !dataset->coordinates && !kith_table_describe(snapshot->table)->is_sparse;
+}
+
 static kith_status fill_dataset(kith_snapshot *snapshot, kith_dataset *dataset, kith_error *error)
 {
     dataset->task = snapshot->task;
@@ -83,7 +109,8 @@ static kith_status fill_dataset(kith_snapshot *snapshot, kith_dataset *dataset, 
     dataset->features = kith_allocate(count_columns(snapshot->table), sizeof *dataset->features);
     if (!dataset->features)
         return kith_dataset_no_memory(dataset, error);
-    bool is_sound = give_roles(snapshot, dataset);
+    bool is_sound =
+        give_roles(snapshot, dataset) && (!snapshot->intake || fits_intake(snapshot, dataset));
     kith_status status = KITH_OK;
     if (is_sound && !dataset->for_search)
         status = kith_dataset_read_targets(dataset, snapshot->labels, error);
@@ -93,14 +120,27 @@ static kith_status fill_dataset(kith_snapshot *snapshot, kith_dataset *dataset, 
     return status;
 }
 
+static kith_status make_dataset(kith_snapshot *snapshot, kith_error *error)
+{
+    kith_status status = kith_dataset_start(snapshot->table, &snapshot->dataset, error);
+    if (status)
+        return status;
+    owned_dataset *owned = realloc(snapshot->dataset, sizeof *owned);
+    if (!owned)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for a model");
+    owned->owner = snapshot;
+    snapshot->dataset = &owned->dataset;
+    status = fill_dataset(snapshot, snapshot->dataset, error);
+    status = kith_dataset_finish(status, &snapshot->dataset, error);
+    if (!status && snapshot->intake)
+        snapshot->dataset->training = snapshot->intake->original->dataset;
+    return status;
+}
+
 kith_status kith_snapshot_finish(kith_status status, kith_snapshot **out, kith_error *error)
 {
-    if (!status) {
-        kith_dataset **dataset = &(*out)->dataset;
-        status = kith_dataset_start((*out)->table, dataset, error);
-        if (!status)
-            status = kith_dataset_finish(fill_dataset(*out, *dataset, error), dataset, error);
-    }
+    if (!status)
+        status = make_dataset(*out, error);
     if (status) {
         kith_snapshot_free(*out);
         *out = NULL;
@@ -135,10 +175,19 @@ kith_status kith_ids_collect(const kith_dataset *dataset, kith_vocabulary *ids, 
     return KITH_OK;
 }
 
+kith_status kith_ids_check(const kith_dataset *dataset, kith_error *error)
+{
+    kith_vocabulary ids = {0};
+    kith_status status =
+        dataset->id_column == KITH_NO_COLUMN ? KITH_OK : kith_ids_collect(dataset, &ids, error);
+    kith_vocabulary_free(&ids);
+    return status;
+}
+
 /* Columns that were left out keep their names and places, so that other files still match by
  * position. Their values, which may be private, stay behind. */
-static kith_status copy_rows(const kith_dataset *dataset, const char *name, kith_snapshot *snapshot,
-                             kith_error *error)
+kith_status kith_snapshot_copy_rows(const kith_dataset *dataset, kith_selection rows,
+                                    const char *name, kith_snapshot *snapshot, kith_error *error)
 {
     size_t n_columns = count_columns(dataset->table);
     size_t *columns = kith_allocate(n_columns, sizeof *columns);
@@ -148,56 +197,65 @@ static kith_status copy_rows(const kith_dataset *dataset, const char *name, kith
         columns[c] = snapshot->roles[c] == KITH_ROLE_LEFT_OUT ? KITH_ABSENT : c;
     const kith_table_part parts[] = {
         {dataset->table, {.rows = columns, .n_rows = 0}}, /* the names alone */
-        {dataset->table, {dataset->rows, columns, dataset->n_rows, n_columns}},
+        {dataset->table, {rows.rows, columns, rows.n_rows, n_columns}},
     };
     kith_status status = kith_table_join(parts, 2, name, &snapshot->table, error);
     free(columns);
-    kith_table_part labels = {dataset->label_table,
-                              {.rows = dataset->rows, .n_rows = dataset->n_rows}};
-    if (!status && labels.table)
-        status = kith_table_join(&labels, 1, name, &snapshot->labels, error);
     return status;
 }
 
-static kith_status copy_model(const kith_model *model, kith_snapshot *snapshot, kith_error *error)
+/* Without what belongs to the run that made the model. */
+static kith_model_options lasting(kith_model_options options)
+{
+    options.run = (kith_run){0};
+    options.n_features = options.memory_bytes = 0;
+    return options;
+}
+
+kith_status kith_snapshot_begin(const kith_model *model, kith_selection rows, const char *name,
+                                kith_snapshot **out, kith_error *error)
 {
     const kith_dataset *dataset = model->training.dataset;
-    snapshot->asked = model->asked;
-    snapshot->applied = model->options;
-    /* These belong to the run that made the model. */
-    snapshot->asked.run = snapshot->applied.run = (kith_run){0};
-    snapshot->asked.n_features = snapshot->applied.n_features = 0;
-
+    kith_status status = allocate(rows.n_rows, count_columns(dataset->table), out, error);
+    if (status)
+        return status;
+    kith_snapshot *snapshot = *out;
+    snapshot->asked = lasting(model->asked);
+    snapshot->applied = lasting(model->options);
     snapshot->task = dataset->task;
     if (dataset->coordinates)
         snapshot->coordinates = dataset->features[0].column < dataset->features[1].column
                                     ? KITH_LATITUDE_FIRST
                                     : KITH_LONGITUDE_FIRST;
     kith_dataset_roles(dataset, snapshot->roles);
-    for (size_t i = 0; i < dataset->n_rows; i++)
-        snapshot->row_numbers[i] =
-            kith_dataset_row_number(dataset, kith_dataset_table_row(dataset, i));
-    snapshot->next_number = dataset->row_numbers ? dataset->next_number
-                                                 : kith_table_describe(dataset->table)->n_rows + 1;
+    for (size_t i = 0; i < rows.n_rows; i++)
+        snapshot->row_numbers[i] = kith_dataset_row_number(dataset, rows.rows ? rows.rows[i] : i);
+    snapshot->next_number = kith_table_describe(dataset->table)->n_rows + 1;
+
+    const kith_snapshot *earlier = kith_dataset_snapshot(dataset);
+    if (earlier) {
+        snapshot->next_number = earlier->next_number;
+        snapshot->shrinkage = earlier->shrinkage;
+        snapshot->intake = kith_intake_share(earlier->intake);
+    }
     if (!kith_scaling_copy(&model->scaling, model->options.scale, dataset->n_features,
                            &snapshot->scaling))
         return kith_dataset_no_memory(dataset, error);
-    return KITH_OK;
+    kith_table_part labels = {dataset->label_table, rows};
+    return labels.table ? kith_table_join(&labels, 1, name, &snapshot->labels, error) : KITH_OK;
 }
 
 kith_status kith_snapshot_create(const kith_model *model, const char *name,
                                  kith_snapshot **snapshot, kith_error *error)
 {
+    *snapshot = NULL;
     const kith_dataset *dataset = model->training.dataset;
-    kith_status status = allocate(dataset->n_rows, count_columns(dataset->table), snapshot, error);
-    kith_vocabulary ids = {0};
-    if (!status && dataset->id_column != KITH_NO_COLUMN)
-        status = kith_ids_collect(dataset, &ids, error);
-    kith_vocabulary_free(&ids);
+    kith_selection rows = {.rows = dataset->rows, .n_rows = dataset->n_rows};
+    kith_status status = kith_ids_check(dataset, error);
     if (!status)
-        status = copy_model(model, *snapshot, error);
+        status = kith_snapshot_begin(model, rows, name, snapshot, error);
     if (!status)
-        status = copy_rows(dataset, name, *snapshot, error);
+        status = kith_snapshot_copy_rows(dataset, rows, name, *snapshot, error);
     return kith_snapshot_finish(status, snapshot, error);
 }
 
@@ -209,6 +267,7 @@ void kith_snapshot_free(kith_snapshot *snapshot)
     kith_table_free(snapshot->table);
     kith_table_free(snapshot->labels);
     kith_scaling_free(&snapshot->scaling);
+    kith_intake_release(snapshot->intake);
     free(snapshot->roles);
     free(snapshot->row_numbers);
     free(snapshot);

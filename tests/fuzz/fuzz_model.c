@@ -35,6 +35,14 @@ static void serve(const kith_snapshot *snapshot)
     if (kith_model_restore(snapshot, NULL, &model, &error) == KITH_OK &&
         kith_model_predict(model, snapshot->dataset, true, &predictions, &error) == KITH_OK)
         kith_predictions_free(&predictions);
+
+    const kith_table *original = kith_dataset_original(snapshot->dataset)->table;
+    kith_dataset *queries = NULL;
+    if (model &&
+        kith_dataset_admit_queries(snapshot->dataset, original, &queries, &error) == KITH_OK &&
+        kith_model_predict(model, queries, true, &predictions, &error) == KITH_OK)
+        kith_predictions_free(&predictions);
+    kith_dataset_free(queries);
     kith_model_free(model);
 
     kith_snapshot *edited;
@@ -42,8 +50,7 @@ static void serve(const kith_snapshot *snapshot)
     if (kith_snapshot_remove(snapshot, (const char *[]){"1"}, 1, &edited, &error) == KITH_OK)
         save_and_load(edited);
     kith_snapshot_free(edited);
-    if (kith_snapshot_add(snapshot, snapshot->table, snapshot->labels, &edited, &notes, &error) ==
-        KITH_OK)
+    if (kith_snapshot_add(snapshot, original, snapshot->labels, &edited, &notes, &error) == KITH_OK)
         save_and_load(edited);
     kith_notes_free(&notes);
     kith_snapshot_free(edited);

@@ -110,7 +110,7 @@ static void what_a_later_kith_may_write_is_named(void **state)
         const char *old, *new, *message;
     } changes[] = {
         {"\x1a\x01", "\x1a\x02", "format version 2, but"},
-        {"SCAL", "PROJ", "a section 'PROJ' that Kith"},
+        {"SCAL", "PLAN", "a section 'PLAN' that Kith"},
         {"euclidean", "spherical", "a setting 'spherical' that Kith"},
     };
     scene *s = *state;

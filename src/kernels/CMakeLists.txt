@@ -10,7 +10,15 @@ function(kith_add_isa folder)
         PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
-kith_add_isa(portable)
+# Instrumented, the portable kernels take minutes to unroll. Under TSan they also take minutes to
+# run, and the other sets show it the same loops.
+if(KITH_SANITIZE STREQUAL "thread")
+    kith_add_isa(portable -fno-sanitize=thread)
+elseif(KITH_SANITIZE)
+    kith_add_isa(portable -DUNROLL=)
+else()
+    kith_add_isa(portable)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64|AMD64")
     kith_add_isa(avx512vnni -mavx512vnni -mavx512bw -mavx512dq -mavx512vl -mfma)
     kith_add_isa(avx2 -mavx2 -mfma)

@@ -29,7 +29,9 @@
 /* Arguments that are constants at the call then select code at compile time. */
 #define INLINE static inline __attribute__((always_inline))
 /* Arrays of accumulators live in registers only if every loop over them is unrolled. */
+#ifndef UNROLL
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 
 typedef double f64v __attribute__((vector_size(VECTOR_BYTES)));
 typedef int64_t i64v __attribute__((vector_size(VECTOR_BYTES)));

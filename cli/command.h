@@ -17,6 +17,6 @@ typedef struct {
 } command_spec;
 
 extern const command_spec eval_command, predict_command, search_command, tune_command, fit_command,
-    add_command, remove_command, explain_command, audit_command, info_command;
+    add_command, remove_command, explain_command, audit_command, shrink_command, info_command;
 
 #endif

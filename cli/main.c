@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command_spec *const commands[] = {
-    &eval_command,   &predict_command, &search_command, &tune_command, &fit_command, &add_command,
-    &remove_command, &explain_command, &audit_command,  &info_command, NULL};
+static const command_spec *const commands[] = {&eval_command,   &predict_command, &search_command,
+                                               &tune_command,   &fit_command,     &add_command,
+                                               &remove_command, &explain_command, &audit_command,
+                                               &shrink_command, &info_command,    NULL};
 
 static const command_spec *find_command(const char *name)
 {

@@ -27,12 +27,12 @@ static const char *header_choice(int value)
 /* To project or prune nothing is no choice on the command line. */
 static const char *projection_choice(int value)
 {
-    return value == 0 ? "pca" : NULL;
+    return value < KITH_PROJECT_NONE ? kith_projection_name((kith_projection_kind)value) : NULL;
 }
 
 static const char *method_choice(int value)
 {
-    return value == 0 ? "centres" : NULL;
+    return kith_pruning_name((kith_pruning)(KITH_PRUNE_CENTRES + value));
 }
 
 enum {

@@ -19,7 +19,7 @@ static size_t count_compared(const explained *self, size_t by_default)
 
 static bool holds_centres(const session *work)
 {
-    return work->saved && false;
+    return work->saved && kith_snapshot_shrinkage(work->saved).pruning == KITH_PRUNE_CENTRES;
 }
 
 static void write_prediction(const explained *self, output *out)

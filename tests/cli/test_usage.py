@@ -2,7 +2,19 @@ import re
 
 import pytest
 
-COMMANDS = ["eval", "predict", "search", "tune", "fit", "add", "remove", "explain", "audit", "info"]
+COMMANDS = [
+    "eval",
+    "predict",
+    "search",
+    "tune",
+    "fit",
+    "add",
+    "remove",
+    "explain",
+    "audit",
+    "shrink",
+    "info",
+]
 
 
 def flags_in_help(kith, command):
@@ -98,6 +110,15 @@ def test_the_manual_has_every_flag(kith, request):
         ("eval a --report r --image 28", "a width and a height"),
         ("eval a --report r --image 28x-28", "a width and a height"),
         ("explain a b --row 0", "from 1 up"),
+        ("shrink a --dims 0", "from 1 up"),
+        ("shrink a --dims 1.5", "a count, such as 50, or a share"),
+        ("shrink a --rows 100%", "a share under 100%"),
+        ("shrink a --dims 5 --max-loss 1", "--dims or --max-loss, not both"),
+        ("shrink a --rows 5 --method edit", "--rows does not apply to --method edit"),
+        ("shrink a --dims 5 --method centres", "needs their number"),
+        ("shrink a --rows 5 --projection random", "needs the number of dimensions"),
+        ("shrink a --dims 90% --projection random", "not a share"),
+        ("shrink a --dims 5 -o -", "cannot both go to standard output"),
         ("--generate fish", "man, bash and zsh"),
     ],
 )

@@ -1,0 +1,77 @@
+"""The command's side of shrinking. The methods themselves are tested in C."""
+
+import pytest
+
+
+@pytest.fixture
+def digits(kith, request):
+    header, *rows = (request.config.rootpath / "examples/digits.csv").read_text().splitlines()
+    header, rows = header.split(","), [row.split(",") for row in rows]
+    kith.write("train.csv", header, rows[:600])
+    kith.write("test.csv", header, rows[600:800])
+
+
+def test_the_table_tells_the_truth_about_the_saved_model(kith, digits, tmp_path):
+    flags = ["--dims", "20", "--rows", "25%"]
+    result = kith.json("shrink", "train.csv", "test.csv", *flags, "-o", "small")
+    full, small = result["full"], result["shrunken"]
+    assert (result["n_validation"], full["n_rows"], full["n_dims"]) == (200, 600, 64)
+    assert (small["flags"].split(), small["n_rows"], small["n_dims"]) == (flags, 150, 20)
+    assert small["file_bytes"] == (tmp_path / "small").stat().st_size < full["file_bytes"]
+    evaluation = kith.json("eval", "small", "test.csv")
+    assert (evaluation["k"], evaluation["accuracy"]) == (small["k"], small["score"])
+    assert small["score"] > 0.85
+    assert small["loss"] == pytest.approx(100 * (full["score"] - small["score"]))
+
+
+def test_a_shrunken_model_takes_the_original_columns(kith, digits):
+    kith.run("shrink", "train.csv", "--dims", "80%", "--rows", 100, "-k2", "-o", "small")
+    predictions = kith.json("predict", "small", "test.csv")
+    explanation = kith.json("explain", "small", "test.csv", "--row", 3)
+    assert (explanation["prediction"], explanation["k"]) == (predictions[2]["prediction"], 2)
+    text = " ".join(kith.run("explain", "small", "test.csv", "--row", 3)[0].split())
+    assert "no original values" in text
+    assert "made up" in text
+    assert kith.json("audit", "small")["n_rows"] == 100
+    assert kith.json("add", "small", "test.csv")["n_rows"] == 300
+
+
+def test_a_model_shrinks_as_its_table_does(kith, digits):
+    kith.run("fit", "train.csv", "-k1", "-o", "full")
+    for source in ("train.csv", "full"):
+        kith.run("shrink", source, "test.csv", "--method", "condense", "-k1", "-o", "small")
+        assert kith.json("info", "small")["n_rows"] < 200
+        assert kith.json("eval", "small", "train.csv")["accuracy"] == 1
+
+
+def test_max_loss_saves_the_smallest_that_qualifies(kith, digits, tmp_path):
+    result = kith.json("shrink", "train.csv", "--max-loss", 3, "-o", "picked")
+    within = [size for size in result["sizes"] if size["loss"] <= 3]
+    assert 0 < len(within) < len(result["sizes"])
+    flags = min(within, key=lambda size: size["file_bytes"])["flags"]
+    assert result["shrunken"]["flags"] == flags
+    kith.run("shrink", "train.csv", *flags.split(), "-o", "named")
+    assert (tmp_path / "picked").read_bytes() == (tmp_path / "named").read_bytes()
+
+
+def test_without_a_size_there_is_a_table_and_no_file(kith, digits, tmp_path):
+    (tmp_path / "old").write_text("kept")
+    text, messages = kith.run("shrink", "train.csv", "-o", "old", "--report", "sizes.html", "-q")
+    assert "nothing was saved to old" in messages
+    assert (tmp_path / "old").read_text() == "kept"
+    lines = [line.split() for line in text.splitlines()]
+    assert ["rows", "dims", "k", "file", "time", "accuracy", "loss", "flags"] in lines
+    assert text.count("--dims") >= 3
+    assert "--dims" in (tmp_path / "sizes.html").read_text()
+
+
+def test_nothing_is_saved_if_no_size_qualifies(kith, tmp_path):
+    rows = [[a, b, a * b + 0.5] for a in range(30) for b in range(30)]
+    kith.write("product.csv", ["a", "b", "y"], rows)
+    assert "model" in kith.error("shrink", "product.csv", "--max-loss", 0, "-o", "small")
+    assert not (tmp_path / "small").exists()
+
+
+def test_the_source_is_never_replaced(kith, digits):
+    kith.run("fit", "train.csv", "-k1", "-o", "full")
+    assert "would replace" in kith.error("shrink", "full", "--dims", 5, "-o", "full", code=2)

@@ -55,12 +55,12 @@ static kith_model_options start_from_table(const session *work)
     return (kith_model_options){.k = k};
 }
 
-static void start_from_saved(session *work, bool may_lower_k)
+static void start_from_saved(session *work, purpose goal)
 {
     kith_model_options applied = kith_snapshot_describe(work->saved).applied;
     kith_model_options *model = &work->model_options;
     *model = applied;
-    model->k = may_lower_k ? fit_k_to_rows(work, model->k) : model->k;
+    model->k = goal == TO_SEARCH ? fit_k_to_rows(work, model->k) : model->k;
     apply_flags(work->asked, model);
     work->keeps_scaling = model->metric == applied.metric && model->scale == applied.scale;
     if (!work->keeps_scaling)
@@ -71,11 +71,15 @@ void model_options_settle_audit(session *work)
 {
     kith_model_options *model = &work->model_options;
     if (work->saved) {
-        start_from_saved(work, true);
+        start_from_saved(work, TO_SEARCH);
     } else {
-        *model = (kith_model_options){.k = fit_k_to_rows(work, KITH_AUDIT_NEIGHBOURS)};
+        *model = (kith_model_options){0};
         apply_flags(work->asked, model);
     }
+    /* The model never votes: its k only calibrates LSH. */
+    model->k =
+        fit_k_to_rows(work, work->asked->model.k ? work->asked->model.k : KITH_AUDIT_NEIGHBOURS);
+    model->radius = 0;
     model->run.progress = progress_report;
 }
 
@@ -90,7 +94,7 @@ exit_code model_options_settle(session *work, purpose goal)
         *model = kith_snapshot_describe(work->saved).asked;
         apply_flags(work->asked, model);
     } else {
-        start_from_saved(work, goal == TO_SEARCH);
+        start_from_saved(work, goal);
     }
     model->n_features = work->queries ? kith_dataset_describe(work->queries).n_features : 0;
     model->run.progress = progress_report;

@@ -119,7 +119,7 @@ const command_spec audit_command = {
     .operands = "SOURCE",
     .min_files = 1,
     .max_files = 1,
-    .summary = "list likely wrong labels, outliers and duplicates",
+    .summary = "list doubtful labels, outliers and duplicates",
     .description = "Compares each row of SOURCE with its 15 nearest, or as many as -k says, and "
                    "lists the rows whose labels those contradict, the rows that are far from all "
                    "others, and the rows that are repeated. The last two need no label. Each list "

@@ -79,6 +79,10 @@ def test_a_wrong_value_in_regression(kith):
     assert "off by" in kith.run(*command)[0]
 
 
+def test_a_small_table_is_compared_with_all_its_other_rows(kith, pets):
+    assert kith.json("audit", pets[0])["k"] == kith.json("audit", pets[0], "-k", 50)["k"] == 4
+
+
 def test_a_label_that_was_named_must_exist(kith, flawed):
     assert "'kind'" in kith.error("audit", flawed, "--label", "kind")
 

@@ -25,6 +25,7 @@ def flags_in_help(kith, command):
 
 def test_help_and_version(kith):
     assert all(f"kith {command} " in kith.run("--help")[0] for command in COMMANDS)
+    assert max(map(len, kith.run("--help")[0].splitlines())) <= 80
     assert kith.run("help", "search") == kith.run("search", "-h")
     assert re.fullmatch(r"kith \d+\.\d+\.\d+\n", kith.run("--version")[0])
 

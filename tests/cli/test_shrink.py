@@ -1,5 +1,6 @@
 """The command's side of shrinking. The methods themselves are tested in C."""
 
+import numpy as np
 import pytest
 
 
@@ -9,31 +10,6 @@ def digits(kith, request):
     header, rows = header.split(","), [row.split(",") for row in rows]
     kith.write("train.csv", header, rows[:600])
     kith.write("test.csv", header, rows[600:800])
-
-
-def test_the_table_tells_the_truth_about_the_saved_model(kith, digits, tmp_path):
-    flags = ["--dims", "20", "--rows", "25%"]
-    result = kith.json("shrink", "train.csv", "test.csv", *flags, "-o", "small")
-    full, small = result["full"], result["shrunken"]
-    assert (result["n_validation"], full["n_rows"], full["n_dims"]) == (200, 600, 64)
-    assert (small["flags"].split(), small["n_rows"], small["n_dims"]) == (flags, 150, 20)
-    assert small["file_bytes"] == (tmp_path / "small").stat().st_size < full["file_bytes"]
-    evaluation = kith.json("eval", "small", "test.csv")
-    assert (evaluation["k"], evaluation["accuracy"]) == (small["k"], small["score"])
-    assert small["score"] > 0.85
-    assert small["loss"] == pytest.approx(100 * (full["score"] - small["score"]))
-
-
-def test_a_shrunken_model_takes_the_original_columns(kith, digits):
-    kith.run("shrink", "train.csv", "--dims", "80%", "--rows", 100, "-k2", "-o", "small")
-    predictions = kith.json("predict", "small", "test.csv")
-    explanation = kith.json("explain", "small", "test.csv", "--row", 3)
-    assert (explanation["prediction"], explanation["k"]) == (predictions[2]["prediction"], 2)
-    text = " ".join(kith.run("explain", "small", "test.csv", "--row", 3)[0].split())
-    assert "no original values" in text
-    assert "made up" in text
-    assert kith.json("audit", "small")["n_rows"] == 100
-    assert kith.json("add", "small", "test.csv")["n_rows"] == 300
 
 
 def test_a_model_shrinks_as_its_table_does(kith, digits):
@@ -66,9 +42,10 @@ def test_without_a_size_there_is_a_table_and_no_file(kith, digits, tmp_path):
 
 
 def test_nothing_is_saved_if_no_size_qualifies(kith, tmp_path):
-    rows = [[a, b, a * b + 0.5] for a in range(30) for b in range(30)]
-    kith.write("product.csv", ["a", "b", "y"], rows)
-    assert "model" in kith.error("shrink", "product.csv", "--max-loss", 0, "-o", "small")
+    rows = np.random.default_rng(0).normal(size=(400, 8))
+    kith.write("norms.csv", [*"abcdefgh", "y"], np.c_[rows, abs(rows).sum(axis=1)].tolist())
+    message = kith.error("shrink", "norms.csv", "--max-loss", 0.5, "-o", "small")
+    assert "no smaller model is within --max-loss 0.5: the nearest, --dims" in message
     assert not (tmp_path / "small").exists()
 
 

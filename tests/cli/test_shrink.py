@@ -43,8 +43,8 @@ def test_without_a_size_there_is_a_table_and_no_file(kith, digits, tmp_path):
 
 def test_nothing_is_saved_if_no_size_qualifies(kith, tmp_path):
     rows = np.random.default_rng(0).normal(size=(400, 8))
-    kith.write("norms.csv", [*"abcdefgh", "y"], np.c_[rows, abs(rows).sum(axis=1)].tolist())
-    message = kith.error("shrink", "norms.csv", "--max-loss", 0.5, "-o", "small")
+    kith.write("sums.csv", [*"abcdefgh", "y"], np.c_[rows, rows.sum(axis=1)].tolist())
+    message = kith.error("shrink", "sums.csv", "--max-loss", 0.5, "-o", "small")
     assert "no smaller model is within --max-loss 0.5: the nearest, --dims" in message
     assert not (tmp_path / "small").exists()
 

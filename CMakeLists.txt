@@ -36,6 +36,7 @@ if(NOT KITH_CORE_ONLY)
     list(APPEND kith_objects $<TARGET_OBJECTS:kith_files>)
     list(APPEND kith_dependencies ZLIB::ZLIB PkgConfig::kith_utf8proc)
     add_subdirectory(src/model)
+    add_subdirectory(src/model/stream)
 endif()
 
 # Both libraries hold the same objects, and show only include/ to what links them.
@@ -53,6 +54,7 @@ set_target_properties(kith_shared PROPERTIES
 # The command: target kith_command, built as <build>/kith, linked with kith_static.
 if(NOT KITH_CORE_ONLY)
     add_subdirectory(cli)
+    add_subdirectory(cli/stream)
     add_subdirectory(bench)
     include(cmake/install.cmake)
 endif()

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -46,8 +47,9 @@ static void tell_layout(const settings *asked, const kith_table_info *info)
         (void)snprintf(split, sizeof split, ", %s%s", input_format_name(info->format),
                        info->is_zero_based ? " with indices from 0" : "");
     }
-    tell_choice("%s: %s row%s, %s column%s%s%s", info->source,
-                numeral_with_commas(info->n_rows).text, plural(info->n_rows),
+    size_t n_rows = info->first_row + info->n_rows;
+    tell_choice("%s: %s row%s%s, %s column%s%s%s", info->source, numeral_with_commas(n_rows).text,
+                plural(n_rows), info->has_more ? " so far" : "",
                 numeral_with_commas(info->n_columns).text, plural(info->n_columns), split, header);
 }
 
@@ -107,8 +109,34 @@ exit_code input_protect(const settings *asked, const char *path)
     return SUCCESS;
 }
 
-static exit_code read_table(const settings *asked, const char *path, size_t n_skipped_lines,
-                            const kith_table *like, kith_table **table)
+void input_tell(const settings *asked, const kith_table *table)
+{
+    const kith_table_info *info = kith_table_describe(table);
+    tell_layout(asked, info);
+    tell_spellings(asked, info);
+    tell_left_out(info);
+    tell_shared_skip(asked, table);
+}
+
+/* A list that is wrong is refused later, when the columns get their roles. */
+static void find_dropped(const void *list, const kith_table *table, bool *is_dropped)
+{
+    size_t *columns, n_columns;
+    if (kith_columns_find(table, "", list, &columns, &n_columns, NULL) == KITH_OK)
+        for (size_t i = 0; i < n_columns; i++)
+            is_dropped[columns[i]] = true;
+    free(columns);
+}
+
+static kith_status read_first_part(const char *path, const kith_table_options *reading, input *self,
+                                   kith_error *error)
+{
+    kith_status status = kith_table_stream_open(path, reading, self->pace, &self->stream, error);
+    return status ? status : kith_table_stream_next(self->stream, &self->table, error);
+}
+
+static exit_code read_table(const settings *asked, const char *path, const char *dropped,
+                            input *self)
 {
     if (input_protect(asked, path))
         return BAD_USAGE;
@@ -117,29 +145,28 @@ static exit_code read_table(const settings *asked, const char *path, size_t n_sk
 
     text_list missing = list_split(asked->missing ? asked->missing : "");
     kith_table_options reading = asked->reading;
-    reading.n_skipped_lines = n_skipped_lines;
+    reading.n_skipped_lines = self->n_skipped_lines;
     reading.has_plain_quotes = asked->given[OPTION_PLAIN_QUOTES];
     reading.missing = (const char *const *)missing.items;
     reading.n_missing = missing.n_items;
-    reading.like = like;
-    reading.run.progress = progress_report;
+    reading.like = self->like;
+    reading.find_unused = dropped ? find_dropped : NULL;
+    reading.unused_context = dropped;
+    reading.may_map = true;
+    reading.run.progress = self->pace ? NULL : progress_report;
     progress_begin("reading");
     kith_error error;
-    exit_code code = tell_status(kith_table_read(path, &reading, table, &error), &error);
+    kith_status status = self->pace ? read_first_part(path, &reading, self, &error)
+                                    : kith_table_read(path, &reading, &self->table, &error);
     list_free(&missing);
-    if (code)
-        return code;
-    const kith_table_info *info = kith_table_describe(*table);
-    tell_layout(asked, info);
-    tell_spellings(asked, info);
-    tell_left_out(info);
-    tell_shared_skip(asked, *table);
-    return SUCCESS;
+    if (status == KITH_OK && !input_has_more(self))
+        input_tell(asked, self->table);
+    return tell_status(status, &error);
 }
 
 exit_code input_read(const settings *asked, const char *path, input *self)
 {
-    return read_table(asked, path, self->n_skipped_lines, self->like, &self->table);
+    return read_table(asked, path, asked->roles.drop, self);
 }
 
 /* Turns .../train-images-idx3-ubyte.gz into .../train-labels-idx1-ubyte.gz, or the same without
@@ -177,7 +204,10 @@ exit_code input_read_labels(const settings *asked, option_id option, const char 
         tell_choice("the labels of %s are in %s (%s)", source, sibling, options[option].flag);
         path = sibling;
     }
-    return path ? read_table(asked, path, self->n_skipped_lines, NULL, &self->labels) : SUCCESS;
+    input file = {.n_skipped_lines = self->n_skipped_lines};
+    exit_code code = path ? read_table(asked, path, NULL, &file) : SUCCESS;
+    self->labels = file.table;
+    return code;
 }
 
 bool input_has_text_file(const input *self)
@@ -187,6 +217,7 @@ bool input_has_text_file(const input *self)
 
 void input_free(input *self)
 {
+    kith_table_stream_free(self->stream);
     kith_table_free(self->table);
     kith_table_free(self->labels);
 }

@@ -7,13 +7,23 @@
 
 typedef struct {
     size_t n_skipped_lines;
-    const kith_table *like; /* the training table, for any other */
-    kith_table *table;
+    const kith_table *like;          /* the training table, for any other */
+    const kith_stream_options *pace; /* if not NULL, the file is read in parts */
+    kith_table_stream *stream;
+    kith_table *table;  /* or the present part */
     kith_table *labels; /* NULL unless they have a file of their own */
 } input;
 
-/* Reads self->table from `path`, and tells how it was read. */
+/* Reads self->table from `path`, and tells how it was read unless more parts are to come. */
 exit_code input_read(const settings *asked, const char *path, input *self);
+
+/* Tells how a file was read, up to the end of this table. */
+void input_tell(const settings *asked, const kith_table *table);
+
+static inline bool input_has_more(const input *self)
+{
+    return self->table && kith_table_describe(self->table)->has_more;
+}
 
 /* Reads the labels of self->table from `path`, which `option` gives. If that is NULL, looks for
  * them beside an array that is named like MNIST's. */

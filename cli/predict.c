@@ -1,10 +1,14 @@
 #include "command.h"
 #include "progress.h"
 #include "records.h"
+#include "stream/queries.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The most probabilities and members of sets to hold at once. */
+enum { BATCH_CELLS = 1 << 22 };
 
 /* Columns of a table, each once. `columns` has room for all of them. */
 typedef struct {
@@ -20,16 +24,17 @@ static void column_set_add(column_set *set, size_t column)
     set->columns[set->n_columns++] = column;
 }
 
-/* The output's fields: columns copied from QUERIES, the prediction, then any probabilities. */
+/* The output's fields: columns copied from QUERIES, the prediction, then any probabilities and
+ * bounds. */
 typedef struct {
     column_set copied;
-    size_t n_probabilities;
+    size_t n_probabilities, n_bounds;
     char **names;
 } layout;
 
 static size_t count_fields(const layout *self)
 {
-    return self->copied.n_columns + 1 + self->n_probabilities;
+    return self->copied.n_columns + 1 + self->n_probabilities + self->n_bounds;
 }
 
 static exit_code choose_copied_columns(const session *work, column_set *copied)
@@ -84,10 +89,15 @@ static void name_fields(const session *work, layout *self)
 {
     kith_dataset_info training = kith_dataset_describe(work->training);
     self->n_probabilities = work->asked->given[OPTION_PROBA] ? training.n_classes : 0;
+    if (work->asked->given[OPTION_INTERVAL])
+        self->n_bounds = training.task == KITH_REGRESS ? 2 : 1;
     self->names = or_exit(calloc(count_fields(self), sizeof *self->names));
     self->names[self->copied.n_columns] = join("prediction", "");
     for (size_t i = 0; i < self->n_probabilities; i++)
         self->names[self->copied.n_columns + 1 + i] = join("p_", training.class_names[i]);
+    char **bounds = self->names + count_fields(self) - self->n_bounds;
+    for (size_t i = 0; i < self->n_bounds; i++)
+        bounds[i] = join(self->n_bounds == 1 ? "set" : i == 0 ? "lower" : "upper", "");
     for (size_t i = 0; i < self->copied.n_columns; i++)
         self->names[i] = name_copied_column(self, work->second.table, self->copied.columns[i]);
 }
@@ -100,49 +110,122 @@ static void layout_free(layout *self)
     free(self->copied.columns);
 }
 
-static void write_predictions(const session *work, const layout *fields,
-                              const kith_predictions *predicted, output *out)
+typedef struct {
+    const session *work;
+    const layout *fields;
+    kith_calibration calibration;
+    records rows;
+    size_t n_queries, n_outside;
+} predicting;
+
+static void write_answer(predicting *self, const kith_dataset_info *training,
+                         const kith_predictions *predicted, const kith_bounds *bounds, size_t row)
 {
-    const char *const *class_names = kith_dataset_describe(work->training).class_names;
-    records rows = records_begin(out, work->asked->given[OPTION_JSON],
-                                 (const char *const *)fields->names, count_fields(fields));
-    for (size_t row = 0; row < predicted->n_rows && !out->failure; row++) {
-        char buffer[KITH_CELL_BYTES];
-        for (size_t i = 0; i < fields->copied.n_columns; i++)
-            records_text(
-                &rows, kith_table_text(work->second.table, row, fields->copied.columns[i], buffer));
-        if (predicted->values) {
-            records_number(&rows, predicted->values[row]);
-            continue;
-        }
+    records *rows = &self->rows;
+    if (predicted->values) {
+        records_number(rows, predicted->values[row]);
+    } else {
         bool has_class = predicted->classes[row] != KITH_NO_CLASS;
-        records_text(&rows, has_class ? class_names[predicted->classes[row]] : NULL);
-        for (size_t i = 0; i < fields->n_probabilities; i++)
-            records_number(&rows, has_class
-                                      ? predicted->probabilities[row * fields->n_probabilities + i]
-                                      : NAN);
+        records_text(rows, has_class ? training->class_names[predicted->classes[row]] : NULL);
+        for (size_t i = 0, n = self->fields->n_probabilities; i < n; i++)
+            records_number(rows, has_class ? predicted->probabilities[row * n + i] : NAN);
     }
-    records_end(&rows);
+    if (bounds->lower) {
+        records_number(rows, bounds->lower[row]);
+        records_number(rows, bounds->upper[row]);
+    }
+    if (bounds->sets)
+        records_set(rows, training->class_names, bounds->sets + row * training->n_classes,
+                    training->n_classes);
 }
 
-static exit_code predict(const session *work, const layout *fields, output *out)
+/* `queries` are the rows of the present part from `first_row` on. */
+static kith_status predict_rows(predicting *self, const kith_dataset *queries, size_t first_row,
+                                kith_error *error)
 {
-    progress_begin("predicting");
+    const session *work = self->work;
+    const layout *fields = self->fields;
+    bool with_probabilities = fields->n_probabilities > 0;
     kith_predictions predicted;
-    kith_error error;
-    kith_status status = kith_model_predict(work->model, work->queries, fields->n_probabilities > 0,
-                                            &predicted, &error);
+    kith_bounds bounds = {0};
+    kith_status status =
+        fields->n_bounds
+            ? kith_model_predict_bounded(work->model, &self->calibration, queries,
+                                         with_probabilities, &predicted, &bounds, error)
+            : kith_model_predict(work->model, queries, with_probabilities, &predicted, error);
     if (status != KITH_OK)
-        return tell_status(status, &error);
-    session_tell_outside(work, predicted.n_outside, predicted.n_rows);
-    write_predictions(work, fields, &predicted, out);
+        return status;
+    kith_dataset_info training = kith_dataset_describe(work->training);
+    for (size_t row = 0; row < predicted.n_rows && !self->rows.out->failure; row++) {
+        char buffer[KITH_CELL_BYTES];
+        for (size_t i = 0; i < fields->copied.n_columns; i++)
+            records_text(&self->rows, kith_table_text(work->second.table, first_row + row,
+                                                      fields->copied.columns[i], buffer));
+        write_answer(self, &training, &predicted, &bounds, row);
+    }
+    self->n_queries += predicted.n_rows;
+    self->n_outside += predicted.n_outside;
     kith_predictions_free(&predicted);
-    return SUCCESS;
+    kith_bounds_free(&bounds);
+    return KITH_OK;
+}
+
+static kith_status predict_part(void *context, kith_error *error)
+{
+    predicting *self = context;
+    const session *work = self->work;
+    size_t n_rows = kith_dataset_describe(work->queries).n_rows;
+    size_t n_classes = kith_dataset_describe(work->training).n_classes;
+    bool is_by_class = n_classes > 0 && self->fields->n_probabilities + self->fields->n_bounds > 0;
+    size_t batch = is_by_class ? BATCH_CELLS / n_classes + 1 : n_rows;
+    if (batch >= n_rows)
+        return predict_rows(self, work->queries, 0, error);
+
+    kith_status status = KITH_OK;
+    for (size_t first = 0; first < n_rows && !status && !self->rows.out->failure; first += batch) {
+        kith_dataset *slice;
+        status = kith_dataset_slice(work->queries, first,
+                                    batch < n_rows - first ? batch : n_rows - first, &slice, error);
+        if (!status)
+            status = predict_rows(self, slice, first, error);
+        kith_dataset_free(slice);
+    }
+    return status;
+}
+
+static exit_code calibrate(const session *work, kith_calibration *calibration)
+{
+    progress_begin("calibrating");
+    kith_error error;
+    kith_status status =
+        kith_model_calibrate(work->model, work->asked->interval, calibration, &error);
+    if (status == KITH_OK)
+        tell_choice("calibrated by leave-one-out on %s rows, to hold the truth for %g%% of queries "
+                    "like them (--interval)",
+                    numeral_with_commas(calibration->n_rows).text, 100 * calibration->level);
+    return tell_status(status, &error);
+}
+
+static exit_code predict(session *work, const layout *fields, output *out)
+{
+    predicting self = {.work = work, .fields = fields};
+    exit_code code = fields->n_bounds ? calibrate(work, &self.calibration) : SUCCESS;
+    if (code)
+        return code;
+    self.rows = records_begin(out, work->asked->given[OPTION_JSON],
+                              (const char *const *)fields->names, count_fields(fields));
+    progress_begin("predicting");
+    code = queries_answer(work, out, predict_part, &self);
+    records_end(&self.rows);
+    if (!code)
+        session_tell_outside(work, self.n_outside, self.n_queries);
+    return code;
 }
 
 static exit_code run_predict(session *work, output *out)
 {
     layout fields = {0};
+    work->streams = true;
     exit_code code = session_load(work, TO_PREDICT);
     if (!code)
         code = choose_copied_columns(work, &fields.copied);

@@ -15,6 +15,7 @@ static struct {
     bool enabled;
     const char *activity;
     double start_seconds, next_draw_seconds;
+    double from, to;
     int n_columns_drawn;
 } bar;
 
@@ -64,16 +65,24 @@ void progress_begin(const char *activity)
 {
     progress_erase();
     bar.activity = activity;
+    progress_narrow(0, 1);
     bar.start_seconds = monotonic_seconds();
     bar.next_draw_seconds = bar.start_seconds + delay_seconds;
+}
+
+void progress_narrow(double from, double to)
+{
+    bar.from = from;
+    bar.to = to;
 }
 
 bool progress_report(void *context, size_t n_done, size_t n_total)
 {
     (void)context;
     double now = monotonic_seconds();
-    if (bar.enabled && n_total > 0 && now >= bar.next_draw_seconds) {
-        draw((double)n_done / (double)n_total, now - bar.start_seconds);
+    if (bar.enabled && n_total > 0 && bar.to > 0 && now >= bar.next_draw_seconds) {
+        draw(bar.from + (bar.to - bar.from) * (double)n_done / (double)n_total,
+             now - bar.start_seconds);
         bar.next_draw_seconds = now + redraw_seconds;
     }
     return true;

@@ -9,6 +9,9 @@ void progress_enable(void);
 /* Starts a new bar, named by a static word such as "searching". */
 void progress_begin(const char *activity);
 
+/* Until the next bar, each call that reports is this stretch of the whole, from 0 to 1. */
+void progress_narrow(double from, double to);
+
 /* A kith_progress_fn that needs no context, and never cancels. */
 bool progress_report(void *context, size_t n_done, size_t n_total);
 

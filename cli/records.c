@@ -124,3 +124,34 @@ void records_count(records *self, size_t count)
 {
     write_numeral(self, numeral_of_count(count));
 }
+
+static void write_json_set(records *self, const char *const *names, const bool *flags,
+                           size_t n_names)
+{
+    begin_field(self);
+    output_string(self->out, "[");
+    for (size_t i = 0, n_written = 0; i < n_names; i++)
+        if (flags[i]) {
+            output_string(self->out, n_written++ ? ", " : "");
+            json_write_string(self->out, names[i]);
+        }
+    output_string(self->out, "]");
+    end_field(self);
+}
+
+void records_set(records *self, const char *const *names, const bool *flags, size_t n_names)
+{
+    if (self->as_json) {
+        write_json_set(self, names, flags, n_names);
+        return;
+    }
+    size_t n_bytes = 1;
+    for (size_t i = 0; i < n_names; i++)
+        n_bytes += flags[i] ? strlen(names[i]) + 1 : 0;
+    char *cell = or_exit(calloc(n_bytes, 1)), *end = cell;
+    for (size_t i = 0; i < n_names; i++)
+        if (flags[i])
+            end = stpcpy(stpcpy(end, end > cell ? "|" : ""), names[i]);
+    records_text(self, cell);
+    free(cell);
+}

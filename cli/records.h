@@ -21,4 +21,7 @@ void records_text(records *self, const char *text);
 void records_number(records *self, double value);
 void records_count(records *self, size_t count);
 
+/* The names whose flags are set: an array in JSON, and in CSV one cell with | between them. */
+void records_set(records *self, const char *const *names, const bool *flags, size_t n_names);
+
 #endif

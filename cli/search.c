@@ -1,6 +1,7 @@
 #include "command.h"
 #include "progress.h"
 #include "records.h"
+#include "stream/queries.h"
 
 /* Names rows by their ids, or else by their numbers. */
 typedef struct {
@@ -17,56 +18,64 @@ static void write_row_name(records *rows, const row_names *names, size_t row)
         records_text(rows, kith_table_text(names->info.table, row, names->info.id_column, buffer));
 }
 
-static void write_neighbours(const session *work, const kith_neighbours *found, output *out)
+typedef struct {
+    const session *work;
+    records rows;
+    size_t n_queries, n_lonely;
+} listing;
+
+static bool write_lists(void *context, size_t first_query, const kith_neighbours *found)
 {
+    listing *self = context;
+    const session *work = self->work;
     row_names source = {work->training, kith_dataset_describe(work->training)}, queries = source;
     if (work->queries)
         queries = (row_names){work->queries, kith_dataset_describe(work->queries)};
 
-    static const char *const fields[] = {"query", "rank", "neighbor", "distance"};
-    records rows =
-        records_begin(out, work->asked->given[OPTION_JSON], fields, sizeof fields / sizeof *fields);
-    for (size_t query = 0; query < found->n_queries && !out->failure; query++) {
+    records *rows = &self->rows;
+    for (size_t query = 0; query < found->n_queries && !rows->out->failure; query++) {
         size_t start = kith_neighbours_start(found, query);
-        for (size_t i = start; i < kith_neighbours_start(found, query + 1); i++) {
-            write_row_name(&rows, &queries, query);
-            records_count(&rows, i - start + 1);
-            write_row_name(&rows, &source, (size_t)found->rows[i]);
-            records_number(&rows, found->distances[i]);
+        size_t end = kith_neighbours_start(found, query + 1);
+        for (size_t i = start; i < end; i++) {
+            write_row_name(rows, &queries, first_query + query);
+            records_count(rows, i - start + 1);
+            write_row_name(rows, &source, (size_t)found->rows[i]);
+            records_number(rows, found->distances[i]);
         }
+        self->n_queries++;
+        self->n_lonely += start == end;
     }
-    records_end(&rows);
+    return !rows->out->failure;
 }
 
-static void tell_lonely_queries(const kith_neighbours *found)
+static kith_status search_part(void *context, kith_error *error)
 {
-    size_t n_lonely = 0;
-    for (size_t query = 0; query < found->n_queries; query++)
-        n_lonely += kith_neighbours_start(found, query) == kith_neighbours_start(found, query + 1);
-    if (n_lonely > 0)
-        tell_warning("%s of %s queries had no row inside the radius, and are not listed",
-                     numeral_with_commas(n_lonely).text,
-                     numeral_with_commas(found->n_queries).text);
+    const session *work = ((listing *)context)->work;
+    kith_status status =
+        kith_model_search_each(work->model, work->queries, write_lists, context, error);
+    return status == KITH_ERR_CANCELLED ? KITH_OK : status; /* the output tells its own failure */
 }
 
 static exit_code run_search(session *work, output *out)
 {
+    work->streams = true;
     exit_code code = session_load(work, TO_SEARCH);
     if (!code)
         code = session_fit(work);
     if (code)
         return code;
 
+    static const char *const fields[] = {"query", "rank", "neighbor", "distance"};
+    listing self = {work, .rows = records_begin(out, work->asked->given[OPTION_JSON], fields,
+                                                sizeof fields / sizeof *fields)};
     progress_begin("searching");
-    kith_neighbours found;
-    kith_error error;
-    code = tell_status(kith_model_search(work->model, work->queries, &found, &error), &error);
-    if (code)
-        return code;
-    tell_lonely_queries(&found);
-    write_neighbours(work, &found, out);
-    kith_neighbours_free(&found);
-    return SUCCESS;
+    code = queries_answer(work, out, search_part, &self);
+    records_end(&self.rows);
+    if (!code && self.n_lonely > 0)
+        tell_warning("%s of %s queries had no row inside the radius, and are not listed",
+                     numeral_with_commas(self.n_lonely).text,
+                     numeral_with_commas(self.n_queries).text);
+    return code;
 }
 
 const command_spec search_command = {

@@ -2,6 +2,7 @@
 
 #include "model_options.h"
 #include "progress.h"
+#include "stream/budget.h"
 #include "summary.h"
 
 #include <string.h>
@@ -61,12 +62,34 @@ static exit_code read_source(session *self, purpose goal)
     return code;
 }
 
+/* Hamming distance is a share of the columns, which sparse queries may add to until their end. */
+static bool needs_all_queries(const session *self)
+{
+    kith_metric metric = self->asked->model.metric;
+    if (self->saved && !self->asked->given[OPTION_METRIC])
+        metric = kith_snapshot_describe(self->saved).applied.metric;
+    return metric == KITH_HAMMING && kith_table_describe(self->second.like)->is_sparse;
+}
+
+static exit_code read_second(session *self)
+{
+    kith_stream_options pace;
+    if (self->streams && !needs_all_queries(self)) {
+        pace = budget_pace(self->asked, self->second.like);
+        self->second.pace = &pace;
+    }
+    exit_code code = input_read(self->asked, self->asked->second, &self->second);
+    self->second.pace = NULL;
+    return code;
+}
+
 exit_code session_read_files(session *self, purpose goal)
 {
     const settings *asked = self->asked;
+    budget_limit_threads(asked);
     exit_code code = read_source(self, goal);
     if (!code && asked->second)
-        code = input_read(asked, asked->second, &self->second);
+        code = read_second(self);
     if (!code && asked->second && goal == TO_EVALUATE)
         code = input_read_labels(asked, OPTION_TEST_LABELS, asked->test_labels, &self->second);
     return code ? code : check_reading_options(self);
@@ -111,7 +134,7 @@ static exit_code match_second_file(session *self, purpose goal)
             ? kith_dataset_match_test(self->training, file->table, file->labels, &self->queries,
                                       &error)
             : kith_dataset_match_queries(self->training, file->table, &self->queries, &error);
-    if (status == KITH_OK)
+    if (status == KITH_OK && !input_has_more(file))
         tell_notes(kith_dataset_describe(self->queries).notes);
     return tell_status(status, &error);
 }
@@ -129,7 +152,12 @@ exit_code session_load(session *self, purpose goal)
         code = check_task(self, goal);
     if (!code && self->second.table)
         code = match_second_file(self, goal);
-    return code ? code : model_options_settle(self, goal);
+    if (!code)
+        code = model_options_settle(self, goal);
+    if (!code && goal != TO_LEARN)
+        self->model_options.memory_bytes =
+            budget_for_model(self->asked, kith_dataset_describe(self->training).table);
+    return code;
 }
 
 exit_code session_fit(session *self)
@@ -145,8 +173,13 @@ exit_code session_fit(session *self)
     kith_model_info model = kith_model_describe(self->model);
     session_tell_model(self, &model);
 
+    if (kith_model_is_in_blocks(self->model))
+        tell_choice("an index of all rows would take over %s MiB, so each search indexes them in "
+                    "blocks (--memory)",
+                    numeral_with_commas(wanted->memory_bytes >> 20).text);
+
     kith_notes notes = {0};
-    if (self->queries)
+    if (self->queries && !input_has_more(&self->second))
         status = kith_model_note_far_values(self->model, self->queries, &notes, &error);
     tell_notes(notes);
     kith_notes_free(&notes);
@@ -171,7 +204,8 @@ void session_tell_model(const session *self, const kith_model_info *model)
 
     if (wanted->algorithm == KITH_AUTO)
         tell_choice("searching by %s on %s (--algorithm)", model->index.engine, model->index.isa);
-    else if (wanted->algorithm != model->index.algorithm)
+    else if (wanted->algorithm != model->index.algorithm &&
+             !(self->model && kith_model_is_in_blocks(self->model)))
         tell_warning("--algorithm %s cannot serve this search; %s gives the same answer",
                      kith_algorithm_name(wanted->algorithm),
                      kith_algorithm_name(model->index.algorithm));

@@ -10,6 +10,7 @@ typedef struct {
     const settings *asked;
     kith_model_options model_options; /* the flags, over the defaults or a model file's settings */
     bool keeps_scaling;               /* of the model file */
+    bool streams; /* set it before loading to get only the first part: see stream/queries.h */
     input source, second;
     kith_dataset *from_table;
     kith_snapshot *saved;

@@ -15,6 +15,7 @@
 #include <kith/prepare.h>
 #include <kith/search.h>
 #include <kith/shrink.h>
+#include <kith/stream.h>
 #include <kith/table.h>
 #include <kith/tune.h>
 

@@ -19,6 +19,9 @@ typedef enum {
 
 typedef enum { KITH_HEADER_AUTO, KITH_HEADER_YES, KITH_HEADER_NO } kith_header;
 
+/* Sets the flags of the columns of `table` that will not be used. It has its names by now. */
+typedef void kith_unused_fn(const void *context, const kith_table *table, bool *is_unused);
+
 /* Messages name each option by the command's flag, given here. What a file leaves ambiguous, such
  * as 1,234 or 03/04/2020, fails the reading unless an option or `like` settles it. */
 typedef struct {
@@ -44,6 +47,17 @@ typedef struct {
      * columns stay text, and its `missing` applies unless some are given here. A LIBSVM file takes
      * its first index, and is at least as wide. Borrowed for the call. */
     const kith_table *like;
+
+    /* --drop: what is ambiguous in an unused column stays as written, and fails nothing. With
+     * `like`, that table is asked about, and the columns that it lacks or leaves empty are unused
+     * too. */
+    kith_unused_fn *find_unused;
+    const void *unused_context;
+
+    /* Map a plain NPY or IDX file instead of copying it, if its values are uint8, float32 or
+     * float64 in this machine's byte order and in C order. It must not change while the table
+     * lives. */
+    bool may_map;
 
     kith_run run; /* progress counts the file's bytes; a pipe's total is 0 */
 } kith_table_options;
@@ -75,6 +89,11 @@ typedef struct {
     const kith_column *columns;
     bool has_header; /* the columns have names, as in ARFF they always do */
     bool is_sparse;  /* kith_table_matrix gives CSR, and columns past the last read as zeros */
+    bool is_mapped;  /* the values stay in the file */
+
+    /* For a part of a file, as kith_table_stream gives it. */
+    size_t first_row; /* how many rows came before it */
+    bool has_more;
 
     /* What was given or detected. Tell the user of each that was not given. */
     char delimiter;             /* 0 but for delimited text */
@@ -132,7 +151,8 @@ typedef struct {
  * selected column is text. A sparse table gives a sparse matrix, and takes no column twice.
  *
  * If the table already holds just that matrix, `out` borrows it and `*storage` is NULL. Otherwise
- * `*storage` holds all of it, outlives the table, and is the caller's to free(). */
+ * `*storage` holds all of it, outlives the table, and is the caller's to free(). A mapped
+ * table also lends neighbouring columns, with a stride, and a large one keeps its file's type. */
 KITH_API kith_status kith_table_matrix(const kith_table *table, const kith_selection *selection,
                                        const kith_run *run, kith_matrix *out, void **storage,
                                        kith_error *error);

@@ -1,8 +1,11 @@
 #include "model/dataset.h"
 
+#include "base/matrix.h"
 #include "base/memory.h"
 #include "model/columns.h"
 #include "table/wording.h"
+
+#include <kith/stream.h>
 
 const char *kith_task_name(kith_task task)
 {
@@ -86,6 +89,44 @@ kith_status kith_dataset_match_queries(const kith_dataset *training, const kith_
     return kith_dataset_finish(start_matched(training, table, queries, error), queries, error);
 }
 
+kith_status kith_dataset_match_next(kith_dataset *earlier, const kith_table *part,
+                                    kith_dataset **queries, kith_error *error)
+{
+    kith_status status = start_matched(earlier->training, part, queries, error);
+    if (!status) {
+        (*queries)->id_column = earlier->id_column;
+        (*queries)->oddities = earlier->oddities;
+        (*queries)->n_oddities = earlier->n_oddities;
+        earlier->oddities = NULL;
+        earlier->n_oddities = 0;
+    }
+    return kith_dataset_finish(status, queries, error);
+}
+
+kith_status kith_dataset_slice(const kith_dataset *queries, size_t first_row, size_t n_rows,
+                               kith_dataset **slice, kith_error *error)
+{
+    *slice = NULL;
+    if (!queries->training || queries->classes || queries->values || n_rows == 0 ||
+        n_rows > queries->n_rows || first_row > queries->n_rows - n_rows)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s has no %zu queries from row %zu",
+                         kith_dataset_source(queries), n_rows, first_row + 1);
+    size_t *rows = kith_allocate(n_rows, sizeof *rows);
+    *slice = rows ? malloc(sizeof **slice) : NULL;
+    if (!*slice) {
+        free(rows);
+        return kith_dataset_no_memory(queries, error);
+    }
+    for (size_t i = 0; i < n_rows; i++)
+        rows[i] = kith_dataset_table_row(queries, first_row + i);
+    **slice = *queries;
+    (*slice)->is_slice = true;
+    (*slice)->rows = rows;
+    (*slice)->n_rows = n_rows;
+    (*slice)->matrix = kith_matrix_slice(&queries->matrix, first_row, n_rows);
+    return KITH_OK;
+}
+
 kith_status kith_dataset_match_test(const kith_dataset *training, const kith_table *table,
                                     const kith_table *labels, kith_dataset **test,
                                     kith_error *error)
@@ -111,10 +152,11 @@ kith_status kith_dataset_match_addition(const kith_dataset *training, const kith
     return kith_dataset_finish(status, addition, error);
 }
 
-void kith_dataset_free(kith_dataset *dataset)
+static void free_contents(kith_dataset *dataset)
 {
-    if (!dataset)
-        return;
+    for (size_t i = 0; i < dataset->n_oddities; i++)
+        kith_oddities_free(&dataset->oddities[i]);
+    free(dataset->oddities);
     for (size_t i = 0; i < dataset->n_features; i++)
         kith_vocabulary_free(&dataset->features[i].levels);
     kith_vocabulary_free(&dataset->labels);
@@ -122,13 +164,21 @@ void kith_dataset_free(kith_dataset *dataset)
     kith_vocabulary_free(&dataset->group_names);
     free(dataset->groups);
     free(dataset->is_category);
-    free(dataset->rows);
     free(dataset->features);
     free(dataset->storage);
     free(dataset->values);
     free(dataset->classes);
     free(dataset->class_names);
     free(dataset->class_of_label);
+}
+
+void kith_dataset_free(kith_dataset *dataset)
+{
+    if (!dataset)
+        return;
+    if (!dataset->is_slice)
+        free_contents(dataset);
+    free(dataset->rows);
     free(dataset);
 }
 
@@ -161,7 +211,8 @@ void kith_dataset_roles(const kith_dataset *dataset, kith_role *roles)
 
 uint64_t kith_dataset_row_number(const kith_dataset *dataset, size_t table_row)
 {
-    return dataset->row_numbers ? dataset->row_numbers[table_row] : table_row + 1;
+    return dataset->row_numbers ? dataset->row_numbers[table_row]
+                                : kith_table_describe(dataset->table)->first_row + table_row + 1;
 }
 
 kith_status kith_dataset_check_labelled(const kith_dataset *dataset, kith_error *error)

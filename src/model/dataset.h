@@ -15,11 +15,25 @@ typedef struct {
     kith_vocabulary levels; /* of a category: those that the training set lacks, if there is one */
 } kith_feature;
 
+/* What the user is to hear of a column, over all parts of its file so far. The vocabularies stop at
+ * what a message lists. */
+typedef struct {
+    size_t n_gaps, n_unseen_rows;
+    kith_vocabulary unseen, respelled;
+} kith_oddities;
+
+static inline void kith_oddities_free(kith_oddities *oddities)
+{
+    kith_vocabulary_free(&oddities->unseen);
+    kith_vocabulary_free(&oddities->respelled);
+}
+
 struct kith_dataset {
     const kith_table *table;
     const kith_dataset *training; /* that it was matched to, or NULL */
     bool for_search, coordinates;
     bool is_addition; /* matched rows that are to join the training rows */
+    bool is_slice;    /* of another dataset, which owns all but `rows` */
     size_t label_column, id_column, group_column;
     const kith_table *label_table; /* if the labels have a table of their own */
     const uint64_t *row_numbers;   /* of the table's rows, in a saved model */
@@ -46,6 +60,8 @@ struct kith_dataset {
     kith_vocabulary group_names;
 
     kith_notebook notebook;
+    kith_oddities *oddities; /* of each feature; NULL until one has a gap or is a category */
+    size_t n_oddities;
 };
 
 static inline size_t kith_dataset_table_row(const kith_dataset *dataset, size_t row)
@@ -84,6 +100,9 @@ kith_status kith_dataset_match_columns(kith_dataset *dataset, kith_error *error)
 kith_status kith_dataset_read_targets(kith_dataset *dataset, const kith_table *labels,
                                       kith_error *error);
 
+/* As kith_dataset_encode_column, for a feature. */
+kith_status kith_dataset_encode_category(kith_dataset *dataset, size_t feature, int32_t *codes,
+                                         kith_error *error);
 kith_status kith_dataset_encode_features(kith_dataset *dataset, kith_error *error);
 kith_status kith_dataset_encode_groups(kith_dataset *dataset, kith_error *error);
 

@@ -11,6 +11,7 @@ typedef struct {
     const kith_vocabulary *known;
     kith_vocabulary *fresh;
     size_t n_known;
+    kith_oddities *oddities;
 } encoder;
 
 /* What became of one level of a text column, which is looked up only once. */
@@ -68,11 +69,26 @@ static bool choose_spellings(const encoder *e, const kith_column *about, const l
     return ok;
 }
 
-static void note_respelled(kith_dataset *dataset, const kith_table *table, size_t column,
+/* These return false if there is no memory. One word more than a list shows makes it end in "...".
+ */
+static bool remember(kith_vocabulary *words, const char *key, const char *spelling)
+{
+    return words->n_words > KITH_LIST_ITEMS || kith_vocabulary_add(words, key, spelling) >= 0;
+}
+
+static kith_phrase list_words(const kith_vocabulary *words)
+{
+    kith_list list = {0};
+    for (size_t i = 0; i < words->n_words; i++)
+        kith_list_add(&list, kith_quote(words->words[i].spelling));
+    return list.phrase;
+}
+
+static bool note_respelled(kith_dataset *dataset, const kith_table *table, size_t column,
                            const encoder *e, const level_use *uses)
 {
     const kith_column *about = kith_column_at(table, column);
-    kith_list respelled = {0};
+    kith_vocabulary *respelled = &e->oddities->respelled;
     for (size_t level = 0; level < about->n_levels; level++) {
         const char *text = about->levels[level];
         size_t code = (size_t)uses[level].code;
@@ -80,39 +96,44 @@ static void note_respelled(kith_dataset *dataset, const kith_table *table, size_
             continue;
         const kith_word *word = e->known && code < e->n_known ? &e->known->words[code]
                                                               : &e->fresh->words[code - e->n_known];
-        if (strcmp(word->spelling, text) != 0)
-            kith_list_add(&respelled, kith_quote(text));
+        if (strcmp(word->spelling, text) != 0 && !remember(respelled, text, text))
+            return false;
     }
-    if (respelled.n_items)
+    if (respelled->n_words)
         kith_dataset_note(dataset, KITH_WARNING,
                           "%s: matched regardless of case, spacing and a final dot: %s",
-                          kith_place(table, KITH_WHOLE, column).text, respelled.phrase.text);
+                          kith_place(table, KITH_WHOLE, column).text, list_words(respelled).text);
+    return true;
 }
 
-static void note_unseen(kith_dataset *dataset, const kith_table *table, size_t column,
+static bool note_unseen(kith_dataset *dataset, const kith_table *table, size_t column,
                         const encoder *e, const int32_t *codes)
 {
-    size_t n_rows = 0;
+    kith_oddities *seen = e->oddities;
     for (size_t i = 0; i < dataset->n_rows; i++)
-        n_rows += (size_t)codes[i] >= e->n_known;
-    kith_list unseen = {0};
+        seen->n_unseen_rows += (size_t)codes[i] >= e->n_known;
     for (size_t i = 0; i < e->fresh->n_words; i++)
-        kith_list_add(&unseen, kith_quote(e->fresh->words[i].spelling));
+        if (!remember(&seen->unseen, e->fresh->words[i].key, e->fresh->words[i].spelling))
+            return false;
+    size_t n_rows = seen->n_unseen_rows;
+    if (n_rows == 0)
+        return true;
     bool is_label = e->fresh == &dataset->labels;
-    kith_dataset_note(
-        dataset, KITH_WARNING, "%s: %zu row%s with a %s that no training row has%s: %s",
-        kith_place(table, KITH_WHOLE, column).text, n_rows, kith_plural(n_rows),
-        is_label ? "label" : "category",
-        is_label && !dataset->is_addition ? ", scored as wrong" : "", unseen.phrase.text);
+    kith_dataset_note(dataset, KITH_WARNING,
+                      "%s: %zu row%s with a %s that no training row has%s: %s",
+                      kith_place(table, KITH_WHOLE, column).text, n_rows, kith_plural(n_rows),
+                      is_label ? "label" : "category",
+                      is_label && !dataset->is_addition ? ", scored as wrong" : "",
+                      list_words(&seen->unseen).text);
+    return true;
 }
 
-kith_status kith_dataset_encode_column(kith_dataset *dataset, const kith_table *table,
-                                       size_t column, const kith_vocabulary *known,
-                                       kith_vocabulary *fresh, int32_t *codes, kith_error *error)
+static kith_status encode_column(kith_dataset *dataset, const kith_table *table, size_t column,
+                                 encoder e, int32_t *codes, kith_error *error)
 {
     const kith_column *about = kith_column_at(table, column);
     level_use *uses = kith_allocate_zeroed(about->n_levels, sizeof *uses);
-    encoder e = {.known = known, .fresh = fresh, .n_known = known ? known->n_words : 0};
+    e.n_known = e.known ? e.known->n_words : 0;
     bool ok = uses != NULL;
     for (size_t i = 0; ok && i < dataset->n_rows; i++) {
         size_t row = kith_dataset_table_row(dataset, i);
@@ -128,15 +149,32 @@ kith_status kith_dataset_encode_column(kith_dataset *dataset, const kith_table *
         }
         ok = codes[i] >= 0;
     }
-    ok = ok && choose_spellings(&e, about, uses);
-    if (ok)
-        note_respelled(dataset, table, column, &e, uses);
+    ok = ok && choose_spellings(&e, about, uses) &&
+         note_respelled(dataset, table, column, &e, uses) &&
+         (!e.known || note_unseen(dataset, table, column, &e, codes));
     free(uses);
-    if (!ok)
-        return kith_dataset_no_memory(dataset, error);
-    if (known && fresh->n_words)
-        note_unseen(dataset, table, column, &e, codes);
-    return KITH_OK;
+    return ok ? KITH_OK : kith_dataset_no_memory(dataset, error);
+}
+
+kith_status kith_dataset_encode_column(kith_dataset *dataset, const kith_table *table,
+                                       size_t column, const kith_vocabulary *known,
+                                       kith_vocabulary *fresh, int32_t *codes, kith_error *error)
+{
+    kith_oddities oddities = {0};
+    encoder e = {.known = known, .fresh = fresh, .oddities = &oddities};
+    kith_status status = encode_column(dataset, table, column, e, codes, error);
+    kith_oddities_free(&oddities);
+    return status;
+}
+
+kith_status kith_dataset_encode_category(kith_dataset *dataset, size_t feature, int32_t *codes,
+                                         kith_error *error)
+{
+    encoder e = {.known = dataset->training ? &dataset->training->features[feature].levels : NULL,
+                 .fresh = &dataset->features[feature].levels,
+                 .oddities = &dataset->oddities[feature]};
+    return encode_column(dataset, dataset->table, dataset->features[feature].column, e, codes,
+                         error);
 }
 
 kith_status kith_dataset_encode_groups(kith_dataset *dataset, kith_error *error)

@@ -4,7 +4,10 @@
 #include "model/model.h"
 #include "table/wording.h"
 
+#include <kith/stream.h>
+
 #include <math.h>
+#include <string.h>
 
 /* A value is far once it lies outside its column's range by this many times the range. Honest
  * samples of long-tailed columns seldom do, and a unit that is ten times smaller mostly does. */
@@ -12,9 +15,22 @@ enum { FAR_RANGES = 2, MAX_NOTES = 5 };
 
 typedef struct {
     double low, high, margin;
-    size_t n_far, first_row;
-    double first_value;
 } range;
+
+/* A column's far values. */
+typedef struct {
+    size_t n;
+    double first_value;
+    char *first_place;
+} sighting;
+
+struct kith_far_values {
+    kith_phrase source;
+    size_t n_columns;
+    range *ranges;
+    bool has_all_rows; /* in the ranges, and not just a few */
+    sighting *sightings;
+};
 
 static void find_ranges(const kith_model *model, const kith_matrix *rows, range *ranges)
 {
@@ -55,78 +71,138 @@ static bool can_be_far(const kith_matrix *queries, const range *ranges)
     return can;
 }
 
-static size_t count_far(const kith_matrix *queries, range *ranges)
+static bool has_far(const kith_matrix *queries, const range *ranges)
 {
-    size_t n_far = 0;
-    for (size_t row = 0; row < queries->n_rows; row++) {
+    size_t n_rows = can_be_far(queries, ranges) ? queries->n_rows : 0;
+    for (size_t row = 0; row < n_rows; row++) {
         kith_cells cells = kith_rows_cells(queries, row);
-        for (size_t i = 0; i < cells.n; i++) {
-            range *own = &ranges[kith_cells_column(cells, i)];
-            double value = kith_cells_value(cells, i);
-            if (!is_far(own, value))
-                continue;
-            n_far++;
-            if (own->n_far++ == 0) {
-                own->first_row = row;
-                own->first_value = value;
-            }
-        }
+        for (size_t i = 0; i < cells.n; i++)
+            if (is_far(&ranges[kith_cells_column(cells, i)], kith_cells_value(cells, i)))
+                return true;
     }
-    return n_far;
+    return false;
 }
 
-static void write_notes(const kith_dataset *queries, const range *ranges, kith_notebook *notebook)
+/* Here and below, false means that memory ran out. */
+static bool count_far(kith_far_values *self, const kith_dataset *queries)
 {
-    size_t n_columns = 0;
-    for (size_t i = 0; i < queries->n_features; i++) {
-        const range *own = &ranges[i];
-        if (own->n_far == 0 || ++n_columns > MAX_NOTES)
-            continue;
-        kith_phrase place =
-            kith_place(queries->table, kith_dataset_table_row(queries, own->first_row),
-                       queries->features[i].column);
-        kith_notebook_add(notebook, KITH_WARNING,
-                          "%s: %.10g is far outside the training range of %.10g to %.10g (%zu such "
-                          "value%s in this column)",
-                          place.text, own->first_value, own->low, own->high, own->n_far,
-                          kith_plural(own->n_far));
+    for (size_t row = 0; row < queries->n_rows; row++) {
+        kith_cells cells = kith_rows_cells(&queries->matrix, row);
+        for (size_t i = 0; i < cells.n; i++) {
+            size_t feature = kith_cells_column(cells, i);
+            double value = kith_cells_value(cells, i);
+            sighting *own = &self->sightings[feature];
+            if (!is_far(&self->ranges[feature], value) || own->n++ > 0)
+                continue;
+            own->first_value = value;
+            own->first_place =
+                strdup(kith_place(queries->table, kith_dataset_table_row(queries, row),
+                                  queries->features[feature].column)
+                           .text);
+            if (!own->first_place)
+                return false;
+        }
     }
-    if (n_columns > MAX_NOTES)
-        kith_notebook_add(notebook, KITH_WARNING,
-                          "%s: %zu columns in all have values far outside the training range",
-                          kith_dataset_source(queries), n_columns);
+    return true;
 }
 
 /* More training rows only widen the ranges, so queries that are not far from a few are not far from
  * all. That spares most large tables a pass. */
-static bool has_far_values(const kith_model *model, const kith_matrix *queries, range *ranges)
+static bool start_ranges(kith_far_values *self, const kith_model *model)
 {
     enum { FEW_ROWS = 1000 };
-    kith_matrix few = kith_matrix_slice(&model->rows, 0, kith_min(model->rows.n_rows, FEW_ROWS));
-    find_ranges(model, &few, ranges);
-    if (!can_be_far(queries, ranges) || count_far(queries, ranges) == 0)
+    size_t n_columns = model->rows.n_columns;
+    free(self->ranges);
+    self->ranges = kith_allocate(n_columns, sizeof *self->ranges);
+    sighting *sightings = self->ranges ? calloc(n_columns, sizeof *sightings) : NULL;
+    if (!sightings)
         return false;
-    find_ranges(model, &model->rows, ranges);
-    return count_far(queries, ranges) > 0;
+    for (size_t c = 0; c < self->n_columns; c++)
+        sightings[c] = self->sightings[c];
+    free(self->sightings);
+    self->sightings = sightings;
+    self->n_columns = n_columns;
+
+    /* Columns that have been sighted are told with the range of all rows. */
+    size_t n_rows = self->has_all_rows ? model->rows.n_rows : FEW_ROWS;
+    kith_matrix rows = kith_matrix_slice(&model->rows, 0, kith_min(model->rows.n_rows, n_rows));
+    find_ranges(model, &rows, self->ranges);
+    return true;
+}
+
+static bool watch(kith_far_values *self, const kith_model *model, const kith_dataset *queries)
+{
+    kith_metric metric = model->options.metric;
+    if (metric == KITH_COSINE || metric == KITH_HAMMING)
+        return true; /* they take no notice of magnitude */
+    bool is_ready = self->ranges && model->rows.n_columns <= self->n_columns;
+    if (!is_ready && !start_ranges(self, model))
+        return false;
+    if (!has_far(&queries->matrix, self->ranges))
+        return true;
+    if (!self->has_all_rows)
+        find_ranges(model, &model->rows, self->ranges);
+    self->has_all_rows = true;
+    return count_far(self, queries);
+}
+
+kith_status kith_far_values_add(kith_far_values **far, const kith_model *model,
+                                const kith_dataset *queries, kith_error *error)
+{
+    kith_status status = kith_model_check_queries(model, queries, error);
+    if (status)
+        return status;
+    *far = *far ? *far : calloc(1, sizeof **far);
+    if (!*far || !watch(*far, model, queries))
+        return kith_dataset_no_memory(queries, error);
+    (*far)->source = kith_place(queries->table, KITH_WHOLE, KITH_WHOLE);
+    return KITH_OK;
+}
+
+kith_status kith_far_values_note(const kith_far_values *far, kith_notes *notes, kith_error *error)
+{
+    kith_notebook notebook = {0};
+    size_t n_columns = 0;
+    for (size_t c = 0; c < far->n_columns; c++) {
+        const sighting *own = &far->sightings[c];
+        if (own->first_place && ++n_columns <= MAX_NOTES)
+            kith_notebook_add(&notebook, KITH_WARNING,
+                              "%s: %.10g is far outside the training range of %.10g to %.10g (%zu "
+                              "such value%s in this column)",
+                              own->first_place, own->first_value, far->ranges[c].low,
+                              far->ranges[c].high, own->n, kith_plural(own->n));
+    }
+    if (n_columns > MAX_NOTES)
+        kith_notebook_add(&notebook, KITH_WARNING,
+                          "%s %zu columns in all have values far outside the training range",
+                          far->source.text, n_columns);
+    *notes = notebook.notes;
+    if (!notebook.lost_note)
+        return KITH_OK;
+    kith_notes_free(notes);
+    return kith_fail(error, KITH_ERR_MEMORY, "%s no memory to tell of far values",
+                     far->source.text);
+}
+
+void kith_far_values_free(kith_far_values *far)
+{
+    if (!far)
+        return;
+    for (size_t c = 0; c < far->n_columns; c++)
+        free(far->sightings[c].first_place);
+    free(far->sightings);
+    free(far->ranges);
+    free(far);
 }
 
 kith_status kith_model_note_far_values(const kith_model *model, const kith_dataset *queries,
                                        kith_notes *notes, kith_error *error)
 {
     *notes = (kith_notes){0};
-    kith_status status = kith_model_check_queries(model, queries, error);
-    kith_metric metric = model->options.metric;
-    if (status || metric == KITH_COSINE || metric == KITH_HAMMING)
-        return status; /* they take no notice of magnitude */
-    range *ranges = kith_allocate(model->rows.n_columns, sizeof *ranges);
-    kith_notebook notebook = {.lost_note = !ranges};
-    if (ranges && has_far_values(model, &queries->matrix, ranges))
-        write_notes(queries, ranges, &notebook);
-    free(ranges);
-    if (notebook.lost_note) {
-        kith_notes_free(&notebook.notes);
-        return kith_dataset_no_memory(queries, error);
-    }
-    *notes = notebook.notes;
-    return KITH_OK;
+    kith_far_values *far = NULL;
+    kith_status status = kith_far_values_add(&far, model, queries, error);
+    if (!status)
+        status = kith_far_values_note(far, notes, error);
+    kith_far_values_free(far);
+    return status;
 }

@@ -34,13 +34,9 @@ static bool is_plain(const kith_dataset *dataset, size_t feature)
 static kith_status encode_categories(kith_dataset *dataset, int32_t *codes, kith_error *error)
 {
     for (size_t i = 0; i < dataset->n_features; i++) {
-        kith_feature *feature = &dataset->features[i];
-        if (!feature->is_category)
+        if (!dataset->features[i].is_category)
             continue;
-        const kith_vocabulary *known =
-            dataset->training ? &dataset->training->features[i].levels : NULL;
-        kith_status status = kith_dataset_encode_column(dataset, dataset->table, feature->column,
-                                                        known, &feature->levels, codes, error);
+        kith_status status = kith_dataset_encode_category(dataset, i, codes, error);
         if (status)
             return status;
         codes += dataset->n_rows;
@@ -94,6 +90,12 @@ static kith_status merge(kith_dataset *dataset, const bool *plain, const int32_t
 
 static kith_status add_other_columns(kith_dataset *dataset, const bool *plain, kith_error *error)
 {
+    if (!dataset->oddities) {
+        dataset->oddities = kith_allocate_zeroed(dataset->n_features, sizeof *dataset->oddities);
+        if (!dataset->oddities)
+            return kith_dataset_no_memory(dataset, error);
+        dataset->n_oddities = dataset->n_features;
+    }
     size_t n_categories = 0;
     for (size_t i = 0; i < dataset->n_features; i++)
         n_categories += dataset->features[i].is_category;
@@ -118,15 +120,17 @@ static kith_status add_other_columns(kith_dataset *dataset, const bool *plain, k
 static void note_gaps(kith_dataset *dataset)
 {
     kith_list gapped = {0}, empty = {0};
-    size_t n_gaps = 0;
-    for (size_t i = 0; i < dataset->n_features; i++) {
-        size_t n_own = 0, n_rows = has_gaps(dataset, i) ? dataset->n_rows : 0;
+    size_t n_gaps = 0, n_earlier_rows = kith_table_describe(dataset->table)->first_row;
+    for (size_t i = 0; i < dataset->n_oddities; i++) {
+        size_t n_own = dataset->oddities[i].n_gaps,
+               n_rows = has_gaps(dataset, i) ? dataset->n_rows : 0;
         for (size_t row = 0; row < n_rows; row++)
             n_own += isnan(kith_value_get(kith_matrix_row(&dataset->matrix, row),
                                           dataset->matrix.type, i)) != 0;
+        dataset->oddities[i].n_gaps = n_own;
         if (n_own)
             kith_list_add(&gapped, kith_column_phrase(dataset->table, dataset->features[i].column));
-        if (n_own == dataset->n_rows)
+        if (n_own == n_earlier_rows + dataset->n_rows)
             kith_list_add(&empty, kith_column_phrase(dataset->table, dataset->features[i].column));
         n_gaps += n_own;
     }

@@ -146,8 +146,9 @@ kith_status kith_dataset_match_columns(kith_dataset *dataset, kith_error *error)
         dataset->group_column = partner_of(partners, training->group_column);
         dataset->label_column = partner_of(partners, training->label_column);
         dataset->id_column = partner_of(partners, training->id_column);
-        status = find_own_id(dataset, partners, error);
     }
+    if (!status && kith_table_describe(dataset->table)->first_row == 0)
+        status = find_own_id(dataset, partners, error);
     free(partners);
     return status;
 }

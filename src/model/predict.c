@@ -1,11 +1,7 @@
 /* From neighbours to predictions, a batch of queries at a time. */
 #include "base/memory.h"
-#include "model/model.h"
+#include "model/stream/batches.h"
 #include "table/wording.h"
-
-/* Predictions hold the lists of one batch at a time. A batch has as many queries as surely fit
- * this many neighbours, but enough to keep the search's tiles and threads full. */
-enum { BATCH_NEIGHBOURS = 1 << 23, MIN_BATCH_QUERIES = 256 };
 
 const char *kith_outside_name(kith_outside outside)
 {
@@ -18,18 +14,7 @@ typedef struct {
     const kith_model *model;
     const kith_subset *queries;
     kith_predictions *out;
-    kith_job *job;
-    size_t n_reported; /* queries of the current batch that the job has been told of */
 } prediction;
-
-static bool relay_progress(void *context, size_t n_done, size_t n_total)
-{
-    (void)n_total;
-    prediction *p = context;
-    kith_job_advance(p->job, n_done - p->n_reported);
-    p->n_reported = n_done;
-    return kith_job_continues(p->job);
-}
 
 /* Writes the predictions of the queries from `first`, whose lists these are. */
 static kith_status vote(const prediction *p, const kith_neighbours *lists, size_t first,
@@ -74,31 +59,22 @@ static kith_status settle_outsider(const prediction *p, size_t query, kith_error
     return status;
 }
 
-static kith_status predict_batch(prediction *p, size_t first, size_t n, size_t n_listed,
-                                 kith_error *error)
+static kith_status predict_batch(const prediction *p, kith_batches *batches, kith_error *error)
 {
     const kith_model_options *options = &p->model->options;
-    kith_matrix batch = kith_matrix_slice(&p->queries->matrix, first, n);
-    kith_run run = {options->run.n_threads, relay_progress, p};
     kith_neighbours lists;
-    p->n_reported = 0;
-    kith_status status = kith_model_find(p->model, &batch, n_listed, run, &lists, error);
-    if (status == KITH_ERR_DATA)
-        return kith_model_blame_overflow(p->model, p->queries, error);
-
+    kith_status status = kith_batches_next(batches, &lists, error);
     kith_vote_options rules = {.k = options->k,
                                .radius = options->radius,
                                .weighting = options->weighting,
                                .ties = options->ties,
                                .row_weights = p->model->row_weights};
     if (!status)
-        status = vote(p, &lists, first, &rules, error);
-    for (size_t i = 0; !status && i < n; i++)
+        status = vote(p, &lists, batches->first, &rules, error);
+    for (size_t i = 0; !status && i < lists.n_queries; i++)
         if (kith_neighbours_start(&lists, i) == kith_neighbours_start(&lists, i + 1))
-            status = settle_outsider(p, first + i, error);
+            status = settle_outsider(p, batches->first + i, error);
     kith_neighbours_free(&lists);
-    if (!status && !relay_progress(p, n, n))
-        return kith_fail(error, KITH_ERR_CANCELLED, "the prediction was cancelled");
     return status;
 }
 
@@ -131,10 +107,10 @@ kith_status kith_model_predict_subset(const kith_model *model, const kith_subset
 
     size_t k = model->options.k;
     size_t n_listed = k + (k && k < n_rows && model->options.weighting == KITH_WEIGHTS_LINEAR);
-    size_t batch = kith_max(BATCH_NEIGHBOURS / (n_listed ? n_listed : n_rows), MIN_BATCH_QUERIES);
-    prediction p = {.model = model, .queries = queries, .out = predictions, .job = job};
-    for (size_t first = 0; !status && first < n_queries; first += batch)
-        status = predict_batch(&p, first, kith_min(batch, n_queries - first), n_listed, error);
+    kith_batches batches = {.model = model, .queries = queries, .k = n_listed, .job = job};
+    prediction p = {model, queries, predictions};
+    while (!status && kith_batches_remain(&batches))
+        status = predict_batch(&p, &batches, error);
     if (status)
         kith_predictions_free(predictions);
     return status;

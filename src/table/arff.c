@@ -144,8 +144,8 @@ static bool begin_chunk(collection *self)
     self->chunk = malloc(sizeof *self->chunk);
     if (!self->chunk)
         return false;
-    *self->chunk =
-        (kith_chunk){.first_row = table->info.n_rows, .first_line = self->arff.text.line};
+    *self->chunk = (kith_chunk){.first_row = table->info.n_rows,
+                                .first_line = self->arff.text.reading->n_lines};
     table->chunks[table->n_chunks++] = self->chunk;
     return kith_draft_begin(&self->draft, self->n_chunk_rows, table->info.n_columns);
 }
@@ -167,8 +167,9 @@ static kith_status read_rows(collection *self, kith_error *error)
         kith_status status = kith_lines_next(text, '%', &line, error);
         if (status != KITH_OK)
             return status;
-        bool is_full = self->chunk && (self->chunk->n_rows == self->n_chunk_rows ||
-                                       text->line - self->chunk->first_line > UINT32_MAX);
+        bool is_full =
+            self->chunk && (self->chunk->n_rows == self->n_chunk_rows ||
+                            text->reading->n_lines - self->chunk->first_line > UINT32_MAX);
         if (((is_full || !line) && !end_chunk(self)) ||
             (line && !self->chunk && !begin_chunk(self)))
             return kith_table_fail_memory(table, error);
@@ -177,7 +178,7 @@ static kith_status read_rows(collection *self, kith_error *error)
         if (table->info.n_rows++ == KITH_MAX_ROWS)
             return kith_table_fail_rows(table, error);
         kith_chunk *chunk = self->chunk;
-        chunk->n_lines = text->line - chunk->first_line + 1;
+        chunk->n_lines = text->reading->n_lines - chunk->first_line + 1;
         kith_draft_begin_row(&self->draft, chunk->n_rows, chunk->n_lines - 1);
         status = read_row(self, line, error);
         if (status != KITH_OK)
@@ -186,24 +187,43 @@ static kith_status read_rows(collection *self, kith_error *error)
     }
 }
 
-kith_status kith_arff_read(kith_reading *reading, kith_error *error)
+static kith_status read_table(kith_reading *reading, kith_error *error)
 {
     kith_table *table = reading->table;
-    table->info.format = KITH_FORMAT_ARFF;
-    table->info.has_header = true;
-    collection self = {.arff = {.text = {.reading = reading}}, .table = table};
-    kith_status status = kith_arff_read_header(&self.arff, error);
-    if (status == KITH_OK)
-        status = read_rows(&self, error);
-    if (status == KITH_OK && table->info.n_rows == 0)
+    collection self = {.arff = {.text = {.reading = reading}, .attributes = reading->attributes},
+                       .table = table};
+    kith_status status = read_rows(&self, error);
+    if (status == KITH_OK && kith_table_is_empty(table))
         status = kith_fail(error, KITH_ERR_DATA, "%s: it has no rows after @data", table->source);
-    for (size_t column = 0; column < table->info.n_columns; column++)
-        kith_dictionary_release(&self.arff.attributes[column].values);
-    free(self.arff.attributes);
     free(self.arff.word);
     free(self.arff.text.block);
     kith_draft_release(&self.draft);
     if (status == KITH_OK)
         status = kith_survey(table, error);
     return status == KITH_OK ? kith_levels_find(table, &reading->job, error) : status;
+}
+
+kith_status kith_arff_start(kith_reading *reading, kith_error *error)
+{
+    reading->table->info.format = KITH_FORMAT_ARFF;
+    reading->table->info.has_header = true;
+    kith_arff arff = {.text = {.reading = reading}};
+    kith_status status = kith_arff_read_header(&arff, error);
+    if (status == KITH_OK)
+        kith_source_unskip(reading->source, (size_t)(arff.text.end - arff.text.at));
+    reading->attributes = arff.attributes;
+    reading->n_attributes = reading->table->info.n_columns;
+    reading->read_rows = read_table;
+    free(arff.word);
+    free(arff.text.block);
+    return status;
+}
+
+void kith_arff_forget(kith_reading *reading)
+{
+    for (size_t column = 0; column < reading->n_attributes; column++)
+        kith_dictionary_release(&reading->attributes[column].values);
+    free(reading->attributes);
+    reading->attributes = NULL;
+    reading->n_attributes = 0;
 }

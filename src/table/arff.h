@@ -12,7 +12,7 @@ typedef enum {
     KITH_ARFF_DATE
 } kith_arff_kind;
 
-typedef struct {
+typedef struct kith_attribute {
     kith_arff_kind kind;
     kith_dictionary values; /* that a nominal one may have, each with its NUL */
 } kith_attribute;

@@ -95,12 +95,13 @@ static kith_status fail_inexact(const kith_table *table, const kith_array *array
                      kith_place(table, row, column).text);
 }
 
-static kith_status fail_truncated(const kith_table *table, size_t row_bytes, kith_error *error)
+static kith_status fail_truncated(const kith_table *table, const kith_array *array,
+                                  size_t n_columns, kith_error *error)
 {
     return kith_fail(error, KITH_ERR_DATA,
                      "%s: it is truncated: its header promises %zu rows of %zu bytes, which is "
                      "more than it holds: copy or download it again",
-                     table->source, table->info.n_rows, row_bytes);
+                     table->source, array->shape[0], n_columns * array->item_bytes);
 }
 
 /* Reads items into `values` as they come, through `block` unless that is NULL. */
@@ -117,7 +118,7 @@ static kith_status read_items(kith_reading *reading, const kith_array *array, ui
         if (status != KITH_OK)
             return status;
         if (n_read < n * item_bytes)
-            return fail_truncated(table, table->info.n_columns * item_bytes, error);
+            return fail_truncated(table, array, table->info.n_columns, error);
         for (size_t i = 0; block && i < n; i++) {
             double value;
             if (!decode(array, items + i * item_bytes, &value))
@@ -148,13 +149,13 @@ static kith_status read_values(kith_reading *reading, const kith_array *array, k
 
     /* Reaching the end is also what checks a gzip file's CRC. */
     kith_span rest = {0};
-    if (status == KITH_OK)
+    if (status == KITH_OK && !table->info.has_more)
         status = kith_source_peek(reading->source, 1, &rest, error);
     if (rest.n_bytes > 0)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it goes on after the %zu rows that its header promises: save one "
                          "array to a file",
-                         table->source, n_rows);
+                         table->source, array->shape[0]);
     return status;
 }
 
@@ -176,7 +177,33 @@ static kith_status put_in_row_order(kith_table *table, const kith_array *array, 
     return KITH_OK;
 }
 
-kith_status kith_array_read(kith_reading *reading, const kith_array *array, kith_error *error)
+static bool map_values(kith_reading *reading, const kith_array *array)
+{
+    kith_table *table = reading->table;
+    size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
+    size_t n_bytes = n_rows * n_columns * array->item_bytes;
+    if (!reading->options.may_map || needs_decoding(array) || array->is_first_axis_fastest)
+        return false;
+    table->mapping = kith_source_map(reading->source, n_bytes, array->item_bytes);
+    if (!table->mapping)
+        return false;
+    table->n_mapped_bytes = kith_source_size(reading->source);
+    table->array = (kith_matrix){(char *)table->mapping + table->n_mapped_bytes - n_bytes,
+                                 holding_type(array), n_rows, .n_columns = n_columns};
+    table->info.is_mapped = true;
+    return true;
+}
+
+static kith_status read_rows(kith_reading *reading, kith_error *error)
+{
+    const kith_array *array = &reading->array;
+    kith_status status = map_values(reading, array) ? KITH_OK : read_values(reading, array, error);
+    if (status == KITH_OK && array->is_first_axis_fastest)
+        status = put_in_row_order(reading->table, array, error);
+    return status == KITH_OK ? kith_survey(reading->table, error) : status;
+}
+
+kith_status kith_array_start(kith_reading *reading, const kith_array *array, kith_error *error)
 {
     kith_table *table = reading->table;
     size_t n_rows = array->n_axes > 0 ? array->shape[0] : 0, n_columns = 1;
@@ -194,11 +221,8 @@ kith_status kith_array_read(kith_reading *reading, const kith_array *array, kith
 
     table->info.n_rows = n_rows;
     if (n_columns <= KITH_MAX_COLUMNS && n_bytes > kith_source_bound(reading->source))
-        return fail_truncated(table, n_columns * array->item_bytes, error);
-    kith_status status = kith_table_add_columns(table, n_columns, error);
-    if (status == KITH_OK)
-        status = read_values(reading, array, error);
-    if (status == KITH_OK && array->is_first_axis_fastest)
-        status = put_in_row_order(table, array, error);
-    return status == KITH_OK ? kith_survey(table, error) : status;
+        return fail_truncated(table, array, n_columns, error);
+    reading->array = *array;
+    reading->read_rows = read_rows;
+    return kith_table_add_columns(table, n_columns, error);
 }

@@ -5,20 +5,13 @@
 #include "table/formats.h"
 #include "table/limits.h"
 
-typedef struct {
-    char kind;         /* 'u' for unsigned, 'i' for signed or 'f' for floating-point */
-    size_t item_bytes; /* 1, 2, 4 or 8 */
-    bool is_big_endian;
-    bool is_first_axis_fastest; /* Fortran's order */
-    size_t n_axes, shape[KITH_MAX_AXES];
-} kith_array;
-
 /* Reads a part of a header, which the file must hold in full. */
 kith_status kith_array_read_header(kith_reading *reading, size_t n_bytes, void *out,
                                    kith_error *error);
 
-/* Reads the values, with which the file must end. */
-kith_status kith_array_read(kith_reading *reading, const kith_array *array, kith_error *error);
+/* Ends the first step. The second reads the table's n_rows, and after the last the file must end.
+ */
+kith_status kith_array_start(kith_reading *reading, const kith_array *array, kith_error *error);
 
 static inline uint64_t kith_load_unsigned(const uint8_t *bytes, size_t n_bytes, bool is_big_endian)
 {

@@ -3,17 +3,18 @@
 #include "base/memory.h"
 #include "table/date.h"
 #include "table/meaning.h"
+#include "table/past.h"
 #include "table/wording.h"
 
 /* A format that fits none of this many cells at the top is not tried on the rest. */
 enum { TRIAL_CELLS = 100 };
 
-enum { GIVEN, INHERITED, FIRST_USUAL, N_FORMATS = FIRST_USUAL + KITH_USUAL_DATE_FORMATS };
+enum { GIVEN, INHERITED, FIRST_USUAL, N_FORMATS = KITH_N_DATE_FORMATS };
 
 typedef struct {
     const char *formats[N_FORMATS]; /* NULL where there is none to try */
-    size_t n_fits[N_FORMATS], n_filled;
-    size_t first_fit[N_FORMATS], given_misfit; /* rows */
+    kith_date_votes votes;
+    kith_count fits[N_FORMATS], given_misfits; /* in this table alone */
 } ballot;
 
 /* Without names to pair columns by, a training file's format carries over if it has just one. */
@@ -34,27 +35,30 @@ static const char *find_common_format(const kith_table *table, const kith_table 
 /* In a column of numbers, as 20200304 is one, a format must fit every cell. */
 static void count_fits(const kith_table *table, size_t column, ballot *self)
 {
-    bool is_text = table->columns[column].is_text, has_formats = true;
+    kith_date_votes *votes = &self->votes;
     kith_cursor cursor = {.table = table, .column = column};
-    while (has_formats && kith_cursor_advance(&cursor)) {
+    for (bool has_formats = true; has_formats && kith_cursor_advance(&cursor);) {
         char buffer[KITH_CELL_BYTES];
         kith_entry entry = cursor.entry;
         kith_span text =
             kith_span_of(entry.text ? entry.text : kith_number_spell(entry.number, buffer));
-        self->n_filled++;
+        votes->n_filled++;
         has_formats = false;
         for (size_t i = 0; i < N_FORMATS; i++) {
             double seconds;
-            if (self->formats[i] && kith_date_parse(text, self->formats[i], &seconds)) {
-                if (self->n_fits[i]++ == 0)
-                    self->first_fit[i] = cursor.row;
-            } else if (!is_text || (self->n_fits[i] == 0 && self->n_filled >= TRIAL_CELLS)) {
-                self->formats[i] = NULL;
-                self->n_fits[i] = 0;
-            } else if (i == GIVEN && self->n_fits[i] + 1 == self->n_filled) {
-                self->given_misfit = cursor.row;
+            if (!self->formats[i] || votes->is_out[i])
+                continue;
+            if (kith_date_parse(text, self->formats[i], &seconds)) {
+                votes->n_fits[i]++;
+                kith_count_add(&self->fits[i], cursor.row);
+            } else if (!votes->is_text ||
+                       (votes->n_fits[i] == 0 && votes->n_filled >= TRIAL_CELLS)) {
+                votes->is_out[i] = true;
+                votes->n_fits[i] = 0;
+            } else if (i == GIVEN) {
+                kith_count_add(&self->given_misfits, cursor.row);
             }
-            has_formats |= self->formats[i] != NULL;
+            has_formats |= !votes->is_out[i];
         }
     }
 }
@@ -73,7 +77,7 @@ static const char *find_sole_format(const ballot *self, size_t n_fits, const kit
 {
     const char *sole = NULL;
     for (size_t i = FIRST_USUAL; i < N_FORMATS; i++)
-        if (self->n_fits[i] == n_fits && (!user || uses_format(user, self->formats[i]))) {
+        if (self->votes.n_fits[i] == n_fits && (!user || uses_format(user, self->formats[i]))) {
             if (sole)
                 return NULL;
             sole = self->formats[i];
@@ -87,9 +91,9 @@ static kith_status fail_tie(const kith_table *table, size_t column, const ballot
     kith_list formats = {0};
     size_t row = 0;
     for (size_t i = FIRST_USUAL; i < N_FORMATS; i++)
-        if (self->n_fits[i] == n_fits) {
+        if (self->votes.n_fits[i] == n_fits) {
             kith_list_add(&formats, kith_quote(self->formats[i]));
-            row = self->first_fit[i];
+            row = self->fits[i].n > 0 ? self->fits[i].first_row : row;
         }
     return kith_fail(error, KITH_ERR_DATA,
                      "%s: the date %s is ambiguous, and no other in its column settles it: give "
@@ -98,57 +102,81 @@ static kith_status fail_tie(const kith_table *table, size_t column, const ballot
                      formats.phrase.text);
 }
 
-/* A tie waits for the last round, when the other columns can settle it. */
-static kith_status settle_column(kith_reading *reading, size_t column, const char *inherited,
-                                 bool is_last_round, bool *is_tied, kith_error *error)
+/* Leaves `*format` NULL if the column holds no dates. Fails on a tie only in the last round, when
+ * the other columns have had their say. */
+static kith_status elect(const kith_reading *reading, size_t column, const ballot *self,
+                         bool is_last_round, bool *is_tied, const char **format, kith_error *error)
 {
-    kith_table *table = reading->table;
-    const kith_table *like = reading->options.like;
-    ballot votes = {.formats = {reading->options.date_format, inherited}};
-    if (table->columns[column].is_text)
-        memcpy((void *)(votes.formats + FIRST_USUAL), kith_date_formats, sizeof kith_date_formats);
-    else if (!votes.formats[GIVEN] && !votes.formats[INHERITED])
-        return KITH_OK;
-    count_fits(table, column, &votes);
+    const kith_table *table = reading->table, *like = reading->options.like;
+    const size_t *n_fits = self->votes.n_fits;
     size_t most = 0;
     for (size_t i = 0; i < N_FORMATS; i++)
-        most = kith_max(most, votes.n_fits[i]);
-    if (most == 0 || 2 * most < votes.n_filled)
+        most = kith_max(most, n_fits[i]);
+    if (most == 0 || 2 * most < self->votes.n_filled)
         return KITH_OK;
-    if (votes.n_fits[GIVEN] > 0 && votes.n_fits[GIVEN] < most)
+    size_t misfit = self->given_misfits.first_row;
+    if (n_fits[GIVEN] > 0 && n_fits[GIVEN] < most)
         return kith_fail(error, KITH_ERR_DATA, "%s: %s does not fit --date-format %s",
-                         kith_place(table, votes.given_misfit, column).text,
-                         kith_quote_cell(table, votes.given_misfit, column).text,
-                         kith_quote(votes.formats[GIVEN]).text);
+                         kith_place(table, misfit, column).text,
+                         kith_quote_cell(table, misfit, column).text,
+                         kith_quote(self->formats[GIVEN]).text);
 
-    const char *format = votes.n_fits[GIVEN] == most       ? votes.formats[GIVEN]
-                         : votes.n_fits[INHERITED] == most ? votes.formats[INHERITED]
-                                                           : find_sole_format(&votes, most, NULL);
-    if (!format && !is_last_round) {
-        *is_tied = true;
+    *format = n_fits[GIVEN] == most       ? self->formats[GIVEN]
+              : n_fits[INHERITED] == most ? self->formats[INHERITED]
+                                          : find_sole_format(self, most, NULL);
+    *is_tied = !*format && !is_last_round;
+    if (*format || *is_tied)
         return KITH_OK;
+    *format = find_sole_format(self, most, table);
+    if (!*format && like)
+        *format = find_sole_format(self, most, like);
+    return *format ? KITH_OK : fail_tie(table, column, self, most, error);
+}
+
+static kith_status settle_column(kith_reading *reading, size_t column, const char *inherited,
+                                 bool is_unused, bool is_last_round, bool *is_tied,
+                                 kith_error *error)
+{
+    kith_table *table = reading->table;
+    kith_past *past = reading->past ? &reading->past[column] : NULL;
+    ballot self = {.formats = {reading->options.date_format, inherited}};
+    if (past)
+        self.votes = past->votes;
+    self.votes.is_text |= table->columns[column].is_text;
+    memcpy((void *)(self.formats + FIRST_USUAL), kith_date_formats, sizeof kith_date_formats);
+    if (!self.votes.is_text && !self.formats[GIVEN] && !self.formats[INHERITED])
+        return KITH_OK;
+    count_fits(table, column, &self);
+
+    const char *format = NULL;
+    kith_status status = elect(reading, column, &self, is_last_round, is_tied, &format, error);
+    if (*is_tied || (status != KITH_OK && !is_unused))
+        return status;
+    if (past) {
+        if (!is_unused && past->date_format && format && strcmp(format, past->date_format) != 0)
+            return kith_meaning_fail_late(table, column, "dates", "their --date-format", error);
+        past->votes = self.votes;
+        past->date_format = format ? format : past->date_format;
     }
-    format = format ? format : find_sole_format(&votes, most, table);
-    format = format || !like ? format : find_sole_format(&votes, most, like);
-    if (!format)
-        return fail_tie(table, column, &votes, most, error);
-    table->columns[column].date_format = strdup(format);
-    return table->columns[column].date_format ? KITH_OK : kith_table_fail_memory(table, error);
+    table->columns[column].date_format = format ? strdup(format) : NULL;
+    return format && !table->columns[column].date_format ? kith_table_fail_memory(table, error)
+                                                         : KITH_OK;
 }
 
 kith_status kith_dates_settle(kith_reading *reading, const kith_meaning *meanings,
                               kith_error *error)
 {
     const kith_table *table = reading->table;
-    kith_status status = KITH_OK;
-    bool has_tie = false;
+    bool *is_tied = calloc(table->info.n_columns, sizeof *is_tied);
+    kith_status status = is_tied ? KITH_OK : kith_table_fail_memory(table, error);
     const char *common = find_common_format(table, reading->options.like);
-    for (int round = 0; round <= has_tie; round++)
+    for (int round = 0; round < 2; round++)
         for (size_t i = 0; i < table->info.n_columns && status == KITH_OK; i++) {
             const kith_column *partner = meanings[i].partner;
-            if (!table->columns[i].date_format && !(partner && partner->is_text))
+            if (round == 0 ? !(partner && partner->is_text) : is_tied[i])
                 status = settle_column(reading, i, partner ? partner->date_format : common,
-                                       round > 0, &has_tie, error);
+                                       meanings[i].is_unused, round > 0, &is_tied[i], error);
         }
+    free(is_tied);
     return status;
 }

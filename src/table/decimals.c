@@ -3,38 +3,21 @@
 #include "base/memory.h"
 #include "table/meaning.h"
 #include "table/notation.h"
+#include "table/past.h"
 #include "table/wording.h"
 
-enum { POINT, COMMA, N_MARKS, NANOSECONDS_PER_CELL = 50 };
+enum { POINT = KITH_POINT, COMMA = KITH_COMMA, N_MARKS = KITH_N_MARKS, NANOSECONDS_PER_CELL = 50 };
 
 static const char marks[] = ".,";
 
 typedef struct {
-    size_t n, first_row;
-} count;
-
-/* A column's numbers, by the mark with which they are numbers. */
-typedef struct {
-    count sure[N_MARKS];     /* only with that one */
-    count doubtful[N_MARKS]; /* with either: fractions with that one, thousands with the other */
-    bool has_thousands[N_MARKS]; /* which are not doubtful */
-    size_t n_numbers, n_filled;
-    bool has_number_words; /* numbers that the parser took for words */
-} census;
-
-typedef struct {
     const kith_table *table;
     const kith_meaning *meanings;
-    census *columns;
+    kith_past *past;
+    kith_census *columns;
 } counting;
 
-static void note(count *self, size_t row)
-{
-    if (self->n++ == 0)
-        self->first_row = row;
-}
-
-static void count_text(census *self, const kith_cursor *cell)
+static void count_text(kith_census *self, const kith_cursor *cell)
 {
     kith_span text = kith_span_of(cell->entry.text);
     const kith_notation as[] = {kith_notation_parse(text, '.'), kith_notation_parse(text, ',')};
@@ -43,24 +26,24 @@ static void count_text(census *self, const kith_cursor *cell)
     self->n_numbers += is_number || !is_word;
     self->has_number_words |= is_number && is_word;
     if (as[POINT].is_number && as[COMMA].is_number && as[POINT].value != as[COMMA].value) {
-        note(&self->doubtful[as[COMMA].has_fraction], cell->row);
+        kith_count_add(&self->doubtful[as[COMMA].has_fraction], cell->row);
         return;
     }
     for (int mark = POINT; mark < N_MARKS; mark++) {
         self->has_thousands[mark] |= as[mark].has_thousands;
         if (as[mark].is_number && !as[!mark].is_number)
-            note(&self->sure[mark], cell->row);
+            kith_count_add(&self->sure[mark], cell->row);
     }
 }
 
-static void count_plain(census *self, const kith_cursor *cell)
+static void count_plain(kith_census *self, const kith_cursor *cell)
 {
     kith_number number = cell->entry.number;
     self->n_numbers++;
     if (number.style == 3 && fabs(number.value) >= 1 && fabs(number.value) < 1000)
-        note(&self->doubtful[POINT], cell->row);
+        kith_count_add(&self->doubtful[POINT], cell->row);
     else if (number.style > 0)
-        note(&self->sure[POINT], cell->row);
+        kith_count_add(&self->sure[POINT], cell->row);
 }
 
 static void count_column(void *context, size_t column, size_t worker)
@@ -69,34 +52,51 @@ static void count_column(void *context, size_t column, size_t worker)
     const counting *all = context;
     const kith_column *facts = &all->table->columns[column];
     const kith_meaning *meaning = &all->meanings[column];
-    if ((!facts->is_text && !meaning->has_styles) || facts->date_format ||
-        (meaning->partner && meaning->partner->is_text))
+    if (facts->date_format || (meaning->partner && meaning->partner->is_text))
         return;
-    census found = {0};
+    kith_census found = all->past ? all->past[column].census : (kith_census){0};
+    for (int mark = POINT; mark < N_MARKS; mark++)
+        found.sure[mark].is_in_part = found.doubtful[mark].is_in_part = false;
+    bool is_integral = !facts->is_text && !meaning->has_styles;
+    size_t n_integers = is_integral ? all->table->info.n_rows - facts->n_missing : 0;
+    found.n_numbers += n_integers;
+    found.n_filled += n_integers;
+
+    /* Without words, here or to come, one sure point says all that there is to know. */
     kith_cursor cell = {.table = all->table, .column = column};
-    /* Without words, one sure point says all that there is to know. */
-    while ((facts->is_text || found.sure[POINT].n == 0) && kith_cursor_advance(&cell)) {
+    while (!is_integral && (facts->is_text || all->past || found.sure[POINT].n == 0) &&
+           kith_cursor_advance(&cell)) {
         found.n_filled++;
         if (cell.entry.text)
             count_text(&found, &cell);
         else
             count_plain(&found, &cell);
     }
+    if (all->past)
+        all->past[column].census = found;
     if (2 * found.n_numbers >= found.n_filled)
         all->columns[column] = found;
 }
 
 /* The mark that most of a column's sure cells have, or N_MARKS. */
-static int own_mark(const census *self)
+static int own_mark(const kith_census *self)
 {
     if (self->sure[COMMA].n > self->sure[POINT].n)
         return COMMA;
     return self->sure[POINT].n > 0 ? POINT : N_MARKS;
 }
 
-static kith_status fail_doubt(const kith_table *table, size_t column, count cells,
+static kith_status fail_late(const kith_table *table, size_t column, kith_error *error)
+{
+    return kith_meaning_fail_late(table, column, "numbers",
+                                  "its decimal mark, with --decimal . or --decimal ,", error);
+}
+
+static kith_status fail_doubt(const kith_table *table, size_t column, kith_count cells,
                               kith_error *error)
 {
+    if (!cells.is_in_part)
+        return fail_late(table, column, error);
     return kith_fail(error, KITH_ERR_DATA,
                      "%s: %s is ambiguous, as its mark may start decimals or group thousands: give "
                      "the file's decimal mark, with --decimal . or --decimal ,",
@@ -115,7 +115,8 @@ static char inherit_mark(const kith_reading *reading)
     return like->info.decimal;
 }
 
-static kith_status find_file_mark(kith_reading *reading, const census *columns, kith_error *error)
+static kith_status find_file_mark(kith_reading *reading, const kith_census *columns,
+                                  kith_error *error)
 {
     kith_table *table = reading->table;
     size_t firsts[N_MARKS + 1] = {KITH_WHOLE, KITH_WHOLE};
@@ -126,6 +127,9 @@ static kith_status find_file_mark(kith_reading *reading, const census *columns, 
     if (table->info.decimal)
         return KITH_OK;
     if (has_point) {
+        if (!columns[firsts[COMMA]].sure[COMMA].is_in_part ||
+            !columns[firsts[POINT]].sure[POINT].is_in_part)
+            return fail_late(table, firsts[COMMA], error);
         size_t row = columns[firsts[COMMA]].sure[COMMA].first_row;
         size_t other_row = columns[firsts[POINT]].sure[POINT].first_row;
         return kith_fail(error, KITH_ERR_DATA,
@@ -141,7 +145,7 @@ static kith_status find_file_mark(kith_reading *reading, const census *columns, 
     const kith_table *like = reading->options.like;
     bool is_point_suspect = table->info.delimiter == ';' || (like && like->info.decimal == ',');
     for (size_t column = 0; column < table->info.n_columns; column++) {
-        const count *doubtful = columns[column].doubtful;
+        const kith_count *doubtful = columns[column].doubtful;
         if (doubtful[COMMA].n > 0 || (doubtful[POINT].n > 0 && is_point_suspect))
             return fail_doubt(table, column, doubtful[doubtful[COMMA].n > 0], error);
         if (doubtful[POINT].n > 0)
@@ -150,7 +154,7 @@ static kith_status find_file_mark(kith_reading *reading, const census *columns, 
     return KITH_OK;
 }
 
-static kith_status settle_column(kith_reading *reading, size_t column, const census *found,
+static kith_status settle_column(kith_reading *reading, size_t column, const kith_census *found,
                                  kith_meaning *meaning, kith_error *error)
 {
     kith_table *table = reading->table;
@@ -161,7 +165,7 @@ static kith_status settle_column(kith_reading *reading, size_t column, const cen
         return KITH_OK; /* lists, such as 1,2 */
 
     /* Among fractions, and with no other sign of grouping, 1,234 may well be a slip for 1.234. */
-    count grouped = found->doubtful[!mark];
+    kith_count grouped = found->doubtful[!mark];
     bool is_vouched = reading->options.decimal || found->has_thousands[mark] ||
                       (meaning->partner && meaning->partner->has_thousands);
     if (grouped.n > 0 && !is_vouched &&
@@ -173,26 +177,60 @@ static kith_status settle_column(kith_reading *reading, size_t column, const cen
     return KITH_OK;
 }
 
+/* If `spares_unused`, those columns are taken to have shown nothing, and stay as they are. */
+static kith_status settle_all(kith_reading *reading, kith_census *columns, kith_meaning *meanings,
+                              bool spares_unused, kith_error *error)
+{
+    kith_table *table = reading->table;
+    for (size_t column = 0; column < table->info.n_columns; column++) {
+        meanings[column].decimal = 0;
+        table->columns[column].has_thousands = false;
+        if (spares_unused && meanings[column].is_unused)
+            columns[column] = (kith_census){0};
+    }
+    table->info.decimal = reading->options.decimal;
+    kith_status status = table->info.decimal ? KITH_OK : find_file_mark(reading, columns, error);
+    for (size_t column = 0; column < table->info.n_columns && status == KITH_OK; column++)
+        status = settle_column(reading, column, &columns[column], &meanings[column], error);
+    return status;
+}
+
+static kith_status check_past(const kith_reading *reading, const kith_meaning *meanings,
+                              kith_error *error)
+{
+    for (size_t column = 0; column < reading->table->info.n_columns; column++) {
+        kith_past *past = &reading->past[column];
+        const kith_census *seen = &past->census;
+        bool has_comma = meanings[column].decimal == ',';
+        if (past->hangs_on_mark && past->is_read_with_comma != has_comma &&
+            !meanings[column].is_unused)
+            return fail_late(reading->table, column, error);
+        past->is_read_with_comma = has_comma;
+        past->hangs_on_mark =
+            seen->doubtful[POINT].n + seen->doubtful[COMMA].n + seen->sure[COMMA].n > 0;
+    }
+    return KITH_OK;
+}
+
 kith_status kith_decimals_settle(kith_reading *reading, kith_meaning *meanings, kith_error *error)
 {
     kith_table *table = reading->table;
     size_t n_columns = table->info.n_columns, n_text = 0;
-    counting all = {table, meanings, calloc(n_columns, sizeof *all.columns)};
+    counting all = {table, meanings, reading->past, calloc(n_columns, sizeof *all.columns)};
     if (!all.columns)
         return kith_table_fail_memory(table, error);
     for (size_t column = 0; column < n_columns; column++)
-        n_text += table->columns[column].is_text;
+        n_text += table->columns[column].is_text || (reading->past && meanings[column].has_styles);
     size_t n_threads = kith_job_threads(&reading->job, NANOSECONDS_PER_CELL *
                                                            (double)(n_text * table->info.n_rows));
 
-    kith_status status = KITH_OK;
-    table->info.decimal = reading->options.decimal;
-    if (!kith_parallel_for(&reading->job, n_threads, n_columns, count_column, &all))
-        status = kith_table_fail_cancelled(table, error);
-    else if (!table->info.decimal)
-        status = find_file_mark(reading, all.columns, error);
-    for (size_t column = 0; column < n_columns && status == KITH_OK; column++)
-        status = settle_column(reading, column, &all.columns[column], &meanings[column], error);
+    kith_status status = kith_parallel_for(&reading->job, n_threads, n_columns, count_column, &all)
+                             ? settle_all(reading, all.columns, meanings, false, error)
+                             : kith_table_fail_cancelled(table, error);
+    if (status == KITH_ERR_DATA)
+        status = settle_all(reading, all.columns, meanings, true, error);
+    if (status == KITH_OK && reading->past)
+        status = check_past(reading, meanings, error);
     free(all.columns);
     return status;
 }

@@ -14,7 +14,6 @@
 
 typedef struct {
     kith_reading *reading;
-    size_t first_line;
 
     pthread_mutex_t mutex; /* guards the source, the table and all below */
     size_t chunk_capacity;
@@ -115,13 +114,14 @@ static kith_status place_chunks(pipeline *self, kith_error *error)
 {
     kith_table *table = self->reading->table;
     size_t n_parsed = self->status == KITH_OK ? table->n_chunks : self->failed_chunk;
-    size_t line = self->first_line;
+    size_t line = self->reading->n_lines + 1;
     for (size_t i = 0; i < n_parsed; i++) {
         table->chunks[i]->first_row = table->info.n_rows;
         table->chunks[i]->first_line = line;
         table->info.n_rows += table->chunks[i]->n_rows;
         line += table->chunks[i]->n_lines;
     }
+    self->reading->n_lines = line - 1;
     if (self->status == KITH_ERR_MEMORY)
         return kith_table_fail_memory(table, error);
     if (self->status != KITH_OK && self->has_line)
@@ -130,18 +130,19 @@ static kith_status place_chunks(pipeline *self, kith_error *error)
                          self->problem.message);
     if (self->status != KITH_OK)
         return kith_fail(error, self->status, "%s", self->problem.message);
-    if (table->info.n_rows == 0)
+    if (kith_table_is_empty(table))
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it has a header but no rows: if that line is a row, use --header no",
                          table->source);
     return table->info.n_rows > KITH_MAX_ROWS ? kith_table_fail_rows(table, error) : KITH_OK;
 }
 
-static void describe_columns(kith_table *table, const kith_parser *parsers, size_t n_parsers,
-                             kith_meaning *meanings)
+static void describe_columns(const kith_reading *reading, const kith_parser *parsers,
+                             size_t n_parsers, kith_meaning *meanings)
 {
+    kith_table *table = reading->table;
     kith_table_info *info = &table->info;
-    size_t n_used = 1;
+    size_t n_used = kith_max(reading->n_used_columns, 1);
     for (size_t column = 0; column < info->n_columns; column++) {
         kith_tally total = {.type = KITH_UINT8};
         for (size_t i = 0; i < n_parsers; i++)
@@ -150,7 +151,7 @@ static void describe_columns(kith_table *table, const kith_parser *parsers, size
         meanings[column].has_styles = total.has_styles;
         const kith_column *facts = &table->columns[column];
         if (total.n_empty < info->n_rows || (facts->name && *facts->name))
-            n_used = column + 1;
+            n_used = kith_max(n_used, column + 1);
     }
     /* Delimiters at the end of every line make no columns. */
     info->n_empty_columns += info->n_columns - n_used;
@@ -179,32 +180,38 @@ static kith_status parse_rows(pipeline *self, kith_meaning *meanings, kith_error
                      ? place_chunks(self, error)
                      : kith_table_fail_cancelled(table, error);
     if (status == KITH_OK)
-        describe_columns(table, all.parsers, n_threads, meanings);
+        describe_columns(reading, all.parsers, n_threads, meanings);
     for (size_t i = 0; i < n_threads; i++)
         kith_parser_release(&all.parsers[i]);
     free(all.parsers);
     return status;
 }
 
-kith_status kith_delimited_read(kith_reading *reading, kith_error *error)
+static kith_status read_table(kith_reading *reading, kith_error *error)
 {
     pipeline self = {.reading = reading, .column = KITH_WHOLE, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    kith_status status = kith_layout_read(reading->table, reading->source, &reading->options,
-                                          &self.first_line, error);
-    if (status != KITH_OK)
-        return status;
     kith_meaning *meanings = calloc(reading->table->info.n_columns, sizeof *meanings);
-    status = meanings ? parse_rows(&self, meanings, error)
-                      : kith_table_fail_memory(reading->table, error);
+    kith_status status = meanings ? parse_rows(&self, meanings, error)
+                                  : kith_table_fail_memory(reading->table, error);
     pthread_mutex_destroy(&self.mutex);
     if (status == KITH_OK)
         status = kith_meanings_settle(reading, meanings, error);
     free(meanings);
     if (status == KITH_OK)
-        status = kith_totals_remove(reading->table, error);
+        status = kith_totals_remove(reading, error);
     if (status == KITH_OK)
         status = kith_levels_find(reading->table, &reading->job, error);
-    if (status == KITH_OK)
+    if (status == KITH_OK && reading->table->info.first_row == 0)
         status = kith_titles_check(reading->table, reading->options.header, error);
+    return status;
+}
+
+kith_status kith_delimited_start(kith_reading *reading, kith_error *error)
+{
+    size_t first_line = 1;
+    kith_status status =
+        kith_layout_read(reading->table, reading->source, &reading->options, &first_line, error);
+    reading->n_lines = first_line - 1;
+    reading->read_rows = read_table;
     return status;
 }

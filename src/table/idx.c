@@ -9,7 +9,7 @@ static const struct {
 } item_types[] = {{0x08, 'u', 1}, {0x09, 'i', 1}, {0x0b, 'i', 2},
                   {0x0c, 'i', 4}, {0x0d, 'f', 4}, {0x0e, 'f', 8}};
 
-kith_status kith_idx_read(kith_reading *reading, kith_error *error)
+kith_status kith_idx_start(kith_reading *reading, kith_error *error)
 {
     reading->table->info.format = KITH_FORMAT_IDX;
     uint8_t word[4];
@@ -35,5 +35,5 @@ kith_status kith_idx_read(kith_reading *reading, kith_error *error)
             return status;
         array.shape[axis] = kith_load_unsigned(word, sizeof word, true);
     }
-    return kith_array_read(reading, &array, error);
+    return kith_array_start(reading, &array, error);
 }

@@ -155,14 +155,14 @@ static kith_status read_rows(collection *self, kith_error *error)
             return status;
         if (self->n_rows == KITH_MAX_ROWS)
             return kith_table_fail_rows(table, error);
-        self->lines[self->n_rows++] = self->text.line;
+        self->lines[self->n_rows++] = self->text.reading->n_lines;
         status = read_row(self, line, error);
         if (status != KITH_OK)
             return status;
     }
 }
 
-kith_status kith_libsvm_read(kith_reading *reading, kith_error *error)
+static kith_status read_table(kith_reading *reading, kith_error *error)
 {
     kith_table *table = reading->table;
     const kith_table *like = reading->options.like;
@@ -179,6 +179,7 @@ kith_status kith_libsvm_read(kith_reading *reading, kith_error *error)
         self.columns[i] -= self.columns[i] > 0;
     size_t n_columns = self.n_columns - (!is_zero_based && self.n_columns > 1);
     n_columns = kith_max(n_columns, other ? other->n_columns : 1);
+    n_columns = kith_max(n_columns, reading->n_used_columns);
     table->array = (kith_matrix){self.values,
                                  KITH_FLOAT64,
                                  self.n_rows,
@@ -186,11 +187,18 @@ kith_status kith_libsvm_read(kith_reading *reading, kith_error *error)
                                  .row_starts = self.row_starts,
                                  .columns = self.columns};
     table->lines = self.lines;
-    table->info.format = KITH_FORMAT_LIBSVM;
     table->info.n_rows = self.n_rows;
-    table->info.is_sparse = true;
     table->info.is_zero_based = is_zero_based;
     if (status == KITH_OK)
         status = kith_table_add_columns(table, n_columns, error);
     return status == KITH_OK ? kith_survey(table, error) : status;
+}
+
+kith_status kith_libsvm_start(kith_reading *reading, kith_error *error)
+{
+    (void)error;
+    reading->table->info.format = KITH_FORMAT_LIBSVM;
+    reading->table->info.is_sparse = true;
+    reading->read_rows = read_table;
+    return KITH_OK;
 }

@@ -21,7 +21,7 @@ static kith_status take_block(kith_lines *self, kith_error *error)
         return status;
     if (is_too_long)
         return kith_fail(error, KITH_ERR_DATA, "%s is longer than %d MiB, the limit",
-                         kith_place_on_line(reading->table, self->line + 1, KITH_WHOLE).text,
+                         kith_place_on_line(reading->table, reading->n_lines + 1, KITH_WHOLE).text,
                          KITH_MAX_ROW_MIB);
     if (!kith_reserve(&self->block, &self->capacity, text.n_bytes + 1, 1))
         return kith_table_fail_memory(reading->table, error);
@@ -40,7 +40,7 @@ kith_status kith_lines_next(kith_lines *lines, char comment, char **out, kith_er
         if (status != KITH_OK || lines->at == lines->end)
             return status;
         char *start = kith_skip_blanks(lines->at), *end = start + strcspn(start, "\r\n");
-        lines->line++;
+        lines->reading->n_lines++;
         if (!*end && end < lines->end)
             return kith_lines_fail(lines, KITH_WHOLE, error,
                                    "it has a NUL byte, so the file is damaged or is not text");
@@ -60,6 +60,6 @@ void kith_lines_explain(const kith_lines *lines, size_t column, kith_error *erro
     (void)vsnprintf(problem.text, sizeof problem.text, format, arguments);
     va_end(arguments);
     kith_error_set(error, "%s: %s",
-                   kith_place_on_line(lines->reading->table, lines->line, column).text,
+                   kith_place_on_line(lines->reading->table, lines->reading->n_lines, column).text,
                    problem.text);
 }

@@ -1,4 +1,4 @@
-/* A source, line by line. */
+/* A source, line by line. The reading's `n_lines` is the number of the last line given. */
 #ifndef KITH_TABLE_LINES_H
 #define KITH_TABLE_LINES_H
 
@@ -7,7 +7,6 @@
 /* Set `reading`, zero the rest, and free `block` at the end. */
 typedef struct {
     kith_reading *reading;
-    size_t line; /* the last given, from 1 */
     char *block, *at, *end;
     size_t capacity;
 } kith_lines;

@@ -6,6 +6,9 @@
 
 enum { TASK_CELLS = 1 << 16 };
 
+/* Narrower values are searched faster, which is worth a copy of mapped ones up to this size. */
+enum { MAX_NARROWED_BYTES = 64 << 20 };
+
 typedef struct {
     size_t first, n_columns;
     bool is_dense; /* its values lie side by side in every row: in an array, or as bytes */
@@ -133,6 +136,31 @@ static kith_status gather(gathering *self, const kith_run *run, kith_error *erro
     return KITH_OK;
 }
 
+/* Of mapped rows, any neighbouring columns serve where they are, such as all but a label. */
+static bool borrow(const gathering *self, kith_matrix *out)
+{
+    const kith_table *table = self->table;
+    const kith_selection *chosen = &self->selection;
+    const kith_matrix *array = &table->array;
+    if (!array->values || chosen->n_columns == 0 ||
+        !is_all_in_order(chosen->rows, chosen->n_rows, array->n_rows))
+        return false;
+    size_t first = kith_pick(chosen->columns, 0);
+    for (size_t i = 0; i < chosen->n_columns; i++)
+        if (kith_pick(chosen->columns, i) != first + i)
+            return false;
+    bool is_all = chosen->n_columns == array->n_columns;
+    size_t n_copy_bytes = chosen->n_rows * chosen->n_columns * kith_type_size(self->type);
+    if (array->type == self->type ? !is_all && !table->mapping
+                                  : !table->mapping || n_copy_bytes <= MAX_NARROWED_BYTES)
+        return false;
+    *out = *array;
+    out->values = (const char *)array->values + first * kith_type_size(array->type);
+    out->n_columns = chosen->n_columns;
+    out->stride_bytes = is_all ? 0 : array->n_columns * kith_type_size(array->type);
+    return true;
+}
+
 kith_status kith_table_matrix(const kith_table *table, const kith_selection *selection,
                               const kith_run *run, kith_matrix *out, void **storage,
                               kith_error *error)
@@ -147,14 +175,8 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
     gathering self = {.table = table, .selection = part.selection};
     const kith_selection *chosen = &self.selection;
     status = check_and_choose_type(&self, error);
-    if (status != KITH_OK)
+    if (status != KITH_OK || borrow(&self, out))
         return status;
-    if (table->array.values && table->array.type == self.type &&
-        is_all_in_order(chosen->rows, chosen->n_rows, table->info.n_rows) &&
-        is_all_in_order(chosen->columns, chosen->n_columns, table->info.n_columns)) {
-        *out = table->array;
-        return KITH_OK;
-    }
 
     status = gather(&self, run, error);
     free(self.stretches);

@@ -6,6 +6,7 @@
 #include "table/draft.h"
 #include "table/notation.h"
 #include "table/survey.h"
+#include "table/wording.h"
 
 #include <utf8proc.h>
 
@@ -70,6 +71,48 @@ static bool find_partners(const kith_table *table, const kith_table *like, kith_
          i++)
         meanings[i].partner = &like->columns[i];
     return true;
+}
+
+bool kith_tables_share_a_name(const kith_table *table, const kith_table *like)
+{
+    kith_meaning *meanings = calloc(table->info.n_columns, sizeof *meanings);
+    bool is_paired = meanings && pair_by_name(table, like, meanings), is_shared = false;
+    for (size_t column = 0; is_paired && column < table->info.n_columns; column++)
+        is_shared |= meanings[column].partner != NULL;
+    free(meanings);
+    return is_shared;
+}
+
+static bool find_unused(const kith_reading *reading, kith_meaning *meanings)
+{
+    const kith_table_options *options = &reading->options;
+    const kith_table *table = reading->table, *like = options->like, *asked = like ? like : table;
+    bool *is_unused = calloc(asked->info.n_columns, sizeof *is_unused);
+    if (!is_unused)
+        return false;
+    if (options->find_unused)
+        options->find_unused(options->unused_context, asked, is_unused);
+    for (size_t column = 0; column < table->info.n_columns; column++) {
+        const kith_column *partner = meanings[column].partner;
+        if (!like)
+            meanings[column].is_unused = is_unused[column];
+        else if (partner)
+            meanings[column].is_unused =
+                is_unused[partner - like->columns] || partner->n_missing == like->info.n_rows;
+        else
+            meanings[column].is_unused = table->info.has_header && like->info.has_header;
+    }
+    free(is_unused);
+    return true;
+}
+
+kith_status kith_meaning_fail_late(const kith_table *table, size_t column, const char *what,
+                                   const char *remedy, kith_error *error)
+{
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s: from here on, the file's %s do not agree with how those above were read: "
+                     "give %s",
+                     kith_place(table, 0, column).text, what, remedy);
 }
 
 typedef struct {
@@ -167,13 +210,16 @@ static kith_status rewrite(kith_reading *reading, const kith_meaning *meanings, 
 kith_status kith_meanings_settle(kith_reading *reading, kith_meaning *meanings, kith_error *error)
 {
     kith_table *table = reading->table;
-    if (reading->options.like && !find_partners(table, reading->options.like, meanings))
+    if ((reading->options.like && !find_partners(table, reading->options.like, meanings)) ||
+        !find_unused(reading, meanings))
         return kith_table_fail_memory(table, error);
     kith_status status = kith_dates_settle(reading, meanings, error);
     if (status == KITH_OK)
         status = kith_decimals_settle(reading, meanings, error);
+    reading->wants_more = status == KITH_ERR_DATA;
     bool has_changes = table->info.n_missing > 0;
     for (size_t column = 0; column < table->info.n_columns; column++)
         has_changes |= meanings[column].decimal || table->columns[column].date_format;
+    has_changes &= table->n_chunks > 0;
     return status == KITH_OK && has_changes ? rewrite(reading, meanings, error) : status;
 }

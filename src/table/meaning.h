@@ -9,11 +9,19 @@
 typedef struct {
     bool has_styles;            /* from its tally */
     const kith_column *partner; /* its namesake in the table that this one is like, or NULL */
+    bool is_unused;             /* so what is ambiguous in it stays as written */
     char decimal;               /* with which to read its cells again; 0 not to */
 } kith_meaning;
 
 /* Judges the columns, rewrites their cells, and describes them afresh. */
 kith_status kith_meanings_settle(kith_reading *reading, kith_meaning *meanings, kith_error *error);
+
+/* Whether some column of `table` has its name in `like`. Both have names. */
+bool kith_tables_share_a_name(const kith_table *table, const kith_table *like);
+
+/* Fails because this part of a file shows that a column of earlier parts was misread. */
+kith_status kith_meaning_fail_late(const kith_table *table, size_t column, const char *what,
+                                   const char *remedy, kith_error *error);
 
 /* Gives each column of dates its format. */
 kith_status kith_dates_settle(kith_reading *reading, const kith_meaning *meanings,

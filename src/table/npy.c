@@ -102,7 +102,7 @@ static kith_status read_header_length(kith_reading *reading, size_t *n_bytes, ki
     return *n_bytes > MAX_HEADER_BYTES ? fail_header(reading->table, error) : status;
 }
 
-kith_status kith_npy_read(kith_reading *reading, kith_error *error)
+kith_status kith_npy_start(kith_reading *reading, kith_error *error)
 {
     reading->table->info.format = KITH_FORMAT_NPY;
     size_t n_bytes;
@@ -117,5 +117,5 @@ kith_status kith_npy_read(kith_reading *reading, kith_error *error)
     if (status == KITH_OK)
         status = parse_header(reading->table, header, &array, error);
     free(header);
-    return status == KITH_OK ? kith_array_read(reading, &array, error) : status;
+    return status == KITH_OK ? kith_array_start(reading, &array, error) : status;
 }

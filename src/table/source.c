@@ -7,8 +7,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -19,13 +22,13 @@ enum {
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
-static const size_t max_file_bytes = (size_t)KITH_MAX_FILE_GIB << 30;
-
 struct kith_source {
     const char *name;
     int descriptor;
     bool has_ended; /* a terminal would wait for more if asked again */
-    size_t size, n_fetched, n_produced;
+    size_t size, n_fetched, n_produced, max_bytes;
+    int64_t deadline_ms; /* after which a pipe is not waited for, or 0 */
+    bool has_paused;     /* it was silent until then */
 
     bool is_gzipped, is_inside_member;
     z_stream stream; /* in a plain file too, its input is what remains of `stored` */
@@ -36,6 +39,8 @@ struct kith_source {
 
     char *ahead; /* peeked at, from `start` to `end` */
     size_t start, end, capacity;
+    bool is_fenced;
+    size_t fence_start, fence_end;
 };
 
 static kith_status fail_system(const char *name, kith_error *error)
@@ -48,18 +53,36 @@ static kith_status fail_memory(const char *name, kith_error *error)
     return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", name);
 }
 
+static int64_t monotonic_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool is_silent_until_deadline(const kith_source *self)
+{
+    int64_t left_ms = self->deadline_ms - monotonic_ms();
+    struct pollfd input = {.fd = self->descriptor, .events = POLLIN};
+    return poll(&input, 1, left_ms > 0 ? (int)left_ms : 0) <= 0;
+}
+
+/* Gives what one read gives, which is nothing only at the end or in a pause. So do the next few. */
 static kith_status fetch(kith_source *self, size_t n_bytes, void *out, size_t *n_read,
                          kith_error *error)
 {
     *n_read = 0;
-    while (*n_read < n_bytes && !self->has_ended) {
-        ssize_t n = read(self->descriptor, (char *)out + *n_read, n_bytes - *n_read);
+    while (*n_read == 0 && !self->has_ended) {
+        self->has_paused = self->deadline_ms && is_silent_until_deadline(self);
+        if (self->has_paused)
+            break;
+        ssize_t n = read(self->descriptor, out, n_bytes);
         if (n < 0 && errno == EINTR)
             continue;
         if (n < 0)
             return fail_system(self->name, error);
         self->has_ended = n == 0;
-        *n_read += (size_t)n;
+        *n_read = (size_t)n;
     }
     self->n_fetched += *n_read;
     return KITH_OK;
@@ -93,13 +116,19 @@ static kith_status produce_inflated(kith_source *self, size_t n_bytes, void *out
     z_stream *stream = &self->stream;
     stream->next_out = out;
     stream->avail_out = (uInt)n_bytes;
-    while (stream->avail_out > 0) {
-        kith_status status = stream->avail_in ? KITH_OK : fetch_stored(self, error);
-        if (status != KITH_OK)
-            return status;
-        if (stream->avail_in == 0 && !self->is_inside_member)
-            break;
-        int result = inflate(stream, Z_NO_FLUSH);
+    while (stream->avail_out == n_bytes) {
+        /* Even without input, zlib may have output left over. */
+        bool can_go_on = stream->avail_in > 0 || self->is_inside_member;
+        int result = can_go_on ? inflate(stream, Z_NO_FLUSH) : Z_BUF_ERROR;
+        if (result == Z_BUF_ERROR) {
+            kith_status status = fetch_stored(self, error);
+            if (status != KITH_OK)
+                return status;
+            if (stream->avail_in > 0)
+                continue;
+            if (self->has_paused || !self->is_inside_member)
+                break;
+        }
         self->is_inside_member = result != Z_STREAM_END;
         if (result == Z_STREAM_END)
             inflateReset(stream);
@@ -121,21 +150,25 @@ static kith_status fail_size(const kith_source *self, kith_error *error)
                      self->name, KITH_MAX_FILE_GIB);
 }
 
+static kith_status produce_some(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
+                                kith_error *error)
+{
+    *n_read = 0;
+    kith_status status = (self->is_gzipped ? produce_inflated : produce_plain)(
+        self, kith_min(n_bytes, MAX_CALL_BYTES), out, n_read, error);
+    self->n_produced += *n_read;
+    return kith_max(self->n_produced, self->size) > self->max_bytes ? fail_size(self, error)
+                                                                    : status;
+}
+
 static kith_status produce(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
                            kith_error *error)
 {
-    for (*n_read = 0; *n_read < n_bytes;) {
-        size_t n = kith_min(n_bytes - *n_read, MAX_CALL_BYTES);
-        kith_status status = self->is_gzipped ? produce_inflated(self, n, out + *n_read, &n, error)
-                                              : produce_plain(self, n, out + *n_read, &n, error);
-        if (status != KITH_OK || n == 0)
-            return status;
-        *n_read += n;
-        self->n_produced += n;
-        if (self->n_produced > max_file_bytes)
-            return fail_size(self, error);
-    }
-    return KITH_OK;
+    kith_status status = KITH_OK;
+    *n_read = 0;
+    for (size_t n = 1; status == KITH_OK && n > 0 && *n_read < n_bytes; *n_read += n)
+        status = produce_some(self, n_bytes - *n_read, out + *n_read, &n, error);
+    return status;
 }
 
 /* Gives at least `n_bytes`, unless the text ends, and up to KITH_DECODER_MIN_ROOM more. */
@@ -143,21 +176,26 @@ static kith_status produce_decoded(kith_source *self, size_t n_bytes, char *out,
                                    kith_error *error)
 {
     kith_decoder *decoder = &self->decoder;
-    for (*n_read = 0; *n_read < n_bytes;) {
-        size_t n_asked = decoder->capacity - decoder->n_bytes, n;
-        kith_status status = produce(self, n_asked, decoder->bytes + decoder->n_bytes, &n, error);
-        decoder->n_bytes += n;
-        bool is_done = decoder->n_bytes == 0;
-        if (status == KITH_OK)
+    kith_status status = KITH_OK;
+    *n_read = 0;
+    for (bool is_last = false; status == KITH_OK && *n_read < n_bytes;) {
+        size_t n = 0;
+        if (decoder->n_bytes > 0 || is_last)
             status = kith_decoder_run(decoder, n_bytes - *n_read + KITH_DECODER_MIN_ROOM,
-                                      out + *n_read, &n, n < n_asked, error);
-        if (status != KITH_OK)
-            return status;
+                                      out + *n_read, &n, is_last, error);
         *n_read += n;
-        if (is_done)
+        if (status != KITH_OK || is_last)
+            break;
+        if (n > 0)
+            continue;
+        status = produce_some(self, decoder->capacity - decoder->n_bytes,
+                              decoder->bytes + decoder->n_bytes, &n, error);
+        decoder->n_bytes += n;
+        is_last = n == 0;
+        if (self->has_paused)
             break;
     }
-    return KITH_OK;
+    return status;
 }
 
 static kith_status start(kith_source *self, kith_error *error)
@@ -169,10 +207,13 @@ static kith_status start(kith_source *self, kith_error *error)
         return kith_fail(error, KITH_ERR_IO, "%s: it is a directory: name a file in it",
                          self->name);
     self->size = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
-    if (self->size > max_file_bytes)
-        return fail_size(self, error);
 
     kith_status status = fetch_stored(self, error);
+    if (status == KITH_OK && self->stream.avail_in == 1) {
+        size_t n_read;
+        status = fetch(self, sizeof self->stored - 1, self->stored + 1, &n_read, error);
+        self->stream.avail_in += (uInt)n_read;
+    }
     if (status != KITH_OK || self->stream.avail_in < 2 || memcmp(self->stored, "\x1f\x8b", 2) != 0)
         return status;
     self->is_gzipped = inflateInit2(&self->stream, GZIP_WINDOW_BITS) == Z_OK;
@@ -187,6 +228,7 @@ kith_status kith_source_open(const char *path, const char *name, kith_source **o
     if (!self)
         return fail_memory(name, error);
     self->name = name;
+    kith_source_limit_size(self, true);
     self->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                               : open(path, O_RDONLY | O_CLOEXEC);
     kith_status status = start(self, error);
@@ -222,11 +264,12 @@ kith_status kith_source_decode(kith_source *source, const char *encoding, kith_e
 
 kith_status kith_source_peek(kith_source *source, size_t n_bytes, kith_span *out, kith_error *error)
 {
-    size_t n_held = source->end - source->start;
-    if (n_held < n_bytes) {
+    size_t n_held = (source->is_fenced ? source->fence_end : source->end) - source->start;
+    if (n_held < n_bytes && !source->is_fenced) {
         if (!kith_reserve(&source->ahead, &source->capacity, n_bytes + KITH_DECODER_MIN_ROOM, 1))
             return fail_memory(source->name, error);
-        memmove(source->ahead, source->ahead + source->start, n_held);
+        if (source->start > 0)
+            memmove(source->ahead, source->ahead + source->start, n_held);
         size_t n_read;
         kith_status status = (source->is_decoded ? produce_decoded : produce)(
             source, n_bytes - n_held, source->ahead + n_held, &n_read, error);
@@ -242,6 +285,59 @@ kith_status kith_source_peek(kith_source *source, size_t n_bytes, kith_span *out
 void kith_source_skip(kith_source *source, size_t n_bytes)
 {
     source->start += n_bytes;
+}
+
+void kith_source_unskip(kith_source *source, size_t n_bytes)
+{
+    source->start -= n_bytes;
+}
+
+kith_status kith_source_gather(kith_source *source, size_t n_least, size_t n_most, int patience_ms,
+                               kith_span *out, kith_gathered *how, kith_error *error)
+{
+    size_t n_asked = kith_min(n_least, n_most);
+    kith_status status = kith_source_peek(source, n_asked, out, error);
+    source->deadline_ms = monotonic_ms() + patience_ms;
+    /* In steps, so that a short file takes no more room than it needs. */
+    while (status == KITH_OK && out->n_bytes == n_asked && n_asked < n_most) {
+        n_asked = kith_min(kith_max(2 * n_asked, STORED_BYTES), n_most);
+        status = kith_source_peek(source, n_asked, out, error);
+    }
+    *how = out->n_bytes == n_most ? KITH_GATHERED_FULL
+           : source->has_paused   ? KITH_GATHERED_PAUSED
+                                  : KITH_GATHERED_LAST;
+    source->deadline_ms = 0;
+    source->has_paused = false;
+    return status;
+}
+
+void kith_source_fence(kith_source *source, size_t n_bytes)
+{
+    source->is_fenced = true;
+    source->fence_start = source->start;
+    source->fence_end = source->start + n_bytes;
+}
+
+void kith_source_unfence(kith_source *source, bool keeps_place)
+{
+    source->is_fenced = false;
+    source->start = keeps_place ? source->start : source->fence_start;
+}
+
+void kith_source_limit_size(kith_source *source, bool is_limited)
+{
+    source->max_bytes = is_limited ? (size_t)KITH_MAX_FILE_GIB << 30 : SIZE_MAX;
+}
+
+void *kith_source_map(kith_source *source, size_t n_bytes, size_t item_bytes)
+{
+    /* Standard input may have been opened, and partly read, by another. */
+    off_t fetched = source->is_gzipped ? -1 : lseek(source->descriptor, 0, SEEK_CUR);
+    size_t offset = (size_t)fetched - source->stream.avail_in - (source->end - source->start);
+    if (fetched < 0 || offset + n_bytes != source->size || offset % item_bytes != 0)
+        return NULL;
+    void *mapping = mmap(NULL, source->size, PROT_READ, MAP_SHARED, source->descriptor, 0);
+    return mapping == MAP_FAILED ? NULL : mapping;
 }
 
 kith_status kith_source_read(kith_source *source, size_t n_bytes, void *out, size_t *n_read,
@@ -268,7 +364,9 @@ size_t kith_source_position(const kith_source *source)
 
 size_t kith_source_bound(const kith_source *source)
 {
+    if (source->is_fenced)
+        return source->fence_end - source->fence_start;
     if (source->size == 0)
-        return max_file_bytes;
-    return kith_min(source->size * (source->is_gzipped ? MAX_DEFLATE_RATIO : 1), max_file_bytes);
+        return source->max_bytes;
+    return kith_min(source->size * (source->is_gzipped ? MAX_DEFLATE_RATIO : 1), source->max_bytes);
 }

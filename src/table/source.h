@@ -53,6 +53,28 @@ void kith_source_skip(kith_source *source, size_t n_bytes);
 kith_status kith_source_read(kith_source *source, size_t n_bytes, void *out, size_t *n_read,
                              kith_error *error);
 
+/* Gives back the last `n_bytes` that were skipped, with no peek since. */
+void kith_source_unskip(kith_source *source, size_t n_bytes);
+
+typedef enum { KITH_GATHERED_FULL, KITH_GATHERED_PAUSED, KITH_GATHERED_LAST } kith_gathered;
+
+/* As a peek of `n_most`. But once there are `n_least`, a pipe gets `patience_ms` to send the rest.
+ */
+kith_status kith_source_gather(kith_source *source, size_t n_least, size_t n_most, int patience_ms,
+                               kith_span *out, kith_gathered *how, kith_error *error);
+
+/* Until it is unfenced, peeks see the file end after `n_bytes` of those that the last one showed.
+ * Unless `keeps_place`, unfencing gives back all that was skipped meanwhile. */
+void kith_source_fence(kith_source *source, size_t n_bytes);
+void kith_source_unfence(kith_source *source, bool keeps_place);
+
+/* The file's size is limited, unless a reader says that it does not keep what it reads. */
+void kith_source_limit_size(kith_source *source, bool is_limited);
+
+/* Maps the whole file, in which just `n_bytes` must remain, aligned to `item_bytes`. NULL if it is
+ * no such plain file. The mapping has kith_source_size bytes, and is the caller's. */
+void *kith_source_map(kith_source *source, size_t n_bytes, size_t item_bytes);
+
 /* The file's size as stored (0 for a pipe), and how much of that has been fetched. */
 size_t kith_source_size(const kith_source *source);
 size_t kith_source_position(const kith_source *source);

@@ -7,6 +7,7 @@
 #include "table/wording.h"
 
 #include <assert.h>
+#include <sys/mman.h>
 
 kith_status kith_table_create(const char *source, kith_table **out, kith_error *error)
 {
@@ -58,6 +59,31 @@ kith_status kith_table_set_missing(kith_table *table, const char *const *spellin
     return KITH_OK;
 }
 
+static bool copy_string(const char *text, const char **copy)
+{
+    *copy = text ? strdup(text) : NULL;
+    return !text || *copy;
+}
+
+kith_status kith_table_copy_head(const kith_table *head, kith_table **out, kith_error *error)
+{
+    kith_status status = kith_table_create(head->source, out, error);
+    if (status != KITH_OK)
+        return status;
+    kith_table *table = *out;
+    table->info = head->info;
+    table->info.source = table->source;
+    table->info.n_columns = table->info.n_missing = 0;
+    status = kith_table_set_missing(table, head->info.missing, head->info.n_missing, error);
+    if (status == KITH_OK && head->info.n_columns > 0)
+        status = kith_table_add_columns(table, head->info.n_columns, error);
+    for (size_t i = 0; i < table->info.n_columns && status == KITH_OK; i++)
+        if (!copy_string(head->columns[i].name, &table->columns[i].name) ||
+            !copy_string(head->columns[i].date_format, &table->columns[i].date_format))
+            status = kith_table_fail_memory(table, error);
+    return status;
+}
+
 bool kith_table_is_missing_text(const kith_table *table, kith_span text)
 {
     for (size_t i = 0; i < table->info.n_missing; i++)
@@ -95,7 +121,10 @@ void kith_table_free(kith_table *table)
     free((void *)table->array.columns);
     free(table->columns);
     free((void *)table->chunks);
-    free((void *)table->array.values);
+    if (table->mapping)
+        munmap(table->mapping, table->n_mapped_bytes);
+    else
+        free((void *)table->array.values);
     free(table);
 }
 

@@ -18,6 +18,8 @@ struct kith_table {
     kith_chunk **chunks;
     size_t n_chunks;
     kith_matrix array;
+    void *mapping; /* of the file, if the matrix is in that */
+    size_t n_mapped_bytes;
     size_t *lines; /* of each sparse row, if it was read from text */
 
     double *missing_values; /* of each of info.missing; NaN if it is no number */
@@ -26,6 +28,15 @@ struct kith_table {
 };
 
 kith_status kith_table_create(const char *source, kith_table **out, kith_error *error);
+
+/* A copy of a table that has no rows yet. Free it even after a failure. */
+kith_status kith_table_copy_head(const kith_table *head, kith_table **out, kith_error *error);
+
+/* Whether its whole file has turned out to have no rows. */
+static inline bool kith_table_is_empty(const kith_table *table)
+{
+    return table->info.first_row + table->info.n_rows == 0 && !table->info.has_more;
+}
 
 /* Gives the table its columns, as nameless bytes. */
 kith_status kith_table_add_columns(kith_table *table, size_t n_columns, kith_error *error);

@@ -42,15 +42,23 @@ static kith_status take_options(kith_reading *reading, kith_error *error)
                                   like ? like->info.n_missing : options->n_missing, error);
 }
 
-/* Skips any byte order mark, and copies the start of the text as a string. */
+static kith_status skip_byte_order_mark(kith_source *source, kith_error *error)
+{
+    const kith_span mark = kith_span_of("\ufeff");
+    kith_span text;
+    kith_status status = kith_source_peek(source, 1, &text, error);
+    if (status == KITH_OK && text.n_bytes > 0 && *text.start == *mark.start)
+        status = kith_source_peek(source, mark.n_bytes, &text, error);
+    if (status == KITH_OK && kith_span_equals(text, mark))
+        kith_source_skip(source, mark.n_bytes);
+    return status;
+}
+
+/* Copies the start of the text as a string. */
 static kith_status take_sample(kith_reading *reading, char **out, kith_error *error)
 {
     kith_span text;
-    kith_status status = kith_source_peek(reading->source, 3, &text, error);
-    if (status == KITH_OK && kith_span_equals(text, kith_span_of("\ufeff")))
-        kith_source_skip(reading->source, text.n_bytes);
-    if (status == KITH_OK)
-        status = kith_source_peek(reading->source, SAMPLE_BYTES, &text, error);
+    kith_status status = kith_source_peek(reading->source, SAMPLE_BYTES, &text, error);
     if (status == KITH_OK && text.n_bytes > 0 && (*text.start == '%' || *text.start == '#'))
         status = kith_source_peek(reading->source, COMMENTED_SAMPLE_BYTES, &text, error);
     if (status != KITH_OK)
@@ -59,22 +67,27 @@ static kith_status take_sample(kith_reading *reading, char **out, kith_error *er
     return *out ? KITH_OK : kith_table_fail_memory(reading->table, error);
 }
 
-kith_status kith_text_read(kith_reading *reading, kith_error *error)
+kith_status kith_text_open(kith_reading *reading, kith_error *error)
 {
     const kith_table_options *options = &reading->options;
     kith_status status = take_options(reading, error);
     if (status == KITH_OK && options->encoding)
         status = kith_source_decode(reading->source, options->encoding, error);
+    return status == KITH_OK ? skip_byte_order_mark(reading->source, error) : status;
+}
+
+kith_status kith_text_start(kith_reading *reading, kith_error *error)
+{
+    const kith_table_options *options = &reading->options;
     char *sample;
-    if (status == KITH_OK)
-        status = take_sample(reading, &sample, error);
+    kith_status status = take_sample(reading, &sample, error);
     if (status != KITH_OK)
         return status;
     bool is_arff = kith_is_arff(sample);
     bool is_libsvm = !options->delimiter &&
                      kith_is_libsvm(sample, options->like && options->like->info.is_sparse);
     free(sample);
-    return (is_arff     ? kith_arff_read
-            : is_libsvm ? kith_libsvm_read
-                        : kith_delimited_read)(reading, error);
+    return (is_arff     ? kith_arff_start
+            : is_libsvm ? kith_libsvm_start
+                        : kith_delimited_start)(reading, error);
 }

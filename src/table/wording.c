@@ -5,7 +5,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { QUOTE_BYTES = 50, LIST_ITEMS = 8 }; /* so that a list of quotes fits a phrase */
+enum { QUOTE_BYTES = 50 }; /* so that a list of quotes fits a phrase */
 
 __attribute__((format(printf, 2, 3))) static void append(kith_phrase *phrase, const char *format,
                                                          ...)
@@ -96,13 +96,14 @@ kith_phrase kith_place(const kith_table *table, size_t row, size_t column)
     if (row == KITH_WHOLE)
         return kith_place_on_line(table, KITH_WHOLE, column);
     size_t line = kith_table_line(table, row);
-    return line ? place(table, "line", line, column) : place(table, "row", row + 1, column);
+    size_t number = kith_table_describe(table)->first_row + row + 1;
+    return line ? place(table, "line", line, column) : place(table, "row", number, column);
 }
 
 void kith_list_add(kith_list *list, kith_phrase item)
 {
     size_t position = list->n_items++;
-    if (position <= LIST_ITEMS)
+    if (position <= KITH_LIST_ITEMS)
         append(&list->phrase, "%s%s", position ? ", " : "",
-               position < LIST_ITEMS ? item.text : "...");
+               position < KITH_LIST_ITEMS ? item.text : "...");
 }

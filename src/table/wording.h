@@ -26,6 +26,8 @@ kith_phrase kith_place(const kith_table *table, size_t row, size_t column);
 /* The same for a reader, whose rows are not yet in the table. Lines count from 1. */
 kith_phrase kith_place_on_line(const kith_table *table, size_t line, size_t column);
 
+enum { KITH_LIST_ITEMS = 8 };
+
 /* Items between commas, with "..." for all after the first few. Zeroed, it is empty. */
 typedef struct {
     size_t n_items;

@@ -2,7 +2,7 @@ add_library(table_test_files OBJECT files.c)
 target_include_directories(table_test_files PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(table_test_files SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 
-foreach(part arff arrays blocks conformance delimited libsvm matrix meanings public sources store)
+foreach(part arff arrays blocks conformance delimited libsvm matrix meanings public sources store stream)
     kith_add_test(test_table_${part} test_${part}.c $<TARGET_OBJECTS:table_test_files>)
 endforeach()
 pkg_check_modules(test_jansson REQUIRED IMPORTED_TARGET jansson)

@@ -1,0 +1,1 @@
+target_sources(kith_command PRIVATE budget.c queries.c)

@@ -1,0 +1,1 @@
+target_sources(kith_files PRIVATE batches.c)

@@ -119,7 +119,8 @@ static exit_code check_rivals(const settings *asked)
     return SUCCESS;
 }
 
-/* Whether --outside has a radius to go with may depend on a model file, and is checked later. */
+/* Whether --outside has a radius to go with, or --recall LSH, may depend on a model file, and is
+ * checked later. */
 static exit_code check_model(const settings *asked)
 {
     kith_metric metric = asked->model.metric;
@@ -127,7 +128,8 @@ static exit_code check_model(const settings *asked)
     bool is_minkowski = metric == KITH_MINKOWSKI || choice_set_has(&asked->metrics, KITH_MINKOWSKI);
     if (asked->given[OPTION_OUTSIDE] && asked->given[OPTION_K])
         return refuse("--outside applies only with --radius");
-    if (asked->given[OPTION_RECALL] && asked->model.algorithm != KITH_LSH)
+    if (asked->given[OPTION_RECALL] && asked->given[OPTION_ALGORITHM] &&
+        asked->model.algorithm != KITH_LSH)
         return refuse("--recall applies only with --algorithm lsh");
 
     if (asked->given[OPTION_P] && !is_minkowski)

@@ -76,7 +76,7 @@ static exit_code run(const command_spec *command, const settings *asked)
     exit_code code = command->run(&work, &out);
     if (!code && work.model) {
         kith_model_info model = kith_model_describe(work.model);
-        lsh_tell(&model);
+        lsh_tell(&model, kith_model_is_in_blocks(work.model));
     }
     session_free(&work);
     return output_close(&out, code);

@@ -100,6 +100,8 @@ exit_code model_options_settle(session *work, purpose goal)
     model->run.progress = progress_report;
     if (work->asked->given[OPTION_OUTSIDE] && (model->k || model->choose))
         return refuse("--outside applies only with --radius");
+    if (work->asked->given[OPTION_RECALL] && model->algorithm != KITH_LSH)
+        return refuse("--recall applies only with --algorithm lsh");
     return SUCCESS;
 }
 

@@ -23,6 +23,16 @@ def test_the_measured_recall_is_told_and_holds(kith, tmp_path):
         for text in (out, kith.run(*search)[0])
     )
     assert len(found & true) >= 0.88 * len(true)
+    assert "would not fit in memory" in kith.run(*search, "--algorithm=lsh", "--memory=2M")[1]
+
+
+def test_a_saved_model_keeps_its_recall_and_seed(kith, tmp_path):
+    save_clusters(tmp_path, 60_000, 64)
+    flags = ["-k", 10, "--algorithm", "lsh", "--recall", 0.3, "--seed", 4]
+    kith.run("fit", "rows.npy", "--label", "none", *flags, "-o", "model")
+    saved = kith.run("search", "model", "queries.npy")[0]
+    assert saved == kith.run("search", "rows.npy", "queries.npy", *flags)[0]
+    assert saved != kith.run("search", "model", "queries.npy", "--recall", 0.99)[0]
 
 
 @pytest.mark.parametrize(
@@ -40,3 +50,7 @@ def test_an_exact_search_says_why(kith, tmp_path, n_columns, flags, reason):
     out, messages = kith.run(*search, "--algorithm", "lsh")
     assert re.search(f"the search is exact.*{reason}", messages)
     assert out == kith.run(*search)[0]
+
+
+def test_a_recall_needs_lsh(kith, pets):
+    assert "only with --algorithm lsh" in kith.error("search", *pets, "--recall", 0.9, code=2)

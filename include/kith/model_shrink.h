@@ -3,7 +3,7 @@
  * A shrunken model is a kith_snapshot. If it was only edited or condensed, it holds real rows and
  * is like any other. Otherwise it holds points: its dataset's features are float32 projections or
  * centres, beside the label and any id and group. Refitting, tuning and explaining work on those.
- * Other files come in the original columns, so they are read and matched through the last three
+ * Other files come in the original columns, so they are read and matched through the last four
  * functions here. kith_snapshot_add takes the original columns too. */
 #ifndef KITH_MODEL_SHRINK_H
 #define KITH_MODEL_SHRINK_H
@@ -96,18 +96,20 @@ typedef struct {
 
 KITH_API kith_shrinkage kith_snapshot_shrinkage(const kith_snapshot *snapshot);
 
-/* These three serve any training dataset, so use them wherever that may be a saved model's.
+/* These four serve any training dataset, so use them wherever that may be a saved model's.
  *
  * The dataset whose table has the original columns: `training` itself, unless it holds points.
  * That table is the kith_table_options.like for other files. */
 KITH_API const kith_dataset *kith_dataset_original(const kith_dataset *training);
 
-/* As kith_dataset_match_queries and kith_dataset_match_test, which refuse a dataset of points.
+/* As kith_dataset_match_queries, _next and _test, which refuse a dataset of points.
  * Rows that are matched to points are projected at once. No column of their table is then a
  * feature, so they are described as having none. */
 KITH_API kith_status kith_dataset_admit_queries(const kith_dataset *training,
                                                 const kith_table *table, kith_dataset **queries,
                                                 kith_error *error);
+KITH_API kith_status kith_dataset_admit_next(kith_dataset *earlier, const kith_table *part,
+                                             kith_dataset **queries, kith_error *error);
 KITH_API kith_status kith_dataset_admit_test(const kith_dataset *training, const kith_table *table,
                                              const kith_table *labels, kith_dataset **test,
                                              kith_error *error);

@@ -99,6 +99,10 @@ static void with_all_dimensions_the_neighbours_stay(void **state)
     assert_ok(kith_dataset_admit_queries(snapshot->dataset, far, &other, &s->error));
     assert_noted(other, "99999 is far outside");
     assert_noted(other, "pink");
+    kith_dataset *next;
+    assert_ok(kith_dataset_admit_next(other, far, &next, &s->error));
+    assert_memory_equal(next->matrix.values, other->matrix.values, sizeof(float[N_AXES]));
+    kith_dataset_free(next);
     kith_dataset_free(other);
     far = scene_table(s, "seen,weight,colour,size\n2020-03-09,1,red,1e300\n");
     assert_refused(s, kith_dataset_admit_queries(snapshot->dataset, far, &other, &s->error),

@@ -1,7 +1,10 @@
 /* Matching other files to a model of points: their columns to the original ones, and their labels
  * to the model's. */
+#include <kith/stream.h>
+
 #include "model/shrink/intake.h"
 #include "prepare/projector.h"
+#include "table/wording.h"
 
 typedef enum { AS_QUERIES, AS_TEST, AS_ADDITION } purpose;
 
@@ -33,23 +36,39 @@ static void note_far_values(const kith_intake *intake, kith_dataset *rows)
     kith_notes_free(&notes);
 }
 
-static kith_status turn_into_points(const kith_dataset *training, kith_dataset *rows,
+/* A message about a dimension can name the row, but no column. */
+static bool forget_features(kith_dataset *rows, size_t n_dims)
+{
+    while (rows->n_features > 0)
+        kith_vocabulary_free(&rows->features[--rows->n_features].levels);
+    free(rows->is_category);
+    free(rows->features);
+    rows->is_category = NULL;
+    rows->features = kith_allocate(n_dims, sizeof *rows->features);
+    for (size_t i = 0; rows->features && i < n_dims; i++)
+        rows->features[i] = (kith_feature){.column = KITH_WHOLE};
+    return rows->features != NULL;
+}
+
+/* Takes rows that were matched to the original columns, and leaves none behind if it fails. */
+static kith_status turn_into_points(const kith_dataset *training, kith_dataset **matched,
                                     kith_error *error)
 {
     const kith_intake *intake = kith_dataset_intake(training);
+    kith_dataset *rows = *matched;
     if (!rows->is_addition)
         note_far_values(intake, rows);
-    if (rows->notebook.lost_note)
-        return kith_dataset_no_memory(rows, error);
     kith_subset all = kith_subset_all(rows);
     kith_status status = kith_intake_project(intake, &all, NULL, &rows->matrix, error);
     free(rows->storage);
     rows->storage = (void *)rows->matrix.values;
     rows->training = training;
-    while (rows->n_features > 0)
-        kith_vocabulary_free(&rows->features[--rows->n_features].levels);
-    free(rows->is_category);
-    rows->is_category = NULL;
+    if (!status && (rows->notebook.lost_note || !forget_features(rows, rows->matrix.n_columns)))
+        status = kith_dataset_no_memory(rows, error);
+    if (status) {
+        kith_dataset_free(rows);
+        *matched = NULL;
+    }
     return status;
 }
 
@@ -74,13 +93,7 @@ static kith_status admit(const kith_dataset *training, const kith_table *table,
         status = kith_dataset_read_targets(rows, labels, error);
     rows->training = original;
     status = kith_dataset_finish(status, out, error);
-    if (!status)
-        status = turn_into_points(training, rows, error);
-    if (status) {
-        kith_dataset_free(*out);
-        *out = NULL;
-    }
-    return status;
+    return status ? status : turn_into_points(training, out, error);
 }
 
 kith_status kith_dataset_admit_queries(const kith_dataset *training, const kith_table *table,
@@ -89,6 +102,17 @@ kith_status kith_dataset_admit_queries(const kith_dataset *training, const kith_
     return kith_dataset_intake(training)
                ? admit(training, table, NULL, AS_QUERIES, queries, error)
                : kith_dataset_match_queries(training, table, queries, error);
+}
+
+kith_status kith_dataset_admit_next(kith_dataset *earlier, const kith_table *part,
+                                    kith_dataset **queries, kith_error *error)
+{
+    const kith_dataset *training = earlier->training;
+    earlier->training = kith_dataset_original(training);
+    kith_status status = kith_dataset_match_next(earlier, part, queries, error);
+    earlier->training = training;
+    return status || !kith_dataset_intake(training) ? status
+                                                    : turn_into_points(training, queries, error);
 }
 
 kith_status kith_dataset_admit_test(const kith_dataset *training, const kith_table *table,

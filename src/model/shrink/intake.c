@@ -35,54 +35,6 @@ kith_intake *kith_dataset_intake(const kith_dataset *dataset)
     return snapshot ? snapshot->intake : NULL;
 }
 
-/* Lists the first row, and each that brings a new level. Codes count up as levels appear. */
-static size_t find_first_appearances(const kith_dataset *dataset, size_t *n_seen, size_t *rows)
-{
-    size_t n_rows = 1;
-    rows[0] = kith_dataset_table_row(dataset, 0);
-    for (size_t row = 1; dataset->is_category && row < dataset->n_rows; row++) {
-        kith_cells cells = kith_rows_cells(&dataset->matrix, row);
-        bool is_new = false;
-        for (size_t i = 0; i < dataset->n_features; i++)
-            if (dataset->is_category[i] && kith_cells_value(cells, i) > (double)n_seen[i]) {
-                n_seen[i]++;
-                is_new = true;
-            }
-        if (is_new)
-            rows[n_rows++] = kith_dataset_table_row(dataset, row);
-    }
-    return n_rows;
-}
-
-/* The label stays, so that a column of text is read as text in other files too. */
-static kith_status copy_columns(const kith_dataset *dataset, const char *name,
-                                kith_snapshot *original, kith_error *error)
-{
-    const size_t n_columns = kith_table_describe(dataset->table)->n_columns;
-    size_t *columns = kith_allocate_zeroed(n_columns, sizeof *columns);
-    size_t *rows = kith_allocate(dataset->n_rows, sizeof *rows);
-    original->roles = kith_allocate(n_columns, sizeof *original->roles);
-    kith_status status = KITH_OK;
-    if (columns && rows && original->roles) {
-        size_t n_rows = find_first_appearances(dataset, columns, rows);
-        kith_dataset_roles(dataset, original->roles);
-        for (size_t c = 0; c < n_columns; c++) {
-            kith_role role = original->roles[c];
-            columns[c] = role == KITH_ROLE_CATEGORY || role == KITH_ROLE_LABEL ? c : KITH_ABSENT;
-        }
-        const kith_table_part parts[] = {
-            {dataset->table, {.rows = rows, .n_rows = 0}}, /* the names and date formats alone */
-            {dataset->table, {rows, columns, n_rows, n_columns}},
-        };
-        status = kith_table_join(parts, 2, name, &original->table, error);
-    } else {
-        status = kith_dataset_no_memory(dataset, error);
-    }
-    free(columns);
-    free(rows);
-    return status;
-}
-
 static bool find_ranges(const kith_model *base, size_t n_features, double *ranges)
 {
     kith_summary *summaries = kith_allocate(base->rows.n_columns, sizeof *summaries);
@@ -111,7 +63,13 @@ static kith_status fill(const kith_model *base, const char *name, kith_intake *i
         !kith_scaling_copy(&base->scaling, base->options.scale, dataset->n_features,
                            &intake->original->scaling))
         return kith_dataset_no_memory(dataset, error);
-    kith_status status = copy_columns(dataset, name, intake->original, error);
+    kith_snapshot *original = intake->original;
+    original->roles =
+        kith_allocate(kith_table_describe(dataset->table)->n_columns, sizeof(kith_role));
+    if (!original->roles)
+        return kith_dataset_no_memory(dataset, error);
+    kith_dataset_roles(dataset, original->roles);
+    kith_status status = kith_intake_outline(dataset, name, &original->table, error);
     return kith_snapshot_finish(status, &intake->original, error);
 }
 

@@ -7,8 +7,7 @@
 /* It never changes, so the snapshots that come from one another share it. */
 struct kith_intake {
     atomic_size_t n_users;
-    /* The original columns, roles and scaling. Its few rows hold no number: they are those in which
-     * a level of a category first appears, and so give the levels their old codes. */
+    /* The original columns, roles and scaling. Its table is an outline. */
     kith_snapshot *original;
     double *ranges; /* two rows: each feature's lowest value, and its highest */
     kith_projector *projector;
@@ -36,6 +35,12 @@ kith_status kith_intake_project(const kith_intake *intake, const kith_subset *ro
 kith_status kith_dataset_admit_addition(const kith_dataset *training, const kith_table *table,
                                         const kith_table *labels, kith_dataset **addition,
                                         kith_error *error);
+
+/* The columns of a dataset's table without its rows: all that reading and matching other files
+ * needs. Numbers are 0, a category lists its levels in the order of their codes, the label is the
+ * first row's, and other columns are empty. */
+kith_status kith_intake_outline(const kith_dataset *dataset, const char *name, kith_table **table,
+                                kith_error *error);
 
 /* A table with a column for each dimension of the points, and then the columns of `rest`, which
  * selects as many rows and lists its columns. */

@@ -62,6 +62,8 @@ def check_targets(estimator: object, y: Data, n_rows: int) -> Array:
             f"This {type(estimator).__name__} estimator requires y to be passed, but the target "
             "y is None."
         )
+    if hasattr(y, "isna") and (gaps := np.nonzero(np.asarray(y.isna()))[0]).size:
+        raise ValueError(f"Input y contains NaN or another missing value, first in row {gaps[0]}.")
     is_plain = type(y) is np.ndarray and y.ndim == 1 and y.size > 0
     kind = y.dtype.kind if is_plain else "O"
     if not (kind in "iubU" or (kind == "f" and np.isfinite(y).all())):

@@ -184,3 +184,10 @@ def test_a_refused_fit_keeps_the_last(sample):
 def test_a_pickle_holds_the_rows_once(rng):
     X = rng.normal(size=(1_000, 64))
     assert X.nbytes < len(pickle.dumps(NearestNeighbors(copy=False).fit(X))) < 1.01 * X.nbytes
+
+
+@pytest.mark.parametrize("dtype", ["string", "category", object])
+def test_a_missing_label_is_named(dtype):
+    labels = pd.Series(["a", "b", None], dtype=dtype)
+    with pytest.raises(ValueError, match="missing value, first in row 2"):
+        KNeighborsClassifier(1).fit([[0], [1], [2]], labels)

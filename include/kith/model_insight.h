@@ -20,6 +20,7 @@ KITH_API kith_status kith_dataset_row_values(const kith_dataset *dataset, size_t
 
 /* Error bars. Calibrate once, then predict any number of datasets. */
 
+/* As kith_calibrate, with the model's groups and seed. It refuses a model that was pruned. */
 KITH_API kith_status kith_model_calibrate(const kith_model *model, double level,
                                           kith_calibration *calibration, kith_error *error);
 
@@ -77,7 +78,7 @@ typedef struct {
     double predicted_value;     /* NaN in classification, and where there is no prediction */
     bool is_tied;               /* classes had equal votes, and the tie rule decided */
     bool is_outside;            /* no row is inside the radius: the neighbours are none or one */
-    /* The model measures principal components. The columns are those, and their text is numbers. */
+    /* The model measures projections. The columns are those, and their text is numbers. */
     bool is_projected;
 
     size_t n_votes;

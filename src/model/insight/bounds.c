@@ -27,6 +27,13 @@ kith_status kith_model_calibrate(const kith_model *model, double level,
     kith_status status = kith_dataset_check_labelled(dataset, error);
     if (status)
         return status;
+    /* A split of pruned rows is asked about other pruned rows, for which its own can speak. */
+    if (kith_model_shrinkage(model).pruning != KITH_PRUNE_NONE && !model->training.rows)
+        return kith_fail(
+            error, KITH_ERR_DATA,
+            "%s was pruned, so its rows are no fair sample to calibrate --interval on: "
+            "use the full model, or one with fewer dimensions alone",
+            kith_dataset_source(dataset));
     kith_predictor predictor = kith_model_predictor(model);
     kith_error cause;
     status = kith_calibrate(&predictor, level, calibration, &cause);

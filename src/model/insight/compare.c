@@ -203,19 +203,14 @@ static kith_status draw_map(comparison *c, kith_error *error)
 kith_status kith_inquiry_compare(kith_inquiry *inquiry, size_t max_columns, kith_error *error)
 {
     const kith_model *model = inquiry->model;
-    const kith_model_options *options = &model->options;
     kith_explanation *out = inquiry->out;
     out->n_features = model->rows.n_columns;
+    out->is_projected = kith_model_shrinkage(model).is_projected;
     kith_cells cells = kith_rows_cells(&inquiry->query.matrix, 0);
     for (size_t i = 0; i < cells.n; i++)
         out->n_filled += isnan(kith_cells_value(cells, i)) != 0;
 
-    comparison c = {.q = inquiry,
-                    .space = {options->metric, options->p, model->scaling.weights,
-                              model->training.dataset->is_category,
-                              options->metric == KITH_HAVERSINE}};
-    if (options->scale == KITH_SCALE_NONE)
-        c.space.weights = NULL;
+    comparison c = {.q = inquiry, .space = kith_model_space(model)};
     void *memory;
     kith_status status = kith_model_place(model, &inquiry->query.matrix, &c.placed, &memory, error);
     if (!status)

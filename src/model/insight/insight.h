@@ -3,7 +3,7 @@
 #define KITH_MODEL_INSIGHT_INSIGHT_H
 
 #include "model/insight/pool.h"
-#include "model/model.h"
+#include "model/snapshot.h"
 
 #include <kith/model_insight.h>
 
@@ -12,6 +12,12 @@ kith_named_row kith_subset_name_row(const kith_subset *subset, size_t row, kith_
 /* The dataset's number for a row of its table. */
 kith_status kith_dataset_find_row(const kith_dataset *dataset, size_t table_row, size_t *row,
                                   kith_error *error);
+
+static inline kith_shrinkage kith_model_shrinkage(const kith_model *model)
+{
+    const kith_snapshot *saved = kith_dataset_snapshot(model->training.dataset);
+    return saved ? kith_snapshot_shrinkage(saved) : (kith_shrinkage){0};
+}
 
 /* Borrows from the model. */
 kith_predictor kith_model_predictor(const kith_model *model);

@@ -89,18 +89,3 @@ def test_explained_distances_are_those_of_search(kith, data, metric):
         for one in neighbours:
             total = sum(cell["share"] for cell in one["cells"])
             assert total == pytest.approx(1 if one["distance"] else 0, abs=1e-12)
-
-
-def test_shrunken_models(kith, data):
-    train, test = (data / "tables" / f"pendigits.{part}" for part in ("tra", "tes"))
-    job = ("shrink", train, "--label", "last", "-k", 3, "--dims", 4)
-    kith.run(*job, "-o", "m.kith")
-    explained = kith.json("explain", "m.kith", test, "--row", 1)
-    assert explained["projected"] and len(explained["columns"]) == 4
-    assert (
-        explained["neighbors"][0]["distance"] == kith.json("search", "m.kith", test)[0]["distance"]
-    )
-    assert kith.json("eval", "m.kith", "--interval", 0.95, "--holdout", 0.3)["coverage"] > 0.93
-    assert kith.json("predict", "m.kith", test, "--interval", 0.9)[0]["set"]
-    kith.run(*job, "--method", "edit", "-o", "edited.kith")
-    assert "was pruned" in kith.error("predict", "edited.kith", test, "--interval", 0.9)

@@ -2,8 +2,10 @@
 #include "model/scene.h"
 
 #include <kith/model_insight.h>
+#include <kith/model_shrink.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char pets[] = "id,length,coat,label\n"
@@ -223,6 +225,42 @@ static void an_audit_names_its_rows(void **state)
     }
 }
 
+static void a_shrunken_model_is_explained_in_its_own_columns(void **state)
+{
+    scene *s = *state;
+    train_on_noise(s, true);
+    for (int is_pruned = 0; is_pruned < 2; is_pruned++) {
+        kith_size size = {.n_dims = 1, .pruning = is_pruned ? KITH_PRUNE_EDIT : KITH_PRUNE_NONE};
+        kith_shrink_options options = {.model.k = 3, .keeps_k = true};
+        kith_snapshot *saved;
+        kith_size_table cost;
+        assert_ok(kith_dataset_shrink(s->training, &size, &options, "small", &saved, &cost, NULL));
+        kith_size_table_free(&cost);
+        kith_model *model;
+        kith_dataset *queries;
+        assert_ok(kith_model_restore(saved, NULL, &model, NULL));
+        assert_ok(kith_dataset_admit_queries(kith_snapshot_describe(saved).dataset,
+                                             scene_table(s, "a,b\n3.5,4.5\n"), &queries, NULL));
+        kith_explanation e;
+        assert_ok(kith_model_explain(model, queries, 0, NULL, &e, NULL));
+        assert_true(e.is_projected && e.n_columns == 1);
+        assert_string_equal(e.columns[0].name, "pc1");
+        double gap =
+            strtod(e.columns[0].query.text, NULL) - strtod(e.neighbours[2].cells[0].text, NULL);
+        assert_close(fabs(gap), e.neighbours[2].distance);
+        kith_calibration calibration;
+        kith_status status = kith_model_calibrate(model, 0.8, &calibration, &s->error);
+        if (is_pruned)
+            assert_refused(s, status, "small was pruned");
+        else
+            assert_ok(status);
+        kith_explanation_free(&e);
+        kith_dataset_free(queries);
+        kith_model_free(model);
+        kith_snapshot_free(saved);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +270,7 @@ int main(void)
         scene_test(a_review_is_the_evaluation_row_by_row),
         scene_test(a_class_that_is_new_in_the_test_set_is_a_miss),
         scene_test(an_audit_names_its_rows),
+        scene_test(a_shrunken_model_is_explained_in_its_own_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

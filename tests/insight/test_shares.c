@@ -77,7 +77,7 @@ static void votes_have_shares_and_ties(void **state)
 
 static void check_map(const double *points, size_t n)
 {
-    double distances[25], places[10];
+    double distances[25] = {0}, places[10];
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < n; j++)
             distances[i * n + j] =

@@ -51,7 +51,8 @@ def dependencies(run, tmp_path_factory):
     """A folder of just the packages that kithnn declares, for the environments to share."""
     folder = tmp_path_factory.mktemp("dependencies")
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    versions = ROOT / "tests/requirements.txt"
+    versions = tmp_path_factory.mktemp("versions") / "constraints.txt"  # which take no extras
+    versions.write_text(re.sub(r"\[.*]", "", (ROOT / "tests/requirements.txt").read_text()))
     run(*PIP, "install", "--no-compile", "--target", folder, "--constraint", versions, *declared)
     yield folder
     shutil.rmtree(folder)  # hundreds of megabytes, which pytest would keep

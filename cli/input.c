@@ -128,6 +128,16 @@ static void find_dropped(const void *list, const kith_table *table, bool *is_dro
     free(columns);
 }
 
+static void find_left_out(const void *dataset, const kith_table *table, bool *is_left_out)
+{
+    size_t n_columns = kith_table_describe(table)->n_columns;
+    kith_role *roles = or_exit(calloc(n_columns, sizeof *roles));
+    kith_dataset_roles(dataset, roles);
+    for (size_t column = 0; column < n_columns; column++)
+        is_left_out[column] = roles[column] == KITH_ROLE_LEFT_OUT;
+    free(roles);
+}
+
 static kith_status read_first_part(const char *path, const kith_table_options *reading, input *self,
                                    kith_error *error)
 {
@@ -150,8 +160,8 @@ static exit_code read_table(const settings *asked, const char *path, const char 
     reading.missing = (const char *const *)missing.items;
     reading.n_missing = missing.n_items;
     reading.like = self->like;
-    reading.find_unused = dropped ? find_dropped : NULL;
-    reading.unused_context = dropped;
+    reading.find_unused = self->saved ? find_left_out : dropped ? find_dropped : NULL;
+    reading.unused_context = self->saved ? (const void *)self->saved : dropped;
     reading.may_map = true;
     reading.run.progress = self->pace ? NULL : progress_report;
     progress_begin("reading");

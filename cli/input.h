@@ -8,6 +8,7 @@
 typedef struct {
     size_t n_skipped_lines;
     const kith_table *like;          /* the training table, for any other */
+    const kith_dataset *saved;       /* whose table that is, if it is a model file's */
     const kith_stream_options *pace; /* if not NULL, the file is read in parts */
     kith_table_stream *stream;
     kith_table *table;  /* or the present part */

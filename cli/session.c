@@ -42,7 +42,8 @@ exit_code session_read_model(session *self)
     if (status != KITH_OK)
         return tell_status(status, &error);
     self->training = kith_snapshot_describe(self->saved).dataset;
-    self->second.like = kith_dataset_describe(self->training).table;
+    self->second.saved = kith_dataset_original(self->training);
+    self->second.like = kith_dataset_describe(self->second.saved).table;
     return SUCCESS;
 }
 
@@ -53,7 +54,7 @@ static exit_code read_source(session *self, purpose goal)
         exit_code code = input_protect(asked, asked->source);
         if (!code)
             code = session_read_model(self);
-        return code ? code : model_options_check_roles(asked, self->training);
+        return code ? code : model_options_check_roles(asked, self->second.saved);
     }
     exit_code code = input_read(asked, asked->source, &self->source);
     self->second.like = self->source.table;
@@ -75,7 +76,8 @@ static exit_code read_second(session *self)
 {
     kith_stream_options pace;
     if (self->streams && !needs_all_queries(self)) {
-        pace = budget_pace(self->asked, self->second.like);
+        pace = budget_pace(self->asked, self->saved ? kith_dataset_describe(self->training).table
+                                                    : self->source.table);
         self->second.pace = &pace;
     }
     exit_code code = input_read(self->asked, self->asked->second, &self->second);
@@ -129,11 +131,13 @@ static exit_code match_second_file(session *self, purpose goal)
 {
     const input *file = &self->second;
     kith_error error;
-    kith_status status =
-        goal == TO_EVALUATE
-            ? kith_dataset_match_test(self->training, file->table, file->labels, &self->queries,
-                                      &error)
-            : kith_dataset_match_queries(self->training, file->table, &self->queries, &error);
+    const kith_dataset *training = self->training;
+    kith_status status;
+    if (goal == TO_EVALUATE)
+        status =
+            kith_dataset_admit_test(training, file->table, file->labels, &self->queries, &error);
+    else
+        status = kith_dataset_admit_queries(training, file->table, &self->queries, &error);
     if (status == KITH_OK && !input_has_more(file))
         tell_notes(kith_dataset_describe(self->queries).notes);
     return tell_status(status, &error);

@@ -30,7 +30,7 @@ static kith_status read_next_part(session *work, kith_error *error)
     if (kith_table_describe(part)->n_rows == 0)
         return KITH_OK;
     kith_dataset *queries;
-    status = kith_dataset_match_next(work->queries, part, &queries, error);
+    status = kith_dataset_admit_next(work->queries, part, &queries, error);
     if (status != KITH_OK)
         return status;
     kith_dataset_free(work->queries);
@@ -39,14 +39,15 @@ static kith_status read_next_part(session *work, kith_error *error)
 }
 
 static kith_status answer_parts(session *work, output *out, answer_fn *answer, void *context,
-                                kith_far_values **far, kith_error *error)
+                                kith_notes *far, kith_error *error)
 {
     kith_status status = KITH_OK;
     for (double done = 0; !status && kith_table_describe(work->second.table)->n_rows > 0;) {
         double read = kith_table_stream_share(work->second.stream);
         progress_narrow(done, read);
         done = read;
-        status = kith_far_values_add(far, work->model, work->queries, error);
+        kith_notes_free(far);
+        status = kith_model_note_far_values(work->model, work->queries, far, error);
         if (!status)
             status = answer(context, error);
         if (status || !input_has_more(&work->second))
@@ -65,15 +66,11 @@ exit_code queries_answer(session *work, output *out, answer_fn *answer, void *co
     if (!input_has_more(&work->second))
         return tell_status(answer(context, &error), &error);
 
-    kith_far_values *far = NULL;
+    kith_notes far = {0};
     kith_status status = answer_parts(work, out, answer, context, &far, &error);
     input_tell(work->asked, work->second.table);
     tell_notes(kith_dataset_describe(work->queries).notes);
-    kith_notes notes = {0};
-    if (!status && far)
-        status = kith_far_values_note(far, &notes, &error);
-    tell_notes(notes);
-    kith_notes_free(&notes);
-    kith_far_values_free(far);
+    tell_notes(far);
+    kith_notes_free(&far);
     return tell_status(status, &error);
 }

@@ -31,21 +31,11 @@ KITH_API kith_status kith_table_stream_next(kith_table_stream *stream, kith_tabl
 KITH_API double kith_table_stream_share(const kith_table_stream *stream);
 
 /* As kith_dataset_match_queries, for the part that follows the one of `earlier`. The new dataset
- * keeps that one's id column, and its notes cover all parts so far. `earlier` is then fit only to
- * be freed, and its table may be gone already. */
+ * keeps that one's id column, and its notes cover all parts so far. So do those of
+ * kith_model_note_far_values, if it is called for each part, and never by two threads at once.
+ * `earlier` is then fit only to be described and freed, and its table may be gone already. */
 KITH_API kith_status kith_dataset_match_next(kith_dataset *earlier, const kith_table *part,
                                              kith_dataset **queries, kith_error *error);
-
-/* As kith_model_note_far_values, for queries that come in parts. */
-typedef struct kith_far_values kith_far_values;
-
-/* Makes `*far` if it is NULL. Between calls, the model may be remade with room for more features.
- */
-KITH_API kith_status kith_far_values_add(kith_far_values **far, const kith_model *model,
-                                         const kith_dataset *queries, kith_error *error);
-KITH_API kith_status kith_far_values_note(const kith_far_values *far, kith_notes *notes,
-                                          kith_error *error);
-KITH_API void kith_far_values_free(kith_far_values *far);
 
 /* Some rows of a dataset of queries, which it borrows, for results that are too large for all. */
 KITH_API kith_status kith_dataset_slice(const kith_dataset *queries, size_t first_row,

@@ -49,7 +49,7 @@ typedef struct {
     const kith_table *like;
 
     /* --drop: what is ambiguous in an unused column stays as written, and fails nothing. With
-     * `like`, that table is asked about, and the columns that it lacks or leaves empty are unused
+     * `like`, that table is asked about, and the columns that it lacks are unused
      * too. */
     kith_unused_fn *find_unused;
     const void *unused_context;

@@ -38,6 +38,10 @@ kith_status kith_dataset_finish(kith_status status, kith_dataset **out, kith_err
         status = kith_dataset_encode_features(*out, error);
     if (!status && !(*out)->training && (*out)->group_column != KITH_NO_COLUMN)
         status = kith_dataset_encode_groups(*out, error);
+    if (!status && !(*out)->far && kith_table_describe((*out)->table)->has_more) {
+        (*out)->far = kith_far_values_create();
+        (*out)->notebook.lost_note |= !(*out)->far;
+    }
     if (!status && (*out)->notebook.lost_note)
         status = kith_dataset_no_memory(*out, error);
     if (status) {
@@ -97,6 +101,8 @@ kith_status kith_dataset_match_next(kith_dataset *earlier, const kith_table *par
         (*queries)->id_column = earlier->id_column;
         (*queries)->oddities = earlier->oddities;
         (*queries)->n_oddities = earlier->n_oddities;
+        (*queries)->far = earlier->far;
+        earlier->far = NULL;
         earlier->oddities = NULL;
         earlier->n_oddities = 0;
     }
@@ -121,6 +127,7 @@ kith_status kith_dataset_slice(const kith_dataset *queries, size_t first_row, si
         rows[i] = kith_dataset_table_row(queries, first_row + i);
     **slice = *queries;
     (*slice)->is_slice = true;
+    (*slice)->far = NULL;
     (*slice)->rows = rows;
     (*slice)->n_rows = n_rows;
     (*slice)->matrix = kith_matrix_slice(&queries->matrix, first_row, n_rows);
@@ -157,6 +164,7 @@ static void free_contents(kith_dataset *dataset)
     for (size_t i = 0; i < dataset->n_oddities; i++)
         kith_oddities_free(&dataset->oddities[i]);
     free(dataset->oddities);
+    kith_far_values_free(dataset->far);
     for (size_t i = 0; i < dataset->n_features; i++)
         kith_vocabulary_free(&dataset->features[i].levels);
     kith_vocabulary_free(&dataset->labels);

@@ -6,6 +6,7 @@
 #include <kith/model.h>
 
 #include "base/error.h"
+#include "model/far.h"
 #include "model/notes.h"
 #include "model/vocabulary.h"
 
@@ -62,6 +63,7 @@ struct kith_dataset {
     kith_notebook notebook;
     kith_oddities *oddities; /* of each feature; NULL until one has a gap or is a category */
     size_t n_oddities;
+    kith_far_values *far; /* if the table is one of several parts */
 };
 
 static inline size_t kith_dataset_table_row(const kith_dataset *dataset, size_t row)

@@ -1,10 +1,10 @@
 /* Queries far outside the training range. Their neighbours say little about them, and the usual
  * cause is another unit, or a code such as -999 for a gap. */
+#include "model/far.h"
+
 #include "base/memory.h"
 #include "model/model.h"
 #include "table/wording.h"
-
-#include <kith/stream.h>
 
 #include <math.h>
 #include <string.h>
@@ -25,7 +25,7 @@ typedef struct {
 } sighting;
 
 struct kith_far_values {
-    kith_phrase source;
+    size_t n_rows_watched; /* so that asking twice counts nothing twice */
     size_t n_columns;
     range *ranges;
     bool has_all_rows; /* in the ranges, and not just a few */
@@ -133,8 +133,12 @@ static bool start_ranges(kith_far_values *self, const kith_model *model)
 static bool watch(kith_far_values *self, const kith_model *model, const kith_dataset *queries)
 {
     kith_metric metric = model->options.metric;
+    const kith_table_info *part = kith_table_describe(queries->table);
     if (metric == KITH_COSINE || metric == KITH_HAMMING)
         return true; /* they take no notice of magnitude */
+    if (self->n_rows_watched > part->first_row)
+        return true;
+    self->n_rows_watched = part->first_row + part->n_rows;
     bool is_ready = self->ranges && model->rows.n_columns <= self->n_columns;
     if (!is_ready && !start_ranges(self, model))
         return false;
@@ -146,42 +150,27 @@ static bool watch(kith_far_values *self, const kith_model *model, const kith_dat
     return count_far(self, queries);
 }
 
-kith_status kith_far_values_add(kith_far_values **far, const kith_model *model,
-                                const kith_dataset *queries, kith_error *error)
+static void write_notes(const kith_far_values *far, const char *source, kith_notebook *notebook)
 {
-    kith_status status = kith_model_check_queries(model, queries, error);
-    if (status)
-        return status;
-    *far = *far ? *far : calloc(1, sizeof **far);
-    if (!*far || !watch(*far, model, queries))
-        return kith_dataset_no_memory(queries, error);
-    (*far)->source = kith_place(queries->table, KITH_WHOLE, KITH_WHOLE);
-    return KITH_OK;
-}
-
-kith_status kith_far_values_note(const kith_far_values *far, kith_notes *notes, kith_error *error)
-{
-    kith_notebook notebook = {0};
     size_t n_columns = 0;
     for (size_t c = 0; c < far->n_columns; c++) {
         const sighting *own = &far->sightings[c];
         if (own->first_place && ++n_columns <= MAX_NOTES)
-            kith_notebook_add(&notebook, KITH_WARNING,
+            kith_notebook_add(notebook, KITH_WARNING,
                               "%s: %.10g is far outside the training range of %.10g to %.10g (%zu "
                               "such value%s in this column)",
                               own->first_place, own->first_value, far->ranges[c].low,
                               far->ranges[c].high, own->n, kith_plural(own->n));
     }
     if (n_columns > MAX_NOTES)
-        kith_notebook_add(&notebook, KITH_WARNING,
-                          "%s %zu columns in all have values far outside the training range",
-                          far->source.text, n_columns);
-    *notes = notebook.notes;
-    if (!notebook.lost_note)
-        return KITH_OK;
-    kith_notes_free(notes);
-    return kith_fail(error, KITH_ERR_MEMORY, "%s no memory to tell of far values",
-                     far->source.text);
+        kith_notebook_add(notebook, KITH_WARNING,
+                          "%s: %zu columns in all have values far outside the training range",
+                          source, n_columns);
+}
+
+kith_far_values *kith_far_values_create(void)
+{
+    return calloc(1, sizeof(kith_far_values));
 }
 
 void kith_far_values_free(kith_far_values *far)
@@ -199,10 +188,19 @@ kith_status kith_model_note_far_values(const kith_model *model, const kith_datas
                                        kith_notes *notes, kith_error *error)
 {
     *notes = (kith_notes){0};
-    kith_far_values *far = NULL;
-    kith_status status = kith_far_values_add(&far, model, queries, error);
-    if (!status)
-        status = kith_far_values_note(far, notes, error);
-    kith_far_values_free(far);
-    return status;
+    kith_status status = kith_model_check_queries(model, queries, error);
+    if (status || queries->n_features == 0)
+        return status; /* points were watched in their original columns */
+    kith_far_values *far = queries->far ? queries->far : kith_far_values_create();
+    kith_notebook notebook = {.lost_note = !far || !watch(far, model, queries)};
+    if (far && !notebook.lost_note)
+        write_notes(far, kith_dataset_source(queries), &notebook);
+    if (!queries->far)
+        kith_far_values_free(far);
+    if (notebook.lost_note) {
+        kith_notes_free(&notebook.notes);
+        return kith_dataset_no_memory(queries, error);
+    }
+    *notes = notebook.notes;
+    return KITH_OK;
 }

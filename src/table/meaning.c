@@ -97,8 +97,7 @@ static bool find_unused(const kith_reading *reading, kith_meaning *meanings)
         if (!like)
             meanings[column].is_unused = is_unused[column];
         else if (partner)
-            meanings[column].is_unused =
-                is_unused[partner - like->columns] || partner->n_missing == like->info.n_rows;
+            meanings[column].is_unused = is_unused[partner - like->columns];
         else
             meanings[column].is_unused = table->info.has_header && like->info.has_header;
     }

@@ -76,6 +76,14 @@ def test_far_values_are_counted_over_all_parts(kith, shop):
     assert "(14 such values" in messages
 
 
+def test_a_model_of_points_takes_parts_in_its_original_columns(kith, shop):
+    kith.run("shrink", "train.csv", "-k", 3, "--dims", 2, "-o", "small.kith")
+    out, messages = check_parts_like_whole(kith, "predict", "small.kith", "new.csv")
+    assert out.startswith("id,prediction\nq0,")
+    assert "14 missing" in messages
+    assert "(14 such values" in messages
+
+
 def test_gzip_encodings_and_models_come_in_parts_too(kith, shop):
     text = (kith.folder / "new.csv").read_bytes()
     kith.run("fit", "train.csv", "-k", 3, "-o", "shop.kith")

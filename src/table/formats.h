@@ -22,7 +22,6 @@ typedef struct kith_reading kith_reading;
 typedef kith_status kith_reading_fn(kith_reading *reading, kith_error *error);
 
 struct kith_reading {
-    char *name;
     kith_table *table;
     kith_source *source;
     kith_table_options options;

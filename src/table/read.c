@@ -1,8 +1,6 @@
 /* Tells a file's format by its first bytes. */
 #include "table/formats.h"
 
-#include <stdlib.h>
-
 enum { MAX_SIGNATURE_BYTES = 16 };
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
@@ -72,12 +70,9 @@ kith_status kith_reading_open(const char *path, const kith_table_options *option
     *reading = (kith_reading){.block_bytes = block_bytes};
     if (options)
         reading->options = *options;
-    reading->name = strdup(strcmp(path, "-") == 0 ? "standard input" : path);
-    if (!reading->name)
-        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", path);
-    kith_status status = kith_table_create(reading->name, &reading->table, error);
-    return status == KITH_OK ? kith_source_open(path, reading->name, &reading->source, error)
-                             : status;
+    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+    kith_status status = kith_table_create(name, &reading->table, error);
+    return status == KITH_OK ? kith_source_open(path, name, &reading->source, error) : status;
 }
 
 void kith_reading_close(kith_reading *reading)
@@ -85,7 +80,6 @@ void kith_reading_close(kith_reading *reading)
     kith_arff_forget(reading);
     kith_source_close(reading->source);
     kith_table_free(reading->table);
-    free(reading->name);
 }
 
 kith_status kith_table_read_blocks(const char *path, const kith_table_options *options,

@@ -23,7 +23,6 @@ enum {
 };
 
 struct kith_source {
-    const char *name;
     int descriptor;
     bool has_ended; /* a terminal would wait for more if asked again */
     size_t size, n_fetched, n_produced, max_bytes;
@@ -41,6 +40,8 @@ struct kith_source {
     size_t start, end, capacity;
     bool is_fenced;
     size_t fence_start, fence_end;
+
+    char name[];
 };
 
 static kith_status fail_system(const char *name, kith_error *error)
@@ -224,10 +225,10 @@ kith_status kith_source_open(const char *path, const char *name, kith_source **o
                              kith_error *error)
 {
     *out = NULL;
-    kith_source *self = calloc(1, sizeof *self);
+    kith_source *self = calloc(1, sizeof *self + strlen(name) + 1);
     if (!self)
         return fail_memory(name, error);
-    self->name = name;
+    memcpy(self->name, name, strlen(name) + 1);
     kith_source_limit_size(self, true);
     self->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                               : open(path, O_RDONLY | O_CLOEXEC);

@@ -33,7 +33,7 @@ static inline bool kith_span_equals(kith_span a, kith_span b)
     return a.n_bytes == b.n_bytes && memcmp(a.start, b.start, a.n_bytes) == 0;
 }
 
-/* `name` is for messages, and must outlive the source. */
+/* `name` is for messages. */
 kith_status kith_source_open(const char *path, const char *name, kith_source **out,
                              kith_error *error);
 void kith_source_close(kith_source *source);

@@ -125,6 +125,30 @@ def test_rows_against_each_other_come_in_batches(kith, flags):
     check_parts_like_whole(kith, "search", "rows.npy", *flags)
 
 
+@pytest.mark.parametrize("label", [1, 5])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "eval ROWS",
+        "predict ROWS rows.npy --metric cosine -k 9 --interval 0.8",
+        "search ROWS --scale standard",
+        "audit ROWS -k 3",
+        "shrink ROWS -k 3 --dims 2 -o model",
+        "fit ROWS -k 3 -o model",
+    ],
+)
+def test_mapped_rows_beside_a_label_serve_as_copied_ones_do(kith, command, label):
+    rows = np.random.default_rng(5).normal(size=(120, 5))
+    rows[:, label - 1] = rows[:, 2] > 0
+    np.save(kith.folder / "rows.npy", rows)
+    results = []
+    for name, piped in ("rows.npy", b""), ("-", (kith.folder / "rows.npy").read_bytes()):
+        out, _ = kith.run(*command.replace("ROWS", name).split(), "--label", label, input=piped)
+        out = out.replace("standard input", "rows.npy")
+        results.append((kith.folder / "model").read_bytes() if "model" in command else out)
+    assert results[0] == results[1]
+
+
 def test_a_late_fault_names_its_line_and_leaves_no_file(kith, pets):
     kith.write("new.csv", ["length", "height"], [[1, 1]] * 900 + [[1, "tall"]])
     arguments = ("predict", *pets, "-k", 1, *IN_PARTS)

@@ -9,6 +9,7 @@
 
 enum {
     MAX_NAMED_CLASSES = 40, /* with more, the map is a picture without names */
+    MAX_FEW_CLASSES = 4,    /* whose names have room to stay upright */
     MAX_HALF_WIDTH_CLASSES = 14,
     MAX_UPRIGHT_WIDTH = 2, /* of the names above the columns */
     MAX_PICTURE_SIDE = 250,
@@ -57,11 +58,14 @@ static void write_cell(output *out, const scores *result, size_t truth, size_t p
 static void write_grid(output *out, const scores *result, ranking classes)
 {
     const char *const *names = result->scored.class_names;
-    bool is_turned = false;
-    for (size_t i = 0; i < classes.n_items; i++)
+    bool is_turned = false, are_few = classes.n_items <= MAX_FEW_CLASSES;
+    for (size_t i = 0; !are_few && i < classes.n_items; i++)
         is_turned |= text_width(names[classes.items[i].index]) > MAX_UPRIGHT_WIDTH;
     output_format(out, "<div class=\"matrix%s\" style=\"--n:%zu\"><span></span>",
-                  classes.n_items > MAX_HALF_WIDTH_CLASSES ? " dense" : "", classes.n_items);
+                  are_few                                    ? " few"
+                  : classes.n_items > MAX_HALF_WIDTH_CLASSES ? " dense"
+                                                             : "",
+                  classes.n_items);
     for (size_t i = 0; i < classes.n_items; i++)
         page_write(out, "<span class=\"top%S\" title=\"%s\">%s</span>", is_turned ? " turned" : "",
                    names[classes.items[i].index], names[classes.items[i].index]);
@@ -113,7 +117,7 @@ static void write_commonest(output *out, const scores *result)
     if (cells.n_items == 0)
         output_string(out, "<p>No class was taken for another.</p>\n");
     else
-        page_table_begin(out, "true class|taken for|#rows|#of its class");
+        page_table_begin(out, "class|taken for|#rows|#share");
     for (size_t i = 0; i < cells.n_items; i++) {
         size_t truth = cells.items[i].index / n_classes, other = cells.items[i].index % n_classes;
         page_write(out,
@@ -138,7 +142,7 @@ void confusion_write(output *out, const scores *result)
     }
     output_string(out, "<p>True classes run down, predicted ones across. Blue is right, red is "
                        "wrong, and a stronger colour is a larger share of the true class.</p>\n"
-                       "<div class=\"panels\">\n");
+                       "<div class=\"beside\">\n");
     ranking classes = scores_classes(result);
     if (classes.n_items <= MAX_NAMED_CLASSES)
         write_grid(out, result, classes);

@@ -9,6 +9,7 @@
 
 enum {
     N_MISTAKES = 8,
+    N_TABLED_MISTAKES = 5, /* a table is taller than a strip of pictures */
     N_NEIGHBOURS = 5,
     N_COLUMNS = 6,
     MAX_CLASSES_LISTED = 40,
@@ -54,7 +55,7 @@ static void write_tiles(output *out, const scores *result)
         page_tile(out, "Baseline", "%p\nalways <bdi>%s</bdi>", score->majority_accuracy,
                   result->scored.class_names[score->majority_class]);
     } else {
-        page_tile(out, "R²", "%f\n1 is perfect, the mean gets 0", fit->r2);
+        page_tile(out, "R²", "%f\n1 is perfect", fit->r2);
         page_tile(out, "RMSE", "%g\nroot mean squared error", fit->rmse);
         page_tile(out, "MAE", "%g\nmean absolute error", fit->mae);
     }
@@ -180,7 +181,9 @@ static void write_mistakes(output *out, const session *work, const scores *resul
                                    : " The columns are those that set them apart most, and a "
                                      "coloured value makes up a quarter of its distance or more.",
                view.pictures.width ? " class=\"panels cases\"" : "");
-    for (size_t i = 0; i < review->n_mistakes; i++)
+    size_t n_shown =
+        at_most(review->n_mistakes, view.pictures.width ? N_MISTAKES : N_TABLED_MISTAKES);
+    for (size_t i = 0; i < n_shown; i++)
         write_mistake(out, &view, &review->mistakes[i]);
     output_string(out, "</div>\n");
 }

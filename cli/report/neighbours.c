@@ -71,17 +71,19 @@ static void write_table(output *out, const neighbour_view *view,
     size_t n_columns = at_most(explanation->n_columns, view->max_columns);
     const kith_explained_column *columns = explanation->columns;
     bool has_labels = kith_dataset_describe(view->work->training).task != KITH_TASK_AUTO;
-    bool has_fills = false;
-    page_table_open(out, has_labels ? "row|label|#distance|#vote" : "row|#distance");
+    bool has_votes = has_labels && !view->is_judged, has_fills = false;
+    page_table_open(out, has_votes    ? "row|label|#distance|#vote"
+                         : has_labels ? "row|label|#distance"
+                                      : "row|#distance");
     for (size_t i = 0; i < n_columns; i++)
         page_write(out, "<th%S><bdi>%s</bdi></th>", columns[i].is_category ? "" : " class=\"n\"",
                    columns[i].name);
     page_table_body(out);
     page_write(out, "<tr class=\"marked\"><td><bdi>%s</bdi></td>", explanation->query.id);
     if (has_labels)
-        page_write(out, "<td><bdi>%s</bdi></td><td></td>",
+        page_write(out, "<td><bdi>%s</bdi></td>",
                    explanation->query.label ? explanation->query.label : "?");
-    output_string(out, "<td></td>");
+    output_string(out, has_votes ? "<td></td><td></td>" : "<td></td>");
     for (size_t i = 0; i < n_columns; i++) {
         write_cell(out, &columns[i], &columns[i].query);
         has_fills |= columns[i].query.is_filled;
@@ -89,14 +91,14 @@ static void write_table(output *out, const neighbour_view *view,
     for (size_t rank = 0; rank < n_shown; rank++) {
         const kith_explained_neighbour *neighbour = &explanation->neighbours[rank];
         page_write(out, "</tr>\n<tr><td><bdi>%s</bdi></td>", neighbour->name.id);
-        if (has_labels && !view->is_judged && explanation->n_votes > 0)
+        if (has_votes && explanation->n_votes > 0)
             page_write(out, "<td><i class=\"dot %S\"></i><bdi>%s</bdi></td>",
                        neighbours_colour(explanation, neighbour), neighbour->name.label);
         else if (has_labels)
             page_write(out, "<td><b class=\"%S\"><bdi>%s</bdi></b></td>",
                        tone_of(explanation, neighbour), neighbour->name.label);
         page_write(out, "<td class=\"n\">%g</td>", neighbour->distance);
-        if (has_labels)
+        if (has_votes)
             page_write(out, "<td class=\"n\">%p</td>", neighbour->vote_share);
         for (size_t i = 0; i < n_columns; i++) {
             write_cell(out, &columns[i], &neighbour->cells[i]);

@@ -66,7 +66,10 @@ numeral page_numeral(double value, int n_digits)
 
 static void write_real(output *out, char conversion, double value)
 {
-    if (conversion == 'g' || !(fabs(value) < 1e6))
+    if (conversion == 'g' && fabs(value) >= 1000 && fabs(value) < 1e12)
+        output_format(out, "%s%s", value < 0 ? "-" : "",
+                      numeral_with_commas((uint64_t)llround(fabs(value))).text);
+    else if (conversion == 'g' || !(fabs(value) < 1e6))
         output_numeral(out, page_numeral(value, 4));
     else if (conversion == 'p')
         output_format(out, "%.2f%%", 100 * value);

@@ -62,7 +62,7 @@ def test_a_failed_run_or_write_leaves_the_old_page(kith, blobs):
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
     (kith.folder / "page.html").write_text("old")
-    kith.error("eval", "train.csv", "-k", 999, "--report", "page.html")
+    kith.error("eval", "train.csv", "-k", 999, "--report", "page.html", code=2)
     message = kith.error(*EVAL, "--report", "page.html", preexec_fn=limit_files)
     assert "cannot write to page.html" in message
     assert (kith.folder / "page.html").read_text() == "old"

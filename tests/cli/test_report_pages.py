@@ -121,7 +121,11 @@ def test_eval_shows_the_scores_and_the_confusion(browser, show, blobs):
     counts = [int(text or 0) for text in browser.each(".matrix > div")]
     assert counts == np.ravel(scores["confusion"]).tolist()
     assert cells(browser, ".many-bars tbody tr") == [
-        [it["class"], *(f"{it[key]:.4f}" for key in ("precision", "recall", "f1")), str(it["support"])]
+        [
+            it["class"],
+            *(f"{it[key]:.4f}" for key in ("precision", "recall", "f1")),
+            str(it["support"]),
+        ]
         for it in scores["per_class"]
     ]
 
@@ -171,7 +175,9 @@ def test_charts_hold_any_range(kith, browser, show, values):
     kith.write("range.csv", ["x", "y"], rows)
     for command in ["eval", "tune"]:
         show(command, "range.csv", "-k", 2, "--task", "regress")
-        for marks in browser.each(".axes", "[...it.querySelectorAll('.y')].map(y => y.textContent)"):
+        for marks in browser.each(
+            ".axes", "[...it.querySelectorAll('.y')].map(y => y.textContent)"
+        ):
             assert len(set(marks)) == len(marks) > 0
 
 
@@ -194,9 +200,14 @@ def test_tune_draws_held_out_and_training_scores_for_each_metric(browser, show, 
     assert cells(browser, "tbody tr.marked")[0] == cells(browser, "tbody tr")[0]
 
 
-def test_a_huge_grid_makes_a_small_page(kith, show):
-    rows = np.random.default_rng(6).normal(size=(1001, 2)).tolist()
-    show("tune", kith.write("big.csv", ["x", "y"], rows), "-k", "1-1000", max_kb=150)
+def test_a_long_line_is_thinned_and_keeps_its_ends(kith, browser, show):
+    rows = np.random.default_rng(6).normal(size=(301, 2)).tolist()
+    space = ("--metric", "euclidean", "--scale", "none", "--weights", "uniform")
+    show("tune", kith.write("big.csv", ["x", "y"], rows), "-k", "1-300", *space)
+    for line in browser.each("path", "it.getAttribute('d')"):
+        assert line.startswith("M4.00 ")
+        assert line.split("L")[-1].startswith("96.00 ")
+        assert 100 < line.count("L") <= 200
 
 
 @pytest.mark.parametrize("shape", [(4, 9), (5, 4, 3)])
@@ -205,8 +216,8 @@ def test_idx_rows_are_drawn_pixel_for_pixel(kith, browser, show, shape):
     images = random.integers(0, 256, (40, *shape), dtype=np.uint8)
     labels = random.integers(0, 3, 40, dtype=np.uint8)
     for name, array in [("images.gz", images), ("labels.gz", labels)]:
-        header = struct.pack(f">3xB{array.ndim}I", array.ndim, *array.shape)
-        (kith.folder / name).write_bytes(gzip.compress(b"\0\0\x08" + header[3:] + array.tobytes()))
+        header = struct.pack(f">2xBB{array.ndim}I", 8, array.ndim, *array.shape)
+        (kith.folder / name).write_bytes(gzip.compress(header + array.tobytes()))
     show("eval", "images.gz", "--labels", "labels.gz", "-k", 3)
     shown = browser.each(".strip img", "[it.alt, it.src]")
     assert len(shown) == 8 * 4
@@ -219,5 +230,5 @@ def test_large_pictures_are_scaled_down(kith, browser, show):
     np.save(kith.folder / "rows.npy", rows.astype(np.uint8))
     np.save(kith.folder / "labels.npy", np.arange(20) % 3)
     show("eval", "rows.npy", "--labels", "labels.npy", "-k", 1, "--image", "200x100")
-    for name, address in [browser.each(".strip img", "[it.alt, it.src]")[0]]:
-        assert np.array_equal(pixels(address), np.full((34, 67), 85 * rows[int(name[4:]) - 1, 0]))
+    name, address = browser.each(".strip img", "[it.alt, it.src]")[0]
+    assert np.array_equal(pixels(address), np.full((34, 67), 85 * rows[int(name[4:]) - 1, 0]))

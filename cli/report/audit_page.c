@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LISTED = 100, MAX_PICTURED = 40, MAX_COLUMNS = 6, MAX_COPIES_SHOWN = 6 };
+enum { MAX_LISTED = 100, MAX_PICTURED = 40, MAX_COLUMNS = 10, MAX_COPIES_SHOWN = 6 };
 
 typedef struct {
     output *out;
@@ -22,12 +22,10 @@ static void pick_columns(audit_view *self)
     const kith_table_info *table = kith_table_describe(kith_dataset_describe(self->dataset).table);
     if (table->is_sparse)
         return;
-    kith_role *roles = or_exit(calloc(table->n_columns, sizeof *roles));
-    kith_dataset_roles(self->dataset, roles);
-    for (size_t i = 0; i < table->n_columns && self->n_columns < MAX_COLUMNS; i++)
-        if (roles[i] == KITH_ROLE_NUMBER || roles[i] == KITH_ROLE_CATEGORY)
-            self->columns[self->n_columns++] = i;
-    free(roles);
+    size_t *features = feature_columns_of(self->dataset);
+    self->n_columns = at_most(kith_dataset_describe(self->dataset).n_features, MAX_COLUMNS);
+    memcpy(self->columns, features, self->n_columns * sizeof *features);
+    free(features);
 }
 
 /* A table whose last columns are the picked features. */
@@ -109,7 +107,7 @@ static void write_label(const audit_view *self, const kith_finding *found)
                    found->name.label);
         write_suggestion(out, found);
         if (self->has_classes)
-            page_write(out, " (%p of the vote)", found->suggested_share);
+            page_write(out, " (%p)", found->suggested_share);
         end_case(self, &found->name, found->nearest, found->n_nearest);
         return;
     }
@@ -134,9 +132,9 @@ static void write_labels(const audit_view *self)
                "<p>The %n nearest rows disagree with these labels, most of all with the "
                "first.</p>\n",
                audit->n_neighbours);
-    size_t n_shown = begin_list(self, audit->n_labels,
-                                self->has_classes ? "row|label|suggested|#share of the vote"
-                                                  : "row|label|suggested");
+    size_t n_shown =
+        begin_list(self, audit->n_labels,
+                   self->has_classes ? "row|label|suggested|#its vote" : "row|label|suggested");
     for (size_t i = 0; i < n_shown; i++)
         write_label(self, &audit->labels[i]);
     end_list(self);
@@ -173,23 +171,37 @@ static void write_outliers(const audit_view *self)
     page_note_cut(out, n_shown, audit->n_outliers, "listed rows");
 }
 
+/* The first rows, but where labels conflict, never only rows that agree. */
+static size_t pick_copies(const kith_duplicate_group *group, kith_named_row *shown)
+{
+    size_t n_shown = at_most(group->n_rows, MAX_COPIES_SHOWN), other = 1;
+    memcpy(shown, group->rows, n_shown * sizeof *shown);
+    while (group->is_conflicting && other < group->n_rows - 1 &&
+           strcmp(group->rows[other].label, shown->label) == 0)
+        other++;
+    if (other >= n_shown)
+        shown[n_shown - 1] = group->rows[other];
+    return n_shown;
+}
+
 static void write_group(const audit_view *self, const kith_duplicate_group *group)
 {
     output *out = self->out;
-    size_t n_shown = at_most(group->n_rows, MAX_COPIES_SHOWN);
+    kith_named_row shown[MAX_COPIES_SHOWN];
+    size_t n_shown = pick_copies(group, shown);
     const char *conflict = "<b class=\"bad\">labels differ</b>";
     if (self->pictures.width) {
         page_write(out, "<div class=\"case\"><h3>%n equal rows%S%S", group->n_rows,
                    group->is_conflicting ? ", whose " : "", group->is_conflicting ? conflict : "");
-        end_case(self, group->rows, group->rows + 1, n_shown - 1);
+        end_case(self, shown, shown + 1, n_shown - 1);
         return;
     }
     page_write(out, "<tr><td>%n%S%S</td><td class=\"list\">", group->n_rows,
                group->is_conflicting ? ", " : "", group->is_conflicting ? conflict : "");
     for (size_t i = 0; i < n_shown; i++) {
-        page_write(out, "%S<bdi>%s</bdi>", i ? ", " : "", group->rows[i].id);
+        page_write(out, "%S<bdi>%s</bdi>", i ? ", " : "", shown[i].id);
         if (group->is_conflicting)
-            page_write(out, "&nbsp;<b>(<bdi>%s</bdi>)</b>", group->rows[i].label);
+            page_write(out, "&nbsp;<b>(<bdi>%s</bdi>)</b>", shown[i].label);
     }
     page_write(out, "%S</td>", n_shown < group->n_rows ? ", …" : "");
     end_row(self, group->rows[0].row);

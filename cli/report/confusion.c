@@ -99,7 +99,7 @@ static void write_picture(output *out, const scores *result, ranking classes)
         for (size_t i = 0; i < 3; i++)
             pixels[pixel][i] = (uint8_t)(blank[i] + heat_of(most) * (colour[i] - blank[i]));
     }
-    output_string(out, "<div><img class=\"heat\" alt=\"The confusion matrix\" src=\"");
+    output_string(out, "<div><img class=\"heat paper\" alt=\"The confusion matrix\" src=\"");
     png_write_address(out, *pixels, side, side, PNG_RGB);
     page_write(out,
                "\"><p class=\"note\">%n classes, from <bdi>%s</bdi> to <bdi>%s</bdi>.</p></div>\n",

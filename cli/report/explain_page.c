@@ -4,7 +4,18 @@
 #include "neighbours.h"
 #include "summary.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 enum { MAX_NEIGHBOURS = KITH_MAX_MAPPED, MAX_COLUMNS = 10, MAX_NUMBERED = 30 };
+
+static const char *label_name(const session *work)
+{
+    kith_dataset_info training = kith_dataset_describe(work->training);
+    const kith_column *columns = kith_table_describe(training.table)->columns;
+    const char *name = training.label_column == KITH_NO_COLUMN ? NULL : columns[training.label_column].name;
+    return name && *name ? name : "its label";
+}
 
 static void write_lead(output *out, const session *work, const kith_explanation *why)
 {
@@ -19,15 +30,15 @@ static void write_lead(output *out, const session *work, const kith_explanation 
                summary_of_settings(&model).text);
     page_tiles_begin(out);
     if (why->predicted_name)
-        page_tile(out, "Prediction", "<bdi>%s</bdi>\nwith %p of the vote", why->predicted_name,
+        page_tile(out, "Prediction", "<bdi>%s</bdi>\nfor <bdi>%s</bdi>, with %p of the vote", why->predicted_name, label_name(work),
                   why->n_votes ? why->votes[0].share : 1);
     else if (has_value)
-        page_tile(out, "Prediction", "%g\nthe neighbours’ %Smean", why->predicted_value,
+        page_tile(out, "Prediction", "%g\nfor <bdi>%s</bdi>: the neighbours’ %Smean", why->predicted_value, label_name(work),
                   model.weighting == KITH_WEIGHTS_UNIFORM ? "" : "weighted ");
     page_tile(out, "Neighbours", "%n\nof %n known rows", why->n_voters,
               kith_dataset_describe(work->training).n_rows);
     if (why->n_neighbours > 0)
-        page_tile(out, "Nearest", "<bdi>%s</bdi>\nat a distance of %g", why->neighbours[0].name.id,
+        page_tile(out, "Nearest row", "<bdi>%s</bdi>\nat a distance of %g", why->neighbours[0].name.id,
                   why->neighbours[0].distance);
     page_tiles_end(out);
 
@@ -49,6 +60,7 @@ static void write_lead(output *out, const session *work, const kith_explanation 
 static void write_vote(output *out, const kith_explanation *why)
 {
     page_section(out, "The vote");
+    output_string(out, "<div class=\"long-bars\">");
     page_table_begin(out, "class|#share of the vote|#neighbours");
     size_t n_shown = at_most(why->n_votes, N_COLOURS);
     for (size_t i = 0; i < n_shown; i++) {
@@ -58,6 +70,7 @@ static void write_vote(output *out, const kith_explanation *why)
         page_write(out, "<td class=\"n\">%n</td></tr>\n", why->votes[i].n_neighbours);
     }
     page_table_end(out);
+    output_string(out, "</div>");
     page_note_cut(out, n_shown, why->n_votes, "classes that got a vote");
 }
 
@@ -74,6 +87,24 @@ static void draw_neighbour(const chart *map, const kith_explanation *why, size_t
     if (is_numbered)
         chart_label(map, "inside", at, numeral_of_count(rank + 1).text);
     output_string(map->out, "</g>");
+}
+
+/* Says beside the dot at `at` how many neighbours from `first` on it hides, unless an earlier one hides it. */
+static void count_hidden(const chart *map, const kith_explanation *why, point at, size_t first)
+{
+    double touching = (map->x.high - map->x.low) / 60;
+    size_t n_hidden = 0;
+    for (size_t i = 0; i < at_most(why->n_neighbours, KITH_MAX_MAPPED); i++) {
+        if (!(hypot(why->neighbours[i].x - at.x, why->neighbours[i].y - at.y) <= touching))
+            continue;
+        if (i + 1 < first || (first > 0 && hypot(at.x, at.y) <= touching))
+            return;
+        n_hidden += i >= first;
+    }
+    char more[32];
+    (void)snprintf(more, sizeof more, "+%zu", n_hidden);
+    if (n_hidden > 0)
+        chart_label(map, "above", at, more);
 }
 
 static void draw_map(output *out, const kith_explanation *why)
@@ -107,9 +138,35 @@ static void draw_map(output *out, const kith_explanation *why)
     page_write(out, "row %s", why->query.id);
     chart_dot_end(&map);
     chart_label(&map, "inside ink", (point){0, 0}, "?");
+    count_hidden(&map, why, (point){0, 0}, 0);
+    for (size_t i = 0; i < n; i++)
+        count_hidden(&map, why, (point){why->neighbours[i].x, why->neighbours[i].y}, i + 1);
     chart_end(&map);
-    output_string(out, "<p class=\"note\">1 is the nearest. A flat map can only come close to the "
-                       "true distances.</p></div>\n");
+    output_string(out, "<p class=\"note\">Numbers are ranks, and a plus counts the rows that a dot hides. A flat map can only come close to the true distances.</p></div>\n");
+}
+
+/* For images, a picture of the columns' shares says more than a list. */
+static void draw_columns(output *out, const session *work, pictures shape, const kith_explanation *why)
+{
+    size_t n_features = shape.width * shape.height * shape.n_channels, n_columns = 0;
+    size_t *features = feature_columns_of(work->training);
+    for (size_t i = 0; i < n_features; i++)
+        n_columns = features[i] >= n_columns ? features[i] + 1 : n_columns;
+    double *by_column = or_exit(calloc(n_columns + n_features, sizeof *by_column));
+    double *by_feature = by_column + n_columns;
+    for (size_t i = 0; i < why->n_columns; i++)
+        if (why->columns[i].column < n_columns)
+            by_column[why->columns[i].column] = why->columns[i].share;
+    for (size_t i = 0; i < n_features; i++)
+        by_feature[i] = by_column[features[i]];
+    shape.black = 0;
+    shape.white = why->columns[0].share;
+    output_string(out, "<div><h3>What makes up the distance</h3><p class=\"legend\">Brighter pixels add more to it.</p>"
+                       "<img class=\"heat\" alt=\"Each pixel’s share of the distance\" src=\"");
+    pictures_write_address(out, &shape, by_feature);
+    output_string(out, "\"></div>\n");
+    free(by_column);
+    free(features);
 }
 
 static void write_columns(output *out, const kith_explanation *why)
@@ -146,7 +203,7 @@ static void write_body(output *out, const session *work, const void *subject)
     page_section(out, "The neighbours");
     page_write(out, "<p>This row comes first, then its neighbours, nearest first. %S</p>\n",
                view.pictures.width
-                   ? "Below each are its label, its id, its distance and its share of the vote."
+                   ? "Below each are its label, id, rank, distance and share of the vote."
                    : "A coloured value makes up a quarter of its distance or more.");
     neighbours_write(out, &view, why);
     page_note_cut(out, at_most(why->n_neighbours, MAX_NEIGHBOURS), why->n_voters, "neighbours");
@@ -154,7 +211,10 @@ static void write_body(output *out, const session *work, const void *subject)
     page_section(out, "How near they are");
     output_string(out, "<div class=\"panels\">\n");
     draw_map(out, why);
-    write_columns(out, why);
+    if (view.pictures.width && why->n_columns > 0)
+        draw_columns(out, work, view.pictures, why);
+    else
+        write_columns(out, why);
     output_string(out, "</div>\n");
 }
 

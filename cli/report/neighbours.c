@@ -17,9 +17,11 @@ const char *neighbours_colour(const kith_explanation *explanation,
     return chart_colour(place);
 }
 
-static const char *tone_of(const kith_explanation *explanation,
+static const char *tone_of(const neighbour_view *view, const kith_explanation *explanation,
                            const kith_explained_neighbour *neighbour)
 {
+    if (!view->is_judged)
+        return explanation->n_votes ? neighbours_colour(explanation, neighbour) : "";
     const char *truth = explanation->query.label, *label = neighbour->name.label;
     if (!truth || !label || neighbour->class_number == KITH_NO_CLASS)
         return "";
@@ -37,9 +39,10 @@ static void write_strip(output *out, const neighbour_view *view,
     for (size_t i = 0; i < n_shown; i++) {
         const kith_explained_neighbour *neighbour = &explanation->neighbours[i];
         pictures_begin_figure(out, &view->pictures, work->training, &neighbour->name,
-                              tone_of(explanation, neighbour), false);
+                              tone_of(view, explanation, neighbour), false);
         if (!view->is_judged)
-            page_write(out, "<span title=\"distance\">d %g</span>", neighbour->distance);
+            page_write(out, "<span>rank %n</span><span title=\"distance\">%g</span>", i + 1,
+                       neighbour->distance);
         if (!view->is_judged && neighbour->name.label)
             page_write(out, "<span title=\"share of the vote\">%p</span>", neighbour->vote_share);
         pictures_end_figure(out);
@@ -72,14 +75,14 @@ static void write_table(output *out, const neighbour_view *view,
     const kith_explained_column *columns = explanation->columns;
     bool has_labels = kith_dataset_describe(view->work->training).task != KITH_TASK_AUTO;
     bool has_votes = has_labels && !view->is_judged, has_fills = false;
-    page_table_open(out, has_votes    ? "row|label|#distance|#vote"
+    page_table_open(out, has_votes ? "rank|row|label|#distance|#vote"
                          : has_labels ? "row|label|#distance"
                                       : "row|#distance");
     for (size_t i = 0; i < n_columns; i++)
         page_write(out, "<th%S><bdi>%s</bdi></th>", columns[i].is_category ? "" : " class=\"n\"",
                    columns[i].name);
     page_table_body(out);
-    page_write(out, "<tr class=\"marked\"><td><bdi>%s</bdi></td>", explanation->query.id);
+    page_write(out, "<tr class=\"marked\">%S<td><bdi>%s</bdi></td>", has_votes ? "<td></td>" : "", explanation->query.id);
     if (has_labels)
         page_write(out, "<td><bdi>%s</bdi></td>",
                    explanation->query.label ? explanation->query.label : "?");
@@ -90,13 +93,14 @@ static void write_table(output *out, const neighbour_view *view,
     }
     for (size_t rank = 0; rank < n_shown; rank++) {
         const kith_explained_neighbour *neighbour = &explanation->neighbours[rank];
-        page_write(out, "</tr>\n<tr><td><bdi>%s</bdi></td>", neighbour->name.id);
+        page_write(out, has_votes ? "</tr>\n<tr><td class=\"same\">%n</td>" : "</tr>\n<tr>", rank + 1);
+        page_write(out, "<td><bdi>%s</bdi></td>", neighbour->name.id);
         if (has_votes && explanation->n_votes > 0)
             page_write(out, "<td><i class=\"dot %S\"></i><bdi>%s</bdi></td>",
                        neighbours_colour(explanation, neighbour), neighbour->name.label);
         else if (has_labels)
             page_write(out, "<td><b class=\"%S\"><bdi>%s</bdi></b></td>",
-                       tone_of(explanation, neighbour), neighbour->name.label);
+                       tone_of(view, explanation, neighbour), neighbour->name.label);
         page_write(out, "<td class=\"n\">%g</td>", neighbour->distance);
         if (has_votes)
             page_write(out, "<td class=\"n\">%p</td>", neighbour->vote_share);

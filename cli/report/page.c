@@ -215,5 +215,5 @@ void page_warn_of_duplicates(output *out, size_t n_duplicates)
 void page_note_cut(output *out, size_t n_shown, size_t n_all, const char *things)
 {
     if (n_shown < n_all)
-        page_write(out, "<p class=\"note\">These are %n of %n %S.</p>\n", n_shown, n_all, things);
+        page_write(out, "<p class=\"note\">Showing %n of %n %S.</p>\n", n_shown, n_all, things);
 }

@@ -104,18 +104,30 @@ static uint8_t shade_of(const pictures *self, const double *channel, size_t left
     return (uint8_t)(255 * fmin(sum / n_pixels, 1) + 0.5);
 }
 
-static void write_address(output *out, pictures self, const kith_dataset *dataset, size_t row)
+void pictures_write_address(output *out, const pictures *self, const double *values)
 {
-    double *values = take_in(&self, dataset, row);
-    size_t side = ((self.width > self.height ? self.width : self.height) - 1) / MAX_SIDE + 1;
-    size_t width = (self.width - 1) / side + 1, height = (self.height - 1) / side + 1;
+    size_t side = ((self->width > self->height ? self->width : self->height) - 1) / MAX_SIDE + 1;
+    size_t width = (self->width - 1) / side + 1, height = (self->height - 1) / side + 1;
     uint8_t pixels[MAX_SIDE * MAX_SIDE * 3], *next = pixels;
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++)
-            for (size_t channel = 0; channel < self.n_channels; channel++)
-                *next++ = shade_of(&self, values + channel, x * side, y * side, side);
-    png_write_address(out, pixels, width, height, self.n_channels == 3 ? PNG_RGB : PNG_GREY);
-    free(values);
+            for (size_t channel = 0; channel < self->n_channels; channel++)
+                *next++ = shade_of(self, values + channel, x * side, y * side, side);
+    png_write_address(out, pixels, width, height, self->n_channels == 3 ? PNG_RGB : PNG_GREY);
+}
+
+size_t *feature_columns_of(const kith_dataset *dataset)
+{
+    kith_dataset_info about = kith_dataset_describe(dataset);
+    size_t n_columns = kith_table_describe(about.table)->n_columns;
+    kith_role *roles = or_exit(calloc(n_columns, sizeof *roles));
+    size_t *columns = or_exit(calloc(about.n_features, sizeof *columns));
+    kith_dataset_roles(dataset, roles);
+    for (size_t i = 0, n_found = 0; i < n_columns && n_found < about.n_features; i++)
+        if (roles[i] == KITH_ROLE_NUMBER || roles[i] == KITH_ROLE_CATEGORY)
+            columns[n_found++] = i;
+    free(roles);
+    return columns;
 }
 
 void pictures_begin_figure(output *out, const pictures *self, const kith_dataset *dataset,
@@ -123,10 +135,15 @@ void pictures_begin_figure(output *out, const pictures *self, const kith_dataset
 {
     page_write(out, "<figure%S><img alt=\"row %s\" src=\"", is_subject ? " class=\"subject\"" : "",
                row->id);
-    write_address(out, *self, dataset, row->row);
+    pictures own = *self;
+    double *values = take_in(&own, dataset, row->row);
+    pictures_write_address(out, &own, values);
+    free(values);
     output_string(out, "\"><figcaption>");
     if (row->label)
         page_write(out, "<b class=\"%S\" title=\"%s\">%s</b>", tone, row->label, row->label);
+    else if (kith_dataset_describe(dataset).task != KITH_TASK_AUTO)
+        output_string(out, "<b>?</b>");
     page_write(out, "<span title=\"row %s\">#%s</span>", row->id, row->id);
 }
 

@@ -18,6 +18,12 @@ exit_code pictures_check(const session *work);
 
 pictures pictures_of(const session *work);
 
+/* The column of the dataset's table that holds each feature. The caller frees them. */
+size_t *feature_columns_of(const kith_dataset *dataset);
+
+/* Writes the data: address of a picture with one value for each feature. */
+void pictures_write_address(output *out, const pictures *self, const double *values);
+
 /* A figure for a <div class="strip">, with the row's label and id below it. `tone` is the label's
  * class in the style sheet. The caption stays open for more lines, until pictures_end_figure. */
 void pictures_begin_figure(output *out, const pictures *self, const kith_dataset *dataset,

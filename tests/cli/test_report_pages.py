@@ -102,7 +102,7 @@ def awkward(kith):
 @pytest.mark.parametrize("command", ["eval", "tune", "explain", "audit", "shrink"])
 @pytest.mark.parametrize("flags", [(), ("--image", "2x1")])
 def test_users_text_stays_text(browser, show, awkward, command, flags):
-    more = {"explain": (awkward, "--row", 1, "-k", 20), "audit": ()}.get(command, ("-k", 5))
+    more = {"explain": (awkward, "--row", 1, "-k", 64, "--top", 64), "audit": ()}.get(command, ("-k", 5))
     show(command, awkward, *more, *flags)
     assert browser.evaluate("document.title") == f"kith {command}: {awkward}"
     assert browser.each("u, b > b, bdi > *, title > *, img:not([src^='data:image/png'])") == []
@@ -232,3 +232,61 @@ def test_large_pictures_are_scaled_down(kith, browser, show):
     show("eval", "rows.npy", "--labels", "labels.npy", "-k", 1, "--image", "200x100")
     name, address = browser.each(".strip img", "[it.alt, it.src]")[0]
     assert np.array_equal(pixels(address), np.full((34, 67), 85 * rows[int(name[4:]) - 1, 0]))
+
+
+def test_explain_shows_the_vote_the_neighbours_and_a_true_map(kith, browser, show):
+    """Rows with two features fit a flat map exactly."""
+    rows = [[3, 4, "a"], [-6, 8, "b"], [0, -2, "a"], [0, -2, "a"], [50, 50, "b"]]
+    kith.write("known.csv", ["x", "z", "label"], rows)
+    kith.write("new.csv", ["x", "z"], [[0, 0]])
+    show("explain", "known.csv", "new.csv", "-k", 4, "--scale", "none")
+    assert tiles(browser) == {"Prediction": "a", "Neighbours": "4", "Nearest row": "3"}
+    assert cells(browser, ".long-bars tbody tr") == [["a", "75.00%", "3"], ["b", "25.00%", "1"]]
+    assert cells(browser, "tr.marked ~ tr")[-1] == ["4", "2", "b", "10", "25.00%", "8", "-6"]
+    centres = "[it.cx.baseVal.value, it.cy.baseVal.value]"
+    *neighbours, query = np.array(browser.each("circle", centres))
+    reach = np.linalg.norm(neighbours - query, axis=1)
+    assert 10 * reach / reach[0] == pytest.approx([10, 5, 2, 2], abs=0.02)
+    assert browser.each("text.above") == ["+1"]
+
+
+def test_explain_tells_of_a_tie_and_of_filled_values(kith, browser, show):
+    kith.write("known.csv", ["x", "z", "label"], [[1, 1, "a"], [2, 2, "b"], [9, 6, "b"]])
+    kith.write("new.csv", ["x", "z"], [[1, ""]])
+    show("explain", "known.csv", "new.csv", "-k", 2, "--scale", "none")
+    tie, filled = browser.each(".warning")
+    assert "tie" in tie
+    assert "lacks 1 number" in filled
+    assert browser.each("td.filled") == ["3*"]
+
+
+def test_explain_draws_where_pictures_differ(kith, browser, show):
+    rows = [["a", 0, 0, 9, 0, 0, 0], ["b", 9, 9, 9, 9, 9, 9]]
+    kith.write("known.csv", ["label", *"uvwxyz"], rows)
+    kith.write("new.csv", [*"uvwxyz"], [[0, 0, 0, 0, 0, 0]])
+    show("explain", "known.csv", "new.csv", "-k", 1, "--image", "3x2")
+    (address,) = browser.each(".heat", "it.src")
+    assert pixels(address).tolist() == [[0, 0, 255], [0, 0, 0]]
+
+
+def test_audit_lists_what_was_planted(kith, browser, show):
+    rows = [[100 * (i % 2) + i / 100, "ab"[i % 2]] for i in range(60)]
+    rows += [[0.305, "b"], [900, "b"], *[[100.7, "b"]] * 8, [100.7, "a"]]
+    show("audit", kith.write("rows.csv", ["x", "label"], rows))
+    labels, outliers, duplicates = (
+        cells(browser, f"section:nth-child({place}) tbody tr") for place in (2, 3, 4)
+    )
+    assert sorted(row[:3] for row in labels) == [["61", "b", "a"], ["71", "a", "b"]]
+    assert (outliers[0][0], outliers[0][-1]) == ("62", "900")
+    ((copies, listed, _),) = duplicates
+    assert copies == "9, labels differ"
+    assert listed.endswith("71\xa0(a), …")
+
+
+@pytest.mark.parametrize("flags", [("--label", "none"), ("--task", "regress")])
+@pytest.mark.parametrize("image", [(), ("--image", "2x2")])
+def test_audit_needs_no_classes(browser, show, blobs, flags, image):
+    has_labels = "--task" in flags
+    show("audit", "train.csv", *flags, *image, *([] if has_labels else ["--drop", "label"]))
+    assert ("Labels that may be wrong" in browser.each("h2")) == has_labels
+    assert "Rows far from all others" in browser.each("h2")

@@ -13,7 +13,8 @@ static const char *label_name(const session *work)
 {
     kith_dataset_info training = kith_dataset_describe(work->training);
     const kith_column *columns = kith_table_describe(training.table)->columns;
-    const char *name = training.label_column == KITH_NO_COLUMN ? NULL : columns[training.label_column].name;
+    const char *name =
+        training.label_column == KITH_NO_COLUMN ? NULL : columns[training.label_column].name;
     return name && *name ? name : "its label";
 }
 
@@ -30,16 +31,17 @@ static void write_lead(output *out, const session *work, const kith_explanation 
                summary_of_settings(&model).text);
     page_tiles_begin(out);
     if (why->predicted_name)
-        page_tile(out, "Prediction", "<bdi>%s</bdi>\nfor <bdi>%s</bdi>, with %p of the vote", why->predicted_name, label_name(work),
-                  why->n_votes ? why->votes[0].share : 1);
+        page_tile(out, "Prediction", "<bdi>%s</bdi>\nfor <bdi>%s</bdi>, with %p of the vote",
+                  why->predicted_name, label_name(work), why->n_votes ? why->votes[0].share : 1);
     else if (has_value)
-        page_tile(out, "Prediction", "%g\nfor <bdi>%s</bdi>: the neighbours’ %Smean", why->predicted_value, label_name(work),
+        page_tile(out, "Prediction", "%g\nfor <bdi>%s</bdi>: the neighbours’ %Smean",
+                  why->predicted_value, label_name(work),
                   model.weighting == KITH_WEIGHTS_UNIFORM ? "" : "weighted ");
     page_tile(out, "Neighbours", "%n\nof %n known rows", why->n_voters,
               kith_dataset_describe(work->training).n_rows);
     if (why->n_neighbours > 0)
-        page_tile(out, "Nearest row", "<bdi>%s</bdi>\nat a distance of %g", why->neighbours[0].name.id,
-                  why->neighbours[0].distance);
+        page_tile(out, "Nearest row", "<bdi>%s</bdi>\nat a distance of %g",
+                  why->neighbours[0].name.id, why->neighbours[0].distance);
     page_tiles_end(out);
 
     if (why->is_tied)
@@ -89,7 +91,8 @@ static void draw_neighbour(const chart *map, const kith_explanation *why, size_t
     output_string(map->out, "</g>");
 }
 
-/* Says beside the dot at `at` how many neighbours from `first` on it hides, unless an earlier one hides it. */
+/* Says beside the dot at `at` how many neighbours from `first` on it hides, unless an earlier one
+ * hides it. */
 static void count_hidden(const chart *map, const kith_explanation *why, point at, size_t first)
 {
     double touching = (map->x.high - map->x.low) / 60;
@@ -142,11 +145,13 @@ static void draw_map(output *out, const kith_explanation *why)
     for (size_t i = 0; i < n; i++)
         count_hidden(&map, why, (point){why->neighbours[i].x, why->neighbours[i].y}, i + 1);
     chart_end(&map);
-    output_string(out, "<p class=\"note\">Numbers are ranks, and a plus counts the rows that a dot hides. A flat map can only come close to the true distances.</p></div>\n");
+    output_string(out, "<p class=\"note\">Numbers are ranks, and a plus counts the rows that a dot "
+                       "hides. A flat map can only come close to the true distances.</p></div>\n");
 }
 
 /* For images, a picture of the columns' shares says more than a list. */
-static void draw_columns(output *out, const session *work, pictures shape, const kith_explanation *why)
+static void draw_columns(output *out, const session *work, pictures shape,
+                         const kith_explanation *why)
 {
     size_t n_features = shape.width * shape.height * shape.n_channels, n_columns = 0;
     size_t *features = feature_columns_of(work->training);
@@ -161,7 +166,8 @@ static void draw_columns(output *out, const session *work, pictures shape, const
         by_feature[i] = by_column[features[i]];
     shape.black = 0;
     shape.white = why->columns[0].share;
-    output_string(out, "<div><h3>What makes up the distance</h3><p class=\"legend\">Brighter pixels add more to it.</p>"
+    output_string(out, "<div><h3>What makes up the distance</h3><p class=\"legend\">Brighter "
+                       "pixels add more to it.</p>"
                        "<img class=\"heat\" alt=\"Each pixel’s share of the distance\" src=\"");
     pictures_write_address(out, &shape, by_feature);
     output_string(out, "\"></div>\n");

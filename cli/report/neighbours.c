@@ -75,14 +75,15 @@ static void write_table(output *out, const neighbour_view *view,
     const kith_explained_column *columns = explanation->columns;
     bool has_labels = kith_dataset_describe(view->work->training).task != KITH_TASK_AUTO;
     bool has_votes = has_labels && !view->is_judged, has_fills = false;
-    page_table_open(out, has_votes ? "rank|row|label|#distance|#vote"
+    page_table_open(out, has_votes    ? "rank|row|label|#distance|#vote"
                          : has_labels ? "row|label|#distance"
                                       : "row|#distance");
     for (size_t i = 0; i < n_columns; i++)
         page_write(out, "<th%S><bdi>%s</bdi></th>", columns[i].is_category ? "" : " class=\"n\"",
                    columns[i].name);
     page_table_body(out);
-    page_write(out, "<tr class=\"marked\">%S<td><bdi>%s</bdi></td>", has_votes ? "<td></td>" : "", explanation->query.id);
+    page_write(out, "<tr class=\"marked\">%S<td><bdi>%s</bdi></td>", has_votes ? "<td></td>" : "",
+               explanation->query.id);
     if (has_labels)
         page_write(out, "<td><bdi>%s</bdi></td>",
                    explanation->query.label ? explanation->query.label : "?");
@@ -93,7 +94,8 @@ static void write_table(output *out, const neighbour_view *view,
     }
     for (size_t rank = 0; rank < n_shown; rank++) {
         const kith_explained_neighbour *neighbour = &explanation->neighbours[rank];
-        page_write(out, has_votes ? "</tr>\n<tr><td class=\"same\">%n</td>" : "</tr>\n<tr>", rank + 1);
+        page_write(out, has_votes ? "</tr>\n<tr><td class=\"same\">%n</td>" : "</tr>\n<tr>",
+                   rank + 1);
         page_write(out, "<td><bdi>%s</bdi></td>", neighbour->name.id);
         if (has_votes && explanation->n_votes > 0)
             page_write(out, "<td><i class=\"dot %S\"></i><bdi>%s</bdi></td>",

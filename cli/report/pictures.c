@@ -36,10 +36,17 @@ static image_size idx_size(const session *work, size_t n_features)
     return size;
 }
 
+static bool is_projected(const session *work)
+{
+    return work->saved && kith_snapshot_shrinkage(work->saved).is_projected;
+}
+
 static pictures find_shape(const session *work)
 {
     kith_dataset_info training = kith_dataset_describe(work->training);
     image_size size = work->asked->image;
+    if (is_projected(work))
+        return (pictures){0};
     if (!size.width && kith_table_describe(training.table)->format == KITH_FORMAT_IDX)
         size = idx_size(work, training.n_features);
     size_t n_pixels = size.width * size.height;
@@ -53,6 +60,8 @@ exit_code pictures_check(const session *work)
 {
     image_size size = work->asked->image;
     pictures found = find_shape(work);
+    if (size.width && is_projected(work))
+        return refuse("--image needs pixels, but %s was shrunk to fewer dimensions", work->asked->source);
     if (size.width && !found.width)
         return refuse("--image %zux%zu needs %s features, or three times as many for colour, but "
                       "the rows have %s",

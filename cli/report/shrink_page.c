@@ -1,6 +1,7 @@
 /* The page of `kith shrink`: what each smaller model costs. */
 #include "chart.h"
 #include "file.h"
+#include "shrink/sizes.h"
 
 #include <stdio.h>
 
@@ -29,25 +30,6 @@ static double times_smaller(const kith_size_table *table, const kith_size_trial 
 static bool is_projected(const kith_size *size)
 {
     return size->n_dims > 0 || size->variance > 0;
-}
-
-/* The flags that make it. */
-static void write_flags(output *out, const kith_size *size)
-{
-    output_string(out, "<code>");
-    if (size->n_dims)
-        output_format(out, "--dims %zu ", size->n_dims);
-    else if (size->variance > 0)
-        output_format(out, "--dims %g%% ", 100 * size->variance);
-    if (is_projected(size) && size->projection)
-        output_string(out, "--projection random ");
-    if (size->pruning == KITH_PRUNE_CENTRES && size->n_rows)
-        output_format(out, "--rows %zu", size->n_rows);
-    else if (size->pruning == KITH_PRUNE_CENTRES)
-        output_format(out, "--rows %g%%", 100 * size->row_share);
-    else if (size->pruning)
-        output_format(out, "--method %s", size->pruning == KITH_PRUNE_EDIT ? "edit" : "condense");
-    output_string(out, "</code>");
 }
 
 /* 0 for fewer dimensions, 1 for fewer rows, 2 for both. */
@@ -124,9 +106,7 @@ static void write_trial(output *out, const sizes *self, const kith_size_trial *t
     output_string(out, "</td><td class=\"n\">");
     if (table->n_validation > 0)
         page_write(out, "%S ms", page_numeral(1000 * trial->predict_seconds, 2).text);
-    output_string(out, "</td><td>");
-    write_flags(out, &trial->size);
-    output_string(out, "</td></tr>\n");
+    page_write(out, "</td><td><code>%s</code></td></tr>\n", sizes_as_flags(&trial->size).text);
 }
 
 static void write_tiles(output *out, const sizes *self, const char *score_name, bool is_share)
@@ -176,6 +156,8 @@ static void write_body(output *out, const session *work, const void *subject)
     for (size_t i = 0; i < table->n_trials; i++)
         write_trial(out, self, &table->trials[i], is_share);
     page_table_end(out);
+    if (table->n_trials > 1)
+        output_string(out, "<p class=\"note\">Files and rows are estimates of what all the data would give.</p>\n");
 }
 
 exit_code report_shrink(const session *work, output *results, const kith_size_table *table,

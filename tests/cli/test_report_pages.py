@@ -4,6 +4,7 @@ import base64
 import gzip
 import io
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -290,3 +291,31 @@ def test_audit_needs_no_classes(browser, show, blobs, flags, image):
     show("audit", "train.csv", *flags, *image, *([] if has_labels else ["--drop", "label"]))
     assert ("Labels that may be wrong" in browser.each("h2")) == has_labels
     assert "Rows far from all others" in browser.each("h2")
+
+
+@pytest.fixture
+def digits():
+    return Path(__file__).parents[2] / "examples" / "digits.csv"
+
+
+def test_shrink_shows_each_size_and_marks_the_saved_one(browser, show, blobs):
+    result = show("shrink", "train.csv", "-k", 3, "--max-loss", 100, "-o", "small.kith")
+    assert len(result["sizes"]) == len(browser.each("circle")) > 1
+    assert [(row[2], row[-1]) for row in cells(browser, "tbody tr")] == [
+        (f"{size['score']:.2%}", size["flags"]) for size in [result["full"], *result["sizes"]]
+    ]
+    assert cells(browser, "tr.marked")[0][-1] == result["shrunken"]["flags"]
+    assert len(browser.each("circle.saved")) == 1
+
+
+@pytest.mark.parametrize("size", [("--dims", 16), ("--rows", 50), ("--method", "condense")])
+def test_a_shrunken_model_has_pictures_unless_it_is_projected(kith, browser, show, digits, size):
+    show("shrink", digits, "-k", 1, *size, "-o", "small.kith")
+    has_pixels = "--dims" not in size
+    image = ("--image", "8x8") if has_pixels else ()
+    for command in [("eval", digits), ("explain", digits, "--row", 1), ("audit",)]:
+        show(command[0], "small.kith", *command[1:], *image)
+        assert bool(browser.each(".strip img")) == has_pixels
+    if not has_pixels:
+        flags = ("--image", "4x4", "--report", "page.html")
+        assert "fewer dimensions" in kith.error("audit", "small.kith", *flags, code=2)

@@ -80,7 +80,7 @@ static void write_log_marks(const chart *self, const axis *along)
 {
     static const double multiples[] = {1, 2, 5};
     size_t n_multiples = along->high / along->low > 200 ? 1 : 3;
-    for (int power = 0; pow(10, power) <= along->high; power++)
+    for (int power = (int)floor(log10(along->low)); pow(10, power) <= along->high; power++)
         for (size_t i = 0; i < n_multiples; i++)
             write_mark(self, along, multiples[i] * pow(10, power), 1);
 }

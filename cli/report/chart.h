@@ -13,7 +13,7 @@ enum { N_COLOURS = 8 };
 typedef struct {
     const char *title; /* users' text; NULL for an axis with no marks */
     double low, high;  /* of the values; chart_begin adds a margin */
-    bool is_log;       /* for counts from 1 */
+    bool is_log;       /* if the range is wide; its values are above 0 */
     bool is_whole;     /* its marks are integers */
     bool is_share;     /* its marks are in per cent */
 } axis;

@@ -61,7 +61,8 @@ exit_code pictures_check(const session *work)
     image_size size = work->asked->image;
     pictures found = find_shape(work);
     if (size.width && is_projected(work))
-        return refuse("--image needs pixels, but %s was shrunk to fewer dimensions", work->asked->source);
+        return refuse("--image needs pixels, but %s was shrunk to fewer dimensions",
+                      work->asked->source);
     if (size.width && !found.width)
         return refuse("--image %zux%zu needs %s features, or three times as many for colour, but "
                       "the rows have %s",

@@ -75,13 +75,14 @@ static void draw_trials(output *out, const sizes *self, const char *score_name, 
             chart_legend_entry(out, chart_colour(i), families[i]);
     if (self->saved)
         chart_legend_entry(out, "ring", "saved");
-    output_string(out, "</p>\n");
+    output_string(out, "</p>\n<div class=\"tall\">");
     chart_begin(&plot, "The score of each model against its size");
     chart_line(&plot, "ink dashed",
                (point[]){{plot.x.low, table->full.score}, {plot.x.high, table->full.score}}, 2);
     for (size_t i = 0; i < table->n_trials; i++)
         draw_trial(&plot, self, i);
     chart_end(&plot);
+    output_string(out, "</div>\n");
 }
 
 static void write_trial(output *out, const sizes *self, const kith_size_trial *trial, bool is_share)
@@ -151,13 +152,14 @@ static void write_body(output *out, const session *work, const void *subject)
     page_section(out, "The models");
     output_string(out, "<p>A loss is in points: hundredths of the score. The time is that of "
                        "predicting all scored rows, and varies between runs.</p>\n");
-    page_table_begin(out, "|#file|#score|#loss|#rows|#dimensions|#k|#time|flags");
+    page_table_begin(out, "model|#file|#score|#loss|#rows|#dimensions|#k|#time|flags");
     write_trial(out, self, &table->full, is_share);
     for (size_t i = 0; i < table->n_trials; i++)
         write_trial(out, self, &table->trials[i], is_share);
     page_table_end(out);
     if (table->n_trials > 1)
-        output_string(out, "<p class=\"note\">Files and rows are estimates of what all the data would give.</p>\n");
+        output_string(out, "<p class=\"note\">Files and rows are estimates of what all the data "
+                           "would give.</p>\n");
 }
 
 exit_code report_shrink(const session *work, output *results, const kith_size_table *table,

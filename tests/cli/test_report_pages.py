@@ -37,6 +37,8 @@ def faults_of(browser, path):
             faults.append(f"wider than {width}")
     if not all(browser.each("img", "it.naturalWidth > 0")):
         faults.append("broken picture")
+    if any(browser.each("tr", "it.cells.length - it.closest('table').rows[0].cells.length")):
+        faults.append("ragged table")
     if browser.each("script, [onerror]"):
         faults.append("script")
     if browser.complaints():
@@ -73,9 +75,19 @@ def pixels(address):
 
 def test_the_checks_catch_a_bad_page(browser, tmp_path):
     path = tmp_path / "bad.html"
-    path.write_text('<p style="width:500px"><img src="lost.png"><script>console.log(1)</script>')
+    path.write_text(
+        '<p style="width:500px"><img src="lost.png"><script>console.log(1)</script>'
+        "<table><tr><th><tr><td><td></table>"
+    )
     kinds = [fault.split(":")[0] for fault in faults_of(browser, path)]
-    assert kinds == ["wider than 320", "broken picture", "script", "console", "requests"]
+    assert kinds == [
+        "wider than 320",
+        "broken picture",
+        "ragged table",
+        "script",
+        "console",
+        "requests",
+    ]
 
 
 def test_the_policy_forbids_any_fetch(kith, browser, show, blobs):
@@ -103,7 +115,9 @@ def awkward(kith):
 @pytest.mark.parametrize("command", ["eval", "tune", "explain", "audit", "shrink"])
 @pytest.mark.parametrize("flags", [(), ("--image", "2x1")])
 def test_users_text_stays_text(browser, show, awkward, command, flags):
-    more = {"explain": (awkward, "--row", 1, "-k", 64, "--top", 64), "audit": ()}.get(command, ("-k", 5))
+    more = {"explain": (awkward, "--row", 1, "-k", 64, "--top", 64), "audit": ()}.get(
+        command, ("-k", 5)
+    )
     show(command, awkward, *more, *flags)
     assert browser.evaluate("document.title") == f"kith {command}: {awkward}"
     assert browser.each("u, b > b, bdi > *, title > *, img:not([src^='data:image/png'])") == []
@@ -313,7 +327,7 @@ def test_a_shrunken_model_has_pictures_unless_it_is_projected(kith, browser, sho
     show("shrink", digits, "-k", 1, *size, "-o", "small.kith")
     has_pixels = "--dims" not in size
     image = ("--image", "8x8") if has_pixels else ()
-    for command in [("eval", digits), ("explain", digits, "--row", 1), ("audit",)]:
+    for command in [("eval", digits, "-k", 9), ("explain", digits, "--row", 1), ("audit",)]:
         show(command[0], "small.kith", *command[1:], *image)
         assert bool(browser.each(".strip img")) == has_pixels
     if not has_pixels:

@@ -17,45 +17,35 @@ static kith_split choose_split(const settings *asked)
 }
 
 /* Only --interval and --report need more than the scores. */
-static bool wants_review(const settings *asked, kith_review_options *review)
+static kith_status evaluate(const session *work, scores *result, kith_error *error)
 {
-    *review = asked->report ? report_review_options() : (kith_review_options){0};
-    review->level = asked->interval;
-    return asked->report || asked->given[OPTION_INTERVAL];
+    const settings *asked = work->asked;
+    kith_review_options review = asked->report ? report_review_options() : (kith_review_options){0};
+    review.level = asked->interval;
+    bool is_plain = !asked->report && !asked->given[OPTION_INTERVAL];
+    if (!result->split && is_plain)
+        return kith_model_evaluate(work->model, work->queries, &result->evaluation, error);
+    if (!result->split)
+        return kith_model_review(work->model, work->queries, &review, &result->evaluation,
+                                 &result->review, error);
+    if (is_plain)
+        return kith_dataset_evaluate(work->training, &work->model_options, result->split,
+                                     &result->evaluation, error);
+    return kith_dataset_review(work->training, &work->model_options, result->split, &review,
+                               &result->evaluation, &result->review, error);
 }
 
-static exit_code score_on_split(session *work, scores *result)
+static exit_code score(session *work, scores *result)
 {
-    exit_code code = session_tell_duplicates(work, &result->n_duplicates);
+    exit_code code =
+        result->split ? session_tell_duplicates(work, &result->n_duplicates) : session_fit(work);
     if (code)
         return code;
     progress_begin("scoring");
-    kith_review_options review;
     kith_error error;
-    kith_status status =
-        wants_review(work->asked, &review)
-            ? kith_dataset_review(work->training, &work->model_options, result->split, &review,
-                                  &result->evaluation, &result->review, &error)
-            : kith_dataset_evaluate(work->training, &work->model_options, result->split,
-                                    &result->evaluation, &error);
-    if (status == KITH_OK)
+    kith_status status = evaluate(work, result, &error);
+    if (status == KITH_OK && result->split)
         session_tell_model(work, &result->evaluation.model);
-    return tell_status(status, &error);
-}
-
-static exit_code score_on_test(session *work, scores *result)
-{
-    exit_code code = session_fit(work);
-    if (code)
-        return code;
-    progress_begin("scoring");
-    kith_review_options review;
-    kith_error error;
-    kith_status status =
-        wants_review(work->asked, &review)
-            ? kith_model_review(work->model, work->queries, &review, &result->evaluation,
-                                &result->review, &error)
-            : kith_model_evaluate(work->model, work->queries, &result->evaluation, &error);
     return tell_status(status, &error);
 }
 
@@ -90,13 +80,11 @@ static exit_code run_eval(session *work, output *out)
         .scored = kith_dataset_describe(work->queries ? work->queries : work->training),
     };
     kith_split split;
-    if (work->queries) {
-        code = score_on_test(work, &result);
-    } else {
+    if (!work->queries) {
         split = choose_split(work->asked);
         result.split = &split;
-        code = score_on_split(work, &result);
     }
+    code = score(work, &result);
     if (code)
         return code;
 

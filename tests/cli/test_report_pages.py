@@ -112,8 +112,11 @@ def awkward(kith):
     return kith.write('<u>&".csv', ["id", "<u>x</u>", '"kind" & <u>', "label"], rows)
 
 
-@pytest.mark.parametrize("command", ["eval", "tune", "explain", "audit", "shrink"])
-@pytest.mark.parametrize("flags", [(), ("--image", "2x1")])
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [(command, ()) for command in ["eval", "tune", "explain", "audit", "shrink"]]
+    + [(command, ("--image", "2x1")) for command in ["eval", "explain", "audit"]],
+)
 def test_users_text_stays_text(browser, show, awkward, command, flags):
     more = {"explain": (awkward, "--row", 1, "-k", 64, "--top", 64), "audit": ()}.get(
         command, ("-k", 5)

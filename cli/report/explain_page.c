@@ -153,12 +153,11 @@ static void draw_map(output *out, const kith_explanation *why)
 static void draw_columns(output *out, const session *work, pictures shape,
                          const kith_explanation *why)
 {
-    size_t n_features = shape.width * shape.height * shape.n_channels, n_columns = 0;
-    size_t *features = feature_columns_of(work->training);
-    for (size_t i = 0; i < n_features; i++)
-        n_columns = features[i] >= n_columns ? features[i] + 1 : n_columns;
-    double *by_column = or_exit(calloc(n_columns + n_features, sizeof *by_column));
-    double *by_feature = by_column + n_columns;
+    kith_dataset_info training = kith_dataset_describe(work->training);
+    size_t n_features = training.n_features, *features = feature_columns_of(work->training);
+    size_t n_columns = kith_table_describe(training.table)->n_columns;
+    double *by_column = or_exit(calloc(n_columns, sizeof *by_column));
+    double *by_feature = or_exit(calloc(n_features, sizeof *by_feature));
     for (size_t i = 0; i < why->n_columns; i++)
         if (why->columns[i].column < n_columns)
             by_column[why->columns[i].column] = why->columns[i].share;
@@ -171,6 +170,7 @@ static void draw_columns(output *out, const session *work, pictures shape,
                        "<img class=\"heat\" alt=\"Each pixel’s share of the distance\" src=\"");
     pictures_write_address(out, &shape, by_feature);
     output_string(out, "\"></div>\n");
+    free(by_feature);
     free(by_column);
     free(features);
 }

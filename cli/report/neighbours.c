@@ -73,7 +73,9 @@ static void write_table(output *out, const neighbour_view *view,
 {
     size_t n_columns = at_most(explanation->n_columns, view->max_columns);
     const kith_explained_column *columns = explanation->columns;
-    bool has_labels = kith_dataset_describe(view->work->training).task != KITH_TASK_AUTO;
+    kith_task task = kith_dataset_describe(view->work->training).task;
+    const char *label_style = task == KITH_REGRESS ? " class=\"whole\"" : "";
+    bool has_labels = task != KITH_TASK_AUTO;
     bool has_votes = has_labels && !view->is_judged, has_fills = false;
     page_table_open(out, has_votes    ? "rank|row|label|#distance|#vote"
                          : has_labels ? "row|label|#distance"
@@ -85,7 +87,7 @@ static void write_table(output *out, const neighbour_view *view,
     page_write(out, "<tr class=\"marked\">%S<td><bdi>%s</bdi></td>", has_votes ? "<td></td>" : "",
                explanation->query.id);
     if (has_labels)
-        page_write(out, "<td><bdi>%s</bdi></td>",
+        page_write(out, "<td%S><bdi>%s</bdi></td>", label_style,
                    explanation->query.label ? explanation->query.label : "?");
     output_string(out, has_votes ? "<td></td><td></td>" : "<td></td>");
     for (size_t i = 0; i < n_columns; i++) {
@@ -101,7 +103,7 @@ static void write_table(output *out, const neighbour_view *view,
             page_write(out, "<td><i class=\"dot %S\"></i><bdi>%s</bdi></td>",
                        neighbours_colour(explanation, neighbour), neighbour->name.label);
         else if (has_labels)
-            page_write(out, "<td><b class=\"%S\"><bdi>%s</bdi></b></td>",
+            page_write(out, "<td%S><b class=\"%S\"><bdi>%s</bdi></b></td>", label_style,
                        tone_of(view, explanation, neighbour), neighbour->name.label);
         page_write(out, "<td class=\"n\">%g</td>", neighbour->distance);
         if (has_votes)

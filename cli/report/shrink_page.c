@@ -146,7 +146,7 @@ static void write_body(output *out, const session *work, const void *subject)
     else
         output_string(out, "<p>There were no labelled rows to spare, so nothing was scored.</p>\n");
     write_tiles(out, self, score_name, is_share);
-    if (table->n_validation > 0 && table->n_trials > 0)
+    if (table->n_validation > 0 && table->n_trials > 1)
         draw_trials(out, self, score_name, is_share);
 
     page_section(out, "The models");

@@ -330,7 +330,7 @@ def test_a_shrunken_model_has_pictures_unless_it_is_projected(kith, browser, sho
     show("shrink", digits, "-k", 1, *size, "-o", "small.kith")
     has_pixels = "--dims" not in size
     image = ("--image", "8x8") if has_pixels else ()
-    for command in [("eval", "-k", 9), ("audit",)]:
+    for command in [("eval", digits, "-k", 9), ("explain", digits, "--row", 1), ("audit",)]:
         show(command[0], "small.kith", *command[1:], *image)
         assert bool(browser.each(".strip img")) == has_pixels
     if not has_pixels:

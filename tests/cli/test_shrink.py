@@ -12,6 +12,31 @@ def digits(kith, request):
     kith.write("test.csv", header, rows[600:800])
 
 
+def test_the_table_tells_the_truth_about_the_saved_model(kith, digits, tmp_path):
+    flags = ["--dims", "20", "--rows", "25%"]
+    result = kith.json("shrink", "train.csv", "test.csv", *flags, "-o", "small")
+    full, small = result["full"], result["shrunken"]
+    assert (result["n_validation"], full["n_rows"], full["n_dims"]) == (200, 600, 64)
+    assert (small["flags"].split(), small["n_rows"], small["n_dims"]) == (flags, 150, 20)
+    assert small["file_bytes"] == (tmp_path / "small").stat().st_size < full["file_bytes"]
+    evaluation = kith.json("eval", "small", "test.csv")
+    assert (evaluation["k"], evaluation["accuracy"]) == (small["k"], small["score"])
+    assert small["score"] > 0.85
+    assert small["loss"] == pytest.approx(100 * (full["score"] - small["score"]))
+
+
+def test_a_shrunken_model_takes_the_original_columns(kith, digits):
+    kith.run("shrink", "train.csv", "--dims", "80%", "--rows", 100, "-k2", "-o", "small")
+    predictions = kith.json("predict", "small", "test.csv")
+    explanation = kith.json("explain", "small", "test.csv", "--row", 3)
+    assert (explanation["prediction"], explanation["k"]) == (predictions[2]["prediction"], 2)
+    text = " ".join(kith.run("explain", "small", "test.csv", "--row", 3)[0].split())
+    assert "no original values" in text
+    assert "made up" in text
+    assert kith.json("audit", "small")["n_rows"] == 100
+    assert kith.json("add", "small", "test.csv")["n_rows"] == 300
+
+
 def test_a_model_shrinks_as_its_table_does(kith, digits):
     kith.run("fit", "train.csv", "-k1", "-o", "full")
     for source in ("train.csv", "full"):

@@ -181,7 +181,7 @@ const option_spec options[N_OPTIONS] = {
          FOR_INDEXING, INTO(model.recall, VALUE_SHARE)},
     [OPTION_MEMORY] =
         {"Running", "--memory", "SIZE",
-         "search an NPY file in blocks if its index would take more than this, such as 512M or 2G",
+         "search in blocks if the index would take more than this, such as 512M or 2G",
          FOR_EVAL | FOR_PREDICT | FOR_SEARCH, INTO(model.memory_bytes, VALUE_BYTES)},
     [OPTION_THREADS] = {"Running", "--threads", "N",
                         "use N threads (default: OMP_NUM_THREADS, or all cores)", FOR_ALL,

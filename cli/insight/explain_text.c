@@ -5,6 +5,7 @@
 #include "sketch.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_COLUMNS = 12, MAX_CLASSES = 10, MAX_CAUSES = 2, BAR_WIDTH = 20 };
@@ -164,13 +165,16 @@ static void write_neighbours(const explained *self, output *out)
                       percent(other_share > 1e-9 ? other_share : 0).text);
 }
 
-/* Returns whether the cell was filled in. */
+/* Returns whether the cell was filled in. Numbers that nobody wrote need not have all 17 digits. */
 static bool add_value(grid *table, const kith_explained_column *column,
-                      const kith_explained_cell *cell)
+                      const kith_explained_cell *cell, bool is_computed)
 {
-    grid_right(table, cell->is_filled ? phrase_of("[%s]", rounded(column->fill).text).text
-                      : *cell->text   ? cell->text
-                                      : "(blank)");
+    if (cell->is_filled)
+        grid_right(table, phrase_of("[%s]", rounded(column->fill).text).text);
+    else if (is_computed && !column->is_category && strchr(cell->text, '.'))
+        grid_right(table, rounded(strtod(cell->text, NULL)).text);
+    else
+        grid_right(table, *cell->text ? cell->text : "(blank)");
     return cell->is_filled;
 }
 
@@ -190,6 +194,17 @@ static void write_unlisted_gaps(const kith_explanation *about, size_t n_listed, 
             list.text);
 }
 
+static const char *points_remark(const explained *self)
+{
+    if (self->about.is_projected)
+        return " This model was shrunk: it holds no original values, but components, each of which "
+               "blends the original columns.";
+    if (holds_centres(self->work))
+        return " This model was shrunk: it holds no original values, so these are in its own "
+               "units, after any scaling.";
+    return "";
+}
+
 static void write_values(const explained *self, output *out)
 {
     const kith_explanation *about = &self->about;
@@ -202,10 +217,7 @@ static void write_values(const explained *self, output *out)
     layout_paragraph(
         out, 0,
         "%s beside the query's. \"share\" is how much of the distance comes from each column%s.%s",
-        whose.text, about->n_neighbours == 1 ? "" : ", on average",
-        about->is_projected ? " This model was shrunk: it holds no original values, but "
-                              "components, each of which blends the original columns."
-                            : "");
+        whose.text, about->n_neighbours == 1 ? "" : ", on average", points_remark(self));
 
     grid table = {.n_columns = 3 + n_compared, .n_repeated = 3};
     grid_left(&table, "column");
@@ -214,13 +226,15 @@ static void write_values(const explained *self, output *out)
     for (size_t i = 0; i < n_compared; i++)
         grid_right(&table, phrase_of("#%zu", i + 1).text);
     bool has_gaps = false;
+    bool is_computed = about->is_projected || holds_centres(self->work) ||
+                       kith_table_describe(self->queries.table)->format == KITH_FORMAT_NPY;
     for (size_t c = 0; c < n_listed; c++) {
         const kith_explained_column *column = &about->columns[c];
         grid_left(&table, column->name);
         grid_right(&table, percent(column->share).text);
-        has_gaps |= add_value(&table, column, &column->query);
+        has_gaps |= add_value(&table, column, &column->query, is_computed);
         for (size_t i = 0; i < n_compared; i++)
-            has_gaps |= add_value(&table, column, &about->neighbours[i].cells[c]);
+            has_gaps |= add_value(&table, column, &about->neighbours[i].cells[c], is_computed);
     }
     grid_write(&table, out);
 

@@ -33,8 +33,15 @@ def test_a_shrunken_model_takes_the_original_columns(kith, digits):
     text = " ".join(kith.run("explain", "small", "test.csv", "--row", 3)[0].split())
     assert "no original values" in text
     assert "made up" in text
+    assert f"{float(explanation['columns'][0]['value']):.4g}" in text.split()
     assert kith.json("audit", "small")["n_rows"] == 100
     assert kith.json("add", "small", "test.csv")["n_rows"] == 300
+
+
+def test_centres_are_not_passed_off_as_original_values(kith, digits):
+    kith.run("shrink", "train.csv", "--rows", 30, "--scale", "standard", "-k1", "-o", "small")
+    text = kith.run("explain", "small", "test.csv", "--row", 1)[0]
+    assert "in its own units" in " ".join(text.split())
 
 
 def test_a_model_shrinks_as_its_table_does(kith, digits):

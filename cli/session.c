@@ -177,11 +177,6 @@ exit_code session_fit(session *self)
     kith_model_info model = kith_model_describe(self->model);
     session_tell_model(self, &model);
 
-    if (kith_model_is_in_blocks(self->model))
-        tell_choice("an index of all rows would take over %s MiB, so each search indexes them in "
-                    "blocks (--memory)",
-                    numeral_with_commas(wanted->memory_bytes >> 20).text);
-
     kith_notes notes = {0};
     if (self->queries && !input_has_more(&self->second))
         status = kith_model_note_far_values(self->model, self->queries, &notes, &error);
@@ -206,10 +201,15 @@ void session_tell_model(const session *self, const kith_model_info *model)
         tell_choice("columns are %s (--scale)",
                     model->options.scale == KITH_SCALE_NONE ? "not scaled" : "standardised");
 
-    if (wanted->algorithm == KITH_AUTO)
+    size_t n_kib = wanted->memory_bytes >> 10;
+    if (self->model && kith_model_is_in_blocks(self->model))
+        tell_choice("an index of all rows would take over %s %s, so each search indexes them in "
+                    "blocks (--memory)",
+                    numeral_with_commas(n_kib < 1024 ? n_kib : n_kib >> 10).text,
+                    n_kib < 1024 ? "KiB" : "MiB");
+    else if (wanted->algorithm == KITH_AUTO)
         tell_choice("searching by %s on %s (--algorithm)", model->index.engine, model->index.isa);
-    else if (wanted->algorithm != model->index.algorithm &&
-             !(self->model && kith_model_is_in_blocks(self->model)))
+    else if (wanted->algorithm != model->index.algorithm)
         tell_warning("--algorithm %s cannot serve this search; %s gives the same answer",
                      kith_algorithm_name(wanted->algorithm),
                      kith_algorithm_name(model->index.algorithm));

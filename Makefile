@@ -15,6 +15,7 @@ endif
 BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config zlib1g-dev libutf8proc-dev libjansson-dev
 C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev
 DEV_NEEDS := $(C_TEST_NEEDS) python3-dev
+COMMAND_TEST_NEEDS := chromium fonts-dejavu-core groff-base zsh
 CROSS_NEEDS := cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross xz-utils
 
 KITH := build/release/kith
@@ -92,7 +93,7 @@ clean:
 test: python
 	@[ -n "$$KITH_DATA" ] || echo "KITH_DATA is not set: tests that need real data will skip."
 	@[ -d "$${KITH_DATA:-.}" ] || { echo "KITH_DATA: no such folder: $$KITH_DATA" >&2; exit 1; }
-	@scripts/need chromium curl dpkg-dev file git zsh
+	@scripts/need $(COMMAND_TEST_NEEDS) curl dpkg-dev file git
 	$(call build,dev)
 	$(call ctest,dev)
 	$(call pytest,dev)
@@ -101,7 +102,7 @@ test: python
 test-asan: export ASAN_OPTIONS := exitcode=99
 test-asan: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 test-asan: $(TOOLS)/ready
-	@scripts/need $(C_TEST_NEEDS)
+	@scripts/need $(C_TEST_NEEDS) $(COMMAND_TEST_NEEDS)
 	$(call build,asan)
 	$(call ctest,asan)
 	unset KITH_DATA; $(call pytest,asan) tests/cli

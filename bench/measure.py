@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,8 @@ from contenders import CONTENDERS
 from machine import environment_for
 from workloads import Problem
 
-# Everyone gets the best of as many runs as start within this time.
-BUDGET_SECONDS = 2.0
+# Everyone gets the best of as many runs as start within this time, or a quarter of it after 8.
+BUDGET_SECONDS = 4.0
 
 
 @dataclass
@@ -39,7 +39,7 @@ def memory_bytes(name: str) -> int:
 
 def best_seconds(job: Callable[[], Any]) -> float:
     times: list[float] = []
-    while sum(times) < BUDGET_SECONDS and (len(times) < 20 or sum(times) < BUDGET_SECONDS / 4):
+    while sum(times) < (BUDGET_SECONDS if len(times) < 8 else BUDGET_SECONDS / 4):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
@@ -93,5 +93,7 @@ def measure_process(contender: str, command: list[str]) -> Measurement:
 if __name__ == "__main__":
     name, problem_path, is_single, output_path = sys.argv[1:]
     with open(problem_path, "rb") as source:
-        measurement = measure_here(name, pickle.load(source), is_single == "1")
+        # Unpickled arrays lie in a bytes object. Copies get NumPy's own memory, as users' arrays do.
+        problem = deepcopy(pickle.load(source))
+    measurement = measure_here(name, problem, is_single == "1")
     Path(output_path).write_bytes(pickle.dumps(vars(measurement)))

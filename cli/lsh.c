@@ -5,7 +5,7 @@
 /* The limits that docs/search.md gives. */
 enum { LEAST_ROWS = 32768, LEAST_COLUMNS = 32 };
 
-static const char *why_exact(const kith_model_info *model, bool is_in_blocks)
+static const char *why_exact(const kith_model_info *model)
 {
     const kith_model_options *options = &model->options;
     if (!options->k)
@@ -20,12 +20,12 @@ static const char *why_exact(const kith_model_info *model, bool is_in_blocks)
         return "LSH would be no faster with under 32 features";
     if (model->index.n_rows < LEAST_ROWS)
         return "LSH would be no faster with under 32,768 rows";
-    if (is_in_blocks)
+    if (model->index.is_in_blocks)
         return "the tables of LSH would not fit in memory (--memory)";
     return "LSH would be no faster on these rows at this k and --recall";
 }
 
-void lsh_tell(const kith_model_info *model, bool is_in_blocks)
+void lsh_tell(const kith_model_info *model)
 {
     if (model->options.algorithm != KITH_LSH)
         return;
@@ -34,5 +34,5 @@ void lsh_tell(const kith_model_info *model, bool is_in_blocks)
                     "%zu (--recall)",
                     model->index.recall, model->options.k);
     else
-        tell_warning("the search is exact, with a recall of 1: %s", why_exact(model, is_in_blocks));
+        tell_warning("the search is exact, with a recall of 1: %s", why_exact(model));
 }

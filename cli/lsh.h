@@ -5,6 +5,6 @@
 #include <kith/kith.h>
 
 /* Tells the measured recall, or why the search is exact. Silent unless LSH was asked for. */
-void lsh_tell(const kith_model_info *model, bool is_in_blocks);
+void lsh_tell(const kith_model_info *model);
 
 #endif

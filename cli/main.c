@@ -1,6 +1,5 @@
 #include "arguments.h"
 #include "help/help.h"
-#include "lsh.h"
 #include "progress.h"
 
 #include <stdio.h>
@@ -74,10 +73,6 @@ static exit_code run(const command_spec *command, const settings *asked)
         return FAILURE;
     session work = session_start(asked);
     exit_code code = command->run(&work, &out);
-    if (!code && work.model) {
-        kith_model_info model = kith_model_describe(work.model);
-        lsh_tell(&model, kith_model_is_in_blocks(work.model));
-    }
     session_free(&work);
     return output_close(&out, code);
 }

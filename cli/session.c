@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "lsh.h"
 #include "model_options.h"
 #include "progress.h"
 #include "stream/budget.h"
@@ -202,17 +203,18 @@ void session_tell_model(const session *self, const kith_model_info *model)
                     model->options.scale == KITH_SCALE_NONE ? "not scaled" : "standardised");
 
     size_t n_kib = wanted->memory_bytes >> 10;
-    if (self->model && kith_model_is_in_blocks(self->model))
+    if (model->index.is_in_blocks)
         tell_choice("an index of all rows would take over %s %s, so each search indexes them in "
                     "blocks (--memory)",
                     numeral_with_commas(n_kib < 1024 ? n_kib : n_kib >> 10).text,
                     n_kib < 1024 ? "KiB" : "MiB");
     else if (wanted->algorithm == KITH_AUTO)
         tell_choice("searching by %s on %s (--algorithm)", model->index.engine, model->index.isa);
-    else if (wanted->algorithm != model->index.algorithm)
+    else if (wanted->algorithm != model->index.algorithm && wanted->algorithm != KITH_LSH)
         tell_warning("--algorithm %s cannot serve this search; %s gives the same answer",
                      kith_algorithm_name(wanted->algorithm),
                      kith_algorithm_name(model->index.algorithm));
+    lsh_tell(model);
 }
 
 void session_tell_outside(const session *self, size_t n_outside, size_t n_queries)

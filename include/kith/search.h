@@ -105,6 +105,7 @@ typedef struct {
     const char *engine;       /* the same in more detail, such as "8-bit filter"; static */
     const char *isa;          /* static */
     double recall;            /* measured on held-out rows if LSH is in use; otherwise 1 */
+    bool is_in_blocks;        /* for want of memory_bytes */
 } kith_index_info;
 
 KITH_API kith_index_info kith_index_describe(const kith_index *index);

@@ -41,10 +41,6 @@ KITH_API kith_status kith_dataset_match_next(kith_dataset *earlier, const kith_t
 KITH_API kith_status kith_dataset_slice(const kith_dataset *queries, size_t first_row,
                                         size_t n_rows, kith_dataset **slice, kith_error *error);
 
-/* Whether each search indexes the rows afresh, for want of memory_bytes. Parts should be large
- * then. */
-KITH_API bool kith_model_is_in_blocks(const kith_model *model);
-
 /* Takes the lists of the queries from `first_query` on. Returning false cancels the search. */
 typedef bool kith_lists_fn(void *context, size_t first_query, const kith_neighbours *lists);
 

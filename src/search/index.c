@@ -253,7 +253,8 @@ kith_index_info kith_index_describe(const kith_index *index)
                             .algorithm = largest->engine->algorithm,
                             .engine = largest->description,
                             .isa = index->isa->name,
-                            .recall = 1};
+                            .recall = 1,
+                            .is_in_blocks = index->segments[0].block_rows > 0};
     for (size_t s = 0; s < index->n_segments; s++) {
         const kith_segment *segment = &index->segments[s];
         info.n_bytes += kith_segment_bytes(segment);

@@ -1,8 +1,6 @@
 /* Indexing a block at a time changes no answer. */
 #include "search/support.h"
 
-#include <string.h>
-
 enum { N_ROWS = 900, N_QUERIES = 24, N_COLUMNS = 9 };
 
 static void check_same(const kith_index *index, const kith_index *whole, const kith_matrix *queries,
@@ -34,7 +32,7 @@ static void blocks_give_the_whole_answer(void **state)
         kith_index *whole = must_index(&rows, (kith_index_options){.space = space});
         kith_index *index =
             must_index(&rows, (kith_index_options){space, .borrow = true, .memory_bytes = 1000});
-        assert_non_null(strstr(kith_index_describe(index).engine, "blocks"));
+        assert_true(kith_index_describe(index).is_in_blocks);
         assert_true(kith_index_describe(index).n_bytes < 1000);
 
         /* The larger k is more than a block holds. */

@@ -2,10 +2,6 @@
 
 #include "base/memory.h"
 
-#include <kith/stream.h>
-
-#include <string.h>
-
 enum {
     BATCH_BYTES = 64 << 20,
     NEIGHBOUR_BYTES = sizeof(int64_t) + sizeof(double),
@@ -17,15 +13,11 @@ enum {
     MAX_RADIUS_QUERIES = 4096,
 };
 
-bool kith_model_is_in_blocks(const kith_model *model)
-{
-    return strncmp(kith_index_describe(model->index).engine, "blocks", strlen("blocks")) == 0;
-}
-
 static size_t choose_size(const kith_batches *self)
 {
     const kith_model *model = self->model;
-    bool is_in_blocks = kith_model_is_in_blocks(model); /* each batch then costs an indexing */
+    /* In blocks, each batch costs an indexing. */
+    bool is_in_blocks = kith_index_describe(model->index).is_in_blocks;
     size_t n_bytes = model->options.memory_bytes ? model->options.memory_bytes / 4 : BATCH_BYTES;
     size_t n_neighbours =
         (is_in_blocks ? n_bytes : kith_min(n_bytes, BATCH_BYTES)) / NEIGHBOUR_BYTES;

@@ -101,12 +101,12 @@ static PyObject *index_describe(PyObject *self, PyObject *nothing)
 {
     (void)nothing;
     kith_index_info info = kith_index_describe(index_of(self));
-    return Py_BuildValue("{sn sn sn sn sn sN ss ss ss ss sd}", "n_rows", info.n_rows, "n_columns",
-                         info.n_columns, "n_values", info.n_values, "n_segments", info.n_segments,
-                         "n_bytes", info.n_bytes, "is_sparse", PyBool_FromLong(info.is_sparse),
-                         "dtype", item_type_name((item_type)info.type), "algorithm",
-                         kith_algorithm_name(info.algorithm), "engine", info.engine, "isa",
-                         info.isa, "recall", info.recall);
+    return Py_BuildValue(
+        "{sn sn sn sn sn sN ss ss ss ss sdsN}", "n_rows", info.n_rows, "n_columns", info.n_columns,
+        "n_values", info.n_values, "n_segments", info.n_segments, "n_bytes", info.n_bytes,
+        "is_sparse", PyBool_FromLong(info.is_sparse), "dtype", item_type_name((item_type)info.type),
+        "algorithm", kith_algorithm_name(info.algorithm), "engine", info.engine, "isa", info.isa,
+        "recall", info.recall, "is_in_blocks", PyBool_FromLong(info.is_in_blocks));
 }
 
 static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)

@@ -20,6 +20,7 @@ class _Description(TypedDict):
     engine: str
     isa: str
     recall: float
+    is_in_blocks: bool
 
 version: str
 

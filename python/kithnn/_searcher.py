@@ -239,6 +239,6 @@ def why_exact(searcher: Searcher) -> str | None:
         return None
     if info["is_sparse"]:
         return "LSH serves only dense rows"
-    if info["engine"].startswith("blocks"):
+    if info["is_in_blocks"]:
         return "the index does not fit in `memory`, so the rows are searched in blocks"
     return "on these rows, LSH would not be faster at that recall"

@@ -1,0 +1,74 @@
+"""What the pages point to is there: files, headings and functions."""
+
+import re
+
+import pytest
+from pages import PAGES, ROOT, prose, read
+
+NOT_YET_DRAWN = {"speed.svg"}
+HEADERS = {path.name: path.read_text() for path in ROOT.glob("include/kith/*.h")}
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def resolves(page, link):
+    name, _, anchor = link.partition("#")
+    target = (ROOT / page).parent / name if name else ROOT / page
+    if target.name in NOT_YET_DRAWN:
+        return True
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_relative_links_resolve(page):
+    links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
+    assert [link for link in links if not resolves(page, link)] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = read("README.md")
+    assert [page for page in PAGES if page.startswith("docs/") and f"({page})" not in readme] == []
+
+
+def functions(header):
+    return set(re.findall(r"^(?:KITH_API|static inline) [^(]*?(\w+)\(", header, re.M))
+
+
+def test_the_c_reference_lists_each_function_under_its_header():
+    tables, _, names = read("docs/c-api.md").partition("## Names")
+    listed = {}
+    for row in re.findall(r"^\| (?:\[`|\| `).*", tables, re.M):
+        _, link, cell, *_ = row.split("|")
+        if link.strip():
+            section = listed.setdefault(link.split("`")[1], set())
+        section.update(re.findall(r"`(\w+)`", cell))
+
+    spellers = set(re.findall(r"`(kith_\w+)`", names))
+    declared = {name: functions(text) for name, text in HEADERS.items() if functions(text)}
+    assert spellers <= set().union(*declared.values())
+    assert listed == {name: each - spellers for name, each in declared.items()}
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "docs/architecture.md"])
+def test_c_names_are_in_the_public_headers(page):
+    public = set(re.findall(r"\w+", "".join(HEADERS.values())))
+    assert set(re.findall(r"`(kith_\w+)`", prose(page))) - public == set()
+
+
+def test_the_architecture_names_real_files_and_symbols():
+    paths = [
+        path
+        for part in ("include", "src", "cli", "python", "tests")
+        for path in (ROOT / part).rglob("*")
+    ]
+    code = "".join(path.read_text() for path in paths if path.suffix in (".c", ".h"))
+    names = re.findall(r"`([\w/.]+)`", read("docs/architecture.md"))
+    files = [name.rstrip("/") for name in names if re.search("[/.]", name) and "NAME" not in name]
+    assert [
+        name for name in files if not any(p.match(name) for p in [*paths, *ROOT.iterdir()])
+    ] == []
+    assert [name for name in names if "_" in name and name not in files and name not in code] == []

@@ -39,7 +39,7 @@ def functions(header):
 
 
 def test_the_c_reference_lists_each_function_under_its_header():
-    tables, _, names = read("docs/c-api.md").partition("## Names")
+    tables, _, names = read("docs/c-api.md").partition("## Spelling values")
     listed = {}
     for row in re.findall(r"^\| (?:\[`|\| `).*", tables, re.M):
         _, link, cell, *_ = row.split("|")
@@ -60,15 +60,11 @@ def test_c_names_are_in_the_public_headers(page):
 
 
 def test_the_architecture_names_real_files_and_symbols():
-    paths = [
-        path
-        for part in ("include", "src", "cli", "python", "tests")
-        for path in (ROOT / part).rglob("*")
-    ]
+    parts = ("cli", "docs", "include", "python", "src", "tests")
+    paths = [path for part in parts for path in (ROOT / part, *(ROOT / part).rglob("*"))]
     code = "".join(path.read_text() for path in paths if path.suffix in (".c", ".h"))
-    names = re.findall(r"`([\w/.]+)`", read("docs/architecture.md"))
-    files = [name.rstrip("/") for name in names if re.search("[/.]", name) and "NAME" not in name]
-    assert [
-        name for name in files if not any(p.match(name) for p in [*paths, *ROOT.iterdir()])
-    ] == []
-    assert [name for name in names if "_" in name and name not in files and name not in code] == []
+    for name in re.findall(r"`([\w/.]+)`", read("docs/architecture.md")):
+        if not re.search("[/.]", name):
+            assert re.search(rf"\b{name}\b", code), name
+        elif "NAME" not in name:
+            assert any(path.match(name) for path in paths), name

@@ -1,0 +1,28 @@
+"""The command and kithnn agree under the flags that docs/names.md gives, and need both."""
+
+import io
+import subprocess
+
+import numpy as np
+import pandas as pd
+from kithnn import KNeighborsClassifier
+
+
+def test_the_command_can_predict_as_kithnn_does(build, tmp_path):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.random((400, 3)) * [1, 5, 20], columns=[*"abc"])
+    table["label"] = random.integers(0, 4, 400)
+    train, new = table[:200], table[200:].drop(columns="label")
+    train.to_csv(tmp_path / "train.csv", index=False)
+    new.to_csv(tmp_path / "new.csv", index=False)
+
+    def predict(*flags):
+        command = [build / "kith", "predict", "train.csv", "new.csv", "-k", "5", "-q", *flags]
+        output = subprocess.check_output(command, cwd=tmp_path)
+        return pd.read_csv(io.BytesIO(output)).prediction.tolist()
+
+    model = KNeighborsClassifier(5).fit(train.drop(columns="label"), train.label)
+    expected = model.predict(new).tolist()
+    assert predict("--scale", "none", "--ties", "lowest") == expected
+    assert predict("--scale", "none") != expected
+    assert predict("--ties", "lowest") != expected

@@ -35,6 +35,16 @@ static kith_status evaluate(const session *work, scores *result, kith_error *err
                                &result->evaluation, &result->review, error);
 }
 
+static void tell_repeats(const kith_evaluation *evaluation)
+{
+    if (evaluation->n_repeats > 0)
+        tell_choice("%s of %s test rows %s at distance 0 from a training row, which can flatter "
+                    "the score",
+                    numeral_with_commas(evaluation->n_repeats).text,
+                    numeral_with_commas(evaluation->n_test).text,
+                    evaluation->n_repeats == 1 ? "is" : "are");
+}
+
 static exit_code score(session *work, scores *result)
 {
     exit_code code =
@@ -46,6 +56,8 @@ static exit_code score(session *work, scores *result)
     kith_status status = evaluate(work, result, &error);
     if (status == KITH_OK && result->split)
         session_tell_model(work, &result->evaluation.model);
+    else if (status == KITH_OK)
+        tell_repeats(&result->evaluation);
     return tell_status(status, &error);
 }
 

@@ -174,6 +174,7 @@ KITH_API kith_status kith_model_search(const kith_model *model, const kith_datas
 typedef struct {
     size_t n_rows;
     size_t n_outside;      /* queries with no row inside the radius */
+    size_t n_repeats;      /* queries at distance 0 from a training row; 0 if there are bounds */
     int32_t *classes;      /* in classification */
     double *probabilities; /* if asked for: one for each training class, for each row */
     double *values;        /* in regression */
@@ -191,6 +192,7 @@ KITH_API void kith_predictions_free(kith_predictions *predictions);
 typedef struct {
     size_t n_train, n_test; /* by folds, both are all rows: each is scored once */
     size_t n_outside;       /* left empty, these are wrong classes or unscored values */
+    size_t n_repeats;       /* scored rows at distance 0 from a training row; 0 in a review */
     /* By folds, the first fold's; but where settings were chosen, those that all rows choose. */
     kith_model_info model;
     kith_model_options *by_fold; /* as applied in each fold; NULL without folds */

@@ -22,15 +22,36 @@ static void weigh_by_distance(kith_ballot *b, const double *distances)
         b->weights[i] = unit / distances[i];
 }
 
+static bool is_linear(kith_weighting weighting, const double *distances, double edge)
+{
+    return weighting == KITH_WEIGHTS_LINEAR && isfinite(edge) && distances[0] < edge;
+}
+
 void kith_ballot_weigh(kith_ballot *b, const double *distances, double edge,
                        kith_weighting weighting)
 {
-    bool is_linear = weighting == KITH_WEIGHTS_LINEAR && isfinite(edge) && distances[0] < edge;
+    bool slopes = is_linear(weighting, distances, edge);
     if (weighting == KITH_WEIGHTS_DISTANCE)
         weigh_by_distance(b, distances);
     else
         for (size_t i = 0; i < b->n; i++)
-            b->weights[i] = is_linear ? edge - distances[i] : 1;
+            b->weights[i] = slopes ? edge - distances[i] : 1;
+}
+
+void kith_ballot_weigh_sorted(kith_ballot *b, const double *restrict distances, double edge,
+                              kith_weighting weighting, const kith_vote_options *options)
+{
+    if (options->row_weights || !is_linear(weighting, distances, edge)) {
+        kith_ballot_weigh(b, distances, edge, weighting);
+        kith_ballot_normalise(b, options);
+        return;
+    }
+    /* The first weight is the largest, and none is infinite, so one pass does. */
+    double factor = shrink_factor(edge - distances[0]);
+    double row_factor = shrink_factor(1), share = shrink_factor((double)b->n);
+    double *restrict weights = b->weights;
+    for (size_t i = 0, n = b->n; i < n; i++)
+        weights[i] = (edge - distances[i]) * factor * row_factor * share;
 }
 
 void kith_ballot_normalise(kith_ballot *b, const kith_vote_options *options)

@@ -24,6 +24,10 @@ void kith_ballot_weigh(kith_ballot *b, const double *distances, double edge,
  * small enough that no weighted sum of finite values overflows. */
 void kith_ballot_normalise(kith_ballot *b, const kith_vote_options *options);
 
+/* The weights of both steps above, sooner, for distances that rise. Leaves the total undefined. */
+void kith_ballot_weigh_sorted(kith_ballot *b, const double *distances, double edge,
+                              kith_weighting weighting, const kith_vote_options *options);
+
 static inline double kith_row_weight(const kith_vote_options *options, int64_t row)
 {
     return options->row_weights ? options->row_weights[row] : 1;

@@ -50,8 +50,11 @@ static void classify(const election *e, const kith_ballot *b, size_t query, cons
             ks++;
         }
     }
-    for (size_t i = 0; i < b->n; i++)
-        totals[classes[b->rows[i]]] = 0;
+    if (e->tally->n_classes <= b->n)
+        memset(totals, 0, e->tally->n_classes * sizeof *totals);
+    else
+        for (size_t i = 0; i < b->n; i++)
+            totals[classes[b->rows[i]]] = 0;
 }
 
 static void regress(const election *e, const kith_ballot *b, size_t query, const size_t *ks,
@@ -88,8 +91,8 @@ static bool vote(void *context, size_t first, size_t end, kith_scratch *scratch)
             const size_t *ks = plan->ks + rule % plan->n_ks;
             n_served = weighting == KITH_WEIGHTS_LINEAR ? 1 : plan->n_ks;
             b.n = ks[n_served - 1];
-            kith_ballot_weigh(&b, distances, b.n < n_listed ? distances[b.n] : INFINITY, weighting);
-            kith_ballot_normalise(&b, &e->options);
+            double edge = b.n < n_listed ? distances[b.n] : INFINITY;
+            kith_ballot_weigh_sorted(&b, distances, edge, weighting, &e->options);
             outcome *out = e->outcomes + query * plan->n_rules + rule;
             if (n_classes)
                 classify(e, &b, query, ks, totals, out);

@@ -55,13 +55,42 @@ bool kith_name_has_word(const char *name, const char *word)
     return false;
 }
 
-bool kith_column_counts_up(const kith_table *table, size_t column)
+static bool counts_up(const kith_table *table, size_t column)
 {
     double first = kith_table_number(table, 0, column);
     for (size_t row = 1; row < count_rows(table); row++)
         if (kith_table_number(table, row, column) - first != (double)row)
             return false;
     return first == floor(first);
+}
+
+/* Serial numbers are distinct integers that fill at least half of their range. A measurement would
+ * repeat: n draws from `span` values make about n * n / (2 * span) equal pairs, so we ask that ten
+ * are to be expected, where none is seen. */
+kith_status kith_column_is_serial(const kith_table *table, size_t column, bool *is_serial,
+                                  kith_error *error)
+{
+    *is_serial = false;
+    size_t n_rows = count_rows(table), max_span = kith_min(2 * n_rows, n_rows * n_rows / 20);
+    double first = kith_table_number(table, 0, column), low = first, high = first;
+    for (size_t row = 0; row < n_rows; row++) {
+        double value = kith_table_number(table, row, column);
+        low = value < low ? value : low;
+        high = value > high ? value : high;
+        if (value != floor(value) || high - low >= (double)max_span || (row && value == first))
+            return KITH_OK;
+    }
+    bool *is_seen = kith_allocate_zeroed(max_span, sizeof *is_seen);
+    if (!is_seen)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory to compare ids");
+    *is_serial = true;
+    for (size_t row = 0; *is_serial && row < n_rows; row++) {
+        size_t place = (size_t)(kith_table_number(table, row, column) - low);
+        *is_serial = !is_seen[place];
+        is_seen[place] = true;
+    }
+    free(is_seen);
+    return KITH_OK;
 }
 
 bool kith_column_is_integral(const kith_table *table, size_t column)
@@ -96,7 +125,7 @@ kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *
 {
     const kith_column *about = kith_column_at(table, column);
     *is_unique = about->is_text ? about->n_levels == count_rows(table) : about->n_missing == 0;
-    if (!*is_unique || about->is_text || kith_column_counts_up(table, column))
+    if (!*is_unique || about->is_text || counts_up(table, column))
         return KITH_OK;
 
     /* By spelling, since long ids may round to one double. */

@@ -4,6 +4,9 @@
 
 #include <kith/model.h>
 
+/* In fewer rows, a pattern in a column's values is no sign of an id or of a leak. */
+enum { KITH_ROWS_TO_JUDGE = 20 };
+
 static inline const kith_column *kith_column_at(const kith_table *table, size_t column)
 {
     return &kith_table_describe(table)->columns[column];
@@ -22,7 +25,9 @@ bool kith_cell_is_missing(const kith_table *table, size_t row, size_t column);
  * "ID_no", but not of "acid". The name may be NULL. */
 bool kith_name_has_word(const char *name, const char *word);
 
-bool kith_column_counts_up(const kith_table *table, size_t column);
+/* Whether the column numbers the rows, even if they have since been sorted or some left out. */
+kith_status kith_column_is_serial(const kith_table *table, size_t column, bool *is_serial,
+                                  kith_error *error);
 
 /* Whether every filled cell is an integer. */
 bool kith_column_is_integral(const kith_table *table, size_t column);

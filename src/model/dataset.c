@@ -68,6 +68,8 @@ kith_status kith_dataset_create(const kith_table *table, const kith_dataset_opti
     status = kith_dataset_assign_roles(*dataset, options, error);
     if (!status && !options->for_search)
         status = kith_dataset_read_targets(*dataset, options->labels, error);
+    if (!status && !options->for_search)
+        kith_dataset_note_leaks(*dataset);
     return kith_dataset_finish(status, dataset, error);
 }
 
@@ -98,7 +100,6 @@ kith_status kith_dataset_match_next(kith_dataset *earlier, const kith_table *par
 {
     kith_status status = start_matched(earlier->training, part, queries, error);
     if (!status) {
-        (*queries)->id_column = earlier->id_column;
         (*queries)->oddities = earlier->oddities;
         (*queries)->n_oddities = earlier->n_oddities;
         (*queries)->far = earlier->far;

@@ -102,6 +102,9 @@ kith_status kith_dataset_match_columns(kith_dataset *dataset, kith_error *error)
 kith_status kith_dataset_read_targets(kith_dataset *dataset, const kith_table *labels,
                                       kith_error *error);
 
+/* Warns of features that restate the targets, once those are read. */
+void kith_dataset_note_leaks(kith_dataset *dataset);
+
 /* As kith_dataset_encode_column, for a feature. */
 kith_status kith_dataset_encode_category(kith_dataset *dataset, size_t feature, int32_t *codes,
                                          kith_error *error);

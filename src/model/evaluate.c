@@ -9,6 +9,7 @@ static kith_status score(const kith_dataset *dataset, const int32_t *classes, co
     size_t n = predicted->n_rows, n_classes = dataset->n_classes;
     out->n_test = n;
     out->n_outside = predicted->n_outside;
+    out->n_repeats = predicted->n_repeats;
     if (dataset->task == KITH_REGRESS) {
         out->regression = kith_score_values(values, predicted->values, n);
         return KITH_OK;
@@ -85,6 +86,7 @@ static kith_status run_fold(validation *v, size_t fold, kith_evaluation *out, ki
         append(&v->truth, held.classes, held.values, predicted.n_rows);
         append(&v->predicted, predicted.classes, predicted.values, predicted.n_rows);
         v->predicted.n_outside += predicted.n_outside;
+        v->predicted.n_repeats += predicted.n_repeats;
         if (fold == 0)
             out->model = kith_model_describe(model);
         if (out->by_fold)

@@ -4,6 +4,8 @@
 #include "model/dataset.h"
 #include "table/wording.h"
 
+#include <string.h>
+
 /* Sparse files state no width, so another may have features that the training rows never use. */
 static size_t count_extra(const kith_dataset *dataset)
 {
@@ -106,22 +108,23 @@ static size_t partner_of(const size_t *partners, size_t column)
     return has_one ? partners[column] : KITH_NO_COLUMN;
 }
 
-/* Queries may bring ids that the training rows do not have. */
-static kith_status find_own_id(kith_dataset *dataset, const size_t *partners, kith_error *error)
+/* Queries may bring ids that the training rows do not have: in the column named just that, or else
+ * the first with the word. Only names count, as values would depend on where the first part ends.
+ */
+static size_t find_own_id(const kith_dataset *dataset, const size_t *partners)
 {
     const kith_table_info *info = kith_table_describe(dataset->table);
     size_t n_partners = kith_table_describe(dataset->training->table)->n_columns;
-    for (size_t c = 0; c < info->n_columns && dataset->id_column == KITH_NO_COLUMN; c++) {
+    size_t found = KITH_NO_COLUMN;
+    for (size_t c = 0; c < info->n_columns; c++) {
         bool is_id = kith_name_has_word(info->columns[c].name, "id");
         for (size_t i = 0; is_id && i < n_partners; i++)
             is_id = partners[i] != c;
-        kith_status status =
-            is_id ? kith_column_is_unique(dataset->table, c, &is_id, error) : KITH_OK;
-        if (status)
-            return status;
-        dataset->id_column = is_id ? c : KITH_NO_COLUMN;
+        if (is_id && strlen(info->columns[c].name) == strlen("id"))
+            return c;
+        found = is_id && found == KITH_NO_COLUMN ? c : found;
     }
-    return KITH_OK;
+    return found;
 }
 
 kith_status kith_dataset_match_columns(kith_dataset *dataset, kith_error *error)
@@ -146,9 +149,9 @@ kith_status kith_dataset_match_columns(kith_dataset *dataset, kith_error *error)
         dataset->group_column = partner_of(partners, training->group_column);
         dataset->label_column = partner_of(partners, training->label_column);
         dataset->id_column = partner_of(partners, training->id_column);
+        if (dataset->id_column == KITH_NO_COLUMN)
+            dataset->id_column = find_own_id(dataset, partners);
     }
-    if (!status && kith_table_describe(dataset->table)->first_row == 0)
-        status = find_own_id(dataset, partners, error);
     free(partners);
     return status;
 }

@@ -71,9 +71,13 @@ static kith_status predict_batch(const prediction *p, kith_batches *batches, kit
                                .row_weights = p->model->row_weights};
     if (!status)
         status = vote(p, &lists, batches->first, &rules, error);
-    for (size_t i = 0; !status && i < lists.n_queries; i++)
-        if (kith_neighbours_start(&lists, i) == kith_neighbours_start(&lists, i + 1))
+    for (size_t i = 0; !status && i < lists.n_queries; i++) {
+        size_t nearest = kith_neighbours_start(&lists, i);
+        if (nearest == kith_neighbours_start(&lists, i + 1))
             status = settle_outsider(p, batches->first + i, error);
+        else
+            p->out->n_repeats += lists.distances[nearest] == 0;
+    }
     kith_neighbours_free(&lists);
     return status;
 }

@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* In fewer rows, distinct or consecutive values are no sign of an id. */
-enum { ROWS_TO_JUDGE = 20 };
-
 static kith_status set_role(kith_roles *roles, const char *flag, size_t column, kith_claim role,
                             kith_error *error)
 {
@@ -110,28 +107,34 @@ static kith_status find_coordinates(kith_roles *roles, kith_error *error)
     return status ? status : find_coordinate(roles, longitude, error);
 }
 
+static kith_status judge_by_values(kith_roles *roles, size_t column, kith_error *error)
+{
+    bool is_id;
+    kith_status status = kith_column_is_serial(roles->table, column, &is_id, error);
+    if (is_id) {
+        roles->of[column] = ROLE_COUNTING_ID;
+    } else if (!status && column == 0 && kith_column_is_integral(roles->table, column)) {
+        status = kith_column_is_unique(roles->table, column, &is_id, error);
+        roles->of[column] = is_id ? ROLE_DISTINCT_ID : ROLE_OPEN;
+    }
+    return status;
+}
+
 /* Marks the ids among the open columns, except for the one that is named like a label. */
 static kith_status find_ids(kith_roles *roles, size_t named_label, kith_error *error)
 {
     const kith_table_info *info = kith_table_describe(roles->table);
-    for (size_t c = 0; !kith_table_is_array(roles->table) && c < roles->n_columns; c++) {
+    kith_status status = KITH_OK;
+    for (size_t c = 0; !status && !kith_table_is_array(roles->table) && c < roles->n_columns; c++) {
         if (roles->of[c] != ROLE_OPEN || c == named_label)
             continue;
-        bool can_judge = info->n_rows >= ROWS_TO_JUDGE && !info->columns[c].date_format;
         if (kith_name_has_word(info->columns[c].name, "id") ||
-            (c == 0 && info->has_header && !*roles->keys[c])) {
+            (c == 0 && info->has_header && !*roles->keys[c]))
             roles->of[c] = ROLE_NAMED_ID;
-        } else if (can_judge && kith_column_counts_up(roles->table, c)) {
-            roles->of[c] = ROLE_COUNTING_ID;
-        } else if (can_judge && c == 0 && kith_column_is_integral(roles->table, c)) {
-            bool is_unique;
-            kith_status status = kith_column_is_unique(roles->table, c, &is_unique, error);
-            if (status)
-                return status;
-            roles->of[c] = is_unique ? ROLE_DISTINCT_ID : ROLE_OPEN;
-        }
+        else if (info->n_rows >= KITH_ROWS_TO_JUDGE && !info->columns[c].date_format)
+            status = judge_by_values(roles, c, error);
     }
-    return KITH_OK;
+    return status;
 }
 
 /* Leaves out open columns from which nothing can be learned, and lists the free text among them. */

@@ -1,0 +1,65 @@
+"""What would flatter a score is left out or told."""
+
+import numpy as np
+import pytest
+
+N = 150
+CLASSES = np.repeat([*"abc"], N // 3)
+NOISE = np.random.default_rng(0).random(N)
+
+
+def table(kith, column, labels=CLASSES, order=range(N)):
+    rows = [[NOISE[i], column[i], labels[i]] for i in order]
+    return kith.write("t.csv", ["a", "No", "label"], rows)
+
+
+@pytest.mark.parametrize(
+    "order",
+    [range(N - 1, -1, -1), np.random.default_rng(1).permutation(N), np.flatnonzero(NOISE < 0.7)],
+    ids=["reversed", "shuffled", "filtered"],
+)
+def test_serial_numbers_are_ids_after_sorting_or_filtering(kith, order):
+    train = table(kith, range(1, N + 1), order=order)
+    assert kith.json("eval", train)["accuracy"] < 0.5
+    assert kith.json("eval", train, "--id", "none")["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(
+    "column",
+    [np.arange(N) ** 2, np.arange(N) // 2, np.arange(N) + 0.5, [*range(N - 1), 7]],
+    ids=["sparse", "pairs", "fractions", "one repeat"],
+)
+def test_other_numbers_are_features(kith, column):
+    assert kith.json("info", table(kith, column))["columns"][1]["role"] == "number"
+
+
+@pytest.mark.parametrize(
+    ("column", "labels", "is_leak"),
+    [
+        (np.repeat([7, 2, 5], N // 3), CLASSES, True),
+        (np.repeat([*"xyz"], N // 3), CLASSES, True),
+        ((NOISE**2 * 180 + 32).round(2), NOISE**2 * 100, True),
+        (np.repeat([7, 2, 7], N // 3), CLASSES, False),
+        ([5, *np.repeat([7, 2, 5], N // 3)[1:]], CLASSES, False),
+        (NOISE**3, NOISE**2, False),
+        (np.ones(N), NOISE**2, False),
+    ],
+)
+def test_a_feature_that_restates_the_label_is_told(kith, column, labels, is_leak):
+    _, err = kith.run("eval", table(kith, column, labels), "-k", 3, "--quiet")
+    assert ("the label is restated in column 'No'" in err) == is_leak
+
+
+def test_ids_of_queries_alone_are_found_by_name_whatever_their_values(kith, pets):
+    header = ["shop_id", "ID", "length", "height"]
+    queries = kith.write("q.csv", header, [[1, 5, 1, 1], [2, 5, 9, 9]])
+    expected = [["ID", "prediction"], ["5", "cat"], ["5", "dog"]]
+    assert kith.rows("predict", pets[0], queries, "-k", 1) == expected
+
+
+def test_test_rows_that_repeat_training_rows_are_counted(kith, pets):
+    header, fresh = ["length", "height", "label"], [[3, 3, "cat"], [7, 7, "dog"]]
+    test = kith.write("q.csv", header, [[1, 2, "cat"], *fresh, [9, 8, "dog"]])
+    assert "2 of 4 test rows are at distance 0" in kith.run("eval", pets[0], test, "-k", 1)[1]
+    test = kith.write("q.csv", header, fresh)
+    assert "distance 0" not in kith.run("eval", pets[0], test, "-k", 1)[1]

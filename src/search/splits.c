@@ -154,9 +154,10 @@ size_t kith_splits_locate(const kith_splits *splits, const void *keys, kith_type
     for (size_t end = splits->n_leaves; end - first > 1;) {
         size_t middle = (first + end) / 2;
         kith_cut cut = splits->cuts[middle];
-        bool is_right = kith_value_get(keys, type, cut.axis) >= cut.value;
-        first = is_right ? middle : first;
-        end = is_right ? end : middle;
+        /* By arithmetic, since a branch would be a coin toss. */
+        size_t is_right = kith_value_get(keys, type, cut.axis) >= cut.value;
+        first += (middle - first) & -is_right;
+        end -= (end - middle) & (is_right - 1);
     }
     return first * splits->leaf_points;
 }

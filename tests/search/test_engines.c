@@ -168,6 +168,23 @@ static void the_kd_tree_prunes_sorted_rows_and_equal_keys(void **state)
     }
 }
 
+static void one_wide_column_wins_the_tree_only_if_it_keeps_splitting(void **state)
+{
+    (void)state;
+    enum { N = 1000, N_COLUMNS = 20 };
+    kith_matrix rows = make_matrix(BELL, KITH_FLOAT64, N, N_COLUMNS, 1);
+    for (size_t kind = 0; kind < 3; kind++) { /* an amount, a flag, and a rare code for a gap */
+        for (size_t i = 0; i < N; i++)
+            ((double *)rows.values)[i * N_COLUMNS] = 1e6 * (double)(kind == 0   ? i
+                                                                    : kind == 1 ? i % 2
+                                                                                : i % 30 == 0);
+        kith_index *index = must_index(&rows, (kith_index_options){0});
+        assert_int_equal(kith_index_describe(index).algorithm, kind ? KITH_FILTER : KITH_KDTREE);
+        kith_index_free(index);
+    }
+    free_matrix(&rows);
+}
+
 /* Every row is as far from the origin as any other, to well within every filter's slack. */
 static void a_filter_that_prunes_nothing_is_still_right(void **state)
 {
@@ -235,6 +252,7 @@ int main(void)
         cmocka_unit_test(the_float_filter_prunes_where_8_bits_cannot),
         cmocka_unit_test(the_kd_tree_prunes),
         cmocka_unit_test(the_kd_tree_prunes_sorted_rows_and_equal_keys),
+        cmocka_unit_test(one_wide_column_wins_the_tree_only_if_it_keeps_splitting),
         cmocka_unit_test(a_filter_that_prunes_nothing_is_still_right),
         cmocka_unit_test(copies_of_a_row_are_measured_once),
         cmocka_unit_test(threads_share_the_rows_of_a_few_queries),

@@ -81,6 +81,17 @@ static void the_recall_is_what_was_asked_and_reported(void **state)
     kith_index_free(hashed);
 }
 
+/* Each row has 89 close relatives, which are far easier to find than a stranger's neighbours. */
+static void queries_of_no_family_get_their_recall_too(void **state)
+{
+    const scene *self = *state;
+    kith_matrix strangers = make_matrix(BELL, KITH_FLOAT32, 40, N_COLUMNS, 5);
+    for (size_t i = 0; i < strangers.n_rows * N_COLUMNS; i++)
+        ((float *)strangers.values)[i] *= 3;
+    assert_true(recall_of(self->hashed, self->exact, &strangers) >= 0.78);
+    free_matrix(&strangers);
+}
+
 static void only_the_seed_changes_the_answer(void **state)
 {
     const scene *self = *state;
@@ -171,6 +182,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_recall_is_what_was_asked_and_reported),
+        cmocka_unit_test(queries_of_no_family_get_their_recall_too),
         cmocka_unit_test(only_the_seed_changes_the_answer),
         cmocka_unit_test(what_hashing_cannot_serve_is_exact),
         cmocka_unit_test(it_stands_down_where_it_would_not_be_faster),

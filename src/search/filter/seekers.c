@@ -6,8 +6,7 @@
 
 void kith_seekers_update_limit(kith_seekers *self, size_t id)
 {
-    kith_found *found = &self->batch->queries[id].found;
-    kith_found_tighten(found);
+    const kith_found *found = &self->batch->queries[id].found;
     float limit =
         kith_embedding_limit(self->batch->ruler, &self->filter->embedding, found->limit.distance);
     self->each[id].shortlist.limit = limit;
@@ -31,8 +30,10 @@ static void measure_lowest(kith_seekers *self, size_t id, size_t n_wanted, float
         kith_segment_measure(segment, 0, self->taken + first, n_picks, self->batch,
                              &self->batch->queries[id]);
     }
-    if (n > 0)
-        kith_seekers_update_limit(self, id);
+    if (n == 0)
+        return;
+    kith_found_tighten(&self->batch->queries[id].found);
+    kith_seekers_update_limit(self, id);
 }
 
 /* Measures from the lowest bound up, in growing rounds, until at most n_left entries remain. */
@@ -115,6 +116,7 @@ bool kith_seekers_start(const kith_filter *filter, const kith_segment *segment, 
             (kith_seeker){.shortlist = {bounds + id * capacity, positions + id * capacity, 0, 0},
                           .n_to_settle = kith_min(k ? 2 * k : 64, self->longest_shortlist)};
         code_query(self, id, codes + id * code_bytes);
+        kith_found_tighten(&batch->queries[id].found);
         kith_seekers_update_limit(self, id);
     }
     return true;

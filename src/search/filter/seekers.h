@@ -31,7 +31,7 @@ typedef struct {
 bool kith_seekers_start(const kith_filter *filter, const kith_segment *segment, kith_batch *batch,
                         kith_seekers *self);
 
-/* Catches up with the neighbours that a query has found. */
+/* Catches up with the limit of a query's neighbours, in constant time. */
 void kith_seekers_update_limit(kith_seekers *self, size_t id);
 
 void kith_seekers_settle(kith_seekers *self, size_t id);

@@ -2,8 +2,10 @@
  * searches, and judged against exact ones. One half sets the share; the other measures it.
  *
  * Rows often come in families, such as one picture and its shifted copies, whose members hash alike
- * more easily than a stranger's neighbours do. So the share must also do for a wider circle. */
+ * more easily than a stranger's neighbours do. So the share must also do for a wider circle,
+ * around the points whose neighbours are farthest. */
 #include "base/random.h"
+#include "base/select.h"
 #include "search/lsh/lsh.h"
 
 #include <math.h>
@@ -128,7 +130,7 @@ static kith_status run(trial *self, size_t first, size_t n, outcome *result)
 
 /* Doubles the share until it is enough, then bisects. Leaves it at 1, which is exact, if searches
  * get dearer than `most_cost` first. */
-static kith_status raise_share(trial *self, double most_cost, kith_lsh *lsh)
+static kith_status raise_share(trial *self, size_t n, double most_cost, kith_lsh *lsh)
 {
     const double wanted = self->segment->method.lsh.recall;
     float low = lsh->share_sq;
@@ -136,7 +138,7 @@ static kith_status raise_share(trial *self, double most_cost, kith_lsh *lsh)
     for (int n_left = N_BISECTIONS; n_left > 0 && low < high && lsh->share_sq < 1;
          n_left -= high < 1) {
         outcome tried;
-        kith_status status = run(self, 0, HALF_SAMPLE, &tried);
+        kith_status status = run(self, 0, n, &tried);
         if (status != KITH_OK)
             return status;
         if (tried.recall - tried.error >= wanted)
@@ -158,6 +160,30 @@ static kith_status run_exactly(trial *self, size_t k, size_t n, outcome *result)
     return status;
 }
 
+/* Puts first the points whose limits are in the top 30%, less any that are far beyond the rest of
+ * those, and counts them. Such strangers are too few to set the share. */
+static size_t lead_with_loners(trial *self, double *farthest)
+{
+    enum { LOW_RANK = HALF_SAMPLE * 70 / 100, HIGH_RANK = HALF_SAMPLE * 97 / 100 };
+    uint64_t keys[HALF_SAMPLE];
+    for (uint32_t i = 0; i < HALF_SAMPLE; i++)
+        keys[i] = kith_key((float)self->limits[i], i);
+    kith_select(keys, HALF_SAMPLE, HIGH_RANK);
+    kith_select(keys, HIGH_RANK, LOW_RANK);
+    const double low = self->limits[(uint32_t)keys[LOW_RANK]];
+    const double most = low * (self->ruler->metric == &kith_cosine ? 1.5 * 1.5 : 1.5);
+    *farthest = fmax(low, fmin(self->limits[(uint32_t)keys[HIGH_RANK]], most));
+    size_t n = 0;
+    for (size_t i = 0; i < HALF_SAMPLE; i++)
+        if (self->limits[i] >= low && self->limits[i] <= *farthest) {
+            size_t position = self->positions[i];
+            self->positions[i] = self->positions[n];
+            self->positions[n] = position;
+            self->limits[n++] = self->limits[i];
+        }
+    return n;
+}
+
 kith_status kith_lsh_calibrate(const kith_ruler *ruler, kith_job *job, kith_segment *segment,
                                bool *is_faster)
 {
@@ -169,8 +195,12 @@ kith_status kith_lsh_calibrate(const kith_ruler *ruler, kith_job *job, kith_segm
     lsh->share_sq = 0x1p-12F;
     kith_status status = run_exactly(&self, k + WIDER_CIRCLE, HALF_SAMPLE, &exact);
     lsh->budget = exact.cost;
-    if (status == KITH_OK)
-        status = raise_share(&self, exact.cost, lsh);
+    if (status != KITH_OK)
+        return status;
+    double farthest;
+    lsh->farthest = INFINITY; /* or the exact search would mend the loners' misses */
+    status = raise_share(&self, lead_with_loners(&self, &farthest), INFINITY, lsh);
+    lsh->farthest = farthest;
     if (status != KITH_OK || lsh->share_sq == 1)
         return status;
 
@@ -178,7 +208,7 @@ kith_status kith_lsh_calibrate(const kith_ruler *ruler, kith_job *job, kith_segm
     const double shared = neighbour_cost * (double)k + column_cost * (double)ruler->n_columns;
     const double most_cost = (exact.cost + shared) / least_speedup - shared;
     if (status == KITH_OK)
-        status = raise_share(&self, most_cost, lsh);
+        status = raise_share(&self, HALF_SAMPLE, most_cost, lsh);
     if (status != KITH_OK || lsh->share_sq == 1)
         return status;
 

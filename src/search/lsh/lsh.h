@@ -8,7 +8,8 @@
  * We depart from the papers in when to stop. A query looks in every bucket within a share of the
  * distance to its k-th neighbour so far, not in a fixed number. A neighbour's chance to be found
  * then hardly depends on how near it is, so a share that is calibrated on the rows themselves also
- * holds for queries that are farther from the rows than those are from each other.
+ * holds for queries that are somewhat farther from the rows than those are from each other. Queries
+ * that are farther than any it was calibrated on are searched exactly.
  *
  * The points that come up go through the filter, and a query gets the nearest of them exactly.
  * Neither the buckets nor the limits depend on the instruction set, so neither does the answer. */
@@ -27,8 +28,9 @@ typedef struct kith_lsh {
     uint32_t *starts, *positions;
     kith_coded_rows vectors; /* the filter's, row by row, since candidates are scattered */
 
-    float share_sq; /* of the k-th neighbour's squared distance */
-    double budget;  /* in nanoseconds; a query that would cost more is searched exactly */
+    float share_sq;  /* of the k-th neighbour's squared distance */
+    double farthest; /* that a k-th neighbour may be for the share to be known to hold */
+    double budget;   /* in nanoseconds; a query that would cost more is searched exactly */
 } kith_lsh;
 
 static inline size_t kith_lsh_first_start(const kith_lsh *lsh, size_t table)

@@ -113,7 +113,8 @@ static void view_table(const look *self, const float *margins, size_t number, ta
     }
 }
 
-/* In widening rounds, each of which may lower the limit. False if that got too dear. */
+/* In widening rounds, each of which may lower the limit. False if that got too dear, or if the
+ * query is a stranger. */
 static bool look_around(look *self, const float *margins)
 {
     table_view tables[KITH_LSH_TABLES] = {0};
@@ -136,7 +137,7 @@ static bool look_around(look *self, const float *margins)
         self->next = fminf(round_reach, self->lsh->share_sq * limit * limit);
         round_reach *= 2;
     }
-    return true;
+    return self->seekers->batch->queries[self->id].found.limit.distance <= self->lsh->farthest;
 }
 
 /* Lists the queries that it gives up on, and leaves them as they were. */
@@ -170,7 +171,7 @@ static bool search_hashed(const kith_segment *segment, kith_batch *batch, size_t
             *found = before;
             memcpy(found->hits, hits, before.n * sizeof *hits);
             left[(*n_left)++] = id;
-            self.cost = 2 * lsh->budget;
+            self.cost += lsh->budget;
         }
         batch->n_visited += (uint64_t)self.cost;
     }

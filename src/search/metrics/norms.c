@@ -1,5 +1,6 @@
 /* Euclidean, Manhattan, Chebyshev and Hamming: what the kernels compute directly. */
 #include "base/matrix.h"
+#include "base/memory.h"
 #include "search/ruler.h"
 
 #include <float.h>
@@ -36,8 +37,17 @@ static void measure_euclidean(const kith_ruler *ruler, const kith_point *point,
                               double *distances)
 {
     measure_norm(ruler, point, rows, picks, n_picks, distances);
-    for (size_t i = 0; i < n_picks; i++)
-        if (__builtin_expect(distances[i] < smallest_safe, false))
+    /* Distances order as their bits do, and this test vectorises. Kernels fill whole fours. */
+    uint64_t safe_bits;
+    memcpy(&safe_bits, &smallest_safe, sizeof safe_bits);
+    uint64_t borrows = 0;
+    for (size_t i = 0; i < kith_round_up(n_picks, 4); i++) {
+        uint64_t bits;
+        memcpy(&bits, &distances[i], sizeof bits);
+        borrows |= bits - safe_bits;
+    }
+    for (size_t i = 0; borrows >> 63 && i < n_picks; i++)
+        if (distances[i] < smallest_safe)
             distances[i] =
                 measure_tiny(ruler, point->values, kith_matrix_row(rows, picks[i]), rows->type);
 }

@@ -93,7 +93,7 @@ def measure_process(contender: str, command: list[str]) -> Measurement:
 if __name__ == "__main__":
     name, problem_path, is_single, output_path = sys.argv[1:]
     with open(problem_path, "rb") as source:
-        # Unpickled arrays lie in a bytes object. Copies get NumPy's own memory, as users' arrays do.
+        # Unpickled arrays lie in a bytes object. Copies get NumPy's own memory, as users' do.
         problem = deepcopy(pickle.load(source))
     measurement = measure_here(name, problem, is_single == "1")
     Path(output_path).write_bytes(pickle.dumps(vars(measurement)))

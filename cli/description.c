@@ -1,6 +1,7 @@
 #include "description.h"
 
 #include "input.h"
+#include "shrink/shrinkage.h"
 #include "summary.h"
 #include "text.h"
 
@@ -45,7 +46,7 @@ static column_facts *gather_facts(description self)
     return facts;
 }
 
-static void write_range(const kith_table *table, size_t column, output *out)
+static void write_range(const kith_table *table, size_t column, bool is_computed, output *out)
 {
     size_t lowest = 0, highest = 0;
     double low = INFINITY, high = -INFINITY;
@@ -55,6 +56,10 @@ static void write_range(const kith_table *table, size_t column, output *out)
         highest = value > high ? row : highest;
         low = fmin(low, value);
         high = fmax(high, value);
+    }
+    if (is_computed) {
+        output_format(out, "%s to %s", rounded(low).text, rounded(high).text);
+        return;
     }
     char buffer[KITH_CELL_BYTES];
     output_text(out, kith_table_text(table, lowest, column, buffer));
@@ -68,7 +73,8 @@ static void write_values(description self, size_t column, const kith_column *abo
         return;
     output_spaces(out, 2);
     if (!about->is_text) {
-        write_range(self.table, column, out);
+        bool is_computed = shrinkage_of(self.model).holds_points && column < kith_dataset_describe(self.dataset).n_features;
+        write_range(self.table, column, is_computed, out);
         return;
     }
     size_t width = text_width(about->levels[0]);
@@ -126,6 +132,16 @@ static void write_task(kith_dataset_info dataset, output *out)
     output_string(out, dataset.n_classes > MAX_CLASSES_LISTED ? ", ...\n" : "\n");
 }
 
+static void write_shrinkage(kith_shrinkage shrinkage, output *out)
+{
+    static const char heading[] = "Shrunk    ";
+    if (!shrinkage.is_shrunken)
+        return;
+    output_string(out, heading);
+    layout_paragraph(out, sizeof heading - 1, "%s%s", shrinkage_in_words(shrinkage).text,
+                     shrinkage.holds_points ? "; other files still come in the original columns" : "");
+}
+
 void description_write_text(description self, output *out)
 {
     const kith_table_info *table = kith_table_describe(self.table);
@@ -134,6 +150,7 @@ void description_write_text(description self, output *out)
         output_format(out, "Format    model, version %u\n", model.version);
         output_format(out, "Model     %s%s\n", summary_of_settings(&model.applied).text,
                       model.asked.choose ? " (chosen by Kith)" : "");
+        write_shrinkage(kith_snapshot_shrinkage(self.model), out);
     } else {
         output_format(out, "Format    %s\n", input_format_name(table->format));
     }
@@ -183,6 +200,7 @@ void description_write_json(description self, output *out)
         json_put(object, "version", json_count(model.version));
         summary_put_settings(&model.applied, dataset.task, object);
         json_put(object, "chosen", json_boolean(model.asked.choose));
+        json_put(object, "shrunken", shrinkage_json(kith_snapshot_shrinkage(self.model)));
     }
     json_put(object, "n_rows", json_count(table->n_rows));
     json_put(object, "n_columns", json_count(table->n_columns));

@@ -3,6 +3,7 @@
 #include "progress.h"
 #include "text.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -15,44 +16,61 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40 };
+enum { MAX_LINKS = 40, MAX_OPEN_FILES = 2 };
 
-/* Static, so that a signal or an exit can remove the file. */
-static char temporary_path[PATH_MAX];
-static volatile sig_atomic_t temporary_exists;
+/* Static, so that a signal or an exit can remove the files. */
+static struct temporary {
+    char path[PATH_MAX];
+    volatile sig_atomic_t exists;
+} temporaries[MAX_OPEN_FILES];
 
-static void remove_temporary(void)
+static void remove_temporary(struct temporary *file)
 {
-    if (temporary_exists)
-        unlink(temporary_path);
-    temporary_exists = false;
+    if (file->exists)
+        unlink(file->path);
+    file->exists = false;
 }
 
-static void remove_temporary_and_stop(int signal_number)
+static void remove_temporaries(void)
 {
-    remove_temporary();
+    for (size_t i = 0; i < MAX_OPEN_FILES; i++)
+        remove_temporary(&temporaries[i]);
+}
+
+static struct temporary *unused_temporary(void)
+{
+    size_t i = 0;
+    while (i < MAX_OPEN_FILES && temporaries[i].exists)
+        i++;
+    assert(i < MAX_OPEN_FILES);
+    return &temporaries[i];
+}
+
+static void remove_temporaries_and_stop(int signal_number)
+{
+    remove_temporaries();
     (void)signal(signal_number, SIG_DFL);
     (void)raise(signal_number);
 }
 
-static void remove_temporary_at_end(void)
+static void remove_temporaries_at_end(void)
 {
     static const int stops[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     for (size_t i = 0; i < sizeof stops / sizeof *stops; i++)
-        if (signal(stops[i], remove_temporary_and_stop) == SIG_IGN)
+        if (signal(stops[i], remove_temporaries_and_stop) == SIG_IGN)
             (void)signal(stops[i], SIG_IGN); /* as under nohup */
-    (void)atexit(remove_temporary);
+    (void)atexit(remove_temporaries);
 }
 
 /* Holds signals back until their handler knows of the file. */
-static int create_temporary(void)
+static int create_temporary(struct temporary *file)
 {
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    remove_temporary_at_end();
-    int descriptor = mkstemp(temporary_path);
-    temporary_exists = descriptor >= 0;
+    remove_temporaries_at_end();
+    int descriptor = mkstemp(file->path);
+    file->exists = descriptor >= 0;
     sigprocmask(SIG_SETMASK, &before, NULL);
     return descriptor;
 }
@@ -96,13 +114,13 @@ static char *follow_links(const char *path)
 
 /* Opens a file beside `path`, with the permissions that writing to `path` itself would leave.
  * `old` is the file that is there now, or NULL. */
-static int open_temporary(const char *path, const struct stat *old)
+static int open_temporary(struct temporary *file, const char *path, const struct stat *old)
 {
     if (old && access(path, W_OK) != 0)
         return -1;
-    (void)snprintf(temporary_path, sizeof temporary_path, "%.*s.kith-XXXXXX", folder_length(path),
+    (void)snprintf(file->path, sizeof file->path, "%.*s.kith-XXXXXX", folder_length(path),
                    path);
-    int descriptor = create_temporary();
+    int descriptor = create_temporary(file);
     if (descriptor < 0)
         return -1;
 
@@ -128,7 +146,8 @@ static int open_target(output *self, const char *target)
         return -1;
     if (exists && !S_ISREG(old.st_mode))
         return open(target, O_WRONLY);
-    int descriptor = open_temporary(target, exists ? &old : NULL);
+    self->temporary = unused_temporary();
+    int descriptor = open_temporary(self->temporary, target, exists ? &old : NULL);
     if (descriptor >= 0)
         self->final_path = or_exit(strdup(target));
     return descriptor;
@@ -222,11 +241,11 @@ exit_code output_close(output *self, exit_code outcome)
         keep_failure(self, fsync(self->descriptor) != 0);
     keep_failure(self, close(self->descriptor) != 0);
     if (replaces && !self->failure)
-        keep_failure(self, rename(temporary_path, self->final_path) != 0);
+        keep_failure(self, rename(self->temporary->path, self->final_path) != 0);
     if (replaces && !self->failure)
         sync_folder(self->final_path);
     if (self->final_path)
-        remove_temporary();
+        remove_temporary(self->temporary);
     if (self->lock >= 0)
         close(self->lock);
     free(self->final_path);

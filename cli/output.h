@@ -15,11 +15,12 @@ typedef struct {
     bool is_terminal;
     int failure;      /* the errno of the first failed call, or 0 */
     char *final_path; /* what the temporary file becomes, or NULL if there is none */
+    struct temporary *temporary;
     size_t n_buffered;
     char buffer[1 << 16];
 } output;
 
-/* `path` is NULL or "-" for standard output. One file can be open at a time. */
+/* `path` is NULL or "-" for standard output. Two files can be open at a time. */
 exit_code output_open(output *self, const char *path);
 
 /* Waits until no other kith is changing the file, and keeps the others waiting until output_close.

@@ -4,6 +4,7 @@
 #include "model_options.h"
 #include "progress.h"
 #include "report/report.h"
+#include "shrink/shrinkage.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -96,7 +97,8 @@ static exit_code run_audit(session *work, output *out)
         return code;
 
     audited result = {.model = kith_model_describe(work->model).options,
-                      .dataset = kith_dataset_describe(work->training)};
+                      .dataset = kith_dataset_describe(work->training),
+ .shrinkage = shrinkage_of(work->saved)};
     kith_audit_options limits = {.n_neighbours = asked->model.k,
                                  .max_listed = asked->n_listed ? asked->n_listed : DEFAULT_LISTED};
     progress_begin("auditing");
@@ -104,7 +106,7 @@ static exit_code run_audit(session *work, output *out)
     code = tell_status(kith_model_audit(work->model, &limits, &result.found, &error), &error);
     if (code)
         return code;
-    code = report_audit(work, out, &result.found);
+    code = report_audit(work, &result.found);
     if (!code && asked->given[OPTION_JSON])
         audit_write_json(&result, out);
     else if (!code)

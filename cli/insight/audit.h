@@ -8,6 +8,7 @@ typedef struct {
     kith_audit found;
     kith_model_options model;
     kith_dataset_info dataset;
+    kith_shrinkage shrinkage;
 } audited;
 
 void audit_write_text(const audited *self, output *out);

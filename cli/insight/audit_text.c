@@ -1,6 +1,7 @@
 #include "audit.h"
 #include "layout.h"
 #include "names.h"
+#include "shrink/shrinkage.h"
 
 #include <string.h>
 
@@ -136,8 +137,10 @@ static void write_duplicates(const audited *self, output *out)
 void audit_write_text(const audited *self, output *out)
 {
     layout_paragraph(out, 0, "Each of the %s rows of %s was compared with the %zu most like it.",
-                     numeral_with_commas(self->found.n_rows).text, file_name(&self->dataset),
+                     numeral_with_commas(self->found.n_rows).text, source_name(&self->dataset),
                      self->found.n_neighbours);
+    if (self->shrinkage.is_shrunken)
+        layout_paragraph(out, 0, "It was shrunk %s.", shrinkage_in_words(self->shrinkage).text);
     if (self->found.has_labels)
         write_labels(self, out);
     write_outliers(self, out);

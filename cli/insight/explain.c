@@ -1,11 +1,16 @@
 #include "explain.h"
 
 #include "command.h"
+#include "names.h"
 #include "report/pictures.h"
 #include "report/report.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 /* Without --top: few enough that the prediction stays within a screen or two. */
 enum { DEFAULT_LISTED = 20 };
+enum { MAX_GAPS_NAMED = 12 };
 
 static exit_code check_row(const session *work)
 {
@@ -19,6 +24,35 @@ static exit_code check_row(const session *work)
         return refuse("--row %zu is past the end of %s, which has %s row%s", work->asked->row,
                       queries->source, n_rows.text, plural(queries->n_rows));
     return SUCCESS;
+}
+
+/* A query's gaps are filled before it becomes a point, so they show only in the original columns. */
+static exit_code find_original_gaps(explained *self)
+{
+    const kith_dataset *original = kith_dataset_original(self->work->training);
+    if (original == self->work->training)
+        return SUCCESS;
+    kith_dataset_info stored = kith_dataset_describe(original);
+    if (kith_table_describe(self->queries.table)->is_sparse)
+        return SUCCESS;
+    double *values = or_exit(calloc(stored.n_features, sizeof *values));
+    size_t *columns = feature_columns_of(original), n_gaps = 0;
+    kith_dataset *queries;
+    kith_error error;
+    kith_status status = kith_dataset_match_queries(original, self->queries.table, &queries, &error);
+    if (status == KITH_OK)
+        status = kith_dataset_row_values(queries, self->about.query.row, values, &error);
+    for (size_t i = 0; status == KITH_OK && i < stored.n_features; i++)
+        if (isnan(values[i]) && n_gaps++ < MAX_GAPS_NAMED)
+            phrase_add_item(&self->original_gaps, "%s",
+                            column_heading(&stored, columns[i], phrase_of("column %zu", columns[i] + 1).text));
+    if (n_gaps > MAX_GAPS_NAMED)
+        phrase_add_item(&self->original_gaps, "and %s more", numeral_with_commas(n_gaps - MAX_GAPS_NAMED).text);
+    self->about.n_filled = n_gaps;
+    kith_dataset_free(queries);
+    free(columns);
+    free(values);
+    return tell_status(status, &error);
 }
 
 static exit_code run_explain(session *work, output *out)
@@ -47,7 +81,9 @@ static exit_code run_explain(session *work, output *out)
                            &result.about, &error);
     if (status != KITH_OK)
         return tell_status(status, &error);
-    code = report_explain(work, out, &result.about);
+    code = find_original_gaps(&result);
+    if (!code)
+        code = report_explain(work, &result.about);
     if (!code && asked->given[OPTION_JSON])
         explain_write_json(&result, out);
     else if (!code)

@@ -2,6 +2,7 @@
 #ifndef KITH_CLI_EXPLAIN_H
 #define KITH_CLI_EXPLAIN_H
 
+#include "layout.h"
 #include "output.h"
 #include "session.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     kith_explanation about;
     kith_model_options model;
     kith_dataset_info training, queries;
+    phrase original_gaps; /* for a model of points: the columns that were filled in to project the query */
 } explained;
 
 void explain_write_text(const explained *self, output *out);

@@ -1,5 +1,6 @@
 #include "explain.h"
 #include "names.h"
+#include "shrink/shrinkage.h"
 #include "summary.h"
 
 static json_t *cell_json(const kith_explained_cell *cell)
@@ -68,6 +69,8 @@ void explain_write_json(const explained *self, output *out)
     }
     json_put(object, "is_outside", json_boolean(about->is_outside));
     json_put(object, "projected", json_boolean(about->is_projected));
+    json_put(object, "shrunken", shrinkage_json(shrinkage_of(self->work->saved)));
+    json_put(object, "n_filled", json_count(about->n_filled));
     json_put(object, "n_voters", json_count(about->n_voters));
     json_put(object, "columns", columns_json(about));
     for (size_t i = 0; i < about->n_neighbours; i++)

@@ -2,6 +2,7 @@
 #include "explain.h"
 #include "layout.h"
 #include "names.h"
+#include "shrink/shrinkage.h"
 #include "sketch.h"
 
 #include <math.h>
@@ -20,13 +21,13 @@ static size_t count_compared(const explained *self, size_t by_default)
 
 static bool holds_centres(const session *work)
 {
-    return work->saved && kith_snapshot_shrinkage(work->saved).pruning == KITH_PRUNE_CENTRES;
+    return shrinkage_of(work->saved).pruning == KITH_PRUNE_CENTRES;
 }
 
 static void write_prediction(const explained *self, output *out)
 {
     const kith_explanation *about = &self->about;
-    phrase query = phrase_of("row %zu of %s", about->query.row + 1, file_name(&self->queries));
+    phrase query = phrase_of("row %zu of %s", about->query.row + 1, source_name(&self->queries));
     if (self->queries.id_column != KITH_NO_COLUMN)
         query = phrase_of("%s (%s %s)", query.text, id_heading(&self->queries), about->query.id);
     phrase answer = phrase_of("%s = %s", label_heading(&self->training),
@@ -44,7 +45,7 @@ static void write_method(const explained *self, output *out)
 {
     const kith_model_options *model = &self->model;
     size_t n_voters = self->about.n_voters;
-    const char *source = file_name(&self->training);
+    const char *source = source_name(&self->training);
     if (self->about.is_outside) {
         layout_paragraph(out, 0,
                          "No row of %s is within a distance of %s of this query (--radius)%s.",
@@ -278,4 +279,9 @@ void explain_write_text(const explained *self, output *out)
         write_pictures(self, &shape, out);
     else
         write_values(self, out);
+    if (*self->original_gaps.text) {
+        output_string(out, "\n");
+        layout_paragraph(out, 0, "The query has no value for %s; the training rows' average stood in.",
+                         self->original_gaps.text);
+    }
 }

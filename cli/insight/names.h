@@ -1,4 +1,4 @@
-/* How explain and audit speak of rows and labels. */
+/* How explain, audit and the reports speak of files, rows and labels. */
 #ifndef KITH_CLI_NAMES_H
 #define KITH_CLI_NAMES_H
 
@@ -6,10 +6,16 @@
 
 #include <string.h>
 
-static inline const char *file_name(const kith_dataset_info *dataset)
+/* Without its folder. */
+static inline const char *file_name(const char *path)
 {
-    const char *path = kith_table_describe(dataset->table)->source, *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *slash = strrchr(path, '/');
+    return strcmp(path, "-") == 0 ? "standard input" : slash ? slash + 1 : path;
+}
+
+static inline const char *source_name(const kith_dataset_info *dataset)
+{
+    return file_name(kith_table_describe(dataset->table)->source);
 }
 
 /* The header of a column, or `otherwise` if there is no such column or it has no name. */

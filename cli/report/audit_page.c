@@ -257,8 +257,8 @@ static void write_body(output *out, const session *work, const void *subject)
     write_duplicates(&view);
 }
 
-exit_code report_audit(const session *work, output *results, const kith_audit *audit)
+exit_code report_audit(const session *work, const kith_audit *audit)
 {
     static const report_kind kind = {"audit", "Which rows look wrong?", write_body};
-    return report_write(&kind, work, results, audit);
+    return report_write(&kind, work, audit);
 }

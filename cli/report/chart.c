@@ -72,7 +72,7 @@ static void write_mark(const chart *self, const axis *along, double value, int n
         unit = fabs(shown) < 1e6 ? "k" : "M";
         shown /= fabs(shown) < 1e6 ? 1e3 : 1e6;
     }
-    output_format(self->out, "%s%s</text>\n", page_numeral(shown, n_digits + 3).text, unit);
+    output_format(self->out, "%.*g%s</text>\n", n_digits + 3, shown, unit);
 }
 
 /* At 1, 2, 5, 10, 20 and so on, or over a wide range at powers of ten alone. */

@@ -1,6 +1,7 @@
 /* The page of `kith explain`: the vote, the neighbours, and a map of them. */
 #include "chart.h"
 #include "file.h"
+#include "insight/names.h"
 #include "neighbours.h"
 #include "summary.h"
 
@@ -12,10 +13,7 @@ enum { MAX_NEIGHBOURS = KITH_MAX_MAPPED, MAX_COLUMNS = 10, MAX_NUMBERED = 30 };
 static const char *label_name(const session *work)
 {
     kith_dataset_info training = kith_dataset_describe(work->training);
-    const kith_column *columns = kith_table_describe(training.table)->columns;
-    const char *name =
-        training.label_column == KITH_NO_COLUMN ? NULL : columns[training.label_column].name;
-    return name && *name ? name : "its label";
+    return column_heading(&training, training.label_column, "its label");
 }
 
 static void write_lead(output *out, const session *work, const kith_explanation *why)
@@ -224,8 +222,8 @@ static void write_body(output *out, const session *work, const void *subject)
     output_string(out, "</div>\n");
 }
 
-exit_code report_explain(const session *work, output *results, const kith_explanation *explanation)
+exit_code report_explain(const session *work, const kith_explanation *explanation)
 {
     static const report_kind kind = {"explain", "Why this prediction?", write_body};
-    return report_write(&kind, work, results, explanation);
+    return report_write(&kind, work, explanation);
 }

@@ -1,6 +1,8 @@
 #include "file.h"
 
+#include "insight/names.h"
 #include "pictures.h"
+#include "shrink/shrinkage.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -9,33 +11,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Only one file can be open at a time, so that of -o, still empty, makes way for the page's. */
-static exit_code write_page(const report_kind *kind, const session *work, output *results,
-                            const void *subject)
+exit_code report_write(const report_kind *kind, const session *work, const void *subject)
 {
     const settings *asked = work->asked;
-    bool makes_way = results->final_path != NULL;
-    if (makes_way)
-        output_close(results, FAILURE);
+    if (!asked->report)
+        return SUCCESS;
     output page;
-    exit_code code = output_open(&page, asked->report);
-    if (!code && kind) {
-        page_begin(&page, kind->command, kind->title, asked->source, asked->second);
-        kind->write_body(&page, work, subject);
-        page_end(&page);
-        code = output_close(&page, SUCCESS);
-    } else if (!code) {
-        output_close(&page, FAILURE); /* only a trial */
-    }
-    if (makes_way && output_open(results, asked->output))
-        exit(FAILURE);
-    return code;
+    if (output_open(&page, asked->report))
+        return FAILURE;
+    page_begin(&page, kind->command, kind->title, asked->source, asked->second);
+    kith_shrinkage shrinkage = shrinkage_of(work->saved);
+    if (shrinkage.is_shrunken)
+        page_write(&page, "<p class=\"warning\"><bdi>%s</bdi> was shrunk %S.</p>\n",
+                   file_name(asked->source), shrinkage_in_words(shrinkage).text);
+    kind->write_body(&page, work, subject);
+    page_end(&page);
+    return output_close(&page, SUCCESS);
 }
 
-exit_code report_write(const report_kind *kind, const session *work, output *results,
-                       const void *subject)
+/* Finds out before the work whether the page can be written, and leaves nothing behind. */
+static exit_code try_opening(const char *path)
 {
-    return work->asked->report ? write_page(kind, work, results, subject) : SUCCESS;
+    output page;
+    exit_code code = output_open(&page, path);
+    if (!code)
+        output_close(&page, FAILURE);
+    return code;
 }
 
 static bool is_same(const struct stat *a, const struct stat *b)
@@ -56,7 +57,7 @@ static bool is_same_path(const char *a, const char *b)
 {
     struct stat folder_a, folder_b;
     return output_would_replace(a, b) ||
-           (strcmp(page_file_name(a), page_file_name(b)) == 0 && stat_folder(a, &folder_a) &&
+           (strcmp(file_name(a), file_name(b)) == 0 && stat_folder(a, &folder_a) &&
             stat_folder(b, &folder_b) && is_same(&folder_a, &folder_b));
 }
 
@@ -76,7 +77,7 @@ static bool is_named_as_page(const char *path)
     return dot && (strcasecmp(dot, ".html") == 0 || strcasecmp(dot, ".htm") == 0);
 }
 
-static exit_code check_path(const session *work, output *results)
+static exit_code check_path(const session *work, const output *results)
 {
     const char *path = work->asked->report, *other = work->asked->output;
     struct stat old, printed;
@@ -95,10 +96,10 @@ static exit_code check_path(const session *work, output *results)
                       "name such as report.html",
                       path);
     /* Opening a pipe on trial would end it for its reader. */
-    return exists && S_ISFIFO(old.st_mode) ? SUCCESS : write_page(NULL, work, results, NULL);
+    return exists && S_ISFIFO(old.st_mode) ? SUCCESS : try_opening(path);
 }
 
-exit_code report_check(const session *work, output *results)
+exit_code report_check(const session *work, const output *results)
 {
     if (!work->asked->report)
         return SUCCESS;

@@ -13,7 +13,6 @@ typedef struct {
     report_body_fn *write_body;
 } report_kind;
 
-exit_code report_write(const report_kind *kind, const session *work, output *results,
-                       const void *subject);
+exit_code report_write(const report_kind *kind, const session *work, const void *subject);
 
 #endif

@@ -1,5 +1,7 @@
 #include "page.h"
 
+#include "insight/names.h"
+#include "layout.h"
 #include "text.h"
 
 #include <assert.h>
@@ -52,25 +54,15 @@ void page_text(output *out, const char *text, size_t width)
     }
 }
 
-numeral page_numeral(double value, int n_digits)
-{
-    numeral number;
-    double size = fabs(value);
-    if (size >= 1000 && size < 1e12) /* 12346, not 1.235e+04 */
-        n_digits = (int)fmax(n_digits, floor(log10(size + 0.5)) + 1);
-    int length = isnan(value) ? snprintf(number.text, sizeof number.text, "–")
-                              : snprintf(number.text, sizeof number.text, "%.*g", n_digits, value);
-    number.length = (size_t)length;
-    return number;
-}
-
 static void write_real(output *out, char conversion, double value)
 {
-    if (conversion == 'g' && fabs(value) >= 1000 && fabs(value) < 1e12)
+    if (isnan(value))
+        output_string(out, "–");
+    else if (conversion == 'g' && fabs(value) >= 1000 && fabs(value) < 1e12)
         output_format(out, "%s%s", value < 0 ? "-" : "",
                       numeral_with_commas((uint64_t)llround(fabs(value))).text);
     else if (conversion == 'g' || !(fabs(value) < 1e6))
-        output_numeral(out, page_numeral(value, 4));
+        output_numeral(out, rounded(value));
     else if (conversion == 'p')
         output_format(out, "%.2f%%", 100 * value);
     else
@@ -105,12 +97,6 @@ void page_write(output *out, const char *format, ...)
     va_end(arguments);
 }
 
-const char *page_file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return strcmp(path, "-") == 0 ? "standard input" : slash ? slash + 1 : path;
-}
-
 void page_begin(output *out, const char *command, const char *title, const char *source,
                 const char *second)
 {
@@ -120,12 +106,12 @@ void page_begin(output *out, const char *command, const char *title, const char 
                "img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'\">\n"
                "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                "<link rel=\"icon\" href=\"data:,\">\n<title>kith %S: %s</title>\n<style>\n",
-               command, page_file_name(source));
+               command, file_name(source));
     output_bytes(out, (const char *)style, sizeof style);
     page_write(out, "</style>\n</head>\n<body>\n<header><p class=\"command\">kith %S <bdi>%s</bdi>",
-               command, page_file_name(source));
+               command, file_name(source));
     if (second)
-        page_write(out, " <bdi>%s</bdi>", page_file_name(second));
+        page_write(out, " <bdi>%s</bdi>", file_name(second));
     page_write(out, "</p><h1>%S</h1></header>\n<main>\n<section class=\"lead\">\n", title);
 }
 

@@ -12,8 +12,6 @@ void page_begin(output *out, const char *command, const char *title, const char 
                 const char *second);
 void page_end(output *out);
 
-const char *page_file_name(const char *path);
-
 /* `heading` is markup. */
 void page_section(output *out, const char *heading);
 
@@ -47,9 +45,6 @@ void page_warn_of_duplicates(output *out, size_t n_duplicates);
 
 /* Says that a list was cut, if it was. */
 void page_note_cut(output *out, size_t n_shown, size_t n_all, const char *things);
-
-/* The value in about `n_digits` significant digits, with an exponent only where it is extreme. */
-numeral page_numeral(double value, int n_digits);
 
 static inline size_t at_most(size_t count, size_t limit)
 {

@@ -1,8 +1,8 @@
 #include "pictures.h"
 
 #include "png.h"
+#include "shrink/shrinkage.h"
 
-#include <kith/model_shrink.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -38,7 +38,7 @@ static image_size idx_size(const session *work, size_t n_features)
 
 static bool is_projected(const session *work)
 {
-    return work->saved && kith_snapshot_shrinkage(work->saved).is_projected;
+    return shrinkage_of(work->saved).is_projected;
 }
 
 static pictures find_shape(const session *work)

@@ -1,7 +1,6 @@
 /* --report FILE: one web page that needs no script and no network.
  *
- * Each function does nothing without that flag, and tells its own errors. `results` is the
- * command's output. Call them before anything is written to it, and while no other file is open. */
+ * Each function does nothing without that flag, and tells its own errors. */
 #ifndef KITH_CLI_REPORT_H
 #define KITH_CLI_REPORT_H
 
@@ -13,8 +12,8 @@
 #include <kith/model_shrink.h>
 
 /* Refuses a path that cannot be written or would destroy a file, and an --image that does not fit.
- * Call it after the files are loaded, and before the long work. */
-exit_code report_check(const session *work, output *results);
+ * `results` is the command's output. Call it after the files are loaded, before the long work. */
+exit_code report_check(const session *work, const output *results);
 
 /* What an evaluation must keep for its page. */
 kith_review_options report_review_options(void);
@@ -23,11 +22,11 @@ exit_code report_eval(const session *work, output *results, const scores *result
 exit_code report_tune(const session *work, output *results, const grid_scores *result);
 
 /* These two describe work->model. Long lists are cut on the page. */
-exit_code report_explain(const session *work, output *results, const kith_explanation *explanation);
-exit_code report_audit(const session *work, output *results, const kith_audit *audit);
+exit_code report_explain(const session *work, const kith_explanation *explanation);
+exit_code report_audit(const session *work, const kith_audit *audit);
 
 /* `saved` is the trial in `table` that was written to a model file, or NULL. */
-exit_code report_shrink(const session *work, output *results, const kith_size_table *table,
+exit_code report_shrink(const session *work, const kith_size_table *table,
                         const kith_size_trial *saved);
 
 #endif

@@ -3,24 +3,10 @@
 #include "file.h"
 #include "shrink/sizes.h"
 
-#include <stdio.h>
-
 typedef struct {
     const kith_size_table *table;
     const kith_size_trial *saved;
 } sizes;
-
-static numeral numeral_of_bytes(size_t n_bytes)
-{
-    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
-    double size = (double)n_bytes;
-    size_t unit = 0;
-    for (; size >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++)
-        size /= 1000;
-    numeral words;
-    words.length = (size_t)snprintf(words.text, sizeof words.text, "%.3g %s", size, units[unit]);
-    return words;
-}
 
 static double times_smaller(const kith_size_table *table, const kith_size_trial *trial)
 {
@@ -95,7 +81,7 @@ static void write_trial(output *out, const sizes *self, const kith_size_trial *t
     else
         page_write(out, "%n", (size_t)(trial - table->trials) + 1);
     page_write(out, "</td><td class=\"n\">%S</td><td class=\"n\">",
-               numeral_of_bytes(trial->file_bytes).text);
+               file_size(trial->file_bytes).text);
     page_write(out, is_share ? "%p" : "%f", trial->score);
     output_string(out, "</td><td class=\"n\">");
     if (!is_full && !isnan(trial->loss))
@@ -106,7 +92,7 @@ static void write_trial(output *out, const sizes *self, const kith_size_trial *t
         page_write(out, "%n", trial->applied.k);
     output_string(out, "</td><td class=\"n\">");
     if (table->n_validation > 0)
-        page_write(out, "%S ms", page_numeral(1000 * trial->predict_seconds, 2).text);
+        output_format(out, "%.1f ms", 1000 * trial->predict_seconds);
     page_write(out, "</td><td><code>%s</code></td></tr>\n", sizes_as_flags(&trial->size).text);
 }
 
@@ -115,13 +101,13 @@ static void write_tiles(output *out, const sizes *self, const char *score_name, 
     const kith_size_trial *full = &self->table->full, *shown = self->saved ? self->saved : full;
     page_tiles_begin(out);
     if (self->saved) {
-        page_tile(out, "Saved model", "%S\nof %S", numeral_of_bytes(shown->file_bytes).text,
-                  numeral_of_bytes(full->file_bytes).text);
+        page_tile(out, "Saved model", "%S\nof %S", file_size(shown->file_bytes).text,
+                  file_size(full->file_bytes).text);
         page_tile(out, "Rows", "%n\nof %n", shown->n_rows, full->n_rows);
         page_tile(out, "Dimensions", "%n\nof %n", shown->n_dims, full->n_dims);
     } else {
         page_tile(out, "Full model", "%S\n%n rows in %n dimensions",
-                  numeral_of_bytes(full->file_bytes).text, full->n_rows, full->n_dims);
+                  file_size(full->file_bytes).text, full->n_rows, full->n_dims);
     }
     if (self->table->n_validation > 0 && self->saved)
         page_tile(out, score_name, is_share ? "%p\n%p in full" : "%f\n%f in full", shown->score,
@@ -162,9 +148,9 @@ static void write_body(output *out, const session *work, const void *subject)
                            "would give.</p>\n");
 }
 
-exit_code report_shrink(const session *work, output *results, const kith_size_table *table,
+exit_code report_shrink(const session *work, const kith_size_table *table,
                         const kith_size_trial *saved)
 {
     static const report_kind kind = {"shrink", "What does a smaller model cost?", write_body};
-    return report_write(&kind, work, results, &(sizes){table, saved});
+    return report_write(&kind, work, &(sizes){table, saved});
 }

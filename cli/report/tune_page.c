@@ -230,6 +230,7 @@ static void write_body(output *out, const session *work, const void *subject)
 
 exit_code report_tune(const session *work, output *results, const grid_scores *result)
 {
+    (void)results;
     static const report_kind kind = {"tune", "Which settings work best?", write_body};
-    return report_write(&kind, work, results, result);
+    return report_write(&kind, work, result);
 }

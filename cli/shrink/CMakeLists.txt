@@ -1,1 +1,1 @@
-target_sources(kith_command PRIVATE shrink.c sizes.c)
+target_sources(kith_command PRIVATE shrink.c shrinkage.c sizes.c)

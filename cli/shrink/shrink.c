@@ -78,10 +78,6 @@ static exit_code try_sizes(const session *work, const kith_shrink_options *shrin
 
 static exit_code refuse_loss(const settings *asked, const kith_size_table *table)
 {
-    if (table->n_validation == 0)
-        return fail("--max-loss needs labelled rows to score, and %s has none to spare: give a "
-                    "size, such as --dims 50",
-                    asked->source);
     const kith_size_trial *best = NULL;
     for (const kith_size_trial *trial = table->trials; trial < table->trials + table->n_trials;
          trial++)
@@ -167,7 +163,7 @@ static exit_code run_shrink(session *work, output *out)
         code = shrink_and_save(work, &outcome, &made);
     if (!code) {
         const kith_size_trial *saved = outcome.is_ladder ? outcome.picked : outcome.table.trials;
-        code = report_shrink(work, out, &outcome.table, asked->output ? saved : NULL);
+        code = report_shrink(work, &outcome.table, asked->output ? saved : NULL);
     }
     if (!code && asked->given[OPTION_JSON])
         sizes_write_json(&outcome, out);

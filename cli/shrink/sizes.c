@@ -33,7 +33,7 @@ static const char *score_name(const shrink_outcome *outcome, bool as_key)
     return "accuracy";
 }
 
-static phrase file_size(size_t n_bytes)
+phrase file_size(size_t n_bytes)
 {
     static const char *const units[] = {"B", "kB", "MB", "GB"};
     double size = (double)n_bytes;
@@ -92,8 +92,7 @@ void sizes_write_text(const shrink_outcome *outcome, output *out)
     if (outcome->picked)
         output_string(out, "\n* The smallest within --max-loss.\n");
     else if (outcome->is_ladder && sizes->n_trials > 0)
-        output_format(out, "\nTo save one, give its flags%s and -o MODEL.\n",
-                      is_scored ? ", or --max-loss," : "");
+        output_string(out, "\nTo save one, give its flags, or --max-loss, and -o MODEL.\n");
 }
 
 static json_t *trial_json(const kith_size_trial *trial, kith_task task)

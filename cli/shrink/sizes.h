@@ -15,6 +15,9 @@ typedef struct {
 /* "--dims 50 --rows 10%" */
 phrase sizes_as_flags(const kith_size *size);
 
+/* "12.7 MB" */
+phrase file_size(size_t n_bytes);
+
 void sizes_write_text(const shrink_outcome *outcome, output *out);
 void sizes_write_json(const shrink_outcome *outcome, output *out);
 

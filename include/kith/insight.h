@@ -100,8 +100,9 @@ KITH_API kith_status kith_audit_labels(const kith_neighbours *neighbours,
 /* Writes the mean distance of each list, or infinity for an empty one. */
 KITH_API void kith_audit_outliers(const kith_neighbours *neighbours, double *scores);
 
-/* Writes the numbers from 0 to n - 1 by descending score, equals in ascending order, NaN last. */
-KITH_API kith_status kith_rank_scores(const double *scores, size_t n, size_t *order,
+/* Writes the numbers from 0 to n - 1 by descending score, NaN last. Equals go likewise by
+ * `tie_breaks`, which may be NULL, and then in ascending order. */
+KITH_API kith_status kith_rank_scores(const double *scores, const double *tie_breaks, size_t n, size_t *order,
                                       kith_error *error);
 
 /* Groups of rows with equal features: first those whose targets conflict, then the larger ones,

@@ -213,7 +213,8 @@ class InsightBase(SupervisedBase):
         """List the fitted rows whose targets their neighbours contradict, the worst first.
 
         Nearer neighbours have more say, and in a classifier so has a higher `vote_weight`.
-        `weights` and `class_weight` play no part.
+        `weights` and `class_weight` play no part. Of equal scores, the one whose suggested class
+        has more of the vote comes first.
 
         Parameters
         ----------
@@ -239,7 +240,7 @@ class InsightBase(SupervisedBase):
         checks = np.empty(len(rows), _CHECK)
         _kith.audit_labels(lists._replace(rows=places[lists.rows]), output, checks.view("f8"))
 
-        order = np.argsort(-checks["score"], kind="stable")
+        order = np.lexsort((-checks["share"], -checks["score"]))
         order = order[checks["is_suspect"][order]] if only_suspects else order
         checks, targets, classes = checks[order], output.targets[order], self._classes()
         return _as_records(

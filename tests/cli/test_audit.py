@@ -97,3 +97,10 @@ def test_flipped_labels_of_pendigits_rank_first(kith):
     kith.write("flipped.csv", [*"abcdefghijklmnop", "label"], table.tolist())
     issues = kith.json("audit", "flipped.csv", "--top", len(flipped))["label_issues"]
     assert np.isin([issue["row"] - 1 for issue in issues], flipped).sum() >= 0.9 * len(flipped)
+
+
+def test_of_equally_doubted_labels_the_clearer_suggestion_comes_first(kith):
+    places = [0, 1, 2, 3, 100, 101, 102, 103]
+    kith.write("ties.csv", ["x", "label"], zip(places, "abccabbb", strict=True))
+    issues = kith.json("audit", "ties.csv", "-k3", "--id", "none")["label_issues"]
+    assert [issue["row"] for issue in issues if issue["score"] == 1] == [5, 1, 2]

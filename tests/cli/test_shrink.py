@@ -84,3 +84,54 @@ def test_nothing_is_saved_if_no_size_qualifies(kith, tmp_path):
 def test_the_source_is_never_replaced(kith, digits):
     kith.run("fit", "train.csv", "-k1", "-o", "full")
     assert "would replace" in kith.error("shrink", "full", "--dims", 5, "-o", "full", code=2)
+
+
+@pytest.mark.parametrize(
+    ("flags", "projection", "method", "words"),
+    [
+        ("--dims 5", "pca", None, "to principal components ("),
+        ("--dims 5 --projection random --rows 50", "random", "centres", "projections and made-up"),
+        ("--rows 50", None, "centres", "to made-up centres, so it holds no original values"),
+        ("--method condense", None, "condense", "to the rows that were needed"),
+    ],
+)
+def test_every_command_says_that_a_model_was_shrunk(
+    kith, digits, tmp_path, flags, projection, method, words
+):
+    kith.run("shrink", "train.csv", "-k1", *flags.split(), "-o", "small")
+    explanation = kith.json("explain", "small", "test.csv", "--row", 1, "--report", "why.html")
+    messages = kith.run("fit", "small", "-o", "again")[1]
+    texts = [kith.run(command, "again")[0] for command in ("info", "audit")]
+    for text in messages, (tmp_path / "why.html").read_text(), *texts:
+        assert "from 600 rows and 64 features" in text
+        assert words in " ".join(text.split())
+    shrunken = kith.json("info", "again")["shrunken"]
+    assert shrunken == explanation["shrunken"]
+    assert (shrunken["projection"], shrunken["method"]) == (projection, method)
+    assert shrunken["original_values"] == (method == "condense")
+
+
+def test_a_full_model_is_not_called_shrunken(kith, pets):
+    assert kith.json("fit", pets[0], "-k1", "-o", "full")["shrunken"] is None
+    assert "Shrunk" not in kith.run("info", "full")[0]
+
+
+@pytest.mark.parametrize("flags", ["--method edit", "--method condense", "--rows 20%"])
+def test_pruned_rows_neither_choose_nor_score(kith, blobs, flags):
+    kith.run("shrink", "train.csv", *flags.split(), "-o", "small")
+    before, after = kith.json("info", "small"), kith.json("fit", "small", "-o", "again")
+    assert all(before[key] == after[key] for key in ("k", "metric", "scale", "weights"))
+    assert kith.json("fit", "small", "-k2", "-o", "again")["k"] == 2
+
+    assert kith.json("shrink", "small", "--method", "condense")["shrunken"]["score"] is None
+    assert "small was pruned" in kith.error("shrink", "small", "--max-loss", 5)
+    assert kith.json("shrink", "small", "test.csv", "--method", "condense")["n_validation"] == 40
+
+
+@pytest.mark.parametrize("flags", ["--dims 2", "--rows 30"])
+def test_explain_names_the_gaps_of_a_query_that_became_a_point(kith, blobs, flags):
+    kith.run("shrink", "train.csv", "-k3", *flags.split(), "-o", "small")
+    kith.write("gaps.csv", [*"dcba"], [[0, 1, 2, 3], ["", 1, "NA", 3]])
+    explain = ["explain", "small", "gaps.csv", "--row"]
+    assert [kith.json(*explain, row)["n_filled"] for row in (1, 2)] == [0, 2]
+    assert "The query has no value for b, d;" in kith.run(*explain, 2)[0]

@@ -57,7 +57,7 @@ static void outliers_rank_by_mean_distance(void **state)
     assert_close(scores[20], 2);
     assert_close(scores[N - 1], 64.5);
     scores[1] = NAN;
-    assert_int_equal(kith_rank_scores(scores, N, order, NULL), KITH_OK);
+    assert_int_equal(kith_rank_scores(scores, NULL, N, order, NULL), KITH_OK);
     assert_true(order[0] == N - 1 && order[1] == 0 && order[2] == N - 2 && order[N - 1] == 1);
 }
 

@@ -171,7 +171,7 @@ static void a_review_is_the_evaluation_row_by_row(void **state)
         size_t order[60];
         for (size_t j = 0; j < r.n_rows; j++)
             errors[j] = fabs(r.true_values[j] - r.predicted_values[j]);
-        assert_ok(kith_rank_scores(errors, r.n_rows, order, NULL));
+        assert_ok(kith_rank_scores(errors, NULL, r.n_rows, order, NULL));
         assert_int_equal(r.n_mistakes, 4);
         for (size_t j = 0; j < 4; j++) {
             assert_int_equal(r.mistakes[j].query.row, r.rows[order[j]]);

@@ -119,27 +119,32 @@ void kith_audit_outliers(const kith_neighbours *neighbours, double *scores)
 }
 
 typedef struct {
-    double score;
+    double score, tie_break;
     size_t number;
 } entrant;
+
+static int highest_first(double a, double b)
+{
+    int by_nan = !isnan(b) - !isnan(a);
+    return by_nan ? by_nan : (a < b) - (a > b);
+}
 
 static int compare_entrants(const void *left, const void *right)
 {
     const entrant *a = left, *b = right;
-    int by_nan = !isnan(b->score) - !isnan(a->score);
-    int by_score = (a->score < b->score) - (a->score > b->score);
-    return by_nan     ? by_nan
-           : by_score ? by_score
-                      : (a->number > b->number) - (a->number < b->number);
+    int order = highest_first(a->score, b->score);
+    if (!order)
+        order = highest_first(a->tie_break, b->tie_break);
+    return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-kith_status kith_rank_scores(const double *scores, size_t n, size_t *order, kith_error *error)
+kith_status kith_rank_scores(const double *scores, const double *tie_breaks, size_t n, size_t *order, kith_error *error)
 {
     entrant *entrants = kith_allocate(n, sizeof *entrants);
     if (!entrants)
         return kith_fail(error, KITH_ERR_MEMORY, "no memory to rank %zu scores", n);
     for (size_t i = 0; i < n; i++)
-        entrants[i] = (entrant){scores[i], i};
+        entrants[i] = (entrant){scores[i], tie_breaks ? tie_breaks[i] : 0, i};
     qsort(entrants, n, sizeof *entrants, compare_entrants);
     for (size_t i = 0; i < n; i++)
         order[i] = entrants[i].number;

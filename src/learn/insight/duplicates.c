@@ -45,7 +45,7 @@ static kith_status list_groups(const size_t *twins, size_t n_rows, const kith_ta
             urgencies[i] = (double)(families[row].n_rows + families[row].is_conflicting * n_rows);
             firsts[i++] = row;
         }
-    if (kith_rank_scores(urgencies, out->n_groups, order, NULL))
+    if (kith_rank_scores(urgencies, NULL, out->n_groups, order, NULL))
         return KITH_ERR_MEMORY;
     for (size_t i = 0; i < out->n_groups; i++) {
         family *ranked = &families[firsts[order[i]]];

@@ -15,14 +15,14 @@ typedef struct {
 } auditing;
 
 /* Lists the worst of the `n_found` rows that have a score. */
-static kith_status list_worst(auditing *a, size_t n_found, kith_finding **findings, size_t *n,
+static kith_status list_worst(auditing *a, const double *tie_breaks, size_t n_found, kith_finding **findings, size_t *n,
                               kith_error *error)
 {
     const kith_subset *training = &a->model->training;
     *n = kith_min(n_found, a->max_listed);
     if (!(*findings = kith_pool_take(&a->pool, *n, sizeof **findings)))
         return kith_dataset_no_memory(training->dataset, error);
-    kith_status status = kith_rank_scores(a->scores, a->out->n_rows, a->order, error);
+    kith_status status = kith_rank_scores(a->scores, tie_breaks, a->out->n_rows, a->order, error);
     for (size_t i = 0; !status && i < *n; i++) {
         size_t row = a->order[i], start = kith_neighbours_start(&a->lists, row);
         kith_finding *finding = &(*findings)[i];
@@ -47,15 +47,15 @@ static kith_status audit_labels(auditing *a, kith_error *error)
     kith_targets targets = kith_subset_examples(&a->model->training).targets;
     kith_audit *out = a->out;
     kith_label_check *checks = kith_allocate(out->n_rows, sizeof *checks);
-    if (!checks)
-        return kith_dataset_no_memory(dataset, error);
-    kith_status status = kith_audit_labels(&a->lists, &targets, NULL, checks, error);
+    double *shares = kith_allocate(out->n_rows, sizeof *shares);
+    kith_status status = checks && shares ? kith_audit_labels(&a->lists, &targets, NULL, checks, error) : kith_dataset_no_memory(dataset, error);
     for (size_t row = 0; !status && row < out->n_rows; row++) {
         a->scores[row] = checks[row].is_suspect ? checks[row].score : NAN;
+        shares[row] = checks[row].suggested_share;
         out->total_labels += checks[row].is_suspect;
     }
     if (!status)
-        status = list_worst(a, out->total_labels, &out->labels, &out->n_labels, error);
+        status = list_worst(a, shares, out->total_labels, &out->labels, &out->n_labels, error);
     for (size_t i = 0; !status && i < out->n_labels; i++) {
         const kith_label_check *check = &checks[a->order[i]];
         out->labels[i].suggested_share = check->suggested_share;
@@ -64,6 +64,7 @@ static kith_status audit_labels(auditing *a, kith_error *error)
             out->labels[i].suggested_name =
                 kith_pool_text(&a->pool, dataset->class_names[check->suggested_class]);
     }
+    free(shares);
     free(checks);
     return status;
 }
@@ -72,7 +73,7 @@ static kith_status audit_outliers(auditing *a, kith_error *error)
 {
     size_t n = a->out->n_rows;
     kith_audit_outliers(&a->lists, a->scores);
-    kith_status status = list_worst(a, n, &a->out->outliers, &a->out->n_outliers, error);
+    kith_status status = list_worst(a, NULL, n, &a->out->outliers, &a->out->n_outliers, error);
     if (!status)
         a->out->median_distance =
             a->scores[a->order[(n - 1) / 2]] / 2 + a->scores[a->order[n / 2]] / 2;

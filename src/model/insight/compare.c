@@ -117,7 +117,7 @@ static kith_status list_columns(comparison *c, size_t max_columns, kith_error *e
     if (c->scratch.failed)
         return kith_dataset_no_memory(q->query.dataset, error);
     kith_status status = average_shares(c, means, error);
-    if (status || (status = kith_rank_scores(means, out->n_features, c->features, error)))
+    if (status || (status = kith_rank_scores(means, NULL, out->n_features, c->features, error)))
         return status;
 
     size_t most = max_columns ? kith_min(max_columns, out->n_features) : out->n_features;

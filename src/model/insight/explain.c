@@ -52,7 +52,7 @@ static kith_status list_votes(kith_inquiry *q, const double *probabilities, kith
     for (size_t c = 0; c < n_classes; c++)
         standings[c] = (int32_t)c == out->predicted_class ? 2 : probabilities[c];
 
-    kith_status status = kith_rank_scores(standings, n_classes, order, error);
+    kith_status status = kith_rank_scores(standings, NULL, n_classes, order, error);
     for (size_t i = 0; !status && i < n_classes; i++) {
         size_t c = order[i];
         if (counts[c])

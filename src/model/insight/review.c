@@ -85,7 +85,7 @@ static kith_status find_mistakes(reviewing *r, const kith_model *model, const ki
     size_t *order = kith_allocate(n, sizeof *order);
     for (size_t i = 0; gravities && i < n; i++)
         gravities[i] = gravity_of(batch, predicted, i, model->training.dataset->n_classes);
-    kith_status status = gravities && order ? kith_rank_scores(gravities, n, order, error)
+    kith_status status = gravities && order ? kith_rank_scores(gravities, NULL, n, order, error)
                                             : kith_dataset_no_memory(r->dataset, error);
     for (size_t i = 0; !status && i < n && !isnan(gravities[order[i]]); i++)
         status =

@@ -214,11 +214,11 @@ static kith_status try_sizes(kith_study *study, const kith_size *like, kith_size
                              kith_error *error)
 {
     const kith_dataset *dataset = study->dataset;
-    if (study->validation.matrix.n_rows == 0)
+    const char *obstacle = kith_study_obstacle(study);
+    if (obstacle)
         return kith_fail(error, KITH_ERR_DATA,
-                         "%s has %s, so sizes cannot be compared: give one, as with --dims",
-                         kith_dataset_source(dataset),
-                         dataset->for_search ? "no labels" : "too few rows to hold some out");
+                         "%s %s, so sizes cannot be compared: give one, as with --dims or --method",
+                         kith_dataset_source(dataset), obstacle);
     table->trials = kith_allocate(MAX_RUNGS, sizeof *table->trials);
     if (!table->trials)
         return kith_dataset_no_memory(dataset, error);

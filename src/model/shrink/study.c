@@ -53,6 +53,22 @@ kith_status kith_size_check(const kith_size *size, const kith_dataset *dataset,
     return kith_size_makes_points(size) ? check_points(size, dataset, options, error) : KITH_OK;
 }
 
+const char *kith_study_obstacle(const kith_study *study)
+{
+    const kith_dataset *dataset = study->dataset;
+    const kith_snapshot *saved = kith_dataset_snapshot(dataset);
+    if (study->options.validation)
+        return NULL;
+    if (dataset->for_search)
+        return "has no labels";
+    /* They were picked, or made, by their labels and those of the rows that they would test. */
+    if (saved && kith_snapshot_shrinkage(saved).pruning)
+        return "was pruned, which leaves no fair rows to hold out in place of a test file";
+    if (dataset->n_rows < MIN_ROWS_TO_SPLIT && study->options.holdout == 0)
+        return "has too few rows to hold some out";
+    return NULL;
+}
+
 static kith_status split(kith_study *self, kith_error *error)
 {
     const kith_dataset *dataset = self->dataset;
@@ -62,11 +78,11 @@ static kith_status split(kith_study *self, kith_error *error)
         self->validation = kith_subset_all(options->validation);
         return kith_dataset_check_labelled(options->validation, error);
     }
-    if (dataset->for_search || (dataset->n_rows < MIN_ROWS_TO_SPLIT && options->holdout == 0)) {
+    const char *obstacle = kith_study_obstacle(self);
+    if (obstacle) {
         kith_notebook_add(&self->notebook, KITH_WARNING,
-                          "%s has %s, so what the shrinking costs is not measured",
-                          kith_dataset_source(dataset),
-                          dataset->for_search ? "no labels" : "too few rows to hold some out");
+                          "%s %s, so what the shrinking costs is not measured",
+                          kith_dataset_source(dataset), obstacle);
         return KITH_OK;
     }
     kith_split holdout = {.holdout = options->holdout, .seed = options->model.seed};

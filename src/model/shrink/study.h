@@ -35,4 +35,7 @@ kith_status kith_study_base(kith_study *study, const kith_size *size, const kith
 kith_status kith_study_score(const kith_study *study, const kith_reduction *reduction,
                              kith_size_trial *trial, kith_error *error);
 
+/* Why there can be no validation rows, in words that follow the file's name; or NULL. */
+const char *kith_study_obstacle(const kith_study *study);
+
 #endif

@@ -73,7 +73,8 @@ static void write_values(description self, size_t column, const kith_column *abo
         return;
     output_spaces(out, 2);
     if (!about->is_text) {
-        bool is_computed = shrinkage_of(self.model).holds_points && column < kith_dataset_describe(self.dataset).n_features;
+        bool is_computed = shrinkage_of(self.model).holds_points &&
+                           column < kith_dataset_describe(self.dataset).n_features;
         write_range(self.table, column, is_computed, out);
         return;
     }
@@ -139,7 +140,8 @@ static void write_shrinkage(kith_shrinkage shrinkage, output *out)
         return;
     output_string(out, heading);
     layout_paragraph(out, sizeof heading - 1, "%s%s", shrinkage_in_words(shrinkage).text,
-                     shrinkage.holds_points ? "; other files still come in the original columns" : "");
+                     shrinkage.holds_points ? "; other files still come in the original columns"
+                                            : "");
 }
 
 void description_write_text(description self, output *out)

@@ -1,42 +1,29 @@
 #include "command.h"
 #include "model_file.h"
+#include "model_options.h"
 #include "shrink/shrinkage.h"
 
-/* Pruned rows cannot judge each other: edited ones are too easy, condensed ones too hard, and
- * centres are not real. So what was chosen while all rows were at hand stays. */
-static void keep_choices(const kith_model_options *applied, kith_model_options *wanted)
-{
-    if (wanted->choose & KITH_CHOOSE_K)
-        wanted->k = applied->k;
-    if (wanted->choose & KITH_CHOOSE_METRIC)
-        wanted->metric = applied->metric;
-    if (wanted->choose & KITH_CHOOSE_SCALE)
-        wanted->scale = applied->scale;
-    if (wanted->choose & KITH_CHOOSE_WEIGHTING)
-        wanted->weighting = applied->weighting;
-    wanted->choose = 0;
-}
-
-static void allow_for_shrinking(session *work)
+static exit_code allow_for_shrinking(session *work)
 {
     kith_shrinkage shrinkage = shrinkage_of(work->saved);
     if (shrinkage.is_shrunken)
         tell_choice("%s was shrunk %s: it is fitted from what is left", work->asked->source,
                     shrinkage_in_words(shrinkage).text);
-    if (!shrinkage.pruning || !work->model_options.choose)
-        return;
-    kith_model_options applied = kith_snapshot_describe(work->saved).applied;
-    keep_choices(&applied, &work->model_options);
-    tell_choice("its settings stay, as pruned rows are no fair sample to choose them on (-k)");
+    if (!shrinkage.pruning)
+        return SUCCESS;
+    /* Edited rows are too easy, condensed ones too hard, and centres are not real. */
+    tell_choice("pruned rows are no fair sample, so the settings and the scaling stay unless flags "
+                "change them");
+    return model_options_settle(work, TO_PREDICT);
 }
 
 static exit_code fit(session *work, const char *name, kith_snapshot **made)
 {
     exit_code code = session_load(work, TO_LEARN);
-    if (code)
-        return code;
-    allow_for_shrinking(work);
-    code = session_fit(work);
+    if (!code)
+        code = allow_for_shrinking(work);
+    if (!code)
+        code = session_fit(work);
     kith_error error;
     return code ? code : tell_status(kith_snapshot_create(work->model, name, made, &error), &error);
 }

@@ -118,8 +118,7 @@ static int open_temporary(struct temporary *file, const char *path, const struct
 {
     if (old && access(path, W_OK) != 0)
         return -1;
-    (void)snprintf(file->path, sizeof file->path, "%.*s.kith-XXXXXX", folder_length(path),
-                   path);
+    (void)snprintf(file->path, sizeof file->path, "%.*s.kith-XXXXXX", folder_length(path), path);
     int descriptor = create_temporary(file);
     if (descriptor < 0)
         return -1;

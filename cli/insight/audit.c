@@ -98,7 +98,7 @@ static exit_code run_audit(session *work, output *out)
 
     audited result = {.model = kith_model_describe(work->model).options,
                       .dataset = kith_dataset_describe(work->training),
- .shrinkage = shrinkage_of(work->saved)};
+                      .shrinkage = shrinkage_of(work->saved)};
     kith_audit_options limits = {.n_neighbours = asked->model.k,
                                  .max_listed = asked->n_listed ? asked->n_listed : DEFAULT_LISTED};
     progress_begin("auditing");

@@ -26,7 +26,8 @@ static exit_code check_row(const session *work)
     return SUCCESS;
 }
 
-/* A query's gaps are filled before it becomes a point, so they show only in the original columns. */
+/* A query's gaps are filled before it becomes a point, so they show only in the original columns.
+ */
 static exit_code find_original_gaps(explained *self)
 {
     const kith_dataset *original = kith_dataset_original(self->work->training);
@@ -39,15 +40,18 @@ static exit_code find_original_gaps(explained *self)
     size_t *columns = feature_columns_of(original), n_gaps = 0;
     kith_dataset *queries;
     kith_error error;
-    kith_status status = kith_dataset_match_queries(original, self->queries.table, &queries, &error);
+    kith_status status =
+        kith_dataset_match_queries(original, self->queries.table, &queries, &error);
     if (status == KITH_OK)
         status = kith_dataset_row_values(queries, self->about.query.row, values, &error);
     for (size_t i = 0; status == KITH_OK && i < stored.n_features; i++)
         if (isnan(values[i]) && n_gaps++ < MAX_GAPS_NAMED)
-            phrase_add_item(&self->original_gaps, "%s",
-                            column_heading(&stored, columns[i], phrase_of("column %zu", columns[i] + 1).text));
+            phrase_add_item(
+                &self->original_gaps, "%s",
+                column_heading(&stored, columns[i], phrase_of("column %zu", columns[i] + 1).text));
     if (n_gaps > MAX_GAPS_NAMED)
-        phrase_add_item(&self->original_gaps, "and %s more", numeral_with_commas(n_gaps - MAX_GAPS_NAMED).text);
+        phrase_add_item(&self->original_gaps, "and %s more",
+                        numeral_with_commas(n_gaps - MAX_GAPS_NAMED).text);
     self->about.n_filled = n_gaps;
     kith_dataset_free(queries);
     free(columns);

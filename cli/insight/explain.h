@@ -11,7 +11,8 @@ typedef struct {
     kith_explanation about;
     kith_model_options model;
     kith_dataset_info training, queries;
-    phrase original_gaps; /* for a model of points: the columns that were filled in to project the query */
+    phrase original_gaps; /* for a model of points: the columns that were filled in to project the
+                             query */
 } explained;
 
 void explain_write_text(const explained *self, output *out);

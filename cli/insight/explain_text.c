@@ -281,7 +281,8 @@ void explain_write_text(const explained *self, output *out)
         write_values(self, out);
     if (*self->original_gaps.text) {
         output_string(out, "\n");
-        layout_paragraph(out, 0, "The query has no value for %s; the training rows' average stood in.",
+        layout_paragraph(out, 0,
+                         "The query has no value for %s; the training rows' average stood in.",
                          self->original_gaps.text);
     }
 }

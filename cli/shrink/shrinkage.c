@@ -21,14 +21,13 @@ phrase shrinkage_in_words(kith_shrinkage shrinkage)
                            ? phrase_of("principal components (%s of the variance)",
                                        percent(shrinkage.variance).text)
                            : phrase_of("%s", shrinkage.is_projected ? "random projections" : "");
-    return phrase_of("from %s row%s and %s feature%s to %s%s%s%s",
-                     numeral_with_commas(shrinkage.n_rows_before).text,
-                     plural(shrinkage.n_rows_before),
-                     numeral_with_commas(shrinkage.n_features_before).text,
-                     plural(shrinkage.n_features_before), dims_left.text,
-                     shrinkage.is_projected && shrinkage.pruning ? " and " : "",
-                     rows_left[shrinkage.pruning],
-                     shrinkage.holds_points ? ", so it holds no original values" : "");
+    return phrase_of(
+        "from %s row%s and %s feature%s to %s%s%s%s",
+        numeral_with_commas(shrinkage.n_rows_before).text, plural(shrinkage.n_rows_before),
+        numeral_with_commas(shrinkage.n_features_before).text, plural(shrinkage.n_features_before),
+        dims_left.text, shrinkage.is_projected && shrinkage.pruning ? " and " : "",
+        rows_left[shrinkage.pruning],
+        shrinkage.holds_points ? ", so it holds no original values" : "");
 }
 
 json_t *shrinkage_json(kith_shrinkage shrinkage)
@@ -40,8 +39,10 @@ json_t *shrinkage_json(kith_shrinkage shrinkage)
     json_put(object, "n_features_before", json_count(shrinkage.n_features_before));
     json_put(object, "projection",
              json_text(shrinkage.is_projected ? kith_projection_name(shrinkage.projection) : NULL));
-    json_put(object, "variance", is_by_pca(shrinkage) ? json_number(shrinkage.variance) : json_null());
-    json_put(object, "method", json_text(shrinkage.pruning ? kith_pruning_name(shrinkage.pruning) : NULL));
+    json_put(object, "variance",
+             is_by_pca(shrinkage) ? json_number(shrinkage.variance) : json_null());
+    json_put(object, "method",
+             json_text(shrinkage.pruning ? kith_pruning_name(shrinkage.pruning) : NULL));
     json_put(object, "original_values", json_boolean(!shrinkage.holds_points));
     return object;
 }

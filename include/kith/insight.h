@@ -102,8 +102,8 @@ KITH_API void kith_audit_outliers(const kith_neighbours *neighbours, double *sco
 
 /* Writes the numbers from 0 to n - 1 by descending score, NaN last. Equals go likewise by
  * `tie_breaks`, which may be NULL, and then in ascending order. */
-KITH_API kith_status kith_rank_scores(const double *scores, const double *tie_breaks, size_t n, size_t *order,
-                                      kith_error *error);
+KITH_API kith_status kith_rank_scores(const double *scores, const double *tie_breaks, size_t n,
+                                      size_t *order, kith_error *error);
 
 /* Groups of rows with equal features: first those whose targets conflict, then the larger ones,
  * then by their first row. Group i is rows[starts[i]] up to rows[starts[i + 1]], ascending. */

@@ -56,7 +56,8 @@ typedef struct {
 } kith_size_trial;
 
 typedef struct {
-    size_t n_validation; /* 0 for a dataset that is unlabelled, pruned, or too small to spare a row */
+    size_t
+        n_validation; /* 0 for a dataset that is unlabelled, pruned, or too small to spare a row */
     kith_size_trial full;
     kith_size_trial *trials;
     size_t n_trials;

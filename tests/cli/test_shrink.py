@@ -55,6 +55,9 @@ def test_a_model_shrinks_as_its_table_does(kith, digits):
 def test_max_loss_saves_the_smallest_that_qualifies(kith, digits, tmp_path):
     result = kith.json("shrink", "train.csv", "--max-loss", 3, "-o", "picked")
     within = [size for size in result["sizes"] if size["loss"] <= 3]
+    tried = [size["flags"] for size in result["sizes"]]
+    assert "--rows 10%" in tried
+    assert "--rows 30%" not in tried  # as float32, they would outweigh all the rows
     assert 0 < len(within) < len(result["sizes"])
     flags = min(within, key=lambda size: size["file_bytes"])["flags"]
     assert result["shrunken"]["flags"] == flags
@@ -120,7 +123,11 @@ def test_a_full_model_is_not_called_shrunken(kith, pets):
 def test_pruned_rows_neither_choose_nor_score(kith, blobs, flags):
     kith.run("shrink", "train.csv", *flags.split(), "-o", "small")
     before, after = kith.json("info", "small"), kith.json("fit", "small", "-o", "again")
-    assert all(before[key] == after[key] for key in ("k", "metric", "scale", "weights"))
+    assert all(before[key] == after[key] for key in ("k", "metric", "scale", "weights", "columns"))
+    small, again = (
+        kith.rows("predict", name, "test.csv", "--proba") for name in ("small", "again")
+    )
+    assert small == again
     assert kith.json("fit", "small", "-k2", "-o", "again")["k"] == 2
 
     assert kith.json("shrink", "small", "--method", "condense")["shrunken"]["score"] is None

@@ -102,3 +102,9 @@ def test_few_rows_and_refusals():
     ]:
         with pytest.raises(ValueError, match=words):
             call()
+
+
+def test_of_equal_scores_the_clearer_suggestion_comes_first():
+    X = np.c_[[0, 1, 2, 3, 100, 101, 102, 103]]
+    issues = KNeighborsClassifier(1).fit(X, list("abccabbb")).label_issues(3)
+    assert issues["row"][issues["score"] == 1].tolist() == [4, 0, 1]

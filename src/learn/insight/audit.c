@@ -138,7 +138,8 @@ static int compare_entrants(const void *left, const void *right)
     return order ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-kith_status kith_rank_scores(const double *scores, const double *tie_breaks, size_t n, size_t *order, kith_error *error)
+kith_status kith_rank_scores(const double *scores, const double *tie_breaks, size_t n,
+                             size_t *order, kith_error *error)
 {
     entrant *entrants = kith_allocate(n, sizeof *entrants);
     if (!entrants)

@@ -15,8 +15,8 @@ typedef struct {
 } auditing;
 
 /* Lists the worst of the `n_found` rows that have a score. */
-static kith_status list_worst(auditing *a, const double *tie_breaks, size_t n_found, kith_finding **findings, size_t *n,
-                              kith_error *error)
+static kith_status list_worst(auditing *a, const double *tie_breaks, size_t n_found,
+                              kith_finding **findings, size_t *n, kith_error *error)
 {
     const kith_subset *training = &a->model->training;
     *n = kith_min(n_found, a->max_listed);
@@ -48,7 +48,9 @@ static kith_status audit_labels(auditing *a, kith_error *error)
     kith_audit *out = a->out;
     kith_label_check *checks = kith_allocate(out->n_rows, sizeof *checks);
     double *shares = kith_allocate(out->n_rows, sizeof *shares);
-    kith_status status = checks && shares ? kith_audit_labels(&a->lists, &targets, NULL, checks, error) : kith_dataset_no_memory(dataset, error);
+    kith_status status = checks && shares
+                             ? kith_audit_labels(&a->lists, &targets, NULL, checks, error)
+                             : kith_dataset_no_memory(dataset, error);
     for (size_t row = 0; !status && row < out->n_rows; row++) {
         a->scores[row] = checks[row].is_suspect ? checks[row].score : NAN;
         shares[row] = checks[row].suggested_share;

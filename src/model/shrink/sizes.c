@@ -129,7 +129,12 @@ static void add_rungs(const kith_study *study, size_t n_dims, const kith_size *l
     size.pruning = KITH_PRUNE_CENTRES;
     for (size_t i = 0; like->pruning <= KITH_PRUNE_CENTRES && i < N_LADDER_SHARES; i++) {
         size.row_share = ladder_shares[i];
-        if (size.row_share * (double)dataset->n_rows >= (double)dataset->n_classes)
+        double n_centres = size.row_share * (double)dataset->n_rows;
+        size_t centre_bytes = sizeof(float) * (n_dims ? n_dims : dataset->n_features);
+        /* Many wide centres are the slowest to find, and can outweigh the rows that they replace.
+         */
+        if (n_centres >= (double)dataset->n_classes &&
+            n_centres * (double)centre_bytes < (double)study->full_trial.file_bytes)
             add_rung(study, size, table);
     }
 }

@@ -210,6 +210,29 @@ static kith_status collect_features(kith_roles *roles, kith_error *error)
     return KITH_OK;
 }
 
+/* Rows that share an id, such as a patient's visits, are alike and would score each other. */
+static kith_status note_shared_ids(kith_roles *roles, kith_error *error)
+{
+    kith_dataset *dataset = roles->dataset;
+    if (dataset->for_search || dataset->group_column != KITH_NO_COLUMN)
+        return KITH_OK;
+    for (size_t c = 0; c < roles->n_columns; c++) {
+        if (roles->of[c] != ROLE_NAMED_ID || c == dataset->id_column ||
+            kith_column_at(roles->table, c)->n_missing > 0)
+            continue;
+        bool is_unique;
+        kith_status status = kith_column_is_unique(roles->table, c, &is_unique, error);
+        if (status)
+            return status;
+        if (!is_unique)
+            kith_dataset_note(dataset, KITH_CHOICE,
+                              "rows that share an id can flatter a score: --group %s keeps them "
+                              "together",
+                              kith_column_phrase(roles->table, c).text);
+    }
+    return KITH_OK;
+}
+
 /* The first id that is unique names the rows. */
 static kith_status choose_id(kith_roles *roles, kith_error *error)
 {
@@ -267,7 +290,9 @@ static kith_status assign(kith_roles *roles, const kith_dataset_options *options
         status = collect_features(roles, error);
     if (!status && options->coordinates)
         status = check_coordinates(roles->dataset, error);
-    return status ? status : choose_id(roles, error);
+    if (!status)
+        status = choose_id(roles, error);
+    return status ? status : note_shared_ids(roles, error);
 }
 
 kith_status kith_dataset_assign_roles(kith_dataset *dataset, const kith_dataset_options *options,

@@ -5,9 +5,11 @@
 #include "table/date.h"
 #include "table/delimiter.h"
 #include "table/notation.h"
+#include "table/wording.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* Shorter runs arise by chance in small tables. */
 enum { MIN_COUNTING_NAMES = 4, MIN_SERIES_NAMES = 3, MIN_SERIES_ROWS = 10, MIN_FRACTION_ROWS = 5 };
@@ -127,8 +129,39 @@ static kith_header weigh(const signs *seen, bool starts_empty)
     return has_number_names || seen->n_sure_names > 0 ? KITH_HEADER_AUTO : KITH_HEADER_NO;
 }
 
-bool kith_header_detect(const kith_table *table, const kith_cell *top, size_t n_columns,
-                        kith_scanner below, kith_header *out, size_t *odd_column)
+static bool is_name_in(const kith_table_info *like, kith_span word)
+{
+    for (size_t column = 0; like->has_header && column < like->n_columns; column++) {
+        const char *name = like->columns[column].name;
+        if (strlen(name) == word.n_bytes && strncasecmp(name, word.start, word.n_bytes) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_value_in(const kith_table_info *like, kith_span word)
+{
+    for (size_t column = 0; column < like->n_columns; column++)
+        for (size_t level = 0; level < like->columns[column].n_levels; level++)
+            if (kith_span_equals(word, kith_span_of(like->columns[column].levels[level])))
+                return true;
+    return false;
+}
+
+/* Among a few queries of words alone, no word need recur. The training table knows more. */
+static kith_header ask_training(const kith_table_info *like, const kith_cell *top, size_t n_columns)
+{
+    for (size_t column = 0; column < n_columns; column++)
+        if (is_name_in(like, kith_span_trim(top[column].text)))
+            return KITH_HEADER_YES;
+    for (size_t column = 0; column < n_columns; column++)
+        if (is_value_in(like, kith_span_trim(top[column].text)))
+            return KITH_HEADER_NO;
+    return like->has_header ? KITH_HEADER_YES : KITH_HEADER_AUTO;
+}
+
+bool kith_header_detect(const kith_table *table, const kith_table *like, const kith_cell *top,
+                        size_t n_columns, kith_scanner below, kith_header *out, size_t *odd_column)
 {
     column_sample *samples = calloc(n_columns, sizeof *samples);
     if (!samples)
@@ -138,5 +171,9 @@ bool kith_header_detect(const kith_table *table, const kith_cell *top, size_t n_
     free(samples);
     *out = weigh(&seen, top[0].text.n_bytes == 0);
     *odd_column = seen.n_sure_names > 0 ? seen.last_sure_name : seen.first_number;
+    if (like && *out == KITH_HEADER_YES && seen.n_names + seen.n_data == 0) {
+        *out = ask_training(&like->info, top, n_columns);
+        *odd_column = KITH_WHOLE;
+    }
     return true;
 }

@@ -200,23 +200,31 @@ static kith_status check_top_width(const layout *self, size_t line, kith_error *
                      kith_plural(self->n_columns), shape.usual_width);
 }
 
-static kith_status settle_header(layout *self, kith_header header, const kith_scanner *below,
-                                 size_t line, kith_error *error)
+static kith_status settle_header(layout *self, const kith_table_options *options,
+                                 const kith_scanner *below, size_t line, kith_error *error)
 {
     size_t column = 0;
+    kith_header header = options->header;
     if (header == KITH_HEADER_AUTO &&
-        !kith_header_detect(self->table, self->top, self->n_columns, *below, &header, &column))
+        !kith_header_detect(self->table, options->like, self->top, self->n_columns, *below, &header,
+                            &column))
         return kith_table_fail_memory(self->table, error);
-    kith_span odd = self->top[column].text;
-    if (header == KITH_HEADER_AUTO)
-        return kith_fail(
-            error, KITH_ERR_DATA,
-            "%s could be a header or a row: it holds numbers, but %s in column %zu looks like a "
-            "name: say which with --header yes or --header no, or pass over a title with --skip",
-            kith_place_on_line(self->table, line, KITH_WHOLE).text,
-            kith_quote_bytes(odd.start, odd.n_bytes).text, column + 1);
     self->table->info.has_header = header == KITH_HEADER_YES;
-    return KITH_OK;
+    if (header != KITH_HEADER_AUTO)
+        return KITH_OK;
+    if (column == KITH_WHOLE)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s could be a header or a row, and %s has no header: give --header no "
+                         "if it is a row, or pass over it with --skip 0,1",
+                         kith_place_on_line(self->table, line, KITH_WHOLE).text,
+                         options->like->info.source);
+    kith_span odd = self->top[column].text;
+    return kith_fail(
+        error, KITH_ERR_DATA,
+        "%s could be a header or a row: it holds numbers, but %s in column %zu looks like a "
+        "name: say which with --header yes or --header no, or pass over a title with --skip",
+        kith_place_on_line(self->table, line, KITH_WHOLE).text,
+        kith_quote_bytes(odd.start, odd.n_bytes).text, column + 1);
 }
 
 static kith_status take_names(layout *self, const kith_scanner *below, kith_error *error)
@@ -276,7 +284,7 @@ static kith_status interpret_sample(layout *self, const kith_table_options *opti
     size_t line = self->line + scanner.n_lines;
     kith_status status = read_top(self, &scanner, error);
     kith_status header_status =
-        status == KITH_OK ? settle_header(self, options->header, &scanner, line, error) : status;
+        status == KITH_OK ? settle_header(self, options, &scanner, line, error) : status;
     if (table->info.has_header && !fit_header(self, &scanner))
         status = kith_table_fail_memory(table, error);
     /* A wrong width is the better explanation, so it comes last and has the last word. */

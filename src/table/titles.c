@@ -90,7 +90,7 @@ static bool detect_header(const kith_table *table, const outline *row, kith_head
         kith_scanner_read_cell(&scanner, &cells[i]);
     size_t odd_column;
     bool has_memory =
-        cells && kith_header_detect(table, cells, row->width, scanner, out, &odd_column);
+        cells && kith_header_detect(table, NULL, cells, row->width, scanner, out, &odd_column);
     free(cells);
     return has_memory;
 }

@@ -183,3 +183,21 @@ def test_a_dropped_column_is_not_offered_as_the_label(kith, pets):
 
 def test_a_list_of_no_columns(kith, pets):
     assert "names no column" in kith.error("predict", *pets, "-k", 1, "--keep", ",", code=2)
+
+
+@pytest.mark.parametrize("header", ["", "size,colour,kind\n"])
+def test_a_first_query_of_words_is_not_taken_for_a_header(kith, tmp_path, header):
+    (tmp_path / "t").write_text(header + "big,red,x\nsmall,blue,y\n" * 3)
+    kith.run("fit", "t", "--label", 3, "-k", 1, "-o", "m")
+    for source in (["t", "--label", 3, "-k", 1], ["m"]):
+        rows = kith.rows("predict", *source, "-", input=b"big,new\nsmall,blue\n")
+        assert rows == [["prediction"], ["x"], ["y"]]
+
+
+def test_a_first_query_of_unknown_words_is_left_to_the_user(kith, tmp_path):
+    (tmp_path / "t").write_text("big,red,x\nsmall,blue,y\n" * 3)
+    (tmp_path / "q").write_text("huge,pink\nsmall,blue\n")
+    command = ["predict", "t", "q", "--label", 3, "-k", 1]
+    assert "q: line 1 could be a header or a row" in kith.error(*command)
+    assert len(kith.rows(*command, "--header", "no")) == 3
+    assert kith.rows(*command, "--skip", "0,1") == [["prediction"], ["y"]]

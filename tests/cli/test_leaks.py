@@ -63,3 +63,12 @@ def test_test_rows_that_repeat_training_rows_are_counted(kith, pets):
     assert "2 of 4 test rows are at distance 0" in kith.run("eval", pets[0], test, "-k", 1)[1]
     test = kith.write("q.csv", header, fresh)
     assert "distance 0" not in kith.run("eval", pets[0], test, "-k", 1)[1]
+
+
+def test_an_id_that_rows_share_is_offered_as_a_group(kith):
+    visits = [[i, i // 5, NOISE[i // 5], "ab"[i // 5 % 2]] for i in range(N)]
+    train = kith.write("t.csv", ["visit_id", "patient_id", "a", "label"], visits)
+    _, err = kith.run("eval", train, "-k", 1)
+    assert "--group 'patient_id' keeps them together" in err
+    assert "--group 'visit_id'" not in err
+    assert "share an id" not in kith.run("eval", train, "-k", 1, "--group", "patient_id")[1]

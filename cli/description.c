@@ -10,6 +10,8 @@
 
 enum { MAX_COLUMNS_LISTED = 50, MAX_CLASSES_LISTED = 10, MAX_NAME_WIDTH = 28, EXAMPLE_WIDTH = 20 };
 
+static const double default_recall = 0.95; /* as in kith_model_options */
+
 description description_of_model(const kith_snapshot *model)
 {
     const kith_dataset *dataset = kith_snapshot_describe(model).dataset;
@@ -133,6 +135,11 @@ static void write_task(kith_dataset_info dataset, output *out)
     output_string(out, dataset.n_classes > MAX_CLASSES_LISTED ? ", ...\n" : "\n");
 }
 
+static double recall_asked(const kith_model_options *model)
+{
+    return model->recall > 0 ? model->recall : default_recall;
+}
+
 static void write_shrinkage(kith_shrinkage shrinkage, output *out)
 {
     static const char heading[] = "Shrunk    ";
@@ -152,6 +159,9 @@ void description_write_text(description self, output *out)
         output_format(out, "Format    model, version %u\n", model.version);
         output_format(out, "Model     %s%s\n", summary_of_settings(&model.applied).text,
                       model.asked.choose ? " (chosen by Kith)" : "");
+        if (model.applied.algorithm == KITH_LSH)
+            output_format(out, "Search    by LSH where that is faster, for a recall of %s\n",
+                          numeral_of_double(recall_asked(&model.applied)).text);
         write_shrinkage(kith_snapshot_shrinkage(self.model), out);
     } else {
         output_format(out, "Format    %s\n", input_format_name(table->format));
@@ -202,6 +212,9 @@ void description_write_json(description self, output *out)
         json_put(object, "version", json_count(model.version));
         summary_put_settings(&model.applied, dataset.task, object);
         json_put(object, "chosen", json_boolean(model.asked.choose));
+        json_put(object, "algorithm", json_string(kith_algorithm_name(model.applied.algorithm)));
+        if (model.applied.algorithm == KITH_LSH)
+            json_put(object, "recall", json_number(recall_asked(&model.applied)));
         json_put(object, "shrunken", shrinkage_json(kith_snapshot_shrinkage(self.model)));
     }
     json_put(object, "n_rows", json_count(table->n_rows));

@@ -274,7 +274,7 @@ void explain_write_text(const explained *self, output *out)
     if (self->about.n_neighbours == 0)
         return;
     write_neighbours(self, out);
-    pictures shape = self->about.is_projected ? (pictures){0} : pictures_of(self->work);
+    pictures shape = pictures_of(self->work);
     if (shape.width)
         write_pictures(self, &shape, out);
     else

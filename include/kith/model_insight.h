@@ -14,7 +14,9 @@ typedef struct {
 } kith_named_row;
 
 /* Writes the features of a row of the dataset's table, as to draw an image: n_features values,
- * NaN for a missing number and a code for a category. Fails if the dataset left that row out. */
+ * NaN for a missing number and a code for a category. Fails if the dataset left that row out.
+ * A model of points, and rows that were matched to it, give one value for each of its dimensions;
+ * centres of numbers give them in the original units. */
 KITH_API kith_status kith_dataset_row_values(const kith_dataset *dataset, size_t table_row,
                                              double *values, kith_error *error);
 

@@ -24,6 +24,15 @@ def test_a_report_changes_no_result_and_shares_a_run_with_an_output_file(kith, b
     assert names_in(kith) == ["out.json", "page.html", "test.csv", "train.csv"]
 
 
+def test_the_results_and_the_page_both_go_to_files(kith, pets, tmp_path):
+    before = {path.name for path in tmp_path.iterdir()}
+    kith.run("audit", pets[0], "-o", "audit.txt", "--report", "audit.html")
+    assert (tmp_path / "audit.txt").read_text() == kith.run("audit", pets[0])[0]
+    assert (tmp_path / "audit.html").read_text().rstrip().endswith("</html>")
+    kith.error("audit", pets[0], "-o", "lost.txt", "--report", "nowhere/audit.html")
+    assert {path.name for path in tmp_path.iterdir()} - before == {"audit.txt", "audit.html"}
+
+
 def test_a_page_is_the_same_for_any_threads_and_names_no_folder(kith, blobs):
     kith.run("eval", "train.csv", "--threads", 1, "--report", "one.html")
     kith.run("eval", kith.folder / "train.csv", "--threads", 3, "--report", "three.html")

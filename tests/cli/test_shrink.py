@@ -44,6 +44,20 @@ def test_centres_are_not_passed_off_as_original_values(kith, digits):
     assert "in its own units" in " ".join(text.split())
 
 
+@pytest.mark.parametrize("scale", ["none", "standard"])
+def test_centres_and_their_queries_are_drawn_as_the_images_that_they_are(kith, digits, scale):
+    settings = ["train.csv", "-k1", "--scale", scale]
+    kith.run("fit", *settings, "-o", "full")
+    kith.run("shrink", *settings, "--rows", 600, "-o", "centres")
+    full, centres = (
+        kith.run("explain", model, "test.csv", "--row", 1, "--image", "8x8")[0].splitlines()[-8:]
+        for model in ("full", "centres")
+    )
+    assert len(set(full)) > 4
+    alike = [a == b for a, b in zip("".join(centres), "".join(full), strict=True)]
+    assert np.mean(alike) > 0.9  # float32 can tip a pixel into the next shade
+
+
 def test_a_model_shrinks_as_its_table_does(kith, digits):
     kith.run("fit", "train.csv", "-k1", "-o", "full")
     for source in ("train.csv", "full"):
@@ -142,3 +156,12 @@ def test_explain_names_the_gaps_of_a_query_that_became_a_point(kith, blobs, flag
     explain = ["explain", "small", "gaps.csv", "--row"]
     assert [kith.json(*explain, row)["n_filled"] for row in (1, 2)] == [0, 2]
     assert "The query has no value for b, d;" in kith.run(*explain, 2)[0]
+
+
+def test_info_tells_of_lsh_which_outlasts_shrinking(kith, blobs):
+    kith.run("fit", "train.csv", "-k3", "--algorithm", "lsh", "--recall", 0.8, "-o", "full")
+    kith.run("shrink", "full", "--dims", 2, "-o", "small")
+    for model in "full", "small":
+        assert "by LSH where that is faster, for a recall of 0.8\n" in kith.run("info", model)[0]
+        assert kith.json("info", model)["recall"] == 0.8
+    assert kith.json("fit", "train.csv", "-k3", "--algorithm=lsh", "-o", "full")["recall"] == 0.95

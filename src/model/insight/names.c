@@ -1,5 +1,7 @@
 /* Rows as their files know them. */
 #include "model/insight/insight.h"
+#include "model/shrink/intake.h"
+#include "prepare/projector.h"
 #include "table/wording.h"
 
 #include <inttypes.h>
@@ -56,6 +58,16 @@ kith_status kith_dataset_find_row(const kith_dataset *dataset, size_t table_row,
     return KITH_OK;
 }
 
+/* Undoes the centring and weighting of a point that still has one axis for each column. */
+static void restore_units(const kith_projector *projector, double *values)
+{
+    if (projector->basis || projector->info.n_axes != projector->info.n_columns)
+        return;
+    for (size_t i = 0; i < projector->info.n_axes; i++)
+        values[i] =
+            projector->centre[i] + (projector->gains[i] > 0 ? values[i] / projector->gains[i] : 0);
+}
+
 kith_status kith_dataset_row_values(const kith_dataset *dataset, size_t table_row, double *values,
                                     kith_error *error)
 {
@@ -63,9 +75,15 @@ kith_status kith_dataset_row_values(const kith_dataset *dataset, size_t table_ro
     kith_status status = kith_dataset_find_row(dataset, table_row, &row, error);
     if (status)
         return status;
-    memset(values, 0, dataset->n_features * sizeof *values);
+    const kith_intake *intake = kith_dataset_intake(dataset);
+    if (!intake && dataset->training)
+        intake = kith_dataset_intake(dataset->training);
+    size_t n_values = intake ? intake->projector->info.n_dims : dataset->n_features;
+    memset(values, 0, n_values * sizeof *values);
     kith_cells cells = kith_rows_cells(&dataset->matrix, row);
-    for (size_t i = 0; i < cells.n && kith_cells_column(cells, i) < dataset->n_features; i++)
+    for (size_t i = 0; i < cells.n && kith_cells_column(cells, i) < n_values; i++)
         values[kith_cells_column(cells, i)] = kith_cells_value(cells, i);
+    if (intake)
+        restore_units(intake->projector, values);
     return KITH_OK;
 }

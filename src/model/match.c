@@ -15,6 +15,26 @@ static size_t count_extra(const kith_dataset *dataset)
     return is_wider && !dataset->coordinates ? own->n_columns - training->n_columns : 0;
 }
 
+/* Empty columns at the right were left out as stray delimiters. If they are gaps instead, the table
+ * is wider than it seems, and its features stand elsewhere. */
+static kith_status check_empty_columns(const kith_dataset *dataset, const size_t *partners,
+                                       kith_error *error)
+{
+    const kith_dataset *training = dataset->training;
+    const kith_table_info *own = kith_table_describe(dataset->table);
+    size_t fullest = own->n_columns + own->n_empty_columns;
+    size_t unlabelled = kith_table_describe(training->table)->n_columns -
+                        (training->label_column != KITH_NO_COLUMN);
+    bool may_be_wider = own->n_empty_columns > 0 && fullest >= unlabelled;
+    for (size_t i = 0; may_be_wider && i < training->n_features; i++)
+        if (partners[training->features[i].column] != training->features[i].column)
+            return kith_fail(error, KITH_ERR_DATA,
+                             "%s: columns match by position, but column %zu is empty, so it may be "
+                             "gaps or a stray delimiter: write NA in it, or remove the delimiter",
+                             own->source, own->n_columns + 1);
+    return KITH_OK;
+}
+
 /* Without names, the width tells what a table holds: all of the training table's columns, all but
  * the label, or the features alone. Their order is the same. */
 static kith_status pair_by_position(kith_dataset *dataset, size_t *partners, kith_error *error)
@@ -47,7 +67,7 @@ static kith_status pair_by_position(kith_dataset *dataset, size_t *partners, kit
                           width == full ? ""
                           : lacks_label ? ", without the label"
                                         : ", as the features alone");
-    return KITH_OK;
+    return check_empty_columns(dataset, partners, error);
 }
 
 static kith_status take_features(kith_dataset *dataset, const size_t *partners, kith_error *error)

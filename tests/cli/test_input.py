@@ -201,3 +201,19 @@ def test_a_first_query_of_unknown_words_is_left_to_the_user(kith, tmp_path):
     assert "q: line 1 could be a header or a row" in kith.error(*command)
     assert len(kith.rows(*command, "--header", "no")) == 3
     assert kith.rows(*command, "--skip", "0,1") == [["prediction"], ["y"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags"),
+    [("1,0,0,a\n2,9,9,b\n", ["--id", 1, "--label", 4]), ("0,0,0\n1,9,9\n", ["--label", 1])],
+)
+def test_a_gap_at_the_right_does_not_shift_the_features(kith, tmp_path, rows, flags):
+    (tmp_path / "t").write_text(rows)
+    command = ["search", "t", "-", "-k", 1, *flags]
+    assert "column 3 is empty" in kith.error(*command, input=b"9,0,\n")
+    assert kith.rows(*command, input=b"9,0,NA\n")[1][-1] == "4.5"
+
+
+def test_an_empty_label_at_the_right_is_harmless(kith, tmp_path):
+    (tmp_path / "t").write_text("0,0,a\n9,9,b\n")
+    assert kith.rows("predict", "t", "-", "-k", 1, "--label", 3, input=b"9,8,\n")[1] == ["b"]

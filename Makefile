@@ -35,7 +35,7 @@ pytest = KITH_COMMAND="$(CURDIR)/build/$(1)/kith" $(TOOLS)/bin/python -m pytest
 .NOTPARALLEL:
 .PHONY: all demo mnist mnist-data install package python clean \
         bench bench-ready bench-dask bench-lsh bench-mnist \
-        test test-asan test-tsan test-aarch64 fuzz lint format
+        test test-needs test-asan test-tsan test-aarch64 fuzz lint format
 
 all:
 	@scripts/need $(BUILD_NEEDS)
@@ -90,10 +90,12 @@ python: $(TOOLS)/ready
 clean:
 	rm -rf build dist python/kithnn/*.so
 
-test: python
+test-needs:
+	@scripts/need $(DEV_NEEDS) $(COMMAND_TEST_NEEDS) curl dpkg-dev file git
+
+test: test-needs python
 	@[ -n "$$KITH_DATA" ] || echo "KITH_DATA is not set: tests that need real data will skip."
 	@[ -d "$${KITH_DATA:-.}" ] || { echo "KITH_DATA: no such folder: $$KITH_DATA" >&2; exit 1; }
-	@scripts/need $(COMMAND_TEST_NEEDS) curl dpkg-dev file git
 	$(call build,dev)
 	$(call ctest,dev)
 	$(call pytest,dev)

@@ -21,7 +21,7 @@ from machine import environment_for
 from workloads import Problem
 
 # Everyone gets the best of as many runs as start within this time, or a quarter of it after 8.
-BUDGET_SECONDS = 4.0
+BUDGET_SECONDS = 3.0
 
 
 @dataclass

@@ -1,6 +1,7 @@
 #include "command.h"
 #include "progress.h"
 #include "report/report.h"
+#include "shrink/shrinkage.h"
 
 enum { DEFAULT_FOLDS = 5 };
 
@@ -81,6 +82,8 @@ static void tell_weaknesses(const scores *result)
 static exit_code run_eval(session *work, output *out)
 {
     exit_code code = session_load(work, TO_EVALUATE);
+    if (!code && !work->queries)
+        code = shrinkage_check_unpruned(work->saved);
     if (!code)
         code = report_check(work, out);
     if (code)
@@ -103,7 +106,7 @@ static exit_code run_eval(session *work, output *out)
     session_tell_outside(work, result.evaluation.n_outside, result.evaluation.n_test);
     if (result.scored.task == KITH_CLASSIFY)
         tell_weaknesses(&result);
-    code = report_eval(work, out, &result);
+    code = report_eval(work, &result);
     if (!code && work->asked->given[OPTION_JSON])
         scores_write_json(&result, out);
     else if (!code)

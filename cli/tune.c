@@ -1,6 +1,7 @@
 #include "command.h"
 #include "progress.h"
 #include "report/report.h"
+#include "shrink/shrinkage.h"
 #include "summary.h"
 #include "text.h"
 
@@ -119,6 +120,8 @@ static exit_code run_tune(session *work, output *out)
     const settings *asked = work->asked;
     exit_code code = session_load(work, TO_LEARN);
     if (!code)
+        code = shrinkage_check_unpruned(work->saved);
+    if (!code)
         code = report_check(work, out);
     if (code)
         return code;
@@ -133,7 +136,7 @@ static exit_code run_tune(session *work, output *out)
     if (!code)
         code = search_grid(work, &result);
     if (!code)
-        code = report_tune(work, out, &result);
+        code = report_tune(work, &result);
     if (!code && asked->given[OPTION_JSON])
         write_json(&result, out);
     else if (!code)

@@ -203,9 +203,8 @@ static void write_body(output *out, const session *work, const void *subject)
         write_classes(out, result);
 }
 
-exit_code report_eval(const session *work, output *results, const scores *result)
+exit_code report_eval(const session *work, const scores *result)
 {
-    (void)results;
     static const report_kind kind = {"eval", "How good is the model?", write_body};
     return report_write(&kind, work, result);
 }

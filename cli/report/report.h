@@ -18,8 +18,8 @@ exit_code report_check(const session *work, const output *results);
 /* What an evaluation must keep for its page. */
 kith_review_options report_review_options(void);
 
-exit_code report_eval(const session *work, output *results, const scores *result);
-exit_code report_tune(const session *work, output *results, const grid_scores *result);
+exit_code report_eval(const session *work, const scores *result);
+exit_code report_tune(const session *work, const grid_scores *result);
 
 /* These two describe work->model. Long lists are cut on the page. */
 exit_code report_explain(const session *work, const kith_explanation *explanation);

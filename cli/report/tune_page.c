@@ -228,9 +228,8 @@ static void write_body(output *out, const session *work, const void *subject)
     write_best(out, result, by);
 }
 
-exit_code report_tune(const session *work, output *results, const grid_scores *result)
+exit_code report_tune(const session *work, const grid_scores *result)
 {
-    (void)results;
     static const report_kind kind = {"tune", "Which settings work best?", write_body};
     return report_write(&kind, work, result);
 }

@@ -46,3 +46,11 @@ json_t *shrinkage_json(kith_shrinkage shrinkage)
     json_put(object, "original_values", json_boolean(!shrinkage.holds_points));
     return object;
 }
+
+exit_code shrinkage_check_unpruned(const kith_snapshot *model)
+{
+    if (!shrinkage_of(model).pruning)
+        return SUCCESS;
+    return refuse("this model's rows were picked or made up by kith shrink, so they cannot score "
+                  "each other: give kith eval a TEST file");
+}

@@ -144,6 +144,9 @@ def test_pruned_rows_neither_choose_nor_score(kith, blobs, flags):
     assert small == again
     assert kith.json("fit", "small", "-k2", "-o", "again")["k"] == 2
 
+    for command in "eval", "tune":
+        assert "cannot score each other" in kith.error(command, "small", code=2)
+    assert kith.json("eval", "small", "test.csv")["n_test"] == 40
     assert kith.json("shrink", "small", "--method", "condense")["shrunken"]["score"] is None
     assert "small was pruned" in kith.error("shrink", "small", "--max-loss", 5)
     assert kith.json("shrink", "small", "test.csv", "--method", "condense")["n_validation"] == 40

@@ -119,6 +119,7 @@ static kith_status review_batch(reviewing *r, const kith_model *model,
             all->values[all->n_rows] = r->out->predicted_values[row] = predicted.values[i];
     }
     all->n_outside += predicted.n_outside;
+    all->n_repeats += predicted.n_repeats;
     if (calibration->n_rows)
         score_bounds(r, batch, &bounds, model->training.dataset->n_classes);
     if (explains)

@@ -5,7 +5,6 @@ import re
 import pytest
 from pages import PAGES, ROOT, prose, read
 
-NOT_YET_DRAWN = {"speed.svg"}
 HEADERS = {path.name: path.read_text() for path in ROOT.glob("include/kith/*.h")}
 
 
@@ -18,8 +17,6 @@ def anchors(page):
 def resolves(page, link):
     name, _, anchor = link.partition("#")
     target = (ROOT / page).parent / name if name else ROOT / page
-    if target.name in NOT_YET_DRAWN:
-        return True
     return target.exists() and (not anchor or anchor in anchors(target))
 
 

@@ -14,29 +14,31 @@ include(cmake/compiler.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig QUIET)
 
-# `learn` and all below it, which need only libc, libm and pthreads.
+function(kith_add_folders target)
+    foreach(folder ${ARGN})
+        file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.c)
+        target_sources(${target} PRIVATE ${sources})
+    endforeach()
+endfunction()
+
+# What the wheel holds, which needs only libc, libm and threads.
 add_library(kith_core OBJECT)
 target_include_directories(kith_core PUBLIC include src)
 set(kith_objects $<TARGET_OBJECTS:kith_core>)
 set(kith_dependencies Threads::Threads m)
-add_subdirectory(src/base)
 add_subdirectory(src/kernels)
-add_subdirectory(src/search)
-add_subdirectory(src/prepare)
-add_subdirectory(src/learn)
+kith_add_folders(kith_core base index table schema transform model tasks report)
 
-# `table` and `model`, which read files.
+# The readers of files.
 if(NOT KITH_CORE_ONLY)
     find_package(ZLIB REQUIRED)
     pkg_check_modules(kith_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-    add_library(kith_files OBJECT)
-    target_include_directories(kith_files PUBLIC include src)
-    target_link_libraries(kith_files PRIVATE ZLIB::ZLIB PkgConfig::kith_utf8proc)
-    add_subdirectory(src/table)
-    list(APPEND kith_objects $<TARGET_OBJECTS:kith_files>)
+    add_library(kith_io OBJECT)
+    target_include_directories(kith_io PUBLIC include src)
+    target_link_libraries(kith_io PRIVATE ZLIB::ZLIB PkgConfig::kith_utf8proc)
+    kith_add_folders(kith_io io)
+    list(APPEND kith_objects $<TARGET_OBJECTS:kith_io>)
     list(APPEND kith_dependencies ZLIB::ZLIB PkgConfig::kith_utf8proc)
-    add_subdirectory(src/model)
-    add_subdirectory(src/model/stream)
 endif()
 
 # Both libraries hold the same objects, and show only include/ to what links them.
@@ -54,7 +56,6 @@ set_target_properties(kith_shared PROPERTIES
 # The command: target kith_command, built as <build>/kith, linked with kith_static.
 if(NOT KITH_CORE_ONLY)
     add_subdirectory(cli)
-    add_subdirectory(cli/stream)
     add_subdirectory(bench)
     include(cmake/install.cmake)
 endif()

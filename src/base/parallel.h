@@ -3,7 +3,7 @@
 #ifndef KITH_BASE_PARALLEL_H
 #define KITH_BASE_PARALLEL_H
 
-#include "base/scratch.h"
+#include "base/arena.h"
 
 #include <kith/core.h>
 

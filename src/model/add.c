@@ -1,7 +1,7 @@
 /* Adding rows to a snapshot. */
 #include "base/memory.h"
-#include "model/shrink/intake.h"
-#include "table/wording.h"
+#include "tasks/shrink/intake.h"
+#include "table/place.h"
 
 static kith_status check_has(const kith_dataset *addition, size_t own, size_t stored,
                              const char *role, kith_error *error)

@@ -2,7 +2,7 @@
  * magnitude; this finds the cell or the column to name. */
 #include "base/memory.h"
 #include "model/model.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 static kith_status check_options(const kith_subset *training, const kith_model_options *options,
                                  kith_error *error)

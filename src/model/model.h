@@ -8,7 +8,7 @@
 
 #include "base/parallel.h"
 #include "model/scaling.h"
-#include "model/subset.h"
+#include "schema/subset.h"
 
 struct kith_model {
     kith_subset training;       /* borrowed */

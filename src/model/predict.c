@@ -1,7 +1,7 @@
 /* From neighbours to predictions, a batch of queries at a time. */
 #include "base/memory.h"
 #include "model/stream/batches.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 const char *kith_outside_name(kith_outside outside)
 {

@@ -1,7 +1,7 @@
 /* Removing rows from a snapshot. Their values leave the file. */
 #include "base/memory.h"
 #include "model/snapshot.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #include "model/snapshot.h"
 
 #include "base/memory.h"
-#include "model/columns.h"
-#include "model/shrink/intake.h"
-#include "table/wording.h"
+#include "schema/column_stats.h"
+#include "tasks/shrink/intake.h"
+#include "table/place.h"
 
 /* A snapshot's dataset, which alone has row numbers, knows its way back. */
 typedef struct {

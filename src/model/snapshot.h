@@ -5,7 +5,7 @@
 
 #include <kith/model_shrink.h>
 
-#include "model/container.h"
+#include "model/file/container.h"
 #include "model/model.h"
 #include "table/store.h"
 

@@ -7,7 +7,7 @@
 #include "table/levels.h"
 #include "table/limits.h"
 #include "table/survey.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 typedef struct {
     kith_arff arff;

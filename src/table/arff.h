@@ -2,7 +2,7 @@
 #ifndef KITH_TABLE_ARFF_H
 #define KITH_TABLE_ARFF_H
 
-#include "table/dictionary.h"
+#include "base/dictionary.h"
 #include "table/lines.h"
 
 typedef enum {

@@ -3,7 +3,7 @@
 #include "table/cell.h"
 #include "table/date.h"
 #include "table/limits.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <strings.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "table/survey.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 /* Rows to transpose together: a cache line of each column, even of bytes. */
 enum { TILE_ROWS = 64 };

@@ -4,7 +4,7 @@
 #include "table/date.h"
 #include "table/meaning.h"
 #include "table/past.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 /* A format that fits none of this many cells at the top is not tried on the rest. */
 enum { TRIAL_CELLS = 100 };

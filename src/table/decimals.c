@@ -4,7 +4,7 @@
 #include "table/meaning.h"
 #include "table/notation.h"
 #include "table/past.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 enum { POINT = KITH_POINT, COMMA = KITH_COMMA, N_MARKS = KITH_N_MARKS, NANOSECONDS_PER_CELL = 50 };
 

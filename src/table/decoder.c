@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <errno.h>
 

@@ -10,7 +10,7 @@
 #include "table/parser.h"
 #include "table/titles.h"
 #include "table/totals.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 typedef struct {
     kith_reading *reading;

@@ -5,7 +5,7 @@
 #include "table/date.h"
 #include "table/delimiter.h"
 #include "table/notation.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <stdlib.h>
 #include <string.h>

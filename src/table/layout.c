@@ -5,7 +5,7 @@
 #include "table/header.h"
 #include "table/limits.h"
 #include "table/titles.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <strings.h>
 

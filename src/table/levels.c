@@ -1,7 +1,7 @@
 #include "table/levels.h"
 
 #include "base/memory.h"
-#include "table/dictionary.h"
+#include "base/dictionary.h"
 
 enum { NANOSECONDS_PER_CELL = 30 };
 

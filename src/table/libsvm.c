@@ -5,7 +5,7 @@
 #include "table/limits.h"
 #include "table/lines.h"
 #include "table/survey.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 /* Rows as they arrive. A feature's column is its index plus 1, until it is known where they start.
  */

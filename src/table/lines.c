@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "table/cell.h"
 #include "table/limits.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <stdarg.h>
 #include <stdio.h>

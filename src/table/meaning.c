@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "table/date.h"
-#include "table/dictionary.h"
+#include "base/dictionary.h"
 #include "table/draft.h"
 #include "table/notation.h"
 #include "table/survey.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <utf8proc.h>
 

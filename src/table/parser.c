@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 enum { ZEROS_PER_WORD = 4, WORD_BYTES = 2 * ZEROS_PER_WORD };
 

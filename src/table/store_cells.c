@@ -1,7 +1,7 @@
 /* Cells are stored by column but kept by row, so the rows are walked twice: once to learn what each
  * column needs, and once to write every cell to its place. */
 #include "base/memory.h"
-#include "table/dictionary.h"
+#include "base/dictionary.h"
 #include "table/stored.h"
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include "table/cell.h"
 #include "table/meaning.h"
 #include "table/past.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 enum {
     DEFAULT_PART_BYTES = 8 << 20,

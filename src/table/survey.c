@@ -1,7 +1,7 @@
 #include "table/survey.h"
 
 #include "base/memory.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 /* Rows to take column by column, while they stay in the cache. */
 enum { TILE_ROWS = 64 };

@@ -4,7 +4,7 @@
 #include "table/cell.h"
 #include "table/limits.h"
 #include "table/sparse.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <assert.h>
 #include <sys/mman.h>

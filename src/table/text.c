@@ -4,7 +4,7 @@
 #include "table/date.h"
 #include "table/formats.h"
 #include "table/limits.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 /* The second is for files that open with comments, which can be long. */
 enum { SAMPLE_BYTES = 64 << 10, COMMENTED_SAMPLE_BYTES = 1 << 20 };

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "table/delimiter.h"
 #include "table/header.h"
-#include "table/wording.h"
+#include "table/place.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "learn/made_up.h"
 
-#include "prepare/examples.h"
+#include "schema/examples.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#include "model/columns.h"
-#include "model/dataset.h"
+#include "schema/column_stats.h"
+#include "schema/dataset.h"
 #include "model/scene.h"
 
 #include <stdio.h>

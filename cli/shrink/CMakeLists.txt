@@ -1,1 +1,0 @@
-target_sources(kith_command PRIVATE shrink.c shrinkage.c sizes.c)

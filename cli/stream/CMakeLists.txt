@@ -1,1 +1,0 @@
-target_sources(kith_command PRIVATE budget.c queries.c)

@@ -1,0 +1,135 @@
+/* What callers hand to the engine is checked here, once. */
+#include "base/error.h"
+#include "base/matrix.h"
+#include "index/index.h"
+
+#include <float.h>
+#include <math.h>
+
+kith_status kith_explain(kith_status status, const char *verb, size_t n, const char *noun,
+                         kith_error *error)
+{
+    if (status == KITH_ERR_MEMORY)
+        return kith_fail(error, status, "no memory to %s %zu %s", verb, n, noun);
+    if (status == KITH_ERR_CANCELLED)
+        return kith_fail(error, status, "cancelled by the progress callback");
+    return status;
+}
+
+typedef struct {
+    const kith_kernels *kernels;
+    const kith_matrix *matrix;
+    atomic_bool has_bad_value;
+} inspection;
+
+static bool inspect(void *context, size_t first, size_t end, kith_scratch *scratch)
+{
+    (void)scratch;
+    inspection *self = context;
+    const kith_matrix *matrix = self->matrix;
+    bool is_packed = matrix->stride_bytes == matrix->n_columns * kith_type_size(matrix->type);
+    size_t n_together = is_packed ? end - first : 1;
+    for (size_t row = first; row < end; row += n_together)
+        if (!self->kernels->in_range(kith_matrix_row(matrix, row), matrix->type,
+                                     n_together * matrix->n_columns))
+            atomic_store(&self->has_bad_value, true);
+    return true;
+}
+
+static kith_status check_value(double value, const char *noun, size_t row, size_t column,
+                               kith_error *error)
+{
+    if (!isfinite(value))
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s %zu, column %zu is %s: every value must be finite", noun, row, column,
+                         isnan(value) ? "NaN" : "infinity");
+    if (fabs(value) > DBL_MAX / 2)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s %zu, column %zu is %g: distances would overflow float64", noun, row,
+                         column, value);
+    return KITH_OK;
+}
+
+static kith_status name_bad_value(const kith_matrix *matrix, const char *noun, kith_error *error)
+{
+    for (size_t row = 0; row < matrix->n_rows; row++)
+        for (size_t j = 0; j < matrix->n_columns; j++) {
+            double value = kith_value_get(kith_matrix_row(matrix, row), matrix->type, j);
+            if (check_value(value, noun, row, j, error) != KITH_OK)
+                return KITH_ERR_DATA;
+        }
+    return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun);
+}
+
+static kith_status check_sparse(const kith_matrix *matrix, const char *noun, kith_error *error)
+{
+    for (size_t row = 0; row < matrix->n_rows; row++)
+        if (matrix->row_starts[row] < 0 || matrix->row_starts[row + 1] < matrix->row_starts[row])
+            return kith_fail(error, KITH_ERR_ARGUMENT, "sparse %s %zu ends before it starts", noun,
+                             row);
+    if (kith_matrix_count_stored(matrix) > 0 && (!matrix->values || !matrix->columns))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the sparse %s matrix's values or columns are NULL", noun);
+    for (size_t row = 0; row < matrix->n_rows; row++) {
+        kith_sparse_row entries = kith_matrix_sparse_row(matrix, row);
+        for (size_t i = 0; i < entries.n; i++) {
+            int32_t column = entries.columns[i];
+            if (column <= (i > 0 ? entries.columns[i - 1] : -1) ||
+                (size_t)column >= matrix->n_columns)
+                return kith_fail(
+                    error, KITH_ERR_ARGUMENT,
+                    "sparse %s %zu lists column %d: its columns must ascend from 0 to %zu", noun,
+                    row, (int)column, matrix->n_columns - 1);
+            double value = kith_value_get(entries.values, matrix->type, i);
+            if (check_value(value, noun, row, (size_t)column, error) != KITH_OK)
+                return KITH_ERR_DATA;
+        }
+    }
+    return KITH_OK;
+}
+
+static kith_status check_shape(const kith_matrix *matrix, const char *noun, size_t n_columns,
+                               kith_error *error)
+{
+    if (!matrix || (!matrix->values && !kith_matrix_is_sparse(matrix) && matrix->n_rows > 0 &&
+                    matrix->n_columns > 0))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix or its values are NULL", noun);
+    if ((unsigned)matrix->type > KITH_UINT8)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_type", (int)matrix->type);
+    if (n_columns && matrix->n_columns != n_columns)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "each %s has %zu columns, but the index has %zu",
+                         noun, matrix->n_columns, n_columns);
+    if (matrix->n_columns == 0 || matrix->n_columns > INT32_MAX)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "each %s has %zu columns: it needs 1 to %d",
+                         noun, matrix->n_columns, INT32_MAX);
+    size_t size = kith_type_size(matrix->type);
+    if (kith_matrix_stride(matrix) < matrix->n_columns * size)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the stride is %zu bytes, but a %s takes %zu",
+                         matrix->stride_bytes, noun, matrix->n_columns * size);
+    if (((uintptr_t)matrix->values | matrix->stride_bytes) % size != 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "each %s must be aligned to %zu bytes", noun,
+                         size);
+    return KITH_OK;
+}
+
+kith_status kith_matrix_check(const kith_kernels *kernels, const kith_matrix *given,
+                              const char *noun, size_t n_columns, kith_job *job,
+                              kith_matrix *matrix, kith_error *error)
+{
+    kith_status status = check_shape(given, noun, n_columns, error);
+    if (status != KITH_OK)
+        return status;
+    *matrix = *given;
+    matrix->stride_bytes = kith_matrix_stride(given);
+    if (kith_matrix_is_sparse(matrix))
+        return check_sparse(matrix, noun, error);
+    if (matrix->type == KITH_UINT8)
+        return KITH_OK;
+
+    inspection self = {kernels, matrix, false};
+    status = kith_parallel_ranges(job, matrix->n_rows, (1 << 18) / matrix->n_columns + 1,
+                                  0.1 * (double)matrix->n_columns, inspect, &self);
+    if (status == KITH_OK && self.has_bad_value)
+        return name_bad_value(matrix, noun, error);
+    return kith_explain(status, "check", matrix->n_rows, "rows", error);
+}

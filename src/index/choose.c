@@ -1,0 +1,106 @@
+#include "index/choose.h"
+
+#include "base/matrix.h"
+#include "base/random.h"
+#include "base/select.h"
+
+static const struct {
+    const char *name;
+    const kith_engine *engine;
+} algorithms[KITH_N_ALGORITHMS] = {
+    [KITH_AUTO] = {"auto", NULL},
+    [KITH_BRUTE] = {"brute", &kith_scan_engine},
+    [KITH_FILTER] = {"filter", &kith_filter_engine},
+    [KITH_KDTREE] = {"kdtree", &kith_kdtree_engine},
+    [KITH_LSH] = {"lsh", &kith_lsh_engine},
+};
+
+const char *kith_algorithm_name(kith_algorithm algorithm)
+{
+    return (unsigned)algorithm < KITH_N_ALGORITHMS ? algorithms[algorithm].name : NULL;
+}
+
+enum {
+    FEW_POINTS = 96,    /* with fewer, coding a query costs as much as measuring them all */
+    TREE_COLUMNS = 32,  /* with more, a tree's boxes and leaves are too dear */
+    TREE_DIMENSIONS = 5 /* with more, a query visits too many leaves */
+};
+
+enum { N_PAIRS = 128 };
+
+/* A column as a tree would see it. */
+typedef struct {
+    double differences[N_PAIRS]; /* between random points */
+    double spread;               /* within a node */
+    size_t n_near;               /* of those pairs, how many would still share a node */
+} column;
+
+static void sample_columns(const kith_ruler *ruler, const kith_matrix *points, column *columns)
+{
+    kith_random random = {0};
+    for (size_t j = 0; j < ruler->n_columns; j++)
+        columns[j] = (column){.n_near = N_PAIRS};
+    for (size_t pair = 0; pair < N_PAIRS; pair++) {
+        const void *a = kith_matrix_row(points, kith_random_below(&random, points->n_rows));
+        const void *b = kith_matrix_row(points, kith_random_below(&random, points->n_rows));
+        for (size_t j = 0; j < ruler->n_columns; j++) {
+            columns[j].differences[pair] = kith_ruler_difference(
+                ruler, j, kith_value_get(a, points->type, j), kith_value_get(b, points->type, j));
+            columns[j].spread += columns[j].differences[pair] / N_PAIRS;
+        }
+    }
+}
+
+/* The nearer pairs tell what is left while there are enough of them: a flag, or a code for a gap,
+ * is wide only until it is split once. */
+static void halve(column *self)
+{
+    self->n_near /= 2;
+    self->spread /= 2;
+    if (self->n_near < 8)
+        return;
+    uint64_t keys[N_PAIRS];
+    for (uint32_t pair = 0; pair < N_PAIRS; pair++)
+        keys[pair] = kith_key((float)self->differences[pair], pair);
+    kith_select(keys, N_PAIRS, self->n_near / 2);
+    self->spread = self->differences[(uint32_t)keys[self->n_near / 2]];
+}
+
+static column *find_widest(column *columns, size_t n)
+{
+    column *widest = columns;
+    for (size_t j = 1; j < n; j++)
+        widest = columns[j].spread > widest->spread ? &columns[j] : widest;
+    return widest;
+}
+
+/* The columns that matter to a tree. It keeps halving the widest, and those that are narrow beside
+ * its leaves make no difference, as is common in a table that is not scaled. */
+static size_t count_dimensions(const kith_ruler *ruler, const kith_segment *segment)
+{
+    column columns[TREE_COLUMNS];
+    sample_columns(ruler, &segment->storage, columns);
+    for (size_t n = segment->n_points; n > 8; n /= 2)
+        halve(find_widest(columns, ruler->n_columns));
+    const double leaf_spread = find_widest(columns, ruler->n_columns)->spread;
+    size_t n_dimensions = 0;
+    for (size_t j = 0; j < ruler->n_columns; j++)
+        n_dimensions += columns[j].spread > leaf_spread / 4;
+    return n_dimensions;
+}
+
+const kith_engine *kith_choose_engine(const kith_ruler *ruler, const kith_segment *segment)
+{
+    const kith_engine *asked = algorithms[segment->method.algorithm].engine;
+    if (asked && asked->can_serve(ruler) && segment->n_points >= asked->least_points)
+        return asked;
+    if (kith_inverted_engine.can_serve(ruler))
+        return &kith_inverted_engine;
+    if (segment->n_points <= FEW_POINTS)
+        return &kith_scan_engine;
+    if (kith_kdtree_engine.can_serve(ruler) && ruler->n_columns <= TREE_COLUMNS &&
+        (ruler->n_columns <= TREE_DIMENSIONS ||
+         count_dimensions(ruler, segment) <= TREE_DIMENSIONS))
+        return &kith_kdtree_engine;
+    return kith_filter_engine.can_serve(ruler) ? &kith_filter_engine : &kith_scan_engine;
+}

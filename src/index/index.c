@@ -1,0 +1,274 @@
+/* An index is a list of immutable segments and a bitmap of removed rows.
+ *
+ * New rows become a new segment, together with the last segments unless those are much larger.
+ * Sizes then fall geometrically, so there are O(log n) segments, and a row is indexed again
+ * O(log n) times (Bentley and Saxe, "Decomposable searching problems I", 1980). */
+#include "index/index.h"
+
+#include "base/error.h"
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "index/blocks.h"
+#include "index/rows.h"
+
+#include <inttypes.h>
+
+/* Writes the rows of the segments from `first` on. */
+static void copy_segments(const kith_index *index, size_t first, const kith_matrix *target)
+{
+    for (size_t s = first; s < index->n_segments; s++) {
+        const kith_segment *segment = &index->segments[s];
+        for (size_t position = 0, i = 0; position < segment->n_points; position++)
+            for (; i < kith_segment_start(segment, position + 1); i++)
+                kith_rows_put(&segment->storage, kith_segment_storage_row(segment, position),
+                              target,
+                              kith_segment_row(segment, i) - index->segments[first].first_row);
+    }
+}
+
+static size_t count_stored(const kith_index *index, size_t first_segment)
+{
+    size_t n_values = 0;
+    for (size_t s = first_segment; index->ruler.is_sparse && s < index->n_segments; s++)
+        n_values += kith_matrix_count_stored(&index->segments[s].storage);
+    return n_values;
+}
+
+static kith_type widest_type(const kith_index *index, size_t first_segment)
+{
+    kith_type type = KITH_UINT8;
+    for (size_t s = first_segment; s < index->n_segments; s++)
+        type = kith_type_wider(type, index->segments[s].storage.type);
+    return type;
+}
+
+static size_t count_segments_kept(const kith_index *index, size_t n_new_rows)
+{
+    size_t n_kept = index->n_segments;
+    for (size_t n_rows = n_new_rows; n_kept > 0; n_kept--) {
+        const kith_segment *last = &index->segments[n_kept - 1];
+        if (last->stays_borrowed || last->n_rows > 2 * n_rows ||
+            last->n_rows + n_rows > KITH_MAX_SEGMENT_ROWS)
+            break;
+        n_rows += last->n_rows;
+    }
+    return n_kept;
+}
+
+/* Builds one segment, in the index's form, from those after the first n_kept and from `rows`. */
+static kith_status build_merged(const kith_index *index, size_t n_kept, const kith_matrix *rows,
+                                kith_job *job, kith_segment *segment)
+{
+    const bool is_sparse = index->ruler.is_sparse;
+    size_t first_row =
+        n_kept < index->n_segments ? index->segments[n_kept].first_row : index->n_rows;
+    size_t n_old = index->n_rows - first_row;
+    kith_type type = kith_type_wider(rows->type, widest_type(index, n_kept));
+    kith_matrix merged = kith_matrix_dense(NULL, type, n_old + rows->n_rows, rows->n_columns);
+    size_t n_values = count_stored(index, n_kept);
+    for (size_t row = 0; is_sparse && row < rows->n_rows; row++)
+        n_values += kith_row_count_values(rows, row);
+    void *block = kith_allocate(kith_rows_bytes(&merged, is_sparse, n_values), 1);
+    if (!block)
+        return KITH_ERR_MEMORY;
+
+    merged = kith_rows_lay_out(&merged, is_sparse, n_values, block);
+    copy_segments(index, n_kept, &merged);
+    for (size_t row = 0; row < rows->n_rows; row++)
+        kith_rows_put(rows, row, &merged, n_old + row);
+    kith_status status =
+        kith_segment_build(&index->ruler, &merged, first_row, &index->method, false, job, segment);
+    free(block);
+    return status;
+}
+
+static bool reserve_bits(kith_index *index, size_t n_rows)
+{
+    size_t n_words = index->removed_capacity;
+    if (!kith_reserve(&index->removed, &index->removed_capacity, n_rows / 64 + 1, sizeof(uint64_t)))
+        return false;
+    memset(index->removed + n_words, 0, (index->removed_capacity - n_words) * sizeof(uint64_t));
+    return true;
+}
+
+static kith_status append(kith_index *index, const kith_matrix *rows, bool borrow, kith_job *job,
+                          kith_error *error)
+{
+    if (rows->n_rows > KITH_MAX_SEGMENT_ROWS)
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "%zu rows are too many for one call: add at "
+                         "most %d at a time",
+                         rows->n_rows, KITH_MAX_SEGMENT_ROWS);
+    kith_segment segment = {0};
+    size_t n_kept = count_segments_kept(index, rows->n_rows);
+    kith_status status;
+    if (!reserve_bits(index, index->n_rows + rows->n_rows) ||
+        !kith_reserve(&index->segments, &index->segments_capacity, n_kept + 1, sizeof segment))
+        status = KITH_ERR_MEMORY;
+    else if (n_kept < index->n_segments || kith_matrix_is_sparse(rows) != index->ruler.is_sparse)
+        status = build_merged(index, n_kept, rows, job, &segment);
+    else
+        status = kith_segment_build(&index->ruler, rows, index->n_rows, &index->method, borrow, job,
+                                    &segment);
+    if (status != KITH_OK) {
+        kith_segment_release(&segment);
+        return kith_explain(status, "index", rows->n_rows, "rows", error);
+    }
+    while (index->n_segments > n_kept)
+        kith_segment_release(&index->segments[--index->n_segments]);
+    index->segments[index->n_segments++] = segment;
+    index->n_rows += rows->n_rows;
+    return KITH_OK;
+}
+
+static kith_status fill(kith_index *index, const kith_matrix *given,
+                        const kith_index_options *options, kith_error *error)
+{
+    if (!kith_algorithm_name(options->algorithm))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_algorithm",
+                         (int)options->algorithm);
+    if (given && given->n_rows == 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "there are no rows to index");
+    const kith_lsh_options *lsh = &options->lsh;
+    if (!(lsh->recall >= 0 && lsh->recall <= 1))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the recall is %g: it must be above 0 and at most 1", lsh->recall);
+    index->method =
+        (kith_method){options->algorithm,
+                      {lsh->recall > 0 ? lsh->recall : 0.95, lsh->k ? lsh->k : 10, lsh->seed}};
+
+    kith_job job;
+    kith_job_start(&job, &options->run, given ? given->n_rows : 0);
+    kith_matrix rows;
+    kith_status status = kith_isa_select(options->isa, &index->isa, error);
+    if (status == KITH_OK)
+        status = kith_matrix_check(index->isa->kernels, given, "row", 0, &job, &rows, error);
+    if (status == KITH_OK)
+        status = kith_ruler_init(&options->space, &rows, index->isa->kernels, &index->ruler, error);
+    if (status != KITH_OK)
+        return status;
+
+    const kith_method asked = index->method;
+    bool is_limited = options->borrow && options->memory_bytes && asked.algorithm != KITH_BRUTE;
+    size_t block_rows =
+        is_limited ? kith_block_rows(&index->ruler, &rows, options->memory_bytes) : 0;
+    index->method.algorithm = block_rows ? KITH_BRUTE : asked.algorithm;
+    status = append(index, &rows, options->borrow, &job, error);
+    index->method = asked;
+    if (status == KITH_OK && block_rows) {
+        index->segments[0].block_rows = block_rows;
+        index->segments[0].description = "blocks, indexed as they are searched";
+    }
+    return status;
+}
+
+kith_status kith_index_create(const kith_matrix *rows, const kith_index_options *options,
+                              kith_index **index, kith_error *error)
+{
+    *index = calloc(1, sizeof **index);
+    if (!*index)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for an index");
+    kith_status status = fill(*index, rows, options ? options : &(kith_index_options){0}, error);
+    if (status != KITH_OK) {
+        kith_index_free(*index);
+        *index = NULL;
+    }
+    return status;
+}
+
+void kith_index_free(kith_index *index)
+{
+    if (!index)
+        return;
+    for (size_t s = 0; s < index->n_segments; s++)
+        kith_segment_release(&index->segments[s]);
+    free(index->segments);
+    free(index->removed);
+    kith_ruler_release(&index->ruler);
+    free(index);
+}
+
+kith_status kith_index_add(kith_index *index, const kith_matrix *rows, const kith_run *run,
+                           kith_error *error)
+{
+    kith_job job;
+    kith_job_start(&job, run, rows ? rows->n_rows : 0);
+    kith_matrix checked;
+    kith_status status = kith_matrix_check(index->ruler.kernels, rows, "row",
+                                           index->ruler.n_columns, &job, &checked, error);
+    if (status != KITH_OK || checked.n_rows == 0)
+        return status;
+    return append(index, &checked, false, &job, error);
+}
+
+static void flip(uint64_t *bits, int64_t row)
+{
+    bits[row / 64] ^= (uint64_t)1 << row % 64;
+}
+
+kith_status kith_index_remove(kith_index *index, const int64_t *rows, size_t n_rows,
+                              kith_error *error)
+{
+    for (size_t i = 0; i < n_rows; i++) {
+        int64_t row = rows[i];
+        bool is_known = row >= 0 && (size_t)row < index->n_rows;
+        if (is_known && !kith_is_removed(index->removed, (size_t)row)) {
+            flip(index->removed, row);
+            continue;
+        }
+        while (i > 0)
+            flip(index->removed, rows[--i]);
+        if (!is_known)
+            return kith_fail(error, KITH_ERR_ARGUMENT,
+                             "there is no row %" PRId64 ": rows go from 0 to %zu", row,
+                             index->n_rows - 1);
+        bool was_removed = kith_is_removed(index->removed, (size_t)row);
+        return kith_fail(error, KITH_ERR_ARGUMENT, "row %" PRId64 " is %s", row,
+                         was_removed ? "already removed" : "listed twice");
+    }
+    index->n_removed += n_rows;
+    return KITH_OK;
+}
+
+const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n)
+{
+    const kith_segment *largest = segments;
+    for (size_t s = 1; s < n; s++)
+        if (segments[s].n_rows > largest->n_rows)
+            largest = &segments[s];
+    return largest;
+}
+
+kith_index_info kith_index_describe(const kith_index *index)
+{
+    const kith_segment *largest = kith_segment_largest(index->segments, index->n_segments);
+    kith_index_info info = {.n_rows = index->n_rows,
+                            .n_removed = index->n_removed,
+                            .n_columns = index->ruler.n_columns,
+                            .n_segments = index->n_segments,
+                            .is_sparse = index->ruler.is_sparse,
+                            .n_values = count_stored(index, 0),
+                            .n_bytes = sizeof *index + index->removed_capacity * sizeof(uint64_t),
+                            .type = widest_type(index, 0),
+                            .algorithm = largest->engine->algorithm,
+                            .engine = largest->description,
+                            .isa = index->isa->name,
+                            .recall = 1,
+                            .is_in_blocks = index->segments[0].block_rows > 0};
+    for (size_t s = 0; s < index->n_segments; s++) {
+        const kith_segment *segment = &index->segments[s];
+        info.n_bytes += kith_segment_bytes(segment);
+        info.recall = segment->recall < info.recall ? segment->recall : info.recall;
+    }
+    return info;
+}
+
+void kith_index_copy_rows(const kith_index *index, void *values, int64_t *row_starts,
+                          int32_t *columns)
+{
+    kith_matrix target =
+        kith_matrix_dense(values, widest_type(index, 0), index->n_rows, index->ruler.n_columns);
+    target.row_starts = index->ruler.is_sparse ? row_starts : NULL;
+    target.columns = columns;
+    copy_segments(index, 0, &target);
+}

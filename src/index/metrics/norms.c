@@ -1,0 +1,78 @@
+/* Euclidean, Manhattan, Chebyshev and Hamming: what the kernels compute directly. */
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "index/ruler.h"
+
+#include <float.h>
+#include <math.h>
+
+static void measure_norm(const kith_ruler *ruler, const kith_point *point, const kith_matrix *rows,
+                         const uint32_t *picks, size_t n_picks, double *distances)
+{
+    kith_pairs pairs = {point->values, ruler->weights, ruler->mismatches, rows, picks, n_picks};
+    ruler->kernels->distances(&pairs, ruler->metric->norm, distances);
+}
+
+/* Below this distance, squares may have underflowed by enough to matter. */
+static const double smallest_safe = 0x1p-480;
+
+/* The same sum, with every difference enlarged by an exact factor. */
+static double measure_tiny(const kith_ruler *ruler, const double *query, const void *row,
+                           kith_type type)
+{
+    double lanes[KITH_LANES] = {0};
+    for (size_t j = 0; j < ruler->n_columns; j++) {
+        double value = kith_value_get(row, type, j);
+        if (value == query[j])
+            continue;
+        double difference = kith_ruler_difference(ruler, j, query[j], value) * 0x1p600;
+        bool is_category = ruler->category_weights && ruler->category_weights[j] > 0;
+        lanes[j % KITH_LANES] += (is_category ? 2 : 1) * (difference * difference);
+    }
+    return sqrt(kith_lanes_sum(lanes)) * 0x1p-600;
+}
+
+static void measure_euclidean(const kith_ruler *ruler, const kith_point *point,
+                              const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
+                              double *distances)
+{
+    measure_norm(ruler, point, rows, picks, n_picks, distances);
+    /* Distances order as their bits do, and this test vectorises. Kernels fill whole fours. */
+    uint64_t safe_bits;
+    memcpy(&safe_bits, &smallest_safe, sizeof safe_bits);
+    uint64_t borrows = 0;
+    for (size_t i = 0; i < kith_round_up(n_picks, 4); i++) {
+        uint64_t bits;
+        memcpy(&bits, &distances[i], sizeof bits);
+        borrows |= bits - safe_bits;
+    }
+    for (size_t i = 0; borrows >> 63 && i < n_picks; i++)
+        if (distances[i] < smallest_safe)
+            distances[i] =
+                measure_tiny(ruler, point->values, kith_matrix_row(rows, picks[i]), rows->type);
+}
+
+static void measure_hamming(const kith_ruler *ruler, const kith_point *point,
+                            const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
+                            double *distances)
+{
+    measure_norm(ruler, point, rows, picks, n_picks, distances);
+    double total = ruler->total_weight > 0 ? ruler->total_weight : 1;
+    for (size_t i = 0; i < n_picks; i++)
+        distances[i] = isinf(total) ? INFINITY : distances[i] / total;
+}
+
+/* Each column costs at most a few roundings, relative to the result or, if it is subnormal, to
+ * the smallest double. */
+static double reach_of_norm(const kith_ruler *ruler, double distance)
+{
+    return distance * (1 + (double)(ruler->n_columns + 8) * DBL_EPSILON) + DBL_MIN;
+}
+
+const kith_metric_class kith_euclidean = {"euclidean",   NULL,        measure_euclidean,
+                                          reach_of_norm, KITH_NORM_2, 0.1};
+const kith_metric_class kith_manhattan = {"manhattan",   NULL,        measure_norm,
+                                          reach_of_norm, KITH_NORM_1, 0.1};
+const kith_metric_class kith_chebyshev = {"chebyshev",   NULL,          measure_norm,
+                                          reach_of_norm, KITH_NORM_MAX, 0.1};
+const kith_metric_class kith_hamming = {"hamming", NULL, measure_hamming, NULL, KITH_NORM_1, 0.2};

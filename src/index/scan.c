@@ -1,0 +1,63 @@
+/* The plain scan: measures every point, a run at a time, so that a batch of queries reads each
+ * run from memory once. */
+#include "base/memory.h"
+#include "index/segment.h"
+
+/* Stays in the first-level cache, beside a query. */
+enum { RUN_BYTES = 20 << 10 };
+
+static bool can_serve(const kith_ruler *ruler)
+{
+    (void)ruler;
+    return true;
+}
+
+static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
+{
+    (void)ruler;
+    segment->description = "plain scan";
+    return kith_segment_arrange(job, NULL, segment);
+}
+
+static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, size_t k)
+{
+    (void)k;
+    if (ruler->is_sparse)
+        return 100 * (double)segment->n_points;
+    return (double)segment->n_points *
+           (2 + (double)ruler->n_columns * ruler->metric->column_nanoseconds);
+}
+
+void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,
+                      size_t n_ids, kith_batch *batch)
+{
+    size_t n_values =
+        batch->ruler->is_sparse ? segment->longest_row + 1 : segment->storage.n_columns;
+    size_t row_bytes = n_values * kith_type_size(segment->storage.type);
+    size_t run_rows = kith_min(kith_round_up(RUN_BYTES / row_bytes + 1, 4), KITH_MAX_PICKS);
+    for (; first < end; first += run_rows)
+        for (size_t i = 0; i < n_ids; i++)
+            kith_segment_measure(segment, first, kith_consecutive, kith_min(run_rows, end - first),
+                                 batch, &batch->queries[ids[i]]);
+}
+
+static bool search(const kith_segment *segment, kith_batch *batch)
+{
+    uint16_t ids[KITH_MAX_BATCH];
+    for (size_t id = 0; id < batch->n_queries; id++)
+        ids[id] = (uint16_t)id;
+    size_t first = segment->n_points * batch->part / batch->n_parts;
+    size_t end = segment->n_points * (batch->part + 1) / batch->n_parts;
+    for (; first < end && kith_job_continues(batch->job); first += KITH_MAX_PICKS)
+        kith_scan_points(segment, first, kith_min(first + KITH_MAX_PICKS, end), ids,
+                         batch->n_queries, batch);
+    return true;
+}
+
+const kith_engine kith_scan_engine = {.algorithm = KITH_BRUTE,
+                                      .batch_queries = 32,
+                                      .can_split_rows = true,
+                                      .can_serve = can_serve,
+                                      .build = build,
+                                      .nanoseconds = nanoseconds,
+                                      .search = search};

@@ -1,0 +1,233 @@
+#include "index/segment.h"
+
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "index/choose.h"
+#include "index/rows.h"
+#include "index/sparse.h"
+
+kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
+                               const kith_method *method, bool borrow, kith_job *job,
+                               kith_segment *segment)
+{
+    *segment = (kith_segment){.method = *method,
+                              .first_row = first_row,
+                              .n_rows = rows->n_rows,
+                              .n_points = rows->n_rows,
+                              .storage = *rows,
+                              .stays_borrowed = borrow,
+                              .recall = 1};
+    for (size_t row = 0; ruler->is_sparse && row < rows->n_rows; row++)
+        segment->longest_row = kith_max(segment->longest_row, kith_matrix_sparse_row(rows, row).n);
+    /* The plain scan stays plain, as the standard that the others are held to. */
+    if (method->algorithm != KITH_BRUTE && !ruler->is_sparse) {
+        kith_status status = kith_segment_group_duplicates(job, segment);
+        if (status != KITH_OK)
+            return status;
+    }
+    segment->engine = kith_choose_engine(ruler, segment);
+    return segment->engine->build(ruler, job, segment);
+}
+
+void kith_segment_release(kith_segment *segment)
+{
+    if (segment->state)
+        segment->engine->release(segment->state);
+    free(segment->owned);
+    free(segment->rows);
+    free(segment->row_starts);
+}
+
+size_t kith_segment_bytes(const kith_segment *segment)
+{
+    size_t n_numbers =
+        (segment->rows ? segment->n_rows : 0) + (segment->row_starts ? segment->n_points : 0);
+    const kith_matrix *storage = &segment->storage;
+    bool is_sparse = kith_matrix_is_sparse(storage);
+    size_t n_row_bytes =
+        kith_rows_bytes(storage, is_sparse, is_sparse ? kith_matrix_count_stored(storage) : 0);
+    return (segment->owned ? n_row_bytes : 0) + n_numbers * sizeof(uint32_t) +
+           segment->n_state_bytes;
+}
+
+void *kith_segment_allocate(kith_segment *segment, size_t n, size_t item_bytes, bool *ok)
+{
+    void *memory = kith_allocate(n, item_bytes);
+    segment->n_state_bytes += n * item_bytes;
+    *ok = *ok && memory;
+    return memory;
+}
+
+typedef struct {
+    const kith_matrix *source;
+    const uint32_t *order;
+    char *target;
+    size_t row_bytes;
+} gathering;
+
+static bool gather(void *context, size_t first, size_t end, kith_scratch *scratch)
+{
+    (void)scratch;
+    const gathering *self = context;
+    enum { ROWS_AHEAD = 16 };
+    for (size_t i = first; i < end; i++) {
+        if (self->order && i + ROWS_AHEAD < end)
+            __builtin_prefetch(kith_matrix_row(self->source, self->order[i + ROWS_AHEAD]));
+        memcpy(self->target + i * self->row_bytes,
+               kith_matrix_row(self->source, self->order ? self->order[i] : i), self->row_bytes);
+    }
+    return true;
+}
+
+static kith_status copy_points(kith_job *job, const uint32_t *order, kith_segment *segment)
+{
+    kith_matrix *storage = &segment->storage;
+    size_t row_bytes = storage->n_columns * kith_type_size(storage->type);
+    gathering copy = {storage, order, kith_allocate(segment->n_points, row_bytes), row_bytes};
+    if (!copy.target)
+        return KITH_ERR_MEMORY;
+    /* A range spans several huge pages, so that threads seldom wait on the same fault. */
+    kith_status status = kith_parallel_ranges(job, segment->n_points, (8 << 20) / row_bytes + 1,
+                                              5 + 0.1 * (double)row_bytes, gather, &copy);
+    free(segment->owned);
+    segment->owned = copy.target;
+    *storage = kith_matrix_dense(copy.target, storage->type, segment->n_points, storage->n_columns);
+    return status;
+}
+
+/* Sparse rows stay in their order. */
+static kith_status copy_sparse_rows(kith_segment *segment)
+{
+    const kith_matrix source = segment->storage;
+    size_t n_values = kith_matrix_count_stored(&source);
+    segment->owned = kith_allocate(kith_rows_bytes(&source, true, n_values), 1);
+    if (!segment->owned)
+        return KITH_ERR_MEMORY;
+    segment->storage = kith_rows_lay_out(&source, true, n_values, segment->owned);
+    for (size_t row = 0; row < source.n_rows; row++)
+        kith_rows_put(&source, row, &segment->storage, row);
+    return KITH_OK;
+}
+
+static bool reorder_duplicates(const uint32_t *order, kith_segment *segment)
+{
+    uint32_t *rows = kith_allocate(segment->n_rows, sizeof *rows);
+    uint32_t *starts = kith_allocate(segment->n_points + 1, sizeof *starts);
+    if (!rows || !starts) {
+        free(rows);
+        free(starts);
+        return false;
+    }
+    starts[0] = 0;
+    for (size_t i = 0; i < segment->n_points; i++) {
+        const uint32_t *old = segment->row_starts + order[i];
+        memcpy(rows + starts[i], segment->rows + old[0], (old[1] - old[0]) * sizeof *rows);
+        starts[i + 1] = starts[i] + (old[1] - old[0]);
+    }
+    free(segment->rows);
+    free(segment->row_starts);
+    segment->rows = rows;
+    segment->row_starts = starts;
+    return true;
+}
+
+kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *segment)
+{
+    kith_status status = KITH_OK;
+    if (!segment->stays_borrowed && (order || !segment->owned))
+        status = kith_matrix_is_sparse(&segment->storage) ? copy_sparse_rows(segment)
+                                                          : copy_points(job, order, segment);
+    if (!segment->row_starts) {
+        segment->rows = order;
+        return status;
+    }
+    if (status == KITH_OK && order && !reorder_duplicates(order, segment))
+        status = KITH_ERR_MEMORY;
+    free(order);
+    return status;
+}
+
+bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
+                            const size_t *positions, size_t n, size_t k, kith_job *job,
+                            kith_scratch *scratch, kith_batch *batch)
+{
+    const size_t capacity = kith_found_capacity(k);
+    kith_query *queries = kith_scratch_take(scratch, n, sizeof *queries);
+    double *values = kith_scratch_take(scratch, n, ruler->n_padded * sizeof *values);
+    kith_hit *hits = kith_scratch_take(scratch, n, capacity * sizeof *hits);
+    *batch = (kith_batch){ruler, NULL, queries, n, 0, 1, job, .scratch = scratch};
+    for (size_t i = 0; !scratch->failed && i < n; i++) {
+        size_t own_row = kith_segment_row(segment, kith_segment_start(segment, positions[i]));
+        queries[i] = (kith_query){&segment->storage,
+                                  kith_segment_storage_row(segment, positions[i]),
+                                  {values + i * ruler->n_padded, 0},
+                                  (int64_t)own_row,
+                                  kith_found_nearest(k, hits + i * capacity)};
+        kith_ruler_load(ruler, queries[i].matrix, queries[i].matrix_row, &queries[i].point);
+    }
+    return !scratch->failed;
+}
+
+static inline __attribute__((always_inline)) void offer(const kith_segment *segment,
+                                                        size_t position, double distance,
+                                                        const kith_batch *batch, kith_query *query)
+{
+    size_t end = kith_segment_start(segment, position + 1);
+    for (size_t i = kith_segment_start(segment, position); i < end; i++) {
+        size_t row = kith_segment_row(segment, i);
+        if ((int64_t)row == query->excluded || kith_is_removed(batch->removed, row))
+            continue;
+        /* Later copies have higher row numbers, so they would be refused too. */
+        if (!kith_found_offer(&query->found, (kith_hit){distance, (int64_t)row}))
+            return;
+    }
+}
+
+void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
+                        const kith_batch *batch, kith_query *query)
+{
+    offer(segment, position, distance, batch, query);
+}
+
+static void measure_dense(const kith_segment *segment, size_t first, const uint32_t *picks,
+                          size_t n_picks, const kith_ruler *ruler, const kith_point *point,
+                          double *distances)
+{
+    kith_matrix rows = segment->storage;
+    uint32_t translated[KITH_MAX_PICKS];
+    if (segment->owned || !segment->rows) {
+        rows.values = kith_matrix_row(&rows, first);
+    } else {
+        for (size_t i = 0; i < n_picks; i++)
+            translated[i] = segment->rows[first + picks[i]];
+        picks = translated;
+    }
+    ruler->metric->measure(ruler, point, &rows, picks, n_picks, distances);
+}
+
+void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
+                          size_t n_picks, kith_batch *batch, kith_query *query)
+{
+    double distances[KITH_MAX_PICKS];
+    if (batch->ruler->is_sparse)
+        for (size_t i = 0; i < n_picks; i++)
+            distances[i] =
+                kith_sparse_measure(batch->ruler, query->matrix, query->matrix_row,
+                                    &segment->storage, first + picks[i], batch->sparse_work);
+    else if (n_picks > 0)
+        measure_dense(segment, first, picks, n_picks, batch->ruler, &query->point, distances);
+    batch->n_measured += n_picks;
+    if (n_picks == 1) {
+        kith_segment_offer(segment, first + picks[0], distances[0], batch, query);
+        return;
+    }
+
+    /* Nearest first, no row is put in the list only to be pushed out by the next. */
+    const kith_found *found = &query->found;
+    uint32_t near[KITH_MAX_PICKS];
+    size_t n_near = batch->ruler->kernels->pick(distances, n_picks, found->limit.distance,
+                                                kith_found_is_sorted(found), near);
+    for (size_t i = 0; i < n_near; i++)
+        if (distances[near[i]] <= found->limit.distance)
+            offer(segment, first + picks[near[i]], distances[near[i]], batch, query);
+}

@@ -1,0 +1,150 @@
+/* A segment is an immutable run of an index's rows, with the engine that searches them.
+ *
+ * Engines see points at positions. A point is a row, or several identical rows, and positions
+ * follow the order that the engine asked for. */
+#ifndef KITH_INDEX_SEGMENT_H
+#define KITH_INDEX_SEGMENT_H
+
+#include "base/parallel.h"
+#include "index/found.h"
+#include "index/ruler.h"
+
+/* So that a position fits 32 bits. */
+enum { KITH_MAX_SEGMENT_ROWS = 1 << 30 };
+
+typedef struct kith_engine kith_engine;
+
+/* How an index's segments are to be built. */
+typedef struct {
+    kith_algorithm algorithm;
+    kith_lsh_options lsh; /* with the defaults filled in */
+} kith_method;
+
+typedef struct {
+    kith_method method;
+    size_t first_row, n_rows;
+    size_t n_points;
+    kith_matrix storage; /* with its stride filled in */
+    void *owned;         /* the storage's values, unless they are the caller's */
+    bool stays_borrowed;
+    size_t longest_row; /* in stored values, if it is sparse */
+    bool is_ordered;    /* near points have near positions, and the engine can locate a query */
+    /* Row numbers less first_row, by position; NULL if they are the positions. If there are
+     * duplicates, position i has rows[row_starts[i]] up to rows[row_starts[i + 1]], ascending. */
+    uint32_t *rows, *row_starts;
+    const kith_engine *engine;
+    void *state;
+    const char *description;
+    size_t n_state_bytes;
+    double recall;
+    size_t block_rows; /* if not 0, it is only scanned, and searches index this many at a time */
+} kith_segment;
+
+typedef struct {
+    const kith_matrix *matrix; /* where the raw query is */
+    size_t matrix_row;
+    kith_point point; /* unless the index is sparse */
+    int64_t excluded;
+    kith_found found;
+} kith_query;
+
+/* A multiple of every tile's queries. */
+enum { KITH_MAX_BATCH = 240 };
+
+/* Queries that one thread takes through the segments together. */
+typedef struct {
+    const kith_ruler *ruler;
+    const uint64_t *removed; /* one bit a row; may be NULL */
+    kith_query *queries;
+    size_t n_queries;
+    size_t part, n_parts; /* other threads take the other parts of each segment */
+    kith_job *job;
+    kith_scratch *scratch;
+    double *sparse_work;
+    uint64_t n_measured, n_visited; /* pairs */
+} kith_batch;
+
+/* Functions that return a kith_status here give no message: it is KITH_OK, KITH_ERR_MEMORY or
+ * KITH_ERR_CANCELLED. */
+struct kith_engine {
+    kith_algorithm algorithm;
+    size_t batch_queries; /* how many are best searched together; at most KITH_MAX_BATCH */
+    size_t least_points;
+    bool can_split_rows;
+    bool (*can_serve)(const kith_ruler *ruler);
+    /* Calls kith_segment_arrange once, and sets the segment's state and description. It may hand
+     * the segment over to another engine. */
+    kith_status (*build)(const kith_ruler *ruler, kith_job *job, kith_segment *segment);
+    void (*release)(void *state);
+    /* Roughly, for one query. */
+    double (*nanoseconds)(const kith_ruler *ruler, const kith_segment *segment, size_t k);
+    /* For each query, a position near it. False if out of memory. */
+    bool (*locate)(const kith_ruler *ruler, const kith_segment *segment, const kith_matrix *queries,
+                   size_t first, size_t end, kith_scratch *scratch, uint32_t *positions);
+    /* Measures every point that may be a neighbour. False if out of memory. */
+    bool (*search)(const kith_segment *segment, kith_batch *batch);
+};
+
+extern const kith_engine kith_scan_engine, kith_filter_engine, kith_kdtree_engine,
+    kith_inverted_engine, kith_lsh_engine;
+
+/* `rows` has its stride filled in. Release the segment even after a failure. */
+kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
+                               const kith_method *method, bool borrow, kith_job *job,
+                               kith_segment *segment);
+void kith_segment_release(kith_segment *segment);
+size_t kith_segment_bytes(const kith_segment *segment);
+
+/* Memory for an engine's state, which the engine frees. A failure clears `ok`. */
+void *kith_segment_allocate(kith_segment *segment, size_t n, size_t item_bytes, bool *ok);
+
+/* By a sample of dense rows. */
+bool kith_has_many_duplicates(const kith_matrix *rows);
+
+/* Makes identical rows one point, if many are. */
+kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment);
+
+/* Moves the point at order[i] to position i, as it copies the rows unless they stay borrowed.
+ * Takes over `order`, which may be NULL for no change. Until then, positions are storage rows. */
+kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *segment);
+
+static inline size_t kith_segment_storage_row(const kith_segment *segment, size_t position)
+{
+    return segment->owned || !segment->rows ? position : segment->rows[position];
+}
+
+/* A point's rows are kith_segment_row(i) for i from its start to the next point's. */
+static inline size_t kith_segment_start(const kith_segment *segment, size_t position)
+{
+    return segment->row_starts ? segment->row_starts[position] : position;
+}
+
+static inline size_t kith_segment_row(const kith_segment *segment, size_t i)
+{
+    return segment->first_row + (segment->rows ? segment->rows[i] : i);
+}
+
+static inline bool kith_is_removed(const uint64_t *removed, size_t row)
+{
+    return removed && removed[row / 64] >> row % 64 & 1;
+}
+
+/* A batch in which some of a dense segment's points seek k others, to try an engine out. False if
+ * out of memory. */
+bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
+                            const size_t *positions, size_t n, size_t k, kith_job *job,
+                            kith_scratch *scratch, kith_batch *batch);
+
+/* Offers the rows of a point whose distance is known. */
+void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
+                        const kith_batch *batch, kith_query *query);
+
+/* Measures the points from `first` up to `end` for some of a batch's queries. */
+void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,
+                      size_t n_ids, kith_batch *batch);
+
+/* Measures the points at first + picks[i], at most KITH_MAX_PICKS, and offers their rows. */
+void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
+                          size_t n_picks, kith_batch *batch, kith_query *query);
+
+#endif

@@ -1,1 +1,0 @@
-target_sources(kith_files PRIVATE batches.c)

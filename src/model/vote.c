@@ -1,0 +1,217 @@
+/* Neighbours to predictions. */
+#include <kith/insight.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "model/vote_weights.h"
+#include "schema/examples.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static const kith_vote_options default_options;
+
+const char *kith_weighting_name(kith_weighting weighting)
+{
+    static const char *const names[] = {"uniform", "distance", "linear"};
+    return (unsigned)weighting < KITH_N_WEIGHTINGS ? names[weighting] : NULL;
+}
+
+const char *kith_ties_name(kith_ties ties)
+{
+    static const char *const names[] = {"nearest", "lowest"};
+    return (unsigned)ties < KITH_N_TIE_RULES ? names[ties] : NULL;
+}
+
+static kith_status check_options(const kith_neighbours *neighbours,
+                                 const kith_vote_options *options, kith_error *error)
+{
+    if (!kith_weighting_name(options->weighting))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no weighting", (int)options->weighting);
+    if (!kith_ties_name(options->ties))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no tie rule", (int)options->ties);
+    if (!neighbours->starts && options->k > neighbours->k)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but the lists hold %zu neighbours",
+                         options->k, neighbours->k);
+    return KITH_OK;
+}
+
+static kith_status check_voters(const kith_ballot *b, size_t query, size_t n_rows,
+                                const kith_vote_options *options, kith_error *error)
+{
+    for (size_t i = 0; i < b->n; i++) {
+        int64_t row = b->rows[i];
+        if ((uint64_t)row >= n_rows)
+            return kith_fail(error, KITH_ERR_ARGUMENT,
+                             "query %zu has the neighbour %" PRId64 ", but there are %zu rows",
+                             query, row, n_rows);
+        if (!(b->weights[i] >= 0))
+            return kith_fail(error, KITH_ERR_DATA,
+                             "neighbour %zu of query %zu weighs %g, but weights must be 0 or more",
+                             i, query, b->weights[i]);
+        double own = kith_row_weight(options, row);
+        if (own < 0 || !isfinite(own))
+            return kith_fail(error, KITH_ERR_DATA,
+                             "row %" PRId64 " weighs %g, but must be finite and 0 or more", row,
+                             own);
+    }
+    return KITH_OK;
+}
+
+static kith_status fill_ballot(const kith_neighbours *neighbours, size_t query, size_t n_rows,
+                               const kith_vote_options *options, kith_ballot *b, kith_error *error)
+{
+    size_t start = kith_neighbours_start(neighbours, query);
+    size_t n_listed = kith_neighbours_start(neighbours, query + 1) - start;
+    b->n = options->k ? kith_min(options->k, n_listed) : n_listed;
+    b->total = 0;
+    if (b->n == 0)
+        return KITH_OK;
+    if (!kith_reserve(&b->weights, &b->capacity, b->n, sizeof *b->weights))
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu votes", b->n);
+
+    b->rows = neighbours->rows + start;
+    if (options->neighbour_weights) {
+        memcpy(b->weights, options->neighbour_weights + start, b->n * sizeof *b->weights);
+    } else {
+        const double *distances = neighbours->distances + start;
+        double edge = b->n < n_listed ? distances[b->n] : options->k ? INFINITY : options->radius;
+        kith_ballot_weigh(b, distances, edge, options->weighting);
+    }
+    kith_status status = check_voters(b, query, n_rows, options, error);
+    if (!status)
+        kith_ballot_normalise(b, options);
+    return status;
+}
+
+static kith_status check_classes(const kith_ballot *b, const int32_t *classes, size_t n_classes,
+                                 kith_error *error)
+{
+    for (size_t i = 0; i < b->n; i++)
+        if ((size_t)classes[b->rows[i]] >= n_classes)
+            return kith_fail(error, KITH_ERR_ARGUMENT,
+                             "row %" PRId64 " has the class %" PRId32 ", but there are %zu classes",
+                             b->rows[i], classes[b->rows[i]], n_classes);
+    return KITH_OK;
+}
+
+kith_status kith_vote_classify(const kith_neighbours *neighbours, const int32_t *classes,
+                               size_t n_rows, size_t n_classes, const kith_vote_options *options,
+                               int32_t *predicted, double *probabilities, kith_error *error)
+{
+    options = options ? options : &default_options;
+    kith_status status = check_options(neighbours, options, error);
+    if (status)
+        return status;
+    double *totals = kith_allocate_zeroed(n_classes, sizeof *totals);
+    if (!totals)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
+
+    kith_ballot b = {0};
+    for (size_t query = 0; query < neighbours->n_queries; query++) {
+        if ((status = fill_ballot(neighbours, query, n_rows, options, &b, error)) ||
+            (status = check_classes(&b, classes, n_classes, error)))
+            break;
+        kith_lead lead = {KITH_NO_CLASS, 0};
+        for (size_t i = 0; i < b.n; i++) {
+            int32_t voted = classes[b.rows[i]];
+            kith_lead_update(&lead, voted, totals[voted] += b.weights[i], options->ties);
+        }
+        predicted[query] = lead.winner;
+        for (size_t c = 0; probabilities && c < n_classes; c++)
+            probabilities[query * n_classes + c] = b.total > 0 ? totals[c] / b.total : 0;
+        /* Clearing only what was touched keeps the cost free of the number of classes. */
+        for (size_t i = 0; i < b.n; i++)
+            totals[classes[b.rows[i]]] = 0;
+    }
+    free(b.weights);
+    free(totals);
+    return status;
+}
+
+static double weighted_mean(const kith_ballot *b, const double *targets, size_t stride)
+{
+    kith_mean mean = {0, INFINITY, -INFINITY};
+    for (size_t i = 0; i < b->n; i++)
+        kith_mean_add(&mean, targets[(size_t)b->rows[i] * stride], b->weights[i]);
+    return kith_mean_value(&mean, b->total);
+}
+
+kith_status kith_vote_regress(const kith_neighbours *neighbours, const double *targets,
+                              size_t n_rows, size_t n_outputs, const kith_vote_options *options,
+                              double *predicted, kith_error *error)
+{
+    options = options ? options : &default_options;
+    kith_status status = check_options(neighbours, options, error);
+    kith_ballot b = {0};
+    for (size_t query = 0; !status && query < neighbours->n_queries; query++) {
+        status = fill_ballot(neighbours, query, n_rows, options, &b, error);
+        for (size_t output = 0; !status && output < n_outputs; output++)
+            predicted[query * n_outputs + output] = weighted_mean(&b, targets + output, n_outputs);
+    }
+    free(b.weights);
+    return status;
+}
+
+/* `totals` is 0 before and after. */
+static bool has_tie(const kith_ballot *b, const int32_t *classes, double *totals)
+{
+    double highest = 0;
+    for (size_t i = 0; i < b->n; i++) {
+        double total = totals[classes[b->rows[i]]] += b->weights[i];
+        highest = total > highest ? total : highest;
+    }
+    size_t n_leaders = 0;
+    for (size_t i = 0; i < b->n; i++) {
+        n_leaders += highest > 0 && totals[classes[b->rows[i]]] == highest;
+        totals[classes[b->rows[i]]] = 0;
+    }
+    return n_leaders > 1;
+}
+
+kith_status kith_vote_shares(const kith_neighbours *neighbours, const kith_targets *targets,
+                             size_t n_rows, const kith_vote_options *options, double *shares,
+                             bool *is_tied, kith_error *error)
+{
+    options = options ? options : &default_options;
+    const int32_t *classes = is_tied && targets ? targets->classes : NULL;
+    size_t n_classes = classes ? targets->n_classes : 0;
+    double *totals = kith_allocate_zeroed(n_classes, sizeof *totals);
+    if (!totals)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
+
+    kith_status status = check_options(neighbours, options, error);
+    kith_ballot b = {0};
+    for (size_t query = 0; !status && query < neighbours->n_queries; query++) {
+        if ((status = fill_ballot(neighbours, query, n_rows, options, &b, error)) ||
+            (classes && (status = check_classes(&b, classes, n_classes, error))))
+            break;
+        size_t start = kith_neighbours_start(neighbours, query);
+        for (size_t i = 0; start + i < kith_neighbours_start(neighbours, query + 1); i++)
+            shares[start + i] = i < b.n && b.total > 0 ? b.weights[i] / b.total : 0;
+        if (is_tied)
+            is_tied[query] = classes && has_tie(&b, classes, totals);
+    }
+    free(b.weights);
+    free(totals);
+    return status;
+}
+
+kith_status kith_balance_classes(const int32_t *classes, size_t n_rows, size_t n_classes,
+                                 double *row_weights, kith_error *error)
+{
+    kith_status status =
+        kith_targets_check(&(kith_targets){classes, n_classes, NULL}, n_rows, error);
+    if (status)
+        return status;
+    size_t *counts = kith_allocate_zeroed(n_classes, sizeof *counts), n_present = 0;
+    if (!counts)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
+    for (size_t row = 0; row < n_rows; row++)
+        n_present += counts[classes[row]]++ == 0;
+    for (size_t row = 0; row < n_rows; row++)
+        row_weights[row] = (double)n_rows / ((double)n_present * (double)counts[classes[row]]);
+    free(counts);
+    return KITH_OK;
+}

@@ -1,0 +1,76 @@
+/* The rules of a vote, for one k or for many at once. */
+#ifndef KITH_MODEL_VOTE_WEIGHTS_H
+#define KITH_MODEL_VOTE_WEIGHTS_H
+
+#include <kith/learn.h>
+
+#include <math.h>
+
+/* The neighbours that vote on one query, nearest first. */
+typedef struct {
+    size_t n;
+    const int64_t *rows;
+    double *weights; /* reused from query to query */
+    size_t capacity;
+    double total; /* of the weights: below 1, and 0 if no neighbour has a say */
+} kith_ballot;
+
+/* Sets the weights. `edge` is where linear weights reach 0, or infinite if there is no such place.
+ */
+void kith_ballot_weigh(kith_ballot *b, const double *distances, double edge,
+                       kith_weighting weighting);
+
+/* Lets infinite weights silence the others, applies the rows' own weights, and makes the total
+ * small enough that no weighted sum of finite values overflows. */
+void kith_ballot_normalise(kith_ballot *b, const kith_vote_options *options);
+
+/* The weights of both steps above, sooner, for distances that rise. Leaves the total undefined. */
+void kith_ballot_weigh_sorted(kith_ballot *b, const double *distances, double edge,
+                              kith_weighting weighting, const kith_vote_options *options);
+
+static inline double kith_row_weight(const kith_vote_options *options, int64_t row)
+{
+    return options->row_weights ? options->row_weights[row] : 1;
+}
+
+/* Starts as {KITH_NO_CLASS, 0}. */
+typedef struct {
+    int32_t winner;
+    double highest;
+} kith_lead;
+
+/* Takes note of a class's new total. Votes come nearest first.
+ *
+ * Dropping the farthest neighbour until one class leads ends at the longest prefix with a sole
+ * leader. Totals only grow, so that is the last class to have raised the highest total. */
+static inline void kith_lead_update(kith_lead *lead, int32_t voted, double total, kith_ties ties)
+{
+    if (total > lead->highest ||
+        (ties == KITH_TIES_LOWEST && total == lead->highest && voted < lead->winner))
+        *lead = (kith_lead){voted, total};
+}
+
+/* Starts as {0, INFINITY, -INFINITY}. */
+typedef struct {
+    double sum, low, high;
+} kith_mean;
+
+static inline void kith_mean_add(kith_mean *mean, double target, double weight)
+{
+    if (weight == 0)
+        return;
+    mean->sum += weight * target;
+    mean->low = target < mean->low ? target : mean->low;
+    mean->high = target > mean->high ? target : mean->high;
+}
+
+/* Rounding must not carry a mean outside its values: three times 0.1 gives 0.1. */
+static inline double kith_mean_value(const kith_mean *mean, double total_weight)
+{
+    if (total_weight == 0)
+        return NAN;
+    double value = mean->sum / total_weight;
+    return value < mean->low ? mean->low : value > mean->high ? mean->high : value;
+}
+
+#endif

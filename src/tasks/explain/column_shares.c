@@ -1,0 +1,126 @@
+/* Which columns a distance comes from. Each gets a size; a power of the sizes, taken after dividing
+ * by the largest so that nothing overflows, adds up to what the metric measures. */
+#include <kith/insight.h>
+
+#include "base/error.h"
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "index/ruler.h"
+
+#include <math.h>
+#include <string.h>
+
+static void load_row(const kith_matrix *rows, size_t row, double *values)
+{
+    if (!kith_matrix_is_sparse(rows)) {
+        for (size_t j = 0; j < rows->n_columns; j++)
+            values[j] = kith_value_get(kith_matrix_row(rows, row), rows->type, j);
+        return;
+    }
+    memset(values, 0, rows->n_columns * sizeof *values);
+    kith_sparse_row stored = kith_matrix_sparse_row(rows, row);
+    for (size_t i = 0; i < stored.n; i++)
+        if ((size_t)stored.columns[i] < rows->n_columns)
+            values[stored.columns[i]] = kith_value_get(stored.values, rows->type, i);
+}
+
+/* Returns the divisor, having left zeros as they are. */
+static double divide_by_largest(double *values, size_t n)
+{
+    double largest = 0;
+    for (size_t j = 0; j < n; j++)
+        largest = fabs(values[j]) > largest ? fabs(values[j]) : largest;
+    for (size_t j = 0; largest > 0 && j < n; j++)
+        values[j] /= largest;
+    return largest;
+}
+
+static void make_unit(const kith_ruler *ruler, double *values)
+{
+    size_t n = ruler->n_columns;
+    divide_by_largest(values, n);
+    for (size_t j = 0; j < n; j++)
+        values[j] *= kith_ruler_weight(ruler, j);
+    if (divide_by_largest(values, n) == 0)
+        return;
+    double square = 0;
+    for (size_t j = 0; j < n; j++)
+        square += values[j] * values[j];
+    for (size_t j = 0; j < n; j++)
+        values[j] /= sqrt(square);
+}
+
+/* Turns the query's values `a` into the sizes, spoiling `b`, and returns their power. */
+static double size_columns(const kith_ruler *ruler, double *a, double *b)
+{
+    if (ruler->metric == &kith_haversine) {
+        double radians = ruler->on_earth ? M_PI / 180 : 1;
+        double narrowing = sqrt(fabs(cos(a[0] * radians) * cos(b[0] * radians)));
+        a[0] = fabs(sin((a[0] - b[0]) * radians / 2));
+        a[1] = fabs(sin((a[1] - b[1]) * radians / 2)) * narrowing;
+        return 2;
+    }
+    if (ruler->metric == &kith_cosine) {
+        make_unit(ruler, a);
+        make_unit(ruler, b);
+        for (size_t j = 0; j < ruler->n_columns; j++)
+            a[j] = fabs(a[j] - b[j]);
+        return 2;
+    }
+    bool is_euclidean = ruler->metric == &kith_euclidean;
+    for (size_t j = 0; j < ruler->n_columns; j++) {
+        bool is_category = ruler->category_weights && ruler->category_weights[j] > 0;
+        a[j] = kith_ruler_difference(ruler, j, a[j], b[j]) *
+               (is_euclidean && is_category ? M_SQRT2 : 1);
+    }
+    return is_euclidean                       ? 2
+           : ruler->metric == &kith_chebyshev ? INFINITY
+           : ruler->metric == &kith_minkowski ? ruler->p
+                                              : 1;
+}
+
+static kith_status share_out(double *sizes, size_t n, double power, kith_error *error)
+{
+    for (size_t j = 0; j < n; j++)
+        if (!isfinite(sizes[j]))
+            return kith_fail(error, KITH_ERR_DATA, "the difference in column %zu is not finite", j);
+    if (divide_by_largest(sizes, n) == 0)
+        return KITH_OK;
+    double total = 0;
+    for (size_t j = 0; j < n; j++) {
+        double size = sizes[j];
+        total += sizes[j] = power == 1 ? size : power == 2 ? size * size : pow(size, power);
+    }
+    for (size_t j = 0; j < n; j++)
+        sizes[j] /= total;
+    return KITH_OK;
+}
+
+kith_status kith_column_shares(const kith_space *space, const kith_matrix *queries, size_t query,
+                               const kith_matrix *rows, size_t row, double *shares,
+                               kith_error *error)
+{
+    size_t n = rows->n_columns;
+    if (queries->n_columns != n)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the queries have %zu columns, but the rows %zu",
+                         queries->n_columns, n);
+    if (query >= queries->n_rows || row >= rows->n_rows)
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "query %zu and row %zu are asked for, but there are %zu and %zu", query,
+                         row, queries->n_rows, rows->n_rows);
+    kith_ruler ruler;
+    kith_status status = kith_ruler_init(space, rows, NULL, &ruler, error);
+    if (status)
+        return status;
+    double *other = kith_allocate(n, sizeof *other);
+    if (other) {
+        load_row(queries, query, shares);
+        load_row(rows, row, other);
+        status = share_out(shares, n, size_columns(&ruler, shares, other), error);
+    } else {
+        status = kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu columns", n);
+    }
+    free(other);
+    kith_ruler_release(&ruler);
+    return status;
+}

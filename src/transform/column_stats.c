@@ -1,0 +1,187 @@
+/* Threads share out columns, never rows, so each column is summed in row order whatever their
+ * number. Sums start from the column's lowest value, so that a large offset costs no digits. */
+#include "transform/column_stats.h"
+
+#include "base/matrix.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+/* Columns to a task: whole cache lines of bytes, yet several tasks for an image. */
+enum { BLOCK = 128 };
+
+/* Some columns of dense rows, or the entries of one sparse column. */
+typedef struct {
+    kith_matrix rows;
+    size_t n_zeros; /* further rows, all 0 */
+    kith_summary *summaries;
+} block;
+
+/* One loop for each type, so that each is vectorised. */
+static void widen(const block *b, size_t row, double *restrict out)
+{
+    const void *values = kith_matrix_row(&b->rows, row);
+    size_t n = b->rows.n_columns;
+    if (b->rows.type == KITH_FLOAT64)
+        memcpy(out, values, n * sizeof *out);
+    else if (b->rows.type == KITH_FLOAT32)
+        for (size_t c = 0; c < n; c++)
+            out[c] = ((const float *)values)[c];
+    else
+        for (size_t c = 0; c < n; c++)
+            out[c] = ((const uint8_t *)values)[c];
+}
+
+/* One pass, in narrow integers. The sums are exact, so the means are those of the float form. */
+static void find_byte_centres(const block *b)
+{
+    size_t n = b->rows.n_columns, n_rows = b->rows.n_rows;
+    uint8_t low[BLOCK], high[BLOCK] = {0};
+    uint64_t sum[BLOCK] = {0};
+    memset(low, UINT8_MAX, sizeof low);
+    for (size_t first = 0; first < n_rows; first += 256) {
+        uint16_t part[BLOCK] = {0};
+        for (size_t row = first; row < kith_min(first + 256, n_rows); row++) {
+            const uint8_t *x = kith_matrix_row(&b->rows, row);
+            for (size_t c = 0; c < n; c++) {
+                low[c] = x[c] < low[c] ? x[c] : low[c];
+                high[c] = x[c] > high[c] ? x[c] : high[c];
+                part[c] = (uint16_t)(part[c] + x[c]);
+            }
+        }
+        for (size_t c = 0; c < n; c++)
+            sum[c] += part[c];
+    }
+    for (size_t c = 0; c < n; c++) {
+        double above = (double)(sum[c] - n_rows * low[c]) / (double)n_rows;
+        b->summaries[c] = (kith_summary){low[c], high[c], .mean = low[c] + above};
+    }
+}
+
+static void find_float_ranges(const block *b)
+{
+    size_t n = b->rows.n_columns;
+    double x[BLOCK], low[BLOCK], high[BLOCK], n_missing[BLOCK] = {0};
+    for (size_t c = 0; c < n; c++) {
+        low[c] = b->n_zeros ? 0 : INFINITY;
+        high[c] = -low[c];
+    }
+    for (size_t row = 0; row < b->rows.n_rows; row++) {
+        widen(b, row, x);
+        for (size_t c = 0; c < n; c++) {
+            low[c] = x[c] < low[c] ? x[c] : low[c];
+            high[c] = x[c] > high[c] ? x[c] : high[c];
+            n_missing[c] += isnan(x[c]) ? 1.0 : 0.0;
+        }
+    }
+    for (size_t c = 0; c < n; c++) {
+        bool is_empty = low[c] > high[c];
+        b->summaries[c] = (kith_summary){.low = is_empty ? 0 : low[c],
+                                         .high = is_empty ? 0 : high[c],
+                                         .n_missing = (size_t)n_missing[c]};
+    }
+}
+
+static void find_float_centres(const block *b)
+{
+    find_float_ranges(b);
+    size_t n = b->rows.n_columns;
+    double x[BLOCK], unit[BLOCK], origin[BLOCK], sum[BLOCK];
+    for (size_t c = 0; c < n; c++) {
+        unit[c] = kith_summary_unit(&b->summaries[c]);
+        origin[c] = b->summaries[c].low * unit[c];
+        sum[c] = (double)b->n_zeros * -origin[c];
+    }
+    for (size_t row = 0; row < b->rows.n_rows; row++) {
+        widen(b, row, x);
+        for (size_t c = 0; c < n; c++) {
+            double above = x[c] * unit[c] - origin[c];
+            sum[c] += above > 0 ? above : 0; /* NaN adds nothing */
+        }
+    }
+    for (size_t c = 0; c < n; c++) {
+        kith_summary *summary = &b->summaries[c];
+        size_t n_present = kith_max(b->rows.n_rows + b->n_zeros - summary->n_missing, 1);
+        summary->mean = fmin((origin[c] + sum[c] / (double)n_present) / unit[c], summary->high);
+    }
+}
+
+/* Under a large offset the mean is coarsely rounded. The deviations then have a mean of their own,
+ * which is taken out (Chan, Golub and LeVeque's corrected two-pass algorithm). */
+static void find_spreads(const block *b)
+{
+    size_t n = b->rows.n_columns;
+    double n_zeros = (double)b->n_zeros, n_rows = (double)b->rows.n_rows + n_zeros;
+    double x[BLOCK], unit[BLOCK], mean[BLOCK], low[BLOCK], high[BLOCK];
+    double sum[BLOCK], sum_sq[BLOCK], n_middle[BLOCK];
+    for (size_t c = 0; c < n; c++) {
+        unit[c] = kith_summary_unit(&b->summaries[c]);
+        mean[c] = b->summaries[c].mean * unit[c];
+        low[c] = b->summaries[c].low;
+        high[c] = b->summaries[c].high;
+        sum[c] = n_zeros * -mean[c];
+        sum_sq[c] = n_zeros * mean[c] * mean[c];
+        n_middle[c] = low[c] < 0 && high[c] > 0 ? n_zeros : 0;
+    }
+    for (size_t row = 0; row < b->rows.n_rows; row++) {
+        widen(b, row, x);
+        for (size_t c = 0; c < n; c++) {
+            double deviation = x[c] * unit[c] - mean[c];
+            deviation = isnan(deviation) ? 0 : deviation;
+            sum[c] += deviation;
+            sum_sq[c] += deviation * deviation;
+            n_middle[c] += (x[c] > low[c]) & (x[c] < high[c]) ? 1.0 : 0.0;
+        }
+    }
+    for (size_t c = 0; c < n; c++) {
+        double variance = (sum_sq[c] - sum[c] * sum[c] / n_rows) / n_rows;
+        b->summaries[c].inverse_deviation = variance > 0 ? unit[c] / sqrt(variance) : 0;
+        b->summaries[c].has_middle = n_middle[c] > 0;
+    }
+}
+
+typedef struct {
+    const kith_columns *columns;
+    kith_summary *summaries;
+    void (*find)(const block *);
+} pass;
+
+static bool run_block(void *context, size_t first, size_t end, kith_scratch *scratch)
+{
+    const pass *p = context;
+    block b = {*p->columns->rows, 0, p->summaries + first};
+    if (!kith_matrix_is_sparse(&b.rows)) {
+        b.rows.stride_bytes = kith_matrix_stride(&b.rows);
+        b.rows.values = (const char *)b.rows.values + first * kith_type_size(b.rows.type);
+        b.rows.n_columns = end - first;
+        p->find(&b);
+        return true;
+    }
+    for (size_t c = first; c < end; c++) {
+        kith_entries entries = kith_columns_read(p->columns, c, scratch);
+        p->find(&(block){kith_matrix_dense(entries.values, KITH_FLOAT64, entries.n, 1),
+                         entries.n_zeros, p->summaries + c});
+    }
+    return true;
+}
+
+static kith_status run_pass(pass p, kith_job *job)
+{
+    const kith_matrix *rows = p.columns->rows;
+    return kith_parallel_ranges(job, rows->n_columns, BLOCK, 0.5 * (double)rows->n_rows, run_block,
+                                &p);
+}
+
+kith_status kith_summarise_centres(const kith_columns *columns, kith_job *job,
+                                   kith_summary *summaries)
+{
+    bool is_bytes = columns->rows->type == KITH_UINT8 && !kith_matrix_is_sparse(columns->rows);
+    return run_pass((pass){columns, summaries, is_bytes ? find_byte_centres : find_float_centres},
+                    job);
+}
+
+kith_status kith_summarise_spreads(const kith_columns *columns, kith_job *job,
+                                   kith_summary *summaries)
+{
+    return run_pass((pass){columns, summaries, find_spreads}, job);
+}

@@ -1,0 +1,240 @@
+/* A projector's basis: random orthonormal directions, which for PCA then go through subspace
+ * iteration on a sample of the rows.
+ *
+ * Neighbours care about the variance that is kept, not about exact eigenvectors. Directions of
+ * nearly equal strength are the slow ones to separate, and mixing them costs next to nothing, so a
+ * few steps are enough. The variance along each is then measured on all rows. */
+#include "base/random.h"
+#include "transform/projection.h"
+
+#include <math.h>
+
+enum {
+    SAMPLE_ROWS = 8192,
+    SAMPLE_FLOATS = 1 << 26, /* wide rows get a smaller sample */
+    SPARE_DIRECTIONS = 8,    /* beyond those wanted, so that the best can be picked */
+    FIRST_DIRECTIONS = 64,   /* to try for a share of the variance */
+    MIN_STEPS = 6,
+    MAX_STEPS = 100,
+    MEASURED_PARTS = 64, /* summed in order, so that threads change no bit */
+};
+
+/* Multiply-adds that the steps beyond MIN_STEPS may cost. */
+static const double spare_work = 2e9;
+
+/* A share that float32's rounding alone could hide. */
+static const double negligible = 1e-6;
+
+typedef struct {
+    size_t direction;
+    double sum_sq;
+} strength;
+
+typedef struct {
+    const kith_matrix *rows;
+    const kith_kernels *kernels;
+    kith_projector *projector;
+    kith_job *job;
+    kith_random random;
+    kith_floats sample;
+
+    kith_scratch memory; /* of the rest */
+    kith_directions directions;
+    float *work;
+    double *sums; /* for each part, the squares along each direction and then in all */
+    strength *strengths;
+    double total_sq;
+} analysis;
+
+static bool start_directions(analysis *self, size_t n)
+{
+    const size_t depth = kith_padded(self->projector->info.n_axes);
+    kith_scratch *memory = &self->memory;
+    memory->n_taken = 0;
+    self->directions = (kith_directions){n, depth, kith_scratch_take(memory, n * depth, 4),
+                                         kith_scratch_take(memory, n * depth, 4)};
+    self->work = kith_scratch_take(memory, n * (self->sample.n_rows + 1) + depth, sizeof(float));
+    self->sums = kith_scratch_take(memory, MEASURED_PARTS * (n + 1), sizeof(double));
+    self->strengths = kith_scratch_take(memory, n, sizeof(strength));
+    if (memory->failed)
+        return false;
+    memset(self->directions.columns, 0, n * depth * sizeof(float));
+    const size_t n_axes = self->projector->info.n_axes;
+    for (size_t i = 0; i < n; i++) {
+        self->strengths[i] = (strength){.direction = i};
+        for (size_t j = 0; j < depth; j++)
+            self->directions.rows[i * depth + j] =
+                i < n_axes && j < n_axes ? (float)(kith_random_unit(&self->random) - 0.5) : 0;
+    }
+    kith_directions_orthonormalise(self->kernels, self->work, &self->directions);
+    return true;
+}
+
+/* One row from each of equal stretches of the table, scaled so that products stay in range. */
+static bool draw_sample(analysis *self, double unit)
+{
+    const size_t depth = kith_padded(self->projector->info.n_axes), n_rows = self->rows->n_rows;
+    size_t n = kith_min(n_rows, kith_min(SAMPLE_ROWS, SAMPLE_FLOATS / depth));
+    float *values = kith_allocate(n * depth, sizeof *values);
+    double *work = kith_allocate(depth, sizeof *work);
+    self->sample = (kith_floats){values, n, depth, depth, 1};
+    bool ok = values && work;
+    for (size_t i = 0; ok && i < n; i++) {
+        size_t first = i * n_rows / n, end = (i + 1) * n_rows / n;
+        float *vector = values + i * depth;
+        kith_projector_spread(self->projector, self->kernels, self->rows,
+                              first + kith_random_below(&self->random, end - first), work, vector);
+        for (size_t j = 0; j < depth; j++)
+            vector[j] *= (float)unit;
+    }
+    free(work);
+    return ok;
+}
+
+static bool measure_part(void *context, size_t part, size_t next_part, kith_scratch *scratch)
+{
+    const analysis *self = context;
+    const size_t n = self->directions.n, depth = self->directions.depth;
+    double *work = kith_scratch_take(scratch, depth, sizeof *work);
+    float *vectors = kith_scratch_take(scratch, KITH_PROJECTOR_BLOCK * depth, sizeof *vectors);
+    float *points = kith_scratch_take(scratch, KITH_PROJECTOR_BLOCK * n, sizeof *points);
+    if (scratch->failed)
+        return false;
+    for (; part < next_part; part++) {
+        double *sums = memset(self->sums + part * (n + 1), 0, (n + 1) * sizeof *sums);
+        size_t first = part * self->rows->n_rows / MEASURED_PARTS;
+        size_t end = (part + 1) * self->rows->n_rows / MEASURED_PARTS;
+        for (; first < end; first += KITH_PROJECTOR_BLOCK) {
+            size_t n_rows = kith_min(end - first, KITH_PROJECTOR_BLOCK);
+            for (size_t i = 0; i < n_rows; i++)
+                sums[n] += kith_projector_spread(self->projector, self->kernels, self->rows,
+                                                 first + i, work, vectors + i * depth);
+            self->kernels->multiply(&(kith_floats){vectors, n_rows, depth, depth, 1},
+                                    self->directions.columns, n, n, points);
+            for (size_t i = 0; i < n_rows; i++)
+                for (size_t j = 0; j < n; j++)
+                    sums[j] += (double)points[i * n + j] * points[i * n + j];
+        }
+    }
+    return true;
+}
+
+static int strongest_first(const void *left, const void *right)
+{
+    const strength *a = left, *b = right;
+    if (a->sum_sq != b->sum_sq)
+        return a->sum_sq > b->sum_sq ? -1 : 1;
+    return a->direction < b->direction ? -1 : 1;
+}
+
+static kith_status rank_directions(analysis *self)
+{
+    const size_t n = self->directions.n;
+    double part_nanoseconds =
+        0.03 * (double)(self->rows->n_rows * n * self->directions.depth) / MEASURED_PARTS;
+    kith_status status =
+        kith_parallel_ranges(self->job, MEASURED_PARTS, 1, part_nanoseconds, measure_part, self);
+    if (status)
+        return status;
+    self->total_sq = 0;
+    for (size_t part = 0; part < MEASURED_PARTS; part++) {
+        const double *sums = self->sums + part * (n + 1);
+        for (size_t j = 0; j < n; j++)
+            self->strengths[j].sum_sq += sums[j];
+        self->total_sq += sums[n];
+    }
+    qsort(self->strengths, n, sizeof *self->strengths, strongest_first);
+    return KITH_OK;
+}
+
+static kith_status find_directions(analysis *self, size_t n)
+{
+    if (!start_directions(self, n))
+        return KITH_ERR_MEMORY;
+    double step_work = 2.0 * (double)(n * self->directions.depth * (self->sample.n_rows + 2 * n));
+    size_t n_steps = kith_max(MIN_STEPS, kith_min((size_t)(spare_work / step_work), MAX_STEPS));
+    kith_status status = KITH_OK;
+    self->job->n_total += n_steps;
+    for (size_t step = 0; !status && step < n_steps; step++) {
+        status = kith_directions_improve(self->kernels, &self->sample, self->work, self->job,
+                                         &self->directions);
+        kith_job_advance(self->job, 1);
+    }
+    return status ? status : rank_directions(self);
+}
+
+static double share_of(const analysis *self, size_t n_dims)
+{
+    double sum_sq = 0;
+    for (size_t i = 0; i < n_dims; i++)
+        sum_sq += self->strengths[i].sum_sq;
+    return sum_sq < self->total_sq ? sum_sq / self->total_sq : 1;
+}
+
+/* Twice as many directions each time, until they hold the share or the sample has no more. */
+static kith_status reach_share(analysis *self, double share, size_t *n_dims)
+{
+    const size_t most = kith_min(self->projector->info.n_axes, self->sample.n_rows);
+    for (size_t n = FIRST_DIRECTIONS;; n *= 2) {
+        size_t n_usable = kith_min(n, most);
+        kith_status status = find_directions(self, kith_padded(n_usable));
+        if (status)
+            return status;
+        double reached = share_of(self, n_usable);
+        if (reached < share - negligible && n < most)
+            continue;
+        for (*n_dims = 1; share_of(self, *n_dims) < fmin(share, reached) - negligible;)
+            ++*n_dims;
+        return KITH_OK;
+    }
+}
+
+static kith_status keep_basis(const analysis *self, size_t n_dims, float gain)
+{
+    kith_projector *projector = self->projector;
+    const size_t depth = self->directions.depth, width = kith_padded(n_dims);
+    projector->info.n_dims = n_dims;
+    projector->basis = kith_allocate_zeroed(depth, width * sizeof(float));
+    if (!projector->basis)
+        return KITH_ERR_MEMORY;
+    for (size_t i = 0; i < n_dims; i++) {
+        const float *direction = self->directions.rows + self->strengths[i].direction * depth;
+        for (size_t j = 0; j < projector->info.n_axes; j++)
+            projector->basis[j * width + i] = direction[j] * gain;
+    }
+    return KITH_OK;
+}
+
+static kith_status analyse(analysis *self, const kith_projector_options *options, double unit)
+{
+    const size_t n_axes = self->projector->info.n_axes;
+    size_t n_dims = options->n_dims;
+    if (options->kind == KITH_PROJECT_RANDOM) {
+        self->projector->info.variance = NAN;
+        /* The gain keeps squared distances right on average. */
+        return start_directions(self, kith_padded(n_dims))
+                   ? keep_basis(self, n_dims, (float)sqrt((double)n_axes / (double)n_dims))
+                   : KITH_ERR_MEMORY;
+    }
+    if (!draw_sample(self, unit))
+        return KITH_ERR_MEMORY;
+    kith_status status =
+        n_dims ? find_directions(self, kith_padded(kith_min(n_dims + SPARE_DIRECTIONS, n_axes)))
+               : reach_share(self, options->variance, &n_dims);
+    if (status)
+        return status;
+    self->projector->info.variance = share_of(self, n_dims);
+    return keep_basis(self, n_dims, 1);
+}
+
+kith_status kith_projector_find_basis(const kith_matrix *rows,
+                                      const kith_projector_options *options,
+                                      const kith_kernels *kernels, double unit, kith_job *job,
+                                      kith_projector *projector)
+{
+    analysis self = {rows, kernels, projector, job, .random = {options->seed}};
+    kith_status status = analyse(&self, options, unit);
+    kith_scratch_release(&self.memory);
+    free((void *)self.sample.values);
+    return status;
+}

@@ -4,9 +4,9 @@
 
 #include <assert.h>
 
-void *kith_scratch_take(kith_scratch *scratch, size_t n, size_t item_bytes)
+void *kith_arena_take(kith_arena *scratch, size_t n, size_t item_bytes)
 {
-    assert(scratch->n_taken < KITH_SCRATCH_BLOCKS);
+    assert(scratch->n_taken < KITH_ARENA_BLOCKS);
     size_t i = scratch->n_taken++;
     size_t n_bytes = kith_product(n, item_bytes);
     if (!scratch->blocks[i] || scratch->block_bytes[i] < n_bytes) {
@@ -18,9 +18,9 @@ void *kith_scratch_take(kith_scratch *scratch, size_t n, size_t item_bytes)
     return scratch->blocks[i];
 }
 
-void kith_scratch_release(kith_scratch *scratch)
+void kith_arena_release(kith_arena *scratch)
 {
-    for (size_t i = 0; i < KITH_SCRATCH_BLOCKS; i++)
+    for (size_t i = 0; i < KITH_ARENA_BLOCKS; i++)
         free(scratch->blocks[i]);
-    *scratch = (kith_scratch){0};
+    *scratch = (kith_arena){0};
 }

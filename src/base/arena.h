@@ -6,18 +6,18 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { KITH_SCRATCH_BLOCKS = 32 };
+enum { KITH_ARENA_BLOCKS = 32 };
 
 /* Starts zeroed. */
 typedef struct {
-    void *blocks[KITH_SCRATCH_BLOCKS];
-    size_t block_bytes[KITH_SCRATCH_BLOCKS];
+    void *blocks[KITH_ARENA_BLOCKS];
+    size_t block_bytes[KITH_ARENA_BLOCKS];
     size_t n_taken; /* lower it to rewind */
     bool failed;    /* stays set, so that several requests need one check */
-} kith_scratch;
+} kith_arena;
 
 /* Uninitialised, and aligned to a cache line. */
-void *kith_scratch_take(kith_scratch *scratch, size_t n, size_t item_bytes);
-void kith_scratch_release(kith_scratch *scratch);
+void *kith_arena_take(kith_arena *scratch, size_t n, size_t item_bytes);
+void kith_arena_release(kith_arena *scratch);
 
 #endif

@@ -161,7 +161,7 @@ typedef struct {
     size_t n_items, grain;
     kith_range_fn *work;
     void *context;
-    kith_scratch *scratches;
+    kith_arena *scratches;
     atomic_bool out_of_memory;
 } ranges;
 
@@ -169,7 +169,7 @@ static void run_range(void *context, size_t task, size_t worker)
 {
     ranges *self = context;
     size_t first = task * self->grain;
-    kith_scratch *scratch = &self->scratches[worker];
+    kith_arena *scratch = &self->scratches[worker];
     scratch->n_taken = 0;
     if (!self->work(self->context, first, kith_min(first + self->grain, self->n_items), scratch)) {
         atomic_store(&self->out_of_memory, true);
@@ -181,13 +181,13 @@ kith_status kith_parallel_ranges(kith_job *job, size_t n_items, size_t grain,
                                  double item_nanoseconds, kith_range_fn *work, void *context)
 {
     size_t n_threads = kith_job_threads(job, (double)n_items * item_nanoseconds);
-    ranges self = {job, n_items, grain, work, context, calloc(n_threads, sizeof(kith_scratch)), 0};
+    ranges self = {job, n_items, grain, work, context, calloc(n_threads, sizeof(kith_arena)), 0};
     if (!self.scratches)
         return KITH_ERR_MEMORY;
     bool finished =
         kith_parallel_for(job, n_threads, kith_divide_up(n_items, grain), run_range, &self);
     for (size_t i = 0; i < n_threads; i++)
-        kith_scratch_release(&self.scratches[i]);
+        kith_arena_release(&self.scratches[i]);
     free(self.scratches);
     return finished ? KITH_OK : self.out_of_memory ? KITH_ERR_MEMORY : KITH_ERR_CANCELLED;
 }

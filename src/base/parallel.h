@@ -45,7 +45,7 @@ bool kith_parallel_for(kith_job *job, size_t n_threads, size_t n_tasks, kith_tas
 
 /* Works on items first to end - 1, with its thread's scratch, rewound. Returns false if it runs
  * out of memory, which stops the job. */
-typedef bool kith_range_fn(void *context, size_t first, size_t end, kith_scratch *scratch);
+typedef bool kith_range_fn(void *context, size_t first, size_t end, kith_arena *scratch);
 
 /* Covers n_items with ranges of `grain`, on as many threads as the work is worth. The result is
  * KITH_OK, KITH_ERR_MEMORY or KITH_ERR_CANCELLED. */

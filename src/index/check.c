@@ -22,7 +22,7 @@ typedef struct {
     atomic_bool has_bad_value;
 } inspection;
 
-static bool inspect(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool inspect(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     (void)scratch;
     inspection *self = context;

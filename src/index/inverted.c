@@ -245,9 +245,9 @@ static bool search(const kith_segment *segment, kith_batch *batch)
     const inverted *self = segment->state;
     const size_t n = segment->n_points;
     const size_t k = batch->queries[0].found.k;
-    double *sums = kith_scratch_take(batch->scratch, n, sizeof *sums);
-    uint8_t *shares = kith_scratch_take(batch->scratch, n, sizeof *shares);
-    kith_hit *hits = kith_scratch_take(batch->scratch, 2 * k + 2, sizeof *hits);
+    double *sums = kith_arena_take(batch->scratch, n, sizeof *sums);
+    uint8_t *shares = kith_arena_take(batch->scratch, n, sizeof *shares);
+    kith_hit *hits = kith_arena_take(batch->scratch, 2 * k + 2, sizeof *hits);
     if (batch->scratch->failed)
         return false;
     memset(shares, 0, n);

@@ -56,7 +56,7 @@ typedef struct {
     uint32_t *places;
 } locating;
 
-static bool locate(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool locate(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     const locating *self = context;
     const kith_queue *queue = self->queue;
@@ -87,8 +87,8 @@ static kith_status issue_queries(kith_queue *queue, kith_job *job)
         return KITH_OK;
     }
 
-    locating self = {queue, segment, kith_scratch_take(&queue->scratch, n, sizeof(uint32_t))};
-    uint32_t *ends = kith_scratch_take(&queue->scratch, n, sizeof *ends);
+    locating self = {queue, segment, kith_arena_take(&queue->scratch, n, sizeof(uint32_t))};
+    uint32_t *ends = kith_arena_take(&queue->scratch, n, sizeof *ends);
     if (queue->scratch.failed)
         return KITH_ERR_MEMORY;
     kith_status status = kith_parallel_ranges(
@@ -115,7 +115,7 @@ kith_status kith_queue_advance(kith_queue *queue, kith_job *job)
     }
     queue->n_tickets = kith_divide_up(n_left, kith_divide_up(n_left, largest_chunk(queue->guide)));
     queue->scratch.n_taken = 0;
-    queue->tickets = kith_scratch_take(&queue->scratch, queue->n_tickets, sizeof(kith_ticket));
+    queue->tickets = kith_arena_take(&queue->scratch, queue->n_tickets, sizeof(kith_ticket));
     if (!queue->tickets)
         return KITH_ERR_MEMORY;
     return queue->queries ? issue_queries(queue, job) : issue_own_rows(queue);
@@ -124,5 +124,5 @@ kith_status kith_queue_advance(kith_queue *queue, kith_job *job)
 void kith_queue_release(kith_queue *queue)
 {
     free(queue->n_removed_before);
-    kith_scratch_release(&queue->scratch);
+    kith_arena_release(&queue->scratch);
 }

@@ -25,7 +25,7 @@ typedef struct {
     size_t n_issued;
     size_t segment, position, next_row; /* how far the index's own rows have come */
     size_t *n_removed_before;           /* for each word of the bitmap */
-    kith_scratch scratch;
+    kith_arena scratch;
 } kith_queue;
 
 kith_status kith_queue_advance(kith_queue *queue, kith_job *job);

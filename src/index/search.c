@@ -38,9 +38,9 @@ static bool convert_queries(kith_batch *batch)
         n_values += kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row);
     kith_matrix shape = *batch->queries[0].matrix;
     shape.n_rows = batch->n_queries;
-    kith_matrix *copy = kith_scratch_take(batch->scratch, 1, sizeof *copy);
+    kith_matrix *copy = kith_arena_take(batch->scratch, 1, sizeof *copy);
     void *block =
-        kith_scratch_take(batch->scratch, kith_rows_bytes(&shape, is_sparse, n_values), 1);
+        kith_arena_take(batch->scratch, kith_rows_bytes(&shape, is_sparse, n_values), 1);
     if (batch->scratch->failed)
         return false;
     *copy = kith_rows_lay_out(&shape, is_sparse, n_values, block);
@@ -57,7 +57,7 @@ static bool load_points(kith_batch *batch)
 {
     const kith_ruler *ruler = batch->ruler;
     double *values =
-        kith_scratch_take(batch->scratch, batch->n_queries, ruler->n_padded * sizeof *values);
+        kith_arena_take(batch->scratch, batch->n_queries, ruler->n_padded * sizeof *values);
     for (size_t i = 0; values && i < batch->n_queries; i++) {
         kith_query *query = &batch->queries[i];
         query->point.values = values + i * ruler->n_padded;
@@ -74,19 +74,19 @@ static bool take_sparse_work(const kith_index *index, kith_batch *batch)
     for (size_t i = 0; i < batch->n_queries; i++)
         longest = kith_max(
             longest, kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row));
-    batch->sparse_work = kith_scratch_take(
+    batch->sparse_work = kith_arena_take(
         batch->scratch, kith_sparse_work_size(batch->ruler, 2 * longest), sizeof(double));
     return batch->sparse_work;
 }
 
-static bool load_batch(search *self, size_t first, size_t end, kith_scratch *scratch,
+static bool load_batch(search *self, size_t first, size_t end, kith_arena *scratch,
                        kith_batch *batch)
 {
     const kith_ruler *ruler = &self->index->ruler;
     size_t n = end - first;
     size_t capacity = kith_found_capacity(self->results.neighbours.k);
-    kith_query *queries = kith_scratch_take(scratch, n, sizeof *queries);
-    kith_hit *hits = kith_scratch_take(scratch, n, capacity * sizeof *hits);
+    kith_query *queries = kith_arena_take(scratch, n, sizeof *queries);
+    kith_hit *hits = kith_arena_take(scratch, n, capacity * sizeof *hits);
     if (scratch->failed)
         return false;
     for (size_t i = 0; i < n; i++) {
@@ -129,7 +129,7 @@ static bool search_segments(search *self, const kith_batch *shared)
     return true;
 }
 
-static bool search_queries(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool search_queries(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     search *self = context;
     kith_batch batch;
@@ -150,7 +150,7 @@ static bool search_queries(void *context, size_t first, size_t end, kith_scratch
     return ok;
 }
 
-static bool search_part(void *context, size_t part, size_t end, kith_scratch *scratch)
+static bool search_part(void *context, size_t part, size_t end, kith_arena *scratch)
 {
     (void)end;
     search *self = context;
@@ -176,8 +176,8 @@ static kith_status share_rows(search *self, double nanoseconds)
 {
     size_t n = self->queue.n_tickets;
     size_t capacity = kith_found_capacity(self->results.neighbours.k);
-    self->merged = kith_scratch_take(&self->queue.scratch, n, sizeof *self->merged);
-    kith_hit *hits = kith_scratch_take(&self->queue.scratch, n, capacity * sizeof *hits);
+    self->merged = kith_arena_take(&self->queue.scratch, n, sizeof *self->merged);
+    kith_hit *hits = kith_arena_take(&self->queue.scratch, n, capacity * sizeof *hits);
     if (self->queue.scratch.failed)
         return KITH_ERR_MEMORY;
     for (size_t i = 0; i < n; i++) {

@@ -65,7 +65,7 @@ typedef struct {
     size_t row_bytes;
 } gathering;
 
-static bool gather(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool gather(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     (void)scratch;
     const gathering *self = context;
@@ -149,12 +149,12 @@ kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *s
 
 bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
                             const size_t *positions, size_t n, size_t k, kith_job *job,
-                            kith_scratch *scratch, kith_batch *batch)
+                            kith_arena *scratch, kith_batch *batch)
 {
     const size_t capacity = kith_found_capacity(k);
-    kith_query *queries = kith_scratch_take(scratch, n, sizeof *queries);
-    double *values = kith_scratch_take(scratch, n, ruler->n_padded * sizeof *values);
-    kith_hit *hits = kith_scratch_take(scratch, n, capacity * sizeof *hits);
+    kith_query *queries = kith_arena_take(scratch, n, sizeof *queries);
+    double *values = kith_arena_take(scratch, n, ruler->n_padded * sizeof *values);
+    kith_hit *hits = kith_arena_take(scratch, n, capacity * sizeof *hits);
     *batch = (kith_batch){ruler, NULL, queries, n, 0, 1, job, .scratch = scratch};
     for (size_t i = 0; !scratch->failed && i < n; i++) {
         size_t own_row = kith_segment_row(segment, kith_segment_start(segment, positions[i]));

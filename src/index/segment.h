@@ -59,7 +59,7 @@ typedef struct {
     size_t n_queries;
     size_t part, n_parts; /* other threads take the other parts of each segment */
     kith_job *job;
-    kith_scratch *scratch;
+    kith_arena *scratch;
     double *sparse_work;
     uint64_t n_measured, n_visited; /* pairs */
 } kith_batch;
@@ -80,7 +80,7 @@ struct kith_engine {
     double (*nanoseconds)(const kith_ruler *ruler, const kith_segment *segment, size_t k);
     /* For each query, a position near it. False if out of memory. */
     bool (*locate)(const kith_ruler *ruler, const kith_segment *segment, const kith_matrix *queries,
-                   size_t first, size_t end, kith_scratch *scratch, uint32_t *positions);
+                   size_t first, size_t end, kith_arena *scratch, uint32_t *positions);
     /* Measures every point that may be a neighbour. False if out of memory. */
     bool (*search)(const kith_segment *segment, kith_batch *batch);
 };
@@ -133,7 +133,7 @@ static inline bool kith_is_removed(const uint64_t *removed, size_t row)
  * out of memory. */
 bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
                             const size_t *positions, size_t n, size_t k, kith_job *job,
-                            kith_scratch *scratch, kith_batch *batch);
+                            kith_arena *scratch, kith_batch *batch);
 
 /* Offers the rows of a point whose distance is known. */
 void kith_segment_offer(const kith_segment *segment, size_t position, double distance,

@@ -146,7 +146,7 @@ typedef struct {
     void (*find)(const block *);
 } pass;
 
-static bool run_block(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool run_block(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     const pass *p = context;
     block b = {*p->columns->rows, 0, p->summaries + first};

@@ -40,7 +40,7 @@ void kith_columns_close(kith_columns *columns)
     free(columns->entry_values);
 }
 
-kith_entries kith_columns_read(const kith_columns *columns, size_t column, kith_scratch *scratch)
+kith_entries kith_columns_read(const kith_columns *columns, size_t column, kith_arena *scratch)
 {
     const kith_matrix *matrix = columns->rows;
     if (columns->starts) {
@@ -48,8 +48,8 @@ kith_entries kith_columns_read(const kith_columns *columns, size_t column, kith_
         return (kith_entries){columns->entry_rows + start, columns->entry_values + start, n,
                               matrix->n_rows - n};
     }
-    size_t *rows = kith_scratch_take(scratch, matrix->n_rows, sizeof *rows), n = 0;
-    double *values = kith_scratch_take(scratch, matrix->n_rows, sizeof *values);
+    size_t *rows = kith_arena_take(scratch, matrix->n_rows, sizeof *rows), n = 0;
+    double *values = kith_arena_take(scratch, matrix->n_rows, sizeof *values);
     for (size_t row = 0; !scratch->failed && row < matrix->n_rows; row++) {
         rows[n] = row;
         values[n] = kith_value_get(kith_matrix_row(matrix, row), matrix->type, column);

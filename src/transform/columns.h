@@ -25,6 +25,6 @@ typedef struct {
 } kith_entries;
 
 /* A dense column is copied to `scratch`, and is empty if that has failed. */
-kith_entries kith_columns_read(const kith_columns *columns, size_t column, kith_scratch *scratch);
+kith_entries kith_columns_read(const kith_columns *columns, size_t column, kith_arena *scratch);
 
 #endif

@@ -38,7 +38,7 @@ typedef struct {
     kith_random random;
     kith_floats sample;
 
-    kith_scratch memory; /* of the rest */
+    kith_arena memory; /* of the rest */
     kith_directions directions;
     float *work;
     double *sums; /* for each part, the squares along each direction and then in all */
@@ -49,13 +49,13 @@ typedef struct {
 static bool start_directions(analysis *self, size_t n)
 {
     const size_t depth = kith_padded(self->projector->info.n_axes);
-    kith_scratch *memory = &self->memory;
+    kith_arena *memory = &self->memory;
     memory->n_taken = 0;
-    self->directions = (kith_directions){n, depth, kith_scratch_take(memory, n * depth, 4),
-                                         kith_scratch_take(memory, n * depth, 4)};
-    self->work = kith_scratch_take(memory, n * (self->sample.n_rows + 1) + depth, sizeof(float));
-    self->sums = kith_scratch_take(memory, MEASURED_PARTS * (n + 1), sizeof(double));
-    self->strengths = kith_scratch_take(memory, n, sizeof(strength));
+    self->directions = (kith_directions){n, depth, kith_arena_take(memory, n * depth, 4),
+                                         kith_arena_take(memory, n * depth, 4)};
+    self->work = kith_arena_take(memory, n * (self->sample.n_rows + 1) + depth, sizeof(float));
+    self->sums = kith_arena_take(memory, MEASURED_PARTS * (n + 1), sizeof(double));
+    self->strengths = kith_arena_take(memory, n, sizeof(strength));
     if (memory->failed)
         return false;
     memset(self->directions.columns, 0, n * depth * sizeof(float));
@@ -91,13 +91,13 @@ static bool draw_sample(analysis *self, double unit)
     return ok;
 }
 
-static bool measure_part(void *context, size_t part, size_t next_part, kith_scratch *scratch)
+static bool measure_part(void *context, size_t part, size_t next_part, kith_arena *scratch)
 {
     const analysis *self = context;
     const size_t n = self->directions.n, depth = self->directions.depth;
-    double *work = kith_scratch_take(scratch, depth, sizeof *work);
-    float *vectors = kith_scratch_take(scratch, KITH_PROJECTOR_BLOCK * depth, sizeof *vectors);
-    float *points = kith_scratch_take(scratch, KITH_PROJECTOR_BLOCK * n, sizeof *points);
+    double *work = kith_arena_take(scratch, depth, sizeof *work);
+    float *vectors = kith_arena_take(scratch, KITH_PROJECTOR_BLOCK * depth, sizeof *vectors);
+    float *points = kith_arena_take(scratch, KITH_PROJECTOR_BLOCK * n, sizeof *points);
     if (scratch->failed)
         return false;
     for (; part < next_part; part++) {
@@ -234,7 +234,7 @@ kith_status kith_projector_find_basis(const kith_matrix *rows,
 {
     analysis self = {rows, kernels, projector, job, .random = {options->seed}};
     kith_status status = analyse(&self, options, unit);
-    kith_scratch_release(&self.memory);
+    kith_arena_release(&self.memory);
     free((void *)self.sample.values);
     return status;
 }

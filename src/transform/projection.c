@@ -116,16 +116,16 @@ typedef struct {
     kith_job job;
 } projecting;
 
-static bool project_rows(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool project_rows(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     projecting *self = context;
     const kith_projector *projector = self->projector;
     const size_t n = end - first, n_dims = projector->info.n_dims;
     const size_t depth = kith_padded(projector->info.n_axes), width = kith_padded(n_dims);
-    double *work = kith_scratch_take(scratch, depth, sizeof *work);
-    float *vectors = kith_scratch_take(scratch, n * depth, sizeof *vectors);
+    double *work = kith_arena_take(scratch, depth, sizeof *work);
+    float *vectors = kith_arena_take(scratch, n * depth, sizeof *vectors);
     float *product =
-        projector->basis ? kith_scratch_take(scratch, n * width, sizeof *product) : vectors;
+        projector->basis ? kith_arena_take(scratch, n * width, sizeof *product) : vectors;
     if (scratch->failed)
         return false;
     for (size_t i = 0; i < n; i++)
@@ -217,7 +217,7 @@ static kith_status count_axes(const kith_matrix *rows, const kith_space *space,
 
 /* Each level's centre is its share of the rows. */
 static void centre_levels(const kith_columns *columns, size_t column, size_t n_levels,
-                          kith_scratch *scratch, double *centre)
+                          kith_arena *scratch, double *centre)
 {
     scratch->n_taken = 0;
     kith_entries entries = kith_columns_read(columns, column, scratch);
@@ -232,7 +232,7 @@ static void centre_levels(const kith_columns *columns, size_t column, size_t n_l
 static double set_axes(const kith_columns *columns, const kith_space *space,
                        const kith_summary *summaries, kith_projector *self)
 {
-    kith_scratch scratch = {0};
+    kith_arena scratch = {0};
     double widest = 0;
     self->is_cosine = space->metric == KITH_COSINE;
     for (size_t c = 0, axis = 0; c < self->info.n_columns; c++) {
@@ -248,7 +248,7 @@ static double set_axes(const kith_columns *columns, const kith_space *space,
             self->gains[axis++] = weight;
     }
     widest = scratch.failed ? NAN : self->is_cosine ? 1 : widest;
-    kith_scratch_release(&scratch);
+    kith_arena_release(&scratch);
     return widest;
 }
 

@@ -89,11 +89,11 @@ static size_t level_numbers(const kith_entries *column, double mean, size_t *lev
     return N_BINS;
 }
 
-static size_t level_categories(const kith_entries *column, size_t *levels, kith_scratch *scratch)
+static size_t level_categories(const kith_entries *column, size_t *levels, kith_arena *scratch)
 {
     /* An open-addressed set, of each level's first entry plus 1. */
     size_t n_places = 2 * column->n + 1, n_levels = 1;
-    size_t *firsts = kith_scratch_take(scratch, n_places, sizeof *firsts);
+    size_t *firsts = kith_arena_take(scratch, n_places, sizeof *firsts);
     if (!firsts)
         return 0;
     memset(firsts, 0, n_places * sizeof *firsts);
@@ -127,10 +127,10 @@ static double growth_sq(const analysis *a, const size_t *rows, size_t n, const d
 }
 
 static double explained_share(const analysis *a, const kith_entries *column, const size_t *levels,
-                              size_t n_levels, double *sums, kith_scratch *scratch)
+                              size_t n_levels, double *sums, kith_arena *scratch)
 {
-    size_t *starts = kith_scratch_take(scratch, n_levels + 1, sizeof *starts);
-    size_t *rows = kith_scratch_take(scratch, column->n, sizeof *rows); /* by level */
+    size_t *starts = kith_arena_take(scratch, n_levels + 1, sizeof *starts);
+    size_t *rows = kith_arena_take(scratch, column->n, sizeof *rows); /* by level */
     if (scratch->failed)
         return 0;
     memset(starts, 0, (n_levels + 1) * sizeof *starts);
@@ -158,10 +158,10 @@ static double explained_share(const analysis *a, const kith_entries *column, con
     return 1 - (1 - explained / a->variance_sum) * (double)(n_rows - 1) / (double)(n_rows - n_used);
 }
 
-static bool weigh_columns(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool weigh_columns(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     const analysis *a = context;
-    double *sums = kith_scratch_take(scratch, a->n_slots, sizeof *sums);
+    double *sums = kith_arena_take(scratch, a->n_slots, sizeof *sums);
     if (!sums)
         return false;
     memset(sums, 0, a->n_slots * sizeof *sums);
@@ -171,7 +171,7 @@ static bool weigh_columns(void *context, size_t first, size_t end, kith_scratch 
             continue;
         scratch->n_taken = n_taken;
         kith_entries column = kith_columns_read(a->columns, c, scratch);
-        size_t *levels = kith_scratch_take(scratch, column.n, sizeof *levels);
+        size_t *levels = kith_arena_take(scratch, column.n, sizeof *levels);
         if (scratch->failed)
             break;
         size_t n_levels = a->examples->is_category && a->examples->is_category[c]

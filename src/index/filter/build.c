@@ -97,7 +97,7 @@ static kith_status fit_to_sample(const builder *self, kith_job *job, kith_sample
     return KITH_OK;
 }
 
-static bool find_keys(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool find_keys(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     const builder *self = context;
     return kith_filter_keys(self->ruler, self->filter, &self->segment->storage, first, end, scratch,
@@ -162,14 +162,14 @@ static void join_boxes(kith_box *boxes, kith_node node)
 }
 
 /* `first` starts a block. */
-static bool code_points(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool code_points(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     const builder *self = context;
     const kith_filter *filter = self->filter;
     const size_t panel_rows = filter->shape.rows;
     const size_t depth = filter->embedding.width;
     kith_views views = kith_views_take(filter, KITH_BLOCK_POINTS / 4, scratch);
-    uint8_t *codes = kith_scratch_take(scratch, filter->width, 1);
+    uint8_t *codes = kith_arena_take(scratch, filter->width, 1);
     if (scratch->failed)
         return false;
 
@@ -242,12 +242,12 @@ static kith_status search_own_points(const builder *self, kith_job *job, bool *n
     size_t positions[N_QUERIES];
     for (size_t i = 0; i < N_QUERIES; i++)
         positions[i] = segment->n_points * (2 * i + 1) / (2 * (size_t)N_QUERIES);
-    kith_scratch scratch = {0};
+    kith_arena scratch = {0};
     kith_batch batch;
     bool ok = kith_segment_own_batch(self->ruler, segment, positions, N_QUERIES, K, job, &scratch,
                                      &batch) &&
               kith_filter_search(segment, &batch);
-    kith_scratch_release(&scratch);
+    kith_arena_release(&scratch);
     *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_visited / 10;
     return !ok ? KITH_ERR_MEMORY : kith_job_continues(job) ? KITH_OK : KITH_ERR_CANCELLED;
 }
@@ -321,11 +321,11 @@ static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, 
 }
 
 bool kith_filter_locate(const kith_ruler *ruler, const kith_segment *segment,
-                        const kith_matrix *queries, size_t first, size_t end, kith_scratch *scratch,
+                        const kith_matrix *queries, size_t first, size_t end, kith_arena *scratch,
                         uint32_t *positions)
 {
     const kith_filter *filter = segment->state;
-    float *keys = kith_scratch_take(scratch, end - first, KITH_BOX_AXES * sizeof *keys);
+    float *keys = kith_arena_take(scratch, end - first, KITH_BOX_AXES * sizeof *keys);
     if (!keys || !kith_filter_keys(ruler, filter, queries, first, end, scratch, keys))
         return false;
     for (size_t i = 0; i < end - first; i++)

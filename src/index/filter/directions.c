@@ -16,7 +16,7 @@ typedef struct {
     float *product;
 } multiplication;
 
-static bool multiply_rows(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool multiply_rows(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     (void)scratch;
     const multiplication *self = context;

@@ -63,7 +63,7 @@ typedef struct {
 } kith_views;
 
 /* Check `scratch->failed` afterwards. */
-kith_views kith_views_take(const kith_filter *filter, size_t n, kith_scratch *scratch);
+kith_views kith_views_take(const kith_filter *filter, size_t n, kith_arena *scratch);
 
 void kith_views_embed(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
                       size_t row, size_t i, const kith_views *views);
@@ -85,13 +85,13 @@ void kith_views_pack(const kith_kernels *kernels, const kith_filter *filter,
 
 /* The keys of a matrix's rows, without the rest of their views. */
 bool kith_filter_keys(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
-                      size_t first, size_t end, kith_scratch *scratch, float *keys);
+                      size_t first, size_t end, kith_arena *scratch, float *keys);
 
 kith_box *kith_filter_block_box(const kith_filter *filter, size_t block);
 
 /* As in kith_engine. */
 bool kith_filter_locate(const kith_ruler *ruler, const kith_segment *segment,
-                        const kith_matrix *queries, size_t first, size_t end, kith_scratch *scratch,
+                        const kith_matrix *queries, size_t first, size_t end, kith_arena *scratch,
                         uint32_t *positions);
 bool kith_filter_search(const kith_segment *segment, kith_batch *batch);
 

@@ -170,17 +170,17 @@ kith_status kith_projection_fit(const kith_kernels *kernels, const kith_sample *
         return KITH_OK;
     size_t n = kith_min(depth / 2 / WIDTH_STEP * WIDTH_STEP, MAX_WIDTH);
     kith_floats training = {sample->values, HALF_SAMPLE, depth, depth, 1};
-    kith_scratch scratch = {0};
-    kith_directions directions = {n, depth, kith_scratch_take(&scratch, n * depth, sizeof(float)),
-                                  kith_scratch_take(&scratch, n * depth, sizeof(float))};
+    kith_arena scratch = {0};
+    kith_directions directions = {n, depth, kith_arena_take(&scratch, n * depth, sizeof(float)),
+                                  kith_arena_take(&scratch, n * depth, sizeof(float))};
     trial judge = {kernels, training, n,
-                   .parts = kith_scratch_take(&scratch, HALF_SAMPLE * n, sizeof(float))};
+                   .parts = kith_arena_take(&scratch, HALF_SAMPLE * n, sizeof(float))};
     judge.rows.values += HALF_SAMPLE * depth;
-    double *work = kith_scratch_take(&scratch, depth, sizeof *work);
+    double *work = kith_arena_take(&scratch, depth, sizeof *work);
     kith_status status = scratch.failed
                              ? KITH_ERR_MEMORY
                              : fit(&training, &directions, &judge, work, job, projection);
-    kith_scratch_release(&scratch);
+    kith_arena_release(&scratch);
     return status;
 }
 

@@ -90,7 +90,7 @@ bool kith_seekers_start(const kith_filter *filter, const kith_segment *segment, 
                         kith_seekers *self)
 {
     *self = (kith_seekers){filter, segment, batch->ruler->kernels, .batch = batch};
-    kith_scratch *scratch = batch->scratch;
+    kith_arena *scratch = batch->scratch;
     const size_t n = batch->n_queries;
     const size_t k = batch->queries[0].found.k;
     self->longest_shortlist = kith_min(6 * k + 384, segment->n_points);
@@ -99,10 +99,10 @@ bool kith_seekers_start(const kith_filter *filter, const kith_segment *segment, 
         kith_probe_bytes(filter->whole.width) + kith_probe_bytes(filter->width), KITH_CODE_PAD);
 
     self->views = kith_views_take(filter, n, scratch);
-    self->each = kith_scratch_take(scratch, n, sizeof *self->each);
-    uint8_t *codes = kith_scratch_take(scratch, n, code_bytes);
-    float *bounds = kith_scratch_take(scratch, n, capacity * sizeof *bounds);
-    uint32_t *positions = kith_scratch_take(scratch, n + 1, capacity * sizeof *positions);
+    self->each = kith_arena_take(scratch, n, sizeof *self->each);
+    uint8_t *codes = kith_arena_take(scratch, n, code_bytes);
+    float *bounds = kith_arena_take(scratch, n, capacity * sizeof *bounds);
+    uint32_t *positions = kith_arena_take(scratch, n + 1, capacity * sizeof *positions);
     if (scratch->failed)
         return false;
     self->taken = positions + n * capacity;

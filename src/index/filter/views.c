@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-kith_views kith_views_take(const kith_filter *filter, size_t n, kith_scratch *scratch)
+kith_views kith_views_take(const kith_filter *filter, size_t n, kith_arena *scratch)
 {
     kith_views views;
-    views.whole = kith_scratch_take(scratch, n, filter->embedding.width * sizeof(float));
-    views.extents = kith_scratch_take(scratch, n, sizeof *views.extents);
-    views.slacks = kith_scratch_take(scratch, n, sizeof *views.slacks);
+    views.whole = kith_arena_take(scratch, n, filter->embedding.width * sizeof(float));
+    views.extents = kith_arena_take(scratch, n, sizeof *views.extents);
+    views.slacks = kith_arena_take(scratch, n, sizeof *views.slacks);
     views.vectors = filter->projection.width
-                        ? kith_scratch_take(scratch, n, filter->width * sizeof(float))
+                        ? kith_arena_take(scratch, n, filter->width * sizeof(float))
                         : views.whole;
     return views;
 }
@@ -49,7 +49,7 @@ void kith_views_keys(const kith_filter *filter, const kith_views *views, size_t 
 }
 
 bool kith_filter_keys(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
-                      size_t first, size_t end, kith_scratch *scratch, float *keys)
+                      size_t first, size_t end, kith_arena *scratch, float *keys)
 {
     enum { AT_ONCE = 30 };
     kith_views views = kith_views_take(filter, AT_ONCE, scratch);

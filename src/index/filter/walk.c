@@ -144,13 +144,13 @@ static void visit(walk *self, kith_node node, const uint16_t *ids, size_t n_ids)
 static bool prepare(walk *self)
 {
     const kith_filter *filter = self->filter;
-    kith_scratch *scratch = self->batch->scratch;
+    kith_arena *scratch = self->batch->scratch;
     const size_t n = self->batch->n_queries;
-    self->walkers = kith_scratch_take(scratch, n, sizeof *self->walkers);
-    self->keys = kith_scratch_take(scratch, n, KITH_BOX_AXES * sizeof *self->keys);
+    self->walkers = kith_arena_take(scratch, n, sizeof *self->walkers);
+    self->keys = kith_arena_take(scratch, n, KITH_BOX_AXES * sizeof *self->keys);
     if (!filter->panels) {
         self->views = kith_views_take(filter, filter->shape.rows, scratch);
-        self->panel = kith_scratch_take(scratch, filter->panel_bytes, 1);
+        self->panel = kith_arena_take(scratch, filter->panel_bytes, 1);
     }
     if (!kith_seekers_start(filter, self->segment, self->batch, &self->seekers))
         return false;

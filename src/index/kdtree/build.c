@@ -21,7 +21,7 @@ static const void *point_at(const kith_segment *segment, size_t position)
     return kith_matrix_row(&segment->storage, kith_segment_storage_row(segment, position));
 }
 
-static bool place_points(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool place_points(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     (void)scratch;
     const builder *self = context;
@@ -167,7 +167,7 @@ static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, 
 }
 
 static bool locate(const kith_ruler *ruler, const kith_segment *segment, const kith_matrix *queries,
-                   size_t first, size_t end, kith_scratch *scratch, uint32_t *positions)
+                   size_t first, size_t end, kith_arena *scratch, uint32_t *positions)
 {
     (void)scratch;
     const kith_kdtree *tree = segment->state;

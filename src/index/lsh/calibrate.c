@@ -93,7 +93,7 @@ static void judge(trial *self, size_t i, kith_found *found, const kith_views *vi
     self->n_found_sq += n_found * n_found;
 }
 
-static bool search_sample(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool search_sample(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     trial *self = context;
     const kith_segment *segment = self->segment;

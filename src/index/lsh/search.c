@@ -146,12 +146,12 @@ static bool search_hashed(const kith_segment *segment, kith_batch *batch, size_t
 {
     const kith_filter *filter = segment->state;
     const kith_lsh *lsh = filter->lsh;
-    kith_scratch *scratch = batch->scratch;
+    kith_arena *scratch = batch->scratch;
     const size_t n_words = kith_divide_up(segment->n_points, 64);
-    uint64_t *seen = kith_scratch_take(scratch, n_words, sizeof *seen);
-    float *margins = kith_scratch_take(scratch, lsh->n_planes, sizeof *margins);
-    uint8_t *codes = kith_scratch_take(scratch, kith_probe_bytes(lsh->vectors.width), 1);
-    kith_hit *hits = kith_scratch_take(scratch, batch->queries[0].found.capacity, sizeof *hits);
+    uint64_t *seen = kith_arena_take(scratch, n_words, sizeof *seen);
+    float *margins = kith_arena_take(scratch, lsh->n_planes, sizeof *margins);
+    uint8_t *codes = kith_arena_take(scratch, kith_probe_bytes(lsh->vectors.width), 1);
+    kith_hit *hits = kith_arena_take(scratch, batch->queries[0].found.capacity, sizeof *hits);
     kith_seekers seekers;
     if (!kith_seekers_start(filter, segment, batch, &seekers))
         return false;

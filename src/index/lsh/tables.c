@@ -41,14 +41,14 @@ typedef struct {
 } builder;
 
 /* Leaves each point's buckets where the positions will be. */
-static bool hash_points(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool hash_points(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     enum { AT_ONCE = 60 };
     const builder *self = context;
     const kith_filter *filter = self->filter;
     const kith_lsh *lsh = filter->lsh;
     kith_views views = kith_views_take(filter, AT_ONCE, scratch);
-    float *margins = kith_scratch_take(scratch, AT_ONCE, lsh->n_planes * sizeof *margins);
+    float *margins = kith_arena_take(scratch, AT_ONCE, lsh->n_planes * sizeof *margins);
     if (scratch->failed)
         return false;
     for (; first < end; first += AT_ONCE) {
@@ -66,7 +66,7 @@ static bool hash_points(void *context, size_t first, size_t end, kith_scratch *s
     return true;
 }
 
-static bool sort_table(void *context, size_t table, size_t end, kith_scratch *scratch)
+static bool sort_table(void *context, size_t table, size_t end, kith_arena *scratch)
 {
     (void)end;
     const builder *self = context;
@@ -75,7 +75,7 @@ static bool sort_table(void *context, size_t table, size_t end, kith_scratch *sc
     const size_t n_buckets = (size_t)1 << lsh->n_bits;
     uint32_t *starts = lsh->starts + kith_lsh_first_start(lsh, table);
     uint32_t *positions = lsh->positions + table * n;
-    uint32_t *buckets = kith_scratch_take(scratch, n, sizeof *buckets);
+    uint32_t *buckets = kith_arena_take(scratch, n, sizeof *buckets);
     if (!buckets)
         return false;
     memcpy(buckets, positions, n * sizeof *buckets);

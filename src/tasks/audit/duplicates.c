@@ -22,7 +22,7 @@ static bool targets_differ(const kith_targets *targets, size_t a, size_t b)
 
 /* `twins` has each row's first twin, and `families` is zeroed. */
 static kith_status list_groups(const size_t *twins, size_t n_rows, const kith_targets *targets,
-                               family *families, kith_scratch *scratch, kith_duplicates *out)
+                               family *families, kith_arena *scratch, kith_duplicates *out)
 {
     size_t n_members = 0;
     for (size_t row = 0; row < n_rows; row++) {
@@ -31,9 +31,9 @@ static kith_status list_groups(const size_t *twins, size_t n_rows, const kith_ta
         out->n_groups += ++own->n_rows == 2;
         n_members += twins[row] != row;
     }
-    size_t *firsts = kith_scratch_take(scratch, out->n_groups, sizeof *firsts);
-    size_t *order = kith_scratch_take(scratch, out->n_groups, sizeof *order);
-    double *urgencies = kith_scratch_take(scratch, out->n_groups, sizeof *urgencies);
+    size_t *firsts = kith_arena_take(scratch, out->n_groups, sizeof *firsts);
+    size_t *order = kith_arena_take(scratch, out->n_groups, sizeof *order);
+    double *urgencies = kith_arena_take(scratch, out->n_groups, sizeof *urgencies);
     out->starts = kith_allocate_zeroed(out->n_groups + 1, sizeof *out->starts);
     out->rows = kith_allocate(n_members + out->n_groups, sizeof *out->rows);
     if (scratch->failed || !out->starts || !out->rows)
@@ -68,14 +68,14 @@ kith_status kith_audit_duplicates(const kith_matrix *rows, const kith_targets *t
         return status;
     kith_job job;
     kith_job_start(&job, run, rows->n_rows);
-    kith_scratch scratch = {0};
-    size_t *twins = kith_scratch_take(&scratch, rows->n_rows, sizeof *twins);
+    kith_arena scratch = {0};
+    size_t *twins = kith_arena_take(&scratch, rows->n_rows, sizeof *twins);
     family *families = kith_allocate_zeroed(rows->n_rows, sizeof *families);
     status = twins && families ? kith_groups_of_twins(rows, &job, twins, error) : KITH_ERR_MEMORY;
     if (!status)
         status = list_groups(twins, rows->n_rows, targets, families, &scratch, duplicates);
     free(families);
-    kith_scratch_release(&scratch);
+    kith_arena_release(&scratch);
     if (status)
         kith_duplicates_free(duplicates);
     if (status == KITH_ERR_MEMORY)

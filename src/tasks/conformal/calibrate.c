@@ -210,14 +210,14 @@ static kith_status add_stand_ins(const kith_predictor *predictor, double level, 
     return status;
 }
 
-static kith_status calibrate(const kith_predictor *predictor, kith_scratch *scratch,
+static kith_status calibrate(const kith_predictor *predictor, kith_arena *scratch,
                              kith_calibration *out, kith_error *error)
 {
-    size_t *rows = kith_scratch_take(scratch, predictor->rows->n_rows, sizeof *rows);
+    size_t *rows = kith_arena_take(scratch, predictor->rows->n_rows, sizeof *rows);
     size_t n = rows ? draw_sample(predictor, out->level, rows) : 0;
-    evidence e = {.fresh = kith_scratch_take(scratch, n, sizeof *e.fresh)};
-    e.copies = kith_scratch_take(scratch, n, sizeof *e.copies);
-    e.scores = kith_scratch_take(scratch, n, sizeof *e.scores);
+    evidence e = {.fresh = kith_arena_take(scratch, n, sizeof *e.fresh)};
+    e.copies = kith_arena_take(scratch, n, sizeof *e.copies);
+    e.scores = kith_arena_take(scratch, n, sizeof *e.scores);
     if (scratch->failed || !rows)
         return kith_fail(error, KITH_ERR_MEMORY, "no memory to calibrate %zu rows",
                          predictor->rows->n_rows);
@@ -246,12 +246,12 @@ static kith_status calibrate(const kith_predictor *predictor, kith_scratch *scra
     return KITH_OK;
 }
 
-static kith_matrix copy_rows(const kith_index *index, kith_scratch *scratch)
+static kith_matrix copy_rows(const kith_index *index, kith_arena *scratch)
 {
     kith_index_info info = kith_index_describe(index);
     kith_matrix rows = {.type = info.type, .n_rows = info.n_rows, .n_columns = info.n_columns};
     void *block =
-        kith_scratch_take(scratch, kith_rows_bytes(&rows, info.is_sparse, info.n_values), 1);
+        kith_arena_take(scratch, kith_rows_bytes(&rows, info.is_sparse, info.n_values), 1);
     if (!block)
         return rows;
     rows = kith_rows_lay_out(&rows, info.is_sparse, info.n_values, block);
@@ -273,11 +273,11 @@ kith_status kith_calibrate(const kith_predictor *predictor, double level,
     kith_status status = kith_predictor_check(predictor, error);
     if (status)
         return status;
-    kith_scratch scratch = {0};
+    kith_arena scratch = {0};
     kith_matrix rows = predictor->rows ? *predictor->rows : copy_rows(predictor->index, &scratch);
     kith_predictor complete = *predictor;
     complete.rows = &rows;
     status = calibrate(&complete, &scratch, calibration, error);
-    kith_scratch_release(&scratch);
+    kith_arena_release(&scratch);
     return status;
 }

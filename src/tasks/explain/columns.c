@@ -9,7 +9,7 @@ typedef struct {
     kith_inquiry *q;
     kith_space space;
     kith_matrix placed; /* the query, as the index sees it */
-    kith_scratch scratch;
+    kith_arena scratch;
     double *shares;   /* of one neighbour, for each feature */
     size_t *features; /* in the order of the explanation's columns */
 } comparison;
@@ -111,9 +111,9 @@ static kith_status list_columns(comparison *c, size_t max_columns, kith_error *e
 {
     kith_inquiry *q = c->q;
     kith_explanation *out = q->out;
-    double *means = kith_scratch_take(&c->scratch, out->n_features, sizeof *means);
-    c->shares = kith_scratch_take(&c->scratch, out->n_features, sizeof *c->shares);
-    c->features = kith_scratch_take(&c->scratch, out->n_features, sizeof *c->features);
+    double *means = kith_arena_take(&c->scratch, out->n_features, sizeof *means);
+    c->shares = kith_arena_take(&c->scratch, out->n_features, sizeof *c->shares);
+    c->features = kith_arena_take(&c->scratch, out->n_features, sizeof *c->features);
     if (c->scratch.failed)
         return kith_dataset_no_memory(q->query.dataset, error);
     kith_status status = average_shares(c, means, error);
@@ -176,9 +176,9 @@ static kith_status draw_map(comparison *c, kith_error *error)
 {
     kith_explained_neighbour *neighbours = c->q->out->neighbours;
     size_t n = kith_min(c->q->out->n_neighbours, KITH_MAX_MAPPED), n_points = n + 1;
-    int64_t *order = kith_scratch_take(&c->scratch, n * n, sizeof *order);
-    double *found = kith_scratch_take(&c->scratch, n * n, sizeof *found);
-    double *distances = kith_scratch_take(&c->scratch, n_points * n_points, sizeof *distances);
+    int64_t *order = kith_arena_take(&c->scratch, n * n, sizeof *order);
+    double *found = kith_arena_take(&c->scratch, n * n, sizeof *found);
+    double *distances = kith_arena_take(&c->scratch, n_points * n_points, sizeof *distances);
     if (c->scratch.failed)
         return kith_dataset_no_memory(c->q->query.dataset, error);
     kith_status status = measure_pairs(c, n, order, found, error);
@@ -220,7 +220,7 @@ kith_status kith_inquiry_compare(kith_inquiry *inquiry, size_t max_columns, kith
     if (!status && out->n_neighbours)
         status = draw_map(&c, error);
     free(memory);
-    kith_scratch_release(&c.scratch);
+    kith_arena_release(&c.scratch);
     return status == KITH_ERR_DATA ? kith_model_blame_overflow(model, &inquiry->query, error)
                                    : status;
 }

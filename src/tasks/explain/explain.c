@@ -35,14 +35,14 @@ static kith_status find_voters(kith_inquiry *q, kith_vote_options *rules, kith_e
     return status;
 }
 
-static kith_status list_votes(kith_inquiry *q, const double *probabilities, kith_scratch *scratch,
+static kith_status list_votes(kith_inquiry *q, const double *probabilities, kith_arena *scratch,
                               kith_error *error)
 {
     const kith_subset *training = &q->model->training;
     kith_explanation *out = q->out;
     size_t n_classes = training->dataset->n_classes;
-    size_t *order = kith_scratch_take(scratch, n_classes, sizeof *order);
-    double *standings = kith_scratch_take(scratch, n_classes, sizeof *standings);
+    size_t *order = kith_arena_take(scratch, n_classes, sizeof *order);
+    double *standings = kith_arena_take(scratch, n_classes, sizeof *standings);
     size_t *counts = kith_pool_take(&q->pool, n_classes, sizeof *counts);
     out->votes = kith_pool_take(&q->pool, kith_min(n_classes, out->n_voters), sizeof *out->votes);
     if (scratch->failed || q->pool.failed)
@@ -66,7 +66,7 @@ static kith_status list_votes(kith_inquiry *q, const double *probabilities, kith
 }
 
 static kith_status vote(kith_inquiry *q, const kith_vote_options *rules, double *shares,
-                        kith_scratch *scratch, kith_error *error)
+                        kith_arena *scratch, kith_error *error)
 {
     kith_targets targets = kith_subset_examples(&q->model->training).targets;
     size_t n_rows = q->model->rows.n_rows;
@@ -78,7 +78,7 @@ static kith_status vote(kith_inquiry *q, const kith_vote_options *rules, double 
     if (targets.values)
         return kith_vote_regress(&q->list, targets.values, n_rows, 1, rules, &out->predicted_value,
                                  error);
-    double *probabilities = kith_scratch_take(scratch, targets.n_classes, sizeof *probabilities);
+    double *probabilities = kith_arena_take(scratch, targets.n_classes, sizeof *probabilities);
     if (!probabilities)
         return kith_dataset_no_memory(q->query.dataset, error);
     status = kith_vote_classify(&q->list, targets.classes, n_rows, targets.n_classes, rules,
@@ -87,7 +87,7 @@ static kith_status vote(kith_inquiry *q, const kith_vote_options *rules, double 
 }
 
 static kith_status explain(kith_inquiry *q, const kith_explain_options *options,
-                           kith_scratch *scratch, kith_error *error)
+                           kith_arena *scratch, kith_error *error)
 {
     const kith_subset *training = &q->model->training;
     kith_explanation *out = q->out;
@@ -99,7 +99,7 @@ static kith_status explain(kith_inquiry *q, const kith_explain_options *options,
     out->n_neighbours =
         options->max_neighbours ? kith_min(options->max_neighbours, out->n_voters) : out->n_voters;
     out->neighbours = kith_pool_take(&q->pool, out->n_neighbours, sizeof *out->neighbours);
-    double *shares = kith_scratch_take(scratch, out->n_voters + 1, sizeof *shares);
+    double *shares = kith_arena_take(scratch, out->n_voters + 1, sizeof *shares);
     if (!out->neighbours || !shares)
         return kith_dataset_no_memory(training->dataset, error);
     if (is_labelled(q->model) && (status = vote(q, &rules, shares, scratch, error)))
@@ -134,11 +134,11 @@ kith_status kith_model_explain(const kith_model *model, const kith_dataset *quer
                                 .rows = &row,
                                 .matrix = kith_matrix_slice(&queries->matrix, row, 1)},
                       .out = explanation};
-    kith_scratch scratch = {0};
+    kith_arena scratch = {0};
     status = explain(&q, options ? options : &(kith_explain_options){0}, &scratch, error);
     if (!status && q.pool.failed)
         status = kith_dataset_no_memory(queries, error);
-    kith_scratch_release(&scratch);
+    kith_arena_release(&scratch);
     kith_neighbours_free(&q.list);
     explanation->memory = q.pool.memory;
     if (status)

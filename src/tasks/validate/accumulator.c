@@ -72,13 +72,13 @@ static void regress(const election *e, const kith_ballot *b, size_t query, const
     }
 }
 
-static bool vote(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool vote(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     const election *e = context;
     const kith_plan *plan = e->tally->plan;
     size_t n_listed = e->lists.k, n_classes = e->tally->n_classes;
-    kith_ballot b = {.weights = kith_scratch_take(scratch, n_listed, sizeof(double))};
-    double *totals = kith_scratch_take(scratch, n_classes + 1, sizeof *totals);
+    kith_ballot b = {.weights = kith_arena_take(scratch, n_listed, sizeof(double))};
+    double *totals = kith_arena_take(scratch, n_classes + 1, sizeof *totals);
     if (scratch->failed)
         return false;
     memset(totals, 0, n_classes * sizeof *totals);

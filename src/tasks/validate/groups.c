@@ -70,7 +70,7 @@ typedef struct {
     uint64_t *hashes;
 } hashing;
 
-static bool hash_rows(void *context, size_t first, size_t end, kith_scratch *scratch)
+static bool hash_rows(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     (void)scratch;
     const hashing *h = context;

@@ -1,4 +1,4 @@
-/* What every part of the API shares: errors, matrices, threads and progress. */
+/* What every part of the API shares: errors, diagnostics, matrices, threads and progress. */
 #ifndef KITH_CORE_H
 #define KITH_CORE_H
 
@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define KITH_VERSION "0.1.0"
+#define KITH_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define KITH_API extern "C" __attribute__((visibility("default")))
@@ -26,12 +26,128 @@ typedef enum {
     KITH_ERR_CANCELLED, /* the progress callback returned false */
 } kith_status;
 
-/* One sentence for a person, naming the cause and the place. Set only on failure. */
+/* Every setting that a message can point to. Each front end has its own name for it. */
+typedef enum {
+    KITH_SETTING_NONE,
+    /* kith_parameters */
+    KITH_SETTING_K,
+    KITH_SETTING_RADIUS,
+    KITH_SETTING_OUTSIDE,
+    KITH_SETTING_METRIC,
+    KITH_SETTING_P,
+    KITH_SETTING_SCALE,
+    KITH_SETTING_WEIGHTING,
+    KITH_SETTING_TIES,
+    KITH_SETTING_BALANCED,
+    KITH_SETTING_ALGORITHM,
+    KITH_SETTING_RECALL,
+    KITH_SETTING_SEED,
+    /* kith_schema_options */
+    KITH_SETTING_TASK,
+    KITH_SETTING_LABEL,
+    KITH_SETTING_LABELS,
+    KITH_SETTING_ID,
+    KITH_SETTING_GROUP,
+    KITH_SETTING_DROP,
+    KITH_SETTING_CATEGORICAL,
+    /* kith_table_options */
+    KITH_SETTING_DELIMITER,
+    KITH_SETTING_HEADER,
+    KITH_SETTING_SKIP,
+    KITH_SETTING_PLAIN_QUOTES,
+    KITH_SETTING_ENCODING,
+    KITH_SETTING_DECIMAL,
+    KITH_SETTING_DATE_FORMAT,
+    KITH_SETTING_MISSING,
+    /* The tasks. */
+    KITH_SETTING_TEST_LABELS,
+    KITH_SETTING_FOLDS,
+    KITH_SETTING_HOLDOUT,
+    KITH_SETTING_CRITERION,
+    KITH_SETTING_LEVEL,
+    KITH_SETTING_DIMS,
+    KITH_SETTING_PROJECTION,
+    KITH_SETTING_PRUNING,
+    KITH_SETTING_ROWS,
+    KITH_SETTING_MEMORY,
+    KITH_N_SETTINGS,
+} kith_setting;
+
+/* What happened, where a program or a remedy has to tell cases apart. */
+typedef enum {
+    KITH_CODE_OTHER,
+
+    /* Searching. */
+    KITH_CODE_ROW_OVERFLOWS,   /* distances from this value of an indexed row */
+    KITH_CODE_QUERY_OVERFLOWS, /* distances from this value of a query */
+
+    /* Reading tables. */
+
+    /* Roles, matching and encoding. */
+
+    /* Fitting, predicting and updating. */
+    KITH_CODE_TOO_NARROW_TO_SCALE,
+    KITH_CODE_RELEVANCE_WITHOUT_LABELS,
+    KITH_CODE_COSINE_OF_CATEGORY,
+    KITH_CODE_OUT_OF_RANGE,
+    KITH_CODE_NO_ROW_IN_RADIUS,
+    KITH_CODE_FEWER_ROWS_THAN_K, /* would be left by removing */
+    KITH_CODE_NO_MODEL_FILE,
+
+    /* Validating and calibrating. */
+
+    /* Explaining, auditing and shrinking. */
+
+    KITH_N_CODES,
+} kith_code;
+
+/* The facts behind a message, from which a front end words the remedy. */
 typedef struct {
-    char message[1024];
+    kith_code code;
+    size_t row, column;   /* of the table or matrix at fault, from 1; 0 for none */
+    kith_setting setting; /* that is most likely to change the outcome */
+    char suggestion[128]; /* a value to give that setting, or "" */
+} kith_cause;
+
+/* Set only on failure. */
+typedef struct {
+    char message[1024]; /* one sentence for a person, naming the cause and the place */
+    kith_cause cause;
 } kith_error;
 
-/* Widest first. */
+typedef enum {
+    KITH_CHOICE,  /* something was chosen for the user */
+    KITH_WARNING, /* data was left out, merged or not recognised: show this even when quiet */
+} kith_severity;
+
+typedef struct {
+    kith_severity severity;
+    char *message;
+    kith_cause cause;
+} kith_diagnostic;
+
+/* What calls have to say besides their results. Start it zeroed, and pass it in their options. A
+ * finding that repeats, as in the parts of one file, updates its item. One call at a time may use
+ * it. */
+typedef struct {
+    size_t n_items;
+    kith_diagnostic *items;
+    struct kith_diagnostics_state *state;
+} kith_diagnostics;
+
+/* Leaves it zeroed, and fit for further use. */
+KITH_API void kith_diagnostics_free(kith_diagnostics *diagnostics);
+
+/* Releases any result that the library returned by pointer, such as a kith_predictions, with all
+ * that it points to. */
+KITH_API void kith_result_free(const void *result);
+
+/* Takes the next bytes of a file. Returning false fails the writing. */
+typedef bool kith_write_fn(void *context, const void *bytes, size_t n_bytes);
+
+/* The last field of an options struct. Leave it zeroed: later options take their room from it. */
+#define KITH_RESERVED uint64_t reserved[8]
+
 typedef enum { KITH_FLOAT64, KITH_FLOAT32, KITH_UINT8 } kith_type;
 
 static inline size_t kith_type_size(kith_type type)

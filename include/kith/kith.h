@@ -7,16 +7,8 @@
 #define KITH_KITH_H
 
 #include <kith/core.h>
-#include <kith/insight.h>
-#include <kith/learn.h>
 #include <kith/model.h>
-#include <kith/model_insight.h>
-#include <kith/model_shrink.h>
-#include <kith/prepare.h>
 #include <kith/search.h>
-#include <kith/shrink.h>
-#include <kith/stream.h>
 #include <kith/table.h>
-#include <kith/tune.h>
 
 #endif

@@ -1,100 +1,22 @@
-/* Learning from tables.
+/* The model:  table -> schema -> transforms -> index -> vote.
  *
- * A dataset is a table whose columns have roles: features, a label and an id. A model is a
- * dataset, an index of it and a way to vote. Each borrows what it was made from, which must
- * outlive it. Messages count rows and columns from 1, and name the command's flags. */
+ * A model owns all of that. Any number of threads may use one, but fitting, adding and removing
+ * need it to themselves, and change nothing if they fail.
+ *
+ * Results come by pointer, so later releases may append fields. They borrow nothing, and are
+ * released by kith_result_free. Rows and columns count from 0 here, and from 1 in messages. */
 #ifndef KITH_MODEL_H
 #define KITH_MODEL_H
 
+#include <kith/search.h>
 #include <kith/table.h>
-#include <kith/tune.h>
 
-#define KITH_NO_COLUMN SIZE_MAX
+typedef struct kith_model kith_model;
 
+/* ---- Choices ---- */
+
+/* A model without labels, which only searches, has the task KITH_TASK_AUTO. */
 typedef enum { KITH_TASK_AUTO, KITH_CLASSIFY, KITH_REGRESS, KITH_N_TASKS } kith_task;
-
-/* What a query with no row inside the radius gets. */
-typedef enum {
-    KITH_OUTSIDE_EMPTY,   /* KITH_NO_CLASS or NaN */
-    KITH_OUTSIDE_NEAREST, /* the target of the nearest row */
-    KITH_OUTSIDE_ERROR,
-    KITH_N_OUTSIDE_RULES,
-} kith_outside;
-
-/* Names as the command spells them; NULL for a value out of range. */
-KITH_API const char *kith_task_name(kith_task task);
-KITH_API const char *kith_outside_name(kith_outside outside);
-
-typedef enum {
-    KITH_CHOICE,  /* what was chosen for the user, with the flag that overrides it */
-    KITH_WARNING, /* data was left out, merged or not recognised: show this even when quiet */
-} kith_note_kind;
-
-/* A sentence for the user. */
-typedef struct {
-    kith_note_kind kind;
-    char *text;
-} kith_note;
-
-typedef struct {
-    size_t n_items;
-    kith_note *items;
-} kith_notes;
-
-/* For notes that a call hands over; a dataset frees its own. */
-KITH_API void kith_notes_free(kith_notes *notes);
-
-/* Finds the columns in `list`, in its order. Each is a name, a number from 1 or "last", and commas
- * separate them. Messages start with `flag`. `*columns` is the caller's to free(). */
-KITH_API kith_status kith_columns_find(const kith_table *table, const char *flag, const char *list,
-                                       size_t **columns, size_t *n_columns, kith_error *error);
-
-typedef struct kith_dataset kith_dataset;
-
-/* A column is a name, a number from 1, or "last". NULL leaves the choice to Kith. */
-typedef struct {
-    const char *label;
-    const char *id;                 /* or "none" */
-    const char *drop, *categorical; /* columns, separated by commas */
-    const char *group;              /* no feature: rows that agree in it are never split up */
-    const kith_table *labels;       /* one column that holds the labels, as for IDX and NPY */
-    const kith_table *queries;      /* read in this call alone: the column it lacks is the label */
-    kith_task task;
-    bool for_search;  /* a label is optional and only set aside; every row is kept */
-    bool coordinates; /* the features are latitude and longitude alone, as haversine needs */
-} kith_dataset_options;
-
-/* Gives roles to the columns of a training table. Rows without a label are left out. */
-KITH_API kith_status kith_dataset_create(const kith_table *table,
-                                         const kith_dataset_options *options,
-                                         kith_dataset **dataset, kith_error *error);
-
-/* Reads all rows of `table` as queries for `training`. Columns match by name where both tables
- * have names, and otherwise by position. */
-KITH_API kith_status kith_dataset_match_queries(const kith_dataset *training,
-                                                const kith_table *table, kith_dataset **queries,
-                                                kith_error *error);
-
-/* Likewise for rows to be scored. Their labels are in `labels`, or in `table` if that is NULL,
- * and rows without one are left out. */
-KITH_API kith_status kith_dataset_match_test(const kith_dataset *training, const kith_table *table,
-                                             const kith_table *labels, kith_dataset **test,
-                                             kith_error *error);
-KITH_API void kith_dataset_free(kith_dataset *dataset);
-
-/* Its pointers last as long as the dataset. */
-typedef struct {
-    const kith_table *table;
-    size_t n_rows, n_features;
-    size_t label_column, id_column; /* of the dataset's own table, from 0, or KITH_NO_COLUMN */
-    kith_task task;                 /* KITH_TASK_AUTO only for search */
-    /* The training classes in ascending order, and in a test set then those new in it. */
-    size_t n_classes;
-    const char *const *class_names;
-    kith_notes notes;
-} kith_dataset_info;
-
-KITH_API kith_dataset_info kith_dataset_describe(const kith_dataset *dataset);
 
 typedef enum {
     KITH_ROLE_LEFT_OUT,
@@ -106,183 +28,728 @@ typedef enum {
     KITH_N_ROLES,
 } kith_role;
 
+typedef enum {
+    /* None for cosine, haversine, measurements, sparse rows and search alone, or where no column is
+     * a category and 75% of the varying ones span at least half of the widest range, as pixels do.
+     * Otherwise standard. */
+    KITH_SCALE_AUTO,
+    KITH_SCALE_NONE,
+    /* 1 / the population standard deviation. The values of a two-valued column are instead as far
+     * apart as two categories, unless the metric is cosine. */
+    KITH_SCALE_STANDARD,
+    KITH_SCALE_MINMAX, /* 1 / the range */
+    /* Standard, times the root of the share of the targets' variance that the column explains. */
+    KITH_SCALE_RELEVANCE,
+    KITH_N_SCALES,
+} kith_scale;
+
+typedef enum {
+    KITH_WEIGHTS_UNIFORM,
+    KITH_WEIGHTS_DISTANCE, /* 1 / d; if any d is 0, only those rows vote */
+    /* The distance of neighbour k + 1, or the radius, minus d. Uniform where that makes all 0, or
+     * where the list has no neighbour k + 1. */
+    KITH_WEIGHTS_LINEAR,
+    KITH_N_WEIGHTINGS,
+} kith_weighting;
+
+typedef enum {
+    KITH_TIES_NEAREST, /* drop the farthest neighbour until one class leads */
+    KITH_TIES_LOWEST,  /* the lowest class, as in scikit-learn */
+    KITH_N_TIE_RULES,
+} kith_ties;
+
+/* What a query with no row inside the radius gets. */
+typedef enum {
+    KITH_OUTSIDE_EMPTY,   /* KITH_NO_CLASS or NaN */
+    KITH_OUTSIDE_NEAREST, /* the target of the nearest row */
+    KITH_OUTSIDE_ERROR,
+    KITH_N_OUTSIDE_RULES,
+} kith_outside;
+
+/* What makes a candidate the best. */
+typedef enum {
+    KITH_BY_SQUARED_ERROR, /* the Brier score, or the RMSE */
+    KITH_BY_ACCURACY,      /* balanced, if the votes are */
+    KITH_BY_MACRO_F1,
+    KITH_BY_MAE,
+    KITH_N_CRITERIA,
+} kith_criterion;
+
+typedef enum {
+    KITH_PROJECT_PCA,
+    KITH_PROJECT_RANDOM,
+    KITH_PROJECT_NONE, /* keeps every axis */
+    KITH_N_PROJECTION_KINDS,
+} kith_projection_kind;
+
+typedef enum {
+    KITH_PRUNE_NONE,
+    KITH_PRUNE_CENTRES, /* made-up rows, without ids or groups */
+    KITH_PRUNE_EDIT,
+    KITH_PRUNE_CONDENSE,
+    KITH_N_PRUNINGS,
+} kith_pruning;
+
+/* Names as the command and Python spell them; NULL for a value out of range. */
+KITH_API const char *kith_task_name(kith_task task);
 KITH_API const char *kith_role_name(kith_role role);
+KITH_API const char *kith_scale_name(kith_scale scale);
+KITH_API const char *kith_weighting_name(kith_weighting weighting);
+KITH_API const char *kith_ties_name(kith_ties ties);
+KITH_API const char *kith_outside_name(kith_outside outside);
+KITH_API const char *kith_criterion_name(kith_criterion criterion);
+KITH_API const char *kith_projection_name(kith_projection_kind kind);
+KITH_API const char *kith_pruning_name(kith_pruning pruning);
 
-/* Writes the role of each column of the dataset's table. */
-KITH_API void kith_dataset_roles(const kith_dataset *dataset, kith_role *roles);
+/* ---- Making and fitting ---- */
 
-/* What a row of the table is called if there is no id column: its number from 1, which in a saved
- * model stays the same while other rows come and go. */
-KITH_API uint64_t kith_dataset_row_number(const kith_dataset *dataset, size_t table_row);
-
-typedef struct kith_model kith_model;
-
-/* The settings that can be left to Kith, as bits. */
-enum {
-    KITH_CHOOSE_K = 1,
-    KITH_CHOOSE_METRIC = 2,
-    KITH_CHOOSE_SCALE = 4,
-    KITH_CHOOSE_WEIGHTING = 8,
-    KITH_CHOOSE_ALL = 15,
-};
-
-/* These options are never NULL: give k, a radius or `choose`. */
+/* Columns are named as for kith_table_find_columns. NULL leaves the choice to Kith. */
 typedef struct {
-    /* What kith_choose is to settle from the training rows, in place of the fields below. If it is
-     * not 0, it includes KITH_CHOOSE_K. */
-    unsigned choose;
-    uint64_t seed; /* of that choice */
-    size_t k;      /* 0 to go by the radius */
-    double radius; /* inclusive */
-    kith_outside outside;
-    kith_weighting weighting;
-    kith_ties ties;
-    bool balanced;      /* each class's rows together have the same say */
-    kith_metric metric; /* haversine takes degrees and gives kilometres */
-    double p;
-    kith_scale scale; /* KITH_SCALE_AUTO is none for search, IDX and NPY */
-    kith_algorithm algorithm;
-    double recall;       /* for KITH_LSH, which also takes the seed; 0 for 0.95 */
-    size_t memory_bytes; /* as in kith_index_options */
-    size_t n_features;   /* LIBSVM states no width: make room for queries with this many */
-    kith_run run;        /* serves every later call on the model too */
-} kith_model_options;
+    const char *label; /* or, if `for_search`, "none" */
+    const char *id;    /* or "none" */
+    const char *group; /* no feature: rows that agree in it are never split */
+    const char *const *drop, *const *categorical; /* lists that end with NULL */
+    const kith_table *labels;  /* one column that holds the labels, as for IDX and NPY */
+    const kith_table *ids;     /* one column that names the rows, if none of the table's does */
+    const kith_table *queries; /* read in this call alone: the column that it lacks is the label */
+    kith_task task;
+    bool for_search;  /* a label is optional and only set aside; every row is kept */
+    bool coordinates; /* the features are latitude and longitude alone, as haversine needs */
+    kith_diagnostics *diagnostics;
+    KITH_RESERVED;
+} kith_schema_options;
 
-KITH_API kith_status kith_model_create(const kith_dataset *training,
-                                       const kith_model_options *options, kith_model **model,
-                                       kith_error *error);
+/* Gives roles to the columns of a training table, and encodes its rows. Those without a label are
+ * left out. The model can be described, cross-validated, tuned and shrunk at once, and answers
+ * queries once it is fitted. */
+KITH_API kith_status kith_model_create(const kith_table *table, const kith_schema_options *options,
+                                       kith_model **model, kith_error *error);
 KITH_API void kith_model_free(kith_model *model);
 
+#define KITH_GIVEN(setting) ((uint64_t)1 << (setting))
+
+/* A field is given if it is not 0, or if `given` has its bit, such as
+ * KITH_GIVEN(KITH_SETTING_METRIC) for Euclidean. Unless k or a radius is given, Kith tunes k and
+ * whichever of the metric, the scale and the weighting are not. Other fields default to their 0.
+ *
+ * Every call lays the fields that it is given over those that the model was last asked for. */
 typedef struct {
-    kith_model_options options; /* as applied: `choose` is 0, and the scale is never auto */
-    kith_choice choice;         /* zeroed unless this model made one */
-    kith_index_info index;
+    uint64_t given;
+    size_t k;      /* for search alone, 5 by default */
+    double radius; /* inclusive, in place of k */
+    kith_outside outside;
+    kith_metric metric; /* haversine takes degrees and gives kilometres */
+    double p;           /* Minkowski's power; given along with the metric */
+    kith_scale scale;
+    kith_weighting weighting;
+    kith_ties ties;
+    bool balanced; /* each class's rows together have the same weight */
+    kith_algorithm algorithm;
+    double recall; /* for KITH_LSH; 0 for 0.95 */
+    uint64_t seed; /* of every sample, split and hash */
+    KITH_RESERVED;
+} kith_parameters;
+
+typedef struct {
+    kith_parameters parameters;
+    /* Start from the parameters that were applied, not those that were asked for, and keep the
+     * transforms unless the metric or the scale changes. A pruned model always does, as its rows
+     * are no fair sample. */
+    bool keeps_fit;
+    size_t memory_bytes; /* as in kith_index_options */
+    kith_run run;
+    KITH_RESERVED;
+} kith_fit_options;
+
+/* Tunes what is left open, fits the transforms and builds the index. It may be called again. */
+KITH_API kith_status kith_model_fit(kith_model *model, const kith_fit_options *options,
+                                    kith_error *error);
+
+/* Of all scored rows together. Those of the other task are NaN. */
+typedef struct {
+    double accuracy, balanced_accuracy, macro_f1;
+    /* The mean over rows of the summed squared errors of the probabilities, from 0 to 2. If
+     * balanced, the mean of the classes' means. */
+    double brier;
+    double rmse, mae, r2;
+} kith_scores;
+
+/* How the open parameters were tuned: by leave-one-out and squared error. */
+typedef struct {
+    size_t n_candidates; /* 0 if nothing was open */
+    size_t n_scored;     /* rows; 0 if there was nothing to compare, and then the scores are NaN */
+    kith_scores scores;  /* the winner's, and so optimistic */
+} kith_choice;
+
+/* How a model was shrunk. Zeroed, it was not. */
+typedef struct {
+    bool is_shrunken;
+    bool holds_points; /* projections or centres, in place of the original values */
+    bool is_projected;
+    kith_projection_kind projection;
+    double variance; /* the share that PCA kept */
+    kith_pruning pruning;
+    size_t n_rows_before, n_features_before;
+} kith_shrinkage;
+
+/* Its pointers last until the model changes. */
+typedef struct {
+    const char *source;
+    const kith_table *like; /* the training table's columns without rows, for kith_table_options */
+    const kith_role *roles; /* of those columns */
+    size_t n_rows;
+    size_t n_features; /* that it holds: a projected model's are its dimensions */
+    size_t n_columns;  /* for kith_model_column */
+    bool has_ids, has_groups;
+    kith_task task;
+    size_t n_classes;
+    const char *const *class_names; /* in ascending order */
+    kith_shrinkage shrinkage;
+    unsigned version; /* of the file that it came from, or else of the one that it would write */
+
+    bool is_fitted; /* if not, the rest is zeroed */
+    bool is_tuned;  /* some of `asked` was left to Kith */
+    kith_parameters asked;
+    kith_parameters applied; /* all given, and the scale never auto; k is 0 beside a radius */
+    kith_choice choice;      /* zeroed unless the last fit tuned */
+    bool kept_transforms;    /* in the last fit, or from its file */
+    kith_index_info index;   /* zeroed if it has none */
 } kith_model_info;
 
 KITH_API kith_model_info kith_model_describe(const kith_model *model);
 
-/* Warns of the columns in which queries lie far outside the range of the training rows. */
-KITH_API kith_status kith_model_note_far_values(const kith_model *model,
-                                                const kith_dataset *queries, kith_notes *notes,
-                                                kith_error *error);
+enum { KITH_NAME_BYTES = 256 };
 
-/* Finds each query's neighbours, as rows of the training table from 0. If `queries` is NULL, each
- * training row is searched against the others. Release them with kith_neighbours_free. */
-KITH_API kith_status kith_model_search(const kith_model *model, const kith_dataset *queries,
+typedef struct {
+    const char *name; /* NULL if columns have none; it may point into the caller's buffer */
+    kith_role role;
+    double weight;           /* NaN but for a fitted model's features */
+    const kith_table *table; /* that holds its values, or NULL if the model does not keep them */
+    size_t column;           /* of that table */
+} kith_column_info;
+
+/* One of the columns that the model holds. They are the training table's, or in a model of points
+ * its dimensions and then any label, id and group. */
+KITH_API kith_column_info kith_model_column(const kith_model *model, size_t column,
+                                            char buffer[KITH_NAME_BYTES]);
+
+/* A row as its user knows it. */
+typedef struct {
+    size_t row;           /* of the model; for a query or a test row, of its table */
+    uint64_t number;      /* from 1 in the training table; it stays while others come and go */
+    const char *id;       /* its id, or else that number */
+    const char *label;    /* its class's name, or its value as written; NULL if it has none */
+    const double *values; /* of the model's features, where they were asked for; or NULL */
+} kith_named_row;
+
+/* The text is in the model or in `buffer`. */
+KITH_API kith_named_row kith_model_row(const kith_model *model, size_t row,
+                                       char buffer[2 * KITH_CELL_BYTES]);
+
+/* ---- Searching and predicting ----
+ *
+ * Other tables come in the training table's columns, whatever the transforms. They match by name
+ * where both have names, and otherwise by position. */
+
+/* Checks that a table's columns match, and writes the role of each unless `roles` is NULL. */
+KITH_API kith_status kith_model_match(const kith_model *model, const kith_table *table,
+                                      kith_role *roles, kith_error *error);
+
+/* Takes the lists of the queries from `first_query` on. Returning false cancels the search. */
+typedef bool kith_lists_fn(void *context, size_t first_query, const kith_neighbours *lists);
+
+typedef struct {
+    size_t k; /* 0 for the model's k or radius */
+    /* If not NULL, it gets the lists in order, in batches of bounded size, and none are returned.
+     */
+    kith_lists_fn *on_batch;
+    void *context;
+    kith_diagnostics *diagnostics;
+    kith_run run;
+    KITH_RESERVED;
+} kith_query_options;
+
+/* Finds each query's neighbours, as rows of the model. If `queries` is NULL, each of those is
+ * searched against the others. Release them with kith_neighbours_free. */
+KITH_API kith_status kith_model_search(const kith_model *model, const kith_table *queries,
+                                       const kith_query_options *options,
                                        kith_neighbours *neighbours, kith_error *error);
 
+/* Conformal intervals and label sets, good for any number of queries until the model changes. */
+typedef struct {
+    double level;
+    size_t n_rows; /* that were left out and predicted */
+    /* The highest score that is let in, for a new row and for a duplicate of a training row. */
+    double limit, duplicate_limit;
+    double floor; /* added to the spread of the neighbours' values */
+} kith_calibration;
+
+/* Calibrates by leave-one-out for a `level` between 0 and 1. Fails with KITH_ERR_DATA if the rows
+ * are too few for that level (0.9 needs 9, and 0.99 needs 99), or were pruned. */
+KITH_API kith_status kith_model_calibrate(const kith_model *model, double level,
+                                          const kith_run *run, kith_calibration **calibration,
+                                          kith_error *error);
+
+/* What a query gets if no neighbour votes. In regression it gets NaN. */
+#define KITH_NO_CLASS (-1)
+
+/* Arrays of the other task, and those that were not asked for, are NULL. */
 typedef struct {
     size_t n_rows;
     size_t n_outside;      /* queries with no row inside the radius */
-    size_t n_repeats;      /* queries at distance 0 from a training row; 0 if there are bounds */
+    size_t n_duplicates;   /* queries at distance 0 from a training row */
     int32_t *classes;      /* in classification */
-    double *probabilities; /* if asked for: one for each training class, for each row */
+    double *probabilities; /* one for each class, for each row */
+    bool *sets;            /* likewise; a query without a prediction has every class */
     double *values;        /* in regression */
+    double *lower, *upper; /* NaN without a prediction */
 } kith_predictions;
 
-KITH_API kith_status kith_model_predict(const kith_model *model, const kith_dataset *queries,
-                                        bool with_probabilities, kith_predictions *predictions,
-                                        kith_error *error);
-KITH_API void kith_predictions_free(kith_predictions *predictions);
+/* Takes the predictions from `first_query` on. Returning false cancels the call. */
+typedef bool kith_predictions_fn(void *context, size_t first_query, const kith_predictions *batch);
+
+typedef struct {
+    bool with_probabilities;
+    const kith_calibration *calibration; /* for intervals or sets */
+    /* If not NULL, it gets the predictions in order, in batches of bounded size, and the result has
+     * only their counts. */
+    kith_predictions_fn *on_batch;
+    void *context;
+    kith_diagnostics *diagnostics;
+    kith_run run;
+    KITH_RESERVED;
+} kith_predict_options;
+
+KITH_API kith_status kith_model_predict(const kith_model *model, const kith_table *queries,
+                                        const kith_predict_options *options,
+                                        kith_predictions **predictions, kith_error *error);
+
+/* The vote by itself, on lists from any search. Classes are numbers from 0. */
+typedef struct {
+    size_t k;      /* the first k of each list vote, so one search serves many k; 0 for all */
+    double radius; /* that the lists were found with, for linear weights when k is 0 */
+    kith_weighting weighting;
+    kith_ties ties;
+    /* One value >= 0 for each entry of the lists, in place of `weighting`. If any is infinite,
+     * only those rows vote. May be NULL. */
+    const double *neighbour_weights;
+    /* One finite value >= 0 for each training row, which multiplies its vote. May be NULL. */
+    const double *row_weights;
+    KITH_RESERVED;
+} kith_vote_options;
+
+/* Writes one class a query to `predicted`, given the class of each of `n_rows` training rows.
+ * Unless `probabilities` is NULL it gets each class's share of the vote, n_classes values a
+ * query, which are all 0 beside KITH_NO_CLASS. */
+KITH_API kith_status kith_vote_classify(const kith_neighbours *neighbours, const int32_t *classes,
+                                        size_t n_rows, size_t n_classes,
+                                        const kith_vote_options *options, int32_t *predicted,
+                                        double *probabilities, kith_error *error);
+
+/* Writes the weighted means of the neighbours' targets, which are finite. `targets` has n_outputs
+ * values for each of `n_rows` training rows, and `predicted` as many for each query. */
+KITH_API kith_status kith_vote_regress(const kith_neighbours *neighbours, const double *targets,
+                                       size_t n_rows, size_t n_outputs,
+                                       const kith_vote_options *options, double *predicted,
+                                       kith_error *error);
+
+/* ---- Changing, saving and loading ---- */
+
+typedef struct {
+    const kith_table *labels, *ids; /* one column each, if they are not in the table */
+    kith_diagnostics *diagnostics;
+    kith_run run;
+    KITH_RESERVED;
+} kith_update_options;
+
+/* Both keep the parameters and the transforms, and the other rows keep their ids and numbers.
+ *
+ * Added rows may bring new classes and categories, but no id that is taken. */
+KITH_API kith_status kith_model_add(kith_model *model, const kith_table *table,
+                                    const kith_update_options *options, kith_error *error);
+
+/* Takes ids as kith_model_row gives them. It refuses one that is unknown or listed twice, and to
+ * leave fewer than k rows. */
+KITH_API kith_status kith_model_remove(kith_model *model, const char *const *ids, size_t n_ids,
+                                       const kith_update_options *options, kith_error *error);
+
+/* Writes a fitted model's file; see docs/model-file.md. Fails if two rows share an id. */
+KITH_API kith_status kith_model_save(const kith_model *model, kith_write_fn *write, void *context,
+                                     kith_error *error);
+
+typedef struct {
+    const char *source; /* names the bytes in messages */
+    /* Build no index. The model can still be described, changed and saved, and answers queries
+     * after kith_model_fit. */
+    bool without_index;
+    size_t memory_bytes; /* as in kith_index_options */
+    kith_run run;
+    KITH_RESERVED;
+} kith_load_options;
+
+/* Takes a whole model file of any version, and keeps no pointer into it. */
+KITH_API kith_status kith_model_load(const void *bytes, size_t n_bytes,
+                                     const kith_load_options *options, kith_model **model,
+                                     kith_error *error);
+
+/* Likewise from a file, which may be gzipped, or from standard input if `path` is "-". */
+KITH_API kith_status kith_model_read(const char *path, const kith_load_options *options,
+                                     kith_model **model, kith_error *error);
+
+/* ---- Explaining ---- */
+
+typedef struct {
+    const char *text; /* as written; empty or such as "NA" if it is missing */
+    bool is_imputed;  /* a missing number, for which the column's `imputed` stood in */
+    double share;     /* of this neighbour's distance; 0 in the query */
+} kith_explained_cell;
+
+typedef struct {
+    size_t column;    /* of the model, as for kith_model_column */
+    const char *name; /* or such as "column 3" if it has none */
+    bool is_category;
+    double imputed; /* the training mean */
+    double share;   /* the mean over the neighbours that differ from the query at all */
+    kith_explained_cell query;
+} kith_explained_column;
+
+typedef struct {
+    kith_named_row name;
+    int32_t class_number; /* KITH_NO_CLASS in regression */
+    double value;         /* NaN in classification */
+    double distance;      /* as kith_model_search gives it */
+    double vote_share;
+    kith_explained_cell *cells; /* one for each of the explanation's columns */
+    double other_share;         /* of the distance, in the columns that are not listed */
+    double x, y;                /* on a map with the query at 0, 0; NaN if it is not on the map */
+} kith_explained_neighbour;
+
+typedef struct {
+    int32_t class_number;
+    const char *name;
+    size_t n_neighbours;
+    double share;
+} kith_class_vote;
+
+typedef struct {
+    kith_named_row query; /* it has a label if it is a test row */
+    int32_t predicted_class;
+    const char *predicted_name; /* NULL beside KITH_NO_CLASS, and in regression */
+    double predicted_value;     /* NaN in classification, and where there is no prediction */
+    bool is_tied;               /* classes had equal votes, and the tie rule decided */
+    bool is_outside;            /* no row is inside the radius: the neighbours are none or one */
+    /* The model measures projections. The columns are those, and their text is numbers. */
+    bool is_projected;
+
+    size_t n_votes;
+    kith_class_vote *votes; /* of the voters' classes: the winner, then by descending share */
+    size_t n_voters;        /* of which the neighbours are the nearest */
+    size_t n_neighbours;
+    kith_explained_neighbour *neighbours;
+    /* By descending share, equals in the table's order. Of sparse rows, only the columns in which
+     * the query or a neighbour has a value. */
+    size_t n_columns;
+    kith_explained_column *columns;
+    size_t n_features; /* listed or not */
+    size_t n_imputed;  /* of the query's features, listed or not */
+} kith_explanation;
+
+/* Only so many neighbours get a place on the map. */
+#define KITH_MAX_MAPPED 64
+
+typedef struct {
+    size_t max_neighbours; /* 0 for all that vote */
+    size_t max_columns;    /* 0 for all */
+    bool with_values;      /* of each named row, as to draw images */
+    kith_diagnostics *diagnostics;
+    kith_run run;
+    KITH_RESERVED;
+} kith_explain_options;
+
+/* Explains the prediction for one row of `queries`. A model without labels gives no prediction or
+ * vote, only neighbours. */
+KITH_API kith_status kith_model_explain(const kith_model *model, const kith_table *queries,
+                                        size_t row, const kith_explain_options *options,
+                                        kith_explanation **explanation, kith_error *error);
+
+/* ---- Auditing ---- */
+
+enum { KITH_AUDIT_NEIGHBOURS = 15, KITH_AUDIT_NEAREST = 5 };
+
+typedef struct {
+    kith_named_row name;
+    /* Higher is more suspect. For a class, the share of the vote that goes to other classes. For a
+     * value, how many spreads of the neighbours' values it lies from them. For an outlier, its mean
+     * distance. */
+    double score;
+    /* For a label alone. */
+    const char *suggested_name; /* NULL in regression */
+    double suggested_share, suggested_value;
+
+    size_t n_nearest;
+    kith_named_row nearest[KITH_AUDIT_NEAREST];
+    double distances[KITH_AUDIT_NEAREST];
+} kith_finding;
+
+typedef struct {
+    bool is_conflicting; /* the labels differ */
+    size_t n_rows;
+    kith_named_row *rows;
+} kith_duplicate_group;
+
+/* Lists are worst first. The totals count what was found, listed or not. */
+typedef struct {
+    size_t n_rows, n_neighbours;
+    bool has_labels;
+
+    size_t n_labels, total_labels; /* rows where another class wins, or whose score is above 3 */
+    kith_finding *labels;
+
+    size_t n_outliers; /* any row can be listed: compare its score with the median */
+    kith_finding *outliers;
+    double median_distance; /* of all rows' mean distances */
+
+    size_t n_groups, total_groups, total_conflicting; /* of duplicates */
+    size_t total_duplicates;                          /* rows that repeat an earlier row */
+    kith_duplicate_group *groups;
+} kith_audit;
+
+typedef struct {
+    size_t n_neighbours; /* 0 for KITH_AUDIT_NEIGHBOURS; never more than the other rows */
+    size_t max_listed;   /* in each of the three lists; 0 for all */
+    bool with_values;    /* of each named row, as to draw images */
+    kith_run run;
+    KITH_RESERVED;
+} kith_audit_options;
+
+/* Audits a fitted model's rows in its space, with one search of each against the others. Its k,
+ * radius and weighting play no part, and it need not have labels. */
+KITH_API kith_status kith_model_audit(const kith_model *model, const kith_audit_options *options,
+                                      kith_audit **audit, kith_error *error);
+
+/* ---- Evaluating and tuning ---- */
+
+/* Keeps groups whole, or else is stratified in classification. It takes the parameters' seed. */
+typedef struct {
+    size_t n_folds;
+    double holdout; /* in place of folds, the share of the rows to hold out */
+} kith_split;
+
+typedef struct {
+    size_t n_true, n_predicted, n_correct;
+    double precision, recall, f1; /* 0 where they would divide by 0 */
+} kith_class_score;
+
+typedef struct {
+    size_t n_correct;
+    double accuracy;
+    double macro_f1; /* the mean over the classes that are true or predicted at least once */
+    double balanced_accuracy; /* the mean recall of the classes that are true at least once */
+    int32_t majority_class;   /* the commonest true class */
+    double majority_accuracy; /* of always answering it */
+} kith_classification_score;
+
+typedef struct {
+    size_t n_scored; /* predictions that are not NaN; without any, the scores are NaN */
+    double rmse, mae;
+    double r2; /* for a constant truth, 1 if the predictions are perfect and otherwise 0 */
+} kith_regression_score;
+
+typedef struct {
+    double level;
+    size_t n_scored, n_covered; /* rows without a predicted value are in neither */
+    double coverage;
+    double mean_width; /* of the intervals, or the mean number of classes in a set */
+} kith_coverage;
 
 /* With more classes than this, a confusion matrix is too large to read and is not made. */
 #define KITH_MAX_CONFUSION_CLASSES 1000
 
-/* Classes are those of the dataset that was scored. */
 typedef struct {
+    kith_task task;
+    kith_split split;       /* zeroed for a test table */
     size_t n_train, n_test; /* by folds, both are all rows: each is scored once */
-    size_t n_outside;       /* left empty, these are wrong classes or unscored values */
-    size_t n_repeats;       /* scored rows at distance 0 from a training row; 0 in a review */
-    /* By folds, the first fold's; but where settings were chosen, those that all rows choose. */
-    kith_model_info model;
-    kith_model_options *by_fold; /* as applied in each fold; NULL without folds */
+    size_t n_features;
+    size_t n_outside; /* left empty, these are wrong classes or unscored values */
+    /* In a split, the rows whose features repeat an earlier row's. In a test table, those at
+     * distance 0 from a training row. Either can flatter the score. */
+    size_t n_duplicates;
+
+    /* By folds, the first fold's; but if they were tuned, those that all rows give. */
+    kith_parameters parameters;
+    kith_choice choice;
+    kith_index_info index;
+    kith_parameters *by_fold; /* as applied in each fold; NULL without folds */
+
+    size_t n_classes, n_training_classes; /* those that only test rows have come last */
+    const char *const *class_names;
     kith_classification_score classification;
     kith_class_score *per_class;
-    size_t *confusion; /* as kith_score_confusion writes it, or NULL */
+    size_t *confusion;        /* [t * n_classes + p] rows of class t were predicted as p; or NULL */
+    bool is_no_better;        /* than always answering the majority class */
+    size_t n_never_predicted; /* classes that occur in the training rows and the scored ones */
+    int32_t first_never_predicted;
     kith_regression_score regression;
+    kith_coverage coverage; /* zeroed without a level */
+
+    /* One item for each scored row, in the table's order; the other task's are NULL. */
+    int32_t *true_classes, *predicted_classes;
+    double *true_values, *predicted_values;
+
+    /* Worst first: by the vote's lead of the wrong class over the true one, or by absolute error.
+     * Each is explained by the model that made it. */
+    size_t n_mistakes;
+    const kith_explanation *const *mistakes;
 } kith_evaluation;
 
-KITH_API kith_status kith_model_evaluate(const kith_model *model, const kith_dataset *test,
-                                         kith_evaluation *evaluation, kith_error *error);
-
 typedef struct {
-    size_t n_folds; /* 0 to hold out a fraction of the rows instead */
-    double holdout;
-    uint64_t seed;
-} kith_split;
+    /* Rows to score the fitted model on. If NULL, the model's own rows are split, and each part is
+     * scored by a model that is fitted to the others, tuning included. */
+    const kith_table *test;
+    const kith_table *test_labels; /* one column, if they are not in that table */
+    kith_split split;              /* zeroed for 5 folds */
+    kith_parameters parameters;    /* of the models of a split */
+    size_t memory_bytes;           /* likewise */
+    double level;                  /* of the intervals or sets to score; 0 for none */
+    size_t n_mistakes;             /* the most to explain */
+    const kith_explain_options *explain;
+    kith_diagnostics *diagnostics;
+    kith_run run;
+    KITH_RESERVED;
+} kith_evaluate_options;
 
-/* Scores rows of `dataset` by models that are made from its other rows, scaling and any choice
- * included. The split keeps groups whole, or else is stratified in classification. The folds'
- * predictions are scored together. */
-KITH_API kith_status kith_dataset_evaluate(const kith_dataset *dataset,
-                                           const kith_model_options *options,
-                                           const kith_split *split, kith_evaluation *evaluation,
-                                           kith_error *error);
-KITH_API void kith_evaluation_free(kith_evaluation *evaluation);
+/* Scores predictions for rows that their model was not made from. It refuses to split pruned rows.
+ */
+KITH_API kith_status kith_model_evaluate(const kith_model *model,
+                                         const kith_evaluate_options *options,
+                                         kith_evaluation **evaluation, kith_error *error);
 
-/* As kith_tune, with the dataset's groups in place of those of `options`, and the folds of `split`,
- * which is NULL for leave-one-out. */
-KITH_API kith_status kith_dataset_tune(const kith_dataset *dataset,
-                                       const kith_tune_options *options, const kith_split *split,
-                                       kith_tuning *tuning, kith_error *error);
-
-/* Counts the rows whose features repeat an earlier row's. */
-KITH_API kith_status kith_dataset_count_duplicates(const kith_dataset *dataset,
-                                                   size_t *n_duplicates, kith_error *error);
-
-/* A model at rest, as its file holds it: the settings, the scaling and the original values of the
- * columns in use, but no index. It borrows nothing and never changes; see docs/model-file.md. */
-typedef struct kith_snapshot kith_snapshot;
-
-/* Fails if two rows share an id. `name` is for messages. */
-KITH_API kith_status kith_snapshot_create(const kith_model *model, const char *name,
-                                          kith_snapshot **snapshot, kith_error *error);
-KITH_API void kith_snapshot_free(kith_snapshot *snapshot);
-
-/* Whether the file, or standard input if `path` is "-", starts as a model file does. It consumes
- * nothing, and so must answer false for a named pipe. */
-KITH_API bool kith_is_model_file(const char *path);
-
-KITH_API kith_status kith_snapshot_read(const char *path, kith_snapshot **snapshot,
-                                        kith_error *error);
-
-/* Takes the next bytes of a file. Returning false fails the writing. */
-typedef bool kith_write_fn(void *context, const void *bytes, size_t n_bytes);
-
-KITH_API kith_status kith_snapshot_write(const kith_snapshot *snapshot, kith_write_fn *write,
-                                         void *context, kith_error *error);
-
-/* Its pointers last as long as the snapshot. */
-typedef struct {
-    unsigned version; /* of the file format */
-    /* Its table has the training file's columns, those that were left out being empty. Read other
-     * files with that table as kith_table_options.like, and match them to this dataset. A shrunken
-     * model's may hold points instead: kith/model_shrink.h has the calls that serve both. */
-    const kith_dataset *dataset;
-    kith_model_options asked;   /* with these, kith_model_create fits afresh */
-    kith_model_options applied; /* as kith_model_describe gave them */
-    const double *weights;      /* one a feature */
-} kith_snapshot_info;
-
-KITH_API kith_snapshot_info kith_snapshot_describe(const kith_snapshot *snapshot);
-
-/* Indexes the stored rows under the stored scaling; the model borrows the snapshot. `options` are
- * NULL, or the applied ones with any change but to the metric and the scale. */
-KITH_API kith_status kith_model_restore(const kith_snapshot *snapshot,
-                                        const kith_model_options *options, kith_model **model,
-                                        kith_error *error);
-
-/* Each makes a new snapshot with the same settings and scaling, in which the other rows keep their
- * ids or numbers.
+/* What to try: each combination of these lists. An empty list leaves that setting to Kith:
  *
- * Adding matches `table` and `labels` as kith_dataset_match_test does, and accepts new classes and
- * categories. It refuses an id that is taken. The caller frees `notes`. */
-KITH_API kith_status kith_snapshot_add(const kith_snapshot *snapshot, const kith_table *table,
-                                       const kith_table *labels, kith_snapshot **larger,
-                                       kith_notes *notes, kith_error *error);
+ * - k from 1 to 63 in growing steps, as far as the rows allow;
+ * - all three weightings;
+ * - Euclidean and Manhattan; none, standard and relevance. With both of these lists empty, only
+ *   unscaled Euclidean, standard Euclidean, standard Manhattan and relevance Manhattan. */
+typedef struct {
+    const size_t *ks; /* in any order; repeats count once */
+    size_t n_ks;
+    const kith_weighting *weightings;
+    size_t n_weightings;
+    const kith_metric *metrics;
+    size_t n_metrics;
+    const kith_scale *scales;
+    size_t n_scales;
+} kith_grid;
 
-/* Removing refuses an id that is unknown or listed twice, and to leave fewer than k rows. */
-KITH_API kith_status kith_snapshot_remove(const kith_snapshot *snapshot, const char *const *ids,
-                                          size_t n_ids, kith_snapshot **smaller, kith_error *error);
+typedef struct {
+    kith_parameters parameters; /* its scale as the grid gives it */
+    kith_scores scores;
+    kith_scores training; /* if asked for: each row has itself among its neighbours */
+} kith_candidate;
+
+typedef struct {
+    kith_task task;
+    kith_split split; /* zeroed for leave-one-out */
+    kith_criterion criterion;
+    size_t n_rows, n_scored;
+    size_t n_duplicates; /* rows whose features repeat an earlier row's */
+    size_t n_candidates;
+    kith_candidate *candidates; /* by metric, then scale, then weighting, then ascending k */
+    size_t best;                /* the first, among equals */
+} kith_tuning;
+
+typedef struct {
+    kith_grid grid;
+    kith_parameters parameters; /* that all candidates share: p, ties, balanced, algorithm, seed */
+    /* Zeroed for leave-one-out, which leaves out a row's whole group, and if any group has over
+     * 1,000 rows, other groups too, up to a fifth of all rows. */
+    kith_split split;
+    kith_criterion criterion;
+    bool with_training_scores;
+    kith_run run;
+    KITH_RESERVED;
+} kith_tune_options;
+
+/* Scores every candidate of a grid on the model's rows, and leaves the model as it is. One search
+ * of a space serves every k and weighting. It refuses pruned rows. */
+KITH_API kith_status kith_model_tune(const kith_model *model, const kith_tune_options *options,
+                                     kith_tuning **tuning, kith_error *error);
+
+/* ---- Shrinking; see docs/shrinking.md ---- */
+
+/* What to shrink to: first the dimensions, then the rows. Zeroed, it leaves both as they are.
+ *
+ * Pruning needs classes. Projections and centres need Euclidean or cosine distance, and a model
+ * that does not hold points already. Centres of sparse rows need a projection. */
+typedef struct {
+    size_t n_dims;   /* or 0 */
+    double variance; /* in place of n_dims, the share to keep, up to 1; or 0 */
+    kith_projection_kind projection;
+    kith_pruning pruning;
+    size_t n_rows;    /* centres: how many; or 0 */
+    double row_share; /* centres: in place of n_rows, up to 1 */
+} kith_size;
+
+/* A model and how it does on the validation rows. */
+typedef struct {
+    kith_size size; /* that makes it; zeroed for the full model */
+    size_t n_rows, n_dims, file_bytes;
+    kith_parameters applied;
+    double predict_seconds; /* for all validation rows: the one figure that varies between runs */
+    double score; /* accuracy, balanced if the votes are, or R²; NaN without validation */
+    double loss;  /* the full model's score minus this one, in points (hundredths) */
+} kith_size_cost;
+
+typedef struct {
+    kith_task task;
+    size_t n_validation; /* 0 for a model that is unlabelled, pruned, or too small to spare a row */
+    kith_size_cost full;
+    size_t n_sizes;
+    kith_size_cost *sizes;        /* largest file first */
+    const kith_size_cost *picked; /* among those: the size that was asked for or won; or NULL */
+    kith_size_cost made;          /* the model that was returned, if any, with its true size */
+} kith_size_table;
+
+typedef struct {
+    /* If it names no dimensions, rows, editing or condensing, or beside `has_max_loss`, a ladder of
+     * sizes is tried instead: with this projection, and this pruning if there is one. */
+    kith_size size;
+    /* Picks the smallest file of the ladder that loses at most `max_loss` points. */
+    bool has_max_loss;
+    double max_loss;
+    /* Of the full model. Unless they give k, it is tuned again for the smaller one. */
+    kith_parameters parameters;
+    /* Rows to validate on. If NULL, rows are held out while the cost is measured: they take no part
+     * in that scaling, shrinking or tuning. */
+    const kith_table *test, *test_labels;
+    double holdout; /* their share; 0 for a fifth, but no more than about 5,000 rows */
+    kith_diagnostics *diagnostics;
+    kith_run run;
+    KITH_RESERVED;
+} kith_shrink_options;
+
+/* Measures what a smaller model costs. Unless `shrunken` is NULL, it gets the picked size made from
+ * all rows, or NULL if none was picked. That model is like a loaded one without an index. */
+KITH_API kith_status kith_model_shrink(const kith_model *model, const kith_shrink_options *options,
+                                       kith_model **shrunken, kith_size_table **cost,
+                                       kith_error *error);
+
+/* ---- Reports ---- */
+
+/* Set one of the results, which came from this model. */
+typedef struct {
+    const kith_evaluation *evaluation;
+    const kith_tuning *tuning;
+    const kith_explanation *explanation;
+    const kith_audit *audit;
+    const kith_size_table *sizes;
+    const char *test_source;          /* of the test rows or the queries, or NULL */
+    size_t image_height, image_width; /* of each row; 0 to go by the training table */
+    KITH_RESERVED;
+} kith_report_options;
+
+/* Writes one web page that needs no script and no network. */
+KITH_API kith_status kith_model_report(const kith_model *model, const kith_report_options *options,
+                                       kith_write_fn *write, void *context, kith_error *error);
 
 #endif

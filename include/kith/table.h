@@ -1,6 +1,6 @@
-/* Files to typed columns. docs/formats.md gives the formats and their limits.
+/* Typed columns, from memory or from files. docs/formats.md gives the formats and their limits.
  *
- * A table never changes once read, so any number of threads may use it. Rows and columns count
+ * A table never changes once made, so any number of threads may use it. Rows and columns count
  * from 0 here, and from 1 in messages. */
 #ifndef KITH_TABLE_H
 #define KITH_TABLE_H
@@ -9,50 +9,48 @@
 
 typedef struct kith_table kith_table;
 
+#define KITH_NO_COLUMN SIZE_MAX
+
 typedef enum {
     KITH_FORMAT_DELIMITED,
     KITH_FORMAT_IDX,
     KITH_FORMAT_NPY,
     KITH_FORMAT_ARFF,   /* by convention, the last column is the label */
     KITH_FORMAT_LIBSVM, /* the first column is the label, and the table is sparse */
+    KITH_FORMAT_MEMORY, /* from kith_table_create or kith_table_from_matrix */
 } kith_format;
 
 typedef enum { KITH_HEADER_AUTO, KITH_HEADER_YES, KITH_HEADER_NO } kith_header;
 
-/* Sets the flags of the columns of `table` that will not be used. It has its names by now. */
-typedef void kith_unused_fn(const void *context, const kith_table *table, bool *is_unused);
-
-/* Messages name each option by the command's flag, given here. What a file leaves ambiguous, such
- * as 1,234 or 03/04/2020, fails the reading unless an option or `like` settles it. */
+/* What a table leaves ambiguous, such as 1,234 or 03/04/2020, fails the reading unless an option or
+ * `like` settles it. */
 typedef struct {
     /* Delimited text. */
-    char delimiter;         /* --delimiter: 0 to detect it; ' ' for any run of spaces and tabs */
-    kith_header header;     /* --header */
-    size_t n_skipped_lines; /* --skip: at the top of the file; 0 to detect titles */
-    bool has_plain_quotes;  /* --plain-quotes: a quote is an ordinary character everywhere */
-    char decimal;           /* --decimal: '.' or ','; 0 to detect it */
-    /* --date-format, such as "%d/%m/%Y", for the columns that it fits. Others are still detected.
-     */
-    const char *date_format;
+    char delimiter; /* 0 to detect it; ' ' for any run of spaces and tabs */
+    kith_header header;
+    size_t n_skipped_lines; /* at the top of the file; 0 to detect titles */
+    bool has_plain_quotes;  /* a quote is an ordinary character everywhere */
 
-    /* Delimited text and ARFF. --missing: more spellings of a missing cell. One that is a number
-     * matches by value, so "-200" covers -200,0. */
+    const char *encoding; /* of a file of any text: a name that iconv knows; NULL for UTF-8 */
+
+    /* Text from any source. */
+    char decimal;            /* '.' or ','; 0 to detect it */
+    const char *date_format; /* such as "%d/%m/%Y", for the columns that it fits */
+    /* More spellings of a missing cell. One that is a number matches by value, so "-200" covers
+     * -200,0. */
     const char *const *missing;
     size_t n_missing;
 
-    const char *encoding; /* --encoding: a name that iconv knows, for any text; NULL for UTF-8 */
-
-    /* For a file of queries, test rows or added rows: the training table, or the one that a model
-     * stores. Its decimal mark and date formats settle what this file leaves ambiguous, its text
-     * columns stay text, and its `missing` applies unless some are given here. A LIBSVM file takes
-     * its first index, and is at least as wide. Borrowed for the call. */
+    /* For queries, test rows or added rows: the training table, or kith_model_info's `like`. Its
+     * decimal mark and date formats settle what this one leaves ambiguous, its text columns stay
+     * text, and its `missing` applies unless some are given here. A LIBSVM file takes its first
+     * index, and is at least as wide. Borrowed for the call. */
     const kith_table *like;
 
-    /* --drop: what is ambiguous in an unused column stays as written, and fails nothing. With
-     * `like`, that table is asked about, and the columns that it lacks are unused
-     * too. */
-    kith_unused_fn *find_unused;
-    const void *unused_context;
+    /* Columns that will not be used, as kith_table_find_columns takes them. What is ambiguous in
+     * them stays as written, and fails nothing. With `like`, they are columns of that table; those
+     * that it lacks or marks as unused count too. */
+    const char *const *unused;
 
     /* Map a plain NPY or IDX file instead of copying it, if its values are uint8, float32 or
      * float64 in this machine's byte order and in C order. It must not change while the table
@@ -60,18 +58,22 @@ typedef struct {
     bool may_map;
 
     kith_run run; /* progress counts the file's bytes; a pipe's total is 0 */
+    KITH_RESERVED;
 } kith_table_options;
 
 typedef struct {
     const char *name; /* NULL if the file has no header; may be empty or repeated */
     size_t n_missing;
-    bool is_text; /* some cell is neither a number nor missing, or ARFF declares it so */
+    bool is_text;        /* some cell is neither a number nor missing, or it is declared so */
+    bool is_declared;    /* its source states its type, so no cell is a slip of the pen */
+    bool is_measurement; /* it is part of an array of numbers, so it is no id and shares a unit */
+    bool is_unused;      /* a model leaves it out */
 
     /* Columns of numbers, and the numbers in a mixed column. */
     bool is_rounded;    /* has integers from 2^53 up, which only kith_table_text tells apart */
     bool has_thousands; /* some were written in groups, as 1,234.5 or 1 234 is */
     kith_type type;     /* the narrowest that holds each cell's float64 value */
-    /* If not NULL, the cells are dates or times, read as this --date-format would. Their numbers
+    /* If not NULL, the cells are dates or times, read as this format says. Their numbers
      * are seconds since 1970 in UTC, or since midnight. kith_table_text gives them as written. */
     const char *date_format;
 
@@ -87,13 +89,16 @@ typedef struct {
     kith_format format;
     size_t n_rows, n_columns; /* each at least 1 */
     const kith_column *columns;
-    bool has_header; /* the columns have names, as in ARFF they always do */
-    bool is_sparse;  /* kith_table_matrix gives CSR, and columns past the last read as zeros */
-    bool is_mapped;  /* the values stay in the file */
+    bool has_header;     /* the columns have names, as in ARFF they always do */
+    bool is_sparse;      /* kith_table_matrix gives CSR, and columns past the last read as zeros */
+    bool is_mapped;      /* the values stay in the file */
+    size_t label_column; /* where the source's convention puts the label, or KITH_NO_COLUMN */
+    size_t image_height, image_width; /* of each row, if the source is an array of images; or 0 */
 
     /* For a part of a file, as kith_table_stream gives it. */
     size_t first_row; /* how many rows came before it */
     bool has_more;
+    double share_read; /* of the file so far, from 0 to 1; always 0 for a pipe */
 
     /* What was given or detected. Tell the user of each that was not given. */
     char delimiter;             /* 0 but for delimited text */
@@ -104,7 +109,7 @@ typedef struct {
     size_t n_missing;
 
     /* What was left out unasked. Tell the user of each that is not 0. */
-    size_t n_title_lines;   /* at the top of the file: the --skip that does the same */
+    size_t n_title_lines;   /* at the top of the file: the n_skipped_lines that does the same */
     size_t n_empty_rows;    /* with nothing but delimiters */
     size_t n_empty_columns; /* at the right, without a name or a value */
     size_t total_line;      /* of a last row that is called Total and holds the columns' sums */
@@ -115,13 +120,49 @@ typedef struct {
 KITH_API kith_status kith_table_read(const char *path, const kith_table_options *options,
                                      kith_table **out, kith_error *error);
 
+/* How a column lies in memory. */
+typedef enum {
+    KITH_DATA_FLOAT64, /* double; NaN is missing */
+    KITH_DATA_FLOAT32, /* float; NaN is missing */
+    KITH_DATA_INT64,
+    KITH_DATA_UINT64,
+    KITH_DATA_TIME, /* double: seconds since 1970 in UTC; NaN is missing */
+    /* The next two are int32_t: each row's level, or -1 where it is missing. */
+    KITH_DATA_TEXT,     /* read as a file's cells are, so they may turn out numbers or dates */
+    KITH_DATA_CATEGORY, /* declared to be text, whatever it looks like */
+} kith_data_kind;
+
+typedef struct {
+    const char *name; /* NULL in all columns, or in none */
+    kith_data_kind kind;
+    const void *values;        /* one a row */
+    const bool *is_missing;    /* one a row, or NULL */
+    const char *const *levels; /* UTF-8, for text and categories */
+    size_t n_levels;
+} kith_column_data;
+
+/* Copies columns into a table, such as a data frame's. `source` names it in messages. */
+KITH_API kith_status kith_table_create(const char *source, const kith_column_data *columns,
+                                       size_t n_columns, size_t n_rows,
+                                       const kith_table_options *options, kith_table **out,
+                                       kith_error *error);
+
+/* Makes a table of nameless measurements, as an NPY file gives. NaN is missing. If it borrows, the
+ * matrix must outlive the table and any model of it, unchanged. */
+KITH_API kith_status kith_table_from_matrix(const char *source, const kith_matrix *matrix,
+                                            bool borrow, kith_table **out, kith_error *error);
+
+/* A model that was made from the table keeps what it needs. */
 KITH_API void kith_table_free(kith_table *table);
 
 /* The result, and all that it points to, lasts as long as the table. */
 KITH_API const kith_table_info *kith_table_describe(const kith_table *table);
 
-/* The line of the file on which a row starts, from 1; 0 for IDX, NPY and a model's table. */
-KITH_API size_t kith_table_line(const kith_table *table, size_t row);
+/* Finds the columns in `list`, which ends with NULL, in its order and
+ * without repeats. Each item is a name, a number from 1 or "last"; or else several of those between
+ * commas. `columns` has room for all of the table's. */
+KITH_API kith_status kith_table_find_columns(const kith_table *table, const char *const *list,
+                                             size_t *columns, size_t *n_columns, kith_error *error);
 
 /* NaN if the cell is missing or a word; otherwise finite. */
 KITH_API double kith_table_number(const kith_table *table, size_t row, size_t column);
@@ -136,10 +177,6 @@ enum { KITH_CELL_BYTES = 48 };
 KITH_API const char *kith_table_text(const kith_table *table, size_t row, size_t column,
                                      char buffer[KITH_CELL_BYTES]);
 
-/* Fails unless every cell of the column is a number, naming the first word or missing cell. */
-KITH_API kith_status kith_table_check_numbers(const kith_table *table, size_t column,
-                                              kith_error *error);
-
 /* Part of a table, in any order. A NULL list means all, and its count is then ignored. */
 typedef struct {
     const size_t *rows, *columns;
@@ -147,7 +184,7 @@ typedef struct {
 } kith_selection;
 
 /* The selected cells (all, if `selection` is NULL) as gapless rows of the narrowest type that holds
- * all the selected columns. Fails like kith_table_check_numbers if a selected cell is missing or a
+ * all the selected columns. Fails, naming the cell, if a selected one is missing or a
  * selected column is text. A sparse table gives a sparse matrix, and takes no column twice.
  *
  * If the table already holds just that matrix, `out` borrows it and `*storage` is NULL. Otherwise
@@ -156,5 +193,30 @@ typedef struct {
 KITH_API kith_status kith_table_matrix(const kith_table *table, const kith_selection *selection,
                                        const kith_run *run, kith_matrix *out, void **storage,
                                        kith_error *error);
+
+/* A file of any length, a part at a time, in bounded memory. See docs/scaling.md. */
+typedef struct kith_table_stream kith_table_stream;
+
+typedef struct {
+    size_t part_bytes; /* of the file, decompressed; 0 for 8 MiB, SIZE_MAX for one part */
+    int patience_ms;   /* how long rows from a pipe may wait for others to join them; 0 for 100 */
+    KITH_RESERVED;
+} kith_stream_options;
+
+/* Reads what stands above the rows. The stream borrows all that `options` point to. */
+KITH_API kith_status kith_table_stream_open(const char *path, const kith_table_options *options,
+                                            const kith_stream_options *pace,
+                                            kith_table_stream **stream, kith_error *error);
+KITH_API void kith_table_stream_free(kith_table_stream *stream);
+
+/* Reads the next rows into a table of their own, until one comes without `has_more`. That one may
+ * have no rows, and then serves only to be described.
+ *
+ * Cells have the values that kith_table_read gives them, and messages name the same places. What a
+ * part's description says was detected or left out covers the file so far. A part grows while later
+ * rows could settle what it leaves ambiguous. If they overturn what an earlier part took as
+ * settled, the call fails and names the option to give. */
+KITH_API kith_status kith_table_stream_next(kith_table_stream *stream, kith_table **part,
+                                            kith_error *error);
 
 #endif

@@ -2,25 +2,116 @@
 
 #include "base/memory.h"
 
-#include <assert.h>
+#include <kith/core.h>
+#include <string.h>
 
-void *kith_arena_take(kith_arena *scratch, size_t n, size_t item_bytes)
+struct kith_block {
+    void *memory;
+    size_t n_bytes;
+};
+
+static struct kith_block *next_block(kith_arena *arena)
 {
-    assert(scratch->n_taken < KITH_ARENA_BLOCKS);
-    size_t i = scratch->n_taken++;
-    size_t n_bytes = kith_product(n, item_bytes);
-    if (!scratch->blocks[i] || scratch->block_bytes[i] < n_bytes) {
-        free(scratch->blocks[i]);
-        scratch->blocks[i] = kith_allocate(n_bytes, 1);
-        scratch->block_bytes[i] = n_bytes;
-        scratch->failed |= !scratch->blocks[i];
+    if (arena->n_taken == arena->n_blocks) {
+        if (!kith_reserve(&arena->blocks, &arena->capacity, arena->n_blocks + 1,
+                          sizeof *arena->blocks)) {
+            arena->failed = true;
+            return NULL;
+        }
+        arena->blocks[arena->n_blocks++] = (struct kith_block){0};
     }
-    return scratch->blocks[i];
+    return &arena->blocks[arena->n_taken++];
 }
 
-void kith_arena_release(kith_arena *scratch)
+void *kith_arena_take(kith_arena *arena, size_t n, size_t item_bytes)
 {
-    for (size_t i = 0; i < KITH_ARENA_BLOCKS; i++)
-        free(scratch->blocks[i]);
-    *scratch = (kith_arena){0};
+    struct kith_block *block = next_block(arena);
+    size_t n_bytes = kith_product(n, item_bytes);
+    if (block && (!block->memory || block->n_bytes < n_bytes)) {
+        free(block->memory);
+        *block = (struct kith_block){kith_allocate(n_bytes, 1), n_bytes};
+        arena->failed |= !block->memory;
+    }
+    return block ? block->memory : NULL;
+}
+
+void *kith_arena_zeroed(kith_arena *arena, size_t n, size_t item_bytes)
+{
+    void *items = kith_arena_take(arena, n, item_bytes);
+    return items ? memset(items, 0, n * item_bytes) : NULL;
+}
+
+void *kith_arena_copy(kith_arena *arena, const void *items, size_t n, size_t item_bytes)
+{
+    void *copy = kith_arena_take(arena, n, item_bytes);
+    return copy && n > 0 ? memcpy(copy, items, n * item_bytes) : copy;
+}
+
+const char *kith_arena_text(kith_arena *arena, const char *text)
+{
+    if (!text)
+        return NULL;
+    const char *copy = kith_arena_copy(arena, text, strlen(text) + 1, 1);
+    return copy ? copy : "";
+}
+
+void *kith_arena_adopt(kith_arena *arena, void *block)
+{
+    struct kith_block *slot = next_block(arena);
+    if (!slot) {
+        free(block);
+        return NULL;
+    }
+    free(slot->memory);
+    *slot = (struct kith_block){block, 0};
+    return block;
+}
+
+void kith_arena_release(kith_arena *arena)
+{
+    for (size_t i = 0; i < arena->n_blocks; i++)
+        free(arena->blocks[i].memory);
+    free(arena->blocks);
+    *arena = (kith_arena){0};
+}
+
+/* What stands before a result's own fields. */
+typedef struct result_header {
+    kith_arena arena;
+    struct result_header *next; /* to be released with it */
+    max_align_t fields[];
+} result_header;
+
+static result_header *header_of(const void *result)
+{
+    return (result_header *)((const char *)result - offsetof(result_header, fields));
+}
+
+void *kith_result_create(size_t n_bytes)
+{
+    result_header *header = calloc(1, sizeof *header + n_bytes);
+    return header ? header->fields : NULL;
+}
+
+kith_arena *kith_result_arena(void *result)
+{
+    return &header_of(result)->arena;
+}
+
+void kith_result_adopt(void *result, void *part)
+{
+    result_header *last = header_of(part);
+    while (last->next)
+        last = last->next;
+    last->next = header_of(result)->next;
+    header_of(result)->next = header_of(part);
+}
+
+void kith_result_free(const void *result)
+{
+    for (result_header *header = result ? header_of(result) : NULL, *next; header; header = next) {
+        next = header->next;
+        kith_arena_release(&header->arena);
+        free(header);
+    }
 }

@@ -1,60 +1,186 @@
-/* The inside of a model, for the operations on it, each of which is a file.
+/* The inside of the model, and what the tasks do with one.
  *
- * Rows come in three numberings: the table's, which messages and results use; the dataset's, which
- * skips rows without a label; and the subset's, which is the index's. kith_subset_table_row leads
- * back from the last to the first. */
+ * A fold, a candidate and a shrunken model are models too. Each is derived from another: it shares
+ * that one's schema, and borrows its tables. */
 #ifndef KITH_MODEL_MODEL_H
 #define KITH_MODEL_MODEL_H
 
-#include "base/parallel.h"
-#include "model/scaling.h"
-#include "schema/subset.h"
+#include "index/batches.h"
+#include "model/parameters.h"
+#include "transform/transform.h"
+
+enum { KITH_N_STORED_TABLES = 4 }; /* features, labels, ids and groups */
 
 struct kith_model {
-    kith_subset training;       /* borrowed */
-    kith_model_options asked;   /* as given, so that a saved model can be fitted afresh */
-    kith_model_options options; /* as applied */
+    kith_schema *schema;
+    /* Already applied to `rows`, which are then points, so they are never fitted again. Empty
+     * unless the model was projected or holds centres. */
+    kith_transforms frozen;
+    double *ranges; /* with those: what out_of_range.c cannot take from the rows */
+    kith_rows rows;
+    kith_table *tables[KITH_N_STORED_TABLES]; /* that it keeps alive for its rows */
+    uint64_t next_number;                     /* above every row number that was ever used */
+    kith_shrinkage shrinkage;
+    unsigned version;
+
+    /* Once it is fitted. */
+    bool is_fitted, kept_transforms;
+    kith_parameters asked, applied;
     kith_choice choice;
-    kith_scaling scaling;
-    double *row_weights; /* of the votes, if they are balanced */
-    kith_matrix rows;    /* the training rows as the index has them; see kith_model_place */
-    void *storage;       /* of those, unless they are the subset's */
+    kith_transforms transforms;
+
+    /* Once it is indexed. */
+    kith_matrix points; /* the rows after the transforms */
+    kith_space space;
+    kith_vote_options vote;
+    size_t memory_bytes;
     kith_index *index;
+    kith_arena memory; /* of those */
 };
 
-/* As kith_model_create, from these rows alone. With `frozen`, which is copied, no scaling is fitted
- * and `options` are those that were applied with it. */
-kith_status kith_model_fit(const kith_subset *training, const kith_model_options *options,
-                           const kith_scaling *frozen, kith_model **model, kith_error *error);
+/* ---- model.c ---- */
 
-/* It borrows from the model. */
-kith_space kith_model_space(const kith_model *model);
+/* An unfitted model like `parent`, of other rows in the same columns, which it takes over even if
+ * it fails. The parent must outlive it. */
+kith_status kith_model_derive(const kith_model *parent, kith_rows *rows, kith_model **model,
+                              kith_error *error);
 
-/* Fails unless `queries` is the model's own dataset or was matched to it. */
-kith_status kith_model_check_queries(const kith_model *model, const kith_dataset *queries,
-                                     kith_error *error);
+/* A model around an index that someone else keeps, for the scikit-learn classes. It has no schema
+ * and needs no freeing. `rows` are those of the index, removed ones too. */
+kith_model kith_model_view(const kith_index *index, const kith_rows *rows, const kith_space *space,
+                           const kith_parameters *parameters, const double *row_weights);
 
-/* Turns rows of a dataset into rows of the index's space: as wide, and with no number missing.
- * `placed` may borrow from `rows`. The caller frees `*memory`, even after a failure. */
-kith_status kith_model_place(const kith_model *model, const kith_matrix *rows, kith_matrix *placed,
-                             void **memory, kith_error *error);
+/* Fails unless it is fitted and has an index. */
+kith_status kith_model_check_indexed(const kith_model *model, kith_error *error);
 
-/* Places the queries and finds their k nearest rows of the subset, or if k is 0 all within the
- * radius. If `queries` is NULL, each training row is searched against the others. */
-kith_status kith_model_find(const kith_model *model, const kith_matrix *queries, size_t k,
-                            kith_run run, kith_neighbours *lists, kith_error *error);
+/* What the model calls one of its features: such as "age", "pc1", "index 7" or "column 3". */
+const char *kith_model_feature_name(const kith_model *model, size_t feature,
+                                    char buffer[KITH_NAME_BYTES]);
 
-/* Rewords a KITH_ERR_DATA of the index or a search in terms of the files. `queries` may be NULL. */
-kith_status kith_model_blame_overflow(const kith_model *model, const kith_subset *queries,
+/* Its number for kith_model_column. */
+size_t kith_model_feature_column(const kith_model *model, size_t feature);
+
+/* What stands in for a missing number. */
+double kith_model_imputed_value(const kith_model *model, size_t feature);
+
+/* Writes the features of one of the model's rows, or of its queries, as to draw an image: NaN for a
+ * missing number, a code for a category, and for centres of numbers the original units. */
+void kith_model_row_values(const kith_model *model, const kith_rows *rows, size_t row,
+                           double *values);
+
+/* ---- fit.c ----
+ *
+ * kith_model_fit itself is in tasks/, as it tunes first. A failure of these leaves a model that is
+ * only fit to be freed. */
+
+/* That the model's rows can take these parameters. */
+kith_status kith_model_check_parameters(const kith_model *model, const kith_parameters *parameters,
+                                        kith_error *error);
+
+/* KITH_SCALE_NONE if that is what auto means for this model, whatever its values; else `scale`. */
+kith_scale kith_model_default_scale(const kith_model *model, kith_scale scale);
+
+/* Applies parameters that leave nothing to be tuned, and fits the transforms to `sample`, or to the
+ * model's rows if that is NULL. It leaves `asked` alone. */
+kith_status kith_model_fit_transforms(kith_model *model, const kith_parameters *parameters,
+                                      const kith_rows *sample, const kith_run *run,
                                       kith_error *error);
 
-/* Makes room for `n_rows` predictions of the training set's kind. */
-bool kith_predictions_allocate(const kith_dataset *training, size_t n_rows, bool with_probabilities,
-                               kith_predictions *out);
+/* Likewise, but shares the transforms of `fitted`, whose metric and scale these parameters have. */
+kith_status kith_model_keep_transforms(kith_model *model, const kith_parameters *parameters,
+                                       const kith_model *fitted, kith_error *error);
 
-/* As kith_model_predict. It advances `job` by one for each query. */
-kith_status kith_model_predict_subset(const kith_model *model, const kith_subset *queries,
-                                      bool with_probabilities, kith_job *job,
-                                      kith_predictions *predictions, kith_error *error);
+/* The last step: transforms the rows and indexes them. */
+kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const kith_run *run,
+                                   kith_error *error);
+
+/* Gives the model the fit and the index of `fitted`, which was derived from it with a view of its
+ * rows, and frees that. */
+void kith_model_take_fit(kith_model *model, kith_model *fitted);
+
+/* ---- points.c ---- */
+
+/* Derives an unfitted model whose rows are the indexed `base`'s as points: projected as `size`
+ * says, or else on all of their axes. */
+kith_status kith_model_project(const kith_model *base, const kith_size *size, const kith_run *run,
+                               kith_model **model, kith_error *error);
+
+/* ---- storage.c ---- */
+
+/* A model that owns a copy of what its file would hold, and has no index. Rows whose column map has
+ * neither numbers nor a first number, as centres do, are numbered from 1. */
+kith_status kith_model_copy(const kith_model *model, kith_model **copy, kith_error *error);
+
+/* That the rows, if they have ids, could be saved: none is missing, and all differ. */
+kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error);
+
+/* ---- file/write.c ---- */
+
+/* The length of a fitted model's file, if it had `growth` times as many rows. */
+kith_status kith_model_file_bytes(const kith_model *model, double growth, size_t *n_bytes,
+                                  kith_error *error);
+
+/* ---- search.c ---- */
+
+/* Matches and encodes another table, warns of values out of range if the model is fitted and the
+ * rows are not to be added, and applies the frozen transforms. So the rows are like the model's
+ * own, though sparse ones may be wider. Free them even after a failure. */
+kith_status kith_model_encode(const kith_model *model, const kith_input *input, const kith_run *run,
+                              kith_rows *rows, kith_error *error);
+
+/* Rows like the model's own, ready to be searched for. */
+typedef struct {
+    /* The model to ask. It is a wider copy if sparse queries have features that it lacks. */
+    const kith_model *model;
+    kith_rows rows; /* a view */
+    kith_matrix points;
+    kith_model *widened;
+    kith_arena memory;
+} kith_queries;
+
+/* Transforms the rows. Close the queries even after a failure. */
+kith_status kith_queries_open(const kith_model *model, const kith_rows *rows, const kith_run *run,
+                              kith_queries *queries, kith_error *error);
+void kith_queries_close(kith_queries *queries);
+
+/* A view of some of them, which needs no closing. */
+kith_queries kith_queries_slice(const kith_queries *queries, size_t first, size_t n_rows);
+
+/* Starts a search for k neighbours, or by the model's radius if k is 0. A filter may be added. */
+kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job *job);
+
+/* As kith_batches_next, with errors that name the file, the line and the column. */
+bool kith_queries_next(const kith_queries *queries, kith_batches *batches, kith_status *status,
+                       kith_error *error);
+
+/* The model's own rows as queries, which need no closing. Set the search's `are_own`, or a filter.
+ */
+kith_queries kith_queries_own(const kith_model *model);
+
+/* ---- predict.c ---- */
+
+/* Makes room for predictions of the model's kind; check the arena afterwards. */
+kith_predictions kith_predictions_allocate(const kith_model *model, size_t n_rows,
+                                           bool with_probabilities, bool with_bounds,
+                                           kith_arena *memory);
+
+/* A view of some rows, with counts of 0. */
+kith_predictions kith_predictions_slice(const kith_predictions *all, size_t n_classes, size_t first,
+                                        size_t n_rows);
+
+/* Applies the model's rule to a query with no row inside the radius: fails, or gives the list that
+ * is to vote with default options in its place, which is empty or the nearest row. The caller
+ * frees it. */
+kith_status kith_queries_fall_back(const kith_queries *queries, size_t query, const kith_run *run,
+                                   kith_neighbours *list, kith_error *error);
+
+/* Votes on lists of the model's rows, into `out` from its start. `options` may be NULL. */
+kith_status kith_model_vote(const kith_model *model, const kith_neighbours *lists,
+                            const kith_vote_options *options, const kith_predictions *out,
+                            kith_error *error);
+
+/* Fills in `out`, but for its bounds, and adds to its counts. Advances the job by one a query. */
+kith_status kith_queries_predict(const kith_queries *queries, kith_job *job, kith_predictions *out,
+                                 kith_error *error);
 
 #endif

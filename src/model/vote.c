@@ -37,7 +37,7 @@ static kith_status check_options(const kith_neighbours *neighbours,
     return KITH_OK;
 }
 
-static kith_status check_voters(const kith_ballot *b, size_t query, size_t n_rows,
+static kith_status check_voters(const kith_voters *b, size_t query, size_t n_rows,
                                 const kith_vote_options *options, kith_error *error)
 {
     for (size_t i = 0; i < b->n; i++) {
@@ -59,8 +59,8 @@ static kith_status check_voters(const kith_ballot *b, size_t query, size_t n_row
     return KITH_OK;
 }
 
-static kith_status fill_ballot(const kith_neighbours *neighbours, size_t query, size_t n_rows,
-                               const kith_vote_options *options, kith_ballot *b, kith_error *error)
+static kith_status find_voters(const kith_neighbours *neighbours, size_t query, size_t n_rows,
+                               const kith_vote_options *options, kith_voters *b, kith_error *error)
 {
     size_t start = kith_neighbours_start(neighbours, query);
     size_t n_listed = kith_neighbours_start(neighbours, query + 1) - start;
@@ -77,15 +77,15 @@ static kith_status fill_ballot(const kith_neighbours *neighbours, size_t query, 
     } else {
         const double *distances = neighbours->distances + start;
         double edge = b->n < n_listed ? distances[b->n] : options->k ? INFINITY : options->radius;
-        kith_ballot_weigh(b, distances, edge, options->weighting);
+        kith_voters_weigh(b, distances, edge, options->weighting);
     }
     kith_status status = check_voters(b, query, n_rows, options, error);
     if (!status)
-        kith_ballot_normalise(b, options);
+        kith_voters_normalise(b, options);
     return status;
 }
 
-static kith_status check_classes(const kith_ballot *b, const int32_t *classes, size_t n_classes,
+static kith_status check_classes(const kith_voters *b, const int32_t *classes, size_t n_classes,
                                  kith_error *error)
 {
     for (size_t i = 0; i < b->n; i++)
@@ -108,9 +108,9 @@ kith_status kith_vote_classify(const kith_neighbours *neighbours, const int32_t 
     if (!totals)
         return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
 
-    kith_ballot b = {0};
+    kith_voters b = {0};
     for (size_t query = 0; query < neighbours->n_queries; query++) {
-        if ((status = fill_ballot(neighbours, query, n_rows, options, &b, error)) ||
+        if ((status = find_voters(neighbours, query, n_rows, options, &b, error)) ||
             (status = check_classes(&b, classes, n_classes, error)))
             break;
         kith_lead lead = {KITH_NO_CLASS, 0};
@@ -130,7 +130,7 @@ kith_status kith_vote_classify(const kith_neighbours *neighbours, const int32_t 
     return status;
 }
 
-static double weighted_mean(const kith_ballot *b, const double *targets, size_t stride)
+static double weighted_mean(const kith_voters *b, const double *targets, size_t stride)
 {
     kith_mean mean = {0, INFINITY, -INFINITY};
     for (size_t i = 0; i < b->n; i++)
@@ -144,9 +144,9 @@ kith_status kith_vote_regress(const kith_neighbours *neighbours, const double *t
 {
     options = options ? options : &default_options;
     kith_status status = check_options(neighbours, options, error);
-    kith_ballot b = {0};
+    kith_voters b = {0};
     for (size_t query = 0; !status && query < neighbours->n_queries; query++) {
-        status = fill_ballot(neighbours, query, n_rows, options, &b, error);
+        status = find_voters(neighbours, query, n_rows, options, &b, error);
         for (size_t output = 0; !status && output < n_outputs; output++)
             predicted[query * n_outputs + output] = weighted_mean(&b, targets + output, n_outputs);
     }
@@ -155,7 +155,7 @@ kith_status kith_vote_regress(const kith_neighbours *neighbours, const double *t
 }
 
 /* `totals` is 0 before and after. */
-static bool has_tie(const kith_ballot *b, const int32_t *classes, double *totals)
+static bool has_tie(const kith_voters *b, const int32_t *classes, double *totals)
 {
     double highest = 0;
     for (size_t i = 0; i < b->n; i++) {
@@ -182,9 +182,9 @@ kith_status kith_vote_shares(const kith_neighbours *neighbours, const kith_targe
         return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
 
     kith_status status = check_options(neighbours, options, error);
-    kith_ballot b = {0};
+    kith_voters b = {0};
     for (size_t query = 0; !status && query < neighbours->n_queries; query++) {
-        if ((status = fill_ballot(neighbours, query, n_rows, options, &b, error)) ||
+        if ((status = find_voters(neighbours, query, n_rows, options, &b, error)) ||
             (classes && (status = check_classes(&b, classes, n_classes, error))))
             break;
         size_t start = kith_neighbours_start(neighbours, query);

@@ -12,7 +12,7 @@ static double shrink_factor(double largest)
 }
 
 /* Infinite for a distance of 0, and otherwise at most 1. */
-static void weigh_by_distance(kith_ballot *b, const double *distances)
+static void weigh_by_distance(kith_voters *b, const double *distances)
 {
     size_t nearest = 0;
     while (nearest < b->n && distances[nearest] == 0)
@@ -27,7 +27,7 @@ static bool is_linear(kith_weighting weighting, const double *distances, double 
     return weighting == KITH_WEIGHTS_LINEAR && isfinite(edge) && distances[0] < edge;
 }
 
-void kith_ballot_weigh(kith_ballot *b, const double *distances, double edge,
+void kith_voters_weigh(kith_voters *b, const double *distances, double edge,
                        kith_weighting weighting)
 {
     bool slopes = is_linear(weighting, distances, edge);
@@ -38,12 +38,12 @@ void kith_ballot_weigh(kith_ballot *b, const double *distances, double edge,
             b->weights[i] = slopes ? edge - distances[i] : 1;
 }
 
-void kith_ballot_weigh_sorted(kith_ballot *b, const double *restrict distances, double edge,
+void kith_voters_weigh_sorted(kith_voters *b, const double *restrict distances, double edge,
                               kith_weighting weighting, const kith_vote_options *options)
 {
     if (options->row_weights || !is_linear(weighting, distances, edge)) {
-        kith_ballot_weigh(b, distances, edge, weighting);
-        kith_ballot_normalise(b, options);
+        kith_voters_weigh(b, distances, edge, weighting);
+        kith_voters_normalise(b, options);
         return;
     }
     /* The first weight is the largest, and none is infinite, so one pass does. */
@@ -54,7 +54,7 @@ void kith_ballot_weigh_sorted(kith_ballot *b, const double *restrict distances, 
         weights[i] = (edge - distances[i]) * factor * row_factor * share;
 }
 
-void kith_ballot_normalise(kith_ballot *b, const kith_vote_options *options)
+void kith_voters_normalise(kith_voters *b, const kith_vote_options *options)
 {
     bool has_infinite = false;
     double largest = 0, largest_row = 0;

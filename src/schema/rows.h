@@ -1,38 +1,91 @@
-/* Rows of a matrix, whether it is dense or sparse. */
+/* Encoded rows: a matrix of features with its targets, and where they came from. */
 #ifndef KITH_SCHEMA_ROWS_H
 #define KITH_SCHEMA_ROWS_H
 
-#include "base/matrix.h"
+#include "base/arena.h"
+#include "base/message.h"
 
-/* The values that one row stores: all of a dense row's. */
+#include <kith/model.h>
+
+/* A column of some table. Zeroed, there is none. */
 typedef struct {
-    const void *values;
-    kith_type type;
-    const int32_t *columns; /* NULL in a dense row */
-    size_t n;
-} kith_cells;
+    const kith_table *table;
+    size_t column;
+} kith_column_ref;
 
-static inline kith_cells kith_rows_cells(const kith_matrix *rows, size_t row)
+/* Which columns play each part. All of their tables have the same rows. */
+typedef struct {
+    const char *source;
+    const kith_table *table; /* of the features; NULL if the rows are points, which have no cells */
+    size_t n_features;
+    const size_t *features; /* the column of each */
+    kith_column_ref label, id, group;
+    const uint64_t *numbers; /* of the tables' rows; NULL if they count up from `first_number` */
+    uint64_t first_number;
+} kith_column_map;
+
+/* What is to be predicted: one class from 0, or one finite value, for each row; or neither. */
+typedef struct {
+    const int32_t *classes;
+    size_t n_classes;
+    const double *values;
+    const char *const *class_names; /* may be NULL for bare arrays */
+} kith_targets;
+
+/* Rows borrow their tables, and a subset or a view borrows from the rows that it was made from. */
+typedef struct {
+    kith_matrix matrix;      /* NaN is a missing number; a category is a code, and never NaN */
+    const bool *is_category; /* one flag a column, or NULL if none is set */
+    kith_targets targets;
+    const size_t
+        *groups; /* for each row a number below their count, by first appearance; or NULL */
+
+    kith_column_map columns;  /* zeroed for bare arrays */
+    const size_t *table_rows; /* of each row; NULL if they count up from `first_row` */
+    size_t first_row;
+    bool is_subset; /* of a training table, which messages then call "a split of" it */
+
+    kith_arena memory; /* empty in a view */
+} kith_rows;
+
+void kith_rows_free(kith_rows *rows);
+
+/* Copies the listed rows, in that order. Free the subset even after a failure. */
+kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_listed,
+                           kith_rows *subset, kith_error *error);
+
+/* A view of neighbouring rows. Unless those are all, it has no groups. */
+kith_rows kith_rows_slice(const kith_rows *rows, size_t first, size_t n_rows);
+
+static inline kith_rows kith_rows_view(const kith_rows *rows)
 {
-    if (!kith_matrix_is_sparse(rows))
-        return (kith_cells){kith_matrix_row(rows, row), rows->type, NULL, rows->n_columns};
-    kith_sparse_row stored = kith_matrix_sparse_row(rows, row);
-    return (kith_cells){stored.values, rows->type, stored.columns, stored.n};
+    return kith_rows_slice(rows, 0, rows->matrix.n_rows);
 }
 
-static inline size_t kith_cells_column(kith_cells cells, size_t i)
+static inline bool kith_rows_are_labelled(const kith_rows *rows)
 {
-    return cells.columns ? (size_t)cells.columns[i] : i;
+    return rows->targets.classes || rows->targets.values;
 }
 
-static inline double kith_cells_value(kith_cells cells, size_t i)
+static inline size_t kith_rows_table_row(const kith_rows *rows, size_t row)
 {
-    return kith_value_get(cells.values, cells.type, i);
+    return rows->table_rows ? rows->table_rows[row] : rows->first_row + row;
 }
 
-/* Copies the listed rows. False if there is no memory; `copy` needs kith_rows_free either way. */
-bool kith_rows_gather(const kith_matrix *rows, const size_t *list, size_t n_listed,
-                      kith_matrix *copy);
-void kith_rows_free(kith_matrix *copy);
+/* For messages: the file's name, or "the data" for bare arrays. */
+const char *kith_rows_source(const kith_rows *rows);
+
+/* Such as "train.csv: line 7, column 2 (width)". Either index may be SIZE_MAX for none. The cause
+ * gets the table's row and column, unless it is NULL. */
+kith_phrase kith_rows_place(const kith_rows *rows, size_t row, size_t feature, kith_cause *cause);
+
+/* As kith_model_row, for any rows. Its `row` is the table's. */
+kith_named_row kith_rows_name(const kith_rows *rows, size_t row, char buffer[2 * KITH_CELL_BYTES]);
+
+/* Fails with KITH_ERR_ARGUMENT unless there are targets. */
+kith_status kith_rows_check_labelled(const kith_rows *rows, kith_error *error);
+
+/* For bare arrays: that there are targets, and all are valid. */
+kith_status kith_targets_check(const kith_targets *targets, size_t n_rows, kith_error *error);
 
 #endif

@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "model/vote_weights.h"
-#include "tasks/validate/score.h"
 #include "schema/examples.h"
+#include "tasks/validate/score.h"
 #include "transform/column_stats.h"
 
 #include <string.h>
@@ -31,7 +31,7 @@ typedef struct {
 
 /* Writes the outcome for each of `ks`, the last of which is the ballot's length. `totals` is all 0
  * before and after. */
-static void classify(const election *e, const kith_ballot *b, size_t query, const size_t *ks,
+static void classify(const election *e, const kith_voters *b, size_t query, const size_t *ks,
                      double *restrict totals, outcome *restrict out)
 {
     const int32_t *classes = e->targets->classes;
@@ -57,7 +57,7 @@ static void classify(const election *e, const kith_ballot *b, size_t query, cons
             totals[classes[b->rows[i]]] = 0;
 }
 
-static void regress(const election *e, const kith_ballot *b, size_t query, const size_t *ks,
+static void regress(const election *e, const kith_voters *b, size_t query, const size_t *ks,
                     outcome *restrict out)
 {
     double unit = e->tally->unit, truth = e->truth.values[query] * unit, sum = 0;
@@ -77,7 +77,7 @@ static bool vote(void *context, size_t first, size_t end, kith_arena *scratch)
     const election *e = context;
     const kith_plan *plan = e->tally->plan;
     size_t n_listed = e->lists.k, n_classes = e->tally->n_classes;
-    kith_ballot b = {.weights = kith_arena_take(scratch, n_listed, sizeof(double))};
+    kith_voters b = {.weights = kith_arena_take(scratch, n_listed, sizeof(double))};
     double *totals = kith_arena_take(scratch, n_classes + 1, sizeof *totals);
     if (scratch->failed)
         return false;
@@ -92,7 +92,7 @@ static bool vote(void *context, size_t first, size_t end, kith_arena *scratch)
             n_served = weighting == KITH_WEIGHTS_LINEAR ? 1 : plan->n_ks;
             b.n = ks[n_served - 1];
             double edge = b.n < n_listed ? distances[b.n] : INFINITY;
-            kith_ballot_weigh_sorted(&b, distances, edge, weighting, &e->options);
+            kith_voters_weigh_sorted(&b, distances, edge, weighting, &e->options);
             outcome *out = e->outcomes + query * plan->n_rules + rule;
             if (n_classes)
                 classify(e, &b, query, ks, totals, out);

@@ -1,0 +1,98 @@
+/* A schema is what a model knows of its training table: the role of each column, the levels of its
+ * categories, and its classes. It turns that table, and any that matches it, into encoded rows.
+ *
+ *     training rows:  kith_schema_infer, then kith_schema_fit
+ *     other rows:     kith_schema_match, then kith_schema_encode
+ */
+#ifndef KITH_SCHEMA_SCHEMA_H
+#define KITH_SCHEMA_SCHEMA_H
+
+#include "base/bytes.h"
+#include "schema/rows.h"
+
+#include <stdatomic.h>
+
+/* It never changes once it is fitted, so models share it. */
+typedef struct {
+    atomic_size_t n_users;
+    kith_table *head; /* the training table's columns, without rows; see kith_table_head */
+    kith_role *roles; /* of those */
+    size_t label_column, id_column, group_column; /* or KITH_NO_COLUMN */
+    size_t n_features;
+    size_t *features;  /* the column of each */
+    bool *is_category; /* one flag a feature, or NULL if none is set */
+    bool coordinates;  /* the features are a latitude and a longitude, in that order */
+    kith_task task;    /* KITH_TASK_AUTO for search alone */
+
+    struct kith_levels *levels; /* of each feature, or NULL if none is a category */
+    struct kith_levels *classes;
+} kith_schema;
+
+kith_schema *kith_schema_retain(kith_schema *schema);
+void kith_schema_release(kith_schema *schema);
+
+/* Wherever a function takes `rows`, it fills in a part of them, and they need kith_rows_free even
+ * after a failure. Diagnostics may be NULL. */
+
+/* Gives roles to the columns of a training table, settles the task, and starts `rows` with their
+ * column map. */
+kith_status kith_schema_infer(const kith_table *table, const kith_schema_options *options,
+                              kith_schema **schema, kith_rows *rows, kith_error *error);
+
+/* An unfitted schema with these roles, which are checked: KITH_ERR_DATA means that they contradict
+ * each other. Of two coordinates, the longitude's column may come first. */
+kith_status kith_schema_create(const kith_table *table, const kith_role *roles, kith_task task,
+                               bool coordinates, bool is_longitude_first, kith_schema **schema,
+                               kith_error *error);
+
+/* A copy to be fitted again, with at least `n_features`: only sparse rows gain any. It has the
+ * categories' levels, but no classes. */
+kith_status kith_schema_copy(const kith_schema *schema, size_t n_features, const char *source,
+                             kith_schema **copy, kith_error *error);
+
+/* Encodes the columns of `rows->columns`, and learns the levels and classes from them. Rows without
+ * a label are left out. Of points, which have no table of features, the caller sets the matrix, and
+ * the levels stay as they are. */
+kith_status kith_schema_fit(kith_schema *schema, kith_diagnostics *diagnostics, kith_rows *rows,
+                            kith_error *error);
+
+/* Warns of features that restate the targets of training rows. */
+void kith_diagnose_leaks(const kith_rows *rows, kith_diagnostics *diagnostics);
+
+typedef enum {
+    KITH_AS_QUERIES,  /* every row, without targets */
+    KITH_AS_TEST,     /* the labelled rows; classes that are new come after the schema's */
+    KITH_AS_ADDITION, /* likewise, but new classes are welcome, and a search model needs no label */
+} kith_purpose;
+
+/* Another table, with what stands beside it. */
+typedef struct {
+    const kith_table *table;
+    const kith_table *labels, *ids; /* one column each, or NULL */
+    kith_purpose purpose;
+    kith_diagnostics *diagnostics;
+} kith_input;
+
+/* Finds the schema's columns in the input, and starts `rows` with their column map. A sparse table
+ * may have more features than the schema. */
+kith_status kith_schema_match(const kith_schema *schema, const kith_input *input, kith_rows *rows,
+                              kith_error *error);
+
+/* Encodes matched rows, without groups. They borrow from the schema too. */
+kith_status kith_schema_encode(const kith_schema *schema, const kith_input *input, kith_rows *rows,
+                               kith_error *error);
+
+size_t kith_schema_count_levels(const kith_schema *schema, size_t feature);
+const char *kith_schema_level_name(const kith_schema *schema, size_t feature, size_t level);
+
+/* Whether all features are measurements, as an array's are. */
+bool kith_schema_is_of_measurements(const kith_schema *schema);
+
+/* All but the classes, and the levels only if asked: the rest follows from the stored rows. Loading
+ * gives an unfitted schema, and KITH_ERR_DATA for bytes that are unsound. */
+kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, kith_writer *writer,
+                                  kith_error *error);
+kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kith_schema **schema,
+                                    kith_error *error);
+
+#endif

@@ -1,0 +1,45 @@
+/* What the tasks need of each other. From the bottom up: explain and conformal, then validate, then
+ * audit and shrink. */
+#ifndef KITH_TASKS_TASKS_H
+#define KITH_TASKS_TASKS_H
+
+#include "model/model.h"
+
+/* ---- explain/ ---- */
+
+/* As kith_model_explain, for one of the queries. It has a label if they have targets. */
+kith_status kith_queries_explain(const kith_queries *queries, size_t query,
+                                 const kith_explain_options *options,
+                                 kith_explanation **explanation, kith_error *error);
+
+/* ---- conformal/ ---- */
+
+/* As kith_queries_predict, with the intervals or sets too, unless `calibration` is NULL. */
+kith_status kith_queries_predict_bounded(const kith_queries *queries,
+                                         const kith_calibration *calibration, kith_job *job,
+                                         kith_predictions *out, kith_error *error);
+
+/* ---- validate/ ---- */
+
+/* Tunes what the merged `parameters` leave open on the model's rows, so that nothing is. */
+kith_status kith_auto_tune(const kith_model *model, kith_parameters *parameters,
+                           const kith_run *run, kith_choice *choice, kith_error *error);
+
+/* Deals the rows into folds numbered from 0; a holdout is fold 0. The caller frees `*folds`. */
+kith_status kith_split_rows(const kith_rows *rows, const kith_split *split, uint64_t seed,
+                            size_t **folds, kith_error *error);
+
+/* Copies the rows that are in `fold` or, unless `inside`, those that are not. Free the subset even
+ * after a failure. */
+kith_status kith_rows_of_fold(const kith_rows *rows, const size_t *folds, size_t fold, bool inside,
+                              kith_rows *subset, kith_error *error);
+
+/* Scores lists of `n_rows` rows with these `targets` against each query's `truth`. Of the
+ * parameters it reads ties and balanced; the grid lists distinct weightings and ascending ks.
+ * Writes n_ks scores for each weighting in turn. */
+kith_status kith_tune_neighbours(const kith_neighbours *neighbours, const kith_targets *targets,
+                                 size_t n_rows, const kith_targets *truth,
+                                 const kith_tune_options *options, kith_scores *scores,
+                                 kith_error *error);
+
+#endif

@@ -37,19 +37,19 @@ static kith_status check_options(const kith_neighbours *neighbours,
     return KITH_OK;
 }
 
-static kith_status check_voters(const kith_voters *b, size_t query, size_t n_rows,
+static kith_status check_voters(const kith_voters *voters, size_t query, size_t n_rows,
                                 const kith_vote_options *options, kith_error *error)
 {
-    for (size_t i = 0; i < b->n; i++) {
-        int64_t row = b->rows[i];
+    for (size_t i = 0; i < voters->n; i++) {
+        int64_t row = voters->rows[i];
         if ((uint64_t)row >= n_rows)
             return kith_fail(error, KITH_ERR_ARGUMENT,
                              "query %zu has the neighbour %" PRId64 ", but there are %zu rows",
                              query, row, n_rows);
-        if (!(b->weights[i] >= 0))
+        if (!(voters->weights[i] >= 0))
             return kith_fail(error, KITH_ERR_DATA,
                              "neighbour %zu of query %zu weighs %g, but weights must be 0 or more",
-                             i, query, b->weights[i]);
+                             i, query, voters->weights[i]);
         double own = kith_row_weight(options, row);
         if (own < 0 || !isfinite(own))
             return kith_fail(error, KITH_ERR_DATA,
@@ -60,39 +60,43 @@ static kith_status check_voters(const kith_voters *b, size_t query, size_t n_row
 }
 
 static kith_status find_voters(const kith_neighbours *neighbours, size_t query, size_t n_rows,
-                               const kith_vote_options *options, kith_voters *b, kith_error *error)
+                               const kith_vote_options *options, kith_voters *voters,
+                               kith_error *error)
 {
     size_t start = kith_neighbours_start(neighbours, query);
     size_t n_listed = kith_neighbours_start(neighbours, query + 1) - start;
-    b->n = options->k ? kith_min(options->k, n_listed) : n_listed;
-    b->total = 0;
-    if (b->n == 0)
+    voters->n = options->k ? kith_min(options->k, n_listed) : n_listed;
+    voters->total = 0;
+    if (voters->n == 0)
         return KITH_OK;
-    if (!kith_reserve(&b->weights, &b->capacity, b->n, sizeof *b->weights))
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu votes", b->n);
+    if (!kith_reserve(&voters->weights, &voters->capacity, voters->n, sizeof *voters->weights))
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu votes", voters->n);
 
-    b->rows = neighbours->rows + start;
+    voters->rows = neighbours->rows + start;
     if (options->neighbour_weights) {
-        memcpy(b->weights, options->neighbour_weights + start, b->n * sizeof *b->weights);
+        memcpy(voters->weights, options->neighbour_weights + start,
+               voters->n * sizeof *voters->weights);
     } else {
         const double *distances = neighbours->distances + start;
-        double edge = b->n < n_listed ? distances[b->n] : options->k ? INFINITY : options->radius;
-        kith_voters_weigh(b, distances, edge, options->weighting);
+        double edge = voters->n < n_listed ? distances[voters->n]
+                      : options->k         ? INFINITY
+                                           : options->radius;
+        kith_voters_weigh(voters, distances, edge, options->weighting);
     }
-    kith_status status = check_voters(b, query, n_rows, options, error);
+    kith_status status = check_voters(voters, query, n_rows, options, error);
     if (!status)
-        kith_voters_normalise(b, options);
+        kith_voters_normalise(voters, options);
     return status;
 }
 
-static kith_status check_classes(const kith_voters *b, const int32_t *classes, size_t n_classes,
-                                 kith_error *error)
+static kith_status check_classes(const kith_voters *voters, const int32_t *classes,
+                                 size_t n_classes, kith_error *error)
 {
-    for (size_t i = 0; i < b->n; i++)
-        if ((size_t)classes[b->rows[i]] >= n_classes)
+    for (size_t i = 0; i < voters->n; i++)
+        if ((size_t)classes[voters->rows[i]] >= n_classes)
             return kith_fail(error, KITH_ERR_ARGUMENT,
                              "row %" PRId64 " has the class %" PRId32 ", but there are %zu classes",
-                             b->rows[i], classes[b->rows[i]], n_classes);
+                             voters->rows[i], classes[voters->rows[i]], n_classes);
     return KITH_OK;
 }
 
@@ -108,34 +112,34 @@ kith_status kith_vote_classify(const kith_neighbours *neighbours, const int32_t 
     if (!totals)
         return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
 
-    kith_voters b = {0};
+    kith_voters voters = {0};
     for (size_t query = 0; query < neighbours->n_queries; query++) {
-        if ((status = find_voters(neighbours, query, n_rows, options, &b, error)) ||
-            (status = check_classes(&b, classes, n_classes, error)))
+        if ((status = find_voters(neighbours, query, n_rows, options, &voters, error)) ||
+            (status = check_classes(&voters, classes, n_classes, error)))
             break;
         kith_lead lead = {KITH_NO_CLASS, 0};
-        for (size_t i = 0; i < b.n; i++) {
-            int32_t voted = classes[b.rows[i]];
-            kith_lead_update(&lead, voted, totals[voted] += b.weights[i], options->ties);
+        for (size_t i = 0; i < voters.n; i++) {
+            int32_t voted = classes[voters.rows[i]];
+            kith_lead_update(&lead, voted, totals[voted] += voters.weights[i], options->ties);
         }
         predicted[query] = lead.winner;
         for (size_t c = 0; probabilities && c < n_classes; c++)
-            probabilities[query * n_classes + c] = b.total > 0 ? totals[c] / b.total : 0;
+            probabilities[query * n_classes + c] = voters.total > 0 ? totals[c] / voters.total : 0;
         /* Clearing only what was touched keeps the cost free of the number of classes. */
-        for (size_t i = 0; i < b.n; i++)
-            totals[classes[b.rows[i]]] = 0;
+        for (size_t i = 0; i < voters.n; i++)
+            totals[classes[voters.rows[i]]] = 0;
     }
-    free(b.weights);
+    free(voters.weights);
     free(totals);
     return status;
 }
 
-static double weighted_mean(const kith_voters *b, const double *targets, size_t stride)
+static double weighted_mean(const kith_voters *voters, const double *targets, size_t stride)
 {
     kith_mean mean = {0, INFINITY, -INFINITY};
-    for (size_t i = 0; i < b->n; i++)
-        kith_mean_add(&mean, targets[(size_t)b->rows[i] * stride], b->weights[i]);
-    return kith_mean_value(&mean, b->total);
+    for (size_t i = 0; i < voters->n; i++)
+        kith_mean_add(&mean, targets[(size_t)voters->rows[i] * stride], voters->weights[i]);
+    return kith_mean_value(&mean, voters->total);
 }
 
 kith_status kith_vote_regress(const kith_neighbours *neighbours, const double *targets,
@@ -144,28 +148,29 @@ kith_status kith_vote_regress(const kith_neighbours *neighbours, const double *t
 {
     options = options ? options : &default_options;
     kith_status status = check_options(neighbours, options, error);
-    kith_voters b = {0};
+    kith_voters voters = {0};
     for (size_t query = 0; !status && query < neighbours->n_queries; query++) {
-        status = find_voters(neighbours, query, n_rows, options, &b, error);
+        status = find_voters(neighbours, query, n_rows, options, &voters, error);
         for (size_t output = 0; !status && output < n_outputs; output++)
-            predicted[query * n_outputs + output] = weighted_mean(&b, targets + output, n_outputs);
+            predicted[query * n_outputs + output] =
+                weighted_mean(&voters, targets + output, n_outputs);
     }
-    free(b.weights);
+    free(voters.weights);
     return status;
 }
 
 /* `totals` is 0 before and after. */
-static bool has_tie(const kith_voters *b, const int32_t *classes, double *totals)
+static bool has_tie(const kith_voters *voters, const int32_t *classes, double *totals)
 {
     double highest = 0;
-    for (size_t i = 0; i < b->n; i++) {
-        double total = totals[classes[b->rows[i]]] += b->weights[i];
+    for (size_t i = 0; i < voters->n; i++) {
+        double total = totals[classes[voters->rows[i]]] += voters->weights[i];
         highest = total > highest ? total : highest;
     }
     size_t n_leaders = 0;
-    for (size_t i = 0; i < b->n; i++) {
-        n_leaders += highest > 0 && totals[classes[b->rows[i]]] == highest;
-        totals[classes[b->rows[i]]] = 0;
+    for (size_t i = 0; i < voters->n; i++) {
+        n_leaders += highest > 0 && totals[classes[voters->rows[i]]] == highest;
+        totals[classes[voters->rows[i]]] = 0;
     }
     return n_leaders > 1;
 }
@@ -182,18 +187,19 @@ kith_status kith_vote_shares(const kith_neighbours *neighbours, const kith_targe
         return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
 
     kith_status status = check_options(neighbours, options, error);
-    kith_voters b = {0};
+    kith_voters voters = {0};
     for (size_t query = 0; !status && query < neighbours->n_queries; query++) {
-        if ((status = find_voters(neighbours, query, n_rows, options, &b, error)) ||
-            (classes && (status = check_classes(&b, classes, n_classes, error))))
+        if ((status = find_voters(neighbours, query, n_rows, options, &voters, error)) ||
+            (classes && (status = check_classes(&voters, classes, n_classes, error))))
             break;
         size_t start = kith_neighbours_start(neighbours, query);
         for (size_t i = 0; start + i < kith_neighbours_start(neighbours, query + 1); i++)
-            shares[start + i] = i < b.n && b.total > 0 ? b.weights[i] / b.total : 0;
+            shares[start + i] =
+                i < voters.n && voters.total > 0 ? voters.weights[i] / voters.total : 0;
         if (is_tied)
-            is_tied[query] = classes && has_tie(&b, classes, totals);
+            is_tied[query] = classes && has_tie(&voters, classes, totals);
     }
-    free(b.weights);
+    free(voters.weights);
     free(totals);
     return status;
 }

@@ -12,20 +12,20 @@ typedef struct {
     const int64_t *rows;
     double *weights; /* reused from query to query */
     size_t capacity;
-    double total; /* of the weights: below 1, and 0 if no neighbour has a say */
+    double total; /* of the weights: below 1, and 0 if no neighbour has any weight */
 } kith_voters;
 
 /* Sets the weights. `edge` is where linear weights reach 0, or infinite if there is no such place.
  */
-void kith_voters_weigh(kith_voters *b, const double *distances, double edge,
+void kith_voters_weigh(kith_voters *voters, const double *distances, double edge,
                        kith_weighting weighting);
 
-/* Lets infinite weights silence the others, applies the rows' own weights, and makes the total
+/* Lets infinite weights override the others, applies the rows' own weights, and makes the total
  * small enough that no weighted sum of finite values overflows. */
-void kith_voters_normalise(kith_voters *b, const kith_vote_options *options);
+void kith_voters_normalise(kith_voters *voters, const kith_vote_options *options);
 
 /* The weights of both steps above, sooner, for distances that rise. Leaves the total undefined. */
-void kith_voters_weigh_sorted(kith_voters *b, const double *distances, double edge,
+void kith_voters_weigh_sorted(kith_voters *voters, const double *distances, double edge,
                               kith_weighting weighting, const kith_vote_options *options);
 
 static inline double kith_row_weight(const kith_vote_options *options, int64_t row)

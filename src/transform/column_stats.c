@@ -14,7 +14,7 @@ enum { BLOCK = 128 };
 typedef struct {
     kith_matrix rows;
     size_t n_zeros; /* further rows, all 0 */
-    kith_summary *summaries;
+    kith_column_stats *stats;
 } block;
 
 /* One loop for each type, so that each is vectorised. */
@@ -54,7 +54,7 @@ static void find_byte_centres(const block *b)
     }
     for (size_t c = 0; c < n; c++) {
         double above = (double)(sum[c] - n_rows * low[c]) / (double)n_rows;
-        b->summaries[c] = (kith_summary){low[c], high[c], .mean = low[c] + above};
+        b->stats[c] = (kith_column_stats){low[c], high[c], .mean = low[c] + above};
     }
 }
 
@@ -76,9 +76,9 @@ static void find_float_ranges(const block *b)
     }
     for (size_t c = 0; c < n; c++) {
         bool is_empty = low[c] > high[c];
-        b->summaries[c] = (kith_summary){.low = is_empty ? 0 : low[c],
-                                         .high = is_empty ? 0 : high[c],
-                                         .n_missing = (size_t)n_missing[c]};
+        b->stats[c] = (kith_column_stats){.low = is_empty ? 0 : low[c],
+                                          .high = is_empty ? 0 : high[c],
+                                          .n_missing = (size_t)n_missing[c]};
     }
 }
 
@@ -88,8 +88,8 @@ static void find_float_centres(const block *b)
     size_t n = b->rows.n_columns;
     double x[BLOCK], unit[BLOCK], origin[BLOCK], sum[BLOCK];
     for (size_t c = 0; c < n; c++) {
-        unit[c] = kith_summary_unit(&b->summaries[c]);
-        origin[c] = b->summaries[c].low * unit[c];
+        unit[c] = kith_column_unit(&b->stats[c]);
+        origin[c] = b->stats[c].low * unit[c];
         sum[c] = (double)b->n_zeros * -origin[c];
     }
     for (size_t row = 0; row < b->rows.n_rows; row++) {
@@ -100,9 +100,9 @@ static void find_float_centres(const block *b)
         }
     }
     for (size_t c = 0; c < n; c++) {
-        kith_summary *summary = &b->summaries[c];
-        size_t n_present = kith_max(b->rows.n_rows + b->n_zeros - summary->n_missing, 1);
-        summary->mean = fmin((origin[c] + sum[c] / (double)n_present) / unit[c], summary->high);
+        kith_column_stats *column = &b->stats[c];
+        size_t n_present = kith_max(b->rows.n_rows + b->n_zeros - column->n_missing, 1);
+        column->mean = fmin((origin[c] + sum[c] / (double)n_present) / unit[c], column->high);
     }
 }
 
@@ -115,10 +115,10 @@ static void find_spreads(const block *b)
     double x[BLOCK], unit[BLOCK], mean[BLOCK], low[BLOCK], high[BLOCK];
     double sum[BLOCK], sum_sq[BLOCK], n_middle[BLOCK];
     for (size_t c = 0; c < n; c++) {
-        unit[c] = kith_summary_unit(&b->summaries[c]);
-        mean[c] = b->summaries[c].mean * unit[c];
-        low[c] = b->summaries[c].low;
-        high[c] = b->summaries[c].high;
+        unit[c] = kith_column_unit(&b->stats[c]);
+        mean[c] = b->stats[c].mean * unit[c];
+        low[c] = b->stats[c].low;
+        high[c] = b->stats[c].high;
         sum[c] = n_zeros * -mean[c];
         sum_sq[c] = n_zeros * mean[c] * mean[c];
         n_middle[c] = low[c] < 0 && high[c] > 0 ? n_zeros : 0;
@@ -135,21 +135,21 @@ static void find_spreads(const block *b)
     }
     for (size_t c = 0; c < n; c++) {
         double variance = (sum_sq[c] - sum[c] * sum[c] / n_rows) / n_rows;
-        b->summaries[c].inverse_deviation = variance > 0 ? unit[c] / sqrt(variance) : 0;
-        b->summaries[c].has_middle = n_middle[c] > 0;
+        b->stats[c].inverse_deviation = variance > 0 ? unit[c] / sqrt(variance) : 0;
+        b->stats[c].has_middle = n_middle[c] > 0;
     }
 }
 
 typedef struct {
     const kith_columns *columns;
-    kith_summary *summaries;
+    kith_column_stats *stats;
     void (*find)(const block *);
 } pass;
 
 static bool run_block(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     const pass *p = context;
-    block b = {*p->columns->rows, 0, p->summaries + first};
+    block b = {*p->columns->rows, 0, p->stats + first};
     if (!kith_matrix_is_sparse(&b.rows)) {
         b.rows.stride_bytes = kith_matrix_stride(&b.rows);
         b.rows.values = (const char *)b.rows.values + first * kith_type_size(b.rows.type);
@@ -160,7 +160,7 @@ static bool run_block(void *context, size_t first, size_t end, kith_arena *scrat
     for (size_t c = first; c < end; c++) {
         kith_entries entries = kith_columns_read(p->columns, c, scratch);
         p->find(&(block){kith_matrix_dense(entries.values, KITH_FLOAT64, entries.n, 1),
-                         entries.n_zeros, p->summaries + c});
+                         entries.n_zeros, p->stats + c});
     }
     return true;
 }
@@ -172,16 +172,15 @@ static kith_status run_pass(pass p, kith_job *job)
                                 &p);
 }
 
-kith_status kith_summarise_centres(const kith_columns *columns, kith_job *job,
-                                   kith_summary *summaries)
+kith_status kith_measure_centres(const kith_columns *columns, kith_job *job,
+                                 kith_column_stats *stats)
 {
     bool is_bytes = columns->rows->type == KITH_UINT8 && !kith_matrix_is_sparse(columns->rows);
-    return run_pass((pass){columns, summaries, is_bytes ? find_byte_centres : find_float_centres},
-                    job);
+    return run_pass((pass){columns, stats, is_bytes ? find_byte_centres : find_float_centres}, job);
 }
 
-kith_status kith_summarise_spreads(const kith_columns *columns, kith_job *job,
-                                   kith_summary *summaries)
+kith_status kith_measure_spreads(const kith_columns *columns, kith_job *job,
+                                 kith_column_stats *stats)
 {
-    return run_pass((pass){columns, summaries, find_spreads}, job);
+    return run_pass((pass){columns, stats, find_spreads}, job);
 }

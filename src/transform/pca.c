@@ -82,8 +82,8 @@ static bool draw_sample(analysis *self, double unit)
     for (size_t i = 0; ok && i < n; i++) {
         size_t first = i * n_rows / n, end = (i + 1) * n_rows / n;
         float *vector = values + i * depth;
-        kith_projector_spread(self->projector, self->kernels, self->rows,
-                              first + kith_random_below(&self->random, end - first), work, vector);
+        kith_projection_spread(self->projector, self->kernels, self->rows,
+                               first + kith_random_below(&self->random, end - first), work, vector);
         for (size_t j = 0; j < depth; j++)
             vector[j] *= (float)unit;
     }
@@ -96,19 +96,19 @@ static bool measure_part(void *context, size_t part, size_t next_part, kith_aren
     const analysis *self = context;
     const size_t n = self->directions.n, depth = self->directions.depth;
     double *work = kith_arena_take(scratch, depth, sizeof *work);
-    float *vectors = kith_arena_take(scratch, KITH_PROJECTOR_BLOCK * depth, sizeof *vectors);
-    float *points = kith_arena_take(scratch, KITH_PROJECTOR_BLOCK * n, sizeof *points);
+    float *vectors = kith_arena_take(scratch, KITH_PROJECTION_BLOCK * depth, sizeof *vectors);
+    float *points = kith_arena_take(scratch, KITH_PROJECTION_BLOCK * n, sizeof *points);
     if (scratch->failed)
         return false;
     for (; part < next_part; part++) {
         double *sums = memset(self->sums + part * (n + 1), 0, (n + 1) * sizeof *sums);
         size_t first = part * self->rows->n_rows / MEASURED_PARTS;
         size_t end = (part + 1) * self->rows->n_rows / MEASURED_PARTS;
-        for (; first < end; first += KITH_PROJECTOR_BLOCK) {
-            size_t n_rows = kith_min(end - first, KITH_PROJECTOR_BLOCK);
+        for (; first < end; first += KITH_PROJECTION_BLOCK) {
+            size_t n_rows = kith_min(end - first, KITH_PROJECTION_BLOCK);
             for (size_t i = 0; i < n_rows; i++)
-                sums[n] += kith_projector_spread(self->projector, self->kernels, self->rows,
-                                                 first + i, work, vectors + i * depth);
+                sums[n] += kith_projection_spread(self->projector, self->kernels, self->rows,
+                                                  first + i, work, vectors + i * depth);
             self->kernels->multiply(&(kith_floats){vectors, n_rows, depth, depth, 1},
                                     self->directions.columns, n, n, points);
             for (size_t i = 0; i < n_rows; i++)
@@ -227,10 +227,10 @@ static kith_status analyse(analysis *self, const kith_projector_options *options
     return keep_basis(self, n_dims, 1);
 }
 
-kith_status kith_projector_find_basis(const kith_matrix *rows,
-                                      const kith_projector_options *options,
-                                      const kith_kernels *kernels, double unit, kith_job *job,
-                                      kith_projector *projector)
+kith_status kith_projection_find_basis(const kith_matrix *rows,
+                                       const kith_projector_options *options,
+                                       const kith_kernels *kernels, double unit, kith_job *job,
+                                       kith_projector *projector)
 {
     analysis self = {rows, kernels, projector, job, .random = {options->seed}};
     kith_status status = analyse(&self, options, unit);

@@ -1,4 +1,4 @@
-#include "learn/made_up.h"
+#include "support/made_up.h"
 
 #include "base/random.h"
 
@@ -34,10 +34,35 @@ void made_up_copy_row(made_up *table, size_t from, size_t to)
     table->classes[to] = table->classes[from];
 }
 
-kith_examples made_up_examples(const made_up *table, bool with_classes)
+kith_rows made_up_rows(const made_up *table, bool with_classes)
 {
-    return (kith_examples){
-        .rows = {.values = table->features, .n_rows = table->n_rows, .n_columns = table->n_columns},
-        .targets = with_classes ? (kith_targets){table->classes, 3, NULL}
-                                : (kith_targets){.values = table->values}};
+    return (kith_rows){.matrix = {.values = table->features,
+                                  .n_rows = table->n_rows,
+                                  .n_columns = table->n_columns},
+                       .targets = with_classes
+                                      ? (kith_targets){.classes = table->classes, .n_classes = 3}
+                                      : (kith_targets){.values = table->values}};
+}
+
+kith_model *made_up_model(const made_up *table, bool with_classes)
+{
+    double *targets = test_calloc(table->n_rows, sizeof *targets);
+    for (size_t row = 0; row < table->n_rows; row++)
+        targets[row] = with_classes ? table->classes[row] : table->values[row];
+    kith_matrix rows = made_up_rows(table, with_classes).matrix;
+    kith_matrix column = {.values = targets, .n_rows = table->n_rows, .n_columns = 1};
+    kith_table *features, *labels;
+    assert_int_equal(kith_table_from_matrix("made up", &rows, false, &features, NULL), KITH_OK);
+    assert_int_equal(kith_table_from_matrix("labels", &column, false, &labels, NULL), KITH_OK);
+    test_free(targets);
+
+    kith_schema_options options = {.labels = labels,
+                                   .task = with_classes ? KITH_CLASSIFY : KITH_REGRESS};
+    kith_model *model;
+    kith_error error;
+    if (kith_model_create(features, &options, &model, &error))
+        fail_msg("%s", error.message);
+    kith_table_free(features);
+    kith_table_free(labels);
+    return model;
 }

@@ -1,8 +1,8 @@
-/* Seeded examples to tune on. */
-#ifndef KITH_TESTS_MADE_UP_H
-#define KITH_TESTS_MADE_UP_H
+/* Seeded rows to learn from. */
+#ifndef KITH_TESTS_SUPPORT_MADE_UP_H
+#define KITH_TESTS_SUPPORT_MADE_UP_H
 
-#include <kith/tune.h>
+#include "schema/rows.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -23,6 +23,11 @@ made_up make_up(size_t n_rows, size_t n_columns, double noise, uint64_t seed);
 void made_up_free(made_up *table);
 
 void made_up_copy_row(made_up *table, size_t from, size_t to);
-kith_examples made_up_examples(const made_up *table, bool with_classes);
+
+/* Bare rows, which borrow from the table. */
+kith_rows made_up_rows(const made_up *table, bool with_classes);
+
+/* An unfitted model of a copy of the rows. */
+kith_model *made_up_model(const made_up *table, bool with_classes);
 
 #endif

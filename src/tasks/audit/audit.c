@@ -1,6 +1,6 @@
 /* The three lists of an audit, from one search of each training row against the others. */
 #include "base/memory.h"
-#include "tasks/explain/explain.h"
+#include "tasks/explain/explainer.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A query beside its neighbours: column by column, and on a map. */
 #include "base/memory.h"
-#include "tasks/explain/explain.h"
 #include "table/number.h"
+#include "tasks/explain/explainer.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The prediction for one query, the vote and the voters. compare.c adds their columns. */
 #include "base/memory.h"
-#include "tasks/explain/explain.h"
+#include "tasks/explain/explainer.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Rows as their files know them. */
-#include "tasks/explain/explain.h"
+#include "table/place.h"
+#include "tasks/explain/explainer.h"
 #include "tasks/shrink/intake.h"
 #include "transform/projection.h"
-#include "table/place.h"
 
 #include <inttypes.h>
 #include <stdio.h>

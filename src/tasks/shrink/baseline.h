@@ -1,6 +1,6 @@
 /* Measuring what shrinking costs: the full model and shrunken ones, on rows that none has seen. */
-#ifndef KITH_TASKS_SHRINK_STUDY_H
-#define KITH_TASKS_SHRINK_STUDY_H
+#ifndef KITH_TASKS_SHRINK_BASELINE_H
+#define KITH_TASKS_SHRINK_BASELINE_H
 
 #include "tasks/shrink/reduce.h"
 

@@ -1,4 +1,4 @@
-#include "tasks/shrink/study.h"
+#include "tasks/shrink/baseline.h"
 
 #include "base/memory.h"
 

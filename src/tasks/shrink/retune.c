@@ -5,8 +5,8 @@
  * kept is no neighbour of itself. A centre of m rows, without the one that asks, is m / (m - 1)
  * times as far from it. */
 #include "base/memory.h"
-#include "tasks/validate/fold.h"
 #include "tasks/shrink/reduce.h"
+#include "tasks/validate/fold.h"
 
 #include <math.h>
 

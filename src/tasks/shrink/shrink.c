@@ -1,7 +1,7 @@
 /* Shrinking to one size, and trying many. */
 #include "base/memory.h"
-#include "tasks/shrink/study.h"
 #include "table/place.h"
+#include "tasks/shrink/baseline.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* What the files of this folder share. */
-#ifndef KITH_TASKS_EXPLAIN_EXPLAIN_H
-#define KITH_TASKS_EXPLAIN_EXPLAIN_H
+#ifndef KITH_TASKS_EXPLAIN_EXPLAINER_H
+#define KITH_TASKS_EXPLAIN_EXPLAINER_H
 
-#include "tasks/explain/pool.h"
 #include "model/snapshot.h"
+#include "tasks/explain/pool.h"
 
 #include <kith/model_insight.h>
 

@@ -152,7 +152,15 @@ typedef enum { KITH_FLOAT64, KITH_FLOAT32, KITH_UINT8 } kith_type;
 
 static inline size_t kith_type_size(kith_type type)
 {
-    return type == KITH_FLOAT64 ? sizeof(double) : type == KITH_FLOAT32 ? sizeof(float) : 1;
+    switch (type) {
+    case KITH_FLOAT64:
+        return sizeof(double);
+    case KITH_FLOAT32:
+        return sizeof(float);
+    case KITH_UINT8:
+        return sizeof(uint8_t);
+    }
+    return 0;
 }
 
 /* A view of rows that someone else owns. Values are aligned for their type. */

@@ -36,19 +36,13 @@ static bool grow(kith_dictionary *self)
     return true;
 }
 
-static bool is_key(const kith_dictionary *self, int32_t code, kith_span key)
-{
-    size_t start = self->offsets[code];
-    return self->offsets[code + 1] - start == key.n_bytes &&
-           memcmp(self->keys + start, key.start, key.n_bytes) == 0;
-}
-
 /* The key's bucket, or the free one where it belongs. */
 static kith_bucket *probe(const kith_dictionary *self, kith_span key, uint32_t hash)
 {
     size_t mask = self->n_buckets - 1, i = hash & mask;
     for (; self->n_keys > 0 && self->buckets[i].code >= 0; i = (i + 1) & mask)
-        if (self->buckets[i].hash == hash && is_key(self, self->buckets[i].code, key))
+        if (self->buckets[i].hash == hash &&
+            kith_span_equals(kith_dictionary_span(self, (size_t)self->buckets[i].code), key))
             break;
     return &self->buckets[i];
 }
@@ -62,13 +56,15 @@ int32_t kith_dictionary_add(kith_dictionary *dictionary, kith_span key)
     kith_bucket *bucket = probe(self, key, hash);
     if (bucket->code >= 0)
         return bucket->code;
-    if (!kith_reserve(&self->offsets, &self->offset_capacity, self->n_keys + 2, sizeof(size_t)) ||
+    if (self->n_keys == INT32_MAX ||
+        !kith_reserve(&self->offsets, &self->offset_capacity, self->n_keys + 2, sizeof(size_t)) ||
         !kith_reserve(&self->keys, &self->key_capacity, self->n_key_bytes + key.n_bytes + 1, 1))
         return -1;
     *bucket = (kith_bucket){hash, (int32_t)self->n_keys};
     memcpy(self->keys + self->n_key_bytes, key.start, key.n_bytes);
+    self->keys[self->n_key_bytes + key.n_bytes] = '\0';
     self->offsets[self->n_keys++] = self->n_key_bytes;
-    self->offsets[self->n_keys] = self->n_key_bytes += key.n_bytes;
+    self->offsets[self->n_keys] = self->n_key_bytes += key.n_bytes + 1;
     return bucket->code;
 }
 
@@ -82,4 +78,5 @@ void kith_dictionary_release(kith_dictionary *dictionary)
     free(dictionary->buckets);
     free(dictionary->offsets);
     free(dictionary->keys);
+    *dictionary = (kith_dictionary){0};
 }

@@ -2,7 +2,50 @@
 #ifndef KITH_BASE_MATRIX_H
 #define KITH_BASE_MATRIX_H
 
+#include "base/arena.h"
+
 #include <kith/core.h>
+
+typedef struct {
+    const char *name;
+    int n_digits; /* binary; it holds every value of a type that has fewer */
+    bool is_float;
+} kith_type_traits;
+
+/* NULL for what is no kith_type. */
+const kith_type_traits *kith_type_describe(kith_type type);
+
+/* The one that holds every value of both. */
+kith_type kith_type_wider(kith_type a, kith_type b);
+
+static inline double kith_value_get(const void *values, kith_type type, size_t i)
+{
+    switch (type) {
+    case KITH_FLOAT64:
+        return ((const double *)values)[i];
+    case KITH_FLOAT32:
+        return ((const float *)values)[i];
+    case KITH_UINT8:
+        return ((const uint8_t *)values)[i];
+    }
+    __builtin_unreachable();
+}
+
+/* `type` must hold the value exactly. */
+static inline void kith_value_set(void *values, kith_type type, size_t i, double value)
+{
+    switch (type) {
+    case KITH_FLOAT64:
+        ((double *)values)[i] = value;
+        break;
+    case KITH_FLOAT32:
+        ((float *)values)[i] = (float)value;
+        break;
+    case KITH_UINT8:
+        ((uint8_t *)values)[i] = (uint8_t)value;
+        break;
+    }
+}
 
 /* Rows without gaps, with the stride filled in. */
 static inline kith_matrix kith_matrix_dense(const void *values, kith_type type, size_t n_rows,
@@ -39,17 +82,32 @@ static inline kith_matrix kith_matrix_slice(const kith_matrix *matrix, size_t fi
     return part;
 }
 
+/* The values that one row stores: all of a dense row's. */
 typedef struct {
     const void *values;
-    const int32_t *columns;
+    kith_type type;
+    const int32_t *columns; /* NULL in a dense row */
     size_t n;
-} kith_sparse_row;
+} kith_stored_row;
 
-static inline kith_sparse_row kith_matrix_sparse_row(const kith_matrix *matrix, size_t row)
+static inline kith_stored_row kith_matrix_stored(const kith_matrix *matrix, size_t row)
 {
+    const kith_type type = matrix->type;
+    if (!kith_matrix_is_sparse(matrix))
+        return (kith_stored_row){kith_matrix_row(matrix, row), type, NULL, matrix->n_columns};
     size_t start = (size_t)matrix->row_starts[row];
-    return (kith_sparse_row){(const char *)matrix->values + start * kith_type_size(matrix->type),
+    return (kith_stored_row){(const char *)matrix->values + start * kith_type_size(type), type,
                              matrix->columns + start, (size_t)matrix->row_starts[row + 1] - start};
+}
+
+static inline size_t kith_stored_column(kith_stored_row row, size_t i)
+{
+    return row.columns ? (size_t)row.columns[i] : i;
+}
+
+static inline double kith_stored_value(kith_stored_row row, size_t i)
+{
+    return kith_value_get(row.values, row.type, i);
 }
 
 /* Of a sparse matrix. */
@@ -58,29 +116,14 @@ static inline size_t kith_matrix_count_stored(const kith_matrix *matrix)
     return (size_t)(matrix->row_starts[matrix->n_rows] - matrix->row_starts[0]);
 }
 
-static inline double kith_value_get(const void *values, kith_type type, size_t i)
-{
-    if (type == KITH_FLOAT64)
-        return ((const double *)values)[i];
-    if (type == KITH_FLOAT32)
-        return ((const float *)values)[i];
-    return ((const uint8_t *)values)[i];
-}
+/* 0 where nothing is stored, as also beyond the last column. */
+double kith_matrix_value(const kith_matrix *matrix, size_t row, size_t column);
 
-/* `type` must hold the value exactly. */
-static inline void kith_value_set(void *values, kith_type type, size_t i, double value)
-{
-    if (type == KITH_FLOAT64)
-        ((double *)values)[i] = value;
-    else if (type == KITH_FLOAT32)
-        ((float *)values)[i] = (float)value;
-    else
-        ((uint8_t *)values)[i] = (uint8_t)value;
-}
+/* Copies the n listed rows, in that order, into the arena. False if there is no memory. */
+bool kith_matrix_gather(const kith_matrix *matrix, const size_t *list, size_t n, kith_matrix *copy,
+                        kith_arena *arena);
 
-static inline kith_type kith_type_wider(kith_type a, kith_type b)
-{
-    return a < b ? a : b;
-}
+/* That the matrix can be read. Its values may be anything. */
+kith_status kith_matrix_check_shape(const kith_matrix *matrix, kith_error *error);
 
 #endif

@@ -3,11 +3,17 @@
 #ifndef KITH_BASE_MESSAGE_H
 #define KITH_BASE_MESSAGE_H
 
-#include <stddef.h>
+#include "base/error.h"
 
 typedef struct {
     char text[512];
 } kith_phrase;
+
+/* Adds to the end, as far as there is room. */
+KITH_PRINTF(2) void kith_phrase_append(kith_phrase *phrase, const char *format, ...);
+
+/* Adds the text as kith_quote shows it, but without the quotes. */
+void kith_phrase_append_excerpt(kith_phrase *phrase, const char *text, size_t n_bytes);
 
 /* In quotes, cut short if it is long, and with ? for each control character. */
 kith_phrase kith_quote_bytes(const char *text, size_t n_bytes);

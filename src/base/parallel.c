@@ -41,7 +41,7 @@ void kith_threads_set(size_t n_threads)
     atomic_store(&threads_set, n_threads);
 }
 
-static double seconds_now(void)
+double kith_seconds_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -63,7 +63,7 @@ bool kith_job_continues(kith_job *job)
         return false;
     if (!job->run.progress || !pthread_equal(pthread_self(), job->caller))
         return true;
-    double now = seconds_now();
+    double now = kith_seconds_now();
     if (now < job->next_report_seconds)
         return true;
     job->next_report_seconds = now + report_interval_seconds;
@@ -71,6 +71,40 @@ bool kith_job_continues(kith_job *job)
         return true;
     atomic_store(&job->stopped, true);
     return false;
+}
+
+static bool relay_cancellation(void *job, size_t n_done, size_t n_total)
+{
+    (void)n_done, (void)n_total;
+    return kith_job_continues(job);
+}
+
+kith_run kith_job_nested(kith_job *job)
+{
+    return (kith_run){job->run.n_threads, job->run.progress ? relay_cancellation : NULL, job};
+}
+
+static bool relay_progress(void *context, size_t n_done, size_t n_total)
+{
+    kith_job_step *step = context;
+    double share = n_total ? (double)kith_min(n_done, n_total) / (double)n_total : 0;
+    size_t n_units = (size_t)((double)step->n_units * share);
+    if (n_units > step->n_reported) {
+        kith_job_advance(step->job, n_units - step->n_reported);
+        step->n_reported = n_units;
+    }
+    return kith_job_continues(step->job);
+}
+
+kith_run kith_job_step_run(kith_job_step *step)
+{
+    const kith_run *run = &step->job->run;
+    return (kith_run){run->n_threads, run->progress ? relay_progress : NULL, step};
+}
+
+bool kith_job_step_finish(kith_job_step *step)
+{
+    return relay_progress(step, 1, 1);
 }
 
 size_t kith_job_threads(const kith_job *job, double nanoseconds)

@@ -35,4 +35,13 @@ static inline double kith_random_unit(kith_random *random)
     return (double)(kith_random_bits(random) >> 11) * 0x1p-53;
 }
 
+/* Writes n_drawn of the numbers below n, ascending. */
+static inline void kith_draw_rows(size_t n, size_t n_drawn, uint64_t seed, size_t *rows)
+{
+    kith_random random = {seed};
+    for (size_t row = 0, i = 0; i < n_drawn; row++)
+        if (kith_random_below(&random, n - row) < n_drawn - i)
+            rows[i++] = row;
+}
+
 #endif

@@ -71,7 +71,7 @@ static kith_status check_sparse(const kith_matrix *matrix, const char *noun, kit
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the sparse %s matrix's values or columns are NULL", noun);
     for (size_t row = 0; row < matrix->n_rows; row++) {
-        kith_sparse_row entries = kith_matrix_sparse_row(matrix, row);
+        kith_stored_row entries = kith_matrix_stored(matrix, row);
         for (size_t i = 0; i < entries.n; i++) {
             int32_t column = entries.columns[i];
             if (column <= (i > 0 ? entries.columns[i - 1] : -1) ||

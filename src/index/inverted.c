@@ -45,7 +45,7 @@ static size_t find_slot(const inverted *self, int32_t column)
 
 /* A row as the lists hold it: weighted, and for cosine of length 1. */
 typedef struct {
-    kith_sparse_row entries;
+    kith_stored_row entries;
     kith_type type;
     double factor, size;
 } vector;
@@ -61,7 +61,7 @@ static double value_of(const kith_ruler *ruler, const vector *row, size_t i)
  * range allowed here, nothing overflows, and what underflows is far smaller than that. */
 static vector read_vector(const kith_ruler *ruler, const kith_matrix *matrix, size_t row)
 {
-    vector self = {kith_matrix_sparse_row(matrix, row), matrix->type, 1, 0};
+    vector self = {kith_matrix_stored(matrix, row), matrix->type, 1, 0};
     bool is_zero = true;
     for (size_t i = 0; i < self.entries.n; i++) {
         double value = value_of(ruler, &self, i);

@@ -8,7 +8,7 @@
 size_t kith_row_count_values(const kith_matrix *matrix, size_t row)
 {
     if (kith_matrix_is_sparse(matrix))
-        return kith_matrix_sparse_row(matrix, row).n;
+        return kith_matrix_stored(matrix, row).n;
     size_t n = 0;
     for (size_t j = 0; j < matrix->n_columns; j++)
         n += kith_value_get(kith_matrix_row(matrix, row), matrix->type, j) != 0;
@@ -40,7 +40,7 @@ static void put_dense(const kith_matrix *source, size_t source_row, kith_type ty
 {
     size_t n_bytes = source->n_columns * kith_type_size(type);
     if (kith_matrix_is_sparse(source)) {
-        kith_sparse_row from = kith_matrix_sparse_row(source, source_row);
+        kith_stored_row from = kith_matrix_stored(source, source_row);
         memset(values, 0, n_bytes);
         for (size_t i = 0; i < from.n; i++)
             kith_value_set(values, type, (size_t)from.columns[i],
@@ -65,10 +65,10 @@ void kith_rows_put(const kith_matrix *source, size_t source_row, const kith_matr
     if (row == 0)
         starts[0] = 0;
     size_t next = (size_t)starts[row];
-    kith_sparse_row from =
+    kith_stored_row from =
         kith_matrix_is_sparse(source)
-            ? kith_matrix_sparse_row(source, source_row)
-            : (kith_sparse_row){kith_matrix_row(source, source_row), NULL, source->n_columns};
+            ? kith_matrix_stored(source, source_row)
+            : (kith_stored_row){kith_matrix_row(source, source_row), NULL, source->n_columns};
     for (size_t i = 0; i < from.n; i++) {
         double value = kith_value_get(from.values, source->type, i);
         if (!from.columns && value == 0)

@@ -18,7 +18,7 @@ kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows,
                               .stays_borrowed = borrow,
                               .recall = 1};
     for (size_t row = 0; ruler->is_sparse && row < rows->n_rows; row++)
-        segment->longest_row = kith_max(segment->longest_row, kith_matrix_sparse_row(rows, row).n);
+        segment->longest_row = kith_max(segment->longest_row, kith_matrix_stored(rows, row).n);
     /* The plain scan stays plain, as the standard that the others are held to. */
     if (method->algorithm != KITH_BRUTE && !ruler->is_sparse) {
         kith_status status = kith_segment_group_duplicates(job, segment);

@@ -52,8 +52,8 @@ static void add_column(squeezer *self, size_t column, double of_query, double of
 double kith_sparse_measure(const kith_ruler *ruler, const kith_matrix *queries, size_t query,
                            const kith_matrix *rows, size_t row, double *work)
 {
-    kith_sparse_row q = kith_matrix_sparse_row(queries, query);
-    kith_sparse_row x = kith_matrix_sparse_row(rows, row);
+    kith_stored_row q = kith_matrix_stored(queries, query);
+    kith_stored_row x = kith_matrix_stored(rows, row);
     squeezer self = {.ruler = ruler, .ends = {0, 1, 2, 3, 4, 5, 6, 7}};
     self.n_arrays = ruler->mismatches ? N_ARRAYS : ruler->weights ? MISMATCHES : WEIGHTS;
     for (size_t a = 0; a < N_ARRAYS; a++)

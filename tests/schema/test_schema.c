@@ -1,6 +1,6 @@
+#include "model/scene.h"
 #include "schema/column_stats.h"
 #include "schema/dataset.h"
-#include "model/scene.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import StrOptions
 from . import _kith
 from ._arrays import Array, Data
 from ._base import unless_precomputed
-from ._insight import InsightBase, Output
+from ._inspection import InsightBase, Output
 from ._labels import Labels, OutputWeight, encode
 from ._threads import reads, writes
 from ._voting import TIE_RULES

@@ -1,7 +1,7 @@
 from typing import TypeAlias, TypedDict, final
 
 from ._arrays import Array, Lists
-from ._insight import Output, Predictor
+from ._inspection import Output, Predictor
 from ._metrics import Space
 from ._voting import Poll
 

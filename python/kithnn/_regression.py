@@ -11,7 +11,7 @@ from . import _kith
 from ._arrays import Array, Data, Growing
 from ._base import unless_precomputed
 from ._docs import shared_docs
-from ._insight import InsightBase, Output
+from ._inspection import InsightBase, Output
 from ._metrics import Metric
 from ._queries import Seed
 from ._threads import reads

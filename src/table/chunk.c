@@ -1,7 +1,7 @@
 #include "table/chunk.h"
 
 #include "base/memory.h"
-#include "table/cell.h"
+#include "io/csv/scanner.h"
 
 void kith_chunk_free(kith_chunk *chunk)
 {

@@ -8,7 +8,7 @@
 #define KITH_TABLE_CHUNK_H
 
 #include "base/matrix.h"
-#include "table/number.h"
+#include "base/number.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* From a table to a matrix. Both keep their cells row by row, so this is a copy of the stretches of
  * neighbouring columns in each row. */
 #include "base/memory.h"
-#include "table/parts.h"
+#include "table/part.h"
 #include "table/sparse.h"
 
 enum { TASK_CELLS = 1 << 16 };

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "table/limits.h"
-#include "table/parts.h"
+#include "table/part.h"
 
 typedef struct {
     int32_t column;

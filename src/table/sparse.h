@@ -2,7 +2,7 @@
 #ifndef KITH_TABLE_SPARSE_H
 #define KITH_TABLE_SPARSE_H
 
-#include "table/store.h"
+#include "table/join.h"
 
 double kith_sparse_get(const kith_matrix *matrix, size_t row, size_t column);
 

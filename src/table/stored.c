@@ -1,8 +1,8 @@
-#include "table/stored.h"
+#include "table/serialize/format.h"
 
 #include "base/memory.h"
-#include "table/array.h"
-#include "table/cell.h"
+#include "io/csv/scanner.h"
+#include "io/formats/array.h"
 
 uint8_t *kith_writer_extend(kith_writer *writer, size_t n_bytes)
 {

@@ -1,10 +1,10 @@
 #include "table/table.h"
 
 #include "base/memory.h"
-#include "table/cell.h"
+#include "io/csv/scanner.h"
 #include "table/limits.h"
-#include "table/sparse.h"
 #include "table/place.h"
+#include "table/sparse.h"
 
 #include <assert.h>
 #include <sys/mman.h>

@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "io/source.h"
 #include "table/chunk.h"
 #include "table/limits.h"
-#include "table/source.h"
 
 struct kith_table {
     kith_table_info info;

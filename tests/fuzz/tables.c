@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
 #include "base/memory.h"
-#include "table/formats.h"
-#include "table/store.h"
+#include "io/reader.h"
+#include "table/join.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

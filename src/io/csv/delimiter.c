@@ -1,0 +1,126 @@
+#include "io/csv/delimiter.h"
+
+#include "table/infer/number_format.h"
+
+#include <string.h>
+
+typedef enum { FITS_NOT, FITS_RAGGEDLY, FITS_MOST_ROWS, FITS_ALL_ROWS } fit;
+
+/* The cells in the next row, or 0 if its quotes make no sense with this delimiter. */
+static size_t measure_row(kith_scanner *scanner, size_t *n_numbers)
+{
+    size_t width = 0;
+    do {
+        kith_cell cell;
+        if (kith_scanner_read_cell(scanner, &cell)) {
+            while (!kith_is_line_end(*scanner->at))
+                scanner->at++;
+            return 0;
+        }
+        *n_numbers += kith_cell_interpret(&cell).style < KITH_STYLE_WORD ||
+                      kith_notation_parse(cell.text, ',').is_number;
+        width++;
+    } while (!scanner->is_row_ended);
+    return width;
+}
+
+kith_shape kith_shape_measure(kith_scanner scanner)
+{
+    kith_shape shape = {0};
+    size_t widths[KITH_SAMPLE_ROWS], n_empty_rows = 0;
+    while (shape.n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner, &n_empty_rows)) {
+        size_t n_numbers = 0, width = measure_row(&scanner, &n_numbers), n_alike = 0;
+        widths[shape.n_rows++] = width;
+        for (size_t i = 0; i < shape.n_rows; i++)
+            n_alike += widths[i] == width;
+        if (width > 0 &&
+            (n_alike > shape.n_usual || (n_alike == shape.n_usual && width > shape.usual_width))) {
+            shape.usual_width = width;
+            shape.n_usual = n_alike;
+        }
+        if (width > 1) {
+            shape.n_split++;
+            shape.n_numbers += n_numbers;
+        }
+    }
+    return shape;
+}
+
+static fit judge(kith_shape shape)
+{
+    if (shape.usual_width > 1 && shape.n_usual == shape.n_rows)
+        return FITS_ALL_ROWS;
+    if (shape.usual_width > 1 && 2 * shape.n_usual >= shape.n_rows)
+        return FITS_MOST_ROWS;
+    return shape.n_split > 0 && 2 * shape.n_split >= shape.n_rows ? FITS_RAGGEDLY : FITS_NOT;
+}
+
+char kith_delimiter_detect(kith_span sample, const kith_table_options *options)
+{
+    /* A tie goes to the one less likely to be inside a cell, as the commas in 1,5;2,5 are. */
+    char best = ',';
+    kith_shape best_shape = {0};
+    for (const char *candidate = "\t;,|"; *candidate; candidate++) {
+        if (!memchr(sample.start, *candidate, sample.n_bytes))
+            continue;
+        kith_shape shape =
+            kith_shape_measure(kith_scan(sample, *candidate, options->has_plain_quotes));
+        if (judge(shape) > judge(best_shape)) {
+            best = *candidate;
+            best_shape = shape;
+        }
+    }
+
+    /* Spaces are common inside cells, so they must uncover numbers to count. Tabs may be a part of
+     * their alignment, and commas a part of the numbers, as in 1,5 2,5. */
+    bool may_be_aligned = best == '\t' && (judge(best_shape) != FITS_ALL_ROWS ||
+                                           memmem(sample.start, sample.n_bytes, "  ", 2));
+    bool may_be_decimal = best == ',' && memchr(sample.start, ' ', sample.n_bytes);
+    if (judge(best_shape) != FITS_NOT && !may_be_aligned && !may_be_decimal)
+        return best;
+    kith_shape spaced = kith_shape_measure(kith_scan(sample, ' ', options->has_plain_quotes));
+    bool is_spaced = judge(spaced) != FITS_NOT && judge(spaced) >= judge(best_shape) &&
+                     spaced.n_numbers > best_shape.n_numbers &&
+                     (spaced.usual_width != best_shape.usual_width ||
+                      spaced.n_usual != best_shape.n_usual || judge(spaced) == FITS_ALL_ROWS);
+    size_t n_rows_of_numbers = spaced.n_rows - (spaced.n_rows > 2); /* all but for a header */
+    if (is_spaced && may_be_decimal && judge(best_shape) != FITS_NOT)
+        is_spaced = (options->decimal == ',' && judge(spaced) == FITS_ALL_ROWS) ||
+                    spaced.n_numbers >= n_rows_of_numbers * spaced.usual_width;
+    return is_spaced ? ' ' : best;
+}
+
+static bool has_bad_quote(kith_span sample)
+{
+    kith_cell cell;
+    for (kith_scanner scanner = kith_scan(sample, '\t', false); scanner.at < scanner.end;)
+        if (kith_scanner_read_cell(&scanner, &cell))
+            return true;
+    return false;
+}
+
+/* Programs that join text with tabs often quote nothing, and then a cell may start with a quote by
+ * chance. One slip in a file that does quote is no such case, so good quotes must be rare. */
+bool kith_quotes_are_plain(kith_span sample)
+{
+    enum { MIN_ROWS_PER_QUOTE = 4 };
+    if (!memchr(sample.start, '"', sample.n_bytes))
+        return false;
+    kith_scanner plain = kith_scan(sample, '\t', true);
+    size_t n_rows = 0, n_empty_rows = 0, n_good = 0;
+    for (size_t usual_width = 0; kith_scanner_find_row(&plain, &n_empty_rows); n_rows++) {
+        size_t width = 0;
+        do {
+            kith_cell cell;
+            kith_scanner_read_cell(&plain, &cell);
+            kith_span text = cell.text;
+            n_good +=
+                text.n_bytes > 1 && text.start[0] == '"' && text.start[text.n_bytes - 1] == '"';
+            width++;
+        } while (!plain.is_row_ended);
+        if (n_rows > 0 && width != usual_width)
+            return false; /* as where a quoted cell holds a tab or a line end */
+        usual_width = width;
+    }
+    return n_good * MIN_ROWS_PER_QUOTE <= n_rows && has_bad_quote(sample);
+}

@@ -1,0 +1,179 @@
+/* A header is a row of words above columns of numbers. Mistaking it either way would add or drop a
+ * row unseen, so a first row that is partly like one is left to the user. */
+#include "io/csv/header.h"
+
+#include "io/csv/delimiter.h"
+#include "table/infer/date_format.h"
+#include "table/infer/number_format.h"
+#include "table/place.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Shorter runs arise by chance in small tables. */
+enum { MIN_COUNTING_NAMES = 4, MIN_SERIES_NAMES = 3, MIN_SERIES_ROWS = 10, MIN_FRACTION_ROWS = 5 };
+
+/* What a column holds below its top cell. */
+typedef struct {
+    unsigned n_numbers, n_fractions, n_years, n_dates, n_words; /* dates are numbers too */
+    bool repeats_top;
+} column_sample;
+
+typedef struct {
+    size_t n_names, n_sure_names; /* words above mostly, and above only, numbers */
+    size_t n_numbers, n_data;     /* numbers, and those of them that are above numbers */
+    size_t first_number, last_sure_name;
+    bool has_repeat;
+    bool is_counting;   /* the numbers go 0, 1, 2..., as pandas names columns */
+    bool is_like_scale; /* they are rising integers above fractions, like wavelengths */
+    bool is_series;     /* they go up by 1 from anywhere, above a fair number of rows */
+    bool is_years;      /* they are years, and nothing below them is */
+} signs;
+
+static bool is_year(kith_number number)
+{
+    return number.style == 0 && number.value >= 1900 && number.value <= 2100;
+}
+
+/* What a cell will probably turn out to be, once the whole file is in. */
+static kith_number guess(const kith_table *table, const kith_cell *cell)
+{
+    kith_number number = kith_cell_interpret(cell);
+    if (number.style != KITH_STYLE_WORD)
+        return number;
+    if (kith_table_is_missing_text(table, kith_span_trim(cell->text)))
+        return (kith_number){.style = KITH_STYLE_GAP};
+    kith_notation written = kith_notation_parse(cell->text, ',');
+    written = written.is_number ? written : kith_notation_parse(cell->text, '.');
+    return written.is_number ? (kith_number){written.value, KITH_STYLE_VERBATIM} : number;
+}
+
+static void sample_columns(const kith_table *table, const kith_cell *top, size_t n_columns,
+                           kith_scanner scanner, column_sample *samples)
+{
+    size_t n_empty_rows = 0;
+    for (size_t row = 1; row < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner, &n_empty_rows);
+         row++) {
+        scanner.is_row_ended = false;
+        for (size_t column = 0; !scanner.is_row_ended; column++) {
+            kith_cell cell;
+            if (kith_scanner_read_cell(&scanner, &cell))
+                return;
+            if (column >= n_columns)
+                continue;
+            kith_number number = guess(table, &cell);
+            column_sample *sample = &samples[column];
+            if (number.style < KITH_STYLE_WORD) {
+                sample->n_numbers++;
+                sample->n_years += is_year(number);
+                sample->n_fractions += number.value != floor(number.value);
+            } else if (number.style == KITH_STYLE_WORD && kith_is_date(cell.text)) {
+                sample->n_numbers++;
+                sample->n_dates++;
+            } else if (number.style == KITH_STYLE_WORD) {
+                sample->n_words++;
+                sample->repeats_top |= kith_span_equals(cell.text, top[column].text);
+            }
+        }
+    }
+}
+
+static signs gather_signs(const kith_table *table, const kith_cell *top, size_t n_columns,
+                          const column_sample *samples)
+{
+    signs seen = {.is_counting = true, .is_like_scale = true, .is_series = true, .is_years = true};
+    double previous = -1;
+    for (size_t column = 0; column < n_columns; column++) {
+        const column_sample *sample = &samples[column];
+        kith_number number = guess(table, &top[column]);
+        /* Above other numbers, a date is a name. */
+        bool is_lone = sample->n_numbers + sample->n_words == 0;
+        if ((sample->n_dates > 0 || is_lone) && kith_is_date(top[column].text))
+            number.style = KITH_STYLE_VERBATIM;
+        bool is_above_numbers = sample->n_numbers > sample->n_words;
+        if (number.style == KITH_STYLE_WORD) {
+            seen.has_repeat |= sample->repeats_top;
+            seen.n_names += is_above_numbers;
+            if (is_above_numbers && sample->n_words == 0) {
+                seen.n_sure_names++;
+                seen.last_sure_name = column;
+            }
+        } else if (number.style < KITH_STYLE_WORD) {
+            if (seen.n_numbers++ == 0)
+                seen.first_number = column;
+            seen.n_data += is_above_numbers || sample->n_words == 0;
+            seen.is_counting &= number.style == 0 && number.value == previous + 1;
+            seen.is_like_scale &= number.style == 0 && number.value > previous &&
+                                  sample->n_fractions >= MIN_FRACTION_ROWS &&
+                                  2 * sample->n_fractions > sample->n_numbers;
+            seen.is_series &= number.style == 0 && sample->n_numbers >= MIN_SERIES_ROWS &&
+                              (seen.n_numbers == 1 || number.value == previous + 1);
+            seen.is_years &= is_year(number) && sample->n_numbers > 0 && sample->n_years == 0;
+            previous = number.value;
+        }
+    }
+    return seen;
+}
+
+static kith_header weigh(const signs *seen, bool starts_empty)
+{
+    if (seen->n_data == 0)
+        return seen->n_names > 0 || !seen->has_repeat ? KITH_HEADER_YES : KITH_HEADER_NO;
+    bool is_long_count = seen->is_counting && seen->n_numbers >= MIN_COUNTING_NAMES;
+    bool has_number_names = is_long_count ||
+                            (seen->is_series && seen->n_numbers >= MIN_SERIES_NAMES) ||
+                            ((seen->is_like_scale || seen->is_years) && seen->n_numbers > 1);
+    if (has_number_names && seen->is_counting && (seen->n_sure_names > 0 || starts_empty))
+        return KITH_HEADER_YES;
+    return has_number_names || seen->n_sure_names > 0 ? KITH_HEADER_AUTO : KITH_HEADER_NO;
+}
+
+static bool is_name_in(const kith_table_info *like, kith_span word)
+{
+    for (size_t column = 0; like->has_header && column < like->n_columns; column++) {
+        const char *name = like->columns[column].name;
+        if (strlen(name) == word.n_bytes && strncasecmp(name, word.start, word.n_bytes) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_value_in(const kith_table_info *like, kith_span word)
+{
+    for (size_t column = 0; column < like->n_columns; column++)
+        for (size_t level = 0; level < like->columns[column].n_levels; level++)
+            if (kith_span_equals(word, kith_span_of(like->columns[column].levels[level])))
+                return true;
+    return false;
+}
+
+/* Among a few queries of words alone, no word need recur. The training table knows more. */
+static kith_header ask_training(const kith_table_info *like, const kith_cell *top, size_t n_columns)
+{
+    for (size_t column = 0; column < n_columns; column++)
+        if (is_name_in(like, kith_span_trim(top[column].text)))
+            return KITH_HEADER_YES;
+    for (size_t column = 0; column < n_columns; column++)
+        if (is_value_in(like, kith_span_trim(top[column].text)))
+            return KITH_HEADER_NO;
+    return like->has_header ? KITH_HEADER_YES : KITH_HEADER_AUTO;
+}
+
+bool kith_header_detect(const kith_table *table, const kith_table *like, const kith_cell *top,
+                        size_t n_columns, kith_scanner below, kith_header *out, size_t *odd_column)
+{
+    column_sample *samples = calloc(n_columns, sizeof *samples);
+    if (!samples)
+        return false;
+    sample_columns(table, top, n_columns, below, samples);
+    signs seen = gather_signs(table, top, n_columns, samples);
+    free(samples);
+    *out = weigh(&seen, top[0].text.n_bytes == 0);
+    *odd_column = seen.n_sure_names > 0 ? seen.last_sure_name : seen.first_number;
+    if (like && *out == KITH_HEADER_YES && seen.n_names + seen.n_data == 0) {
+        *out = ask_training(&like->info, top, n_columns);
+        *odd_column = KITH_WHOLE;
+    }
+    return true;
+}

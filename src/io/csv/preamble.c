@@ -1,0 +1,177 @@
+/* A title is a sparse row above the table. Alone, that is also what a row of gaps looks like, so it
+ * is passed over only if a header follows, or if it is one cell of words and set apart. */
+#include "io/csv/preamble.h"
+
+#include "base/memory.h"
+#include "io/csv/delimiter.h"
+#include "io/csv/header.h"
+#include "table/place.h"
+
+#include <math.h>
+
+/* A line of notes, such as "Year,2024,,", fills no more cells than this. */
+enum { NOTE_CELLS = 2 };
+
+typedef struct {
+    kith_scanner start;
+    size_t width, n_filled; /* both 0 if its quotes make no sense */
+    size_t n_marks;         /* that could delimit cells */
+    bool has_number, has_word, starts_empty, is_comment;
+} outline;
+
+/* Not "#ff0000", nor the "#" that heads a column of row numbers. */
+static bool is_comment(const char *p)
+{
+    return p[0] == '#' && (p[1] == ' ' || p[1] == '#' || kith_is_line_end(p[1]));
+}
+
+kith_span kith_titles_skip_comments(kith_span sample)
+{
+    const char *p = sample.start, *end = p + sample.n_bytes;
+    while (p < end && (is_comment(p) || kith_is_line_end(*p)))
+        while (!kith_is_line_end(*p++))
+            continue;
+    return p < end ? (kith_span){p, (size_t)(end - p)} : sample;
+}
+
+static outline outline_row(kith_scanner *scanner)
+{
+    outline row = {*scanner, .is_comment = is_comment(scanner->at)};
+    do {
+        kith_cell cell;
+        if (kith_scanner_read_cell(scanner, &cell)) {
+            const char *end = scanner->at;
+            while (!kith_is_line_end(*end))
+                end++;
+            kith_scanner_end_cell(scanner, end);
+            return (outline){row.start, .is_comment = row.is_comment};
+        }
+        row.starts_empty |= row.width++ == 0 && cell.text.n_bytes == 0;
+        row.n_filled += cell.text.n_bytes > 0;
+        uint8_t style = kith_cell_interpret(&cell).style;
+        row.has_number |= style < KITH_STYLE_WORD;
+        row.has_word |= style == KITH_STYLE_WORD;
+        for (size_t i = 0; i < cell.text.n_bytes; i++)
+            row.n_marks += cell.text.start[i] && strchr("\t;,|", cell.text.start[i]);
+    } while (!scanner->is_row_ended);
+    return row;
+}
+
+/* `full` is the fullest row of the table's width. */
+static bool may_be_title(const outline *row, const outline *full)
+{
+    if (row->is_comment)
+        return true;
+    if (row->start.delimiter == ' ')
+        return row->width != full->width;
+    bool is_header_of_index = row->starts_empty && row->n_filled + 1 == full->width;
+    bool is_misdelimited = row->width == 1 && row->n_marks + 1 == full->width && full->width > 2;
+    return row->n_filled <= kith_max(NOTE_CELLS, full->n_filled / 2) &&
+           row->n_filled < full->n_filled && !is_header_of_index && !is_misdelimited;
+}
+
+static bool is_set_apart(const outline *row, const outline *full)
+{
+    if (row->is_comment)
+        return true;
+    /* Above 1,5 and 2,25, a word is the name of one column. */
+    if (row->start.delimiter == ',' && full->width == 2 && row->width == 1 && !full->has_word)
+        return false;
+    bool is_above_gap = row[1].start.n_lines > row->start.n_lines + 1;
+    return row->n_filled == 1 && !row->has_number && (row->width == 1 || is_above_gap);
+}
+
+/* False if memory runs out. */
+static bool detect_header(const kith_table *table, const outline *row, kith_header *out)
+{
+    kith_cell *cells = kith_allocate(row->width, sizeof *cells);
+    kith_scanner scanner = row->start;
+    for (size_t i = 0; cells && i < row->width; i++)
+        kith_scanner_read_cell(&scanner, &cells[i]);
+    size_t odd_column;
+    bool has_memory =
+        cells && kith_header_detect(table, NULL, cells, row->width, scanner, out, &odd_column);
+    free(cells);
+    return has_memory;
+}
+
+bool kith_titles_skip(const kith_table *table, kith_header header, kith_scanner *scanner)
+{
+    kith_span rest =
+        kith_titles_skip_comments((kith_span){scanner->at, (size_t)(scanner->end - scanner->at)});
+    kith_shape shape =
+        kith_shape_measure(kith_scan(rest, scanner->delimiter, scanner->has_plain_quotes));
+    outline rows[KITH_SAMPLE_ROWS], full = {.width = shape.usual_width};
+    size_t n_rows = 0, n_empty_rows = 0;
+    for (kith_scanner next = *scanner;
+         n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&next, &n_empty_rows); n_rows++) {
+        rows[n_rows] = outline_row(&next);
+        if (rows[n_rows].width == full.width && rows[n_rows].n_filled > full.n_filled)
+            full = rows[n_rows];
+    }
+
+    size_t n_titles = 0, n_apart = 0;
+    while (n_titles < n_rows && may_be_title(&rows[n_titles], &full))
+        n_titles++;
+    if (n_titles == 0 || n_titles == n_rows || full.width > KITH_MAX_COLUMNS)
+        return true;
+    kith_header below = KITH_HEADER_NO;
+    if (header != KITH_HEADER_NO && rows[n_titles].width > 0 &&
+        !detect_header(table, &rows[n_titles], &below))
+        return false;
+    /* The last comment may be the header, as NumPy writes it. */
+    bool is_header = rows[n_titles - 1].is_comment && rows[n_titles - 1].width == full.width &&
+                     header != KITH_HEADER_NO;
+    while (n_apart < n_titles - is_header && is_set_apart(&rows[n_apart], &full))
+        n_apart++;
+    n_titles = below == KITH_HEADER_NO ? n_apart : n_titles;
+    if (n_titles > 0)
+        *scanner = rows[n_titles].start;
+    return true;
+}
+
+typedef struct {
+    size_t n_numbers, n_words;
+    size_t n_names; /* words in columns of mostly numbers */
+} census;
+
+static census count_cells(const kith_table *table, size_t row)
+{
+    const kith_table_info *info = kith_table_describe(table);
+    census cells = {0};
+    for (size_t c = 0; c < info->n_columns; c++) {
+        bool is_number = !isnan(kith_table_number(table, row, c));
+        bool is_word = !is_number && info->columns[c].is_text && info->columns[c].codes[row] >= 0;
+        cells.n_numbers += is_number;
+        cells.n_words += is_word;
+        cells.n_names += is_word && info->columns[c].is_mixed;
+    }
+    return cells;
+}
+
+/* A title that was too full to be passed over becomes the header, and leaves the real one among the
+ * rows, where it would turn every column into text. */
+kith_status kith_titles_check(const kith_table *table, kith_header header, kith_error *error)
+{
+    const kith_table_info *info = kith_table_describe(table);
+    bool is_padded = info->has_header && !*info->columns[info->n_columns - 1].name;
+    if (header != KITH_HEADER_AUTO && !is_padded)
+        return KITH_OK;
+
+    size_t line = 0;
+    for (size_t row = 0; row < info->n_rows && row < KITH_SAMPLE_ROWS; row++) {
+        census cells = count_cells(table, row);
+        size_t n_filled = cells.n_numbers + cells.n_words;
+        if (cells.n_numbers && (n_filled > NOTE_CELLS || n_filled == info->n_columns))
+            break;
+        /* Under a full header, one word is more likely a slip in one cell. */
+        if (!cells.n_numbers && cells.n_names >= (is_padded ? 1 : 2))
+            line = kith_table_line(table, row);
+    }
+    if (line == 0)
+        return KITH_OK;
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s is a second row of words above columns of numbers: if it is the header, "
+                     "use --skip %zu; if it holds units or notes, remove it",
+                     kith_place_on_line(table, line, KITH_WHOLE).text, line - 1);
+}

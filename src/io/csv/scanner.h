@@ -1,0 +1,81 @@
+/* The grammar of delimited text: where cells and rows end, and what a cell holds.
+ *
+ * It is RFC 4180, but that any line end will do, blanks around a cell are padding, and a quote
+ * anywhere but at the start of a cell is an ordinary character. Unless a function says otherwise,
+ * the text that it is given must end with a line end. */
+#ifndef KITH_IO_CSV_SCANNER_H
+#define KITH_IO_CSV_SCANNER_H
+
+#include "base/number.h"
+#include "io/source.h"
+
+typedef struct {
+    const char *at, *end;
+    char delimiter;
+    bool has_plain_quotes;
+    size_t n_lines;    /* line ends passed */
+    bool is_row_ended; /* by the last cell read */
+} kith_scanner;
+
+typedef struct {
+    kith_span text; /* less quotes and padding */
+    bool is_quoted; /* so that each quote in it is doubled */
+} kith_cell;
+
+static inline bool kith_is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+static inline bool kith_is_padding(char c, char delimiter)
+{
+    return c == ' ' || (c == '\t' && delimiter != '\t');
+}
+
+static inline const char *kith_skip_padding(const char *p, char delimiter)
+{
+    while (kith_is_padding(*p, delimiter))
+        p++;
+    return p;
+}
+
+/* Given the end of a cell's content, moves to the next cell or row. False, without moving, if the
+ * cell does not end there. */
+static inline bool kith_scanner_end_cell(kith_scanner *scanner, const char *content_end)
+{
+    const char *p = kith_skip_padding(content_end, scanner->delimiter);
+    scanner->is_row_ended = kith_is_line_end(*p);
+    if (scanner->is_row_ended) {
+        scanner->n_lines++;
+        p += 1 + (*p == '\r' && p + 1 < scanner->end && p[1] == '\n');
+    } else if (*p == scanner->delimiter) {
+        p++;
+    } else if (scanner->delimiter != ' ' || p == content_end) {
+        return false;
+    }
+    scanner->at = p;
+    return true;
+}
+
+/* Moves past blank lines and rows of nothing but delimiters, adding the latter to `*n_empty_rows`.
+ * False if no row remains. */
+bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows);
+
+/* Reads a cell and returns NULL; or, without moving, returns what is wrong with its quotes. */
+const char *kith_scanner_read_cell(kith_scanner *scanner, kith_cell *out);
+
+/* The length of the whole rows at the start of `text`, which may be cut anywhere. */
+size_t kith_whole_rows_bytes(kith_span text, char delimiter, bool has_plain_quotes);
+
+/* The cell's style, and its value if it is a number. */
+kith_number kith_cell_interpret(const kith_cell *cell);
+
+const char *kith_missing_spelling(uint8_t style);
+
+/* What makes the text unusable as a cell, or NULL. */
+const char *kith_cell_check(kith_span text);
+
+/* Writes the cell as a string, in at most n_bytes + 1 bytes, and returns its length. */
+size_t kith_cell_copy(const kith_cell *cell, char *out);
+
+#endif

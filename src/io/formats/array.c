@@ -1,0 +1,228 @@
+#include "io/formats/array.h"
+
+#include "base/memory.h"
+#include "table/place.h"
+#include "table/stats.h"
+
+/* Rows to transpose together: a cache line of each column, even of bytes. */
+enum { TILE_ROWS = 64 };
+
+kith_status kith_array_read_header(kith_reading *reading, size_t n_bytes, void *out,
+                                   kith_error *error)
+{
+    size_t n_read;
+    kith_status status = kith_source_read(reading->source, n_bytes, out, &n_read, error);
+    if (status == KITH_OK && n_read < n_bytes)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s: it is truncated within its header: copy or download it again",
+                         reading->table->source);
+    return status;
+}
+
+/* The narrowest type that holds any item, but for the largest 64-bit integers. */
+static kith_type holding_type(const kith_array *array)
+{
+    if (array->kind == 'u' && array->item_bytes == 1)
+        return KITH_UINT8;
+    return array->item_bytes <= (array->kind == 'f' ? 4U : 2U) ? KITH_FLOAT32 : KITH_FLOAT64;
+}
+
+static bool needs_decoding(const kith_array *array)
+{
+    if (holding_type(array) == KITH_UINT8)
+        return false;
+    return array->kind != 'f' || array->item_bytes == 2 ||
+           array->is_big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}
+
+static double decode_float(uint64_t bits, size_t n_bytes)
+{
+    if (n_bytes == sizeof(double)) {
+        double value;
+        memcpy(&value, &bits, sizeof value);
+        return value;
+    }
+    if (n_bytes == sizeof(float)) {
+        float value;
+        memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
+        return value;
+    }
+    /* IEEE binary16: a sign, 5 bits of exponent and 10 of fraction. */
+    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
+    double magnitude = exponent == 0 ? fraction * 0x1p-24 : ldexp(1024 + fraction, exponent - 25);
+    if (exponent == 31)
+        magnitude = fraction ? NAN : INFINITY;
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+/* False if a double cannot hold the item. */
+static bool decode(const kith_array *array, const uint8_t *item, double *out)
+{
+    uint64_t bits = kith_load_unsigned(item, array->item_bytes, array->is_big_endian);
+    if (array->kind == 'f') {
+        *out = decode_float(bits, array->item_bytes);
+        return true;
+    }
+    uint64_t sign = (uint64_t)1 << (8 * array->item_bytes - 1);
+    bool is_negative = array->kind == 'i' && (bits & sign);
+    uint64_t magnitude = is_negative ? 2 * sign - bits : bits;
+    double value = (double)magnitude;
+    *out = is_negative ? -value : value;
+    return value < 0x1p64 && (uint64_t)value == magnitude;
+}
+
+/* The column of the nth run of values down the first axis, in Fortran's order. */
+static size_t column_of_run(const kith_array *array, size_t run)
+{
+    size_t column = 0;
+    for (size_t axis = 1; axis < array->n_axes; axis++) {
+        column = column * array->shape[axis] + run % array->shape[axis];
+        run /= array->shape[axis];
+    }
+    return column;
+}
+
+static kith_status fail_inexact(const kith_table *table, const kith_array *array, size_t item,
+                                kith_error *error)
+{
+    size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
+    bool is_fortran = array->is_first_axis_fastest;
+    size_t row = is_fortran ? item % n_rows : item / n_columns;
+    size_t column = is_fortran ? column_of_run(array, item / n_rows) : item % n_columns;
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s: the integer is too large for float64 to hold "
+                     "exactly: subtract an offset, or save the array as float64 to round it",
+                     kith_place(table, row, column).text);
+}
+
+static kith_status fail_truncated(const kith_table *table, const kith_array *array,
+                                  size_t n_columns, kith_error *error)
+{
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s: it is truncated: its header promises %zu rows of %zu bytes, which is "
+                     "more than it holds: copy or download it again",
+                     table->source, array->shape[0], n_columns * array->item_bytes);
+}
+
+/* Reads items into `values` as they come, through `block` unless that is NULL. */
+static kith_status read_items(kith_reading *reading, const kith_array *array, uint8_t *block,
+                              size_t n_block_items, void *values, kith_error *error)
+{
+    const kith_table *table = reading->table;
+    size_t n_items = table->info.n_rows * table->info.n_columns, item_bytes = array->item_bytes;
+    for (size_t first = 0; first < n_items; first += n_block_items) {
+        size_t n = kith_min(n_block_items, n_items - first), n_read;
+        uint8_t *items = block ? block : (uint8_t *)values + first * item_bytes;
+        kith_status status =
+            kith_source_read(reading->source, n * item_bytes, items, &n_read, error);
+        if (status != KITH_OK)
+            return status;
+        if (n_read < n * item_bytes)
+            return fail_truncated(table, array, table->info.n_columns, error);
+        for (size_t i = 0; block && i < n; i++) {
+            double value;
+            if (!decode(array, items + i * item_bytes, &value))
+                return fail_inexact(table, array, first + i, error);
+            kith_value_set(values, table->array.type, first + i, value);
+        }
+        kith_reading_advance(reading);
+        if (!kith_job_continues(&reading->job))
+            return kith_table_fail_cancelled(table, error);
+    }
+    return KITH_OK;
+}
+
+static kith_status read_values(kith_reading *reading, const kith_array *array, kith_error *error)
+{
+    kith_table *table = reading->table;
+    size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
+    kith_type type = holding_type(array);
+    void *values = kith_allocate(n_rows * n_columns, kith_type_size(type));
+    table->array = (kith_matrix){values, type, n_rows, .n_columns = n_columns};
+    size_t n_block_items = kith_divide_up(reading->block_bytes, array->item_bytes);
+    uint8_t *block = kith_allocate(n_block_items, array->item_bytes);
+    kith_status status = values && block
+                             ? read_items(reading, array, needs_decoding(array) ? block : NULL,
+                                          n_block_items, values, error)
+                             : kith_table_fail_memory(table, error);
+    free(block);
+
+    /* Reaching the end is also what checks a gzip file's CRC. */
+    kith_span rest = {0};
+    if (status == KITH_OK && !table->info.has_more)
+        status = kith_source_peek(reading->source, 1, &rest, error);
+    if (rest.n_bytes > 0)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s: it goes on after the %zu rows that its header promises: save one "
+                         "array to a file",
+                         table->source, array->shape[0]);
+    return status;
+}
+
+static kith_status put_in_row_order(kith_table *table, const kith_array *array, kith_error *error)
+{
+    const kith_matrix *runs = &table->array;
+    void *values = kith_allocate(runs->n_rows * runs->n_columns, kith_type_size(runs->type));
+    if (!values)
+        return kith_table_fail_memory(table, error);
+    for (size_t first = 0; first < runs->n_rows; first += TILE_ROWS)
+        for (size_t run = 0; run < runs->n_columns; run++) {
+            size_t column = column_of_run(array, run);
+            for (size_t row = first; row < kith_min(first + TILE_ROWS, runs->n_rows); row++)
+                kith_value_set(values, runs->type, row * runs->n_columns + column,
+                               kith_value_get(runs->values, runs->type, run * runs->n_rows + row));
+        }
+    free((void *)runs->values);
+    table->array.values = values;
+    return KITH_OK;
+}
+
+static bool map_values(kith_reading *reading, const kith_array *array)
+{
+    kith_table *table = reading->table;
+    size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
+    size_t n_bytes = n_rows * n_columns * array->item_bytes;
+    if (!reading->options.may_map || needs_decoding(array) || array->is_first_axis_fastest)
+        return false;
+    table->mapping = kith_source_map(reading->source, n_bytes, array->item_bytes);
+    if (!table->mapping)
+        return false;
+    table->n_mapped_bytes = kith_source_size(reading->source);
+    table->array = (kith_matrix){(char *)table->mapping + table->n_mapped_bytes - n_bytes,
+                                 holding_type(array), n_rows, .n_columns = n_columns};
+    table->info.is_mapped = true;
+    return true;
+}
+
+static kith_status read_rows(kith_reading *reading, kith_error *error)
+{
+    const kith_array *array = &reading->array;
+    kith_status status = map_values(reading, array) ? KITH_OK : read_values(reading, array, error);
+    if (status == KITH_OK && array->is_first_axis_fastest)
+        status = put_in_row_order(reading->table, array, error);
+    return status == KITH_OK ? kith_survey(reading->table, error) : status;
+}
+
+kith_status kith_array_start(kith_reading *reading, const kith_array *array, kith_error *error)
+{
+    kith_table *table = reading->table;
+    size_t n_rows = array->n_axes > 0 ? array->shape[0] : 0, n_columns = 1;
+    for (size_t axis = 1; axis < array->n_axes; axis++)
+        n_columns = kith_product(n_columns, array->shape[axis]);
+    if (n_rows == 0 || n_columns == 0)
+        return kith_fail(error, KITH_ERR_DATA, "%s: the array has no %s", table->source,
+                         n_rows == 0 ? "rows" : "columns");
+    size_t n_bytes = kith_product(kith_product(n_rows, n_columns), array->item_bytes);
+    if (n_rows > KITH_MAX_ROWS || n_bytes > (size_t)KITH_MAX_FILE_GIB << 30)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s: its header promises %zu rows of %zu values, but the limits are %d "
+                         "rows and %d GiB: it is damaged, or needs splitting",
+                         table->source, n_rows, n_columns, KITH_MAX_ROWS, KITH_MAX_FILE_GIB);
+
+    table->info.n_rows = n_rows;
+    if (n_columns <= KITH_MAX_COLUMNS && n_bytes > kith_source_bound(reading->source))
+        return fail_truncated(table, array, n_columns, error);
+    reading->array = *array;
+    reading->read_rows = read_rows;
+    return kith_table_add_columns(table, n_columns, error);
+}

@@ -1,0 +1,39 @@
+/* IDX, the format of MNIST: two zero bytes, a type code, the number of axes, each axis's size in 32
+ * bits, and the values. All is big-endian. */
+#include "io/formats/array.h"
+
+static const struct {
+    uint8_t code;
+    char kind;
+    size_t item_bytes;
+} item_types[] = {{0x08, 'u', 1}, {0x09, 'i', 1}, {0x0b, 'i', 2},
+                  {0x0c, 'i', 4}, {0x0d, 'f', 4}, {0x0e, 'f', 8}};
+
+kith_status kith_idx_start(kith_reading *reading, kith_error *error)
+{
+    reading->table->info.format = KITH_FORMAT_IDX;
+    uint8_t word[4];
+    kith_status status = kith_array_read_header(reading, sizeof word, word, error);
+    if (status != KITH_OK)
+        return status;
+
+    kith_array array = {.is_big_endian = true, .n_axes = word[3]};
+    for (size_t i = 0; i < sizeof item_types / sizeof *item_types; i++)
+        if (item_types[i].code == word[2]) {
+            array.kind = item_types[i].kind;
+            array.item_bytes = item_types[i].item_bytes;
+        }
+    if (!array.kind || array.n_axes > KITH_MAX_AXES)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s: it starts like IDX, but no IDX file has type 0x%02x and %zu axes: it "
+                         "is damaged, or needs converting to CSV or NPY",
+                         reading->table->source, word[2], array.n_axes);
+
+    for (size_t axis = 0; axis < array.n_axes; axis++) {
+        status = kith_array_read_header(reading, sizeof word, word, error);
+        if (status != KITH_OK)
+            return status;
+        array.shape[axis] = kith_load_unsigned(word, sizeof word, true);
+    }
+    return kith_array_start(reading, &array, error);
+}

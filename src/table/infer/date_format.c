@@ -1,0 +1,228 @@
+/* Not strptime, which follows the host's locale, takes 31 February, lets %Y have two digits, and
+ * knows no fractions of a second. */
+#include "table/infer/date_format.h"
+
+#include "base/number.h"
+
+enum { DAY_SECONDS = 86400, EPOCH_YEAR = 1970, FIRST_SHORT_YEAR = 1969 /* as in POSIX */ };
+
+const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS] = {
+    "%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y",
+    "%d/%m/%y", "%m/%d/%y",  "%y/%m/%d", "%d.%m.%y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y",
+    "%b %d %Y", "%b %d, %Y", "%b %Y",    "%Y-%m",    "%X",       "%H.%M.%S"};
+
+/* A text, and what has been read of it. */
+typedef struct {
+    const char *at, *end;
+    int year, month, day, hour, minute, second, zone_minutes;
+    double fraction;
+    char half; /* 'a' or 'p' on a 12-hour clock */
+    bool has_time;
+} moment;
+
+static char lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+static bool take(moment *self, char c)
+{
+    bool is_next = self->at < self->end && lower(*self->at) == lower(c);
+    self->at += is_next;
+    return is_next;
+}
+
+static bool take_word(moment *self, const char *word, size_t length)
+{
+    const char *start = self->at;
+    for (size_t i = 0; i < length; i++)
+        if (!take(self, word[i])) {
+            self->at = start;
+            return false;
+        }
+    return true;
+}
+
+static bool take_spaces(moment *self)
+{
+    const char *start = self->at;
+    while (take(self, ' ') || take_word(self, "\u202f", strlen("\u202f")))
+        continue;
+    return self->at > start;
+}
+
+static bool take_digits(moment *self, int min_digits, int max_digits, int *out)
+{
+    int n = *out = 0;
+    for (; n < max_digits && self->at < self->end && kith_digit(*self->at) < 10; n++)
+        *out = *out * 10 + (int)kith_digit(*self->at++);
+    return n >= min_digits;
+}
+
+/* In English, in full or as three letters. Gives its place from 1. */
+static bool take_name(moment *self, const char *const *names, int *out)
+{
+    for (*out = 1; *names; names++, ++*out)
+        if (take_word(self, *names, strlen(*names)) || take_word(self, *names, 3))
+            return true;
+    return false;
+}
+
+static bool take_fraction(moment *self)
+{
+    double digits = 0, scale = 1;
+    for (; self->at < self->end && kith_digit(*self->at) < 10; self->at++)
+        if (scale < 1e15) {
+            digits = digits * 10 + kith_digit(*self->at);
+            scale *= 10;
+        }
+    self->fraction = digits / scale;
+    return scale > 1;
+}
+
+static bool take_half(moment *self)
+{
+    self->half = take_word(self, "am", 2) ? 'a' : take_word(self, "pm", 2) ? 'p' : '\0';
+    return self->half;
+}
+
+static bool take_zone(moment *self)
+{
+    bool is_named = take(self, 'z') || take_word(self, "utc", 3) || take_word(self, "gmt", 3);
+    int sign = take(self, '+') ? 1 : -take(self, '-'), hours, minutes = 0;
+    if (sign == 0)
+        return is_named;
+    if (!take_digits(self, 2, 2, &hours))
+        return false;
+    if ((take(self, ':') || (self->at < self->end && kith_digit(*self->at) < 10)) &&
+        !take_digits(self, 2, 2, &minutes))
+        return false;
+    self->zone_minutes = sign * (hours * 60 + minutes);
+    return hours < 24 && minutes < 60;
+}
+
+/* 9:30, and optionally seconds, their fraction, AM or PM, and a zone that ends the text. */
+static bool take_time(moment *self)
+{
+    if (!take_digits(self, 1, 2, &self->hour) || !take(self, ':') ||
+        !take_digits(self, 2, 2, &self->minute))
+        return false;
+    if (take(self, ':') && (!take_digits(self, 2, 2, &self->second) ||
+                            ((take(self, '.') || take(self, ',')) && !take_fraction(self))))
+        return false;
+    moment rest = *self;
+    take_spaces(&rest);
+    if (take_half(&rest))
+        *self = rest;
+    take_spaces(&rest);
+    if (take_zone(&rest))
+        *self = rest;
+    return true;
+}
+
+static bool take_directive(moment *self, char directive)
+{
+    static const char *const months[] = {"january",  "february", "march",  "april",     "may",
+                                         "june",     "july",     "august", "september", "october",
+                                         "november", "december", NULL};
+    static const char *const weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                           "friday", "saturday", "sunday",    NULL};
+    self->has_time |= directive == 'H' || directive == 'I' || directive == 'X';
+    switch (directive) {
+    case 'Y':
+        return take_digits(self, 4, 4, &self->year);
+    case 'y':
+        if (!take_digits(self, 2, 2, &self->year))
+            return false;
+        self->year += self->year >= FIRST_SHORT_YEAR % 100 ? 1900 : 2000;
+        return true;
+    case 'm':
+        return take_digits(self, 1, 2, &self->month);
+    case 'b':
+    case 'B':
+        return take_name(self, months, &self->month);
+    case 'a':
+    case 'A':
+        return take_name(self, weekdays, &(int){0});
+    case 'd':
+        return take_digits(self, 1, 2, &self->day);
+    case 'H':
+    case 'I':
+        return take_digits(self, 1, 2, &self->hour);
+    case 'M':
+        return take_digits(self, 2, 2, &self->minute);
+    case 'S':
+        return take_digits(self, 2, 2, &self->second);
+    case 'f':
+        return take_fraction(self);
+    case 'p':
+        return take_half(self);
+    case 'z':
+        return take_zone(self);
+    case 'X':
+        return take_time(self);
+    default:
+        return directive == '%' && take(self, '%');
+    }
+}
+
+bool kith_date_format_is_valid(const char *format)
+{
+    const char *p = strchr(format, '%');
+    if (!p || (strstr(format, "%I") && !strstr(format, "%p")))
+        return false;
+    for (; p; p = strchr(p + 2, '%'))
+        if (!p[1] || !strchr("YymbBaAdHIMSfpzX%", p[1]))
+            return false;
+    return true;
+}
+
+/* In the Gregorian calendar, from 1 March 400 BC: a year that starts in March ends with its leap
+ * day, and its months' lengths repeat every 5, which make 153 days. */
+static long count_days(int year, int month, int day)
+{
+    long years = year + 400 - (month < 3), months = (month + 9) % 12;
+    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day;
+}
+
+static bool count_seconds(const moment *self, double *out)
+{
+    long days = count_days(self->year, self->month, self->day);
+    long next_month = count_days(self->year + self->month / 12, self->month % 12 + 1, 1);
+    int hour = self->half ? self->hour % 12 + 12 * (self->half == 'p') : self->hour;
+    int seconds = (hour * 60 + self->minute) * 60 + self->second;
+    *out = (double)((days - count_days(EPOCH_YEAR, 1, 1)) * DAY_SECONDS + seconds -
+                    self->zone_minutes * 60) +
+           self->fraction;
+    return self->month >= 1 && self->month <= 12 && self->day >= 1 && days < next_month &&
+           (!self->half || (self->hour >= 1 && self->hour <= 12)) && self->minute < 60 &&
+           self->second <= 60 && seconds <= DAY_SECONDS;
+}
+
+bool kith_date_parse(kith_span text, const char *format, double *seconds)
+{
+    text = kith_span_trim(text);
+    moment self = {text.start, text.start + text.n_bytes, EPOCH_YEAR, .month = 1, .day = 1};
+    for (const char *p = format; *p; p++) {
+        bool fits = *p == '%'   ? take_directive(&self, *++p)
+                    : *p == ' ' ? take_spaces(&self)
+                                : take(&self, *p);
+        if (!fits)
+            return false;
+    }
+    if (self.at < self.end && !self.has_time) {
+        take(&self, ',');
+        if (!(take(&self, 't') || take_spaces(&self)) || !take_time(&self))
+            return false;
+    }
+    return self.at == self.end && count_seconds(&self, seconds);
+}
+
+bool kith_is_date(kith_span text)
+{
+    double seconds;
+    for (size_t i = 0; i < KITH_USUAL_DATE_FORMATS; i++)
+        if (kith_date_parse(text, kith_date_formats[i], &seconds))
+            return true;
+    return false;
+}

@@ -1,0 +1,74 @@
+/* The text is rewritten as a plain number, which kith_number_parse then rounds. */
+#include "table/infer/number_format.h"
+
+#include "base/number.h"
+
+enum { MAX_BYTES = 64, GROUP_DIGITS = 3 };
+
+static bool skip(kith_span *text, const char *prefix)
+{
+    size_t n_bytes = strlen(prefix);
+    if (text->n_bytes < n_bytes || memcmp(text->start, prefix, n_bytes) != 0)
+        return false;
+    *text = (kith_span){text->start + n_bytes, text->n_bytes - n_bytes};
+    return true;
+}
+
+static size_t move_digits(kith_span *text, char **out)
+{
+    size_t n = 0;
+    for (; n < text->n_bytes && kith_digit(text->start[n]) < 10; n++)
+        *(*out)++ = text->start[n];
+    *text = (kith_span){text->start + n, text->n_bytes - n};
+    return n;
+}
+
+/* Moves past a thousands separator and returns it; NULL if there is none. */
+static const char *skip_separator(kith_span *text, char decimal)
+{
+    /* Three of the spaces are no-break, narrow no-break and thin. Apostrophes are Swiss. */
+    static const char *const separators[] = {",",      ".",      " ", "\u00a0",
+                                             "\u202f", "\u2009", "'", "\u2019"};
+    if (text->n_bytes <= GROUP_DIGITS || *text->start == decimal)
+        return NULL;
+    for (size_t i = 0; i < sizeof separators / sizeof *separators; i++)
+        if (skip(text, separators[i]))
+            return separators[i];
+    return NULL;
+}
+
+kith_notation kith_notation_parse(kith_span text, char decimal)
+{
+    const kith_notation none = {0};
+    text = kith_span_trim(text);
+    if (text.n_bytes >= MAX_BYTES)
+        return none;
+    char plain[MAX_BYTES], *out = plain;
+    if (skip(&text, "-") || skip(&text, "\u2212"))
+        *out++ = '-';
+    else
+        skip(&text, "+");
+
+    const char *first = out;
+    size_t n_leading = move_digits(&text, &out);
+    bool may_group = n_leading > 0 && n_leading <= GROUP_DIGITS && *first != '0';
+    const char *separator = may_group ? skip_separator(&text, decimal) : NULL;
+    for (bool has_group = separator; has_group; has_group = skip(&text, separator))
+        if (move_digits(&text, &out) != GROUP_DIGITS)
+            return none;
+    bool has_fraction = skip(&text, (char[]){decimal, '\0'});
+    if (has_fraction) {
+        *out++ = '.';
+        if (move_digits(&text, &out) == 0 && decimal == ',')
+            return none;
+    }
+    if (text.n_bytes > 0 && *text.start != 'e' && *text.start != 'E')
+        return none;
+    out = mempcpy(out, text.start, text.n_bytes);
+    *out = '\0';
+
+    kith_number number;
+    if (kith_number_parse(plain, &number) != out)
+        return none;
+    return (kith_notation){true, separator != NULL, has_fraction, number.value};
+}

@@ -1,0 +1,15 @@
+/* Numbers as people write them: 1,234.5, 1.234,5, 1 234, or with a typographic minus. */
+#ifndef KITH_TABLE_INFER_NUMBER_FORMAT_H
+#define KITH_TABLE_INFER_NUMBER_FORMAT_H
+
+#include "io/source.h"
+
+typedef struct {
+    bool is_number, has_thousands, has_fraction;
+    double value;
+} kith_notation;
+
+/* Reads the whole text, given its decimal mark. */
+kith_notation kith_notation_parse(kith_span text, char decimal);
+
+#endif

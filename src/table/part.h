@@ -1,0 +1,45 @@
+/* Walking through the selected cells of a table. */
+#ifndef KITH_TABLE_PART_H
+#define KITH_TABLE_PART_H
+
+#include "table/join.h"
+#include "table/table.h"
+
+static inline size_t kith_pick(const size_t *list, size_t i)
+{
+    return list ? list[i] : i;
+}
+
+/* Fills in the counts of the lists that are NULL, and checks that the rows exist. */
+static inline kith_status kith_part_complete(kith_table_part *part, kith_error *error)
+{
+    const kith_table_info *info = &part->table->info;
+    kith_selection *selection = &part->selection;
+    if (!selection->rows)
+        selection->n_rows = info->n_rows;
+    if (!selection->columns)
+        selection->n_columns = info->n_columns;
+    for (size_t i = 0; selection->rows && i < selection->n_rows; i++)
+        if (selection->rows[i] >= info->n_rows)
+            return kith_fail(error, KITH_ERR_ARGUMENT, "%s: there is no row %zu: it has %zu",
+                             info->source, selection->rows[i] + 1, info->n_rows);
+    return KITH_OK;
+}
+
+/* The part's ith column, or NULL if its table lacks it. */
+static inline const kith_column *kith_part_column(const kith_table_part *part, size_t i)
+{
+    size_t column = kith_pick(part->selection.columns, i);
+    return column < part->table->info.n_columns ? &part->table->columns[column] : NULL;
+}
+
+/* The chunk that holds the row, which is often `last`; NULL if the table has none. */
+static inline const kith_chunk *kith_follow_row(const kith_table *table, const kith_chunk *last,
+                                                size_t row)
+{
+    if (!table->chunks || (last && row - last->first_row < last->n_rows))
+        return last;
+    return kith_table_find_chunk(table, row);
+}
+
+#endif

@@ -1,0 +1,180 @@
+/* Joining is storing and loading again, so that the two cannot come to differ. */
+#include "base/memory.h"
+#include "table/limits.h"
+#include "table/serialize/format.h"
+#include "table/sparse.h"
+
+static kith_status complete_part(kith_table_part *part, const kith_table_part *first,
+                                 kith_error *error)
+{
+    kith_status status = kith_part_complete(part, error);
+    if (status != KITH_OK)
+        return status;
+    const kith_table_info *info = &part->table->info;
+    size_t n_columns = part->selection.n_columns;
+    if (n_columns != first->selection.n_columns)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s: %zu columns cannot join the %zu of %s",
+                         info->source, n_columns, first->selection.n_columns, first->table->source);
+    for (size_t i = 0; i < n_columns && !info->is_sparse; i++) {
+        size_t column = kith_pick(part->selection.columns, i);
+        if (column >= info->n_columns && column != KITH_ABSENT)
+            return kith_table_check_numbers(part->table, column, error);
+    }
+    return KITH_OK;
+}
+
+static unsigned choose_form(const kith_table_part *parts, size_t n_parts)
+{
+    if (parts[0].table->info.is_sparse)
+        return KITH_STORED_SPARSE;
+    for (const kith_table_part *part = parts; part < parts + n_parts; part++) {
+        if (part->table->chunks || part->table->info.is_sparse)
+            return KITH_STORED_CELLS;
+        for (size_t i = 0; i < part->selection.n_columns; i++)
+            if (!kith_part_column(part, i))
+                return KITH_STORED_CELLS;
+    }
+    return KITH_STORED_DENSE;
+}
+
+static void write_head(const kith_table_part *parts, size_t n_parts, size_t n_rows, unsigned form,
+                       kith_writer *writer)
+{
+    const kith_table_info *info = &parts[0].table->info;
+    char decimal = 0;
+    for (size_t i = 0; i < n_parts && !decimal; i++)
+        decimal = parts[i].table->info.decimal;
+    kith_write_unsigned(writer, 1, form);
+    kith_write_unsigned(writer, 1, info->format);
+    kith_write_unsigned(writer, 1,
+                        (info->has_header ? KITH_STORED_HAS_NAMES : 0U) |
+                            (info->is_zero_based ? KITH_STORED_IS_ZERO_BASED : 0U));
+    kith_write_unsigned(writer, 1, (uint8_t)info->delimiter);
+    kith_write_unsigned(writer, 1, (uint8_t)decimal);
+    kith_write_unsigned(writer, 4, n_rows);
+    kith_write_unsigned(writer, 4, parts[0].selection.n_columns);
+    kith_write_unsigned(writer, 2, info->n_missing);
+    for (size_t i = 0; i < info->n_missing; i++)
+        kith_write_string(writer, info->missing[i]);
+}
+
+static void write_dense_part(const kith_table_part *part, kith_type type, kith_writer *writer)
+{
+    const kith_matrix array = part->table->array;
+    const kith_selection chosen = part->selection;
+    size_t row_bytes = chosen.n_columns * kith_type_size(type);
+    uint8_t *out = kith_writer_extend(writer, kith_product(chosen.n_rows, row_bytes));
+    for (size_t i = 0; out && i < chosen.n_rows; i++, out += row_bytes) {
+        const void *row = kith_matrix_row(&array, kith_pick(chosen.rows, i));
+        if (array.type == KITH_UINT8 && type == KITH_UINT8 && !chosen.columns)
+            memcpy(out, row, row_bytes);
+        else
+            for (size_t j = 0; j < chosen.n_columns; j++)
+                kith_put_value(out, type, j,
+                               kith_value_get(row, array.type, kith_pick(chosen.columns, j)));
+    }
+}
+
+static void write_dense(const kith_table_part *parts, size_t n_parts, kith_writer *writer)
+{
+    kith_type type = KITH_UINT8;
+    for (const kith_table_part *part = parts; part < parts + n_parts; part++)
+        for (size_t i = 0; i < part->selection.n_columns; i++) {
+            const kith_column *column =
+                &part->table->columns[kith_pick(part->selection.columns, i)];
+            type = kith_type_wider(type, column->type);
+            type = column->n_missing > 0 ? kith_type_wider(type, KITH_FLOAT32) : type;
+        }
+    kith_write_unsigned(writer, 1, type);
+    for (size_t i = 0; i < n_parts; i++)
+        write_dense_part(&parts[i], type, writer);
+}
+
+static kith_status write_sparse(const kith_table_part *parts, size_t n_parts, kith_writer *writer,
+                                kith_error *error)
+{
+    kith_matrix matrix;
+    void *storage;
+    kith_status status = kith_sparse_gather(parts, n_parts, &matrix, &storage, error);
+    if (status != KITH_OK)
+        return status;
+    size_t n_values = kith_matrix_count_stored(&matrix);
+    kith_write_unsigned(writer, 1, matrix.type);
+    for (size_t row = 0; row < matrix.n_rows; row++)
+        kith_write_unsigned(writer, 4, kith_matrix_sparse_row(&matrix, row).n);
+    uint8_t *out = kith_writer_extend(writer, n_values * (4 + kith_type_size(matrix.type)));
+    for (size_t i = 0; out && i < n_values; i++) {
+        kith_put_unsigned(out + 4 * i, 4, (uint64_t)matrix.columns[i]);
+        kith_put_value(out + 4 * n_values, matrix.type, i,
+                       kith_value_get(matrix.values, matrix.type, i));
+    }
+    free(storage);
+    return KITH_OK;
+}
+
+static kith_status write_parts(kith_table_part *parts, size_t n_parts, kith_writer *writer,
+                               kith_error *error)
+{
+    size_t n_rows = 0;
+    for (size_t i = 0; i < n_parts; i++) {
+        kith_status status = complete_part(&parts[i], &parts[0], error);
+        if (status != KITH_OK)
+            return status;
+        n_rows += parts[i].selection.n_rows;
+    }
+    size_t n_columns = parts[0].selection.n_columns;
+    if (n_rows == 0 || n_rows > KITH_MAX_ROWS || n_columns == 0 || n_columns > KITH_MAX_COLUMNS)
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "%s: %zu rows of %zu columns make no table, which has from 1 to %d rows "
+                         "and from 1 to %d columns",
+                         parts[0].table->source, n_rows, n_columns, KITH_MAX_ROWS,
+                         KITH_MAX_COLUMNS);
+    unsigned form = choose_form(parts, n_parts);
+    write_head(parts, n_parts, n_rows, form, writer);
+    if (form == KITH_STORED_SPARSE)
+        return write_sparse(parts, n_parts, writer, error);
+    if (form == KITH_STORED_DENSE)
+        write_dense(parts, n_parts, writer);
+    else
+        kith_cells_store(parts, n_parts, n_rows, writer);
+    return KITH_OK;
+}
+
+kith_status kith_table_store(const kith_table_part *parts, size_t n_parts, void **bytes,
+                             size_t *n_bytes, kith_error *error)
+{
+    *bytes = NULL;
+    *n_bytes = 0;
+    if (n_parts == 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "a table needs at least one part");
+    kith_table_part *complete = kith_allocate(n_parts, sizeof *complete);
+    kith_writer writer = {.has_failed = !complete};
+    kith_status status = KITH_OK;
+    if (complete)
+        status =
+            write_parts(memcpy(complete, parts, n_parts * sizeof *parts), n_parts, &writer, error);
+    free(complete);
+    if (status == KITH_OK && writer.has_failed)
+        status = kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to copy its rows",
+                           parts[0].table->source);
+    if (status != KITH_OK) {
+        free(writer.bytes);
+        return status;
+    }
+    *bytes = writer.bytes;
+    *n_bytes = writer.n_bytes;
+    return KITH_OK;
+}
+
+kith_status kith_table_join(const kith_table_part *parts, size_t n_parts, const char *source,
+                            kith_table **out, kith_error *error)
+{
+    *out = NULL;
+    void *bytes;
+    size_t n_bytes;
+    kith_status status = kith_table_store(parts, n_parts, &bytes, &n_bytes, error);
+    if (status == KITH_OK)
+        status = kith_table_load(bytes, n_bytes, source, out, error);
+    free(bytes);
+    return status;
+}

@@ -2,17 +2,13 @@
  * far its target strays. A new row's score is about as likely to fall at any rank among those, so
  * the score at rank level * (n + 1) is a limit that it keeps with that probability.
  *
- * Copies bend this. A row with a copy is predicted too well to speak for new rows; without its
- * copies, too badly to speak for queries that are copies. So each kind has a limit of its own, from
- * the rows of its kind. */
-#include "base/error.h"
+ * Duplicates break this. A row with a duplicate is predicted better than new rows are; without its
+ * duplicates, worse than queries that repeat a training row. So each kind has a limit of its own,
+ * from the rows of its kind. */
 #include "base/memory.h"
 #include "base/random.h"
-#include "base/arena.h"
-#include "tasks/conformal/score.h"
-#include "schema/examples.h"
 #include "index/index.h"
-#include "index/rows.h"
+#include "tasks/conformal/score.h"
 
 #include <float.h>
 #include <math.h>
@@ -22,7 +18,7 @@ enum {
     /* At a level of 0.9, these give a standard error of 0.3 and of 0.9 points of coverage. */
     FULL_SAMPLE = 10000,
     SMALL_SAMPLE = 1000,
-    /* The sample shrinks towards the small one if its rows have more of their groups to pass. */
+    /* A search passes over the query's group, so large groups shrink the sample. */
     MAX_PASSED = 1 << 25,
     /* A limit wants about so many scores beyond it, so the sample grows with the level. */
     MIN_MISSES = 50,
@@ -31,67 +27,92 @@ enum {
 /* Where nearly all errors are 0, an interval still has this share of its usual scale. */
 static const double least_limit = 0.01;
 
-/* A row that was left out. */
+/* Of a row that was left out. */
 typedef struct {
-    double error; /* or its class's doubt; NaN if it got no prediction */
+    double error; /* or the score of its class; NaN if it got no prediction */
     double spread;
-    bool is_copy;
-} outcome;
+    bool is_duplicate;
+} residual;
 
+/* One call of kith_model_calibrate. */
 typedef struct {
-    const kith_targets *targets;
-    const size_t *rows;
-    outcome *outcomes;
-} recording;
+    const kith_model *model;
+    double level;
+    kith_job job;
+    size_t *rows; /* that are to be left out */
+    /* The sampled rows that got a prediction, by kind. */
+    residual *unique, *duplicates;
+    size_t n_unique, n_duplicates;
+    double duplicate_share; /* of the sample, as it was drawn */
+    double *scores;         /* room for either kind */
+    kith_arena memory;
+} calibrator;
 
-static void record(void *context, size_t query, const kith_forecast *forecast)
+/* Writes after the unique rows. */
+static void record(void *context, size_t query, const kith_conformal_score *score)
 {
-    const recording *r = context;
-    size_t row = r->rows[query];
+    const calibrator *c = context;
+    const kith_targets *targets = &c->model->rows.targets;
+    size_t row = c->rows[query];
     double error;
-    if (r->targets->classes)
-        error =
-            forecast->winner == KITH_NO_CLASS ? NAN : forecast->doubts[r->targets->classes[row]];
+    if (targets->classes)
+        error = score->winner == KITH_NO_CLASS ? NAN : score->class_scores[targets->classes[row]];
     else
-        error = fabs(r->targets->values[row] - forecast->value);
-    r->outcomes[query] = (outcome){error, forecast->spread, forecast->is_copy};
+        error = fabs(targets->values[row] - score->value);
+    c->unique[c->n_unique + query] = (residual){error, score->spread, score->is_duplicate};
 }
 
-static kith_status leave_out(const kith_predictor *predictor, const size_t *rows, size_t n,
-                             bool without_copies, outcome *outcomes, kith_error *error)
+/* Records the residuals of the first n rows, each predicted without itself or its group. */
+static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, kith_error *error)
 {
-    kith_examples all = {.rows = *predictor->rows, .targets = predictor->targets};
-    kith_sample sample;
-    kith_status status = kith_sample_take(&all, rows, n, &sample, error);
-    recording r = {&predictor->targets, rows, outcomes};
+    const kith_rows *all = &c->model->rows;
+    int64_t *own_rows = kith_arena_take(&c->memory, n, sizeof *own_rows);
+    size_t *own_groups = kith_arena_take(&c->memory, n, sizeof *own_groups);
+    if (c->memory.failed)
+        return kith_fail_memory(error, "to calibrate %zu rows", n);
+    for (size_t i = 0; i < n; i++) {
+        own_rows[i] = (int64_t)c->rows[i];
+        own_groups[i] = all->groups ? all->groups[c->rows[i]] : 0;
+    }
+    kith_row_filter filter = {.excluded = own_rows,
+                              .row_groups = all->groups,
+                              .query_groups = all->groups ? own_groups : NULL,
+                              .without_duplicates = without_duplicates};
+    c->job.n_total += n;
+    kith_run run = kith_job_nested(&c->job);
+    kith_rows sample;
+    kith_queries queries = {0};
+    kith_status status = kith_rows_take(all, c->rows, n, &sample, error);
     if (!status)
-        status = kith_forecast_each(predictor, &sample.examples.rows,
-                                    (kith_apart){rows, without_copies}, record, &r, error);
-    kith_sample_free(&sample);
+        status = kith_queries_open(c->model, &sample, &run, &queries, error);
+    if (!status)
+        status = kith_conformal_score_each(&queries, &filter, &c->job, record, c, error);
+    kith_queries_close(&queries);
+    kith_rows_free(&sample);
     return status;
 }
 
-/* `tallies` has room for a count for each row. */
-static size_t sample_size(const kith_predictor *predictor, double level, size_t *tallies)
+/* `group_sizes` is room for one count a row. */
+static size_t sample_size(const kith_rows *rows, double level, size_t *group_sizes)
 {
-    size_t n_rows = predictor->rows->n_rows, largest_group = 1;
-    memset(tallies, 0, n_rows * sizeof *tallies);
-    for (size_t row = 0; predictor->groups && row < n_rows; row++)
-        largest_group = kith_max(largest_group, ++tallies[predictor->groups[row]]);
+    size_t n_rows = rows->matrix.n_rows, largest_group = 1;
+    memset(group_sizes, 0, n_rows * sizeof *group_sizes);
+    for (size_t row = 0; rows->groups && row < n_rows; row++)
+        largest_group = kith_max(largest_group, ++group_sizes[rows->groups[row]]);
     size_t affordable = kith_max(kith_min(MAX_PASSED / largest_group, FULL_SAMPLE), SMALL_SAMPLE);
     double needed = fmin(MIN_MISSES / (1 - level), (double)n_rows);
     return kith_max(affordable, (size_t)needed);
 }
 
 /* Writes a uniform sample of the rows that are not removed, in order, and returns its size. */
-static size_t draw_sample(const kith_predictor *predictor, double level, size_t *rows)
+static size_t draw_sample(const kith_model *model, double level, size_t *rows)
 {
-    const kith_index *index = predictor->index;
-    size_t n_wanted = sample_size(predictor, level, rows), n = 0;
+    const kith_index *index = model->index;
+    size_t n_wanted = sample_size(&model->rows, level, rows), n = 0;
     size_t n_left = index->n_rows - index->n_removed;
-    kith_random random = {predictor->seed};
+    kith_random random = {model->applied.seed};
     for (size_t row = 0; row < index->n_rows; row++) {
-        if (!kith_is_removed(index->removed, row) &&
+        if (!kith_index_is_removed(index, row) &&
             kith_random_below(&random, n_left--) < n_wanted - n)
             rows[n++] = row;
     }
@@ -105,11 +126,11 @@ static int compare_scores(const void *left, const void *right)
 }
 
 /* `floor` is 0 in classification. */
-static void sort_scores(const outcome *outcomes, size_t n, double floor, double *scores)
+static void sort_scores(const residual *residuals, size_t n, double floor, double *scores)
 {
     for (size_t i = 0; i < n; i++) {
-        double error = outcomes[i].error;
-        scores[i] = floor > 0 && isfinite(error) ? error / (outcomes[i].spread + floor) : error;
+        double error = residuals[i].error;
+        scores[i] = floor > 0 && isfinite(error) ? error / (residuals[i].spread + floor) : error;
     }
     qsort(scores, n, sizeof *scores, compare_scores);
 }
@@ -133,151 +154,149 @@ static double score_at(double level, const double *sorted, size_t n)
 
 /* The mean error. Added to each spread, it keeps the chance agreement of a few neighbours from
  * giving a narrow interval, for which all others would have to be wider. */
-static double floor_of(const outcome *outcomes, size_t n)
+static double floor_of(const residual *residuals, size_t n)
 {
     double mean = 0;
     size_t n_scored = 0;
     for (size_t i = 0; i < n; i++)
-        if (isfinite(outcomes[i].error))
-            mean += (outcomes[i].error - mean) / (double)++n_scored;
+        if (isfinite(residuals[i].error))
+            mean += (residuals[i].error - mean) / (double)++n_scored;
     return fmax(mean, DBL_MIN);
 }
 
-static kith_status refuse_level(const kith_predictor *predictor, double level, size_t n_scored,
-                                size_t n_sampled, kith_error *error)
+static void set_limits(const calibrator *c, kith_calibration *out)
+{
+    bool is_regression = c->model->rows.targets.values;
+    double least = is_regression ? least_limit : 0, misses = 1 - c->level;
+    if (is_regression)
+        out->floor =
+            fmax(floor_of(c->unique, c->n_unique), floor_of(c->duplicates, c->n_duplicates));
+
+    /* Duplicates come at least in pairs, which count as one observation. */
+    bool duplicates_suffice = suffice(c->level, c->n_duplicates / 2);
+    sort_scores(c->duplicates, c->n_duplicates, out->floor, c->scores);
+    out->duplicate_limit = fmax(score_at(c->level, c->scores, c->n_duplicates), least);
+    if (duplicates_suffice) {
+        /* Duplicates often miss less than they may. New rows get a part of what they leave: at most
+         * a quarter more misses, and none where duplicates are few or are nearly all there is. */
+        size_t n_missed = 0;
+        for (size_t i = 0; i < c->n_duplicates; i++)
+            n_missed += c->scores[i] > out->duplicate_limit;
+        double left = misses - (double)n_missed / (double)c->n_duplicates;
+        misses += left * c->duplicate_share * (1 - c->duplicate_share);
+    }
+
+    sort_scores(c->unique, c->n_unique, out->floor, c->scores);
+    out->limit = fmax(score_at(1 - misses, c->scores, c->n_unique), least);
+    if (!suffice(c->level, c->n_unique))
+        out->limit = fmax(out->limit, out->duplicate_limit);
+    if (!duplicates_suffice)
+        out->duplicate_limit = fmax(out->limit, out->duplicate_limit);
+}
+
+/* Sorts the n residuals just recorded by kind, and keeps the rows of the duplicates. */
+static void sort_by_kind(calibrator *c, size_t n)
+{
+    const residual *recorded = c->unique + c->n_unique;
+    for (size_t i = 0; i < n; i++) {
+        if (isnan(recorded[i].error))
+            continue;
+        if (recorded[i].is_duplicate) {
+            c->rows[c->n_duplicates] = c->rows[i];
+            c->duplicates[c->n_duplicates++] = recorded[i];
+        } else {
+            c->unique[c->n_unique++] = recorded[i];
+        }
+    }
+}
+
+/* Where too few rows are unique, as in a file that was appended to itself, some of the others
+ * count as unique too, with their duplicates left out. */
+static kith_status add_unique_rows(calibrator *c, kith_error *error)
+{
+    double n_lacking = MIN_MISSES / (1 - c->level) - (double)c->n_unique;
+    size_t n = n_lacking > 0 ? (size_t)fmin(n_lacking, (double)c->n_duplicates) : 0;
+    if (n == 0)
+        return KITH_OK;
+    for (size_t i = 0; i < n; i++)
+        c->rows[i] = c->rows[i * c->n_duplicates / n];
+    kith_status status = leave_out(c, n, true, error);
+    if (!status)
+        sort_by_kind(c, n);
+    return status;
+}
+
+/* Names the model's rows, if they have a source, before the error's message. */
+static kith_status locate(const kith_model *model, kith_status status, kith_error *error)
+{
+    if (!model->schema || !error)
+        return status;
+    return kith_fail(error, status, "%s%s: %s", model->rows.is_subset ? "a split of " : "",
+                     kith_rows_source(&model->rows), error->message);
+}
+
+static kith_status refuse_level(const calibrator *c, size_t n_scored, size_t n_sampled,
+                                kith_error *error)
 {
     const char *cause = n_scored == n_sampled ? "there are"
-                        : predictor->vote.k   ? "those with a neighbour outside their group are"
+                        : c->model->vote.k    ? "those with a neighbour outside their group are"
                                               : "those with another inside the radius are";
     return kith_fail(error, KITH_ERR_DATA,
                      "a level of %.15g needs %.0f training rows to calibrate on, but %s only %zu: "
                      "ask for a lower level, or give more rows",
-                     level, ceil(level / (1 - level) * (1 - 1e-9)), cause, n_scored);
+                     c->level, ceil(c->level / (1 - c->level) * (1 - 1e-9)), cause, n_scored);
 }
 
-/* The sampled rows that were predicted, by kind. */
-typedef struct {
-    outcome *fresh, *copies;
-    size_t n_fresh, n_copies;
-    double copy_share; /* of the sample, as it was drawn */
-    double *scores;    /* room for either kind */
-} evidence;
-
-static void set_limits(const evidence *e, bool is_regression, kith_calibration *out)
+static kith_status calibrate(calibrator *c, kith_calibration *out, kith_error *error)
 {
-    double least = is_regression ? least_limit : 0, misses = 1 - out->level;
-    if (is_regression)
-        out->floor = fmax(floor_of(e->fresh, e->n_fresh), floor_of(e->copies, e->n_copies));
-
-    /* Copies come at least in pairs, which count as one witness. */
-    bool copies_suffice = suffice(out->level, e->n_copies / 2);
-    sort_scores(e->copies, e->n_copies, out->floor, e->scores);
-    out->copy_limit = fmax(score_at(out->level, e->scores, e->n_copies), least);
-    if (copies_suffice) {
-        /* Copies often miss less than they may. New rows get a part of what they leave: at most a
-         * quarter more misses, and none where copies are few or are nearly all there is. */
-        size_t n_missed = 0;
-        for (size_t i = 0; i < e->n_copies; i++)
-            n_missed += e->scores[i] > out->copy_limit;
-        double left = misses - (double)n_missed / (double)e->n_copies;
-        misses += left * e->copy_share * (1 - e->copy_share);
-    }
-
-    sort_scores(e->fresh, e->n_fresh, out->floor, e->scores);
-    out->limit = fmax(score_at(1 - misses, e->scores, e->n_fresh), least);
-    if (!suffice(out->level, e->n_fresh))
-        out->limit = fmax(out->limit, out->copy_limit);
-    if (!copies_suffice)
-        out->copy_limit = fmax(out->limit, out->copy_limit);
-}
-
-/* Where too few rows are without a copy, as in a file that was appended to itself, some of the
- * others stand in for them, with their copies out of sight. `rows` are those of the copies. */
-static kith_status add_stand_ins(const kith_predictor *predictor, double level, size_t *rows,
-                                 evidence *e, kith_error *error)
-{
-    double n_lacking = MIN_MISSES / (1 - level) - (double)e->n_fresh;
-    size_t n = n_lacking > 0 ? (size_t)fmin(n_lacking, (double)e->n_copies) : 0;
-    if (n == 0)
-        return KITH_OK;
-    for (size_t i = 0; i < n; i++)
-        rows[i] = rows[i * e->n_copies / n];
-    outcome *stand_ins = e->fresh + e->n_fresh;
-    kith_status status = leave_out(predictor, rows, n, true, stand_ins, error);
-    for (size_t i = 0; !status && i < n; i++)
-        if (!isnan(stand_ins[i].error))
-            e->fresh[e->n_fresh++] = stand_ins[i];
+    size_t n_rows = c->model->rows.matrix.n_rows;
+    c->rows = kith_arena_take(&c->memory, n_rows, sizeof *c->rows);
+    size_t n = c->rows ? draw_sample(c->model, c->level, c->rows) : 0;
+    c->unique = kith_arena_take(&c->memory, n, sizeof *c->unique);
+    c->duplicates = kith_arena_take(&c->memory, n, sizeof *c->duplicates);
+    c->scores = kith_arena_take(&c->memory, n, sizeof *c->scores);
+    if (c->memory.failed || !c->rows)
+        return kith_fail_memory(error, "to calibrate %zu rows", n_rows);
+    kith_status status = leave_out(c, n, false, error);
+    if (status)
+        return status;
+    sort_by_kind(c, n);
+    *out = (kith_calibration){.level = c->level, .n_rows = c->n_unique + c->n_duplicates};
+    if (!suffice(c->level, out->n_rows))
+        return locate(c->model, refuse_level(c, out->n_rows, n, error), error);
+    c->duplicate_share = (double)c->n_duplicates / (double)out->n_rows;
+    status = add_unique_rows(c, error);
+    if (!status)
+        set_limits(c, out);
     return status;
 }
 
-static kith_status calibrate(const kith_predictor *predictor, kith_arena *scratch,
-                             kith_calibration *out, kith_error *error)
+kith_status kith_model_calibrate(const kith_model *model, double level, const kith_run *run,
+                                 kith_calibration **calibration, kith_error *error)
 {
-    size_t *rows = kith_arena_take(scratch, predictor->rows->n_rows, sizeof *rows);
-    size_t n = rows ? draw_sample(predictor, out->level, rows) : 0;
-    evidence e = {.fresh = kith_arena_take(scratch, n, sizeof *e.fresh)};
-    e.copies = kith_arena_take(scratch, n, sizeof *e.copies);
-    e.scores = kith_arena_take(scratch, n, sizeof *e.scores);
-    if (scratch->failed || !rows)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to calibrate %zu rows",
-                         predictor->rows->n_rows);
-    kith_status status = leave_out(predictor, rows, n, false, e.fresh, error);
+    *calibration = NULL;
+    kith_status status = kith_conformal_check(model, error);
     if (status)
         return status;
-
-    for (size_t i = 0; i < n; i++) {
-        if (isnan(e.fresh[i].error))
-            continue;
-        if (e.fresh[i].is_copy) {
-            rows[e.n_copies] = rows[i];
-            e.copies[e.n_copies++] = e.fresh[i];
-        } else {
-            e.fresh[e.n_fresh++] = e.fresh[i];
-        }
-    }
-    size_t n_scored = e.n_fresh + e.n_copies;
-    if (!suffice(out->level, n_scored))
-        return refuse_level(predictor, out->level, n_scored, n, error);
-    e.copy_share = (double)e.n_copies / (double)n_scored;
-    if ((status = add_stand_ins(predictor, out->level, rows, &e, error)))
-        return status;
-    set_limits(&e, !predictor->targets.classes, out);
-    out->n_rows = n_scored;
-    return KITH_OK;
-}
-
-static kith_matrix copy_rows(const kith_index *index, kith_arena *scratch)
-{
-    kith_index_info info = kith_index_describe(index);
-    kith_matrix rows = {.type = info.type, .n_rows = info.n_rows, .n_columns = info.n_columns};
-    void *block =
-        kith_arena_take(scratch, kith_rows_bytes(&rows, info.is_sparse, info.n_values), 1);
-    if (!block)
-        return rows;
-    rows = kith_rows_lay_out(&rows, info.is_sparse, info.n_values, block);
-    kith_index_copy_rows(index, (void *)rows.values, (int64_t *)rows.row_starts,
-                         (int32_t *)rows.columns);
-    return rows;
-}
-
-kith_status kith_calibrate(const kith_predictor *predictor, double level,
-                           kith_calibration *calibration, kith_error *error)
-{
-    *calibration = (kith_calibration){.level = level};
+    /* In cross-validation the test rows are pruned too, so calibrating on pruned rows is valid. */
+    if (model->shrinkage.pruning != KITH_PRUNE_NONE && !model->rows.is_subset)
+        return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.setting = KITH_SETTING_LEVEL),
+                                 "%s was pruned, so its rows are no fair sample to calibrate on: "
+                                 "use the full model, or one with fewer dimensions alone",
+                                 kith_rows_source(&model->rows));
     if (!(level > 0 && level < 1))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the level is %g, but must lie between 0 and 1, as 0.9 does", level);
-    if (predictor->rows && predictor->rows->n_rows != predictor->index->n_rows)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%zu rows are given, but the index has %zu",
-                         predictor->rows->n_rows, predictor->index->n_rows);
-    kith_status status = kith_predictor_check(predictor, error);
+    kith_calibration *out = kith_result_create(sizeof *out);
+    if (!out)
+        return kith_fail_memory(error, "to calibrate");
+    calibrator c = {.model = model, .level = level};
+    kith_job_start(&c.job, run, 0);
+    status = calibrate(&c, out, error);
+    kith_arena_release(&c.memory);
     if (status)
-        return status;
-    kith_arena scratch = {0};
-    kith_matrix rows = predictor->rows ? *predictor->rows : copy_rows(predictor->index, &scratch);
-    kith_predictor complete = *predictor;
-    complete.rows = &rows;
-    status = calibrate(&complete, &scratch, calibration, error);
-    kith_arena_release(&scratch);
+        kith_result_free(out);
+    else
+        *calibration = out;
     return status;
 }

@@ -1,57 +1,50 @@
-/* Applying a calibration: a bound takes in every target whose score is within the limit. */
-#include "base/error.h"
+/* Applying a calibration: an interval or a set holds every target whose score is within the limit.
+ */
 #include "tasks/conformal/score.h"
-#include "schema/examples.h"
+#include "tasks/tasks.h"
 
 #include <math.h>
 
 typedef struct {
     const kith_calibration *calibration;
     size_t n_classes;
-    kith_bounded *out;
-} bounding;
+    kith_predictions *out;
+} conformal_output;
 
-static double limit_of(const bounding *b, const kith_forecast *forecast)
+static void write_prediction(void *context, size_t query, const kith_conformal_score *score)
 {
-    return forecast->is_copy ? b->calibration->copy_limit : b->calibration->limit;
-}
-
-/* Rounds outwards, so that a target right at the limit is inside and no width is 0. */
-static void take_interval(void *context, size_t query, const kith_forecast *forecast)
-{
-    const bounding *b = context;
-    double reach =
-        limit_of(b, forecast) * (forecast->spread + b->calibration->floor) * (1 + 0x1p-50);
-    b->out->n_outside += forecast->is_outside;
-    b->out->values[query] = forecast->value;
-    b->out->lower[query] = nextafter(forecast->value - reach, -INFINITY);
-    b->out->upper[query] = nextafter(forecast->value + reach, INFINITY);
-}
-
-static void take_set(void *context, size_t query, const kith_forecast *forecast)
-{
-    const bounding *b = context;
-    b->out->n_outside += forecast->is_outside;
-    b->out->classes[query] = forecast->winner;
-    for (size_t c = 0; c < b->n_classes; c++) {
-        b->out->sets[query * b->n_classes + c] = forecast->doubts[c] <= limit_of(b, forecast);
-        if (b->out->probabilities)
-            b->out->probabilities[query * b->n_classes + c] = forecast->probabilities[c];
+    const conformal_output *output = context;
+    const kith_calibration *calibration = output->calibration;
+    kith_predictions *out = output->out;
+    double limit = score->is_duplicate ? calibration->duplicate_limit : calibration->limit;
+    out->n_outside += score->is_outside;
+    out->n_duplicates += score->is_duplicate;
+    if (out->values) {
+        /* Rounded outwards, so that a target right at the limit is inside and no width is 0. */
+        double reach = limit * (score->spread + calibration->floor) * (1 + 0x1p-50);
+        out->values[query] = score->value;
+        out->lower[query] = nextafter(score->value - reach, -INFINITY);
+        out->upper[query] = nextafter(score->value + reach, INFINITY);
+        return;
+    }
+    out->classes[query] = score->winner;
+    for (size_t c = 0, first = query * output->n_classes; c < output->n_classes; c++) {
+        out->sets[first + c] = score->class_scores[c] <= limit;
+        if (out->probabilities)
+            out->probabilities[first + c] = score->probabilities[c];
     }
 }
 
-kith_status kith_predict_bounded(const kith_predictor *predictor,
-                                 const kith_calibration *calibration, const kith_matrix *queries,
-                                 kith_bounded *out, kith_error *error)
+kith_status kith_queries_predict_bounded(const kith_queries *queries,
+                                         const kith_calibration *calibration, kith_job *job,
+                                         kith_predictions *out, kith_error *error)
 {
-    out->n_outside = 0;
+    if (!calibration)
+        return kith_queries_predict(queries, job, out, error);
     if (calibration->n_rows == 0)
         return kith_fail(error, KITH_ERR_ARGUMENT, "the calibration is empty: calibrate first");
-    kith_status status = kith_predictor_check(predictor, error);
-    if (!status)
-        status = kith_examples_check_rows(queries, error);
-    bounding b = {calibration, predictor->targets.n_classes, out};
-    kith_forecast_fn *take = predictor->targets.classes ? take_set : take_interval;
+    kith_status status = kith_conformal_check(queries->model, error);
+    conformal_output output = {calibration, queries->model->rows.targets.n_classes, out};
     return status ? status
-                  : kith_forecast_each(predictor, queries, (kith_apart){0}, take, &b, error);
+                  : kith_conformal_score_each(queries, NULL, job, write_prediction, &output, error);
 }

@@ -1,11 +1,8 @@
 #include "tasks/conformal/score.h"
 
-#include "base/error.h"
-#include "base/matrix.h"
 #include "base/memory.h"
+#include "model/vote.h"
 #include "model/vote_weights.h"
-#include "tasks/validate/groups.h"
-#include "schema/examples.h"
 
 #include <string.h>
 
@@ -13,55 +10,39 @@ enum {
     /* The rows that show how much targets vary about a query, however few of them vote. Fewer
      * would make widths noisy, and more would make them less local. */
     N_SURROUNDING = 20,
-    /* As many queries go at once as fit so many neighbours, but enough to keep
-     * the search's tiles full. */
-    BATCH_NEIGHBOURS = 1 << 22,
-    MIN_BATCH_QUERIES = 256,
+    /* A row with more duplicates says little about new rows, even with those left out. */
+    MAX_DUPLICATES = 256,
 };
 
 /* A few voters give few distinct probabilities, and most classes 0. The surrounding rows put those
- * in order, with a say too small to overturn the vote. */
-static const double surrounding_say = 0x1p-10;
+ * in order, with a weight too small to overturn the vote. */
+static const double surrounding_weight = 0x1p-10;
 
-/* One call of kith_forecast_each. */
+/* One call of kith_conformal_score_each. Its searches go through the queries side by side. */
 typedef struct {
-    kith_predictor predictor; /* with the progress of a batch relayed */
-    const kith_run *run;
-    size_t first, n_batch, n_queries;
-    size_t n_rows, n_nearest;
-    bool searches_twice;
-    kith_neighbours nearest, voters; /* the second only if it searches twice */
-    double *probabilities, *doubts;
-} forecasting;
+    const kith_queries *queries;
+    const kith_row_filter *leave_out;
+    kith_job quiet; /* of all searches but the first, which counts the queries */
+    kith_batches nearest;
+    kith_batches voters;     /* zeroed if they are the first of the nearest */
+    kith_batches unfiltered; /* zeroed unless duplicates are left out; it counts them */
+    kith_conformal_score score;
+} scorer;
 
-kith_status kith_predictor_check(const kith_predictor *predictor, kith_error *error)
+kith_status kith_conformal_check(const kith_model *model, kith_error *error)
 {
-    kith_index_info index = kith_index_describe(predictor->index);
+    kith_status status = kith_model_check_indexed(model, error);
+    if (status || model->schema)
+        return status ? status : kith_rows_check_labelled(&model->rows, error);
+    kith_index_info index = kith_index_describe(model->index);
     size_t n_left = index.n_rows - index.n_removed;
-    if (n_left < kith_max(predictor->vote.k, 1))
+    if (n_left < kith_max(model->vote.k, 1))
         return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but the index has %zu rows",
-                         predictor->vote.k, n_left);
-    if (predictor->vote.neighbour_weights)
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "error bars need a weighting, not a weight for each neighbour");
-    kith_status status = kith_targets_check(&predictor->targets, index.n_rows, error);
-    if (!status && predictor->groups)
-        status = kith_groups_check(predictor->groups, index.n_rows, error);
-    return status;
-}
-
-static bool relay_progress(void *context, size_t n_done, size_t n_total)
-{
-    const forecasting *f = context;
-    size_t n_queries_done = f->first + (n_total ? n_done * f->n_batch / n_total : 0);
-    return f->run->progress(f->run->progress_context, n_queries_done, f->n_queries);
-}
-
-static kith_neighbours one_list(const kith_neighbours *lists, size_t query)
-{
-    size_t start = kith_neighbours_start(lists, query);
-    return (kith_neighbours){1, kith_neighbours_start(lists, query + 1) - start, NULL,
-                             lists->rows + start, lists->distances + start};
+                         model->vote.k, n_left);
+    if (model->rows.matrix.n_rows != index.n_rows)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%zu rows are given, but the index has %zu",
+                         model->rows.matrix.n_rows, index.n_rows);
+    return kith_targets_check(&model->rows.targets, index.n_rows, error);
 }
 
 static double spread_about(double centre, const double *values, const kith_neighbours *around)
@@ -72,105 +53,129 @@ static double spread_about(double centre, const double *values, const kith_neigh
     return spread;
 }
 
-static void weigh_doubts(const forecasting *f, int32_t winner, const kith_neighbours *around)
+static void score_classes(const kith_model *model, const kith_neighbours *around,
+                          const kith_conformal_score *score)
 {
-    const kith_predictor *p = &f->predictor;
-    size_t n_classes = p->targets.n_classes;
-    memset(f->doubts, 0, n_classes * sizeof *f->doubts);
-    if (winner == KITH_NO_CLASS)
+    const kith_targets *targets = &model->rows.targets;
+    double *scores = memset(score->class_scores, 0, targets->n_classes * sizeof *scores);
+    if (score->winner == KITH_NO_CLASS)
         return;
     double total = 0;
     for (size_t i = 0; i < around->k; i++) {
-        double say = kith_row_weight(&p->vote, around->rows[i]) / (double)(i + 1);
-        f->doubts[p->targets.classes[around->rows[i]]] += say;
-        total += say;
+        double weight = kith_row_weight(&model->vote, around->rows[i]) / (double)(i + 1);
+        scores[targets->classes[around->rows[i]]] += weight;
+        total += weight;
     }
-    double scale = total > 0 ? surrounding_say / total : 0;
-    for (size_t c = 0; c < n_classes; c++)
-        f->doubts[c] = 2 - f->probabilities[c] - f->doubts[c] * scale;
-    f->doubts[winner] = 0;
+    double scale = total > 0 ? surrounding_weight / total : 0;
+    for (size_t c = 0; c < targets->n_classes; c++)
+        scores[c] = 2 - score->probabilities[c] - scores[c] * scale;
+    scores[score->winner] = 0;
 }
 
-static kith_status forecast(const forecasting *f, size_t query, kith_forecast *out,
-                            kith_error *error)
+static kith_status vote(scorer *s, size_t query, kith_neighbours nearest, kith_neighbours voters,
+                        kith_error *error)
 {
-    const kith_predictor *p = &f->predictor;
-    kith_neighbours around = one_list(&f->nearest, query);
-    kith_neighbours voters = f->searches_twice ? one_list(&f->voters, query) : around;
-    *out = (kith_forecast){.is_outside = voters.k == 0,
-                           .is_copy = around.k && around.distances[0] == 0,
-                           .probabilities = f->probabilities,
-                           .doubts = f->doubts};
-    kith_vote_options vote = p->vote;
-    vote.k = kith_min(vote.k, voters.k);
-    if (out->is_outside && p->nearest_if_outside && around.k) {
-        voters = around;
-        vote = (kith_vote_options){.k = 1};
-    }
-    around.k = kith_min(around.k, N_SURROUNDING);
-
-    kith_status status;
-    if (p->targets.classes) {
-        status = kith_vote_classify(&voters, p->targets.classes, f->n_rows, p->targets.n_classes,
-                                    &vote, &out->winner, f->probabilities, error);
-        if (!status)
-            weigh_doubts(f, out->winner, &around);
+    const kith_model *model = s->queries->model;
+    kith_predictions out = {.n_rows = 1};
+    if (model->rows.targets.classes) {
+        out.classes = &s->score.winner;
+        out.probabilities = s->score.probabilities;
     } else {
-        status =
-            kith_vote_regress(&voters, p->targets.values, f->n_rows, 1, &vote, &out->value, error);
-        out->spread = spread_about(out->value, p->targets.values, &around);
+        out.values = &s->score.value;
     }
+    if (voters.k > 0) {
+        kith_vote_options options = model->vote;
+        options.k = kith_min(options.k, voters.k);
+        return kith_model_vote(model, &voters, &options, &out, error);
+    }
+    if (s->leave_out) {
+        /* The model's own fallback would find the row that was left out. */
+        nearest.k = nearest.k > 0 && model->applied.outside == KITH_OUTSIDE_NEAREST;
+        return kith_model_vote(model, &nearest, NULL, &out, error);
+    }
+    kith_neighbours fallback = {0};
+    kith_status status = kith_queries_fall_back(s->queries, query, &s->quiet.run, &fallback, error);
+    if (!status)
+        status = kith_model_vote(model, &fallback, NULL, &out, error);
+    kith_neighbours_free(&fallback);
     return status;
 }
 
-static kith_status search_batch(forecasting *f, const kith_matrix *queries, kith_apart apart,
-                                kith_error *error)
+/* The list of the next query in turn; empty after a failure, or from a zeroed search. */
+static kith_neighbours next_list(const scorer *s, kith_batches *search, size_t query,
+                                 kith_status *status, kith_error *error)
 {
-    kith_matrix batch = kith_matrix_slice(queries, f->first, f->n_batch);
-    if (apart.own)
-        apart.own += f->first;
-    const kith_vote_options *vote = &f->predictor.vote;
-    size_t n_voting = vote->k + (vote->k && vote->weighting == KITH_WEIGHTS_LINEAR);
-    kith_status status =
-        kith_search_apart(&f->predictor, &batch, f->n_nearest, apart, &f->nearest, error);
-    if (!status && f->searches_twice)
-        status = kith_search_apart(&f->predictor, &batch, n_voting, apart, &f->voters, error);
-    return status;
+    if (*status || !search->index ||
+        (query == search->first + search->lists.n_queries &&
+         !kith_queries_next(s->queries, search, status, error)))
+        return (kith_neighbours){.n_queries = 1};
+    return kith_neighbours_of(&search->lists, query - search->first);
 }
 
-kith_status kith_forecast_each(const kith_predictor *predictor, const kith_matrix *queries,
-                               kith_apart apart, kith_forecast_fn *take, void *context,
-                               kith_error *error)
+static kith_status score_query(scorer *s, size_t query, kith_error *error)
 {
-    kith_index_info index = kith_index_describe(predictor->index);
-    size_t k = predictor->vote.k;
-    size_t n_classes = predictor->targets.classes ? predictor->targets.n_classes : 0;
-    /* Only an exact search for more rows starts with those that a search for k finds. */
-    forecasting f = {.predictor = *predictor,
-                     .run = &predictor->run,
-                     .n_queries = queries->n_rows,
-                     .n_rows = index.n_rows,
-                     .n_nearest = kith_max(k + 1, N_SURROUNDING),
-                     .searches_twice = k == 0 || index.algorithm == KITH_LSH,
-                     .probabilities = kith_allocate(n_classes, 2 * sizeof(double))};
-    if (!f.probabilities)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu classes", n_classes);
-    f.doubts = f.probabilities + n_classes;
-    if (f.run->progress)
-        f.predictor.run = (kith_run){f.run->n_threads, relay_progress, &f};
-
-    size_t batch = kith_max(BATCH_NEIGHBOURS / (k ? f.n_nearest : f.n_rows), MIN_BATCH_QUERIES);
+    const kith_model *model = s->queries->model;
     kith_status status = KITH_OK;
-    for (; !status && f.first < f.n_queries; f.first += batch) {
-        f.n_batch = kith_min(batch, f.n_queries - f.first);
-        status = search_batch(&f, queries, apart, error);
-        kith_forecast one;
-        for (size_t i = 0; !status && i < f.n_batch; i++)
-            if (!(status = forecast(&f, i, &one, error)))
-                take(context, f.first + i, &one);
-        kith_neighbours_free(&f.nearest);
-        kith_neighbours_free(&f.voters);
+    kith_neighbours nearest = next_list(s, &s->nearest, query, &status, error);
+    kith_neighbours voters =
+        s->voters.index ? next_list(s, &s->voters, query, &status, error) : nearest;
+    kith_neighbours unfiltered = next_list(s, &s->unfiltered, query, &status, error);
+    if (unfiltered.k > MAX_DUPLICATES && unfiltered.distances[MAX_DUPLICATES] == 0) {
+        nearest.k = 0;
+        voters.k = model->vote.k ? 0 : voters.k;
     }
-    free(f.probabilities);
+    if (status || (status = vote(s, query, nearest, voters, error)))
+        return status;
+
+    s->score.is_outside = voters.k == 0;
+    s->score.is_duplicate = nearest.k > 0 && nearest.distances[0] == 0;
+    nearest.k = kith_min(nearest.k, N_SURROUNDING);
+    if (model->rows.targets.classes)
+        score_classes(model, &nearest, &s->score);
+    else
+        s->score.spread = spread_about(s->score.value, model->rows.targets.values, &nearest);
+    return KITH_OK;
+}
+
+static void start_searches(scorer *s, kith_job *job)
+{
+    const kith_model *model = s->queries->model;
+    kith_index_info index = kith_index_describe(model->index);
+    size_t k = model->vote.k, n_rows = index.n_rows - index.n_removed;
+    kith_run run = kith_job_nested(job);
+    kith_job_start(&s->quiet, &run, 0);
+    s->nearest =
+        kith_queries_search(s->queries, kith_min(kith_max(k + 1, N_SURROUNDING), n_rows), job);
+    /* Only an exact search for more rows starts with those that a search for k finds. */
+    if (k == 0 || index.algorithm == KITH_LSH)
+        s->voters = kith_queries_search(
+            s->queries, kith_vote_depth(k, model->vote.weighting, n_rows), &s->quiet);
+    if (!s->leave_out)
+        return;
+    s->nearest.filter = s->voters.filter = *s->leave_out;
+    if (s->leave_out->without_duplicates && n_rows > MAX_DUPLICATES)
+        s->unfiltered = kith_queries_search(s->queries, MAX_DUPLICATES + 1, &s->quiet);
+}
+
+kith_status kith_conformal_score_each(const kith_queries *queries, const kith_row_filter *leave_out,
+                                      kith_job *job, kith_conformal_score_fn *take, void *context,
+                                      kith_error *error)
+{
+    const kith_targets *targets = &queries->model->rows.targets;
+    size_t n_classes = targets->classes ? targets->n_classes : 0;
+    double *room = kith_allocate(n_classes, 2 * sizeof *room);
+    if (!room)
+        return kith_fail_memory(error, "for %zu classes", n_classes);
+    scorer s = {queries, leave_out,
+                .score = {.probabilities = room, .class_scores = room + n_classes}};
+    start_searches(&s, job);
+    kith_status status = KITH_OK;
+    for (size_t query = 0; !status && query < queries->points.n_rows; query++)
+        if (!(status = score_query(&s, query, error)))
+            take(context, query, &s.score);
+    kith_batches_close(&s.nearest);
+    kith_batches_close(&s.voters);
+    kith_batches_close(&s.unfiltered);
+    free(room);
     return status;
 }

@@ -1,92 +1,103 @@
-/* The automatic choice, as a race (Maron and Moore, "Hoeffding races", 1993). In each round all
- * spaces score the same rows, and those that are clearly behind the leader drop out. The test is on
- * the rows' paired losses, which vary far less than the losses themselves.
+/* Tuning by racing (Maron and Moore, "Hoeffding races", 1993). In each round all spaces score the
+ * same rows, and those that are clearly behind the leader drop out. The test is on the rows' paired
+ * losses, which vary far less than the losses themselves.
  *
- * A copy of a row answers for it at distance 0, which flatters k = 1 and hides how well new rows
- * fare. So a row's copies are left out with it. Yet a table that repeats rows will probably be
- * asked about them again, so the weighting alone is settled with the copies in view. */
-#include <kith/tune.h>
-
-#include "base/error.h"
+ * A row's duplicate predicts it from distance 0, which flatters k = 1 and hides how well new rows
+ * fare. So duplicates are left out together. Yet a table that repeats rows will probably be asked
+ * about them again, so the weighting alone is picked with the duplicates left in. */
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "tasks/validate/groups.h"
-#include "tasks/validate/fold.h"
+#include "base/random.h"
+#include "index/duplicates.h"
+#include "tasks/tasks.h"
+#include "tasks/validate/leave_one_out.h"
 
 #include <math.h>
 
 enum {
     /* A table of more values than this first races on a sixteenth of its rows, but on at least
-     * HEAT_ROWS, so that a poor space never gets an index of them all. */
-    HEAT_VALUES = 1 << 22,
-    HEAT_ROWS = 4096,
-    HEAT_QUERIES = 1024,
-    /* The first round tells clear losers; the last, where it is cheap, tells close rivals. */
+     * SAMPLE_ROWS, so that a poor space never gets an index of them all. */
+    SAMPLE_VALUES = 1 << 22,
+    SAMPLE_ROWS = 4096,
+    SAMPLE_QUERIES = 1024,
+    /* The first round finds clear losers; the last, where it is cheap, separates close ones. */
     FIRST_QUERIES = 1000,
     MIN_LAST_QUERIES = 2000,
     MAX_LAST_QUERIES = 8000,
-    /* More equal rows than this are a common case, not copies. Each one deepens every search. */
-    MAX_COPIES = 32,
+    /* More equal rows than this are a common case, and stay each other's neighbours. */
+    MAX_DUPLICATES = 32,
 };
 
 /* Queries times values that the last round may cost. */
 static const double last_round_work = 2e9;
 
-/* In standard errors. Chance puts an equal rival this far behind once in 160 rounds. */
+/* In standard errors. Chance puts an equally good space this far behind once in 160 rounds. */
 static const double clear_margin = 2.5;
 
-static const kith_tune_options default_options;
-
+/* A space that is still in the race, and how it did in the latest round. */
 typedef struct {
-    size_t recipe;
-    size_t rules[KITH_N_WEIGHTINGS]; /* the best with each weighting */
+    size_t space;
+    size_t votes[KITH_N_WEIGHTINGS]; /* the best with each weighting */
     kith_scores scores[KITH_N_WEIGHTINGS];
     size_t weighting; /* of the best of those, as an index */
     double loss;      /* its sum */
     double *losses;   /* for each query */
-} runner;
+} candidate_space;
 
 typedef struct {
-    kith_plan plan;
-    runner runners[KITH_MAX_RECIPES];
-    size_t n_runners, leader;
+    kith_grid_search search;
+    candidate_space candidates[KITH_MAX_SPACES];
+    size_t n_candidates, leader;
     size_t n_scored;
 } race;
 
-static kith_status open_tally(race *r, const kith_panel *panel, kith_tally *tally,
-                              kith_error *error)
-{
-    const kith_examples *all = panel->examples, *queries = &panel->queries.examples;
-    return kith_tally_create(&r->plan, &all->targets, all->rows.n_rows, &queries->targets,
-                             queries->rows.n_rows, tally, error);
-}
-
-static void pick_weighting(const kith_tally *tally, runner *one)
+static void pick_weighting(const kith_accumulator *totals, candidate_space *one)
 {
     one->weighting = 0;
-    for (size_t w = 1; w < tally->plan->n_weightings; w++)
-        if (tally->errors_sq[one->rules[w]] < tally->errors_sq[one->rules[one->weighting]])
+    for (size_t w = 1; w < totals->search->n_weightings; w++)
+        if (totals->errors_sq[one->votes[w]] < totals->errors_sq[one->votes[one->weighting]])
             one->weighting = w;
 }
 
-static void pick_rules(const kith_tally *tally, runner *one)
+static void pick_votes(const kith_accumulator *totals, candidate_space *one)
 {
-    const kith_plan *plan = tally->plan;
-    for (size_t w = 0; w < plan->n_weightings; w++) {
-        size_t best = w * plan->n_ks;
-        for (size_t rule = best; rule < (w + 1) * plan->n_ks; rule++)
-            best = tally->errors_sq[rule] < tally->errors_sq[best] ? rule : best;
-        one->rules[w] = best;
-        one->scores[w] = kith_tally_scores(tally, best);
+    const kith_grid_search *search = totals->search;
+    for (size_t w = 0; w < search->n_weightings; w++) {
+        size_t best = w * search->n_ks;
+        for (size_t vote = best; vote < (w + 1) * search->n_ks; vote++)
+            best = totals->errors_sq[vote] < totals->errors_sq[best] ? vote : best;
+        one->votes[w] = best;
+        one->scores[w] = kith_accumulator_scores(totals, best);
     }
-    pick_weighting(tally, one);
-    size_t best = one->rules[one->weighting];
-    one->loss = tally->errors_sq[best];
-    for (size_t i = 0; i < tally->n_queries; i++)
-        one->losses[i] = tally->losses[i * plan->n_rules + best];
+    pick_weighting(totals, one);
+    size_t best = one->votes[one->weighting];
+    one->loss = totals->errors_sq[best];
+    for (size_t i = 0; i < totals->n_queries; i++)
+        one->losses[i] = totals->losses[i * search->n_votes + best];
 }
 
-static bool is_clearly_behind(const runner *one, const runner *leader, size_t n)
+/* Given room for the `losses` of every vote, picks the space's best ks and weighting. Without, it
+ * keeps the ks and picks only the weighting. */
+static kith_status score_space(race *r, const kith_leave_one_out *split, double *losses,
+                               candidate_space *one, kith_error *error)
+{
+    const kith_rows *rows = split->rows, *queries = &split->queries;
+    kith_accumulator totals;
+    kith_status status =
+        kith_accumulator_create(&r->search, &rows->targets, rows->matrix.n_rows, &queries->targets,
+                                queries->matrix.n_rows, &totals, error);
+    totals.losses = losses;
+    if (!status)
+        status = kith_leave_one_out_score(split, one->space, &totals, error);
+    if (!status && losses)
+        pick_votes(&totals, one);
+    else if (!status)
+        pick_weighting(&totals, one);
+    kith_accumulator_free(&totals);
+    return status;
+}
+
+static bool is_clearly_behind(const candidate_space *one, const candidate_space *leader, size_t n)
 {
     double gap = (one->loss - leader->loss) / (double)n, spread_sq = 0;
     for (size_t i = 0; i < n; i++) {
@@ -98,196 +109,184 @@ static bool is_clearly_behind(const runner *one, const runner *leader, size_t n)
 
 static void drop_losers(race *r)
 {
-    size_t first = 0;
-    for (size_t i = 1; i < r->n_runners; i++)
-        first = r->runners[i].loss < r->runners[first].loss ? i : first;
-    const runner leader = r->runners[first];
-    size_t n_kept = 0;
-    for (size_t i = 0; i < r->n_runners; i++) {
-        if (i == first)
+    size_t best = 0, n_kept = 0;
+    for (size_t i = 1; i < r->n_candidates; i++)
+        best = r->candidates[i].loss < r->candidates[best].loss ? i : best;
+    const candidate_space leader = r->candidates[best];
+    for (size_t i = 0; i < r->n_candidates; i++) {
+        if (i == best)
             r->leader = n_kept;
-        if (!is_clearly_behind(&r->runners[i], &leader, r->n_scored))
-            r->runners[n_kept++] = r->runners[i];
+        if (!is_clearly_behind(&r->candidates[i], &leader, r->n_scored))
+            r->candidates[n_kept++] = r->candidates[i];
     }
-    r->n_runners = n_kept;
+    r->n_candidates = n_kept;
 }
 
-static kith_status run_round(race *r, kith_panel *panel, size_t n_queries, kith_error *error)
+static kith_status run_round(race *r, kith_leave_one_out *split, size_t n_queries,
+                             kith_error *error)
 {
-    size_t n_rules = r->plan.n_rules, n_entered = r->n_runners;
-    double *losses = kith_allocate(n_queries, (n_rules + n_entered) * sizeof *losses);
+    size_t n_votes = r->search.n_votes, n_entered = r->n_candidates;
+    double *losses = kith_allocate(n_queries, (n_votes + n_entered) * sizeof *losses);
     if (!losses)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to score %zu candidates", n_rules);
-    kith_status status = kith_panel_draw(panel, n_queries, r->plan.options->seed, error);
+        return kith_fail_memory(error, "to score %zu candidates", n_votes);
+    kith_status status = kith_leave_one_out_draw(split, n_queries, r->search.shared.seed, error);
     for (size_t i = 0; !status && i < n_entered; i++) {
-        runner *one = &r->runners[i];
-        one->losses = losses + (n_rules + i) * n_queries;
-        kith_tally tally;
-        status = open_tally(r, panel, &tally, error);
-        tally.losses = losses;
-        if (!status)
-            status = kith_trial_leave_out(&r->plan.recipes[one->recipe], panel, &tally, error);
-        if (!status)
-            pick_rules(&tally, one);
-        kith_tally_free(&tally);
+        r->candidates[i].losses = losses + (n_votes + i) * n_queries;
+        status = score_space(r, split, losses, &r->candidates[i], error);
     }
     r->n_scored = n_queries;
     if (!status)
         drop_losers(r);
-    /* Those who sit a round out are done with it too. */
-    kith_job_advance(&r->plan.job, (r->plan.n_recipes - n_entered) * n_queries);
+    /* The progress counts the spaces that had dropped out, too. */
+    kith_job_advance(&r->search.job, (r->search.n_spaces - n_entered) * n_queries);
     free(losses);
     return status;
 }
 
-static kith_status run_heat(race *r, const kith_panel *all, kith_error *error)
+static kith_status run_round_on_sample(race *r, const kith_leave_one_out *all, kith_error *error)
 {
-    size_t n_all = all->examples->rows.n_rows, n_rows = kith_max(n_all / 16, HEAT_ROWS);
-    size_t *rows = kith_allocate(n_rows, sizeof *rows);
-    if (!rows)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to draw %zu rows", n_rows);
-    kith_draw_rows(n_all, n_rows, ~r->plan.options->seed, rows);
-    kith_sample sample;
-    kith_panel panel = {0};
-    kith_status status = kith_sample_take(all->examples, rows, n_rows, &sample, error);
-    size_t *groups = rows;
+    size_t n_all = all->rows->matrix.n_rows, n_rows = kith_max(n_all / 16, SAMPLE_ROWS);
+    size_t *list = kith_allocate(n_rows, sizeof *list);
+    if (!list)
+        return kith_fail_memory(error, "to draw %zu rows", n_rows);
+    kith_draw_rows(n_all, n_rows, ~r->search.shared.seed, list);
+    kith_rows sample;
+    kith_leave_one_out split = {0};
+    kith_status status = kith_rows_take(all->rows, list, n_rows, &sample, error);
+    size_t *groups = list;
     for (size_t i = 0; i < n_rows; i++)
-        groups[i] = all->groups[rows[i]];
+        groups[i] = all->groups[list[i]];
     if (!status)
-        status = kith_panel_create(&sample.examples, groups, n_all, &panel, error);
-    if (!status && n_rows - panel.largest_group > kith_plan_largest_k(&r->plan))
-        status = run_round(r, &panel, HEAT_QUERIES, error);
-    kith_panel_free(&panel);
-    kith_sample_free(&sample);
-    free(rows);
+        status = kith_leave_one_out_create(all->parent, &sample, groups, &split, error);
+    if (!status && n_rows - split.largest_group > kith_grid_largest_k(&r->search))
+        status = run_round(r, &split, SAMPLE_QUERIES, error);
+    kith_leave_one_out_free(&split);
+    kith_rows_free(&sample);
+    free(list);
     return status;
 }
 
 /* Picks the leader's weighting by plain leave-one-out. */
-static kith_status run_with_copies(race *r, const kith_examples *examples, kith_error *error)
+static kith_status run_round_with_duplicates(race *r, const kith_model *model, kith_error *error)
 {
-    runner *leader = &r->runners[r->leader];
-    kith_panel panel;
-    kith_tally tally = {0};
-    kith_status status = kith_panel_create(examples, NULL, 0, &panel, error);
+    kith_leave_one_out split;
+    kith_status status = kith_leave_one_out_create(model, &model->rows, NULL, &split, error);
     if (!status)
-        status = kith_panel_draw(&panel, r->n_scored, r->plan.options->seed, error);
+        status = kith_leave_one_out_draw(&split, r->n_scored, r->search.shared.seed, error);
     if (!status)
-        status = open_tally(r, &panel, &tally, error);
-    if (!status)
-        status = kith_trial_leave_out(&r->plan.recipes[leader->recipe], &panel, &tally, error);
-    if (!status)
-        pick_weighting(&tally, leader);
-    kith_tally_free(&tally);
-    kith_panel_free(&panel);
+        status = score_space(r, &split, NULL, &r->candidates[r->leader], error);
+    kith_leave_one_out_free(&split);
     return status;
 }
 
-static kith_status run_race(race *r, kith_panel *panel, bool has_copies, kith_error *error)
+static kith_status run_race(race *r, kith_leave_one_out *split, size_t n_duplicates,
+                            kith_error *error)
 {
-    const kith_matrix *rows = &panel->examples->rows;
-    size_t n_rows = rows->n_rows;
+    const kith_matrix *rows = &split->rows->matrix;
+    size_t n_rows = rows->n_rows, n_spaces = r->search.n_spaces;
     size_t n_values =
         kith_matrix_is_sparse(rows) ? kith_matrix_count_stored(rows) : n_rows * rows->n_columns;
     double n_affordable = fmin(last_round_work / (double)(n_values + 1), MAX_LAST_QUERIES);
     size_t n_last = kith_min(kith_max((size_t)n_affordable, MIN_LAST_QUERIES), n_rows);
-    bool has_rivals = r->plan.n_recipes > 1;
-    bool has_heat = has_rivals && n_values > HEAT_VALUES && n_rows >= 2 * HEAT_ROWS;
-    bool has_first = has_rivals && n_last >= 4 * FIRST_QUERIES;
-    has_copies &= r->plan.n_weightings > 1;
-    size_t n_early = (has_heat ? HEAT_QUERIES : 0U) + (has_first ? FIRST_QUERIES : 0U);
-    r->plan.job.n_total = r->plan.n_recipes * (n_early + n_last) + (has_copies ? n_last : 0);
+    bool has_sample = n_spaces > 1 && n_values > SAMPLE_VALUES && n_rows >= 2 * SAMPLE_ROWS;
+    bool has_first = n_spaces > 1 && n_last >= 4 * FIRST_QUERIES;
+    /* Under one row in a hundred cannot tip the choice by much. */
+    bool has_duplicates = r->search.n_weightings > 1 && 100 * n_duplicates >= n_rows;
+    size_t n_early = (has_sample ? SAMPLE_QUERIES : 0U) + (has_first ? FIRST_QUERIES : 0U);
+    r->search.job.n_total = n_spaces * (n_early + n_last) + (has_duplicates ? n_last : 0);
 
-    for (; r->n_runners < r->plan.n_recipes; r->n_runners++)
-        r->runners[r->n_runners].recipe = r->n_runners;
-    kith_status status = has_heat ? run_heat(r, panel, error) : KITH_OK;
-    if (!status && has_first && r->n_runners > 1)
-        status = run_round(r, panel, FIRST_QUERIES, error);
+    for (; r->n_candidates < n_spaces; r->n_candidates++)
+        r->candidates[r->n_candidates].space = r->n_candidates;
+    kith_status status = has_sample ? run_round_on_sample(r, split, error) : KITH_OK;
+    if (!status && has_first && r->n_candidates > 1)
+        status = run_round(r, split, FIRST_QUERIES, error);
     if (!status)
-        status = run_round(r, panel, n_last, error);
-    if (!status && has_copies)
-        status = run_with_copies(r, panel->examples, error);
+        status = run_round(r, split, n_last, error);
+    if (!status && has_duplicates)
+        status = run_round_with_duplicates(r, split->parent, error);
     return status;
 }
 
-/* Groups the rows that are copies: equal in features, and all of those equal in target too. Where
- * the targets differ, the rows are separate cases that look alike, and fair neighbours. */
-static kith_status group_copies(const kith_examples *examples, const kith_tune_options *options,
-                                size_t *groups, size_t *n_copies, kith_error *error)
+/* Leaves out together the rows that are equal in features, if all of them are equal in target too.
+ * Where the targets differ, the rows are separate cases that look alike, and fair neighbours. */
+static kith_status group_duplicates(const kith_model *model, const kith_run *run,
+                                    kith_leave_one_out *split, size_t *n_duplicates,
+                                    kith_error *error)
 {
-    size_t n_rows = examples->rows.n_rows, largest_k = 1;
-    for (size_t i = 0; i < options->grid.n_ks; i++)
-        largest_k = kith_max(largest_k, options->grid.ks[i]);
-    size_t limit = kith_min(MAX_COPIES, n_rows - kith_min(largest_k, n_rows));
-    size_t *sizes = kith_allocate_zeroed(n_rows, sizeof *sizes);
-    if (!sizes)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to compare %zu rows", n_rows);
+    const kith_targets *targets = &model->rows.targets;
+    size_t n_rows = model->rows.matrix.n_rows, limit = kith_min(MAX_DUPLICATES, n_rows - 1);
+    size_t *groups = kith_allocate_zeroed(n_rows, 2 * sizeof *groups);
+    if (!groups)
+        return kith_fail_memory(error, "to compare %zu rows", n_rows);
+    size_t *sizes = groups + n_rows;
     kith_job job;
-    kith_job_start(&job, &(kith_run){.n_threads = options->run.n_threads}, 0);
-    kith_status status = kith_groups_of_twins(&examples->rows, &job, groups, error);
-
-    const kith_targets *targets = &examples->targets;
+    kith_job_start(&job, &(kith_run){.n_threads = run->n_threads}, 0);
+    kith_status status = kith_find_duplicates(&model->rows.matrix, &job, groups, error);
     for (size_t row = 0; !status && row < n_rows; row++) {
         size_t first = groups[row];
         bool agrees = targets->classes ? targets->classes[row] == targets->classes[first]
                                        : targets->values[row] == targets->values[first];
-        sizes[first] += agrees ? 1 : MAX_COPIES;
+        sizes[first] += agrees ? 1 : MAX_DUPLICATES;
     }
     for (size_t row = 0; !status && row < n_rows; row++) {
         groups[row] = sizes[groups[row]] <= limit ? groups[row] : row;
-        *n_copies += groups[row] != row;
+        *n_duplicates += groups[row] != row;
     }
-    free(sizes);
+    if (!status)
+        status = kith_leave_one_out_create(model, &model->rows, groups, split, error);
+    free(groups);
     return status;
 }
 
-static kith_status choose(kith_panel *panel, const kith_tune_options *options, bool has_copies,
-                          kith_choice *choice, kith_error *error)
+/* A setting that is not open is a list of one. */
+static kith_status start_search(const kith_model *model, const kith_parameters *given,
+                                size_t n_available, const kith_run *run, kith_grid_search *search,
+                                kith_error *error)
 {
-    size_t n_rows = panel->examples->rows.n_rows, n_available = n_rows - panel->largest_group;
-    /* A model may use every row, but leave-one-out cannot: then nothing can be compared. */
-    bool can_score =
-        n_available > 0 && (options->grid.n_ks != 1 || *options->grid.ks <= n_available);
-    race r = {0};
-    kith_status status =
-        kith_plan_create(options, can_score ? n_available : n_rows, false, &r.plan, error);
-    size_t n_candidates = r.plan.n_recipes * r.plan.n_rules;
-    if (!status && can_score && n_candidates > 1)
-        status = run_race(&r, panel, has_copies, error);
-    if (!status) {
-        const runner *winner = &r.runners[r.leader];
-        *choice = (kith_choice){
-            kith_plan_candidate(&r.plan, winner->recipe, winner->rules[winner->weighting]),
-            n_candidates, r.n_scored};
-        if (r.n_scored)
-            choice->best.scores = winner->scores[winner->weighting];
-    }
-    kith_plan_free(&r.plan);
-    return status;
+    static const kith_weighting weightings[] = {KITH_WEIGHTS_DISTANCE, KITH_WEIGHTS_LINEAR};
+    uint64_t open = kith_parameters_open(given);
+    bool tunes_weighting = open & KITH_GIVEN(KITH_SETTING_WEIGHTING);
+    kith_scale scale = kith_model_default_scale(model, given->scale);
+    kith_grid grid = {.weightings = tunes_weighting ? weightings : &given->weighting,
+                      .n_weightings = tunes_weighting ? 2 : 1,
+                      .metrics = &given->metric,
+                      .n_metrics = !(open & KITH_GIVEN(KITH_SETTING_METRIC)),
+                      .scales = &scale,
+                      .n_scales = !(open & KITH_GIVEN(KITH_SETTING_SCALE))};
+    kith_tune_options options = {.grid = grid, .parameters = *given, .run = *run};
+    return kith_grid_search_start(&options, n_available, search, error);
 }
 
-kith_status kith_choose(const kith_examples *examples, const kith_tune_options *options,
-                        kith_choice *choice, kith_error *error)
+kith_status kith_auto_tune(const kith_model *model, kith_parameters *parameters,
+                           const kith_run *run, kith_choice *choice, kith_error *error)
 {
     *choice = (kith_choice){0};
-    options = options ? options : &default_options;
-    kith_status status = kith_plan_check_examples(examples, options, error);
-    if (status)
-        return status;
-    size_t n_rows = examples->rows.n_rows, n_copies = 0;
-    size_t *copies = kith_allocate(n_rows, sizeof *copies);
-    if (!copies)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to compare %zu rows", n_rows);
-    if (!options->groups)
-        status = group_copies(examples, options, copies, &n_copies, error);
-    kith_panel panel = {0};
+    if (!kith_parameters_open(parameters))
+        return KITH_OK;
+    const kith_rows *rows = &model->rows;
+    run = run ? run : &(const kith_run){0};
+    race r = {0};
+    kith_leave_one_out split = {0};
+    size_t n_rows = rows->matrix.n_rows, n_duplicates = 0;
+    kith_status status = kith_rows_check_labelled(rows, error);
     if (!status)
-        status = kith_panel_create(examples, options->groups ? options->groups : copies, n_rows,
-                                   &panel, error);
-    free(copies);
-    /* Under one row in a hundred cannot tip the choice by much. */
+        status = rows->groups ? kith_leave_one_out_create(model, rows, rows->groups, &split, error)
+                              : group_duplicates(model, run, &split, &n_duplicates, error);
+    /* If all rows are one group, nothing can be compared, and the first candidate wins. */
+    size_t n_available = n_rows - split.largest_group;
     if (!status)
-        status = choose(&panel, options, 100 * n_copies >= n_rows, choice, error);
-    kith_panel_free(&panel);
+        status = start_search(model, parameters, n_available ? n_available : n_rows, run, &r.search,
+                              error);
+    size_t n_candidates = r.search.n_spaces * r.search.n_votes;
+    if (!status && n_available > 0 && n_candidates > 1)
+        status = run_race(&r, &split, n_duplicates, error);
+    if (!status) {
+        const candidate_space *best = &r.candidates[r.leader];
+        *parameters = kith_grid_parameters(&r.search, best->space, best->votes[best->weighting]);
+        *choice = (kith_choice){n_candidates, r.n_scored,
+                                r.n_scored ? best->scores[best->weighting] : kith_no_scores};
+    }
+    kith_grid_search_end(&r.search);
+    kith_leave_one_out_free(&split);
     return status;
 }

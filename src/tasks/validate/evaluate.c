@@ -1,181 +1,368 @@
-/* Scoring a model on rows that it was not made from. */
-#include "tasks/validate/evaluate.h"
-
+/* Scoring a model on rows that it was not made from: a test table, or each fold of a split. */
+#include "base/diagnostics.h"
 #include "base/memory.h"
+#include "tasks/validate/mistakes.h"
+#include "tasks/validate/score.h"
+#include "tasks/validate/split.h"
 
-static kith_status score(const kith_dataset *dataset, const int32_t *classes, const double *values,
-                         const kith_predictions *predicted, kith_evaluation *out, kith_error *error)
-{
-    size_t n = predicted->n_rows, n_classes = dataset->n_classes;
-    out->n_test = n;
-    out->n_outside = predicted->n_outside;
-    out->n_repeats = predicted->n_repeats;
-    if (dataset->task == KITH_REGRESS) {
-        out->regression = kith_score_values(values, predicted->values, n);
-        return KITH_OK;
-    }
-    bool has_confusion = n_classes <= KITH_MAX_CONFUSION_CLASSES;
-    out->per_class = kith_allocate(n_classes, sizeof *out->per_class);
-    if (has_confusion)
-        out->confusion = kith_allocate(n_classes * n_classes, sizeof *out->confusion);
-    if (!out->per_class || (has_confusion && !out->confusion))
-        return kith_dataset_no_memory(dataset, error);
-    kith_status status = kith_score_classes(classes, predicted->classes, n, n_classes,
-                                            &out->classification, out->per_class, error);
-    if (!status && has_confusion)
-        status =
-            kith_score_confusion(classes, predicted->classes, n, n_classes, out->confusion, error);
-    return status;
-}
+#include <math.h>
+#include <string.h>
 
-kith_status kith_model_examine(const kith_model *model, const kith_dataset *test,
-                               kith_examiner examiner, kith_evaluation *evaluation,
-                               kith_error *error)
-{
-    *evaluation = (kith_evaluation){.n_train = model->training.matrix.n_rows,
-                                    .model = kith_model_describe(model)};
-    kith_predictions predicted = {0};
-    kith_subset all = kith_subset_all(test);
-    kith_job job;
-    kith_job_start(&job, &model->options.run, test->n_rows);
-    kith_status status = kith_dataset_check_labelled(test, error);
-    if (!status)
-        status = examiner.predict(examiner.context, model, &all, &job, &predicted, error);
-    if (!status)
-        status = score(test, test->classes, test->values, &predicted, evaluation, error);
-    kith_predictions_free(&predicted);
-    if (status)
-        kith_evaluation_free(evaluation);
-    return status;
-}
+enum {
+    DEFAULT_FOLDS = 5,
+    /* Probabilities and sets are held for so many rows times classes at a time. */
+    BATCH_VALUES = 1 << 23,
+    MIN_BATCH_ROWS = 256,
+};
 
-/* The folds' truths and predictions, one fold after the other. */
+/* One call of kith_model_evaluate. */
 typedef struct {
-    const kith_dataset *dataset;
-    const kith_model_options *options;
-    kith_examiner examiner;
-    size_t *folds;
-    kith_job job;
-    kith_predictions truth, predicted;
-} validation;
+    const kith_model *model;
+    kith_evaluate_options options; /* with the parameters merged */
+    kith_job job;                  /* counts scored rows */
+    kith_run run;                  /* of the steps that count none */
+    size_t n_scored;               /* so far; until the end, the result lists them fold by fold */
+    double total_width;
+    kith_mistakes worst;
+    kith_arena scratch;
+    kith_evaluation *out;
+} evaluator;
 
-static void append(kith_predictions *to, const int32_t *classes, const double *values, size_t n)
+/* Makes room for `n_test` of these rows. */
+static kith_status start(evaluator *e, const kith_rows *rows, size_t n_test, kith_error *error)
 {
-    for (size_t i = 0; i < n; i++, to->n_rows++)
-        if (classes)
-            to->classes[to->n_rows] = classes[i];
-        else
-            to->values[to->n_rows] = values[i];
-}
-
-static kith_status run_fold(validation *v, size_t fold, kith_evaluation *out, kith_error *error)
-{
-    kith_subset training = {0}, held = {0};
-    kith_model *model = NULL;
-    kith_predictions predicted = {0};
-    kith_model_options options = *v->options;
-    options.run.progress = NULL; /* the job tells of all folds together */
-    kith_status status = kith_subset_of_fold(v->dataset, v->folds, fold, false, &training, error);
-    if (!status)
-        status = kith_subset_of_fold(v->dataset, v->folds, fold, true, &held, error);
-    if (!status)
-        status = kith_model_fit(&training, &options, NULL, &model, error);
-    if (!status)
-        status = v->examiner.predict(v->examiner.context, model, &held, &v->job, &predicted, error);
-    if (!status) {
-        append(&v->truth, held.classes, held.values, predicted.n_rows);
-        append(&v->predicted, predicted.classes, predicted.values, predicted.n_rows);
-        v->predicted.n_outside += predicted.n_outside;
-        v->predicted.n_repeats += predicted.n_repeats;
-        if (fold == 0)
-            out->model = kith_model_describe(model);
-        if (out->by_fold)
-            out->by_fold[fold] = model->options;
+    kith_evaluation *out = e->out;
+    kith_arena *memory = kith_result_arena(out);
+    e->job.n_total = out->n_test = n_test;
+    out->n_features = rows->matrix.n_columns;
+    if (out->task == KITH_REGRESS) {
+        out->true_values = kith_arena_take(memory, n_test, sizeof(double));
+        out->predicted_values = kith_arena_take(memory, n_test, sizeof(double));
+    } else {
+        size_t n_classes = out->n_classes = rows->targets.n_classes;
+        out->n_training_classes = e->model->rows.targets.n_classes;
+        out->true_classes = kith_arena_take(memory, n_test, sizeof(int32_t));
+        out->predicted_classes = kith_arena_take(memory, n_test, sizeof(int32_t));
+        out->per_class = kith_arena_take(memory, n_classes, sizeof *out->per_class);
+        if (n_classes <= KITH_MAX_CONFUSION_CLASSES)
+            out->confusion = kith_arena_take(memory, n_classes * n_classes, sizeof(size_t));
+        const char **names = kith_arena_take(memory, n_classes, sizeof *names);
+        for (size_t c = 0; names && c < n_classes; c++)
+            names[c] = kith_arena_text(memory, rows->targets.class_names[c]);
+        out->class_names = names;
     }
-    kith_predictions_free(&predicted);
-    kith_model_free(model);
-    kith_subset_free(&training);
-    kith_subset_free(&held);
+    if (out->split.n_folds)
+        out->by_fold = kith_arena_take(memory, out->split.n_folds, sizeof *out->by_fold);
+    e->worst.capacity = kith_min(e->options.n_mistakes, n_test);
+    e->worst.items = kith_arena_take(memory, e->worst.capacity, sizeof *e->worst.items);
+    return memory->failed ? kith_fail_memory(error, "to score %zu rows", n_test) : KITH_OK;
+}
+
+static void add_coverage(evaluator *e, const kith_targets *truth, const kith_predictions *predicted)
+{
+    kith_coverage *coverage = &e->out->coverage;
+    size_t n_classes = e->out->n_training_classes;
+    for (size_t i = 0; i < predicted->n_rows; i++) {
+        if (predicted->sets) {
+            const bool *set = predicted->sets + i * n_classes;
+            coverage->n_scored++;
+            coverage->n_covered += (size_t)truth->classes[i] < n_classes && set[truth->classes[i]];
+            for (size_t c = 0; c < n_classes; c++)
+                e->total_width += set[c];
+        } else if (!isnan(predicted->lower[i])) {
+            double lower = predicted->lower[i], upper = predicted->upper[i];
+            coverage->n_scored++;
+            coverage->n_covered += lower <= truth->values[i] && truth->values[i] <= upper;
+            e->total_width += upper - lower;
+        }
+    }
+}
+
+static kith_status predict_batch(evaluator *e, const kith_queries *batch,
+                                 const kith_calibration *calibration, kith_error *error)
+{
+    kith_evaluation *out = e->out;
+    const kith_targets *truth = &batch->rows.targets;
+    size_t n = batch->rows.matrix.n_rows;
+    e->scratch.n_taken = 0;
+    kith_predictions predicted =
+        kith_predictions_allocate(batch->model, n, e->worst.capacity > 0, calibration, &e->scratch);
+    if (e->scratch.failed)
+        return kith_fail_memory(error, "for %zu predictions", n);
+    kith_status status =
+        kith_queries_predict_bounded(batch, calibration, &e->job, &predicted, error);
+    if (status)
+        return status;
+    if (out->task == KITH_REGRESS) {
+        memcpy(out->true_values + e->n_scored, truth->values, n * sizeof(double));
+        memcpy(out->predicted_values + e->n_scored, predicted.values, n * sizeof(double));
+    } else {
+        memcpy(out->true_classes + e->n_scored, truth->classes, n * sizeof(int32_t));
+        memcpy(out->predicted_classes + e->n_scored, predicted.classes, n * sizeof(int32_t));
+    }
+    e->n_scored += n;
+    out->n_outside += predicted.n_outside;
+    if (e->options.test)
+        out->n_duplicates += predicted.n_duplicates;
+    if (calibration)
+        add_coverage(e, truth, &predicted);
+    return e->worst.capacity ? kith_mistakes_add(&e->worst, batch, &predicted, error) : KITH_OK;
+}
+
+static kith_status predict(evaluator *e, const kith_model *model, const kith_rows *rows,
+                           kith_error *error)
+{
+    kith_queries queries;
+    kith_calibration *calibration = NULL;
+    kith_status status = kith_queries_open(model, rows, &e->run, &queries, error);
+    if (!status && e->options.level != 0)
+        status =
+            kith_model_calibrate(queries.model, e->options.level, &e->run, &calibration, error);
+    size_t n_rows = rows->matrix.n_rows, batch_rows = n_rows;
+    if (calibration || e->worst.capacity)
+        batch_rows =
+            kith_max(BATCH_VALUES / kith_max(e->out->n_training_classes, 1), MIN_BATCH_ROWS);
+    for (size_t first = 0; !status && first < n_rows; first += batch_rows) {
+        kith_queries batch =
+            kith_queries_slice(&queries, first, kith_min(batch_rows, n_rows - first));
+        status = predict_batch(e, &batch, calibration, error);
+    }
+    kith_result_free(calibration);
+    kith_queries_close(&queries);
     return status;
 }
 
-static kith_status validate(validation *v, const kith_split *split, kith_evaluation *out,
-                            kith_error *error)
+static void describe(const kith_model *model, kith_evaluation *out)
 {
-    const kith_dataset *dataset = v->dataset;
-    size_t n_rows = dataset->n_rows;
-    kith_status status = kith_dataset_split(dataset, split, &v->folds, error);
-    if (status)
-        return status;
-    if (split->n_folds && !(out->by_fold = kith_allocate(split->n_folds, sizeof *out->by_fold)))
-        return kith_dataset_no_memory(dataset, error);
-    size_t n_run = kith_max(split->n_folds, 1), n_scored = 0;
-    for (size_t row = 0; row < n_rows; row++)
-        n_scored += v->folds[row] < n_run;
-    out->n_train = split->n_folds ? n_rows : n_rows - n_scored;
-
-    kith_job_start(&v->job, &v->options->run, n_scored);
-    for (size_t fold = 0; !status && fold < n_run; fold++)
-        status = run_fold(v, fold, out, error);
-    kith_model *whole = NULL;
-    if (!status && split->n_folds && v->options->choose)
-        status = kith_model_create(dataset, v->options, &whole, error);
-    if (whole)
-        out->model = kith_model_describe(whole);
-    kith_model_free(whole);
-    return status ? status
-                  : score(dataset, v->truth.classes, v->truth.values, &v->predicted, out, error);
+    out->parameters = model->applied;
+    out->choice = model->choice;
+    out->index = kith_index_describe(model->index);
 }
 
-kith_status kith_dataset_examine(const kith_dataset *dataset, const kith_model_options *options,
-                                 const kith_split *split, kith_examiner examiner,
-                                 kith_evaluation *evaluation, kith_error *error)
+static void score(evaluator *e)
 {
-    *evaluation = (kith_evaluation){0};
-    kith_status status = kith_dataset_check_labelled(dataset, error);
-    if (status)
-        return status;
-    validation v = {.dataset = dataset, .options = options, .examiner = examiner};
-    if (kith_predictions_allocate(dataset, dataset->n_rows, false, &v.truth) &&
-        kith_predictions_allocate(dataset, dataset->n_rows, false, &v.predicted))
-        status = validate(&v, split, evaluation, error);
+    kith_evaluation *out = e->out;
+    if (out->task == KITH_REGRESS)
+        out->regression = kith_score_values(out->true_values, out->predicted_values, out->n_test);
     else
-        status = kith_dataset_no_memory(dataset, error);
-    free(v.folds);
-    kith_predictions_free(&v.truth);
-    kith_predictions_free(&v.predicted);
+        out->classification = kith_score_classes(out->true_classes, out->predicted_classes,
+                                                 out->n_test, out->n_classes, out->per_class);
+    if (out->confusion)
+        kith_score_confusion(out->true_classes, out->predicted_classes, out->n_test, out->n_classes,
+                             out->confusion);
+    if (e->options.level != 0) {
+        double n = out->coverage.n_scored ? (double)out->coverage.n_scored : NAN;
+        out->coverage.level = e->options.level;
+        out->coverage.coverage = (double)out->coverage.n_covered / n;
+        out->coverage.mean_width = e->total_width / n;
+    }
+}
+
+static kith_status evaluate_test_table(evaluator *e, kith_error *error)
+{
+    kith_input input = {.table = e->options.test,
+                        .labels = e->options.test_labels,
+                        .purpose = KITH_AS_TEST,
+                        .diagnostics = e->options.diagnostics};
+    kith_rows rows = {0};
+    kith_status status = kith_rows_check_labelled(&e->model->rows, error);
+    if (!status)
+        status = kith_model_check_indexed(e->model, error);
+    if (!status)
+        status = kith_model_encode(e->model, &input, &e->run, &rows, error);
+    if (!status)
+        status = start(e, &rows, rows.matrix.n_rows, error);
+    if (!status)
+        status = predict(e, e->model, &rows, error);
+    kith_rows_free(&rows);
     if (status)
-        kith_evaluation_free(evaluation);
+        return status;
+    e->out->n_train = e->model->rows.matrix.n_rows;
+    describe(e->model, e->out);
+    score(e);
+    return KITH_OK;
+}
+
+/* Takes over the rows. Free the model even after a failure. */
+static kith_status fit(evaluator *e, kith_rows *rows, kith_model **model, kith_error *error)
+{
+    kith_fit_options options = {.parameters = e->options.parameters,
+                                .memory_bytes = e->options.memory_bytes,
+                                .run = e->run};
+    kith_status status = kith_model_derive(e->model, rows, model, error);
+    return status ? status : kith_model_fit(*model, &options, error);
+}
+
+static kith_status evaluate_fold(evaluator *e, const size_t *folds, size_t fold, kith_error *error)
+{
+    kith_rows held, training = {0};
+    kith_model *model = NULL;
+    kith_status status = kith_rows_of_fold(&e->model->rows, folds, fold, true, &held, error);
+    if (!status)
+        status = kith_rows_of_fold(&e->model->rows, folds, fold, false, &training, error);
+    if (status)
+        kith_rows_free(&training);
+    else
+        status = fit(e, &training, &model, error);
+    if (!status)
+        status = predict(e, model, &held, error);
+    if (!status && fold == 0)
+        describe(model, e->out);
+    if (!status && e->out->by_fold)
+        e->out->by_fold[fold] = model->applied;
+    kith_model_free(model);
+    kith_rows_free(&held);
     return status;
 }
 
-static kith_status only_predict(void *context, const kith_model *model, const kith_subset *held,
-                                kith_job *job, kith_predictions *predictions, kith_error *error)
+/* Each fold tuned its own parameters. Those that the user will get are tuned on all rows. */
+static kith_status describe_whole(evaluator *e, kith_error *error)
 {
-    (void)context;
-    return kith_model_predict_subset(model, held, false, job, predictions, error);
+    kith_rows rows = kith_rows_view(&e->model->rows);
+    kith_model *model = NULL;
+    kith_status status = fit(e, &rows, &model, error);
+    if (!status)
+        describe(model, e->out);
+    kith_model_free(model);
+    return status;
 }
 
-kith_status kith_model_evaluate(const kith_model *model, const kith_dataset *test,
-                                kith_evaluation *evaluation, kith_error *error)
+/* Puts one item a row, listed fold by fold, in the table's order. `items` may be NULL. */
+static void unfold(evaluator *e, const size_t *folds, void *items, size_t item_bytes)
 {
-    return kith_model_examine(model, test, (kith_examiner){only_predict, NULL}, evaluation, error);
+    size_t n_rows = e->out->n_test;
+    e->scratch.n_taken = 0;
+    const char *next = items ? kith_arena_copy(&e->scratch, items, n_rows, item_bytes) : NULL;
+    for (size_t fold = 0; next && fold < e->out->split.n_folds; fold++)
+        for (size_t row = 0; row < n_rows; row++)
+            if (folds[row] == fold) {
+                memcpy((char *)items + row * item_bytes, next, item_bytes);
+                next += item_bytes;
+            }
 }
 
-kith_status kith_dataset_evaluate(const kith_dataset *dataset, const kith_model_options *options,
-                                  const kith_split *split, kith_evaluation *evaluation,
-                                  kith_error *error)
+static kith_status evaluate_folds(evaluator *e, const size_t *folds, kith_error *error)
 {
-    return kith_dataset_examine(dataset, options, split, (kith_examiner){only_predict, NULL},
-                                evaluation, error);
+    kith_evaluation *out = e->out;
+    size_t n_rows = e->model->rows.matrix.n_rows, n_folds = out->split.n_folds;
+    size_t n_test = n_folds ? n_rows : kith_fold_size(folds, n_rows, 0);
+    out->n_train = n_folds ? n_rows : n_rows - n_test;
+    kith_status status = start(e, &e->model->rows, n_test, error);
+    for (size_t fold = 0; !status && fold < kith_max(n_folds, 1); fold++)
+        status = evaluate_fold(e, folds, fold, error);
+    if (!status && n_folds && kith_parameters_open(&e->options.parameters))
+        status = describe_whole(e, error);
+    if (status)
+        return status;
+    score(e);
+    unfold(e, folds, out->true_classes, sizeof(int32_t));
+    unfold(e, folds, out->predicted_classes, sizeof(int32_t));
+    unfold(e, folds, out->true_values, sizeof(double));
+    unfold(e, folds, out->predicted_values, sizeof(double));
+    return e->scratch.failed ? kith_fail_memory(error, "to score %zu rows", n_test) : KITH_OK;
 }
 
-void kith_evaluation_free(kith_evaluation *evaluation)
+static kith_status evaluate_split(evaluator *e, kith_error *error)
 {
-    if (!evaluation)
-        return;
-    free(evaluation->by_fold);
-    free(evaluation->per_class);
-    free(evaluation->confusion);
-    *evaluation = (kith_evaluation){0};
+    kith_evaluation *out = e->out;
+    out->split = e->options.split;
+    if (!kith_split_is_set(&out->split))
+        out->split.n_folds = DEFAULT_FOLDS;
+    size_t *folds = NULL;
+    kith_status status = kith_model_check_splittable(e->model, &e->run, &out->n_duplicates, error);
+    if (!status)
+        status = kith_split_rows(&e->model->rows, &out->split, e->options.parameters.seed, &folds,
+                                 error);
+    if (!status)
+        status = evaluate_folds(e, folds, error);
+    free(folds);
+    return status;
+}
+
+static void find_weaknesses(kith_evaluation *out)
+{
+    size_t n_occurring = 0;
+    for (size_t c = 0; c < out->n_classes; c++) {
+        const kith_class_score *one = &out->per_class[c];
+        n_occurring += one->n_true > 0;
+        if (one->n_true > 0 && one->n_predicted == 0 && c < out->n_training_classes &&
+            out->n_never_predicted++ == 0)
+            out->first_never_predicted = (int32_t)c;
+    }
+    const kith_classification_score *score = &out->classification;
+    out->is_no_better =
+        n_occurring > 1 && score->n_correct <= out->per_class[score->majority_class].n_true;
+}
+
+static void diagnose_weaknesses(const kith_evaluation *out, kith_diagnostics *diagnostics)
+{
+    bool balanced = out->parameters.balanced;
+    if (out->is_no_better)
+        kith_diagnose(
+            diagnostics, KITH_WARNING,
+            KITH_CAUSE(.code = balanced ? KITH_CODE_BALANCED_NO_BETTER : KITH_CODE_NO_BETTER),
+            "the model does no better than the majority baseline, which always answers '%s'%s",
+            out->class_names[out->classification.majority_class],
+            balanced ? ", in plain accuracy" : "");
+    const char *first = out->class_names[out->first_never_predicted];
+    kith_cause cause =
+        balanced ? KITH_CAUSE(0)
+                 : KITH_CAUSE(.code = KITH_CODE_NEVER_PREDICTED, .setting = KITH_SETTING_BALANCED);
+    if (out->n_never_predicted == 1)
+        kith_diagnose(diagnostics, KITH_WARNING, cause, "the model never predicts the class '%s'",
+                      first);
+    else if (out->n_never_predicted > 1)
+        kith_diagnose(diagnostics, KITH_WARNING, cause,
+                      "the model never predicts %zu classes, such as '%s'", out->n_never_predicted,
+                      first);
+}
+
+/* The result takes over the explanations, even if the evaluation has failed. */
+static kith_status list_mistakes(evaluator *e, kith_status status, kith_error *error)
+{
+    size_t n = e->out->n_mistakes = e->worst.n_items;
+    kith_arena *memory = kith_result_arena(e->out);
+    const kith_explanation **list = kith_arena_take(memory, n, sizeof(kith_explanation *));
+    for (size_t i = 0; i < n; i++) {
+        kith_explanation *explanation = e->worst.items[i].explanation;
+        if (explanation)
+            kith_result_adopt(e->out, explanation);
+        if (list)
+            list[i] = explanation;
+    }
+    e->out->mistakes = list;
+    return !status && memory->failed ? kith_fail_memory(error, "for %zu mistakes", n) : status;
+}
+
+kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_options *options,
+                                kith_evaluation **evaluation, kith_error *error)
+{
+    *evaluation = NULL;
+    evaluator e = {.model = model, .out = kith_result_create(sizeof *e.out)};
+    if (!e.out)
+        return kith_fail_memory(error, "to evaluate");
+    e.out->task = model->schema->task;
+    if (options)
+        e.options = *options;
+    e.options.parameters = kith_parameters_merge(&model->asked, &e.options.parameters);
+    kith_job_start(&e.job, &e.options.run, 0);
+    e.run = kith_job_nested(&e.job);
+    if (e.options.explain)
+        e.worst.explain = *e.options.explain;
+    e.worst.explain.run = e.run;
+
+    kith_status status =
+        e.options.test ? evaluate_test_table(&e, error) : evaluate_split(&e, error);
+    status = list_mistakes(&e, status, error);
+    kith_arena_release(&e.scratch);
+    if (!status && e.out->task == KITH_CLASSIFY) {
+        find_weaknesses(e.out);
+        diagnose_weaknesses(e.out, e.options.diagnostics);
+    }
+    status = kith_diagnostics_check(e.options.diagnostics, status, error);
+    if (status)
+        kith_result_free(e.out);
+    else
+        *evaluation = e.out;
+    return status;
 }

@@ -1,36 +1,21 @@
-/* Trying one space: prepare, index, search, and add the votes to a tally. */
+/* Scoring one space of a grid on one fold. */
 #ifndef KITH_TASKS_VALIDATE_FOLD_H
 #define KITH_TASKS_VALIDATE_FOLD_H
 
+#include "model/model.h"
 #include "tasks/validate/accumulator.h"
-#include "schema/examples.h"
 
-/* Scores `queries` by a model of `training`. */
-kith_status kith_trial_held_out(const kith_recipe *recipe, const kith_examples *training,
-                                const kith_examples *queries, kith_tally *tally, kith_error *error);
-
-/* Rows, of which some are to be scored by all those outside their group. */
+/* All of its rows are like the parent's. */
 typedef struct {
-    const kith_examples *examples;
-    size_t *groups, *group_sizes; /* of each row, and of each group */
-    size_t largest_group;
-    size_t *query_rows; /* group by group, in random order */
-    kith_sample queries;
-} kith_panel;
+    const kith_model *parent;
+    const kith_rows *training, *queries;
+    const kith_rows *sample; /* that the transforms are fitted to; NULL for the training rows */
+    kith_row_filter filter;  /* for queries that are among the training rows */
+    size_t most_excluded;    /* by the filter, for any one query */
+} kith_fold;
 
-/* Numbers the groups afresh. If `groups` is NULL, each row is its own; otherwise they are below
- * `n_groups`. Free the panel even on failure. */
-kith_status kith_panel_create(const kith_examples *examples, const size_t *groups, size_t n_groups,
-                              kith_panel *panel, kith_error *error);
-void kith_panel_free(kith_panel *panel);
-
-/* Picks the queries at random, in place of any earlier ones. */
-kith_status kith_panel_draw(kith_panel *panel, size_t n_queries, uint64_t seed, kith_error *error);
-
-kith_status kith_trial_leave_out(const kith_recipe *recipe, const kith_panel *panel,
-                                 kith_tally *tally, kith_error *error);
-
-/* Writes n_drawn of the numbers below n, ascending. */
-void kith_draw_rows(size_t n, size_t n_drawn, uint64_t seed, size_t *rows);
+/* Fits a model of that space, searches it once, and adds all of the grid's votes to the totals. */
+kith_status kith_fold_score(const kith_fold *fold, size_t space, kith_accumulator *totals,
+                            kith_error *error);
 
 #endif

@@ -2,8 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "tasks/validate/groups.h"
-#include "schema/examples.h"
+#include "model/parameters.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,35 +12,22 @@
 const kith_scores kith_no_scores = {NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
 /* Scores change with the logarithm of k, so finer steps would only fit noise. */
-static const size_t default_ks[] = {1, 2, 3, 4, 5, 7, 9, 11, 15, 19, 23, 31, 39, 47, 63};
+const size_t kith_default_ks[] = {1, 2, 3, 4, 5, 7, 9, 11, 15, 19, 23, 31, 39, 47, 63};
+
 static const kith_metric default_metrics[] = {KITH_EUCLIDEAN, KITH_MANHATTAN};
 static const kith_scale default_scales[] = {KITH_SCALE_NONE, KITH_SCALE_STANDARD,
                                             KITH_SCALE_RELEVANCE};
-static const kith_recipe default_recipes[] = {
-    {KITH_EUCLIDEAN, 0, KITH_SCALE_NONE},
-    {KITH_EUCLIDEAN, 0, KITH_SCALE_STANDARD},
-    {KITH_MANHATTAN, 0, KITH_SCALE_STANDARD},
-    {KITH_MANHATTAN, 0, KITH_SCALE_RELEVANCE},
+static const kith_grid_space default_spaces[] = {
+    {KITH_EUCLIDEAN, KITH_SCALE_NONE},
+    {KITH_EUCLIDEAN, KITH_SCALE_STANDARD},
+    {KITH_MANHATTAN, KITH_SCALE_STANDARD},
+    {KITH_MANHATTAN, KITH_SCALE_RELEVANCE},
 };
 
-kith_status kith_plan_check_examples(const kith_examples *examples,
-                                     const kith_tune_options *options, kith_error *error)
+static kith_status check_values(const kith_grid *grid, kith_ties ties, kith_error *error)
 {
-    size_t n_rows = examples->rows.n_rows;
-    if (n_rows == 0)
-        return kith_fail(error, KITH_ERR_DATA, "there are no rows to learn from");
-    kith_status status = kith_examples_check_rows(&examples->rows, error);
-    if (!status)
-        status = kith_targets_check(&examples->targets, n_rows, error);
-    if (!status && options->groups)
-        status = kith_groups_check(options->groups, n_rows, error);
-    if (!status && options->balanced && !examples->targets.classes)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "regression has no classes to balance");
-    return status;
-}
-
-static kith_status check_grid(const kith_grid *grid, kith_error *error)
-{
+    if (!kith_ties_name(ties))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no tie rule", (int)ties);
     for (size_t i = 0; i < grid->n_weightings; i++)
         if (!kith_weighting_name(grid->weightings[i]))
             return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no weighting",
@@ -56,19 +42,19 @@ static kith_status check_grid(const kith_grid *grid, kith_error *error)
     return KITH_OK;
 }
 
-static void add_recipe(kith_plan *plan, kith_recipe recipe)
+static void add_space(kith_grid_search *search, kith_metric metric, kith_scale scale)
 {
-    for (size_t i = 0; i < plan->n_recipes; i++)
-        if (plan->recipes[i].metric == recipe.metric && plan->recipes[i].scale == recipe.scale)
+    for (size_t i = 0; i < search->n_spaces; i++)
+        if (search->spaces[i].metric == metric && search->spaces[i].scale == scale)
             return;
-    plan->recipes[plan->n_recipes++] = recipe;
+    search->spaces[search->n_spaces++] = (kith_grid_space){metric, scale};
 }
 
-static void list_recipes(const kith_grid *grid, kith_plan *plan)
+static void list_spaces(const kith_grid *grid, kith_grid_search *search)
 {
     if (!grid->n_metrics && !grid->n_scales) {
-        memcpy(plan->recipes, default_recipes, sizeof default_recipes);
-        plan->n_recipes = LENGTH(default_recipes);
+        memcpy(search->spaces, default_spaces, sizeof default_spaces);
+        search->n_spaces = LENGTH(default_spaces);
         return;
     }
     const kith_metric *metrics = grid->n_metrics ? grid->metrics : default_metrics;
@@ -77,22 +63,19 @@ static void list_recipes(const kith_grid *grid, kith_plan *plan)
         bool is_unscaled =
             metrics[m] == KITH_HAMMING || (metrics[m] == KITH_HAVERSINE && !grid->n_scales);
         for (size_t s = 0; s < (grid->n_scales ? grid->n_scales : LENGTH(default_scales)); s++)
-            add_recipe(plan, (kith_recipe){metrics[m], metrics[m] == KITH_MINKOWSKI ? grid->p : 0,
-                                           is_unscaled ? KITH_SCALE_NONE : scales[s]});
+            add_space(search, metrics[m], is_unscaled ? KITH_SCALE_NONE : scales[s]);
     }
 }
 
-static void list_weightings(const kith_grid *grid, bool with_uniform, kith_plan *plan)
+static void list_weightings(const kith_grid *grid, kith_grid_search *search)
 {
     bool is_listed[KITH_N_WEIGHTINGS] = {0};
-    for (size_t i = 0; i < grid->n_weightings; i++)
-        if (!is_listed[grid->weightings[i]]) {
-            is_listed[grid->weightings[i]] = true;
-            plan->weightings[plan->n_weightings++] = grid->weightings[i];
-        }
-    for (kith_weighting w = 0; !grid->n_weightings && w < KITH_N_WEIGHTINGS; w++)
-        if (w != KITH_WEIGHTS_UNIFORM || with_uniform)
-            plan->weightings[plan->n_weightings++] = w;
+    for (size_t i = 0; i < (grid->n_weightings ? grid->n_weightings : KITH_N_WEIGHTINGS); i++) {
+        kith_weighting weighting = grid->n_weightings ? grid->weightings[i] : (kith_weighting)i;
+        if (!is_listed[weighting])
+            search->weightings[search->n_weightings++] = weighting;
+        is_listed[weighting] = true;
+    }
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -101,51 +84,56 @@ static int compare_sizes(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static kith_status list_ks(const kith_grid *grid, size_t n_available, kith_plan *plan,
+static kith_status list_ks(const kith_grid *grid, size_t n_available, kith_grid_search *search,
                            kith_error *error)
 {
-    size_t n = grid->n_ks ? grid->n_ks : LENGTH(default_ks);
-    size_t *ks = plan->ks = kith_allocate(n, sizeof *ks);
+    size_t n = grid->n_ks ? grid->n_ks : KITH_N_DEFAULT_KS;
+    size_t *ks = search->ks = kith_allocate(n, sizeof *ks);
     if (!ks)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu values of k", n);
-    memcpy(ks, grid->n_ks ? grid->ks : default_ks, n * sizeof *ks);
+        return kith_fail_memory(error, "for %zu values of k", n);
+    memcpy(ks, grid->n_ks ? grid->ks : kith_default_ks, n * sizeof *ks);
     qsort(ks, n, sizeof *ks, compare_sizes);
     if (ks[0] == 0 || (grid->n_ks && ks[n - 1] > n_available))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "k is %zu, but a row that is scored has only %zu to learn from: choose k "
                          "from 1 to %zu",
                          ks[0] ? ks[n - 1] : 0, n_available, n_available);
-    plan->n_ks = 1;
+    search->n_ks = 1;
     for (size_t i = 1; i < n && ks[i] <= n_available; i++)
-        if (ks[i] != ks[plan->n_ks - 1])
-            ks[plan->n_ks++] = ks[i];
+        if (ks[i] != ks[search->n_ks - 1])
+            ks[search->n_ks++] = ks[i];
     return KITH_OK;
 }
 
-kith_status kith_plan_create(const kith_tune_options *options, size_t n_available,
-                             bool with_uniform, kith_plan *plan, kith_error *error)
+kith_status kith_grid_search_start(const kith_tune_options *options, size_t n_available,
+                                   kith_grid_search *search, kith_error *error)
 {
-    *plan = (kith_plan){.options = options};
-    kith_job_start(&plan->job, &options->run, 0);
-    if (!kith_ties_name(options->ties))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no tie rule", (int)options->ties);
-    kith_status status = check_grid(&options->grid, error);
+    *search = (kith_grid_search){.shared = options->parameters};
+    kith_job_start(&search->job, &options->run, 0);
+    kith_status status = check_values(&options->grid, search->shared.ties, error);
     if (status)
         return status;
-    list_recipes(&options->grid, plan);
-    list_weightings(&options->grid, with_uniform, plan);
-    status = list_ks(&options->grid, n_available, plan, error);
-    plan->n_rules = plan->n_weightings * plan->n_ks;
+    list_spaces(&options->grid, search);
+    list_weightings(&options->grid, search);
+    status = list_ks(&options->grid, n_available, search, error);
+    search->n_votes = search->n_weightings * search->n_ks;
     return status;
 }
 
-void kith_plan_free(kith_plan *plan)
+void kith_grid_search_end(kith_grid_search *search)
 {
-    free(plan->ks);
+    free(search->ks);
 }
 
-kith_candidate kith_plan_candidate(const kith_plan *plan, size_t recipe, size_t rule)
+kith_parameters kith_grid_parameters(const kith_grid_search *search, size_t space, size_t vote)
 {
-    return (kith_candidate){plan->recipes[recipe], plan->weightings[rule / plan->n_ks],
-                            plan->ks[rule % plan->n_ks], kith_no_scores, kith_no_scores};
+    kith_parameters parameters = search->shared;
+    parameters.given |= KITH_TUNABLE;
+    parameters.k = search->ks[vote % search->n_ks];
+    parameters.radius = 0;
+    parameters.weighting = search->weightings[vote / search->n_ks];
+    parameters.metric = search->spaces[space].metric;
+    parameters.p = parameters.metric == KITH_MINKOWSKI ? parameters.p : 0;
+    parameters.scale = search->spaces[space].scale;
+    return parameters;
 }

@@ -1,43 +1,47 @@
-/* A grid with its defaults filled in and its repeats taken out. */
+/* The candidates of a grid search. Each is a space, which takes an index and a search of its own,
+ * and a vote, of which one search serves them all. */
 #ifndef KITH_TASKS_VALIDATE_GRID_H
 #define KITH_TASKS_VALIDATE_GRID_H
 
 #include "base/parallel.h"
 
-#include <kith/tune.h>
+#include <kith/model.h>
 
-enum { KITH_MAX_RECIPES = KITH_N_METRICS * KITH_N_SCALES };
+enum { KITH_N_DEFAULT_KS = 15, KITH_MAX_SPACES = KITH_N_METRICS * KITH_N_SCALES };
 
-/* A rule is a weighting and a k. One search serves them all: rule r has the weighting r / n_ks. */
+extern const size_t kith_default_ks[KITH_N_DEFAULT_KS]; /* ascending */
+extern const kith_scores kith_no_scores;                /* all NaN */
+
 typedef struct {
-    const kith_tune_options *options;
-    kith_job job; /* counts queries */
-    kith_recipe recipes[KITH_MAX_RECIPES];
-    size_t n_recipes;
+    kith_metric metric;
+    kith_scale scale;
+} kith_grid_space;
+
+/* A grid with its defaults filled in and its repeats taken out. */
+typedef struct {
+    kith_parameters shared; /* by all candidates */
+    kith_job job;           /* counts queries */
+    kith_grid_space spaces[KITH_MAX_SPACES];
+    size_t n_spaces;
     kith_weighting weightings[KITH_N_WEIGHTINGS];
     size_t n_weightings;
     size_t *ks; /* ascending */
-    size_t n_ks, n_rules;
-} kith_plan;
+    size_t n_ks;
+    size_t n_votes; /* vote v has weighting v / n_ks, and k number v % n_ks */
+} kith_grid_search;
 
-/* Checks the examples and what the options say of each row. */
-kith_status kith_plan_check_examples(const kith_examples *examples,
-                                     const kith_tune_options *options, kith_error *error);
+/* Every query will have `n_available` rows, at least 1, to be its neighbours. The job starts with a
+ * total of 0. End the search even after a failure. */
+kith_status kith_grid_search_start(const kith_tune_options *options, size_t n_available,
+                                   kith_grid_search *search, kith_error *error);
+void kith_grid_search_end(kith_grid_search *search);
 
-/* Every query will have `n_available` rows, at least 1, to be its neighbours. The job is started
- * with a total of 0. Free the plan even on failure. */
-kith_status kith_plan_create(const kith_tune_options *options, size_t n_available,
-                             bool with_uniform, kith_plan *plan, kith_error *error);
-void kith_plan_free(kith_plan *plan);
+/* A candidate's parameters, which leave nothing open. */
+kith_parameters kith_grid_parameters(const kith_grid_search *search, size_t space, size_t vote);
 
-/* With NaN for every score. */
-kith_candidate kith_plan_candidate(const kith_plan *plan, size_t recipe, size_t rule);
-
-static inline size_t kith_plan_largest_k(const kith_plan *plan)
+static inline size_t kith_grid_largest_k(const kith_grid_search *search)
 {
-    return plan->ks[plan->n_ks - 1];
+    return search->ks[search->n_ks - 1];
 }
-
-extern const kith_scores kith_no_scores;
 
 #endif

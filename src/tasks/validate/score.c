@@ -1,27 +1,8 @@
-/* Scores, defined as scikit-learn defines them. */
 #include "tasks/validate/score.h"
 
-#include "base/error.h"
-
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-static kith_status check_classes(const int32_t *truth, const int32_t *predicted, size_t n,
-                                 size_t n_classes, kith_error *error)
-{
-    if (n == 0)
-        return kith_fail(error, KITH_ERR_DATA, "there are no rows to score");
-    for (size_t i = 0; i < n; i++)
-        if ((size_t)truth[i] >= n_classes ||
-            (predicted[i] != KITH_NO_CLASS && (size_t)predicted[i] >= n_classes))
-            return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "row %zu has the class %" PRId32 " and the prediction %" PRId32
-                             ", but there are %zu classes",
-                             i, truth[i], predicted[i], n_classes);
-    return KITH_OK;
-}
 
 static double ratio(size_t part, size_t whole)
 {
@@ -53,13 +34,10 @@ kith_classification_score kith_score_counts(kith_class_score *per_class, size_t 
     return score;
 }
 
-kith_status kith_score_classes(const int32_t *truth, const int32_t *predicted, size_t n,
-                               size_t n_classes, kith_classification_score *score,
-                               kith_class_score *per_class, kith_error *error)
+kith_classification_score kith_score_classes(const int32_t *truth, const int32_t *predicted,
+                                             size_t n, size_t n_classes,
+                                             kith_class_score *per_class)
 {
-    kith_status status = check_classes(truth, predicted, n, n_classes, error);
-    if (status)
-        return status;
     memset(per_class, 0, n_classes * sizeof *per_class);
     for (size_t i = 0; i < n; i++) {
         per_class[truth[i]].n_true++;
@@ -67,22 +45,16 @@ kith_status kith_score_classes(const int32_t *truth, const int32_t *predicted, s
         if (predicted[i] != KITH_NO_CLASS)
             per_class[predicted[i]].n_predicted++;
     }
-
-    *score = kith_score_counts(per_class, n_classes);
-    return KITH_OK;
+    return kith_score_counts(per_class, n_classes);
 }
 
-kith_status kith_score_confusion(const int32_t *truth, const int32_t *predicted, size_t n,
-                                 size_t n_classes, size_t *counts, kith_error *error)
+void kith_score_confusion(const int32_t *truth, const int32_t *predicted, size_t n,
+                          size_t n_classes, size_t *counts)
 {
-    kith_status status = check_classes(truth, predicted, n, n_classes, error);
-    if (status)
-        return status;
     memset(counts, 0, n_classes * n_classes * sizeof *counts);
     for (size_t i = 0; i < n; i++)
         if (predicted[i] != KITH_NO_CLASS)
             counts[(size_t)truth[i] * n_classes + (size_t)predicted[i]]++;
-    return KITH_OK;
 }
 
 kith_regression_score kith_score_values(const double *truth, const double *predicted, size_t n)

@@ -1,22 +1,16 @@
 /* Scoring every candidate of a grid. */
-#include <kith/tune.h>
-
-#include "base/error.h"
 #include "base/memory.h"
-#include "tasks/validate/fold.h"
+#include "tasks/validate/leave_one_out.h"
+#include "tasks/validate/split.h"
 
-#include <float.h>
-#include <string.h>
-
-static const kith_tune_options default_options;
-
+/* One call of kith_model_tune. */
 typedef struct {
-    const kith_examples *examples;
-    const kith_tune_options *options;
-    kith_plan plan;
-    kith_tally tallies[KITH_MAX_RECIPES];
+    const kith_model *model;
+    kith_tune_options options; /* with the parameters merged */
+    kith_grid_search search;
+    kith_accumulator totals[KITH_MAX_SPACES];
     kith_tuning *out;
-} grid_search;
+} tuner;
 
 const char *kith_criterion_name(kith_criterion criterion)
 {
@@ -36,230 +30,204 @@ static kith_status check_criterion(kith_criterion criterion, bool has_classes, k
 }
 
 /* Lower is better. */
-static double cost_of(const grid_search *s, const kith_scores *scores)
+static double cost_of(const tuner *t, const kith_scores *scores)
 {
-    switch (s->options->criterion) {
+    switch (t->options.criterion) {
     case KITH_BY_ACCURACY:
-        return s->options->balanced ? -scores->balanced_accuracy : -scores->accuracy;
+        return t->search.shared.balanced ? -scores->balanced_accuracy : -scores->accuracy;
     case KITH_BY_MACRO_F1:
         return -scores->macro_f1;
     case KITH_BY_MAE:
         return scores->mae;
     default:
-        return s->examples->targets.classes ? scores->brier : scores->rmse;
+        return t->model->rows.targets.classes ? scores->brier : scores->rmse;
     }
 }
 
-/* Fills in the plan, and the candidates without their scores. */
-static kith_status start(grid_search *s, size_t n_available, size_t n_scored, kith_error *error)
+/* Fits the grid to the model: its lists then point to memory of the result. */
+static kith_status adapt_grid(tuner *t, kith_error *error)
 {
-    if (n_available == 0 || n_scored == 0)
-        return kith_fail(error, KITH_ERR_DATA, "the split of %zu row%s leaves none to %s",
-                         s->examples->rows.n_rows, s->examples->rows.n_rows == 1 ? "" : "s",
-                         n_scored ? "learn from" : "score");
-    kith_plan *plan = &s->plan;
-    kith_status status = kith_plan_create(s->options, n_available, true, plan, error);
-    if (status)
-        return status;
-    size_t n_training = s->options->with_training_scores ? s->examples->rows.n_rows : 0;
-    plan->job.n_total = plan->n_recipes * (n_scored + n_training);
-    size_t n = plan->n_recipes * plan->n_rules;
-    *s->out = (kith_tuning){kith_allocate(n, sizeof(kith_candidate)), n, .n_scored = n_scored};
-    if (!s->out->candidates)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu candidates", n);
-    for (size_t i = 0; i < n; i++)
-        s->out->candidates[i] = kith_plan_candidate(plan, i / plan->n_rules, i % plan->n_rules);
+    kith_grid *grid = &t->options.grid;
+    /* Such a model has no features but its coordinates. */
+    if (!grid->n_metrics && t->options.parameters.metric == KITH_HAVERSINE) {
+        grid->metrics = &t->options.parameters.metric;
+        grid->n_metrics = 1;
+    }
+    kith_scale *scales = kith_arena_take(kith_result_arena(t->out), grid->n_scales, sizeof *scales);
+    if (!scales)
+        return kith_fail_memory(error, "for %zu kinds of scaling", grid->n_scales);
+    for (size_t i = 0; i < grid->n_scales; i++)
+        scales[i] = kith_model_default_scale(t->model, grid->scales[i]);
+    grid->scales = scales;
     return KITH_OK;
 }
 
-static kith_status open_tallies(grid_search *s, const kith_targets *truth, size_t n_queries,
+/* Starts the search, and lists the candidates without their scores. */
+static kith_status start(tuner *t, size_t n_available, size_t n_scored, kith_error *error)
+{
+    kith_grid_search *search = &t->search;
+    size_t n_rows = t->out->n_rows;
+    kith_status status =
+        n_available
+            ? kith_grid_search_start(&t->options, n_available, search, error)
+            : kith_fail(error, KITH_ERR_DATA, "the split of %zu row%s leaves none to learn from",
+                        n_rows, kith_plural(n_rows));
+    if (status)
+        return kith_error_locate(status, kith_rows_source(&t->model->rows), error);
+    search->job.n_total =
+        search->n_spaces * (n_scored + (t->options.with_training_scores ? n_rows : 0));
+
+    size_t n_votes = search->n_votes, n = search->n_spaces * n_votes;
+    kith_candidate *candidates = kith_arena_take(kith_result_arena(t->out), n, sizeof *candidates);
+    if (!candidates)
+        return kith_fail_memory(error, "for %zu candidates", n);
+    for (size_t i = 0; i < n; i++)
+        candidates[i] = (kith_candidate){kith_grid_parameters(search, i / n_votes, i % n_votes),
+                                         kith_no_scores, kith_no_scores};
+    t->out->n_scored = n_scored;
+    t->out->n_candidates = n;
+    t->out->candidates = candidates;
+    for (size_t i = 0; !status && i < n; i += n_votes)
+        status = kith_model_check_parameters(t->model, &candidates[i].parameters, error);
+    return status;
+}
+
+static kith_status reset_totals(tuner *t, const kith_rows *queries, kith_error *error)
+{
+    const kith_rows *rows = &t->model->rows;
+    kith_status status = KITH_OK;
+    for (size_t i = 0; !status && i < t->search.n_spaces; i++) {
+        kith_accumulator_free(&t->totals[i]);
+        status = kith_accumulator_create(&t->search, &rows->targets, rows->matrix.n_rows,
+                                         &queries->targets, queries->matrix.n_rows, &t->totals[i],
+                                         error);
+    }
+    return status;
+}
+
+static kith_status score_spaces(tuner *t, const kith_rows *training, const kith_rows *queries,
                                 kith_error *error)
 {
+    kith_fold fold = {.parent = t->model, .training = training, .queries = queries};
     kith_status status = KITH_OK;
-    for (size_t i = 0; !status && i < s->plan.n_recipes; i++) {
-        kith_tally_free(&s->tallies[i]);
-        status = kith_tally_create(&s->plan, &s->examples->targets, s->examples->rows.n_rows, truth,
-                                   n_queries, &s->tallies[i], error);
-    }
+    for (size_t i = 0; !status && i < t->search.n_spaces; i++)
+        status = kith_fold_score(&fold, i, &t->totals[i], error);
     return status;
 }
 
-static kith_status try_all(grid_search *s, const kith_examples *training,
-                           const kith_examples *queries, kith_error *error)
+static kith_scores scores_of(const tuner *t, size_t candidate)
 {
-    kith_status status = KITH_OK;
-    for (size_t i = 0; !status && i < s->plan.n_recipes; i++)
-        status = kith_trial_held_out(&s->plan.recipes[i], training, queries, &s->tallies[i], error);
+    size_t n_votes = t->search.n_votes;
+    return kith_accumulator_scores(&t->totals[candidate / n_votes], candidate % n_votes);
+}
+
+static kith_status leave_one_out(tuner *t, kith_error *error)
+{
+    const kith_rows *rows = &t->model->rows;
+    size_t n_rows = rows->matrix.n_rows;
+    kith_leave_one_out split;
+    kith_status status = kith_leave_one_out_create(t->model, rows, rows->groups, &split, error);
+    if (!status)
+        status = start(t, n_rows - split.largest_group, n_rows, error);
+    if (!status)
+        status = kith_leave_one_out_draw(&split, n_rows, t->search.shared.seed, error);
+    if (!status)
+        status = reset_totals(t, rows, error);
+    for (size_t i = 0; !status && i < t->search.n_spaces; i++)
+        status = kith_leave_one_out_score(&split, i, &t->totals[i], error);
+    kith_leave_one_out_free(&split);
     return status;
 }
 
-static kith_scores scores_of(const grid_search *s, size_t candidate)
+static kith_status score_fold(tuner *t, const size_t *folds, size_t fold, kith_error *error)
 {
-    return kith_tally_scores(&s->tallies[candidate / s->plan.n_rules], candidate % s->plan.n_rules);
-}
-
-static kith_status leave_out(grid_search *s, kith_error *error)
-{
-    size_t n_rows = s->examples->rows.n_rows;
-    kith_panel panel;
-    kith_status status = kith_panel_create(s->examples, s->options->groups, n_rows, &panel, error);
+    const kith_rows *rows = &t->model->rows;
+    kith_rows held, training = {0};
+    kith_status status = kith_rows_of_fold(rows, folds, fold, true, &held, error);
     if (!status)
-        status = start(s, n_rows - panel.largest_group, n_rows, error);
+        status = kith_rows_of_fold(rows, folds, fold, false, &training, error);
+    if (!status && fold == 0)
+        status = reset_totals(t, t->options.split.n_folds ? rows : &held, error);
     if (!status)
-        status = kith_panel_draw(&panel, n_rows, s->options->seed, error);
-    if (!status)
-        status = open_tallies(s, &s->examples->targets, n_rows, error);
-    for (size_t i = 0; !status && i < s->plan.n_recipes; i++)
-        status = kith_trial_leave_out(&s->plan.recipes[i], &panel, &s->tallies[i], error);
-    kith_panel_free(&panel);
+        status = score_spaces(t, &training, &held, error);
+    kith_rows_free(&training);
+    kith_rows_free(&held);
     return status;
 }
 
-/* Copies the rows that are in the folds from `first` up to `end`, or those that are not. `rows` is
- * scratch. */
-static kith_status take_folds(const grid_search *s, size_t first, size_t end, bool inside,
-                              size_t *rows, kith_sample *sample, kith_error *error)
+static kith_status cross_validate(tuner *t, kith_error *error)
 {
-    size_t n = 0;
-    for (size_t row = 0; row < s->examples->rows.n_rows; row++)
-        if ((s->options->folds[row] >= first && s->options->folds[row] < end) == inside)
-            rows[n++] = row;
-    kith_sample_free(sample);
-    return kith_sample_take(s->examples, rows, n, sample, error);
-}
-
-static kith_status cross_validate(grid_search *s, kith_error *error)
-{
-    size_t n_rows = s->examples->rows.n_rows, n_folds = s->options->n_folds;
-    size_t *sizes = kith_allocate_zeroed(n_folds, sizeof *sizes), largest = 0, n_scored = 0;
-    size_t *rows = kith_allocate(n_rows, sizeof *rows);
-    kith_status status = KITH_OK;
-    if (!sizes || !rows)
-        status = kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu folds", n_folds);
-    for (size_t row = 0; !status && row < n_rows; row++)
-        if (s->options->folds[row] < n_folds) {
-            largest = kith_max(largest, ++sizes[s->options->folds[row]]);
-            n_scored++;
-        }
-
-    kith_sample training = {0}, held = {0};
-    if (!status)
-        status = start(s, n_rows - largest, n_scored, error);
-    if (!status)
-        status = take_folds(s, 0, n_folds, true, rows, &held, error);
-    if (!status)
-        status = open_tallies(s, &held.examples.targets, n_scored, error);
+    size_t n_rows = t->out->n_rows, n_folds = kith_max(t->options.split.n_folds, 1), *folds;
+    kith_status status = kith_split_rows(&t->model->rows, &t->options.split,
+                                         t->options.parameters.seed, &folds, error);
+    size_t largest = 0, n_scored = 0;
     for (size_t fold = 0; !status && fold < n_folds; fold++) {
-        if (sizes[fold] == 0)
-            continue;
-        status = take_folds(s, fold, fold + 1, true, rows, &held, error);
-        if (!status)
-            status = take_folds(s, fold, fold + 1, false, rows, &training, error);
-        if (!status)
-            status = try_all(s, &training.examples, &held.examples, error);
+        size_t size = kith_fold_size(folds, n_rows, fold);
+        largest = kith_max(largest, size);
+        n_scored += size;
     }
-    kith_sample_free(&training);
-    kith_sample_free(&held);
-    free(sizes);
-    free(rows);
+    if (!status)
+        status = start(t, n_rows - largest, n_scored, error);
+    for (size_t fold = 0; !status && fold < n_folds; fold++)
+        status = score_fold(t, folds, fold, error);
+    free(folds);
     return status;
 }
 
-static kith_status score_training(grid_search *s, kith_error *error)
+static kith_status score_training(tuner *t, kith_error *error)
 {
-    kith_status status = open_tallies(s, &s->examples->targets, s->examples->rows.n_rows, error);
+    const kith_rows *rows = &t->model->rows;
+    kith_status status = reset_totals(t, rows, error);
     if (!status)
-        status = try_all(s, s->examples, s->examples, error);
-    for (size_t i = 0; !status && i < s->out->n_candidates; i++)
-        s->out->candidates[i].training = scores_of(s, i);
+        status = score_spaces(t, rows, rows, error);
+    for (size_t i = 0; !status && i < t->out->n_candidates; i++)
+        t->out->candidates[i].training = scores_of(t, i);
     return status;
 }
 
-kith_status kith_tune(const kith_examples *examples, const kith_tune_options *options,
-                      kith_tuning *tuning, kith_error *error)
+static kith_status tune(tuner *t, kith_error *error)
 {
-    *tuning = (kith_tuning){0};
-    options = options ? options : &default_options;
-    grid_search s = {examples, options, .out = tuning};
-    kith_status status = kith_plan_check_examples(examples, options, error);
+    const kith_rows *rows = &t->model->rows;
+    kith_tuning *out = t->out;
+    *out = (kith_tuning){.task = t->model->schema->task,
+                         .split = t->options.split,
+                         .criterion = t->options.criterion,
+                         .n_rows = rows->matrix.n_rows};
+    kith_status status =
+        kith_model_check_splittable(t->model, &t->options.run, &out->n_duplicates, error);
     if (!status)
-        status = check_criterion(options->criterion, examples->targets.classes != NULL, error);
+        status = kith_error_locate(check_criterion(out->criterion, rows->targets.classes, error),
+                                   kith_rows_source(rows), error);
     if (!status)
-        status = options->folds ? cross_validate(&s, error) : leave_out(&s, error);
-    for (size_t i = 0; !status && i < tuning->n_candidates; i++) {
-        kith_candidate *candidates = tuning->candidates;
-        candidates[i].scores = scores_of(&s, i);
-        if (cost_of(&s, &candidates[i].scores) < cost_of(&s, &candidates[tuning->best].scores))
-            tuning->best = i;
-    }
-    if (!status && options->with_training_scores)
-        status = score_training(&s, error);
-
-    for (size_t i = 0; i < s.plan.n_recipes; i++)
-        kith_tally_free(&s.tallies[i]);
-    kith_plan_free(&s.plan);
-    if (status)
-        kith_tuning_free(tuning);
-    return status;
-}
-
-void kith_tuning_free(kith_tuning *tuning)
-{
-    if (!tuning)
-        return;
-    free(tuning->candidates);
-    *tuning = (kith_tuning){0};
-}
-
-static kith_status check_lists(const kith_neighbours *lists, const kith_targets *targets,
-                               size_t n_rows, const kith_targets *truth, kith_error *error)
-{
-    if (lists->starts || lists->n_queries == 0 || lists->k == 0)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "tuning needs lists of k neighbours each");
-    if (!targets->classes != !truth->classes ||
-        (truth->classes && targets->n_classes != truth->n_classes))
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "the queries' targets are of another kind than the rows'");
-    for (size_t i = 0; i < lists->n_queries * lists->k; i++) {
-        double nearer = i % lists->k ? lists->distances[i - 1] : 0;
-        if ((uint64_t)lists->rows[i] >= n_rows ||
-            !(lists->distances[i] >= nearer && lists->distances[i] <= DBL_MAX))
-            return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "query %zu must list rows below %zu, at finite distances that ascend "
-                             "from 0",
-                             i / lists->k, n_rows);
-    }
-    kith_status status = kith_targets_check(targets, n_rows, error);
-    return status ? status : kith_targets_check(truth, lists->n_queries, error);
-}
-
-kith_status kith_tune_neighbours(const kith_neighbours *neighbours, const kith_targets *targets,
-                                 size_t n_rows, const kith_targets *truth,
-                                 const kith_tune_options *options, kith_scores *scores,
-                                 kith_error *error)
-{
-    kith_plan plan = {0};
-    kith_tally tally = {0};
-    double *row_weights = NULL;
-    const kith_grid *grid = &options->grid;
-    kith_status status = check_lists(neighbours, targets, n_rows, truth, error);
-    if (!status)
-        status = kith_plan_create(options, neighbours->k, true, &plan, error);
-    if (!status && (plan.n_weightings != grid->n_weightings || plan.n_ks != grid->n_ks ||
-                    memcmp(plan.ks, grid->ks, plan.n_ks * sizeof *plan.ks) != 0))
-        status = kith_fail(error, KITH_ERR_ARGUMENT,
-                           "the grid must list distinct weightings, and values of k that ascend");
+        status = adapt_grid(t, error);
     if (!status)
         status =
-            kith_tally_create(&plan, targets, n_rows, truth, neighbours->n_queries, &tally, error);
-    if (!status)
-        status = kith_tally_row_weights(&tally, targets, n_rows, &row_weights, error);
-    if (!status)
-        status = kith_tally_add(&tally, neighbours, targets, row_weights, truth, error);
-    for (size_t rule = 0; !status && rule < plan.n_rules; rule++)
-        scores[rule] = kith_tally_scores(&tally, rule);
-    free(row_weights);
-    kith_tally_free(&tally);
-    kith_plan_free(&plan);
+            kith_split_is_set(&out->split) ? cross_validate(t, error) : leave_one_out(t, error);
+    for (size_t i = 0; !status && i < out->n_candidates; i++) {
+        out->candidates[i].scores = scores_of(t, i);
+        if (cost_of(t, &out->candidates[i].scores) < cost_of(t, &out->candidates[out->best].scores))
+            out->best = i;
+    }
+    return !status && t->options.with_training_scores ? score_training(t, error) : status;
+}
+
+kith_status kith_model_tune(const kith_model *model, const kith_tune_options *options,
+                            kith_tuning **tuning, kith_error *error)
+{
+    *tuning = NULL;
+    tuner t = {.model = model, .out = kith_result_create(sizeof *t.out)};
+    if (!t.out)
+        return kith_fail_memory(error, "to tune");
+    if (options)
+        t.options = *options;
+    t.options.parameters = kith_parameters_merge(&model->asked, &t.options.parameters);
+    kith_status status = tune(&t, error);
+    for (size_t i = 0; i < t.search.n_spaces; i++)
+        kith_accumulator_free(&t.totals[i]);
+    kith_grid_search_end(&t.search);
+    if (status)
+        kith_result_free(t.out);
+    else
+        *tuning = t.out;
     return status;
 }

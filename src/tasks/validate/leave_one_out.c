@@ -1,0 +1,147 @@
+#include "tasks/validate/leave_one_out.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+enum {
+    /* Relevance is fitted without the rows that it scores, a part of the table at a time. More
+     * parts leave it more rows to learn from, but each costs an index. */
+    N_PARTS = 5,
+    /* A search has to pass over the query's group. Beyond this size it is cheaper to leave the
+     * group's whole part out of the index. */
+    MAX_FILTERED_GROUP = 1000,
+};
+
+kith_status kith_leave_one_out_create(const kith_model *parent, const kith_rows *rows,
+                                      const size_t *groups, kith_leave_one_out *out,
+                                      kith_error *error)
+{
+    size_t n_rows = rows->matrix.n_rows;
+    *out = (kith_leave_one_out){.parent = parent, .rows = rows};
+    out->groups = kith_arena_take(&out->memory, n_rows, sizeof(size_t));
+    out->group_sizes = kith_arena_zeroed(&out->memory, n_rows, sizeof(size_t));
+    out->query_groups = kith_arena_take(&out->memory, n_rows, sizeof(size_t));
+    size_t *firsts = kith_arena_take(&out->memory, parent->rows.matrix.n_rows, sizeof *firsts);
+    if (out->memory.failed)
+        return kith_fail_memory(error, "to split %zu rows", n_rows);
+    for (size_t row = n_rows; groups && row-- > 0;)
+        firsts[groups[row]] = row;
+    for (size_t row = 0; row < n_rows; row++) {
+        size_t group = out->groups[row] = groups ? firsts[groups[row]] : row;
+        out->largest_group = kith_max(out->largest_group, ++out->group_sizes[group]);
+    }
+    return KITH_OK;
+}
+
+void kith_leave_one_out_free(kith_leave_one_out *self)
+{
+    kith_rows_free(&self->queries);
+    kith_arena_release(&self->memory);
+}
+
+typedef struct {
+    uint64_t group_hash;
+    size_t row;
+} drawn_row;
+
+static int compare_drawn_rows(const void *left, const void *right)
+{
+    const drawn_row *a = left, *b = right;
+    if (a->group_hash != b->group_hash)
+        return a->group_hash < b->group_hash ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+kith_status kith_leave_one_out_draw(kith_leave_one_out *self, size_t n_queries, uint64_t seed,
+                                    kith_error *error)
+{
+    drawn_row *drawn = kith_allocate(n_queries, sizeof *drawn);
+    if (!drawn)
+        return kith_fail_memory(error, "to draw %zu rows", n_queries);
+    size_t *rows = self->query_groups; /* until they are copied */
+    kith_draw_rows(self->rows->matrix.n_rows, n_queries, seed, rows);
+    for (size_t i = 0; i < n_queries; i++)
+        drawn[i] = (drawn_row){kith_mix(kith_mix(seed) + self->groups[rows[i]]), rows[i]};
+    qsort(drawn, n_queries, sizeof *drawn, compare_drawn_rows);
+    for (size_t i = 0; i < n_queries; i++)
+        rows[i] = drawn[i].row;
+    free(drawn);
+    kith_rows_free(&self->queries);
+    kith_status status = kith_rows_take(self->rows, rows, n_queries, &self->queries, error);
+    for (size_t i = 0; i < n_queries; i++)
+        self->query_groups[i] = self->groups[rows[i]];
+    return status;
+}
+
+/* All rows are indexed, and the filter leaves out the group of each query, from `first` on. */
+static kith_fold filtered_fold(const kith_leave_one_out *self, const kith_rows *queries,
+                               size_t first, const kith_rows *sample)
+{
+    return (kith_fold){
+        .parent = self->parent,
+        .training = self->rows,
+        .queries = queries,
+        .sample = sample,
+        .filter = {.row_groups = self->groups, .query_groups = self->query_groups + first},
+        .most_excluded = self->largest_group};
+}
+
+/* Marks the groups of the part whose queries start at `first`, and returns where those end. */
+static size_t mark_part(const kith_leave_one_out *self, size_t first, bool *is_marked)
+{
+    size_t room = kith_divide_up(self->rows->matrix.n_rows, N_PARTS), end = first;
+    for (size_t n_marked = 0; end < self->queries.matrix.n_rows; end++) {
+        size_t group = self->query_groups[end];
+        if (is_marked[group])
+            continue;
+        n_marked += self->group_sizes[group];
+        if (n_marked > room && end > first)
+            break;
+        is_marked[group] = true;
+    }
+    return end;
+}
+
+/* For each part of the queries, fits the transforms to the rows outside it. */
+static kith_status score_by_parts(const kith_leave_one_out *self, bool holds_parts_out,
+                                  size_t space, kith_accumulator *totals, kith_error *error)
+{
+    size_t n_rows = self->rows->matrix.n_rows;
+    size_t *list = kith_allocate(n_rows, sizeof *list);
+    bool *is_marked = kith_allocate_zeroed(n_rows, sizeof *is_marked);
+    kith_status status =
+        list && is_marked ? KITH_OK : kith_fail_memory(error, "to split %zu rows", n_rows);
+    for (size_t first = 0, end; !status && first < self->queries.matrix.n_rows; first = end) {
+        end = mark_part(self, first, is_marked);
+        size_t n_listed = 0;
+        for (size_t row = 0; row < n_rows; row++)
+            if (!is_marked[self->groups[row]])
+                list[n_listed++] = row;
+        for (size_t i = first; i < end; i++)
+            is_marked[self->query_groups[i]] = false;
+
+        kith_rows others, queries = kith_rows_slice(&self->queries, first, end - first);
+        kith_fold fold = holds_parts_out ? (kith_fold){self->parent, &others, .queries = &queries}
+                                         : filtered_fold(self, &queries, first, &others);
+        status = kith_rows_take(self->rows, list, n_listed, &others, error);
+        if (!status)
+            status = kith_fold_score(&fold, space, totals, error);
+        kith_rows_free(&others);
+    }
+    free(list);
+    free(is_marked);
+    return status;
+}
+
+kith_status kith_leave_one_out_score(const kith_leave_one_out *self, size_t space,
+                                     kith_accumulator *totals, kith_error *error)
+{
+    size_t n_rows = self->rows->matrix.n_rows;
+    bool holds_parts_out =
+        self->largest_group > MAX_FILTERED_GROUP &&
+        kith_grid_largest_k(totals->search) <= n_rows - kith_divide_up(n_rows, N_PARTS);
+    if (holds_parts_out || totals->search->spaces[space].scale == KITH_SCALE_RELEVANCE)
+        return score_by_parts(self, holds_parts_out, space, totals, error);
+    kith_fold fold = filtered_fold(self, &self->queries, 0, NULL);
+    return kith_fold_score(&fold, space, totals, error);
+}

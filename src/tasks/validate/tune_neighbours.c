@@ -1,0 +1,65 @@
+/* Scoring the votes of a grid on lists that the caller has found. */
+#include "base/memory.h"
+#include "model/vote.h"
+#include "tasks/tasks.h"
+#include "tasks/validate/accumulator.h"
+
+#include <float.h>
+#include <string.h>
+
+static kith_status check_lists(const kith_neighbours *lists, const kith_targets *targets,
+                               size_t n_rows, const kith_targets *truth, kith_error *error)
+{
+    if (lists->starts || lists->n_queries == 0 || lists->k == 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "tuning needs lists of k neighbours each");
+    if (!targets->classes != !truth->classes ||
+        (truth->classes && targets->n_classes != truth->n_classes))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the queries' targets are of another kind than the rows'");
+    for (size_t i = 0; i < lists->n_queries * lists->k; i++) {
+        double nearer = i % lists->k ? lists->distances[i - 1] : 0;
+        if ((uint64_t)lists->rows[i] >= n_rows ||
+            !(lists->distances[i] >= nearer && lists->distances[i] <= DBL_MAX))
+            return kith_fail(error, KITH_ERR_ARGUMENT,
+                             "query %zu must list rows below %zu, at finite distances that ascend "
+                             "from 0",
+                             i / lists->k, n_rows);
+    }
+    kith_status status = kith_targets_check(targets, n_rows, error);
+    return status ? status : kith_targets_check(truth, lists->n_queries, error);
+}
+
+kith_status kith_tune_neighbours(const kith_neighbours *neighbours, const kith_targets *targets,
+                                 size_t n_rows, const kith_targets *truth,
+                                 const kith_tune_options *options, kith_scores *scores,
+                                 kith_error *error)
+{
+    kith_grid_search search = {0};
+    kith_accumulator totals = {0};
+    double *row_weights = NULL;
+    const kith_grid *grid = &options->grid;
+    kith_status status = check_lists(neighbours, targets, n_rows, truth, error);
+    if (!status)
+        status = kith_grid_search_start(options, neighbours->k, &search, error);
+    if (!status && (search.n_weightings != grid->n_weightings || search.n_ks != grid->n_ks ||
+                    memcmp(search.ks, grid->ks, search.n_ks * sizeof *search.ks) != 0))
+        status = kith_fail(error, KITH_ERR_ARGUMENT,
+                           "the grid must list distinct weightings, and values of k that ascend");
+    if (!status && search.shared.balanced && targets->classes) {
+        row_weights = kith_allocate(n_rows, sizeof *row_weights);
+        status = row_weights ? kith_balance_classes(targets->classes, n_rows, targets->n_classes,
+                                                    row_weights, error)
+                             : kith_fail_memory(error, "to weigh %zu rows", n_rows);
+    }
+    if (!status)
+        status = kith_accumulator_create(&search, targets, n_rows, truth, neighbours->n_queries,
+                                         &totals, error);
+    if (!status)
+        status = kith_accumulator_add(&totals, neighbours, targets, row_weights, truth, error);
+    for (size_t vote = 0; !status && vote < search.n_votes; vote++)
+        scores[vote] = kith_accumulator_scores(&totals, vote);
+    free(row_weights);
+    kith_accumulator_free(&totals);
+    kith_grid_search_end(&search);
+    return status;
+}

@@ -2,7 +2,8 @@
  *
  * Results are those of a float64 brute force on direct differences, ordered by (distance, row
  * number), and bit-identical for every algorithm, instruction set and thread count. Rows,
- * queries and columns count from 0, in error messages too. */
+ * queries and columns count from 0, in error messages too. Where distances overflow, the error's
+ * kith_cause names the value at fault, counting from 1. */
 #ifndef KITH_SEARCH_H
 #define KITH_SEARCH_H
 
@@ -106,6 +107,10 @@ typedef struct {
     const char *isa;          /* static */
     double recall;            /* measured on held-out rows if LSH is in use; otherwise 1 */
     bool is_in_blocks;        /* for want of memory_bytes */
+    bool is_approximate;      /* a search for k rows may miss some */
+    /* If an approximate algorithm was asked for and is not in use, the reason; else NULL. Static.
+     */
+    const char *why_exact;
 } kith_index_info;
 
 KITH_API kith_index_info kith_index_describe(const kith_index *index);

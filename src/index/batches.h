@@ -27,6 +27,8 @@ typedef struct {
      * by radius, are there `starts`. Errors count rows among all of the queries. */
     size_t first;
     kith_neighbours lists;
+
+    size_t n, longest; /* its queries, and its longest list: they size the next */
 } kith_batches;
 
 /* Searches the next batch. False at the end, and after a failure, which sets `*status`. */

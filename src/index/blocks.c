@@ -2,6 +2,7 @@
 
 #include "base/matrix.h"
 #include "base/memory.h"
+#include "index/duplicates.h"
 #include "index/filter/embedding.h"
 
 /* More than any engine takes for a row at the peak of its build, beside a copy of it. */
@@ -32,6 +33,7 @@ kith_status kith_block_build(const kith_ruler *ruler, const kith_segment *segmen
 {
     kith_matrix rows = kith_matrix_slice(&segment->storage, first,
                                          kith_min(segment->block_rows, segment->n_rows - first));
-    kith_method method = {.algorithm = algorithm == KITH_LSH ? KITH_AUTO : algorithm};
+    kith_method method = {.algorithm =
+                              kith_algorithm_is_approximate(algorithm) ? KITH_AUTO : algorithm};
     return kith_segment_build(ruler, &rows, segment->first_row + first, &method, true, job, block);
 }

@@ -3,7 +3,7 @@
 #ifndef KITH_INDEX_BLOCKS_H
 #define KITH_INDEX_BLOCKS_H
 
-#include "index/segment.h"
+#include "index/engine.h"
 
 /* The rows in a block, or 0 if an index of them all fits in `memory_bytes`. */
 size_t kith_block_rows(const kith_ruler *ruler, const kith_matrix *rows, size_t memory_bytes);

@@ -1,13 +1,13 @@
-/* What callers hand to the engine is checked here, once. */
+#include "index/check.h"
+
 #include "base/error.h"
 #include "base/matrix.h"
-#include "index/index.h"
 
 #include <float.h>
 #include <math.h>
 
-kith_status kith_explain(kith_status status, const char *verb, size_t n, const char *noun,
-                         kith_error *error)
+kith_status kith_error_from_status(kith_status status, const char *verb, size_t n, const char *noun,
+                                   kith_error *error)
 {
     if (status == KITH_ERR_MEMORY)
         return kith_fail(error, status, "no memory to %s %zu %s", verb, n, noun);
@@ -36,37 +36,47 @@ static bool inspect(void *context, size_t first, size_t end, kith_arena *scratch
     return true;
 }
 
-static kith_status check_value(double value, const char *noun, size_t row, size_t column,
+static const char *noun_of(const kith_input *input)
+{
+    return input->are_queries ? "query" : "row";
+}
+
+static kith_status check_value(const kith_input *input, double value, size_t row, size_t column,
                                kith_error *error)
 {
+    if (fabs(value) <= DBL_MAX / 2)
+        return KITH_OK;
+    row += input->first_row;
+    kith_cause cause = {.row = row + 1, .column = column + 1};
+    if (!isnan(value))
+        cause.code = input->are_queries ? KITH_CODE_QUERY_OVERFLOWS : KITH_CODE_ROW_OVERFLOWS;
     if (!isfinite(value))
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s %zu, column %zu is %s: every value must be finite", noun, row, column,
-                         isnan(value) ? "NaN" : "infinity");
-    if (fabs(value) > DBL_MAX / 2)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s %zu, column %zu is %g: distances would overflow float64", noun, row,
-                         column, value);
-    return KITH_OK;
+        return kith_fail_because(error, KITH_ERR_DATA, cause,
+                                 "%s %zu, column %zu is %s: every value must be finite",
+                                 noun_of(input), row, column, isnan(value) ? "NaN" : "infinity");
+    return kith_fail_because(error, KITH_ERR_DATA, cause,
+                             "%s %zu, column %zu is %g: distances would overflow float64",
+                             noun_of(input), row, column, value);
 }
 
-static kith_status name_bad_value(const kith_matrix *matrix, const char *noun, kith_error *error)
+static kith_status name_bad_value(const kith_input *input, const kith_matrix *matrix,
+                                  kith_error *error)
 {
     for (size_t row = 0; row < matrix->n_rows; row++)
-        for (size_t j = 0; j < matrix->n_columns; j++) {
-            double value = kith_value_get(kith_matrix_row(matrix, row), matrix->type, j);
-            if (check_value(value, noun, row, j, error) != KITH_OK)
+        for (size_t j = 0; j < matrix->n_columns; j++)
+            if (check_value(input, kith_matrix_value(matrix, row, j), row, j, error) != KITH_OK)
                 return KITH_ERR_DATA;
-        }
-    return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun);
+    return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun_of(input));
 }
 
-static kith_status check_sparse(const kith_matrix *matrix, const char *noun, kith_error *error)
+static kith_status check_sparse(const kith_input *input, const kith_matrix *matrix,
+                                kith_error *error)
 {
+    const char *noun = noun_of(input);
     for (size_t row = 0; row < matrix->n_rows; row++)
         if (matrix->row_starts[row] < 0 || matrix->row_starts[row + 1] < matrix->row_starts[row])
             return kith_fail(error, KITH_ERR_ARGUMENT, "sparse %s %zu ends before it starts", noun,
-                             row);
+                             input->first_row + row);
     if (kith_matrix_count_stored(matrix) > 0 && (!matrix->values || !matrix->columns))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the sparse %s matrix's values or columns are NULL", noun);
@@ -79,22 +89,24 @@ static kith_status check_sparse(const kith_matrix *matrix, const char *noun, kit
                 return kith_fail(
                     error, KITH_ERR_ARGUMENT,
                     "sparse %s %zu lists column %d: its columns must ascend from 0 to %zu", noun,
-                    row, (int)column, matrix->n_columns - 1);
-            double value = kith_value_get(entries.values, matrix->type, i);
-            if (check_value(value, noun, row, (size_t)column, error) != KITH_OK)
+                    input->first_row + row, (int)column, matrix->n_columns - 1);
+            if (check_value(input, kith_stored_value(entries, i), row, (size_t)column, error) !=
+                KITH_OK)
                 return KITH_ERR_DATA;
         }
     }
     return KITH_OK;
 }
 
-static kith_status check_shape(const kith_matrix *matrix, const char *noun, size_t n_columns,
+static kith_status check_shape(const kith_input *input, const kith_matrix *matrix,
                                kith_error *error)
 {
+    const char *noun = noun_of(input);
+    const size_t n_columns = input->n_columns;
     if (!matrix || (!matrix->values && !kith_matrix_is_sparse(matrix) && matrix->n_rows > 0 &&
                     matrix->n_columns > 0))
         return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix or its values are NULL", noun);
-    if ((unsigned)matrix->type > KITH_UINT8)
+    if (!kith_type_describe(matrix->type))
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_type", (int)matrix->type);
     if (n_columns && matrix->n_columns != n_columns)
         return kith_fail(error, KITH_ERR_ARGUMENT, "each %s has %zu columns, but the index has %zu",
@@ -112,24 +124,23 @@ static kith_status check_shape(const kith_matrix *matrix, const char *noun, size
     return KITH_OK;
 }
 
-kith_status kith_matrix_check(const kith_kernels *kernels, const kith_matrix *given,
-                              const char *noun, size_t n_columns, kith_job *job,
-                              kith_matrix *matrix, kith_error *error)
+kith_status kith_input_check(const kith_input *input, const kith_matrix *given, kith_job *job,
+                             kith_matrix *matrix, kith_error *error)
 {
-    kith_status status = check_shape(given, noun, n_columns, error);
+    kith_status status = check_shape(input, given, error);
     if (status != KITH_OK)
         return status;
     *matrix = *given;
     matrix->stride_bytes = kith_matrix_stride(given);
     if (kith_matrix_is_sparse(matrix))
-        return check_sparse(matrix, noun, error);
-    if (matrix->type == KITH_UINT8)
+        return check_sparse(input, matrix, error);
+    if (!kith_type_describe(matrix->type)->is_float)
         return KITH_OK;
 
-    inspection self = {kernels, matrix, false};
+    inspection self = {input->kernels, matrix, false};
     status = kith_parallel_ranges(job, matrix->n_rows, (1 << 18) / matrix->n_columns + 1,
                                   0.1 * (double)matrix->n_columns, inspect, &self);
     if (status == KITH_OK && self.has_bad_value)
-        return name_bad_value(matrix, noun, error);
-    return kith_explain(status, "check", matrix->n_rows, "rows", error);
+        return name_bad_value(input, matrix, error);
+    return kith_error_from_status(status, "check", matrix->n_rows, "rows", error);
 }

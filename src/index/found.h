@@ -46,14 +46,14 @@ static inline bool kith_found_is_sorted(const kith_found *found)
 
 void kith_found_pile(kith_found *found, kith_hit hit);
 
-/* False if the hit is past the limit. */
-static inline bool kith_found_offer(kith_found *found, kith_hit hit)
+/* Does nothing if the hit is past the limit. */
+static inline void kith_found_offer(kith_found *found, kith_hit hit)
 {
     if (!kith_hit_is_before(hit, found->limit))
-        return false;
+        return;
     if (!kith_found_is_sorted(found)) {
         kith_found_pile(found, hit);
-        return true;
+        return;
     }
     kith_hit *hits = found->hits;
     size_t i = found->n < found->k ? found->n++ : found->k - 1;
@@ -62,7 +62,6 @@ static inline bool kith_found_offer(kith_found *found, kith_hit hit)
     hits[i] = hit;
     if (found->n == found->k)
         found->limit = hits[found->k - 1];
-    return true;
 }
 
 /* Brings the limit down to the k-th hit, if there are that many. */

@@ -1,4 +1,4 @@
-/* An index is a list of immutable segments and a bitmap of removed rows.
+/* An index is a list of immutable segments and a bitmap of the rows that are not removed.
  *
  * New rows become a new segment, together with the last segments unless those are much larger.
  * Sizes then fall geometrically, so there are O(log n) segments, and a row is indexed again
@@ -9,6 +9,7 @@
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "index/blocks.h"
+#include "index/check.h"
 #include "index/rows.h"
 
 #include <inttypes.h>
@@ -34,9 +35,9 @@ static size_t count_stored(const kith_index *index, size_t first_segment)
     return n_values;
 }
 
-static kith_type widest_type(const kith_index *index, size_t first_segment)
+/* The narrowest that holds `type` and the segments from `first_segment` on. */
+static kith_type widest_type(const kith_index *index, size_t first_segment, kith_type type)
 {
-    kith_type type = KITH_UINT8;
     for (size_t s = first_segment; s < index->n_segments; s++)
         type = kith_type_wider(type, index->segments[s].storage.type);
     return type;
@@ -57,13 +58,13 @@ static size_t count_segments_kept(const kith_index *index, size_t n_new_rows)
 
 /* Builds one segment, in the index's form, from those after the first n_kept and from `rows`. */
 static kith_status build_merged(const kith_index *index, size_t n_kept, const kith_matrix *rows,
-                                kith_job *job, kith_segment *segment)
+                                const kith_method *method, kith_job *job, kith_segment *segment)
 {
     const bool is_sparse = index->ruler.is_sparse;
     size_t first_row =
         n_kept < index->n_segments ? index->segments[n_kept].first_row : index->n_rows;
     size_t n_old = index->n_rows - first_row;
-    kith_type type = kith_type_wider(rows->type, widest_type(index, n_kept));
+    kith_type type = widest_type(index, n_kept, rows->type);
     kith_matrix merged = kith_matrix_dense(NULL, type, n_old + rows->n_rows, rows->n_columns);
     size_t n_values = count_stored(index, n_kept);
     for (size_t row = 0; is_sparse && row < rows->n_rows; row++)
@@ -77,27 +78,26 @@ static kith_status build_merged(const kith_index *index, size_t n_kept, const ki
     for (size_t row = 0; row < rows->n_rows; row++)
         kith_rows_put(rows, row, &merged, n_old + row);
     kith_status status =
-        kith_segment_build(&index->ruler, &merged, first_row, &index->method, false, job, segment);
+        kith_segment_build(&index->ruler, &merged, first_row, method, false, job, segment);
     free(block);
     return status;
 }
 
 static bool reserve_bits(kith_index *index, size_t n_rows)
 {
-    size_t n_words = index->removed_capacity;
-    if (!kith_reserve(&index->removed, &index->removed_capacity, n_rows / 64 + 1, sizeof(uint64_t)))
+    size_t n_words = index->live_capacity;
+    if (!kith_reserve(&index->live, &index->live_capacity, n_rows / 64 + 1, sizeof(uint64_t)))
         return false;
-    memset(index->removed + n_words, 0, (index->removed_capacity - n_words) * sizeof(uint64_t));
+    memset(index->live + n_words, 0xff, (index->live_capacity - n_words) * sizeof(uint64_t));
     return true;
 }
 
-static kith_status append(kith_index *index, const kith_matrix *rows, bool borrow, kith_job *job,
-                          kith_error *error)
+static kith_status append(kith_index *index, const kith_matrix *rows, const kith_method *method,
+                          bool borrow, kith_job *job, kith_error *error)
 {
     if (rows->n_rows > KITH_MAX_SEGMENT_ROWS)
         return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "%zu rows are too many for one call: add at "
-                         "most %d at a time",
+                         "%zu rows are too many for one call: add at most %d at a time",
                          rows->n_rows, KITH_MAX_SEGMENT_ROWS);
     kith_segment segment = {0};
     size_t n_kept = count_segments_kept(index, rows->n_rows);
@@ -106,13 +106,13 @@ static kith_status append(kith_index *index, const kith_matrix *rows, bool borro
         !kith_reserve(&index->segments, &index->segments_capacity, n_kept + 1, sizeof segment))
         status = KITH_ERR_MEMORY;
     else if (n_kept < index->n_segments || kith_matrix_is_sparse(rows) != index->ruler.is_sparse)
-        status = build_merged(index, n_kept, rows, job, &segment);
+        status = build_merged(index, n_kept, rows, method, job, &segment);
     else
-        status = kith_segment_build(&index->ruler, rows, index->n_rows, &index->method, borrow, job,
-                                    &segment);
+        status =
+            kith_segment_build(&index->ruler, rows, index->n_rows, method, borrow, job, &segment);
     if (status != KITH_OK) {
         kith_segment_release(&segment);
-        return kith_explain(status, "index", rows->n_rows, "rows", error);
+        return kith_error_from_status(status, "index", rows->n_rows, "rows", error);
     }
     while (index->n_segments > n_kept)
         kith_segment_release(&index->segments[--index->n_segments]);
@@ -142,19 +142,19 @@ static kith_status fill(kith_index *index, const kith_matrix *given,
     kith_matrix rows;
     kith_status status = kith_isa_select(options->isa, &index->isa, error);
     if (status == KITH_OK)
-        status = kith_matrix_check(index->isa->kernels, given, "row", 0, &job, &rows, error);
+        status = kith_input_check(&(kith_input){.kernels = index->isa->kernels}, given, &job, &rows,
+                                  error);
     if (status == KITH_OK)
         status = kith_ruler_init(&options->space, &rows, index->isa->kernels, &index->ruler, error);
     if (status != KITH_OK)
         return status;
 
-    const kith_method asked = index->method;
-    bool is_limited = options->borrow && options->memory_bytes && asked.algorithm != KITH_BRUTE;
+    bool is_limited = options->borrow && options->memory_bytes && options->algorithm != KITH_BRUTE;
     size_t block_rows =
         is_limited ? kith_block_rows(&index->ruler, &rows, options->memory_bytes) : 0;
-    index->method.algorithm = block_rows ? KITH_BRUTE : asked.algorithm;
-    status = append(index, &rows, options->borrow, &job, error);
-    index->method = asked;
+    const kith_method scan = {.algorithm = KITH_BRUTE};
+    status =
+        append(index, &rows, block_rows ? &scan : &index->method, options->borrow, &job, error);
     if (status == KITH_OK && block_rows) {
         index->segments[0].block_rows = block_rows;
         index->segments[0].description = "blocks, indexed as they are searched";
@@ -183,7 +183,7 @@ void kith_index_free(kith_index *index)
     for (size_t s = 0; s < index->n_segments; s++)
         kith_segment_release(&index->segments[s]);
     free(index->segments);
-    free(index->removed);
+    free(index->live);
     kith_ruler_release(&index->ruler);
     free(index);
 }
@@ -194,11 +194,11 @@ kith_status kith_index_add(kith_index *index, const kith_matrix *rows, const kit
     kith_job job;
     kith_job_start(&job, run, rows ? rows->n_rows : 0);
     kith_matrix checked;
-    kith_status status = kith_matrix_check(index->ruler.kernels, rows, "row",
-                                           index->ruler.n_columns, &job, &checked, error);
+    const kith_input input = {.kernels = index->ruler.kernels, .n_columns = index->ruler.n_columns};
+    kith_status status = kith_input_check(&input, rows, &job, &checked, error);
     if (status != KITH_OK || checked.n_rows == 0)
         return status;
-    return append(index, &checked, false, &job, error);
+    return append(index, &checked, &index->method, false, &job, error);
 }
 
 static void flip(uint64_t *bits, int64_t row)
@@ -212,17 +212,17 @@ kith_status kith_index_remove(kith_index *index, const int64_t *rows, size_t n_r
     for (size_t i = 0; i < n_rows; i++) {
         int64_t row = rows[i];
         bool is_known = row >= 0 && (size_t)row < index->n_rows;
-        if (is_known && !kith_is_removed(index->removed, (size_t)row)) {
-            flip(index->removed, row);
+        if (is_known && !kith_index_is_removed(index, (size_t)row)) {
+            flip(index->live, row);
             continue;
         }
         while (i > 0)
-            flip(index->removed, rows[--i]);
+            flip(index->live, rows[--i]);
         if (!is_known)
             return kith_fail(error, KITH_ERR_ARGUMENT,
                              "there is no row %" PRId64 ": rows go from 0 to %zu", row,
                              index->n_rows - 1);
-        bool was_removed = kith_is_removed(index->removed, (size_t)row);
+        bool was_removed = kith_index_is_removed(index, (size_t)row);
         return kith_fail(error, KITH_ERR_ARGUMENT, "row %" PRId64 " is %s", row,
                          was_removed ? "already removed" : "listed twice");
     }
@@ -239,6 +239,17 @@ const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n)
     return largest;
 }
 
+kith_matrix kith_index_find_row(const kith_index *index, size_t row)
+{
+    const kith_segment *segment = index->segments;
+    while (row >= segment->first_row + segment->n_rows)
+        segment++;
+    size_t position = 0;
+    for (size_t i = 0; kith_segment_row(segment, i) != row; i++)
+        position += i + 1 == kith_segment_start(segment, position + 1);
+    return kith_matrix_slice(&segment->storage, kith_segment_storage_row(segment, position), 1);
+}
+
 kith_index_info kith_index_describe(const kith_index *index)
 {
     const kith_segment *largest = kith_segment_largest(index->segments, index->n_segments);
@@ -248,8 +259,8 @@ kith_index_info kith_index_describe(const kith_index *index)
                             .n_segments = index->n_segments,
                             .is_sparse = index->ruler.is_sparse,
                             .n_values = count_stored(index, 0),
-                            .n_bytes = sizeof *index + index->removed_capacity * sizeof(uint64_t),
-                            .type = widest_type(index, 0),
+                            .n_bytes = sizeof *index + index->live_capacity * sizeof(uint64_t),
+                            .type = widest_type(index, 1, index->segments[0].storage.type),
                             .algorithm = largest->engine->algorithm,
                             .engine = largest->description,
                             .isa = index->isa->name,
@@ -259,7 +270,12 @@ kith_index_info kith_index_describe(const kith_index *index)
         const kith_segment *segment = &index->segments[s];
         info.n_bytes += kith_segment_bytes(segment);
         info.recall = segment->recall < info.recall ? segment->recall : info.recall;
+        info.is_approximate |= segment->engine->is_approximate;
     }
+    const kith_method *method = &index->method;
+    if (kith_algorithm_is_approximate(method->algorithm) && !info.is_approximate)
+        info.why_exact =
+            kith_algorithm_engine(method->algorithm)->why_exact(&index->ruler, method, &info);
     return info;
 }
 
@@ -267,7 +283,8 @@ void kith_index_copy_rows(const kith_index *index, void *values, int64_t *row_st
                           int32_t *columns)
 {
     kith_matrix target =
-        kith_matrix_dense(values, widest_type(index, 0), index->n_rows, index->ruler.n_columns);
+        kith_matrix_dense(values, widest_type(index, 1, index->segments[0].storage.type),
+                          index->n_rows, index->ruler.n_columns);
     target.row_starts = index->ruler.is_sparse ? row_starts : NULL;
     target.columns = columns;
     copy_segments(index, 0, &target);

@@ -1,7 +1,8 @@
+/* The inside of a kith_index. */
 #ifndef KITH_INDEX_INDEX_H
 #define KITH_INDEX_INDEX_H
 
-#include "index/segment.h"
+#include "index/engine.h"
 
 struct kith_index {
     kith_ruler ruler;
@@ -10,20 +11,18 @@ struct kith_index {
     kith_segment *segments; /* in row order */
     size_t n_segments, segments_capacity;
     size_t n_rows, n_removed;
-    uint64_t *removed; /* one bit a row */
-    size_t removed_capacity;
+    uint64_t *live; /* one bit a row, which removing it clears */
+    size_t live_capacity;
 };
+
+static inline bool kith_index_is_removed(const kith_index *index, size_t row)
+{
+    return !kith_bit_is_set(index->live, row);
+}
 
 const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n);
 
-/* Checks a caller's matrix, and returns it with its stride filled in. `noun` is "row" or "query",
- * and `n_columns` is 0 if any width will do. */
-kith_status kith_matrix_check(const kith_kernels *kernels, const kith_matrix *given,
-                              const char *noun, size_t n_columns, kith_job *job,
-                              kith_matrix *matrix, kith_error *error);
-
-/* Gives a message to an engine's status. */
-kith_status kith_explain(kith_status status, const char *verb, size_t n, const char *noun,
-                         kith_error *error);
+/* A view of one row, in time linear in its segment's size. */
+kith_matrix kith_index_find_row(const kith_index *index, size_t row);
 
 #endif

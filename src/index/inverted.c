@@ -10,7 +10,7 @@
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "index/segment.h"
+#include "index/engine.h"
 
 #include <float.h>
 #include <math.h>
@@ -31,8 +31,7 @@ enum { AT_ONCE = 128 };
 static bool can_serve(const kith_ruler *ruler)
 {
     const kith_metric_class *metric = ruler->metric;
-    return ruler->is_sparse && !ruler->mismatches &&
-           (metric == &kith_euclidean || metric == &kith_manhattan || metric == &kith_cosine);
+    return ruler->is_sparse && !ruler->mismatches && metric->reach && metric->norm != KITH_NORM_MAX;
 }
 
 static size_t find_slot(const inverted *self, int32_t column)
@@ -46,13 +45,12 @@ static size_t find_slot(const inverted *self, int32_t column)
 /* A row as the lists hold it: weighted, and for cosine of length 1. */
 typedef struct {
     kith_stored_row entries;
-    kith_type type;
     double factor, size;
 } vector;
 
 static double value_of(const kith_ruler *ruler, const vector *row, size_t i)
 {
-    return kith_value_get(row->entries.values, row->type, i) *
+    return kith_stored_value(row->entries, i) *
            kith_ruler_weight(ruler, (size_t)row->entries.columns[i]) * row->factor;
 }
 
@@ -61,17 +59,18 @@ static double value_of(const kith_ruler *ruler, const vector *row, size_t i)
  * range allowed here, nothing overflows, and what underflows is far smaller than that. */
 static vector read_vector(const kith_ruler *ruler, const kith_matrix *matrix, size_t row)
 {
-    vector self = {kith_matrix_stored(matrix, row), matrix->type, 1, 0};
+    vector self = {kith_matrix_stored(matrix, row), 1, 0};
     bool is_zero = true;
     for (size_t i = 0; i < self.entries.n; i++) {
         double value = value_of(ruler, &self, i);
         self.size += ruler->metric->norm == KITH_NORM_2 ? value * value : fabs(value);
-        is_zero &= kith_value_get(self.entries.values, self.type, i) == 0 ||
+        is_zero &= kith_stored_value(self.entries, i) == 0 ||
                    kith_ruler_weight(ruler, (size_t)self.entries.columns[i]) == 0;
     }
     if (!is_zero && !(self.size >= 0x1p-800 && self.size <= 0x1p800))
         return (vector){.size = -INFINITY};
-    if (ruler->metric == &kith_cosine) { /* a zero vector is as far off as one at a right angle */
+    if (ruler->metric->traits
+            .is_angular) { /* a zero vector is as far off as one at a right angle */
         self.factor = is_zero ? 0 : 1 / sqrt(self.size);
         self.size = 1;
     }
@@ -180,7 +179,7 @@ static double sum_limit(const kith_ruler *ruler, const vector *q, const kith_que
 static void measure_likeliest(const kith_segment *segment, const vector *q, double *sums,
                               kith_hit *hits, kith_batch *batch, kith_query *query)
 {
-    kith_found likeliest = kith_found_nearest(query->found.k + (query->excluded >= 0), hits);
+    kith_found likeliest = kith_found_nearest(query->found.k, hits);
     for (size_t first = 0; first < segment->n_points; first += AT_ONCE) {
         uint32_t picks[AT_ONCE];
         /* A tie would lose by its row number, and rows that share nothing all tie. */
@@ -190,7 +189,7 @@ static void measure_likeliest(const kith_segment *segment, const vector *q, doub
         for (size_t p = 0; p < n; p++) {
             size_t i = first + picks[p];
             double bound = sums[i] + q->size;
-            if (!isinf(bound) && !kith_is_removed(batch->removed, segment->first_row + i))
+            if (!isinf(bound) && kith_query_admits(batch, query, segment->first_row + i))
                 kith_found_offer(&likeliest, (kith_hit){bound > 0 ? bound : 0, (int64_t)i});
         }
     }
@@ -218,7 +217,7 @@ static void measure_survivors(const kith_segment *segment, const vector *q, cons
     const inverted *self = segment->state;
     /* By cosine, all rows that share no column with the query tie at exactly 1. */
     bool has_ties =
-        ruler->metric == &kith_cosine && query->found.limit.distance >= 1 && !isinf(q->size);
+        ruler->metric->traits.is_angular && query->found.limit.distance >= 1 && !isinf(q->size);
     if (has_ties)
         mark_sharers(self, q, shares, true);
     double limit = sum_limit(ruler, q, query);
@@ -230,7 +229,8 @@ static void measure_survivors(const kith_segment *segment, const vector *q, cons
             size_t i = first + picks[p];
             if (has_ties && !shares[i] && !isinf(sums[i])) {
                 kith_segment_offer(segment, i, 1, batch, query);
-            } else if (sums[i] <= limit) { /* which may have fallen */
+            } else if (sums[i] <= limit && /* which may have fallen */
+                       kith_query_admits(batch, query, segment->first_row + i)) {
                 kith_segment_measure(segment, i, kith_consecutive, 1, batch, query);
                 limit = sum_limit(ruler, q, query);
             }
@@ -247,7 +247,7 @@ static bool search(const kith_segment *segment, kith_batch *batch)
     const size_t k = batch->queries[0].found.k;
     double *sums = kith_arena_take(batch->scratch, n, sizeof *sums);
     uint8_t *shares = kith_arena_take(batch->scratch, n, sizeof *shares);
-    kith_hit *hits = kith_arena_take(batch->scratch, 2 * k + 2, sizeof *hits);
+    kith_hit *hits = kith_arena_take(batch->scratch, kith_found_capacity(k), sizeof *hits);
     if (batch->scratch->failed)
         return false;
     memset(shares, 0, n);

@@ -1,8 +1,10 @@
 /* Joins the answers of separate indexes, through the merge that joins one index's segments. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "index/check.h"
 #include "index/found.h"
-#include "index/index.h"
+
+#include <kith/search.h>
 
 #include <inttypes.h>
 
@@ -44,7 +46,7 @@ kith_status kith_neighbours_merge(const kith_neighbours *parts, size_t n_parts, 
                              parts[p].n_queries, n_queries);
     kith_hit *hits = k <= SIZE_MAX / 2 ? kith_allocate(kith_found_capacity(k), sizeof *hits) : NULL;
     if (!hits)
-        return kith_explain(KITH_ERR_MEMORY, "merge", k, "neighbours", error);
+        return kith_error_from_status(KITH_ERR_MEMORY, "merge", k, "neighbours", error);
 
     kith_status status = KITH_OK;
     for (size_t query = 0; status == KITH_OK && query < n_queries; query++) {

@@ -15,7 +15,7 @@ static bool count_removed(kith_queue *queue)
     queue->n_removed_before = kith_allocate(n_words, sizeof(size_t));
     for (size_t i = 0, total = 0; queue->n_removed_before && i < n_words; i++) {
         queue->n_removed_before[i] = total;
-        total += (size_t)__builtin_popcountll(queue->index->removed[i]);
+        total += (size_t)__builtin_popcountll(~queue->index->live[i]);
     }
     return queue->n_removed_before;
 }
@@ -24,7 +24,7 @@ static size_t number_among_remaining(const kith_queue *queue, size_t row)
 {
     if (!queue->n_removed_before)
         return row;
-    uint64_t below = queue->index->removed[row / 64] & (((uint64_t)1 << row % 64) - 1);
+    uint64_t below = ~queue->index->live[row / 64] & (((uint64_t)1 << row % 64) - 1);
     return row - queue->n_removed_before[row / 64] - (size_t)__builtin_popcountll(below);
 }
 
@@ -42,7 +42,7 @@ static kith_status issue_own_rows(kith_queue *queue)
         }
         queue->position += queue->next_row == kith_segment_start(segment, queue->position + 1);
         size_t row = kith_segment_row(segment, queue->next_row);
-        if (!kith_is_removed(index->removed, row))
+        if (!kith_index_is_removed(index, row))
             queue->tickets[n++] =
                 (kith_ticket){&segment->storage, kith_segment_storage_row(segment, queue->position),
                               number_among_remaining(queue, row), (int64_t)row};

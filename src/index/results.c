@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* A distance that overflows is infinite, though in truth it is only known to be above this. */
@@ -51,7 +50,7 @@ void kith_results_drop_list(kith_found *found)
 bool kith_results_open(kith_results *results)
 {
     kith_neighbours *neighbours = &results->neighbours;
-    results->overflowing_query = SIZE_MAX;
+    results->overflow.query = SIZE_MAX;
     results->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (neighbours->k > 0)
         return true;
@@ -60,16 +59,15 @@ bool kith_results_open(kith_results *results)
     return neighbours->starts && results->lists;
 }
 
-static void note_overflow(kith_results *results, size_t query, const kith_found *found)
+static void note_overflow(kith_results *results, size_t query, int64_t own_row,
+                          const kith_found *found)
 {
     size_t i = 0;
     while (!isinf(found->hits[i].distance))
         i++;
     pthread_mutex_lock(&results->mutex);
-    if (query < results->overflowing_query) {
-        results->overflowing_query = query;
-        results->overflowing_row = found->hits[i].row;
-    }
+    if (query < results->overflow.query)
+        results->overflow = (kith_overflow){query, own_row, found->hits[i].row};
     pthread_mutex_unlock(&results->mutex);
 }
 
@@ -81,16 +79,18 @@ static void write_hits(const kith_hit *hits, size_t n, size_t start, kith_neighb
     }
 }
 
-bool kith_results_deliver(kith_results *results, size_t query, kith_found *found)
+bool kith_results_deliver(kith_results *results, size_t query, int64_t own_row, kith_found *found)
 {
     if (found->k > 0 || !results->has_later)
         kith_found_finish(found);
     if (!results->has_later && found->n > 0 && isinf(found->hits[found->n - 1].distance))
-        note_overflow(results, query, found);
+        note_overflow(results, query, own_row, found);
     if (found->k > 0) {
         write_hits(found->hits, found->n, query * found->k, &results->neighbours);
         if (found->n < found->k)
             results->neighbours.rows[query * found->k + found->n] = -1;
+        if (found->n < found->k && !results->has_later)
+            results->has_short_list = true;
         return true;
     }
     while (!results->has_later && found->n > 0 &&
@@ -120,16 +120,29 @@ static kith_status join_lists(kith_results *results, kith_error *error)
     return KITH_OK;
 }
 
+static kith_status close_gaps(kith_neighbours *neighbours, kith_error *error)
+{
+    int64_t *starts = kith_allocate_zeroed(neighbours->n_queries + 1, sizeof *starts);
+    if (!starts)
+        return kith_fail_memory(error, "for %zu lists of neighbours", neighbours->n_queries);
+    for (size_t query = 0, n = 0; query < neighbours->n_queries; query++) {
+        size_t end = (query + 1) * neighbours->k;
+        for (size_t i = query * neighbours->k; i < end && neighbours->rows[i] >= 0; i++, n++) {
+            neighbours->rows[n] = neighbours->rows[i];
+            neighbours->distances[n] = neighbours->distances[i];
+        }
+        starts[query + 1] = (int64_t)n;
+    }
+    neighbours->starts = starts;
+    return KITH_OK;
+}
+
 kith_status kith_results_close(kith_results *results, kith_status status, kith_error *error)
 {
     pthread_mutex_destroy(&results->mutex);
-    if (status == KITH_OK && results->overflowing_query != SIZE_MAX)
-        status = kith_fail(error, KITH_ERR_DATA,
-                           "the distance from query %zu to row %" PRId64
-                           " overflows float64: scale the values down",
-                           results->overflowing_query, results->overflowing_row);
     if (results->neighbours.k > 0)
-        return status;
+        return !status && results->has_short_list ? close_gaps(&results->neighbours, error)
+                                                  : status;
     if (status == KITH_OK)
         status = join_lists(results, error);
     for (size_t query = 0; results->lists && query < results->neighbours.n_queries; query++)

@@ -7,16 +7,22 @@
 #include <kith/search.h>
 
 #include <pthread.h>
+#include <stdatomic.h>
+
+/* A neighbour whose distance overflowed. */
+typedef struct {
+    size_t query; /* SIZE_MAX for none */
+    int64_t own_row, row;
+} kith_overflow;
 
 typedef struct {
     kith_neighbours neighbours; /* with a k, the caller's arrays */
     double radius;
-    kith_hit **lists; /* in a radius search, each query's, until all lengths are known */
-    /* A search may take several passes. Between them, a short list ends with a row of -1. */
-    bool has_earlier, has_later;
+    kith_hit **lists;            /* in a radius search, each query's, until all lengths are known */
+    bool has_earlier, has_later; /* passes of the search */
+    atomic_bool has_short_list;  /* of the last pass. Until closing, one ends with a row of -1. */
     pthread_mutex_t mutex;
-    size_t overflowing_query; /* the first; SIZE_MAX if none */
-    int64_t overflowing_row;
+    kith_overflow overflow; /* of the first query that has one */
 } kith_results;
 
 /* An empty list for one query. `hits` has room for kith_found_capacity(k). */
@@ -33,10 +39,10 @@ void kith_results_expect(const kith_results *results, size_t query);
 
 bool kith_results_open(kith_results *results);
 
-/* Takes over the list. False if out of memory. */
-bool kith_results_deliver(kith_results *results, size_t query, kith_found *found);
+/* Takes over the list. `own_row` is as in kith_query. False if out of memory. */
+bool kith_results_deliver(kith_results *results, size_t query, int64_t own_row, kith_found *found);
 
-/* Completes `neighbours` if `status` is KITH_OK and no distance overflowed, and cleans up. */
+/* Completes `neighbours` if `status` is KITH_OK, and cleans up. */
 kith_status kith_results_close(kith_results *results, kith_status status, kith_error *error);
 
 #endif

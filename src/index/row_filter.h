@@ -19,4 +19,35 @@ typedef struct {
     bool without_duplicates; /* rows at distance 0 */
 } kith_row_filter;
 
+static inline bool kith_bit_is_set(const uint64_t *bits, size_t i)
+{
+    return bits[i / 64] >> i % 64 & 1;
+}
+
+static inline bool kith_row_filter_is_empty(const kith_row_filter *filter)
+{
+    return !filter->allowed && !filter->excluded && !filter->row_groups && !filter->row_keys &&
+           !filter->without_duplicates;
+}
+
+/* Every test but `without_duplicates`, which needs the distance. */
+static inline bool kith_row_filter_passes(const kith_row_filter *filter, size_t query, size_t row)
+{
+    if (filter->allowed && !kith_bit_is_set(filter->allowed, row))
+        return false;
+    if (filter->row_groups &&
+        (filter->row_groups[row] == filter->query_groups[query]) != filter->within_group)
+        return false;
+    if (filter->row_keys && !(filter->row_keys[row] < filter->query_keys[query]))
+        return false;
+    if (!filter->excluded)
+        return true;
+    if (!filter->excluded_starts)
+        return filter->excluded[query] != (int64_t)row;
+    for (int64_t i = filter->excluded_starts[query]; i < filter->excluded_starts[query + 1]; i++)
+        if (filter->excluded[i] == (int64_t)row)
+            return false;
+    return true;
+}
+
 #endif

@@ -43,8 +43,7 @@ static void put_dense(const kith_matrix *source, size_t source_row, kith_type ty
         kith_stored_row from = kith_matrix_stored(source, source_row);
         memset(values, 0, n_bytes);
         for (size_t i = 0; i < from.n; i++)
-            kith_value_set(values, type, (size_t)from.columns[i],
-                           kith_value_get(from.values, source->type, i));
+            kith_value_set(values, type, (size_t)from.columns[i], kith_stored_value(from, i));
     } else if (source->type == type) {
         memcpy(values, kith_matrix_row(source, source_row), n_bytes);
     } else {
@@ -65,15 +64,12 @@ void kith_rows_put(const kith_matrix *source, size_t source_row, const kith_matr
     if (row == 0)
         starts[0] = 0;
     size_t next = (size_t)starts[row];
-    kith_stored_row from =
-        kith_matrix_is_sparse(source)
-            ? kith_matrix_stored(source, source_row)
-            : (kith_stored_row){kith_matrix_row(source, source_row), NULL, source->n_columns};
+    kith_stored_row from = kith_matrix_stored(source, source_row);
     for (size_t i = 0; i < from.n; i++) {
-        double value = kith_value_get(from.values, source->type, i);
+        double value = kith_stored_value(from, i);
         if (!from.columns && value == 0)
             continue;
-        ((int32_t *)target->columns)[next] = from.columns ? from.columns[i] : (int32_t)i;
+        ((int32_t *)target->columns)[next] = (int32_t)kith_stored_column(from, i);
         kith_value_set((void *)target->values, target->type, next++, value);
     }
     starts[row + 1] = (int64_t)next;

@@ -20,7 +20,19 @@ static const kith_metric_class *const metrics[KITH_N_METRICS] = {
 
 const char *kith_metric_name(kith_metric metric)
 {
-    return (unsigned)metric < KITH_N_METRICS ? metrics[metric]->name : NULL;
+    return (unsigned)metric < KITH_N_METRICS ? metrics[metric]->traits.name : NULL;
+}
+
+const kith_metric_properties *kith_metric_traits(kith_metric metric)
+{
+    return &metrics[metric]->traits;
+}
+
+kith_metric kith_metric_simplify(kith_metric metric, double p)
+{
+    if (metric != KITH_MINKOWSKI)
+        return metric;
+    return p == 1 ? KITH_MANHATTAN : p == 2 ? KITH_EUCLIDEAN : isinf(p) ? KITH_CHEBYSHEV : metric;
 }
 
 static kith_status check_space(const kith_space *space, size_t n_columns, kith_error *error)
@@ -28,13 +40,13 @@ static kith_status check_space(const kith_space *space, size_t n_columns, kith_e
     const char *name = kith_metric_name(space->metric);
     if (!name)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_metric", (int)space->metric);
-    if (space->metric == KITH_MINKOWSKI && !(space->p > 0))
+    const kith_metric_properties *traits = kith_metric_traits(space->metric);
+    if (traits->takes_p && !(space->p > 0))
         return kith_fail(error, KITH_ERR_ARGUMENT, "Minkowski's p is %g: it must be above 0",
                          space->p);
-    bool is_haversine = space->metric == KITH_HAVERSINE;
-    if (is_haversine && n_columns != 2)
+    if (traits->is_on_sphere && n_columns != 2)
         return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "haversine needs 2 columns, latitude and longitude, but there are %zu",
+                         "%s needs 2 columns, latitude and longitude, but there are %zu", name,
                          n_columns);
     for (size_t j = 0; (space->weights || space->is_category) && j < n_columns; j++) {
         double weight = space->weights ? space->weights[j] : 1;
@@ -42,28 +54,20 @@ static kith_status check_space(const kith_space *space, size_t n_columns, kith_e
             return kith_fail(error, KITH_ERR_ARGUMENT,
                              "column %zu has a weight of %g: it must be finite and at least 0", j,
                              weight);
-        if (is_haversine && weight != 1)
+        if (!traits->takes_weights && weight != 1)
             return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "column %zu has a weight, which haversine cannot use", j);
-        if (space->is_category && space->is_category[j] &&
-            (is_haversine || space->metric == KITH_COSINE))
+                             "column %zu has a weight, which %s cannot use", j, name);
+        if (space->is_category && space->is_category[j] && !traits->takes_categories)
             return kith_fail(error, KITH_ERR_ARGUMENT,
                              "column %zu is a category, which %s cannot use", j, name);
     }
     return KITH_OK;
 }
 
-static const kith_metric_class *class_of(const kith_space *space)
-{
-    if (space->metric == KITH_MINKOWSKI && (space->p == 1 || space->p == 2 || isinf(space->p)))
-        return space->p == 1 ? &kith_manhattan : space->p == 2 ? &kith_euclidean : &kith_chebyshev;
-    return metrics[space->metric];
-}
-
-/* To Hamming, every column is a category. */
 static bool is_category(const kith_space *space, size_t column)
 {
-    return space->metric == KITH_HAMMING || (space->is_category && space->is_category[column]);
+    return kith_metric_traits(space->metric)->is_categorical ||
+           (space->is_category && space->is_category[column]);
 }
 
 static bool copy_weights(const kith_space *space, kith_ruler *ruler)
@@ -92,7 +96,7 @@ static bool copy_weights(const kith_space *space, kith_ruler *ruler)
         if (has_categories && is_category(space, j)) {
             ruler->category_weights[j] = weight;
             ruler->mismatches[j] =
-                ruler->metric == &kith_euclidean ? 2 * (weight * weight) : weight;
+                ruler->metric->traits.squares_differences ? 2 * (weight * weight) : weight;
         } else {
             ruler->weights[j] = weight;
         }
@@ -108,7 +112,7 @@ kith_status kith_ruler_init(const kith_space *space, const kith_matrix *rows,
     kith_status status = check_space(space, n_columns, error);
     if (status != KITH_OK)
         return status;
-    *ruler = (kith_ruler){.metric = class_of(space),
+    *ruler = (kith_ruler){.metric = metrics[kith_metric_simplify(space->metric, space->p)],
                           .kernels = kernels,
                           .n_columns = n_columns,
                           .n_padded = kith_round_up(n_columns, KITH_LANES),

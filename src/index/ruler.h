@@ -3,9 +3,8 @@
 #ifndef KITH_INDEX_RULER_H
 #define KITH_INDEX_RULER_H
 
+#include "index/metric.h"
 #include "kernels/kernels.h"
-
-#include <kith/search.h>
 
 /* 0, 1, 2 and so on: the picks for consecutive rows. */
 extern const uint32_t kith_consecutive[KITH_MAX_PICKS];
@@ -19,7 +18,7 @@ typedef struct {
 } kith_point;
 
 typedef struct {
-    const char *name;
+    kith_metric_properties traits;
     /* Turns a point's raw values into what `measure` expects. May be NULL. */
     void (*prepare)(const kith_ruler *ruler, kith_point *point);
     /* The distance to each picked row: infinite if it overflows, and never NaN. `distances` has
@@ -31,6 +30,7 @@ typedef struct {
     double (*reach)(const kith_ruler *ruler, double distance);
     kith_norm norm;
     double column_nanoseconds; /* to measure, roughly */
+    bool calls_libm;           /* so that even the norm is a far cheaper first test */
 } kith_metric_class;
 
 extern const kith_metric_class kith_euclidean, kith_manhattan, kith_chebyshev, kith_minkowski,

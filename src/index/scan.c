@@ -1,7 +1,7 @@
 /* The plain scan: measures every point, a run at a time, so that a batch of queries reads each
  * run from memory once. */
 #include "base/memory.h"
-#include "index/segment.h"
+#include "index/engine.h"
 
 /* Stays in the first-level cache, beside a query. */
 enum { RUN_BYTES = 20 << 10 };

@@ -1,15 +1,19 @@
 /* A search: threads take batches of queries through every segment. If there are too few queries
  * to go round, each thread takes them all through its own part of the rows. */
+#include "index/search.h"
+
 #include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "index/blocks.h"
+#include "index/check.h"
 #include "index/queue.h"
 #include "index/results.h"
 #include "index/rows.h"
 #include "index/sparse.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* What a batch's queries and their lists may take, so that a huge k or width means small batches.
  */
@@ -17,9 +21,10 @@ enum { BATCH_BYTES = 8 << 20 };
 
 typedef struct {
     const kith_index *index;
+    const kith_search_request *request;
+    kith_row_filter row_filter;   /* the request's, less the removed rows */
     const kith_segment *segments; /* of this pass */
     size_t n_segments;
-    const int64_t *excluded;
     kith_job job;
     kith_queue queue;
     kith_results results;
@@ -39,8 +44,7 @@ static bool convert_queries(kith_batch *batch)
     kith_matrix shape = *batch->queries[0].matrix;
     shape.n_rows = batch->n_queries;
     kith_matrix *copy = kith_arena_take(batch->scratch, 1, sizeof *copy);
-    void *block =
-        kith_arena_take(batch->scratch, kith_rows_bytes(&shape, is_sparse, n_values), 1);
+    void *block = kith_arena_take(batch->scratch, kith_rows_bytes(&shape, is_sparse, n_values), 1);
     if (batch->scratch->failed)
         return false;
     *copy = kith_rows_lay_out(&shape, is_sparse, n_values, block);
@@ -79,6 +83,18 @@ static bool take_sparse_work(const kith_index *index, kith_batch *batch)
     return batch->sparse_work;
 }
 
+static int64_t own_row(const search *self, const kith_ticket *ticket)
+{
+    const kith_search_request *request = self->request;
+    return request->are_own && request->queries ? (int64_t)(request->first_query + ticket->number)
+                                                : ticket->own_row;
+}
+
+static bool deliver(search *self, const kith_ticket *ticket, kith_found *found)
+{
+    return kith_results_deliver(&self->results, ticket->number, own_row(self, ticket), found);
+}
+
 static bool load_batch(search *self, size_t first, size_t end, kith_arena *scratch,
                        kith_batch *batch)
 {
@@ -95,14 +111,16 @@ static bool load_batch(search *self, size_t first, size_t end, kith_arena *scrat
         if (!kith_matrix_is_sparse(ticket->matrix))
             __builtin_prefetch(kith_matrix_row(ticket->matrix, ticket->matrix_row));
         kith_results_expect(&self->results, ticket->number);
-        queries[i] = (kith_query){
-            .matrix = ticket->matrix,
-            .matrix_row = ticket->matrix_row,
-            .excluded = self->excluded ? self->excluded[ticket->number] : ticket->own_row,
-            .found = kith_results_start_list(&self->results, hits + i * capacity)};
+        queries[i] =
+            (kith_query){.matrix = ticket->matrix,
+                         .matrix_row = ticket->matrix_row,
+                         .number = self->request->first_query + ticket->number,
+                         .own_row = own_row(self, ticket),
+                         .found = kith_results_start_list(&self->results, hits + i * capacity)};
     }
+    bool is_filtered = !kith_row_filter_is_empty(&self->row_filter);
     *batch = (kith_batch){.ruler = ruler,
-                          .removed = self->index->n_removed ? self->index->removed : NULL,
+                          .row_filter = is_filtered ? &self->row_filter : NULL,
                           .queries = queries,
                           .n_queries = n,
                           .n_parts = 1,
@@ -143,7 +161,7 @@ static bool search_queries(void *context, size_t first, size_t end, kith_arena *
     for (size_t i = 0; i < batch.n_queries; i++) {
         kith_found *found = &batch.queries[i].found;
         if (ok && is_complete)
-            ok = kith_results_deliver(&self->results, self->queue.tickets[first + i].number, found);
+            ok = deliver(self, &self->queue.tickets[first + i], found);
         kith_results_drop_list(found);
     }
     kith_job_advance(&self->job, batch.n_queries);
@@ -189,8 +207,7 @@ static kith_status share_rows(search *self, double nanoseconds)
     kith_status status =
         kith_parallel_ranges(&self->job, self->n_parts, 1, nanoseconds, search_part, self);
     for (size_t i = 0; i < n; i++) {
-        if (status == KITH_OK &&
-            !kith_results_deliver(&self->results, self->queue.tickets[i].number, &self->merged[i]))
+        if (status == KITH_OK && !deliver(self, &self->queue.tickets[i], &self->merged[i]))
             status = KITH_ERR_MEMORY;
         kith_results_drop_list(&self->merged[i]);
     }
@@ -203,11 +220,11 @@ static kith_status search_chunk(search *self)
     size_t k = self->results.neighbours.k;
     size_t n = self->queue.n_tickets;
     double nanoseconds = 0;
-    /* LSH stops by the limit that all earlier rows have set, which no part would know. */
+    /* An approximate engine stops by the limit that all earlier rows set, which no part knows. */
     bool can_share = true;
     for (const kith_segment *one = self->segments; one < self->segments + self->n_segments; one++) {
         nanoseconds += one->engine->nanoseconds(&index->ruler, one, k);
-        can_share &= one->engine != &kith_lsh_engine;
+        can_share &= !one->engine->is_approximate;
     }
     self->n_threads = kith_job_threads(&self->job, (double)n * nanoseconds);
 
@@ -221,35 +238,6 @@ static kith_status search_chunk(search *self)
     size_t n_batches = kith_round_up(kith_divide_up(n, largest_batch), self->n_threads);
     return kith_parallel_ranges(&self->job, n, kith_divide_up(n, n_batches), nanoseconds,
                                 search_queries, self);
-}
-
-/* Checks what is to be searched, and counts the rows that every query can have as neighbours. */
-static kith_status start(search *self, const kith_matrix *queries,
-                         const kith_search_options *options, kith_matrix *checked,
-                         size_t *n_candidates, kith_error *error)
-{
-    const kith_index *index = self->index;
-    size_t n_remaining = index->n_rows - index->n_removed;
-    size_t n_queries = queries ? queries->n_rows : n_remaining;
-    kith_job_start(&self->job, options ? &options->run : NULL, n_queries);
-    self->excluded = options && queries ? options->excluded : NULL;
-    self->queue = (kith_queue){index, queries ? checked : NULL, n_queries, .tickets = NULL};
-    self->results.neighbours.n_queries = n_queries;
-
-    bool excludes_one = !queries;
-    for (size_t i = 0; self->excluded && i < n_queries; i++) {
-        int64_t row = self->excluded[i];
-        if (row < -1 || row >= (int64_t)index->n_rows)
-            return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "query %zu excludes row %" PRId64 ", but rows go from 0 to %zu", i,
-                             row, index->n_rows - 1);
-        excludes_one |= row >= 0 && !kith_is_removed(index->removed, (size_t)row);
-    }
-    *n_candidates = n_remaining - (excludes_one && n_remaining > 0);
-    if (!queries)
-        return KITH_OK;
-    return kith_matrix_check(index->ruler.kernels, queries, "query", index->ruler.n_columns,
-                             &self->job, checked, error);
 }
 
 /* Takes every query through some segments. */
@@ -294,32 +282,139 @@ static kith_status run_in_blocks(search *self)
     return status;
 }
 
-static kith_status run(search *self, const kith_search_options *options, kith_error *error)
+static kith_status run_passes(search *self)
 {
-    self->n_parts = self->n_threads = 1;
-    kith_status status = kith_results_open(&self->results) ? KITH_OK : KITH_ERR_MEMORY;
     /* Indexing a row costs about as much as measuring it this often. */
     enum { FEW_QUERIES = 16 };
     const kith_index *index = self->index;
-    if (status == KITH_OK && index->segments[0].block_rows && self->queue.n_queries > FEW_QUERIES)
-        status = run_in_blocks(self);
-    else if (status == KITH_OK)
-        status = run_pass(self, index->segments, index->n_segments);
-    if (options && options->stats)
-        *options->stats = (kith_search_stats){self->n_measured, self->n_threads, self->n_parts};
-    status = kith_explain(status, "search for", self->queue.n_queries, "queries", error);
-    return kith_results_close(&self->results, status, error);
+    if (index->segments[0].block_rows && self->queue.n_queries > FEW_QUERIES)
+        return run_in_blocks(self);
+    return run_pass(self, index->segments, index->n_segments);
+}
+
+/* Makes removal one more test of the row filter. False if out of memory. */
+static bool leave_out_removed(const kith_index *index, kith_arena *arena, kith_row_filter *filter)
+{
+    if (index->n_removed == 0)
+        return true;
+    if (!filter->allowed) {
+        filter->allowed = index->live;
+        return true;
+    }
+    const size_t n_words = kith_divide_up(index->n_rows, 64);
+    uint64_t *both = kith_arena_take(arena, n_words, sizeof *both);
+    for (size_t i = 0; both && i < n_words; i++)
+        both[i] = filter->allowed[i] & index->live[i];
+    filter->allowed = both;
+    return both;
+}
+
+/* Blames the larger of the pair's two values in the column where they differ most. */
+static kith_status report_overflow(const search *self, kith_overflow pair, kith_error *error)
+{
+    const kith_index *index = self->index;
+    const kith_matrix row = kith_index_find_row(index, (size_t)pair.row);
+    const kith_matrix query = pair.own_row >= 0
+                                  ? kith_index_find_row(index, (size_t)pair.own_row)
+                                  : kith_matrix_slice(self->request->queries, pair.query, 1);
+    const size_t number = self->request->first_query + pair.query;
+    kith_cause cause = {0};
+    double largest = -1;
+    for (size_t j = 0; j < row.n_columns; j++) {
+        double of_query = kith_matrix_value(&query, 0, j), of_row = kith_matrix_value(&row, 0, j);
+        double difference = kith_ruler_difference(&index->ruler, j, of_query, of_row);
+        if (difference <= largest)
+            continue;
+        largest = difference;
+        cause = KITH_CAUSE(.code = KITH_CODE_ROW_OVERFLOWS, .column = j + 1);
+        if (fabs(of_row) > fabs(of_query)) {
+            cause.row = (size_t)pair.row + 1;
+        } else if (pair.own_row >= 0) {
+            cause.row = (size_t)pair.own_row + 1;
+        } else {
+            cause.code = KITH_CODE_QUERY_OVERFLOWS;
+            cause.row = number + 1;
+        }
+    }
+    return kith_fail_because(error, KITH_ERR_DATA, cause,
+                             "the distance from query %zu to row %" PRId64
+                             " overflows float64: scale the values down",
+                             number, pair.row);
+}
+
+static size_t count_queries(const kith_index *index, const kith_matrix *queries)
+{
+    return queries ? queries->n_rows : index->n_rows - index->n_removed;
+}
+
+kith_status kith_search(const kith_index *index, const kith_search_request *request,
+                        kith_neighbours *lists, kith_error *error)
+{
+    if (lists->k == 0 && !(request->radius >= 0))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the radius is %g: it must be at least 0",
+                         request->radius);
+    const size_t n_queries = count_queries(index, request->queries);
+    kith_matrix queries;
+    search self = {index, request, request->filter, .n_parts = 1, .n_threads = 1};
+    self.queue = (kith_queue){index, request->queries ? &queries : NULL, .n_queries = n_queries};
+    self.results.neighbours = *lists;
+    self.results.neighbours.n_queries = n_queries;
+    self.results.radius = request->radius;
+    kith_job_start(&self.job, &request->run, n_queries);
+    const kith_input input = {index->ruler.kernels, index->ruler.n_columns, true,
+                              request->first_query};
+    kith_status status =
+        request->queries ? kith_input_check(&input, request->queries, &self.job, &queries, error)
+                         : KITH_OK;
+    if (status != KITH_OK)
+        return status;
+
+    kith_arena arena = {0};
+    bool is_ready =
+        kith_results_open(&self.results) && leave_out_removed(index, &arena, &self.row_filter);
+    status = is_ready ? run_passes(&self) : KITH_ERR_MEMORY;
+    kith_arena_release(&arena);
+    if (request->stats)
+        *request->stats = (kith_search_stats){self.n_measured, self.n_threads, self.n_parts};
+    status = kith_error_from_status(status, "search for", n_queries, "queries", error);
+    if (status == KITH_OK && self.results.overflow.query != SIZE_MAX)
+        status = report_overflow(&self, self.results.overflow, error);
+    status = kith_results_close(&self.results, status, error);
+    *lists = self.results.neighbours;
+    return status;
+}
+
+/* Also counts the rows that every query can have as neighbours. */
+static kith_status make_request(const kith_index *index, const kith_matrix *queries,
+                                const kith_search_options *given, kith_search_request *request,
+                                size_t *n_candidates, kith_error *error)
+{
+    const kith_search_options options = given ? *given : (kith_search_options){0};
+    *request = (kith_search_request){.queries = queries,
+                                     .filter.excluded = queries ? options.excluded : NULL,
+                                     .run = options.run,
+                                     .stats = options.stats};
+    bool excludes_one = !queries;
+    for (size_t i = 0; queries && options.excluded && i < queries->n_rows; i++) {
+        int64_t row = options.excluded[i];
+        if (row < -1 || row >= (int64_t)index->n_rows)
+            return kith_fail(error, KITH_ERR_ARGUMENT,
+                             "query %zu excludes row %" PRId64 ", but rows go from 0 to %zu", i,
+                             row, index->n_rows - 1);
+        excludes_one |= row >= 0 && !kith_index_is_removed(index, (size_t)row);
+    }
+    size_t n_remaining = index->n_rows - index->n_removed;
+    *n_candidates = n_remaining - (excludes_one && n_remaining > 0);
+    return KITH_OK;
 }
 
 kith_status kith_index_search(const kith_index *index, const kith_matrix *queries, size_t k,
                               const kith_search_options *options, int64_t *rows, double *distances,
                               kith_error *error)
 {
-    search self = {.index = index};
-    self.results.neighbours = (kith_neighbours){.k = k, .rows = rows, .distances = distances};
-    kith_matrix checked;
+    kith_search_request request;
     size_t n_candidates;
-    kith_status status = start(&self, queries, options, &checked, &n_candidates, error);
+    kith_status status = make_request(index, queries, options, &request, &n_candidates, error);
     if (status != KITH_OK)
         return status;
     if (n_candidates == 0)
@@ -331,9 +426,10 @@ kith_status kith_index_search(const kith_index *index, const kith_matrix *querie
                          "k is %zu, but the data has %zu %srows: choose k from 1 to %zu", k,
                          n_candidates, are_others ? "other " : "", n_candidates);
     }
-    if (self.queue.n_queries > 0 && (!rows || !distances))
+    if (count_queries(index, queries) > 0 && (!rows || !distances))
         return kith_fail(error, KITH_ERR_ARGUMENT, "the array for rows or distances is NULL");
-    return run(&self, options, error);
+    kith_neighbours lists = {.k = k, .rows = rows, .distances = distances};
+    return kith_search(index, &request, &lists, error);
 }
 
 kith_status kith_index_search_radius(const kith_index *index, const kith_matrix *queries,
@@ -341,16 +437,9 @@ kith_status kith_index_search_radius(const kith_index *index, const kith_matrix 
                                      kith_neighbours *neighbours, kith_error *error)
 {
     *neighbours = (kith_neighbours){0};
-    if (!(radius >= 0))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "the radius is %g: it must be at least 0",
-                         radius);
-    search self = {.index = index, .results.radius = radius};
-    kith_matrix checked;
+    kith_search_request request;
     size_t n_candidates;
-    kith_status status = start(&self, queries, options, &checked, &n_candidates, error);
-    if (status == KITH_OK)
-        status = run(&self, options, error);
-    if (status == KITH_OK)
-        *neighbours = self.results.neighbours;
-    return status;
+    kith_status status = make_request(index, queries, options, &request, &n_candidates, error);
+    request.radius = radius;
+    return status ? status : kith_search(index, &request, neighbours, error);
 }

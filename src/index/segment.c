@@ -2,41 +2,9 @@
 
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "index/choose.h"
+#include "index/duplicates.h"
 #include "index/rows.h"
 #include "index/sparse.h"
-
-kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
-                               const kith_method *method, bool borrow, kith_job *job,
-                               kith_segment *segment)
-{
-    *segment = (kith_segment){.method = *method,
-                              .first_row = first_row,
-                              .n_rows = rows->n_rows,
-                              .n_points = rows->n_rows,
-                              .storage = *rows,
-                              .stays_borrowed = borrow,
-                              .recall = 1};
-    for (size_t row = 0; ruler->is_sparse && row < rows->n_rows; row++)
-        segment->longest_row = kith_max(segment->longest_row, kith_matrix_stored(rows, row).n);
-    /* The plain scan stays plain, as the standard that the others are held to. */
-    if (method->algorithm != KITH_BRUTE && !ruler->is_sparse) {
-        kith_status status = kith_segment_group_duplicates(job, segment);
-        if (status != KITH_OK)
-            return status;
-    }
-    segment->engine = kith_choose_engine(ruler, segment);
-    return segment->engine->build(ruler, job, segment);
-}
-
-void kith_segment_release(kith_segment *segment)
-{
-    if (segment->state)
-        segment->engine->release(segment->state);
-    free(segment->owned);
-    free(segment->rows);
-    free(segment->row_starts);
-}
 
 size_t kith_segment_bytes(const kith_segment *segment)
 {
@@ -147,6 +115,45 @@ kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *s
     return status;
 }
 
+static kith_status group_rows(const uint32_t *points, size_t n_points, kith_job *job,
+                              kith_segment *segment)
+{
+    uint32_t *starts = kith_allocate_zeroed(n_points + 1, sizeof *starts);
+    uint32_t *rows = kith_allocate(segment->n_rows, sizeof *rows);
+    uint32_t *first_rows = kith_allocate(n_points, sizeof *first_rows);
+    kith_status status = KITH_ERR_MEMORY;
+    if (starts && rows && first_rows) {
+        for (size_t row = 0; row < segment->n_rows; row++)
+            starts[points[row]]++;
+        for (size_t i = 0; i < n_points; i++)
+            starts[i + 1] += starts[i];
+        for (size_t row = segment->n_rows; row-- > 0;)
+            rows[--starts[points[row]]] = first_rows[points[row]] = (uint32_t)row;
+        segment->n_points = n_points;
+        segment->stays_borrowed = false;
+        status = kith_segment_arrange(job, first_rows, segment);
+    }
+    free(first_rows);
+    segment->rows = rows;
+    segment->row_starts = starts;
+    return status;
+}
+
+kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment)
+{
+    if (!kith_has_many_duplicates(&segment->storage))
+        return KITH_OK;
+    uint32_t *points = kith_allocate(segment->n_rows, sizeof *points);
+    if (!points)
+        return KITH_ERR_MEMORY;
+    size_t n_points;
+    kith_status status = kith_number_distinct_rows(&segment->storage, job, points, &n_points);
+    if (status == KITH_OK)
+        status = group_rows(points, n_points, job, segment);
+    free(points);
+    return status;
+}
+
 bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
                             const size_t *positions, size_t n, size_t k, kith_job *job,
                             kith_arena *scratch, kith_batch *batch)
@@ -158,28 +165,41 @@ bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment
     *batch = (kith_batch){ruler, NULL, queries, n, 0, 1, job, .scratch = scratch};
     for (size_t i = 0; !scratch->failed && i < n; i++) {
         size_t own_row = kith_segment_row(segment, kith_segment_start(segment, positions[i]));
-        queries[i] = (kith_query){&segment->storage,
-                                  kith_segment_storage_row(segment, positions[i]),
-                                  {values + i * ruler->n_padded, 0},
-                                  (int64_t)own_row,
-                                  kith_found_nearest(k, hits + i * capacity)};
+        queries[i] = (kith_query){.matrix = &segment->storage,
+                                  .matrix_row = kith_segment_storage_row(segment, positions[i]),
+                                  .point.values = values + i * ruler->n_padded,
+                                  .own_row = (int64_t)own_row,
+                                  .found = kith_found_nearest(k, hits + i * capacity)};
         kith_ruler_load(ruler, queries[i].matrix, queries[i].matrix_row, &queries[i].point);
     }
     return !scratch->failed;
+}
+
+bool kith_segment_admits(const kith_segment *segment, size_t position, const kith_batch *batch,
+                         const kith_query *query)
+{
+    size_t end = kith_segment_start(segment, position + 1);
+    for (size_t i = kith_segment_start(segment, position); i < end; i++)
+        if (kith_query_admits(batch, query, kith_segment_row(segment, i)))
+            return true;
+    return false;
 }
 
 static inline __attribute__((always_inline)) void offer(const kith_segment *segment,
                                                         size_t position, double distance,
                                                         const kith_batch *batch, kith_query *query)
 {
+    if (batch->row_filter && batch->row_filter->without_duplicates && distance == 0)
+        return;
     size_t end = kith_segment_start(segment, position + 1);
     for (size_t i = kith_segment_start(segment, position); i < end; i++) {
         size_t row = kith_segment_row(segment, i);
-        if ((int64_t)row == query->excluded || kith_is_removed(batch->removed, row))
-            continue;
-        /* Later copies have higher row numbers, so they would be refused too. */
-        if (!kith_found_offer(&query->found, (kith_hit){distance, (int64_t)row}))
+        kith_hit hit = {distance, (int64_t)row};
+        /* Later duplicates have higher row numbers, so they are past the limit too. */
+        if (!kith_hit_is_before(hit, query->found.limit))
             return;
+        if (kith_query_admits(batch, query, row))
+            kith_found_offer(&query->found, hit);
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "index/found.h"
+#include "index/row_filter.h"
 #include "index/ruler.h"
 
 /* So that a position fits 32 bits. */
@@ -44,7 +45,8 @@ typedef struct {
     const kith_matrix *matrix; /* where the raw query is */
     size_t matrix_row;
     kith_point point; /* unless the index is sparse */
-    int64_t excluded;
+    size_t number;    /* to the row filter */
+    int64_t own_row;  /* which is no neighbour of it; -1 unless it is a row of the index */
     kith_found found;
 } kith_query;
 
@@ -54,7 +56,7 @@ enum { KITH_MAX_BATCH = 240 };
 /* Queries that one thread takes through the segments together. */
 typedef struct {
     const kith_ruler *ruler;
-    const uint64_t *removed; /* one bit a row; may be NULL */
+    const kith_row_filter *row_filter; /* NULL if every row passes */
     kith_query *queries;
     size_t n_queries;
     size_t part, n_parts; /* other threads take the other parts of each segment */
@@ -64,44 +66,13 @@ typedef struct {
     uint64_t n_measured, n_visited; /* pairs */
 } kith_batch;
 
-/* Functions that return a kith_status here give no message: it is KITH_OK, KITH_ERR_MEMORY or
- * KITH_ERR_CANCELLED. */
-struct kith_engine {
-    kith_algorithm algorithm;
-    size_t batch_queries; /* how many are best searched together; at most KITH_MAX_BATCH */
-    size_t least_points;
-    bool can_split_rows;
-    bool (*can_serve)(const kith_ruler *ruler);
-    /* Calls kith_segment_arrange once, and sets the segment's state and description. It may hand
-     * the segment over to another engine. */
-    kith_status (*build)(const kith_ruler *ruler, kith_job *job, kith_segment *segment);
-    void (*release)(void *state);
-    /* Roughly, for one query. */
-    double (*nanoseconds)(const kith_ruler *ruler, const kith_segment *segment, size_t k);
-    /* For each query, a position near it. False if out of memory. */
-    bool (*locate)(const kith_ruler *ruler, const kith_segment *segment, const kith_matrix *queries,
-                   size_t first, size_t end, kith_arena *scratch, uint32_t *positions);
-    /* Measures every point that may be a neighbour. False if out of memory. */
-    bool (*search)(const kith_segment *segment, kith_batch *batch);
-};
-
-extern const kith_engine kith_scan_engine, kith_filter_engine, kith_kdtree_engine,
-    kith_inverted_engine, kith_lsh_engine;
-
-/* `rows` has its stride filled in. Release the segment even after a failure. */
-kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
-                               const kith_method *method, bool borrow, kith_job *job,
-                               kith_segment *segment);
-void kith_segment_release(kith_segment *segment);
 size_t kith_segment_bytes(const kith_segment *segment);
 
 /* Memory for an engine's state, which the engine frees. A failure clears `ok`. */
 void *kith_segment_allocate(kith_segment *segment, size_t n, size_t item_bytes, bool *ok);
 
-/* By a sample of dense rows. */
-bool kith_has_many_duplicates(const kith_matrix *rows);
-
-/* Makes identical rows one point, if many are. */
+/* Identical rows tie, and no bound can rule out a tie: a query near a row with a thousand
+ * duplicates would measure them all. So this makes identical rows one point, if many are. */
 kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment);
 
 /* Moves the point at order[i] to position i, as it copies the rows unless they stay borrowed.
@@ -124,10 +95,16 @@ static inline size_t kith_segment_row(const kith_segment *segment, size_t i)
     return segment->first_row + (segment->rows ? segment->rows[i] : i);
 }
 
-static inline bool kith_is_removed(const uint64_t *removed, size_t row)
+static inline bool kith_query_admits(const kith_batch *batch, const kith_query *query, size_t row)
 {
-    return removed && removed[row / 64] >> row % 64 & 1;
+    return (int64_t)row != query->own_row &&
+           (!batch->row_filter || kith_row_filter_passes(batch->row_filter, query->number, row));
 }
+
+/* Whether any of a point's rows may be the query's neighbour. Pushing a point applies the row
+ * filter in any case: engines ask this only to save measuring. */
+bool kith_segment_admits(const kith_segment *segment, size_t position, const kith_batch *batch,
+                         const kith_query *query);
 
 /* A batch in which some of a dense segment's points seek k others, to try an engine out. False if
  * out of memory. */
@@ -138,10 +115,6 @@ bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment
 /* Offers the rows of a point whose distance is known. */
 void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
                         const kith_batch *batch, kith_query *query);
-
-/* Measures the points from `first` up to `end` for some of a batch's queries. */
-void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,
-                      size_t n_ids, kith_batch *batch);
 
 /* Measures the points at first + picks[i], at most KITH_MAX_PICKS, and offers their rows. */
 void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,

@@ -66,8 +66,8 @@ double kith_sparse_measure(const kith_ruler *ruler, const kith_matrix *queries, 
         /* Which row goes next is a coin toss, so both values are read, and one may be voided. */
         bool has_query = q_column <= x_column;
         bool has_row = x_column <= q_column;
-        double of_query = i < q.n ? kith_value_get(q.values, queries->type, i) * has_query : 0;
-        double of_row = j < x.n ? kith_value_get(x.values, rows->type, j) * has_row : 0;
+        double of_query = i < q.n ? kith_stored_value(q, i) * has_query : 0;
+        double of_row = j < x.n ? kith_stored_value(x, j) * has_row : 0;
         i += has_query;
         j += has_row;
         add_column(&self, (size_t)(q_column < x_column ? q_column : x_column), of_query, of_row);

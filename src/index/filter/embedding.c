@@ -16,7 +16,7 @@ static const double largest_length = 0x1p40, least_slack = 0x1p-40;
 
 static double factor_for(const kith_ruler *ruler, const kith_matrix *rows, size_t row)
 {
-    return ruler->metric == &kith_cosine ? kith_cosine_inverse_length(ruler, rows, row) : 1;
+    return ruler->metric->traits.is_angular ? kith_cosine_inverse_length(ruler, rows, row) : 1;
 }
 
 static size_t slot_for(double code, size_t n_slots)

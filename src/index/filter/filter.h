@@ -7,8 +7,8 @@
 #ifndef KITH_INDEX_FILTER_FILTER_H
 #define KITH_INDEX_FILTER_FILTER_H
 
+#include "index/engine.h"
 #include "index/filter/projection.h"
-#include "index/segment.h"
 #include "index/splits.h"
 
 enum {

@@ -36,12 +36,17 @@ void kith_seekers_update_limit(kith_seekers *self, size_t id);
 
 void kith_seekers_settle(kith_seekers *self, size_t id);
 
+/* Drops the shortlist's entries from `first` on that the row filter leaves out. */
+void kith_seekers_drop_excluded(kith_seekers *self, size_t id, size_t first);
+
 /* Takes in the shortlist's entries from `first` on, which were just sifted. Returns how many of
  * them may still be neighbours. */
 static inline size_t kith_seekers_absorb(kith_seekers *self, size_t id, size_t first)
 {
     const kith_filter *filter = self->filter;
     kith_seeker *one = &self->each[id];
+    if (self->batch->row_filter)
+        kith_seekers_drop_excluded(self, id, first);
     if (filter->whole.codes && one->shortlist.n > first)
         self->kernels->sift_again(&filter->whole, &one->whole_probe, first);
     size_t n_kept = one->shortlist.n - first;

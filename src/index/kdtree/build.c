@@ -13,7 +13,8 @@ typedef struct {
 
 static bool can_serve(const kith_ruler *ruler)
 {
-    return !ruler->is_sparse && ruler->metric != &kith_cosine && ruler->metric != &kith_hamming;
+    const kith_metric_properties *traits = &ruler->metric->traits;
+    return !ruler->is_sparse && !traits->is_angular && !traits->is_categorical;
 }
 
 static const void *point_at(const kith_segment *segment, size_t position)
@@ -120,7 +121,7 @@ static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *s
     bool ok = true;
     kith_status status = KITH_OK;
     tree->n_axes = ruler->n_columns;
-    if (ruler->metric == &kith_haversine) {
+    if (ruler->metric->traits.is_on_sphere) {
         tree->n_axes = KITH_PLACE_AXES;
         tree->widest_angle = widest_angle(&segment->storage);
         tree->places =

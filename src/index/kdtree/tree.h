@@ -7,7 +7,7 @@
 #ifndef KITH_INDEX_KDTREE_TREE_H
 #define KITH_INDEX_KDTREE_TREE_H
 
-#include "index/segment.h"
+#include "index/engine.h"
 #include "index/splits.h"
 
 typedef struct {

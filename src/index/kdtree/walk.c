@@ -91,7 +91,7 @@ static void visit_leaf(walk *self, size_t leaf)
     for (size_t first = kith_splits_position(&self->tree->splits, leaf); first < end;
          first += KITH_MAX_PICKS) {
         size_t n = kith_min(end - first, KITH_MAX_PICKS);
-        if (self->tree->places || self->batch->ruler->metric == &kith_minkowski)
+        if (self->batch->ruler->metric->calls_libm)
             sift_and_measure(self, first, n);
         else
             kith_segment_measure(self->segment, first, kith_consecutive, n, self->batch,

@@ -6,8 +6,27 @@ enum { LEAST_POINTS = 1 << 15 };
 
 static bool can_serve(const kith_ruler *ruler)
 {
-    return (ruler->metric == &kith_euclidean || ruler->metric == &kith_cosine) &&
-           ruler->n_columns >= KITH_LSH_MAX_BITS && kith_filter_engine.can_serve(ruler);
+    return ruler->metric->traits.survives_projection && ruler->n_columns >= KITH_LSH_MAX_BITS &&
+           kith_filter_engine.can_serve(ruler);
+}
+
+static const char *why_exact(const kith_ruler *ruler, const kith_method *method,
+                             const kith_index_info *index)
+{
+    _Static_assert(KITH_LSH_MAX_BITS == 32 && LEAST_POINTS == 32768, "the messages state these");
+    if (!ruler->metric->traits.survives_projection)
+        return "LSH serves only the Euclidean and cosine metrics";
+    if (method->lsh.recall == 1)
+        return "a recall of 1 allows no miss";
+    if (index->is_sparse)
+        return "LSH does not serve sparse rows";
+    if (index->n_columns < KITH_LSH_MAX_BITS)
+        return "LSH would be no faster with under 32 features";
+    if (index->n_rows < LEAST_POINTS)
+        return "LSH would be no faster with under 32,768 rows";
+    if (index->is_in_blocks)
+        return "the tables of LSH would not fit in memory";
+    return "LSH would be no faster on these rows at this k and recall";
 }
 
 static void release_tables(kith_filter *filter)
@@ -69,6 +88,8 @@ static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, 
 const kith_engine kith_lsh_engine = {.algorithm = KITH_LSH,
                                      .batch_queries = 60,
                                      .least_points = LEAST_POINTS,
+                                     .is_approximate = true,
+                                     .why_exact = why_exact,
                                      .can_serve = can_serve,
                                      .build = build,
                                      .release = release,

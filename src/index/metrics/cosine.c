@@ -116,4 +116,15 @@ double kith_cosine_inverse_length(const kith_ruler *ruler, const kith_matrix *ro
     return is_safe(square) ? 1 / sqrt(square) : INFINITY;
 }
 
-const kith_metric_class kith_cosine = {"cosine", prepare, measure, reach, KITH_NORM_2, 0.15};
+const kith_metric_class kith_cosine = {
+    .traits = {.name = "cosine",
+               .takes_weights = true,
+               .is_angular = true,
+               .ignores_magnitude = true,
+               .survives_projection = true},
+    .prepare = prepare,
+    .measure = measure,
+    .reach = reach,
+    .norm = KITH_NORM_2,
+    .column_nanoseconds = 0.15,
+};

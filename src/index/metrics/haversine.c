@@ -59,4 +59,11 @@ double kith_haversine_reach(const kith_ruler *ruler, double distance, double wid
     return sqrt(chord * chord + 0x1p-46 * (1 + widest_angle * radians_per_unit(ruler))) + 0x1p-23;
 }
 
-const kith_metric_class kith_haversine = {"haversine", prepare, measure, NULL, KITH_NORM_2, 30};
+const kith_metric_class kith_haversine = {
+    .traits = {.name = "haversine", .is_on_sphere = true},
+    .prepare = prepare,
+    .measure = measure,
+    .norm = KITH_NORM_2,
+    .column_nanoseconds = 30,
+    .calls_libm = true,
+};

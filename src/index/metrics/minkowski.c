@@ -46,4 +46,14 @@ static double reach(const kith_ruler *ruler, double distance)
     return distance * (1 + margin) + DBL_MIN;
 }
 
-const kith_metric_class kith_minkowski = {"minkowski", NULL, measure, reach, KITH_NORM_MAX, 15};
+const kith_metric_class kith_minkowski = {
+    .traits = {.name = "minkowski",
+               .takes_p = true,
+               .takes_weights = true,
+               .takes_categories = true},
+    .measure = measure,
+    .reach = reach,
+    .norm = KITH_NORM_MAX,
+    .column_nanoseconds = 15,
+    .calls_libm = true,
+};

@@ -69,10 +69,42 @@ static double reach_of_norm(const kith_ruler *ruler, double distance)
     return distance * (1 + (double)(ruler->n_columns + 8) * DBL_EPSILON) + DBL_MIN;
 }
 
-const kith_metric_class kith_euclidean = {"euclidean",   NULL,        measure_euclidean,
-                                          reach_of_norm, KITH_NORM_2, 0.1};
-const kith_metric_class kith_manhattan = {"manhattan",   NULL,        measure_norm,
-                                          reach_of_norm, KITH_NORM_1, 0.1};
-const kith_metric_class kith_chebyshev = {"chebyshev",   NULL,          measure_norm,
-                                          reach_of_norm, KITH_NORM_MAX, 0.1};
-const kith_metric_class kith_hamming = {"hamming", NULL, measure_hamming, NULL, KITH_NORM_1, 0.2};
+const kith_metric_class kith_euclidean = {
+    .traits = {.name = "euclidean",
+               .takes_weights = true,
+               .takes_categories = true,
+               .squares_differences = true,
+               .survives_projection = true},
+    .measure = measure_euclidean,
+    .reach = reach_of_norm,
+    .norm = KITH_NORM_2,
+    .column_nanoseconds = 0.1,
+};
+
+const kith_metric_class kith_manhattan = {
+    .traits = {.name = "manhattan", .takes_weights = true, .takes_categories = true},
+    .measure = measure_norm,
+    .reach = reach_of_norm,
+    .norm = KITH_NORM_1,
+    .column_nanoseconds = 0.1,
+};
+
+const kith_metric_class kith_chebyshev = {
+    .traits = {.name = "chebyshev", .takes_weights = true, .takes_categories = true},
+    .measure = measure_norm,
+    .reach = reach_of_norm,
+    .norm = KITH_NORM_MAX,
+    .column_nanoseconds = 0.1,
+};
+
+const kith_metric_class kith_hamming = {
+    .traits = {.name = "hamming",
+               .takes_weights = true,
+               .takes_categories = true,
+               .is_categorical = true,
+               .ignores_magnitude = true,
+               .depends_on_width = true},
+    .measure = measure_hamming,
+    .norm = KITH_NORM_1,
+    .column_nanoseconds = 0.2,
+};

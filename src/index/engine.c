@@ -1,6 +1,8 @@
-#include "index/choose.h"
+/* The table of engines, and how a segment gets one. */
+#include "index/engine.h"
 
 #include "base/matrix.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "base/select.h"
 
@@ -18,6 +20,18 @@ static const struct {
 const char *kith_algorithm_name(kith_algorithm algorithm)
 {
     return (unsigned)algorithm < KITH_N_ALGORITHMS ? algorithms[algorithm].name : NULL;
+}
+
+const kith_engine *kith_algorithm_engine(kith_algorithm algorithm)
+{
+    return algorithms[algorithm].engine;
+}
+
+bool kith_algorithm_is_approximate(kith_algorithm algorithm)
+{
+    const kith_engine *engine =
+        kith_algorithm_name(algorithm) ? algorithms[algorithm].engine : NULL;
+    return engine && engine->is_approximate;
 }
 
 enum {
@@ -89,7 +103,9 @@ static size_t count_dimensions(const kith_ruler *ruler, const kith_segment *segm
     return n_dimensions;
 }
 
-const kith_engine *kith_choose_engine(const kith_ruler *ruler, const kith_segment *segment)
+/* The engine asked for if it can serve the space, else the one likely to be fastest. Those give
+ * the same answer, so a poor choice costs only time. */
+static const kith_engine *select_engine(const kith_ruler *ruler, const kith_segment *segment)
 {
     const kith_engine *asked = algorithms[segment->method.algorithm].engine;
     if (asked && asked->can_serve(ruler) && segment->n_points >= asked->least_points)
@@ -103,4 +119,36 @@ const kith_engine *kith_choose_engine(const kith_ruler *ruler, const kith_segmen
          count_dimensions(ruler, segment) <= TREE_DIMENSIONS))
         return &kith_kdtree_engine;
     return kith_filter_engine.can_serve(ruler) ? &kith_filter_engine : &kith_scan_engine;
+}
+
+kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
+                               const kith_method *method, bool borrow, kith_job *job,
+                               kith_segment *segment)
+{
+    *segment = (kith_segment){.method = *method,
+                              .first_row = first_row,
+                              .n_rows = rows->n_rows,
+                              .n_points = rows->n_rows,
+                              .storage = *rows,
+                              .stays_borrowed = borrow,
+                              .recall = 1};
+    for (size_t row = 0; ruler->is_sparse && row < rows->n_rows; row++)
+        segment->longest_row = kith_max(segment->longest_row, kith_matrix_stored(rows, row).n);
+    /* The plain scan stays plain, as the standard that the others are held to. */
+    if (method->algorithm != KITH_BRUTE && !ruler->is_sparse) {
+        kith_status status = kith_segment_group_duplicates(job, segment);
+        if (status != KITH_OK)
+            return status;
+    }
+    segment->engine = select_engine(ruler, segment);
+    return segment->engine->build(ruler, job, segment);
+}
+
+void kith_segment_release(kith_segment *segment)
+{
+    if (segment->state)
+        segment->engine->release(segment->state);
+    free(segment->owned);
+    free(segment->rows);
+    free(segment->row_starts);
 }

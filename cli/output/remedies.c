@@ -8,10 +8,41 @@ static const char *const remedies[KITH_N_CODES] = {
     [KITH_CODE_QUERY_OVERFLOWS] = ": correct it, or leave the column out with --drop",
 
     /* Reading tables. */
+    [KITH_CODE_BAD_CELL] = ", or name it in --missing",
+    [KITH_CODE_WORD_AMONG_NUMBERS] = ", name it in --missing, or leave the column out with --drop",
+    [KITH_CODE_TEXT_FOR_NUMBERS] =
+        ", so make it the --label or the --id, or leave it out with --drop",
+    [KITH_CODE_MISSING_NUMBER] =
+        ": fill it in, remove the row, or leave the column out with --drop",
+    [KITH_CODE_AMBIGUOUS_NUMBER] =
+        ": give the file's decimal mark, with --decimal . or --decimal ,",
+    [KITH_CODE_MARKS_DIFFER_IN_COLUMN] = ", which --decimal can name",
+    [KITH_CODE_MARKS_DIFFER_IN_TABLE] =
+        ": use --decimal , if it is a number, or --decimal . if it is text",
+    [KITH_CODE_NUMBERS_MISREAD] = ": give its decimal mark, with --decimal . or --decimal ,",
+    [KITH_CODE_DATES_MISREAD] = ": give their --date-format",
+    [KITH_CODE_AMBIGUOUS_DATE] = ": give --date-format one of %s",
+    [KITH_CODE_STRAY_QUOTE] = ", or use --plain-quotes if the file quotes nothing",
+    [KITH_CODE_NOT_UTF8] = ", or name its encoding, as in --encoding windows-1252",
+    [KITH_CODE_UTF16] = ", or use --encoding %s",
+    [KITH_CODE_NUL_BYTES] = ": remove them, save it as CSV UTF-8, or give its --encoding",
+    [KITH_CODE_WRONG_ENCODING] = ": give the right --encoding",
+    [KITH_CODE_ONLY_HEADER] = ": if that line is a row, use --header %s",
+    [KITH_CODE_ODD_FIRST_LINE] =
+        ": correct it or, if it is a title, give the number of lines above the table with --skip",
+    [KITH_CODE_AMBIGUOUS_HEADER] =
+        ": say which with --header yes or --header no, or pass over a title with --skip",
+    [KITH_CODE_AMBIGUOUS_QUERY_HEADER] =
+        ": give --header no if it is a row, or pass over it with --skip 0,1",
+    [KITH_CODE_SECOND_HEADER] =
+        ": if it is the header, use --skip %s; if it holds units or notes, remove it",
 
     /* Roles, matching and encoding. */
 
     /* Fitting, predicting and updating. */
+    [KITH_CODE_K_ABOVE_ROWS] = "",
+    [KITH_CODE_POWER_OVERFLOWS] =
+        ": give another --p, correct it, or leave the column out with --drop",
     [KITH_CODE_TOO_NARROW_TO_SCALE] = ": give --scale none, or leave the column out with --drop",
     [KITH_CODE_RELEVANCE_WITHOUT_LABELS] = ": make a model with kith fit, and search that",
     [KITH_CODE_COSINE_OF_CATEGORY] =
@@ -22,6 +53,17 @@ static const char *const remedies[KITH_N_CODES] = {
     [KITH_CODE_NO_MODEL_FILE] = ": kith fit makes one",
 
     /* Validating and calibrating. */
+    [KITH_CODE_PRUNED_ROWS] = ": give kith eval a TEST file",
+    [KITH_CODE_NO_BETTER] = "",
+    [KITH_CODE_BALANCED_NO_BETTER] = ": judge --balanced by the balanced accuracy",
+    [KITH_CODE_NEVER_PREDICTED] = ": --balanced gives rare classes more say",
 
     /* Explaining, auditing and shrinking. */
+    [KITH_CODE_HOLDS_POINTS_ALREADY] = ", or give --method edit or condense",
+    [KITH_CODE_METRIC_WITHOUT_POINTS] = ": give another --metric, or --method edit or condense",
+    [KITH_CODE_CENTRES_OF_SPARSE_ROWS] = ": give --dims too, or --method edit or condense",
+    [KITH_CODE_PRUNING_WITHOUT_CLASSES] = ": only --dims can shrink it",
+    [KITH_CODE_PRUNED_BELOW_K] = ": give a lower -k, or none",
+    [KITH_CODE_NO_VALIDATION_ROWS] = ": give one, as with --dims or --method",
+    [KITH_CODE_NO_SIZES_TO_TRY] = ": give one, as with --dims",
 };

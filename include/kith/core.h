@@ -82,10 +82,32 @@ typedef enum {
     KITH_CODE_QUERY_OVERFLOWS, /* distances from this value of a query */
 
     /* Reading tables. */
+    KITH_CODE_BAD_CELL, /* it is not of its column's kind */
+    KITH_CODE_WORD_AMONG_NUMBERS,
+    KITH_CODE_TEXT_FOR_NUMBERS,
+    KITH_CODE_MISSING_NUMBER,
+    KITH_CODE_AMBIGUOUS_NUMBER,
+    KITH_CODE_MARKS_DIFFER_IN_COLUMN,
+    KITH_CODE_MARKS_DIFFER_IN_TABLE,
+    KITH_CODE_NUMBERS_MISREAD, /* in earlier parts of a stream */
+    KITH_CODE_DATES_MISREAD,
+    KITH_CODE_AMBIGUOUS_DATE, /* the suggestion lists the formats that fit, in quotes */
+    KITH_CODE_STRAY_QUOTE,
+    KITH_CODE_NOT_UTF8,
+    KITH_CODE_UTF16,
+    KITH_CODE_NUL_BYTES,
+    KITH_CODE_WRONG_ENCODING,
+    KITH_CODE_ONLY_HEADER,
+    KITH_CODE_ODD_FIRST_LINE,
+    KITH_CODE_AMBIGUOUS_HEADER,
+    KITH_CODE_AMBIGUOUS_QUERY_HEADER,
+    KITH_CODE_SECOND_HEADER,
 
     /* Roles, matching and encoding. */
 
     /* Fitting, predicting and updating. */
+    KITH_CODE_K_ABOVE_ROWS,
+    KITH_CODE_POWER_OVERFLOWS, /* either overflow, where a lower power might help */
     KITH_CODE_TOO_NARROW_TO_SCALE,
     KITH_CODE_RELEVANCE_WITHOUT_LABELS,
     KITH_CODE_COSINE_OF_CATEGORY,
@@ -95,8 +117,19 @@ typedef enum {
     KITH_CODE_NO_MODEL_FILE,
 
     /* Validating and calibrating. */
+    KITH_CODE_PRUNED_ROWS,        /* cannot score each other */
+    KITH_CODE_NO_BETTER,          /* than always answering the majority class */
+    KITH_CODE_BALANCED_NO_BETTER, /* likewise, but balanced votes do not aim at plain accuracy */
+    KITH_CODE_NEVER_PREDICTED,    /* some class, by votes that are not balanced */
 
     /* Explaining, auditing and shrinking. */
+    KITH_CODE_HOLDS_POINTS_ALREADY,
+    KITH_CODE_METRIC_WITHOUT_POINTS, /* one that projections and centres do not keep */
+    KITH_CODE_CENTRES_OF_SPARSE_ROWS,
+    KITH_CODE_PRUNING_WITHOUT_CLASSES,
+    KITH_CODE_PRUNED_BELOW_K,
+    KITH_CODE_NO_VALIDATION_ROWS, /* to compare sizes on */
+    KITH_CODE_NO_SIZES_TO_TRY,
 
     KITH_N_CODES,
 } kith_code;

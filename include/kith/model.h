@@ -156,6 +156,9 @@ typedef struct {
      * transforms unless the metric or the scale changes. A pruned model always does, as its rows
      * are no fair sample. */
     bool keeps_fit;
+    /* KITH_SCALE_AUTO treats rows for search alone as it does labelled ones. That suits an audit,
+     * in which the widest column would otherwise pick the outliers. */
+    bool scales_as_labelled;
     size_t memory_bytes; /* as in kith_index_options */
     kith_run run;
     KITH_RESERVED;
@@ -452,6 +455,8 @@ typedef struct {
     kith_explained_column *columns;
     size_t n_features; /* listed or not */
     size_t n_imputed;  /* of the query's features, listed or not */
+    /* In a model of points, those are features of the training table, and these are their names. */
+    const char *const *imputed_names;
 } kith_explanation;
 
 /* Only so many neighbours get a place on the map. */
@@ -707,7 +712,7 @@ typedef struct {
     size_t n_sizes;
     kith_size_cost *sizes;        /* largest file first */
     const kith_size_cost *picked; /* among those: the size that was asked for or won; or NULL */
-    kith_size_cost made;          /* the model that was returned, if any, with its true size */
+    kith_size_cost made; /* that size, exactly if it was made, as one that was asked for is */
 } kith_size_table;
 
 typedef struct {
@@ -736,15 +741,27 @@ KITH_API kith_status kith_model_shrink(const kith_model *model, const kith_shrin
 
 /* ---- Reports ---- */
 
-/* Set one of the results, which came from this model. */
+/* A front end's own words, as plain text. Each that is NULL gives way to neutral ones. */
+typedef struct {
+    const char *command;      /* that made the page; the files' names follow it */
+    const char *settings;     /* what it calls its settings */
+    const char *evaluation;   /* how to get a score that is not optimistic; `code` in backticks */
+    const char *best;         /* how to ask for the best candidate, one setting a line */
+    const char *const *sizes; /* how to ask for each of the sizes */
+} kith_report_words;
+
+/* Set one of the results, which came from this model. Rows that are images are drawn if the result
+ * has their values. */
 typedef struct {
     const kith_evaluation *evaluation;
-    const kith_tuning *tuning;
+    const kith_tuning *tuning; /* with its training scores */
     const kith_explanation *explanation;
     const kith_audit *audit;
     const kith_size_table *sizes;
+    bool is_saved;                    /* the picked one of those sizes */
     const char *test_source;          /* of the test rows or the queries, or NULL */
     size_t image_height, image_width; /* of each row; 0 to go by the training table */
+    kith_report_words words;
     KITH_RESERVED;
 } kith_report_options;
 

@@ -1,167 +1,149 @@
-/* The three lists of an audit, from one search of each training row against the others. */
+/* The three lists of an audit, from one search of each row against the others. */
+#include "base/error.h"
 #include "base/memory.h"
-#include "tasks/explain/explainer.h"
+#include "tasks/audit/duplicates.h"
+#include "tasks/audit/scores.h"
+#include "tasks/explain/rank.h"
 
 #include <math.h>
 
 typedef struct {
-    const kith_model *model;
+    const kith_neighbours *lists;
     size_t max_listed;
-    kith_neighbours lists;
     double *scores; /* one a row, as is `order` */
     size_t *order;
-    kith_pool pool;
+    kith_namer namer;
+    kith_arena scratch;
     kith_audit *out;
-} auditing;
+} auditor;
+
+static kith_status no_memory(const kith_model *model, kith_error *error)
+{
+    return kith_fail_memory(error, "to audit %s", kith_rows_source(&model->rows));
+}
 
 /* Lists the worst of the `n_found` rows that have a score. */
-static kith_status list_worst(auditing *a, const double *tie_breaks, size_t n_found,
-                              kith_finding **findings, size_t *n, kith_error *error)
+static kith_status list_worst(auditor *self, const double *tie_breaks, size_t n_found,
+                              kith_finding **findings, size_t *n_listed, kith_error *error)
 {
-    const kith_subset *training = &a->model->training;
-    *n = kith_min(n_found, a->max_listed);
-    if (!(*findings = kith_pool_take(&a->pool, *n, sizeof **findings)))
-        return kith_dataset_no_memory(training->dataset, error);
-    kith_status status = kith_rank_scores(a->scores, tie_breaks, a->out->n_rows, a->order, error);
-    for (size_t i = 0; !status && i < *n; i++) {
-        size_t row = a->order[i], start = kith_neighbours_start(&a->lists, row);
+    *n_listed = kith_min(n_found, self->max_listed);
+    *findings = kith_arena_take(self->namer.memory, *n_listed, sizeof **findings);
+    if (!*findings)
+        return no_memory(self->namer.model, error);
+    kith_status status =
+        kith_rank_scores(self->scores, tie_breaks, self->out->n_rows, self->order, error);
+    for (size_t i = 0; !status && i < *n_listed; i++) {
+        const size_t row = self->order[i];
+        const kith_neighbours list = kith_neighbours_of(self->lists, row);
         kith_finding *finding = &(*findings)[i];
-        *finding = (kith_finding){.name = kith_subset_name_row(training, row, &a->pool),
-                                  .score = a->scores[row],
+        *finding = (kith_finding){.name = kith_name_model_row(&self->namer, row),
+                                  .score = self->scores[row],
                                   .suggested_share = NAN,
                                   .suggested_value = NAN,
-                                  .n_nearest = kith_min(a->lists.k, KITH_AUDIT_NEAREST)};
+                                  .n_nearest = kith_min(list.k, KITH_AUDIT_NEAREST)};
         for (size_t j = 0; j < finding->n_nearest; j++) {
-            finding->nearest[j] =
-                kith_subset_name_row(training, (size_t)a->lists.rows[start + j], &a->pool);
-            finding->distances[j] = a->lists.distances[start + j];
+            finding->nearest[j] = kith_name_model_row(&self->namer, (size_t)list.rows[j]);
+            finding->distances[j] = list.distances[j];
         }
     }
     return status;
 }
 
 /* Votes are never balanced here: that would call the common rows about each rare one wrong. */
-static kith_status audit_labels(auditing *a, kith_error *error)
+static kith_status list_labels(auditor *self, kith_error *error)
 {
-    const kith_dataset *dataset = a->model->training.dataset;
-    kith_targets targets = kith_subset_examples(&a->model->training).targets;
-    kith_audit *out = a->out;
-    kith_label_check *checks = kith_allocate(out->n_rows, sizeof *checks);
-    double *shares = kith_allocate(out->n_rows, sizeof *shares);
+    const kith_targets *targets = &self->namer.model->rows.targets;
+    kith_audit *out = self->out;
+    kith_label_check *checks = kith_arena_take(&self->scratch, out->n_rows, sizeof *checks);
+    double *shares = kith_arena_take(&self->scratch, out->n_rows, sizeof *shares);
     kith_status status = checks && shares
-                             ? kith_audit_labels(&a->lists, &targets, NULL, checks, error)
-                             : kith_dataset_no_memory(dataset, error);
-    for (size_t row = 0; !status && row < out->n_rows; row++) {
-        a->scores[row] = checks[row].is_suspect ? checks[row].score : NAN;
+                             ? kith_audit_labels(self->lists, targets, NULL, checks, error)
+                             : no_memory(self->namer.model, error);
+    if (status)
+        return status;
+    for (size_t row = 0; row < out->n_rows; row++) {
+        self->scores[row] = checks[row].is_suspect ? checks[row].score : NAN;
         shares[row] = checks[row].suggested_share;
         out->total_labels += checks[row].is_suspect;
     }
-    if (!status)
-        status = list_worst(a, shares, out->total_labels, &out->labels, &out->n_labels, error);
+    status = list_worst(self, shares, out->total_labels, &out->labels, &out->n_labels, error);
     for (size_t i = 0; !status && i < out->n_labels; i++) {
-        const kith_label_check *check = &checks[a->order[i]];
+        const kith_label_check *check = &checks[self->order[i]];
         out->labels[i].suggested_share = check->suggested_share;
         out->labels[i].suggested_value = check->suggested_value;
-        if (targets.classes)
-            out->labels[i].suggested_name =
-                kith_pool_text(&a->pool, dataset->class_names[check->suggested_class]);
+        if (targets->classes)
+            out->labels[i].suggested_name = kith_name_class(&self->namer, check->suggested_class);
     }
-    free(shares);
-    free(checks);
     return status;
 }
 
-static kith_status audit_outliers(auditing *a, kith_error *error)
+static kith_status list_outliers(auditor *self, kith_error *error)
 {
-    size_t n = a->out->n_rows;
-    kith_audit_outliers(&a->lists, a->scores);
-    kith_status status = list_worst(a, NULL, n, &a->out->outliers, &a->out->n_outliers, error);
+    kith_audit *out = self->out;
+    const size_t n = out->n_rows;
+    kith_audit_outliers(self->lists, self->scores);
+    kith_status status = list_worst(self, NULL, n, &out->outliers, &out->n_outliers, error);
     if (!status)
-        a->out->median_distance =
-            a->scores[a->order[(n - 1) / 2]] / 2 + a->scores[a->order[n / 2]] / 2;
+        out->median_distance =
+            self->scores[self->order[(n - 1) / 2]] / 2 + self->scores[self->order[n / 2]] / 2;
     return status;
 }
 
-static kith_status audit_duplicates(auditing *a, kith_error *error)
+static kith_status fill_in(const kith_model *model, const kith_audit_options *options,
+                           kith_audit *out, kith_error *error)
 {
-    const kith_subset *training = &a->model->training;
-    kith_examples examples = kith_subset_examples(training);
-    kith_run run = {.n_threads = a->model->options.run.n_threads};
-    kith_duplicates found;
-    kith_status status =
-        kith_audit_duplicates(&examples.rows, &examples.targets, &run, &found, error);
-    if (status)
-        return status;
-    kith_audit *out = a->out;
-    out->total_duplicates = found.n_groups;
-    out->total_conflicting = found.n_conflicting;
-    out->total_copies = found.starts[found.n_groups] - found.n_groups;
-    out->n_duplicates = kith_min(found.n_groups, a->max_listed);
-    size_t n_named = found.starts[out->n_duplicates];
-    out->duplicates = kith_pool_take(&a->pool, out->n_duplicates, sizeof *out->duplicates);
-    kith_named_row *names = kith_pool_take(&a->pool, n_named, sizeof *names);
-    for (size_t i = 0; names && i < n_named; i++)
-        names[i] = kith_subset_name_row(training, found.rows[i], &a->pool);
-    for (size_t i = 0; names && out->duplicates && i < out->n_duplicates; i++)
-        out->duplicates[i] =
-            (kith_duplicate_group){i < found.n_conflicting, found.starts[i + 1] - found.starts[i],
-                                   names + found.starts[i]};
-    kith_duplicates_free(&found);
-    return KITH_OK;
-}
+    kith_job job;
+    kith_job_start(&job, &options->run, out->n_rows);
+    const kith_queries own = kith_queries_own(model);
+    kith_batches batches = kith_queries_search(&own, out->n_neighbours, &job);
+    batches.are_own = true;
+    batches.memory_bytes = SIZE_MAX; /* the worst rows are known only once all are scored */
 
-static kith_status run_audit(auditing *a, kith_error *error)
-{
-    const kith_model *model = a->model;
-    if (!a->scores || !a->order)
-        return kith_dataset_no_memory(model->training.dataset, error);
-    kith_status status =
-        kith_model_find(model, NULL, a->out->n_neighbours, model->options.run, &a->lists, error);
-    if (status == KITH_ERR_DATA)
-        return kith_model_blame_overflow(model, NULL, error);
-    if (!status && a->out->has_labels)
-        status = audit_labels(a, error);
+    auditor self = {.lists = &batches.lists,
+                    .max_listed = options->max_listed ? options->max_listed : SIZE_MAX,
+                    .namer = {model, options->with_values, kith_result_arena(out)},
+                    .out = out};
+    self.scores = kith_arena_take(&self.scratch, out->n_rows, sizeof *self.scores);
+    self.order = kith_arena_take(&self.scratch, out->n_rows, sizeof *self.order);
+    kith_status status = self.scratch.failed ? no_memory(model, error) : KITH_OK;
     if (!status)
-        status = audit_outliers(a, error);
+        kith_queries_next(&own, &batches, &status, error);
+    if (!status && out->has_labels)
+        status = list_labels(&self, error);
     if (!status)
-        status = audit_duplicates(a, error);
-    if (!status && a->pool.failed)
-        return kith_dataset_no_memory(model->training.dataset, error);
-    return status;
+        status = list_outliers(&self, error);
+    kith_batches_close(&batches);
+    kith_arena_release(&self.scratch);
+    if (!status)
+        status = kith_audit_duplicates(&self.namer, self.max_listed, &job, out, error);
+    return !status && self.namer.memory->failed ? no_memory(model, error) : status;
 }
 
 kith_status kith_model_audit(const kith_model *model, const kith_audit_options *options,
-                             kith_audit *audit, kith_error *error)
+                             kith_audit **audit, kith_error *error)
 {
-    const kith_subset *training = &model->training;
-    size_t n_rows = training->matrix.n_rows;
-    *audit = (kith_audit){0};
+    static const kith_audit_options defaults;
+    options = options ? options : &defaults;
+    *audit = NULL;
+    kith_status status = kith_model_check_indexed(model, error);
+    if (status)
+        return status;
+    const size_t n_rows = model->rows.matrix.n_rows;
     if (n_rows < 2)
         return kith_fail(error, KITH_ERR_DATA, "%s has one row, and an audit compares rows",
-                         kith_dataset_source(training->dataset));
-    size_t k = options && options->n_neighbours ? options->n_neighbours : KITH_AUDIT_NEIGHBOURS;
-    *audit = (kith_audit){.n_rows = n_rows,
-                          .n_neighbours = kith_min(k, n_rows - 1),
-                          .has_labels = training->classes || training->values};
-    auditing a = {.model = model,
-                  .max_listed = options && options->max_listed ? options->max_listed : SIZE_MAX,
-                  .scores = kith_allocate(n_rows, sizeof *a.scores),
-                  .order = kith_allocate(n_rows, sizeof *a.order),
-                  .out = audit};
-    kith_status status = run_audit(&a, error);
-    kith_neighbours_free(&a.lists);
-    free(a.scores);
-    free(a.order);
-    audit->memory = a.pool.memory;
-    if (status)
-        kith_audit_free(audit);
-    return status;
-}
+                         kith_rows_source(&model->rows));
 
-void kith_audit_free(kith_audit *audit)
-{
-    if (!audit)
-        return;
-    kith_pool_free(audit->memory);
-    *audit = (kith_audit){0};
+    kith_audit *out = kith_result_create(sizeof *out);
+    if (!out)
+        return no_memory(model, error);
+    const size_t k = options->n_neighbours ? options->n_neighbours : KITH_AUDIT_NEIGHBOURS;
+    *out = (kith_audit){.n_rows = n_rows,
+                        .n_neighbours = kith_min(k, n_rows - 1),
+                        .has_labels = kith_rows_are_labelled(&model->rows)};
+    status = fill_in(model, options, out, error);
+    if (status)
+        kith_result_free(out);
+    else
+        *audit = out;
+    return status;
 }

@@ -1,93 +1,82 @@
-/* Listing the rows that have equal features. */
-#include <kith/insight.h>
+#include "tasks/audit/duplicates.h"
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "tasks/validate/groups.h"
-#include "schema/examples.h"
+#include "index/duplicates.h"
 
-/* A group, kept at the number of its first row. */
+/* Equal rows. Each set is kept at the number of its first row. */
 typedef struct {
-    size_t n_rows;
-    size_t next; /* the place of its next row in the result */
+    size_t first, n_rows;
     bool is_conflicting;
-} family;
+    kith_named_row *next; /* where to name its next row; NULL unless it is listed */
+} equal_rows;
 
 static bool targets_differ(const kith_targets *targets, size_t a, size_t b)
 {
-    if (targets && targets->classes)
+    if (targets->classes)
         return targets->classes[a] != targets->classes[b];
-    return targets && targets->values && targets->values[a] != targets->values[b];
+    return targets->values && targets->values[a] != targets->values[b];
 }
 
-/* `twins` has each row's first twin, and `families` is zeroed. */
-static kith_status list_groups(const size_t *twins, size_t n_rows, const kith_targets *targets,
-                               family *families, kith_arena *scratch, kith_duplicates *out)
+static int compare_worst_first(const void *left, const void *right)
 {
-    size_t n_members = 0;
-    for (size_t row = 0; row < n_rows; row++) {
-        family *own = &families[twins[row]];
-        own->is_conflicting |= targets_differ(targets, row, twins[row]);
-        out->n_groups += ++own->n_rows == 2;
-        n_members += twins[row] != row;
-    }
-    size_t *firsts = kith_arena_take(scratch, out->n_groups, sizeof *firsts);
-    size_t *order = kith_arena_take(scratch, out->n_groups, sizeof *order);
-    double *urgencies = kith_arena_take(scratch, out->n_groups, sizeof *urgencies);
-    out->starts = kith_allocate_zeroed(out->n_groups + 1, sizeof *out->starts);
-    out->rows = kith_allocate(n_members + out->n_groups, sizeof *out->rows);
-    if (scratch->failed || !out->starts || !out->rows)
-        return KITH_ERR_MEMORY;
+    const equal_rows *a = left, *b = right;
+    if (a->is_conflicting != b->is_conflicting)
+        return a->is_conflicting ? -1 : 1;
+    if (a->n_rows != b->n_rows)
+        return a->n_rows > b->n_rows ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
 
-    for (size_t row = 0, i = 0; row < n_rows; row++)
-        if (families[row].n_rows > 1) {
-            out->n_conflicting += families[row].is_conflicting;
-            urgencies[i] = (double)(families[row].n_rows + families[row].is_conflicting * n_rows);
-            firsts[i++] = row;
+/* Counts the groups, and copies them to `groups`, worst first. `sets` starts zeroed. */
+static void find_groups(const kith_rows *rows, const size_t *firsts, equal_rows *sets,
+                        equal_rows *groups, kith_audit *audit)
+{
+    for (size_t row = 0; row < audit->n_rows; row++) {
+        equal_rows *own = &sets[firsts[row]];
+        own->first = firsts[row];
+        own->n_rows++;
+        own->is_conflicting |= targets_differ(&rows->targets, row, firsts[row]);
+    }
+    for (size_t row = 0; row < audit->n_rows; row++)
+        if (sets[row].n_rows > 1) {
+            groups[audit->total_groups++] = sets[row];
+            audit->total_conflicting += sets[row].is_conflicting;
+            audit->total_duplicates += sets[row].n_rows - 1;
         }
-    if (kith_rank_scores(urgencies, NULL, out->n_groups, order, NULL))
-        return KITH_ERR_MEMORY;
-    for (size_t i = 0; i < out->n_groups; i++) {
-        family *ranked = &families[firsts[order[i]]];
-        ranked->next = out->starts[i];
-        out->starts[i + 1] = ranked->next + ranked->n_rows;
+    qsort(groups, audit->total_groups, sizeof *groups, compare_worst_first);
+}
+
+static void list_groups(const kith_namer *namer, const size_t *firsts, equal_rows *sets,
+                        const equal_rows *groups, kith_audit *audit)
+{
+    audit->groups = kith_arena_take(namer->memory, audit->n_groups, sizeof *audit->groups);
+    for (size_t i = 0; audit->groups && i < audit->n_groups; i++) {
+        equal_rows *set = &sets[groups[i].first];
+        set->next = kith_arena_take(namer->memory, set->n_rows, sizeof *set->next);
+        audit->groups[i] = (kith_duplicate_group){set->is_conflicting, set->n_rows, set->next};
     }
-    for (size_t row = 0; row < n_rows; row++)
-        if (families[twins[row]].n_rows > 1)
-            out->rows[families[twins[row]].next++] = row;
-    return KITH_OK;
+    for (size_t row = 0; row < audit->n_rows; row++)
+        if (sets[firsts[row]].next)
+            *sets[firsts[row]].next++ = kith_name_model_row(namer, row);
 }
 
-kith_status kith_audit_duplicates(const kith_matrix *rows, const kith_targets *targets,
-                                  const kith_run *run, kith_duplicates *duplicates,
-                                  kith_error *error)
+kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, kith_job *job,
+                                  kith_audit *audit, kith_error *error)
 {
-    *duplicates = (kith_duplicates){0};
-    kith_status status = kith_examples_check_rows(rows, error);
-    if (status)
-        return status;
-    kith_job job;
-    kith_job_start(&job, run, rows->n_rows);
+    const kith_rows *rows = &namer->model->rows;
     kith_arena scratch = {0};
-    size_t *twins = kith_arena_take(&scratch, rows->n_rows, sizeof *twins);
-    family *families = kith_allocate_zeroed(rows->n_rows, sizeof *families);
-    status = twins && families ? kith_groups_of_twins(rows, &job, twins, error) : KITH_ERR_MEMORY;
-    if (!status)
-        status = list_groups(twins, rows->n_rows, targets, families, &scratch, duplicates);
-    free(families);
+    size_t *firsts = kith_arena_take(&scratch, audit->n_rows, sizeof *firsts);
+    equal_rows *sets = kith_arena_zeroed(&scratch, audit->n_rows, sizeof *sets);
+    equal_rows *groups = kith_arena_take(&scratch, audit->n_rows / 2, sizeof *groups);
+    kith_status status = scratch.failed
+                             ? kith_fail_memory(error, "to compare %zu rows", audit->n_rows)
+                             : kith_find_duplicates(&rows->matrix, job, firsts, error);
+    if (!status) {
+        find_groups(rows, firsts, sets, groups, audit);
+        audit->n_groups = kith_min(audit->total_groups, max_listed);
+        list_groups(namer, firsts, sets, groups, audit);
+    }
     kith_arena_release(&scratch);
-    if (status)
-        kith_duplicates_free(duplicates);
-    if (status == KITH_ERR_MEMORY)
-        return kith_fail(error, status, "no memory to compare %zu rows", rows->n_rows);
     return status;
-}
-
-void kith_duplicates_free(kith_duplicates *duplicates)
-{
-    if (!duplicates)
-        return;
-    free(duplicates->starts);
-    free(duplicates->rows);
-    *duplicates = (kith_duplicates){0};
 }

@@ -1,9 +1,7 @@
-/* Scoring rows by how badly they fit among their neighbours. */
-#include <kith/insight.h>
+#include "tasks/audit/scores.h"
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "schema/examples.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,16 +14,16 @@ static size_t list_length(const kith_neighbours *lists, size_t query)
     return kith_neighbours_start(lists, query + 1) - kith_neighbours_start(lists, query);
 }
 
-/* Say falls with rank, not with distance, so that one copy with a wrong label cannot outvote all
- * others. `totals` is 0 before and after. */
+/* Weights fall with rank, not with distance, so that one duplicate with a wrong label cannot
+ * outvote all others. `totals` is 0 before and after. */
 static kith_label_check check_class(const int64_t *rows, size_t n, const int32_t *classes,
                                     int32_t own, const double *row_weights, double *totals)
 {
     double total = 0;
     for (size_t i = 0; i < n; i++) {
-        double say = (double)(n - i) * (row_weights ? row_weights[rows[i]] : 1);
-        totals[classes[rows[i]]] += say;
-        total += say;
+        double weight = (double)(n - i) * (row_weights ? row_weights[rows[i]] : 1);
+        totals[classes[rows[i]]] += weight;
+        total += weight;
     }
     int32_t winner = own;
     for (size_t i = 0; i < n; i++)
@@ -91,7 +89,7 @@ kith_status kith_audit_labels(const kith_neighbours *neighbours, const kith_targ
     double *room =
         kith_allocate_zeroed(targets->classes ? targets->n_classes : longest, sizeof *room);
     if (!room)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to check %zu labels", n_rows);
+        return kith_fail_memory(error, "to check %zu labels", n_rows);
 
     for (size_t row = 0; row < n_rows; row++) {
         const int64_t *rows = neighbours->rows + kith_neighbours_start(neighbours, row);
@@ -116,39 +114,4 @@ void kith_audit_outliers(const kith_neighbours *neighbours, double *scores)
         for (size_t i = 0; i < n; i++)
             scores[query] += distances[i] / (double)n;
     }
-}
-
-typedef struct {
-    double score, tie_break;
-    size_t number;
-} entrant;
-
-static int highest_first(double a, double b)
-{
-    int by_nan = !isnan(b) - !isnan(a);
-    return by_nan ? by_nan : (a < b) - (a > b);
-}
-
-static int compare_entrants(const void *left, const void *right)
-{
-    const entrant *a = left, *b = right;
-    int order = highest_first(a->score, b->score);
-    if (!order)
-        order = highest_first(a->tie_break, b->tie_break);
-    return order ? order : (a->number > b->number) - (a->number < b->number);
-}
-
-kith_status kith_rank_scores(const double *scores, const double *tie_breaks, size_t n,
-                             size_t *order, kith_error *error)
-{
-    entrant *entrants = kith_allocate(n, sizeof *entrants);
-    if (!entrants)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to rank %zu scores", n);
-    for (size_t i = 0; i < n; i++)
-        entrants[i] = (entrant){scores[i], tie_breaks ? tie_breaks[i] : 0, i};
-    qsort(entrants, n, sizeof *entrants, compare_entrants);
-    for (size_t i = 0; i < n; i++)
-        order[i] = entrants[i].number;
-    free(entrants);
-    return KITH_OK;
 }

@@ -1,6 +1,6 @@
 /* Which columns a distance comes from. Each gets a size; a power of the sizes, taken after dividing
  * by the largest so that nothing overflows, adds up to what the metric measures. */
-#include <kith/insight.h>
+#include "tasks/explain/column_shares.h"
 
 #include "base/error.h"
 #include "base/matrix.h"
@@ -12,16 +12,11 @@
 
 static void load_row(const kith_matrix *rows, size_t row, double *values)
 {
-    if (!kith_matrix_is_sparse(rows)) {
-        for (size_t j = 0; j < rows->n_columns; j++)
-            values[j] = kith_value_get(kith_matrix_row(rows, row), rows->type, j);
-        return;
-    }
     memset(values, 0, rows->n_columns * sizeof *values);
-    kith_sparse_row stored = kith_matrix_sparse_row(rows, row);
+    kith_stored_row stored = kith_matrix_stored(rows, row);
     for (size_t i = 0; i < stored.n; i++)
-        if ((size_t)stored.columns[i] < rows->n_columns)
-            values[stored.columns[i]] = kith_value_get(stored.values, rows->type, i);
+        if (kith_stored_column(stored, i) < rows->n_columns)
+            values[kith_stored_column(stored, i)] = kith_stored_value(stored, i);
 }
 
 /* Returns the divisor, having left zeros as they are. */
@@ -79,7 +74,7 @@ static double size_columns(const kith_ruler *ruler, double *a, double *b)
                                               : 1;
 }
 
-static kith_status share_out(double *sizes, size_t n, double power, kith_error *error)
+static kith_status normalise(double *sizes, size_t n, double power, kith_error *error)
 {
     for (size_t j = 0; j < n; j++)
         if (!isfinite(sizes[j]))
@@ -116,9 +111,9 @@ kith_status kith_column_shares(const kith_space *space, const kith_matrix *queri
     if (other) {
         load_row(queries, query, shares);
         load_row(rows, row, other);
-        status = share_out(shares, n, size_columns(&ruler, shares, other), error);
+        status = normalise(shares, n, size_columns(&ruler, shares, other), error);
     } else {
-        status = kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu columns", n);
+        status = kith_fail_memory(error, "for %zu columns", n);
     }
     free(other);
     kith_ruler_release(&ruler);

@@ -1,155 +1,311 @@
-/* The prediction for one query, the vote and the voters. compare.c adds their columns. */
+/* One query's neighbours, their vote and their map. columns.c adds their columns. */
+#include "base/diagnostics.h"
+#include "base/matrix.h"
 #include "base/memory.h"
-#include "tasks/explain/explainer.h"
+#include "model/out_of_range.h"
+#include "model/vote.h"
+#include "tasks/explain/columns.h"
+#include "tasks/explain/map.h"
+#include "tasks/explain/names.h"
+#include "tasks/explain/rank.h"
+#include "tasks/tasks.h"
 
 #include <math.h>
 
-static bool is_labelled(const kith_model *model)
+static const kith_explain_options default_options;
+
+typedef struct {
+    const kith_model *model;
+    kith_queries query; /* a view of the one */
+    const kith_explain_options *options;
+    kith_neighbours list;   /* that the prediction goes by */
+    kith_vote_options vote; /* likewise */
+    kith_namer namer;
+    kith_arena scratch;
+    kith_explanation *out;
+} explainer;
+
+static kith_status no_memory(kith_error *error)
 {
-    return model->training.classes || model->training.values;
+    return kith_fail_memory(error, "for an explanation");
 }
 
-static kith_status find(kith_inquiry *q, size_t k, kith_error *error)
+static kith_status find_voters(explainer *self, kith_error *error)
 {
-    kith_run run = {.n_threads = q->model->options.run.n_threads};
-    kith_neighbours_free(&q->list);
-    kith_status status = kith_model_find(q->model, &q->query.matrix, k, run, &q->list, error);
-    return status == KITH_ERR_DATA ? kith_model_blame_overflow(q->model, &q->query, error) : status;
-}
+    const kith_model *model = self->model;
+    const kith_run run = kith_run_without_progress(&self->options->run);
+    self->vote = model->vote;
+    size_t depth = self->vote.k;
+    if (kith_rows_are_labelled(&model->rows))
+        depth = kith_vote_depth(depth, self->vote.weighting, model->rows.matrix.n_rows);
 
-/* Finds the list that the prediction goes by, and the rules of its vote. */
-static kith_status find_voters(kith_inquiry *q, kith_vote_options *rules, kith_error *error)
-{
-    kith_predictor predictor = kith_model_predictor(q->model);
-    *rules = predictor.vote;
-    bool needs_edge = rules->k && rules->k < q->model->rows.n_rows &&
-                      rules->weighting == KITH_WEIGHTS_LINEAR && is_labelled(q->model);
-    kith_status status = find(q, rules->k + needs_edge, error);
-    q->out->is_outside = !status && kith_neighbours_start(&q->list, 1) == 0;
-    if (q->out->is_outside && predictor.nearest_if_outside) {
-        *rules = (kith_vote_options){.k = 1};
-        status = find(q, 1, error);
+    kith_job job;
+    kith_job_start(&job, &run, 1);
+    kith_batches batches = kith_queries_search(&self->query, depth, &job);
+    kith_status status = KITH_OK;
+    if (kith_queries_next(&self->query, &batches, &status, error))
+        self->list = kith_batches_keep(&batches);
+    kith_batches_close(&batches);
+    if (status)
+        return status;
+
+    /* Having no neighbour is something to explain, even where predicting would fail. */
+    self->out->is_outside = kith_neighbours_start(&self->list, 1) == 0;
+    if (self->out->is_outside && model->applied.outside == KITH_OUTSIDE_NEAREST) {
+        kith_neighbours_free(&self->list);
+        self->vote = (kith_vote_options){0};
+        status = kith_queries_fall_back(&self->query, 0, &run, &self->list, error);
     }
-    if (!status)
-        q->out->n_voters = rules->k ? rules->k : kith_neighbours_start(&q->list, 1);
+    size_t n_found = kith_neighbours_start(&self->list, 1);
+    self->out->n_voters = self->vote.k ? kith_min(self->vote.k, n_found) : n_found;
     return status;
 }
 
-static kith_status list_votes(kith_inquiry *q, const double *probabilities, kith_arena *scratch,
-                              kith_error *error)
+static kith_status list_votes(explainer *self, const double *probabilities, kith_error *error)
 {
-    const kith_subset *training = &q->model->training;
-    kith_explanation *out = q->out;
-    size_t n_classes = training->dataset->n_classes;
-    size_t *order = kith_arena_take(scratch, n_classes, sizeof *order);
-    double *standings = kith_arena_take(scratch, n_classes, sizeof *standings);
-    size_t *counts = kith_pool_take(&q->pool, n_classes, sizeof *counts);
-    out->votes = kith_pool_take(&q->pool, kith_min(n_classes, out->n_voters), sizeof *out->votes);
-    if (scratch->failed || q->pool.failed)
-        return kith_dataset_no_memory(training->dataset, error);
+    const kith_targets *targets = &self->model->rows.targets;
+    const size_t n_classes = targets->n_classes;
+    kith_explanation *out = self->out;
+    size_t *order = kith_arena_take(&self->scratch, n_classes, sizeof *order);
+    size_t *counts = kith_arena_zeroed(&self->scratch, n_classes, sizeof *counts);
+    double *keys = kith_arena_take(&self->scratch, n_classes, sizeof *keys);
+    out->votes =
+        kith_arena_take(self->namer.memory, kith_min(n_classes, out->n_voters), sizeof *out->votes);
+    if (self->scratch.failed || !out->votes)
+        return no_memory(error);
     for (size_t i = 0; i < out->n_voters; i++)
-        counts[training->classes[q->list.rows[i]]]++;
+        counts[targets->classes[self->list.rows[i]]]++;
     for (size_t c = 0; c < n_classes; c++)
-        standings[c] = (int32_t)c == out->predicted_class ? 2 : probabilities[c];
+        keys[c] = (int32_t)c == out->predicted_class ? INFINITY : probabilities[c];
 
-    kith_status status = kith_rank_scores(standings, NULL, n_classes, order, error);
+    kith_status status = kith_rank_scores(keys, NULL, n_classes, order, error);
     for (size_t i = 0; !status && i < n_classes; i++) {
-        size_t c = order[i];
+        int32_t c = (int32_t)order[i];
         if (counts[c])
-            out->votes[out->n_votes++] = (kith_class_vote){
-                (int32_t)c, kith_pool_text(&q->pool, training->dataset->class_names[c]), counts[c],
-                probabilities[c]};
+            out->votes[out->n_votes++] =
+                (kith_class_vote){c, kith_name_class(&self->namer, c), counts[c], probabilities[c]};
     }
-    if (!status && out->predicted_class != KITH_NO_CLASS)
+    if (out->n_votes && out->predicted_class != KITH_NO_CLASS)
         out->predicted_name = out->votes[0].name;
     return status;
 }
 
-static kith_status vote(kith_inquiry *q, const kith_vote_options *rules, double *shares,
-                        kith_arena *scratch, kith_error *error)
+static kith_status take_vote(explainer *self, kith_error *error)
 {
-    kith_targets targets = kith_subset_examples(&q->model->training).targets;
-    size_t n_rows = q->model->rows.n_rows;
-    kith_explanation *out = q->out;
-    kith_status status =
-        kith_vote_shares(&q->list, &targets, n_rows, rules, shares, &out->is_tied, error);
+    const kith_rows *rows = &self->model->rows;
+    kith_explanation *out = self->out;
+    double *shares = kith_arena_take(&self->scratch, out->n_voters + 1, sizeof *shares);
+    kith_predictions predicted =
+        kith_predictions_allocate(self->model, 1, true, false, &self->scratch);
+    if (self->scratch.failed)
+        return no_memory(error);
+    kith_status status = kith_vote_shares(&self->list, &rows->targets, rows->matrix.n_rows,
+                                          &self->vote, shares, &out->is_tied, error);
+    if (!status)
+        status = kith_model_vote(self->model, &self->list, &self->vote, &predicted, error);
     if (status)
         return status;
-    if (targets.values)
-        return kith_vote_regress(&q->list, targets.values, n_rows, 1, rules, &out->predicted_value,
-                                 error);
-    double *probabilities = kith_arena_take(scratch, targets.n_classes, sizeof *probabilities);
-    if (!probabilities)
-        return kith_dataset_no_memory(q->query.dataset, error);
-    status = kith_vote_classify(&q->list, targets.classes, n_rows, targets.n_classes, rules,
-                                &out->predicted_class, probabilities, error);
-    return status ? status : list_votes(q, probabilities, scratch, error);
+
+    for (size_t i = 0; i < out->n_neighbours; i++)
+        out->neighbours[i].vote_share = shares[i];
+    if (predicted.values) {
+        out->predicted_value = predicted.values[0];
+        return KITH_OK;
+    }
+    out->predicted_class = predicted.classes[0];
+    return list_votes(self, predicted.probabilities, error);
 }
 
-static kith_status explain(kith_inquiry *q, const kith_explain_options *options,
-                           kith_arena *scratch, kith_error *error)
+static kith_status list_neighbours(explainer *self, kith_error *error)
 {
-    const kith_subset *training = &q->model->training;
-    kith_explanation *out = q->out;
-    kith_vote_options rules;
-    kith_status status = find_voters(q, &rules, error);
-    if (status)
-        return status;
-    out->query = kith_subset_name_row(&q->query, 0, &q->pool);
-    out->n_neighbours =
-        options->max_neighbours ? kith_min(options->max_neighbours, out->n_voters) : out->n_voters;
-    out->neighbours = kith_pool_take(&q->pool, out->n_neighbours, sizeof *out->neighbours);
-    double *shares = kith_arena_take(scratch, out->n_voters + 1, sizeof *shares);
-    if (!out->neighbours || !shares)
-        return kith_dataset_no_memory(training->dataset, error);
-    if (is_labelled(q->model) && (status = vote(q, &rules, shares, scratch, error)))
-        return status;
-
+    const kith_targets *targets = &self->model->rows.targets;
+    const size_t most = self->options->max_neighbours;
+    kith_explanation *out = self->out;
+    out->n_neighbours = most ? kith_min(most, out->n_voters) : out->n_voters;
+    out->neighbours =
+        kith_arena_take(self->namer.memory, out->n_neighbours, sizeof *out->neighbours);
+    if (!out->neighbours)
+        return no_memory(error);
     for (size_t i = 0; i < out->n_neighbours; i++) {
-        size_t row = (size_t)q->list.rows[i];
+        size_t row = (size_t)self->list.rows[i];
         out->neighbours[i] = (kith_explained_neighbour){
-            .name = kith_subset_name_row(training, row, &q->pool),
-            .class_number = training->classes ? training->classes[row] : KITH_NO_CLASS,
-            .value = training->values ? training->values[row] : NAN,
-            .distance = q->list.distances[i],
-            .vote_share = is_labelled(q->model) ? shares[i] : 0,
+            .name = kith_name_model_row(&self->namer, row),
+            .class_number = targets->classes ? targets->classes[row] : KITH_NO_CLASS,
+            .value = targets->values ? targets->values[row] : NAN,
+            .distance = self->list.distances[i],
             .x = NAN,
             .y = NAN};
     }
-    return kith_inquiry_compare(q, options->max_columns, error);
+    return KITH_OK;
 }
 
-kith_status kith_model_explain(const kith_model *model, const kith_dataset *queries,
-                               size_t table_row, const kith_explain_options *options,
-                               kith_explanation *explanation, kith_error *error)
+/* Searches the first few neighbours among themselves, as many as `pairs` has lists for. */
+static kith_status measure_pairs(explainer *self, kith_neighbours *pairs, kith_error *error)
 {
-    *explanation = (kith_explanation){.predicted_class = KITH_NO_CLASS, .predicted_value = NAN};
-    size_t row;
-    kith_status status = kith_model_check_queries(model, queries, error);
-    if (status || (status = kith_dataset_find_row(queries, table_row, &row, error)))
-        return status;
+    size_t rows[KITH_MAX_MAPPED];
+    for (size_t i = 0; i < pairs->k; i++)
+        rows[i] = (size_t)self->list.rows[i];
+    kith_matrix few;
+    if (!kith_matrix_gather(&self->model->points, rows, pairs->k, &few, &self->scratch))
+        return no_memory(error);
+    kith_index_options options = {
+        .space = self->model->space, .algorithm = KITH_BRUTE, .borrow = true, .run.n_threads = 1};
+    kith_index *index = NULL;
+    kith_status status = kith_index_create(&few, &options, &index, error);
+    if (!status)
+        status =
+            kith_index_search(index, &few, pairs->k, &(kith_search_options){.run = options.run},
+                              pairs->rows, pairs->distances, error);
+    kith_index_free(index);
+    return kith_error_locate(status, "among the neighbours", error);
+}
 
-    kith_inquiry q = {.model = model,
-                      .query = {.dataset = queries,
-                                .rows = &row,
-                                .matrix = kith_matrix_slice(&queries->matrix, row, 1)},
-                      .out = explanation};
-    kith_arena scratch = {0};
-    status = explain(&q, options ? options : &(kith_explain_options){0}, &scratch, error);
-    if (!status && q.pool.failed)
-        status = kith_dataset_no_memory(queries, error);
-    kith_arena_release(&scratch);
-    kith_neighbours_free(&q.list);
-    explanation->memory = q.pool.memory;
+static kith_status map_neighbours(explainer *self, kith_error *error)
+{
+    kith_explained_neighbour *neighbours = self->out->neighbours;
+    const size_t n = kith_min(self->out->n_neighbours, KITH_MAX_MAPPED), n_points = n + 1;
+    kith_neighbours pairs = {.n_queries = n, .k = n};
+    pairs.rows = kith_arena_take(&self->scratch, n * n, sizeof *pairs.rows);
+    pairs.distances = kith_arena_take(&self->scratch, n * n, sizeof *pairs.distances);
+    double *distances = kith_arena_zeroed(&self->scratch, n_points * n_points, sizeof *distances);
+    kith_status status =
+        self->scratch.failed ? no_memory(error) : measure_pairs(self, &pairs, error);
     if (status)
-        kith_explanation_free(explanation);
+        return status;
+    for (size_t i = 0; i < n; i++) {
+        double *own = distances + (i + 1) * n_points;
+        own[0] = distances[i + 1] = neighbours[i].distance;
+        for (size_t j = i * n; j < (i + 1) * n; j++)
+            own[1 + pairs.rows[j]] = pairs.distances[j];
+    }
+    double places[2 * (KITH_MAX_MAPPED + 1)];
+    status = kith_map_points(distances, n_points, places, error);
+    for (size_t i = 0; !status && i < n; i++) {
+        neighbours[i].x = places[2 * (i + 1)];
+        neighbours[i].y = places[2 * (i + 1) + 1];
+    }
     return status;
 }
 
-void kith_explanation_free(kith_explanation *explanation)
+static size_t count_missing(const kith_matrix *query)
 {
-    if (!explanation)
-        return;
-    kith_pool_free(explanation->memory);
-    *explanation = (kith_explanation){0};
+    kith_stored_row stored = kith_matrix_stored(query, 0);
+    size_t n_missing = 0;
+    for (size_t i = 0; i < stored.n; i++)
+        n_missing += isnan(kith_stored_value(stored, i)) != 0;
+    return n_missing;
+}
+
+static kith_status explain(explainer *self, kith_error *error)
+{
+    *self->out = (kith_explanation){.query = kith_name_query(&self->namer, &self->query.rows, 0),
+                                    .predicted_class = KITH_NO_CLASS,
+                                    .predicted_value = NAN,
+                                    .is_projected = self->model->shrinkage.is_projected,
+                                    .n_features = self->model->points.n_columns,
+                                    .n_imputed = count_missing(&self->query.rows.matrix)};
+    kith_status status = find_voters(self, error);
+    if (!status)
+        status = list_neighbours(self, error);
+    if (!status && kith_rows_are_labelled(&self->model->rows))
+        status = take_vote(self, error);
+    if (!status)
+        status = kith_explain_columns(&self->query, self->options->max_columns, self->out, error);
+    if (!status && self->out->n_neighbours)
+        status = map_neighbours(self, error);
+    return !status && self->namer.memory->failed ? no_memory(error) : status;
+}
+
+kith_status kith_queries_explain(const kith_queries *queries, size_t query,
+                                 const kith_explain_options *options,
+                                 kith_explanation **explanation, kith_error *error)
+{
+    options = options ? options : &default_options;
+    *explanation = kith_result_create(sizeof **explanation);
+    if (!*explanation)
+        return no_memory(error);
+    explainer self = {
+        .model = queries->model,
+        .query = kith_queries_slice(queries, query, 1),
+        .options = options,
+        .namer = {queries->model, options->with_values, kith_result_arena(*explanation)},
+        .out = *explanation};
+    kith_status status = explain(&self, error);
+    kith_neighbours_free(&self.list);
+    kith_arena_release(&self.scratch);
+    if (status) {
+        kith_result_free(*explanation);
+        *explanation = NULL;
+    }
+    return status;
+}
+
+/* A query is imputed before it becomes a point, so its gaps show only in the training table's
+ * features. False if there is no memory. */
+static bool name_imputed(const kith_model *model, const kith_matrix *query, kith_explanation *out)
+{
+    const kith_model unprojected = {.schema = model->schema};
+    kith_arena *memory = kith_result_arena(out);
+    out->n_imputed = count_missing(query);
+    const char **names = kith_arena_take(memory, out->n_imputed, sizeof *names);
+    out->imputed_names = names;
+    char buffer[KITH_NAME_BYTES];
+    for (size_t j = 0; names && j < query->n_columns; j++)
+        if (isnan(kith_matrix_value(query, 0, j)))
+            *names++ = kith_arena_text(memory, kith_model_feature_name(&unprojected, j, buffer));
+    return !memory->failed;
+}
+
+/* Transforms one of the encoded rows, and explains it. */
+static kith_status explain_row(const kith_model *model, const kith_rows *rows, size_t row,
+                               const kith_explain_options *options, kith_explanation **explanation,
+                               kith_error *error)
+{
+    const kith_run run = kith_run_without_progress(&options->run);
+    kith_rows one = kith_rows_slice(rows, row, 1);
+    const kith_matrix encoded = one.matrix;
+    kith_queries query = {0};
+    kith_status status = kith_model_make_points(model, &run, &one, error);
+    if (!status)
+        status = kith_queries_open(model, &one, &run, &query, error);
+    if (!status)
+        status = kith_queries_explain(&query, 0, options, explanation, error);
+    if (!status && model->shrinkage.holds_points && !name_imputed(model, &encoded, *explanation)) {
+        kith_result_free(*explanation);
+        *explanation = NULL;
+        status = no_memory(error);
+    }
+    kith_queries_close(&query);
+    kith_rows_free(&one);
+    return status;
+}
+
+kith_status kith_model_explain(const kith_model *model, const kith_table *queries, size_t row,
+                               const kith_explain_options *options, kith_explanation **explanation,
+                               kith_error *error)
+{
+    options = options ? options : &default_options;
+    *explanation = NULL;
+    kith_status status = kith_model_check_indexed(model, error);
+    if (status)
+        return status;
+    const kith_table_info *table = kith_table_describe(queries);
+    if (row >= table->n_rows)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s has %zu row%s, and so no row %zu",
+                         table->source, table->n_rows, kith_plural(table->n_rows), row + 1);
+
+    /* As kith_model_encode, but without projecting all rows. */
+    const kith_run run = kith_run_without_progress(&options->run);
+    kith_input input = {queries, .purpose = KITH_AS_QUERIES, .diagnostics = options->diagnostics};
+    kith_rows rows = {0};
+    status = kith_schema_match(model->schema, &input, &rows, error);
+    if (!status)
+        status = kith_schema_encode(model->schema, &input, &rows, error);
+    if (!status)
+        status = kith_diagnose_out_of_range(model, &rows, &run, options->diagnostics, error);
+    status = kith_diagnostics_check(options->diagnostics, status, error);
+    if (!status)
+        status = explain_row(model, &rows, row, options, explanation, error);
+    kith_rows_free(&rows);
+    return status;
 }

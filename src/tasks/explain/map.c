@@ -2,7 +2,7 @@
  * products if the distances are Euclidean, and near them otherwise. The two eigenvectors with the
  * highest eigenvalues are the axes. Jacobi's rotations find them without libm, so a map is the same
  * on every machine. */
-#include <kith/insight.h>
+#include "tasks/explain/map.h"
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -46,20 +46,20 @@ static void diagonalise(double *matrix, size_t n, double *axes)
 {
     for (size_t i = 0; i < n; i++)
         axes[i * n + i] = 1;
-    bool has_turned = true;
-    for (int sweep = 0; has_turned && sweep < MAX_SWEEPS; sweep++) {
-        has_turned = false;
+    bool has_rotated = true;
+    for (int sweep = 0; has_rotated && sweep < MAX_SWEEPS; sweep++) {
+        has_rotated = false;
         for (size_t p = 0; p < n; p++)
             for (size_t q = p + 1; q < n; q++) {
                 if (fabs(matrix[p * n + q]) < negligible)
                     continue;
-                double lean = (matrix[q * n + q] - matrix[p * n + p]) / (2 * matrix[p * n + q]);
-                double tangent = copysign(1, lean) / (fabs(lean) + sqrt(lean * lean + 1));
+                double theta = (matrix[q * n + q] - matrix[p * n + p]) / (2 * matrix[p * n + q]);
+                double tangent = copysign(1, theta) / (fabs(theta) + sqrt(theta * theta + 1));
                 double cosine = 1 / sqrt(tangent * tangent + 1), sine = tangent * cosine;
                 rotate(matrix + p * n, matrix + q * n, n, 1, cosine, sine);
                 rotate(matrix + p, matrix + q, n, n, cosine, sine);
                 rotate(axes + p * n, axes + q * n, n, 1, cosine, sine);
-                has_turned = true;
+                has_rotated = true;
             }
     }
 }
@@ -75,7 +75,7 @@ kith_status kith_map_points(const double *distances, size_t n, double *places, k
     }
     double *dots = kith_allocate_zeroed(kith_product(n, 2 * n + 1), sizeof *dots);
     if (!dots)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to map %zu points", n);
+        return kith_fail_memory(error, "to map %zu points", n);
     double *axes = dots + n * n;
     find_dot_products(distances, n, unit > 0 ? unit : 1, dots, axes + n * n);
     diagonalise(dots, n, axes);

@@ -1,249 +1,240 @@
 #include "tasks/shrink/baseline.h"
 
-#include "base/memory.h"
+#include "base/diagnostics.h"
+#include "index/metric.h"
+#include "tasks/tasks.h"
+#include "tasks/validate/score.h"
 
 #include <math.h>
-#include <time.h>
+#include <stdlib.h>
 
 /* 5,000 rows tell an accuracy of 95% to within a third of a point. */
 enum { MIN_ROWS_TO_SPLIT = 10, ENOUGH_VALIDATION_ROWS = 5000 };
 static const double default_holdout = 0.2;
 
-static bool suits_points(kith_metric metric)
+const char *kith_why_no_validation(const kith_model *model, const kith_shrink_options *options)
 {
-    return metric == KITH_EUCLIDEAN || metric == KITH_COSINE;
-}
-
-static kith_status check_points(const kith_size *size, const kith_dataset *dataset,
-                                const kith_model_options *options, kith_error *error)
-{
-    const char *source = kith_dataset_source(dataset);
-    if (kith_dataset_intake(dataset))
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "%s holds projections or centres already: shrink the data or the model "
-                         "that it came from, or give --method edit or condense",
-                         source);
-    if (!(options->choose & KITH_CHOOSE_METRIC) && !suits_points(options->metric))
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "projections and centres keep only Euclidean and cosine distances, not "
-                         "%s: give another --metric, or --method edit or condense",
-                         kith_metric_name(options->metric) ? kith_metric_name(options->metric)
-                                                           : "");
-    if (!kith_size_projects(size) && kith_matrix_is_sparse(&dataset->matrix))
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "%s is sparse, and its centres would not be: give --dims too, or --method "
-                         "edit or condense",
-                         source);
-    return KITH_OK;
-}
-
-kith_status kith_size_check(const kith_size *size, const kith_dataset *dataset,
-                            const kith_model_options *options, kith_error *error)
-{
-    if (!kith_pruning_name(size->pruning) ||
-        (kith_size_projects(size) && (unsigned)size->projection >= KITH_PROJECT_NONE))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "there is no such way to shrink");
-    if (size->pruning != KITH_PRUNE_CENTRES && (size->n_rows || size->row_share != 0))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "only centres can be given a number of rows");
-    if (size->pruning && !dataset->classes)
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "rows are pruned by their classes, and %s has none: only --dims can "
-                         "shrink it",
-                         kith_dataset_source(dataset));
-    return kith_size_makes_points(size) ? check_points(size, dataset, options, error) : KITH_OK;
-}
-
-const char *kith_study_obstacle(const kith_study *study)
-{
-    const kith_dataset *dataset = study->dataset;
-    const kith_snapshot *saved = kith_dataset_snapshot(dataset);
-    if (study->options.validation)
+    if (options->test)
         return NULL;
-    if (dataset->for_search)
+    if (!kith_rows_are_labelled(&model->rows))
         return "has no labels";
     /* They were picked, or made, by their labels and those of the rows that they would test. */
-    if (saved && kith_snapshot_shrinkage(saved).pruning)
+    if (model->shrinkage.pruning)
         return "was pruned, which leaves no fair rows to hold out in place of a test file";
-    if (dataset->n_rows < MIN_ROWS_TO_SPLIT && study->options.holdout == 0)
+    if (model->rows.matrix.n_rows < MIN_ROWS_TO_SPLIT && options->holdout == 0)
         return "has too few rows to hold some out";
     return NULL;
 }
 
-static kith_status split(kith_study *self, kith_error *error)
+static kith_status derive_all(const kith_model *parent, kith_model **model, kith_error *error)
 {
-    const kith_dataset *dataset = self->dataset;
-    const kith_shrink_options *options = &self->options;
-    self->training = kith_subset_all(dataset);
-    if (options->validation) {
-        self->validation = kith_subset_all(options->validation);
-        return kith_dataset_check_labelled(options->validation, error);
-    }
-    const char *obstacle = kith_study_obstacle(self);
-    if (obstacle) {
-        kith_notebook_add(&self->notebook, KITH_WARNING,
-                          "%s %s, so what the shrinking costs is not measured",
-                          kith_dataset_source(dataset), obstacle);
-        return KITH_OK;
-    }
-    kith_split holdout = {.holdout = options->holdout, .seed = options->model.seed};
-    if (holdout.holdout == 0)
-        holdout.holdout = fmin(default_holdout, ENOUGH_VALIDATION_ROWS / (double)dataset->n_rows);
-    size_t *folds;
-    kith_status status = kith_dataset_split(dataset, &holdout, &folds, error);
+    kith_rows all = kith_rows_view(&parent->rows);
+    return kith_model_derive(parent, &all, model, error);
+}
+
+static kith_status hold_out(kith_baseline *self, uint64_t seed, kith_error *error)
+{
+    const kith_rows *all = &self->model->rows;
+    kith_split split = {.holdout = self->options->holdout};
+    if (split.holdout == 0)
+        split.holdout = fmin(default_holdout, ENOUGH_VALIDATION_ROWS / (double)all->matrix.n_rows);
+    size_t *folds = NULL;
+    kith_rows training = {0};
+    kith_status status = kith_split_rows(all, &split, seed, &folds, error);
     if (!status)
-        status = kith_subset_of_fold(dataset, folds, 0, false, &self->training, error);
+        status = kith_rows_of_fold(all, folds, 0, true, &self->validation, error);
     if (!status)
-        status = kith_subset_of_fold(dataset, folds, 0, true, &self->validation, error);
+        status = kith_rows_of_fold(all, folds, 0, false, &training, error);
     free(folds);
+    if (!status)
+        return kith_model_derive(self->model, &training, &self->full, error);
+    kith_rows_free(&training);
     return status;
 }
 
-static double seconds_now(void)
+/* Gives the validation rows, and the full model before it is fitted. */
+static kith_status split_rows(kith_baseline *self, uint64_t seed, kith_error *error)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    const kith_shrink_options *options = self->options;
+    const char *reason = kith_why_no_validation(self->model, options);
+    if (reason)
+        kith_diagnose(options->diagnostics, KITH_WARNING, KITH_CAUSE(0),
+                      "%s %s, so what the shrinking costs is not measured",
+                      kith_rows_source(&self->model->rows), reason);
+    else if (!options->test)
+        return hold_out(self, seed, error);
+
+    kith_status status = derive_all(self->model, &self->full, error);
+    if (status || !options->test || (status = kith_rows_check_labelled(&self->model->rows, error)))
+        return status;
+    kith_input test = {options->test, options->test_labels, .purpose = KITH_AS_TEST,
+                       .diagnostics = options->diagnostics};
+    return kith_model_encode(self->full, &test, &options->run, &self->validation, error);
 }
 
-static kith_status mark(const kith_study *self, const kith_predictions *predicted, double *score,
-                        kith_error *error)
+static kith_status predict(const kith_model *model, const kith_rows *rows, const kith_run *run,
+                           kith_predictions *predicted, kith_error *error)
 {
-    const kith_subset *truth = &self->validation;
-    if (predicted->values) {
-        *score = kith_score_values(truth->values, predicted->values, predicted->n_rows).r2;
-        return KITH_OK;
-    }
-    size_t n_classes = truth->dataset->n_classes;
-    kith_class_score *per_class = kith_allocate(n_classes, sizeof *per_class);
-    if (!per_class)
-        return kith_dataset_no_memory(self->dataset, error);
-    kith_classification_score scores = {0};
-    kith_status status = kith_score_classes(truth->classes, predicted->classes, predicted->n_rows,
-                                            n_classes, &scores, per_class, error);
-    *score = self->options.model.balanced ? scores.balanced_accuracy : scores.accuracy;
-    free(per_class);
-    return status;
-}
-
-/* `intake` is NULL unless the model is one of its points. */
-static kith_status validate(const kith_study *self, const kith_model *model,
-                            const kith_intake *intake, kith_size_trial *trial, kith_error *error)
-{
-    kith_subset queries = self->validation;
-    trial->score = NAN;
-    if (queries.matrix.n_rows == 0)
-        return KITH_OK;
-    const kith_run *run = &self->options.model.run;
-    const double start = seconds_now();
-    kith_status status = KITH_OK;
-    if (intake) {
-        status = kith_intake_project(intake, &self->validation, run, &queries.matrix, error);
-        queries.dataset = model->training.dataset;
-    }
     /* A query with no neighbour is a miss here, not a failure. */
     kith_model lenient = *model;
-    if (lenient.options.outside == KITH_OUTSIDE_ERROR)
-        lenient.options.outside = KITH_OUTSIDE_EMPTY;
-    kith_predictions predicted = {0};
+    if (lenient.applied.outside == KITH_OUTSIDE_ERROR)
+        lenient.applied.outside = KITH_OUTSIDE_EMPTY;
     kith_job job;
-    kith_job_start(&job, run, queries.matrix.n_rows);
+    kith_job_start(&job, run, rows->matrix.n_rows);
+    kith_queries queries;
+    kith_status status = kith_queries_open(&lenient, rows, run, &queries, error);
     if (!status)
-        status = kith_model_predict_subset(&lenient, &queries, false, &job, &predicted, error);
-    trial->predict_seconds = seconds_now() - start;
-    if (!status)
-        status = mark(self, &predicted, &trial->score, error);
-    kith_predictions_free(&predicted);
-    if (intake)
-        free((void *)queries.matrix.values);
+        status = kith_queries_predict(&queries, &job, predicted, error);
+    kith_queries_close(&queries);
     return status;
 }
 
-static kith_status weigh_full_model(kith_study *self, kith_error *error)
+static double score(const kith_targets *truth, const kith_predictions *predicted, bool balanced,
+                    kith_class_score *per_class)
 {
-    const kith_dataset *dataset = self->dataset;
-    const char *name = kith_dataset_source(dataset);
-    kith_selection all = {.rows = dataset->rows, .n_rows = dataset->n_rows};
-    kith_snapshot *snapshot;
-    kith_status status = kith_snapshot_begin(self->full, all, name, &snapshot, error);
+    if (truth->values)
+        return kith_score_values(truth->values, predicted->values, predicted->n_rows).r2;
+    kith_classification_score scores = kith_score_classes(
+        truth->classes, predicted->classes, predicted->n_rows, truth->n_classes, per_class);
+    return balanced ? scores.balanced_accuracy : scores.accuracy;
+}
+
+/* Fills in the score and the time, which includes projecting the rows if `projected` is set. */
+static kith_status validate(const kith_baseline *self, const kith_model *model,
+                            const kith_model *projected, kith_size_cost *cost, kith_error *error)
+{
+    const kith_run *run = &self->options->run;
+    kith_rows rows = kith_rows_view(&self->validation);
+    kith_arena scratch = {0};
+    kith_predictions predicted =
+        kith_predictions_allocate(model, rows.matrix.n_rows, false, false, &scratch);
+    kith_class_score *per_class =
+        kith_arena_take(&scratch, rows.targets.n_classes, sizeof *per_class);
+    kith_status status =
+        scratch.failed ? kith_fail_memory(error, "to score %zu rows", rows.matrix.n_rows) : KITH_OK;
+
+    const double start = kith_seconds_now();
+    if (!status && projected)
+        status = kith_model_make_points(projected, run, &rows, error);
     if (!status)
-        status = kith_snapshot_copy_rows(dataset, all, name, snapshot, error);
+        status = predict(model, &rows, run, &predicted, error);
+    cost->predict_seconds = kith_seconds_now() - start;
     if (!status)
-        status = kith_snapshot_weigh(snapshot, 1, &self->full_trial.file_bytes, error);
-    kith_snapshot_free(snapshot);
+        cost->score = score(&rows.targets, &predicted, model->applied.balanced, per_class);
+    kith_rows_free(&rows);
+    kith_arena_release(&scratch);
     return status;
 }
 
-kith_status kith_study_open(const kith_dataset *dataset, const kith_shrink_options *options,
-                            kith_study *study, kith_error *error)
+/* The file that the full model would have with all rows. */
+static kith_status count_full_bytes(const kith_baseline *self, size_t *n_bytes, kith_error *error)
 {
-    *study = (kith_study){.dataset = dataset, .options = *options};
-    kith_model_options *model = &study->options.model;
-    if (options->validation)
-        model->n_features = kith_max(model->n_features, options->validation->n_features);
-    kith_status status = split(study, error);
-    if (!status)
-        status = kith_model_fit(&study->training, model, NULL, &study->full, error);
+    kith_model *whole;
+    kith_status status = derive_all(self->model, &whole, error);
     if (status)
         return status;
-    kith_size_trial *trial = &study->full_trial;
-    *trial = (kith_size_trial){
-        .n_rows = dataset->n_rows, .n_dims = dataset->n_features, .applied = study->full->options};
-    status = validate(study, study->full, NULL, trial, error);
-    return status ? status : weigh_full_model(study, error);
-}
-
-kith_status kith_study_close(kith_study *study, kith_status status, kith_size_table *table,
-                             kith_error *error)
-{
-    if (!status && study->notebook.lost_note)
-        status = kith_dataset_no_memory(study->dataset, error);
-    table->n_validation = study->validation.matrix.n_rows;
-    table->full = study->full_trial;
-    table->notes = study->notebook.notes;
-    if (status)
-        kith_size_table_free(table);
-    kith_model_free(study->full);
-    kith_model_free(study->euclidean);
-    kith_subset_free(&study->training);
-    kith_subset_free(&study->validation);
-    return status;
-}
-
-kith_status kith_study_base(kith_study *study, const kith_size *size, const kith_model **base,
-                            kith_error *error)
-{
-    *base = study->full;
-    kith_metric chosen = study->full->options.metric;
-    if (!kith_size_makes_points(size) || suits_points(chosen))
-        return KITH_OK;
-    kith_status status = KITH_OK;
-    if (!study->euclidean) {
-        kith_model_options options = study->options.model;
-        options.choose &= ~(unsigned)KITH_CHOOSE_METRIC;
-        options.metric = KITH_EUCLIDEAN;
-        status = kith_model_fit(&study->training, &options, NULL, &study->euclidean, error);
-        kith_notebook_add(&study->notebook, KITH_CHOICE,
-                          "the full model goes by %s distance, but projections and centres go by "
-                          "euclidean, which is part of their cost (--method)",
-                          kith_metric_name(chosen));
-    }
-    *base = study->euclidean;
-    return status;
-}
-
-kith_status kith_study_score(const kith_study *study, const kith_reduction *reduction,
-                             kith_size_trial *trial, kith_error *error)
-{
-    *trial = (kith_size_trial){.size = reduction->size,
-                               .n_dims = reduction->intake ? reduction->left.matrix.n_columns
-                                                           : study->dataset->n_features,
-                               .applied = reduction->applied};
-    const kith_scaling *frozen = reduction->intake ? &(kith_scaling){0} : &reduction->base->scaling;
-    kith_model *model;
-    kith_status status = kith_model_fit(&reduction->left, &trial->applied, frozen, &model, error);
+    whole->asked = self->full->asked;
+    status = kith_model_keep_transforms(whole, &self->full->applied, self->full, error);
     if (!status)
-        status = validate(study, model, reduction->intake, trial, error);
-    trial->loss = 100 * (study->full_trial.score - trial->score);
-    kith_model_free(model);
+        status = kith_model_file_bytes(whole, 1, n_bytes, error);
+    kith_model_free(whole);
     return status;
+}
+
+/* A k that suited the full model need not suit a smaller one. What stood beside it stays. */
+static void reopen_k(kith_parameters *asked)
+{
+    asked->given |= KITH_TUNABLE;
+    asked->given &= ~(KITH_GIVEN(KITH_SETTING_K) | KITH_GIVEN(KITH_SETTING_RADIUS));
+    asked->k = 0;
+}
+
+kith_status kith_baseline_open(const kith_model *model, const kith_shrink_options *options,
+                               kith_baseline *baseline, kith_error *error)
+{
+    *baseline = (kith_baseline){.model = model, .options = options};
+    kith_fit_options fit = {kith_parameters_merge(&model->asked, &options->parameters),
+                            .run = options->run};
+    kith_status status = split_rows(baseline, fit.parameters.seed, error);
+    if (!status)
+        status = kith_model_fit(baseline->full, &fit, error);
+    if (status)
+        return status;
+
+    baseline->asked = baseline->full->asked;
+    if (baseline->asked.k && !options->parameters.k && kith_rows_are_labelled(&model->rows))
+        reopen_k(&baseline->asked);
+    baseline->cost = (kith_size_cost){.n_rows = model->rows.matrix.n_rows,
+                                      .n_dims = model->rows.matrix.n_columns,
+                                      .applied = baseline->full->applied,
+                                      .score = NAN};
+    if (baseline->validation.matrix.n_rows)
+        status = validate(baseline, baseline->full, NULL, &baseline->cost, error);
+    return status ? status : count_full_bytes(baseline, &baseline->cost.file_bytes, error);
+}
+
+void kith_baseline_close(kith_baseline *baseline)
+{
+    kith_model_free(baseline->euclidean);
+    kith_model_free(baseline->full);
+    kith_rows_free(&baseline->validation);
+}
+
+static kith_status fit_euclidean(kith_baseline *self, kith_error *error)
+{
+    kith_diagnose(self->options->diagnostics, KITH_CHOICE,
+                  KITH_CAUSE(.setting = KITH_SETTING_PRUNING),
+                  "the full model goes by %s distance, but projections and centres go by "
+                  "euclidean, which is part of their cost",
+                  kith_metric_name(self->full->applied.metric));
+    kith_fit_options fit = {self->full->asked, .run = self->options->run};
+    fit.parameters.given |= KITH_GIVEN(KITH_SETTING_METRIC);
+    fit.parameters.metric = KITH_EUCLIDEAN;
+    kith_model *model = NULL;
+    kith_status status = derive_all(self->full, &model, error);
+    if (!status)
+        status = kith_model_fit(model, &fit, error);
+    if (status)
+        kith_model_free(model);
+    else
+        self->euclidean = model;
+    return status;
+}
+
+kith_status kith_baseline_prepare(kith_baseline *baseline, const kith_size *size,
+                                  kith_reduction *from, kith_error *error)
+{
+    *from = (kith_reduction){baseline->full, NULL, &baseline->asked, &baseline->options->run};
+    if (!kith_size_makes_points(size))
+        return KITH_OK;
+    if (!kith_metric_traits(baseline->full->applied.metric)->survives_projection) {
+        kith_status status = baseline->euclidean ? KITH_OK : fit_euclidean(baseline, error);
+        if (status)
+            return status;
+        from->base = baseline->euclidean;
+    }
+    return kith_model_project(from->base, size, from->run, &from->projected, error);
+}
+
+kith_status kith_baseline_measure(const kith_baseline *baseline, const kith_reduction *from,
+                                  const kith_size *size, kith_model **model, kith_size_cost *cost,
+                                  kith_error *error)
+{
+    kith_status status = kith_reduce(from, size, model, error);
+    if (status)
+        return status;
+    kith_model *small = *model;
+    double growth = (double)baseline->cost.n_rows / (double)from->base->rows.matrix.n_rows;
+    *cost = (kith_size_cost){.size = *size,
+                             .n_rows = (size_t)llround(growth * (double)small->rows.matrix.n_rows),
+                             .n_dims = small->rows.matrix.n_columns,
+                             .applied = small->applied,
+                             .score = NAN};
+    if (baseline->validation.matrix.n_rows) {
+        status = kith_model_build_index(small, 0, from->run, error);
+        if (!status)
+            status = validate(baseline, small, from->projected, cost, error);
+    }
+    cost->loss = 100 * (baseline->cost.score - cost->score);
+    return status ? status : kith_model_file_bytes(small, growth, &cost->file_bytes, error);
 }

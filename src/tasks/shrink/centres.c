@@ -3,9 +3,11 @@
  * The seeding draws rows by their squared distance from the centres so far, as k-means++ does
  * (Arthur and Vassilvitskii, 2007), but doubles their number in each round, so that it takes a few
  * searches and not one a centre. The same drawing replaces a centre that has lost all its rows. */
+#include "base/error.h"
+#include "base/matrix.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "tasks/shrink/prune.h"
-#include "index/rows.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,18 +27,14 @@ typedef struct {
     kith_run run;
 } clustering;
 
-static kith_matrix view_centres(const clustering *self)
-{
-    return kith_matrix_dense(self->centres, KITH_FLOAT64, self->n_centres, self->rows.n_columns);
-}
-
 static void add_centre(clustering *self, size_t row)
 {
-    kith_matrix centres = view_centres(self);
-    kith_rows_put(&self->rows, row, &centres, self->n_centres++);
+    double *centre = self->centres + self->n_centres++ * self->rows.n_columns;
+    for (size_t i = 0; i < self->rows.n_columns; i++)
+        centre[i] = kith_matrix_value(&self->rows, row, i);
 }
 
-static void drop_idle_centres(clustering *self)
+static void drop_empty_centres(clustering *self)
 {
     const size_t width = self->rows.n_columns;
     size_t *places = memset(self->sizes, 0, self->n_centres * sizeof *places), n_left = 0;
@@ -55,7 +53,8 @@ static void drop_idle_centres(clustering *self)
 
 static kith_status assign(clustering *self, kith_error *error)
 {
-    kith_matrix centres = view_centres(self);
+    kith_matrix centres =
+        kith_matrix_dense(self->centres, KITH_FLOAT64, self->n_centres, self->rows.n_columns);
     kith_index *index;
     kith_status status = kith_index_create(
         &centres, &(kith_index_options){.borrow = true, .run = self->run}, &index, error);
@@ -65,12 +64,12 @@ static kith_status assign(clustering *self, kith_error *error)
                                self->owners, self->distances, error);
     kith_index_free(index);
     if (!status)
-        drop_idle_centres(self);
+        drop_empty_centres(self);
     return status;
 }
 
-/* Lays the squared distances end to end, and takes the rows under a comb of even teeth. False if
- * every row is at a centre already. */
+/* Systematic sampling: lays the squared distances end to end, and takes the rows at even steps.
+ * False if every row is at a centre already. */
 static bool draw_centres(clustering *self)
 {
     double farthest = 0, total = 0;
@@ -82,9 +81,9 @@ static bool draw_centres(clustering *self)
         double share = self->distances[row] / farthest;
         total += self->distances[row] = share * share;
     }
-    size_t n_teeth = kith_min(self->n_centres, self->n_wanted - self->n_centres);
-    size_t n_most = self->n_centres + n_teeth;
-    double spacing = total / (double)n_teeth, gap = spacing * kith_random_unit(&self->random);
+    size_t n_drawn = kith_min(self->n_centres, self->n_wanted - self->n_centres);
+    size_t n_most = self->n_centres + n_drawn;
+    double spacing = total / (double)n_drawn, gap = spacing * kith_random_unit(&self->random);
     for (size_t row = 0; row < self->rows.n_rows && self->n_centres < n_most; row++) {
         gap -= self->distances[row];
         if (gap < 0 && self->distances[row] > 0) {
@@ -103,10 +102,9 @@ static void move_to_means(clustering *self)
     memset(self->sizes, 0, self->n_centres * sizeof *self->sizes);
     for (size_t row = 0; row < rows->n_rows; row++) {
         double *sum = self->centres + (size_t)self->owners[row] * width;
-        kith_sparse_row stored = kith_stored_values(rows, row);
+        kith_stored_row stored = kith_matrix_stored(rows, row);
         for (size_t i = 0; i < stored.n; i++)
-            sum[stored.columns ? (size_t)stored.columns[i] : i] +=
-                kith_value_get(stored.values, rows->type, i);
+            sum[kith_stored_column(stored, i)] += kith_stored_value(stored, i);
         self->sizes[self->owners[row]]++;
     }
     for (size_t c = 0; c < self->n_centres; c++)
@@ -138,38 +136,36 @@ static kith_status cluster(clustering *self, kith_error *error)
 
 /* One call of kith_find_centres. */
 typedef struct {
-    kith_examples examples;
+    const kith_matrix *rows;
+    size_t n_classes;
     size_t *starts, *order; /* class c has the rows order[starts[c]] up to order[starts[c + 1]] */
     size_t n_present;       /* classes that have rows */
     clustering one;
     kith_job job;
-} finding;
+} centre_search;
 
-static void sort_by_class(finding *self)
+static void sort_by_class(centre_search *self, const int32_t *classes)
 {
-    const int32_t *classes = self->examples.targets.classes;
-    const size_t n_rows = self->examples.rows.n_rows;
-    for (size_t row = 0; row < n_rows; row++)
+    for (size_t row = 0; row < self->rows->n_rows; row++)
         self->n_present += self->starts[classes[row]]++ == 0;
-    for (size_t c = 0; c < self->examples.targets.n_classes; c++)
+    for (size_t c = 0; c < self->n_classes; c++)
         self->starts[c + 1] += self->starts[c];
-    for (size_t row = n_rows; row-- > 0;)
+    for (size_t row = self->rows->n_rows; row-- > 0;)
         self->order[--self->starts[classes[row]]] = row;
 }
 
-static kith_status cluster_class(finding *self, size_t class_number, kith_centres *out,
+static kith_status cluster_class(centre_search *self, size_t class_number, kith_centres *out,
                                  kith_error *error)
 {
     const size_t *members = self->order + self->starts[class_number];
     const size_t n_members = self->starts[class_number + 1] - self->starts[class_number];
     clustering *one = &self->one;
-    kith_sample sample;
-    kith_status status = kith_sample_take(&self->examples, members, n_members, &sample, error);
-    one->rows = sample.examples.rows;
-    one->centres = out->values + out->n_centres * one->rows.n_columns;
-    if (!status)
-        status = cluster(one, error);
-    kith_sample_free(&sample);
+    one->centres = out->values + out->n_centres * self->rows->n_columns;
+    kith_arena memory = {0};
+    kith_status status = kith_matrix_gather(self->rows, members, n_members, &one->rows, &memory)
+                             ? cluster(one, error)
+                             : kith_fail_memory(error, "to cluster %zu rows", n_members);
+    kith_arena_release(&memory);
     if (status)
         return status;
     for (size_t i = 0; i < n_members; i++)
@@ -179,21 +175,21 @@ static kith_status cluster_class(finding *self, size_t class_number, kith_centre
     return kith_prune_advance(&self->job, n_members, error);
 }
 
-static kith_status cluster_classes(finding *self, size_t n_wanted, kith_centres *out,
+static kith_status cluster_classes(centre_search *self, size_t n_wanted, kith_centres *out,
                                    kith_error *error)
 {
-    const kith_matrix *rows = &self->examples.rows;
+    const kith_matrix *rows = self->rows;
     n_wanted = kith_max(n_wanted, self->n_present);
     out->values = kith_allocate(n_wanted, rows->n_columns * sizeof *out->values);
     out->classes = kith_allocate(n_wanted, sizeof *out->classes);
     out->owners = kith_allocate(rows->n_rows, sizeof *out->owners);
     if (!out->values || !out->classes || !out->owners)
-        return kith_prune_no_memory(rows, error);
+        return kith_fail_memory(error, "for %zu centres", n_wanted);
 
     /* Each class has a centre for its first row, and its part of the rest for its other rows. */
     size_t n_spare = n_wanted - self->n_present, n_others = rows->n_rows - self->n_present;
     kith_status status = KITH_OK;
-    for (size_t c = 0; !status && c < self->examples.targets.n_classes; c++) {
+    for (size_t c = 0; !status && c < self->n_classes; c++) {
         size_t n_members = self->starts[c + 1] - self->starts[c];
         if (n_members == 0)
             continue;
@@ -206,50 +202,37 @@ static kith_status cluster_classes(finding *self, size_t n_wanted, kith_centres 
     return status;
 }
 
-static kith_status count_wanted(const kith_centres_options *options, size_t n_rows,
-                                size_t *n_wanted, kith_error *error)
-{
-    if (!options || (!options->n_centres && !(options->share > 0 && options->share <= 1)))
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "give a number of centres, or a share of the rows above 0 and up to 1");
-    *n_wanted = options->n_centres ? kith_min(options->n_centres, n_rows)
-                                   : (size_t)llround(options->share * (double)n_rows);
-    return KITH_OK;
-}
-
 kith_status kith_find_centres(const kith_matrix *rows, const int32_t *classes, size_t n_classes,
                               const kith_centres_options *options, kith_centres *centres,
                               kith_error *error)
 {
     *centres = (kith_centres){0};
-    const size_t n_rows = rows->n_rows;
-    size_t n_wanted;
-    finding self = {.examples = {.rows = *rows, .targets = {classes, n_classes}}};
-    kith_status status = count_wanted(options, n_rows, &n_wanted, error);
-    if (!status)
-        status = kith_prune_check(&self.examples, error);
+    if (!options || (!options->n_centres && !(options->share > 0 && options->share <= 1)))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "give a number of centres, or a share of the rows above 0 and up to 1");
+    kith_status status = kith_prune_check(rows, classes, n_classes, error);
     if (status)
         return status;
 
-    self.starts = kith_allocate_zeroed(n_classes + 1, sizeof *self.starts);
-    self.order = kith_allocate(n_rows, sizeof *self.order);
-    self.one = (clustering){.sizes = kith_allocate(n_rows, sizeof(size_t)),
-                            .owners = kith_allocate(n_rows, sizeof(int64_t)),
-                            .distances = kith_allocate(n_rows, sizeof(double)),
-                            .random = {options->seed},
-                            .run.n_threads = options->run.n_threads};
+    const size_t n_rows = rows->n_rows;
+    const size_t n_wanted = options->n_centres ? kith_min(options->n_centres, n_rows)
+                                               : (size_t)llround(options->share * (double)n_rows);
+    kith_arena scratch = {0};
+    centre_search self = {.rows = rows, .n_classes = n_classes};
+    self.starts = kith_arena_zeroed(&scratch, n_classes + 1, sizeof *self.starts);
+    self.order = kith_arena_take(&scratch, n_rows, sizeof *self.order);
+    self.one = (clustering){.random = {options->seed}, .run.n_threads = options->run.n_threads};
+    self.one.sizes = kith_arena_take(&scratch, n_rows, sizeof *self.one.sizes);
+    self.one.owners = kith_arena_take(&scratch, n_rows, sizeof *self.one.owners);
+    self.one.distances = kith_arena_take(&scratch, n_rows, sizeof *self.one.distances);
     kith_job_start(&self.job, &options->run, n_rows);
-    if (self.starts && self.order && self.one.sizes && self.one.owners && self.one.distances) {
-        sort_by_class(&self);
-        status = cluster_classes(&self, n_wanted, centres, error);
+    if (scratch.failed) {
+        status = kith_fail_memory(error, "to cluster %zu rows", n_rows);
     } else {
-        status = kith_prune_no_memory(rows, error);
+        sort_by_class(&self, classes);
+        status = cluster_classes(&self, n_wanted, centres, error);
     }
-    free(self.starts);
-    free(self.order);
-    free(self.one.sizes);
-    free(self.one.owners);
-    free(self.one.distances);
+    kith_arena_release(&scratch);
     if (status)
         kith_centres_free(centres);
     return status;

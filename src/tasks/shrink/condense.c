@@ -11,6 +11,9 @@
  *
  * After a pass, all rows are searched against what it kept, so later passes deal only with what is
  * new in them. An index thus holds rows in ascending order, and its ties go to the lowest. */
+#include "base/error.h"
+#include "base/matrix.h"
+#include "base/memory.h"
 #include "tasks/shrink/prune.h"
 
 #include <math.h>
@@ -24,20 +27,21 @@ typedef struct {
 } nearest;
 
 typedef struct {
-    kith_examples examples;
+    const kith_matrix *rows;
+    const int32_t *classes;
     kith_index_options indexing;
     bool *is_kept;
     nearest *nearest;
     kith_index *index; /* of the rows that this pass has kept; NULL while there is none */
     size_t *indexed, n_indexed;
-    int64_t *found; /* these two take the results of a search */
+    int64_t *neighbours; /* these two take the results of a search */
     double *distances;
     kith_job job;
 } condensing;
 
 _Static_assert(MAX_SUSPECTS <= CATCH_UP_BLOCK / MAX_BLOCK, "a table fits the results");
 
-static void offer(condensing *self, size_t row, size_t kept, double distance)
+static void update_nearest(condensing *self, size_t row, size_t kept, double distance)
 {
     nearest *best = &self->nearest[row];
     if (distance < best->distance || (distance == best->distance && kept < best->row))
@@ -46,9 +50,8 @@ static void offer(condensing *self, size_t row, size_t kept, double distance)
 
 static bool is_wrong(const condensing *self, size_t row)
 {
-    const int32_t *classes = self->examples.targets.classes;
     size_t best = self->nearest[row].row;
-    return !self->is_kept[row] && (best == SIZE_MAX || classes[best] != classes[row]);
+    return !self->is_kept[row] && (best == SIZE_MAX || self->classes[best] != self->classes[row]);
 }
 
 /* Adds the listed rows to `*index`, or makes it of them. */
@@ -57,21 +60,25 @@ static kith_status index_rows(const condensing *self, const size_t *rows, size_t
 {
     kith_index_options options = self->indexing;
     options.algorithm = algorithm;
-    kith_sample sample;
-    kith_status status = kith_sample_take(&self->examples, rows, n_rows, &sample, error);
-    if (!status)
-        status = *index ? kith_index_add(*index, &sample.examples.rows, &options.run, error)
-                        : kith_index_create(&sample.examples.rows, &options, index, error);
-    kith_sample_free(&sample);
+    kith_arena memory = {0};
+    kith_matrix listed;
+    kith_status status;
+    if (!kith_matrix_gather(self->rows, rows, n_rows, &listed, &memory))
+        status = kith_fail_memory(error, "to copy %zu rows", n_rows);
+    else if (*index)
+        status = kith_index_add(*index, &listed, &options.run, error);
+    else
+        status = kith_index_create(&listed, &options, index, error);
+    kith_arena_release(&memory);
     return status;
 }
 
 static kith_status search(condensing *self, const kith_index *index, size_t first, size_t end,
                           size_t k, kith_error *error)
 {
-    kith_matrix block = kith_matrix_slice(&self->examples.rows, first, end - first);
+    kith_matrix block = kith_matrix_slice(self->rows, first, end - first);
     return kith_index_search(index, &block, k, &(kith_search_options){.run = self->indexing.run},
-                             self->found, self->distances, error);
+                             self->neighbours, self->distances, error);
 }
 
 static kith_status catch_up(condensing *self, size_t first, size_t end, kith_error *error)
@@ -80,7 +87,7 @@ static kith_status catch_up(condensing *self, size_t first, size_t end, kith_err
         return KITH_OK;
     kith_status status = search(self, self->index, first, end, 1, error);
     for (size_t i = 0; !status && i < end - first; i++)
-        offer(self, first + i, self->indexed[self->found[i]], self->distances[i]);
+        update_nearest(self, first + i, self->indexed[self->neighbours[i]], self->distances[i]);
     return status;
 }
 
@@ -99,8 +106,9 @@ static kith_status judge(condensing *self, const size_t *suspects, size_t n_susp
     const size_t n_before = self->n_indexed;
     for (size_t row = suspects[0], entry = 0, next_suspect = 0; row < *end; row++) {
         for (size_t i = 0; i < n_suspects; i++, entry++)
-            if (self->is_kept[suspects[self->found[entry]]])
-                offer(self, row, suspects[self->found[entry]], self->distances[entry]);
+            if (self->is_kept[suspects[self->neighbours[entry]]])
+                update_nearest(self, row, suspects[self->neighbours[entry]],
+                               self->distances[entry]);
         bool is_suspect = next_suspect < n_suspects && suspects[next_suspect] == row;
         next_suspect += is_suspect;
         if (!is_wrong(self, row))
@@ -131,7 +139,7 @@ static kith_status do_block(condensing *self, size_t first, size_t *end, kith_er
 
 static kith_status do_pass(condensing *self, kith_error *error)
 {
-    const size_t n_rows = self->examples.rows.n_rows;
+    const size_t n_rows = self->rows->n_rows;
     kith_status status = KITH_OK;
     self->n_indexed = 0;
     self->job.n_total += n_rows;
@@ -155,7 +163,7 @@ static kith_status do_pass(condensing *self, kith_error *error)
 
 static kith_status condense(condensing *self, kith_error *error)
 {
-    for (size_t row = 0; row < self->examples.rows.n_rows; row++) {
+    for (size_t row = 0; row < self->rows->n_rows; row++) {
         self->is_kept[row] = false;
         self->nearest[row] = (nearest){INFINITY, SIZE_MAX};
     }
@@ -172,24 +180,22 @@ kith_status kith_condense_rows(const kith_matrix *rows, const int32_t *classes, 
     static const kith_prune_options defaults;
     options = options ? options : &defaults;
     condensing self = {
-        .examples = {.rows = *rows, .targets = {classes, n_classes}},
+        .rows = rows,
+        .classes = classes,
         .indexing = {.space = options->space, .run.n_threads = options->run.n_threads},
         .is_kept = is_kept};
-    kith_status status = kith_prune_check(&self.examples, error);
+    kith_status status = kith_prune_check(rows, classes, n_classes, error);
     if (status)
         return status;
     size_t n_results = kith_min(rows->n_rows * MAX_SUSPECTS, CATCH_UP_BLOCK);
-    self.nearest = kith_allocate(rows->n_rows, sizeof *self.nearest);
-    self.indexed = kith_allocate(rows->n_rows, sizeof *self.indexed);
-    self.found = kith_allocate(n_results, sizeof *self.found);
-    self.distances = kith_allocate(n_results, sizeof *self.distances);
+    kith_arena scratch = {0};
+    self.nearest = kith_arena_take(&scratch, rows->n_rows, sizeof *self.nearest);
+    self.indexed = kith_arena_take(&scratch, rows->n_rows, sizeof *self.indexed);
+    self.neighbours = kith_arena_take(&scratch, n_results, sizeof *self.neighbours);
+    self.distances = kith_arena_take(&scratch, n_results, sizeof *self.distances);
     kith_job_start(&self.job, &options->run, 0);
-    status = self.nearest && self.indexed && self.found && self.distances
-                 ? condense(&self, error)
-                 : kith_prune_no_memory(rows, error);
-    free(self.nearest);
-    free(self.indexed);
-    free(self.found);
-    free(self.distances);
+    status = scratch.failed ? kith_fail_memory(error, "to condense %zu rows", rows->n_rows)
+                            : condense(&self, error);
+    kith_arena_release(&scratch);
     return status;
 }

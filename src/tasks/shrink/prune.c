@@ -1,27 +1,33 @@
 #include "tasks/shrink/prune.h"
 
+#include "base/error.h"
+#include "base/matrix.h"
+
 #include <math.h>
 
 static bool is_finite(const kith_matrix *rows, size_t row)
 {
-    kith_sparse_row stored = kith_stored_values(rows, row);
+    kith_stored_row stored = kith_matrix_stored(rows, row);
     bool finite = true;
-    for (size_t i = 0; rows->type != KITH_UINT8 && i < stored.n; i++)
-        finite &= isfinite(kith_value_get(stored.values, rows->type, i)) != 0;
+    for (size_t i = 0; i < stored.n; i++)
+        finite &= isfinite(kith_stored_value(stored, i)) != 0;
     return finite;
 }
 
 /* A search would refuse NaN too, but by its place in whatever part it was given. */
-kith_status kith_prune_check(const kith_examples *examples, kith_error *error)
+kith_status kith_prune_check(const kith_matrix *rows, const int32_t *classes, size_t n_classes,
+                             kith_error *error)
 {
-    const kith_matrix *rows = &examples->rows;
     if (rows->n_rows == 0)
         return kith_fail(error, KITH_ERR_DATA, "there are no rows to prune");
-    kith_status status = kith_examples_check_rows(rows, error);
-    for (size_t row = 0; !status && row < rows->n_rows; row++)
+    kith_status status = kith_matrix_check_shape(rows, error);
+    if (status)
+        return status;
+    for (size_t row = 0; kith_type_describe(rows->type)->is_float && row < rows->n_rows; row++)
         if (!is_finite(rows, row))
             return kith_fail(error, KITH_ERR_DATA, "row %zu holds NaN or infinity", row);
-    return status ? status : kith_targets_check(&examples->targets, rows->n_rows, error);
+    return kith_targets_check(&(kith_targets){.classes = classes, .n_classes = n_classes},
+                              rows->n_rows, error);
 }
 
 kith_status kith_prune_advance(kith_job *job, size_t n_done, kith_error *error)

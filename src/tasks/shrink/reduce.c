@@ -1,212 +1,201 @@
 #include "tasks/shrink/reduce.h"
 
-#include "base/memory.h"
-#include "table/place.h"
+#include "base/error.h"
+#include "base/matrix.h"
+#include "tasks/shrink/prune.h"
+#include "tasks/shrink/retune.h"
+#include "tasks/tasks.h"
 
-const char *kith_pruning_name(kith_pruning pruning)
+/* One call of kith_reduce. */
+typedef struct {
+    const kith_model *parent; /* the projected model, or else the base */
+    const kith_size *size;
+    const kith_run *run;
+    kith_parameters asked, applied;
+    kith_pruned_rows pruned; /* its rows are views */
+    kith_arena scratch;
+} reducer;
+
+static kith_status no_memory(const reducer *self, kith_error *error)
 {
-    static const char *const names[] = {"none", "centres", "edit", "condense"};
-    return (unsigned)pruning < KITH_N_PRUNINGS ? names[pruning] : NULL;
+    return kith_fail_memory(error, "to prune %s", kith_rows_source(&self->parent->rows));
 }
 
-/* The layers below know matrices, not files. */
-static kith_status in_file(const kith_reduction *self, kith_status status, const kith_error *cause,
-                           kith_error *error)
+/* Copies, for each row that is left, one of the parent's rows that it stands for. */
+static kith_status take_members(reducer *self, size_t n_left, kith_rows *left, kith_error *error)
 {
-    return status ? kith_fail(error, status, "%s: %s",
-                              kith_dataset_source(self->base->training.dataset), cause->message)
-                  : KITH_OK;
+    const kith_rows *all = &self->parent->rows;
+    size_t *members = kith_arena_take(&self->scratch, n_left, sizeof *members);
+    if (!members)
+        return no_memory(self, error);
+    for (size_t row = 0; row < all->matrix.n_rows; row++)
+        if (self->pruned.owners[row] != SIZE_MAX)
+            members[self->pruned.owners[row]] = row;
+    return kith_rows_take(all, members, n_left, left, error);
 }
 
-kith_status kith_reduction_project(const kith_model *base, const kith_size *size, const char *name,
-                                   kith_reduction *reduction, kith_error *error)
+/* A centre has its member's label, and nothing else of it. */
+static kith_status replace_by_centres(const reducer *self, const kith_centres *centres,
+                                      kith_rows *left, kith_error *error)
 {
-    *reduction = (kith_reduction){.base = base, .size = *size, .all = base->training};
-    const kith_dataset *dataset = base->training.dataset;
-    kith_matrix rows = base->rows;
-    rows.n_columns = dataset->n_features; /* sparse rows may have been widened for queries */
-    reduction->all.matrix = base->rows;
-    if (!kith_size_makes_points(size))
-        return KITH_OK;
+    const size_t width = left->matrix.n_columns;
+    float *values = kith_arena_take(&left->memory, centres->n_centres, width * sizeof *values);
+    if (!values)
+        return no_memory(self, error);
+    for (size_t i = 0; i < centres->n_centres * width; i++)
+        values[i] = (float)centres->values[i];
+    left->matrix = kith_matrix_dense(values, KITH_FLOAT32, centres->n_centres, width);
+    left->groups = NULL;
+    left->columns.id = left->columns.group = (kith_column_ref){0};
+    left->columns.numbers = NULL;
+    left->columns.first_number = 0;
+    return KITH_OK;
+}
 
-    kith_projector_options options = {.space = kith_model_space(base),
-                                      .kind = kith_size_projects(size) ? size->projection
-                                                                       : KITH_PROJECT_NONE,
-                                      .n_dims = size->n_dims,
-                                      .variance = size->variance,
-                                      .seed = base->options.seed,
-                                      .run = base->options.run};
-    kith_projector *projector;
-    kith_error cause;
-    kith_status status = kith_projector_create(&rows, &options, &projector, &cause);
+static kith_status find_centres(reducer *self, kith_rows *left, kith_error *error)
+{
+    const kith_rows *all = &self->pruned.all;
+    kith_centres_options options = {self->size->n_rows, self->size->row_share, self->applied.seed,
+                                    *self->run};
+    kith_centres centres;
+    kith_status status = kith_find_centres(&all->matrix, all->targets.classes,
+                                           all->targets.n_classes, &options, &centres, error);
     if (status)
-        return in_file(reduction, status, &cause, error);
-    status = kith_intake_create(base, projector, name, &reduction->intake, error);
-    if (status)
-        return status;
-    reduction->of_points = (kith_dataset){.table = dataset->table,
-                                          .for_search = dataset->for_search,
-                                          .rows = dataset->rows,
-                                          .task = dataset->task,
-                                          .values = dataset->values,
-                                          .classes = dataset->classes,
-                                          .n_classes = dataset->n_classes};
-    kith_subset filled = reduction->all;
-    reduction->all.dataset = &reduction->of_points;
-    status = kith_intake_project(reduction->intake, &filled, &options.run, &reduction->all.matrix,
-                                 error);
-    reduction->of_points.matrix = reduction->all.matrix;
+        return kith_error_locate(status, kith_rows_source(all), error);
+    self->pruned.owners =
+        kith_arena_copy(&self->scratch, centres.owners, all->matrix.n_rows, sizeof *centres.owners);
+    status = self->pruned.owners ? take_members(self, centres.n_centres, left, error)
+                                 : no_memory(self, error);
+    if (!status)
+        status = replace_by_centres(self, &centres, left, error);
+    kith_centres_free(&centres);
     return status;
 }
 
-static void forget_pruning(kith_reduction *self)
+static kith_status select_rows(reducer *self, kith_rows *left, kith_error *error)
 {
-    if (self->owners)
-        kith_subset_free(&self->left);
-    free(self->owners);
-    self->owners = NULL;
-    self->left = self->all;
-}
-
-void kith_reduction_free(kith_reduction *reduction)
-{
-    forget_pruning(reduction);
-    if (reduction->intake)
-        free((void *)reduction->all.matrix.values);
-    kith_intake_release(reduction->intake);
-    *reduction = (kith_reduction){0};
-}
-
-/* Gives `left` its rows and classes, by `owners`. */
-static bool name_rows_left(kith_reduction *self, size_t n_left)
-{
-    const kith_subset *all = &self->all;
-    kith_subset *left = &self->left;
-    left->rows = kith_allocate(n_left, sizeof *left->rows);
-    left->classes = left->rows ? kith_allocate(n_left, sizeof *left->classes) : NULL;
-    for (size_t row = 0; left->classes && row < all->matrix.n_rows; row++)
-        if (self->owners[row] != SIZE_MAX) {
-            left->rows[self->owners[row]] = all->rows ? all->rows[row] : row;
-            left->classes[self->owners[row]] = all->classes[row];
-        }
-    return left->classes != NULL;
-}
-
-static kith_status find_centres(kith_reduction *self, kith_error *error)
-{
-    const kith_subset *all = &self->all;
-    const kith_model_options *model = &self->base->options;
-    kith_centres centres;
-    kith_error cause;
-    kith_status status = kith_find_centres(
-        &all->matrix, all->classes, all->dataset->n_classes,
-        &(kith_centres_options){self->size.n_rows, self->size.row_share, model->seed, model->run},
-        &centres, &cause);
+    const kith_rows *all = &self->pruned.all;
+    const size_t n_rows = all->matrix.n_rows;
+    bool *is_kept = kith_arena_take(&self->scratch, n_rows, sizeof *is_kept);
+    size_t *owners = self->pruned.owners = kith_arena_take(&self->scratch, n_rows, sizeof *owners);
+    if (!is_kept || !owners)
+        return no_memory(self, error);
+    kith_prune_options options = {self->pruned.space, .ties = self->applied.ties,
+                                  .run = *self->run};
+    kith_status status =
+        (self->size->pruning == KITH_PRUNE_EDIT ? kith_edit_rows : kith_condense_rows)(
+            &all->matrix, all->targets.classes, all->targets.n_classes, &options, is_kept, error);
     if (status)
-        return in_file(self, status, &cause, error);
-    self->owners = centres.owners;
-    centres.owners = NULL;
-    self->left = (kith_subset){.dataset = all->dataset};
-    const size_t width = all->matrix.n_columns;
-    float *values = name_rows_left(self, centres.n_centres)
-                        ? kith_allocate(centres.n_centres, width * sizeof *values)
-                        : NULL;
-    for (size_t i = 0; values && i < centres.n_centres * width; i++)
-        values[i] = (float)centres.values[i];
-    self->left.matrix = kith_matrix_dense(values, KITH_FLOAT32, centres.n_centres, width);
-    kith_centres_free(&centres);
-    return values ? KITH_OK : kith_dataset_no_memory(all->dataset, error);
-}
+        return kith_error_locate(status, kith_rows_source(all), error);
 
-static kith_status keep_rows(kith_reduction *self, const bool *is_kept, size_t *list,
-                             kith_error *error)
-{
-    const kith_subset *all = &self->all;
     size_t n_left = 0;
-    for (size_t row = 0; row < all->matrix.n_rows; row++) {
-        self->owners[row] = is_kept[row] ? n_left : SIZE_MAX;
-        if (is_kept[row])
-            list[n_left++] = row;
-    }
+    for (size_t row = 0; row < n_rows; row++)
+        owners[row] = is_kept[row] ? n_left++ : SIZE_MAX;
     if (n_left == 0)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: editing would leave no row, as each is outvoted by its neighbours",
-                         kith_dataset_source(all->dataset));
-    if (!name_rows_left(self, n_left) ||
-        !kith_rows_gather(&all->matrix, list, n_left, &self->left.matrix))
-        return kith_dataset_no_memory(all->dataset, error);
-    return KITH_OK;
+                         kith_rows_source(all));
+    return take_members(self, n_left, left, error);
 }
 
-static kith_status select_rows(kith_reduction *self, const kith_space *space, kith_error *error)
+static kith_status tune_pruned(reducer *self, const kith_rows *left, uint64_t open,
+                               kith_error *error)
 {
-    const kith_subset *all = &self->all;
-    const size_t n_rows = all->matrix.n_rows;
-    bool *is_kept = kith_allocate(n_rows, sizeof *is_kept);
-    size_t *list = kith_allocate(n_rows, sizeof *list);
-    self->owners = kith_allocate(n_rows, sizeof *self->owners);
-    self->left = (kith_subset){.dataset = all->dataset};
-    kith_status status;
-    if (is_kept && list && self->owners) {
-        kith_prune_options options = {*space, .ties = self->base->options.ties,
-                                      .run = self->base->options.run};
-        kith_error cause;
-        status = (self->size.pruning == KITH_PRUNE_EDIT ? kith_edit_rows : kith_condense_rows)(
-            &all->matrix, all->classes, all->dataset->n_classes, &options, is_kept, &cause);
-        status =
-            status ? in_file(self, status, &cause, error) : keep_rows(self, is_kept, list, error);
+    const size_t n_left = left->matrix.n_rows;
+    if (!open && self->applied.k > n_left)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_PRUNED_BELOW_K, .setting = KITH_SETTING_K),
+            "k is %zu, but shrinking leaves %zu row%s of %s", self->applied.k, n_left,
+            kith_plural(n_left), kith_rows_source(left));
+    if (!open)
+        return KITH_OK;
+    self->pruned.left = kith_rows_view(left);
+    kith_status status = kith_transforms_apply(&self->parent->transforms, left, self->run,
+                                               &self->pruned.left.matrix, &self->scratch, error);
+    return status ? status
+                  : kith_retune(&self->pruned, open & KITH_GIVEN(KITH_SETTING_WEIGHTING),
+                                &self->applied, self->run, error);
+}
+
+static kith_status tune_unpruned(reducer *self, uint64_t open, kith_error *error)
+{
+    if (!open)
+        return KITH_OK;
+    self->applied.given &= ~(open | KITH_GIVEN(KITH_SETTING_RADIUS));
+    self->applied.k = 0;
+    if (open & KITH_GIVEN(KITH_SETTING_WEIGHTING))
+        self->applied.weighting = KITH_WEIGHTS_UNIFORM;
+    return kith_auto_tune(self->parent, &self->applied, self->run, &(kith_choice){0}, error);
+}
+
+/* Gives the rows that are left, and tunes the parameters for them. */
+static kith_status prune_and_tune(reducer *self, kith_rows *left, kith_error *error)
+{
+    const uint64_t open =
+        kith_rows_are_labelled(&self->parent->rows)
+            ? kith_parameters_open(&self->asked) &
+                  (KITH_GIVEN(KITH_SETTING_K) | KITH_GIVEN(KITH_SETTING_WEIGHTING))
+            : 0;
+    if (self->size->pruning == KITH_PRUNE_NONE) {
+        *left = kith_rows_view(&self->parent->rows);
+        return tune_unpruned(self, open, error);
+    }
+    kith_status status = self->size->pruning == KITH_PRUNE_CENTRES ? find_centres(self, left, error)
+                                                                   : select_rows(self, left, error);
+    return status ? status : tune_pruned(self, left, open, error);
+}
+
+/* The sizes before go back to the first shrinking. Centres stay centres if they are pruned again.
+ */
+static void record(const kith_rows *before, kith_pruning pruning, kith_shrinkage *shrinkage)
+{
+    if (!shrinkage->is_shrunken) {
+        shrinkage->is_shrunken = true;
+        shrinkage->n_rows_before = before->matrix.n_rows;
+        shrinkage->n_features_before = before->matrix.n_columns;
+    }
+    if (!shrinkage->is_projected)
+        shrinkage->projection = KITH_PROJECT_NONE;
+    if (pruning && shrinkage->pruning != KITH_PRUNE_CENTRES)
+        shrinkage->pruning = pruning;
+}
+
+kith_status kith_reduce(const kith_reduction *from, const kith_size *size, kith_model **model,
+                        kith_error *error)
+{
+    const kith_model *base = from->base;
+    reducer self = {.parent = from->projected ? from->projected : base,
+                    .size = size,
+                    .run = from->run,
+                    .asked = *from->asked,
+                    .applied = base->applied};
+    self.applied.algorithm = self.asked.algorithm;
+    self.pruned.all = kith_rows_view(&self.parent->rows);
+    if (from->projected) {
+        /* Points are scaled already, and keep the distances of one metric. */
+        self.asked.given |= KITH_GIVEN(KITH_SETTING_METRIC) | KITH_GIVEN(KITH_SETTING_SCALE);
+        self.asked.metric = self.pruned.space.metric = self.applied.metric;
+        self.asked.scale = self.applied.scale = KITH_SCALE_NONE;
     } else {
-        status = kith_dataset_no_memory(all->dataset, error);
+        self.pruned.all.matrix = base->points;
+        self.pruned.space = base->space;
     }
-    free(is_kept);
-    free(list);
-    return status;
-}
 
-/* Points are in their space already, so a later fit has only k and the weighting to choose. */
-static void open_settings(kith_reduction *self, const kith_shrink_options *options)
-{
-    const kith_model_options *given = &options->model;
-    self->asked = *given;
-    self->applied = self->base->options;
-    self->applied.algorithm = given->algorithm;
-    bool has_k = given->choose || given->k;
-    if (has_k && !options->keeps_k && !self->all.dataset->for_search)
-        self->asked.choose |= KITH_CHOOSE_K;
-    self->applied.choose = self->asked.choose & (KITH_CHOOSE_K | KITH_CHOOSE_WEIGHTING);
-    if (self->intake) {
-        self->asked.choose = self->applied.choose;
-        self->asked.metric = self->applied.metric;
-        self->asked.scale = self->applied.scale = KITH_SCALE_NONE;
+    *model = NULL;
+    kith_rows left = {0};
+    kith_status status = prune_and_tune(&self, &left, error);
+    kith_arena_release(&self.scratch);
+    if (status) {
+        kith_rows_free(&left);
+        return status;
     }
-}
-
-kith_status kith_reduction_prune(kith_reduction *reduction, const kith_size *size,
-                                 const kith_shrink_options *options, kith_error *error)
-{
-    forget_pruning(reduction);
-    reduction->size = *size;
-    open_settings(reduction, options);
-    kith_model_options *applied = &reduction->applied;
-    if (size->pruning == KITH_PRUNE_NONE)
-        return applied->choose
-                   ? kith_subset_choose(&reduction->all, applied, &(kith_choice){0}, error)
-                   : KITH_OK;
-
-    kith_space space = reduction->intake ? (kith_space){.metric = applied->metric}
-                                         : kith_model_space(reduction->base);
-    kith_status status = size->pruning == KITH_PRUNE_CENTRES
-                             ? find_centres(reduction, error)
-                             : select_rows(reduction, &space, error);
+    status = kith_model_derive(self.parent, &left, model, error);
     if (status)
         return status;
-    if (applied->choose)
-        return kith_reduction_rechoose(reduction, &space, error);
-    size_t n_left = reduction->left.matrix.n_rows;
-    if (applied->k > n_left)
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "k is %zu, but shrinking leaves %zu row%s of %s: give a lower -k, or none",
-                         applied->k, n_left, kith_plural(n_left),
-                         kith_dataset_source(reduction->all.dataset));
-    return KITH_OK;
+    (*model)->asked = self.asked;
+    if (size->pruning == KITH_PRUNE_CENTRES)
+        (*model)->next_number = (*model)->rows.matrix.n_rows + 1;
+    record(&base->rows, size->pruning, &(*model)->shrinkage);
+    return kith_model_keep_transforms(*model, &self.applied, self.parent, error);
 }

@@ -1,151 +1,141 @@
-/* Choosing k for rows that were pruned.
+/* Tuning k for rows that were pruned.
  *
- * They cannot judge each other: edited rows are too easy, condensed ones too hard, and centres are
- * no real rows. So a sample of all rows asks them, each with its own part taken out. A row that was
- * kept is no neighbour of itself. A centre of m rows, without the one that asks, is m / (m - 1)
- * times as far from it. */
+ * Leave-one-out among them would mislead: edited rows are too easy, condensed ones too hard, and
+ * centres are no real rows. So the queries are a sample of all rows, each with its own part left
+ * out. A row that was kept is no neighbour of itself. A centre of m rows, without the query, is
+ * m / (m - 1) times as far from it. */
+#include "tasks/shrink/retune.h"
+
+#include "base/error.h"
 #include "base/memory.h"
-#include "tasks/shrink/reduce.h"
-#include "tasks/validate/fold.h"
+#include "base/random.h"
+#include "index/metric.h"
+#include "tasks/tasks.h"
+#include "tasks/validate/grid.h"
 
 #include <math.h>
 
-enum { MAX_QUERIES = 4000, SPARE_NEIGHBOURS = 2 /* a row's own, and the edge of linear weights */ };
-
-/* Each row that is left stands for several, so a large k is of no use. */
-static const size_t ks[] = {1, 2, 3, 4, 5, 7, 9, 11, 15, 19, 23, 31};
-enum { N_KS = sizeof ks / sizeof *ks };
+enum {
+    MAX_QUERIES = 4000,
+    MAX_K = 31,           /* each row that is left stands for several, so more are of no use */
+    SPARE_NEIGHBOURS = 2, /* a query's own row, and the one at which linear weights end */
+};
 
 static const kith_weighting weightings[] = {KITH_WEIGHTS_DISTANCE, KITH_WEIGHTS_LINEAR};
 enum { N_WEIGHTINGS = sizeof weightings / sizeof *weightings };
 
-typedef struct {
-    const kith_reduction *reduction;
-    size_t *query_rows, *n_members;
-    kith_sample queries;
-    kith_neighbours lists;
-} poll;
-
-static kith_status search(poll *self, const kith_space *space, kith_error *error)
+static kith_status search(const kith_pruned_rows *rows, const kith_matrix *queries,
+                          const kith_run *run, kith_neighbours *lists, kith_error *error)
 {
-    const kith_run *run = &self->reduction->applied.run;
     kith_index *index;
-    kith_status status = kith_index_create(
-        &self->reduction->left.matrix,
-        &(kith_index_options){*space, .borrow = true, .run.n_threads = run->n_threads}, &index,
-        error);
+    kith_index_options options = {
+        .space = rows->space, .borrow = true, .run.n_threads = run->n_threads};
+    kith_status status = kith_index_create(&rows->left.matrix, &options, &index, error);
     if (status)
         return status;
-    status = kith_index_search(index, &self->queries.examples.rows, self->lists.k,
-                               &(kith_search_options){.run = *run}, self->lists.rows,
-                               self->lists.distances, error);
+    status = kith_index_search(index, queries, lists->k, &(kith_search_options){.run = *run},
+                               lists->rows, lists->distances, error);
     kith_index_free(index);
     return status;
 }
 
-/* Moves the query's own row back to where it would be without the query. */
-static void set_back(const poll *self, size_t query)
+/* Moves the query's own row, which has m members, to where it would be without the query. */
+static void move_back(kith_neighbours list, size_t own, double m, kith_metric metric)
 {
-    const size_t k = self->lists.k, own = self->reduction->owners[self->query_rows[query]];
-    int64_t *rows = self->lists.rows + query * k;
-    double *distances = self->lists.distances + query * k;
     size_t i = 0;
-    while (i < k && (size_t)rows[i] != own)
+    while (i < list.k && (size_t)list.rows[i] != own)
         i++;
-    if (i == k)
+    if (i == list.k)
         return;
-    double m = (double)self->n_members[own], stretch = m > 1 ? m / (m - 1) : 0;
+    double stretch = m > 1 ? m / (m - 1) : 0;
     /* Cosine distance goes with the square of a small angle. */
-    stretch *= self->reduction->applied.metric == KITH_COSINE ? stretch : 1;
-    double distance = m > 1 ? distances[i] * stretch : INFINITY;
-    for (; i + 1 < k && distances[i + 1] < distance; i++) {
-        rows[i] = rows[i + 1];
-        distances[i] = distances[i + 1];
+    stretch *= kith_metric_traits(metric)->is_angular ? stretch : 1;
+    double distance = m > 1 ? list.distances[i] * stretch : INFINITY;
+    for (; i + 1 < list.k && list.distances[i + 1] < distance; i++) {
+        list.rows[i] = list.rows[i + 1];
+        list.distances[i] = list.distances[i + 1];
     }
-    rows[i] = (int64_t)own;
-    distances[i] = distance;
+    list.rows[i] = (int64_t)own;
+    list.distances[i] = distance;
 }
 
-/* The last of each list goes, since a row that was set back may belong beyond it. */
-static void leave_out(poll *self)
+/* The last of each list goes, since a row that was moved back may belong beyond it. `n_members`
+ * starts zeroed. */
+static void leave_out(const kith_pruned_rows *rows, const size_t *query_rows, size_t *n_members,
+                      kith_neighbours *lists)
 {
-    const kith_reduction *reduction = self->reduction;
-    kith_neighbours *lists = &self->lists;
-    for (size_t row = 0; row < reduction->all.matrix.n_rows; row++)
-        if (reduction->owners[row] != SIZE_MAX)
-            self->n_members[reduction->owners[row]]++;
+    for (size_t row = 0; row < rows->all.matrix.n_rows; row++)
+        if (rows->owners[row] != SIZE_MAX)
+            n_members[rows->owners[row]]++;
     for (size_t query = 0, to = 0; query < lists->n_queries; query++) {
-        set_back(self, query);
-        for (size_t from = query * lists->k; from + 1 < (query + 1) * lists->k; from++, to++) {
-            lists->rows[to] = lists->rows[from];
-            lists->distances[to] = lists->distances[from];
+        kith_neighbours list = kith_neighbours_of(lists, query);
+        size_t own = rows->owners[query_rows[query]];
+        if (own != SIZE_MAX)
+            move_back(list, own, (double)n_members[own], rows->space.metric);
+        for (size_t i = 0; i + 1 < list.k; i++, to++) {
+            lists->rows[to] = list.rows[i];
+            lists->distances[to] = list.distances[i];
         }
     }
     lists->k--;
 }
 
-static kith_status pick(const poll *self, kith_model_options *applied, kith_error *error)
+static kith_status pick(const kith_neighbours *lists, const kith_rows *left,
+                        const kith_targets *truth, bool with_weighting, kith_parameters *parameters,
+                        const kith_run *run, kith_error *error)
 {
-    bool is_open = applied->choose & KITH_CHOOSE_WEIGHTING;
     kith_tune_options options = {
-        .grid = {ks, 1, is_open ? weightings : &applied->weighting, is_open ? N_WEIGHTINGS : 1},
-        .ties = applied->ties,
-        .balanced = applied->balanced,
-        .run.n_threads = applied->run.n_threads};
+        .grid = {.ks = kith_default_ks,
+                 .n_ks = 1,
+                 .weightings = with_weighting ? weightings : &parameters->weighting,
+                 .n_weightings = with_weighting ? N_WEIGHTINGS : 1},
+        .parameters = *parameters,
+        .run.n_threads = run->n_threads};
     kith_grid *grid = &options.grid;
-    while (grid->n_ks < N_KS && ks[grid->n_ks] < self->lists.k)
+    while (grid->n_ks < KITH_N_DEFAULT_KS && grid->ks[grid->n_ks] < lists->k)
         grid->n_ks++;
-    kith_examples left = kith_subset_examples(&self->reduction->left);
-    kith_scores scores[N_WEIGHTINGS * N_KS];
-    kith_status status =
-        kith_tune_neighbours(&self->lists, &left.targets, left.rows.n_rows,
-                             &self->queries.examples.targets, &options, scores, error);
+    kith_scores scores[N_WEIGHTINGS * KITH_N_DEFAULT_KS];
+    kith_status status = kith_tune_neighbours(lists, &left->targets, left->matrix.n_rows, truth,
+                                              &options, scores, error);
     if (status)
         return status;
     size_t best = 0;
     for (size_t i = 1; i < grid->n_weightings * grid->n_ks; i++)
         best = scores[i].brier < scores[best].brier ? i : best;
-    applied->k = ks[best % grid->n_ks];
-    applied->weighting = grid->weightings[best / grid->n_ks];
+    parameters->k = grid->ks[best % grid->n_ks];
+    parameters->weighting = grid->weightings[best / grid->n_ks];
     return KITH_OK;
 }
 
-static kith_status take_poll(poll *self, const kith_space *space, kith_model_options *applied,
-                             kith_error *error)
+kith_status kith_retune(const kith_pruned_rows *rows, bool with_weighting,
+                        kith_parameters *parameters, const kith_run *run, kith_error *error)
 {
-    kith_examples all = kith_subset_examples(&self->reduction->all);
-    size_t n_queries = self->lists.n_queries;
-    kith_draw_rows(all.rows.n_rows, n_queries, applied->seed, self->query_rows);
-    kith_status status = kith_sample_take(&all, self->query_rows, n_queries, &self->queries, error);
-    if (!status)
-        status = search(self, space, error);
-    if (status)
-        return status;
-    leave_out(self);
-    return pick(self, applied, error);
-}
+    const size_t n_rows = rows->all.matrix.n_rows, n_left = rows->left.matrix.n_rows;
+    parameters->k = 1;
+    if (n_left == 1)
+        return KITH_OK;
 
-kith_status kith_reduction_rechoose(kith_reduction *reduction, const kith_space *space,
-                                    kith_error *error)
-{
-    const size_t n_left = reduction->left.matrix.n_rows;
-    const size_t n_queries = kith_min(reduction->all.matrix.n_rows, MAX_QUERIES);
-    const size_t depth = kith_min(ks[N_KS - 1] + SPARE_NEIGHBOURS, n_left);
-    poll self = {reduction, kith_allocate(n_queries, sizeof(size_t)),
-                 kith_allocate_zeroed(n_left, sizeof(size_t)),
-                 .lists = {n_queries, depth, NULL,
-                           kith_allocate(n_queries * depth, sizeof(int64_t)),
-                           kith_allocate(n_queries * depth, sizeof(double))}};
-    kith_status status = KITH_OK;
-    reduction->applied.k = 1;
-    if (!self.query_rows || !self.n_members || !self.lists.rows || !self.lists.distances)
-        status = kith_dataset_no_memory(reduction->all.dataset, error);
-    else if (n_left > 1)
-        status = take_poll(&self, space, &reduction->applied, error);
-    reduction->applied.choose = 0;
-    kith_neighbours_free(&self.lists);
-    kith_sample_free(&self.queries);
-    free(self.query_rows);
-    free(self.n_members);
+    kith_arena scratch = {0};
+    kith_neighbours lists = {.n_queries = kith_min(n_rows, MAX_QUERIES),
+                             .k = kith_min(MAX_K + SPARE_NEIGHBOURS, n_left)};
+    lists.rows = kith_arena_take(&scratch, lists.n_queries * lists.k, sizeof *lists.rows);
+    lists.distances = kith_arena_take(&scratch, lists.n_queries * lists.k, sizeof *lists.distances);
+    size_t *query_rows = kith_arena_take(&scratch, lists.n_queries, sizeof *query_rows);
+    size_t *n_members = kith_arena_zeroed(&scratch, n_left, sizeof *n_members);
+    kith_rows queries = {0};
+    kith_status status = scratch.failed ? kith_fail_memory(error, "to tune k") : KITH_OK;
+    if (!status) {
+        kith_draw_rows(n_rows, lists.n_queries, parameters->seed, query_rows);
+        status = kith_rows_take(&rows->all, query_rows, lists.n_queries, &queries, error);
+    }
+    if (!status)
+        status = search(rows, &queries.matrix, run, &lists, error);
+    if (!status) {
+        leave_out(rows, query_rows, n_members, &lists);
+        status =
+            pick(&lists, &rows->left, &queries.targets, with_weighting, parameters, run, error);
+    }
+    kith_rows_free(&queries);
+    kith_arena_release(&scratch);
     return status;
 }

@@ -1,0 +1,52 @@
+#include "tasks/shrink/size.h"
+
+#include "base/error.h"
+#include "base/matrix.h"
+#include "index/metric.h"
+
+const char *kith_pruning_name(kith_pruning pruning)
+{
+    static const char *const names[] = {"none", "centres", "edit", "condense"};
+    return (unsigned)pruning < KITH_N_PRUNINGS ? names[pruning] : NULL;
+}
+
+static kith_status check_points(const kith_size *size, const kith_model *model, kith_metric metric,
+                                kith_error *error)
+{
+    const char *source = kith_rows_source(&model->rows);
+    if (model->shrinkage.holds_points)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_HOLDS_POINTS_ALREADY, .setting = KITH_SETTING_PRUNING),
+            "%s holds projections or centres already: shrink the data or the model that it came "
+            "from",
+            source);
+    if (kith_metric_name(metric) && !kith_metric_traits(metric)->survives_projection)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_METRIC_WITHOUT_POINTS, .setting = KITH_SETTING_METRIC),
+            "projections and centres keep only Euclidean and cosine distances, not %s",
+            kith_metric_name(metric));
+    if (!kith_size_projects(size) && kith_matrix_is_sparse(&model->rows.matrix))
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_CENTRES_OF_SPARSE_ROWS, .setting = KITH_SETTING_DIMS),
+            "%s is sparse, and its centres would not be", source);
+    return KITH_OK;
+}
+
+kith_status kith_size_check(const kith_size *size, const kith_model *model, kith_metric metric,
+                            kith_error *error)
+{
+    if (!kith_pruning_name(size->pruning) ||
+        (kith_size_projects(size) && (unsigned)size->projection >= KITH_PROJECT_NONE))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "there is no such way to shrink");
+    if (size->pruning != KITH_PRUNE_CENTRES && (size->n_rows || size->row_share != 0))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "only centres can be given a number of rows");
+    if (size->pruning && !model->rows.targets.classes)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_PRUNING_WITHOUT_CLASSES, .setting = KITH_SETTING_PRUNING),
+            "rows are pruned by their classes, and %s has none", kith_rows_source(&model->rows));
+    return kith_size_makes_points(size) ? check_points(size, model, metric, error) : KITH_OK;
+}

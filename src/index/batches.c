@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "index/search.h"
+#include "index/search/search.h"
 
 enum {
     BATCH_BYTES = 64 << 20,

@@ -3,7 +3,7 @@
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "index/duplicates.h"
-#include "index/filter/embedding.h"
+#include "index/engines/quantized/vectorizer.h"
 
 /* More than any engine takes for a row at the peak of its build, beside a copy of it. */
 static size_t index_bytes(const kith_ruler *ruler, const kith_matrix *rows)

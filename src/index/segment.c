@@ -3,8 +3,8 @@
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "index/duplicates.h"
+#include "index/metrics/sparse.h"
 #include "index/rows.h"
-#include "index/sparse.h"
 
 size_t kith_segment_bytes(const kith_segment *segment)
 {

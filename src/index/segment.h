@@ -6,9 +6,9 @@
 #define KITH_INDEX_SEGMENT_H
 
 #include "base/parallel.h"
-#include "index/found.h"
+#include "index/metrics/distance.h"
 #include "index/row_filter.h"
-#include "index/ruler.h"
+#include "index/topk.h"
 
 /* So that a position fits 32 bits. */
 enum { KITH_MAX_SEGMENT_ROWS = 1 << 30 };

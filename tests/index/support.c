@@ -1,4 +1,4 @@
-#include "search/support.h"
+#include "index/support.h"
 
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
 /* Seeded data of several kinds, and comparing answers bit for bit. */
-#ifndef KITH_TESTS_SEARCH_SUPPORT_H
-#define KITH_TESTS_SEARCH_SUPPORT_H
+#ifndef KITH_TESTS_INDEX_SUPPORT_H
+#define KITH_TESTS_INDEX_SUPPORT_H
 
 #include "base/matrix.h"
 #include "base/random.h"

@@ -1,5 +1,5 @@
 /* Indexing a block at a time changes no answer. */
-#include "search/support.h"
+#include "index/support.h"
 
 enum { N_ROWS = 900, N_QUERIES = 24, N_COLUMNS = 9 };
 

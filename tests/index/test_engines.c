@@ -1,7 +1,7 @@
 /* Every engine, instruction set and thread count against the portable plain scan on one thread. */
 #include "base/memory.h"
+#include "index/support.h"
 #include "kernels/kernels.h"
-#include "search/support.h"
 
 #include <string.h>
 

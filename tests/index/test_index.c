@@ -1,6 +1,6 @@
 /* Adding, removing, each row against the others, and what an index refuses. */
 #include "base/memory.h"
-#include "search/support.h"
+#include "index/support.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Merging the answers of several indexes gives one index's answer. */
 #include "base/memory.h"
-#include "search/support.h"
+#include "index/support.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The plain scan against the definitions, written out in scalar C, and against known values. */
+#include "index/support.h"
 #include "kernels/kernels.h"
-#include "search/support.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Sparse rows against their dense form. */
 #include "base/memory.h"
 #include "index/rows.h"
-#include "search/support.h"
+#include "index/support.h"
 
 #include <math.h>
 #include <string.h>

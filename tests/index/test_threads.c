@@ -1,5 +1,5 @@
 /* Many callers on one index, progress, and cancelling. */
-#include "search/support.h"
+#include "index/support.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The filters' kernels against scalar arithmetic. (The exact ones are judged in tests/search.) */
 #include "base/memory.h"
 #include "base/random.h"
-#include "index/filter/filter.h"
+#include "index/engines/quantized/quantized.h"
 
 #include <math.h>
 #include <setjmp.h>

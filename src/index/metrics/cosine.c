@@ -4,7 +4,7 @@
  * a rounded square is exact, so the distance is exactly 0. A vector whose square is out of the
  * safe range is first multiplied by a power of two, which changes no angle. */
 #include "base/matrix.h"
-#include "index/ruler.h"
+#include "index/metrics/distance.h"
 
 #include <float.h>
 #include <limits.h>

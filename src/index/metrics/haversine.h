@@ -2,7 +2,7 @@
 #ifndef KITH_INDEX_METRICS_HAVERSINE_H
 #define KITH_INDEX_METRICS_HAVERSINE_H
 
-#include "index/ruler.h"
+#include "index/metrics/distance.h"
 
 enum { KITH_PLACE_AXES = 3 };
 

@@ -1,6 +1,6 @@
 /* Minkowski, for a p other than 1, 2 and infinity. */
 #include "base/matrix.h"
-#include "index/ruler.h"
+#include "index/metrics/distance.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Euclidean, Manhattan, Chebyshev and Hamming: what the kernels compute directly. */
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "index/ruler.h"
+#include "index/metrics/distance.h"
 
 #include <float.h>
 #include <math.h>

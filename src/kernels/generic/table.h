@@ -12,8 +12,8 @@
 #include "kernels/generic/multiply.h"
 #include "kernels/generic/pick.h"
 #include "kernels/generic/rows.h"
+#include "kernels/generic/scan_codes.h"
 #include "kernels/generic/shortlist.h"
-#include "kernels/generic/sift.h"
 
 const kith_kernels KERNELS = {
     .distances = distances,

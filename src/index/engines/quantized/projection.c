@@ -1,0 +1,213 @@
+#include "index/engines/quantized/projection.h"
+
+#include "base/memory.h"
+#include "index/engines/quantized/subspace.h"
+
+#include <math.h>
+
+enum {
+    HALF_SAMPLE = 1024,
+    N_TRIAL_QUERIES = 48,
+    WIDTH_STEP = 32,
+    MAX_WIDTH = 256,
+    MAX_DEPTH = 16384, /* beyond it, rounding would eat too much of the bound */
+};
+
+size_t kith_projection_sample_size(size_t n_rows, size_t n_columns)
+{
+    bool can_gain = n_rows >= 8 * HALF_SAMPLE && n_columns >= 3 * WIDTH_STEP;
+    return can_gain && n_columns <= MAX_DEPTH ? 2 * HALF_SAMPLE : 0;
+}
+
+/* The held-out half of the sample, along the directions. */
+typedef struct {
+    const kith_kernels *kernels;
+    kith_floats rows;
+    size_t n_directions;
+    float *parts;                    /* HALF_SAMPLE x n_directions */
+    double nearest[N_TRIAL_QUERIES]; /* from each trial query to any other of these rows */
+    double lengths_sq[HALF_SAMPLE];
+} trial;
+
+/* The distance from each of the rows to `query`, over their first n columns. */
+static void measure_sample(const kith_kernels *kernels, const float *values, size_t stride,
+                           size_t n, const double *query, double *distances)
+{
+    for (size_t first = 0; first < HALF_SAMPLE; first += KITH_MAX_PICKS) {
+        kith_matrix rows = {values + first * stride, KITH_FLOAT32, KITH_MAX_PICKS, n,
+                            .stride_bytes = stride * sizeof(float)};
+        kernels->distances(
+            &(kith_pairs){query, NULL, NULL, &rows, kith_consecutive, KITH_MAX_PICKS}, KITH_NORM_2,
+            distances + first);
+    }
+}
+
+static void start_trial(trial *self, double *query)
+{
+    const size_t depth = self->rows.n_columns;
+    double distances[HALF_SAMPLE];
+    memset(query, 0, depth * sizeof *query);
+    measure_sample(self->kernels, self->rows.values, depth, depth, query, distances);
+    for (size_t i = 0; i < HALF_SAMPLE; i++)
+        self->lengths_sq[i] = distances[i] * distances[i];
+    for (size_t q = 0; q < N_TRIAL_QUERIES; q++) {
+        self->kernels->widen(self->rows.values + q * depth, KITH_FLOAT32, depth, query);
+        measure_sample(self->kernels, self->rows.values, depth, depth, query, distances);
+        self->nearest[q] = INFINITY;
+        for (size_t i = 0; i < HALF_SAMPLE; i++)
+            if (distances[i] > 0 && distances[i] < self->nearest[q])
+                self->nearest[q] = distances[i];
+    }
+}
+
+/* The share of rows that the first `width` components leave within a trial query's nearest
+ * distance. The sample is sparser than the data, which makes that distance a fair stand-in for a
+ * limit that is still on its way down. */
+static double share_surviving(const trial *self, size_t width)
+{
+    double query[MAX_WIDTH] = {0};
+    double tails[HALF_SAMPLE];
+    double gaps[HALF_SAMPLE];
+    measure_sample(self->kernels, self->parts, self->n_directions, width, query, tails);
+    for (size_t i = 0; i < HALF_SAMPLE; i++)
+        tails[i] = sqrt(fmax(self->lengths_sq[i] - tails[i] * tails[i], 0));
+
+    size_t n_surviving = 0;
+    for (size_t q = 0; q < N_TRIAL_QUERIES; q++) {
+        self->kernels->widen(self->parts + q * self->n_directions, KITH_FLOAT32, width, query);
+        measure_sample(self->kernels, self->parts, self->n_directions, width, query, gaps);
+        for (size_t i = 0; i < HALF_SAMPLE; i++) {
+            double gap_sq = gaps[i] * gaps[i] + (tails[i] - tails[q]) * (tails[i] - tails[q]);
+            n_surviving += i != q && gap_sq < self->nearest[q] * self->nearest[q];
+        }
+    }
+    return (double)n_surviving / (N_TRIAL_QUERIES * HALF_SAMPLE);
+}
+
+/* Costs are in bytes of a tile. A survivor is sifted again at full width, one row at a time, which
+ * is several times dearer per byte. Returns 0 if no projection is well ahead of full width. */
+static size_t choose_width(const trial *self)
+{
+    const double depth = (double)self->rows.n_columns;
+    size_t best = 0;
+    double best_cost = 0.8 * depth;
+    for (size_t width = WIDTH_STEP; width <= self->n_directions && (double)width < best_cost;
+         width += width < 128 ? WIDTH_STEP : 2 * WIDTH_STEP) {
+        double cost = (double)width + share_surviving(self, width) * (3 * depth + 500);
+        if (cost < best_cost) {
+            best = width;
+            best_cost = cost;
+        }
+    }
+    return best;
+}
+
+/* Whether the directions hold clearly more of the variance than as many random ones would. */
+static bool are_strong(const trial *self)
+{
+    double held = 0;
+    double total = 0;
+    for (size_t i = 0; i < HALF_SAMPLE; i += 8) {
+        for (size_t j = 0; j < self->n_directions; j++)
+            held +=
+                self->parts[i * self->n_directions + j] * self->parts[i * self->n_directions + j];
+        for (size_t j = 0; j < self->rows.n_columns; j++)
+            total += self->rows.values[i * self->rows.row_step + j] *
+                     self->rows.values[i * self->rows.row_step + j];
+    }
+    return held > total * 1.25 * (double)self->n_directions / (double)self->rows.n_columns;
+}
+
+static kith_status keep_basis(const trial *judged, const kith_directions *directions, size_t width,
+                              double *work, kith_projection *projection)
+{
+    const size_t depth = directions->depth;
+    float *basis = kith_allocate_zeroed(depth, width * sizeof *basis);
+    if (!basis)
+        return KITH_ERR_MEMORY;
+    /* Rounding each entry by 2^-24 can stretch the matrix by sqrt(width) times that. */
+    double stretch = kith_directions_stretch(judged->kernels, directions, width - 1, work);
+    double gain = (1 - 0x1p-19) / stretch;
+    for (size_t j = 0; j < depth; j++)
+        for (size_t i = 0; i + 1 < width; i++)
+            basis[j * width + i] = (float)(directions->columns[j * directions->n + i] * gain);
+
+    double mean_length = 0;
+    for (size_t i = 0; i < HALF_SAMPLE; i++)
+        mean_length += sqrt(judged->lengths_sq[i]) / HALF_SAMPLE;
+    *projection = (kith_projection){depth, width, basis, (float)(0.2 * mean_length + 0x1p-20)};
+    return KITH_OK;
+}
+
+static kith_status fit(const kith_floats *training, kith_directions *directions, trial *judge,
+                       double *work, kith_job *job, kith_projection *projection)
+{
+    /* Rows of the data already lean towards its strong directions. */
+    for (size_t i = 0; i < directions->n; i++)
+        for (size_t j = 0; j < directions->depth; j++)
+            directions->columns[j * directions->n + i] =
+                training->values[i * directions->depth + j];
+
+    for (int step = 0; step < 2; step++) {
+        kith_status status =
+            kith_directions_improve(judge->kernels, training, judge->parts, job, directions);
+        if (status == KITH_OK)
+            status = kith_multiply(judge->kernels, &judge->rows, directions->columns, directions->n,
+                                   job, judge->parts);
+        if (status != KITH_OK || !are_strong(judge))
+            return status;
+    }
+    start_trial(judge, work);
+    size_t width = choose_width(judge);
+    return width ? keep_basis(judge, directions, width, work, projection) : KITH_OK;
+}
+
+kith_status kith_projection_fit(const kith_kernels *kernels, const kith_sample *sample,
+                                size_t depth, kith_job *job, kith_projection *projection)
+{
+    *projection = (kith_projection){0};
+    if (depth > MAX_DEPTH)
+        return KITH_OK;
+    size_t n = kith_min(depth / 2 / WIDTH_STEP * WIDTH_STEP, MAX_WIDTH);
+    kith_floats training = {sample->values, HALF_SAMPLE, depth, depth, 1};
+    kith_arena scratch = {0};
+    kith_directions directions = {n, depth, kith_arena_take(&scratch, n * depth, sizeof(float)),
+                                  kith_arena_take(&scratch, n * depth, sizeof(float))};
+    trial judge = {kernels, training, n,
+                   .parts = kith_arena_take(&scratch, HALF_SAMPLE * n, sizeof(float))};
+    judge.rows.values += HALF_SAMPLE * depth;
+    double *work = kith_arena_take(&scratch, depth, sizeof *work);
+    kith_status status = scratch.failed
+                             ? KITH_ERR_MEMORY
+                             : fit(&training, &directions, &judge, work, job, projection);
+    kith_arena_release(&scratch);
+    return status;
+}
+
+/* No row of the basis is longer than 1, so a component of y is off by at most depth roundings of
+ * |y|, and all of them together by `drift` |y|. The squared tail is then off by at most
+ * 3 drift |y|^2, and its root by that over the sum of the two roots. To keep that sum away from 0,
+ * tails count only above least_tail, which shortens their differences if anything. */
+void kith_project(const kith_kernels *kernels, const kith_projection *projection,
+                  const float *vectors, const kith_extent *extents, size_t n, float *projected,
+                  float *slacks)
+{
+    const size_t width = projection->width;
+    kernels->multiply(&(kith_floats){vectors, n, projection->depth, projection->depth, 1},
+                      projection->basis, width, width, projected);
+    const double drift = sqrt((double)width) * (double)(projection->depth + 16) * 0x1.01p-24;
+    const double least = projection->least_tail;
+    for (size_t i = 0; i < n; i++) {
+        float *parts = projected + i * width;
+        double lanes[KITH_LANES] = {0};
+        for (size_t j = 0; j < width; j += KITH_LANES)
+            for (size_t lane = 0; lane < KITH_LANES; lane++)
+                lanes[lane] += (double)parts[j + lane] * parts[j + lane];
+        double length_sq = extents[i].length_sq;
+        double tail_sq = length_sq - kith_lanes_sum(lanes);
+        double tail = tail_sq > least * least ? sqrt(tail_sq) : least;
+        parts[width - 1] = (float)(tail - least);
+        slacks[i] = (float)(extents[i].slack + drift * sqrt(length_sq) +
+                            3 * drift * length_sq / (tail + least));
+    }
+}

@@ -1,0 +1,35 @@
+/* Real data has few strong directions, and the distance along those alone is a cheap lower bound.
+ *
+ * A vector y becomes (B y, tail), where the tail measures what B leaves out. With t(y) the root
+ * of |y|^2 - |B y|^2, which is a seminorm as long as B lengthens nothing,
+ *
+ *     |y - z|^2 = |B (y - z)|^2 + t(y - z)^2 >= |B y - B z|^2 + (t(y) - t(z))^2.
+ *
+ * So B has to be a contraction, which we check, but its rows need not be true eigenvectors. */
+#ifndef KITH_INDEX_ENGINES_QUANTIZED_PROJECTION_H
+#define KITH_INDEX_ENGINES_QUANTIZED_PROJECTION_H
+
+#include "base/parallel.h"
+#include "index/engines/quantized/vectorizer.h"
+
+typedef struct {
+    size_t depth; /* the embedding's width */
+    size_t width; /* components, then the tail; 0 if projecting would not pay */
+    float *basis; /* depth x width, with a last column of zeros */
+    float least_tail;
+} kith_projection;
+
+/* How many sampled rows a projection needs; 0 if data of this shape cannot gain from one. */
+size_t kith_projection_sample_size(size_t n_rows, size_t n_columns);
+
+/* Finds leading directions in one half of the sample, and judges them by the other. The caller
+ * frees the basis. */
+kith_status kith_projection_fit(const kith_kernels *kernels, const kith_sample *sample,
+                                size_t depth, kith_job *job, kith_projection *projection);
+
+/* Projects n embedded vectors, and gives each one's slack. */
+void kith_project(const kith_kernels *kernels, const kith_projection *projection,
+                  const float *vectors, const kith_extent *extents, size_t n, float *projected,
+                  float *slacks);
+
+#endif

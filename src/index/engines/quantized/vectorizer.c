@@ -1,0 +1,264 @@
+#include "index/engines/quantized/vectorizer.h"
+
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/select.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Rows whose medians give a first centre and scale that outliers cannot move. */
+enum { N_PILOTS = 9 };
+
+/* Kernels ask that coordinates stay below the one, and slacks above the other. */
+static const double largest_length = 0x1p40, least_slack = 0x1p-40;
+
+static double factor_for(const kith_ruler *ruler, const kith_matrix *rows, size_t row)
+{
+    return ruler->metric->traits.is_angular ? kith_cosine_inverse_length(ruler, rows, row) : 1;
+}
+
+static size_t slot_for(double code, size_t n_slots)
+{
+    return fabs(code) < 0x1p31 ? (size_t)fabs(code) % n_slots : 0;
+}
+
+kith_extent kith_embed(const kith_ruler *ruler, const kith_embedding *embedding,
+                       const kith_matrix *rows, size_t row, float *y)
+{
+    const void *values = kith_matrix_row(rows, row);
+    for (size_t j = ruler->n_columns; j < embedding->width; j++)
+        y[j] = 0;
+    double length_sq =
+        ruler->kernels->embed(values, rows->type, ruler->n_columns, factor_for(ruler, rows, row),
+                              embedding->centre, embedding->gains, y);
+
+    /* A mismatch differs in two slots, which the 1-norm would count twice. */
+    bool is_sum = ruler->metric->norm == KITH_NORM_1;
+    for (size_t i = 0; i < embedding->n_one_hots; i++) {
+        const kith_one_hot *hot = &embedding->one_hots[i];
+        double height = ruler->category_weights[hot->column] * embedding->scale / (is_sum ? 2 : 1);
+        double code = kith_value_get(values, rows->type, hot->column);
+        y[hot->first_slot + slot_for(code, hot->n_slots)] = (float)height;
+        length_sq += height * height;
+    }
+    if (!(length_sq <= largest_length * largest_length)) {
+        memset(y, 0, embedding->width * sizeof *y);
+        return (kith_extent){INFINITY, 0};
+    }
+    /* Each coordinate is within 2^-23 of its true value, and |y|_1 <= sqrt(width) |y|_2. */
+    double width = (double)embedding->width;
+    double slack = 0x1p-23 * sqrt(is_sum ? width * length_sq : length_sq) + least_slack * width;
+    return (kith_extent){(float)slack, (float)length_sq};
+}
+
+float kith_embedding_limit(const kith_ruler *ruler, const kith_embedding *embedding,
+                           double distance)
+{
+    double limit = ruler->metric->reach(ruler, distance) * embedding->scale * (1 + 0x1p-19);
+    return limit < 0x1p50 ? (float)(limit + least_slack) : INFINITY;
+}
+
+static double median_of_pilots(double *values, size_t n)
+{
+    for (size_t i = 1; i < n; i++)
+        for (size_t j = i; j > 0; j--) {
+            double low = values[j] < values[j - 1] ? values[j] : values[j - 1];
+            values[j] = values[j] < values[j - 1] ? values[j - 1] : values[j];
+            values[j - 1] = low;
+        }
+    return values[n / 2];
+}
+
+static void set_scale(const kith_ruler *ruler, double scale, kith_embedding *embedding)
+{
+    embedding->scale = scale;
+    for (size_t j = 0; j < ruler->n_columns; j++)
+        embedding->gains[j] = kith_ruler_weight(ruler, j) * scale;
+}
+
+static void fit_to_pilots(const kith_ruler *ruler, const kith_matrix *rows,
+                          kith_embedding *embedding)
+{
+    const void *pilots[N_PILOTS];
+    double factors[N_PILOTS];
+    for (size_t i = 0; i < N_PILOTS; i++) {
+        size_t row = rows->n_rows * (2 * i + 1) / (2 * (size_t)N_PILOTS);
+        pilots[i] = kith_matrix_row(rows, row);
+        factors[i] = factor_for(ruler, rows, row);
+        factors[i] = isinf(factors[i]) ? 0 : factors[i];
+    }
+    double sizes[N_PILOTS] = {0};
+    for (size_t j = 0; j < ruler->n_columns; j++) {
+        double values[N_PILOTS];
+        double sorted[N_PILOTS];
+        for (size_t i = 0; i < N_PILOTS; i++)
+            sorted[i] = values[i] = kith_value_get(pilots[i], rows->type, j) * factors[i];
+        embedding->centre[j] = median_of_pilots(sorted, N_PILOTS);
+        for (size_t i = 0; i < N_PILOTS; i++) {
+            double size = kith_ruler_difference(ruler, j, values[i], embedding->centre[j]);
+            sizes[i] = size > sizes[i] ? size : sizes[i];
+        }
+    }
+    double typical = median_of_pilots(sizes, N_PILOTS);
+    typical = typical > 0 ? typical : sizes[N_PILOTS - 1];
+    set_scale(ruler, typical >= DBL_MIN && typical <= 1 / DBL_MIN ? 1 / typical : 1, embedding);
+}
+
+static bool lay_out_slots(const kith_ruler *ruler, const kith_matrix *rows,
+                          kith_embedding *embedding)
+{
+    embedding->n_used = ruler->n_columns;
+    if (!ruler->category_weights)
+        return true;
+    embedding->one_hots = kith_allocate(ruler->n_columns, sizeof *embedding->one_hots);
+    if (!embedding->one_hots)
+        return false;
+    for (size_t j = 0; j < ruler->n_columns; j++) {
+        if (ruler->category_weights[j] == 0)
+            continue;
+        size_t n_slots = 2;
+        for (size_t row = 0; row < rows->n_rows; row += rows->n_rows / 256 + 1) {
+            double code = kith_value_get(kith_matrix_row(rows, row), rows->type, j);
+            n_slots = kith_max(n_slots, slot_for(code, KITH_MAX_SLOTS) + 1);
+        }
+        embedding->one_hots[embedding->n_one_hots++] =
+            (kith_one_hot){j, embedding->n_used, n_slots};
+        embedding->n_used += n_slots;
+    }
+    return true;
+}
+
+/* The value of that rank among n; `keys` is scratch. */
+static float ranked(const float *values, size_t n, size_t rank, uint64_t *keys)
+{
+    for (size_t i = 0; i < n; i++)
+        keys[i] = kith_key(values[i], (uint32_t)i);
+    kith_select(keys, n, rank);
+    return values[(uint32_t)keys[rank]];
+}
+
+typedef struct {
+    float *lengths_sq;                    /* for each sampled row */
+    float *means, *lows, *highs, *ranges; /* for each coordinate */
+    uint64_t *keys;
+} workspace;
+
+static void draw_sample(const kith_ruler *ruler, const kith_matrix *rows,
+                        const kith_embedding *embedding, const workspace *work, kith_sample *sample)
+{
+    const size_t n = sample->n_rows;
+    const size_t width = embedding->width;
+    kith_random random = {0};
+    for (size_t i = 0; i < n; i++) {
+        size_t row = kith_random_below(&random, rows->n_rows);
+        work->lengths_sq[i] =
+            kith_embed(ruler, embedding, rows, row, sample->values + i * width).length_sq;
+    }
+    float longest_sq = 16 * ranked(work->lengths_sq, n, n * 3 / 4, work->keys);
+    for (size_t i = 0; i < n && longest_sq > 0; i++)
+        if (work->lengths_sq[i] > longest_sq)
+            for (size_t j = 0; j < width; j++)
+                sample->values[i * width + j] *= sqrtf(longest_sq / work->lengths_sq[i]);
+}
+
+static void describe_sample(size_t width, const workspace *work, kith_sample *sample)
+{
+    float *restrict means = work->means;
+    float *restrict lows = work->lows;
+    float *restrict highs = work->highs;
+    float *restrict variances = sample->variances;
+    for (size_t j = 0; j < width; j++) {
+        means[j] = variances[j] = 0;
+        lows[j] = highs[j] = sample->values[j];
+    }
+    const float share = 1 / (float)sample->n_rows;
+    for (size_t i = 0; i < sample->n_rows; i++)
+        for (size_t j = 0; j < width; j++) {
+            float value = sample->values[i * width + j];
+            means[j] += value * share;
+            variances[j] += value * value * share;
+            lows[j] = value < lows[j] ? value : lows[j];
+            highs[j] = value > highs[j] ? value : highs[j];
+        }
+    for (size_t j = 0; j < width; j++) {
+        variances[j] -= means[j] * means[j];
+        work->ranges[j] = highs[j] - lows[j];
+    }
+}
+
+static void move_origin(size_t column, float origin, kith_embedding *embedding)
+{
+    double centre = embedding->centre[column] + origin / embedding->gains[column];
+    if (fabs(centre) <= DBL_MAX / 2)
+        embedding->centre[column] = centre;
+}
+
+static void centre_on_mean(const kith_ruler *ruler, const workspace *work,
+                           kith_embedding *embedding, kith_sample *sample)
+{
+    for (size_t j = 0; j < ruler->n_columns; j++)
+        move_origin(j, work->means[j], embedding);
+    for (size_t i = 0; i < sample->n_rows; i++)
+        for (size_t j = 0; j < ruler->n_columns; j++)
+            sample->values[i * embedding->width + j] -= work->means[j];
+}
+
+/* Sums of differences need one step for all columns. It suits nine in ten of those that vary; a
+ * wider one gets a window around its mean. */
+static void fit_to_bytes(const kith_ruler *ruler, const workspace *work, kith_embedding *embedding)
+{
+    size_t n = embedding->n_used;
+    size_t n_varying = 0;
+    for (size_t j = 0; j < n; j++)
+        n_varying += work->ranges[j] > 0;
+    float range = ranked(work->ranges, n, n - 1 - n_varying / 10, work->keys);
+    double scale = embedding->scale * UINT8_MAX / range;
+    if (!isfinite(scale))
+        return;
+    for (size_t j = 0; j < ruler->n_columns; j++) {
+        float low = fminf(work->means[j] - range / 2, work->highs[j] - range);
+        move_origin(j, fmaxf(low, work->lows[j]), embedding);
+    }
+    set_scale(ruler, scale, embedding);
+}
+
+bool kith_embedding_fit(const kith_ruler *ruler, const kith_matrix *rows, bool for_bytes,
+                        size_t n_sampled, kith_embedding *embedding, kith_sample *sample)
+{
+    *embedding =
+        (kith_embedding){.centre = kith_allocate_zeroed(ruler->n_padded, 2 * sizeof(double))};
+    *sample = (kith_sample){0};
+    if (!embedding->centre || !lay_out_slots(ruler, rows, embedding))
+        return false;
+    embedding->gains = embedding->centre + ruler->n_padded;
+    const size_t width = embedding->width = kith_round_up(embedding->n_used, KITH_FLOAT_PAD);
+    fit_to_pilots(ruler, rows, embedding);
+
+    sample->n_rows = n_sampled;
+    sample->values = kith_allocate(n_sampled + 1, width * sizeof(float));
+    float *floats = kith_allocate(4 * width + n_sampled, sizeof *floats);
+    uint64_t *keys = kith_allocate(kith_max(n_sampled, width), sizeof *keys);
+    bool ok = sample->values && floats && keys;
+    if (ok) {
+        workspace work = {floats + 4 * width, floats, floats + width, floats + 2 * width,
+                          floats + 3 * width, keys};
+        sample->variances = sample->values + n_sampled * width;
+        draw_sample(ruler, rows, embedding, &work, sample);
+        describe_sample(width, &work, sample);
+        if (for_bytes)
+            fit_to_bytes(ruler, &work, embedding);
+        else
+            centre_on_mean(ruler, &work, embedding, sample);
+    }
+    free(floats);
+    free(keys);
+    return ok;
+}
+
+void kith_embedding_release(kith_embedding *embedding)
+{
+    free(embedding->centre);
+    free(embedding->one_hots);
+}

@@ -1,0 +1,53 @@
+/* The float vectors that filters see in place of rows: centred, weighted, of a size near 1, with
+ * categories one-hot and, for cosine, normalised first.
+ *
+ * In the metric's norm, two such vectors are never farther apart than `scale` times the metric's
+ * reach for their rows' distance, plus their slacks. The centre and the scale come from a sample,
+ * and affect only how much a filter can rule out. */
+#ifndef KITH_INDEX_ENGINES_QUANTIZED_VECTORIZER_H
+#define KITH_INDEX_ENGINES_QUANTIZED_VECTORIZER_H
+
+#include "index/metrics/distance.h"
+
+enum { KITH_MAX_SLOTS = 16 };
+
+/* Codes that share a slot look equal, which only lowers a bound. */
+typedef struct {
+    size_t column, first_slot, n_slots;
+} kith_one_hot;
+
+typedef struct {
+    size_t n_used, width; /* coordinates: the columns, then the slots; and that, padded */
+    double scale;
+    double *centre, *gains;
+    kith_one_hot *one_hots;
+    size_t n_one_hots;
+} kith_embedding;
+
+/* Embedded rows, with outliers pulled in. */
+typedef struct {
+    float *values;
+    size_t n_rows;
+    float *variances; /* for each coordinate; the same allocation */
+} kith_sample;
+
+/* With `for_bytes`, most coordinates fall from 0 to 255; without, they are centred. The caller
+ * frees the sample's values, and releases the embedding, even after a failure. */
+bool kith_embedding_fit(const kith_ruler *ruler, const kith_matrix *rows, bool for_bytes,
+                        size_t n_sampled, kith_embedding *embedding, kith_sample *sample);
+void kith_embedding_release(kith_embedding *embedding);
+
+typedef struct {
+    float slack;     /* how far rounding may have moved the vector; infinite if it is unusable */
+    float length_sq; /* in the 2-norm */
+} kith_extent;
+
+/* Writes `width` finite floats. */
+kith_extent kith_embed(const kith_ruler *ruler, const kith_embedding *embedding,
+                       const kith_matrix *rows, size_t row, float *y);
+
+/* A limit for vectors that no row within `distance` exceeds, rounded up with room to spare. */
+float kith_embedding_limit(const kith_ruler *ruler, const kith_embedding *embedding,
+                           double distance);
+
+#endif

@@ -1,0 +1,163 @@
+#include "index/engines/splits.h"
+
+#include "base/matrix.h"
+#include "base/select.h"
+
+#include <assert.h>
+#include <float.h>
+#include <math.h>
+
+typedef struct {
+    const kith_matrix *keys;
+    const double *weights;
+    kith_splits *splits;
+    uint64_t *entries; /* a row in the low half, and above it its key on the current axis */
+    uint32_t *order;
+    size_t depth; /* of the nodes that tasks are working on */
+    bool is_last_round;
+} builder;
+
+static double key_of(const builder *self, uint64_t entry, size_t axis)
+{
+    return kith_value_get(kith_matrix_row(self->keys, (uint32_t)entry), self->keys->type, axis);
+}
+
+typedef struct {
+    size_t axis;
+    double centre, gain; /* that bring its values to about 1 */
+    double score;
+    bool is_tied; /* many values are the centre */
+} direction;
+
+/* By the mean absolute deviation of a sample, which one outlier sways less than it does a range. */
+static direction judge_axis(const builder *self, const uint64_t *entries, size_t n, size_t axis)
+{
+    enum { MAX_SAMPLED = 64 };
+    assert(n > 0);
+    const size_t n_sampled = kith_min(kith_min(n, 12 + n / 64), MAX_SAMPLED);
+    const size_t step = n / n_sampled;
+    double values[MAX_SAMPLED];
+    double mean = 0;
+    for (size_t i = 0; i < n_sampled; i++) {
+        values[i] = key_of(self, entries[i * step], axis);
+        mean += values[i] * (1.0 / MAX_SAMPLED);
+    }
+    mean *= (double)MAX_SAMPLED / (double)n_sampled;
+    double centre = key_of(self, entries[n / 2], axis);
+    double spread = 0;
+    size_t n_repeats = 0;
+    for (size_t i = 0; i < n_sampled; i++) {
+        spread += fabs(values[i] - mean) * (1.0 / MAX_SAMPLED);
+        if (i > 0 && values[i] == values[i - 1]) {
+            centre = values[i];
+            n_repeats++;
+        }
+    }
+    return (direction){axis, centre, spread > DBL_MIN ? 1 / spread : 1,
+                       self->weights ? spread * self->weights[axis] : spread,
+                       3 * n_repeats >= n_sampled};
+}
+
+static double key_along(const builder *self, uint64_t entry, direction along)
+{
+    return (key_of(self, entry, along.axis) - along.centre) * along.gain;
+}
+
+/* A column that is mostly 0, say, leaves most points tied at the median. Those are told apart by a
+ * second axis, or the halves would cover the same ground. With the row as its low half no two keys
+ * are equal, so duplicates split evenly too. */
+static void split(const builder *self, kith_node node)
+{
+    size_t first = kith_splits_position(self->splits, node.first_leaf);
+    size_t n = kith_splits_position(self->splits, node.end_leaf) - first;
+    size_t rank = kith_splits_position(self->splits, kith_node_middle(node)) - first;
+    uint64_t *entries = self->entries + first;
+
+    direction best = {.score = -1};
+    direction untied = best;
+    for (size_t axis = 0; axis < self->keys->n_columns; axis++) {
+        direction along = judge_axis(self, entries, n, axis);
+        best = along.score > best.score ? along : best;
+        untied = !along.is_tied && along.score > untied.score ? along : untied;
+    }
+    const bool breaks_ties = best.is_tied && untied.score > 0;
+    for (size_t i = 0; i < n; i++) {
+        __builtin_prefetch(kith_matrix_row(self->keys, (uint32_t)entries[kith_min(i + 24, n - 1)]));
+        double key = key_along(self, entries[i], best);
+        if (breaks_ties && key == 0)
+            key = 0x1p-60 * key_along(self, entries[i], untied);
+        entries[i] = kith_key((float)key, (uint32_t)entries[i]);
+    }
+    kith_select(entries, n, rank);
+    self->splits->cuts[kith_node_middle(node)] =
+        (kith_cut){key_of(self, entries[rank], best.axis), best.axis};
+}
+
+static void split_down(const builder *self, kith_node node)
+{
+    if (!kith_node_is_leaf(node)) {
+        split(self, node);
+        split_down(self, kith_node_child(node, false));
+        split_down(self, kith_node_child(node, true));
+        return;
+    }
+    size_t end = kith_splits_position(self->splits, node.end_leaf);
+    for (size_t i = kith_splits_position(self->splits, node.first_leaf); i < end; i++)
+        self->order[i] = (uint32_t)self->entries[i];
+}
+
+/* The bits of `path` lead from the root to the node. */
+static void split_at_depth(void *context, size_t path, size_t worker)
+{
+    (void)worker;
+    const builder *self = context;
+    kith_node node = kith_splits_root(self->splits);
+    for (size_t bit = self->depth; bit-- > 0;)
+        node = kith_node_child(node, path >> bit & 1);
+    if (self->is_last_round)
+        split_down(self, node);
+    else
+        split(self, node);
+}
+
+kith_status kith_splits_build(const kith_matrix *keys, const double *weights, size_t leaf_points,
+                              kith_job *job, kith_splits *splits, uint32_t **order)
+{
+    size_t n = keys->n_rows;
+    *splits = (kith_splits){n, leaf_points, kith_divide_up(n, leaf_points), NULL};
+    splits->cuts = kith_allocate(splits->n_leaves, sizeof *splits->cuts);
+    *order = kith_allocate(n, sizeof **order);
+    builder self = {keys, weights, splits, kith_allocate(n, sizeof(uint64_t)), *order, 0, false};
+    if (!splits->cuts || !*order || !self.entries) {
+        free(self.entries);
+        return KITH_ERR_MEMORY;
+    }
+    for (size_t i = 0; i < n; i++)
+        self.entries[i] = i;
+
+    /* A level at a time, until the subtrees are short tasks and there are enough to go round. */
+    size_t n_threads = kith_job_threads(job, 30.0 * (double)n);
+    bool is_running = true;
+    for (; is_running && !self.is_last_round; self.depth++) {
+        size_t n_nodes = (size_t)1 << self.depth;
+        self.is_last_round = splits->n_leaves / n_nodes < 2 ||
+                             (n_nodes >= n_threads && n / n_nodes <= (size_t)1 << 18);
+        is_running = kith_parallel_for(job, n_threads, n_nodes, split_at_depth, &self);
+    }
+    free(self.entries);
+    return is_running ? KITH_OK : KITH_ERR_CANCELLED;
+}
+
+size_t kith_splits_locate(const kith_splits *splits, const void *keys, kith_type type)
+{
+    size_t first = 0;
+    for (size_t end = splits->n_leaves; end - first > 1;) {
+        size_t middle = (first + end) / 2;
+        kith_cut cut = splits->cuts[middle];
+        /* By arithmetic, since a branch would be a coin toss. */
+        size_t is_right = kith_value_get(keys, type, cut.axis) >= cut.value;
+        first += (middle - first) & -is_right;
+        end -= (end - middle) & (is_right - 1);
+    }
+    return first * splits->leaf_points;
+}

@@ -1,0 +1,164 @@
+#include "index/search/results.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <math.h>
+
+/* A distance that overflows is infinite, though in truth it is only known to be above this. */
+static const double least_overflowing = 1e150;
+
+kith_found kith_results_start_list(const kith_results *results, kith_hit *hits)
+{
+    if (results->neighbours.k > 0)
+        return kith_found_nearest(results->neighbours.k, hits);
+    /* Within a larger radius, such a row may be a neighbour: it must be seen to be reported. */
+    return kith_found_within(results->radius < least_overflowing ? results->radius : INFINITY);
+}
+
+void kith_results_expect(const kith_results *results, size_t query)
+{
+    const kith_neighbours *neighbours = &results->neighbours;
+    const size_t k = neighbours->k;
+    for (size_t i = 0; k > 0 && i < kith_min(k + 7, KITH_SORTED_K); i += 8) {
+        __builtin_prefetch(neighbours->rows + query * k + kith_min(i, k - 1), true, 2);
+        __builtin_prefetch(neighbours->distances + query * k + kith_min(i, k - 1), true, 2);
+    }
+}
+
+void kith_results_resume(kith_results *results, size_t query, kith_found *found)
+{
+    const kith_neighbours *neighbours = &results->neighbours;
+    if (!results->has_earlier)
+        return;
+    if (found->k == 0) {
+        found->hits = results->lists[query];
+        found->n = found->capacity = (size_t)neighbours->starts[query + 1];
+        results->lists[query] = NULL;
+    }
+    for (size_t i = query * found->k; i < (query + 1) * found->k && neighbours->rows[i] >= 0; i++)
+        kith_found_offer(found, (kith_hit){neighbours->distances[i], neighbours->rows[i]});
+}
+
+void kith_results_drop_list(kith_found *found)
+{
+    if (found->k == 0)
+        free(found->hits);
+    found->hits = NULL;
+}
+
+bool kith_results_open(kith_results *results)
+{
+    kith_neighbours *neighbours = &results->neighbours;
+    results->overflow.query = SIZE_MAX;
+    results->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (neighbours->k > 0)
+        return true;
+    neighbours->starts = kith_allocate_zeroed(neighbours->n_queries + 1, sizeof(int64_t));
+    results->lists = kith_allocate_zeroed(neighbours->n_queries, sizeof(kith_hit *));
+    return neighbours->starts && results->lists;
+}
+
+static void note_overflow(kith_results *results, size_t query, int64_t own_row,
+                          const kith_found *found)
+{
+    size_t i = 0;
+    while (!isinf(found->hits[i].distance))
+        i++;
+    pthread_mutex_lock(&results->mutex);
+    if (query < results->overflow.query)
+        results->overflow = (kith_overflow){query, own_row, found->hits[i].row};
+    pthread_mutex_unlock(&results->mutex);
+}
+
+static void write_hits(const kith_hit *hits, size_t n, size_t start, kith_neighbours *neighbours)
+{
+    for (size_t i = 0; i < n; i++) {
+        neighbours->rows[start + i] = hits[i].row;
+        neighbours->distances[start + i] = hits[i].distance;
+    }
+}
+
+bool kith_results_deliver(kith_results *results, size_t query, int64_t own_row, kith_found *found)
+{
+    if (found->k > 0 || !results->has_later)
+        kith_found_finish(found);
+    if (!results->has_later && found->n > 0 && isinf(found->hits[found->n - 1].distance))
+        note_overflow(results, query, own_row, found);
+    if (found->k > 0) {
+        write_hits(found->hits, found->n, query * found->k, &results->neighbours);
+        if (found->n < found->k)
+            results->neighbours.rows[query * found->k + found->n] = -1;
+        if (found->n < found->k && !results->has_later)
+            results->has_short_list = true;
+        return true;
+    }
+    while (!results->has_later && found->n > 0 &&
+           found->hits[found->n - 1].distance > results->radius)
+        found->n--;
+    results->neighbours.starts[query + 1] = (int64_t)found->n;
+    results->lists[query] = found->hits;
+    found->hits = NULL;
+    return !found->out_of_memory;
+}
+
+static kith_status join_lists(kith_results *results, kith_error *error)
+{
+    kith_neighbours *neighbours = &results->neighbours;
+    int64_t *starts = neighbours->starts;
+    for (size_t query = 0; query < neighbours->n_queries; query++)
+        starts[query + 1] += starts[query];
+    size_t n_hits = (size_t)starts[neighbours->n_queries];
+    neighbours->rows = kith_allocate(n_hits, sizeof(int64_t));
+    neighbours->distances = kith_allocate(n_hits, sizeof(double));
+    if (!neighbours->rows || !neighbours->distances)
+        return kith_fail(error, KITH_ERR_MEMORY, "no memory for the %zu neighbours within %g",
+                         n_hits, results->radius);
+    for (size_t query = 0; query < neighbours->n_queries; query++)
+        write_hits(results->lists[query], (size_t)(starts[query + 1] - starts[query]),
+                   (size_t)starts[query], neighbours);
+    return KITH_OK;
+}
+
+static kith_status close_gaps(kith_neighbours *neighbours, kith_error *error)
+{
+    int64_t *starts = kith_allocate_zeroed(neighbours->n_queries + 1, sizeof *starts);
+    if (!starts)
+        return kith_fail_memory(error, "for %zu lists of neighbours", neighbours->n_queries);
+    for (size_t query = 0, n = 0; query < neighbours->n_queries; query++) {
+        size_t end = (query + 1) * neighbours->k;
+        for (size_t i = query * neighbours->k; i < end && neighbours->rows[i] >= 0; i++, n++) {
+            neighbours->rows[n] = neighbours->rows[i];
+            neighbours->distances[n] = neighbours->distances[i];
+        }
+        starts[query + 1] = (int64_t)n;
+    }
+    neighbours->starts = starts;
+    return KITH_OK;
+}
+
+kith_status kith_results_close(kith_results *results, kith_status status, kith_error *error)
+{
+    pthread_mutex_destroy(&results->mutex);
+    if (results->neighbours.k > 0)
+        return !status && results->has_short_list ? close_gaps(&results->neighbours, error)
+                                                  : status;
+    if (status == KITH_OK)
+        status = join_lists(results, error);
+    for (size_t query = 0; results->lists && query < results->neighbours.n_queries; query++)
+        free(results->lists[query]);
+    free(results->lists);
+    if (status != KITH_OK)
+        kith_neighbours_free(&results->neighbours);
+    return status;
+}
+
+void kith_neighbours_free(kith_neighbours *neighbours)
+{
+    if (!neighbours)
+        return;
+    free(neighbours->starts);
+    free(neighbours->rows);
+    free(neighbours->distances);
+    *neighbours = (kith_neighbours){0};
+}

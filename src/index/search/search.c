@@ -1,0 +1,445 @@
+/* A search: threads take batches of queries through every segment. If there are too few queries
+ * to go round, each thread takes them all through its own part of the rows. */
+#include "index/search/search.h"
+
+#include "base/error.h"
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "index/blocks.h"
+#include "index/check.h"
+#include "index/metrics/sparse.h"
+#include "index/rows.h"
+#include "index/search/queue.h"
+#include "index/search/results.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* What a batch's queries and their lists may take, so that a huge k or width means small batches.
+ */
+enum { BATCH_BYTES = 8 << 20 };
+
+typedef struct {
+    const kith_index *index;
+    const kith_search_request *request;
+    kith_row_filter row_filter;   /* the request's, less the removed rows */
+    const kith_segment *segments; /* of this pass */
+    size_t n_segments;
+    kith_job job;
+    kith_queue queue;
+    kith_results results;
+    size_t n_parts;
+    kith_found *merged; /* if there are several parts, each query's list; under the mutex */
+    atomic_uint_least64_t n_measured;
+    size_t n_threads;
+} search;
+
+/* Points the queries at copies that are sparse or dense, as the index is. */
+static bool convert_queries(kith_batch *batch)
+{
+    const bool is_sparse = batch->ruler->is_sparse;
+    size_t n_values = 0;
+    for (size_t i = 0; is_sparse && i < batch->n_queries; i++)
+        n_values += kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row);
+    kith_matrix shape = *batch->queries[0].matrix;
+    shape.n_rows = batch->n_queries;
+    kith_matrix *copy = kith_arena_take(batch->scratch, 1, sizeof *copy);
+    void *block = kith_arena_take(batch->scratch, kith_rows_bytes(&shape, is_sparse, n_values), 1);
+    if (batch->scratch->failed)
+        return false;
+    *copy = kith_rows_lay_out(&shape, is_sparse, n_values, block);
+    for (size_t i = 0; i < batch->n_queries; i++) {
+        kith_query *query = &batch->queries[i];
+        kith_rows_put(query->matrix, query->matrix_row, copy, i);
+        query->matrix = copy;
+        query->matrix_row = i;
+    }
+    return true;
+}
+
+static bool load_points(kith_batch *batch)
+{
+    const kith_ruler *ruler = batch->ruler;
+    double *values =
+        kith_arena_take(batch->scratch, batch->n_queries, ruler->n_padded * sizeof *values);
+    for (size_t i = 0; values && i < batch->n_queries; i++) {
+        kith_query *query = &batch->queries[i];
+        query->point.values = values + i * ruler->n_padded;
+        kith_ruler_load(ruler, query->matrix, query->matrix_row, &query->point);
+    }
+    return values;
+}
+
+static bool take_sparse_work(const kith_index *index, kith_batch *batch)
+{
+    size_t longest = 0;
+    for (size_t s = 0; s < index->n_segments; s++)
+        longest = kith_max(longest, index->segments[s].longest_row);
+    for (size_t i = 0; i < batch->n_queries; i++)
+        longest = kith_max(
+            longest, kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row));
+    batch->sparse_work = kith_arena_take(
+        batch->scratch, kith_sparse_work_size(batch->ruler, 2 * longest), sizeof(double));
+    return batch->sparse_work;
+}
+
+static int64_t own_row(const search *self, const kith_ticket *ticket)
+{
+    const kith_search_request *request = self->request;
+    return request->are_own && request->queries ? (int64_t)(request->first_query + ticket->number)
+                                                : ticket->own_row;
+}
+
+static bool deliver(search *self, const kith_ticket *ticket, kith_found *found)
+{
+    return kith_results_deliver(&self->results, ticket->number, own_row(self, ticket), found);
+}
+
+static bool load_batch(search *self, size_t first, size_t end, kith_arena *scratch,
+                       kith_batch *batch)
+{
+    const kith_ruler *ruler = &self->index->ruler;
+    size_t n = end - first;
+    size_t capacity = kith_found_capacity(self->results.neighbours.k);
+    kith_query *queries = kith_arena_take(scratch, n, sizeof *queries);
+    kith_hit *hits = kith_arena_take(scratch, n, capacity * sizeof *hits);
+    if (scratch->failed)
+        return false;
+    for (size_t i = 0; i < n; i++) {
+        const kith_ticket *ticket = &self->queue.tickets[first + i];
+        /* Tickets are in the index's order, so their rows and results are all over memory. */
+        if (!kith_matrix_is_sparse(ticket->matrix))
+            __builtin_prefetch(kith_matrix_row(ticket->matrix, ticket->matrix_row));
+        kith_results_expect(&self->results, ticket->number);
+        queries[i] =
+            (kith_query){.matrix = ticket->matrix,
+                         .matrix_row = ticket->matrix_row,
+                         .number = self->request->first_query + ticket->number,
+                         .own_row = own_row(self, ticket),
+                         .found = kith_results_start_list(&self->results, hits + i * capacity)};
+    }
+    bool is_filtered = !kith_row_filter_is_empty(&self->row_filter);
+    *batch = (kith_batch){.ruler = ruler,
+                          .row_filter = is_filtered ? &self->row_filter : NULL,
+                          .queries = queries,
+                          .n_queries = n,
+                          .n_parts = 1,
+                          .job = &self->job,
+                          .scratch = scratch};
+    if (kith_matrix_is_sparse(queries[0].matrix) != ruler->is_sparse && !convert_queries(batch))
+        return false;
+    return ruler->is_sparse ? take_sparse_work(self->index, batch) : load_points(batch);
+}
+
+static bool search_segments(search *self, const kith_batch *shared)
+{
+    size_t n_taken = shared->scratch->n_taken;
+    for (size_t s = 0; s < self->n_segments; s++) {
+        const kith_segment *segment = &self->segments[s];
+        kith_batch batch = *shared;
+        if (!segment->engine->can_split_rows && batch.part > 0)
+            continue;
+        batch.scratch->n_taken = n_taken;
+        if (!segment->engine->search(segment, &batch))
+            return false;
+        atomic_fetch_add_explicit(&self->n_measured, batch.n_measured, memory_order_relaxed);
+    }
+    return true;
+}
+
+static bool search_queries(void *context, size_t first, size_t end, kith_arena *scratch)
+{
+    search *self = context;
+    kith_batch batch;
+    if (!load_batch(self, first, end, scratch, &batch))
+        return false;
+    for (size_t i = 0; i < batch.n_queries; i++)
+        kith_results_resume(&self->results, self->queue.tickets[first + i].number,
+                            &batch.queries[i].found);
+    bool ok = search_segments(self, &batch);
+    bool is_complete = kith_job_continues(&self->job);
+    for (size_t i = 0; i < batch.n_queries; i++) {
+        kith_found *found = &batch.queries[i].found;
+        if (ok && is_complete)
+            ok = deliver(self, &self->queue.tickets[first + i], found);
+        kith_results_drop_list(found);
+    }
+    kith_job_advance(&self->job, batch.n_queries);
+    return ok;
+}
+
+static bool search_part(void *context, size_t part, size_t end, kith_arena *scratch)
+{
+    (void)end;
+    search *self = context;
+    kith_batch batch;
+    if (!load_batch(self, 0, self->queue.n_tickets, scratch, &batch))
+        return false;
+    batch.part = part;
+    batch.n_parts = self->n_parts;
+    bool ok = search_segments(self, &batch);
+    pthread_mutex_lock(&self->results.mutex);
+    for (size_t i = 0; i < batch.n_queries; i++) {
+        kith_found *found = &batch.queries[i].found;
+        for (size_t h = 0; h < found->n; h++)
+            kith_found_offer(&self->merged[i], found->hits[h]);
+        ok = ok && !found->out_of_memory;
+        kith_results_drop_list(found);
+    }
+    pthread_mutex_unlock(&self->results.mutex);
+    return ok;
+}
+
+static kith_status share_rows(search *self, double nanoseconds)
+{
+    size_t n = self->queue.n_tickets;
+    size_t capacity = kith_found_capacity(self->results.neighbours.k);
+    self->merged = kith_arena_take(&self->queue.scratch, n, sizeof *self->merged);
+    kith_hit *hits = kith_arena_take(&self->queue.scratch, n, capacity * sizeof *hits);
+    if (self->queue.scratch.failed)
+        return KITH_ERR_MEMORY;
+    for (size_t i = 0; i < n; i++) {
+        self->merged[i] = kith_results_start_list(&self->results, hits + i * capacity);
+        kith_results_resume(&self->results, self->queue.tickets[i].number, &self->merged[i]);
+    }
+
+    self->n_parts = self->n_threads;
+    kith_status status =
+        kith_parallel_ranges(&self->job, self->n_parts, 1, nanoseconds, search_part, self);
+    for (size_t i = 0; i < n; i++) {
+        if (status == KITH_OK && !deliver(self, &self->queue.tickets[i], &self->merged[i]))
+            status = KITH_ERR_MEMORY;
+        kith_results_drop_list(&self->merged[i]);
+    }
+    return status;
+}
+
+static kith_status search_chunk(search *self)
+{
+    const kith_index *index = self->index;
+    size_t k = self->results.neighbours.k;
+    size_t n = self->queue.n_tickets;
+    double nanoseconds = 0;
+    /* An approximate engine stops by the limit that all earlier rows set, which no part knows. */
+    bool can_share = true;
+    for (const kith_segment *one = self->segments; one < self->segments + self->n_segments; one++) {
+        nanoseconds += one->engine->nanoseconds(&index->ruler, one, k);
+        can_share &= !one->engine->is_approximate;
+    }
+    self->n_threads = kith_job_threads(&self->job, (double)n * nanoseconds);
+
+    const kith_engine *engine = self->queue.guide->engine;
+    size_t query_bytes = (index->ruler.is_sparse ? 0 : 16 * index->ruler.n_padded) + 64 * k + 64;
+    size_t largest_batch = kith_min(engine->batch_queries, BATCH_BYTES / query_bytes + 1);
+    if (self->n_threads > 1 && n < 2 * self->n_threads && n <= largest_batch &&
+        engine->can_split_rows && can_share)
+        return share_rows(self, (double)n * nanoseconds);
+
+    size_t n_batches = kith_round_up(kith_divide_up(n, largest_batch), self->n_threads);
+    return kith_parallel_ranges(&self->job, n, kith_divide_up(n, n_batches), nanoseconds,
+                                search_queries, self);
+}
+
+/* Takes every query through some segments. */
+static kith_status run_pass(search *self, const kith_segment *segments, size_t n_segments)
+{
+    self->segments = segments;
+    self->n_segments = n_segments;
+    kith_queue *queue = &self->queue;
+    *queue = (kith_queue){queue->index, queue->queries, queue->n_queries,
+                          .guide = kith_segment_largest(segments, n_segments)};
+    kith_status status = kith_queue_advance(queue, &self->job);
+    while (status == KITH_OK && queue->n_tickets > 0) {
+        status = search_chunk(self);
+        if (status == KITH_OK)
+            status = kith_queue_advance(queue, &self->job);
+    }
+    kith_queue_release(queue);
+    self->results.has_earlier = true;
+    return status;
+}
+
+/* A pass for each block of the first segment, and one for any others. */
+static kith_status run_in_blocks(search *self)
+{
+    const kith_index *index = self->index;
+    const kith_segment *whole = index->segments;
+    const size_t n_blocks = kith_divide_up(whole->n_rows, whole->block_rows);
+    const size_t n_passes = n_blocks + (index->n_segments > 1);
+    self->job.n_total *= n_passes;
+    kith_status status = KITH_OK;
+    for (size_t pass = 0; status == KITH_OK && pass < n_passes; pass++) {
+        self->results.has_later = pass + 1 < n_passes;
+        if (pass == n_blocks)
+            return run_pass(self, whole + 1, index->n_segments - 1);
+        kith_segment block;
+        status = kith_block_build(&index->ruler, whole, pass * whole->block_rows,
+                                  index->method.algorithm, &self->job, &block);
+        if (status == KITH_OK)
+            status = run_pass(self, &block, 1);
+        kith_segment_release(&block);
+    }
+    return status;
+}
+
+static kith_status run_passes(search *self)
+{
+    /* Indexing a row costs about as much as measuring it this often. */
+    enum { FEW_QUERIES = 16 };
+    const kith_index *index = self->index;
+    if (index->segments[0].block_rows && self->queue.n_queries > FEW_QUERIES)
+        return run_in_blocks(self);
+    return run_pass(self, index->segments, index->n_segments);
+}
+
+/* Makes removal one more test of the row filter. False if out of memory. */
+static bool leave_out_removed(const kith_index *index, kith_arena *arena, kith_row_filter *filter)
+{
+    if (index->n_removed == 0)
+        return true;
+    if (!filter->allowed) {
+        filter->allowed = index->live;
+        return true;
+    }
+    const size_t n_words = kith_divide_up(index->n_rows, 64);
+    uint64_t *both = kith_arena_take(arena, n_words, sizeof *both);
+    for (size_t i = 0; both && i < n_words; i++)
+        both[i] = filter->allowed[i] & index->live[i];
+    filter->allowed = both;
+    return both;
+}
+
+/* Blames the larger of the pair's two values in the column where they differ most. */
+static kith_status report_overflow(const search *self, kith_overflow pair, kith_error *error)
+{
+    const kith_index *index = self->index;
+    const kith_matrix row = kith_index_find_row(index, (size_t)pair.row);
+    const kith_matrix query = pair.own_row >= 0
+                                  ? kith_index_find_row(index, (size_t)pair.own_row)
+                                  : kith_matrix_slice(self->request->queries, pair.query, 1);
+    const size_t number = self->request->first_query + pair.query;
+    kith_cause cause = {0};
+    double largest = -1;
+    for (size_t j = 0; j < row.n_columns; j++) {
+        double of_query = kith_matrix_value(&query, 0, j), of_row = kith_matrix_value(&row, 0, j);
+        double difference = kith_ruler_difference(&index->ruler, j, of_query, of_row);
+        if (difference <= largest)
+            continue;
+        largest = difference;
+        cause = KITH_CAUSE(.code = KITH_CODE_ROW_OVERFLOWS, .column = j + 1);
+        if (fabs(of_row) > fabs(of_query)) {
+            cause.row = (size_t)pair.row + 1;
+        } else if (pair.own_row >= 0) {
+            cause.row = (size_t)pair.own_row + 1;
+        } else {
+            cause.code = KITH_CODE_QUERY_OVERFLOWS;
+            cause.row = number + 1;
+        }
+    }
+    return kith_fail_because(error, KITH_ERR_DATA, cause,
+                             "the distance from query %zu to row %" PRId64
+                             " overflows float64: scale the values down",
+                             number, pair.row);
+}
+
+static size_t count_queries(const kith_index *index, const kith_matrix *queries)
+{
+    return queries ? queries->n_rows : index->n_rows - index->n_removed;
+}
+
+kith_status kith_search(const kith_index *index, const kith_search_request *request,
+                        kith_neighbours *lists, kith_error *error)
+{
+    if (lists->k == 0 && !(request->radius >= 0))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the radius is %g: it must be at least 0",
+                         request->radius);
+    const size_t n_queries = count_queries(index, request->queries);
+    kith_matrix queries;
+    search self = {index, request, request->filter, .n_parts = 1, .n_threads = 1};
+    self.queue = (kith_queue){index, request->queries ? &queries : NULL, .n_queries = n_queries};
+    self.results.neighbours = *lists;
+    self.results.neighbours.n_queries = n_queries;
+    self.results.radius = request->radius;
+    kith_job_start(&self.job, &request->run, n_queries);
+    const kith_input input = {index->ruler.kernels, index->ruler.n_columns, true,
+                              request->first_query};
+    kith_status status =
+        request->queries ? kith_input_check(&input, request->queries, &self.job, &queries, error)
+                         : KITH_OK;
+    if (status != KITH_OK)
+        return status;
+
+    kith_arena arena = {0};
+    bool is_ready =
+        kith_results_open(&self.results) && leave_out_removed(index, &arena, &self.row_filter);
+    status = is_ready ? run_passes(&self) : KITH_ERR_MEMORY;
+    kith_arena_release(&arena);
+    if (request->stats)
+        *request->stats = (kith_search_stats){self.n_measured, self.n_threads, self.n_parts};
+    status = kith_error_from_status(status, "search for", n_queries, "queries", error);
+    if (status == KITH_OK && self.results.overflow.query != SIZE_MAX)
+        status = report_overflow(&self, self.results.overflow, error);
+    status = kith_results_close(&self.results, status, error);
+    *lists = self.results.neighbours;
+    return status;
+}
+
+/* Also counts the rows that every query can have as neighbours. */
+static kith_status make_request(const kith_index *index, const kith_matrix *queries,
+                                const kith_search_options *given, kith_search_request *request,
+                                size_t *n_candidates, kith_error *error)
+{
+    const kith_search_options options = given ? *given : (kith_search_options){0};
+    *request = (kith_search_request){.queries = queries,
+                                     .filter.excluded = queries ? options.excluded : NULL,
+                                     .run = options.run,
+                                     .stats = options.stats};
+    bool excludes_one = !queries;
+    for (size_t i = 0; queries && options.excluded && i < queries->n_rows; i++) {
+        int64_t row = options.excluded[i];
+        if (row < -1 || row >= (int64_t)index->n_rows)
+            return kith_fail(error, KITH_ERR_ARGUMENT,
+                             "query %zu excludes row %" PRId64 ", but rows go from 0 to %zu", i,
+                             row, index->n_rows - 1);
+        excludes_one |= row >= 0 && !kith_index_is_removed(index, (size_t)row);
+    }
+    size_t n_remaining = index->n_rows - index->n_removed;
+    *n_candidates = n_remaining - (excludes_one && n_remaining > 0);
+    return KITH_OK;
+}
+
+kith_status kith_index_search(const kith_index *index, const kith_matrix *queries, size_t k,
+                              const kith_search_options *options, int64_t *rows, double *distances,
+                              kith_error *error)
+{
+    kith_search_request request;
+    size_t n_candidates;
+    kith_status status = make_request(index, queries, options, &request, &n_candidates, error);
+    if (status != KITH_OK)
+        return status;
+    if (n_candidates == 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but no row is left to be a neighbour",
+                         k);
+    if (k == 0 || k > n_candidates) {
+        bool are_others = n_candidates < index->n_rows - index->n_removed;
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "k is %zu, but the data has %zu %srows: choose k from 1 to %zu", k,
+                         n_candidates, are_others ? "other " : "", n_candidates);
+    }
+    if (count_queries(index, queries) > 0 && (!rows || !distances))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the array for rows or distances is NULL");
+    kith_neighbours lists = {.k = k, .rows = rows, .distances = distances};
+    return kith_search(index, &request, &lists, error);
+}
+
+kith_status kith_index_search_radius(const kith_index *index, const kith_matrix *queries,
+                                     double radius, const kith_search_options *options,
+                                     kith_neighbours *neighbours, kith_error *error)
+{
+    *neighbours = (kith_neighbours){0};
+    kith_search_request request;
+    size_t n_candidates;
+    kith_status status = make_request(index, queries, options, &request, &n_candidates, error);
+    request.radius = radius;
+    return status ? status : kith_search(index, &request, neighbours, error);
+}

@@ -123,9 +123,9 @@ typedef struct {
     pthread_mutex_t mutex;
     pthread_cond_t finished;
     size_t n_finished; /* helper threads; under the mutex */
-} loop;
+} parallel_loop;
 
-static void take_tasks(loop *self, size_t worker)
+static void take_tasks(parallel_loop *self, size_t worker)
 {
     size_t task;
     while ((task = atomic_fetch_add(&self->next_task, 1)) < self->n_tasks &&
@@ -135,7 +135,7 @@ static void take_tasks(loop *self, size_t worker)
 
 static void *help(void *argument)
 {
-    loop *self = argument;
+    parallel_loop *self = argument;
     take_tasks(self, atomic_fetch_add(&self->next_worker, 1));
     pthread_mutex_lock(&self->mutex);
     self->n_finished++;
@@ -145,7 +145,7 @@ static void *help(void *argument)
 }
 
 /* Only the caller can report and cancel, so it must stay awake while the last tasks run. */
-static void report_until_finished(loop *self, size_t n_helpers)
+static void report_until_finished(parallel_loop *self, size_t n_helpers)
 {
     pthread_mutex_lock(&self->mutex);
     while (self->n_finished < n_helpers) {
@@ -165,13 +165,13 @@ static void report_until_finished(loop *self, size_t n_helpers)
 bool kith_parallel_for(kith_job *job, size_t n_threads, size_t n_tasks, kith_task_fn *task,
                        void *context)
 {
-    loop self = {.job = job,
-                 .n_tasks = n_tasks,
-                 .task = task,
-                 .context = context,
-                 .next_worker = 1,
-                 .mutex = PTHREAD_MUTEX_INITIALIZER,
-                 .finished = PTHREAD_COND_INITIALIZER};
+    parallel_loop self = {.job = job,
+                          .n_tasks = n_tasks,
+                          .task = task,
+                          .context = context,
+                          .next_worker = 1,
+                          .mutex = PTHREAD_MUTEX_INITIALIZER,
+                          .finished = PTHREAD_COND_INITIALIZER};
     n_threads = kith_min(kith_min(n_threads, n_tasks), MAX_THREADS);
 
     /* If the system refuses a thread, the others take its share. */
@@ -197,11 +197,11 @@ typedef struct {
     void *context;
     kith_arena *scratches;
     atomic_bool out_of_memory;
-} ranges;
+} parallel_ranges;
 
 static void run_range(void *context, size_t task, size_t worker)
 {
-    ranges *self = context;
+    parallel_ranges *self = context;
     size_t first = task * self->grain;
     kith_arena *scratch = &self->scratches[worker];
     scratch->n_taken = 0;
@@ -215,7 +215,8 @@ kith_status kith_parallel_ranges(kith_job *job, size_t n_items, size_t grain,
                                  double item_nanoseconds, kith_range_fn *work, void *context)
 {
     size_t n_threads = kith_job_threads(job, (double)n_items * item_nanoseconds);
-    ranges self = {job, n_items, grain, work, context, calloc(n_threads, sizeof(kith_arena)), 0};
+    parallel_ranges self = {
+        job, n_items, grain, work, context, calloc(n_threads, sizeof(kith_arena)), 0};
     if (!self.scratches)
         return KITH_ERR_MEMORY;
     bool finished =

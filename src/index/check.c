@@ -20,12 +20,12 @@ typedef struct {
     const kith_kernels *kernels;
     const kith_matrix *matrix;
     atomic_bool has_bad_value;
-} inspection;
+} value_check;
 
 static bool inspect(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     (void)scratch;
-    inspection *self = context;
+    value_check *self = context;
     const kith_matrix *matrix = self->matrix;
     bool is_packed = matrix->stride_bytes == matrix->n_columns * kith_type_size(matrix->type);
     size_t n_together = is_packed ? end - first : 1;
@@ -36,47 +36,47 @@ static bool inspect(void *context, size_t first, size_t end, kith_arena *scratch
     return true;
 }
 
-static const char *noun_of(const kith_input *input)
+static const char *noun_of(const kith_matrix_role *role)
 {
-    return input->are_queries ? "query" : "row";
+    return role->are_queries ? "query" : "row";
 }
 
-static kith_status check_value(const kith_input *input, double value, size_t row, size_t column,
-                               kith_error *error)
+static kith_status check_value(const kith_matrix_role *role, double value, size_t row,
+                               size_t column, kith_error *error)
 {
     if (fabs(value) <= DBL_MAX / 2)
         return KITH_OK;
-    row += input->first_row;
+    row += role->first_row;
     kith_cause cause = {.row = row + 1, .column = column + 1};
     if (!isnan(value))
-        cause.code = input->are_queries ? KITH_CODE_QUERY_OVERFLOWS : KITH_CODE_ROW_OVERFLOWS;
+        cause.code = role->are_queries ? KITH_CODE_QUERY_OVERFLOWS : KITH_CODE_ROW_OVERFLOWS;
     if (!isfinite(value))
         return kith_fail_because(error, KITH_ERR_DATA, cause,
                                  "%s %zu, column %zu is %s: every value must be finite",
-                                 noun_of(input), row, column, isnan(value) ? "NaN" : "infinity");
+                                 noun_of(role), row, column, isnan(value) ? "NaN" : "infinity");
     return kith_fail_because(error, KITH_ERR_DATA, cause,
                              "%s %zu, column %zu is %g: distances would overflow float64",
-                             noun_of(input), row, column, value);
+                             noun_of(role), row, column, value);
 }
 
-static kith_status name_bad_value(const kith_input *input, const kith_matrix *matrix,
+static kith_status name_bad_value(const kith_matrix_role *role, const kith_matrix *matrix,
                                   kith_error *error)
 {
     for (size_t row = 0; row < matrix->n_rows; row++)
         for (size_t j = 0; j < matrix->n_columns; j++)
-            if (check_value(input, kith_matrix_value(matrix, row, j), row, j, error) != KITH_OK)
+            if (check_value(role, kith_matrix_value(matrix, row, j), row, j, error) != KITH_OK)
                 return KITH_ERR_DATA;
-    return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun_of(input));
+    return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun_of(role));
 }
 
-static kith_status check_sparse(const kith_input *input, const kith_matrix *matrix,
+static kith_status check_sparse(const kith_matrix_role *role, const kith_matrix *matrix,
                                 kith_error *error)
 {
-    const char *noun = noun_of(input);
+    const char *noun = noun_of(role);
     for (size_t row = 0; row < matrix->n_rows; row++)
         if (matrix->row_starts[row] < 0 || matrix->row_starts[row + 1] < matrix->row_starts[row])
             return kith_fail(error, KITH_ERR_ARGUMENT, "sparse %s %zu ends before it starts", noun,
-                             input->first_row + row);
+                             role->first_row + row);
     if (kith_matrix_count_stored(matrix) > 0 && (!matrix->values || !matrix->columns))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the sparse %s matrix's values or columns are NULL", noun);
@@ -89,8 +89,8 @@ static kith_status check_sparse(const kith_input *input, const kith_matrix *matr
                 return kith_fail(
                     error, KITH_ERR_ARGUMENT,
                     "sparse %s %zu lists column %d: its columns must ascend from 0 to %zu", noun,
-                    input->first_row + row, (int)column, matrix->n_columns - 1);
-            if (check_value(input, kith_stored_value(entries, i), row, (size_t)column, error) !=
+                    role->first_row + row, (int)column, matrix->n_columns - 1);
+            if (check_value(role, kith_stored_value(entries, i), row, (size_t)column, error) !=
                 KITH_OK)
                 return KITH_ERR_DATA;
         }
@@ -98,11 +98,11 @@ static kith_status check_sparse(const kith_input *input, const kith_matrix *matr
     return KITH_OK;
 }
 
-static kith_status check_shape(const kith_input *input, const kith_matrix *matrix,
+static kith_status check_shape(const kith_matrix_role *role, const kith_matrix *matrix,
                                kith_error *error)
 {
-    const char *noun = noun_of(input);
-    const size_t n_columns = input->n_columns;
+    const char *noun = noun_of(role);
+    const size_t n_columns = role->n_columns;
     if (!matrix || (!matrix->values && !kith_matrix_is_sparse(matrix) && matrix->n_rows > 0 &&
                     matrix->n_columns > 0))
         return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix or its values are NULL", noun);
@@ -124,23 +124,23 @@ static kith_status check_shape(const kith_input *input, const kith_matrix *matri
     return KITH_OK;
 }
 
-kith_status kith_input_check(const kith_input *input, const kith_matrix *given, kith_job *job,
-                             kith_matrix *matrix, kith_error *error)
+kith_status kith_matrix_check(const kith_matrix_role *role, const kith_matrix *given, kith_job *job,
+                              kith_matrix *matrix, kith_error *error)
 {
-    kith_status status = check_shape(input, given, error);
+    kith_status status = check_shape(role, given, error);
     if (status != KITH_OK)
         return status;
     *matrix = *given;
     matrix->stride_bytes = kith_matrix_stride(given);
     if (kith_matrix_is_sparse(matrix))
-        return check_sparse(input, matrix, error);
+        return check_sparse(role, matrix, error);
     if (!kith_type_describe(matrix->type)->is_float)
         return KITH_OK;
 
-    inspection self = {input->kernels, matrix, false};
+    value_check self = {role->kernels, matrix, false};
     status = kith_parallel_ranges(job, matrix->n_rows, (1 << 18) / matrix->n_columns + 1,
                                   0.1 * (double)matrix->n_columns, inspect, &self);
     if (status == KITH_OK && self.has_bad_value)
-        return name_bad_value(input, matrix, error);
+        return name_bad_value(role, matrix, error);
     return kith_error_from_status(status, "check", matrix->n_rows, "rows", error);
 }

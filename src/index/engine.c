@@ -12,7 +12,7 @@ static const struct {
 } algorithms[KITH_N_ALGORITHMS] = {
     [KITH_AUTO] = {"auto", NULL},
     [KITH_BRUTE] = {"brute", &kith_scan_engine},
-    [KITH_FILTER] = {"filter", &kith_filter_engine},
+    [KITH_FILTER] = {"filter", &kith_quantized_engine},
     [KITH_KDTREE] = {"kdtree", &kith_kdtree_engine},
     [KITH_LSH] = {"lsh", &kith_lsh_engine},
 };
@@ -36,7 +36,7 @@ bool kith_algorithm_is_approximate(kith_algorithm algorithm)
 
 enum {
     FEW_POINTS = 96,    /* with fewer, coding a query costs as much as measuring them all */
-    TREE_COLUMNS = 32,  /* with more, a tree's boxes and leaves are too dear */
+    TREE_COLUMNS = 32,  /* with more, a tree's boxes and leaves cost too much */
     TREE_DIMENSIONS = 5 /* with more, a query visits too many leaves */
 };
 
@@ -47,19 +47,20 @@ typedef struct {
     double differences[N_PAIRS]; /* between random points */
     double spread;               /* within a node */
     size_t n_near;               /* of those pairs, how many would still share a node */
-} column;
+} column_spread;
 
-static void sample_columns(const kith_ruler *ruler, const kith_matrix *points, column *columns)
+static void sample_columns(const kith_distance *dist, const kith_matrix *points,
+                           column_spread *columns)
 {
     kith_random random = {0};
-    for (size_t j = 0; j < ruler->n_columns; j++)
-        columns[j] = (column){.n_near = N_PAIRS};
+    for (size_t j = 0; j < dist->n_columns; j++)
+        columns[j] = (column_spread){.n_near = N_PAIRS};
     for (size_t pair = 0; pair < N_PAIRS; pair++) {
         const void *a = kith_matrix_row(points, kith_random_below(&random, points->n_rows));
         const void *b = kith_matrix_row(points, kith_random_below(&random, points->n_rows));
-        for (size_t j = 0; j < ruler->n_columns; j++) {
-            columns[j].differences[pair] = kith_ruler_difference(
-                ruler, j, kith_value_get(a, points->type, j), kith_value_get(b, points->type, j));
+        for (size_t j = 0; j < dist->n_columns; j++) {
+            columns[j].differences[pair] = kith_distance_difference(
+                dist, j, kith_value_get(a, points->type, j), kith_value_get(b, points->type, j));
             columns[j].spread += columns[j].differences[pair] / N_PAIRS;
         }
     }
@@ -67,7 +68,7 @@ static void sample_columns(const kith_ruler *ruler, const kith_matrix *points, c
 
 /* The nearer pairs tell what is left while there are enough of them: a flag, or a code for a gap,
  * is wide only until it is split once. */
-static void halve(column *self)
+static void halve(column_spread *self)
 {
     self->n_near /= 2;
     self->spread /= 2;
@@ -80,9 +81,9 @@ static void halve(column *self)
     self->spread = self->differences[(uint32_t)keys[self->n_near / 2]];
 }
 
-static column *find_widest(column *columns, size_t n)
+static column_spread *find_widest(column_spread *columns, size_t n)
 {
-    column *widest = columns;
+    column_spread *widest = columns;
     for (size_t j = 1; j < n; j++)
         widest = columns[j].spread > widest->spread ? &columns[j] : widest;
     return widest;
@@ -90,38 +91,37 @@ static column *find_widest(column *columns, size_t n)
 
 /* The columns that matter to a tree. It keeps halving the widest, and those that are narrow beside
  * its leaves make no difference, as is common in a table that is not scaled. */
-static size_t count_dimensions(const kith_ruler *ruler, const kith_segment *segment)
+static size_t count_dimensions(const kith_distance *dist, const kith_segment *segment)
 {
-    column columns[TREE_COLUMNS];
-    sample_columns(ruler, &segment->storage, columns);
+    column_spread columns[TREE_COLUMNS];
+    sample_columns(dist, &segment->storage, columns);
     for (size_t n = segment->n_points; n > 8; n /= 2)
-        halve(find_widest(columns, ruler->n_columns));
-    const double leaf_spread = find_widest(columns, ruler->n_columns)->spread;
+        halve(find_widest(columns, dist->n_columns));
+    const double leaf_spread = find_widest(columns, dist->n_columns)->spread;
     size_t n_dimensions = 0;
-    for (size_t j = 0; j < ruler->n_columns; j++)
+    for (size_t j = 0; j < dist->n_columns; j++)
         n_dimensions += columns[j].spread > leaf_spread / 4;
     return n_dimensions;
 }
 
 /* The engine asked for if it can serve the space, else the one likely to be fastest. Those give
  * the same answer, so a poor choice costs only time. */
-static const kith_engine *select_engine(const kith_ruler *ruler, const kith_segment *segment)
+static const kith_engine *select_engine(const kith_distance *dist, const kith_segment *segment)
 {
     const kith_engine *asked = algorithms[segment->method.algorithm].engine;
-    if (asked && asked->can_serve(ruler) && segment->n_points >= asked->least_points)
+    if (asked && asked->can_serve(dist) && segment->n_points >= asked->least_points)
         return asked;
-    if (kith_inverted_engine.can_serve(ruler))
+    if (kith_inverted_engine.can_serve(dist))
         return &kith_inverted_engine;
     if (segment->n_points <= FEW_POINTS)
         return &kith_scan_engine;
-    if (kith_kdtree_engine.can_serve(ruler) && ruler->n_columns <= TREE_COLUMNS &&
-        (ruler->n_columns <= TREE_DIMENSIONS ||
-         count_dimensions(ruler, segment) <= TREE_DIMENSIONS))
+    if (kith_kdtree_engine.can_serve(dist) && dist->n_columns <= TREE_COLUMNS &&
+        (dist->n_columns <= TREE_DIMENSIONS || count_dimensions(dist, segment) <= TREE_DIMENSIONS))
         return &kith_kdtree_engine;
-    return kith_filter_engine.can_serve(ruler) ? &kith_filter_engine : &kith_scan_engine;
+    return kith_quantized_engine.can_serve(dist) ? &kith_quantized_engine : &kith_scan_engine;
 }
 
-kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
+kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *rows, size_t first_row,
                                const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment)
 {
@@ -132,16 +132,16 @@ kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows,
                               .storage = *rows,
                               .stays_borrowed = borrow,
                               .recall = 1};
-    for (size_t row = 0; ruler->is_sparse && row < rows->n_rows; row++)
+    for (size_t row = 0; dist->is_sparse && row < rows->n_rows; row++)
         segment->longest_row = kith_max(segment->longest_row, kith_matrix_stored(rows, row).n);
     /* The plain scan stays plain, as the standard that the others are held to. */
-    if (method->algorithm != KITH_BRUTE && !ruler->is_sparse) {
+    if (method->algorithm != KITH_BRUTE && !dist->is_sparse) {
         kith_status status = kith_segment_group_duplicates(job, segment);
         if (status != KITH_OK)
             return status;
     }
-    segment->engine = select_engine(ruler, segment);
-    return segment->engine->build(ruler, job, segment);
+    segment->engine = select_engine(dist, segment);
+    return segment->engine->build(dist, job, segment);
 }
 
 void kith_segment_release(kith_segment *segment)

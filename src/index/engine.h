@@ -13,23 +13,24 @@ struct kith_engine {
     bool can_split_rows; /* between threads */
     bool is_approximate;
     /* If it is approximate: why an index that asked for it searches exactly. */
-    const char *(*why_exact)(const kith_ruler *ruler, const kith_method *method,
+    const char *(*why_exact)(const kith_distance *dist, const kith_method *method,
                              const kith_index_info *index);
-    bool (*can_serve)(const kith_ruler *ruler);
+    bool (*can_serve)(const kith_distance *dist);
     /* Calls kith_segment_arrange once, and sets the segment's state and description. It may hand
      * the segment over to another engine. */
-    kith_status (*build)(const kith_ruler *ruler, kith_job *job, kith_segment *segment);
+    kith_status (*build)(const kith_distance *dist, kith_job *job, kith_segment *segment);
     void (*release)(void *state);
     /* Roughly, for one query. */
-    double (*nanoseconds)(const kith_ruler *ruler, const kith_segment *segment, size_t k);
+    double (*nanoseconds)(const kith_distance *dist, const kith_segment *segment, size_t k);
     /* For each query, a position near it. False if out of memory. */
-    bool (*locate)(const kith_ruler *ruler, const kith_segment *segment, const kith_matrix *queries,
-                   size_t first, size_t end, kith_arena *scratch, uint32_t *positions);
+    bool (*locate)(const kith_distance *dist, const kith_segment *segment,
+                   const kith_matrix *queries, size_t first, size_t end, kith_arena *scratch,
+                   uint32_t *positions);
     /* Measures every point that may be a neighbour. False if out of memory. */
-    bool (*search)(const kith_segment *segment, kith_batch *batch);
+    bool (*search)(const kith_segment *segment, kith_query_batch *batch);
 };
 
-extern const kith_engine kith_scan_engine, kith_filter_engine, kith_kdtree_engine,
+extern const kith_engine kith_scan_engine, kith_quantized_engine, kith_kdtree_engine,
     kith_inverted_engine, kith_lsh_engine;
 
 /* The engine that an algorithm asks for; NULL for KITH_AUTO. */
@@ -40,13 +41,13 @@ bool kith_algorithm_is_approximate(kith_algorithm algorithm);
 
 /* Selects an engine and builds it. `rows` has its stride filled in. Release the segment even after
  * a failure. */
-kith_status kith_segment_build(const kith_ruler *ruler, const kith_matrix *rows, size_t first_row,
+kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *rows, size_t first_row,
                                const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment);
 void kith_segment_release(kith_segment *segment);
 
 /* Measures the points from `first` up to `end` for some of a batch's queries, by the scan. */
 void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,
-                      size_t n_ids, kith_batch *batch);
+                      size_t n_ids, kith_query_batch *batch);
 
 #endif

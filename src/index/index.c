@@ -30,7 +30,7 @@ static void copy_segments(const kith_index *index, size_t first, const kith_matr
 static size_t count_stored(const kith_index *index, size_t first_segment)
 {
     size_t n_values = 0;
-    for (size_t s = first_segment; index->ruler.is_sparse && s < index->n_segments; s++)
+    for (size_t s = first_segment; index->dist.is_sparse && s < index->n_segments; s++)
         n_values += kith_matrix_count_stored(&index->segments[s].storage);
     return n_values;
 }
@@ -60,7 +60,7 @@ static size_t count_segments_kept(const kith_index *index, size_t n_new_rows)
 static kith_status build_merged(const kith_index *index, size_t n_kept, const kith_matrix *rows,
                                 const kith_method *method, kith_job *job, kith_segment *segment)
 {
-    const bool is_sparse = index->ruler.is_sparse;
+    const bool is_sparse = index->dist.is_sparse;
     size_t first_row =
         n_kept < index->n_segments ? index->segments[n_kept].first_row : index->n_rows;
     size_t n_old = index->n_rows - first_row;
@@ -78,7 +78,7 @@ static kith_status build_merged(const kith_index *index, size_t n_kept, const ki
     for (size_t row = 0; row < rows->n_rows; row++)
         kith_rows_put(rows, row, &merged, n_old + row);
     kith_status status =
-        kith_segment_build(&index->ruler, &merged, first_row, method, false, job, segment);
+        kith_segment_build(&index->dist, &merged, first_row, method, false, job, segment);
     free(block);
     return status;
 }
@@ -105,11 +105,11 @@ static kith_status append(kith_index *index, const kith_matrix *rows, const kith
     if (!reserve_bits(index, index->n_rows + rows->n_rows) ||
         !kith_reserve(&index->segments, &index->segments_capacity, n_kept + 1, sizeof segment))
         status = KITH_ERR_MEMORY;
-    else if (n_kept < index->n_segments || kith_matrix_is_sparse(rows) != index->ruler.is_sparse)
+    else if (n_kept < index->n_segments || kith_matrix_is_sparse(rows) != index->dist.is_sparse)
         status = build_merged(index, n_kept, rows, method, job, &segment);
     else
         status =
-            kith_segment_build(&index->ruler, rows, index->n_rows, method, borrow, job, &segment);
+            kith_segment_build(&index->dist, rows, index->n_rows, method, borrow, job, &segment);
     if (status != KITH_OK) {
         kith_segment_release(&segment);
         return kith_error_from_status(status, "index", rows->n_rows, "rows", error);
@@ -142,16 +142,17 @@ static kith_status fill(kith_index *index, const kith_matrix *given,
     kith_matrix rows;
     kith_status status = kith_isa_select(options->isa, &index->isa, error);
     if (status == KITH_OK)
-        status = kith_input_check(&(kith_input){.kernels = index->isa->kernels}, given, &job, &rows,
-                                  error);
+        status = kith_matrix_check(&(kith_matrix_role){.kernels = index->isa->kernels}, given, &job,
+                                   &rows, error);
     if (status == KITH_OK)
-        status = kith_ruler_init(&options->space, &rows, index->isa->kernels, &index->ruler, error);
+        status =
+            kith_distance_init(&options->space, &rows, index->isa->kernels, &index->dist, error);
     if (status != KITH_OK)
         return status;
 
     bool is_limited = options->borrow && options->memory_bytes && options->algorithm != KITH_BRUTE;
     size_t block_rows =
-        is_limited ? kith_block_rows(&index->ruler, &rows, options->memory_bytes) : 0;
+        is_limited ? kith_block_rows(&index->dist, &rows, options->memory_bytes) : 0;
     const kith_method scan = {.algorithm = KITH_BRUTE};
     status =
         append(index, &rows, block_rows ? &scan : &index->method, options->borrow, &job, error);
@@ -184,7 +185,7 @@ void kith_index_free(kith_index *index)
         kith_segment_release(&index->segments[s]);
     free(index->segments);
     free(index->live);
-    kith_ruler_release(&index->ruler);
+    kith_distance_release(&index->dist);
     free(index);
 }
 
@@ -194,8 +195,9 @@ kith_status kith_index_add(kith_index *index, const kith_matrix *rows, const kit
     kith_job job;
     kith_job_start(&job, run, rows ? rows->n_rows : 0);
     kith_matrix checked;
-    const kith_input input = {.kernels = index->ruler.kernels, .n_columns = index->ruler.n_columns};
-    kith_status status = kith_input_check(&input, rows, &job, &checked, error);
+    const kith_matrix_role role = {.kernels = index->dist.kernels,
+                                   .n_columns = index->dist.n_columns};
+    kith_status status = kith_matrix_check(&role, rows, &job, &checked, error);
     if (status != KITH_OK || checked.n_rows == 0)
         return status;
     return append(index, &checked, &index->method, false, &job, error);
@@ -255,9 +257,9 @@ kith_index_info kith_index_describe(const kith_index *index)
     const kith_segment *largest = kith_segment_largest(index->segments, index->n_segments);
     kith_index_info info = {.n_rows = index->n_rows,
                             .n_removed = index->n_removed,
-                            .n_columns = index->ruler.n_columns,
+                            .n_columns = index->dist.n_columns,
                             .n_segments = index->n_segments,
-                            .is_sparse = index->ruler.is_sparse,
+                            .is_sparse = index->dist.is_sparse,
                             .n_values = count_stored(index, 0),
                             .n_bytes = sizeof *index + index->live_capacity * sizeof(uint64_t),
                             .type = widest_type(index, 1, index->segments[0].storage.type),
@@ -275,7 +277,7 @@ kith_index_info kith_index_describe(const kith_index *index)
     const kith_method *method = &index->method;
     if (kith_algorithm_is_approximate(method->algorithm) && !info.is_approximate)
         info.why_exact =
-            kith_algorithm_engine(method->algorithm)->why_exact(&index->ruler, method, &info);
+            kith_algorithm_engine(method->algorithm)->why_exact(&index->dist, method, &info);
     return info;
 }
 
@@ -284,8 +286,8 @@ void kith_index_copy_rows(const kith_index *index, void *values, int64_t *row_st
 {
     kith_matrix target =
         kith_matrix_dense(values, widest_type(index, 1, index->segments[0].storage.type),
-                          index->n_rows, index->ruler.n_columns);
-    target.row_starts = index->ruler.is_sparse ? row_starts : NULL;
+                          index->n_rows, index->dist.n_columns);
+    target.row_starts = index->dist.is_sparse ? row_starts : NULL;
     target.columns = columns;
     copy_segments(index, 0, &target);
 }

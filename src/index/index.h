@@ -5,7 +5,7 @@
 #include "index/engine.h"
 
 struct kith_index {
-    kith_ruler ruler;
+    kith_distance dist;
     const kith_isa *isa;
     kith_method method;
     kith_segment *segments; /* in row order */

@@ -31,12 +31,12 @@ typedef struct {
     const uint32_t *order;
     char *target;
     size_t row_bytes;
-} gathering;
+} point_copy;
 
 static bool gather(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     (void)scratch;
-    const gathering *self = context;
+    const point_copy *self = context;
     enum { ROWS_AHEAD = 16 };
     for (size_t i = first; i < end; i++) {
         if (self->order && i + ROWS_AHEAD < end)
@@ -51,7 +51,7 @@ static kith_status copy_points(kith_job *job, const uint32_t *order, kith_segmen
 {
     kith_matrix *storage = &segment->storage;
     size_t row_bytes = storage->n_columns * kith_type_size(storage->type);
-    gathering copy = {storage, order, kith_allocate(segment->n_points, row_bytes), row_bytes};
+    point_copy copy = {storage, order, kith_allocate(segment->n_points, row_bytes), row_bytes};
     if (!copy.target)
         return KITH_ERR_MEMORY;
     /* A range spans several huge pages, so that threads seldom wait on the same fault. */
@@ -154,29 +154,30 @@ kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment)
     return status;
 }
 
-bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
+bool kith_segment_own_batch(const kith_distance *dist, const kith_segment *segment,
                             const size_t *positions, size_t n, size_t k, kith_job *job,
-                            kith_arena *scratch, kith_batch *batch)
+                            kith_arena *scratch, kith_query_batch *batch)
 {
-    const size_t capacity = kith_found_capacity(k);
+    const size_t capacity = kith_topk_capacity(k);
     kith_query *queries = kith_arena_take(scratch, n, sizeof *queries);
-    double *values = kith_arena_take(scratch, n, ruler->n_padded * sizeof *values);
-    kith_hit *hits = kith_arena_take(scratch, n, capacity * sizeof *hits);
-    *batch = (kith_batch){ruler, NULL, queries, n, 0, 1, job, .scratch = scratch};
+    double *values = kith_arena_take(scratch, n, dist->n_padded * sizeof *values);
+    kith_neighbour *items = kith_arena_take(scratch, n, capacity * sizeof *items);
+    *batch = (kith_query_batch){dist, NULL, queries, n, 0, 1, job, .scratch = scratch};
     for (size_t i = 0; !scratch->failed && i < n; i++) {
         size_t own_row = kith_segment_row(segment, kith_segment_start(segment, positions[i]));
         queries[i] = (kith_query){.matrix = &segment->storage,
                                   .matrix_row = kith_segment_storage_row(segment, positions[i]),
-                                  .point.values = values + i * ruler->n_padded,
+                                  .prepared.values = values + i * dist->n_padded,
                                   .own_row = (int64_t)own_row,
-                                  .found = kith_found_nearest(k, hits + i * capacity)};
-        kith_ruler_load(ruler, queries[i].matrix, queries[i].matrix_row, &queries[i].point);
+                                  .topk = kith_topk_nearest(k, items + i * capacity)};
+        kith_distance_load_query(dist, queries[i].matrix, queries[i].matrix_row,
+                                 &queries[i].prepared);
     }
     return !scratch->failed;
 }
 
-bool kith_segment_admits(const kith_segment *segment, size_t position, const kith_batch *batch,
-                         const kith_query *query)
+bool kith_segment_admits(const kith_segment *segment, size_t position,
+                         const kith_query_batch *batch, const kith_query *query)
 {
     size_t end = kith_segment_start(segment, position + 1);
     for (size_t i = kith_segment_start(segment, position); i < end; i++)
@@ -185,33 +186,34 @@ bool kith_segment_admits(const kith_segment *segment, size_t position, const kit
     return false;
 }
 
-static inline __attribute__((always_inline)) void offer(const kith_segment *segment,
-                                                        size_t position, double distance,
-                                                        const kith_batch *batch, kith_query *query)
+static inline __attribute__((always_inline)) void push(const kith_segment *segment, size_t position,
+                                                       double distance,
+                                                       const kith_query_batch *batch,
+                                                       kith_query *query)
 {
     if (batch->row_filter && batch->row_filter->without_duplicates && distance == 0)
         return;
     size_t end = kith_segment_start(segment, position + 1);
     for (size_t i = kith_segment_start(segment, position); i < end; i++) {
         size_t row = kith_segment_row(segment, i);
-        kith_hit hit = {distance, (int64_t)row};
+        kith_neighbour neighbour = {distance, (int64_t)row};
         /* Later duplicates have higher row numbers, so they are past the limit too. */
-        if (!kith_hit_is_before(hit, query->found.limit))
+        if (!kith_neighbour_is_before(neighbour, query->topk.limit))
             return;
         if (kith_query_admits(batch, query, row))
-            kith_found_offer(&query->found, hit);
+            kith_topk_push(&query->topk, neighbour);
     }
 }
 
-void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
-                        const kith_batch *batch, kith_query *query)
+void kith_segment_push(const kith_segment *segment, size_t position, double distance,
+                       const kith_query_batch *batch, kith_query *query)
 {
-    offer(segment, position, distance, batch, query);
+    push(segment, position, distance, batch, query);
 }
 
 static void measure_dense(const kith_segment *segment, size_t first, const uint32_t *picks,
-                          size_t n_picks, const kith_ruler *ruler, const kith_point *point,
-                          double *distances)
+                          size_t n_picks, const kith_distance *dist,
+                          const kith_prepared_query *prepared, double *distances)
 {
     kith_matrix rows = segment->storage;
     uint32_t translated[KITH_MAX_PICKS];
@@ -222,32 +224,32 @@ static void measure_dense(const kith_segment *segment, size_t first, const uint3
             translated[i] = segment->rows[first + picks[i]];
         picks = translated;
     }
-    ruler->metric->measure(ruler, point, &rows, picks, n_picks, distances);
+    dist->metric->measure(dist, prepared, &rows, picks, n_picks, distances);
 }
 
 void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
-                          size_t n_picks, kith_batch *batch, kith_query *query)
+                          size_t n_picks, kith_query_batch *batch, kith_query *query)
 {
     double distances[KITH_MAX_PICKS];
-    if (batch->ruler->is_sparse)
+    if (batch->dist->is_sparse)
         for (size_t i = 0; i < n_picks; i++)
             distances[i] =
-                kith_sparse_measure(batch->ruler, query->matrix, query->matrix_row,
+                kith_sparse_measure(batch->dist, query->matrix, query->matrix_row,
                                     &segment->storage, first + picks[i], batch->sparse_work);
     else if (n_picks > 0)
-        measure_dense(segment, first, picks, n_picks, batch->ruler, &query->point, distances);
+        measure_dense(segment, first, picks, n_picks, batch->dist, &query->prepared, distances);
     batch->n_measured += n_picks;
     if (n_picks == 1) {
-        kith_segment_offer(segment, first + picks[0], distances[0], batch, query);
+        kith_segment_push(segment, first + picks[0], distances[0], batch, query);
         return;
     }
 
     /* Nearest first, no row is put in the list only to be pushed out by the next. */
-    const kith_found *found = &query->found;
+    const kith_topk *topk = &query->topk;
     uint32_t near[KITH_MAX_PICKS];
-    size_t n_near = batch->ruler->kernels->pick(distances, n_picks, found->limit.distance,
-                                                kith_found_is_sorted(found), near);
+    size_t n_near = batch->dist->kernels->pick(distances, n_picks, topk->limit.distance,
+                                               kith_topk_is_sorted(topk), near);
     for (size_t i = 0; i < n_near; i++)
-        if (distances[near[i]] <= found->limit.distance)
-            offer(segment, first + picks[near[i]], distances[near[i]], batch, query);
+        if (distances[near[i]] <= topk->limit.distance)
+            push(segment, first + picks[near[i]], distances[near[i]], batch, query);
 }

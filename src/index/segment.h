@@ -44,10 +44,10 @@ typedef struct {
 typedef struct {
     const kith_matrix *matrix; /* where the raw query is */
     size_t matrix_row;
-    kith_point point; /* unless the index is sparse */
-    size_t number;    /* to the row filter */
-    int64_t own_row;  /* which is no neighbour of it; -1 unless it is a row of the index */
-    kith_found found;
+    kith_prepared_query prepared; /* unless the index is sparse */
+    size_t number;                /* to the row filter */
+    int64_t own_row; /* which is no neighbour of it; -1 unless it is a row of the index */
+    kith_topk topk;
 } kith_query;
 
 /* A multiple of every tile's queries. */
@@ -55,7 +55,7 @@ enum { KITH_MAX_BATCH = 240 };
 
 /* Queries that one thread takes through the segments together. */
 typedef struct {
-    const kith_ruler *ruler;
+    const kith_distance *dist;
     const kith_row_filter *row_filter; /* NULL if every row passes */
     kith_query *queries;
     size_t n_queries;
@@ -64,7 +64,7 @@ typedef struct {
     kith_arena *scratch;
     double *sparse_work;
     uint64_t n_measured, n_visited; /* pairs */
-} kith_batch;
+} kith_query_batch;
 
 size_t kith_segment_bytes(const kith_segment *segment);
 
@@ -95,7 +95,8 @@ static inline size_t kith_segment_row(const kith_segment *segment, size_t i)
     return segment->first_row + (segment->rows ? segment->rows[i] : i);
 }
 
-static inline bool kith_query_admits(const kith_batch *batch, const kith_query *query, size_t row)
+static inline bool kith_query_admits(const kith_query_batch *batch, const kith_query *query,
+                                     size_t row)
 {
     return (int64_t)row != query->own_row &&
            (!batch->row_filter || kith_row_filter_passes(batch->row_filter, query->number, row));
@@ -103,21 +104,21 @@ static inline bool kith_query_admits(const kith_batch *batch, const kith_query *
 
 /* Whether any of a point's rows may be the query's neighbour. Pushing a point applies the row
  * filter in any case: engines ask this only to save measuring. */
-bool kith_segment_admits(const kith_segment *segment, size_t position, const kith_batch *batch,
-                         const kith_query *query);
+bool kith_segment_admits(const kith_segment *segment, size_t position,
+                         const kith_query_batch *batch, const kith_query *query);
 
-/* A batch in which some of a dense segment's points seek k others, to try an engine out. False if
- * out of memory. */
-bool kith_segment_own_batch(const kith_ruler *ruler, const kith_segment *segment,
+/* A batch in which some of a dense segment's points seek k others, to test an engine. False if out
+ * of memory. */
+bool kith_segment_own_batch(const kith_distance *dist, const kith_segment *segment,
                             const size_t *positions, size_t n, size_t k, kith_job *job,
-                            kith_arena *scratch, kith_batch *batch);
+                            kith_arena *scratch, kith_query_batch *batch);
 
-/* Offers the rows of a point whose distance is known. */
-void kith_segment_offer(const kith_segment *segment, size_t position, double distance,
-                        const kith_batch *batch, kith_query *query);
+/* Pushes those rows of a point that pass the row filter. Its distance is known. */
+void kith_segment_push(const kith_segment *segment, size_t position, double distance,
+                       const kith_query_batch *batch, kith_query *query);
 
-/* Measures the points at first + picks[i], at most KITH_MAX_PICKS, and offers their rows. */
+/* Measures the points at first + picks[i], at most KITH_MAX_PICKS, and pushes them. */
 void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
-                          size_t n_picks, kith_batch *batch, kith_query *query);
+                          size_t n_picks, kith_query_batch *batch, kith_query *query);
 
 #endif

@@ -6,69 +6,69 @@
 #include <math.h>
 #include <string.h>
 
-kith_found kith_found_nearest(size_t k, kith_hit *hits)
+kith_topk kith_topk_nearest(size_t k, kith_neighbour *items)
 {
-    return (kith_found){
-        .limit = {INFINITY, INT64_MAX}, .hits = hits, .capacity = kith_found_capacity(k), .k = k};
+    return (kith_topk){
+        .limit = {INFINITY, INT64_MAX}, .items = items, .capacity = kith_topk_capacity(k), .k = k};
 }
 
-kith_found kith_found_within(double radius)
+kith_topk kith_topk_within(double radius)
 {
-    return (kith_found){.limit = {radius, INT64_MAX}};
+    return (kith_topk){.limit = {radius, INT64_MAX}};
 }
 
-/* Non-negative doubles order as their bits do, so one wide comparison orders two hits. */
-static __uint128_t rank_of(kith_hit hit)
+/* Non-negative doubles order as their bits do, so one wide comparison orders two neighbours. */
+static __uint128_t rank_of(kith_neighbour neighbour)
 {
     uint64_t bits;
-    memcpy(&bits, &hit.distance, sizeof bits);
-    return (__uint128_t)bits << 64 | (uint64_t)hit.row;
+    memcpy(&bits, &neighbour.distance, sizeof bits);
+    return (__uint128_t)bits << 64 | (uint64_t)neighbour.row;
 }
 
-/* Around a random pivot, without branches. Rows are distinct, so no two hits are equal. */
-static size_t partition(kith_hit *hits, size_t n, kith_random *random)
+/* Around a random pivot, without branches. Rows are distinct, so no two items are equal. */
+static size_t partition(kith_neighbour *items, size_t n, kith_random *random)
 {
     size_t chosen = kith_random_below(random, n);
-    kith_hit pivot = hits[chosen];
-    hits[chosen] = hits[n - 1];
+    kith_neighbour pivot = items[chosen];
+    items[chosen] = items[n - 1];
     size_t n_before = 0;
     for (size_t i = 0; i + 1 < n; i++) {
-        kith_hit hit = hits[i];
-        hits[i] = hits[n_before];
-        hits[n_before] = hit;
-        n_before += rank_of(hit) < rank_of(pivot);
+        kith_neighbour neighbour = items[i];
+        items[i] = items[n_before];
+        items[n_before] = neighbour;
+        n_before += rank_of(neighbour) < rank_of(pivot);
     }
-    hits[n - 1] = hits[n_before];
-    hits[n_before] = pivot;
+    items[n - 1] = items[n_before];
+    items[n_before] = pivot;
     return n_before;
 }
 
-static void sort(kith_hit *hits, size_t n, kith_random *random)
+static void sort(kith_neighbour *items, size_t n, kith_random *random)
 {
     while (n > 12) {
-        size_t split = partition(hits, n, random);
-        sort(hits, split, random);
-        hits += split + 1;
+        size_t split = partition(items, n, random);
+        sort(items, split, random);
+        items += split + 1;
         n -= split + 1;
     }
     for (size_t i = 1; i < n; i++) {
-        kith_hit hit = hits[i];
+        kith_neighbour neighbour = items[i];
         size_t j = i;
-        for (; j > 0 && rank_of(hit) < rank_of(hits[j - 1]); j--)
-            hits[j] = hits[j - 1];
-        hits[j] = hit;
+        for (; j > 0 && rank_of(neighbour) < rank_of(items[j - 1]); j--)
+            items[j] = items[j - 1];
+        items[j] = neighbour;
     }
 }
 
-void kith_found_tighten(kith_found *found)
+void kith_topk_tighten(kith_topk *topk)
 {
-    size_t k = found->k;
-    bool is_tight = found->n == k && found->limit.row != INT64_MAX;
-    if (k <= KITH_SORTED_K || found->n < k || is_tight)
+    size_t k = topk->k;
+    bool is_tight = topk->n == k && topk->limit.row != INT64_MAX;
+    if (k <= KITH_SORTED_K || topk->n < k || is_tight)
         return;
-    kith_random random = {found->n};
-    for (size_t first = 0, end = found->n; end - first > 1;) {
-        size_t split = first + partition(found->hits + first, end - first, &random);
+    kith_random random = {topk->n};
+    for (size_t first = 0, end = topk->n; end - first > 1;) {
+        size_t split = first + partition(topk->items + first, end - first, &random);
         if (split == k - 1)
             break;
         if (split < k)
@@ -76,26 +76,26 @@ void kith_found_tighten(kith_found *found)
         else
             end = split;
     }
-    found->n = k;
-    found->limit = found->hits[k - 1];
+    topk->n = k;
+    topk->limit = topk->items[k - 1];
 }
 
-void kith_found_pile(kith_found *found, kith_hit hit)
+void kith_topk_append(kith_topk *topk, kith_neighbour neighbour)
 {
-    if (found->n == found->capacity &&
-        !kith_reserve(&found->hits, &found->capacity, found->n + 1, sizeof hit)) {
-        found->out_of_memory = true;
+    if (topk->n == topk->capacity &&
+        !kith_reserve(&topk->items, &topk->capacity, topk->n + 1, sizeof neighbour)) {
+        topk->out_of_memory = true;
         return;
     }
-    found->hits[found->n++] = hit;
-    if (found->k > 0 && found->n == found->capacity)
-        kith_found_tighten(found);
+    topk->items[topk->n++] = neighbour;
+    if (topk->k > 0 && topk->n == topk->capacity)
+        kith_topk_tighten(topk);
 }
 
-void kith_found_finish(kith_found *found)
+void kith_topk_finish(kith_topk *topk)
 {
-    if (kith_found_is_sorted(found))
+    if (kith_topk_is_sorted(topk))
         return;
-    kith_found_tighten(found);
-    sort(found->hits, found->n, &(kith_random){found->n});
+    kith_topk_tighten(topk);
+    sort(topk->items, topk->n, &(kith_random){topk->n});
 }

@@ -1,5 +1,5 @@
 /* The neighbours found so far for one query. Every row, from whatever segment, engine or thread,
- * comes in through kith_found_offer, which is therefore the one merge by (distance, row). */
+ * comes in through kith_topk_push, which is therefore the one merge by (distance, row). */
 #ifndef KITH_INDEX_TOPK_H
 #define KITH_INDEX_TOPK_H
 
@@ -10,64 +10,64 @@
 typedef struct {
     double distance; /* not NaN, nor negative */
     int64_t row;
-} kith_hit;
+} kith_neighbour;
 
 typedef struct {
-    kith_hit limit; /* only hits before this one can still be neighbours */
-    kith_hit *hits;
+    kith_neighbour limit; /* only what comes before this can still enter */
+    kith_neighbour *items;
     size_t n, capacity;
     size_t k;           /* 0 in a radius search */
-    bool out_of_memory; /* a radius search lost a hit */
-} kith_found;
+    bool out_of_memory; /* a radius search lost a neighbour */
+} kith_topk;
 
-/* Up to this k, hits are kept in order. Beyond it they pile up, and are thinned now and then. */
+/* Up to this k, items are kept sorted. Beyond it they are appended, and cut back to k when full. */
 enum { KITH_SORTED_K = 32 };
 
-static inline bool kith_hit_is_before(kith_hit a, kith_hit b)
+static inline bool kith_neighbour_is_before(kith_neighbour a, kith_neighbour b)
 {
     return (a.distance < b.distance) | ((a.distance == b.distance) & (a.row < b.row));
 }
 
-static inline size_t kith_found_capacity(size_t k)
+static inline size_t kith_topk_capacity(size_t k)
 {
     return k <= KITH_SORTED_K ? k : 2 * k;
 }
 
-/* Uses `hits`, with room for kith_found_capacity(k). */
-kith_found kith_found_nearest(size_t k, kith_hit *hits);
+/* Uses `items`, with room for kith_topk_capacity(k). */
+kith_topk kith_topk_nearest(size_t k, kith_neighbour *items);
 
-/* Grows its own hits, which the caller frees. */
-kith_found kith_found_within(double radius);
+/* Grows its own items, which the caller frees. */
+kith_topk kith_topk_within(double radius);
 
-static inline bool kith_found_is_sorted(const kith_found *found)
+static inline bool kith_topk_is_sorted(const kith_topk *topk)
 {
-    return found->k > 0 && found->k <= KITH_SORTED_K;
+    return topk->k > 0 && topk->k <= KITH_SORTED_K;
 }
 
-void kith_found_pile(kith_found *found, kith_hit hit);
+void kith_topk_append(kith_topk *topk, kith_neighbour neighbour);
 
-/* Does nothing if the hit is past the limit. */
-static inline void kith_found_offer(kith_found *found, kith_hit hit)
+/* Does nothing if the neighbour is past the limit. */
+static inline void kith_topk_push(kith_topk *topk, kith_neighbour neighbour)
 {
-    if (!kith_hit_is_before(hit, found->limit))
+    if (!kith_neighbour_is_before(neighbour, topk->limit))
         return;
-    if (!kith_found_is_sorted(found)) {
-        kith_found_pile(found, hit);
+    if (!kith_topk_is_sorted(topk)) {
+        kith_topk_append(topk, neighbour);
         return;
     }
-    kith_hit *hits = found->hits;
-    size_t i = found->n < found->k ? found->n++ : found->k - 1;
-    for (; i > 0 && kith_hit_is_before(hit, hits[i - 1]); i--)
-        hits[i] = hits[i - 1];
-    hits[i] = hit;
-    if (found->n == found->k)
-        found->limit = hits[found->k - 1];
+    kith_neighbour *items = topk->items;
+    size_t i = topk->n < topk->k ? topk->n++ : topk->k - 1;
+    for (; i > 0 && kith_neighbour_is_before(neighbour, items[i - 1]); i--)
+        items[i] = items[i - 1];
+    items[i] = neighbour;
+    if (topk->n == topk->k)
+        topk->limit = items[topk->k - 1];
 }
 
-/* Brings the limit down to the k-th hit, if there are that many. */
-void kith_found_tighten(kith_found *found);
+/* Brings the limit down to the k-th item, if there are that many. */
+void kith_topk_tighten(kith_topk *topk);
 
 /* Leaves the neighbours in order. */
-void kith_found_finish(kith_found *found);
+void kith_topk_finish(kith_topk *topk);
 
 #endif

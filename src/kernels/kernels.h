@@ -37,7 +37,7 @@ typedef struct {
     size_t n_picks;
 } kith_pairs;
 
-/* ---- Filters: lower bounds, whose bits differ between tables ---- */
+/* ---- Codes: lower bounds, whose bits differ between tables ---- */
 
 /* Float vectors are padded with zeros to a multiple of this many values, and codes to a multiple
  * of this many bytes. */
@@ -53,7 +53,7 @@ typedef struct {
     float low[KITH_BOX_AXES], high[KITH_BOX_AXES];
 } kith_box;
 
-/* How a filter stores a vector y as a stand-in y'. */
+/* How a vector y is stored as a stand-in y'. */
 typedef enum {
     KITH_CODING_WHOLE,   /* for the 2-norm: y' = step * codes, with a step for each vector */
     KITH_CODING_DOT,     /* the same for tiles, which may need a longer step */
@@ -65,13 +65,13 @@ typedef enum {
 
 /* What a bound needs beside a vector's codes. */
 typedef struct {
-    /* Read as a float, the slack: at least the distance from y' to the true vector, and infinite
-     * if that is unknown. Its low 16 bits double as the high half of DOT's step. */
-    uint32_t slack_and_step;
+    /* Read as a float, the error bound: at least the distance from y' to the true vector, and
+     * infinite if that is unknown. Its low 16 bits double as the high half of DOT's step. */
+    uint32_t error_and_step;
     /* DOT: the squared length of y', rounded down. SAD: the 1-norm of the excess. NaN for a
      * padding row, which then passes no test. */
     float size;
-} kith_label;
+} kith_code_header;
 
 static inline float kith_float_from_bits(uint32_t bits)
 {
@@ -80,17 +80,17 @@ static inline float kith_float_from_bits(uint32_t bits)
     return value;
 }
 
-static inline float kith_label_slack(kith_label label)
+static inline float kith_header_error_bound(kith_code_header header)
 {
-    return kith_float_from_bits(label.slack_and_step);
+    return kith_float_from_bits(header.error_and_step);
 }
 
-static inline float kith_label_step(kith_label label)
+static inline float kith_header_step(kith_code_header header)
 {
-    return kith_float_from_bits(label.slack_and_step << 16);
+    return kith_float_from_bits(header.error_and_step << 16);
 }
 
-/* Rows that a filter could not rule out, each with a lower bound on its distance. Kernels may
+/* Rows that their codes could not rule out, each with a lower bound on its distance. Kernels may
  * touch KITH_FLOAT_PAD entries past the last. */
 typedef struct {
     float *bounds;
@@ -102,19 +102,19 @@ typedef struct {
 /* A coded query. */
 typedef struct {
     const void *codes;
-    kith_label label;
+    kith_code_header header;
     /* For each run of a dot product, a word that cancels what the rows' bias adds to it. */
     const uint8_t *dot_starts;
     kith_shortlist *shortlist;
-} kith_probe;
+} kith_coded_query;
 
 /* A query's codes are followed by its dot_starts. */
-static inline size_t kith_probe_bytes(size_t width)
+static inline size_t kith_coded_query_bytes(size_t width)
 {
     return width + width / 16 + sizeof(int32_t);
 }
 
-/* A panel holds `rows` coded rows: their slack_and_step words, their sizes, then for each group
+/* A panel holds `rows` coded rows: their error_and_step words, their sizes, then for each group
  * of `group_bytes` code bytes, that group of every row. */
 typedef struct {
     size_t rows, group_bytes;
@@ -131,7 +131,7 @@ typedef struct {
 /* WHOLE codes, row by row, padded with zeros to a multiple of KITH_CODE_PAD. */
 typedef struct {
     uint8_t *codes;
-    kith_label *labels;
+    kith_code_header *headers;
     size_t width;
 } kith_coded_rows;
 
@@ -156,24 +156,26 @@ typedef struct {
      *
      * y = (row * factor - centre) * gains, rounded once to float. The last three are padded to
      * whole lanes. Returns the squared length of y. */
-    double (*embed)(const void *row, kith_type type, size_t n, double factor, const double *centre,
-                    const double *gains, float *y);
+    double (*vectorize)(const void *row, kith_type type, size_t n, double factor,
+                        const double *centre, const double *gains, float *y);
     /* product = a * b. The rows of both are `stride` apart, and `width` is padded. */
     void (*multiply)(const kith_floats *a, const float *b, size_t width, size_t stride,
                      float *product);
 
-    /* Each codes a vector of padded `width`, which is within `slack` of the true one. For the float
-     * codings `codes` is untouched, since y serves as it is. A query needs kith_probe_bytes. */
-    kith_label (*code_row)(kith_coding coding, const float *y, size_t width, float slack,
-                           uint8_t *codes);
-    kith_probe (*code_query)(kith_coding coding, const float *y, size_t width, float slack,
-                             uint8_t *codes);
+    /* Each codes a vector of padded `width`, which is within `error_bound` of the true one. For the
+     * float codings `codes` is untouched, since y serves as it is. A query needs
+     * kith_coded_query_bytes. */
+    kith_code_header (*code_row)(kith_coding coding, const float *y, size_t width,
+                                 float error_bound, uint8_t *codes);
+    kith_coded_query (*code_query)(kith_coding coding, const float *y, size_t width,
+                                   float error_bound, uint8_t *codes);
     kith_panel_shape (*panel_shape)(kith_coding coding);
 
-    /* Appends to each probe's shortlist the panels' rows that may be within its limit. */
-    void (*sift)(const kith_panels *panels, const kith_probe *const *probes, size_t n_probes);
+    /* Appends to each query's shortlist the panels' rows that may be within its limit. */
+    void (*scan_codes)(const kith_panels *panels, const kith_coded_query *const *coded_queries,
+                       size_t n_coded);
     /* Bounds the shortlist's entries from `first` on again, and drops those past the limit. */
-    void (*sift_again)(const kith_coded_rows *rows, const kith_probe *probe, size_t first);
+    void (*rescan_codes)(const kith_coded_rows *rows, const kith_coded_query *coded, size_t first);
     /* Copies the ids i whose points[i] may be within reaches[i] of the box, and counts them. */
     size_t (*near_box)(const kith_box *box, kith_norm norm, const float *points,
                        const float *reaches, const uint16_t *ids, size_t n_ids, uint16_t *near);

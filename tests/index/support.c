@@ -23,7 +23,7 @@ static double draw(data_shape shape, uint64_t seed, size_t row, size_t column, k
     switch (shape) {
     case GRID:
         return (double)kith_random_below(random, 4);
-    case COPIES:
+    case DUPLICATES:
         return fixed_bell(seed, group, column);
     case LOW_RANK:
         for (size_t i = 0; i < 4; i++)
@@ -91,21 +91,21 @@ kith_neighbours must_search(const kith_index *index, const kith_matrix *queries,
 {
     kith_index_info info = kith_index_describe(index);
     size_t n = queries ? queries->n_rows : info.n_rows - info.n_removed;
-    kith_neighbours found = {n, k, NULL, kith_allocate(n * k, sizeof(int64_t)),
-                             kith_allocate(n * k, sizeof(double))};
+    kith_neighbours actual = {n, k, NULL, kith_allocate(n * k, sizeof(int64_t)),
+                              kith_allocate(n * k, sizeof(double))};
     kith_error error;
-    assert_ok(kith_index_search(index, queries, k, &options, found.rows, found.distances, &error),
+    assert_ok(kith_index_search(index, queries, k, &options, actual.rows, actual.distances, &error),
               &error);
-    return found;
+    return actual;
 }
 
 kith_neighbours must_search_radius(const kith_index *index, const kith_matrix *queries,
                                    double radius, kith_search_options options)
 {
-    kith_neighbours found;
+    kith_neighbours actual;
     kith_error error;
-    assert_ok(kith_index_search_radius(index, queries, radius, &options, &found, &error), &error);
-    return found;
+    assert_ok(kith_index_search_radius(index, queries, radius, &options, &actual, &error), &error);
+    return actual;
 }
 
 bool are_identical(const kith_neighbours *a, const kith_neighbours *b)
@@ -120,8 +120,8 @@ bool are_identical(const kith_neighbours *a, const kith_neighbours *b)
            memcmp((void *)a->distances, (void *)b->distances, n * sizeof *a->distances) == 0;
 }
 
-void assert_identical(kith_neighbours found, const kith_neighbours *expected)
+void assert_identical(kith_neighbours actual, const kith_neighbours *expected)
 {
-    assert_true(are_identical(&found, expected));
-    kith_neighbours_free(&found);
+    assert_true(are_identical(&actual, expected));
+    kith_neighbours_free(&actual);
 }

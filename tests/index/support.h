@@ -15,7 +15,7 @@
 typedef enum {
     BELL,         /* independent, bell-shaped columns */
     GRID,         /* a few small integers, so that distances tie */
-    COPIES,       /* a few rows, over and over */
+    DUPLICATES,   /* a few rows, over and over */
     LOW_RANK,     /* near a subspace of four dimensions */
     FAR_CLUSTERS, /* too tight for 8 bits to tell their rows apart */
     HEAVY_TAILS,
@@ -39,7 +39,7 @@ kith_neighbours must_search_radius(const kith_index *index, const kith_matrix *q
 
 bool are_identical(const kith_neighbours *a, const kith_neighbours *b);
 
-/* Also frees `found`. */
-void assert_identical(kith_neighbours found, const kith_neighbours *expected);
+/* Also frees `actual`. */
+void assert_identical(kith_neighbours actual, const kith_neighbours *expected);
 
 #endif

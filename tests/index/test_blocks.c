@@ -61,10 +61,10 @@ static void blocks_are_indexed_and_only_where_needed(void **state)
         assert_int_equal(kith_index_describe(index).algorithm,
                          n_bytes == 100000 ? KITH_BRUTE : KITH_KDTREE);
         kith_search_stats stats;
-        kith_neighbours found =
+        kith_neighbours actual =
             must_search(index, &queries, 3, (kith_search_options){.stats = &stats});
         assert_in_range(stats.n_measured, N_QUERIES, N_QUERIES * rows.n_rows / 10);
-        kith_neighbours_free(&found);
+        kith_neighbours_free(&actual);
         kith_index_free(index);
     }
     free_matrix(&rows);

@@ -113,7 +113,7 @@ static void the_8_bit_filter_prunes(void **state)
         for (kith_type type = KITH_FLOAT64; type <= KITH_UINT8; type++)
             check_prunes(KITH_AUTO, "8-bit filter",
                          pose(BELL, type, 2501, 25, 21, (kith_space){.metric = metrics[i]}, 5, i));
-    /* Enough queries to be put in order, and a k that piles hits up. */
+    /* Enough queries to be put in order, and a k that is too large to be kept sorted. */
     check_prunes(KITH_AUTO, "8-bit filter",
                  pose(LOW_RANK, KITH_FLOAT32, 2501, 300, 12, (kith_space){0}, 40, 7));
 }
@@ -185,7 +185,7 @@ static void one_wide_column_wins_the_tree_only_if_it_keeps_splitting(void **stat
     free_matrix(&rows);
 }
 
-/* Every row is as far from the origin as any other, to well within every filter's slack. */
+/* Every row is as far from the origin as any other, to well within every coding's error bound. */
 static void a_filter_that_prunes_nothing_is_still_right(void **state)
 {
     (void)state;
@@ -204,11 +204,11 @@ static void a_filter_that_prunes_nothing_is_still_right(void **state)
     dispose(&self);
 }
 
-static void copies_of_a_row_are_measured_once(void **state)
+static void duplicates_of_a_row_are_measured_once(void **state)
 {
     (void)state;
     check_prunes(KITH_AUTO, "plain scan",
-                 pose(COPIES, KITH_FLOAT32, 3000, 20, 9, (kith_space){0}, 70, 3));
+                 pose(DUPLICATES, KITH_FLOAT32, 3000, 20, 9, (kith_space){0}, 70, 3));
 }
 
 static void threads_share_the_rows_of_a_few_queries(void **state)
@@ -254,7 +254,7 @@ int main(void)
         cmocka_unit_test(the_kd_tree_prunes_sorted_rows_and_equal_keys),
         cmocka_unit_test(one_wide_column_wins_the_tree_only_if_it_keeps_splitting),
         cmocka_unit_test(a_filter_that_prunes_nothing_is_still_right),
-        cmocka_unit_test(copies_of_a_row_are_measured_once),
+        cmocka_unit_test(duplicates_of_a_row_are_measured_once),
         cmocka_unit_test(threads_share_the_rows_of_a_few_queries),
         cmocka_unit_test(a_smaller_k_or_batch_gives_part_of_the_answer),
     };

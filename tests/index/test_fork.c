@@ -18,8 +18,8 @@ static void a_forked_child_searches_on_threads(void **state)
     assert_true(child >= 0);
     if (child == 0) {
         alarm(120); /* a hang becomes a failure */
-        kith_neighbours found = must_search(index, &queries, 3, options);
-        _exit(are_identical(&found, &expected) && stats.n_threads == 2 ? 0 : 1);
+        kith_neighbours actual = must_search(index, &queries, 3, options);
+        _exit(are_identical(&actual, &expected) && stats.n_threads == 2 ? 0 : 1);
     }
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);

@@ -79,7 +79,7 @@ static void each_remaining_row_is_searched_against_the_others(void **state)
     (void)state;
     for (kith_algorithm algorithm = 0; algorithm < KITH_N_ALGORITHMS; algorithm++) {
         check_own_rows_after_removal(BELL, algorithm);
-        check_own_rows_after_removal(COPIES, algorithm);
+        check_own_rows_after_removal(DUPLICATES, algorithm);
     }
 }
 

@@ -7,7 +7,7 @@ enum { N_ROWS = 36000, N_QUERIES = 300, N_COLUMNS = 64, N_FAMILIES = 400, K = 5 
 typedef struct {
     kith_matrix all, rows, queries;
     kith_index *exact, *hashed;
-} scene;
+} lsh_fixture;
 
 static kith_index_options hashing(kith_metric metric, double recall, uint64_t seed)
 {
@@ -17,7 +17,7 @@ static kith_index_options hashing(kith_metric metric, double recall, uint64_t se
 /* Families around random centres, which no box separates. */
 static int set_up(void **state)
 {
-    static scene self;
+    static lsh_fixture self;
     self.all = make_matrix(BELL, KITH_FLOAT32, N_ROWS + N_QUERIES, N_COLUMNS, 1);
     kith_matrix centres = make_matrix(BELL, KITH_FLOAT32, N_FAMILIES, N_COLUMNS, 2);
     for (size_t i = 0; i < self.all.n_rows * N_COLUMNS; i++)
@@ -34,7 +34,7 @@ static int set_up(void **state)
 
 static int tear_down(void **state)
 {
-    scene *self = *state;
+    lsh_fixture *self = *state;
     kith_index_free(self->exact);
     kith_index_free(self->hashed);
     free_matrix(&self->all);
@@ -51,25 +51,25 @@ static double recall_of(const kith_index *hashed, const kith_index *exact,
                         const kith_matrix *queries)
 {
     assert_string_equal(kith_index_describe(hashed).engine, "LSH");
-    kith_neighbours found = search(hashed, queries, K);
+    kith_neighbours actual = search(hashed, queries, K);
     kith_neighbours truth = search(exact, queries, K);
     size_t n_found = 0;
     for (size_t i = 0; i < queries->n_rows * K; i++) {
-        assert_true(i % K == 0 || found.distances[i] > found.distances[i - 1]);
+        assert_true(i % K == 0 || actual.distances[i] > actual.distances[i - 1]);
         for (size_t j = i - i % K; j < i - i % K + K; j++)
-            if (found.rows[i] == truth.rows[j]) {
-                assert_true(found.distances[i] == truth.distances[j]);
+            if (actual.rows[i] == truth.rows[j]) {
+                assert_true(actual.distances[i] == truth.distances[j]);
                 n_found++;
             }
     }
-    kith_neighbours_free(&found);
+    kith_neighbours_free(&actual);
     kith_neighbours_free(&truth);
     return (double)n_found / (double)(queries->n_rows * K);
 }
 
 static void the_recall_is_what_was_asked_and_reported(void **state)
 {
-    const scene *self = *state;
+    const lsh_fixture *self = *state;
     double recall = recall_of(self->hashed, self->exact, &self->queries);
     assert_true(recall >= 0.78 && recall < 1);
     assert_true(fabs(recall - kith_index_describe(self->hashed).recall) < 0.05);
@@ -81,20 +81,20 @@ static void the_recall_is_what_was_asked_and_reported(void **state)
     kith_index_free(hashed);
 }
 
-/* Each row has 89 close relatives, which are far easier to find than a stranger's neighbours. */
+/* Each row has 89 close relatives, which are far easier to find than an outlier's neighbours. */
 static void queries_of_no_family_get_their_recall_too(void **state)
 {
-    const scene *self = *state;
-    kith_matrix strangers = make_matrix(BELL, KITH_FLOAT32, 40, N_COLUMNS, 5);
-    for (size_t i = 0; i < strangers.n_rows * N_COLUMNS; i++)
-        ((float *)strangers.values)[i] *= 3;
-    assert_true(recall_of(self->hashed, self->exact, &strangers) >= 0.78);
-    free_matrix(&strangers);
+    const lsh_fixture *self = *state;
+    kith_matrix outliers = make_matrix(BELL, KITH_FLOAT32, 40, N_COLUMNS, 5);
+    for (size_t i = 0; i < outliers.n_rows * N_COLUMNS; i++)
+        ((float *)outliers.values)[i] *= 3;
+    assert_true(recall_of(self->hashed, self->exact, &outliers) >= 0.78);
+    free_matrix(&outliers);
 }
 
 static void only_the_seed_changes_the_answer(void **state)
 {
-    const scene *self = *state;
+    const lsh_fixture *self = *state;
     kith_neighbours expected = search(self->hashed, &self->queries, K);
     for (size_t i = 0; i < N_QUERIES; i += 10) {
         kith_matrix one = kith_matrix_slice(&self->queries, i, 1);
@@ -121,7 +121,7 @@ static void only_the_seed_changes_the_answer(void **state)
 
 static void what_hashing_cannot_serve_is_exact(void **state)
 {
-    const scene *self = *state;
+    const lsh_fixture *self = *state;
     const kith_search_options defaults = {0};
     kith_neighbours within = must_search_radius(self->exact, &self->queries, 10, defaults);
     assert_true(within.starts[N_QUERIES] > N_QUERIES);
@@ -129,21 +129,21 @@ static void what_hashing_cannot_serve_is_exact(void **state)
     kith_neighbours_free(&within);
 
     /* Queries too large to hash, and a k that the buckets nearby cannot fill. */
-    kith_matrix strangers = make_matrix(BELL, KITH_FLOAT32, 5, N_COLUMNS, 3);
-    for (size_t i = 0; i < strangers.n_rows; i++)
-        ((float *)strangers.values)[i * N_COLUMNS] = 1e14F;
+    kith_matrix outliers = make_matrix(BELL, KITH_FLOAT32, 5, N_COLUMNS, 3);
+    for (size_t i = 0; i < outliers.n_rows; i++)
+        ((float *)outliers.values)[i * N_COLUMNS] = 1e14F;
     kith_matrix two = kith_matrix_slice(&self->queries, 0, 2);
     for (size_t i = 0; i < 2; i++) {
-        kith_neighbours expected = search(self->exact, i ? &two : &strangers, i ? N_ROWS : K);
-        assert_identical(search(self->hashed, i ? &two : &strangers, expected.k), &expected);
+        kith_neighbours expected = search(self->exact, i ? &two : &outliers, i ? N_ROWS : K);
+        assert_identical(search(self->hashed, i ? &two : &outliers, expected.k), &expected);
         kith_neighbours_free(&expected);
     }
-    free_matrix(&strangers);
+    free_matrix(&outliers);
 }
 
 static void it_stands_down_where_it_would_not_be_faster(void **state)
 {
-    const scene *self = *state;
+    const lsh_fixture *self = *state;
     kith_matrix formless = make_matrix(BELL, KITH_UINT8, N_ROWS, 32, 4);
     kith_matrix few = kith_matrix_slice(&self->rows, 0, 2000);
     kith_index *indexes[] = {must_index(&formless, hashing(KITH_EUCLIDEAN, 0.9, 0)),
@@ -164,7 +164,7 @@ static void it_stands_down_where_it_would_not_be_faster(void **state)
 /* Last, since it changes the scene. */
 static void added_rows_are_found_and_removed_ones_are_not(void **state)
 {
-    const scene *self = *state;
+    const lsh_fixture *self = *state;
     kith_neighbours before = search(self->hashed, &self->queries, 1);
     assert_int_equal(kith_index_add(self->hashed, &self->queries, NULL, NULL), KITH_OK);
     assert_int_equal(kith_index_remove(self->hashed, before.rows, 1, NULL), KITH_OK);

@@ -52,17 +52,17 @@ static void check_definition(const char *isa, const kith_space *space, kith_type
     kith_matrix rows = make_matrix(n % 2 ? BELL : GRID, type, N_ROWS, n, n);
     kith_matrix query = make_matrix(n % 4 ? BELL : GRID, KITH_FLOAT64, 1, n, 99);
     kith_index *index = must_index(&rows, (kith_index_options){*space, KITH_BRUTE, .isa = isa});
-    kith_neighbours found = must_search(index, &query, N_ROWS, (kith_search_options){0});
+    kith_neighbours actual = must_search(index, &query, N_ROWS, (kith_search_options){0});
     for (size_t i = 0; i < N_ROWS; i++) {
         double x[MAX_COLUMNS];
         for (size_t j = 0; j < n; j++)
-            x[j] = kith_value_get(kith_matrix_row(&rows, (size_t)found.rows[i]), type, j);
-        assert_true(found.distances[i] == define(space, query.values, x, n));
-        assert_true(
-            i == 0 || found.distances[i] > found.distances[i - 1] ||
-            (found.distances[i] == found.distances[i - 1] && found.rows[i] > found.rows[i - 1]));
+            x[j] = kith_value_get(kith_matrix_row(&rows, (size_t)actual.rows[i]), type, j);
+        assert_true(actual.distances[i] == define(space, query.values, x, n));
+        assert_true(i == 0 || actual.distances[i] > actual.distances[i - 1] ||
+                    (actual.distances[i] == actual.distances[i - 1] &&
+                     actual.rows[i] > actual.rows[i - 1]));
     }
-    kith_neighbours_free(&found);
+    kith_neighbours_free(&actual);
     kith_index_free(index);
     free_matrix(&rows);
     free_matrix(&query);

@@ -44,8 +44,8 @@ static void threads_search_one_index_at_once(void **state)
         pthread_join(threads[i], NULL);
         assert_int_equal(callers[i].status, KITH_OK);
         assert_int_equal(callers[i].stats.n_threads, 3);
-        kith_neighbours found = {N_QUERIES, K, NULL, callers[i].rows, callers[i].distances};
-        assert_true(are_identical(&found, &expected));
+        kith_neighbours actual = {N_QUERIES, K, NULL, callers[i].rows, callers[i].distances};
+        assert_true(are_identical(&actual, &expected));
     }
     kith_neighbours_free(&expected);
     kith_index_free(index);
@@ -76,10 +76,10 @@ static void the_callback_cancels_a_search_under_way(void **state)
         must_index(&rows, (kith_index_options){{KITH_MINKOWSKI, .p = 3}, .algorithm = KITH_BRUTE});
     watcher seen = {.thread = pthread_self()};
     kith_search_options options = {.run = {3, watch, &seen}};
-    kith_neighbours found;
-    assert_int_equal(kith_index_search_radius(index, NULL, 1, &options, &found, NULL),
+    kith_neighbours actual;
+    assert_int_equal(kith_index_search_radius(index, NULL, 1, &options, &actual, NULL),
                      KITH_ERR_CANCELLED);
-    assert_null(found.starts);
+    assert_null(actual.starts);
     assert_int_equal(seen.n_calls, 2);
     assert_int_equal(seen.n_total, rows.n_rows);
     assert_false(seen.was_elsewhere);

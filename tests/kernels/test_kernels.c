@@ -1,4 +1,4 @@
-/* The filters' kernels against scalar arithmetic. (The exact ones are judged in tests/search.) */
+/* The codes' kernels against scalar arithmetic. (The exact ones are tested in tests/index.) */
 #include "base/memory.h"
 #include "base/random.h"
 #include "index/engines/quantized/quantized.h"
@@ -53,7 +53,7 @@ typedef struct {
     float bounds[ROOM];
     uint32_t positions[ROOM];
     kith_shortlist list;
-    kith_probe probe;
+    kith_coded_query coded;
 } query;
 
 /* Rows within the limit are kept, with a true bound; rows well past it are not. */
@@ -77,38 +77,42 @@ static void check_tiles(const kith_kernels *kernels, kith_coding coding, size_t 
                         size_t n_used, fill how)
 {
     kith_random random = {n_rows * 1000 + n_used};
-    kith_filter filter = {.width = kith_round_up(n_used, KITH_FLOAT_PAD),
-                          .coding = coding,
-                          .shape = kernels->panel_shape(coding)};
-    const size_t width = filter.width;
-    filter.n_groups =
-        coding >= KITH_CODING_FLOAT_2 ? n_used : kith_divide_up(n_used, filter.shape.group_bytes);
-    filter.panel_bytes =
-        filter.shape.rows * (sizeof(kith_label) + filter.n_groups * filter.shape.group_bytes);
+    kith_quantized quantized = {.width = kith_round_up(n_used, KITH_FLOAT_PAD),
+                                .coding = coding,
+                                .shape = kernels->panel_shape(coding)};
+    const size_t width = quantized.width;
+    quantized.n_groups = coding >= KITH_CODING_FLOAT_2
+                             ? n_used
+                             : kith_divide_up(n_used, quantized.shape.group_bytes);
+    quantized.panel_bytes =
+        quantized.shape.rows *
+        (sizeof(kith_code_header) + quantized.n_groups * quantized.shape.group_bytes);
     float *rows = make_vectors(n_rows, n_used, width, coding, how, &random);
     float *points = make_vectors(N_QUERIES, n_used, width, coding, how, &random);
-    uint8_t *panel = kith_allocate(filter.panel_bytes, 1);
-    uint8_t *codes = kith_allocate(N_QUERIES, kith_probe_bytes(width));
-    float slacks[MAX_ROWS] = {0};
-    kith_views_pack(kernels, &filter, &(kith_views){.vectors = rows, .slacks = slacks}, n_rows,
-                    codes, panel);
+    uint8_t *panel = kith_allocate(quantized.panel_bytes, 1);
+    uint8_t *codes = kith_allocate(N_QUERIES, kith_coded_query_bytes(width));
+    float error_bounds[MAX_ROWS] = {0};
+    kith_code_vectors_pack(kernels, &quantized,
+                           &(kith_code_vectors){.vectors = rows, .error_bounds = error_bounds},
+                           n_rows, codes, panel);
 
     query queries[N_QUERIES];
-    const kith_probe *probes[N_QUERIES];
+    const kith_coded_query *coded_queries[N_QUERIES];
     double distances[N_QUERIES][MAX_ROWS];
     for (size_t q = 0; q < N_QUERIES; q++) {
         for (size_t row = 0; row < n_rows; row++)
             distances[q][row] = distance(coding, points + q * width, rows + row * width, width);
         float limit = q == 0 ? INFINITY : (float)distances[q][q % n_rows] * (1 + 0x1p-19F);
         queries[q].list = (kith_shortlist){queries[q].bounds, queries[q].positions, 0, limit};
-        queries[q].probe = kernels->code_query(coding, points + q * width, width, 0,
-                                               codes + q * kith_probe_bytes(width));
-        queries[q].probe.shortlist = &queries[q].list;
-        probes[q] = &queries[q].probe;
+        queries[q].coded = kernels->code_query(coding, points + q * width, width, 0,
+                                               codes + q * kith_coded_query_bytes(width));
+        queries[q].coded.shortlist = &queries[q].list;
+        coded_queries[q] = &queries[q].coded;
     }
-    kernels->sift(&(kith_panels){coding, panel, 1, filter.n_groups, 0}, probes, N_QUERIES);
+    kernels->scan_codes(&(kith_panels){coding, panel, 1, quantized.n_groups, 0}, coded_queries,
+                        N_QUERIES);
 
-    /* Twice the two slacks: at worst half a step a coordinate. */
+    /* Twice the two error bounds: at worst half a step a coordinate. */
     double looseness = coding == KITH_CODING_DOT   ? 0.08 * sqrt((double)n_used)
                        : coding == KITH_CODING_SAD ? 2.1 * (double)n_used
                                                    : 1e-3 * (double)n_used;

@@ -1,4 +1,4 @@
-/* An inverted index, as the filter for sparse rows.
+/* An inverted index, which is what KITH_FILTER means for sparse rows.
  *
  * Euclidean's square, Manhattan, and for cosine the square between unit vectors, are all
  *
@@ -23,18 +23,18 @@ typedef struct {
     uint32_t *positions;
     double *values;
     double *sizes; /* of each row, rounded down; minus infinity if no bound is known */
-} inverted;
+} inverted_index;
 
 /* Sums that are looked through together: most such runs hold no candidate. */
 enum { AT_ONCE = 128 };
 
-static bool can_serve(const kith_ruler *ruler)
+static bool can_serve(const kith_distance *dist)
 {
-    const kith_metric_class *metric = ruler->metric;
-    return ruler->is_sparse && !ruler->mismatches && metric->reach && metric->norm != KITH_NORM_MAX;
+    const kith_metric_class *metric = dist->metric;
+    return dist->is_sparse && !dist->mismatches && metric->reach && metric->norm != KITH_NORM_MAX;
 }
 
-static size_t find_slot(const inverted *self, int32_t column)
+static size_t find_slot(const inverted_index *self, int32_t column)
 {
     size_t slot = kith_mix((uint64_t)column) & (self->n_slots - 1);
     while (self->columns[slot] != column && self->columns[slot] >= 0)
@@ -46,44 +46,43 @@ static size_t find_slot(const inverted *self, int32_t column)
 typedef struct {
     kith_stored_row entries;
     double factor, size;
-} vector;
+} weighted_row;
 
-static double value_of(const kith_ruler *ruler, const vector *row, size_t i)
+static double value_of(const kith_distance *dist, const weighted_row *row, size_t i)
 {
     return kith_stored_value(row->entries, i) *
-           kith_ruler_weight(ruler, (size_t)row->entries.columns[i]) * row->factor;
+           kith_distance_weight(dist, (size_t)row->entries.columns[i]) * row->factor;
 }
 
 /* An overlap's terms add up to no more than the two sizes, so all the rounding in a bound is within
  * a few times n_values roundings of size(q) + size(x), which is what the sizes give up. Within the
  * range allowed here, nothing overflows, and what underflows is far smaller than that. */
-static vector read_vector(const kith_ruler *ruler, const kith_matrix *matrix, size_t row)
+static weighted_row read_row(const kith_distance *dist, const kith_matrix *matrix, size_t row)
 {
-    vector self = {kith_matrix_stored(matrix, row), 1, 0};
+    weighted_row self = {kith_matrix_stored(matrix, row), 1, 0};
     bool is_zero = true;
     for (size_t i = 0; i < self.entries.n; i++) {
-        double value = value_of(ruler, &self, i);
-        self.size += ruler->metric->norm == KITH_NORM_2 ? value * value : fabs(value);
+        double value = value_of(dist, &self, i);
+        self.size += dist->metric->norm == KITH_NORM_2 ? value * value : fabs(value);
         is_zero &= kith_stored_value(self.entries, i) == 0 ||
-                   kith_ruler_weight(ruler, (size_t)self.entries.columns[i]) == 0;
+                   kith_distance_weight(dist, (size_t)self.entries.columns[i]) == 0;
     }
     if (!is_zero && !(self.size >= 0x1p-800 && self.size <= 0x1p800))
-        return (vector){.size = -INFINITY};
-    if (ruler->metric->traits
-            .is_angular) { /* a zero vector is as far off as one at a right angle */
+        return (weighted_row){.size = -INFINITY};
+    if (dist->metric->traits.is_angular) { /* a zero vector is as far off as one at a right angle */
         self.factor = is_zero ? 0 : 1 / sqrt(self.size);
         self.size = 1;
     }
-    self.size *= 1 - (double)(8 * ruler->n_columns + 32) * DBL_EPSILON;
+    self.size *= 1 - (double)(8 * dist->n_columns + 32) * DBL_EPSILON;
     return self;
 }
 
-static kith_status fill_lists(const kith_ruler *ruler, const kith_matrix *rows, kith_job *job,
-                              inverted *self)
+static kith_status fill_lists(const kith_distance *dist, const kith_matrix *rows, kith_job *job,
+                              inverted_index *self)
 {
     memset(self->columns, 0xff, self->n_slots * sizeof *self->columns);
     for (size_t row = 0; row < rows->n_rows; row++) {
-        vector x = read_vector(ruler, rows, row);
+        weighted_row x = read_row(dist, rows, row);
         self->sizes[row] = x.size;
         for (size_t i = 0; i < x.entries.n; i++) {
             size_t slot = find_slot(self, x.entries.columns[i]);
@@ -96,27 +95,27 @@ static kith_status fill_lists(const kith_ruler *ruler, const kith_matrix *rows, 
     for (size_t row = rows->n_rows; row-- > 0;) {
         if (row % 1024 == 0 && !kith_job_continues(job))
             return KITH_ERR_CANCELLED;
-        vector x = read_vector(ruler, rows, row);
+        weighted_row x = read_row(dist, rows, row);
         for (size_t i = 0; i < x.entries.n; i++) {
             size_t at = --self->starts[find_slot(self, x.entries.columns[i])];
             self->positions[at] = (uint32_t)row;
-            self->values[at] = value_of(ruler, &x, i);
+            self->values[at] = value_of(dist, &x, i);
         }
     }
     return KITH_OK;
 }
 
-static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
+static kith_status build(const kith_distance *dist, kith_job *job, kith_segment *segment)
 {
     segment->description = "inverted index";
     kith_status status = kith_segment_arrange(job, NULL, segment);
     if (status != KITH_OK)
         return status;
-    inverted *self = segment->state = calloc(1, sizeof *self);
+    inverted_index *self = segment->state = calloc(1, sizeof *self);
     if (!self)
         return KITH_ERR_MEMORY;
     size_t n_values = kith_matrix_count_stored(&segment->storage);
-    size_t n_lists = kith_min(n_values, ruler->n_columns);
+    size_t n_lists = kith_min(n_values, dist->n_columns);
     for (self->n_slots = 2; self->n_slots <= n_lists + n_lists / 2;)
         self->n_slots *= 2;
     bool ok = true;
@@ -128,12 +127,12 @@ static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *s
     if (!ok)
         return KITH_ERR_MEMORY;
     memset(self->starts, 0, (self->n_slots + 1) * sizeof *self->starts);
-    return fill_lists(ruler, &segment->storage, job, self);
+    return fill_lists(dist, &segment->storage, job, self);
 }
 
 static void release(void *state)
 {
-    inverted *self = state;
+    inverted_index *self = state;
     free(self->columns);
     free(self->starts);
     free(self->positions);
@@ -142,21 +141,21 @@ static void release(void *state)
     free(self);
 }
 
-static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, size_t k)
+static double nanoseconds(const kith_distance *dist, const kith_segment *segment, size_t k)
 {
-    (void)ruler;
+    (void)dist;
     return 2 * (double)segment->n_points + 300 * (double)k;
 }
 
 /* Takes each row's overlap off its entry in `sums`. */
-static void subtract_overlaps(const kith_ruler *ruler, const inverted *self, const vector *q,
-                              double *sums)
+static void subtract_overlaps(const kith_distance *dist, const inverted_index *self,
+                              const weighted_row *q, double *sums)
 {
     for (size_t i = 0; i < q->entries.n; i++) {
         size_t slot = find_slot(self, q->entries.columns[i]);
         const size_t end = self->starts[slot + 1];
-        const double a = value_of(ruler, q, i);
-        if (ruler->metric->norm == KITH_NORM_2)
+        const double a = value_of(dist, q, i);
+        if (dist->metric->norm == KITH_NORM_2)
             for (size_t at = self->starts[slot]; at < end; at++)
                 sums[self->positions[at]] -= 2 * a * self->values[at];
         else
@@ -167,41 +166,42 @@ static void subtract_overlaps(const kith_ruler *ruler, const inverted *self, con
 }
 
 /* What a row's sum, which lacks the query's size, can be at most. */
-static double sum_limit(const kith_ruler *ruler, const vector *q, const kith_query *query)
+static double sum_limit(const kith_distance *dist, const weighted_row *q, const kith_query *query)
 {
-    double reach = ruler->metric->reach(ruler, query->found.limit.distance);
-    return (ruler->metric->norm == KITH_NORM_2 ? reach * reach : reach) * (1 + 4 * DBL_EPSILON) -
+    double reach = dist->metric->reach(dist, query->topk.limit.distance);
+    return (dist->metric->norm == KITH_NORM_2 ? reach * reach : reach) * (1 + 4 * DBL_EPSILON) -
            q->size;
 }
 
 /* Measures the k rows with the lowest sums, which brings the limit close to its final value, and
  * marks them as done. */
-static void measure_likeliest(const kith_segment *segment, const vector *q, double *sums,
-                              kith_hit *hits, kith_batch *batch, kith_query *query)
+static void measure_likeliest(const kith_segment *segment, const weighted_row *q, double *sums,
+                              kith_neighbour *items, kith_query_batch *batch, kith_query *query)
 {
-    kith_found likeliest = kith_found_nearest(query->found.k, hits);
+    kith_topk likeliest = kith_topk_nearest(query->topk.k, items);
     for (size_t first = 0; first < segment->n_points; first += AT_ONCE) {
         uint32_t picks[AT_ONCE];
         /* A tie would lose by its row number, and rows that share nothing all tie. */
         double highest = likeliest.limit.distance * (1 - 0x1p-20) - q->size * (1 + 0x1p-20);
-        size_t n = batch->ruler->kernels->pick(
+        size_t n = batch->dist->kernels->pick(
             sums + first, kith_min(AT_ONCE, segment->n_points - first), highest, false, picks);
         for (size_t p = 0; p < n; p++) {
             size_t i = first + picks[p];
             double bound = sums[i] + q->size;
             if (!isinf(bound) && kith_query_admits(batch, query, segment->first_row + i))
-                kith_found_offer(&likeliest, (kith_hit){bound > 0 ? bound : 0, (int64_t)i});
+                kith_topk_push(&likeliest, (kith_neighbour){bound > 0 ? bound : 0, (int64_t)i});
         }
     }
-    kith_found_tighten(&likeliest);
+    kith_topk_tighten(&likeliest);
     for (size_t i = 0; i < likeliest.n; i++) {
-        kith_segment_measure(segment, (size_t)hits[i].row, kith_consecutive, 1, batch, query);
-        sums[hits[i].row] = NAN;
+        kith_segment_measure(segment, (size_t)items[i].row, kith_consecutive, 1, batch, query);
+        sums[items[i].row] = NAN;
     }
-    kith_found_tighten(&query->found);
+    kith_topk_tighten(&query->topk);
 }
 
-static void mark_sharers(const inverted *self, const vector *q, uint8_t *shares, bool mark)
+static void mark_sharers(const inverted_index *self, const weighted_row *q, uint8_t *shares,
+                         bool mark)
 {
     for (size_t i = 0; i < q->entries.n; i++) {
         size_t slot = find_slot(self, q->entries.columns[i]);
@@ -210,29 +210,30 @@ static void mark_sharers(const inverted *self, const vector *q, uint8_t *shares,
     }
 }
 
-static void measure_survivors(const kith_segment *segment, const vector *q, const double *sums,
-                              uint8_t *shares, kith_batch *batch, kith_query *query)
+static void measure_survivors(const kith_segment *segment, const weighted_row *q,
+                              const double *sums, uint8_t *shares, kith_query_batch *batch,
+                              kith_query *query)
 {
-    const kith_ruler *ruler = batch->ruler;
-    const inverted *self = segment->state;
+    const kith_distance *dist = batch->dist;
+    const inverted_index *self = segment->state;
     /* By cosine, all rows that share no column with the query tie at exactly 1. */
     bool has_ties =
-        ruler->metric->traits.is_angular && query->found.limit.distance >= 1 && !isinf(q->size);
+        dist->metric->traits.is_angular && query->topk.limit.distance >= 1 && !isinf(q->size);
     if (has_ties)
         mark_sharers(self, q, shares, true);
-    double limit = sum_limit(ruler, q, query);
+    double limit = sum_limit(dist, q, query);
     for (size_t first = 0; first < segment->n_points; first += AT_ONCE) {
         uint32_t picks[AT_ONCE];
-        size_t n = ruler->kernels->pick(sums + first, kith_min(AT_ONCE, segment->n_points - first),
-                                        limit, false, picks);
+        size_t n = dist->kernels->pick(sums + first, kith_min(AT_ONCE, segment->n_points - first),
+                                       limit, false, picks);
         for (size_t p = 0; p < n; p++) {
             size_t i = first + picks[p];
             if (has_ties && !shares[i] && !isinf(sums[i])) {
-                kith_segment_offer(segment, i, 1, batch, query);
+                kith_segment_push(segment, i, 1, batch, query);
             } else if (sums[i] <= limit && /* which may have fallen */
                        kith_query_admits(batch, query, segment->first_row + i)) {
                 kith_segment_measure(segment, i, kith_consecutive, 1, batch, query);
-                limit = sum_limit(ruler, q, query);
+                limit = sum_limit(dist, q, query);
             }
         }
     }
@@ -240,24 +241,24 @@ static void measure_survivors(const kith_segment *segment, const vector *q, cons
         mark_sharers(self, q, shares, false);
 }
 
-static bool search(const kith_segment *segment, kith_batch *batch)
+static bool search(const kith_segment *segment, kith_query_batch *batch)
 {
-    const inverted *self = segment->state;
+    const inverted_index *self = segment->state;
     const size_t n = segment->n_points;
-    const size_t k = batch->queries[0].found.k;
+    const size_t k = batch->queries[0].topk.k;
     double *sums = kith_arena_take(batch->scratch, n, sizeof *sums);
     uint8_t *shares = kith_arena_take(batch->scratch, n, sizeof *shares);
-    kith_hit *hits = kith_arena_take(batch->scratch, kith_found_capacity(k), sizeof *hits);
+    kith_neighbour *items = kith_arena_take(batch->scratch, kith_topk_capacity(k), sizeof *items);
     if (batch->scratch->failed)
         return false;
     memset(shares, 0, n);
     for (size_t i = 0; i < batch->n_queries && kith_job_continues(batch->job); i++) {
         kith_query *query = &batch->queries[i];
-        vector q = read_vector(batch->ruler, query->matrix, query->matrix_row);
+        weighted_row q = read_row(batch->dist, query->matrix, query->matrix_row);
         memcpy(sums, self->sizes, n * sizeof *sums);
-        subtract_overlaps(batch->ruler, self, &q, sums);
+        subtract_overlaps(batch->dist, self, &q, sums);
         if (k > 0 && !isinf(q.size))
-            measure_likeliest(segment, &q, sums, hits, batch, query);
+            measure_likeliest(segment, &q, sums, items, batch, query);
         measure_survivors(segment, &q, sums, shares, batch, query);
     }
     return true;

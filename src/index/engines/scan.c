@@ -6,33 +6,33 @@
 /* Stays in the first-level cache, beside a query. */
 enum { RUN_BYTES = 20 << 10 };
 
-static bool can_serve(const kith_ruler *ruler)
+static bool can_serve(const kith_distance *dist)
 {
-    (void)ruler;
+    (void)dist;
     return true;
 }
 
-static kith_status build(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
+static kith_status build(const kith_distance *dist, kith_job *job, kith_segment *segment)
 {
-    (void)ruler;
+    (void)dist;
     segment->description = "plain scan";
     return kith_segment_arrange(job, NULL, segment);
 }
 
-static double nanoseconds(const kith_ruler *ruler, const kith_segment *segment, size_t k)
+static double nanoseconds(const kith_distance *dist, const kith_segment *segment, size_t k)
 {
     (void)k;
-    if (ruler->is_sparse)
+    if (dist->is_sparse)
         return 100 * (double)segment->n_points;
     return (double)segment->n_points *
-           (2 + (double)ruler->n_columns * ruler->metric->column_nanoseconds);
+           (2 + (double)dist->n_columns * dist->metric->column_nanoseconds);
 }
 
 void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,
-                      size_t n_ids, kith_batch *batch)
+                      size_t n_ids, kith_query_batch *batch)
 {
     size_t n_values =
-        batch->ruler->is_sparse ? segment->longest_row + 1 : segment->storage.n_columns;
+        batch->dist->is_sparse ? segment->longest_row + 1 : segment->storage.n_columns;
     size_t row_bytes = n_values * kith_type_size(segment->storage.type);
     size_t run_rows = kith_min(kith_round_up(RUN_BYTES / row_bytes + 1, 4), KITH_MAX_PICKS);
     for (; first < end; first += run_rows)
@@ -41,7 +41,7 @@ void kith_scan_points(const kith_segment *segment, size_t first, size_t end, con
                                  batch, &batch->queries[ids[i]]);
 }
 
-static bool search(const kith_segment *segment, kith_batch *batch)
+static bool search(const kith_segment *segment, kith_query_batch *batch)
 {
     uint16_t ids[KITH_MAX_BATCH];
     for (size_t id = 0; id < batch->n_queries; id++)

@@ -15,9 +15,9 @@ typedef struct {
     uint32_t *order;
     size_t depth; /* of the nodes that tasks are working on */
     bool is_last_round;
-} builder;
+} splits_builder;
 
-static double key_of(const builder *self, uint64_t entry, size_t axis)
+static double key_of(const splits_builder *self, uint64_t entry, size_t axis)
 {
     return kith_value_get(kith_matrix_row(self->keys, (uint32_t)entry), self->keys->type, axis);
 }
@@ -27,10 +27,11 @@ typedef struct {
     double centre, gain; /* that bring its values to about 1 */
     double score;
     bool is_tied; /* many values are the centre */
-} direction;
+} split_axis;
 
 /* By the mean absolute deviation of a sample, which one outlier sways less than it does a range. */
-static direction judge_axis(const builder *self, const uint64_t *entries, size_t n, size_t axis)
+static split_axis score_axis(const splits_builder *self, const uint64_t *entries, size_t n,
+                             size_t axis)
 {
     enum { MAX_SAMPLED = 64 };
     assert(n > 0);
@@ -45,20 +46,20 @@ static direction judge_axis(const builder *self, const uint64_t *entries, size_t
     mean *= (double)MAX_SAMPLED / (double)n_sampled;
     double centre = key_of(self, entries[n / 2], axis);
     double spread = 0;
-    size_t n_repeats = 0;
+    size_t n_equal = 0;
     for (size_t i = 0; i < n_sampled; i++) {
         spread += fabs(values[i] - mean) * (1.0 / MAX_SAMPLED);
         if (i > 0 && values[i] == values[i - 1]) {
             centre = values[i];
-            n_repeats++;
+            n_equal++;
         }
     }
-    return (direction){axis, centre, spread > DBL_MIN ? 1 / spread : 1,
-                       self->weights ? spread * self->weights[axis] : spread,
-                       3 * n_repeats >= n_sampled};
+    return (split_axis){axis, centre, spread > DBL_MIN ? 1 / spread : 1,
+                        self->weights ? spread * self->weights[axis] : spread,
+                        3 * n_equal >= n_sampled};
 }
 
-static double key_along(const builder *self, uint64_t entry, direction along)
+static double key_along(const splits_builder *self, uint64_t entry, split_axis along)
 {
     return (key_of(self, entry, along.axis) - along.centre) * along.gain;
 }
@@ -66,17 +67,17 @@ static double key_along(const builder *self, uint64_t entry, direction along)
 /* A column that is mostly 0, say, leaves most points tied at the median. Those are told apart by a
  * second axis, or the halves would cover the same ground. With the row as its low half no two keys
  * are equal, so duplicates split evenly too. */
-static void split(const builder *self, kith_node node)
+static void split(const splits_builder *self, kith_node node)
 {
     size_t first = kith_splits_position(self->splits, node.first_leaf);
     size_t n = kith_splits_position(self->splits, node.end_leaf) - first;
     size_t rank = kith_splits_position(self->splits, kith_node_middle(node)) - first;
     uint64_t *entries = self->entries + first;
 
-    direction best = {.score = -1};
-    direction untied = best;
+    split_axis best = {.score = -1};
+    split_axis untied = best;
     for (size_t axis = 0; axis < self->keys->n_columns; axis++) {
-        direction along = judge_axis(self, entries, n, axis);
+        split_axis along = score_axis(self, entries, n, axis);
         best = along.score > best.score ? along : best;
         untied = !along.is_tied && along.score > untied.score ? along : untied;
     }
@@ -93,7 +94,7 @@ static void split(const builder *self, kith_node node)
         (kith_cut){key_of(self, entries[rank], best.axis), best.axis};
 }
 
-static void split_down(const builder *self, kith_node node)
+static void split_down(const splits_builder *self, kith_node node)
 {
     if (!kith_node_is_leaf(node)) {
         split(self, node);
@@ -110,7 +111,7 @@ static void split_down(const builder *self, kith_node node)
 static void split_at_depth(void *context, size_t path, size_t worker)
 {
     (void)worker;
-    const builder *self = context;
+    const splits_builder *self = context;
     kith_node node = kith_splits_root(self->splits);
     for (size_t bit = self->depth; bit-- > 0;)
         node = kith_node_child(node, path >> bit & 1);
@@ -127,7 +128,8 @@ kith_status kith_splits_build(const kith_matrix *keys, const double *weights, si
     *splits = (kith_splits){n, leaf_points, kith_divide_up(n, leaf_points), NULL};
     splits->cuts = kith_allocate(splits->n_leaves, sizeof *splits->cuts);
     *order = kith_allocate(n, sizeof **order);
-    builder self = {keys, weights, splits, kith_allocate(n, sizeof(uint64_t)), *order, 0, false};
+    splits_builder self = {keys,   weights, splits, kith_allocate(n, sizeof(uint64_t)),
+                           *order, 0,       false};
     if (!splits->cuts || !*order || !self.entries) {
         free(self.entries);
         return KITH_ERR_MEMORY;

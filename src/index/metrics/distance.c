@@ -70,76 +70,75 @@ static bool is_category(const kith_space *space, size_t column)
            (space->is_category && space->is_category[column]);
 }
 
-static bool copy_weights(const kith_space *space, kith_ruler *ruler)
+static bool copy_weights(const kith_space *space, kith_distance *dist)
 {
     bool has_weights = false;
     bool has_categories = is_category(space, 0);
-    for (size_t j = 0; (space->weights || space->is_category) && j < ruler->n_columns; j++) {
+    for (size_t j = 0; (space->weights || space->is_category) && j < dist->n_columns; j++) {
         has_weights |= space->weights && space->weights[j] != 1;
         has_categories |= is_category(space, j);
     }
     if (!has_weights && !has_categories)
         return true;
 
-    ruler->weights =
-        kith_allocate_zeroed(ruler->n_padded, (has_categories ? 3 : 1) * sizeof(double));
-    if (!ruler->weights)
+    dist->weights = kith_allocate_zeroed(dist->n_padded, (has_categories ? 3 : 1) * sizeof(double));
+    if (!dist->weights)
         return false;
     if (has_categories) {
-        ruler->mismatches = ruler->weights + ruler->n_padded;
-        ruler->category_weights = ruler->mismatches + ruler->n_padded;
+        dist->mismatches = dist->weights + dist->n_padded;
+        dist->category_weights = dist->mismatches + dist->n_padded;
     }
     double totals[KITH_LANES] = {0};
-    for (size_t j = 0; j < ruler->n_columns; j++) {
+    for (size_t j = 0; j < dist->n_columns; j++) {
         double weight = space->weights ? space->weights[j] : 1;
         totals[j % KITH_LANES] += weight;
         if (has_categories && is_category(space, j)) {
-            ruler->category_weights[j] = weight;
-            ruler->mismatches[j] =
-                ruler->metric->traits.squares_differences ? 2 * (weight * weight) : weight;
+            dist->category_weights[j] = weight;
+            dist->mismatches[j] =
+                dist->metric->traits.squares_differences ? 2 * (weight * weight) : weight;
         } else {
-            ruler->weights[j] = weight;
+            dist->weights[j] = weight;
         }
     }
-    ruler->total_weight = kith_lanes_sum(totals);
+    dist->total_weight = kith_lanes_sum(totals);
     return true;
 }
 
-kith_status kith_ruler_init(const kith_space *space, const kith_matrix *rows,
-                            const kith_kernels *kernels, kith_ruler *ruler, kith_error *error)
+kith_status kith_distance_init(const kith_space *space, const kith_matrix *rows,
+                               const kith_kernels *kernels, kith_distance *dist, kith_error *error)
 {
     const size_t n_columns = rows->n_columns;
     kith_status status = check_space(space, n_columns, error);
     if (status != KITH_OK)
         return status;
-    *ruler = (kith_ruler){.metric = metrics[kith_metric_simplify(space->metric, space->p)],
-                          .kernels = kernels,
-                          .n_columns = n_columns,
-                          .n_padded = kith_round_up(n_columns, KITH_LANES),
-                          .p = space->p,
-                          .on_earth = space->on_earth,
-                          .is_sparse = kith_matrix_is_sparse(rows)};
-    if (!copy_weights(space, ruler))
+    *dist = (kith_distance){.metric = metrics[kith_metric_simplify(space->metric, space->p)],
+                            .kernels = kernels,
+                            .n_columns = n_columns,
+                            .n_padded = kith_round_up(n_columns, KITH_LANES),
+                            .p = space->p,
+                            .on_earth = space->on_earth,
+                            .is_sparse = kith_matrix_is_sparse(rows)};
+    if (!copy_weights(space, dist))
         return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu weights", n_columns);
     return KITH_OK;
 }
 
-void kith_ruler_release(kith_ruler *ruler)
+void kith_distance_release(kith_distance *dist)
 {
-    free(ruler->weights);
+    free(dist->weights);
 }
 
-void kith_ruler_load(const kith_ruler *ruler, const kith_matrix *matrix, size_t row,
-                     kith_point *point)
+void kith_distance_load_query(const kith_distance *dist, const kith_matrix *matrix, size_t row,
+                              kith_prepared_query *query)
 {
-    ruler->kernels->widen(kith_matrix_row(matrix, row), matrix->type, ruler->n_columns,
-                          point->values);
-    if (ruler->metric->prepare)
-        ruler->metric->prepare(ruler, point);
+    dist->kernels->widen(kith_matrix_row(matrix, row), matrix->type, dist->n_columns,
+                         query->values);
+    if (dist->metric->prepare)
+        dist->metric->prepare(dist, query);
 }
 
-double kith_ruler_difference(const kith_ruler *ruler, size_t column, double a, double b)
+double kith_distance_difference(const kith_distance *dist, size_t column, double a, double b)
 {
-    double mismatch = ruler->category_weights && a != b ? ruler->category_weights[column] : 0;
-    return fabs((a - b) * kith_ruler_weight(ruler, column)) + mismatch;
+    double mismatch = dist->category_weights && a != b ? dist->category_weights[column] : 0;
+    return fabs((a - b) * kith_distance_weight(dist, column)) + mismatch;
 }

@@ -1,4 +1,4 @@
-/* A ruler is a space made ready for measuring. Its metric's `measure` defines the distance:
+/* A distance is a metric with its weights, ready to be computed. The metric's `measure` defines it:
  * engines only decide which rows to measure. */
 #ifndef KITH_INDEX_METRICS_DISTANCE_H
 #define KITH_INDEX_METRICS_DISTANCE_H
@@ -9,25 +9,26 @@
 /* 0, 1, 2 and so on: the picks for consecutive rows. */
 extern const uint32_t kith_consecutive[KITH_MAX_PICKS];
 
-typedef struct kith_ruler kith_ruler;
+typedef struct kith_distance kith_distance;
 
 /* A query, as its metric wants it. */
 typedef struct {
     double *values; /* padded to whole lanes */
     double extra;   /* cosine: the squared length. Haversine: the cosine of the latitude. */
-} kith_point;
+} kith_prepared_query;
 
 typedef struct {
     kith_metric_properties traits;
     /* Turns a point's raw values into what `measure` expects. May be NULL. */
-    void (*prepare)(const kith_ruler *ruler, kith_point *point);
+    void (*prepare)(const kith_distance *dist, kith_prepared_query *query);
     /* The distance to each picked row: infinite if it overflows, and never NaN. `distances` has
      * room for KITH_MAX_PICKS, and `rows` has its stride filled in. */
-    void (*measure)(const kith_ruler *ruler, const kith_point *point, const kith_matrix *rows,
-                    const uint32_t *picks, size_t n_picks, double *distances);
+    void (*measure)(const kith_distance *dist, const kith_prepared_query *query,
+                    const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
+                    double *distances);
     /* If set, the metric grows with this norm of the weighted differences, or for cosine of the
      * unit vectors' differences, and a row within `distance` has a norm of at most the result. */
-    double (*reach)(const kith_ruler *ruler, double distance);
+    double (*reach)(const kith_distance *dist, double distance);
     kith_norm norm;
     double column_nanoseconds; /* to measure, roughly */
     bool calls_libm;           /* so that even the norm is a far cheaper first test */
@@ -36,7 +37,7 @@ typedef struct {
 extern const kith_metric_class kith_euclidean, kith_manhattan, kith_chebyshev, kith_minkowski,
     kith_cosine, kith_hamming, kith_haversine;
 
-struct kith_ruler {
+struct kith_distance {
     const kith_metric_class *metric;
     const kith_kernels *kernels;
     size_t n_columns, n_padded;
@@ -49,23 +50,23 @@ struct kith_ruler {
     double total_weight;
 };
 
-kith_status kith_ruler_init(const kith_space *space, const kith_matrix *rows,
-                            const kith_kernels *kernels, kith_ruler *ruler, kith_error *error);
-void kith_ruler_release(kith_ruler *ruler);
+kith_status kith_distance_init(const kith_space *space, const kith_matrix *rows,
+                               const kith_kernels *kernels, kith_distance *dist, kith_error *error);
+void kith_distance_release(kith_distance *dist);
 
-/* `point->values` has room for n_padded. */
-void kith_ruler_load(const kith_ruler *ruler, const kith_matrix *matrix, size_t row,
-                     kith_point *point);
+/* `query->values` has room for n_padded. */
+void kith_distance_load_query(const kith_distance *dist, const kith_matrix *matrix, size_t row,
+                              kith_prepared_query *query);
 
-static inline double kith_ruler_weight(const kith_ruler *ruler, size_t column)
+static inline double kith_distance_weight(const kith_distance *dist, size_t column)
 {
-    return ruler->weights ? ruler->weights[column] : 1;
+    return dist->weights ? dist->weights[column] : 1;
 }
 
 /* The size of a column's weighted difference, with a mismatch as 1. */
-double kith_ruler_difference(const kith_ruler *ruler, size_t column, double a, double b);
+double kith_distance_difference(const kith_distance *dist, size_t column, double a, double b);
 
 /* Cosine's 1 / length of a weighted row, or infinity if that is not safely in range. */
-double kith_cosine_inverse_length(const kith_ruler *ruler, const kith_matrix *rows, size_t row);
+double kith_cosine_inverse_length(const kith_distance *dist, const kith_matrix *rows, size_t row);
 
 #endif

@@ -6,37 +6,38 @@
 #include <float.h>
 #include <math.h>
 
-static void measure_norm(const kith_ruler *ruler, const kith_point *point, const kith_matrix *rows,
-                         const uint32_t *picks, size_t n_picks, double *distances)
+static void measure_norm(const kith_distance *dist, const kith_prepared_query *query,
+                         const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
+                         double *distances)
 {
-    kith_pairs pairs = {point->values, ruler->weights, ruler->mismatches, rows, picks, n_picks};
-    ruler->kernels->distances(&pairs, ruler->metric->norm, distances);
+    kith_pairs pairs = {query->values, dist->weights, dist->mismatches, rows, picks, n_picks};
+    dist->kernels->distances(&pairs, dist->metric->norm, distances);
 }
 
 /* Below this distance, squares may have underflowed by enough to matter. */
 static const double smallest_safe = 0x1p-480;
 
 /* The same sum, with every difference enlarged by an exact factor. */
-static double measure_tiny(const kith_ruler *ruler, const double *query, const void *row,
+static double measure_tiny(const kith_distance *dist, const double *query, const void *row,
                            kith_type type)
 {
     double lanes[KITH_LANES] = {0};
-    for (size_t j = 0; j < ruler->n_columns; j++) {
+    for (size_t j = 0; j < dist->n_columns; j++) {
         double value = kith_value_get(row, type, j);
         if (value == query[j])
             continue;
-        double difference = kith_ruler_difference(ruler, j, query[j], value) * 0x1p600;
-        bool is_category = ruler->category_weights && ruler->category_weights[j] > 0;
+        double difference = kith_distance_difference(dist, j, query[j], value) * 0x1p600;
+        bool is_category = dist->category_weights && dist->category_weights[j] > 0;
         lanes[j % KITH_LANES] += (is_category ? 2 : 1) * (difference * difference);
     }
     return sqrt(kith_lanes_sum(lanes)) * 0x1p-600;
 }
 
-static void measure_euclidean(const kith_ruler *ruler, const kith_point *point,
+static void measure_euclidean(const kith_distance *dist, const kith_prepared_query *query,
                               const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
                               double *distances)
 {
-    measure_norm(ruler, point, rows, picks, n_picks, distances);
+    measure_norm(dist, query, rows, picks, n_picks, distances);
     /* Distances order as their bits do, and this test vectorises. Kernels fill whole fours. */
     uint64_t safe_bits;
     memcpy(&safe_bits, &smallest_safe, sizeof safe_bits);
@@ -49,24 +50,24 @@ static void measure_euclidean(const kith_ruler *ruler, const kith_point *point,
     for (size_t i = 0; borrows >> 63 && i < n_picks; i++)
         if (distances[i] < smallest_safe)
             distances[i] =
-                measure_tiny(ruler, point->values, kith_matrix_row(rows, picks[i]), rows->type);
+                measure_tiny(dist, query->values, kith_matrix_row(rows, picks[i]), rows->type);
 }
 
-static void measure_hamming(const kith_ruler *ruler, const kith_point *point,
+static void measure_hamming(const kith_distance *dist, const kith_prepared_query *query,
                             const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
                             double *distances)
 {
-    measure_norm(ruler, point, rows, picks, n_picks, distances);
-    double total = ruler->total_weight > 0 ? ruler->total_weight : 1;
+    measure_norm(dist, query, rows, picks, n_picks, distances);
+    double total = dist->total_weight > 0 ? dist->total_weight : 1;
     for (size_t i = 0; i < n_picks; i++)
         distances[i] = isinf(total) ? INFINITY : distances[i] / total;
 }
 
 /* Each column costs at most a few roundings, relative to the result or, if it is subnormal, to
  * the smallest double. */
-static double reach_of_norm(const kith_ruler *ruler, double distance)
+static double reach_of_norm(const kith_distance *dist, double distance)
 {
-    return distance * (1 + (double)(ruler->n_columns + 8) * DBL_EPSILON) + DBL_MIN;
+    return distance * (1 + (double)(dist->n_columns + 8) * DBL_EPSILON) + DBL_MIN;
 }
 
 const kith_metric_class kith_euclidean = {

@@ -8,32 +8,32 @@
 
 enum { QUERY, ROW, WEIGHTS, MISMATCHES, CATEGORY_WEIGHTS, N_ARRAYS };
 
-static size_t widest(const kith_ruler *ruler, size_t n_values)
+static size_t widest(const kith_distance *dist, size_t n_values)
 {
-    return kith_min(KITH_LANES * kith_max(n_values, 1), ruler->n_padded);
+    return kith_min(KITH_LANES * kith_max(n_values, 1), dist->n_padded);
 }
 
-size_t kith_sparse_work_size(const kith_ruler *ruler, size_t n_values)
+size_t kith_sparse_work_size(const kith_distance *dist, size_t n_values)
 {
-    return N_ARRAYS * widest(ruler, n_values);
+    return N_ARRAYS * widest(dist, n_values);
 }
 
 typedef struct {
-    const kith_ruler *ruler;
+    const kith_distance *dist;
     double *arrays[N_ARRAYS];
     size_t n_arrays;
     size_t width;            /* cleared so far */
     size_t ends[KITH_LANES]; /* where each lane's next column goes */
-} squeezer;
+} row_compactor;
 
-static void widen(squeezer *self)
+static void widen(row_compactor *self)
 {
     for (size_t a = 0; a < self->n_arrays; a++)
         memset(self->arrays[a] + self->width, 0, KITH_LANES * sizeof(double));
     self->width += KITH_LANES;
 }
 
-static void add_column(squeezer *self, size_t column, double of_query, double of_row)
+static void add_column(row_compactor *self, size_t column, double of_query, double of_row)
 {
     size_t at = self->ends[column % KITH_LANES];
     self->ends[column % KITH_LANES] += KITH_LANES;
@@ -41,23 +41,23 @@ static void add_column(squeezer *self, size_t column, double of_query, double of
         widen(self);
     self->arrays[QUERY][at] = of_query;
     self->arrays[ROW][at] = of_row;
-    if (self->ruler->weights)
-        self->arrays[WEIGHTS][at] = self->ruler->weights[column];
-    if (self->ruler->mismatches) {
-        self->arrays[MISMATCHES][at] = self->ruler->mismatches[column];
-        self->arrays[CATEGORY_WEIGHTS][at] = self->ruler->category_weights[column];
+    if (self->dist->weights)
+        self->arrays[WEIGHTS][at] = self->dist->weights[column];
+    if (self->dist->mismatches) {
+        self->arrays[MISMATCHES][at] = self->dist->mismatches[column];
+        self->arrays[CATEGORY_WEIGHTS][at] = self->dist->category_weights[column];
     }
 }
 
-double kith_sparse_measure(const kith_ruler *ruler, const kith_matrix *queries, size_t query,
+double kith_sparse_measure(const kith_distance *dist, const kith_matrix *queries, size_t query,
                            const kith_matrix *rows, size_t row, double *work)
 {
     kith_stored_row q = kith_matrix_stored(queries, query);
     kith_stored_row x = kith_matrix_stored(rows, row);
-    squeezer self = {.ruler = ruler, .ends = {0, 1, 2, 3, 4, 5, 6, 7}};
-    self.n_arrays = ruler->mismatches ? N_ARRAYS : ruler->weights ? MISMATCHES : WEIGHTS;
+    row_compactor self = {.dist = dist, .ends = {0, 1, 2, 3, 4, 5, 6, 7}};
+    self.n_arrays = dist->mismatches ? N_ARRAYS : dist->weights ? MISMATCHES : WEIGHTS;
     for (size_t a = 0; a < N_ARRAYS; a++)
-        self.arrays[a] = work + a * widest(ruler, q.n + x.n);
+        self.arrays[a] = work + a * widest(dist, q.n + x.n);
     widen(&self);
 
     for (size_t i = 0, j = 0; i < q.n || j < x.n;) {
@@ -73,16 +73,16 @@ double kith_sparse_measure(const kith_ruler *ruler, const kith_matrix *queries, 
         add_column(&self, (size_t)(q_column < x_column ? q_column : x_column), of_query, of_row);
     }
 
-    kith_ruler squeezed = *ruler;
-    squeezed.n_columns = squeezed.n_padded = self.width;
-    squeezed.weights = ruler->weights ? self.arrays[WEIGHTS] : NULL;
-    squeezed.mismatches = ruler->mismatches ? self.arrays[MISMATCHES] : NULL;
-    squeezed.category_weights = ruler->mismatches ? self.arrays[CATEGORY_WEIGHTS] : NULL;
-    kith_point point = {self.arrays[QUERY], 0};
-    if (ruler->metric->prepare)
-        ruler->metric->prepare(&squeezed, &point);
+    kith_distance compact = *dist;
+    compact.n_columns = compact.n_padded = self.width;
+    compact.weights = dist->weights ? self.arrays[WEIGHTS] : NULL;
+    compact.mismatches = dist->mismatches ? self.arrays[MISMATCHES] : NULL;
+    compact.category_weights = dist->mismatches ? self.arrays[CATEGORY_WEIGHTS] : NULL;
+    kith_prepared_query prepared = {self.arrays[QUERY], 0};
+    if (dist->metric->prepare)
+        dist->metric->prepare(&compact, &prepared);
     kith_matrix one = kith_matrix_dense(self.arrays[ROW], KITH_FLOAT64, 1, self.width);
     double distances[KITH_MAX_PICKS];
-    ruler->metric->measure(&squeezed, &point, &one, kith_consecutive, 1, distances);
+    dist->metric->measure(&compact, &prepared, &one, kith_consecutive, 1, distances);
     return distances[0];
 }

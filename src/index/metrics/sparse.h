@@ -5,10 +5,10 @@
 #include "index/metrics/distance.h"
 
 /* How many doubles of work space measuring needs, if two rows hold n_values between them. */
-size_t kith_sparse_work_size(const kith_ruler *ruler, size_t n_values);
+size_t kith_sparse_work_size(const kith_distance *dist, size_t n_values);
 
 /* Bit for bit what the metric gives for the dense forms. */
-double kith_sparse_measure(const kith_ruler *ruler, const kith_matrix *queries, size_t query,
+double kith_sparse_measure(const kith_distance *dist, const kith_matrix *queries, size_t query,
                            const kith_matrix *rows, size_t row, double *work);
 
 #endif

@@ -11,18 +11,18 @@ typedef struct {
     size_t matrix_row;
     size_t number;   /* which of the results is its own */
     int64_t own_row; /* -1 unless it is a row of the index */
-} kith_ticket;
+} kith_queued_query;
 
 /* Set the first four members, and zero the rest. */
 typedef struct {
     const kith_index *index;
     const kith_matrix *queries; /* NULL for the index's own rows */
     size_t n_queries;
-    const kith_segment *guide; /* whose order the queries are put in */
+    const kith_segment *order_of; /* whose order the queries are put in */
 
-    kith_ticket *tickets;
-    size_t n_tickets; /* in this chunk; 0 at the end */
-    size_t n_issued;
+    kith_queued_query *entries;
+    size_t n_entries; /* in this chunk; 0 at the end */
+    size_t n_earlier;
     size_t segment, position, next_row; /* how far the index's own rows have come */
     size_t *n_removed_before;           /* for each word of the bitmap */
     kith_arena scratch;

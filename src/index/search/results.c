@@ -8,12 +8,12 @@
 /* A distance that overflows is infinite, though in truth it is only known to be above this. */
 static const double least_overflowing = 1e150;
 
-kith_found kith_results_start_list(const kith_results *results, kith_hit *hits)
+kith_topk kith_results_start_list(const kith_results *results, kith_neighbour *items)
 {
     if (results->neighbours.k > 0)
-        return kith_found_nearest(results->neighbours.k, hits);
+        return kith_topk_nearest(results->neighbours.k, items);
     /* Within a larger radius, such a row may be a neighbour: it must be seen to be reported. */
-    return kith_found_within(results->radius < least_overflowing ? results->radius : INFINITY);
+    return kith_topk_within(results->radius < least_overflowing ? results->radius : INFINITY);
 }
 
 void kith_results_expect(const kith_results *results, size_t query)
@@ -26,25 +26,25 @@ void kith_results_expect(const kith_results *results, size_t query)
     }
 }
 
-void kith_results_resume(kith_results *results, size_t query, kith_found *found)
+void kith_results_resume(kith_results *results, size_t query, kith_topk *topk)
 {
     const kith_neighbours *neighbours = &results->neighbours;
     if (!results->has_earlier)
         return;
-    if (found->k == 0) {
-        found->hits = results->lists[query];
-        found->n = found->capacity = (size_t)neighbours->starts[query + 1];
+    if (topk->k == 0) {
+        topk->items = results->lists[query];
+        topk->n = topk->capacity = (size_t)neighbours->starts[query + 1];
         results->lists[query] = NULL;
     }
-    for (size_t i = query * found->k; i < (query + 1) * found->k && neighbours->rows[i] >= 0; i++)
-        kith_found_offer(found, (kith_hit){neighbours->distances[i], neighbours->rows[i]});
+    for (size_t i = query * topk->k; i < (query + 1) * topk->k && neighbours->rows[i] >= 0; i++)
+        kith_topk_push(topk, (kith_neighbour){neighbours->distances[i], neighbours->rows[i]});
 }
 
-void kith_results_drop_list(kith_found *found)
+void kith_results_drop_list(kith_topk *topk)
 {
-    if (found->k == 0)
-        free(found->hits);
-    found->hits = NULL;
+    if (topk->k == 0)
+        free(topk->items);
+    topk->items = NULL;
 }
 
 bool kith_results_open(kith_results *results)
@@ -55,51 +55,52 @@ bool kith_results_open(kith_results *results)
     if (neighbours->k > 0)
         return true;
     neighbours->starts = kith_allocate_zeroed(neighbours->n_queries + 1, sizeof(int64_t));
-    results->lists = kith_allocate_zeroed(neighbours->n_queries, sizeof(kith_hit *));
+    results->lists = kith_allocate_zeroed(neighbours->n_queries, sizeof(kith_neighbour *));
     return neighbours->starts && results->lists;
 }
 
 static void note_overflow(kith_results *results, size_t query, int64_t own_row,
-                          const kith_found *found)
+                          const kith_topk *topk)
 {
     size_t i = 0;
-    while (!isinf(found->hits[i].distance))
+    while (!isinf(topk->items[i].distance))
         i++;
     pthread_mutex_lock(&results->mutex);
     if (query < results->overflow.query)
-        results->overflow = (kith_overflow){query, own_row, found->hits[i].row};
+        results->overflow = (kith_overflow){query, own_row, topk->items[i].row};
     pthread_mutex_unlock(&results->mutex);
 }
 
-static void write_hits(const kith_hit *hits, size_t n, size_t start, kith_neighbours *neighbours)
+static void write_list(const kith_neighbour *items, size_t n, size_t start,
+                       kith_neighbours *neighbours)
 {
     for (size_t i = 0; i < n; i++) {
-        neighbours->rows[start + i] = hits[i].row;
-        neighbours->distances[start + i] = hits[i].distance;
+        neighbours->rows[start + i] = items[i].row;
+        neighbours->distances[start + i] = items[i].distance;
     }
 }
 
-bool kith_results_deliver(kith_results *results, size_t query, int64_t own_row, kith_found *found)
+bool kith_results_deliver(kith_results *results, size_t query, int64_t own_row, kith_topk *topk)
 {
-    if (found->k > 0 || !results->has_later)
-        kith_found_finish(found);
-    if (!results->has_later && found->n > 0 && isinf(found->hits[found->n - 1].distance))
-        note_overflow(results, query, own_row, found);
-    if (found->k > 0) {
-        write_hits(found->hits, found->n, query * found->k, &results->neighbours);
-        if (found->n < found->k)
-            results->neighbours.rows[query * found->k + found->n] = -1;
-        if (found->n < found->k && !results->has_later)
+    if (topk->k > 0 || !results->has_later)
+        kith_topk_finish(topk);
+    if (!results->has_later && topk->n > 0 && isinf(topk->items[topk->n - 1].distance))
+        note_overflow(results, query, own_row, topk);
+    if (topk->k > 0) {
+        write_list(topk->items, topk->n, query * topk->k, &results->neighbours);
+        if (topk->n < topk->k)
+            results->neighbours.rows[query * topk->k + topk->n] = -1;
+        if (topk->n < topk->k && !results->has_later)
             results->has_short_list = true;
         return true;
     }
-    while (!results->has_later && found->n > 0 &&
-           found->hits[found->n - 1].distance > results->radius)
-        found->n--;
-    results->neighbours.starts[query + 1] = (int64_t)found->n;
-    results->lists[query] = found->hits;
-    found->hits = NULL;
-    return !found->out_of_memory;
+    while (!results->has_later && topk->n > 0 &&
+           topk->items[topk->n - 1].distance > results->radius)
+        topk->n--;
+    results->neighbours.starts[query + 1] = (int64_t)topk->n;
+    results->lists[query] = topk->items;
+    topk->items = NULL;
+    return !topk->out_of_memory;
 }
 
 static kith_status join_lists(kith_results *results, kith_error *error)
@@ -108,14 +109,14 @@ static kith_status join_lists(kith_results *results, kith_error *error)
     int64_t *starts = neighbours->starts;
     for (size_t query = 0; query < neighbours->n_queries; query++)
         starts[query + 1] += starts[query];
-    size_t n_hits = (size_t)starts[neighbours->n_queries];
-    neighbours->rows = kith_allocate(n_hits, sizeof(int64_t));
-    neighbours->distances = kith_allocate(n_hits, sizeof(double));
+    size_t n_neighbours = (size_t)starts[neighbours->n_queries];
+    neighbours->rows = kith_allocate(n_neighbours, sizeof(int64_t));
+    neighbours->distances = kith_allocate(n_neighbours, sizeof(double));
     if (!neighbours->rows || !neighbours->distances)
         return kith_fail(error, KITH_ERR_MEMORY, "no memory for the %zu neighbours within %g",
-                         n_hits, results->radius);
+                         n_neighbours, results->radius);
     for (size_t query = 0; query < neighbours->n_queries; query++)
-        write_hits(results->lists[query], (size_t)(starts[query + 1] - starts[query]),
+        write_list(results->lists[query], (size_t)(starts[query + 1] - starts[query]),
                    (size_t)starts[query], neighbours);
     return KITH_OK;
 }

@@ -29,15 +29,15 @@ typedef struct {
     kith_queue queue;
     kith_results results;
     size_t n_parts;
-    kith_found *merged; /* if there are several parts, each query's list; under the mutex */
+    kith_topk *merged; /* if there are several parts, each query's list; under the mutex */
     atomic_uint_least64_t n_measured;
     size_t n_threads;
-} search;
+} search_state;
 
 /* Points the queries at copies that are sparse or dense, as the index is. */
-static bool convert_queries(kith_batch *batch)
+static bool convert_queries(kith_query_batch *batch)
 {
-    const bool is_sparse = batch->ruler->is_sparse;
+    const bool is_sparse = batch->dist->is_sparse;
     size_t n_values = 0;
     for (size_t i = 0; is_sparse && i < batch->n_queries; i++)
         n_values += kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row);
@@ -57,20 +57,20 @@ static bool convert_queries(kith_batch *batch)
     return true;
 }
 
-static bool load_points(kith_batch *batch)
+static bool load_points(kith_query_batch *batch)
 {
-    const kith_ruler *ruler = batch->ruler;
+    const kith_distance *dist = batch->dist;
     double *values =
-        kith_arena_take(batch->scratch, batch->n_queries, ruler->n_padded * sizeof *values);
+        kith_arena_take(batch->scratch, batch->n_queries, dist->n_padded * sizeof *values);
     for (size_t i = 0; values && i < batch->n_queries; i++) {
         kith_query *query = &batch->queries[i];
-        query->point.values = values + i * ruler->n_padded;
-        kith_ruler_load(ruler, query->matrix, query->matrix_row, &query->point);
+        query->prepared.values = values + i * dist->n_padded;
+        kith_distance_load_query(dist, query->matrix, query->matrix_row, &query->prepared);
     }
     return values;
 }
 
-static bool take_sparse_work(const kith_index *index, kith_batch *batch)
+static bool take_sparse_work(const kith_index *index, kith_query_batch *batch)
 {
     size_t longest = 0;
     for (size_t s = 0; s < index->n_segments; s++)
@@ -79,64 +79,64 @@ static bool take_sparse_work(const kith_index *index, kith_batch *batch)
         longest = kith_max(
             longest, kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row));
     batch->sparse_work = kith_arena_take(
-        batch->scratch, kith_sparse_work_size(batch->ruler, 2 * longest), sizeof(double));
+        batch->scratch, kith_sparse_work_size(batch->dist, 2 * longest), sizeof(double));
     return batch->sparse_work;
 }
 
-static int64_t own_row(const search *self, const kith_ticket *ticket)
+static int64_t own_row(const search_state *self, const kith_queued_query *entry)
 {
     const kith_search_request *request = self->request;
-    return request->are_own && request->queries ? (int64_t)(request->first_query + ticket->number)
-                                                : ticket->own_row;
+    return request->are_own && request->queries ? (int64_t)(request->first_query + entry->number)
+                                                : entry->own_row;
 }
 
-static bool deliver(search *self, const kith_ticket *ticket, kith_found *found)
+static bool deliver(search_state *self, const kith_queued_query *entry, kith_topk *topk)
 {
-    return kith_results_deliver(&self->results, ticket->number, own_row(self, ticket), found);
+    return kith_results_deliver(&self->results, entry->number, own_row(self, entry), topk);
 }
 
-static bool load_batch(search *self, size_t first, size_t end, kith_arena *scratch,
-                       kith_batch *batch)
+static bool load_batch(search_state *self, size_t first, size_t end, kith_arena *scratch,
+                       kith_query_batch *batch)
 {
-    const kith_ruler *ruler = &self->index->ruler;
+    const kith_distance *dist = &self->index->dist;
     size_t n = end - first;
-    size_t capacity = kith_found_capacity(self->results.neighbours.k);
+    size_t capacity = kith_topk_capacity(self->results.neighbours.k);
     kith_query *queries = kith_arena_take(scratch, n, sizeof *queries);
-    kith_hit *hits = kith_arena_take(scratch, n, capacity * sizeof *hits);
+    kith_neighbour *items = kith_arena_take(scratch, n, capacity * sizeof *items);
     if (scratch->failed)
         return false;
     for (size_t i = 0; i < n; i++) {
-        const kith_ticket *ticket = &self->queue.tickets[first + i];
-        /* Tickets are in the index's order, so their rows and results are all over memory. */
-        if (!kith_matrix_is_sparse(ticket->matrix))
-            __builtin_prefetch(kith_matrix_row(ticket->matrix, ticket->matrix_row));
-        kith_results_expect(&self->results, ticket->number);
+        const kith_queued_query *entry = &self->queue.entries[first + i];
+        /* Entries are in the index's order, so their rows and results are all over memory. */
+        if (!kith_matrix_is_sparse(entry->matrix))
+            __builtin_prefetch(kith_matrix_row(entry->matrix, entry->matrix_row));
+        kith_results_expect(&self->results, entry->number);
         queries[i] =
-            (kith_query){.matrix = ticket->matrix,
-                         .matrix_row = ticket->matrix_row,
-                         .number = self->request->first_query + ticket->number,
-                         .own_row = own_row(self, ticket),
-                         .found = kith_results_start_list(&self->results, hits + i * capacity)};
+            (kith_query){.matrix = entry->matrix,
+                         .matrix_row = entry->matrix_row,
+                         .number = self->request->first_query + entry->number,
+                         .own_row = own_row(self, entry),
+                         .topk = kith_results_start_list(&self->results, items + i * capacity)};
     }
     bool is_filtered = !kith_row_filter_is_empty(&self->row_filter);
-    *batch = (kith_batch){.ruler = ruler,
-                          .row_filter = is_filtered ? &self->row_filter : NULL,
-                          .queries = queries,
-                          .n_queries = n,
-                          .n_parts = 1,
-                          .job = &self->job,
-                          .scratch = scratch};
-    if (kith_matrix_is_sparse(queries[0].matrix) != ruler->is_sparse && !convert_queries(batch))
+    *batch = (kith_query_batch){.dist = dist,
+                                .row_filter = is_filtered ? &self->row_filter : NULL,
+                                .queries = queries,
+                                .n_queries = n,
+                                .n_parts = 1,
+                                .job = &self->job,
+                                .scratch = scratch};
+    if (kith_matrix_is_sparse(queries[0].matrix) != dist->is_sparse && !convert_queries(batch))
         return false;
-    return ruler->is_sparse ? take_sparse_work(self->index, batch) : load_points(batch);
+    return dist->is_sparse ? take_sparse_work(self->index, batch) : load_points(batch);
 }
 
-static bool search_segments(search *self, const kith_batch *shared)
+static bool search_segments(search_state *self, const kith_query_batch *shared)
 {
     size_t n_taken = shared->scratch->n_taken;
     for (size_t s = 0; s < self->n_segments; s++) {
         const kith_segment *segment = &self->segments[s];
-        kith_batch batch = *shared;
+        kith_query_batch batch = *shared;
         if (!segment->engine->can_split_rows && batch.part > 0)
             continue;
         batch.scratch->n_taken = n_taken;
@@ -149,20 +149,20 @@ static bool search_segments(search *self, const kith_batch *shared)
 
 static bool search_queries(void *context, size_t first, size_t end, kith_arena *scratch)
 {
-    search *self = context;
-    kith_batch batch;
+    search_state *self = context;
+    kith_query_batch batch;
     if (!load_batch(self, first, end, scratch, &batch))
         return false;
     for (size_t i = 0; i < batch.n_queries; i++)
-        kith_results_resume(&self->results, self->queue.tickets[first + i].number,
-                            &batch.queries[i].found);
+        kith_results_resume(&self->results, self->queue.entries[first + i].number,
+                            &batch.queries[i].topk);
     bool ok = search_segments(self, &batch);
     bool is_complete = kith_job_continues(&self->job);
     for (size_t i = 0; i < batch.n_queries; i++) {
-        kith_found *found = &batch.queries[i].found;
+        kith_topk *topk = &batch.queries[i].topk;
         if (ok && is_complete)
-            ok = deliver(self, &self->queue.tickets[first + i], found);
-        kith_results_drop_list(found);
+            ok = deliver(self, &self->queue.entries[first + i], topk);
+        kith_results_drop_list(topk);
     }
     kith_job_advance(&self->job, batch.n_queries);
     return ok;
@@ -171,65 +171,65 @@ static bool search_queries(void *context, size_t first, size_t end, kith_arena *
 static bool search_part(void *context, size_t part, size_t end, kith_arena *scratch)
 {
     (void)end;
-    search *self = context;
-    kith_batch batch;
-    if (!load_batch(self, 0, self->queue.n_tickets, scratch, &batch))
+    search_state *self = context;
+    kith_query_batch batch;
+    if (!load_batch(self, 0, self->queue.n_entries, scratch, &batch))
         return false;
     batch.part = part;
     batch.n_parts = self->n_parts;
     bool ok = search_segments(self, &batch);
     pthread_mutex_lock(&self->results.mutex);
     for (size_t i = 0; i < batch.n_queries; i++) {
-        kith_found *found = &batch.queries[i].found;
-        for (size_t h = 0; h < found->n; h++)
-            kith_found_offer(&self->merged[i], found->hits[h]);
-        ok = ok && !found->out_of_memory;
-        kith_results_drop_list(found);
+        kith_topk *topk = &batch.queries[i].topk;
+        for (size_t h = 0; h < topk->n; h++)
+            kith_topk_push(&self->merged[i], topk->items[h]);
+        ok = ok && !topk->out_of_memory;
+        kith_results_drop_list(topk);
     }
     pthread_mutex_unlock(&self->results.mutex);
     return ok;
 }
 
-static kith_status share_rows(search *self, double nanoseconds)
+static kith_status share_rows(search_state *self, double nanoseconds)
 {
-    size_t n = self->queue.n_tickets;
-    size_t capacity = kith_found_capacity(self->results.neighbours.k);
+    size_t n = self->queue.n_entries;
+    size_t capacity = kith_topk_capacity(self->results.neighbours.k);
     self->merged = kith_arena_take(&self->queue.scratch, n, sizeof *self->merged);
-    kith_hit *hits = kith_arena_take(&self->queue.scratch, n, capacity * sizeof *hits);
+    kith_neighbour *items = kith_arena_take(&self->queue.scratch, n, capacity * sizeof *items);
     if (self->queue.scratch.failed)
         return KITH_ERR_MEMORY;
     for (size_t i = 0; i < n; i++) {
-        self->merged[i] = kith_results_start_list(&self->results, hits + i * capacity);
-        kith_results_resume(&self->results, self->queue.tickets[i].number, &self->merged[i]);
+        self->merged[i] = kith_results_start_list(&self->results, items + i * capacity);
+        kith_results_resume(&self->results, self->queue.entries[i].number, &self->merged[i]);
     }
 
     self->n_parts = self->n_threads;
     kith_status status =
         kith_parallel_ranges(&self->job, self->n_parts, 1, nanoseconds, search_part, self);
     for (size_t i = 0; i < n; i++) {
-        if (status == KITH_OK && !deliver(self, &self->queue.tickets[i], &self->merged[i]))
+        if (status == KITH_OK && !deliver(self, &self->queue.entries[i], &self->merged[i]))
             status = KITH_ERR_MEMORY;
         kith_results_drop_list(&self->merged[i]);
     }
     return status;
 }
 
-static kith_status search_chunk(search *self)
+static kith_status search_chunk(search_state *self)
 {
     const kith_index *index = self->index;
     size_t k = self->results.neighbours.k;
-    size_t n = self->queue.n_tickets;
+    size_t n = self->queue.n_entries;
     double nanoseconds = 0;
     /* An approximate engine stops by the limit that all earlier rows set, which no part knows. */
     bool can_share = true;
     for (const kith_segment *one = self->segments; one < self->segments + self->n_segments; one++) {
-        nanoseconds += one->engine->nanoseconds(&index->ruler, one, k);
+        nanoseconds += one->engine->nanoseconds(&index->dist, one, k);
         can_share &= !one->engine->is_approximate;
     }
     self->n_threads = kith_job_threads(&self->job, (double)n * nanoseconds);
 
-    const kith_engine *engine = self->queue.guide->engine;
-    size_t query_bytes = (index->ruler.is_sparse ? 0 : 16 * index->ruler.n_padded) + 64 * k + 64;
+    const kith_engine *engine = self->queue.order_of->engine;
+    size_t query_bytes = (index->dist.is_sparse ? 0 : 16 * index->dist.n_padded) + 64 * k + 64;
     size_t largest_batch = kith_min(engine->batch_queries, BATCH_BYTES / query_bytes + 1);
     if (self->n_threads > 1 && n < 2 * self->n_threads && n <= largest_batch &&
         engine->can_split_rows && can_share)
@@ -241,15 +241,15 @@ static kith_status search_chunk(search *self)
 }
 
 /* Takes every query through some segments. */
-static kith_status run_pass(search *self, const kith_segment *segments, size_t n_segments)
+static kith_status run_pass(search_state *self, const kith_segment *segments, size_t n_segments)
 {
     self->segments = segments;
     self->n_segments = n_segments;
     kith_queue *queue = &self->queue;
     *queue = (kith_queue){queue->index, queue->queries, queue->n_queries,
-                          .guide = kith_segment_largest(segments, n_segments)};
+                          .order_of = kith_segment_largest(segments, n_segments)};
     kith_status status = kith_queue_advance(queue, &self->job);
-    while (status == KITH_OK && queue->n_tickets > 0) {
+    while (status == KITH_OK && queue->n_entries > 0) {
         status = search_chunk(self);
         if (status == KITH_OK)
             status = kith_queue_advance(queue, &self->job);
@@ -260,7 +260,7 @@ static kith_status run_pass(search *self, const kith_segment *segments, size_t n
 }
 
 /* A pass for each block of the first segment, and one for any others. */
-static kith_status run_in_blocks(search *self)
+static kith_status run_in_blocks(search_state *self)
 {
     const kith_index *index = self->index;
     const kith_segment *whole = index->segments;
@@ -273,7 +273,7 @@ static kith_status run_in_blocks(search *self)
         if (pass == n_blocks)
             return run_pass(self, whole + 1, index->n_segments - 1);
         kith_segment block;
-        status = kith_block_build(&index->ruler, whole, pass * whole->block_rows,
+        status = kith_block_build(&index->dist, whole, pass * whole->block_rows,
                                   index->method.algorithm, &self->job, &block);
         if (status == KITH_OK)
             status = run_pass(self, &block, 1);
@@ -282,7 +282,7 @@ static kith_status run_in_blocks(search *self)
     return status;
 }
 
-static kith_status run_passes(search *self)
+static kith_status run_passes(search_state *self)
 {
     /* Indexing a row costs about as much as measuring it this often. */
     enum { FEW_QUERIES = 16 };
@@ -310,7 +310,7 @@ static bool leave_out_removed(const kith_index *index, kith_arena *arena, kith_r
 }
 
 /* Blames the larger of the pair's two values in the column where they differ most. */
-static kith_status report_overflow(const search *self, kith_overflow pair, kith_error *error)
+static kith_status report_overflow(const search_state *self, kith_overflow pair, kith_error *error)
 {
     const kith_index *index = self->index;
     const kith_matrix row = kith_index_find_row(index, (size_t)pair.row);
@@ -322,7 +322,7 @@ static kith_status report_overflow(const search *self, kith_overflow pair, kith_
     double largest = -1;
     for (size_t j = 0; j < row.n_columns; j++) {
         double of_query = kith_matrix_value(&query, 0, j), of_row = kith_matrix_value(&row, 0, j);
-        double difference = kith_ruler_difference(&index->ruler, j, of_query, of_row);
+        double difference = kith_distance_difference(&index->dist, j, of_query, of_row);
         if (difference <= largest)
             continue;
         largest = difference;
@@ -355,16 +355,16 @@ kith_status kith_search(const kith_index *index, const kith_search_request *requ
                          request->radius);
     const size_t n_queries = count_queries(index, request->queries);
     kith_matrix queries;
-    search self = {index, request, request->filter, .n_parts = 1, .n_threads = 1};
+    search_state self = {index, request, request->filter, .n_parts = 1, .n_threads = 1};
     self.queue = (kith_queue){index, request->queries ? &queries : NULL, .n_queries = n_queries};
     self.results.neighbours = *lists;
     self.results.neighbours.n_queries = n_queries;
     self.results.radius = request->radius;
     kith_job_start(&self.job, &request->run, n_queries);
-    const kith_input input = {index->ruler.kernels, index->ruler.n_columns, true,
-                              request->first_query};
+    const kith_matrix_role role = {index->dist.kernels, index->dist.n_columns, true,
+                                   request->first_query};
     kith_status status =
-        request->queries ? kith_input_check(&input, request->queries, &self.job, &queries, error)
+        request->queries ? kith_matrix_check(&role, request->queries, &self.job, &queries, error)
                          : KITH_OK;
     if (status != KITH_OK)
         return status;

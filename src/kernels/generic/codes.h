@@ -1,5 +1,6 @@
-/* From a float vector to its codes and label. Coordinates are at most 2^40 in size, so nothing
- * here or in a tile overflows, and slacks are at least 2^-40, which covers every underflow. */
+/* From a float vector to its codes and header. Coordinates are at most 2^40 in size, so nothing
+ * here or in a tile overflows, and error bounds are at least 2^-40, which covers every
+ * underflow. */
 
 /* More than the relative error of a dozen float operations, each off by at most 2^-24. */
 static const float rounding = 0x1p-19F;
@@ -18,13 +19,14 @@ INLINE uint32_t high_half_above(float value)
     return (bits >> 16) + 1;
 }
 
-/* A vector whose slack is too large to matter gets an infinite one and a step of 0, since any
+/* A vector whose error bound is too large to matter gets an infinite one and a step of 0, since any
  * low bits would turn that infinity into a NaN. */
-INLINE kith_label make_label(float slack, uint32_t step_bits, float size)
+INLINE kith_code_header make_header(float error_bound, uint32_t step_bits, float size)
 {
-    if (!(slack < 0x1p50F))
-        return (kith_label){.slack_and_step = 0x7f800000};
-    return (kith_label){high_half_above(slack * (1 + rounding)) << 16 | step_bits, size};
+    if (!(error_bound < 0x1p50F))
+        return (kith_code_header){.error_and_step = 0x7f800000};
+    return (kith_code_header){high_half_above(error_bound * (1 + rounding)) << 16 | step_bits,
+                              size};
 }
 
 /* Short sums wrap at 16 bits, which does no harm if the true sum fits. A half lane adds up 32 of a
@@ -55,7 +57,7 @@ INLINE float longest_run(const float *y, size_t width)
 }
 
 /* The step has 8 significant bits, so that step * code is exact. */
-INLINE uint32_t choose_step(const float *y, size_t width, bool is_query, bool for_short_sums)
+INLINE uint32_t select_step(const float *y, size_t width, bool is_query, bool for_short_sums)
 {
     f32v largest = f32_all(0x1p-40F);
     for (size_t i = 0; i < width; i += F32_LANES)
@@ -67,11 +69,11 @@ INLINE uint32_t choose_step(const float *y, size_t width, bool is_query, bool fo
     return high_half_above(step > least ? step : least);
 }
 
-INLINE kith_label code_for_dot(kith_coding coding, const float *y, size_t width, float slack,
-                               bool is_query, uint8_t *codes)
+INLINE kith_code_header code_for_dot(kith_coding coding, const float *y, size_t width,
+                                     float error_bound, bool is_query, uint8_t *codes)
 {
     uint32_t step_bits =
-        choose_step(y, width, is_query, HAS_SHORT_SUMS && coding == KITH_CODING_DOT);
+        select_step(y, width, is_query, HAS_SHORT_SUMS && coding == KITH_CODING_DOT);
     float step = kith_float_from_bits(step_bits << 16);
     float inverse = 1 / step;
 
@@ -86,8 +88,9 @@ INLINE kith_label code_for_dot(kith_coding coding, const float *y, size_t width,
         squares += code * code;
         store_bytes(codes + i, code + (is_query ? 0 : ROW_BIAS));
     }
-    slack += sqrtf(f32_sum(residuals_sq)) * (1 + sum_rounding(width));
-    return make_label(slack, step_bits, step * step * (float)i32_sum(squares) * (1 - rounding));
+    error_bound += sqrtf(f32_sum(residuals_sq)) * (1 + sum_rounding(width));
+    return make_header(error_bound, step_bits,
+                       step * step * (float)i32_sum(squares) * (1 - rounding));
 }
 
 /* What rows of zeros would add up to, negated. */
@@ -108,7 +111,8 @@ INLINE void write_dot_starts(const int8_t *codes, size_t width, bool for_short_s
     }
 }
 
-INLINE kith_label code_for_sad(const float *y, size_t width, float slack, uint8_t *codes)
+INLINE kith_code_header code_for_sad(const float *y, size_t width, float error_bound,
+                                     uint8_t *codes)
 {
     f32v residuals = {0};
     f32v excesses = {0};
@@ -122,30 +126,31 @@ INLINE kith_label code_for_sad(const float *y, size_t width, float slack, uint8_
     }
     float residual = f32_sum(residuals);
     float excess = f32_sum(excesses);
-    return make_label(slack + residual + (residual + excess) * sum_rounding(width), 0, excess);
+    return make_header(error_bound + residual + (residual + excess) * sum_rounding(width), 0,
+                       excess);
 }
 
-static kith_label code_row(kith_coding coding, const float *y, size_t width, float slack,
-                           uint8_t *codes)
+static kith_code_header code_row(kith_coding coding, const float *y, size_t width,
+                                 float error_bound, uint8_t *codes)
 {
     if (coding <= KITH_CODING_DOT)
-        return code_for_dot(coding, y, width, slack, false, codes);
+        return code_for_dot(coding, y, width, error_bound, false, codes);
     if (coding == KITH_CODING_SAD)
-        return code_for_sad(y, width, slack, codes);
-    return make_label(slack, 0, 0);
+        return code_for_sad(y, width, error_bound, codes);
+    return make_header(error_bound, 0, 0);
 }
 
-static kith_probe code_query(kith_coding coding, const float *y, size_t width, float slack,
-                             uint8_t *codes)
+static kith_coded_query code_query(kith_coding coding, const float *y, size_t width,
+                                   float error_bound, uint8_t *codes)
 {
-    kith_probe probe = {.codes = coding >= KITH_CODING_FLOAT_2 ? (const void *)y : codes};
+    kith_coded_query coded = {.codes = coding >= KITH_CODING_FLOAT_2 ? (const void *)y : codes};
     if (coding <= KITH_CODING_DOT) {
-        probe.label = code_for_dot(coding, y, width, slack, true, codes);
+        coded.header = code_for_dot(coding, y, width, error_bound, true, codes);
         write_dot_starts((const int8_t *)codes, width, HAS_SHORT_SUMS && coding == KITH_CODING_DOT,
                          codes + width);
-        probe.dot_starts = codes + width;
+        coded.dot_starts = codes + width;
     } else {
-        probe.label = code_row(coding, y, width, slack, codes);
+        coded.header = code_row(coding, y, width, error_bound, codes);
     }
-    return probe;
+    return coded;
 }

@@ -12,7 +12,7 @@ typedef struct {
     weighting weighting;
     kith_type type;
     size_t n_parts; /* that any column falls in */
-} recipe;
+} distance_variant;
 
 typedef struct {
     f64v parts[N_PARTS];
@@ -30,8 +30,8 @@ INLINE f64v load_part(const void *row, kith_type type, size_t column, size_t n, 
     return f64_load(row, type, column + skipped, kith_min(n - skipped, F64_LANES));
 }
 
-INLINE void add_columns(recipe how, const kith_pairs *pairs, const void *const *rows, size_t column,
-                        size_t n, lanes *sums, lanes *squares)
+INLINE void add_columns(distance_variant how, const kith_pairs *pairs, const void *const *rows,
+                        size_t column, size_t n, lanes *sums, lanes *squares)
 {
     UNROLL
     for (size_t part = 0; part < how.n_parts; part++) {
@@ -71,7 +71,8 @@ INLINE void fold_rows(lanes *sums, size_t n_parts, bool is_max, bool take_root, 
               take_root, results);
 }
 
-INLINE void measure(recipe how, const kith_pairs *given, double *results, double *row_squares)
+INLINE void measure(distance_variant how, const kith_pairs *given, double *results,
+                    double *row_squares)
 {
     const kith_pairs pairs = *given;
     const kith_matrix matrix = *pairs.rows;
@@ -102,11 +103,14 @@ INLINE void measure_by_type(bool is_dot, kith_norm norm, weighting weights, cons
                             double *results, double *squares)
 {
     if (pairs->rows->type == KITH_FLOAT64)
-        measure((recipe){is_dot, norm, weights, KITH_FLOAT64, N_PARTS}, pairs, results, squares);
+        measure((distance_variant){is_dot, norm, weights, KITH_FLOAT64, N_PARTS}, pairs, results,
+                squares);
     else if (pairs->rows->type == KITH_FLOAT32)
-        measure((recipe){is_dot, norm, weights, KITH_FLOAT32, N_PARTS}, pairs, results, squares);
+        measure((distance_variant){is_dot, norm, weights, KITH_FLOAT32, N_PARTS}, pairs, results,
+                squares);
     else
-        measure((recipe){is_dot, norm, weights, KITH_UINT8, N_PARTS}, pairs, results, squares);
+        measure((distance_variant){is_dot, norm, weights, KITH_UINT8, N_PARTS}, pairs, results,
+                squares);
 }
 
 INLINE void measure_by_weighting(kith_norm norm, const kith_pairs *pairs, double *results)
@@ -124,7 +128,8 @@ static void distances(const kith_pairs *pairs, kith_norm norm, double *results)
     /* Points in the plane and in space are common enough for code of their own. */
     bool is_point = N_PARTS > 1 && pairs->rows->n_columns <= F64_LANES && !pairs->weights;
     if (is_point && norm == KITH_NORM_2 && pairs->rows->type == KITH_FLOAT64)
-        measure((recipe){false, KITH_NORM_2, PLAIN, KITH_FLOAT64, 1}, pairs, results, NULL);
+        measure((distance_variant){false, KITH_NORM_2, PLAIN, KITH_FLOAT64, 1}, pairs, results,
+                NULL);
     else if (norm == KITH_NORM_2)
         measure_by_weighting(KITH_NORM_2, pairs, results);
     else if (norm == KITH_NORM_1)

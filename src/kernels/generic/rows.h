@@ -23,8 +23,8 @@ static bool in_range(const void *row, kith_type type, size_t n)
     return !n_wide && !is_bad;
 }
 
-INLINE void embed_lanes(const void *row, kith_type type, size_t column, size_t n, double factor,
-                        const double *centre, const double *gains, float *y, lanes *squares)
+INLINE void vectorize_lanes(const void *row, kith_type type, size_t column, size_t n, double factor,
+                            const double *centre, const double *gains, float *y, lanes *squares)
 {
     UNROLL
     for (size_t part = 0; part < N_PARTS; part++) {
@@ -37,26 +37,26 @@ INLINE void embed_lanes(const void *row, kith_type type, size_t column, size_t n
     }
 }
 
-INLINE double embed_typed(const void *row, kith_type type, size_t n, double factor,
-                          const double *centre, const double *gains, float *y)
+INLINE double vectorize_typed(const void *row, kith_type type, size_t n, double factor,
+                              const double *centre, const double *gains, float *y)
 {
     lanes squares[ROWS_AT_ONCE] = {0};
     size_t column = 0;
     for (; column + KITH_LANES <= n; column += KITH_LANES)
-        embed_lanes(row, type, column, KITH_LANES, factor, centre, gains, y, squares);
+        vectorize_lanes(row, type, column, KITH_LANES, factor, centre, gains, y, squares);
     if (column < n)
-        embed_lanes(row, type, column, n - column, factor, centre, gains, y, squares);
+        vectorize_lanes(row, type, column, n - column, factor, centre, gains, y, squares);
     double sums[ROWS_AT_ONCE];
     fold_rows(squares, N_PARTS, false, false, sums);
     return sums[0];
 }
 
-static double embed(const void *row, kith_type type, size_t n, double factor, const double *centre,
-                    const double *gains, float *y)
+static double vectorize(const void *row, kith_type type, size_t n, double factor,
+                        const double *centre, const double *gains, float *y)
 {
     if (type == KITH_FLOAT64)
-        return embed_typed(row, KITH_FLOAT64, n, factor, centre, gains, y);
+        return vectorize_typed(row, KITH_FLOAT64, n, factor, centre, gains, y);
     if (type == KITH_FLOAT32)
-        return embed_typed(row, KITH_FLOAT32, n, factor, centre, gains, y);
-    return embed_typed(row, KITH_UINT8, n, factor, centre, gains, y);
+        return vectorize_typed(row, KITH_FLOAT32, n, factor, centre, gains, y);
+    return vectorize_typed(row, KITH_UINT8, n, factor, centre, gains, y);
 }

@@ -1,9 +1,10 @@
-/* The filters' tiles: a few queries against one panel, with the selection fused in.
+/* The tiles that scan codes: a few queries against one panel, with the selection fused in.
  *
- * In any norm, d(q, x) >= d(q', x') - slack(q) - slack(x). So a row can be within the limit only
- * if d(q', x') <= limit + slack(q) + slack(x), its reach. Each tile computes d(q', x') or less,
- * and a reach that is no less than that sum: limits and slacks come inflated by `rounding`. An
- * infinite limit or slack makes the reach infinite, never NaN, so the row stays. */
+ * With e for an error bound, d(q, x) >= d(q', x') - e(q) - e(x) in any norm. So a row can be within
+ * the limit only if d(q', x') <= limit + e(q) + e(x), its reach. Each tile computes d(q', x') or
+ * less, and a reach that is no less than that sum: limits and error bounds come inflated by
+ * `rounding`. An infinite limit or error bound makes the reach infinite, never NaN, so the row
+ * stays. */
 
 static kith_panel_shape panel_shape(kith_coding coding)
 {
@@ -19,7 +20,7 @@ typedef struct {
     uint32_t first_position;
 } panel;
 
-INLINE f32v row_slacks(const panel *rows, size_t vector)
+INLINE f32v row_error_bounds(const panel *rows, size_t vector)
 {
     return f32_load(rows->words + vector * VECTOR_BYTES);
 }
@@ -36,17 +37,17 @@ INLINE i32v row_codes(const panel *rows, size_t group, size_t vector)
 
 /* `gaps` are the distances between stand-ins, or their squares. Few tiles have a row to keep, so
  * one branch tests them all. */
-INLINE void keep_within_reach(const panel *rows, const kith_probe *probe, const f32v *gaps,
+INLINE void keep_within_reach(const panel *rows, const kith_coded_query *coded, const f32v *gaps,
                               size_t n_vectors, bool is_squared)
 {
-    kith_shortlist *list = probe->shortlist;
-    float slack = kith_label_slack(probe->label);
-    float query_reach = list->limit + slack;
+    kith_shortlist *list = coded->shortlist;
+    float error_bound = kith_header_error_bound(coded->header);
+    float query_reach = list->limit + error_bound;
     unsigned masks[TILE_VECTORS];
     unsigned any = 0;
     UNROLL
     for (size_t v = 0; v < n_vectors; v++) {
-        f32v reach = row_slacks(rows, v) + query_reach;
+        f32v reach = row_error_bounds(rows, v) + query_reach;
         masks[v] = f32_at_most(gaps[v], is_squared ? reach * reach : reach);
         any |= masks[v];
     }
@@ -57,7 +58,7 @@ INLINE void keep_within_reach(const panel *rows, const kith_probe *probe, const 
     UNROLL
     for (size_t v = 0; v < n_vectors; v++) {
         f32v gap = is_squared ? f32_sqrt(f32_max(gaps[v], f32_all(0))) : gaps[v];
-        f32v bound = gap * (1 - rounding) - (row_slacks(rows, v) + slack);
+        f32v bound = gap * (1 - rounding) - (row_error_bounds(rows, v) + error_bound);
         u32v positions = (u32v)lane_numbers() + (rows->first_position + (uint32_t)(v * F32_LANES));
         store_picked(list->bounds + n, (i32v)f32_max(bound, f32_all(0)), masks[v]);
         store_picked(list->positions + n, (i32v)positions, masks[v]);
@@ -69,25 +70,27 @@ INLINE void keep_within_reach(const panel *rows, const kith_probe *probe, const 
 /* What a dot tile asks of a query again and again. */
 typedef struct {
     float factor; /* of a row's step times the codes' dot product */
-    float most;   /* for the gap less the query's size, were each row's slack the panels' largest */
+    float most;   /* for the gap less the query's size, at the panels' largest error bound */
 } dot_terms;
 
-INLINE dot_terms dot_terms_of(const kith_probe *probe, float largest_slack)
+INLINE dot_terms dot_terms_of(const kith_coded_query *coded, float largest_error_bound)
 {
-    float reach = probe->shortlist->limit + kith_label_slack(probe->label) + largest_slack;
-    return (dot_terms){-2 * kith_label_step(probe->label), reach * reach - probe->label.size};
+    float reach =
+        coded->shortlist->limit + kith_header_error_bound(coded->header) + largest_error_bound;
+    return (dot_terms){-2 * kith_header_step(coded->header), reach * reach - coded->header.size};
 }
 
 typedef i32v tile_sums[TILE_QUERIES][TILE_VECTORS];
 
 /* Adds the groups from `group` up to `end` to the sums. */
 INLINE void add_groups(kith_coding coding, size_t n_queries, const panel *rows,
-                       const kith_probe *const *probes, size_t group, size_t end, tile_sums sums)
+                       const kith_coded_query *const *coded_queries, size_t group, size_t end,
+                       tile_sums sums)
 {
     const uint8_t *queries[TILE_QUERIES];
     UNROLL
     for (size_t q = 0; q < n_queries; q++)
-        queries[q] = probes[q]->codes;
+        queries[q] = coded_queries[q]->codes;
     const bool is_sad = coding == KITH_CODING_SAD;
     do {
         UNROLL
@@ -104,17 +107,18 @@ INLINE void add_groups(kith_coding coding, size_t n_queries, const panel *rows,
 
 enum { RUN_GROUPS = HAS_SHORT_SUMS ? RUN_COLUMNS / 4 : KITH_MAX_CODE_WIDTH };
 
-INLINE void add_run(size_t n_queries, const panel *rows, const kith_probe *const *probes,
-                    size_t run, bool is_first, tile_sums totals)
+INLINE void add_run(size_t n_queries, const panel *rows,
+                    const kith_coded_query *const *coded_queries, size_t run, bool is_first,
+                    tile_sums totals)
 {
     tile_sums sums;
     UNROLL
     for (size_t q = 0; q < n_queries; q++) {
         UNROLL
         for (size_t v = 0; v < TILE_VECTORS; v++)
-            sums[q][v] = repeat_4(probes[q]->dot_starts + 4 * run);
+            sums[q][v] = repeat_4(coded_queries[q]->dot_starts + 4 * run);
     }
-    add_groups(KITH_CODING_DOT, n_queries, rows, probes, run * RUN_GROUPS,
+    add_groups(KITH_CODING_DOT, n_queries, rows, coded_queries, run * RUN_GROUPS,
                kith_min((run + 1) * RUN_GROUPS, rows->n_groups), sums);
     UNROLL
     for (size_t q = 0; q < n_queries; q++) {
@@ -126,20 +130,20 @@ INLINE void add_run(size_t n_queries, const panel *rows, const kith_probe *const
 
 /* |q' - x'|^2 = |q'|^2 + |x'|^2 - 2 q'.x'. The dot product of the codes is exact. Each rounding
  * after it is below 2^-23 (|q'|^2 + |x'|^2), and the sizes were shrunk by more than all of them. */
-INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes,
-                     const dot_terms *terms)
+INLINE void dot_tile(size_t n_queries, const panel *rows,
+                     const kith_coded_query *const *coded_queries, const dot_terms *terms)
 {
     tile_sums sums;
-    add_run(n_queries, rows, probes, 0, true, sums);
+    add_run(n_queries, rows, coded_queries, 0, true, sums);
     for (size_t run = 1; HAS_SHORT_SUMS && run * RUN_GROUPS < rows->n_groups; run++)
-        add_run(n_queries, rows, probes, run, false, sums);
+        add_run(n_queries, rows, coded_queries, run, false, sums);
     UNROLL
     for (size_t q = 0; q < n_queries; q++) {
         f32v gaps[TILE_VECTORS];
         unsigned any = 0;
         UNROLL
         for (size_t v = 0; v < TILE_VECTORS; v++) {
-            f32v steps = (f32v)((u32v)row_slacks(rows, v) << 16);
+            f32v steps = (f32v)((u32v)row_error_bounds(rows, v) << 16);
             gaps[v] = f32_fma(f32_from_i32(sums[q][v]) * steps, f32_all(terms[q].factor),
                               row_sizes(rows, v));
             any |= f32_at_most(gaps[v], f32_all(terms[q].most));
@@ -148,25 +152,26 @@ INLINE void dot_tile(size_t n_queries, const panel *rows, const kith_probe *cons
             continue;
         UNROLL
         for (size_t v = 0; v < TILE_VECTORS; v++)
-            gaps[v] += probes[q]->label.size;
-        keep_within_reach(rows, probes[q], gaps, TILE_VECTORS, true);
+            gaps[v] += coded_queries[q]->header.size;
+        keep_within_reach(rows, coded_queries[q], gaps, TILE_VECTORS, true);
     }
 }
 
 /* In each column, a difference is that of the clamped values plus that of the excesses, and the
  * excesses' differences add up to at least the difference of their norms. */
-INLINE void sad_tile(size_t n_queries, const panel *rows, const kith_probe *const *probes)
+INLINE void sad_tile(size_t n_queries, const panel *rows,
+                     const kith_coded_query *const *coded_queries)
 {
     tile_sums sums = {0};
-    add_groups(KITH_CODING_SAD, n_queries, rows, probes, 0, rows->n_groups, sums);
+    add_groups(KITH_CODING_SAD, n_queries, rows, coded_queries, 0, rows->n_groups, sums);
     UNROLL
     for (size_t q = 0; q < n_queries; q++) {
         f32v gaps[TILE_VECTORS / 2];
         UNROLL
         for (size_t v = 0; v < TILE_VECTORS / 2; v++)
             gaps[v] = f32_from_i32(sad_merge(sums[q][2 * v], sums[q][2 * v + 1])) +
-                      f32_abs(row_sizes(rows, v) - probes[q]->label.size);
-        keep_within_reach(rows, probes[q], gaps, TILE_VECTORS / 2, false);
+                      f32_abs(row_sizes(rows, v) - coded_queries[q]->header.size);
+        keep_within_reach(rows, coded_queries[q], gaps, TILE_VECTORS / 2, false);
     }
 }
 
@@ -179,13 +184,13 @@ INLINE f32v add_difference(kith_norm norm, f32v sum, f32v difference)
 
 /* Direct differences, so that the error is relative to the distance and not to the vectors. */
 INLINE void float_tile(kith_norm norm, size_t n_queries, const panel *rows,
-                       const kith_probe *const *probes)
+                       const kith_coded_query *const *coded_queries)
 {
     const float *queries[TILE_QUERIES];
     f32v sums[TILE_QUERIES][TILE_VECTORS] = {0};
     UNROLL
     for (size_t q = 0; q < n_queries; q++)
-        queries[q] = probes[q]->codes;
+        queries[q] = coded_queries[q]->codes;
     size_t group = 0;
     do {
         UNROLL
@@ -204,35 +209,35 @@ INLINE void float_tile(kith_norm norm, size_t n_queries, const panel *rows,
         UNROLL
         for (size_t v = 0; v < TILE_VECTORS; v++) /* the size is 0, or NaN for padding */
             gaps[v] = f32_fma(sums[q][v], shrink, row_sizes(rows, v));
-        keep_within_reach(rows, probes[q], gaps, TILE_VECTORS, norm == KITH_NORM_2);
+        keep_within_reach(rows, coded_queries[q], gaps, TILE_VECTORS, norm == KITH_NORM_2);
     }
 }
 
-INLINE void sift_group(kith_coding coding, size_t n_queries, const kith_panels *panels,
-                       const kith_probe *const *probes, float largest_slack)
+INLINE void scan_group(kith_coding coding, size_t n_queries, const kith_panels *panels,
+                       const kith_coded_query *const *coded_queries, float largest_error_bound)
 {
     dot_terms terms[TILE_QUERIES];
     UNROLL
     for (size_t q = 0; q < n_queries; q++)
-        terms[q] = dot_terms_of(probes[q], largest_slack);
+        terms[q] = dot_terms_of(coded_queries[q], largest_error_bound);
     const size_t n_rows = panel_shape(coding).rows;
     panel rows = {.n_groups = panels->n_groups, .first_position = panels->first_position};
     rows.words = panels->bytes;
     for (size_t i = panels->n_panels; i > 0; i--) {
         rows.sizes = rows.words + n_rows * sizeof(uint32_t);
-        rows.codes = rows.words + n_rows * sizeof(kith_label);
+        rows.codes = rows.words + n_rows * sizeof(kith_code_header);
         if (coding == KITH_CODING_DOT)
-            dot_tile(n_queries, &rows, probes, terms);
+            dot_tile(n_queries, &rows, coded_queries, terms);
         else if (coding == KITH_CODING_SAD)
-            sad_tile(n_queries, &rows, probes);
+            sad_tile(n_queries, &rows, coded_queries);
         else
-            float_tile((kith_norm)(coding - KITH_CODING_FLOAT_2), n_queries, &rows, probes);
+            float_tile((kith_norm)(coding - KITH_CODING_FLOAT_2), n_queries, &rows, coded_queries);
         rows.words = rows.codes + rows.n_groups * TILE_VECTORS * VECTOR_BYTES;
         rows.first_position += (uint32_t)n_rows;
     }
 }
 
-INLINE float find_largest_slack(const kith_panels *panels)
+INLINE float find_largest_error_bound(const kith_panels *panels)
 {
     const size_t panel_bytes = (2 + panels->n_groups) * TILE_VECTORS * VECTOR_BYTES;
     f32v largest = {0};
@@ -243,43 +248,44 @@ INLINE float find_largest_slack(const kith_panels *panels)
     return f32_largest(largest);
 }
 
-INLINE void sift_coded(kith_coding coding, const kith_panels *panels,
-                       const kith_probe *const *probes, size_t n_probes)
+INLINE void scan_coded(kith_coding coding, const kith_panels *panels,
+                       const kith_coded_query *const *coded_queries, size_t n_coded)
 {
-    /* For few queries, a pass over the slacks would cost more than it saves. */
-    bool has_first_test = coding == KITH_CODING_DOT && n_probes >= TILE_QUERIES;
-    const float largest_slack = has_first_test ? find_largest_slack(panels) : INFINITY;
+    /* For few queries, a pass over the error bounds would cost more than it saves. */
+    bool has_first_test = coding == KITH_CODING_DOT && n_coded >= TILE_QUERIES;
+    const float largest_error_bound = has_first_test ? find_largest_error_bound(panels) : INFINITY;
     size_t i = 0;
-    for (; i + TILE_QUERIES <= n_probes; i += TILE_QUERIES)
-        sift_group(coding, TILE_QUERIES, panels, probes + i, largest_slack);
-    for (; i + 2 <= n_probes; i += 2)
-        sift_group(coding, 2, panels, probes + i, largest_slack);
-    if (i < n_probes)
-        sift_group(coding, 1, panels, probes + i, largest_slack);
+    for (; i + TILE_QUERIES <= n_coded; i += TILE_QUERIES)
+        scan_group(coding, TILE_QUERIES, panels, coded_queries + i, largest_error_bound);
+    for (; i + 2 <= n_coded; i += 2)
+        scan_group(coding, 2, panels, coded_queries + i, largest_error_bound);
+    if (i < n_coded)
+        scan_group(coding, 1, panels, coded_queries + i, largest_error_bound);
 }
 
-static void sift(const kith_panels *panels, const kith_probe *const *probes, size_t n_probes)
+static void scan_codes(const kith_panels *panels, const kith_coded_query *const *coded_queries,
+                       size_t n_coded)
 {
     if (panels->coding == KITH_CODING_DOT)
-        sift_coded(KITH_CODING_DOT, panels, probes, n_probes);
+        scan_coded(KITH_CODING_DOT, panels, coded_queries, n_coded);
     else if (panels->coding == KITH_CODING_SAD)
-        sift_coded(KITH_CODING_SAD, panels, probes, n_probes);
+        scan_coded(KITH_CODING_SAD, panels, coded_queries, n_coded);
     else if (panels->coding == KITH_CODING_FLOAT_2)
-        sift_coded(KITH_CODING_FLOAT_2, panels, probes, n_probes);
+        scan_coded(KITH_CODING_FLOAT_2, panels, coded_queries, n_coded);
     else if (panels->coding == KITH_CODING_FLOAT_1)
-        sift_coded(KITH_CODING_FLOAT_1, panels, probes, n_probes);
+        scan_coded(KITH_CODING_FLOAT_1, panels, coded_queries, n_coded);
     else
-        sift_coded(KITH_CODING_FLOAT_MAX, panels, probes, n_probes);
+        scan_coded(KITH_CODING_FLOAT_MAX, panels, coded_queries, n_coded);
 }
 
-static void sift_again(const kith_coded_rows *rows, const kith_probe *probe, size_t first)
+static void rescan_codes(const kith_coded_rows *rows, const kith_coded_query *coded, size_t first)
 {
     const uint8_t *codes = rows->codes;
-    const kith_label *labels = rows->labels;
+    const kith_code_header *headers = rows->headers;
     const size_t width = rows->width;
-    kith_shortlist *list = probe->shortlist;
-    const uint8_t *query = probe->codes;
-    const kith_label own = probe->label;
+    kith_shortlist *list = coded->shortlist;
+    const uint8_t *query = coded->codes;
+    const kith_code_header own = coded->header;
     const size_t end = list->n;
     size_t n_kept = first;
     for (size_t i = first; i < end; i += ROWS_AT_ONCE) {
@@ -296,12 +302,12 @@ static void sift_again(const kith_coded_rows *rows, const kith_probe *probe, siz
         }
         UNROLL
         for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
-            kith_label row = labels[positions[r]];
-            float dot = (float)((int64_t)i32_sum(sums[r]) + repeat_4(probe->dot_starts)[0]);
+            kith_code_header row = headers[positions[r]];
+            float dot = (float)((int64_t)i32_sum(sums[r]) + repeat_4(coded->dot_starts)[0]);
             float gap_sq =
-                row.size + own.size - 2 * kith_label_step(own) * (kith_label_step(row) * dot);
+                row.size + own.size - 2 * kith_header_step(own) * (kith_header_step(row) * dot);
             float bound = sqrtf(gap_sq > 0 ? gap_sq : 0) * (1 - rounding) -
-                          (kith_label_slack(row) + kith_label_slack(own));
+                          (kith_header_error_bound(row) + kith_header_error_bound(own));
             list->bounds[n_kept] = bound > 0 ? bound : 0;
             list->positions[n_kept] = positions[r];
             n_kept += (i + r < end) & (bound <= list->limit);

@@ -3,7 +3,7 @@
  *
  * Every node has the tight box of its points, and a query skips the boxes beyond its reach. Leaves
  * are runs of the segment's own rows, measured by the plain scan's kernel. For haversine, the tree
- * is over the points' places on the unit sphere, where a straight line grows with the arc. */
+ * is over the points' unit vectors, between which a straight line grows with the arc. */
 #ifndef KITH_INDEX_ENGINES_KDTREE_KDTREE_H
 #define KITH_INDEX_ENGINES_KDTREE_KDTREE_H
 
@@ -14,10 +14,10 @@ typedef struct {
     kith_splits splits;
     size_t n_axes;
     double *boxes;       /* for each node, the lows and then the highs */
-    float *places;       /* haversine's, by position; otherwise NULL */
+    float *unit_vectors; /* haversine's, by position; otherwise NULL */
     double widest_angle; /* among haversine's rows */
 } kith_kdtree;
 
-bool kith_kdtree_search(const kith_segment *segment, kith_batch *batch);
+bool kith_kdtree_search(const kith_segment *segment, kith_query_batch *batch);
 
 #endif

@@ -13,38 +13,38 @@ enum { MAX_DEPTH = 32 };
 typedef struct {
     const kith_kdtree *tree;
     const kith_segment *segment;
-    kith_batch *batch;
+    kith_query_batch *batch;
     kith_query *query;
     const double *keys; /* the query along the tree's axes, padded to whole lanes */
     double widest_angle;
     double distance; /* that the reach was worked out for */
     double reach;
     double limit; /* for a box's gap */
-} walk;
+} kdtree_walk;
 
-static void update_limit(walk *self)
+static void update_limit(kdtree_walk *self)
 {
-    const kith_ruler *ruler = self->batch->ruler;
-    kith_found *found = &self->query->found;
-    if (found->n >= found->k + found->k / 2 || isinf(found->limit.distance))
-        kith_found_tighten(found);
-    if (found->limit.distance == self->distance)
+    const kith_distance *dist = self->batch->dist;
+    kith_topk *topk = &self->query->topk;
+    if (topk->n >= topk->k + topk->k / 2 || isinf(topk->limit.distance))
+        kith_topk_tighten(topk);
+    if (topk->limit.distance == self->distance)
         return;
-    self->distance = found->limit.distance;
-    self->reach = self->tree->places
-                      ? kith_haversine_reach(ruler, self->distance, self->widest_angle)
-                      : ruler->metric->reach(ruler, self->distance);
+    self->distance = topk->limit.distance;
+    self->reach = self->tree->unit_vectors
+                      ? kith_haversine_reach(dist, self->distance, self->widest_angle)
+                      : dist->metric->reach(dist, self->distance);
     /* Along each axis a box's gap is no more than any of its points' differences, also after
      * rounding. What is left is the rounding of the sum, and squares that underflow. */
-    double limit = ruler->metric->norm == KITH_NORM_2 ? self->reach * self->reach : self->reach;
+    double limit = dist->metric->norm == KITH_NORM_2 ? self->reach * self->reach : self->reach;
     self->limit = limit * (1 + (double)(self->tree->n_axes + 4) * DBL_EPSILON) + 0x1p-1000;
 }
 
 /* The norm of the way from the query to the box, squared for the 2-norm. */
 static inline __attribute__((always_inline)) double
-gap_to(const walk *self, kith_node node, kith_norm norm, size_t n_axes, bool is_weighted)
+gap_to(const kdtree_walk *self, kith_node node, kith_norm norm, size_t n_axes, bool is_weighted)
 {
-    const kith_ruler *ruler = self->batch->ruler;
+    const kith_distance *dist = self->batch->dist;
     const double *low = self->tree->boxes + node.index * 2 * n_axes;
     const double *high = low + n_axes;
     double total = 0;
@@ -52,32 +52,33 @@ gap_to(const walk *self, kith_node node, kith_norm norm, size_t n_axes, bool is_
         double key = self->keys[axis];
         double nearest = key > low[axis] ? key : low[axis];
         nearest = nearest < high[axis] ? nearest : high[axis];
-        double gap = is_weighted ? (key - nearest) * ruler->weights[axis] : key - nearest;
+        double gap = is_weighted ? (key - nearest) * dist->weights[axis] : key - nearest;
         gap = norm == KITH_NORM_2 ? gap * gap : fabs(gap);
-        if (is_weighted && ruler->mismatches && key != nearest)
-            gap += ruler->mismatches[axis];
+        if (is_weighted && dist->mismatches && key != nearest)
+            gap += dist->mismatches[axis];
         total = norm != KITH_NORM_MAX ? total + gap : gap > total ? gap : total;
     }
     return total;
 }
 
 /* For metrics that call libm, the tree's own norm is a far cheaper first test. */
-static void sift_and_measure(walk *self, size_t first, size_t n)
+static void screen_and_measure(kdtree_walk *self, size_t first, size_t n)
 {
-    const kith_ruler *ruler = self->batch->ruler;
+    const kith_distance *dist = self->batch->dist;
     const kith_segment *segment = self->segment;
     kith_matrix rows = segment->storage;
     uint32_t picks[KITH_MAX_PICKS];
     for (size_t i = 0; i < n; i++)
-        picks[i] = (uint32_t)(self->tree->places ? first + i
-                                                 : kith_segment_storage_row(segment, first + i));
-    if (self->tree->places)
-        rows =
-            kith_matrix_dense(self->tree->places, KITH_FLOAT32, segment->n_points, KITH_PLACE_AXES);
+        picks[i] =
+            (uint32_t)(self->tree->unit_vectors ? first + i
+                                                : kith_segment_storage_row(segment, first + i));
+    if (self->tree->unit_vectors)
+        rows = kith_matrix_dense(self->tree->unit_vectors, KITH_FLOAT32, segment->n_points,
+                                 KITH_SPHERE_AXES);
     double gaps[KITH_MAX_PICKS];
-    ruler->kernels->distances(
-        &(kith_pairs){self->keys, ruler->weights, ruler->mismatches, &rows, picks, n},
-        ruler->metric->norm, gaps);
+    dist->kernels->distances(
+        &(kith_pairs){self->keys, dist->weights, dist->mismatches, &rows, picks, n},
+        dist->metric->norm, gaps);
     for (size_t i = 0; i < n; i++)
         if (gaps[i] <= self->reach) {
             kith_segment_measure(segment, first + i, kith_consecutive, 1, self->batch, self->query);
@@ -85,14 +86,14 @@ static void sift_and_measure(walk *self, size_t first, size_t n)
         }
 }
 
-static void visit_leaf(walk *self, size_t leaf)
+static void visit_leaf(kdtree_walk *self, size_t leaf)
 {
     const size_t end = kith_splits_position(&self->tree->splits, leaf + 1);
     for (size_t first = kith_splits_position(&self->tree->splits, leaf); first < end;
          first += KITH_MAX_PICKS) {
         size_t n = kith_min(end - first, KITH_MAX_PICKS);
-        if (self->batch->ruler->metric->calls_libm)
-            sift_and_measure(self, first, n);
+        if (self->batch->dist->metric->calls_libm)
+            screen_and_measure(self, first, n);
         else
             kith_segment_measure(self->segment, first, kith_consecutive, n, self->batch,
                                  self->query);
@@ -100,7 +101,7 @@ static void visit_leaf(walk *self, size_t leaf)
     update_limit(self);
 }
 
-static inline __attribute__((always_inline)) void walk_tree(walk *self, kith_norm norm,
+static inline __attribute__((always_inline)) void walk_tree(kdtree_walk *self, kith_norm norm,
                                                             size_t n_axes, bool is_weighted)
 {
     const kith_splits *splits = &self->tree->splits;
@@ -125,13 +126,13 @@ static inline __attribute__((always_inline)) void walk_tree(walk *self, kith_nor
     }
 }
 
-static void search_one(walk *self)
+static void search_one(kdtree_walk *self)
 {
-    const kith_ruler *ruler = self->batch->ruler;
+    const kith_distance *dist = self->batch->dist;
     const size_t n_axes = self->tree->n_axes;
     update_limit(self);
     /* Plain points in the plane and in space are common enough for code of their own. */
-    bool is_plain = ruler->metric->norm == KITH_NORM_2 && !ruler->weights;
+    bool is_plain = dist->metric->norm == KITH_NORM_2 && !dist->weights;
     if (is_plain && n_axes == 2)
         walk_tree(self, KITH_NORM_2, 2, false);
     else if (is_plain && n_axes == 3)
@@ -139,21 +140,21 @@ static void search_one(walk *self)
     else if (is_plain)
         walk_tree(self, KITH_NORM_2, n_axes, false);
     else
-        walk_tree(self, ruler->metric->norm, n_axes, ruler->weights != NULL);
+        walk_tree(self, dist->metric->norm, n_axes, dist->weights != NULL);
 }
 
-bool kith_kdtree_search(const kith_segment *segment, kith_batch *batch)
+bool kith_kdtree_search(const kith_segment *segment, kith_query_batch *batch)
 {
     const kith_kdtree *tree = segment->state;
     uint64_t n_measured_at_last_check = 0;
     for (size_t i = 0; i < batch->n_queries; i++) {
         kith_query *query = &batch->queries[i];
-        const double *values = query->point.values;
-        walk self = {tree, segment, batch, query, values, .distance = NAN};
-        double place[KITH_LANES] = {0};
-        if (tree->places) {
-            kith_haversine_place(batch->ruler, values, KITH_FLOAT64, place);
-            self.keys = place;
+        const double *values = query->prepared.values;
+        kdtree_walk self = {tree, segment, batch, query, values, .distance = NAN};
+        double unit[KITH_LANES] = {0};
+        if (tree->unit_vectors) {
+            kith_haversine_unit_vector(batch->dist, values, KITH_FLOAT64, unit);
+            self.keys = unit;
             self.widest_angle = fmax(tree->widest_angle, fmax(fabs(values[0]), fabs(values[1])));
         }
         search_one(&self);

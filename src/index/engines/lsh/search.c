@@ -1,4 +1,4 @@
-/* One query's look through the tables. Buckets and candidates are all over memory, so both are
+/* Probing the tables for one query. Buckets and candidates are all over memory, so both are
  * collected while they are fetched, and used a few hundred at a time. */
 #include "index/engines/lsh/lsh.h"
 #include "index/engines/quantized/rerank.h"
@@ -19,58 +19,58 @@ typedef struct {
     /* For crossing each plane, cheapest first: the squared margin, and the bit. */
     float costs[KITH_LSH_MAX_BITS];
     uint32_t bits[KITH_LSH_MAX_BITS];
-} table_view;
+} lsh_table_query;
 
 typedef struct {
     const uint32_t *start, *positions;
-} bucket;
+} lsh_bucket;
 
 typedef struct {
     const kith_lsh *lsh;
-    kith_seekers *seekers;
+    kith_reranker *reranker;
     size_t id;
-    kith_probe probe;
+    kith_coded_query coded;
     uint64_t *seen;   /* one bit a point */
     float done, next; /* buckets up to the one squared distance are seen, up to the other wanted */
-    bucket buckets[WAITING_BUCKETS];
+    lsh_bucket buckets[WAITING_BUCKETS];
     size_t n_buckets;
     uint32_t candidates[KITH_BLOCK_POINTS];
     size_t n_candidates;
     double cost;
-} look;
+} lsh_probe;
 
-static void sift_candidates(look *self)
+static void rescan_candidates(lsh_probe *self)
 {
-    kith_shortlist *list = self->probe.shortlist;
+    kith_shortlist *list = self->coded.shortlist;
     const size_t first = list->n;
     memcpy(list->positions + first, self->candidates, self->n_candidates * sizeof(uint32_t));
     list->n += self->n_candidates;
     self->cost += CODE_LINE_COST * (double)(self->n_candidates * self->lsh->vectors.width) / 64;
     self->n_candidates = 0;
-    self->seekers->kernels->sift_again(&self->lsh->vectors, &self->probe, first);
-    kith_seekers_absorb(self->seekers, self->id, first);
+    self->reranker->kernels->rescan_codes(&self->lsh->vectors, &self->coded, first);
+    kith_reranker_add(self->reranker, self->id, first);
 }
 
-static void propose(look *self, uint32_t position)
+static void propose(lsh_probe *self, uint32_t position)
 {
     const kith_coded_rows *vectors = &self->lsh->vectors;
     __builtin_prefetch(vectors->codes + position * vectors->width);
     __builtin_prefetch(vectors->codes + (position + 1) * vectors->width - 1);
-    __builtin_prefetch(vectors->labels + position);
+    __builtin_prefetch(vectors->headers + position);
     uint64_t bit = (uint64_t)1 << position % 64;
     self->candidates[self->n_candidates] = position;
     self->n_candidates += !(self->seen[position / 64] & bit);
     self->seen[position / 64] |= bit;
     if (self->n_candidates == KITH_BLOCK_POINTS)
-        sift_candidates(self);
+        rescan_candidates(self);
 }
 
-static void open_buckets(look *self)
+static void open_buckets(lsh_probe *self)
 {
     for (size_t i = 0; i < self->n_buckets; i++)
         __builtin_prefetch(self->buckets[i].positions + self->buckets[i].start[0]);
     for (size_t i = 0; i < self->n_buckets; i++) {
-        const bucket one = self->buckets[i];
+        const lsh_bucket one = self->buckets[i];
         for (uint32_t at = one.start[0]; at < one.start[1]; at++)
             propose(self, one.positions[at]);
         self->cost += ENTRY_COST * (double)(one.start[1] - one.start[0]);
@@ -79,13 +79,14 @@ static void open_buckets(look *self)
 }
 
 /* Visits a bucket, and those wanted beyond it across the planes from `plane` on. */
-static void visit(look *self, const table_view *table, uint32_t number, float gap_sq, size_t plane)
+static void visit(lsh_probe *self, const lsh_table_query *table, uint32_t number, float gap_sq,
+                  size_t plane)
 {
     self->cost += gap_sq > self->done ? BUCKET_COST : 1;
     if (gap_sq > self->done) {
         const uint32_t *start = self->lsh->starts + table->first_start + number;
         __builtin_prefetch(start);
-        self->buckets[self->n_buckets++] = (bucket){start, table->positions};
+        self->buckets[self->n_buckets++] = (lsh_bucket){start, table->positions};
         if (self->n_buckets == WAITING_BUCKETS)
             open_buckets(self);
     }
@@ -95,11 +96,12 @@ static void visit(look *self, const table_view *table, uint32_t number, float ga
         visit(self, table, number ^ table->bits[plane], gap_sq + table->costs[plane], plane + 1);
 }
 
-static void view_table(const look *self, const float *margins, size_t number, table_view *table)
+static void prepare_table(const lsh_probe *self, const float *margins, size_t number,
+                          lsh_table_query *table)
 {
     const kith_lsh *lsh = self->lsh;
     table->first_start = kith_lsh_first_start(lsh, number);
-    table->positions = lsh->positions + number * self->seekers->segment->n_points;
+    table->positions = lsh->positions + number * self->reranker->segment->n_points;
     table->home = kith_lsh_bucket(lsh, margins, number);
     for (size_t bit = 0; bit < lsh->n_bits; bit++) {
         float margin = margins[number * lsh->n_bits + bit];
@@ -113,14 +115,14 @@ static void view_table(const look *self, const float *margins, size_t number, ta
     }
 }
 
-/* In widening rounds, each of which may lower the limit. False if that got too dear, or if the
- * query is a stranger. */
-static bool look_around(look *self, const float *margins)
+/* In widening rounds, each of which may lower the limit. False if that costs too much, or if the
+ * query is farther from the rows than any that was calibrated on. */
+static bool probe_buckets(lsh_probe *self, const float *margins)
 {
-    table_view tables[KITH_LSH_TABLES] = {0};
+    lsh_table_query tables[KITH_LSH_TABLES] = {0};
     float round_reach = FLT_MIN;
     for (size_t t = 0; t < KITH_LSH_TABLES; t++) {
-        view_table(self, margins, t, &tables[t]);
+        prepare_table(self, margins, t, &tables[t]);
         round_reach += tables[t].costs[1] / KITH_LSH_TABLES;
     }
     self->done = -1;
@@ -128,48 +130,50 @@ static bool look_around(look *self, const float *margins)
         for (size_t t = 0; t < KITH_LSH_TABLES; t++)
             visit(self, &tables[t], tables[t].home, 0, 0);
         open_buckets(self);
-        sift_candidates(self);
+        rescan_candidates(self);
         if (self->cost > self->lsh->budget)
             return false;
-        kith_seekers_finish(self->seekers, self->id);
-        float limit = self->probe.shortlist->limit;
+        kith_reranker_finish(self->reranker, self->id);
+        float limit = self->coded.shortlist->limit;
         self->done = self->next;
         self->next = fminf(round_reach, self->lsh->share_sq * limit * limit);
         round_reach *= 2;
     }
-    return self->seekers->batch->queries[self->id].found.limit.distance <= self->lsh->farthest;
+    return self->reranker->batch->queries[self->id].topk.limit.distance <= self->lsh->farthest;
 }
 
 /* Lists the queries that it gives up on, and leaves them as they were. */
-static bool search_hashed(const kith_segment *segment, kith_batch *batch, size_t *left,
+static bool search_hashed(const kith_segment *segment, kith_query_batch *batch, size_t *left,
                           size_t *n_left)
 {
-    const kith_filter *filter = segment->state;
-    const kith_lsh *lsh = filter->lsh;
+    const kith_quantized *quantized = segment->state;
+    const kith_lsh *lsh = quantized->lsh;
     kith_arena *scratch = batch->scratch;
     const size_t n_words = kith_divide_up(segment->n_points, 64);
     uint64_t *seen = kith_arena_take(scratch, n_words, sizeof *seen);
     float *margins = kith_arena_take(scratch, lsh->n_planes, sizeof *margins);
-    uint8_t *codes = kith_arena_take(scratch, kith_probe_bytes(lsh->vectors.width), 1);
-    kith_hit *hits = kith_arena_take(scratch, batch->queries[0].found.capacity, sizeof *hits);
-    kith_seekers seekers;
-    if (!kith_seekers_start(filter, segment, batch, &seekers))
+    uint8_t *codes = kith_arena_take(scratch, kith_coded_query_bytes(lsh->vectors.width), 1);
+    kith_neighbour *items =
+        kith_arena_take(scratch, batch->queries[0].topk.capacity, sizeof *items);
+    kith_reranker reranker;
+    if (!kith_reranker_start(quantized, segment, batch, &reranker))
         return false;
 
     for (size_t id = 0; id < batch->n_queries && kith_job_continues(batch->job); id++) {
-        const float *vector = seekers.views.vectors + id * filter->width;
-        look self = {lsh, &seekers, id, .seen = memset(seen, 0, n_words * sizeof *seen)};
-        self.probe = kith_coded_rows_probe(seekers.kernels, &lsh->vectors, vector, filter->width,
-                                           seekers.views.slacks[id], codes);
-        self.probe.shortlist = &seekers.each[id].shortlist;
-        kith_lsh_margins(seekers.kernels, filter, vector, 1, margins);
+        const float *vector = reranker.vectors.values + id * quantized->width;
+        lsh_probe self = {lsh, &reranker, id, .seen = memset(seen, 0, n_words * sizeof *seen)};
+        self.coded =
+            kith_coded_rows_code_query(reranker.kernels, &lsh->vectors, vector, quantized->width,
+                                       reranker.vectors.error_bounds[id], codes);
+        self.coded.shortlist = &reranker.each[id].shortlist;
+        kith_lsh_margins(reranker.kernels, quantized, vector, 1, margins);
 
-        kith_found *found = &batch->queries[id].found;
-        const kith_found before = *found;
-        memcpy(hits, found->hits, before.n * sizeof *hits);
-        if (!look_around(&self, margins)) {
-            *found = before;
-            memcpy(found->hits, hits, before.n * sizeof *hits);
+        kith_topk *topk = &batch->queries[id].topk;
+        const kith_topk before = *topk;
+        memcpy(items, topk->items, before.n * sizeof *items);
+        if (!probe_buckets(&self, margins)) {
+            *topk = before;
+            memcpy(topk->items, items, before.n * sizeof *items);
             left[(*n_left)++] = id;
             self.cost += lsh->budget;
         }
@@ -178,25 +182,25 @@ static bool search_hashed(const kith_segment *segment, kith_batch *batch, size_t
     return true;
 }
 
-bool kith_lsh_search(const kith_segment *segment, kith_batch *batch)
+bool kith_lsh_search(const kith_segment *segment, kith_query_batch *batch)
 {
     /* No k is there to calibrate a radius search for. */
-    if (batch->queries[0].found.k == 0)
-        return kith_filter_search(segment, batch);
+    if (batch->queries[0].topk.k == 0)
+        return kith_quantized_search(segment, batch);
     const size_t n_taken = batch->scratch->n_taken;
     size_t left[KITH_MAX_BATCH];
     size_t n_left = 0;
     if (!search_hashed(segment, batch, left, &n_left))
         return false;
     kith_query queries[KITH_MAX_BATCH];
-    kith_batch exact = *batch;
+    kith_query_batch exact = *batch;
     exact.queries = queries;
     exact.n_queries = n_left;
     exact.n_measured = 0;
     for (size_t i = 0; i < n_left; i++)
         queries[i] = batch->queries[left[i]];
     batch->scratch->n_taken = n_taken;
-    if (n_left > 0 && !kith_filter_search(segment, &exact))
+    if (n_left > 0 && !kith_quantized_search(segment, &exact))
         return false;
     for (size_t i = 0; i < n_left; i++)
         batch->queries[left[i]] = queries[i];

@@ -11,53 +11,54 @@ static bool draw_planes(const kith_kernels *kernels, uint64_t seed, kith_lsh *ls
     float *work = kith_allocate_zeroed(2 * n_values + KITH_LSH_MAX_BITS + lsh->depth, sizeof *work);
     if (!work)
         return false;
-    kith_directions directions = {KITH_LSH_MAX_BITS, lsh->depth, work, work + n_values};
+    kith_subspace subspace = {KITH_LSH_MAX_BITS, lsh->depth, work, work + n_values};
     kith_random random = {seed};
     memset(lsh->planes, 0, lsh->depth * lsh->n_planes * sizeof *lsh->planes);
     for (size_t table = 0; table < KITH_LSH_TABLES; table++) {
         for (size_t i = 0; i < n_values; i++)
-            directions.rows[i] = (float)(kith_random_unit(&random) - 0.5);
-        kith_directions_orthonormalise(kernels, work + 2 * n_values, &directions);
+            subspace.rows[i] = (float)(kith_random_unit(&random) - 0.5);
+        kith_subspace_orthonormalise(kernels, work + 2 * n_values, &subspace);
         for (size_t j = 0; j < lsh->depth; j++)
             memcpy(lsh->planes + j * lsh->n_planes + table * lsh->n_bits,
-                   directions.columns + j * directions.n, lsh->n_bits * sizeof *lsh->planes);
+                   subspace.columns + j * subspace.n, lsh->n_bits * sizeof *lsh->planes);
     }
     free(work);
     return true;
 }
 
-void kith_lsh_margins(const kith_kernels *kernels, const kith_filter *filter, const float *vectors,
-                      size_t n, float *margins)
+void kith_lsh_margins(const kith_kernels *kernels, const kith_quantized *quantized,
+                      const float *vectors, size_t n, float *margins)
 {
-    const kith_lsh *lsh = filter->lsh;
-    kernels->multiply(&(kith_floats){vectors, n, lsh->depth, filter->width, 1}, lsh->planes,
+    const kith_lsh *lsh = quantized->lsh;
+    kernels->multiply(&(kith_floats){vectors, n, lsh->depth, quantized->width, 1}, lsh->planes,
                       lsh->n_planes, lsh->n_planes, margins);
 }
 
 typedef struct {
-    const kith_ruler *ruler;
+    const kith_distance *dist;
     const kith_segment *segment;
-    const kith_filter *filter;
-} builder;
+    const kith_quantized *quantized;
+} lsh_builder;
 
 /* Leaves each point's buckets where the positions will be. */
 static bool hash_points(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     enum { AT_ONCE = 60 };
-    const builder *self = context;
-    const kith_filter *filter = self->filter;
-    const kith_lsh *lsh = filter->lsh;
-    kith_views views = kith_views_take(filter, AT_ONCE, scratch);
+    const lsh_builder *self = context;
+    const kith_quantized *quantized = self->quantized;
+    const kith_lsh *lsh = quantized->lsh;
+    kith_code_vectors vectors = kith_code_vectors_take(quantized, AT_ONCE, scratch);
     float *margins = kith_arena_take(scratch, AT_ONCE, lsh->n_planes * sizeof *margins);
     if (scratch->failed)
         return false;
     for (; first < end; first += AT_ONCE) {
         size_t n = kith_min(AT_ONCE, end - first);
-        kith_views_load(self->ruler, filter, self->segment, first, n, &views);
-        kith_lsh_margins(self->ruler->kernels, filter, views.vectors, n, margins);
+        kith_code_vectors_load(self->dist, quantized, self->segment, first, n, &vectors);
+        kith_lsh_margins(self->dist->kernels, quantized, vectors.values, n, margins);
         for (size_t i = 0; i < n; i++) {
-            kith_coded_rows_put(self->ruler->kernels, views.vectors + i * filter->width,
-                                filter->width, views.slacks[i], &lsh->vectors, first + i);
+            kith_coded_rows_put(self->dist->kernels, vectors.values + i * quantized->width,
+                                quantized->width, vectors.error_bounds[i], &lsh->vectors,
+                                first + i);
             for (size_t table = 0; table < KITH_LSH_TABLES; table++)
                 lsh->positions[table * self->segment->n_points + first + i] =
                     kith_lsh_bucket(lsh, margins + i * lsh->n_planes, table);
@@ -69,8 +70,8 @@ static bool hash_points(void *context, size_t first, size_t end, kith_arena *scr
 static bool sort_table(void *context, size_t table, size_t end, kith_arena *scratch)
 {
     (void)end;
-    const builder *self = context;
-    const kith_lsh *lsh = self->filter->lsh;
+    const lsh_builder *self = context;
+    const kith_lsh *lsh = self->quantized->lsh;
     const size_t n = self->segment->n_points;
     const size_t n_buckets = (size_t)1 << lsh->n_bits;
     uint32_t *starts = lsh->starts + kith_lsh_first_start(lsh, table);
@@ -89,15 +90,15 @@ static bool sort_table(void *context, size_t table, size_t end, kith_arena *scra
     return true;
 }
 
-kith_status kith_lsh_build_tables(const kith_ruler *ruler, kith_job *job, kith_segment *segment)
+kith_status kith_lsh_build_tables(const kith_distance *dist, kith_job *job, kith_segment *segment)
 {
-    const kith_filter *filter = segment->state;
-    kith_lsh *lsh = filter->lsh;
+    const kith_quantized *quantized = segment->state;
+    kith_lsh *lsh = quantized->lsh;
     const size_t n = segment->n_points;
     /* About a bucket a point, though real data crowds into far fewer. */
     while ((size_t)3 << lsh->n_bits < 2 * n)
         lsh->n_bits++;
-    lsh->depth = filter->projection.width ? PROJECTED_DEPTH : filter->width;
+    lsh->depth = quantized->projection.width ? PROJECTED_DEPTH : quantized->width;
     lsh->n_planes = kith_round_up(KITH_LSH_TABLES * lsh->n_bits, KITH_FLOAT_PAD);
 
     bool ok = true;
@@ -105,11 +106,11 @@ kith_status kith_lsh_build_tables(const kith_ruler *ruler, kith_job *job, kith_s
     lsh->starts = kith_segment_allocate(segment, kith_lsh_first_start(lsh, KITH_LSH_TABLES),
                                         sizeof(uint32_t), &ok);
     lsh->positions = kith_segment_allocate(segment, n, KITH_LSH_TABLES * sizeof(uint32_t), &ok);
-    lsh->vectors = kith_coded_rows_allocate(segment, filter->width, &ok);
-    if (!ok || !draw_planes(ruler->kernels, segment->method.lsh.seed, lsh))
+    lsh->vectors = kith_coded_rows_allocate(segment, quantized->width, &ok);
+    if (!ok || !draw_planes(dist->kernels, segment->method.lsh.seed, lsh))
         return KITH_ERR_MEMORY;
 
-    builder self = {ruler, segment, filter};
+    lsh_builder self = {dist, segment, quantized};
     kith_status status = kith_parallel_ranges(job, n, 3840, 1000, hash_points, &self);
     if (status != KITH_OK)
         return status;

@@ -3,69 +3,75 @@
 
 #include <math.h>
 
-kith_views kith_views_take(const kith_filter *filter, size_t n, kith_arena *scratch)
+kith_code_vectors kith_code_vectors_take(const kith_quantized *quantized, size_t n,
+                                         kith_arena *scratch)
 {
-    kith_views views;
-    views.whole = kith_arena_take(scratch, n, filter->embedding.width * sizeof(float));
-    views.extents = kith_arena_take(scratch, n, sizeof *views.extents);
-    views.slacks = kith_arena_take(scratch, n, sizeof *views.slacks);
-    views.vectors = filter->projection.width
-                        ? kith_arena_take(scratch, n, filter->width * sizeof(float))
-                        : views.whole;
-    return views;
+    kith_code_vectors vectors;
+    vectors.whole = kith_arena_take(scratch, n, quantized->vectorizer.width * sizeof(float));
+    vectors.extents = kith_arena_take(scratch, n, sizeof *vectors.extents);
+    vectors.error_bounds = kith_arena_take(scratch, n, sizeof *vectors.error_bounds);
+    vectors.values = quantized->projection.width
+                         ? kith_arena_take(scratch, n, quantized->width * sizeof(float))
+                         : vectors.whole;
+    return vectors;
 }
 
-void kith_views_embed(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
-                      size_t row, size_t i, const kith_views *views)
+void kith_code_vectors_set(const kith_distance *dist, const kith_quantized *quantized,
+                           const kith_matrix *rows, size_t row, size_t i,
+                           const kith_code_vectors *vectors)
 {
-    views->extents[i] = kith_embed(ruler, &filter->embedding, rows, row,
-                                   views->whole + i * filter->embedding.width);
+    vectors->extents[i] = kith_vectorize(dist, &quantized->vectorizer, rows, row,
+                                         vectors->whole + i * quantized->vectorizer.width);
 }
 
-void kith_views_finish(const kith_ruler *ruler, const kith_filter *filter, size_t n,
-                       const kith_views *views)
+void kith_code_vectors_finish(const kith_distance *dist, const kith_quantized *quantized, size_t n,
+                              const kith_code_vectors *vectors)
 {
-    if (filter->projection.width)
-        kith_project(ruler->kernels, &filter->projection, views->whole, views->extents, n,
-                     views->vectors, views->slacks);
+    if (quantized->projection.width)
+        kith_code_projection_apply(dist->kernels, &quantized->projection, vectors->whole,
+                                   vectors->extents, n, vectors->values, vectors->error_bounds);
     else
         for (size_t i = 0; i < n; i++)
-            views->slacks[i] = views->extents[i].slack;
+            vectors->error_bounds[i] = vectors->extents[i].error_bound;
 }
 
-void kith_views_load(const kith_ruler *ruler, const kith_filter *filter,
-                     const kith_segment *segment, size_t first, size_t n, const kith_views *views)
+void kith_code_vectors_load(const kith_distance *dist, const kith_quantized *quantized,
+                            const kith_segment *segment, size_t first, size_t n,
+                            const kith_code_vectors *vectors)
 {
     for (size_t i = 0; i < n; i++)
-        kith_views_embed(ruler, filter, &segment->storage,
-                         kith_segment_storage_row(segment, first + i), i, views);
-    kith_views_finish(ruler, filter, n, views);
+        kith_code_vectors_set(dist, quantized, &segment->storage,
+                              kith_segment_storage_row(segment, first + i), i, vectors);
+    kith_code_vectors_finish(dist, quantized, n, vectors);
 }
 
-void kith_views_keys(const kith_filter *filter, const kith_views *views, size_t i, float *keys)
+void kith_code_vectors_keys(const kith_quantized *quantized, const kith_code_vectors *vectors,
+                            size_t i, float *keys)
 {
     for (size_t axis = 0; axis < KITH_BOX_AXES; axis++)
-        keys[axis] = views->vectors[i * filter->width + filter->axes[axis]];
+        keys[axis] = vectors->values[i * quantized->width + quantized->axes[axis]];
 }
 
-bool kith_filter_keys(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
-                      size_t first, size_t end, kith_arena *scratch, float *keys)
+bool kith_quantized_keys(const kith_distance *dist, const kith_quantized *quantized,
+                         const kith_matrix *rows, size_t first, size_t end, kith_arena *scratch,
+                         float *keys)
 {
     enum { AT_ONCE = 30 };
-    kith_views views = kith_views_take(filter, AT_ONCE, scratch);
+    kith_code_vectors vectors = kith_code_vectors_take(quantized, AT_ONCE, scratch);
     if (scratch->failed)
         return false;
-    const kith_projection *projection = &filter->projection;
+    const kith_code_projection *projection = &quantized->projection;
     for (size_t row = first; row < end; row += AT_ONCE) {
         size_t n = kith_min(AT_ONCE, end - row);
         for (size_t i = 0; i < n; i++)
-            kith_views_embed(ruler, filter, rows, row + i, i, &views);
+            kith_code_vectors_set(dist, quantized, rows, row + i, i, &vectors);
         if (projection->width) /* the axes are its first components */
-            ruler->kernels->multiply(
-                &(kith_floats){views.whole, n, projection->depth, projection->depth, 1},
-                projection->basis, KITH_BOX_AXES, projection->width, views.vectors);
+            dist->kernels->multiply(
+                &(kith_floats){vectors.whole, n, projection->depth, projection->depth, 1},
+                projection->basis, KITH_BOX_AXES, projection->width, vectors.values);
         for (size_t i = 0; i < n; i++)
-            kith_views_keys(filter, &views, i, keys + (row - first + i) * KITH_BOX_AXES);
+            kith_code_vectors_keys(quantized, &vectors, i,
+                                   keys + (row - first + i) * KITH_BOX_AXES);
     }
     return true;
 }
@@ -79,28 +85,29 @@ static inline void scatter(const uint8_t *codes, size_t n_groups, size_t group_b
                group_bytes);
 }
 
-void kith_views_pack(const kith_kernels *kernels, const kith_filter *filter,
-                     const kith_views *views, size_t n, uint8_t *codes, uint8_t *panel)
+void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *quantized,
+                            const kith_code_vectors *vectors, size_t n, uint8_t *codes,
+                            uint8_t *panel)
 {
-    const size_t n_rows = filter->shape.rows;
+    const size_t n_rows = quantized->shape.rows;
     if (n < n_rows)
-        memset(panel, 0, filter->panel_bytes);
+        memset(panel, 0, quantized->panel_bytes);
     for (size_t i = 0; i < n_rows; i++) {
-        kith_label label = {.size = NAN};
+        kith_code_header header = {.size = NAN};
         if (i < n) {
-            const float *vector = views->vectors + i * filter->width;
-            label =
-                kernels->code_row(filter->coding, vector, filter->width, views->slacks[i], codes);
+            const float *vector = vectors->values + i * quantized->width;
+            header = kernels->code_row(quantized->coding, vector, quantized->width,
+                                       vectors->error_bounds[i], codes);
             const uint8_t *bytes =
-                filter->coding >= KITH_CODING_FLOAT_2 ? (const uint8_t *)vector : codes;
-            uint8_t *target = panel + n_rows * sizeof label + i * filter->shape.group_bytes;
-            if (filter->shape.group_bytes == 4)
-                scatter(bytes, filter->n_groups, 4, n_rows, target);
+                quantized->coding >= KITH_CODING_FLOAT_2 ? (const uint8_t *)vector : codes;
+            uint8_t *target = panel + n_rows * sizeof header + i * quantized->shape.group_bytes;
+            if (quantized->shape.group_bytes == 4)
+                scatter(bytes, quantized->n_groups, 4, n_rows, target);
             else
-                scatter(bytes, filter->n_groups, 8, n_rows, target);
+                scatter(bytes, quantized->n_groups, 8, n_rows, target);
         }
-        memcpy(panel + i * sizeof(uint32_t), &label.slack_and_step, sizeof(uint32_t));
-        memcpy(panel + (n_rows + i) * sizeof(float), &label.size, sizeof(float));
+        memcpy(panel + i * sizeof(uint32_t), &header.error_and_step, sizeof(uint32_t));
+        memcpy(panel + (n_rows + i) * sizeof(float), &header.size, sizeof(float));
     }
 }
 
@@ -108,29 +115,31 @@ kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width, bo
 {
     kith_coded_rows rows = {.width = kith_round_up(width, KITH_CODE_PAD)};
     rows.codes = kith_segment_allocate(segment, segment->n_points, rows.width, ok);
-    rows.labels = kith_segment_allocate(segment, segment->n_points, sizeof *rows.labels, ok);
+    rows.headers = kith_segment_allocate(segment, segment->n_points, sizeof *rows.headers, ok);
     return rows;
 }
 
 void kith_coded_rows_release(kith_coded_rows *rows)
 {
     free(rows->codes);
-    free(rows->labels);
+    free(rows->headers);
     *rows = (kith_coded_rows){0};
 }
 
 void kith_coded_rows_put(const kith_kernels *kernels, const float *vector, size_t width,
-                         float slack, const kith_coded_rows *rows, size_t position)
+                         float error_bound, const kith_coded_rows *rows, size_t position)
 {
     uint8_t *codes = rows->codes + position * rows->width;
     memset(codes + width, 0, rows->width - width);
-    rows->labels[position] = kernels->code_row(KITH_CODING_WHOLE, vector, width, slack, codes);
+    rows->headers[position] =
+        kernels->code_row(KITH_CODING_WHOLE, vector, width, error_bound, codes);
 }
 
-kith_probe kith_coded_rows_probe(const kith_kernels *kernels, const kith_coded_rows *rows,
-                                 const float *vector, size_t width, float slack, uint8_t *codes)
+kith_coded_query kith_coded_rows_code_query(const kith_kernels *kernels,
+                                            const kith_coded_rows *rows, const float *vector,
+                                            size_t width, float error_bound, uint8_t *codes)
 {
     /* What follows the codes only meets the zeros that pad a row. */
     memset(codes + width, 0, rows->width - width);
-    return kernels->code_query(KITH_CODING_WHOLE, vector, width, slack, codes);
+    return kernels->code_query(KITH_CODING_WHOLE, vector, width, error_bound, codes);
 }

@@ -7,13 +7,13 @@
 
 enum {
     HALF_SAMPLE = 1024,
-    N_TRIAL_QUERIES = 48,
+    N_TEST_QUERIES = 48,
     WIDTH_STEP = 32,
     MAX_WIDTH = 256,
     MAX_DEPTH = 16384, /* beyond it, rounding would eat too much of the bound */
 };
 
-size_t kith_projection_sample_size(size_t n_rows, size_t n_columns)
+size_t kith_code_projection_sample_size(size_t n_rows, size_t n_columns)
 {
     bool can_gain = n_rows >= 8 * HALF_SAMPLE && n_columns >= 3 * WIDTH_STEP;
     return can_gain && n_columns <= MAX_DEPTH ? 2 * HALF_SAMPLE : 0;
@@ -24,10 +24,10 @@ typedef struct {
     const kith_kernels *kernels;
     kith_floats rows;
     size_t n_directions;
-    float *parts;                    /* HALF_SAMPLE x n_directions */
-    double nearest[N_TRIAL_QUERIES]; /* from each trial query to any other of these rows */
+    float *parts;                   /* HALF_SAMPLE x n_directions */
+    double nearest[N_TEST_QUERIES]; /* from each test query to any other of these rows */
     double lengths_sq[HALF_SAMPLE];
-} trial;
+} projection_holdout;
 
 /* The distance from each of the rows to `query`, over their first n columns. */
 static void measure_sample(const kith_kernels *kernels, const float *values, size_t stride,
@@ -42,7 +42,7 @@ static void measure_sample(const kith_kernels *kernels, const float *values, siz
     }
 }
 
-static void start_trial(trial *self, double *query)
+static void start_holdout(projection_holdout *self, double *query)
 {
     const size_t depth = self->rows.n_columns;
     double distances[HALF_SAMPLE];
@@ -50,7 +50,7 @@ static void start_trial(trial *self, double *query)
     measure_sample(self->kernels, self->rows.values, depth, depth, query, distances);
     for (size_t i = 0; i < HALF_SAMPLE; i++)
         self->lengths_sq[i] = distances[i] * distances[i];
-    for (size_t q = 0; q < N_TRIAL_QUERIES; q++) {
+    for (size_t q = 0; q < N_TEST_QUERIES; q++) {
         self->kernels->widen(self->rows.values + q * depth, KITH_FLOAT32, depth, query);
         measure_sample(self->kernels, self->rows.values, depth, depth, query, distances);
         self->nearest[q] = INFINITY;
@@ -60,10 +60,10 @@ static void start_trial(trial *self, double *query)
     }
 }
 
-/* The share of rows that the first `width` components leave within a trial query's nearest
- * distance. The sample is sparser than the data, which makes that distance a fair stand-in for a
- * limit that is still on its way down. */
-static double share_surviving(const trial *self, size_t width)
+/* The share of rows that the first `width` components leave within a test query's nearest distance.
+ * The sample is sparser than the data, which makes that distance a fair stand-in for a limit that
+ * is still on its way down. */
+static double share_surviving(const projection_holdout *self, size_t width)
 {
     double query[MAX_WIDTH] = {0};
     double tails[HALF_SAMPLE];
@@ -73,7 +73,7 @@ static double share_surviving(const trial *self, size_t width)
         tails[i] = sqrt(fmax(self->lengths_sq[i] - tails[i] * tails[i], 0));
 
     size_t n_surviving = 0;
-    for (size_t q = 0; q < N_TRIAL_QUERIES; q++) {
+    for (size_t q = 0; q < N_TEST_QUERIES; q++) {
         self->kernels->widen(self->parts + q * self->n_directions, KITH_FLOAT32, width, query);
         measure_sample(self->kernels, self->parts, self->n_directions, width, query, gaps);
         for (size_t i = 0; i < HALF_SAMPLE; i++) {
@@ -81,12 +81,12 @@ static double share_surviving(const trial *self, size_t width)
             n_surviving += i != q && gap_sq < self->nearest[q] * self->nearest[q];
         }
     }
-    return (double)n_surviving / (N_TRIAL_QUERIES * HALF_SAMPLE);
+    return (double)n_surviving / (N_TEST_QUERIES * HALF_SAMPLE);
 }
 
-/* Costs are in bytes of a tile. A survivor is sifted again at full width, one row at a time, which
- * is several times dearer per byte. Returns 0 if no projection is well ahead of full width. */
-static size_t choose_width(const trial *self)
+/* Costs are in bytes of a tile. A survivor is scanned again at full width, one row at a time, which
+ * costs several times more per byte. Returns 0 if no projection is well ahead of full width. */
+static size_t select_width(const projection_holdout *self)
 {
     const double depth = (double)self->rows.n_columns;
     size_t best = 0;
@@ -103,7 +103,7 @@ static size_t choose_width(const trial *self)
 }
 
 /* Whether the directions hold clearly more of the variance than as many random ones would. */
-static bool are_strong(const trial *self)
+static bool are_strong(const projection_holdout *self)
 {
     double held = 0;
     double total = 0;
@@ -118,68 +118,68 @@ static bool are_strong(const trial *self)
     return held > total * 1.25 * (double)self->n_directions / (double)self->rows.n_columns;
 }
 
-static kith_status keep_basis(const trial *judged, const kith_directions *directions, size_t width,
-                              double *work, kith_projection *projection)
+static kith_status keep_basis(const projection_holdout *holdout, const kith_subspace *subspace,
+                              size_t width, double *work, kith_code_projection *projection)
 {
-    const size_t depth = directions->depth;
+    const size_t depth = subspace->depth;
     float *basis = kith_allocate_zeroed(depth, width * sizeof *basis);
     if (!basis)
         return KITH_ERR_MEMORY;
     /* Rounding each entry by 2^-24 can stretch the matrix by sqrt(width) times that. */
-    double stretch = kith_directions_stretch(judged->kernels, directions, width - 1, work);
+    double stretch = kith_subspace_norm_bound(holdout->kernels, subspace, width - 1, work);
     double gain = (1 - 0x1p-19) / stretch;
     for (size_t j = 0; j < depth; j++)
         for (size_t i = 0; i + 1 < width; i++)
-            basis[j * width + i] = (float)(directions->columns[j * directions->n + i] * gain);
+            basis[j * width + i] = (float)(subspace->columns[j * subspace->n + i] * gain);
 
     double mean_length = 0;
     for (size_t i = 0; i < HALF_SAMPLE; i++)
-        mean_length += sqrt(judged->lengths_sq[i]) / HALF_SAMPLE;
-    *projection = (kith_projection){depth, width, basis, (float)(0.2 * mean_length + 0x1p-20)};
+        mean_length += sqrt(holdout->lengths_sq[i]) / HALF_SAMPLE;
+    *projection = (kith_code_projection){depth, width, basis, (float)(0.2 * mean_length + 0x1p-20)};
     return KITH_OK;
 }
 
-static kith_status fit(const kith_floats *training, kith_directions *directions, trial *judge,
-                       double *work, kith_job *job, kith_projection *projection)
+static kith_status fit(const kith_floats *training, kith_subspace *subspace,
+                       projection_holdout *holdout, double *work, kith_job *job,
+                       kith_code_projection *projection)
 {
     /* Rows of the data already lean towards its strong directions. */
-    for (size_t i = 0; i < directions->n; i++)
-        for (size_t j = 0; j < directions->depth; j++)
-            directions->columns[j * directions->n + i] =
-                training->values[i * directions->depth + j];
+    for (size_t i = 0; i < subspace->n; i++)
+        for (size_t j = 0; j < subspace->depth; j++)
+            subspace->columns[j * subspace->n + i] = training->values[i * subspace->depth + j];
 
     for (int step = 0; step < 2; step++) {
         kith_status status =
-            kith_directions_improve(judge->kernels, training, judge->parts, job, directions);
+            kith_subspace_iterate(holdout->kernels, training, holdout->parts, job, subspace);
         if (status == KITH_OK)
-            status = kith_multiply(judge->kernels, &judge->rows, directions->columns, directions->n,
-                                   job, judge->parts);
-        if (status != KITH_OK || !are_strong(judge))
+            status = kith_multiply(holdout->kernels, &holdout->rows, subspace->columns, subspace->n,
+                                   job, holdout->parts);
+        if (status != KITH_OK || !are_strong(holdout))
             return status;
     }
-    start_trial(judge, work);
-    size_t width = choose_width(judge);
-    return width ? keep_basis(judge, directions, width, work, projection) : KITH_OK;
+    start_holdout(holdout, work);
+    size_t width = select_width(holdout);
+    return width ? keep_basis(holdout, subspace, width, work, projection) : KITH_OK;
 }
 
-kith_status kith_projection_fit(const kith_kernels *kernels, const kith_sample *sample,
-                                size_t depth, kith_job *job, kith_projection *projection)
+kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
+                                     size_t depth, kith_job *job, kith_code_projection *projection)
 {
-    *projection = (kith_projection){0};
+    *projection = (kith_code_projection){0};
     if (depth > MAX_DEPTH)
         return KITH_OK;
     size_t n = kith_min(depth / 2 / WIDTH_STEP * WIDTH_STEP, MAX_WIDTH);
     kith_floats training = {sample->values, HALF_SAMPLE, depth, depth, 1};
     kith_arena scratch = {0};
-    kith_directions directions = {n, depth, kith_arena_take(&scratch, n * depth, sizeof(float)),
-                                  kith_arena_take(&scratch, n * depth, sizeof(float))};
-    trial judge = {kernels, training, n,
-                   .parts = kith_arena_take(&scratch, HALF_SAMPLE * n, sizeof(float))};
-    judge.rows.values += HALF_SAMPLE * depth;
+    kith_subspace subspace = {n, depth, kith_arena_take(&scratch, n * depth, sizeof(float)),
+                              kith_arena_take(&scratch, n * depth, sizeof(float))};
+    projection_holdout holdout = {
+        kernels, training, n, .parts = kith_arena_take(&scratch, HALF_SAMPLE * n, sizeof(float))};
+    holdout.rows.values += HALF_SAMPLE * depth;
     double *work = kith_arena_take(&scratch, depth, sizeof *work);
     kith_status status = scratch.failed
                              ? KITH_ERR_MEMORY
-                             : fit(&training, &directions, &judge, work, job, projection);
+                             : fit(&training, &subspace, &holdout, work, job, projection);
     kith_arena_release(&scratch);
     return status;
 }
@@ -188,9 +188,9 @@ kith_status kith_projection_fit(const kith_kernels *kernels, const kith_sample *
  * |y|, and all of them together by `drift` |y|. The squared tail is then off by at most
  * 3 drift |y|^2, and its root by that over the sum of the two roots. To keep that sum away from 0,
  * tails count only above least_tail, which shortens their differences if anything. */
-void kith_project(const kith_kernels *kernels, const kith_projection *projection,
-                  const float *vectors, const kith_extent *extents, size_t n, float *projected,
-                  float *slacks)
+void kith_code_projection_apply(const kith_kernels *kernels, const kith_code_projection *projection,
+                                const float *vectors, const kith_extent *extents, size_t n,
+                                float *projected, float *error_bounds)
 {
     const size_t width = projection->width;
     kernels->multiply(&(kith_floats){vectors, n, projection->depth, projection->depth, 1},
@@ -207,7 +207,7 @@ void kith_project(const kith_kernels *kernels, const kith_projection *projection
         double tail_sq = length_sq - kith_lanes_sum(lanes);
         double tail = tail_sq > least * least ? sqrt(tail_sq) : least;
         parts[width - 1] = (float)(tail - least);
-        slacks[i] = (float)(extents[i].slack + drift * sqrt(length_sq) +
-                            3 * drift * length_sq / (tail + least));
+        error_bounds[i] = (float)(extents[i].error_bound + drift * sqrt(length_sq) +
+                                  3 * drift * length_sq / (tail + least));
     }
 }

@@ -13,23 +13,23 @@
 #include "index/engines/quantized/vectorizer.h"
 
 typedef struct {
-    size_t depth; /* the embedding's width */
+    size_t depth; /* the vectorizer's width */
     size_t width; /* components, then the tail; 0 if projecting would not pay */
     float *basis; /* depth x width, with a last column of zeros */
     float least_tail;
-} kith_projection;
+} kith_code_projection;
 
 /* How many sampled rows a projection needs; 0 if data of this shape cannot gain from one. */
-size_t kith_projection_sample_size(size_t n_rows, size_t n_columns);
+size_t kith_code_projection_sample_size(size_t n_rows, size_t n_columns);
 
-/* Finds leading directions in one half of the sample, and judges them by the other. The caller
- * frees the basis. */
-kith_status kith_projection_fit(const kith_kernels *kernels, const kith_sample *sample,
-                                size_t depth, kith_job *job, kith_projection *projection);
+/* Finds leading directions in one half of the sample, and tests them on the other. The caller frees
+ * the basis. */
+kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
+                                     size_t depth, kith_job *job, kith_code_projection *projection);
 
-/* Projects n embedded vectors, and gives each one's slack. */
-void kith_project(const kith_kernels *kernels, const kith_projection *projection,
-                  const float *vectors, const kith_extent *extents, size_t n, float *projected,
-                  float *slacks);
+/* Projects n vectors, and gives each one's error bound. */
+void kith_code_projection_apply(const kith_kernels *kernels, const kith_code_projection *projection,
+                                const float *vectors, const kith_extent *extents, size_t n,
+                                float *projected, float *error_bounds);
 
 #endif

@@ -1,9 +1,10 @@
-/* The filter engine rules points out by lower bounds, and measures the few that are left.
+/* The quantized engine, which KITH_FILTER asks for, rules points out by lower bounds, and measures
+ * the few that are left.
  *
- *     row -> embedding -> [projection] -> codes -> tiles -> shortlist -> the defining distance
+ *     row -> vector -> [projection] -> codes -> tiles -> shortlist -> the defining distance
  *
- * The steps up to the codes can only shorten a distance, give or take a slack that each vector
- * carries along, so no true neighbour is ever ruled out. */
+ * The steps up to the codes can only shorten a distance, give or take an error bound that each
+ * vector carries along, so no true neighbour is ever ruled out. */
 #ifndef KITH_INDEX_ENGINES_QUANTIZED_QUANTIZED_H
 #define KITH_INDEX_ENGINES_QUANTIZED_QUANTIZED_H
 
@@ -12,21 +13,21 @@
 #include "index/engines/splits.h"
 
 enum {
-    KITH_BLOCK_POINTS = 256, /* sifted by a batch at once, from the second-level cache */
+    KITH_BLOCK_POINTS = 256, /* scanned by a batch at once, from the second-level cache */
 };
 
 typedef struct {
-    kith_embedding embedding;
-    kith_projection projection;
+    kith_vectorizer vectorizer;
+    kith_code_projection projection;
 
-    /* What the tiles see: the projection if there is one, else the embedding. */
+    /* What the tiles see: the projection if there is one, else the whole vector. */
     size_t width;
     kith_coding coding;
     kith_panel_shape shape;
     size_t n_groups, panel_bytes;
     uint8_t *panels; /* NULL for floats, which would double the index: a search packs its own */
 
-    /* With a projection, the embedding's codes too, row by row, to sift the survivors again. */
+    /* With a projection, the whole vectors' codes too, row by row, to rescan the survivors. */
     kith_coded_rows whole;
 
     /* The blocks. If they are ordered, each node has a box over a few of the tiles' coordinates. */
@@ -35,12 +36,13 @@ typedef struct {
     size_t axes[KITH_BOX_AXES];
 
     struct kith_lsh *lsh; /* the hash tables over it, if it belongs to that engine */
-} kith_filter;
+} kith_quantized;
 
 /* The engine's build is these two steps. What the first works out in floats has the same bits on
  * every machine; the second turns to floats for the tiles where 8 bits rule out too little. */
-kith_status kith_filter_build(const kith_ruler *ruler, kith_job *job, kith_segment *segment);
-kith_status kith_filter_try_out(const kith_ruler *ruler, kith_job *job, kith_segment *segment);
+kith_status kith_quantized_build(const kith_distance *dist, kith_job *job, kith_segment *segment);
+kith_status kith_quantized_select_precision(const kith_distance *dist, kith_job *job,
+                                            kith_segment *segment);
 
 /* Room for the codes of every point, counted as the segment's. A failure clears `ok`. */
 kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width, bool *ok);
@@ -48,51 +50,58 @@ void kith_coded_rows_release(kith_coded_rows *rows);
 
 /* Codes a vector of `width`, as given above. */
 void kith_coded_rows_put(const kith_kernels *kernels, const float *vector, size_t width,
-                         float slack, const kith_coded_rows *rows, size_t position);
+                         float error_bound, const kith_coded_rows *rows, size_t position);
 
-/* The same for a query. `codes` has room for kith_probe_bytes of the rows' width. */
-kith_probe kith_coded_rows_probe(const kith_kernels *kernels, const kith_coded_rows *rows,
-                                 const float *vector, size_t width, float slack, uint8_t *codes);
+/* The same for a query. `codes` has room for kith_coded_query_bytes of the rows' width. */
+kith_coded_query kith_coded_rows_code_query(const kith_kernels *kernels,
+                                            const kith_coded_rows *rows, const float *vector,
+                                            size_t width, float error_bound, uint8_t *codes);
 
-/* Some rows as a filter sees them. */
+/* Some rows as the float vectors that are coded. */
 typedef struct {
-    float *whole; /* embedded */
+    float *whole; /* before any projection */
     kith_extent *extents;
-    float *vectors; /* for the tiles */
-    float *slacks;
-} kith_views;
+    float *values; /* for the tiles */
+    float *error_bounds;
+} kith_code_vectors;
 
 /* Check `scratch->failed` afterwards. */
-kith_views kith_views_take(const kith_filter *filter, size_t n, kith_arena *scratch);
+kith_code_vectors kith_code_vectors_take(const kith_quantized *quantized, size_t n,
+                                         kith_arena *scratch);
 
-void kith_views_embed(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
-                      size_t row, size_t i, const kith_views *views);
+void kith_code_vectors_set(const kith_distance *dist, const kith_quantized *quantized,
+                           const kith_matrix *rows, size_t row, size_t i,
+                           const kith_code_vectors *vectors);
 
-/* Fills in the vectors and slacks of the first n, once they are embedded. */
-void kith_views_finish(const kith_ruler *ruler, const kith_filter *filter, size_t n,
-                       const kith_views *views);
+/* Fills in the values and error bounds of the first n, once they are set. */
+void kith_code_vectors_finish(const kith_distance *dist, const kith_quantized *quantized, size_t n,
+                              const kith_code_vectors *vectors);
 
-/* Embeds the points from position `first` on, and finishes them. */
-void kith_views_load(const kith_ruler *ruler, const kith_filter *filter,
-                     const kith_segment *segment, size_t first, size_t n, const kith_views *views);
+/* Sets and finishes them from the points at position `first` on. */
+void kith_code_vectors_load(const kith_distance *dist, const kith_quantized *quantized,
+                            const kith_segment *segment, size_t first, size_t n,
+                            const kith_code_vectors *vectors);
 
-/* View i's coordinates along the boxes' axes. */
-void kith_views_keys(const kith_filter *filter, const kith_views *views, size_t i, float *keys);
+/* Vector i's coordinates along the boxes' axes. */
+void kith_code_vectors_keys(const kith_quantized *quantized, const kith_code_vectors *vectors,
+                            size_t i, float *keys);
 
-/* Codes n views, at most a panel's, and pads the rest. `codes` is scratch for `width` bytes. */
-void kith_views_pack(const kith_kernels *kernels, const kith_filter *filter,
-                     const kith_views *views, size_t n, uint8_t *codes, uint8_t *panel);
+/* Codes n vectors, at most a panel's, and pads the rest. `codes` is scratch for `width` bytes. */
+void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *quantized,
+                            const kith_code_vectors *vectors, size_t n, uint8_t *codes,
+                            uint8_t *panel);
 
-/* The keys of a matrix's rows, without the rest of their views. */
-bool kith_filter_keys(const kith_ruler *ruler, const kith_filter *filter, const kith_matrix *rows,
-                      size_t first, size_t end, kith_arena *scratch, float *keys);
+/* The keys of a matrix's rows, without the rest of their vectors. */
+bool kith_quantized_keys(const kith_distance *dist, const kith_quantized *quantized,
+                         const kith_matrix *rows, size_t first, size_t end, kith_arena *scratch,
+                         float *keys);
 
-kith_box *kith_filter_block_box(const kith_filter *filter, size_t block);
+kith_box *kith_quantized_block_box(const kith_quantized *quantized, size_t block);
 
 /* As in kith_engine. */
-bool kith_filter_locate(const kith_ruler *ruler, const kith_segment *segment,
-                        const kith_matrix *queries, size_t first, size_t end, kith_arena *scratch,
-                        uint32_t *positions);
-bool kith_filter_search(const kith_segment *segment, kith_batch *batch);
+bool kith_quantized_locate(const kith_distance *dist, const kith_segment *segment,
+                           const kith_matrix *queries, size_t first, size_t end,
+                           kith_arena *scratch, uint32_t *positions);
+bool kith_quantized_search(const kith_segment *segment, kith_query_batch *batch);
 
 #endif

@@ -46,7 +46,7 @@ static double length_of(const float *vector, size_t n)
 
 /* Takes from direction i its parts along the earlier ones. */
 static void subtract_earlier(const kith_kernels *kernels, size_t i, float *work,
-                             kith_directions *self)
+                             kith_subspace *self)
 {
     float *vector = self->rows + i * self->depth;
     float *parts = work;
@@ -61,7 +61,7 @@ static void subtract_earlier(const kith_kernels *kernels, size_t i, float *work,
 
 /* Gram-Schmidt. Where most of a vector cancels, its rounding errors are not small beside the rest,
  * so it goes round again; if that cancels too, it held nothing new and becomes zero. */
-void kith_directions_orthonormalise(const kith_kernels *kernels, float *work, kith_directions *self)
+void kith_subspace_orthonormalise(const kith_kernels *kernels, float *work, kith_subspace *self)
 {
     for (size_t i = 0; i < self->n; i++) {
         float *vector = self->rows + i * self->depth;
@@ -79,34 +79,34 @@ void kith_directions_orthonormalise(const kith_kernels *kernels, float *work, ki
     }
 }
 
-kith_status kith_directions_improve(const kith_kernels *kernels, const kith_floats *sample,
-                                    float *work, kith_job *job, kith_directions *directions)
+kith_status kith_subspace_iterate(const kith_kernels *kernels, const kith_floats *sample,
+                                  float *work, kith_job *job, kith_subspace *subspace)
 {
-    const size_t n = directions->n;
+    const size_t n = subspace->n;
     kith_floats transposed = {work, n, sample->n_rows, 1, n};
-    kith_status status = kith_multiply(kernels, sample, directions->columns, n, job, work);
+    kith_status status = kith_multiply(kernels, sample, subspace->columns, n, job, work);
     if (status == KITH_OK)
-        status = kith_multiply(kernels, &transposed, sample->values, directions->depth, job,
-                               directions->rows);
+        status = kith_multiply(kernels, &transposed, sample->values, subspace->depth, job,
+                               subspace->rows);
     if (status == KITH_OK)
-        kith_directions_orthonormalise(kernels, work, directions);
+        kith_subspace_orthonormalise(kernels, work, subspace);
     return status;
 }
 
 /* The squared stretch is the largest eigenvalue of the directions' Gram matrix, which is at most
  * its largest absolute row sum (Gershgorin). The margin is far above float64's rounding. */
-double kith_directions_stretch(const kith_kernels *kernels, const kith_directions *directions,
-                               size_t n, double *work)
+double kith_subspace_norm_bound(const kith_kernels *kernels, const kith_subspace *subspace,
+                                size_t n, double *work)
 {
     assert(n <= KITH_MAX_PICKS);
-    const size_t depth = directions->depth;
-    kith_matrix rows = kith_matrix_dense(directions->rows, KITH_FLOAT32, n, depth);
+    const size_t depth = subspace->depth;
+    kith_matrix rows = kith_matrix_dense(subspace->rows, KITH_FLOAT32, n, depth);
     double sums[KITH_MAX_PICKS] = {0};
     double largest = 1;
     for (size_t i = n; i-- > 0;) {
         double dots[KITH_MAX_PICKS];
         double squares[KITH_MAX_PICKS];
-        kernels->widen(directions->rows + i * depth, KITH_FLOAT32, depth, work);
+        kernels->widen(subspace->rows + i * depth, KITH_FLOAT32, depth, work);
         kernels->dots(&(kith_pairs){work, NULL, NULL, &rows, kith_consecutive, i + 1}, dots,
                       squares);
         for (size_t j = 0; j < i; j++) {

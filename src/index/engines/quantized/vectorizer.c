@@ -11,12 +11,12 @@
 /* Rows whose medians give a first centre and scale that outliers cannot move. */
 enum { N_PILOTS = 9 };
 
-/* Kernels ask that coordinates stay below the one, and slacks above the other. */
-static const double largest_length = 0x1p40, least_slack = 0x1p-40;
+/* Kernels ask that coordinates stay below the one, and error bounds above the other. */
+static const double largest_length = 0x1p40, least_error_bound = 0x1p-40;
 
-static double factor_for(const kith_ruler *ruler, const kith_matrix *rows, size_t row)
+static double factor_for(const kith_distance *dist, const kith_matrix *rows, size_t row)
 {
-    return ruler->metric->traits.is_angular ? kith_cosine_inverse_length(ruler, rows, row) : 1;
+    return dist->metric->traits.is_angular ? kith_cosine_inverse_length(dist, rows, row) : 1;
 }
 
 static size_t slot_for(double code, size_t n_slots)
@@ -24,40 +24,41 @@ static size_t slot_for(double code, size_t n_slots)
     return fabs(code) < 0x1p31 ? (size_t)fabs(code) % n_slots : 0;
 }
 
-kith_extent kith_embed(const kith_ruler *ruler, const kith_embedding *embedding,
-                       const kith_matrix *rows, size_t row, float *y)
+kith_extent kith_vectorize(const kith_distance *dist, const kith_vectorizer *vectorizer,
+                           const kith_matrix *rows, size_t row, float *y)
 {
     const void *values = kith_matrix_row(rows, row);
-    for (size_t j = ruler->n_columns; j < embedding->width; j++)
+    for (size_t j = dist->n_columns; j < vectorizer->width; j++)
         y[j] = 0;
     double length_sq =
-        ruler->kernels->embed(values, rows->type, ruler->n_columns, factor_for(ruler, rows, row),
-                              embedding->centre, embedding->gains, y);
+        dist->kernels->vectorize(values, rows->type, dist->n_columns, factor_for(dist, rows, row),
+                                 vectorizer->centre, vectorizer->gains, y);
 
     /* A mismatch differs in two slots, which the 1-norm would count twice. */
-    bool is_sum = ruler->metric->norm == KITH_NORM_1;
-    for (size_t i = 0; i < embedding->n_one_hots; i++) {
-        const kith_one_hot *hot = &embedding->one_hots[i];
-        double height = ruler->category_weights[hot->column] * embedding->scale / (is_sum ? 2 : 1);
+    bool is_sum = dist->metric->norm == KITH_NORM_1;
+    for (size_t i = 0; i < vectorizer->n_one_hots; i++) {
+        const kith_one_hot *hot = &vectorizer->one_hots[i];
+        double height = dist->category_weights[hot->column] * vectorizer->scale / (is_sum ? 2 : 1);
         double code = kith_value_get(values, rows->type, hot->column);
         y[hot->first_slot + slot_for(code, hot->n_slots)] = (float)height;
         length_sq += height * height;
     }
     if (!(length_sq <= largest_length * largest_length)) {
-        memset(y, 0, embedding->width * sizeof *y);
+        memset(y, 0, vectorizer->width * sizeof *y);
         return (kith_extent){INFINITY, 0};
     }
     /* Each coordinate is within 2^-23 of its true value, and |y|_1 <= sqrt(width) |y|_2. */
-    double width = (double)embedding->width;
-    double slack = 0x1p-23 * sqrt(is_sum ? width * length_sq : length_sq) + least_slack * width;
-    return (kith_extent){(float)slack, (float)length_sq};
+    double width = (double)vectorizer->width;
+    double error_bound =
+        0x1p-23 * sqrt(is_sum ? width * length_sq : length_sq) + least_error_bound * width;
+    return (kith_extent){(float)error_bound, (float)length_sq};
 }
 
-float kith_embedding_limit(const kith_ruler *ruler, const kith_embedding *embedding,
-                           double distance)
+float kith_vectorizer_limit(const kith_distance *dist, const kith_vectorizer *vectorizer,
+                            double distance)
 {
-    double limit = ruler->metric->reach(ruler, distance) * embedding->scale * (1 + 0x1p-19);
-    return limit < 0x1p50 ? (float)(limit + least_slack) : INFINITY;
+    double limit = dist->metric->reach(dist, distance) * vectorizer->scale * (1 + 0x1p-19);
+    return limit < 0x1p50 ? (float)(limit + least_error_bound) : INFINITY;
 }
 
 static double median_of_pilots(double *values, size_t n)
@@ -71,61 +72,61 @@ static double median_of_pilots(double *values, size_t n)
     return values[n / 2];
 }
 
-static void set_scale(const kith_ruler *ruler, double scale, kith_embedding *embedding)
+static void set_scale(const kith_distance *dist, double scale, kith_vectorizer *vectorizer)
 {
-    embedding->scale = scale;
-    for (size_t j = 0; j < ruler->n_columns; j++)
-        embedding->gains[j] = kith_ruler_weight(ruler, j) * scale;
+    vectorizer->scale = scale;
+    for (size_t j = 0; j < dist->n_columns; j++)
+        vectorizer->gains[j] = kith_distance_weight(dist, j) * scale;
 }
 
-static void fit_to_pilots(const kith_ruler *ruler, const kith_matrix *rows,
-                          kith_embedding *embedding)
+static void fit_to_pilots(const kith_distance *dist, const kith_matrix *rows,
+                          kith_vectorizer *vectorizer)
 {
     const void *pilots[N_PILOTS];
     double factors[N_PILOTS];
     for (size_t i = 0; i < N_PILOTS; i++) {
         size_t row = rows->n_rows * (2 * i + 1) / (2 * (size_t)N_PILOTS);
         pilots[i] = kith_matrix_row(rows, row);
-        factors[i] = factor_for(ruler, rows, row);
+        factors[i] = factor_for(dist, rows, row);
         factors[i] = isinf(factors[i]) ? 0 : factors[i];
     }
     double sizes[N_PILOTS] = {0};
-    for (size_t j = 0; j < ruler->n_columns; j++) {
+    for (size_t j = 0; j < dist->n_columns; j++) {
         double values[N_PILOTS];
         double sorted[N_PILOTS];
         for (size_t i = 0; i < N_PILOTS; i++)
             sorted[i] = values[i] = kith_value_get(pilots[i], rows->type, j) * factors[i];
-        embedding->centre[j] = median_of_pilots(sorted, N_PILOTS);
+        vectorizer->centre[j] = median_of_pilots(sorted, N_PILOTS);
         for (size_t i = 0; i < N_PILOTS; i++) {
-            double size = kith_ruler_difference(ruler, j, values[i], embedding->centre[j]);
+            double size = kith_distance_difference(dist, j, values[i], vectorizer->centre[j]);
             sizes[i] = size > sizes[i] ? size : sizes[i];
         }
     }
     double typical = median_of_pilots(sizes, N_PILOTS);
     typical = typical > 0 ? typical : sizes[N_PILOTS - 1];
-    set_scale(ruler, typical >= DBL_MIN && typical <= 1 / DBL_MIN ? 1 / typical : 1, embedding);
+    set_scale(dist, typical >= DBL_MIN && typical <= 1 / DBL_MIN ? 1 / typical : 1, vectorizer);
 }
 
-static bool lay_out_slots(const kith_ruler *ruler, const kith_matrix *rows,
-                          kith_embedding *embedding)
+static bool lay_out_slots(const kith_distance *dist, const kith_matrix *rows,
+                          kith_vectorizer *vectorizer)
 {
-    embedding->n_used = ruler->n_columns;
-    if (!ruler->category_weights)
+    vectorizer->n_used = dist->n_columns;
+    if (!dist->category_weights)
         return true;
-    embedding->one_hots = kith_allocate(ruler->n_columns, sizeof *embedding->one_hots);
-    if (!embedding->one_hots)
+    vectorizer->one_hots = kith_allocate(dist->n_columns, sizeof *vectorizer->one_hots);
+    if (!vectorizer->one_hots)
         return false;
-    for (size_t j = 0; j < ruler->n_columns; j++) {
-        if (ruler->category_weights[j] == 0)
+    for (size_t j = 0; j < dist->n_columns; j++) {
+        if (dist->category_weights[j] == 0)
             continue;
         size_t n_slots = 2;
         for (size_t row = 0; row < rows->n_rows; row += rows->n_rows / 256 + 1) {
             double code = kith_value_get(kith_matrix_row(rows, row), rows->type, j);
             n_slots = kith_max(n_slots, slot_for(code, KITH_MAX_SLOTS) + 1);
         }
-        embedding->one_hots[embedding->n_one_hots++] =
-            (kith_one_hot){j, embedding->n_used, n_slots};
-        embedding->n_used += n_slots;
+        vectorizer->one_hots[vectorizer->n_one_hots++] =
+            (kith_one_hot){j, vectorizer->n_used, n_slots};
+        vectorizer->n_used += n_slots;
     }
     return true;
 }
@@ -143,18 +144,19 @@ typedef struct {
     float *lengths_sq;                    /* for each sampled row */
     float *means, *lows, *highs, *ranges; /* for each coordinate */
     uint64_t *keys;
-} workspace;
+} sample_stats;
 
-static void draw_sample(const kith_ruler *ruler, const kith_matrix *rows,
-                        const kith_embedding *embedding, const workspace *work, kith_sample *sample)
+static void draw_sample(const kith_distance *dist, const kith_matrix *rows,
+                        const kith_vectorizer *vectorizer, const sample_stats *work,
+                        kith_vector_sample *sample)
 {
     const size_t n = sample->n_rows;
-    const size_t width = embedding->width;
+    const size_t width = vectorizer->width;
     kith_random random = {0};
     for (size_t i = 0; i < n; i++) {
         size_t row = kith_random_below(&random, rows->n_rows);
         work->lengths_sq[i] =
-            kith_embed(ruler, embedding, rows, row, sample->values + i * width).length_sq;
+            kith_vectorize(dist, vectorizer, rows, row, sample->values + i * width).length_sq;
     }
     float longest_sq = 16 * ranked(work->lengths_sq, n, n * 3 / 4, work->keys);
     for (size_t i = 0; i < n && longest_sq > 0; i++)
@@ -163,7 +165,7 @@ static void draw_sample(const kith_ruler *ruler, const kith_matrix *rows,
                 sample->values[i * width + j] *= sqrtf(longest_sq / work->lengths_sq[i]);
 }
 
-static void describe_sample(size_t width, const workspace *work, kith_sample *sample)
+static void describe_sample(size_t width, const sample_stats *work, kith_vector_sample *sample)
 {
     float *restrict means = work->means;
     float *restrict lows = work->lows;
@@ -188,53 +190,54 @@ static void describe_sample(size_t width, const workspace *work, kith_sample *sa
     }
 }
 
-static void move_origin(size_t column, float origin, kith_embedding *embedding)
+static void move_origin(size_t column, float origin, kith_vectorizer *vectorizer)
 {
-    double centre = embedding->centre[column] + origin / embedding->gains[column];
+    double centre = vectorizer->centre[column] + origin / vectorizer->gains[column];
     if (fabs(centre) <= DBL_MAX / 2)
-        embedding->centre[column] = centre;
+        vectorizer->centre[column] = centre;
 }
 
-static void centre_on_mean(const kith_ruler *ruler, const workspace *work,
-                           kith_embedding *embedding, kith_sample *sample)
+static void centre_on_mean(const kith_distance *dist, const sample_stats *work,
+                           kith_vectorizer *vectorizer, kith_vector_sample *sample)
 {
-    for (size_t j = 0; j < ruler->n_columns; j++)
-        move_origin(j, work->means[j], embedding);
+    for (size_t j = 0; j < dist->n_columns; j++)
+        move_origin(j, work->means[j], vectorizer);
     for (size_t i = 0; i < sample->n_rows; i++)
-        for (size_t j = 0; j < ruler->n_columns; j++)
-            sample->values[i * embedding->width + j] -= work->means[j];
+        for (size_t j = 0; j < dist->n_columns; j++)
+            sample->values[i * vectorizer->width + j] -= work->means[j];
 }
 
 /* Sums of differences need one step for all columns. It suits nine in ten of those that vary; a
  * wider one gets a window around its mean. */
-static void fit_to_bytes(const kith_ruler *ruler, const workspace *work, kith_embedding *embedding)
+static void fit_to_bytes(const kith_distance *dist, const sample_stats *work,
+                         kith_vectorizer *vectorizer)
 {
-    size_t n = embedding->n_used;
+    size_t n = vectorizer->n_used;
     size_t n_varying = 0;
     for (size_t j = 0; j < n; j++)
         n_varying += work->ranges[j] > 0;
     float range = ranked(work->ranges, n, n - 1 - n_varying / 10, work->keys);
-    double scale = embedding->scale * UINT8_MAX / range;
+    double scale = vectorizer->scale * UINT8_MAX / range;
     if (!isfinite(scale))
         return;
-    for (size_t j = 0; j < ruler->n_columns; j++) {
+    for (size_t j = 0; j < dist->n_columns; j++) {
         float low = fminf(work->means[j] - range / 2, work->highs[j] - range);
-        move_origin(j, fmaxf(low, work->lows[j]), embedding);
+        move_origin(j, fmaxf(low, work->lows[j]), vectorizer);
     }
-    set_scale(ruler, scale, embedding);
+    set_scale(dist, scale, vectorizer);
 }
 
-bool kith_embedding_fit(const kith_ruler *ruler, const kith_matrix *rows, bool for_bytes,
-                        size_t n_sampled, kith_embedding *embedding, kith_sample *sample)
+bool kith_vectorizer_fit(const kith_distance *dist, const kith_matrix *rows, bool for_bytes,
+                         size_t n_sampled, kith_vectorizer *vectorizer, kith_vector_sample *sample)
 {
-    *embedding =
-        (kith_embedding){.centre = kith_allocate_zeroed(ruler->n_padded, 2 * sizeof(double))};
-    *sample = (kith_sample){0};
-    if (!embedding->centre || !lay_out_slots(ruler, rows, embedding))
+    *vectorizer =
+        (kith_vectorizer){.centre = kith_allocate_zeroed(dist->n_padded, 2 * sizeof(double))};
+    *sample = (kith_vector_sample){0};
+    if (!vectorizer->centre || !lay_out_slots(dist, rows, vectorizer))
         return false;
-    embedding->gains = embedding->centre + ruler->n_padded;
-    const size_t width = embedding->width = kith_round_up(embedding->n_used, KITH_FLOAT_PAD);
-    fit_to_pilots(ruler, rows, embedding);
+    vectorizer->gains = vectorizer->centre + dist->n_padded;
+    const size_t width = vectorizer->width = kith_round_up(vectorizer->n_used, KITH_FLOAT_PAD);
+    fit_to_pilots(dist, rows, vectorizer);
 
     sample->n_rows = n_sampled;
     sample->values = kith_allocate(n_sampled + 1, width * sizeof(float));
@@ -242,23 +245,23 @@ bool kith_embedding_fit(const kith_ruler *ruler, const kith_matrix *rows, bool f
     uint64_t *keys = kith_allocate(kith_max(n_sampled, width), sizeof *keys);
     bool ok = sample->values && floats && keys;
     if (ok) {
-        workspace work = {floats + 4 * width, floats, floats + width, floats + 2 * width,
-                          floats + 3 * width, keys};
+        sample_stats work = {floats + 4 * width, floats, floats + width, floats + 2 * width,
+                             floats + 3 * width, keys};
         sample->variances = sample->values + n_sampled * width;
-        draw_sample(ruler, rows, embedding, &work, sample);
+        draw_sample(dist, rows, vectorizer, &work, sample);
         describe_sample(width, &work, sample);
         if (for_bytes)
-            fit_to_bytes(ruler, &work, embedding);
+            fit_to_bytes(dist, &work, vectorizer);
         else
-            centre_on_mean(ruler, &work, embedding, sample);
+            centre_on_mean(dist, &work, vectorizer, sample);
     }
     free(floats);
     free(keys);
     return ok;
 }
 
-void kith_embedding_release(kith_embedding *embedding)
+void kith_vectorizer_release(kith_vectorizer *vectorizer)
 {
-    free(embedding->centre);
-    free(embedding->one_hots);
+    free(vectorizer->centre);
+    free(vectorizer->one_hots);
 }

@@ -1,9 +1,9 @@
-/* The float vectors that filters see in place of rows: centred, weighted, of a size near 1, with
+/* From a row to the float vector that is coded: centred, weighted, of a size near 1, with
  * categories one-hot and, for cosine, normalised first.
  *
  * In the metric's norm, two such vectors are never farther apart than `scale` times the metric's
- * reach for their rows' distance, plus their slacks. The centre and the scale come from a sample,
- * and affect only how much a filter can rule out. */
+ * reach for their rows' distance, plus their error bounds. The centre and the scale come from a
+ * sample, and affect only how much the codes can rule out. */
 #ifndef KITH_INDEX_ENGINES_QUANTIZED_VECTORIZER_H
 #define KITH_INDEX_ENGINES_QUANTIZED_VECTORIZER_H
 
@@ -22,32 +22,32 @@ typedef struct {
     double *centre, *gains;
     kith_one_hot *one_hots;
     size_t n_one_hots;
-} kith_embedding;
+} kith_vectorizer;
 
-/* Embedded rows, with outliers pulled in. */
+/* Vectors of sampled rows, with outliers pulled in. */
 typedef struct {
     float *values;
     size_t n_rows;
     float *variances; /* for each coordinate; the same allocation */
-} kith_sample;
+} kith_vector_sample;
 
 /* With `for_bytes`, most coordinates fall from 0 to 255; without, they are centred. The caller
- * frees the sample's values, and releases the embedding, even after a failure. */
-bool kith_embedding_fit(const kith_ruler *ruler, const kith_matrix *rows, bool for_bytes,
-                        size_t n_sampled, kith_embedding *embedding, kith_sample *sample);
-void kith_embedding_release(kith_embedding *embedding);
+ * frees the sample's values, and releases the vectorizer, even after a failure. */
+bool kith_vectorizer_fit(const kith_distance *dist, const kith_matrix *rows, bool for_bytes,
+                         size_t n_sampled, kith_vectorizer *vectorizer, kith_vector_sample *sample);
+void kith_vectorizer_release(kith_vectorizer *vectorizer);
 
 typedef struct {
-    float slack;     /* how far rounding may have moved the vector; infinite if it is unusable */
-    float length_sq; /* in the 2-norm */
+    float error_bound; /* how far rounding may have moved the vector; infinite if it is unusable */
+    float length_sq;   /* in the 2-norm */
 } kith_extent;
 
 /* Writes `width` finite floats. */
-kith_extent kith_embed(const kith_ruler *ruler, const kith_embedding *embedding,
-                       const kith_matrix *rows, size_t row, float *y);
+kith_extent kith_vectorize(const kith_distance *dist, const kith_vectorizer *vectorizer,
+                           const kith_matrix *rows, size_t row, float *y);
 
 /* A limit for vectors that no row within `distance` exceeds, rounded up with room to spare. */
-float kith_embedding_limit(const kith_ruler *ruler, const kith_embedding *embedding,
-                           double distance);
+float kith_vectorizer_limit(const kith_distance *dist, const kith_vectorizer *vectorizer,
+                            double distance);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "index/ruler.h"
+#include "index/metrics/distance.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,12 +30,12 @@ static double divide_by_largest(double *values, size_t n)
     return largest;
 }
 
-static void make_unit(const kith_ruler *ruler, double *values)
+static void make_unit(const kith_distance *dist, double *values)
 {
-    size_t n = ruler->n_columns;
+    size_t n = dist->n_columns;
     divide_by_largest(values, n);
     for (size_t j = 0; j < n; j++)
-        values[j] *= kith_ruler_weight(ruler, j);
+        values[j] *= kith_distance_weight(dist, j);
     if (divide_by_largest(values, n) == 0)
         return;
     double square = 0;
@@ -46,32 +46,32 @@ static void make_unit(const kith_ruler *ruler, double *values)
 }
 
 /* Turns the query's values `a` into the sizes, spoiling `b`, and returns their power. */
-static double size_columns(const kith_ruler *ruler, double *a, double *b)
+static double size_columns(const kith_distance *dist, double *a, double *b)
 {
-    if (ruler->metric == &kith_haversine) {
-        double radians = ruler->on_earth ? M_PI / 180 : 1;
+    if (dist->metric == &kith_haversine) {
+        double radians = dist->on_earth ? M_PI / 180 : 1;
         double narrowing = sqrt(fabs(cos(a[0] * radians) * cos(b[0] * radians)));
         a[0] = fabs(sin((a[0] - b[0]) * radians / 2));
         a[1] = fabs(sin((a[1] - b[1]) * radians / 2)) * narrowing;
         return 2;
     }
-    if (ruler->metric == &kith_cosine) {
-        make_unit(ruler, a);
-        make_unit(ruler, b);
-        for (size_t j = 0; j < ruler->n_columns; j++)
+    if (dist->metric == &kith_cosine) {
+        make_unit(dist, a);
+        make_unit(dist, b);
+        for (size_t j = 0; j < dist->n_columns; j++)
             a[j] = fabs(a[j] - b[j]);
         return 2;
     }
-    bool is_euclidean = ruler->metric == &kith_euclidean;
-    for (size_t j = 0; j < ruler->n_columns; j++) {
-        bool is_category = ruler->category_weights && ruler->category_weights[j] > 0;
-        a[j] = kith_ruler_difference(ruler, j, a[j], b[j]) *
+    bool is_euclidean = dist->metric == &kith_euclidean;
+    for (size_t j = 0; j < dist->n_columns; j++) {
+        bool is_category = dist->category_weights && dist->category_weights[j] > 0;
+        a[j] = kith_distance_difference(dist, j, a[j], b[j]) *
                (is_euclidean && is_category ? M_SQRT2 : 1);
     }
-    return is_euclidean                       ? 2
-           : ruler->metric == &kith_chebyshev ? INFINITY
-           : ruler->metric == &kith_minkowski ? ruler->p
-                                              : 1;
+    return is_euclidean                      ? 2
+           : dist->metric == &kith_chebyshev ? INFINITY
+           : dist->metric == &kith_minkowski ? dist->p
+                                             : 1;
 }
 
 static kith_status normalise(double *sizes, size_t n, double power, kith_error *error)
@@ -103,19 +103,19 @@ kith_status kith_column_shares(const kith_space *space, const kith_matrix *queri
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "query %zu and row %zu are asked for, but there are %zu and %zu", query,
                          row, queries->n_rows, rows->n_rows);
-    kith_ruler ruler;
-    kith_status status = kith_ruler_init(space, rows, NULL, &ruler, error);
+    kith_distance dist;
+    kith_status status = kith_distance_init(space, rows, NULL, &dist, error);
     if (status)
         return status;
     double *other = kith_allocate(n, sizeof *other);
     if (other) {
         load_row(queries, query, shares);
         load_row(rows, row, other);
-        status = normalise(shares, n, size_columns(&ruler, shares, other), error);
+        status = normalise(shares, n, size_columns(&dist, shares, other), error);
     } else {
         status = kith_fail_memory(error, "for %zu columns", n);
     }
     free(other);
-    kith_ruler_release(&ruler);
+    kith_distance_release(&dist);
     return status;
 }

@@ -1,7 +1,8 @@
 #include "base/matrix.h"
-#include "insight/close.h"
-
-#include <kith/insight.h>
+#include "model/vote.h"
+#include "support/close.h"
+#include "tasks/explain/column_shares.h"
+#include "tasks/explain/map.h"
 
 static void check_shares(kith_space space, const double *a, const double *b, size_t n,
                          const double *parts)
@@ -16,7 +17,7 @@ static void check_shares(kith_space space, const double *a, const double *b, siz
         assert_close(shares[j], total > 0 ? parts[j] / total : 0);
 }
 
-static void each_metric_shares_out_its_own_sum(void **state)
+static void each_metric_splits_its_own_sum(void **state)
 {
     (void)state;
     const double a[] = {1, 5, 7}, b[] = {4, 4, 2}, weights[] = {1, 2, 3};
@@ -63,7 +64,7 @@ static void votes_have_shares_and_ties(void **state)
     (void)state;
     kith_neighbours lists = {3, 0, (int64_t[]){0, 3, 3, 6}, (int64_t[]){0, 1, 2, 0, 2, 1},
                              (double[]){1, 3, 4, 1, 3, 4}};
-    kith_targets targets = {(int32_t[]){0, 1, 0}, 2, NULL};
+    kith_targets targets = {(int32_t[]){0, 1, 0}, .n_classes = 2};
     double shares[6];
     bool is_tied[3];
     kith_vote_options options = {.k = 2};
@@ -105,7 +106,7 @@ static void a_map_of_points_in_a_plane_keeps_their_distances(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_metric_shares_out_its_own_sum),
+        cmocka_unit_test(each_metric_splits_its_own_sum),
         cmocka_unit_test(sparse_rows_have_the_shares_of_dense_ones),
         cmocka_unit_test(votes_have_shares_and_ties),
         cmocka_unit_test(a_map_of_points_in_a_plane_keeps_their_distances),

@@ -1,6 +1,5 @@
-#include <kith/shrink.h>
-
-#include "made_up.h"
+#include "support/made_up.h"
+#include "tasks/shrink/prune.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,7 +59,7 @@ static void condensing_agrees_with_the_textbook(void **state)
     size_t most_passes = 0;
     for (uint64_t seed = 0; seed < 8; seed++) {
         made_up table = make_table(seed % 2 ? 0.6 : 0.02, seed % 4 < 2 ? 0 : 7, seed);
-        kith_matrix rows = made_up_examples(&table, true).rows;
+        kith_matrix rows = made_up_rows(&table, true).matrix;
         bool is_kept[N_ROWS], expected[N_ROWS];
         size_t n_passes = condense_by_the_book(&table, expected);
         most_passes = n_passes > most_passes ? n_passes : most_passes;
@@ -76,7 +75,7 @@ static void a_condensed_set_classifies_all_rows(void **state)
 {
     (void)state;
     made_up table = make_table(0.1, 0, 11);
-    kith_matrix rows = made_up_examples(&table, true).rows;
+    kith_matrix rows = made_up_rows(&table, true).matrix;
     bool is_kept[N_ROWS];
     assert_int_equal(kith_condense_rows(&rows, table.classes, N_CLASSES, NULL, is_kept, NULL),
                      KITH_OK);
@@ -109,7 +108,7 @@ static void editing_agrees_with_the_textbook(void **state)
     (void)state;
     for (uint64_t seed = 0; seed < 2; seed++) {
         made_up table = make_table(0.4, 7 * (double)seed, seed);
-        kith_matrix rows = made_up_examples(&table, true).rows;
+        kith_matrix rows = made_up_rows(&table, true).matrix;
         bool is_kept[N_ROWS];
         assert_int_equal(kith_edit_rows(&rows, table.classes, N_CLASSES, NULL, is_kept, NULL),
                          KITH_OK);
@@ -127,7 +126,7 @@ static void centres_are_the_means_of_their_own_class(void **state)
 {
     (void)state;
     made_up table = make_table(0.1, 0, 3);
-    kith_matrix rows = made_up_examples(&table, true).rows;
+    kith_matrix rows = made_up_rows(&table, true).matrix;
     kith_centres centres;
     assert_int_equal(kith_find_centres(&rows, table.classes, N_CLASSES,
                                        &(kith_centres_options){.share = 0.1}, &centres, NULL),
@@ -178,7 +177,7 @@ static void sparse_rows_give_what_dense_ones_do(void **state)
 {
     (void)state;
     made_up table = make_table(0.1, 5, 5);
-    kith_matrix forms[2] = {made_up_examples(&table, true).rows};
+    kith_matrix forms[2] = {made_up_rows(&table, true).matrix};
     double values[N_ROWS * N_COLUMNS];
     int32_t columns[N_ROWS * N_COLUMNS];
     int64_t starts[N_ROWS + 1] = {0}, n = 0;

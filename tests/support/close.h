@@ -1,5 +1,5 @@
-#ifndef KITH_TESTS_INSIGHT_CLOSE_H
-#define KITH_TESTS_INSIGHT_CLOSE_H
+#ifndef KITH_TESTS_SUPPORT_CLOSE_H
+#define KITH_TESTS_SUPPORT_CLOSE_H
 
 #include <math.h>
 #include <setjmp.h>

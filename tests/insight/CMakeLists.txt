@@ -1,6 +1,0 @@
-kith_add_test(test_audit test_audit.c)
-kith_add_test(test_bounds test_bounds.c ../learn/made_up.c)
-kith_add_test(test_shares test_shares.c)
-if(NOT KITH_CORE_ONLY)
-    kith_add_test(test_model_insight test_model_insight.c ../model/scene.c)
-endif()

@@ -38,6 +38,38 @@ static const char *const remedies[KITH_N_CODES] = {
         ": if it is the header, use --skip %s; if it holds units or notes, remove it",
 
     /* Roles, matching and encoding. */
+    [KITH_CODE_LABELS_GIVEN_TWICE] = ": give either --label or --labels, not both",
+    [KITH_CODE_NO_LABELS] =
+        ": give their file with --labels FILE, or their column with --label COL",
+    [KITH_CODE_NO_TEST_LABELS] = ": give their file with --test-labels FILE",
+    [KITH_CODE_NO_ADDED_LABELS] = ": give their file with --labels FILE",
+    [KITH_CODE_AMBIGUOUS_LABEL] = "; name it, as in --label %q",
+    [KITH_CODE_AMBIGUOUS_TASK] = "; give --task classify or --task regress",
+    [KITH_CODE_WORD_IN_FEATURE] =
+        "; correct it, give it to --missing, or name the column in --categorical or --drop",
+    [KITH_CODE_WORD_IN_LABEL] = "; correct it, give it to --missing, or give --task classify",
+    [KITH_CODE_FORMATTED_FEATURE] =
+        "; write them like 1234.5 without units, or give --decimal for decimal commas, or "
+        "name the column in --categorical or --drop",
+    [KITH_CODE_FORMATTED_LABEL] =
+        "; write them like 1234.5 without units, or give --decimal for decimal commas, or "
+        "give --task classify",
+    [KITH_CODE_EXTRA_COORDINATES] = "; leave the others out with --drop",
+    [KITH_CODE_LACKS_FEATURES] = "; --drop COLS leaves columns out",
+    [KITH_CODE_LABEL_CHOSEN] = " (--label COL)",
+    [KITH_CODE_LABEL_SET_ASIDE] = " (--label COL, or --label none)",
+    [KITH_CODE_IDS_CHOSEN] = " (--id COL, or --id none)",
+    [KITH_CODE_CATEGORIES_CHOSEN] = " (--drop COLS)",
+    [KITH_CODE_SHARED_IDS] = ": --group %q keeps them together",
+    [KITH_CODE_EMPTY_COLUMNS] = "",
+    [KITH_CODE_FREE_TEXT] = " (--categorical COLS)",
+    [KITH_CODE_LEAK] = " (--drop COLS)",
+    [KITH_CODE_MATCHED_BY_POSITION] = "",
+    [KITH_CODE_IMPUTED] = " (--drop COLS)",
+    [KITH_CODE_NO_NUMBERS] = "",
+    [KITH_CODE_RESPELLED] = "",
+    [KITH_CODE_UNKNOWN_CATEGORY] = "",
+    [KITH_CODE_UNKNOWN_CLASS] = "",
 
     /* Fitting, predicting and updating. */
     [KITH_CODE_K_ABOVE_ROWS] = "",

@@ -104,6 +104,32 @@ typedef enum {
     KITH_CODE_SECOND_HEADER,
 
     /* Roles, matching and encoding. */
+    KITH_CODE_LABELS_GIVEN_TWICE,
+    KITH_CODE_NO_LABELS, /* for a training table of measurements */
+    KITH_CODE_NO_TEST_LABELS,
+    KITH_CODE_NO_ADDED_LABELS,
+    KITH_CODE_AMBIGUOUS_LABEL,
+    KITH_CODE_AMBIGUOUS_TASK,
+    KITH_CODE_WORD_IN_FEATURE, /* that seems to hold numbers */
+    KITH_CODE_WORD_IN_LABEL,
+    KITH_CODE_FORMATTED_FEATURE, /* its numbers are written like $3 or 1,5 */
+    KITH_CODE_FORMATTED_LABEL,
+    KITH_CODE_EXTRA_COORDINATES,
+    KITH_CODE_LACKS_FEATURES,
+    KITH_CODE_LABEL_CHOSEN,
+    KITH_CODE_LABEL_SET_ASIDE,
+    KITH_CODE_IDS_CHOSEN,
+    KITH_CODE_CATEGORIES_CHOSEN,
+    KITH_CODE_SHARED_IDS,
+    KITH_CODE_EMPTY_COLUMNS,
+    KITH_CODE_FREE_TEXT,
+    KITH_CODE_LEAK, /* a feature restates the label */
+    KITH_CODE_MATCHED_BY_POSITION,
+    KITH_CODE_IMPUTED,
+    KITH_CODE_NO_NUMBERS, /* in a whole feature */
+    KITH_CODE_RESPELLED,
+    KITH_CODE_UNKNOWN_CATEGORY,
+    KITH_CODE_UNKNOWN_CLASS,
 
     /* Fitting, predicting and updating. */
     KITH_CODE_K_ABOVE_ROWS,

@@ -117,6 +117,20 @@ void kith_occurrences_report(kith_diagnostics *diagnostics, kith_occurrences *se
     }
 }
 
+void kith_occurrences_withdraw(kith_diagnostics *diagnostics, kith_occurrences *seen)
+{
+    diagnostics_state *state = state_of(diagnostics);
+    if (!state || !seen || !seen->item)
+        return;
+    const size_t item = seen->item;
+    seen->item = 0;
+    free(diagnostics->items[item - 1].message);
+    memmove(&diagnostics->items[item - 1], &diagnostics->items[item],
+            (diagnostics->n_items-- - item) * sizeof *diagnostics->items);
+    for (size_t i = 0; i < state->findings.n_keys; i++)
+        state->occurrences[i].item -= state->occurrences[i].item > item;
+}
+
 kith_status kith_diagnostics_check(const kith_diagnostics *diagnostics, kith_status status,
                                    kith_error *error)
 {

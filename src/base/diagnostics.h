@@ -31,6 +31,9 @@ KITH_PRINTF(5)
 void kith_occurrences_report(kith_diagnostics *diagnostics, kith_occurrences *seen,
                              kith_severity severity, kith_cause cause, const char *format, ...);
 
+/* Removes what was said of these occurrences, if anything, as a later part has disproved it. */
+void kith_occurrences_withdraw(kith_diagnostics *diagnostics, kith_occurrences *seen);
+
 /* The last step of a call that diagnoses: yields `status`, but turns KITH_OK into a failure if
  * something was lost for want of memory. */
 kith_status kith_diagnostics_check(const kith_diagnostics *diagnostics, kith_status status,

@@ -1,14 +1,15 @@
 #include "schema/column_stats.h"
 
+#include "base/dictionary.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "schema/vocabulary.h"
+#include "schema/value_key.h"
 #include "table/place.h"
 
 #include <math.h>
 #include <string.h>
 
-/* More distinct words than this are neither categories to be trusted nor slips of the pen. */
+/* More distinct words than this are too many for typing mistakes, and may be free text. */
 enum { MANY_WORDS = 20 };
 
 static size_t count_rows(const kith_table *table)
@@ -82,7 +83,7 @@ kith_status kith_column_is_serial(const kith_table *table, size_t column, bool *
     }
     bool *is_seen = kith_allocate_zeroed(max_span, sizeof *is_seen);
     if (!is_seen)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to compare ids");
+        return kith_fail_memory(error, "to compare ids");
     *is_serial = true;
     for (size_t row = 0; *is_serial && row < n_rows; row++) {
         size_t place = (size_t)(kith_table_number(table, row, column) - low);
@@ -129,15 +130,16 @@ kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *
         return KITH_OK;
 
     /* By spelling, since long ids may round to one double. */
-    kith_vocabulary seen = {0};
+    kith_dictionary seen = {0};
     int32_t code = 0;
     for (size_t row = 0; *is_unique && row < count_rows(table); row++) {
         char buffer[KITH_CELL_BYTES];
-        code = kith_vocabulary_add(&seen, kith_table_text(table, row, column, buffer), "");
+        code =
+            kith_dictionary_add(&seen, kith_span_of(kith_table_text(table, row, column, buffer)));
         *is_unique = (size_t)code == row;
     }
-    kith_vocabulary_free(&seen);
-    return code < 0 ? kith_fail(error, KITH_ERR_MEMORY, "no memory to compare ids") : KITH_OK;
+    kith_dictionary_release(&seen);
+    return code < 0 ? kith_fail_memory(error, "to compare ids") : KITH_OK;
 }
 
 bool kith_column_is_free_text(const kith_table *table, size_t column)
@@ -147,112 +149,49 @@ bool kith_column_is_free_text(const kith_table *table, size_t column)
            2 * about->n_levels > count_rows(table) - about->n_missing;
 }
 
-static bool is_dressed_number(const char *text)
+/* Such as 1,5 or $3. */
+static bool is_formatted_number(const char *text)
 {
     return text[strspn(text, "0123456789+-.,%$ €£")] == '\0' && strpbrk(text, "0123456789") &&
            strpbrk(text, ",%$€£") && !strchr(text + 1, '-');
 }
 
-kith_status kith_column_check_text(const kith_table *table, size_t column, const char *remedy,
+kith_status kith_column_check_text(const kith_table *table, size_t column, bool is_label,
                                    kith_error *error)
 {
     const kith_column *about = kith_column_at(table, column);
-    if (kith_table_describe(table)->format == KITH_FORMAT_ARFF)
-        return KITH_OK; /* the file declares it */
-    size_t n_words = 0, n_dressed = 0;
+    if (about->is_declared)
+        return KITH_OK;
+    size_t n_words = 0, n_formatted = 0;
     for (size_t level = 0; level < about->n_levels; level++)
         if (!kith_is_decimal(about->levels[level])) {
             n_words++;
-            n_dressed += is_dressed_number(about->levels[level]);
+            n_formatted += is_formatted_number(about->levels[level]);
         }
-    bool has_slips = about->is_mixed && n_words <= MANY_WORDS;
-    if (!has_slips && 2 * n_dressed <= n_words)
+    bool has_typos = about->is_mixed && n_words <= MANY_WORDS;
+    if (!has_typos && 2 * n_formatted <= n_words)
         return KITH_OK;
 
     size_t row = 0;
     while (about->codes[row] < 0 || !isnan(kith_table_number(table, row, column)))
         row++;
     const char *word = about->levels[about->codes[row]];
-    return kith_fail(
-        error, KITH_ERR_DATA,
-        "%s: %s is not a plain number, in a column that seems to hold numbers; %s, or %s",
-        kith_place(table, row, column).text, kith_quote(word).text,
-        is_dressed_number(word)
-            ? "write them like 1234.5 without units, or give --decimal for decimal commas"
-            : "correct it, give it to --missing",
-        remedy);
+    kith_cause cause = kith_cause_at(table, row, column);
+    cause.setting = is_label ? KITH_SETTING_TASK : KITH_SETTING_CATEGORICAL;
+    if (is_formatted_number(word))
+        cause.code = is_label ? KITH_CODE_FORMATTED_LABEL : KITH_CODE_FORMATTED_FEATURE;
+    else
+        cause.code = is_label ? KITH_CODE_WORD_IN_LABEL : KITH_CODE_WORD_IN_FEATURE;
+    return kith_fail_because(error, KITH_ERR_DATA, cause,
+                             "%s: %s is not a plain number, in a column that seems to hold numbers",
+                             kith_place(table, row, column).text, kith_quote(word).text);
 }
 
-/* The columns of both tables that share a key. */
-typedef struct {
-    size_t n_from, n_to;
-    size_t first_to; /* that is still free; `next` leads to the others */
-} namesakes;
-
-/* Numbers the names of a table. */
-static bool add_names(const kith_table_info *table, kith_key_fn *key_of, kith_vocabulary *names,
-                      int32_t *codes)
+kith_status kith_fail_free_text(const kith_table *table, const kith_list *columns,
+                                kith_error *error)
 {
-    for (size_t c = 0; c < table->n_columns; c++) {
-        char *key = key_of(table->columns[c].name);
-        codes[c] = key ? kith_vocabulary_add(names, key, "") : -1;
-        free(key);
-        if (codes[c] < 0)
-            return false;
-    }
-    return true;
-}
-
-/* Pairs columns that have no partner yet. Repeats of a key pair off in order, if both tables have
- * as many and no more than `max_repeats`. */
-static bool pair_by(const kith_table_info *from, const kith_table_info *to, kith_key_fn *key_of,
-                    size_t max_repeats, size_t *partners)
-{
-    kith_vocabulary names = {0};
-    int32_t *codes = kith_allocate(from->n_columns + to->n_columns, sizeof *codes);
-    namesakes *groups = kith_allocate_zeroed(from->n_columns + to->n_columns, sizeof *groups);
-    size_t *next = kith_allocate(to->n_columns, sizeof *next);
-    bool ok = codes && groups && next && add_names(from, key_of, &names, codes) &&
-              add_names(to, key_of, &names, codes + from->n_columns);
-    for (size_t c = to->n_columns; ok && c-- > 0;) {
-        namesakes *group = &groups[codes[from->n_columns + c]];
-        next[c] = group->first_to;
-        group->first_to = c;
-        group->n_to++;
-    }
-    for (size_t c = 0; ok && c < from->n_columns; c++)
-        groups[codes[c]].n_from++;
-    for (size_t c = 0; ok && c < from->n_columns; c++) {
-        namesakes *group = &groups[codes[c]];
-        if (partners[c] < to->n_columns || group->n_to == 0)
-            continue;
-        if (group->n_to == group->n_from && group->n_to <= max_repeats) {
-            partners[c] = group->first_to;
-            group->first_to = next[group->first_to];
-        } else {
-            partners[c] = KITH_AMBIGUOUS_COLUMN;
-        }
-    }
-    kith_vocabulary_free(&names);
-    free(codes);
-    free(groups);
-    free(next);
-    return ok;
-}
-
-kith_status kith_columns_pair(const kith_table *from, const kith_table *to, size_t **partners,
-                              kith_error *error)
-{
-    const kith_table_info *a = kith_table_describe(from), *b = kith_table_describe(to);
-    size_t *found = kith_allocate(a->n_columns, sizeof *found);
-    for (size_t c = 0; found && c < a->n_columns; c++)
-        found[c] = KITH_NO_COLUMN;
-    /* Exact spellings go first, since one table may have both "T" and "t". */
-    if (!found || !pair_by(a, b, strdup, SIZE_MAX, found) ||
-        !pair_by(a, b, kith_name_key, 1, found)) {
-        free(found);
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to match the columns of %s", b->source);
-    }
-    *partners = found;
-    return KITH_OK;
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s has no features but free text (column %s), which needs vectorising first: "
+                     "Kith's examples/spam.py shows how in Python, with TF-IDF",
+                     kith_table_describe(table)->source, columns->phrase.text);
 }

@@ -2,7 +2,9 @@
 #ifndef KITH_SCHEMA_COLUMN_STATS_H
 #define KITH_SCHEMA_COLUMN_STATS_H
 
-#include <kith/model.h>
+#include "base/message.h"
+
+#include <kith/table.h>
 
 /* In fewer rows, a pattern in a column's values is no sign of an id or of a leak. */
 enum { KITH_ROWS_TO_JUDGE = 20 };
@@ -10,13 +12,6 @@ enum { KITH_ROWS_TO_JUDGE = 20 };
 static inline const kith_column *kith_column_at(const kith_table *table, size_t column)
 {
     return &kith_table_describe(table)->columns[column];
-}
-
-/* IDX, NPY and LIBSVM, whose columns are all measurements. */
-static inline bool kith_table_is_array(const kith_table *table)
-{
-    kith_format format = kith_table_describe(table)->format;
-    return format != KITH_FORMAT_DELIMITED && format != KITH_FORMAT_ARFF;
 }
 
 bool kith_cell_is_missing(const kith_table *table, size_t row, size_t column);
@@ -44,23 +39,12 @@ kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *
 bool kith_column_is_free_text(const kith_table *table, size_t column);
 
 /* Fails if a column of text seems meant as numbers: there are a few words among them, or they are
- * written like 1,5 or $3. `remedy` ends the message. */
-kith_status kith_column_check_text(const kith_table *table, size_t column, const char *remedy,
+ * written like 1,5 or $3. */
+kith_status kith_column_check_text(const kith_table *table, size_t column, bool is_label,
                                    kith_error *error);
 
-#define KITH_AMBIGUOUS_COLUMN (SIZE_MAX - 1)
-
-/* The kith_name_key of each column, or "" without a header; NULL if there is no memory. */
-char **kith_column_keys_create(const kith_table *table);
-void kith_column_keys_free(char **keys);
-
-/* As kith_columns_find, for one column. */
-kith_status kith_column_find(const kith_table *table, char *const *keys, const char *flag,
-                             const char *text, size_t *column, kith_error *error);
-
-/* For each column of `from`, finds the one of that name in `to`, or KITH_NO_COLUMN or
- * KITH_AMBIGUOUS_COLUMN. Both tables have names. The caller frees `*partners`. */
-kith_status kith_columns_pair(const kith_table *from, const kith_table *to, size_t **partners,
-                              kith_error *error);
+/* The failure for a table whose only features are these columns of free text. */
+kith_status kith_fail_free_text(const kith_table *table, const kith_list *columns,
+                                kith_error *error);
 
 #endif

@@ -1,204 +1,249 @@
-/* Feature columns to a matrix. Numbers keep their type, categories become codes, and a missing
- * number becomes NaN, since only a model knows the training mean that stands in for it. */
+#include "schema/features.h"
+
 #include "base/matrix.h"
 #include "base/memory.h"
+#include "schema/column_map.h"
 #include "schema/column_stats.h"
-#include "schema/dataset.h"
 #include "table/place.h"
 
 #include <math.h>
 
-static const kith_column *column_of(const kith_dataset *dataset, size_t feature)
+/* How a feature gets into the matrix. */
+typedef enum {
+    COPY_IN_BULK, /* by the table, which also says what is wrong with a cell */
+    COPY_CODES,
+    COPY_WITH_GAPS,
+    COPY_TO_DENSE,
+} copy_method;
+
+typedef struct {
+    const kith_schema *schema;
+    kith_levels *learned;
+    kith_diagnostics *diagnostics;
+    kith_rows *rows;
+    const kith_column_map *map;
+    size_t n_rows;
+
+    kith_arena scratch;
+    copy_method *methods; /* of each feature */
+    kith_matrix bulk;     /* the features that are copied in bulk */
+    int32_t *codes;       /* of the categories, one after the other */
+    size_t n_codes;
+} feature_encoder;
+
+static const kith_column *column_of(const feature_encoder *self, size_t feature)
 {
-    return kith_column_at(dataset->table, dataset->features[feature].column);
+    return kith_column_at(self->map->table, self->map->features[feature]);
 }
 
-static bool has_gaps(const kith_dataset *dataset, size_t feature)
+static copy_method choose_method(const feature_encoder *self, size_t feature)
 {
-    const kith_column *column = column_of(dataset, feature);
+    const kith_schema *schema = self->schema;
+    const kith_column *column = column_of(self, feature);
+    if (kith_schema_is_category(schema, feature))
+        return COPY_CODES;
     /* A place with the mean latitude would be made up, so the table is left to refuse that gap. */
-    return !dataset->features[feature].is_category && !column->is_text && column->n_missing > 0 &&
-           !dataset->coordinates;
+    if (!column->is_text && column->n_missing > 0 && !schema->coordinates)
+        return COPY_WITH_GAPS;
+    if (kith_table_describe(self->map->table)->is_sparse &&
+        (!kith_table_describe(schema->head)->is_sparse || schema->coordinates))
+        return COPY_TO_DENSE;
+    return COPY_IN_BULK;
 }
 
-/* Whether the table can copy the column in bulk, or else say what is wrong with it. */
-static bool is_plain(const kith_dataset *dataset, size_t feature)
+static bool encode_categories(feature_encoder *self)
 {
-    const kith_dataset *training = dataset->training ? dataset->training : dataset;
-    bool must_be_dense = kith_table_describe(dataset->table)->is_sparse &&
-                         (!kith_table_describe(training->table)->is_sparse || dataset->coordinates);
-    return !dataset->features[feature].is_category && !has_gaps(dataset, feature) && !must_be_dense;
-}
-
-/* Writes each category's codes, one column after the other. */
-static kith_status encode_categories(kith_dataset *dataset, int32_t *codes, kith_error *error)
-{
-    for (size_t i = 0; i < dataset->n_features; i++) {
-        if (!dataset->features[i].is_category)
+    size_t n_categories = 0;
+    for (size_t i = 0; i < self->map->n_features; i++)
+        n_categories += self->methods[i] == COPY_CODES;
+    self->codes = kith_arena_take(&self->scratch, kith_product(n_categories, self->n_rows),
+                                  sizeof *self->codes);
+    bool ok = self->codes != NULL;
+    for (size_t i = 0; ok && i < self->map->n_features; i++) {
+        if (self->methods[i] != COPY_CODES)
             continue;
-        kith_status status = kith_dataset_encode_category(dataset, i, codes, error);
-        if (status)
-            return status;
-        codes += dataset->n_rows;
+        kith_levels unknown = {0};
+        kith_level_encoder encoder = {.column = {self->map->table, self->map->features[i]},
+                                      .role = KITH_ROLE_CATEGORY,
+                                      .known = self->learned ? NULL : &self->schema->levels[i],
+                                      .added = self->learned ? &self->learned[i] : &unknown,
+                                      .diagnostics = self->diagnostics};
+        ok = kith_levels_encode(&encoder, self->rows, self->codes + self->n_codes);
+        self->n_codes += self->n_rows;
+        kith_levels_release(&unknown);
     }
-    return KITH_OK;
+    return ok;
 }
 
-static kith_type choose_type(const kith_dataset *dataset, const int32_t *codes, size_t n_codes)
+/* The narrowest that holds every value exactly. */
+static kith_type choose_type(const feature_encoder *self)
 {
     int32_t largest = 0;
-    for (size_t i = 0; i < n_codes; i++)
-        largest = codes[i] > largest ? codes[i] : largest;
+    for (size_t i = 0; i < self->n_codes; i++)
+        largest = self->codes[i] > largest ? self->codes[i] : largest;
     kith_type type = largest <= UINT8_MAX ? KITH_UINT8
                      : largest <= 1 << 24 ? KITH_FLOAT32
                                           : KITH_FLOAT64;
-    for (size_t i = 0; i < dataset->n_features; i++) {
-        if (!dataset->features[i].is_category)
-            type = kith_type_wider(type, column_of(dataset, i)->type);
-        if (has_gaps(dataset, i))
+    for (size_t i = 0; i < self->map->n_features; i++) {
+        if (self->methods[i] != COPY_CODES)
+            type = kith_type_wider(type, column_of(self, i)->type);
+        if (self->methods[i] == COPY_WITH_GAPS)
             type = kith_type_wider(type, KITH_FLOAT32);
     }
     return type;
 }
 
-/* Replaces the matrix of the plain columns by one with the others in their places. */
-static kith_status merge(kith_dataset *dataset, const bool *plain, const int32_t *codes,
-                         kith_type type, kith_error *error)
+/* Makes one matrix of the bulk, the codes and the other cells. */
+static bool merge(const feature_encoder *self)
 {
-    const kith_matrix copied = dataset->matrix;
-    size_t n_rows = dataset->n_rows, width = dataset->n_features;
-    void *values = kith_allocate(kith_product(n_rows, width), kith_type_size(type));
-    if (!values)
-        return kith_dataset_no_memory(dataset, error);
-    for (size_t row = 0; row < n_rows; row++)
-        for (size_t i = 0, n_plain = 0, n_categories = 0; i < width; i++) {
+    const kith_column_map *map = self->map;
+    const size_t n_rows = self->n_rows, width = map->n_features;
+    const kith_type type = choose_type(self);
+    void *values =
+        kith_arena_take(&self->rows->memory, kith_product(n_rows, width), kith_type_size(type));
+    for (size_t row = 0; values && row < n_rows; row++)
+        for (size_t i = 0, n_bulk = 0, n_categories = 0; i < width; i++) {
             double value;
-            if (plain[i])
-                value = kith_value_get(kith_matrix_row(&copied, row), copied.type, n_plain++);
-            else if (dataset->features[i].is_category)
-                value = codes[n_categories++ * n_rows + row];
+            if (self->methods[i] == COPY_IN_BULK)
+                value =
+                    kith_value_get(kith_matrix_row(&self->bulk, row), self->bulk.type, n_bulk++);
+            else if (self->methods[i] == COPY_CODES)
+                value = self->codes[n_categories++ * n_rows + row];
             else
-                value = kith_table_number(dataset->table, kith_dataset_table_row(dataset, row),
-                                          dataset->features[i].column);
+                value = kith_table_number(map->table, kith_rows_table_row(self->rows, row),
+                                          map->features[i]);
             kith_value_set(values, type, row * width + i, value);
         }
-    free(dataset->storage);
-    dataset->storage = values;
-    dataset->matrix = kith_matrix_dense(values, type, n_rows, width);
-    return KITH_OK;
+    self->rows->matrix = kith_matrix_dense(values, type, n_rows, width);
+    return values != NULL;
 }
 
-static kith_status add_other_columns(kith_dataset *dataset, const bool *plain, kith_error *error)
+static kith_status make_matrix(feature_encoder *self, kith_error *error)
 {
-    if (!dataset->oddities) {
-        dataset->oddities = kith_allocate_zeroed(dataset->n_features, sizeof *dataset->oddities);
-        if (!dataset->oddities)
-            return kith_dataset_no_memory(dataset, error);
-        dataset->n_oddities = dataset->n_features;
+    const kith_column_map *map = self->map;
+    size_t *columns = kith_arena_take(&self->scratch, map->n_features, sizeof *columns);
+    self->methods = kith_arena_take(&self->scratch, map->n_features, sizeof *self->methods);
+    if (!columns || !self->methods)
+        return kith_rows_fail_memory(self->rows, error);
+    kith_selection bulk = {self->rows->table_rows, columns, .n_rows = self->n_rows};
+    for (size_t i = 0; i < map->n_features; i++) {
+        self->methods[i] = choose_method(self, i);
+        if (self->methods[i] == COPY_IN_BULK)
+            columns[bulk.n_columns++] = map->features[i];
     }
-    size_t n_categories = 0;
-    for (size_t i = 0; i < dataset->n_features; i++)
-        n_categories += dataset->features[i].is_category;
-    if (n_categories) {
-        dataset->is_category = kith_allocate(dataset->n_features, sizeof *dataset->is_category);
-        if (!dataset->is_category)
-            return kith_dataset_no_memory(dataset, error);
-        for (size_t i = 0; i < dataset->n_features; i++)
-            dataset->is_category[i] = dataset->features[i].is_category;
-    }
-    size_t n_codes = kith_product(n_categories, dataset->n_rows);
-    int32_t *codes = kith_allocate_zeroed(n_codes, sizeof *codes);
-    if (!codes)
-        return kith_dataset_no_memory(dataset, error);
-    kith_status status = encode_categories(dataset, codes, error);
-    if (!status)
-        status = merge(dataset, plain, codes, choose_type(dataset, codes, n_codes), error);
-    free(codes);
-    return status;
+    const bool is_all = bulk.n_columns == map->n_features;
+    if (!is_all && bulk.n_columns && kith_table_describe(map->table)->is_sparse)
+        return kith_fail(error, KITH_ERR_DATA, "%s: sparse rows can have no categories or gaps",
+                         kith_rows_source(self->rows));
+
+    void *storage = NULL;
+    kith_status status =
+        bulk.n_columns ? kith_table_matrix(map->table, &bulk, NULL, &self->bulk, &storage, error)
+                       : KITH_OK;
+    if (status)
+        return status;
+    bool ok = !storage || kith_arena_adopt(is_all ? &self->rows->memory : &self->scratch, storage);
+    if (is_all)
+        self->rows->matrix = self->bulk;
+    else
+        ok = ok && encode_categories(self) && merge(self);
+    return ok ? KITH_OK : kith_rows_fail_memory(self->rows, error);
 }
 
-static void note_gaps(kith_dataset *dataset)
+/* In these rows, and in the earlier parts of their file. */
+static size_t count_gaps(const feature_encoder *self, size_t feature)
 {
+    const kith_matrix *matrix = &self->rows->matrix;
+    size_t n_gaps = 0;
+    for (size_t row = 0; self->methods[feature] == COPY_WITH_GAPS && row < self->n_rows; row++)
+        n_gaps += isnan(kith_value_get(kith_matrix_row(matrix, row), matrix->type, feature)) != 0;
+
+    const kith_column_ref column = {self->map->table, self->map->features[feature]};
+    const kith_table_info *info = kith_table_describe(column.table);
+    if (info->first_row == 0 && !info->has_more)
+        return n_gaps;
+    kith_occurrences *seen = kith_column_occurrences(self->diagnostics, KITH_CODE_IMPUTED, column);
+    return seen ? seen->count += n_gaps : n_gaps;
+}
+
+static bool may_have_gaps(const feature_encoder *self)
+{
+    for (size_t i = 0; i < self->map->n_features; i++)
+        if (self->methods[i] == COPY_WITH_GAPS)
+            return true;
+    const kith_occurrences *earlier = kith_column_occurrences(
+        self->diagnostics, KITH_CODE_IMPUTED, (kith_column_ref){self->map->table, KITH_WHOLE});
+    return earlier && earlier->item;
+}
+
+static void diagnose_gaps(const feature_encoder *self)
+{
+    const kith_column_map *map = self->map;
+    const size_t n_rows_so_far = kith_table_describe(map->table)->first_row + self->n_rows;
     kith_list gapped = {0}, empty = {0};
-    size_t n_gaps = 0, n_earlier_rows = kith_table_describe(dataset->table)->first_row;
-    for (size_t i = 0; i < dataset->n_oddities; i++) {
-        size_t n_own = dataset->oddities[i].n_gaps,
-               n_rows = has_gaps(dataset, i) ? dataset->n_rows : 0;
-        for (size_t row = 0; row < n_rows; row++)
-            n_own += isnan(kith_value_get(kith_matrix_row(&dataset->matrix, row),
-                                          dataset->matrix.type, i)) != 0;
-        dataset->oddities[i].n_gaps = n_own;
-        if (n_own)
-            kith_list_add(&gapped, kith_column_phrase(dataset->table, dataset->features[i].column));
-        if (n_own == n_earlier_rows + dataset->n_rows)
-            kith_list_add(&empty, kith_column_phrase(dataset->table, dataset->features[i].column));
+    size_t n_gaps = 0;
+    for (size_t i = 0; i < map->n_features; i++) {
+        size_t n_own = count_gaps(self, i);
+        if (n_own > 0)
+            kith_list_add(&gapped, kith_column_phrase(map->table, map->features[i]));
+        if (n_own > 0 && n_own == n_rows_so_far)
+            kith_list_add(&empty, kith_column_phrase(map->table, map->features[i]));
         n_gaps += n_own;
     }
-    if (n_gaps)
-        kith_dataset_note(
-            dataset, KITH_CHOICE,
-            "%s: the training mean stands in for %zu missing number%s, in column%s %s "
-            "(--drop COLS)",
-            kith_dataset_source(dataset), n_gaps, kith_plural(n_gaps), kith_plural(gapped.n_items),
-            gapped.phrase.text);
+    if (n_gaps == 0)
+        return;
+
+    kith_diagnostics *diagnostics = self->diagnostics;
+    const kith_column_ref whole = {map->table, KITH_WHOLE};
+    kith_occurrences_report(
+        diagnostics, kith_column_occurrences(diagnostics, KITH_CODE_IMPUTED, whole), KITH_CHOICE,
+        KITH_CAUSE(.code = KITH_CODE_IMPUTED, .setting = KITH_SETTING_DROP),
+        "%s: the training mean stands in for %zu missing number%s, in column%s %s", map->source,
+        n_gaps, kith_plural(n_gaps), kith_plural(gapped.n_items), gapped.phrase.text);
+    kith_occurrences *seen = kith_column_occurrences(diagnostics, KITH_CODE_NO_NUMBERS, whole);
     if (empty.n_items)
-        kith_dataset_note(dataset, KITH_WARNING, "%s has no number at all in column%s %s",
-                          kith_dataset_source(dataset), kith_plural(empty.n_items),
-                          empty.phrase.text);
+        kith_occurrences_report(diagnostics, seen, KITH_WARNING,
+                                KITH_CAUSE(.code = KITH_CODE_NO_NUMBERS),
+                                "%s has no number at all in column%s %s", map->source,
+                                kith_plural(empty.n_items), empty.phrase.text);
+    else
+        kith_occurrences_withdraw(diagnostics, seen);
 }
 
-static kith_status check_degrees(const kith_dataset *dataset, kith_error *error)
+static kith_status check_degrees(const kith_rows *rows, kith_error *error)
 {
     /* Longitudes are also published from 0 to 360. */
     static const struct {
         const char *name;
         double low, high;
     } axes[] = {{"latitude", -90, 90}, {"longitude", -180, 360}};
-    for (size_t row = 0; row < dataset->n_rows; row++)
+    for (size_t row = 0; row < rows->matrix.n_rows; row++)
         for (size_t i = 0; i < 2; i++) {
-            double degrees =
-                kith_value_get(kith_matrix_row(&dataset->matrix, row), dataset->matrix.type, i);
-            if (degrees < axes[i].low || degrees > axes[i].high)
-                return kith_fail(error, KITH_ERR_DATA,
-                                 "%s: %.10g is no %s, which is from %g to %g degrees",
-                                 kith_place(dataset->table, kith_dataset_table_row(dataset, row),
-                                            dataset->features[i].column)
-                                     .text,
-                                 degrees, axes[i].name, axes[i].low, axes[i].high);
+            double degrees = kith_matrix_value(&rows->matrix, row, i);
+            if (degrees >= axes[i].low && degrees <= axes[i].high)
+                continue;
+            kith_cause cause = {0};
+            kith_phrase place = kith_rows_place(rows, row, i, &cause);
+            return kith_fail_because(error, KITH_ERR_DATA, cause,
+                                     "%s: %.10g is no %s, which is from %g to %g degrees",
+                                     place.text, degrees, axes[i].name, axes[i].low, axes[i].high);
         }
     return KITH_OK;
 }
 
-/* `columns` and `plain` are scratch, of one item a feature. */
-static kith_status encode(kith_dataset *dataset, size_t *columns, bool *plain, kith_error *error)
+kith_status kith_features_encode(const kith_schema *schema, kith_levels *learned,
+                                 kith_diagnostics *diagnostics, kith_rows *rows, kith_error *error)
 {
-    kith_selection bulk = {.rows = dataset->rows, .n_rows = dataset->n_rows, .columns = columns};
-    for (size_t i = 0; i < dataset->n_features; i++) {
-        plain[i] = is_plain(dataset, i);
-        if (plain[i])
-            columns[bulk.n_columns++] = dataset->features[i].column;
-    }
-    bool is_all = bulk.n_columns == dataset->n_features;
-    if (!is_all && bulk.n_columns && kith_table_describe(dataset->table)->is_sparse)
-        return kith_fail(error, KITH_ERR_DATA, "%s: sparse rows can have no categories or gaps",
-                         kith_dataset_source(dataset));
-    kith_status status = KITH_OK;
-    if (bulk.n_columns)
-        status = kith_table_matrix(dataset->table, &bulk, NULL, &dataset->matrix, &dataset->storage,
-                                   error);
-    return status || is_all ? status : add_other_columns(dataset, plain, error);
-}
-
-kith_status kith_dataset_encode_features(kith_dataset *dataset, kith_error *error)
-{
-    size_t *columns = kith_allocate(dataset->n_features, sizeof *columns);
-    bool *plain = kith_allocate(dataset->n_features, sizeof *plain);
-    kith_status status = columns && plain ? encode(dataset, columns, plain, error)
-                                          : kith_dataset_no_memory(dataset, error);
-    free(columns);
-    free(plain);
-    if (status)
-        return status;
-    note_gaps(dataset);
-    return dataset->coordinates ? check_degrees(dataset, error) : KITH_OK;
+    feature_encoder self = {.schema = schema,
+                            .learned = learned,
+                            .diagnostics = diagnostics,
+                            .rows = rows,
+                            .map = &rows->columns,
+                            .n_rows = rows->matrix.n_rows};
+    rows->is_category = schema->is_category;
+    kith_status status = make_matrix(&self, error);
+    if (!status && diagnostics && may_have_gaps(&self))
+        diagnose_gaps(&self);
+    kith_arena_release(&self.scratch);
+    return !status && schema->coordinates ? check_degrees(rows, error) : status;
 }

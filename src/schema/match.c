@@ -1,177 +1,256 @@
-/* Finding the training set's columns in another table. */
+/* Finding a schema's columns in another table. */
+#include "base/fold.h"
 #include "base/memory.h"
+#include "schema/column_map.h"
 #include "schema/column_stats.h"
-#include "schema/dataset.h"
+#include "schema/schema.h"
+#include "table/lookup.h"
 #include "table/place.h"
 
 #include <string.h>
 
+typedef struct {
+    const kith_schema *schema;
+    const kith_input *input;
+    const kith_table_info *training, *own;
+    size_t n_extra; /* features beyond the schema's, which are the last columns */
+    /* For each training column: the input's, or KITH_NO_COLUMN or KITH_AMBIGUOUS_COLUMN. */
+    size_t *partners;
+    size_t named_label; /* the column with the schema's label_name, or KITH_NO_COLUMN */
+} matcher;
+
+#define fail_memory(self, error)                                                                   \
+    kith_fail_memory(error, "to match the columns of %s", (self)->own->source)
+
 /* Sparse files state no width, so another may have features that the training rows never use. */
-static size_t count_extra(const kith_dataset *dataset)
+static size_t count_extra(const matcher *self)
 {
-    const kith_table_info *own = kith_table_describe(dataset->table);
-    const kith_table_info *training = kith_table_describe(dataset->training->table);
+    const kith_table_info *own = self->own, *training = self->training;
     bool is_wider = own->is_sparse && training->is_sparse && own->n_columns > training->n_columns;
-    return is_wider && !dataset->coordinates ? own->n_columns - training->n_columns : 0;
+    return is_wider && !self->schema->coordinates ? own->n_columns - training->n_columns : 0;
+}
+
+static bool is_partner(const matcher *self, size_t column)
+{
+    for (size_t c = 0; self->partners && c < self->training->n_columns; c++)
+        if (self->partners[c] == column)
+            return true;
+    return false;
+}
+
+/* Labels that were a table of their own may come back as a column with their name. */
+static kith_status find_named_label(matcher *self, kith_error *error)
+{
+    if (!self->schema->label_name || !self->own->has_header)
+        return KITH_OK;
+    char *wanted = kith_name_key(self->schema->label_name);
+    char **keys = kith_column_keys_create(self->input->table);
+    bool ok = wanted && keys;
+    for (size_t c = self->own->n_columns; ok && c-- > 0;)
+        if (strcmp(keys[c], wanted) == 0 && !is_partner(self, c))
+            self->named_label = c;
+    free(wanted);
+    kith_column_keys_free(keys);
+    return ok ? KITH_OK : fail_memory(self, error);
+}
+
+static kith_status pair_by_name(matcher *self, kith_error *error)
+{
+    kith_status status =
+        kith_columns_pair(self->schema->head, self->input->table, &self->partners, error);
+    return status ? status : find_named_label(self, error);
 }
 
 /* Empty columns at the right were left out as stray delimiters. If they are gaps instead, the table
  * is wider than it seems, and its features stand elsewhere. */
-static kith_status check_empty_columns(const kith_dataset *dataset, const size_t *partners,
-                                       kith_error *error)
+static kith_status check_empty_columns(const matcher *self, kith_error *error)
 {
-    const kith_dataset *training = dataset->training;
-    const kith_table_info *own = kith_table_describe(dataset->table);
+    const kith_schema *schema = self->schema;
+    const kith_table_info *own = self->own;
     size_t fullest = own->n_columns + own->n_empty_columns;
-    size_t unlabelled = kith_table_describe(training->table)->n_columns -
-                        (training->label_column != KITH_NO_COLUMN);
+    size_t unlabelled = self->training->n_columns - (schema->label_column != KITH_NO_COLUMN);
     bool may_be_wider = own->n_empty_columns > 0 && fullest >= unlabelled;
-    for (size_t i = 0; may_be_wider && i < training->n_features; i++)
-        if (partners[training->features[i].column] != training->features[i].column)
-            return kith_fail(error, KITH_ERR_DATA,
-                             "%s: columns match by position, but column %zu is empty, so it may be "
-                             "gaps or a stray delimiter: write NA in it, or remove the delimiter",
-                             own->source, own->n_columns + 1);
+    for (size_t i = 0; may_be_wider && i < schema->n_features; i++)
+        if (self->partners[schema->features[i]] != schema->features[i])
+            return kith_fail_because(
+                error, KITH_ERR_DATA, KITH_CAUSE(.column = own->n_columns + 1),
+                "%s: columns match by position, but column %zu is empty, so it may be "
+                "gaps or a stray delimiter: write NA in it, or remove the delimiter",
+                own->source, own->n_columns + 1);
     return KITH_OK;
 }
 
 /* Without names, the width tells what a table holds: all of the training table's columns, all but
  * the label, or the features alone. Their order is the same. */
-static kith_status pair_by_position(kith_dataset *dataset, size_t *partners, kith_error *error)
+static kith_status pair_by_position(matcher *self, kith_error *error)
 {
-    const kith_dataset *training = dataset->training;
-    size_t full = kith_table_describe(training->table)->n_columns;
-    size_t width = kith_table_describe(dataset->table)->n_columns - count_extra(dataset);
-    bool lacks_label = width + 1 == full && training->label_column != KITH_NO_COLUMN;
-    if (width != full && !lacks_label && width != training->n_features)
+    const kith_schema *schema = self->schema;
+    const size_t full = self->training->n_columns, n_features = schema->n_features;
+    size_t width = self->own->n_columns - self->n_extra;
+    kith_status status =
+        width == full || width == n_features ? KITH_OK : find_named_label(self, error);
+    if (status)
+        return status;
+    width -= self->named_label != KITH_NO_COLUMN;
+    const bool lacks_label = width + 1 == full && schema->label_column != KITH_NO_COLUMN;
+    if (width != full && !lacks_label && width != n_features)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s has %zu column%s, but %s has %zu, with %zu feature%s; unless both "
                          "have a header, columns match by position",
-                         kith_dataset_source(dataset), width, kith_plural(width),
-                         kith_dataset_source(training), full, training->n_features,
-                         kith_plural(training->n_features));
+                         self->own->source, width, kith_plural(width), self->training->source, full,
+                         n_features, kith_plural(n_features));
 
-    for (size_t c = 0; c < full; c++)
-        partners[c] =
-            width == full || (lacks_label && c != training->label_column) ? c : KITH_NO_COLUMN;
-    for (size_t i = 0; i < training->n_features; i++)
-        partners[training->features[i].column] = training->features[i].column;
-    for (size_t c = 0, next = 0; c < full; c++)
-        if (partners[c] != KITH_NO_COLUMN)
-            partners[c] = next++;
+    self->partners = kith_allocate(full, sizeof *self->partners);
+    if (!self->partners)
+        return fail_memory(self, error);
+    for (size_t c = 0, next = 0; c < full; c++) {
+        kith_role role = schema->roles[c];
+        bool is_present = width == full || role == KITH_ROLE_NUMBER || role == KITH_ROLE_CATEGORY ||
+                          (lacks_label && role != KITH_ROLE_LABEL);
+        next += next == self->named_label;
+        self->partners[c] = is_present ? next++ : KITH_NO_COLUMN;
+    }
 
-    if (width != full || kith_table_describe(training->table)->has_header ||
-        kith_table_describe(dataset->table)->has_header)
-        kith_dataset_note(dataset, KITH_CHOICE, "%s: columns matched by position%s",
-                          kith_dataset_source(dataset),
-                          width == full ? ""
-                          : lacks_label ? ", without the label"
-                                        : ", as the features alone");
-    return check_empty_columns(dataset, partners, error);
+    if (width != full || self->training->has_header || self->own->has_header)
+        kith_diagnose(self->input->diagnostics, KITH_CHOICE,
+                      KITH_CAUSE(.code = KITH_CODE_MATCHED_BY_POSITION),
+                      "%s: columns matched by position%s", self->own->source,
+                      width == full ? ""
+                      : lacks_label ? ", without the label"
+                                    : ", as the features alone");
+    return check_empty_columns(self, error);
 }
 
-static kith_status take_features(kith_dataset *dataset, const size_t *partners, kith_error *error)
+static kith_status map_features(const matcher *self, kith_rows *rows, kith_error *error)
 {
-    const kith_dataset *training = dataset->training;
-    size_t n_extra = count_extra(dataset), width = kith_table_describe(dataset->table)->n_columns;
-    dataset->features = kith_allocate(training->n_features + n_extra, sizeof *dataset->features);
-    if (!dataset->features)
-        return kith_dataset_no_memory(dataset, error);
+    const kith_schema *schema = self->schema;
+    size_t *features =
+        kith_column_map_start(self->input->table, schema->n_features + self->n_extra, rows);
+    if (!features)
+        return fail_memory(self, error);
     kith_list lacking = {0};
-    for (size_t i = 0; i < training->n_features; i++) {
-        const kith_feature *feature = &training->features[i];
-        size_t column = partners[feature->column];
-        if (column == KITH_AMBIGUOUS_COLUMN)
+    for (size_t i = 0; i < schema->n_features; i++) {
+        features[i] = self->partners[schema->features[i]];
+        if (features[i] == KITH_AMBIGUOUS_COLUMN)
             return kith_fail(error, KITH_ERR_DATA,
                              "%s: cannot tell which column is %s of %s, as the name is repeated",
-                             kith_dataset_source(dataset),
-                             kith_column_phrase(training->table, feature->column).text,
-                             kith_dataset_source(training));
-        if (column == KITH_NO_COLUMN)
-            kith_list_add(&lacking, kith_column_phrase(training->table, feature->column));
-        dataset->features[dataset->n_features++] =
-            (kith_feature){.column = column, .is_category = feature->is_category};
+                             self->own->source,
+                             kith_column_phrase(schema->head, schema->features[i]).text,
+                             self->training->source);
+        if (features[i] == KITH_NO_COLUMN)
+            kith_list_add(&lacking, kith_column_phrase(schema->head, schema->features[i]));
     }
-    for (size_t column = width - n_extra; column < width; column++)
-        dataset->features[dataset->n_features++] = (kith_feature){.column = column};
+    for (size_t i = 0; i < self->n_extra; i++)
+        features[schema->n_features + i] = self->own->n_columns - self->n_extra + i;
     if (lacking.n_items)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s lacks the column%s %s of %s; --drop COLS leaves columns out",
-                         kith_dataset_source(dataset), kith_plural(lacking.n_items),
-                         lacking.phrase.text, kith_dataset_source(training));
+        return kith_fail_because(
+            error, KITH_ERR_DATA,
+            KITH_CAUSE(.code = KITH_CODE_LACKS_FEATURES, .setting = KITH_SETTING_DROP),
+            "%s lacks the column%s %s of %s", self->own->source, kith_plural(lacking.n_items),
+            lacking.phrase.text, self->training->source);
     return KITH_OK;
 }
 
 /* A date is a number of seconds, which must not be compared with a plain number. */
-static kith_status check_dates(const kith_dataset *dataset, kith_error *error)
+static kith_status check_dates(const matcher *self, const kith_column_map *map, kith_error *error)
 {
-    const kith_dataset *training = dataset->training;
-    size_t n_rows = kith_table_describe(dataset->table)->n_rows;
-    for (size_t i = 0; i < training->n_features; i++) {
-        const kith_column *own = kith_column_at(dataset->table, dataset->features[i].column);
-        const kith_column *other = kith_column_at(training->table, training->features[i].column);
-        bool has_numbers =
-            !training->features[i].is_category && !own->is_text && own->n_missing < n_rows;
+    const kith_schema *schema = self->schema;
+    for (size_t i = 0; i < schema->n_features; i++) {
+        const size_t column = map->features[i];
+        const kith_column *own = &self->own->columns[column];
+        const kith_column *other = &self->training->columns[schema->features[i]];
+        bool has_numbers = !kith_schema_is_category(schema, i) && !own->is_text &&
+                           own->n_missing < self->own->n_rows;
         if (has_numbers && !own->date_format != !other->date_format)
-            return kith_fail(
-                error, KITH_ERR_DATA, "%s: it holds %s, but in %s it holds %s (--date-format)",
-                kith_place(dataset->table, KITH_WHOLE, dataset->features[i].column).text,
-                own->date_format ? "dates" : "plain numbers", kith_dataset_source(training),
+            return kith_fail_because(
+                error, KITH_ERR_DATA,
+                KITH_CAUSE(.column = column + 1, .setting = KITH_SETTING_DATE_FORMAT),
+                "%s: it holds %s, but in %s it holds %s",
+                kith_place(map->table, KITH_WHOLE, column).text,
+                own->date_format ? "dates" : "plain numbers", self->training->source,
                 other->date_format ? "dates" : "plain numbers");
     }
     return KITH_OK;
 }
 
-static size_t partner_of(const size_t *partners, size_t column)
+/* The partner of a training column, or else `fallback`. Each of the three may be none. */
+static kith_column_ref partner_of(const matcher *self, size_t column, size_t fallback)
 {
-    bool has_one = column != KITH_NO_COLUMN && partners[column] != KITH_AMBIGUOUS_COLUMN;
-    return has_one ? partners[column] : KITH_NO_COLUMN;
+    bool has_one = column != KITH_NO_COLUMN && self->partners[column] < self->own->n_columns;
+    return kith_column_of(self->input->table, has_one ? self->partners[column] : fallback);
 }
 
 /* Queries may bring ids that the training rows do not have: in the column named just that, or else
  * the first with the word. Only names count, as values would depend on where the first part ends.
  */
-static size_t find_own_id(const kith_dataset *dataset, const size_t *partners)
+static size_t find_own_id(const matcher *self)
 {
-    const kith_table_info *info = kith_table_describe(dataset->table);
-    size_t n_partners = kith_table_describe(dataset->training->table)->n_columns;
     size_t found = KITH_NO_COLUMN;
-    for (size_t c = 0; c < info->n_columns; c++) {
-        bool is_id = kith_name_has_word(info->columns[c].name, "id");
-        for (size_t i = 0; is_id && i < n_partners; i++)
-            is_id = partners[i] != c;
-        if (is_id && strlen(info->columns[c].name) == strlen("id"))
+    for (size_t c = 0; self->own->has_header && c < self->own->n_columns; c++) {
+        const char *name = self->own->columns[c].name;
+        if (!kith_name_has_word(name, "id") || c == self->named_label || is_partner(self, c))
+            continue;
+        if (strlen(name) == strlen("id"))
             return c;
-        found = is_id && found == KITH_NO_COLUMN ? c : found;
+        found = kith_min(found, c);
     }
     return found;
 }
 
-kith_status kith_dataset_match_columns(kith_dataset *dataset, kith_error *error)
+static kith_status require_labels(const matcher *self, kith_column_map *map, kith_error *error)
 {
-    const kith_dataset *training = dataset->training;
-    const kith_table_info *from = kith_table_describe(training->table);
-    size_t *partners = NULL;
-    kith_status status;
-    if (from->has_header && kith_table_describe(dataset->table)->has_header) {
-        status = kith_columns_pair(training->table, dataset->table, &partners, error);
-    } else {
-        partners = kith_allocate(from->n_columns, sizeof *partners);
-        if (!partners)
-            return kith_dataset_no_memory(dataset, error);
-        status = pair_by_position(dataset, partners, error);
-    }
-    if (!status)
-        status = take_features(dataset, partners, error);
-    if (!status)
-        status = check_dates(dataset, error);
-    if (!status) {
-        dataset->group_column = partner_of(partners, training->group_column);
-        dataset->label_column = partner_of(partners, training->label_column);
-        dataset->id_column = partner_of(partners, training->id_column);
-        if (dataset->id_column == KITH_NO_COLUMN)
-            dataset->id_column = find_own_id(dataset, partners);
-    }
-    free(partners);
+    const kith_schema *schema = self->schema;
+    const bool is_addition = self->input->purpose == KITH_AS_ADDITION;
+    const kith_setting setting = is_addition ? KITH_SETTING_LABELS : KITH_SETTING_TEST_LABELS;
+    if (schema->task == KITH_TASK_AUTO && !is_addition)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s was read for search, without labels",
+                         self->training->source);
+    if (self->input->labels)
+        return kith_column_map_attach(map, KITH_ROLE_LABEL, self->input->labels, error);
+    if (map->label.table || schema->task == KITH_TASK_AUTO)
+        return KITH_OK;
+    if (schema->label_column != KITH_NO_COLUMN)
+        return kith_fail(error, KITH_ERR_DATA, "%s cannot be %s without the label, column %s of %s",
+                         self->own->source, is_addition ? "added" : "scored",
+                         kith_column_phrase(schema->head, schema->label_column).text,
+                         self->training->source);
+    kith_code code = is_addition ? KITH_CODE_NO_ADDED_LABELS : KITH_CODE_NO_TEST_LABELS;
+    return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.code = code, .setting = setting),
+                             "%s has no labels", self->own->source);
+}
+
+static kith_status map_other_roles(const matcher *self, kith_column_map *map, kith_error *error)
+{
+    const kith_input *input = self->input;
+    map->label = partner_of(self, self->schema->label_column, self->named_label);
+    map->id = partner_of(self, self->schema->id_column, find_own_id(self));
+    map->group = partner_of(self, self->schema->group_column, KITH_NO_COLUMN);
+    kith_status status =
+        input->purpose == KITH_AS_QUERIES ? KITH_OK : require_labels(self, map, error);
+    if (!status && input->ids && !map->id.table)
+        status = kith_column_map_attach(map, KITH_ROLE_ID, input->ids, error);
     return status;
+}
+
+kith_status kith_schema_match(const kith_schema *schema, const kith_input *input, kith_rows *rows,
+                              kith_error *error)
+{
+    *rows = (kith_rows){0};
+    matcher self = {.schema = schema,
+                    .input = input,
+                    .training = kith_table_describe(schema->head),
+                    .own = kith_table_describe(input->table),
+                    .named_label = KITH_NO_COLUMN};
+    self.n_extra = count_extra(&self);
+    kith_status status = self.training->has_header && self.own->has_header
+                             ? pair_by_name(&self, error)
+                             : pair_by_position(&self, error);
+    if (!status)
+        status = map_features(&self, rows, error);
+    if (!status)
+        status = check_dates(&self, &rows->columns, error);
+    if (!status)
+        status = map_other_roles(&self, &rows->columns, error);
+    free(self.partners);
+    return kith_diagnostics_check(input->diagnostics, status, error);
 }

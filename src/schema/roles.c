@@ -1,316 +1,324 @@
-/* Which columns are features. The user's flags come first, then ids, then the label. */
-#include "schema/roles.h"
-
+/* Inferring a schema. The user's settings come first, then the ids, then the label; what is left
+ * are the features. */
 #include "base/memory.h"
+#include "schema/column_map.h"
 #include "schema/column_stats.h"
+#include "schema/ids.h"
+#include "schema/label.h"
+#include "schema/targets.h"
+#include "table/lookup.h"
 #include "table/place.h"
 
 #include <string.h>
 
-static kith_status set_role(kith_roles *roles, const char *flag, size_t column, kith_claim role,
-                            kith_error *error)
+#define fail_memory(self, error) kith_fail_memory(error, "to learn from %s", (self)->info->source)
+
+static kith_status set_role(kith_inference *self, kith_setting setting, size_t column,
+                            kith_tentative_role role, kith_error *error)
 {
-    if (roles->of[column] != ROLE_OPEN && roles->of[column] != role)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%s: another flag gives column %s of %s a role",
-                         flag, kith_column_phrase(roles->table, column).text,
-                         kith_dataset_source(roles->dataset));
-    roles->of[column] = role;
-    if (role == ROLE_LABEL)
-        roles->dataset->label_column = column;
-    if (role == ROLE_GROUP)
-        roles->dataset->group_column = column;
+    if (self->roles[column] != ROLE_OPEN && self->roles[column] != role)
+        return kith_fail_because(error, KITH_ERR_ARGUMENT,
+                                 KITH_CAUSE(.column = column + 1, .setting = setting),
+                                 "another setting gives column %s of %s a role",
+                                 kith_column_phrase(self->table, column).text, self->info->source);
+    self->roles[column] = role;
     if (role == ROLE_GIVEN_ID)
-        roles->dataset->id_column = column;
+        self->id_column = column;
     return KITH_OK;
 }
 
-static kith_status give_role(kith_roles *roles, const char *flag, const char *text, kith_claim role,
-                             kith_error *error)
+static kith_status give_role(kith_inference *self, kith_setting setting, const char *text,
+                             kith_tentative_role role, kith_error *error)
 {
     size_t column;
-    kith_status status = kith_column_find(roles->table, roles->keys, flag, text, &column, error);
-    return status ? status : set_role(roles, flag, column, role, error);
+    kith_status status = kith_column_find(self->table, setting, text, &column, error);
+    return status ? status : set_role(self, setting, column, role, error);
 }
 
-static kith_status give_roles(kith_roles *roles, const char *flag, const char *list,
-                              kith_claim role, kith_error *error)
+static kith_status give_roles(kith_inference *self, kith_setting setting, const char *const *list,
+                              kith_tentative_role role, kith_error *error)
 {
-    size_t *columns, n_columns;
-    kith_status status = kith_columns_find(roles->table, flag, list, &columns, &n_columns, error);
+    size_t *columns = kith_allocate(self->info->n_columns, sizeof *columns), n_columns = 0;
+    kith_status status =
+        columns ? kith_columns_find(self->table, setting, list, columns, &n_columns, error)
+                : fail_memory(self, error);
     for (size_t i = 0; !status && i < n_columns; i++)
-        status = set_role(roles, flag, columns[i], role, error);
+        status = set_role(self, setting, columns[i], role, error);
     free(columns);
     return status;
 }
 
-static bool is_none(const char *option)
+static bool is_none(const char *text)
 {
-    return option && strcmp(option, "none") == 0;
+    return text && strcmp(text, "none") == 0;
 }
 
-static kith_status apply_flags(kith_roles *roles, const kith_dataset_options *options,
-                               kith_error *error)
+static kith_status apply_settings(kith_inference *self, kith_error *error)
 {
+    const kith_schema_options *options = self->options;
     if (options->label && options->labels)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "give either --label or --labels, not both");
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_LABELS_GIVEN_TWICE, .setting = KITH_SETTING_LABELS),
+            "the labels are given twice");
     kith_status status = KITH_OK;
     if (options->label && !(options->for_search && is_none(options->label)))
-        status = give_role(roles, "--label", options->label, ROLE_LABEL, error);
+        status = give_role(self, KITH_SETTING_LABEL, options->label, ROLE_LABEL, error);
     if (!status && options->id && !is_none(options->id))
-        status = give_role(roles, "--id", options->id, ROLE_GIVEN_ID, error);
+        status = give_role(self, KITH_SETTING_ID, options->id, ROLE_GIVEN_ID, error);
     if (!status && options->group)
-        status = give_role(roles, "--group", options->group, ROLE_GROUP, error);
+        status = give_role(self, KITH_SETTING_GROUP, options->group, ROLE_GROUP, error);
     if (!status && options->drop)
-        status = give_roles(roles, "--drop", options->drop, ROLE_DROPPED, error);
+        status = give_roles(self, KITH_SETTING_DROP, options->drop, ROLE_DROPPED, error);
     if (!status && options->categorical)
-        status = give_roles(roles, "--categorical", options->categorical, ROLE_CATEGORY, error);
+        status =
+            give_roles(self, KITH_SETTING_CATEGORICAL, options->categorical, ROLE_CATEGORY, error);
     return status;
 }
 
-static void add_feature(kith_roles *roles, size_t column, bool is_category)
-{
-    kith_dataset *dataset = roles->dataset;
-    dataset->features[dataset->n_features++] =
-        (kith_feature){.column = column, .is_category = is_category};
-}
+static const kith_cause extra_coordinates = {.code = KITH_CODE_EXTRA_COORDINATES,
+                                             .setting = KITH_SETTING_DROP};
 
 /* `words` ends with NULL, and starts with the coordinate's full name. */
-static kith_status find_coordinate(kith_roles *roles, const char *const *words, kith_error *error)
+static kith_status find_coordinate(kith_inference *self, const char *const *words, size_t *column,
+                                   kith_error *error)
 {
     kith_list found = {0};
-    size_t column = 0;
-    for (size_t c = 0; c < roles->n_columns; c++)
-        for (const char *const *word = words; *word && roles->of[c] == ROLE_OPEN; word++)
-            if (kith_name_has_word(kith_column_at(roles->table, c)->name, *word)) {
-                kith_list_add(&found, kith_column_phrase(roles->table, c));
-                column = c;
+    for (size_t c = 0; c < self->info->n_columns; c++)
+        for (const char *const *word = words; *word && self->roles[c] == ROLE_OPEN; word++)
+            if (kith_name_has_word(self->info->columns[c].name, *word)) {
+                kith_list_add(&found, kith_column_phrase(self->table, c));
+                *column = c;
                 break;
             }
-    const char *source = kith_dataset_source(roles->dataset);
     if (found.n_items == 0)
         return kith_fail(error, KITH_ERR_DATA, "%s: haversine needs a column named %s or %s",
-                         source, words[0], words[1]);
+                         self->info->source, words[0], words[1]);
     if (found.n_items > 1)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s: any of %s may be the %s; leave the others out with --drop", source,
-                         found.phrase.text, words[0]);
-    roles->of[column] = ROLE_COORDINATE;
-    add_feature(roles, column, false);
+        return kith_fail_because(error, KITH_ERR_DATA, extra_coordinates,
+                                 "%s: any of %s may be the %s", self->info->source,
+                                 found.phrase.text, words[0]);
+    self->roles[*column] = ROLE_COORDINATE;
     return KITH_OK;
 }
 
-static kith_status find_coordinates(kith_roles *roles, kith_error *error)
+static kith_status find_coordinates(kith_inference *self, size_t columns[2], kith_error *error)
 {
     static const char *const latitude[] = {"latitude", "lat", NULL};
     static const char *const longitude[] = {"longitude", "lon", "long", "lng", NULL};
-    kith_status status = find_coordinate(roles, latitude, error);
-    return status ? status : find_coordinate(roles, longitude, error);
+    kith_status status = find_coordinate(self, latitude, &columns[0], error);
+    return status ? status : find_coordinate(self, longitude, &columns[1], error);
 }
 
-static kith_status judge_by_values(kith_roles *roles, size_t column, kith_error *error)
+/* Without names, the features must be just the two. */
+static kith_status take_coordinates(kith_inference *self, size_t columns[2], kith_error *error)
 {
-    bool is_id;
-    kith_status status = kith_column_is_serial(roles->table, column, &is_id, error);
-    if (is_id) {
-        roles->of[column] = ROLE_COUNTING_ID;
-    } else if (!status && column == 0 && kith_column_is_integral(roles->table, column)) {
-        status = kith_column_is_unique(roles->table, column, &is_id, error);
-        roles->of[column] = is_id ? ROLE_DISTINCT_ID : ROLE_OPEN;
+    size_t n_numbers = 0;
+    bool has_category = false;
+    for (size_t c = 0; c < self->info->n_columns; c++) {
+        has_category |= self->roles[c] == ROLE_CATEGORY;
+        if (self->roles[c] == ROLE_OPEN && n_numbers++ < 2) {
+            self->roles[c] = ROLE_COORDINATE;
+            columns[n_numbers - 1] = c;
+        }
     }
-    return status;
-}
-
-/* Marks the ids among the open columns, except for the one that is named like a label. */
-static kith_status find_ids(kith_roles *roles, size_t named_label, kith_error *error)
-{
-    const kith_table_info *info = kith_table_describe(roles->table);
-    kith_status status = KITH_OK;
-    for (size_t c = 0; !status && !kith_table_is_array(roles->table) && c < roles->n_columns; c++) {
-        if (roles->of[c] != ROLE_OPEN || c == named_label)
-            continue;
-        if (kith_name_has_word(info->columns[c].name, "id") ||
-            (c == 0 && info->has_header && !*roles->keys[c]))
-            roles->of[c] = ROLE_NAMED_ID;
-        else if (info->n_rows >= KITH_ROWS_TO_JUDGE && !info->columns[c].date_format)
-            status = judge_by_values(roles, c, error);
-    }
-    return status;
+    if (n_numbers != 2 || has_category)
+        return kith_fail_because(error, KITH_ERR_DATA, extra_coordinates,
+                                 "%s has no header, so haversine needs just two features, "
+                                 "latitude and then longitude",
+                                 self->info->source);
+    return KITH_OK;
 }
 
 /* Leaves out open columns from which nothing can be learned, and lists the free text among them. */
-static kith_status drop_useless(kith_roles *roles, kith_list *free_text, kith_error *error)
+static kith_status drop_useless(kith_inference *self, kith_list *free_text, kith_error *error)
 {
     kith_list empty = {0};
-    for (size_t c = 0; c < roles->n_columns; c++) {
-        const kith_column *column = kith_column_at(roles->table, c);
-        if (roles->of[c] != ROLE_OPEN)
+    for (size_t c = 0; c < self->info->n_columns; c++) {
+        const kith_column *column = &self->info->columns[c];
+        if (self->roles[c] != ROLE_OPEN)
             continue;
         kith_status status =
-            column->is_text
-                ? kith_column_check_text(roles->table, c,
-                                         "name the column in --categorical or --drop", error)
-                : KITH_OK;
+            column->is_text ? kith_column_check_text(self->table, c, false, error) : KITH_OK;
         if (status)
             return status;
-        bool is_empty = column->n_missing == kith_table_describe(roles->table)->n_rows;
-        if (is_empty || kith_column_is_free_text(roles->table, c)) {
-            roles->of[c] = ROLE_DROPPED;
-            kith_list_add(is_empty ? &empty : free_text, kith_column_phrase(roles->table, c));
+        bool is_empty = column->n_missing == self->info->n_rows;
+        if (is_empty || kith_column_is_free_text(self->table, c)) {
+            self->roles[c] = ROLE_DROPPED;
+            kith_list_add(is_empty ? &empty : free_text, kith_column_phrase(self->table, c));
         }
     }
+    kith_diagnostics *diagnostics = self->options->diagnostics;
     if (empty.n_items)
-        kith_dataset_note(roles->dataset, KITH_WARNING, "left out as empty: %s", empty.phrase.text);
+        kith_diagnose(diagnostics, KITH_WARNING, KITH_CAUSE(.code = KITH_CODE_EMPTY_COLUMNS),
+                      "left out as empty: %s", empty.phrase.text);
     if (free_text->n_items)
-        kith_dataset_note(roles->dataset, KITH_CHOICE,
-                          "left out as text that is mostly distinct: %s (--categorical COLS)",
-                          free_text->phrase.text);
+        kith_diagnose(diagnostics, KITH_CHOICE,
+                      KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_CATEGORICAL),
+                      "left out as text that is mostly distinct: %s", free_text->phrase.text);
     return KITH_OK;
 }
 
-kith_status kith_roles_refuse_free_text(const kith_roles *roles, const char *columns,
-                                        kith_error *error)
-{
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s has no features but free text (column %s), which needs vectorising first: "
-                     "Kith's examples/spam.py shows how in Python, with TF-IDF",
-                     kith_dataset_source(roles->dataset), columns);
-}
-
-static kith_status collect_features(kith_roles *roles, kith_error *error)
+/* Afterwards the columns that are still open are the numbers. */
+static kith_status choose_features(kith_inference *self, kith_error *error)
 {
     kith_list free_text = {0}, text = {0};
-    kith_status status = drop_useless(roles, &free_text, error);
+    kith_status status = drop_useless(self, &free_text, error);
     if (status)
         return status;
-    for (size_t c = 0; c < roles->n_columns; c++) {
-        bool is_text = roles->of[c] == ROLE_OPEN && kith_column_at(roles->table, c)->is_text;
-        if (is_text)
-            kith_list_add(&text, kith_column_phrase(roles->table, c));
-        if (roles->of[c] == ROLE_OPEN || roles->of[c] == ROLE_CATEGORY)
-            add_feature(roles, c, is_text || roles->of[c] == ROLE_CATEGORY);
+    bool has_features = false;
+    for (size_t c = 0; c < self->info->n_columns; c++) {
+        if (self->roles[c] == ROLE_OPEN && self->info->columns[c].is_text) {
+            self->roles[c] = ROLE_CATEGORY;
+            kith_list_add(&text, kith_column_phrase(self->table, c));
+        }
+        has_features |= self->roles[c] == ROLE_OPEN || self->roles[c] == ROLE_CATEGORY;
     }
     if (text.n_items)
-        kith_dataset_note(roles->dataset, KITH_CHOICE, "categories: %s (--drop COLS)",
-                          text.phrase.text);
-    if (roles->dataset->n_features)
+        kith_diagnose(self->options->diagnostics, KITH_CHOICE,
+                      KITH_CAUSE(.code = KITH_CODE_CATEGORIES_CHOSEN, .setting = KITH_SETTING_DROP),
+                      "categories: %s", text.phrase.text);
+    if (has_features)
         return KITH_OK;
     if (free_text.n_items)
-        return kith_roles_refuse_free_text(roles, free_text.phrase.text, error);
+        return kith_fail_free_text(self->table, &free_text, error);
 
     /* With nothing else to go by, what only looked like an id is the measurement. */
-    for (size_t c = 0; c < roles->n_columns; c++)
-        if (roles->of[c] >= ROLE_COUNTING_ID) {
-            roles->of[c] = ROLE_OPEN;
-            add_feature(roles, c, false);
+    for (size_t c = 0; c < self->info->n_columns; c++)
+        if (self->roles[c] >= ROLE_COUNTING_ID) {
+            self->roles[c] = ROLE_OPEN;
+            has_features = true;
         }
-    if (!roles->dataset->n_features)
+    if (!has_features)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s has no features: each column is a label, an id, empty or dropped",
-                         kith_dataset_source(roles->dataset));
+                         self->info->source);
     return KITH_OK;
 }
 
-/* Rows that share an id, such as a patient's visits, are alike and would score each other. */
-static kith_status note_shared_ids(kith_roles *roles, kith_error *error)
+static kith_status assign_roles(kith_inference *self, kith_error *error)
 {
-    kith_dataset *dataset = roles->dataset;
-    if (dataset->for_search || dataset->group_column != KITH_NO_COLUMN)
-        return KITH_OK;
-    for (size_t c = 0; c < roles->n_columns; c++) {
-        if (roles->of[c] != ROLE_NAMED_ID || c == dataset->id_column ||
-            kith_column_at(roles->table, c)->n_missing > 0)
-            continue;
-        bool is_unique;
-        kith_status status = kith_column_is_unique(roles->table, c, &is_unique, error);
-        if (status)
-            return status;
-        if (!is_unique)
-            kith_dataset_note(dataset, KITH_CHOICE,
-                              "rows that share an id can flatter a score: --group %s keeps them "
-                              "together",
-                              kith_column_phrase(roles->table, c).text);
-    }
-    return KITH_OK;
-}
-
-/* The first id that is unique names the rows. */
-static kith_status choose_id(kith_roles *roles, kith_error *error)
-{
-    kith_dataset *dataset = roles->dataset;
-    kith_list ids = {0};
-    for (kith_claim role = ROLE_NAMED_ID; role <= ROLE_DISTINCT_ID; role++)
-        for (size_t c = 0; c < roles->n_columns; c++) {
-            if (roles->of[c] != role)
-                continue;
-            kith_list_add(&ids, kith_column_phrase(roles->table, c));
-            if (dataset->id_column != KITH_NO_COLUMN)
-                continue;
-            bool is_unique;
-            kith_status status = kith_column_is_unique(roles->table, c, &is_unique, error);
-            if (status)
-                return status;
-            dataset->id_column = is_unique ? c : KITH_NO_COLUMN;
-        }
-    if (ids.n_items)
-        kith_dataset_note(dataset, KITH_CHOICE,
-                          "id%s, so no feature%s: column%s %s (--id COL, or --id none)",
-                          kith_plural(ids.n_items), kith_plural(ids.n_items),
-                          kith_plural(ids.n_items), ids.phrase.text);
-    return KITH_OK;
-}
-
-static kith_status check_coordinates(kith_dataset *dataset, kith_error *error)
-{
-    const kith_feature *features = dataset->features;
-    if (dataset->n_features != 2 || features[0].is_category || features[1].is_category)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s has no header, so haversine needs just two features, latitude and "
-                         "then longitude; leave the others out with --drop",
-                         kith_dataset_source(dataset));
-    kith_dataset_note(dataset, KITH_CHOICE,
-                      "haversine: the latitude is column %s, the longitude column %s",
-                      kith_column_phrase(dataset->table, features[0].column).text,
-                      kith_column_phrase(dataset->table, features[1].column).text);
-    return KITH_OK;
-}
-
-static kith_status assign(kith_roles *roles, const kith_dataset_options *options, kith_error *error)
-{
-    bool by_name = options->coordinates && kith_table_describe(roles->table)->has_header;
-    bool seek_label = !options->label && !options->labels;
-    kith_status status = apply_flags(roles, options, error);
+    const kith_schema_options *options = self->options;
+    const bool by_name = options->coordinates && self->info->has_header;
+    const bool seeks_label = !options->label && !options->labels;
+    size_t coordinates[2] = {0};
+    kith_status status = apply_settings(self, error);
     if (!status && by_name)
-        status = find_coordinates(roles, error);
-    size_t named_label = seek_label ? kith_roles_named_label(roles) : KITH_NO_COLUMN;
+        status = find_coordinates(self, coordinates, error);
+    size_t named_label = seeks_label ? kith_label_find_by_name(self) : KITH_NO_COLUMN;
     if (!status && !is_none(options->id))
-        status = find_ids(roles, named_label, error);
-    if (!status && seek_label)
-        status = kith_roles_choose_label(roles, named_label, options->queries, error);
+        status = kith_ids_find(self, named_label, error);
+    if (!status && seeks_label)
+        status = kith_label_choose(self, named_label, error);
     if (!status && !by_name)
-        status = collect_features(roles, error);
+        status = choose_features(self, error);
+    if (!status && !by_name && options->coordinates)
+        status = take_coordinates(self, coordinates, error);
     if (!status && options->coordinates)
-        status = check_coordinates(roles->dataset, error);
-    if (!status)
-        status = choose_id(roles, error);
-    return status ? status : note_shared_ids(roles, error);
+        kith_diagnose(options->diagnostics, KITH_CHOICE, KITH_CAUSE(0),
+                      "haversine: the latitude is column %s, the longitude column %s",
+                      kith_column_phrase(self->table, coordinates[0]).text,
+                      kith_column_phrase(self->table, coordinates[1]).text);
+    self->is_longitude_first = coordinates[0] > coordinates[1];
+    return status ? status : kith_ids_choose(self, error);
 }
 
-kith_status kith_dataset_assign_roles(kith_dataset *dataset, const kith_dataset_options *options,
-                                      kith_error *error)
+static kith_role final_role(const kith_inference *self, size_t column)
 {
-    const kith_table_info *info = kith_table_describe(dataset->table);
-    kith_roles roles = {.dataset = dataset,
-                        .table = dataset->table,
-                        .n_columns = info->n_columns,
-                        .of = kith_allocate_zeroed(info->n_columns, sizeof *roles.of),
-                        .keys = kith_column_keys_create(dataset->table)};
-    dataset->features = kith_allocate(info->n_columns, sizeof *dataset->features);
-    kith_status status;
-    if (roles.of && roles.keys && dataset->features)
-        status = assign(&roles, options, error);
-    else
-        status = kith_dataset_no_memory(dataset, error);
-    kith_column_keys_free(roles.keys);
-    free(roles.of);
+    const bool coordinates = self->options->coordinates;
+    switch (self->roles[column]) {
+    case ROLE_OPEN:
+        return coordinates ? KITH_ROLE_LEFT_OUT : KITH_ROLE_NUMBER;
+    case ROLE_CATEGORY:
+        return coordinates ? KITH_ROLE_LEFT_OUT : KITH_ROLE_CATEGORY;
+    case ROLE_COORDINATE:
+        return KITH_ROLE_NUMBER;
+    case ROLE_LABEL:
+        return KITH_ROLE_LABEL;
+    case ROLE_GROUP:
+        return KITH_ROLE_GROUP;
+    default:
+        return column == self->id_column ? KITH_ROLE_ID : KITH_ROLE_LEFT_OUT;
+    }
+}
+
+static kith_status infer_roles(const kith_table *table, const kith_schema_options *options,
+                               kith_schema **schema, kith_error *error)
+{
+    const kith_table_info *info = kith_table_describe(table);
+    kith_inference self = {.table = table,
+                           .info = info,
+                           .options = options,
+                           .keys = info->has_header ? kith_column_keys_create(table) : NULL,
+                           .roles = kith_allocate_zeroed(info->n_columns, sizeof *self.roles),
+                           .id_column = KITH_NO_COLUMN};
+    kith_role *roles = kith_allocate(info->n_columns, sizeof *roles);
+    kith_status status = roles && self.roles && (self.keys || !info->has_header)
+                             ? assign_roles(&self, error)
+                             : fail_memory(&self, error);
+    for (size_t c = 0; !status && c < info->n_columns; c++)
+        roles[c] = final_role(&self, c);
+    if (!status)
+        status = kith_schema_create(table, roles, KITH_TASK_AUTO, options->coordinates,
+                                    self.is_longitude_first, schema, error);
+    kith_column_keys_free(self.keys);
+    free(self.roles);
+    free(roles);
+    return status;
+}
+
+static kith_status map_columns(const kith_schema *schema, const kith_table *table,
+                               const kith_schema_options *options, kith_rows *rows,
+                               kith_error *error)
+{
+    kith_column_map *map = &rows->columns;
+    size_t *features = kith_column_map_start(table, schema->n_features, rows);
+    if (!features)
+        return kith_rows_fail_memory(rows, error);
+    memcpy(features, schema->features, schema->n_features * sizeof *features);
+    map->label = kith_column_of(table, schema->label_column);
+    map->id = kith_column_of(table, schema->id_column);
+    map->group = kith_column_of(table, schema->group_column);
+    kith_status status = KITH_OK;
+    if (options->labels && !options->for_search)
+        status = kith_column_map_attach(map, KITH_ROLE_LABEL, options->labels, error);
+    if (!status && options->ids && !map->id.table)
+        status = kith_column_map_attach(map, KITH_ROLE_ID, options->ids, error);
+    return status;
+}
+
+static kith_status settle_task(kith_schema *schema, const kith_schema_options *options,
+                               kith_column_ref label, kith_error *error)
+{
+    schema->task = options->task;
+    kith_status status = kith_labels_check(label, options->diagnostics, error);
+    if (status || schema->task != KITH_TASK_AUTO)
+        return status;
+    return kith_task_infer(label, options->diagnostics, &schema->task, error);
+}
+
+kith_status kith_schema_infer(const kith_table *table, const kith_schema_options *options,
+                              kith_schema **schema, kith_rows *rows, kith_error *error)
+{
+    static const kith_schema_options defaults;
+    options = options ? options : &defaults;
+    *schema = NULL;
+    *rows = (kith_rows){0};
+    if (!kith_task_name(options->task))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no task", (int)options->task);
+    if (kith_table_describe(table)->n_rows == 0)
+        return kith_fail(error, KITH_ERR_DATA, "%s has no rows",
+                         kith_table_describe(table)->source);
+
+    kith_status status = infer_roles(table, options, schema, error);
+    if (!status)
+        status = map_columns(*schema, table, options, rows, error);
+    if (!status && !options->for_search)
+        status = settle_task(*schema, options, rows->columns.label, error);
+    status = kith_diagnostics_check(options->diagnostics, status, error);
+    if (status) {
+        kith_schema_release(*schema);
+        *schema = NULL;
+    }
     return status;
 }

@@ -1,11 +1,12 @@
-#include "schema/dataset.h"
+#include "schema/schema.h"
 
-#include "base/matrix.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "schema/column_stats.h"
-#include "table/place.h"
+#include "schema/levels.h"
+#include "table/table.h"
 
-#include <kith/stream.h>
+#include <string.h>
 
 const char *kith_task_name(kith_task task)
 {
@@ -19,237 +20,191 @@ const char *kith_role_name(kith_role role)
     return (unsigned)role < KITH_N_ROLES ? names[role] : NULL;
 }
 
-kith_status kith_dataset_start(const kith_table *table, kith_dataset **out, kith_error *error)
+kith_schema *kith_schema_retain(kith_schema *schema)
 {
-    *out = malloc(sizeof **out);
-    if (!*out)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory for a dataset");
-    **out = (kith_dataset){.table = table,
-                           .n_rows = kith_table_describe(table)->n_rows,
-                           .label_column = KITH_NO_COLUMN,
-                           .id_column = KITH_NO_COLUMN,
-                           .group_column = KITH_NO_COLUMN};
-    return KITH_OK;
+    if (schema)
+        atomic_fetch_add(&schema->n_users, 1);
+    return schema;
 }
 
-kith_status kith_dataset_finish(kith_status status, kith_dataset **out, kith_error *error)
+void kith_schema_release(kith_schema *schema)
 {
-    if (!status)
-        status = kith_dataset_encode_features(*out, error);
-    if (!status && !(*out)->training && (*out)->group_column != KITH_NO_COLUMN)
-        status = kith_dataset_encode_groups(*out, error);
-    if (!status && !(*out)->far && kith_table_describe((*out)->table)->has_more) {
-        (*out)->far = kith_far_values_create();
-        (*out)->notebook.lost_note |= !(*out)->far;
+    if (!schema || atomic_fetch_sub(&schema->n_users, 1) > 1)
+        return;
+    for (size_t i = 0; schema->levels && i < schema->n_features; i++)
+        kith_levels_release(&schema->levels[i]);
+    if (schema->classes)
+        kith_levels_release(schema->classes);
+    kith_table_free(schema->head);
+    free(schema->roles);
+    free(schema->label_name);
+    free(schema->features);
+    free(schema->is_category);
+    free(schema->levels);
+    free(schema->classes);
+    free(schema);
+}
+
+static kith_status fail_memory(const char *source, kith_error *error)
+{
+    return kith_fail_memory(error, "for the columns of %s", source);
+}
+
+/* Lists the columns by role. False if the roles contradict each other. */
+static bool index_roles(kith_schema *schema, size_t n_columns, size_t *n_categories)
+{
+    size_t *const single[KITH_N_ROLES] = {[KITH_ROLE_LABEL] = &schema->label_column,
+                                          [KITH_ROLE_ID] = &schema->id_column,
+                                          [KITH_ROLE_GROUP] = &schema->group_column};
+    schema->label_column = schema->id_column = schema->group_column = KITH_NO_COLUMN;
+    for (size_t c = 0; c < n_columns; c++) {
+        kith_role role = schema->roles[c];
+        if (!kith_role_name(role) || (single[role] && *single[role] != KITH_NO_COLUMN))
+            return false;
+        if (single[role])
+            *single[role] = c;
+        else if (role != KITH_ROLE_LEFT_OUT)
+            schema->features[schema->n_features++] = c;
+        *n_categories += role == KITH_ROLE_CATEGORY;
     }
-    if (!status && (*out)->notebook.lost_note)
-        status = kith_dataset_no_memory(*out, error);
-    if (status) {
-        kith_dataset_free(*out);
-        *out = NULL;
+    return schema->coordinates ? schema->n_features == 2 && *n_categories == 0
+                               : schema->n_features > 0;
+}
+
+/* False if there is no memory. */
+static bool flag_categories(kith_schema *schema)
+{
+    schema->is_category = kith_allocate(schema->n_features, sizeof *schema->is_category);
+    schema->levels = kith_allocate_zeroed(schema->n_features, sizeof *schema->levels);
+    for (size_t i = 0; schema->is_category && i < schema->n_features; i++)
+        schema->is_category[i] = schema->roles[schema->features[i]] == KITH_ROLE_CATEGORY;
+    return schema->is_category && schema->levels;
+}
+
+static kith_status take_head(kith_schema *schema, const kith_table *table, kith_error *error)
+{
+    const kith_table_info *info = kith_table_describe(table);
+    if (info->n_rows == 0) {
+        schema->head = kith_table_retain(table);
+        return KITH_OK;
     }
+    bool *is_unused = kith_allocate(info->n_columns, sizeof *is_unused);
+    if (!is_unused)
+        return fail_memory(info->source, error);
+    for (size_t c = 0; c < info->n_columns; c++)
+        is_unused[c] = schema->roles[c] == KITH_ROLE_LEFT_OUT;
+    kith_status status = kith_table_head(table, is_unused, 0, info->source, &schema->head, error);
+    free(is_unused);
     return status;
 }
 
-kith_status kith_dataset_create(const kith_table *table, const kith_dataset_options *options,
-                                kith_dataset **dataset, kith_error *error)
+static kith_status fill(kith_schema *schema, const kith_table *table, const kith_role *roles,
+                        bool is_longitude_first, kith_error *error)
 {
-    static const kith_dataset_options defaults;
-    options = options ? options : &defaults;
-    *dataset = NULL;
-    if (!kith_task_name(options->task))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no task", (int)options->task);
-    kith_status status = kith_dataset_start(table, dataset, error);
+    const kith_table_info *info = kith_table_describe(table);
+    schema->roles = kith_allocate(info->n_columns, sizeof *roles);
+    schema->features = kith_allocate(info->n_columns, sizeof *schema->features);
+    schema->classes = calloc(1, sizeof *schema->classes);
+    if (!schema->roles || !schema->features || !schema->classes)
+        return fail_memory(info->source, error);
+    memcpy(schema->roles, roles, info->n_columns * sizeof *roles);
+
+    size_t n_categories = 0;
+    if (!kith_task_name(schema->task) || !index_roles(schema, info->n_columns, &n_categories))
+        return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its parts do not fit together",
+                         info->source);
+    if (schema->coordinates && is_longitude_first) {
+        size_t longitude = schema->features[0];
+        schema->features[0] = schema->features[1];
+        schema->features[1] = longitude;
+    }
+    if (n_categories > 0 && !flag_categories(schema))
+        return fail_memory(info->source, error);
+    return take_head(schema, table, error);
+}
+
+kith_status kith_schema_create(const kith_table *table, const kith_role *roles, kith_task task,
+                               bool coordinates, bool is_longitude_first, kith_schema **schema,
+                               kith_error *error)
+{
+    *schema = NULL;
+    kith_schema *made = calloc(1, sizeof *made);
+    if (!made)
+        return fail_memory(kith_table_describe(table)->source, error);
+    atomic_init(&made->n_users, 1);
+    made->task = task;
+    made->coordinates = coordinates;
+    kith_status status = fill(made, table, roles, is_longitude_first, error);
+    if (status)
+        kith_schema_release(made);
+    else
+        *schema = made;
+    return status;
+}
+
+/* False if there is no memory. */
+static bool copy_learned(const kith_schema *schema, kith_schema *copy)
+{
+    for (size_t i = 0; schema->levels && i < schema->n_features; i++)
+        for (size_t level = 0; level < kith_schema_count_levels(schema, i); level++)
+            if (!kith_levels_add_from(&copy->levels[i], &schema->levels[i], level))
+                return false;
+    copy->label_name = schema->label_name ? strdup(schema->label_name) : NULL;
+    return copy->label_name || !schema->label_name;
+}
+
+/* Columns that the schema lacks are numbers. */
+static kith_status copy_with_head(const kith_schema *schema, const kith_table *head,
+                                  kith_schema **copy, kith_error *error)
+{
+    const kith_table_info *info = kith_table_describe(head);
+    const size_t n_old = kith_table_describe(schema->head)->n_columns;
+    kith_role *roles = kith_allocate(info->n_columns, sizeof *roles);
+    if (!roles)
+        return fail_memory(info->source, error);
+    for (size_t c = 0; c < info->n_columns; c++)
+        roles[c] = c < n_old ? schema->roles[c] : KITH_ROLE_NUMBER;
+    kith_status status = kith_schema_create(head, roles, schema->task, schema->coordinates,
+                                            kith_schema_is_longitude_first(schema), copy, error);
+    free(roles);
+    if (status || copy_learned(schema, *copy))
+        return status;
+    kith_schema_release(*copy);
+    *copy = NULL;
+    return fail_memory(info->source, error);
+}
+
+kith_status kith_schema_copy(const kith_schema *schema, size_t n_features, const char *source,
+                             kith_schema **copy, kith_error *error)
+{
+    *copy = NULL;
+    size_t n_extra = kith_max(n_features, schema->n_features) - schema->n_features;
+    size_t n_columns = kith_table_describe(schema->head)->n_columns + n_extra;
+    kith_table *head;
+    kith_status status = kith_table_head(schema->head, NULL, n_columns, source, &head, error);
     if (status)
         return status;
-    (*dataset)->for_search = options->for_search;
-    (*dataset)->coordinates = options->coordinates;
-    (*dataset)->task = options->for_search ? KITH_TASK_AUTO : options->task;
-    status = kith_dataset_assign_roles(*dataset, options, error);
-    if (!status && !options->for_search)
-        status = kith_dataset_read_targets(*dataset, options->labels, error);
-    if (!status && !options->for_search)
-        kith_dataset_note_leaks(*dataset);
-    return kith_dataset_finish(status, dataset, error);
+    status = copy_with_head(schema, head, copy, error);
+    kith_table_free(head);
+    return status;
 }
 
-static kith_status start_matched(const kith_dataset *training, const kith_table *table,
-                                 kith_dataset **out, kith_error *error)
+size_t kith_schema_count_levels(const kith_schema *schema, size_t feature)
 {
-    *out = NULL;
-    if (training->training)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%s was not read as training rows",
-                         kith_dataset_source(training));
-    kith_status status = kith_dataset_start(table, out, error);
-    if (status)
-        return status;
-    (*out)->training = training;
-    (*out)->coordinates = training->coordinates;
-    (*out)->task = training->task;
-    return kith_dataset_match_columns(*out, error);
+    bool is_category = kith_schema_is_category(schema, feature);
+    return is_category ? kith_levels_count(&schema->levels[feature]) : 0;
 }
 
-kith_status kith_dataset_match_queries(const kith_dataset *training, const kith_table *table,
-                                       kith_dataset **queries, kith_error *error)
+const char *kith_schema_level_name(const kith_schema *schema, size_t feature, size_t level)
 {
-    return kith_dataset_finish(start_matched(training, table, queries, error), queries, error);
+    bool exists = level < kith_schema_count_levels(schema, feature);
+    return exists ? schema->levels[feature].names[level] : "";
 }
 
-kith_status kith_dataset_match_next(kith_dataset *earlier, const kith_table *part,
-                                    kith_dataset **queries, kith_error *error)
+bool kith_schema_is_of_measurements(const kith_schema *schema)
 {
-    kith_status status = start_matched(earlier->training, part, queries, error);
-    if (!status) {
-        (*queries)->oddities = earlier->oddities;
-        (*queries)->n_oddities = earlier->n_oddities;
-        (*queries)->far = earlier->far;
-        earlier->far = NULL;
-        earlier->oddities = NULL;
-        earlier->n_oddities = 0;
-    }
-    return kith_dataset_finish(status, queries, error);
-}
-
-kith_status kith_dataset_slice(const kith_dataset *queries, size_t first_row, size_t n_rows,
-                               kith_dataset **slice, kith_error *error)
-{
-    *slice = NULL;
-    if (!queries->training || queries->classes || queries->values || n_rows == 0 ||
-        n_rows > queries->n_rows || first_row > queries->n_rows - n_rows)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%s has no %zu queries from row %zu",
-                         kith_dataset_source(queries), n_rows, first_row + 1);
-    size_t *rows = kith_allocate(n_rows, sizeof *rows);
-    *slice = rows ? malloc(sizeof **slice) : NULL;
-    if (!*slice) {
-        free(rows);
-        return kith_dataset_no_memory(queries, error);
-    }
-    for (size_t i = 0; i < n_rows; i++)
-        rows[i] = kith_dataset_table_row(queries, first_row + i);
-    **slice = *queries;
-    (*slice)->is_slice = true;
-    (*slice)->far = NULL;
-    (*slice)->rows = rows;
-    (*slice)->n_rows = n_rows;
-    (*slice)->matrix = kith_matrix_slice(&queries->matrix, first_row, n_rows);
-    return KITH_OK;
-}
-
-kith_status kith_dataset_match_test(const kith_dataset *training, const kith_table *table,
-                                    const kith_table *labels, kith_dataset **test,
-                                    kith_error *error)
-{
-    kith_status status = start_matched(training, table, test, error);
-    if (!status && training->for_search)
-        status = kith_fail(error, KITH_ERR_ARGUMENT, "%s was read for search, without labels",
-                           kith_dataset_source(training));
-    if (!status)
-        status = kith_dataset_read_targets(*test, labels, error);
-    return kith_dataset_finish(status, test, error);
-}
-
-kith_status kith_dataset_match_addition(const kith_dataset *training, const kith_table *table,
-                                        const kith_table *labels, kith_dataset **addition,
-                                        kith_error *error)
-{
-    kith_status status = start_matched(training, table, addition, error);
-    if (!status)
-        (*addition)->is_addition = true;
-    if (!status && !training->for_search)
-        status = kith_dataset_read_targets(*addition, labels, error);
-    return kith_dataset_finish(status, addition, error);
-}
-
-static void free_contents(kith_dataset *dataset)
-{
-    for (size_t i = 0; i < dataset->n_oddities; i++)
-        kith_oddities_free(&dataset->oddities[i]);
-    free(dataset->oddities);
-    kith_far_values_free(dataset->far);
-    for (size_t i = 0; i < dataset->n_features; i++)
-        kith_vocabulary_free(&dataset->features[i].levels);
-    kith_vocabulary_free(&dataset->labels);
-    kith_notes_free(&dataset->notebook.notes);
-    kith_vocabulary_free(&dataset->group_names);
-    free(dataset->groups);
-    free(dataset->is_category);
-    free(dataset->features);
-    free(dataset->storage);
-    free(dataset->values);
-    free(dataset->classes);
-    free(dataset->class_names);
-    free(dataset->class_of_label);
-}
-
-void kith_dataset_free(kith_dataset *dataset)
-{
-    if (!dataset)
-        return;
-    if (!dataset->is_slice)
-        free_contents(dataset);
-    free(dataset->rows);
-    free(dataset);
-}
-
-kith_dataset_info kith_dataset_describe(const kith_dataset *dataset)
-{
-    const kith_dataset *named =
-        dataset->training && !dataset->classes ? dataset->training : dataset;
-    return (kith_dataset_info){.table = dataset->table,
-                               .n_rows = dataset->n_rows,
-                               .n_features = dataset->n_features,
-                               .label_column = dataset->label_column,
-                               .id_column = dataset->id_column,
-                               .task = dataset->task,
-                               .n_classes = named->n_classes,
-                               .class_names = named->class_names,
-                               .notes = dataset->notebook.notes};
-}
-
-void kith_dataset_roles(const kith_dataset *dataset, kith_role *roles)
-{
-    for (size_t c = 0; c < kith_table_describe(dataset->table)->n_columns; c++)
-        roles[c] = c == dataset->label_column   ? KITH_ROLE_LABEL
-                   : c == dataset->id_column    ? KITH_ROLE_ID
-                   : c == dataset->group_column ? KITH_ROLE_GROUP
-                                                : KITH_ROLE_LEFT_OUT;
-    for (size_t i = 0; i < dataset->n_features; i++)
-        roles[dataset->features[i].column] =
-            dataset->features[i].is_category ? KITH_ROLE_CATEGORY : KITH_ROLE_NUMBER;
-}
-
-uint64_t kith_dataset_row_number(const kith_dataset *dataset, size_t table_row)
-{
-    return dataset->row_numbers ? dataset->row_numbers[table_row]
-                                : kith_table_describe(dataset->table)->first_row + table_row + 1;
-}
-
-kith_status kith_dataset_check_labelled(const kith_dataset *dataset, kith_error *error)
-{
-    if (!dataset->classes && !dataset->values)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%s was read without labels",
-                         kith_dataset_source(dataset));
-    return KITH_OK;
-}
-
-kith_status kith_dataset_check_metric(const kith_dataset *dataset, kith_metric metric,
-                                      kith_error *error)
-{
-    if (metric == KITH_HAVERSINE && !dataset->coordinates)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "haversine needs %s read as coordinates",
-                         kith_dataset_source(dataset));
-    for (size_t i = 0; metric == KITH_COSINE && i < dataset->n_features; i++)
-        if (dataset->features[i].is_category)
-            return kith_fail(
-                error, KITH_ERR_DATA,
-                "%s: cosine cannot compare categories; leave the column "
-                "out with --drop, or choose another --metric",
-                kith_place(dataset->table, KITH_WHOLE, dataset->features[i].column).text);
-    return KITH_OK;
-}
-
-kith_scale kith_dataset_scale(const kith_dataset *dataset, kith_scale asked)
-{
-    bool is_array = kith_table_is_array(dataset->table);
-    return asked == KITH_SCALE_AUTO && (dataset->for_search || is_array) ? KITH_SCALE_NONE : asked;
+    for (size_t i = 0; i < schema->n_features; i++)
+        if (!kith_column_at(schema->head, schema->features[i])->is_measurement)
+            return false;
+    return true;
 }

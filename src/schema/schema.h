@@ -18,6 +18,7 @@ typedef struct {
     kith_table *head; /* the training table's columns, without rows; see kith_table_head */
     kith_role *roles; /* of those */
     size_t label_column, id_column, group_column; /* or KITH_NO_COLUMN */
+    char *label_name; /* if the labels were a table of their own, and its column has one */
     size_t n_features;
     size_t *features;  /* the column of each */
     bool *is_category; /* one flag a feature, or NULL if none is set */
@@ -27,6 +28,22 @@ typedef struct {
     struct kith_levels *levels; /* of each feature, or NULL if none is a category */
     struct kith_levels *classes;
 } kith_schema;
+
+static inline const char *kith_schema_source(const kith_schema *schema)
+{
+    return kith_table_describe(schema->head)->source;
+}
+
+/* Also of the extra features of wider sparse rows. */
+static inline bool kith_schema_is_category(const kith_schema *schema, size_t feature)
+{
+    return schema->is_category && feature < schema->n_features && schema->is_category[feature];
+}
+
+static inline bool kith_schema_is_longitude_first(const kith_schema *schema)
+{
+    return schema->coordinates && schema->features[0] > schema->features[1];
+}
 
 kith_schema *kith_schema_retain(kith_schema *schema);
 void kith_schema_release(kith_schema *schema);
@@ -40,7 +57,8 @@ kith_status kith_schema_infer(const kith_table *table, const kith_schema_options
                               kith_schema **schema, kith_rows *rows, kith_error *error);
 
 /* An unfitted schema with these roles, which are checked: KITH_ERR_DATA means that they contradict
- * each other. Of two coordinates, the longitude's column may come first. */
+ * each other. Of two coordinates, the longitude's column may come first. A table that is a head
+ * already is shared. */
 kith_status kith_schema_create(const kith_table *table, const kith_role *roles, kith_task task,
                                bool coordinates, bool is_longitude_first, kith_schema **schema,
                                kith_error *error);
@@ -82,6 +100,7 @@ kith_status kith_schema_match(const kith_schema *schema, const kith_input *input
 kith_status kith_schema_encode(const kith_schema *schema, const kith_input *input, kith_rows *rows,
                                kith_error *error);
 
+/* 0 for a number. A level out of range has the name "". */
 size_t kith_schema_count_levels(const kith_schema *schema, size_t feature);
 const char *kith_schema_level_name(const kith_schema *schema, size_t feature, size_t level);
 

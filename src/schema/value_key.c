@@ -1,28 +1,12 @@
-#include "schema/vocabulary.h"
+#include "schema/value_key.h"
 
-#include "base/memory.h"
-#include "base/random.h"
+#include "base/fold.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 #define DIGITS "0123456789"
-#define SPACES " \t\r\n"
-
-char *kith_name_key(const char *text)
-{
-    char *key = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
-    if (!key)
-        return strdup(text); /* a name from the command line need not be UTF-8 */
-    const char *start = key + strspn(key, SPACES);
-    size_t length = strlen(start);
-    while (length > 0 && strchr(SPACES, start[length - 1]))
-        length--;
-    memmove(key, start, length);
-    key[length] = '\0';
-    return key;
-}
 
 static const char *skip_sign(const char *text)
 {
@@ -89,67 +73,4 @@ char *kith_value_key(const char *text)
     char *key = decimal_key(folded);
     free(folded);
     return key;
-}
-
-/* The slot that holds the key, or the free one where it belongs. */
-static int32_t *slot_of(const kith_vocabulary *vocabulary, const char *key)
-{
-    uint64_t hash = 0;
-    for (const char *byte = key; *byte; byte++)
-        hash = kith_mix(hash + (unsigned char)*byte);
-    for (;; hash++) {
-        int32_t *slot = &vocabulary->slots[hash & (vocabulary->n_slots - 1)];
-        if (*slot < 0 || strcmp(vocabulary->words[*slot].key, key) == 0)
-            return slot;
-    }
-}
-
-int32_t kith_vocabulary_find(const kith_vocabulary *vocabulary, const char *key)
-{
-    return vocabulary->n_slots ? *slot_of(vocabulary, key) : -1;
-}
-
-static bool double_slots(kith_vocabulary *vocabulary)
-{
-    size_t n_slots = kith_max(16, 2 * vocabulary->n_slots);
-    int32_t *slots = n_slots <= INT32_MAX ? kith_allocate(n_slots, sizeof *slots) : NULL;
-    if (!slots)
-        return false;
-    memset(slots, -1, n_slots * sizeof *slots);
-    free(vocabulary->slots);
-    vocabulary->slots = slots;
-    vocabulary->n_slots = n_slots;
-    for (size_t i = 0; i < vocabulary->n_words; i++)
-        *slot_of(vocabulary, vocabulary->words[i].key) = (int32_t)i;
-    return true;
-}
-
-int32_t kith_vocabulary_add(kith_vocabulary *vocabulary, const char *key, const char *spelling)
-{
-    size_t n = vocabulary->n_words;
-    if (2 * n >= vocabulary->n_slots && !double_slots(vocabulary))
-        return -1;
-    int32_t *slot = slot_of(vocabulary, key);
-    if (*slot >= 0)
-        return *slot;
-
-    kith_word word = {strdup(key), strdup(spelling)};
-    if (!word.key || !word.spelling ||
-        !kith_reserve(&vocabulary->words, &vocabulary->capacity, n + 1, sizeof word)) {
-        free(word.key);
-        free(word.spelling);
-        return -1;
-    }
-    vocabulary->words[vocabulary->n_words++] = word;
-    return *slot = (int32_t)n;
-}
-
-void kith_vocabulary_free(kith_vocabulary *vocabulary)
-{
-    for (size_t i = 0; i < vocabulary->n_words; i++) {
-        free(vocabulary->words[i].key);
-        free(vocabulary->words[i].spelling);
-    }
-    free(vocabulary->words);
-    free(vocabulary->slots);
 }

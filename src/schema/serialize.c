@@ -1,0 +1,124 @@
+/* A schema as bytes:
+ *
+ *     1       the task
+ *     1       flags
+ *     table   the head
+ *     1 each  the role of each of its columns
+ *     string  the label's name, if flagged
+ *     levels  if flagged, for each category: an 8-byte count, then each level's key and name
+ */
+#include "table/serialize.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "schema/levels.h"
+#include "schema/schema.h"
+
+#include <string.h>
+
+enum {
+    HAS_COORDINATES = 1,
+    IS_LONGITUDE_FIRST = 2,
+    HAS_LABEL_NAME = 4,
+    HAS_LEVELS = 8,
+    ALL_FLAGS = 15,
+};
+
+static void write_levels(const kith_levels *levels, kith_writer *writer)
+{
+    kith_write_unsigned(writer, 8, kith_levels_count(levels));
+    for (size_t i = 0; i < kith_levels_count(levels); i++) {
+        kith_write_string(writer, kith_dictionary_key(&levels->keys, i));
+        kith_write_string(writer, levels->names[i]);
+    }
+}
+
+kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, kith_writer *writer,
+                                  kith_error *error)
+{
+    kith_write_unsigned(writer, 1, schema->task);
+    kith_write_unsigned(writer, 1,
+                        (schema->coordinates ? HAS_COORDINATES : 0U) |
+                            (kith_schema_is_longitude_first(schema) ? IS_LONGITUDE_FIRST : 0U) |
+                            (schema->label_name ? HAS_LABEL_NAME : 0U) |
+                            (with_levels ? HAS_LEVELS : 0U));
+    kith_status status =
+        kith_table_serialize(&(kith_table_part){.table = schema->head}, writer, error);
+    if (status)
+        return status;
+    const size_t n_columns = kith_table_describe(schema->head)->n_columns;
+    uint8_t *roles = kith_writer_extend(writer, n_columns);
+    for (size_t c = 0; roles && c < n_columns; c++)
+        roles[c] = (uint8_t)schema->roles[c];
+    if (schema->label_name)
+        kith_write_string(writer, schema->label_name);
+    for (size_t i = 0; with_levels && i < schema->n_features; i++)
+        if (kith_schema_is_category(schema, i))
+            write_levels(&schema->levels[i], writer);
+    return writer->failed ? kith_fail_memory(error, "to save %s", kith_schema_source(schema))
+                          : KITH_OK;
+}
+
+/* These three return false if there is no memory. Unsound bytes fail the reader. */
+static bool read_roles(kith_reader *reader, size_t n_columns, kith_role **roles)
+{
+    const uint8_t *bytes = kith_read_items(reader, n_columns, 1);
+    *roles = kith_allocate(bytes ? n_columns : 0, sizeof **roles);
+    for (size_t c = 0; bytes && *roles && c < n_columns; c++)
+        (*roles)[c] = (kith_role)bytes[c];
+    return *roles != NULL;
+}
+
+static bool read_levels(kith_reader *reader, kith_levels *levels)
+{
+    size_t n_levels = kith_read_count(reader, 2);
+    for (size_t i = 0; i < n_levels && !reader->failed; i++) {
+        const char *key = kith_read_string(reader);
+        const char *name = kith_read_string(reader);
+        if (key && name && kith_levels_add(levels, key, name) < 0)
+            return false;
+    }
+    reader->failed |= kith_levels_count(levels) != n_levels;
+    return true;
+}
+
+static bool read_learned(kith_reader *reader, uint64_t flags, kith_schema *schema)
+{
+    const char *label_name = flags & HAS_LABEL_NAME ? kith_read_string(reader) : NULL;
+    schema->label_name = label_name ? strdup(label_name) : NULL;
+    bool ok = schema->label_name || !label_name;
+    for (size_t i = 0; ok && (flags & HAS_LEVELS) && i < schema->n_features; i++)
+        if (kith_schema_is_category(schema, i))
+            ok = read_levels(reader, &schema->levels[i]);
+    return ok;
+}
+
+kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kith_schema **schema,
+                                    kith_error *error)
+{
+    *schema = NULL;
+    const kith_task task = (kith_task)kith_read_unsigned(reader, 1);
+    const uint64_t flags = kith_read_unsigned(reader, 1);
+    kith_table *head;
+    kith_status status = kith_table_deserialize(reader, source, &head, error);
+    if (status)
+        return status;
+    const kith_table_info *info = kith_table_describe(head);
+    reader->failed |= flags > ALL_FLAGS || info->n_rows > 0;
+
+    kith_role *roles;
+    bool has_memory = read_roles(reader, info->n_columns, &roles);
+    if (has_memory && !reader->failed)
+        status = kith_schema_create(head, roles, task, flags & HAS_COORDINATES,
+                                    flags & IS_LONGITUDE_FIRST, schema, error);
+    free(roles);
+    kith_table_free(head);
+    if (*schema)
+        has_memory = read_learned(reader, flags, *schema);
+    if (status || (has_memory && !reader->failed))
+        return status;
+    kith_schema_release(*schema);
+    *schema = NULL;
+    return has_memory
+               ? kith_fail(error, KITH_ERR_DATA, "%s is damaged: its schema is unsound", source)
+               : kith_fail_memory(error, "to load %s", source);
+}

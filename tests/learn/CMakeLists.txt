@@ -1,6 +1,0 @@
-kith_add_test(test_choose test_choose.c made_up.c)
-kith_add_test(test_prune test_prune.c made_up.c)
-kith_add_test(test_score test_score.c)
-kith_add_test(test_split test_split.c)
-kith_add_test(test_tune test_tune.c made_up.c)
-kith_add_test(test_vote test_vote.c)

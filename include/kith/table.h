@@ -65,6 +65,7 @@ typedef struct {
     const char *name; /* NULL if the file has no header; may be empty or repeated */
     size_t n_missing;
     bool is_text;        /* some cell is neither a number nor missing, or it is declared so */
+    bool is_empty;       /* no cell is filled */
     bool is_declared;    /* its source states its type, so no cell is a slip of the pen */
     bool is_measurement; /* it is part of an array of numbers, so it is no id and shares a unit */
     bool is_unused;      /* a model leaves it out */

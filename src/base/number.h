@@ -2,52 +2,44 @@
 #ifndef KITH_BASE_NUMBER_H
 #define KITH_BASE_NUMBER_H
 
-#include <kith/table.h>
+#include <stddef.h>
+#include <stdint.h>
 
-#include <float.h>
-#include <math.h>
-
-/* How a cell was written. Up to KITH_STYLE_MAX_DECIMALS, it is what printf writes for its value
+/* How a number was written. Up to KITH_STYLE_MAX_DECIMALS, it is what printf writes for its value
  * with that many decimals. */
 enum {
     KITH_STYLE_MAX_DECIMALS = 22,
-    KITH_STYLE_MEASUREMENT, /* a number whose spelling is not worth keeping */
-    KITH_STYLE_VERBATIM,    /* a number whose spelling must be kept: 007, +1, a long id */
-    KITH_STYLE_WORD,
-    KITH_STYLE_MISSING,         /* plus the index of its spelling */
-    KITH_STYLE_GAP = UINT8_MAX, /* missing, in a spelling of its own */
+    KITH_STYLE_MEASUREMENT, /* its spelling is not worth keeping */
+    KITH_STYLE_VERBATIM,    /* its spelling must be kept: 007, +1, a long id */
 };
-
-static inline bool kith_style_keeps_text(uint8_t style)
-{
-    return style == KITH_STYLE_VERBATIM || style == KITH_STYLE_WORD || style == KITH_STYLE_GAP;
-}
 
 typedef struct {
     double value;
     uint8_t style;
 } kith_number;
 
-/* Must have succeeded once before the functions below are used. */
-bool kith_number_start(void);
+static inline unsigned kith_digit(char c)
+{
+    return (unsigned)(unsigned char)c - '0';
+}
 
 /* Reads the finite decimal number at the start of `text`, correctly rounded, and returns its end;
  * or NULL if there is none. Some later byte must be no part of a number. */
 const char *kith_number_parse(const char *text, kith_number *out);
 
+enum { KITH_NUMBER_BYTES = 32 };
+
+/* These write a string, and return its length. */
+
+/* The fewest digits that read back as `value`; of several such, the nearest. Magnitudes under 1e-4
+ * or from 1e16 get an exponent. Also "nan", "inf" and "-inf". */
+size_t kith_number_shortest(double value, char buffer[KITH_NUMBER_BYTES]);
+
+size_t kith_number_integer(uint64_t value, char buffer[KITH_NUMBER_BYTES]);
+
+enum { KITH_SPELLING_BYTES = 48 };
+
 /* For styles up to KITH_STYLE_MEASUREMENT. Returns `buffer`. */
-const char *kith_number_spell(kith_number number, char buffer[KITH_CELL_BYTES]);
-
-static inline kith_type kith_narrowest_type(double value)
-{
-    if (!signbit(value) && value <= UINT8_MAX && value == (uint8_t)value)
-        return KITH_UINT8;
-    return fabs(value) <= FLT_MAX && value == (float)value ? KITH_FLOAT32 : KITH_FLOAT64;
-}
-
-static inline unsigned kith_digit(char c)
-{
-    return (unsigned)(unsigned char)c - '0';
-}
+const char *kith_number_spell(kith_number number, char buffer[KITH_SPELLING_BYTES]);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "table/place.h"
+#include "base/message.h"
 
 #include <errno.h>
 
@@ -14,10 +14,11 @@ kith_status kith_decoder_open(kith_decoder *decoder, const char *name, const cha
     /* To iconv, an empty name means the locale's encoding. */
     iconv_t converter = *encoding ? iconv_open("UTF-8", encoding) : NULL;
     if (!*encoding || (intptr_t)converter == -1)
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "--encoding takes a name such as windows-1252, latin1 or utf-16, but not "
-                         "%s: iconv -l lists them",
-                         kith_quote(encoding).text);
+        return kith_fail_because(error, KITH_ERR_ARGUMENT,
+                                 KITH_CAUSE(.setting = KITH_SETTING_ENCODING),
+                                 "an encoding is a name such as windows-1252, latin1 or utf-16, "
+                                 "but not %s: iconv -l lists them",
+                                 kith_quote(encoding).text);
     size_t capacity = kith_max(first.n_bytes, BUFFER_BYTES);
     *decoder = (kith_decoder){converter,        name,          encoding,
                               malloc(capacity), first.n_bytes, .capacity = capacity};
@@ -48,8 +49,10 @@ kith_status kith_decoder_run(kith_decoder *decoder, size_t n_bytes, char *out, s
     for (; out < to; decoder->last = *out++)
         decoder->n_lines += *out == '\r' || (*out == '\n' && decoder->last != '\r');
     if (is_invalid)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s: line %zu is not text in %s: give the right --encoding", decoder->name,
-                         decoder->n_lines + 1, kith_quote(decoder->encoding).text);
+        return kith_fail_because(
+            error, KITH_ERR_DATA,
+            KITH_CAUSE(.code = KITH_CODE_WRONG_ENCODING, .setting = KITH_SETTING_ENCODING),
+            "%s: line %zu is not text in %s", decoder->name, decoder->n_lines + 1,
+            kith_quote(decoder->encoding).text);
     return KITH_OK;
 }

@@ -2,7 +2,9 @@
 #ifndef KITH_IO_DECODER_H
 #define KITH_IO_DECODER_H
 
-#include "io/source.h"
+#include "base/span.h"
+
+#include <kith/core.h>
 
 #include <iconv.h>
 

@@ -1,25 +1,82 @@
-/* Tells a file's format by its first bytes. */
-#include "io/reader.h"
+#include "io/read.h"
+
+#include "table/infer/infer.h"
+
+#include <stdlib.h>
+
+/* The second is for files that open with comments, which can be long. */
+enum { SAMPLE_BYTES = 64 << 10, COMMENTED_SAMPLE_BYTES = 1 << 20 };
 
 enum { MAX_SIGNATURE_BYTES = 16 };
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 
-static kith_status read_wide_text(kith_reading *reading, kith_error *error)
+static kith_status skip_byte_order_mark(kith_source *source, kith_error *error)
 {
-    if (reading->options.encoding)
-        return kith_text_open(reading, error);
-    return kith_fail(
-        error, KITH_ERR_DATA,
-        "%s: it is UTF-16 text, or UTF-32: save it as CSV UTF-8, or use --encoding utf-16",
-        reading->table->source);
+    const kith_span mark = kith_span_of("\ufeff");
+    kith_span text;
+    kith_status status = kith_source_peek(source, 1, &text, error);
+    if (status == KITH_OK && text.n_bytes > 0 && *text.start == *mark.start)
+        status = kith_source_peek(source, mark.n_bytes, &text, error);
+    if (status == KITH_OK && kith_span_equals(text, mark))
+        kith_source_skip(source, mark.n_bytes);
+    return status;
+}
+
+/* Copies the start of the text as a string. */
+static kith_status take_sample(kith_file_reader *reader, char **out, kith_error *error)
+{
+    kith_span text;
+    kith_status status = kith_source_peek(reader->source, SAMPLE_BYTES, &text, error);
+    if (status == KITH_OK && text.n_bytes > 0 && (*text.start == '%' || *text.start == '#'))
+        status = kith_source_peek(reader->source, COMMENTED_SAMPLE_BYTES, &text, error);
+    if (status != KITH_OK)
+        return status;
+    *out = strndup(text.start, text.n_bytes);
+    return *out ? KITH_OK : kith_table_fail_memory(reader->table, error);
+}
+
+static kith_status open_text(kith_file_reader *reader, kith_error *error)
+{
+    const kith_table_options *options = &reader->options;
+    kith_status status = kith_infer_take_options(reader->table, options, error);
+    if (status == KITH_OK && options->encoding)
+        status = kith_source_decode(reader->source, options->encoding, error);
+    return status == KITH_OK ? skip_byte_order_mark(reader->source, error) : status;
+}
+
+kith_status kith_text_start(kith_file_reader *reader, kith_error *error)
+{
+    const kith_table_options *options = &reader->options;
+    char *sample;
+    kith_status status = take_sample(reader, &sample, error);
+    if (status != KITH_OK)
+        return status;
+    bool is_arff = kith_is_arff(sample);
+    bool is_libsvm = !options->delimiter &&
+                     kith_is_libsvm(sample, options->like && options->like->info.is_sparse);
+    free(sample);
+    return (is_arff     ? kith_arff_start
+            : is_libsvm ? kith_libsvm_start
+                        : kith_csv_start)(reader, error);
+}
+
+static kith_status open_wide_text(kith_file_reader *reader, kith_error *error)
+{
+    if (reader->options.encoding)
+        return open_text(reader, error);
+    return kith_fail_because(error, KITH_ERR_DATA,
+                             KITH_CAUSE(.code = KITH_CODE_UTF16, .setting = KITH_SETTING_ENCODING,
+                                        .suggestion = "utf-16"),
+                             "%s: it is UTF-16 text, or UTF-32: save it as CSV UTF-8",
+                             reader->table->info.source);
 }
 
 /* The first match counts. A format has a reader, or else advice on what to do with it. */
 static const struct {
     const char *signature;
     size_t n_bytes;
-    kith_reading_fn *read;
+    kith_read_step_fn *read;
     const char *advice;
 } formats[] = {
     {SIGNATURE("\x93NUMPY"), kith_npy_start, NULL},
@@ -35,19 +92,19 @@ static const struct {
     {SIGNATURE("BZh91AY"), NULL, "compressed with bzip2: decompress it first"},
     {SIGNATURE("\3757zXZ"), NULL, "compressed with xz: decompress it first"},
     {SIGNATURE("\x28\xb5\x2f\xfd"), NULL, "compressed with zstd: decompress it first"},
-    {SIGNATURE("\xff\xfe"), read_wide_text, NULL},
-    {SIGNATURE("\xfe\xff"), read_wide_text, NULL},
-    {SIGNATURE("\0\0\xfe\xff"), read_wide_text, NULL},
+    {SIGNATURE("\xff\xfe"), open_wide_text, NULL},
+    {SIGNATURE("\xfe\xff"), open_wide_text, NULL},
+    {SIGNATURE("\0\0\xfe\xff"), open_wide_text, NULL},
     {SIGNATURE("\0\0"), kith_idx_start, NULL},
-    {SIGNATURE(""), kith_text_open, NULL},
+    {SIGNATURE(""), open_text, NULL},
 };
 
-kith_status kith_reading_start(kith_reading *reading, kith_error *error)
+kith_status kith_file_reader_start(kith_file_reader *reader, kith_error *error)
 {
     /* No signature holds a line end, so a pipe need not send more than its first line. */
     kith_span start;
     for (size_t n = 1; n <= MAX_SIGNATURE_BYTES; n++) {
-        kith_status status = kith_source_peek(reading->source, n, &start, error);
+        kith_status status = kith_source_peek(reader->source, n, &start, error);
         if (status != KITH_OK)
             return status;
         if (start.n_bytes < n || start.start[n - 1] == '\n')
@@ -58,47 +115,47 @@ kith_status kith_reading_start(kith_reading *reading, kith_error *error)
            memcmp(start.start, formats[i].signature, formats[i].n_bytes) != 0)
         i++;
     if (!formats[i].read)
-        return kith_fail(error, KITH_ERR_DATA, "%s: it is %s", reading->table->source,
+        return kith_fail(error, KITH_ERR_DATA, "%s: it is %s", reader->table->info.source,
                          formats[i].advice);
-    kith_job_start(&reading->job, &reading->options.run, kith_source_size(reading->source));
-    return formats[i].read(reading, error);
+    kith_job_start(&reader->job, &reader->options.run, kith_source_size(reader->source));
+    return formats[i].read(reader, error);
 }
 
-kith_status kith_reading_open(const char *path, const kith_table_options *options,
-                              size_t block_bytes, kith_reading *reading, kith_error *error)
+kith_status kith_file_reader_open(const char *path, const kith_table_options *options,
+                                  size_t block_bytes, kith_file_reader *reader, kith_error *error)
 {
-    *reading = (kith_reading){.block_bytes = block_bytes};
+    *reader = (kith_file_reader){.block_bytes = block_bytes};
     if (options)
-        reading->options = *options;
+        reader->options = *options;
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
-    kith_status status = kith_table_create(name, &reading->table, error);
-    return status == KITH_OK ? kith_source_open(path, name, &reading->source, error) : status;
+    kith_status status = kith_table_start(name, &reader->table, error);
+    return status == KITH_OK ? kith_source_open(path, name, &reader->source, error) : status;
 }
 
-void kith_reading_close(kith_reading *reading)
+void kith_file_reader_close(kith_file_reader *reader)
 {
-    kith_arff_forget(reading);
-    kith_source_close(reading->source);
-    kith_table_free(reading->table);
+    kith_arff_release(reader);
+    kith_source_close(reader->source);
+    kith_table_free(reader->table);
 }
 
 kith_status kith_table_read_blocks(const char *path, const kith_table_options *options,
                                    size_t block_bytes, kith_table **out, kith_error *error)
 {
     *out = NULL;
-    kith_reading reading;
-    kith_status status = kith_reading_open(path, options, block_bytes, &reading, error);
+    kith_file_reader reader;
+    kith_status status = kith_file_reader_open(path, options, block_bytes, &reader, error);
     if (status == KITH_OK)
-        status = kith_reading_start(&reading, error);
-    if (status == KITH_OK && !reading.read_rows)
-        status = kith_text_start(&reading, error);
+        status = kith_file_reader_start(&reader, error);
+    if (status == KITH_OK && !reader.read_rows)
+        status = kith_text_start(&reader, error);
     if (status == KITH_OK)
-        status = reading.read_rows(&reading, error);
+        status = reader.read_rows(&reader, error);
     if (status == KITH_OK) {
-        *out = reading.table;
-        reading.table = NULL;
+        *out = reader.table;
+        reader.table = NULL;
     }
-    kith_reading_close(&reading);
+    kith_file_reader_close(&reader);
     return status;
 }
 

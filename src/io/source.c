@@ -16,7 +16,7 @@
 #include <zlib.h>
 
 enum {
-    STORED_BYTES = 64 << 10,
+    INPUT_BYTES = 64 << 10,
     MAX_CALL_BYTES = 1 << 30, /* zlib counts in 32 bits */
     MAX_DEFLATE_RATIO = 1032, /* a match of 258 bytes in 2 bits */
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
@@ -30,8 +30,8 @@ struct kith_source {
     bool has_paused;     /* it was silent until then */
 
     bool is_gzipped, is_inside_member;
-    z_stream stream; /* in a plain file too, its input is what remains of `stored` */
-    unsigned char stored[STORED_BYTES];
+    z_stream stream; /* in a plain file too, its input is what remains of `input` */
+    unsigned char input[INPUT_BYTES];
 
     bool is_decoded;
     kith_decoder decoder;
@@ -89,11 +89,11 @@ static kith_status fetch(kith_source *self, size_t n_bytes, void *out, size_t *n
     return KITH_OK;
 }
 
-static kith_status fetch_stored(kith_source *self, kith_error *error)
+static kith_status fetch_input(kith_source *self, kith_error *error)
 {
     size_t n_read;
-    kith_status status = fetch(self, sizeof self->stored, self->stored, &n_read, error);
-    self->stream.next_in = self->stored;
+    kith_status status = fetch(self, sizeof self->input, self->input, &n_read, error);
+    self->stream.next_in = self->input;
     self->stream.avail_in = (uInt)n_read;
     return status;
 }
@@ -122,7 +122,7 @@ static kith_status produce_inflated(kith_source *self, size_t n_bytes, void *out
         bool can_go_on = stream->avail_in > 0 || self->is_inside_member;
         int result = can_go_on ? inflate(stream, Z_NO_FLUSH) : Z_BUF_ERROR;
         if (result == Z_BUF_ERROR) {
-            kith_status status = fetch_stored(self, error);
+            kith_status status = fetch_input(self, error);
             if (status != KITH_OK)
                 return status;
             if (stream->avail_in > 0)
@@ -201,21 +201,21 @@ static kith_status produce_decoded(kith_source *self, size_t n_bytes, char *out,
 
 static kith_status start(kith_source *self, kith_error *error)
 {
-    struct stat facts;
-    if (self->descriptor < 0 || fstat(self->descriptor, &facts) != 0)
+    struct stat file;
+    if (self->descriptor < 0 || fstat(self->descriptor, &file) != 0)
         return fail_system(self->name, error);
-    if (S_ISDIR(facts.st_mode))
+    if (S_ISDIR(file.st_mode))
         return kith_fail(error, KITH_ERR_IO, "%s: it is a directory: name a file in it",
                          self->name);
-    self->size = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+    self->size = S_ISREG(file.st_mode) ? (size_t)file.st_size : 0;
 
-    kith_status status = fetch_stored(self, error);
+    kith_status status = fetch_input(self, error);
     if (status == KITH_OK && self->stream.avail_in == 1) {
         size_t n_read;
-        status = fetch(self, sizeof self->stored - 1, self->stored + 1, &n_read, error);
+        status = fetch(self, sizeof self->input - 1, self->input + 1, &n_read, error);
         self->stream.avail_in += (uInt)n_read;
     }
-    if (status != KITH_OK || self->stream.avail_in < 2 || memcmp(self->stored, "\x1f\x8b", 2) != 0)
+    if (status != KITH_OK || self->stream.avail_in < 2 || memcmp(self->input, "\x1f\x8b", 2) != 0)
         return status;
     self->is_gzipped = inflateInit2(&self->stream, GZIP_WINDOW_BITS) == Z_OK;
     return self->is_gzipped ? KITH_OK : fail_memory(self->name, error);
@@ -301,7 +301,7 @@ kith_status kith_source_gather(kith_source *source, size_t n_least, size_t n_mos
     source->deadline_ms = monotonic_ms() + patience_ms;
     /* In steps, so that a short file takes no more room than it needs. */
     while (status == KITH_OK && out->n_bytes == n_asked && n_asked < n_most) {
-        n_asked = kith_min(kith_max(2 * n_asked, STORED_BYTES), n_most);
+        n_asked = kith_min(kith_max(2 * n_asked, INPUT_BYTES), n_most);
         status = kith_source_peek(source, n_asked, out, error);
     }
     *how = out->n_bytes == n_most ? KITH_GATHERED_FULL

@@ -2,36 +2,11 @@
 #ifndef KITH_IO_SOURCE_H
 #define KITH_IO_SOURCE_H
 
+#include "base/span.h"
+
 #include <kith/core.h>
 
-#include <string.h>
-
 typedef struct kith_source kith_source;
-
-typedef struct {
-    const char *start;
-    size_t n_bytes;
-} kith_span;
-
-static inline kith_span kith_span_of(const char *text)
-{
-    return (kith_span){text, strlen(text)};
-}
-
-static inline kith_span kith_span_trim(kith_span text)
-{
-    const char *start = text.start, *end = start + text.n_bytes;
-    while (start < end && *start == ' ')
-        start++;
-    while (end > start && end[-1] == ' ')
-        end--;
-    return (kith_span){start, (size_t)(end - start)};
-}
-
-static inline bool kith_span_equals(kith_span a, kith_span b)
-{
-    return a.n_bytes == b.n_bytes && memcmp(a.start, b.start, a.n_bytes) == 0;
-}
 
 /* `name` is for messages. */
 kith_status kith_source_open(const char *path, const char *name, kith_source **out,

@@ -1,9 +1,9 @@
-/* A chunk's rows while they are gathered, before it is known which columns are wide. */
+/* The chunk builder: it gathers a chunk's cells, before it is known which columns are wide. Every
+ * table of text or of columns is made with it. */
 #ifndef KITH_TABLE_BUILDER_H
 #define KITH_TABLE_BUILDER_H
 
-#include "io/source.h"
-#include "table/chunk.h"
+#include "table/table.h"
 
 /* Starts zeroed, and serves for any number of chunks of one width. */
 typedef struct {
@@ -15,39 +15,66 @@ typedef struct {
     bool *is_column_wide;
     char *texts;
     size_t n_text_bytes, text_capacity;
-} kith_draft;
+} kith_builder;
 
-/* Empties the draft and makes room. Pages that the rows do not reach cost nothing. Here and below,
- * false or NULL means that memory ran out. */
-bool kith_draft_begin(kith_draft *draft, size_t n_rows, size_t n_columns);
-void kith_draft_release(kith_draft *draft);
+/* Empties the builder and makes room. Pages that the rows do not reach cost nothing. Here and
+ * below, false or NULL means that memory ran out. */
+bool kith_builder_begin(kith_builder *builder, size_t n_rows, size_t n_columns);
+void kith_builder_release(kith_builder *builder);
 
 /* Before a row's cells are set. `line` counts from the chunk's first. */
-static inline void kith_draft_begin_row(kith_draft *draft, size_t row, size_t line)
+static inline void kith_builder_begin_row(kith_builder *builder, size_t row, size_t line)
 {
-    draft->lines[row] = (uint32_t)line;
-    memset(draft->is_wide + row * draft->n_columns, false, draft->n_columns);
+    builder->lines[row] = (uint32_t)line;
+    memset(builder->is_wide + row * builder->n_columns, false, builder->n_columns);
 }
 
-/* Sets a cell, once, as the chunk is to store it. */
-static inline void kith_draft_set(kith_draft *draft, size_t cell, size_t column, kith_number number)
+/* Sets a cell, once, as it is to lie in the chunk. */
+static inline void kith_builder_set(kith_builder *builder, size_t cell, size_t column,
+                                    kith_number number)
 {
-    if (number.style == 0 && kith_narrowest_type(number.value) == KITH_UINT8) {
-        draft->bytes[cell] = (uint8_t)number.value;
+    if (number.style == 0 && kith_is_byte(number.value)) {
+        builder->bytes[cell] = (uint8_t)number.value;
         return;
     }
-    draft->bytes[cell] = number.style;
-    draft->wide[cell] = number.value;
-    draft->is_wide[cell] = draft->is_column_wide[column] = true;
+    builder->bytes[cell] = number.style;
+    builder->wide[cell] = number.value;
+    builder->is_wide[cell] = builder->is_column_wide[column] = true;
 }
 
 /* Room for the string of a cell whose style keeps one. Replaces its value with its offset. */
-char *kith_draft_keep(kith_draft *draft, size_t n_bytes, kith_number *number);
+char *kith_builder_keep(kith_builder *builder, size_t n_bytes, kith_number *number);
 
-/* Sets a cell from its value, and keeps its string if its style needs that. */
-bool kith_draft_put(kith_draft *draft, size_t row, size_t column, kith_entry entry);
+/* Sets a cell from its value, and keeps its text if its style needs that. */
+static inline bool kith_builder_put(kith_builder *builder, size_t row, size_t column,
+                                    kith_number number, kith_span text)
+{
+    if (kith_style_keeps_text(number.style)) {
+        char *room = kith_builder_keep(builder, text.n_bytes + 1, &number);
+        if (!room)
+            return false;
+        *(char *)mempcpy(room, text.start, text.n_bytes) = '\0';
+    }
+    kith_builder_set(builder, row * builder->n_columns + column, column, number);
+    return true;
+}
+
+static inline bool kith_builder_put_cell(kith_builder *builder, size_t row, size_t column,
+                                         kith_cell cell)
+{
+    return kith_builder_put(builder, row, column, cell.number,
+                            kith_span_of(cell.text ? cell.text : ""));
+}
 
 /* Fills an empty chunk whose rows and lines are counted. */
-bool kith_draft_pack(const kith_draft *draft, kith_chunk *chunk);
+bool kith_builder_pack(const kith_builder *builder, kith_chunk *chunk);
+
+/* Puts each cell of a chunk's rows, which have been begun. */
+typedef bool kith_chunk_fill_fn(const void *context, const kith_chunk *chunk,
+                                kith_builder *builder);
+
+/* Replaces the cells of all of a table's chunks, on several threads. */
+kith_status kith_table_build_chunks(kith_table *table, kith_job *job, kith_chunk_fill_fn *fill,
+                                    const void *context, kith_error *error);
 
 #endif

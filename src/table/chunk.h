@@ -1,4 +1,4 @@
-/* The parsed rows of one block of text.
+/* Neighbouring rows of a table, such as those of one block of text.
  *
  * Every cell has a byte. In a column that holds only the plain integers 0 to 255 within the chunk,
  * that is its value. Any other column is wide: the byte is the cell's style, and the value is in a
@@ -8,7 +8,7 @@
 #define KITH_TABLE_CHUNK_H
 
 #include "base/matrix.h"
-#include "base/number.h"
+#include "table/cell.h"
 
 #include <string.h>
 
@@ -28,12 +28,6 @@ typedef struct {
     char *texts;
 } kith_chunk;
 
-/* A cell with its own value, which is 0 unless it is a number. */
-typedef struct {
-    kith_number number;
-    const char *text; /* NULL if the value and the style spell it */
-} kith_entry;
-
 void kith_chunk_free(kith_chunk *chunk);
 
 static inline bool kith_chunk_is_wide(const kith_chunk *chunk, size_t column)
@@ -41,8 +35,8 @@ static inline bool kith_chunk_is_wide(const kith_chunk *chunk, size_t column)
     return chunk->slots && chunk->slots[column];
 }
 
-/* The cell as stored. Here and below, `row` counts from the chunk's first. */
-static inline kith_number kith_chunk_cell(const kith_chunk *chunk, size_t row, size_t column)
+/* The cell as it lies in the chunk. Here and below, `row` counts from the chunk's first. */
+static inline kith_number kith_chunk_raw(const kith_chunk *chunk, size_t row, size_t column)
 {
     uint8_t byte = chunk->bytes[row * chunk->n_columns + column];
     if (!kith_chunk_is_wide(chunk, column))
@@ -54,15 +48,20 @@ static inline kith_number kith_chunk_cell(const kith_chunk *chunk, size_t row, s
 /* NaN if the cell is missing or a word. */
 static inline double kith_chunk_number(const kith_chunk *chunk, size_t row, size_t column)
 {
-    kith_number cell = kith_chunk_cell(chunk, row, column);
+    kith_number cell = kith_chunk_raw(chunk, row, column);
     if (cell.style == KITH_STYLE_VERBATIM)
         memcpy(&cell.value, chunk->texts + (size_t)cell.value - sizeof(double), sizeof(double));
     return cell.style < KITH_STYLE_WORD ? cell.value : NAN;
 }
 
-kith_entry kith_chunk_entry(const kith_chunk *chunk, size_t row, size_t column);
-
-const char *kith_chunk_text(const kith_chunk *chunk, size_t row, size_t column,
-                            char buffer[KITH_CELL_BYTES]);
+static inline kith_cell kith_chunk_cell(const kith_chunk *chunk, size_t row, size_t column)
+{
+    kith_number raw = kith_chunk_raw(chunk, row, column);
+    if (!kith_style_keeps_text(raw.style))
+        return (kith_cell){raw, raw.style < KITH_STYLE_MISSING ? NULL
+                                                               : kith_missing_spelling(raw.style)};
+    double value = raw.style == KITH_STYLE_VERBATIM ? kith_chunk_number(chunk, row, column) : 0;
+    return (kith_cell){{value, raw.style}, chunk->texts + (size_t)raw.value};
+}
 
 #endif

@@ -1,7 +1,7 @@
 #include "table/levels.h"
 
-#include "base/memory.h"
 #include "base/dictionary.h"
+#include "base/memory.h"
 
 enum { NANOSECONDS_PER_CELL = 30 };
 
@@ -23,10 +23,10 @@ static bool encode_chunk(kith_dictionary *words, const kith_chunk *chunk, size_t
     char buffer[KITH_CELL_BYTES];
     for (size_t row = 0; row < chunk->n_rows; row++) {
         codes[row] = -1;
-        if (kith_chunk_cell(chunk, row, column).style >= KITH_STYLE_MISSING)
+        kith_cell cell = kith_chunk_cell(chunk, row, column);
+        if (cell.number.style >= KITH_STYLE_MISSING)
             continue;
-        const char *text = kith_chunk_text(chunk, row, column, buffer);
-        codes[row] = kith_dictionary_add(words, (kith_span){text, strlen(text) + 1});
+        codes[row] = kith_dictionary_add(words, kith_span_of(kith_cell_text(cell, buffer)));
         if (codes[row] < 0)
             return false;
     }
@@ -37,8 +37,8 @@ static void encode_column(void *context, size_t column, size_t worker)
 {
     (void)worker;
     kith_table *table = context;
-    kith_column *facts = &table->columns[column];
-    if (!facts->is_text)
+    kith_column *about = &table->columns[column];
+    if (!about->is_text)
         return;
     int32_t *codes = kith_allocate(table->info.n_rows, sizeof *codes);
     kith_dictionary words = {0};
@@ -46,9 +46,9 @@ static void encode_column(void *context, size_t column, size_t worker)
     for (size_t i = 0; i < table->n_chunks && has_memory; i++)
         has_memory =
             encode_chunk(&words, table->chunks[i], column, codes + table->chunks[i]->first_row);
-    facts->codes = codes;
-    facts->levels = has_memory ? list_levels(&words) : NULL;
-    facts->n_levels = words.n_keys;
+    about->codes = codes;
+    about->levels = has_memory ? list_levels(&words) : NULL;
+    about->n_levels = words.n_keys;
     kith_dictionary_release(&words);
 }
 

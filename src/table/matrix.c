@@ -2,11 +2,12 @@
  * neighbouring columns in each row. */
 #include "base/memory.h"
 #include "table/part.h"
+#include "table/place.h"
 #include "table/sparse.h"
 
 enum { TASK_CELLS = 1 << 16 };
 
-/* Narrower values are searched faster, which is worth a copy of mapped ones up to this size. */
+/* Narrower values are searched faster, which is worth a copy of borrowed ones up to this size. */
 enum { MAX_NARROWED_BYTES = 64 << 20 };
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
     kith_type type;
     char *values;
     kith_job job;
-} gathering;
+} dense_gather;
 
 static bool is_all_in_order(const size_t *list, size_t n_listed, size_t n)
 {
@@ -32,19 +33,23 @@ static bool is_all_in_order(const size_t *list, size_t n_listed, size_t n)
     return n_listed == n;
 }
 
-static kith_status check_column(const gathering *self, size_t column, kith_error *error)
+static kith_status check_column(const dense_gather *self, size_t column, kith_error *error)
 {
     const kith_table *table = self->table;
     const kith_selection *selection = &self->selection;
-    if (!selection->rows || column >= table->info.n_columns || table->columns[column].is_text)
-        return kith_table_check_numbers(table, column, error);
-    for (size_t i = 0; i < selection->n_rows && table->columns[column].n_missing > 0; i++)
-        if (isnan(kith_table_number(table, selection->rows[i], column)))
-            return kith_table_fail_cell(table, selection->rows[i], column, error);
+    if (column >= table->info.n_columns)
+        return kith_table_fail_column(table, column, error);
+    const kith_column *about = &table->columns[column];
+    for (size_t row = 0; about->is_text && row < table->info.n_rows; row++)
+        if (about->codes[row] >= 0 && isnan(kith_table_number(table, row, column)))
+            return kith_table_fail_cell(table, row, column, error);
+    for (size_t i = 0; i < selection->n_rows && about->n_missing > 0; i++)
+        if (isnan(kith_table_number(table, kith_pick(selection->rows, i), column)))
+            return kith_table_fail_cell(table, kith_pick(selection->rows, i), column, error);
     return KITH_OK;
 }
 
-static kith_status check_and_choose_type(gathering *self, kith_error *error)
+static kith_status check_and_choose_type(dense_gather *self, kith_error *error)
 {
     const kith_table *table = self->table;
     const kith_selection *selection = &self->selection;
@@ -59,7 +64,7 @@ static kith_status check_and_choose_type(gathering *self, kith_error *error)
     return KITH_OK;
 }
 
-static void find_stretches(gathering *self)
+static void find_stretches(dense_gather *self)
 {
     stretch *last = NULL;
     for (size_t i = 0; i < self->selection.n_columns; i++) {
@@ -84,7 +89,7 @@ static void convert(const void *from, kith_type from_type, size_t n, void *to, k
 }
 
 /* `chunk` is NULL in an array; otherwise `row` counts from its first. */
-static void gather_row(const gathering *self, const kith_chunk *chunk, size_t row, char *out)
+static void gather_row(const dense_gather *self, const kith_chunk *chunk, size_t row, char *out)
 {
     const kith_matrix *array = &self->table->array;
     const char *dense =
@@ -105,7 +110,7 @@ static void gather_row(const gathering *self, const kith_chunk *chunk, size_t ro
 static void gather_rows(void *context, size_t task, size_t worker)
 {
     (void)worker;
-    gathering *self = context;
+    dense_gather *self = context;
     size_t first = task * self->n_task_rows;
     size_t end = kith_min(first + self->n_task_rows, self->selection.n_rows);
     size_t row_bytes = self->selection.n_columns * kith_type_size(self->type);
@@ -118,7 +123,7 @@ static void gather_rows(void *context, size_t task, size_t worker)
     kith_job_advance(&self->job, end - first);
 }
 
-static kith_status gather(gathering *self, const kith_run *run, kith_error *error)
+static kith_status gather(dense_gather *self, const kith_run *run, kith_error *error)
 {
     size_t n_rows = self->selection.n_rows, n_columns = self->selection.n_columns;
     size_t n_cells = kith_product(n_rows, n_columns);
@@ -126,7 +131,7 @@ static kith_status gather(gathering *self, const kith_run *run, kith_error *erro
     self->values = kith_allocate(n_cells, kith_type_size(self->type));
     if (!self->stretches || !self->values)
         return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory for %zu rows of %zu columns",
-                         self->table->source, n_rows, n_columns);
+                         self->table->info.source, n_rows, n_columns);
     find_stretches(self);
     self->n_task_rows = kith_divide_up(TASK_CELLS, kith_max(n_columns, 1));
     kith_job_start(&self->job, run, n_rows);
@@ -136,8 +141,8 @@ static kith_status gather(gathering *self, const kith_run *run, kith_error *erro
     return KITH_OK;
 }
 
-/* Of mapped rows, any neighbouring columns serve where they are, such as all but a label. */
-static bool borrow(const gathering *self, kith_matrix *out)
+/* Of borrowed rows, any neighbouring columns serve where they are, such as all but a label. */
+static bool borrow(const dense_gather *self, kith_matrix *out)
 {
     const kith_table *table = self->table;
     const kith_selection *chosen = &self->selection;
@@ -151,13 +156,14 @@ static bool borrow(const gathering *self, kith_matrix *out)
             return false;
     bool is_all = chosen->n_columns == array->n_columns;
     size_t n_copy_bytes = chosen->n_rows * chosen->n_columns * kith_type_size(self->type);
-    if (array->type == self->type ? !is_all && !table->mapping
-                                  : !table->mapping || n_copy_bytes <= MAX_NARROWED_BYTES)
+    if (array->type == self->type ? !is_all && !table->is_borrowed
+                                  : !table->is_borrowed || n_copy_bytes <= MAX_NARROWED_BYTES)
         return false;
     *out = *array;
     out->values = (const char *)array->values + first * kith_type_size(array->type);
     out->n_columns = chosen->n_columns;
-    out->stride_bytes = is_all ? 0 : array->n_columns * kith_type_size(array->type);
+    bool has_gaps = kith_matrix_stride(array) != out->n_columns * kith_type_size(array->type);
+    out->stride_bytes = has_gaps ? kith_matrix_stride(array) : 0;
     return true;
 }
 
@@ -172,7 +178,7 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
         return status;
     if (table->info.is_sparse)
         return kith_sparse_gather(&part, 1, out, storage, error);
-    gathering self = {.table = table, .selection = part.selection};
+    dense_gather self = {.table = table, .selection = part.selection};
     const kith_selection *chosen = &self.selection;
     status = check_and_choose_type(&self, error);
     if (status != KITH_OK || borrow(&self, out))

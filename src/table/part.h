@@ -1,13 +1,27 @@
-/* Walking through the selected cells of a table. */
+/* Selected rows and columns of a table. */
 #ifndef KITH_TABLE_PART_H
 #define KITH_TABLE_PART_H
 
-#include "table/join.h"
 #include "table/table.h"
+
+/* Among a part's columns, one that its table lacks: its cells are missing, or 0 if it is sparse. */
+#define KITH_ABSENT SIZE_MAX
+
+typedef struct {
+    const kith_table *table;
+    kith_selection selection; /* zeroed for the whole table */
+} kith_table_part;
 
 static inline size_t kith_pick(const size_t *list, size_t i)
 {
     return list ? list[i] : i;
+}
+
+static inline kith_status kith_table_fail_column(const kith_table *table, size_t column,
+                                                 kith_error *error)
+{
+    return kith_fail(error, KITH_ERR_ARGUMENT, "%s: there is no column %zu: it has %zu",
+                     table->info.source, column + 1, table->info.n_columns);
 }
 
 /* Fills in the counts of the lists that are NULL, and checks that the rows exist. */

@@ -1,43 +1,28 @@
 #include "table/sparse.h"
 
 #include "base/memory.h"
-#include "table/limits.h"
-#include "table/part.h"
+#include "table/place.h"
 
 typedef struct {
     int32_t column;
     double value;
-} pair;
+} sparse_value;
 
 /* The rows are walked twice: to count their values, and then to copy them. */
 typedef struct {
     int32_t *places; /* of each column of a sparse table in the selection, or -1 */
     bool is_in_order;
-    pair *row;
+    sparse_value *row;
 
     kith_type type;
     size_t n_rows, n_values;
     int64_t *row_starts; /* NULL while counting */
     void *values;
     int32_t *columns;
-} gathering;
+} sparse_gather;
 
-double kith_sparse_get(const kith_matrix *matrix, size_t row, size_t column)
-{
-    kith_sparse_row cells = kith_matrix_sparse_row(matrix, row);
-    size_t low = 0, high = cells.n;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((size_t)cells.columns[middle] < column)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    bool is_stored = low < cells.n && (size_t)cells.columns[low] == column;
-    return is_stored ? kith_value_get(cells.values, matrix->type, low) : 0;
-}
-
-static kith_status place_columns(gathering *self, const kith_table_part *part, kith_error *error)
+static kith_status place_columns(sparse_gather *self, const kith_table_part *part,
+                                 kith_error *error)
 {
     const kith_table_info *info = &part->table->info;
     free(self->places);
@@ -63,24 +48,24 @@ static kith_status place_columns(gathering *self, const kith_table_part *part, k
 
 static int compare_columns(const void *a, const void *b)
 {
-    return ((const pair *)a)->column - ((const pair *)b)->column;
+    return ((const sparse_value *)a)->column - ((const sparse_value *)b)->column;
 }
 
-static size_t take_sparse_row(gathering *self, const kith_matrix *matrix, size_t row)
+static size_t take_sparse_row(sparse_gather *self, const kith_matrix *matrix, size_t row)
 {
-    kith_sparse_row cells = kith_matrix_sparse_row(matrix, row);
+    kith_stored_row cells = kith_matrix_stored(matrix, row);
     size_t n = 0;
     for (size_t i = 0; i < cells.n; i++) {
         int32_t place = self->places[cells.columns[i]];
         if (place >= 0)
-            self->row[n++] = (pair){place, kith_value_get(cells.values, matrix->type, i)};
+            self->row[n++] = (sparse_value){place, kith_value_get(cells.values, matrix->type, i)};
     }
     if (!self->is_in_order && self->row_starts)
         qsort(self->row, n, sizeof *self->row, compare_columns);
     return n;
 }
 
-static kith_status take_dense_row(gathering *self, const kith_table_part *part, size_t row,
+static kith_status take_dense_row(sparse_gather *self, const kith_table_part *part, size_t row,
                                   size_t *n, kith_error *error)
 {
     for (size_t i = *n = 0; i < part->selection.n_columns; i++) {
@@ -89,12 +74,12 @@ static kith_status take_dense_row(gathering *self, const kith_table_part *part, 
         if (isnan(value))
             return kith_table_fail_cell(part->table, row, column, error);
         if (value != 0)
-            self->row[(*n)++] = (pair){(int32_t)i, value};
+            self->row[(*n)++] = (sparse_value){(int32_t)i, value};
     }
     return KITH_OK;
 }
 
-static kith_status walk_part(gathering *self, const kith_table_part *part, kith_error *error)
+static kith_status walk_part(sparse_gather *self, const kith_table_part *part, kith_error *error)
 {
     kith_status status = place_columns(self, part, error);
     for (size_t i = 0; i < part->selection.n_rows && status == KITH_OK; i++) {
@@ -115,7 +100,7 @@ static kith_status walk_part(gathering *self, const kith_table_part *part, kith_
     return status;
 }
 
-static kith_status walk(gathering *self, const kith_table_part *parts, size_t n_parts,
+static kith_status walk(sparse_gather *self, const kith_table_part *parts, size_t n_parts,
                         kith_error *error)
 {
     kith_status status = KITH_OK;
@@ -125,7 +110,7 @@ static kith_status walk(gathering *self, const kith_table_part *parts, size_t n_
     return status;
 }
 
-static bool allocate(gathering *self)
+static bool allocate(sparse_gather *self)
 {
     size_t start_bytes = (self->n_rows + 1) * sizeof *self->row_starts;
     size_t value_bytes = kith_round_up(self->n_values * kith_type_size(self->type), sizeof(double));
@@ -146,8 +131,8 @@ kith_status kith_sparse_gather(const kith_table_part *parts, size_t n_parts, kit
     size_t n_columns = parts[0].selection.n_columns;
     if (n_columns > KITH_MAX_COLUMNS)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s: %zu columns are over the limit of %d",
-                         first->source, n_columns, KITH_MAX_COLUMNS);
-    gathering self = {.type = KITH_UINT8, .row = kith_allocate(n_columns, sizeof *self.row)};
+                         first->info.source, n_columns, KITH_MAX_COLUMNS);
+    sparse_gather self = {.type = KITH_UINT8, .row = kith_allocate(n_columns, sizeof *self.row)};
     kith_status status =
         self.row ? walk(&self, parts, n_parts, error) : kith_table_fail_memory(first, error);
     if (status == KITH_OK)

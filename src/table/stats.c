@@ -6,25 +6,25 @@
 /* Rows to take column by column, while they stay in the cache. */
 enum { TILE_ROWS = 64 };
 
-kith_tally *kith_tallies_create(size_t n_columns)
+kith_cell_stats *kith_cell_stats_create(size_t n_columns)
 {
-    kith_tally *tallies = kith_allocate(n_columns, sizeof *tallies);
-    for (size_t column = 0; tallies && column < n_columns; column++)
-        tallies[column] = (kith_tally){.type = KITH_UINT8};
-    return tallies;
+    kith_cell_stats *stats = kith_allocate(n_columns, sizeof *stats);
+    for (size_t column = 0; stats && column < n_columns; column++)
+        stats[column] = (kith_cell_stats){.type = KITH_UINT8};
+    return stats;
 }
 
-void kith_tally_cell(kith_tally *tally, kith_number number)
+void kith_cell_stats_add(kith_cell_stats *stats, kith_number number)
 {
-    tally->n_words += number.style == KITH_STYLE_WORD;
-    tally->n_missing += number.style >= KITH_STYLE_MISSING;
-    tally->n_empty += number.style == KITH_STYLE_MISSING;
-    tally->is_rounded |= number.style == KITH_STYLE_VERBATIM && fabs(number.value) >= 0x1p53;
+    stats->n_words += number.style == KITH_STYLE_WORD;
+    stats->n_missing += number.style >= KITH_STYLE_MISSING;
+    stats->n_empty += number.style == KITH_STYLE_MISSING;
+    stats->is_rounded |= number.style == KITH_STYLE_VERBATIM && fabs(number.value) >= 0x1p53;
     if (number.style < KITH_STYLE_WORD)
-        kith_tally_number(tally, number);
+        kith_cell_stats_add_number(stats, number);
 }
 
-void kith_tally_merge(kith_tally *total, const kith_tally *part)
+void kith_cell_stats_merge(kith_cell_stats *total, const kith_cell_stats *part)
 {
     total->n_words += part->n_words;
     total->n_missing += part->n_missing;
@@ -34,76 +34,77 @@ void kith_tally_merge(kith_tally *total, const kith_tally *part)
     total->has_styles |= part->has_styles;
 }
 
-void kith_tally_describe(const kith_tally *tally, size_t n_rows, kith_column *out)
+void kith_cell_stats_describe(const kith_cell_stats *stats, size_t n_rows, kith_column *out)
 {
-    out->is_text = tally->n_words > 0;
-    out->is_mixed = out->is_text && 2 * (size_t)tally->n_words <= n_rows - tally->n_missing;
-    out->n_missing = tally->n_missing;
-    out->type = tally->type;
-    out->is_rounded = tally->is_rounded;
+    out->is_text = stats->n_words > 0;
+    out->is_empty = n_rows > 0 && stats->n_missing == n_rows;
+    out->is_mixed = out->is_text && 2 * (size_t)stats->n_words <= n_rows - stats->n_missing;
+    out->n_missing = stats->n_missing;
+    out->type = stats->type;
+    out->is_rounded = stats->is_rounded;
 }
 
-static void tally_chunk(const kith_chunk *chunk, size_t n_columns, kith_tally *tallies)
+static void add_chunk(const kith_chunk *chunk, size_t n_columns, kith_cell_stats *stats)
 {
     for (size_t first = 0; chunk->slots && first < chunk->n_rows; first += TILE_ROWS) {
         size_t end = kith_min(first + TILE_ROWS, chunk->n_rows);
         for (size_t column = 0; column < n_columns; column++)
             for (size_t row = first; chunk->slots[column] && row < end; row++)
-                kith_tally_cell(&tallies[column], kith_chunk_entry(chunk, row, column).number);
+                kith_cell_stats_add(&stats[column], kith_chunk_cell(chunk, row, column).number);
     }
 }
 
-static kith_status survey_chunks(kith_table *table, kith_error *error)
+kith_cell_stats *kith_cell_stats_gather(const kith_table *table)
 {
-    kith_tally *tallies = kith_tallies_create(table->info.n_columns);
-    if (!tallies)
+    kith_cell_stats *stats = kith_cell_stats_create(table->info.n_columns);
+    for (size_t i = 0; stats && i < table->n_chunks; i++)
+        add_chunk(table->chunks[i], table->info.n_columns, stats);
+    return stats;
+}
+
+static kith_status describe_chunks(kith_table *table, kith_error *error)
+{
+    kith_cell_stats *stats = kith_cell_stats_gather(table);
+    if (!stats)
         return kith_table_fail_memory(table, error);
-    for (size_t i = 0; i < table->n_chunks; i++)
-        tally_chunk(table->chunks[i], table->info.n_columns, tallies);
     for (size_t column = 0; column < table->info.n_columns; column++)
-        kith_tally_describe(&tallies[column], table->info.n_rows, &table->columns[column]);
-    free(tallies);
+        kith_cell_stats_describe(&stats[column], table->info.n_rows, &table->columns[column]);
+    free(stats);
     return KITH_OK;
 }
 
-static void survey_sparse(kith_table *table)
+static kith_status fail_value(const kith_table *table, size_t row, size_t column, double value,
+                              kith_error *error)
 {
-    const kith_matrix *matrix = &table->array;
-    for (size_t i = 0, n = kith_matrix_count_stored(matrix); i < n; i++) {
-        kith_column *facts = &table->columns[matrix->columns[i]];
-        double value = kith_value_get(matrix->values, matrix->type, i);
-        facts->type = kith_type_wider(facts->type, kith_narrowest_type(value));
-    }
+    return kith_fail_because(error, KITH_ERR_DATA, kith_cause_at(table, row, column),
+                             "%s: the value is %s: replace it with a finite one, or remove the row",
+                             kith_place(table, row, column).text,
+                             isnan(value) ? "NaN, which a sparse matrix cannot have" : "infinite");
 }
 
-static kith_status survey_dense(kith_table *table, kith_error *error)
+static kith_status describe_array(kith_table *table, kith_error *error)
 {
     const kith_matrix matrix = table->array;
     for (size_t row = 0; row < matrix.n_rows && matrix.type != KITH_UINT8; row++) {
-        const void *values = kith_matrix_row(&matrix, row);
-        for (size_t column = 0; column < matrix.n_columns; column++) {
-            double value = kith_value_get(values, matrix.type, column);
-            kith_column *facts = &table->columns[column];
-            if (isinf(value))
-                return kith_fail(error, KITH_ERR_DATA,
-                                 "%s: the value is infinite: replace it with "
-                                 "a finite one, or remove the row",
-                                 kith_place(table, row, column).text);
-            if (isnan(value))
-                facts->n_missing++;
-            else if (facts->type != matrix.type)
-                facts->type = kith_type_wider(facts->type, kith_narrowest_type(value));
+        kith_stored_row values = kith_matrix_stored(&matrix, row);
+        for (size_t i = 0; i < values.n; i++) {
+            size_t column = kith_stored_column(values, i);
+            double value = kith_stored_value(values, i);
+            kith_column *about = &table->columns[column];
+            if (isfinite(value)) {
+                if (about->type != matrix.type)
+                    about->type = kith_type_widen(about->type, value);
+            } else if (isnan(value) && !values.columns) {
+                about->is_empty = ++about->n_missing == matrix.n_rows;
+            } else {
+                return fail_value(table, row, column, value, error);
+            }
         }
     }
     return KITH_OK;
 }
 
-kith_status kith_survey(kith_table *table, kith_error *error)
+kith_status kith_table_describe_columns(kith_table *table, kith_error *error)
 {
-    if (table->chunks)
-        return survey_chunks(table, error);
-    if (!table->info.is_sparse)
-        return survey_dense(table, error);
-    survey_sparse(table);
-    return KITH_OK;
+    return table->chunks ? describe_chunks(table, error) : describe_array(table, error);
 }

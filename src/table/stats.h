@@ -1,32 +1,34 @@
-/* What a table's columns hold. */
+/* Describing a table's columns from their cells. */
 #ifndef KITH_TABLE_STATS_H
 #define KITH_TABLE_STATS_H
 
 #include "table/table.h"
 
+/* Of one column. */
 typedef struct {
     uint32_t n_words, n_missing, n_empty;
     kith_type type;
     bool is_rounded;
     bool has_styles; /* some number is no plain integer */
-} kith_tally;
+} kith_cell_stats;
 
-/* Of columns that have held only bytes. NULL if memory runs out. */
-kith_tally *kith_tallies_create(size_t n_columns);
+/* Of columns that have held only bytes. Here and below, NULL means that memory ran out. */
+kith_cell_stats *kith_cell_stats_create(size_t n_columns);
 
-/* For a style before KITH_STYLE_VERBATIM. */
-static inline void kith_tally_number(kith_tally *tally, kith_number number)
+/* Of each column of a table in chunks. */
+kith_cell_stats *kith_cell_stats_gather(const kith_table *table);
+
+static inline void kith_cell_stats_add_number(kith_cell_stats *stats, kith_number number)
 {
-    tally->has_styles |= number.style != 0;
-    if (tally->type != KITH_FLOAT64)
-        tally->type = kith_type_wider(tally->type, kith_narrowest_type(number.value));
+    stats->has_styles |= number.style != 0;
+    stats->type = kith_type_widen(stats->type, number.value);
 }
 
-void kith_tally_cell(kith_tally *tally, kith_number number);
-void kith_tally_merge(kith_tally *total, const kith_tally *part);
-void kith_tally_describe(const kith_tally *tally, size_t n_rows, kith_column *out);
+void kith_cell_stats_add(kith_cell_stats *stats, kith_number number);
+void kith_cell_stats_merge(kith_cell_stats *total, const kith_cell_stats *part);
+void kith_cell_stats_describe(const kith_cell_stats *stats, size_t n_rows, kith_column *out);
 
-/* Describes each column from its cells, all but for its levels. Fails on an infinite value. */
-kith_status kith_survey(kith_table *table, kith_error *error);
+/* All but for their levels. Fails on an infinite value, and on a missing one in a sparse table. */
+kith_status kith_table_describe_columns(kith_table *table, kith_error *error);
 
 #endif

@@ -1,87 +1,113 @@
 #include "table/table.h"
 
 #include "base/memory.h"
-#include "io/csv/scanner.h"
-#include "table/limits.h"
-#include "table/place.h"
-#include "table/sparse.h"
 
 #include <assert.h>
 #include <sys/mman.h>
 
-kith_status kith_table_create(const char *source, kith_table **out, kith_error *error)
+kith_status kith_table_start(const char *source, kith_table **out, kith_error *error)
 {
-    size_t n_bytes = strlen(source) + 1;
-    kith_table *table = *out = kith_number_start() ? calloc(1, sizeof *table + n_bytes) : NULL;
-    if (!table)
-        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", source);
-    table->info.source = memcpy(table->source, source, n_bytes);
-    return KITH_OK;
+    kith_table *table = *out = calloc(1, sizeof *table);
+    if (table) {
+        table->n_users = 1;
+        table->info.source = kith_arena_text(&table->memory, source);
+        table->info.label_column = KITH_NO_COLUMN;
+    }
+    if (table && !table->memory.failed)
+        return KITH_OK;
+    kith_table_finish(KITH_ERR_MEMORY, out);
+    return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", source);
 }
 
 kith_status kith_table_add_columns(kith_table *table, size_t n_columns, kith_error *error)
 {
+    kith_table_info *info = &table->info;
     if (n_columns > KITH_MAX_COLUMNS)
         return kith_fail(error, KITH_ERR_DATA, "%s: it has %zu columns, but the limit is %d",
-                         table->source, n_columns, KITH_MAX_COLUMNS);
-    table->info.columns = table->columns = kith_allocate(n_columns, sizeof *table->columns);
+                         info->source, n_columns, KITH_MAX_COLUMNS);
+    info->columns = table->columns = kith_allocate(n_columns, sizeof *table->columns);
     if (!table->columns)
         return kith_table_fail_memory(table, error);
-    table->info.n_columns = n_columns;
+    info->n_columns = n_columns;
+
+    bool is_arff = info->format == KITH_FORMAT_ARFF, is_libsvm = info->format == KITH_FORMAT_LIBSVM;
+    bool is_array = info->format == KITH_FORMAT_IDX || info->format == KITH_FORMAT_NPY;
+    info->label_column = is_arff ? n_columns - 1 : is_libsvm ? 0 : KITH_NO_COLUMN;
     for (size_t column = 0; column < n_columns; column++)
-        table->columns[column] = (kith_column){.type = KITH_UINT8};
+        table->columns[column] = (kith_column){
+            .is_declared = is_arff, .is_measurement = is_array || is_libsvm, .type = KITH_UINT8};
     return KITH_OK;
+}
+
+kith_chunk *kith_table_add_chunk(kith_table *table)
+{
+    if (!kith_reserve((void *)&table->chunks, &table->chunk_capacity, table->n_chunks + 1,
+                      sizeof(kith_chunk *)))
+        return NULL;
+    kith_chunk *chunk = table->chunks[table->n_chunks] = calloc(1, sizeof *chunk);
+    table->n_chunks += chunk != NULL;
+    return chunk;
 }
 
 kith_status kith_table_set_missing(kith_table *table, const char *const *spellings, size_t n,
                                    kith_error *error)
 {
+    const kith_cause cause = {.setting = KITH_SETTING_MISSING};
     if (n > KITH_MAX_MISSING)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "--missing takes at most %d values",
-                         KITH_MAX_MISSING);
-    const char **copies = kith_allocate(n, sizeof *copies);
-    table->info.missing = copies;
-    table->missing_values = kith_allocate(n, sizeof *table->missing_values);
-    if (!copies || !table->missing_values)
-        return kith_table_fail_memory(table, error);
-    for (size_t i = 0; i < n; i++) {
+        return kith_fail_because(error, KITH_ERR_ARGUMENT, cause,
+                                 "at most %d values can be called missing", KITH_MAX_MISSING);
+    const char **copies = kith_arena_take(&table->memory, n, sizeof *copies);
+    double *values = kith_arena_take(&table->memory, n, sizeof *values);
+    for (size_t i = 0; copies && values && i < n; i++) {
         kith_span text = kith_span_of(spellings[i]);
         if (kith_cell_check(text))
-            return kith_fail(error, KITH_ERR_ARGUMENT, "--missing takes short values in UTF-8");
-        copies[i] = strdup(spellings[i]);
-        if (!copies[i])
-            return kith_table_fail_memory(table, error);
-        table->info.n_missing++;
+            return kith_fail_because(error, KITH_ERR_ARGUMENT, cause,
+                                     "a value that is called missing must be short, and in UTF-8");
+        copies[i] = kith_arena_text(&table->memory, spellings[i]);
         /* With a comma, 9,999 is two numbers, so then only its spelling counts. */
-        kith_number number = kith_cell_interpret(&(kith_cell){.text = text});
-        table->missing_values[i] = number.style < KITH_STYLE_WORD ? number.value : NAN;
+        kith_number number = kith_cell_interpret(text);
+        values[i] = number.style < KITH_STYLE_WORD ? number.value : NAN;
     }
+    if (table->memory.failed)
+        return kith_table_fail_memory(table, error);
+    table->info.missing = copies;
+    table->info.n_missing = n;
+    table->missing_values = values;
     return KITH_OK;
 }
 
-static bool copy_string(const char *text, const char **copy)
+kith_status kith_table_copy_description(const kith_table *table, size_t min_columns,
+                                        const char *source, kith_table **copy, kith_error *error)
 {
-    *copy = text ? strdup(text) : NULL;
-    return !text || *copy;
-}
-
-kith_status kith_table_copy_head(const kith_table *head, kith_table **out, kith_error *error)
-{
-    kith_status status = kith_table_create(head->source, out, error);
+    const kith_table_info *info = &table->info;
+    kith_status status = kith_table_start(source, copy, error);
     if (status != KITH_OK)
         return status;
-    kith_table *table = *out;
-    table->info = head->info;
-    table->info.source = table->source;
-    table->info.n_columns = table->info.n_missing = 0;
-    status = kith_table_set_missing(table, head->info.missing, head->info.n_missing, error);
-    if (status == KITH_OK && head->info.n_columns > 0)
-        status = kith_table_add_columns(table, head->info.n_columns, error);
-    for (size_t i = 0; i < table->info.n_columns && status == KITH_OK; i++)
-        if (!copy_string(head->columns[i].name, &table->columns[i].name) ||
-            !copy_string(head->columns[i].date_format, &table->columns[i].date_format))
-            status = kith_table_fail_memory(table, error);
-    return status;
+    kith_table *self = *copy;
+    source = self->info.source;
+    self->info = *info;
+    self->info.source = source;
+    self->info.n_columns = 0;
+    size_t n_columns = kith_max(info->n_columns, min_columns);
+    status = kith_table_set_missing(self, info->missing, info->n_missing, error);
+    if (status == KITH_OK && n_columns > 0)
+        status = kith_table_add_columns(self, n_columns, error);
+    if (status != KITH_OK)
+        return status;
+
+    self->info.label_column = info->label_column;
+    for (size_t i = 0; i < n_columns; i++) {
+        kith_column column = i < info->n_columns
+                                 ? table->columns[i]
+                                 : (kith_column){.is_measurement = true, .type = KITH_UINT8};
+        column.name = kith_arena_text(&self->memory, column.name);
+        column.date_format = kith_arena_text(&self->memory, column.date_format);
+        column.n_missing = column.n_levels = 0;
+        column.levels = NULL;
+        column.codes = NULL;
+        self->columns[i] = column;
+    }
+    return self->memory.failed ? kith_table_fail_memory(self, error) : KITH_OK;
 }
 
 bool kith_table_is_missing_text(const kith_table *table, kith_span text)
@@ -100,31 +126,29 @@ bool kith_table_is_missing_number(const kith_table *table, double value)
     return false;
 }
 
+kith_table *kith_table_retain(const kith_table *table)
+{
+    kith_table *shared = (kith_table *)table;
+    if (shared)
+        atomic_fetch_add(&shared->n_users, 1);
+    return shared;
+}
+
 void kith_table_free(kith_table *table)
 {
-    if (!table)
+    if (!table || atomic_fetch_sub(&table->n_users, 1) > 1)
         return;
     for (size_t i = 0; i < table->info.n_columns; i++) {
-        free((void *)table->columns[i].name);
-        free((void *)table->columns[i].date_format);
         free((void *)table->columns[i].levels);
         free((void *)table->columns[i].codes);
     }
     for (size_t i = 0; i < table->n_chunks; i++)
         kith_chunk_free(table->chunks[i]);
-    for (size_t i = 0; i < table->info.n_missing; i++)
-        free((void *)table->info.missing[i]);
-    free((void *)table->info.missing);
-    free(table->missing_values);
-    free(table->lines);
-    free((void *)table->array.row_starts);
-    free((void *)table->array.columns);
     free(table->columns);
     free((void *)table->chunks);
     if (table->mapping)
         munmap(table->mapping, table->n_mapped_bytes);
-    else
-        free((void *)table->array.values);
+    kith_arena_release(&table->memory);
     free(table);
 }
 
@@ -158,7 +182,7 @@ bool kith_table_is_wide(const kith_table *table, size_t column)
 
 size_t kith_table_line(const kith_table *table, size_t row)
 {
-    if (!table->chunks)
+    if (table->n_chunks == 0)
         return table->lines ? table->lines[row] : 0;
     const kith_chunk *chunk = kith_table_find_chunk(table, row);
     if (chunk->first_line == 0)
@@ -170,7 +194,7 @@ size_t kith_table_line(const kith_table *table, size_t row)
 double kith_table_number(const kith_table *table, size_t row, size_t column)
 {
     if (table->info.is_sparse)
-        return kith_sparse_get(&table->array, row, column);
+        return kith_matrix_value(&table->array, row, column);
     if (!table->chunks)
         return kith_value_get(kith_matrix_row(&table->array, row), table->array.type, column);
     const kith_chunk *chunk = kith_table_find_chunk(table, row);
@@ -180,54 +204,6 @@ double kith_table_number(const kith_table *table, size_t row, size_t column)
 const char *kith_table_text(const kith_table *table, size_t row, size_t column,
                             char buffer[KITH_CELL_BYTES])
 {
-    if (table->chunks) {
-        const kith_chunk *chunk = kith_table_find_chunk(table, row);
-        return kith_chunk_text(chunk, row - chunk->first_row, column, buffer);
-    }
-    kith_number number = {kith_table_number(table, row, column), KITH_STYLE_MEASUREMENT};
-    return isnan(number.value) ? "NaN" : kith_number_spell(number, buffer);
-}
-
-static const char *advise_on_word(const kith_column *column, const char *word)
-{
-    if (column->date_format)
-        return "it is no date like the others, so correct it, or name it in --missing";
-    if (strchr(word, ',') && word[strspn(word, "0123456789+-.,")] == '\0')
-        return "write all numbers with one decimal mark, which --decimal can name";
-    if (column->is_mixed)
-        return "correct the cell, name it in --missing, or leave the column out with --drop";
-    return "the column is text, so make it the --label or the --id, or leave it out with --drop";
-}
-
-kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t column,
-                                 kith_error *error)
-{
-    const kith_column *facts = &table->columns[column];
-    kith_phrase place = kith_place(table, row, column);
-    char cell[KITH_CELL_BYTES];
-    const char *text = kith_table_text(table, row, column, cell);
-    if (facts->is_text)
-        return kith_fail(error, KITH_ERR_DATA, "%s: %s is not a finite number: %s", place.text,
-                         kith_quote(text).text, advise_on_word(facts, text));
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s: the value is missing (%s): fill it in, remove the row, or leave the "
-                     "column out with --drop",
-                     place.text, *text ? text : "empty");
-}
-
-kith_status kith_table_check_numbers(const kith_table *table, size_t column, kith_error *error)
-{
-    if (table->info.is_sparse)
-        return KITH_OK;
-    if (column >= table->info.n_columns)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%s: there is no column %zu: it has %zu",
-                         table->source, column + 1, table->info.n_columns);
-    const kith_column *facts = &table->columns[column];
-    if (!facts->is_text && facts->n_missing == 0)
-        return KITH_OK;
-    size_t row = 0;
-    while (!isnan(kith_table_number(table, row, column)) ||
-           (facts->is_text && facts->codes[row] < 0))
-        row++;
-    return kith_table_fail_cell(table, row, column, error);
+    const kith_chunk *chunk = table->chunks ? kith_table_find_chunk(table, row) : NULL;
+    return kith_cell_text(kith_table_cell(table, chunk, row, column), buffer);
 }

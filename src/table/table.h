@@ -1,49 +1,83 @@
-/* The inside of a table, for the readers that fill it. */
+/* The inside of a table. */
 #ifndef KITH_TABLE_TABLE_H
 #define KITH_TABLE_TABLE_H
 
-#include <kith/table.h>
-
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/parallel.h"
-#include "io/source.h"
 #include "table/chunk.h"
 #include "table/limits.h"
 
+#include <kith/table.h>
+
 struct kith_table {
     kith_table_info info;
-    kith_column *columns; /* the table owns all that these point to */
+    kith_column *columns; /* from malloc(), as are their levels and codes */
+    atomic_size_t n_users;
 
-    /* The cells are either in chunks or in one matrix, which is sparse for LIBSVM. */
+    /* The cells are either in chunks or in one matrix, which may be sparse. */
     kith_chunk **chunks;
-    size_t n_chunks;
+    size_t n_chunks, chunk_capacity;
     kith_matrix array;
-    void *mapping; /* of the file, if the matrix is in that */
+    bool is_borrowed; /* the matrix lies in the caller's memory, or in the mapping */
+    void *mapping;
     size_t n_mapped_bytes;
-    size_t *lines; /* of each sparse row, if it was read from text */
+    const size_t *lines; /* of each sparse row, if it was read from text */
 
     double *missing_values; /* of each of info.missing; NaN if it is no number */
 
-    char source[];
+    /* In a head, what is left of the levels. */
+    uint32_t *word_hashes;
+    size_t n_word_hashes;
+
+    kith_arena memory; /* of all else */
 };
 
-kith_status kith_table_create(const char *source, kith_table **out, kith_error *error);
+/* Another reference, which kith_table_free drops. Any thread may take one. NULL gives NULL. */
+kith_table *kith_table_retain(const kith_table *table);
 
-/* A copy of a table that has no rows yet. Free it even after a failure. */
-kith_status kith_table_copy_head(const kith_table *head, kith_table **out, kith_error *error);
+/* A table without rows, which serves as `like` as the whole one does. It has the names, the
+ * properties and the formats, but no values: of its categories it keeps only hashes, by which a row
+ * of words is told from a header. `is_unused` has a flag for each column, or is NULL to keep them.
+ * A sparse table is widened to `min_columns`. */
+kith_status kith_table_head(const kith_table *table, const bool *is_unused, size_t min_columns,
+                            const char *source, kith_table **head, kith_error *error);
 
-/* Whether its whole file has turned out to have no rows. */
-static inline bool kith_table_is_empty(const kith_table *table)
+/* Whether a level of a table, or of the one that a head was made from, is this word. */
+bool kith_table_has_word(const kith_table *table, kith_span word);
+
+/* The line of the file on which a row starts, from 1; 0 if it came from no text. */
+size_t kith_table_line(const kith_table *table, size_t row);
+
+/* ---- For those who fill a table ---- */
+
+/* A table without columns; NULL after a failure. */
+kith_status kith_table_start(const char *source, kith_table **out, kith_error *error);
+
+/* Yields `status`, after freeing the table if that is a failure. */
+static inline kith_status kith_table_finish(kith_status status, kith_table **table)
 {
-    return table->info.first_row + table->info.n_rows == 0 && !table->info.has_more;
+    if (status != KITH_OK) {
+        kith_table_free(*table);
+        *table = NULL;
+    }
+    return status;
 }
 
-/* Gives the table its columns, as nameless bytes. */
+/* Gives the table its columns, as nameless bytes with the properties that its format implies. */
 kith_status kith_table_add_columns(kith_table *table, size_t n_columns, kith_error *error);
+
+/* An empty chunk at the end; NULL if there is no memory. */
+kith_chunk *kith_table_add_chunk(kith_table *table);
 
 /* Gives the table a copy of the spellings that the user calls missing. */
 kith_status kith_table_set_missing(kith_table *table, const char *const *spellings, size_t n,
                                    kith_error *error);
+
+/* A copy of the description, with at least `min_columns`, but with no cells or levels. Free it even
+ * after a failure. */
+kith_status kith_table_copy_description(const kith_table *table, size_t min_columns,
+                                        const char *source, kith_table **copy, kith_error *error);
 
 /* Whether the user calls this text, or this number, missing. */
 bool kith_table_is_missing_text(const kith_table *table, kith_span text);
@@ -51,27 +85,40 @@ bool kith_table_is_missing_number(const kith_table *table, double value);
 
 const kith_chunk *kith_table_find_chunk(const kith_table *table, size_t row);
 
+/* `chunk` holds the row, or is NULL if the table has none. */
+static inline kith_cell kith_table_cell(const kith_table *table, const kith_chunk *chunk,
+                                        size_t row, size_t column)
+{
+    if (chunk)
+        return kith_chunk_cell(chunk, row - chunk->first_row, column);
+    double value = kith_table_number(table, row, column);
+    return isnan(value) ? (kith_cell){{.style = KITH_STYLE_GAP}, "NaN"}
+                        : (kith_cell){{value, KITH_STYLE_MEASUREMENT}, NULL};
+}
+
 /* In any chunk. */
 bool kith_table_is_wide(const kith_table *table, size_t column);
 
-/* Says why a cell, which is missing or a word, cannot serve as a number. */
-kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t column,
-                                 kith_error *error);
+/* Whether its whole file has turned out to have no rows. */
+static inline bool kith_table_is_empty(const kith_table *table)
+{
+    return table->info.first_row + table->info.n_rows == 0 && !table->info.has_more;
+}
 
 static inline kith_status kith_table_fail_rows(const kith_table *table, kith_error *error)
 {
     return kith_fail(error, KITH_ERR_DATA, "%s: it has over %d rows, the limit: split it",
-                     table->source, KITH_MAX_ROWS);
+                     table->info.source, KITH_MAX_ROWS);
 }
 
 static inline kith_status kith_table_fail_memory(const kith_table *table, kith_error *error)
 {
-    return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", table->source);
+    return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", table->info.source);
 }
 
 static inline kith_status kith_table_fail_cancelled(const kith_table *table, kith_error *error)
 {
-    return kith_fail(error, KITH_ERR_CANCELLED, "%s: reading was cancelled", table->source);
+    return kith_fail(error, KITH_ERR_CANCELLED, "%s: reading was cancelled", table->info.source);
 }
 
 #endif

@@ -4,21 +4,21 @@
 
 #include <string.h>
 
-typedef enum { FITS_NOT, FITS_RAGGEDLY, FITS_MOST_ROWS, FITS_ALL_ROWS } fit;
+typedef enum { FITS_NOT, FITS_RAGGEDLY, FITS_MOST_ROWS, FITS_ALL_ROWS } delimiter_fit;
 
 /* The cells in the next row, or 0 if its quotes make no sense with this delimiter. */
 static size_t measure_row(kith_scanner *scanner, size_t *n_numbers)
 {
     size_t width = 0;
     do {
-        kith_cell cell;
-        if (kith_scanner_read_cell(scanner, &cell)) {
+        kith_field cell;
+        if (kith_scanner_read_field(scanner, &cell)) {
             while (!kith_is_line_end(*scanner->at))
                 scanner->at++;
             return 0;
         }
-        *n_numbers += kith_cell_interpret(&cell).style < KITH_STYLE_WORD ||
-                      kith_notation_parse(cell.text, ',').is_number;
+        *n_numbers += kith_cell_interpret(cell.text).style < KITH_STYLE_WORD ||
+                      kith_formatted_number_parse(cell.text, ',').is_number;
         width++;
     } while (!scanner->is_row_ended);
     return width;
@@ -46,7 +46,7 @@ kith_shape kith_shape_measure(kith_scanner scanner)
     return shape;
 }
 
-static fit judge(kith_shape shape)
+static delimiter_fit judge(kith_shape shape)
 {
     if (shape.usual_width > 1 && shape.n_usual == shape.n_rows)
         return FITS_ALL_ROWS;
@@ -92,9 +92,9 @@ char kith_delimiter_detect(kith_span sample, const kith_table_options *options)
 
 static bool has_bad_quote(kith_span sample)
 {
-    kith_cell cell;
+    kith_field cell;
     for (kith_scanner scanner = kith_scan(sample, '\t', false); scanner.at < scanner.end;)
-        if (kith_scanner_read_cell(&scanner, &cell))
+        if (kith_scanner_read_field(&scanner, &cell))
             return true;
     return false;
 }
@@ -111,8 +111,8 @@ bool kith_quotes_are_plain(kith_span sample)
     for (size_t usual_width = 0; kith_scanner_find_row(&plain, &n_empty_rows); n_rows++) {
         size_t width = 0;
         do {
-            kith_cell cell;
-            kith_scanner_read_cell(&plain, &cell);
+            kith_field cell;
+            kith_scanner_read_field(&plain, &cell);
             kith_span text = cell.text;
             n_good +=
                 text.n_bytes > 1 && text.start[0] == '"' && text.start[text.n_bytes - 1] == '"';

@@ -4,7 +4,6 @@
 #include "io/csv/delimiter.h"
 #include "io/csv/header.h"
 #include "io/csv/preamble.h"
-#include "table/limits.h"
 #include "table/place.h"
 
 #include <strings.h>
@@ -27,9 +26,9 @@ typedef struct {
     size_t n_file_bytes; /* the same, but for a last line end that the file lacks */
     bool is_whole_file;
 
-    kith_cell *top; /* the first row */
+    kith_field *top; /* the first row */
     size_t n_columns, top_capacity;
-} layout;
+} sniffer;
 
 static bool can_delimit(char c)
 {
@@ -37,7 +36,7 @@ static bool can_delimit(char c)
 }
 
 /* Excel takes the delimiter from a first line such as sep=; and exports made for it have one. */
-static kith_status obey_sep_line(layout *self, kith_table_options *options, kith_error *error)
+static kith_status obey_sep_line(sniffer *self, kith_table_options *options, kith_error *error)
 {
     enum { AT = sizeof "sep=" - 1 };
     kith_span text;
@@ -52,7 +51,7 @@ static kith_status obey_sep_line(layout *self, kith_table_options *options, kith
 }
 
 /* Skips `n_lines`, whatever they hold, and then any blank ones. */
-static kith_status skip_lines(layout *self, size_t n_lines, kith_error *error)
+static kith_status skip_lines(sniffer *self, size_t n_lines, kith_error *error)
 {
     for (char previous = '\0';;) {
         kith_span text;
@@ -83,19 +82,20 @@ static size_t measure_lines(kith_span text, size_t *n_lines)
     return n_bytes;
 }
 
-static kith_status fail_nul(const layout *self, const char *start, const char *nul,
+static kith_status fail_nul(const sniffer *self, const char *start, const char *nul,
                             kith_error *error)
 {
     size_t line = self->line;
     for (const char *p = start; p < nul; p++)
         line += *p == '\n' || (*p == '\r' && p[1] != '\n');
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s has NUL bytes, so the file is not UTF-8 text, nor is it IDX or NPY: "
-                     "remove them, save it as CSV UTF-8, or give its --encoding",
-                     kith_place_on_line(self->table, line, KITH_WHOLE).text);
+    return kith_fail_because(
+        error, KITH_ERR_DATA,
+        KITH_CAUSE(.code = KITH_CODE_NUL_BYTES, .setting = KITH_SETTING_ENCODING),
+        "%s has NUL bytes, so the file is not UTF-8 text, nor is it IDX or NPY",
+        kith_place_on_line(self->table, line, KITH_WHOLE).text);
 }
 
-static kith_status take_sample(layout *self, size_t min_bytes, kith_error *error)
+static kith_status take_sample(sniffer *self, size_t min_bytes, kith_error *error)
 {
     kith_span text;
     for (size_t n_asked = min_bytes;; n_asked *= 4) {
@@ -125,7 +125,7 @@ static kith_status take_sample(layout *self, size_t min_bytes, kith_error *error
     return KITH_OK;
 }
 
-static kith_status read_top(layout *self, kith_scanner *scanner, kith_error *error)
+static kith_status read_top(sniffer *self, kith_scanner *scanner, kith_error *error)
 {
     do {
         size_t line = self->line + scanner->n_lines;
@@ -135,24 +135,26 @@ static kith_status read_top(layout *self, kith_scanner *scanner, kith_error *err
                              KITH_MAX_COLUMNS);
         if (!kith_reserve(&self->top, &self->top_capacity, self->n_columns + 1, sizeof *self->top))
             return kith_table_fail_memory(self->table, error);
-        kith_cell *cell = &self->top[self->n_columns++];
-        const char *problem = kith_scanner_read_cell(scanner, cell);
-        if (!problem)
-            problem = kith_cell_check(cell->text);
-        if (problem)
-            return kith_fail(error, KITH_ERR_DATA, "%s: %s",
-                             kith_place_on_line(self->table, line, self->n_columns - 1).text,
-                             problem);
+        kith_field *cell = &self->top[self->n_columns++];
+        const kith_flaw *flaw = kith_scanner_read_field(scanner, cell);
+        if (!flaw)
+            flaw = kith_cell_check(cell->text);
+        if (flaw)
+            return kith_fail_because(
+                error, KITH_ERR_DATA,
+                KITH_CAUSE(.code = flaw->code, .column = self->n_columns, .setting = flaw->setting),
+                "%s: %s", kith_place_on_line(self->table, line, self->n_columns - 1).text,
+                flaw->text);
     } while (!scanner->is_row_ended);
     return KITH_OK;
 }
 
-static kith_span sample_of(const layout *self)
+static kith_span sample_of(const sniffer *self)
 {
     return (kith_span){self->sample, self->n_sample_bytes};
 }
 
-static kith_scanner scan_sample(const layout *self)
+static kith_scanner scan_sample(const sniffer *self)
 {
     const kith_table_info *info = &self->table->info;
     return kith_scan(sample_of(self), info->delimiter, info->has_plain_quotes);
@@ -161,8 +163,8 @@ static kith_scanner scan_sample(const layout *self)
 /* Whether nothing stands beyond the first `n_columns` of any row. */
 static bool is_blank_beyond(kith_scanner scanner, size_t n_columns)
 {
-    kith_cell cell;
-    for (size_t column = 0; scanner.at < scanner.end && !kith_scanner_read_cell(&scanner, &cell);
+    kith_field cell;
+    for (size_t column = 0; scanner.at < scanner.end && !kith_scanner_read_field(&scanner, &cell);
          column = scanner.is_row_ended ? 0 : column + 1)
         if (column >= n_columns && cell.text.n_bytes > 0)
             return false;
@@ -170,7 +172,7 @@ static bool is_blank_beyond(kith_scanner scanner, size_t n_columns)
 }
 
 /* Delimiters may end the header alone, or every line but the header. */
-static bool fit_header(layout *self, const kith_scanner *below)
+static bool fit_header(sniffer *self, const kith_scanner *below)
 {
     size_t width = kith_shape_measure(*below).usual_width, n_names = self->n_columns;
     while (n_names > 0 && self->top[n_names - 1].text.n_bytes == 0)
@@ -181,26 +183,27 @@ static bool fit_header(layout *self, const kith_scanner *below)
     if (!kith_reserve(&self->top, &self->top_capacity, width, sizeof *self->top))
         return false;
     for (size_t column = self->n_columns; column < width; column++)
-        self->top[column] = (kith_cell){.text = {"", 0}};
+        self->top[column] = (kith_field){.text = {"", 0}};
     self->table->info.n_empty_columns = self->n_columns - kith_min(width, self->n_columns);
     self->n_columns = width;
     return true;
 }
 
 /* A first row unlike most others is probably a title, and the blame should not fall on them. */
-static kith_status check_top_width(const layout *self, size_t line, kith_error *error)
+static kith_status check_top_width(const sniffer *self, size_t line, kith_error *error)
 {
     kith_shape shape = kith_shape_measure(scan_sample(self));
     if (shape.usual_width == self->n_columns || 2 * shape.n_usual <= shape.n_rows)
         return KITH_OK;
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s has %zu cell%s, but most rows have %zu: correct it or, if it is "
-                     "a title, give the number of lines above the table with --skip",
-                     kith_place_on_line(self->table, line, KITH_WHOLE).text, self->n_columns,
-                     kith_plural(self->n_columns), shape.usual_width);
+    return kith_fail_because(
+        error, KITH_ERR_DATA,
+        KITH_CAUSE(.code = KITH_CODE_ODD_FIRST_LINE, .setting = KITH_SETTING_SKIP),
+        "%s has %zu cell%s, but most rows have %zu",
+        kith_place_on_line(self->table, line, KITH_WHOLE).text, self->n_columns,
+        kith_plural(self->n_columns), shape.usual_width);
 }
 
-static kith_status settle_header(layout *self, const kith_table_options *options,
+static kith_status detect_header(sniffer *self, const kith_table_options *options,
                                  const kith_scanner *below, size_t line, kith_error *error)
 {
     size_t column = 0;
@@ -213,27 +216,27 @@ static kith_status settle_header(layout *self, const kith_table_options *options
     if (header != KITH_HEADER_AUTO)
         return KITH_OK;
     if (column == KITH_WHOLE)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s could be a header or a row, and %s has no header: give --header no "
-                         "if it is a row, or pass over it with --skip 0,1",
-                         kith_place_on_line(self->table, line, KITH_WHOLE).text,
-                         options->like->info.source);
+        return kith_fail_because(
+            error, KITH_ERR_DATA,
+            KITH_CAUSE(.code = KITH_CODE_AMBIGUOUS_QUERY_HEADER, .setting = KITH_SETTING_HEADER),
+            "%s could be a header or a row, and %s has no header",
+            kith_place_on_line(self->table, line, KITH_WHOLE).text, options->like->info.source);
     kith_span odd = self->top[column].text;
-    return kith_fail(
+    return kith_fail_because(
         error, KITH_ERR_DATA,
-        "%s could be a header or a row: it holds numbers, but %s in column %zu looks like a "
-        "name: say which with --header yes or --header no, or pass over a title with --skip",
+        KITH_CAUSE(.code = KITH_CODE_AMBIGUOUS_HEADER, .setting = KITH_SETTING_HEADER),
+        "%s could be a header or a row: it holds numbers, but %s in column %zu looks like a name",
         kith_place_on_line(self->table, line, KITH_WHOLE).text,
         kith_quote_bytes(odd.start, odd.n_bytes).text, column + 1);
 }
 
-static kith_status take_names(layout *self, const kith_scanner *below, kith_error *error)
+static kith_status take_names(sniffer *self, const kith_scanner *below, kith_error *error)
 {
     for (size_t column = 0; column < self->n_columns; column++) {
-        char *name = malloc(self->top[column].text.n_bytes + 1);
+        char *name = kith_arena_take(&self->table->memory, self->top[column].text.n_bytes + 1, 1);
         if (!name)
             return kith_table_fail_memory(self->table, error);
-        kith_cell_copy(&self->top[column], name);
+        kith_field_copy(&self->top[column], name);
         self->table->columns[column].name = name;
     }
     kith_source_skip(self->source,
@@ -242,15 +245,15 @@ static kith_status take_names(layout *self, const kith_scanner *below, kith_erro
     return KITH_OK;
 }
 
-static kith_status settle_grammar(layout *self, const kith_table_options *options,
-                                  kith_error *error)
+static kith_status detect_delimiter(sniffer *self, const kith_table_options *options,
+                                    kith_error *error)
 {
     kith_table_info *info = &self->table->info;
     info->has_plain_quotes = options->has_plain_quotes;
     info->delimiter = options->delimiter;
     if (!info->delimiter)
         info->delimiter =
-            kith_delimiter_detect(kith_titles_skip_comments(sample_of(self)), options);
+            kith_delimiter_detect(kith_preamble_skip_comments(sample_of(self)), options);
     if (info->delimiter != '\t' || info->has_plain_quotes)
         return KITH_OK;
     kith_status status = take_sample(self, QUOTE_SAMPLE_BYTES, error);
@@ -258,10 +261,10 @@ static kith_status settle_grammar(layout *self, const kith_table_options *option
     return status;
 }
 
-static kith_status skip_titles(layout *self, kith_header header, kith_error *error)
+static kith_status skip_preamble(sniffer *self, kith_header header, kith_error *error)
 {
     kith_scanner scanner = scan_sample(self);
-    if (!kith_titles_skip(self->table, header, &scanner))
+    if (!kith_preamble_skip(self->table, header, &scanner))
         return kith_table_fail_memory(self->table, error);
     if (scanner.n_lines == 0)
         return KITH_OK;
@@ -271,20 +274,23 @@ static kith_status skip_titles(layout *self, kith_header header, kith_error *err
     return take_sample(self, MIN_SAMPLE_BYTES, error);
 }
 
-static kith_status interpret_sample(layout *self, const kith_table_options *options,
+static kith_status interpret_sample(sniffer *self, const kith_table_options *options,
                                     kith_error *error)
 {
     kith_table *table = self->table;
     kith_scanner scanner = scan_sample(self);
     size_t n_empty_rows = 0;
     if (!kith_scanner_find_row(&scanner, &n_empty_rows))
-        return kith_fail(error, KITH_ERR_DATA, "%s: it %s%s", table->source,
-                         self->is_whole_file ? "is empty" : "starts with too many empty rows",
-                         options->n_skipped_lines ? " after the lines that --skip leaves out" : "");
+        return kith_fail_because(
+            error, KITH_ERR_DATA,
+            KITH_CAUSE(.setting = options->n_skipped_lines ? KITH_SETTING_SKIP : KITH_SETTING_NONE),
+            "%s: it %s%s", table->info.source,
+            self->is_whole_file ? "is empty" : "starts with too many empty rows",
+            options->n_skipped_lines ? " after the lines that are skipped" : "");
     size_t line = self->line + scanner.n_lines;
     kith_status status = read_top(self, &scanner, error);
     kith_status header_status =
-        status == KITH_OK ? settle_header(self, options, &scanner, line, error) : status;
+        status == KITH_OK ? detect_header(self, options, &scanner, line, error) : status;
     if (table->info.has_header && !fit_header(self, &scanner))
         status = kith_table_fail_memory(table, error);
     /* A wrong width is the better explanation, so it comes last and has the last word. */
@@ -299,13 +305,15 @@ static kith_status interpret_sample(layout *self, const kith_table_options *opti
     return status;
 }
 
-kith_status kith_layout_read(kith_table *table, kith_source *source,
-                             const kith_table_options *given, size_t *first_line, kith_error *error)
+kith_status kith_dialect_read(kith_table *table, kith_source *source,
+                              const kith_table_options *given, size_t *first_line,
+                              kith_error *error)
 {
     if (given->delimiter && !can_delimit(given->delimiter))
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "the delimiter must be ASCII, and no quote, line end or part of a number");
-    layout self = {.table = table, .source = source, .line = 1};
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_DELIMITER),
+            "the delimiter must be ASCII, and no quote, line end or part of a number");
+    sniffer self = {.table = table, .source = source, .line = 1};
     kith_table_options options = *given;
     kith_status status = obey_sep_line(&self, &options, error);
     if (status == KITH_OK)
@@ -313,9 +321,9 @@ kith_status kith_layout_read(kith_table *table, kith_source *source,
     if (status == KITH_OK)
         status = take_sample(&self, MIN_SAMPLE_BYTES, error);
     if (status == KITH_OK)
-        status = settle_grammar(&self, &options, error);
+        status = detect_delimiter(&self, &options, error);
     if (status == KITH_OK && given->n_skipped_lines == 0)
-        status = skip_titles(&self, options.header, error);
+        status = skip_preamble(&self, options.header, error);
     if (status == KITH_OK)
         status = interpret_sample(&self, &options, error);
     *first_line = self.line;

@@ -1,7 +1,6 @@
 /* "Total" is also an oil company, so the name is not enough: the numbers must add up. */
 #include "io/csv/footer.h"
 
-#include "table/infer/state.h"
 #include "table/stats.h"
 
 #include <strings.h>
@@ -24,18 +23,18 @@ static void add_term(kith_sum *sum, double value)
     sum->n_terms += fabs(value) > 0;
 }
 
-static bool is_sum(const kith_reading *reading, size_t last, size_t column)
+static bool is_sum(const kith_file_reader *reader, size_t last, size_t column)
 {
-    double total = kith_table_number(reading->table, last, column);
-    kith_sum sum = reading->past ? reading->past[column].sum : (kith_sum){0};
+    double total = kith_table_number(reader->table, last, column);
+    kith_sum sum = reader->states ? reader->states[column].sum : (kith_sum){0};
     for (size_t row = 0; row < last && !isnan(total); row++)
-        add_term(&sum, kith_table_number(reading->table, row, column));
+        add_term(&sum, kith_table_number(reader->table, row, column));
     return sum.n_terms > 1 && fabs(sum.value - total) <= relative_tolerance * fabs(total);
 }
 
-static bool ends_in_totals(const kith_reading *reading)
+static bool ends_in_footer(const kith_file_reader *reader)
 {
-    const kith_table *table = reading->table;
+    const kith_table *table = reader->table;
     size_t last = table->info.n_rows - 1, n_columns = table->info.n_columns, column = 0;
     char buffer[KITH_CELL_BYTES];
     while (column + 1 < n_columns && !*kith_table_text(table, last, column, buffer))
@@ -46,28 +45,28 @@ static bool ends_in_totals(const kith_reading *reading)
     size_t n_numbers = 0, n_sums = 0;
     for (; column < n_columns; column++) {
         n_numbers += isnan(kith_table_number(table, last, column)) ? 0U : 1U;
-        n_sums += is_sum(reading, last, column);
+        n_sums += is_sum(reader, last, column);
     }
     return n_sums > 0 && 2 * n_sums >= n_numbers;
 }
 
-static void add_to_sums(const kith_table *table, kith_past *past)
+static void add_to_sums(const kith_table *table, kith_column_state *states)
 {
     for (size_t i = 0; i < table->n_chunks; i++)
         for (size_t row = 0; row < table->chunks[i]->n_rows; row++)
             for (size_t column = 0; column < table->info.n_columns; column++)
-                add_term(&past[column].sum, kith_chunk_number(table->chunks[i], row, column));
+                add_term(&states[column].sum, kith_chunk_number(table->chunks[i], row, column));
 }
 
-kith_status kith_totals_remove(kith_reading *reading, kith_error *error)
+kith_status kith_footer_remove(kith_file_reader *reader, kith_error *error)
 {
-    kith_table *table = reading->table;
-    bool has_totals = table->info.n_rows > 0 && ends_in_totals(reading);
+    kith_table *table = reader->table;
+    bool has_footer = table->info.n_rows > 0 && ends_in_footer(reader);
     if (table->info.has_more) {
-        reading->wants_more |= has_totals; /* to see whether that row is the last */
-        add_to_sums(table, reading->past);
+        reader->wants_more |= has_footer; /* to see whether that row is the last */
+        add_to_sums(table, reader->states);
     }
-    if (!has_totals || table->info.has_more)
+    if (!has_footer || table->info.has_more)
         return KITH_OK;
 
     table->info.total_line = kith_table_line(table, table->info.n_rows - 1);
@@ -76,5 +75,5 @@ kith_status kith_totals_remove(kith_reading *reading, kith_error *error)
         chunk--;
     table->chunks[chunk]->n_rows--;
     table->info.n_rows--;
-    return kith_survey(table, error);
+    return kith_table_describe_columns(table, error);
 }

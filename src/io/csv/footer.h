@@ -4,6 +4,6 @@
 #include "io/reader.h"
 
 /* Leaves out the last row of a file in chunks, if it is a row of totals. */
-kith_status kith_totals_remove(kith_reading *reading, kith_error *error);
+kith_status kith_footer_remove(kith_file_reader *reader, kith_error *error);
 
 #endif

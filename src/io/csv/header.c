@@ -29,7 +29,7 @@ typedef struct {
     bool is_like_scale; /* they are rising integers above fractions, like wavelengths */
     bool is_series;     /* they go up by 1 from anywhere, above a fair number of rows */
     bool is_years;      /* they are years, and nothing below them is */
-} signs;
+} header_signs;
 
 static bool is_year(kith_number number)
 {
@@ -37,19 +37,19 @@ static bool is_year(kith_number number)
 }
 
 /* What a cell will probably turn out to be, once the whole file is in. */
-static kith_number guess(const kith_table *table, const kith_cell *cell)
+static kith_number guess(const kith_table *table, const kith_field *cell)
 {
-    kith_number number = kith_cell_interpret(cell);
+    kith_number number = kith_cell_interpret(cell->text);
     if (number.style != KITH_STYLE_WORD)
         return number;
     if (kith_table_is_missing_text(table, kith_span_trim(cell->text)))
         return (kith_number){.style = KITH_STYLE_GAP};
-    kith_notation written = kith_notation_parse(cell->text, ',');
-    written = written.is_number ? written : kith_notation_parse(cell->text, '.');
+    kith_formatted_number written = kith_formatted_number_parse(cell->text, ',');
+    written = written.is_number ? written : kith_formatted_number_parse(cell->text, '.');
     return written.is_number ? (kith_number){written.value, KITH_STYLE_VERBATIM} : number;
 }
 
-static void sample_columns(const kith_table *table, const kith_cell *top, size_t n_columns,
+static void sample_columns(const kith_table *table, const kith_field *top, size_t n_columns,
                            kith_scanner scanner, column_sample *samples)
 {
     size_t n_empty_rows = 0;
@@ -57,8 +57,8 @@ static void sample_columns(const kith_table *table, const kith_cell *top, size_t
          row++) {
         scanner.is_row_ended = false;
         for (size_t column = 0; !scanner.is_row_ended; column++) {
-            kith_cell cell;
-            if (kith_scanner_read_cell(&scanner, &cell))
+            kith_field cell;
+            if (kith_scanner_read_field(&scanner, &cell))
                 return;
             if (column >= n_columns)
                 continue;
@@ -79,10 +79,11 @@ static void sample_columns(const kith_table *table, const kith_cell *top, size_t
     }
 }
 
-static signs gather_signs(const kith_table *table, const kith_cell *top, size_t n_columns,
-                          const column_sample *samples)
+static header_signs gather_signs(const kith_table *table, const kith_field *top, size_t n_columns,
+                                 const column_sample *samples)
 {
-    signs seen = {.is_counting = true, .is_like_scale = true, .is_series = true, .is_years = true};
+    header_signs seen = {
+        .is_counting = true, .is_like_scale = true, .is_series = true, .is_years = true};
     double previous = -1;
     for (size_t column = 0; column < n_columns; column++) {
         const column_sample *sample = &samples[column];
@@ -116,7 +117,7 @@ static signs gather_signs(const kith_table *table, const kith_cell *top, size_t 
     return seen;
 }
 
-static kith_header weigh(const signs *seen, bool starts_empty)
+static kith_header weigh(const header_signs *seen, bool starts_empty)
 {
     if (seen->n_data == 0)
         return seen->n_names > 0 || !seen->has_repeat ? KITH_HEADER_YES : KITH_HEADER_NO;
@@ -139,40 +140,32 @@ static bool is_name_in(const kith_table_info *like, kith_span word)
     return false;
 }
 
-static bool is_value_in(const kith_table_info *like, kith_span word)
-{
-    for (size_t column = 0; column < like->n_columns; column++)
-        for (size_t level = 0; level < like->columns[column].n_levels; level++)
-            if (kith_span_equals(word, kith_span_of(like->columns[column].levels[level])))
-                return true;
-    return false;
-}
-
 /* Among a few queries of words alone, no word need recur. The training table knows more. */
-static kith_header ask_training(const kith_table_info *like, const kith_cell *top, size_t n_columns)
+static kith_header judge_by_training(const kith_table *like, const kith_field *top,
+                                     size_t n_columns)
 {
     for (size_t column = 0; column < n_columns; column++)
-        if (is_name_in(like, kith_span_trim(top[column].text)))
+        if (is_name_in(&like->info, kith_span_trim(top[column].text)))
             return KITH_HEADER_YES;
     for (size_t column = 0; column < n_columns; column++)
-        if (is_value_in(like, kith_span_trim(top[column].text)))
+        if (kith_table_has_word(like, kith_span_trim(top[column].text)))
             return KITH_HEADER_NO;
-    return like->has_header ? KITH_HEADER_YES : KITH_HEADER_AUTO;
+    return like->info.has_header ? KITH_HEADER_YES : KITH_HEADER_AUTO;
 }
 
-bool kith_header_detect(const kith_table *table, const kith_table *like, const kith_cell *top,
+bool kith_header_detect(const kith_table *table, const kith_table *like, const kith_field *top,
                         size_t n_columns, kith_scanner below, kith_header *out, size_t *odd_column)
 {
     column_sample *samples = calloc(n_columns, sizeof *samples);
     if (!samples)
         return false;
     sample_columns(table, top, n_columns, below, samples);
-    signs seen = gather_signs(table, top, n_columns, samples);
+    header_signs seen = gather_signs(table, top, n_columns, samples);
     free(samples);
     *out = weigh(&seen, top[0].text.n_bytes == 0);
     *odd_column = seen.n_sure_names > 0 ? seen.last_sure_name : seen.first_number;
     if (like && *out == KITH_HEADER_YES && seen.n_names + seen.n_data == 0) {
-        *out = ask_training(&like->info, top, n_columns);
+        *out = judge_by_training(like, top, n_columns);
         *odd_column = KITH_WHOLE;
     }
     return true;

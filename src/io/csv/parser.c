@@ -9,19 +9,19 @@
 
 enum { ZEROS_PER_WORD = 4, WORD_BYTES = 2 * ZEROS_PER_WORD };
 
-bool kith_parser_start(kith_parser *parser, const kith_table_info *layout)
+bool kith_parser_start(kith_parser *parser, const kith_table_info *dialect)
 {
-    *parser = (kith_parser){.delimiter = layout->delimiter,
-                            .has_plain_quotes = layout->has_plain_quotes,
-                            .n_columns = layout->n_columns,
-                            .tallies = kith_tallies_create(layout->n_columns)};
-    return parser->tallies != NULL;
+    *parser = (kith_parser){.delimiter = dialect->delimiter,
+                            .has_plain_quotes = dialect->has_plain_quotes,
+                            .n_columns = dialect->n_columns,
+                            .stats = kith_cell_stats_create(dialect->n_columns)};
+    return parser->stats != NULL;
 }
 
 void kith_parser_release(kith_parser *parser)
 {
-    kith_draft_release(&parser->draft);
-    free(parser->tallies);
+    kith_builder_release(&parser->builder);
+    free(parser->stats);
     free(parser->block);
 }
 
@@ -72,31 +72,34 @@ static kith_status read_any_cell(kith_parser *parser, kith_scanner *scanner, siz
     parser->line = scanner->n_lines;
     parser->column = column;
     parser->n_general_cells++;
-    kith_cell cell;
-    const char *problem = kith_scanner_read_cell(scanner, &cell);
-    if (!problem)
-        problem = kith_cell_check(cell.text);
-    if (problem)
-        return kith_fail(&parser->problem, KITH_ERR_DATA, ": %s", problem);
+    kith_field cell;
+    const kith_flaw *flaw = kith_scanner_read_field(scanner, &cell);
+    if (!flaw)
+        flaw = kith_cell_check(cell.text);
+    if (flaw)
+        return kith_fail_because(
+            &parser->problem, KITH_ERR_DATA,
+            KITH_CAUSE(.code = flaw->code, .column = column + 1, .setting = flaw->setting), ": %s",
+            flaw->text);
 
-    *out = kith_cell_interpret(&cell);
-    kith_tally_cell(&parser->tallies[column], *out);
+    *out = kith_cell_interpret(cell.text);
+    kith_cell_stats_add(&parser->stats[column], *out);
     if (!kith_style_keeps_text(out->style))
         return KITH_OK;
-    char *room = kith_draft_keep(&parser->draft, cell.text.n_bytes + 1, out);
+    char *room = kith_builder_keep(&parser->builder, cell.text.n_bytes + 1, out);
     if (!room)
         return KITH_ERR_MEMORY;
-    kith_cell_copy(&cell, room);
+    kith_field_copy(&cell, room);
     return KITH_OK;
 }
 
 static kith_status fail_width(kith_parser *parser, kith_scanner *scanner, size_t row,
                               size_t n_cells)
 {
-    kith_cell cell;
+    kith_field cell;
     for (bool is_readable = true; is_readable && !scanner->is_row_ended; n_cells++)
-        is_readable = !kith_scanner_read_cell(scanner, &cell);
-    parser->line = parser->draft.lines[row];
+        is_readable = !kith_scanner_read_field(scanner, &cell);
+    parser->line = parser->builder.lines[row];
     parser->column = KITH_WHOLE;
     return kith_fail(&parser->problem, KITH_ERR_DATA,
                      " has %zu cell%s, but the table has %zu column%s: %s", n_cells,
@@ -108,32 +111,32 @@ static kith_status fail_width(kith_parser *parser, kith_scanner *scanner, size_t
 
 static kith_status read_row(kith_parser *parser, kith_scanner *scanner, size_t row)
 {
-    kith_draft *draft = &parser->draft;
+    kith_builder *builder = &parser->builder;
     const size_t n_columns = parser->n_columns, first = row * n_columns;
     const char delimiter = parser->delimiter;
-    kith_draft_begin_row(draft, row, scanner->n_lines);
+    kith_builder_begin_row(builder, row, scanner->n_lines);
 
     size_t column = 0;
     do {
         size_t n_bytes = read_bytes(&scanner->at, delimiter, n_columns - 1 - column,
-                                    draft->bytes + first + column);
+                                    builder->bytes + first + column);
         column += n_bytes;
         parser->n_byte_cells += n_bytes;
         const char *start = kith_skip_padding(scanner->at, delimiter);
         if (delimiter == ' ' && kith_is_line_end(*start)) {
-            kith_scanner_end_cell(scanner, start); /* the last space was padding after all */
+            kith_scanner_end_field(scanner, start); /* the last space was padding after all */
             break;
         }
         kith_number number;
         const char *end = kith_number_parse(start, &number);
-        if (end && number.style < KITH_STYLE_VERBATIM && kith_scanner_end_cell(scanner, end)) {
-            kith_tally_number(&parser->tallies[column], number);
+        if (end && number.style < KITH_STYLE_VERBATIM && kith_scanner_end_field(scanner, end)) {
+            kith_cell_stats_add_number(&parser->stats[column], number);
         } else {
             kith_status status = read_any_cell(parser, scanner, column, &number);
             if (status != KITH_OK)
                 return status;
         }
-        kith_draft_set(draft, first + column, column, number);
+        kith_builder_set(builder, first + column, column, number);
     } while (++column < n_columns && !scanner->is_row_ended);
 
     bool is_whole = column == n_columns && scanner->is_row_ended;
@@ -144,7 +147,7 @@ kith_status kith_parser_run(kith_parser *parser, kith_chunk *chunk)
 {
     /* A cell takes at least a byte, which bounds the rows without counting them. */
     size_t max_rows = parser->n_block_bytes / parser->n_columns + 1;
-    if (!kith_draft_begin(&parser->draft, max_rows, parser->n_columns))
+    if (!kith_builder_begin(&parser->builder, max_rows, parser->n_columns))
         return KITH_ERR_MEMORY;
 
     kith_scanner scanner = {.at = parser->block,
@@ -159,5 +162,5 @@ kith_status kith_parser_run(kith_parser *parser, kith_chunk *chunk)
     }
     chunk->n_rows = n_rows;
     chunk->n_lines = scanner.n_lines;
-    return kith_draft_pack(&parser->draft, chunk) ? KITH_OK : KITH_ERR_MEMORY;
+    return kith_builder_pack(&parser->builder, chunk) ? KITH_OK : KITH_ERR_MEMORY;
 }

@@ -10,13 +10,13 @@ typedef struct {
     char delimiter;
     bool has_plain_quotes;
     size_t n_columns;
-    kith_tally *tallies; /* of all the blocks that this parser has seen */
+    kith_cell_stats *stats; /* of all the blocks that this parser has seen */
     size_t n_empty_rows;
     size_t n_byte_cells, n_general_cells; /* by the first and last paths, so that tests can tell */
 
     char *block;
     size_t n_block_bytes, block_capacity;
-    kith_draft draft;
+    kith_builder builder;
 
     /* After a failure. A block does not know its place in the file, so `line` counts from the
      * block's start, and the message is to follow the place. `column` may be KITH_WHOLE. */
@@ -25,7 +25,7 @@ typedef struct {
 } kith_parser;
 
 /* False if memory runs out; release the parser even then. */
-bool kith_parser_start(kith_parser *parser, const kith_table_info *layout);
+bool kith_parser_start(kith_parser *parser, const kith_table_info *dialect);
 void kith_parser_release(kith_parser *parser);
 
 /* Copies a block, of at least one byte, so that the source can move on. */

@@ -17,7 +17,7 @@ typedef struct {
     size_t width, n_filled; /* both 0 if its quotes make no sense */
     size_t n_marks;         /* that could delimit cells */
     bool has_number, has_word, starts_empty, is_comment;
-} outline;
+} row_outline;
 
 /* Not "#ff0000", nor the "#" that heads a column of row numbers. */
 static bool is_comment(const char *p)
@@ -25,7 +25,7 @@ static bool is_comment(const char *p)
     return p[0] == '#' && (p[1] == ' ' || p[1] == '#' || kith_is_line_end(p[1]));
 }
 
-kith_span kith_titles_skip_comments(kith_span sample)
+kith_span kith_preamble_skip_comments(kith_span sample)
 {
     const char *p = sample.start, *end = p + sample.n_bytes;
     while (p < end && (is_comment(p) || kith_is_line_end(*p)))
@@ -34,21 +34,21 @@ kith_span kith_titles_skip_comments(kith_span sample)
     return p < end ? (kith_span){p, (size_t)(end - p)} : sample;
 }
 
-static outline outline_row(kith_scanner *scanner)
+static row_outline outline_row(kith_scanner *scanner)
 {
-    outline row = {*scanner, .is_comment = is_comment(scanner->at)};
+    row_outline row = {*scanner, .is_comment = is_comment(scanner->at)};
     do {
-        kith_cell cell;
-        if (kith_scanner_read_cell(scanner, &cell)) {
+        kith_field cell;
+        if (kith_scanner_read_field(scanner, &cell)) {
             const char *end = scanner->at;
             while (!kith_is_line_end(*end))
                 end++;
-            kith_scanner_end_cell(scanner, end);
-            return (outline){row.start, .is_comment = row.is_comment};
+            kith_scanner_end_field(scanner, end);
+            return (row_outline){row.start, .is_comment = row.is_comment};
         }
         row.starts_empty |= row.width++ == 0 && cell.text.n_bytes == 0;
         row.n_filled += cell.text.n_bytes > 0;
-        uint8_t style = kith_cell_interpret(&cell).style;
+        uint8_t style = kith_cell_interpret(cell.text).style;
         row.has_number |= style < KITH_STYLE_WORD;
         row.has_word |= style == KITH_STYLE_WORD;
         for (size_t i = 0; i < cell.text.n_bytes; i++)
@@ -58,7 +58,7 @@ static outline outline_row(kith_scanner *scanner)
 }
 
 /* `full` is the fullest row of the table's width. */
-static bool may_be_title(const outline *row, const outline *full)
+static bool may_be_title(const row_outline *row, const row_outline *full)
 {
     if (row->is_comment)
         return true;
@@ -70,7 +70,7 @@ static bool may_be_title(const outline *row, const outline *full)
            row->n_filled < full->n_filled && !is_header_of_index && !is_misdelimited;
 }
 
-static bool is_set_apart(const outline *row, const outline *full)
+static bool is_set_apart(const row_outline *row, const row_outline *full)
 {
     if (row->is_comment)
         return true;
@@ -82,12 +82,12 @@ static bool is_set_apart(const outline *row, const outline *full)
 }
 
 /* False if memory runs out. */
-static bool detect_header(const kith_table *table, const outline *row, kith_header *out)
+static bool detect_header(const kith_table *table, const row_outline *row, kith_header *out)
 {
-    kith_cell *cells = kith_allocate(row->width, sizeof *cells);
+    kith_field *cells = kith_allocate(row->width, sizeof *cells);
     kith_scanner scanner = row->start;
     for (size_t i = 0; cells && i < row->width; i++)
-        kith_scanner_read_cell(&scanner, &cells[i]);
+        kith_scanner_read_field(&scanner, &cells[i]);
     size_t odd_column;
     bool has_memory =
         cells && kith_header_detect(table, NULL, cells, row->width, scanner, out, &odd_column);
@@ -95,13 +95,13 @@ static bool detect_header(const kith_table *table, const outline *row, kith_head
     return has_memory;
 }
 
-bool kith_titles_skip(const kith_table *table, kith_header header, kith_scanner *scanner)
+bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanner *scanner)
 {
     kith_span rest =
-        kith_titles_skip_comments((kith_span){scanner->at, (size_t)(scanner->end - scanner->at)});
+        kith_preamble_skip_comments((kith_span){scanner->at, (size_t)(scanner->end - scanner->at)});
     kith_shape shape =
         kith_shape_measure(kith_scan(rest, scanner->delimiter, scanner->has_plain_quotes));
-    outline rows[KITH_SAMPLE_ROWS], full = {.width = shape.usual_width};
+    row_outline rows[KITH_SAMPLE_ROWS], full = {.width = shape.usual_width};
     size_t n_rows = 0, n_empty_rows = 0;
     for (kith_scanner next = *scanner;
          n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&next, &n_empty_rows); n_rows++) {
@@ -133,12 +133,12 @@ bool kith_titles_skip(const kith_table *table, kith_header header, kith_scanner 
 typedef struct {
     size_t n_numbers, n_words;
     size_t n_names; /* words in columns of mostly numbers */
-} census;
+} row_counts;
 
-static census count_cells(const kith_table *table, size_t row)
+static row_counts count_cells(const kith_table *table, size_t row)
 {
     const kith_table_info *info = kith_table_describe(table);
-    census cells = {0};
+    row_counts cells = {0};
     for (size_t c = 0; c < info->n_columns; c++) {
         bool is_number = !isnan(kith_table_number(table, row, c));
         bool is_word = !is_number && info->columns[c].is_text && info->columns[c].codes[row] >= 0;
@@ -151,7 +151,7 @@ static census count_cells(const kith_table *table, size_t row)
 
 /* A title that was too full to be passed over becomes the header, and leaves the real one among the
  * rows, where it would turn every column into text. */
-kith_status kith_titles_check(const kith_table *table, kith_header header, kith_error *error)
+kith_status kith_preamble_check(const kith_table *table, kith_header header, kith_error *error)
 {
     const kith_table_info *info = kith_table_describe(table);
     bool is_padded = info->has_header && !*info->columns[info->n_columns - 1].name;
@@ -160,7 +160,7 @@ kith_status kith_titles_check(const kith_table *table, kith_header header, kith_
 
     size_t line = 0;
     for (size_t row = 0; row < info->n_rows && row < KITH_SAMPLE_ROWS; row++) {
-        census cells = count_cells(table, row);
+        row_counts cells = count_cells(table, row);
         size_t n_filled = cells.n_numbers + cells.n_words;
         if (cells.n_numbers && (n_filled > NOTE_CELLS || n_filled == info->n_columns))
             break;
@@ -170,8 +170,8 @@ kith_status kith_titles_check(const kith_table *table, kith_header header, kith_
     }
     if (line == 0)
         return KITH_OK;
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s is a second row of words above columns of numbers: if it is the header, "
-                     "use --skip %zu; if it holds units or notes, remove it",
-                     kith_place_on_line(table, line, KITH_WHOLE).text, line - 1);
+    kith_cause cause = {.code = KITH_CODE_SECOND_HEADER, .setting = KITH_SETTING_SKIP};
+    return kith_fail_because(error, KITH_ERR_DATA, kith_suggest(cause, "%zu", line - 1),
+                             "%s is a second row of words above columns of numbers",
+                             kith_place_on_line(table, line, KITH_WHOLE).text);
 }

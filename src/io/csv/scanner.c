@@ -3,13 +3,6 @@
 #include "base/memory.h"
 #include "table/limits.h"
 
-#include <string.h>
-#include <utf8proc.h>
-
-/* Matched exactly: "Na" is sodium and "Nan" a name. */
-static const char *const missing_spellings[] = {"",    "?",    "NA",   "N/A",  "n/a",  "NaN",
-                                                "nan", "#N/A", "NULL", "null", "<NA>", "NaT"};
-
 bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows)
 {
     while (scanner->at < scanner->end) {
@@ -20,7 +13,7 @@ bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows)
         if (!kith_is_line_end(*p))
             return true;
         *n_empty_rows += has_delimiter;
-        kith_scanner_end_cell(scanner, p);
+        kith_scanner_end_field(scanner, p);
     }
     return false;
 }
@@ -34,18 +27,22 @@ static const char *find_closing_quote(const char *opening, const char *end)
     return p;
 }
 
-static const char *read_quoted(kith_scanner *scanner, const char *opening, kith_cell *out)
+static const kith_flaw *read_quoted(kith_scanner *scanner, const char *opening, kith_field *out)
 {
+    static const kith_flaw unclosed = {
+        "a quote opens here and is never closed: close it or remove it", KITH_CODE_STRAY_QUOTE,
+        KITH_SETTING_PLAIN_QUOTES};
+    static const kith_flaw goes_on = {
+        "the cell goes on after its closing quote: write a quote inside quotes as \"\"",
+        KITH_CODE_STRAY_QUOTE, KITH_SETTING_PLAIN_QUOTES};
     const char *closing = find_closing_quote(opening, scanner->end);
     if (!closing)
-        return "a quote opens here and is never closed: close it or remove it, or use "
-               "--plain-quotes if the file quotes nothing";
-    if (!kith_scanner_end_cell(scanner, closing + 1))
-        return "the cell goes on after its closing quote: write a quote inside quotes as \"\", "
-               "or use --plain-quotes if the file quotes nothing";
+        return &unclosed;
+    if (!kith_scanner_end_field(scanner, closing + 1))
+        return &goes_on;
     for (const char *p = opening + 1; p < closing; p++)
         scanner->n_lines += *p == '\n' || (*p == '\r' && p[1] != '\n');
-    *out = (kith_cell){{opening + 1, (size_t)(closing - opening - 1)}, .is_quoted = true};
+    *out = (kith_field){{opening + 1, (size_t)(closing - opening - 1)}, .is_quoted = true};
     return NULL;
 }
 
@@ -54,7 +51,7 @@ static bool ends_cell(char c, char delimiter)
     return c == delimiter || kith_is_line_end(c) || (c == '\t' && delimiter == ' ');
 }
 
-const char *kith_scanner_read_cell(kith_scanner *scanner, kith_cell *out)
+const kith_flaw *kith_scanner_read_field(kith_scanner *scanner, kith_field *out)
 {
     const char *start = kith_skip_padding(scanner->at, scanner->delimiter);
     if (*start == '"' && !scanner->has_plain_quotes)
@@ -62,10 +59,10 @@ const char *kith_scanner_read_cell(kith_scanner *scanner, kith_cell *out)
     const char *end = start;
     while (!ends_cell(*end, scanner->delimiter))
         end++;
-    kith_scanner_end_cell(scanner, end);
+    kith_scanner_end_field(scanner, end);
     while (end > start && kith_is_padding(end[-1], scanner->delimiter))
         end--;
-    *out = (kith_cell){.text = {start, (size_t)(end - start)}};
+    *out = (kith_field){.text = {start, (size_t)(end - start)}};
     return NULL;
 }
 
@@ -96,46 +93,29 @@ size_t kith_whole_rows_bytes(kith_span text, char delimiter, bool has_plain_quot
     return (size_t)(rows_end - text.start);
 }
 
-kith_number kith_cell_interpret(const kith_cell *cell)
+kith_status kith_peek_whole_rows(kith_source *source, size_t block_bytes, char delimiter,
+                                 bool has_plain_quotes, kith_span *rows, bool *is_too_long,
+                                 kith_error *error)
 {
-    kith_span text = kith_span_trim(cell->text);
-    kith_number number;
-    if (text.n_bytes > 0 && kith_number_parse(text.start, &number) == text.start + text.n_bytes)
-        return number;
-    for (size_t i = 0; i < sizeof missing_spellings / sizeof *missing_spellings; i++)
-        if (kith_span_equals(text, kith_span_of(missing_spellings[i])))
-            return (kith_number){.style = (uint8_t)(KITH_STYLE_MISSING + i)};
-    return (kith_number){.style = KITH_STYLE_WORD};
-}
-
-const char *kith_missing_spelling(uint8_t style)
-{
-    return missing_spellings[style - KITH_STYLE_MISSING];
-}
-
-const char *kith_cell_check(kith_span text)
-{
-    _Static_assert(KITH_MAX_CELL_MIB == 1, "the message states the limit");
-    if (text.n_bytes > (size_t)KITH_MAX_CELL_MIB << 20)
-        return "the cell is longer than 1 MiB, the limit: look for a stray quote";
-    const utf8proc_uint8_t *at = (const utf8proc_uint8_t *)text.start;
-    for (utf8proc_ssize_t n, n_left = (utf8proc_ssize_t)text.n_bytes; n_left > 0;
-         at += n, n_left -= n) {
-        utf8proc_int32_t character = *at;
-        n = *at < 0x80 ? 1 : utf8proc_iterate(at, n_left, &character);
-        if (n <= 0 || character == 0)
-            return "the text is not UTF-8: save the file as CSV UTF-8, or name its encoding, as in "
-                   "--encoding windows-1252";
+    const size_t max_bytes = (size_t)KITH_MAX_ROW_MIB << 20;
+    *is_too_long = false;
+    for (size_t n_asked = block_bytes;; n_asked = kith_min(2 * n_asked, max_bytes)) {
+        kith_status status = kith_source_peek(source, n_asked, rows, error);
+        if (status != KITH_OK || rows->n_bytes < n_asked)
+            return status;
+        rows->n_bytes = kith_whole_rows_bytes(*rows, delimiter, has_plain_quotes);
+        *is_too_long = rows->n_bytes == 0 && n_asked == max_bytes;
+        if (rows->n_bytes > 0 || *is_too_long)
+            return KITH_OK;
     }
-    return NULL;
 }
 
-size_t kith_cell_copy(const kith_cell *cell, char *out)
+size_t kith_field_copy(const kith_field *field, char *out)
 {
     size_t length = 0;
-    for (size_t i = 0; i < cell->text.n_bytes; i++) {
-        out[length++] = cell->text.start[i];
-        i += cell->is_quoted && cell->text.start[i] == '"';
+    for (size_t i = 0; i < field->text.n_bytes; i++) {
+        out[length++] = field->text.start[i];
+        i += field->is_quoted && field->text.start[i] == '"';
     }
     out[length] = '\0';
     return length;

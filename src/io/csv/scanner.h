@@ -1,4 +1,4 @@
-/* The grammar of delimited text: where cells and rows end, and what a cell holds.
+/* The grammar of delimited text: where its fields, which become cells, and its rows end.
  *
  * It is RFC 4180, but that any line end will do, blanks around a cell are padding, and a quote
  * anywhere but at the start of a cell is an ordinary character. Unless a function says otherwise,
@@ -6,8 +6,8 @@
 #ifndef KITH_IO_CSV_SCANNER_H
 #define KITH_IO_CSV_SCANNER_H
 
-#include "base/number.h"
 #include "io/source.h"
+#include "table/cell.h"
 
 typedef struct {
     const char *at, *end;
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     kith_span text; /* less quotes and padding */
     bool is_quoted; /* so that each quote in it is doubled */
-} kith_cell;
+} kith_field;
 
 static inline bool kith_is_line_end(char c)
 {
@@ -41,7 +41,7 @@ static inline const char *kith_skip_padding(const char *p, char delimiter)
 
 /* Given the end of a cell's content, moves to the next cell or row. False, without moving, if the
  * cell does not end there. */
-static inline bool kith_scanner_end_cell(kith_scanner *scanner, const char *content_end)
+static inline bool kith_scanner_end_field(kith_scanner *scanner, const char *content_end)
 {
     const char *p = kith_skip_padding(content_end, scanner->delimiter);
     scanner->is_row_ended = kith_is_line_end(*p);
@@ -62,20 +62,18 @@ static inline bool kith_scanner_end_cell(kith_scanner *scanner, const char *cont
 bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows);
 
 /* Reads a cell and returns NULL; or, without moving, returns what is wrong with its quotes. */
-const char *kith_scanner_read_cell(kith_scanner *scanner, kith_cell *out);
+const kith_flaw *kith_scanner_read_field(kith_scanner *scanner, kith_field *out);
 
 /* The length of the whole rows at the start of `text`, which may be cut anywhere. */
 size_t kith_whole_rows_bytes(kith_span text, char delimiter, bool has_plain_quotes);
 
-/* The cell's style, and its value if it is a number. */
-kith_number kith_cell_interpret(const kith_cell *cell);
-
-const char *kith_missing_spelling(uint8_t style);
-
-/* What makes the text unusable as a cell, or NULL. */
-const char *kith_cell_check(kith_span text);
+/* Shows about `block_bytes` of whole rows; nothing at the end, or if the first is over the limit.
+ */
+kith_status kith_peek_whole_rows(kith_source *source, size_t block_bytes, char delimiter,
+                                 bool has_plain_quotes, kith_span *rows, bool *is_too_long,
+                                 kith_error *error);
 
 /* Writes the cell as a string, in at most n_bytes + 1 bytes, and returns its length. */
-size_t kith_cell_copy(const kith_cell *cell, char *out);
+size_t kith_field_copy(const kith_field *field, char *out);
 
 #endif

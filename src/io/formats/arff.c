@@ -5,20 +5,19 @@
 #include "table/builder.h"
 #include "table/infer/date_format.h"
 #include "table/levels.h"
-#include "table/limits.h"
 #include "table/place.h"
 #include "table/stats.h"
 
 typedef struct {
     kith_arff arff;
     kith_table *table;
-    kith_draft draft;
-    kith_chunk *chunk; /* whose rows are in the draft, or NULL */
-    size_t chunk_capacity, n_chunk_rows;
+    kith_builder builder;
+    kith_chunk *chunk; /* whose rows are in the builder, or NULL */
+    size_t n_chunk_rows;
     size_t n_filled_in;
-} collection;
+} arff_rows;
 
-static bool is_missing(const collection *self)
+static bool is_missing(const arff_rows *self)
 {
     const kith_arff *arff = &self->arff;
     return (!arff->is_quoted && strcmp(arff->word, "?") == 0) ||
@@ -26,7 +25,7 @@ static bool is_missing(const collection *self)
 }
 
 /* Gives the last word's number. Returns what is wrong with it, or NULL. */
-static const char *interpret(const collection *self, size_t column, kith_number *out)
+static const char *interpret(const arff_rows *self, size_t column, kith_number *out)
 {
     const kith_attribute *attribute = &self->arff.attributes[column];
     const char *word = self->arff.word;
@@ -35,7 +34,7 @@ static const char *interpret(const collection *self, size_t column, kith_number 
     if (out->style == KITH_STYLE_GAP || attribute->kind == KITH_ARFF_STRING)
         return NULL;
     if (attribute->kind == KITH_ARFF_NOMINAL)
-        return kith_dictionary_find(&attribute->values, (kith_span){word, n_bytes}) < 0
+        return kith_dictionary_find(&attribute->values, (kith_span){word, n_bytes - 1}) < 0
                    ? "is not among the values that its @attribute line lists"
                    : NULL;
     if (attribute->kind == KITH_ARFF_DATE) {
@@ -52,48 +51,50 @@ static const char *interpret(const collection *self, size_t column, kith_number 
     return NULL;
 }
 
-static kith_status put(collection *self, size_t column, kith_entry entry, kith_error *error)
+static kith_status put(arff_rows *self, size_t column, kith_cell cell, kith_error *error)
 {
-    return kith_draft_put(&self->draft, self->chunk->n_rows, column, entry)
+    return kith_builder_put_cell(&self->builder, self->chunk->n_rows, column, cell)
                ? KITH_OK
                : kith_table_fail_memory(self->table, error);
 }
 
 /* Moves past the comma too. */
-static kith_status read_cell(collection *self, char **at, size_t column, kith_error *error)
+static kith_status read_cell(arff_rows *self, char **at, size_t column, kith_error *error)
 {
     kith_status status = kith_arff_read_word(&self->arff, at, column, error);
     if (status != KITH_OK)
         return status;
     *at = kith_skip_blanks(*at + (**at == ','));
-    kith_entry entry = {.text = self->arff.word};
-    const char *problem = interpret(self, column, &entry.number);
+    kith_cell cell = {.text = self->arff.word};
+    const char *problem = interpret(self, column, &cell.number);
     if (problem)
-        return kith_lines_fail(&self->arff.text, column, error,
-                               "%s %s: correct it, or name it in --missing",
-                               kith_quote(entry.text).text, problem);
-    return put(self, column, entry, error);
+        return kith_lines_fail_because(&self->arff.text, column, error,
+                                       kith_cause_in(self->table, self->table->info.n_rows - 1,
+                                                     column, KITH_CODE_BAD_CELL,
+                                                     KITH_SETTING_MISSING),
+                                       "%s %s: correct it", kith_quote(cell.text).text, problem);
+    return put(self, column, cell, error);
 }
 
 /* A cell that a sparse row omits is 0, which among listed values means the first. */
-static kith_status fill_in(collection *self, size_t column, kith_error *error)
+static kith_status fill_in(arff_rows *self, size_t column, kith_error *error)
 {
     const kith_attribute *attribute = &self->arff.attributes[column];
     if (++self->n_filled_in > KITH_MAX_OMITTED_CELLS)
         return kith_lines_fail(&self->arff.text, KITH_WHOLE, error,
                                "the sparse rows omit over %d cells, the limit: save them as LIBSVM",
                                KITH_MAX_OMITTED_CELLS);
-    kith_entry entry = {{0}, NULL};
+    kith_cell cell = {{0}, NULL};
     if (attribute->values.n_keys > 0)
-        entry = (kith_entry){{.style = KITH_STYLE_WORD}, attribute->values.keys};
+        cell = (kith_cell){{.style = KITH_STYLE_WORD}, attribute->values.keys};
     else if (attribute->kind == KITH_ARFF_NUMERIC && kith_table_is_missing_number(self->table, 0))
-        entry = (kith_entry){{.style = KITH_STYLE_GAP}, "0"};
+        cell = (kith_cell){{.style = KITH_STYLE_GAP}, "0"};
     else if (attribute->kind == KITH_ARFF_STRING || attribute->kind == KITH_ARFF_NOMINAL)
-        entry.number.style = KITH_STYLE_MISSING;
-    return put(self, column, entry, error);
+        cell.number.style = KITH_STYLE_MISSING;
+    return put(self, column, cell, error);
 }
 
-static kith_status read_sparse_cells(collection *self, char **at, kith_error *error)
+static kith_status read_sparse_cells(arff_rows *self, char **at, kith_error *error)
 {
     size_t n_columns = self->table->info.n_columns, column = 0;
     char *p = kith_skip_blanks(*at + 1);
@@ -119,7 +120,7 @@ static kith_status read_sparse_cells(collection *self, char **at, kith_error *er
     }
 }
 
-static kith_status read_row(collection *self, char *p, kith_error *error)
+static kith_status read_row(arff_rows *self, char *p, kith_error *error)
 {
     size_t n_columns = self->table->info.n_columns;
     bool is_sparse = *p == '{';
@@ -135,33 +136,29 @@ static kith_status read_row(collection *self, char *p, kith_error *error)
                                           : "quote any value that holds a space or a comma");
 }
 
-static bool begin_chunk(collection *self)
+static bool begin_chunk(arff_rows *self)
 {
     kith_table *table = self->table;
-    if (!kith_reserve((void *)&table->chunks, &self->chunk_capacity, table->n_chunks + 1,
-                      sizeof(kith_chunk *)))
-        return false;
-    self->chunk = malloc(sizeof *self->chunk);
+    self->chunk = kith_table_add_chunk(table);
     if (!self->chunk)
         return false;
     *self->chunk = (kith_chunk){.first_row = table->info.n_rows,
-                                .first_line = self->arff.text.reading->n_lines};
-    table->chunks[table->n_chunks++] = self->chunk;
-    return kith_draft_begin(&self->draft, self->n_chunk_rows, table->info.n_columns);
+                                .first_line = self->arff.text.reader->n_lines};
+    return kith_builder_begin(&self->builder, self->n_chunk_rows, table->info.n_columns);
 }
 
-static bool end_chunk(collection *self)
+static bool end_chunk(arff_rows *self)
 {
     kith_chunk *chunk = self->chunk;
     self->chunk = NULL;
-    return !chunk || kith_draft_pack(&self->draft, chunk);
+    return !chunk || kith_builder_pack(&self->builder, chunk);
 }
 
-static kith_status read_rows(collection *self, kith_error *error)
+static kith_status read_rows(arff_rows *self, kith_error *error)
 {
     kith_table *table = self->table;
     kith_lines *text = &self->arff.text;
-    self->n_chunk_rows = kith_divide_up(text->reading->block_bytes, table->info.n_columns);
+    self->n_chunk_rows = kith_divide_up(text->reader->block_bytes, table->info.n_columns);
     for (;;) {
         char *line;
         kith_status status = kith_lines_next(text, '%', &line, error);
@@ -169,7 +166,7 @@ static kith_status read_rows(collection *self, kith_error *error)
             return status;
         bool is_full =
             self->chunk && (self->chunk->n_rows == self->n_chunk_rows ||
-                            text->reading->n_lines - self->chunk->first_line > UINT32_MAX);
+                            text->reader->n_lines - self->chunk->first_line > UINT32_MAX);
         if (((is_full || !line) && !end_chunk(self)) ||
             (line && !self->chunk && !begin_chunk(self)))
             return kith_table_fail_memory(table, error);
@@ -178,8 +175,8 @@ static kith_status read_rows(collection *self, kith_error *error)
         if (table->info.n_rows++ == KITH_MAX_ROWS)
             return kith_table_fail_rows(table, error);
         kith_chunk *chunk = self->chunk;
-        chunk->n_lines = text->reading->n_lines - chunk->first_line + 1;
-        kith_draft_begin_row(&self->draft, chunk->n_rows, chunk->n_lines - 1);
+        chunk->n_lines = text->reader->n_lines - chunk->first_line + 1;
+        kith_builder_begin_row(&self->builder, chunk->n_rows, chunk->n_lines - 1);
         status = read_row(self, line, error);
         if (status != KITH_OK)
             return status;
@@ -187,43 +184,44 @@ static kith_status read_rows(collection *self, kith_error *error)
     }
 }
 
-static kith_status read_table(kith_reading *reading, kith_error *error)
+static kith_status read_table(kith_file_reader *reader, kith_error *error)
 {
-    kith_table *table = reading->table;
-    collection self = {.arff = {.text = {.reading = reading}, .attributes = reading->attributes},
-                       .table = table};
+    kith_table *table = reader->table;
+    arff_rows self = {.arff = {.text = {.reader = reader}, .attributes = reader->attributes},
+                      .table = table};
     kith_status status = read_rows(&self, error);
     if (status == KITH_OK && kith_table_is_empty(table))
-        status = kith_fail(error, KITH_ERR_DATA, "%s: it has no rows after @data", table->source);
+        status =
+            kith_fail(error, KITH_ERR_DATA, "%s: it has no rows after @data", table->info.source);
     free(self.arff.word);
     free(self.arff.text.block);
-    kith_draft_release(&self.draft);
+    kith_builder_release(&self.builder);
     if (status == KITH_OK)
-        status = kith_survey(table, error);
-    return status == KITH_OK ? kith_levels_find(table, &reading->job, error) : status;
+        status = kith_table_describe_columns(table, error);
+    return status == KITH_OK ? kith_levels_find(table, &reader->job, error) : status;
 }
 
-kith_status kith_arff_start(kith_reading *reading, kith_error *error)
+kith_status kith_arff_start(kith_file_reader *reader, kith_error *error)
 {
-    reading->table->info.format = KITH_FORMAT_ARFF;
-    reading->table->info.has_header = true;
-    kith_arff arff = {.text = {.reading = reading}};
+    reader->table->info.format = KITH_FORMAT_ARFF;
+    reader->table->info.has_header = true;
+    kith_arff arff = {.text = {.reader = reader}};
     kith_status status = kith_arff_read_header(&arff, error);
     if (status == KITH_OK)
-        kith_source_unskip(reading->source, (size_t)(arff.text.end - arff.text.at));
-    reading->attributes = arff.attributes;
-    reading->n_attributes = reading->table->info.n_columns;
-    reading->read_rows = read_table;
+        kith_source_unskip(reader->source, (size_t)(arff.text.end - arff.text.at));
+    reader->attributes = arff.attributes;
+    reader->n_attributes = reader->table->info.n_columns;
+    reader->read_rows = read_table;
     free(arff.word);
     free(arff.text.block);
     return status;
 }
 
-void kith_arff_forget(kith_reading *reading)
+void kith_arff_release(kith_file_reader *reader)
 {
-    for (size_t column = 0; column < reading->n_attributes; column++)
-        kith_dictionary_release(&reading->attributes[column].values);
-    free(reading->attributes);
-    reading->attributes = NULL;
-    reading->n_attributes = 0;
+    for (size_t column = 0; column < reader->n_attributes; column++)
+        kith_dictionary_release(&reader->attributes[column].values);
+    free(reader->attributes);
+    reader->attributes = NULL;
+    reader->n_attributes = 0;
 }

@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct kith_attribute {
     kith_arff_kind kind;
-    kith_dictionary values; /* that a nominal one may have, each with its NUL */
+    kith_dictionary values; /* that a nominal one may have */
 } kith_attribute;
 
 /* Set `text`, and zero the rest. */

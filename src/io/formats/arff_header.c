@@ -1,8 +1,6 @@
 #include "base/memory.h"
-#include "io/csv/scanner.h"
 #include "io/formats/arff.h"
 #include "table/infer/date_format.h"
-#include "table/limits.h"
 #include "table/place.h"
 
 #include <strings.h>
@@ -37,15 +35,19 @@ kith_status kith_arff_read_word(kith_arff *arff, char **at, size_t column, kith_
     for (p += arff->is_quoted; arff->is_quoted ? *p && *p != quote : !strchr(" \t,{}%", *p); p++)
         has_memory &= append(arff, arff->is_quoted && *p == '\\' && p[1] ? unescape(*++p) : *p);
     if (!has_memory || !append(arff, '\0'))
-        return kith_table_fail_memory(arff->text.reading->table, error);
+        return kith_table_fail_memory(arff->text.reader->table, error);
 
-    const char *problem = kith_cell_check((kith_span){arff->word, arff->n_word_bytes - 1});
     if (arff->is_quoted && *p != quote)
-        problem = "a quote opens here and is never closed: close it or remove it";
-    else if (p == *at)
-        problem = "a name or a value is lacking: write ? for a missing one";
-    if (problem)
-        return kith_lines_fail(&arff->text, column, error, "%s", problem);
+        return kith_lines_fail(&arff->text, column, error,
+                               "a quote opens here and is never closed: close it or remove it");
+    if (p == *at)
+        return kith_lines_fail(&arff->text, column, error,
+                               "a name or a value is lacking: write ? for a missing one");
+    const kith_flaw *flaw = kith_cell_check((kith_span){arff->word, arff->n_word_bytes - 1});
+    if (flaw)
+        return kith_lines_fail_because(&arff->text, column, error,
+                                       KITH_CAUSE(.code = flaw->code, .setting = flaw->setting),
+                                       "%s", flaw->text);
     *at = kith_skip_blanks(p + arff->is_quoted);
     return KITH_OK;
 }
@@ -67,9 +69,9 @@ static kith_status read_nominal(kith_arff *self, char *p, size_t column, kith_er
         kith_status status = kith_arff_read_word(self, &p, column, error);
         if (status != KITH_OK)
             return status;
-        kith_span value = {self->word, self->n_word_bytes};
+        kith_span value = {self->word, self->n_word_bytes - 1};
         if (kith_dictionary_add(&self->attributes[column].values, value) < 0)
-            return kith_table_fail_memory(self->text.reading->table, error);
+            return kith_table_fail_memory(self->text.reader->table, error);
     }
     return KITH_OK;
 }
@@ -101,13 +103,13 @@ static void translate_date_format(const char *java, char *out)
 
 static kith_status read_date_format(kith_arff *self, char *p, size_t column, kith_error *error)
 {
-    kith_table *table = self->text.reading->table;
+    kith_table *table = self->text.reader->table;
     bool is_given = *p && *p != '%';
     kith_status status = is_given ? kith_arff_read_word(self, &p, column, error) : KITH_OK;
     if (status != KITH_OK)
         return status;
     const char *java = is_given ? self->word : "yyyy-MM-dd"; /* which a time may follow */
-    char *format = malloc(2 * strlen(java) + 1);
+    char *format = kith_arena_take(&table->memory, 2 * strlen(java) + 1, 1);
     table->columns[column].date_format = format;
     if (!format)
         return kith_table_fail_memory(table, error);
@@ -121,22 +123,24 @@ static kith_status read_date_format(kith_arff *self, char *p, size_t column, kit
 
 static bool add_column(kith_arff *self)
 {
-    kith_table *table = self->text.reading->table;
+    kith_table *table = self->text.reader->table;
     size_t n = table->info.n_columns;
     if (!kith_reserve(&self->attributes, &self->attribute_capacity, n + 1,
                       sizeof(kith_attribute)) ||
         !kith_reserve(&table->columns, &self->column_capacity, n + 1, sizeof(kith_column)))
         return false;
     self->attributes[n] = (kith_attribute){.kind = KITH_ARFF_NUMERIC};
-    table->columns[n] = (kith_column){.name = strdup(self->word)};
+    table->columns[n] = (kith_column){.name = kith_arena_text(&table->memory, self->word),
+                                      .is_declared = true,
+                                      .type = KITH_UINT8};
     table->info.columns = table->columns;
-    table->info.n_columns++;
-    return table->columns[n].name != NULL;
+    table->info.label_column = table->info.n_columns++;
+    return !table->memory.failed;
 }
 
 static kith_status read_attribute(kith_arff *self, char *p, kith_error *error)
 {
-    const kith_table *table = self->text.reading->table;
+    const kith_table *table = self->text.reader->table;
     size_t column = table->info.n_columns;
     if (column == KITH_MAX_COLUMNS)
         return kith_lines_fail(&self->text, KITH_WHOLE, error, "the limit is %d columns",
@@ -168,7 +172,7 @@ static kith_status read_attribute(kith_arff *self, char *p, kith_error *error)
 
 kith_status kith_arff_read_header(kith_arff *arff, kith_error *error)
 {
-    const kith_table *table = arff->text.reading->table;
+    const kith_table *table = arff->text.reader->table;
     for (;;) {
         char *line;
         kith_status status = kith_lines_next(&arff->text, '%', &line, error);
@@ -176,7 +180,7 @@ kith_status kith_arff_read_header(kith_arff *arff, kith_error *error)
             return status;
         if (!line)
             return kith_fail(error, KITH_ERR_DATA, "%s: it is ARFF, but ends before its @data line",
-                             table->source);
+                             table->info.source);
         if (table->info.n_columns > 0 && take_keyword(&line, "@data")) {
             if (*line && *line != '%')
                 return kith_lines_fail(&arff->text, KITH_WHOLE, error,

@@ -7,15 +7,15 @@
 /* Rows to transpose together: a cache line of each column, even of bytes. */
 enum { TILE_ROWS = 64 };
 
-kith_status kith_array_read_header(kith_reading *reading, size_t n_bytes, void *out,
+kith_status kith_array_read_header(kith_file_reader *reader, size_t n_bytes, void *out,
                                    kith_error *error)
 {
     size_t n_read;
-    kith_status status = kith_source_read(reading->source, n_bytes, out, &n_read, error);
+    kith_status status = kith_source_read(reader->source, n_bytes, out, &n_read, error);
     if (status == KITH_OK && n_read < n_bytes)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it is truncated within its header: copy or download it again",
-                         reading->table->source);
+                         reader->table->info.source);
     return status;
 }
 
@@ -89,10 +89,10 @@ static kith_status fail_inexact(const kith_table *table, const kith_array *array
     bool is_fortran = array->is_first_axis_fastest;
     size_t row = is_fortran ? item % n_rows : item / n_columns;
     size_t column = is_fortran ? column_of_run(array, item / n_rows) : item % n_columns;
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s: the integer is too large for float64 to hold "
-                     "exactly: subtract an offset, or save the array as float64 to round it",
-                     kith_place(table, row, column).text);
+    return kith_fail_because(error, KITH_ERR_DATA, kith_cause_at(table, row, column),
+                             "%s: the integer is too large for float64 to hold exactly: subtract "
+                             "an offset, or save the array as float64 to round it",
+                             kith_place(table, row, column).text);
 }
 
 static kith_status fail_truncated(const kith_table *table, const kith_array *array,
@@ -101,20 +101,20 @@ static kith_status fail_truncated(const kith_table *table, const kith_array *arr
     return kith_fail(error, KITH_ERR_DATA,
                      "%s: it is truncated: its header promises %zu rows of %zu bytes, which is "
                      "more than it holds: copy or download it again",
-                     table->source, array->shape[0], n_columns * array->item_bytes);
+                     table->info.source, array->shape[0], n_columns * array->item_bytes);
 }
 
 /* Reads items into `values` as they come, through `block` unless that is NULL. */
-static kith_status read_items(kith_reading *reading, const kith_array *array, uint8_t *block,
+static kith_status read_items(kith_file_reader *reader, const kith_array *array, uint8_t *block,
                               size_t n_block_items, void *values, kith_error *error)
 {
-    const kith_table *table = reading->table;
+    const kith_table *table = reader->table;
     size_t n_items = table->info.n_rows * table->info.n_columns, item_bytes = array->item_bytes;
     for (size_t first = 0; first < n_items; first += n_block_items) {
         size_t n = kith_min(n_block_items, n_items - first), n_read;
         uint8_t *items = block ? block : (uint8_t *)values + first * item_bytes;
         kith_status status =
-            kith_source_read(reading->source, n * item_bytes, items, &n_read, error);
+            kith_source_read(reader->source, n * item_bytes, items, &n_read, error);
         if (status != KITH_OK)
             return status;
         if (n_read < n * item_bytes)
@@ -125,24 +125,25 @@ static kith_status read_items(kith_reading *reading, const kith_array *array, ui
                 return fail_inexact(table, array, first + i, error);
             kith_value_set(values, table->array.type, first + i, value);
         }
-        kith_reading_advance(reading);
-        if (!kith_job_continues(&reading->job))
+        kith_file_reader_advance(reader);
+        if (!kith_job_continues(&reader->job))
             return kith_table_fail_cancelled(table, error);
     }
     return KITH_OK;
 }
 
-static kith_status read_values(kith_reading *reading, const kith_array *array, kith_error *error)
+static kith_status read_values(kith_file_reader *reader, const kith_array *array,
+                               kith_arena *memory, kith_error *error)
 {
-    kith_table *table = reading->table;
+    kith_table *table = reader->table;
     size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
     kith_type type = holding_type(array);
-    void *values = kith_allocate(n_rows * n_columns, kith_type_size(type));
+    void *values = kith_arena_take(memory, n_rows * n_columns, kith_type_size(type));
     table->array = (kith_matrix){values, type, n_rows, .n_columns = n_columns};
-    size_t n_block_items = kith_divide_up(reading->block_bytes, array->item_bytes);
+    size_t n_block_items = kith_divide_up(reader->block_bytes, array->item_bytes);
     uint8_t *block = kith_allocate(n_block_items, array->item_bytes);
     kith_status status = values && block
-                             ? read_items(reading, array, needs_decoding(array) ? block : NULL,
+                             ? read_items(reader, array, needs_decoding(array) ? block : NULL,
                                           n_block_items, values, error)
                              : kith_table_fail_memory(table, error);
     free(block);
@@ -150,19 +151,20 @@ static kith_status read_values(kith_reading *reading, const kith_array *array, k
     /* Reaching the end is also what checks a gzip file's CRC. */
     kith_span rest = {0};
     if (status == KITH_OK && !table->info.has_more)
-        status = kith_source_peek(reading->source, 1, &rest, error);
+        status = kith_source_peek(reader->source, 1, &rest, error);
     if (rest.n_bytes > 0)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it goes on after the %zu rows that its header promises: save one "
                          "array to a file",
-                         table->source, array->shape[0]);
+                         table->info.source, array->shape[0]);
     return status;
 }
 
 static kith_status put_in_row_order(kith_table *table, const kith_array *array, kith_error *error)
 {
     const kith_matrix *runs = &table->array;
-    void *values = kith_allocate(runs->n_rows * runs->n_columns, kith_type_size(runs->type));
+    void *values =
+        kith_arena_take(&table->memory, runs->n_rows * runs->n_columns, kith_type_size(runs->type));
     if (!values)
         return kith_table_fail_memory(table, error);
     for (size_t first = 0; first < runs->n_rows; first += TILE_ROWS)
@@ -172,57 +174,60 @@ static kith_status put_in_row_order(kith_table *table, const kith_array *array, 
                 kith_value_set(values, runs->type, row * runs->n_columns + column,
                                kith_value_get(runs->values, runs->type, run * runs->n_rows + row));
         }
-    free((void *)runs->values);
     table->array.values = values;
     return KITH_OK;
 }
 
-static bool map_values(kith_reading *reading, const kith_array *array)
+static bool map_values(kith_file_reader *reader, const kith_array *array)
 {
-    kith_table *table = reading->table;
+    kith_table *table = reader->table;
     size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
     size_t n_bytes = n_rows * n_columns * array->item_bytes;
-    if (!reading->options.may_map || needs_decoding(array) || array->is_first_axis_fastest)
+    if (!reader->options.may_map || needs_decoding(array) || array->is_first_axis_fastest)
         return false;
-    table->mapping = kith_source_map(reading->source, n_bytes, array->item_bytes);
+    table->mapping = kith_source_map(reader->source, n_bytes, array->item_bytes);
     if (!table->mapping)
         return false;
-    table->n_mapped_bytes = kith_source_size(reading->source);
+    table->n_mapped_bytes = kith_source_size(reader->source);
     table->array = (kith_matrix){(char *)table->mapping + table->n_mapped_bytes - n_bytes,
                                  holding_type(array), n_rows, .n_columns = n_columns};
-    table->info.is_mapped = true;
+    table->is_borrowed = table->info.is_mapped = true;
     return true;
 }
 
-static kith_status read_rows(kith_reading *reading, kith_error *error)
+static kith_status read_rows(kith_file_reader *reader, kith_error *error)
 {
-    const kith_array *array = &reading->array;
-    kith_status status = map_values(reading, array) ? KITH_OK : read_values(reading, array, error);
+    const kith_array *array = &reader->array;
+    kith_arena scratch = {0};
+    kith_arena *memory = array->is_first_axis_fastest ? &scratch : &reader->table->memory;
+    kith_status status =
+        map_values(reader, array) ? KITH_OK : read_values(reader, array, memory, error);
     if (status == KITH_OK && array->is_first_axis_fastest)
-        status = put_in_row_order(reading->table, array, error);
-    return status == KITH_OK ? kith_survey(reading->table, error) : status;
+        status = put_in_row_order(reader->table, array, error);
+    kith_arena_release(&scratch);
+    return status == KITH_OK ? kith_table_describe_columns(reader->table, error) : status;
 }
 
-kith_status kith_array_start(kith_reading *reading, const kith_array *array, kith_error *error)
+kith_status kith_array_start(kith_file_reader *reader, const kith_array *array, kith_error *error)
 {
-    kith_table *table = reading->table;
+    kith_table *table = reader->table;
     size_t n_rows = array->n_axes > 0 ? array->shape[0] : 0, n_columns = 1;
     for (size_t axis = 1; axis < array->n_axes; axis++)
         n_columns = kith_product(n_columns, array->shape[axis]);
     if (n_rows == 0 || n_columns == 0)
-        return kith_fail(error, KITH_ERR_DATA, "%s: the array has no %s", table->source,
+        return kith_fail(error, KITH_ERR_DATA, "%s: the array has no %s", table->info.source,
                          n_rows == 0 ? "rows" : "columns");
     size_t n_bytes = kith_product(kith_product(n_rows, n_columns), array->item_bytes);
     if (n_rows > KITH_MAX_ROWS || n_bytes > (size_t)KITH_MAX_FILE_GIB << 30)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: its header promises %zu rows of %zu values, but the limits are %d "
                          "rows and %d GiB: it is damaged, or needs splitting",
-                         table->source, n_rows, n_columns, KITH_MAX_ROWS, KITH_MAX_FILE_GIB);
+                         table->info.source, n_rows, n_columns, KITH_MAX_ROWS, KITH_MAX_FILE_GIB);
 
     table->info.n_rows = n_rows;
-    if (n_columns <= KITH_MAX_COLUMNS && n_bytes > kith_source_bound(reading->source))
+    if (n_columns <= KITH_MAX_COLUMNS && n_bytes > kith_source_bound(reader->source))
         return fail_truncated(table, array, n_columns, error);
-    reading->array = *array;
-    reading->read_rows = read_rows;
+    reader->array = *array;
+    reader->read_rows = read_rows;
     return kith_table_add_columns(table, n_columns, error);
 }

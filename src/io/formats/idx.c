@@ -9,11 +9,11 @@ static const struct {
 } item_types[] = {{0x08, 'u', 1}, {0x09, 'i', 1}, {0x0b, 'i', 2},
                   {0x0c, 'i', 4}, {0x0d, 'f', 4}, {0x0e, 'f', 8}};
 
-kith_status kith_idx_start(kith_reading *reading, kith_error *error)
+kith_status kith_idx_start(kith_file_reader *reader, kith_error *error)
 {
-    reading->table->info.format = KITH_FORMAT_IDX;
+    reader->table->info.format = KITH_FORMAT_IDX;
     uint8_t word[4];
-    kith_status status = kith_array_read_header(reading, sizeof word, word, error);
+    kith_status status = kith_array_read_header(reader, sizeof word, word, error);
     if (status != KITH_OK)
         return status;
 
@@ -27,13 +27,17 @@ kith_status kith_idx_start(kith_reading *reading, kith_error *error)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it starts like IDX, but no IDX file has type 0x%02x and %zu axes: it "
                          "is damaged, or needs converting to CSV or NPY",
-                         reading->table->source, word[2], array.n_axes);
+                         reader->table->info.source, word[2], array.n_axes);
 
     for (size_t axis = 0; axis < array.n_axes; axis++) {
-        status = kith_array_read_header(reading, sizeof word, word, error);
+        status = kith_array_read_header(reader, sizeof word, word, error);
         if (status != KITH_OK)
             return status;
         array.shape[axis] = kith_load_unsigned(word, sizeof word, true);
     }
-    return kith_array_start(reading, &array, error);
+    if (array.n_axes >= 3) {
+        reader->table->info.image_height = array.shape[1];
+        reader->table->info.image_width = array.shape[2];
+    }
+    return kith_array_start(reader, &array, error);
 }

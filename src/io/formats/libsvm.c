@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "io/csv/scanner.h"
 #include "io/formats/lines.h"
-#include "table/limits.h"
 #include "table/place.h"
 #include "table/stats.h"
 
@@ -18,7 +17,7 @@ typedef struct {
     double *values;
     int32_t *columns;
     size_t start_capacity, line_capacity, value_capacity, column_capacity;
-} collection;
+} libsvm_rows;
 
 static bool ends_field(char c)
 {
@@ -72,7 +71,7 @@ bool kith_is_libsvm(const char *sample, bool is_expected)
     return has_rows && is_expected;
 }
 
-static bool reserve_value(collection *self)
+static bool reserve_value(libsvm_rows *self)
 {
     size_t n = self->n_values + 1;
     return n <= self->value_capacity ||
@@ -80,7 +79,7 @@ static bool reserve_value(collection *self)
             kith_reserve(&self->values, &self->value_capacity, n, sizeof *self->values));
 }
 
-static bool add_value(collection *self, size_t column, double value)
+static bool add_value(libsvm_rows *self, size_t column, double value)
 {
     if (value == 0)
         return true;
@@ -91,7 +90,7 @@ static bool add_value(collection *self, size_t column, double value)
     return true;
 }
 
-static kith_status fail_field(const collection *self, const char *field, const char *problem,
+static kith_status fail_field(const libsvm_rows *self, const char *field, const char *problem,
                               kith_error *error)
 {
     return kith_lines_fail(&self->text, KITH_WHOLE, error, "%s %s",
@@ -100,7 +99,7 @@ static kith_status fail_field(const collection *self, const char *field, const c
 }
 
 /* What is wrong with an index that follows `column`, or NULL. */
-static const char *check_index(const collection *self, size_t index, size_t column)
+static const char *check_index(const libsvm_rows *self, size_t index, size_t column)
 {
     _Static_assert(KITH_MAX_COLUMNS == 4194304, "the message states the limit");
     if (index + 2 > KITH_MAX_COLUMNS)
@@ -113,7 +112,7 @@ static const char *check_index(const collection *self, size_t index, size_t colu
     return NULL;
 }
 
-static kith_status read_row(collection *self, const char *p, kith_error *error)
+static kith_status read_row(libsvm_rows *self, const char *p, kith_error *error)
 {
     kith_number number;
     const char *end = kith_number_parse(p, &number);
@@ -137,12 +136,12 @@ static kith_status read_row(collection *self, const char *p, kith_error *error)
         self->has_index_zero |= index == 0;
         column = index + 1;
     }
-    return kith_table_fail_memory(self->text.reading->table, error);
+    return kith_table_fail_memory(self->text.reader->table, error);
 }
 
-static kith_status read_rows(collection *self, kith_error *error)
+static kith_status read_rows(libsvm_rows *self, kith_error *error)
 {
-    const kith_table *table = self->text.reading->table;
+    const kith_table *table = self->text.reader->table;
     for (;;) {
         size_t n = self->n_rows + 1;
         if (!kith_reserve(&self->row_starts, &self->start_capacity, n, sizeof *self->row_starts) ||
@@ -155,20 +154,20 @@ static kith_status read_rows(collection *self, kith_error *error)
             return status;
         if (self->n_rows == KITH_MAX_ROWS)
             return kith_table_fail_rows(table, error);
-        self->lines[self->n_rows++] = self->text.reading->n_lines;
+        self->lines[self->n_rows++] = self->text.reader->n_lines;
         status = read_row(self, line, error);
         if (status != KITH_OK)
             return status;
     }
 }
 
-static kith_status read_table(kith_reading *reading, kith_error *error)
+static kith_status read_table(kith_file_reader *reader, kith_error *error)
 {
-    kith_table *table = reading->table;
-    const kith_table *like = reading->options.like;
+    kith_table *table = reader->table;
+    const kith_table *like = reader->options.like;
     const kith_table_info *other = like && like->info.is_sparse ? &like->info : NULL;
-    collection self = {.text = {.reading = reading},
-                       .may_have_index_zero = !other || other->is_zero_based};
+    libsvm_rows self = {.text = {.reader = reader},
+                        .may_have_index_zero = !other || other->is_zero_based};
     kith_status status = reserve_value(&self) /* so that even a file of zeros has arrays */
                              ? read_rows(&self, error)
                              : kith_table_fail_memory(table, error);
@@ -179,26 +178,28 @@ static kith_status read_table(kith_reading *reading, kith_error *error)
         self.columns[i] -= self.columns[i] > 0;
     size_t n_columns = self.n_columns - (!is_zero_based && self.n_columns > 1);
     n_columns = kith_max(n_columns, other ? other->n_columns : 1);
-    n_columns = kith_max(n_columns, reading->n_used_columns);
-    table->array = (kith_matrix){self.values,
+    n_columns = kith_max(n_columns, reader->n_used_columns);
+    kith_arena *memory = &table->memory;
+    table->array = (kith_matrix){kith_arena_adopt(memory, self.values),
                                  KITH_FLOAT64,
                                  self.n_rows,
                                  n_columns,
-                                 .row_starts = self.row_starts,
-                                 .columns = self.columns};
-    table->lines = self.lines;
+                                 .row_starts = kith_arena_adopt(memory, self.row_starts),
+                                 .columns = kith_arena_adopt(memory, self.columns)};
+    table->lines = kith_arena_adopt(memory, self.lines);
     table->info.n_rows = self.n_rows;
     table->info.is_zero_based = is_zero_based;
     if (status == KITH_OK)
-        status = kith_table_add_columns(table, n_columns, error);
-    return status == KITH_OK ? kith_survey(table, error) : status;
+        status = memory->failed ? kith_table_fail_memory(table, error)
+                                : kith_table_add_columns(table, n_columns, error);
+    return status == KITH_OK ? kith_table_describe_columns(table, error) : status;
 }
 
-kith_status kith_libsvm_start(kith_reading *reading, kith_error *error)
+kith_status kith_libsvm_start(kith_file_reader *reader, kith_error *error)
 {
     (void)error;
-    reading->table->info.format = KITH_FORMAT_LIBSVM;
-    reading->table->info.is_sparse = true;
-    reading->read_rows = read_table;
+    reader->table->info.format = KITH_FORMAT_LIBSVM;
+    reader->table->info.is_sparse = true;
+    reader->read_rows = read_table;
     return KITH_OK;
 }

@@ -68,7 +68,7 @@ static kith_status fail_header(const kith_table *table, kith_error *error)
 {
     return kith_fail(error, KITH_ERR_DATA,
                      "%s: its NPY header is damaged: save the array again with numpy.save",
-                     table->source);
+                     table->info.source);
 }
 
 static kith_status parse_header(const kith_table *table, const char *header, kith_array *array,
@@ -79,43 +79,43 @@ static kith_status parse_header(const kith_table *table, const char *header, kit
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: the array's dtype is not bool, integer, or float of up to 64 bits: "
                          "convert it with astype(float), or save strings and records as CSV",
-                         table->source);
+                         table->info.source);
     if (!*type || !parse_order(find_value(header, "fortran_order"), array) ||
         !parse_shape(find_value(header, "shape"), array))
         return fail_header(table, error);
     return KITH_OK;
 }
 
-static kith_status read_header_length(kith_reading *reading, size_t *n_bytes, kith_error *error)
+static kith_status read_header_length(kith_file_reader *reader, size_t *n_bytes, kith_error *error)
 {
     uint8_t start[SIGNATURE_BYTES + 2], length[4] = {0};
-    kith_status status = kith_array_read_header(reading, sizeof start, start, error);
+    kith_status status = kith_array_read_header(reader, sizeof start, start, error);
     if (status != KITH_OK)
         return status;
     int version = start[SIGNATURE_BYTES];
     if (version < 1 || version > 3)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it is NPY version %d, but Kith reads 1 to 3: save it as one of those",
-                         reading->table->source, version);
-    status = kith_array_read_header(reading, version == 1 ? 2 : 4, length, error);
+                         reader->table->info.source, version);
+    status = kith_array_read_header(reader, version == 1 ? 2 : 4, length, error);
     *n_bytes = kith_load_unsigned(length, sizeof length, false);
-    return *n_bytes > MAX_HEADER_BYTES ? fail_header(reading->table, error) : status;
+    return *n_bytes > MAX_HEADER_BYTES ? fail_header(reader->table, error) : status;
 }
 
-kith_status kith_npy_start(kith_reading *reading, kith_error *error)
+kith_status kith_npy_start(kith_file_reader *reader, kith_error *error)
 {
-    reading->table->info.format = KITH_FORMAT_NPY;
+    reader->table->info.format = KITH_FORMAT_NPY;
     size_t n_bytes;
-    kith_status status = read_header_length(reading, &n_bytes, error);
+    kith_status status = read_header_length(reader, &n_bytes, error);
     if (status != KITH_OK)
         return status;
     char *header = calloc(n_bytes + 1, 1);
     if (!header)
-        return kith_table_fail_memory(reading->table, error);
+        return kith_table_fail_memory(reader->table, error);
     kith_array array = {0};
-    status = kith_array_read_header(reading, n_bytes, header, error);
+    status = kith_array_read_header(reader, n_bytes, header, error);
     if (status == KITH_OK)
-        status = parse_header(reading->table, header, &array, error);
+        status = parse_header(reader->table, header, &array, error);
     free(header);
-    return status == KITH_OK ? kith_array_start(reading, &array, error) : status;
+    return status == KITH_OK ? kith_array_start(reader, &array, error) : status;
 }

@@ -4,6 +4,9 @@
 
 #include "base/number.h"
 
+#include <math.h>
+#include <time.h>
+
 enum { DAY_SECONDS = 86400, EPOCH_YEAR = 1970, FIRST_SHORT_YEAR = 1969 /* as in POSIX */ };
 
 const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS] = {
@@ -18,21 +21,21 @@ typedef struct {
     double fraction;
     char half; /* 'a' or 'p' on a 12-hour clock */
     bool has_time;
-} moment;
+} date_scanner;
 
 static char lower(char c)
 {
     return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }
 
-static bool take(moment *self, char c)
+static bool take(date_scanner *self, char c)
 {
     bool is_next = self->at < self->end && lower(*self->at) == lower(c);
     self->at += is_next;
     return is_next;
 }
 
-static bool take_word(moment *self, const char *word, size_t length)
+static bool take_word(date_scanner *self, const char *word, size_t length)
 {
     const char *start = self->at;
     for (size_t i = 0; i < length; i++)
@@ -43,7 +46,7 @@ static bool take_word(moment *self, const char *word, size_t length)
     return true;
 }
 
-static bool take_spaces(moment *self)
+static bool take_spaces(date_scanner *self)
 {
     const char *start = self->at;
     while (take(self, ' ') || take_word(self, "\u202f", strlen("\u202f")))
@@ -51,7 +54,7 @@ static bool take_spaces(moment *self)
     return self->at > start;
 }
 
-static bool take_digits(moment *self, int min_digits, int max_digits, int *out)
+static bool take_digits(date_scanner *self, int min_digits, int max_digits, int *out)
 {
     int n = *out = 0;
     for (; n < max_digits && self->at < self->end && kith_digit(*self->at) < 10; n++)
@@ -60,7 +63,7 @@ static bool take_digits(moment *self, int min_digits, int max_digits, int *out)
 }
 
 /* In English, in full or as three letters. Gives its place from 1. */
-static bool take_name(moment *self, const char *const *names, int *out)
+static bool take_name(date_scanner *self, const char *const *names, int *out)
 {
     for (*out = 1; *names; names++, ++*out)
         if (take_word(self, *names, strlen(*names)) || take_word(self, *names, 3))
@@ -68,7 +71,7 @@ static bool take_name(moment *self, const char *const *names, int *out)
     return false;
 }
 
-static bool take_fraction(moment *self)
+static bool take_fraction(date_scanner *self)
 {
     double digits = 0, scale = 1;
     for (; self->at < self->end && kith_digit(*self->at) < 10; self->at++)
@@ -80,13 +83,13 @@ static bool take_fraction(moment *self)
     return scale > 1;
 }
 
-static bool take_half(moment *self)
+static bool take_half(date_scanner *self)
 {
     self->half = take_word(self, "am", 2) ? 'a' : take_word(self, "pm", 2) ? 'p' : '\0';
     return self->half;
 }
 
-static bool take_zone(moment *self)
+static bool take_zone(date_scanner *self)
 {
     bool is_named = take(self, 'z') || take_word(self, "utc", 3) || take_word(self, "gmt", 3);
     int sign = take(self, '+') ? 1 : -take(self, '-'), hours, minutes = 0;
@@ -102,7 +105,7 @@ static bool take_zone(moment *self)
 }
 
 /* 9:30, and optionally seconds, their fraction, AM or PM, and a zone that ends the text. */
-static bool take_time(moment *self)
+static bool take_time(date_scanner *self)
 {
     if (!take_digits(self, 1, 2, &self->hour) || !take(self, ':') ||
         !take_digits(self, 2, 2, &self->minute))
@@ -110,7 +113,7 @@ static bool take_time(moment *self)
     if (take(self, ':') && (!take_digits(self, 2, 2, &self->second) ||
                             ((take(self, '.') || take(self, ',')) && !take_fraction(self))))
         return false;
-    moment rest = *self;
+    date_scanner rest = *self;
     take_spaces(&rest);
     if (take_half(&rest))
         *self = rest;
@@ -120,7 +123,7 @@ static bool take_time(moment *self)
     return true;
 }
 
-static bool take_directive(moment *self, char directive)
+static bool take_directive(date_scanner *self, char directive)
 {
     static const char *const months[] = {"january",  "february", "march",  "april",     "may",
                                          "june",     "july",     "august", "september", "october",
@@ -185,7 +188,7 @@ static long count_days(int year, int month, int day)
     return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day;
 }
 
-static bool count_seconds(const moment *self, double *out)
+static bool count_seconds(const date_scanner *self, double *out)
 {
     long days = count_days(self->year, self->month, self->day);
     long next_month = count_days(self->year + self->month / 12, self->month % 12 + 1, 1);
@@ -202,7 +205,7 @@ static bool count_seconds(const moment *self, double *out)
 bool kith_date_parse(kith_span text, const char *format, double *seconds)
 {
     text = kith_span_trim(text);
-    moment self = {text.start, text.start + text.n_bytes, EPOCH_YEAR, .month = 1, .day = 1};
+    date_scanner self = {text.start, text.start + text.n_bytes, EPOCH_YEAR, .month = 1, .day = 1};
     for (const char *p = format; *p; p++) {
         bool fits = *p == '%'   ? take_directive(&self, *++p)
                     : *p == ' ' ? take_spaces(&self)
@@ -225,4 +228,42 @@ bool kith_is_date(kith_span text)
         if (kith_date_parse(text, kith_date_formats[i], &seconds))
             return true;
     return false;
+}
+
+bool kith_date_can_spell(double seconds)
+{
+    long epoch = count_days(EPOCH_YEAR, 1, 1);
+    return seconds >= (double)((count_days(0, 1, 1) - epoch) * DAY_SECONDS) &&
+           seconds < (double)((count_days(10000, 1, 1) - epoch) * DAY_SECONDS);
+}
+
+static char *put_field(char *out, long value, int n_digits, char separator)
+{
+    for (int i = n_digits; i-- > 0; value /= 10)
+        out[i] = (char)('0' + value % 10);
+    out[n_digits] = separator;
+    return out + n_digits + 1;
+}
+
+kith_span kith_date_spell(double seconds, char buffer[KITH_DATE_BYTES])
+{
+    enum { MILLION = 1000000 };
+    long microseconds = lround((seconds - floor(seconds)) * MILLION);
+    time_t whole = (time_t)floor(seconds) + microseconds / MILLION;
+    microseconds %= MILLION;
+    struct tm fields;
+    gmtime_r(&whole, &fields);
+
+    char *out = put_field(buffer, fields.tm_year + 1900, 4, '-');
+    out = put_field(out, fields.tm_mon + 1, 2, '-');
+    out = put_field(out, fields.tm_mday, 2, 'T');
+    if (whole % DAY_SECONDS != 0 || microseconds > 0) {
+        out = put_field(out, fields.tm_hour, 2, ':');
+        out = put_field(out, fields.tm_min, 2, ':');
+        out = put_field(out, fields.tm_sec, 2, '.');
+    }
+    if (microseconds > 0)
+        out = microseconds % 1000 ? put_field(out, microseconds, 6, '\0')
+                                  : put_field(out, microseconds / 1000, 3, '\0');
+    return (kith_span){buffer, (size_t)(out - 1 - buffer)};
 }

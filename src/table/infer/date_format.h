@@ -2,7 +2,7 @@
 #ifndef KITH_TABLE_INFER_DATE_FORMAT_H
 #define KITH_TABLE_INFER_DATE_FORMAT_H
 
-#include "io/source.h"
+#include "base/span.h"
 
 enum { KITH_USUAL_DATE_FORMATS = 22 };
 
@@ -17,5 +17,16 @@ bool kith_date_parse(kith_span text, const char *format, double *seconds);
 
 /* In any of the usual formats. */
 bool kith_is_date(kith_span text);
+
+/* What kith_date_spell writes fits this, as a time may follow any date. */
+#define KITH_ISO_DATE_FORMAT "%Y-%m-%d"
+
+enum { KITH_DATE_BYTES = sizeof "2020-03-04T09:30:00.123456" };
+
+/* Whether its year has four digits. */
+bool kith_date_can_spell(double seconds);
+
+/* ISO 8601, to the microsecond; midnight has no time. The result points into `buffer`. */
+kith_span kith_date_spell(double seconds, char buffer[KITH_DATE_BYTES]);
 
 #endif

@@ -1,21 +1,19 @@
 /* A column's date format is the one that fits most of its cells, if that is at least half of them.
  * The rest stay words, so the column is mixed and its user is shown the first. */
 #include "base/memory.h"
-#include "table/infer/date_format.h"
-#include "table/infer/infer.h"
-#include "table/infer/state.h"
+#include "table/infer/inference.h"
 #include "table/place.h"
 
 /* A format that fits none of this many cells at the top is not tried on the rest. */
-enum { TRIAL_CELLS = 100 };
+enum { SAMPLE_CELLS = 100 };
 
 enum { GIVEN, INHERITED, FIRST_USUAL, N_FORMATS = KITH_N_DATE_FORMATS };
 
 typedef struct {
     const char *formats[N_FORMATS]; /* NULL where there is none to try */
-    kith_date_votes votes;
+    kith_date_counts dates;
     kith_count fits[N_FORMATS], given_misfits; /* in this table alone */
-} ballot;
+} date_candidates;
 
 /* Without names to pair columns by, a training file's format carries over if it has just one. */
 static const char *find_common_format(const kith_table *table, const kith_table *like)
@@ -33,32 +31,30 @@ static const char *find_common_format(const kith_table *table, const kith_table 
 }
 
 /* In a column of numbers, as 20200304 is one, a format must fit every cell. */
-static void count_fits(const kith_table *table, size_t column, ballot *self)
+static void count_fits(const kith_table *table, size_t column, date_candidates *self)
 {
-    kith_date_votes *votes = &self->votes;
+    kith_date_counts *dates = &self->dates;
     kith_cursor cursor = {.table = table, .column = column};
     for (bool has_formats = true; has_formats && kith_cursor_advance(&cursor);) {
         char buffer[KITH_CELL_BYTES];
-        kith_entry entry = cursor.entry;
-        kith_span text =
-            kith_span_of(entry.text ? entry.text : kith_number_spell(entry.number, buffer));
-        votes->n_filled++;
+        kith_span text = kith_span_of(kith_cell_text(cursor.cell, buffer));
+        dates->n_filled++;
         has_formats = false;
         for (size_t i = 0; i < N_FORMATS; i++) {
             double seconds;
-            if (!self->formats[i] || votes->is_out[i])
+            if (!self->formats[i] || dates->is_out[i])
                 continue;
             if (kith_date_parse(text, self->formats[i], &seconds)) {
-                votes->n_fits[i]++;
+                dates->n_fits[i]++;
                 kith_count_add(&self->fits[i], cursor.row);
-            } else if (!votes->is_text ||
-                       (votes->n_fits[i] == 0 && votes->n_filled >= TRIAL_CELLS)) {
-                votes->is_out[i] = true;
-                votes->n_fits[i] = 0;
+            } else if (!dates->is_text ||
+                       (dates->n_fits[i] == 0 && dates->n_filled >= SAMPLE_CELLS)) {
+                dates->is_out[i] = true;
+                dates->n_fits[i] = 0;
             } else if (i == GIVEN) {
                 kith_count_add(&self->given_misfits, cursor.row);
             }
-            has_formats |= !votes->is_out[i];
+            has_formats |= !dates->is_out[i];
         }
     }
 }
@@ -73,11 +69,12 @@ static bool uses_format(const kith_table *table, const char *format)
 }
 
 /* The one usual format with `n_fits`, and which `user` has unless that is NULL; else NULL. */
-static const char *find_sole_format(const ballot *self, size_t n_fits, const kith_table *user)
+static const char *find_sole_format(const date_candidates *self, size_t n_fits,
+                                    const kith_table *user)
 {
     const char *sole = NULL;
     for (size_t i = FIRST_USUAL; i < N_FORMATS; i++)
-        if (self->votes.n_fits[i] == n_fits && (!user || uses_format(user, self->formats[i]))) {
+        if (self->dates.n_fits[i] == n_fits && (!user || uses_format(user, self->formats[i]))) {
             if (sole)
                 return NULL;
             sole = self->formats[i];
@@ -85,41 +82,44 @@ static const char *find_sole_format(const ballot *self, size_t n_fits, const kit
     return sole;
 }
 
-static kith_status fail_tie(const kith_table *table, size_t column, const ballot *self,
+static kith_status fail_tie(const kith_table *table, size_t column, const date_candidates *self,
                             size_t n_fits, kith_error *error)
 {
     kith_list formats = {0};
     size_t row = 0;
     for (size_t i = FIRST_USUAL; i < N_FORMATS; i++)
-        if (self->votes.n_fits[i] == n_fits) {
+        if (self->dates.n_fits[i] == n_fits) {
             kith_list_add(&formats, kith_quote(self->formats[i]));
             row = self->fits[i].n > 0 ? self->fits[i].first_row : row;
         }
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s: the date %s is ambiguous, and no other in its column settles it: give "
-                     "--date-format one of %s",
-                     kith_place(table, row, column).text, kith_quote_cell(table, row, column).text,
-                     formats.phrase.text);
+    kith_cause cause =
+        kith_cause_in(table, row, column, KITH_CODE_AMBIGUOUS_DATE, KITH_SETTING_DATE_FORMAT);
+    return kith_fail_because(error, KITH_ERR_DATA, kith_suggest(cause, "%s", formats.phrase.text),
+                             "%s: the date %s is ambiguous, and no other in its column settles it",
+                             kith_place(table, row, column).text,
+                             kith_quote_cell(table, row, column).text);
 }
 
 /* Leaves `*format` NULL if the column holds no dates. Fails on a tie only in the last round, when
- * the other columns have had their say. */
-static kith_status elect(const kith_reading *reading, size_t column, const ballot *self,
-                         bool is_last_round, bool *is_tied, const char **format, kith_error *error)
+ * the other columns have their formats. */
+static kith_status choose_format(const kith_inference *inference, size_t column,
+                                 const date_candidates *self, bool is_last_round, bool *is_tied,
+                                 const char **format, kith_error *error)
 {
-    const kith_table *table = reading->table, *like = reading->options.like;
-    const size_t *n_fits = self->votes.n_fits;
+    const kith_table *table = inference->table, *like = inference->options->like;
+    const size_t *n_fits = self->dates.n_fits;
     size_t most = 0;
     for (size_t i = 0; i < N_FORMATS; i++)
         most = kith_max(most, n_fits[i]);
-    if (most == 0 || 2 * most < self->votes.n_filled)
+    if (most == 0 || 2 * most < self->dates.n_filled)
         return KITH_OK;
     size_t misfit = self->given_misfits.first_row;
     if (n_fits[GIVEN] > 0 && n_fits[GIVEN] < most)
-        return kith_fail(error, KITH_ERR_DATA, "%s: %s does not fit --date-format %s",
-                         kith_place(table, misfit, column).text,
-                         kith_quote_cell(table, misfit, column).text,
-                         kith_quote(self->formats[GIVEN]).text);
+        return kith_fail_because(
+            error, KITH_ERR_DATA,
+            kith_cause_in(table, misfit, column, KITH_CODE_OTHER, KITH_SETTING_DATE_FORMAT),
+            "%s: %s does not fit the date format %s", kith_place(table, misfit, column).text,
+            kith_quote_cell(table, misfit, column).text, kith_quote(self->formats[GIVEN]).text);
 
     *format = n_fits[GIVEN] == most       ? self->formats[GIVEN]
               : n_fits[INHERITED] == most ? self->formats[INHERITED]
@@ -133,49 +133,54 @@ static kith_status elect(const kith_reading *reading, size_t column, const ballo
     return *format ? KITH_OK : fail_tie(table, column, self, most, error);
 }
 
-static kith_status settle_column(kith_reading *reading, size_t column, const char *inherited,
-                                 bool is_unused, bool is_last_round, bool *is_tied,
-                                 kith_error *error)
+static kith_status infer_column(const kith_inference *inference, size_t column,
+                                const char *inherited, bool is_unused, bool is_last_round,
+                                bool *is_tied, kith_error *error)
 {
-    kith_table *table = reading->table;
-    kith_past *past = reading->past ? &reading->past[column] : NULL;
-    ballot self = {.formats = {reading->options.date_format, inherited}};
-    if (past)
-        self.votes = past->votes;
-    self.votes.is_text |= table->columns[column].is_text;
+    kith_table *table = inference->table;
+    kith_column_state *state = inference->states ? &inference->states[column] : NULL;
+    date_candidates self = {.formats = {inference->options->date_format, inherited}};
+    if (state)
+        self.dates = state->dates;
+    self.dates.is_text |= table->columns[column].is_text;
     memcpy((void *)(self.formats + FIRST_USUAL), kith_date_formats, sizeof kith_date_formats);
-    if (!self.votes.is_text && !self.formats[GIVEN] && !self.formats[INHERITED])
+    if (!self.dates.is_text && !self.formats[GIVEN] && !self.formats[INHERITED])
         return KITH_OK;
     count_fits(table, column, &self);
 
     const char *format = NULL;
-    kith_status status = elect(reading, column, &self, is_last_round, is_tied, &format, error);
+    kith_status status =
+        choose_format(inference, column, &self, is_last_round, is_tied, &format, error);
     if (*is_tied || (status != KITH_OK && !is_unused))
         return status;
-    if (past) {
-        if (!is_unused && past->date_format && format && strcmp(format, past->date_format) != 0)
-            return kith_meaning_fail_late(table, column, "dates", "their --date-format", error);
-        past->votes = self.votes;
-        past->date_format = format ? format : past->date_format;
+    if (state) {
+        if (!is_unused && state->date_format && format && strcmp(format, state->date_format) != 0)
+            return kith_fail_because(
+                error, KITH_ERR_DATA,
+                kith_cause_in(table, 0, column, KITH_CODE_DATES_MISREAD, KITH_SETTING_DATE_FORMAT),
+                "%s: from here on, the file's dates do not agree with how those above were read",
+                kith_place(table, 0, column).text);
+        state->dates = self.dates;
+        state->date_format = format ? format : state->date_format;
     }
-    table->columns[column].date_format = format ? strdup(format) : NULL;
-    return format && !table->columns[column].date_format ? kith_table_fail_memory(table, error)
-                                                         : KITH_OK;
+    table->columns[column].date_format = kith_arena_text(&table->memory, format);
+    return table->memory.failed ? kith_table_fail_memory(table, error) : KITH_OK;
 }
 
-kith_status kith_dates_settle(kith_reading *reading, const kith_meaning *meanings,
-                              kith_error *error)
+kith_status kith_infer_dates(const kith_inference *inference, kith_error *error)
 {
-    const kith_table *table = reading->table;
-    bool *is_tied = calloc(table->info.n_columns, sizeof *is_tied);
+    const kith_table *table = inference->table;
+    bool *is_tied = kith_allocate_zeroed(table->info.n_columns, sizeof *is_tied);
     kith_status status = is_tied ? KITH_OK : kith_table_fail_memory(table, error);
-    const char *common = find_common_format(table, reading->options.like);
+    const char *common = find_common_format(table, inference->options->like);
     for (int round = 0; round < 2; round++)
         for (size_t i = 0; i < table->info.n_columns && status == KITH_OK; i++) {
-            const kith_column *partner = meanings[i].partner;
-            if (round == 0 ? !(partner && partner->is_text) : is_tied[i])
-                status = settle_column(reading, i, partner ? partner->date_format : common,
-                                       meanings[i].is_unused, round > 0, &is_tied[i], error);
+            const kith_inferred_column *column = &inference->columns[i];
+            bool is_open = !column->keeps_words && !table->columns[i].date_format;
+            if (round == 0 ? is_open : is_tied[i])
+                status = infer_column(inference, i,
+                                      column->partner ? column->partner->date_format : common,
+                                      column->is_unused, round > 0, &is_tied[i], error);
         }
     free(is_tied);
     return status;

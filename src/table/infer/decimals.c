@@ -1,9 +1,8 @@
 /* A file has one decimal mark. Cells such as 0.5, 12,25 and 1,234,567 show which; 1,234 and 1.234
  * are doubtful, and follow the others. */
 #include "base/memory.h"
-#include "table/infer/infer.h"
+#include "table/infer/inference.h"
 #include "table/infer/number_format.h"
-#include "table/infer/state.h"
 #include "table/place.h"
 
 enum { POINT = KITH_POINT, COMMA = KITH_COMMA, N_MARKS = KITH_N_MARKS, NANOSECONDS_PER_CELL = 50 };
@@ -11,75 +10,76 @@ enum { POINT = KITH_POINT, COMMA = KITH_COMMA, N_MARKS = KITH_N_MARKS, NANOSECON
 static const char marks[] = ".,";
 
 typedef struct {
-    const kith_table *table;
-    const kith_meaning *meanings;
-    kith_past *past;
-    kith_census *columns;
-} counting;
+    const kith_inference *inference;
+    kith_mark_counts *columns;
+} mark_counting;
 
-static void count_text(kith_census *self, const kith_cursor *cell)
+static void count_text(kith_mark_counts *self, const kith_cursor *cursor)
 {
-    kith_span text = kith_span_of(cell->entry.text);
-    const kith_notation as[] = {kith_notation_parse(text, '.'), kith_notation_parse(text, ',')};
-    bool is_word = cell->entry.number.style == KITH_STYLE_WORD;
+    kith_span text = kith_span_of(cursor->cell.text);
+    const kith_formatted_number as[] = {kith_formatted_number_parse(text, '.'),
+                                        kith_formatted_number_parse(text, ',')};
+    bool is_word = cursor->cell.number.style == KITH_STYLE_WORD;
     bool is_number = as[POINT].is_number || as[COMMA].is_number;
     self->n_numbers += is_number || !is_word;
     self->has_number_words |= is_number && is_word;
     if (as[POINT].is_number && as[COMMA].is_number && as[POINT].value != as[COMMA].value) {
-        kith_count_add(&self->doubtful[as[COMMA].has_fraction], cell->row);
+        kith_count_add(&self->doubtful[as[COMMA].has_fraction], cursor->row);
         return;
     }
     for (int mark = POINT; mark < N_MARKS; mark++) {
         self->has_thousands[mark] |= as[mark].has_thousands;
         if (as[mark].is_number && !as[!mark].is_number)
-            kith_count_add(&self->sure[mark], cell->row);
+            kith_count_add(&self->sure[mark], cursor->row);
     }
 }
 
-static void count_plain(kith_census *self, const kith_cursor *cell)
+static void count_plain(kith_mark_counts *self, const kith_cursor *cursor)
 {
-    kith_number number = cell->entry.number;
+    kith_number number = cursor->cell.number;
     self->n_numbers++;
     if (number.style == 3 && fabs(number.value) >= 1 && fabs(number.value) < 1000)
-        kith_count_add(&self->doubtful[POINT], cell->row);
+        kith_count_add(&self->doubtful[POINT], cursor->row);
     else if (number.style > 0)
-        kith_count_add(&self->sure[POINT], cell->row);
+        kith_count_add(&self->sure[POINT], cursor->row);
 }
 
 static void count_column(void *context, size_t column, size_t worker)
 {
     (void)worker;
-    const counting *all = context;
-    const kith_column *facts = &all->table->columns[column];
-    const kith_meaning *meaning = &all->meanings[column];
-    if (facts->date_format || (meaning->partner && meaning->partner->is_text))
+    const mark_counting *all = context;
+    const kith_table *table = all->inference->table;
+    const kith_column *about = &table->columns[column];
+    const kith_inferred_column *inferred = &all->inference->columns[column];
+    kith_column_state *states = all->inference->states;
+    if (about->date_format || inferred->keeps_words)
         return;
-    kith_census found = all->past ? all->past[column].census : (kith_census){0};
+    kith_mark_counts found = states ? states[column].marks : (kith_mark_counts){0};
     for (int mark = POINT; mark < N_MARKS; mark++)
         found.sure[mark].is_in_part = found.doubtful[mark].is_in_part = false;
-    bool is_integral = !facts->is_text && !meaning->has_styles;
-    size_t n_integers = is_integral ? all->table->info.n_rows - facts->n_missing : 0;
+    bool is_integral = !about->is_text && !inferred->has_styles;
+    size_t n_integers = is_integral ? table->info.n_rows - about->n_missing : 0;
     found.n_numbers += n_integers;
     found.n_filled += n_integers;
 
     /* Without words, here or to come, one sure point says all that there is to know. */
-    kith_cursor cell = {.table = all->table, .column = column};
-    while (!is_integral && (facts->is_text || all->past || found.sure[POINT].n == 0) &&
-           kith_cursor_advance(&cell)) {
+    kith_cursor cursor = {.table = table, .column = column};
+    while (!is_integral && (about->is_text || states || found.sure[POINT].n == 0) &&
+           kith_cursor_advance(&cursor)) {
         found.n_filled++;
-        if (cell.entry.text)
-            count_text(&found, &cell);
+        if (cursor.cell.text)
+            count_text(&found, &cursor);
         else
-            count_plain(&found, &cell);
+            count_plain(&found, &cursor);
     }
-    if (all->past)
-        all->past[column].census = found;
+    if (states)
+        states[column].marks = found;
     if (2 * found.n_numbers >= found.n_filled)
         all->columns[column] = found;
 }
 
 /* The mark that most of a column's sure cells have, or N_MARKS. */
-static int own_mark(const kith_census *self)
+static int own_mark(const kith_mark_counts *self)
 {
     if (self->sure[COMMA].n > self->sure[POINT].n)
         return COMMA;
@@ -88,42 +88,47 @@ static int own_mark(const kith_census *self)
 
 static kith_status fail_late(const kith_table *table, size_t column, kith_error *error)
 {
-    return kith_meaning_fail_late(table, column, "numbers",
-                                  "its decimal mark, with --decimal . or --decimal ,", error);
+    return kith_fail_because(
+        error, KITH_ERR_DATA,
+        kith_cause_in(table, 0, column, KITH_CODE_NUMBERS_MISREAD, KITH_SETTING_DECIMAL),
+        "%s: from here on, the file's numbers do not agree with how those above were read",
+        kith_place(table, 0, column).text);
 }
 
-static kith_status fail_doubt(const kith_table *table, size_t column, kith_count cells,
-                              kith_error *error)
+static kith_status fail_ambiguous(const kith_table *table, size_t column, kith_count cells,
+                                  kith_error *error)
 {
     if (!cells.is_in_part)
         return fail_late(table, column, error);
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s: %s is ambiguous, as its mark may start decimals or group thousands: give "
-                     "the file's decimal mark, with --decimal . or --decimal ,",
-                     kith_place(table, cells.first_row, column).text,
-                     kith_quote_cell(table, cells.first_row, column).text);
+    return kith_fail_because(
+        error, KITH_ERR_DATA,
+        kith_cause_in(table, cells.first_row, column, KITH_CODE_AMBIGUOUS_NUMBER,
+                      KITH_SETTING_DECIMAL),
+        "%s: %s is ambiguous, as its mark may start decimals or group thousands",
+        kith_place(table, cells.first_row, column).text,
+        kith_quote_cell(table, cells.first_row, column).text);
 }
 
 /* A file of decimal commas is seldom split at commas, so such a file inherits no comma. */
-static char inherit_mark(const kith_reading *reading)
+static char inherit_mark(const kith_inference *inference)
 {
-    const kith_table *like = reading->options.like;
-    const kith_table_info *info = &reading->table->info;
+    const kith_table *like = inference->options->like;
+    const kith_table_info *info = &inference->table->info;
     if (!like || (like->info.decimal == ',' && like->info.delimiter != ',' &&
                   info->delimiter == ',' && info->n_columns > 1))
         return 0;
     return like->info.decimal;
 }
 
-static kith_status find_file_mark(kith_reading *reading, const kith_census *columns,
+static kith_status find_file_mark(const kith_inference *inference, const kith_mark_counts *columns,
                                   kith_error *error)
 {
-    kith_table *table = reading->table;
+    kith_table *table = inference->table;
     size_t firsts[N_MARKS + 1] = {KITH_WHOLE, KITH_WHOLE};
     for (size_t column = table->info.n_columns; column-- > 0;)
         firsts[own_mark(&columns[column])] = column;
     bool has_point = firsts[POINT] != KITH_WHOLE, has_comma = firsts[COMMA] != KITH_WHOLE;
-    table->info.decimal = has_point == has_comma ? inherit_mark(reading) : marks[has_comma];
+    table->info.decimal = has_point == has_comma ? inherit_mark(inference) : marks[has_comma];
     if (table->info.decimal)
         return KITH_OK;
     if (has_point) {
@@ -132,32 +137,35 @@ static kith_status find_file_mark(kith_reading *reading, const kith_census *colu
             return fail_late(table, firsts[COMMA], error);
         size_t row = columns[firsts[COMMA]].sure[COMMA].first_row;
         size_t other_row = columns[firsts[POINT]].sure[POINT].first_row;
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s: %s seems to have a decimal comma, but column %s has %s: use "
-                         "--decimal , if it is a number, or --decimal . if it is text",
-                         kith_place(table, row, firsts[COMMA]).text,
-                         kith_quote_cell(table, row, firsts[COMMA]).text,
-                         kith_column_phrase(table, firsts[POINT]).text,
-                         kith_quote_cell(table, other_row, firsts[POINT]).text);
+        return kith_fail_because(error, KITH_ERR_DATA,
+                                 kith_cause_in(table, row, firsts[COMMA],
+                                               KITH_CODE_MARKS_DIFFER_IN_TABLE,
+                                               KITH_SETTING_DECIMAL),
+                                 "%s: %s seems to have a decimal comma, but column %s has %s",
+                                 kith_place(table, row, firsts[COMMA]).text,
+                                 kith_quote_cell(table, row, firsts[COMMA]).text,
+                                 kith_column_phrase(table, firsts[POINT]).text,
+                                 kith_quote_cell(table, other_row, firsts[POINT]).text);
     }
 
     /* Alone, 1.234 is a fraction, unless semicolons or the training file suggest commas. */
-    const kith_table *like = reading->options.like;
+    const kith_table *like = inference->options->like;
     bool is_point_suspect = table->info.delimiter == ';' || (like && like->info.decimal == ',');
     for (size_t column = 0; column < table->info.n_columns; column++) {
         const kith_count *doubtful = columns[column].doubtful;
         if (doubtful[COMMA].n > 0 || (doubtful[POINT].n > 0 && is_point_suspect))
-            return fail_doubt(table, column, doubtful[doubtful[COMMA].n > 0], error);
+            return fail_ambiguous(table, column, doubtful[doubtful[COMMA].n > 0], error);
         if (doubtful[POINT].n > 0)
             table->info.decimal = '.';
     }
     return KITH_OK;
 }
 
-static kith_status settle_column(kith_reading *reading, size_t column, const kith_census *found,
-                                 kith_meaning *meaning, kith_error *error)
+static kith_status infer_column(const kith_inference *inference, size_t column,
+                                const kith_mark_counts *found, kith_error *error)
 {
-    kith_table *table = reading->table;
+    kith_table *table = inference->table;
+    kith_inferred_column *inferred = &inference->columns[column];
     int mark = table->info.decimal == ',';
     if (mark == COMMA && own_mark(found) == POINT && !found->has_number_words)
         return KITH_OK; /* 0.5 can mean nothing else */
@@ -166,71 +174,71 @@ static kith_status settle_column(kith_reading *reading, size_t column, const kit
 
     /* Among fractions, and with no other sign of grouping, 1,234 may well be a slip for 1.234. */
     kith_count grouped = found->doubtful[!mark];
-    bool is_vouched = reading->options.decimal || found->has_thousands[mark] ||
-                      (meaning->partner && meaning->partner->has_thousands);
-    if (grouped.n > 0 && !is_vouched &&
+    bool is_confirmed = inference->options->decimal || found->has_thousands[mark] ||
+                        (inferred->partner && inferred->partner->has_thousands);
+    if (grouped.n > 0 && !is_confirmed &&
         found->sure[POINT].n + found->sure[COMMA].n + found->doubtful[mark].n > 0)
-        return fail_doubt(table, column, grouped, error);
+        return fail_ambiguous(table, column, grouped, error);
     table->columns[column].has_thousands = grouped.n > 0 || found->has_thousands[mark];
     if (grouped.n > 0 || found->has_number_words)
-        meaning->decimal = marks[mark];
+        inferred->decimal = marks[mark];
     return KITH_OK;
 }
 
 /* If `spares_unused`, those columns are taken to have shown nothing, and stay as they are. */
-static kith_status settle_all(kith_reading *reading, kith_census *columns, kith_meaning *meanings,
-                              bool spares_unused, kith_error *error)
+static kith_status infer_columns(const kith_inference *inference, kith_mark_counts *columns,
+                                 bool spares_unused, kith_error *error)
 {
-    kith_table *table = reading->table;
+    kith_table *table = inference->table;
     for (size_t column = 0; column < table->info.n_columns; column++) {
-        meanings[column].decimal = 0;
+        inference->columns[column].decimal = 0;
         table->columns[column].has_thousands = false;
-        if (spares_unused && meanings[column].is_unused)
-            columns[column] = (kith_census){0};
+        if (spares_unused && inference->columns[column].is_unused)
+            columns[column] = (kith_mark_counts){0};
     }
-    table->info.decimal = reading->options.decimal;
-    kith_status status = table->info.decimal ? KITH_OK : find_file_mark(reading, columns, error);
+    table->info.decimal = inference->options->decimal;
+    kith_status status = table->info.decimal ? KITH_OK : find_file_mark(inference, columns, error);
     for (size_t column = 0; column < table->info.n_columns && status == KITH_OK; column++)
-        status = settle_column(reading, column, &columns[column], &meanings[column], error);
+        status = infer_column(inference, column, &columns[column], error);
     return status;
 }
 
-static kith_status check_past(const kith_reading *reading, const kith_meaning *meanings,
-                              kith_error *error)
+static kith_status check_earlier_parts(const kith_inference *inference, kith_error *error)
 {
-    for (size_t column = 0; column < reading->table->info.n_columns; column++) {
-        kith_past *past = &reading->past[column];
-        const kith_census *seen = &past->census;
-        bool has_comma = meanings[column].decimal == ',';
-        if (past->hangs_on_mark && past->is_read_with_comma != has_comma &&
-            !meanings[column].is_unused)
-            return fail_late(reading->table, column, error);
-        past->is_read_with_comma = has_comma;
-        past->hangs_on_mark =
+    for (size_t column = 0; column < inference->table->info.n_columns; column++) {
+        kith_column_state *state = &inference->states[column];
+        const kith_mark_counts *seen = &state->marks;
+        bool has_comma = inference->columns[column].decimal == ',';
+        if (state->depends_on_mark && state->is_read_with_comma != has_comma &&
+            !inference->columns[column].is_unused)
+            return fail_late(inference->table, column, error);
+        state->is_read_with_comma = has_comma;
+        state->depends_on_mark =
             seen->doubtful[POINT].n + seen->doubtful[COMMA].n + seen->sure[COMMA].n > 0;
     }
     return KITH_OK;
 }
 
-kith_status kith_decimals_settle(kith_reading *reading, kith_meaning *meanings, kith_error *error)
+kith_status kith_infer_decimals(const kith_inference *inference, kith_error *error)
 {
-    kith_table *table = reading->table;
+    kith_table *table = inference->table;
     size_t n_columns = table->info.n_columns, n_text = 0;
-    counting all = {table, meanings, reading->past, calloc(n_columns, sizeof *all.columns)};
+    mark_counting all = {inference, kith_allocate_zeroed(n_columns, sizeof *all.columns)};
     if (!all.columns)
         return kith_table_fail_memory(table, error);
     for (size_t column = 0; column < n_columns; column++)
-        n_text += table->columns[column].is_text || (reading->past && meanings[column].has_styles);
-    size_t n_threads = kith_job_threads(&reading->job, NANOSECONDS_PER_CELL *
-                                                           (double)(n_text * table->info.n_rows));
+        n_text += table->columns[column].is_text ||
+                  (inference->states && inference->columns[column].has_styles);
+    size_t n_threads = kith_job_threads(inference->job, NANOSECONDS_PER_CELL *
+                                                            (double)(n_text * table->info.n_rows));
 
-    kith_status status = kith_parallel_for(&reading->job, n_threads, n_columns, count_column, &all)
-                             ? settle_all(reading, all.columns, meanings, false, error)
+    kith_status status = kith_parallel_for(inference->job, n_threads, n_columns, count_column, &all)
+                             ? infer_columns(inference, all.columns, false, error)
                              : kith_table_fail_cancelled(table, error);
     if (status == KITH_ERR_DATA)
-        status = settle_all(reading, all.columns, meanings, true, error);
-    if (status == KITH_OK && reading->past)
-        status = check_past(reading, meanings, error);
+        status = infer_columns(inference, all.columns, true, error);
+    if (status == KITH_OK && inference->states)
+        status = check_earlier_parts(inference, error);
     free(all.columns);
     return status;
 }

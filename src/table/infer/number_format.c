@@ -37,9 +37,9 @@ static const char *skip_separator(kith_span *text, char decimal)
     return NULL;
 }
 
-kith_notation kith_notation_parse(kith_span text, char decimal)
+kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal)
 {
-    const kith_notation none = {0};
+    const kith_formatted_number none = {0};
     text = kith_span_trim(text);
     if (text.n_bytes >= MAX_BYTES)
         return none;
@@ -70,5 +70,5 @@ kith_notation kith_notation_parse(kith_span text, char decimal)
     kith_number number;
     if (kith_number_parse(plain, &number) != out)
         return none;
-    return (kith_notation){true, separator != NULL, has_fraction, number.value};
+    return (kith_formatted_number){true, separator != NULL, has_fraction, number.value};
 }

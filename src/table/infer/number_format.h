@@ -2,14 +2,14 @@
 #ifndef KITH_TABLE_INFER_NUMBER_FORMAT_H
 #define KITH_TABLE_INFER_NUMBER_FORMAT_H
 
-#include "io/source.h"
+#include "base/span.h"
 
 typedef struct {
     bool is_number, has_thousands, has_fraction;
     double value;
-} kith_notation;
+} kith_formatted_number;
 
 /* Reads the whole text, given its decimal mark. */
-kith_notation kith_notation_parse(kith_span text, char decimal);
+kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal);
 
 #endif

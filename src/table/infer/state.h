@@ -1,6 +1,6 @@
-/* What the parts of a delimited file have shown of a column so far. With it, each part is judged as
- * if the file ended there, and so the last as the whole file would be. A verdict that would change
- * the value of a cell in an earlier part comes too late, and is an error. */
+/* The state of a stream: what the parts of a file have shown of a column so far. With it, each part
+ * is judged as if the file ended there, and so the last as the whole file would be. A finding that
+ * would change a cell of an earlier part comes too late, and is an error. */
 #ifndef KITH_TABLE_INFER_STATE_H
 #define KITH_TABLE_INFER_STATE_H
 
@@ -29,16 +29,17 @@ typedef struct {
     bool has_thousands[KITH_N_MARKS];  /* which are not doubtful */
     bool has_number_words;             /* numbers that the parser took for words */
     size_t n_numbers, n_filled;
-} kith_census;
+} kith_mark_counts;
 
 /* The given format, the training file's, and the usual ones. */
 enum { KITH_N_DATE_FORMATS = 2 + KITH_USUAL_DATE_FORMATS };
 
+/* The cells that fit each of those. */
 typedef struct {
     size_t n_fits[KITH_N_DATE_FORMATS], n_filled;
     bool is_out[KITH_N_DATE_FORMATS];
     bool is_text;
-} kith_date_votes;
+} kith_date_counts;
 
 typedef struct {
     double value;
@@ -46,12 +47,12 @@ typedef struct {
 } kith_sum;
 
 /* Zeroed before the first part. */
-typedef struct kith_past {
-    kith_census census;
-    bool hangs_on_mark, is_read_with_comma;
-    kith_date_votes votes;
+typedef struct {
+    kith_mark_counts marks;
+    bool depends_on_mark, is_read_with_comma;
+    kith_date_counts dates;
     const char *date_format; /* static, or the options' */
-    kith_sum sum;
-} kith_past;
+    kith_sum sum;            /* by which a row of totals is known */
+} kith_column_state;
 
 #endif

@@ -1,35 +1,54 @@
-/* What the writer and the loader of stored tables agree on: see docs/model-file.md. The
- * numbers of kith_format, kith_type and the styles up to KITH_STYLE_MEASUREMENT are stored too. */
+/* What the writer and the reader of serialized tables agree on: see docs/model-file.md. The numbers
+ * of kith_format, kith_type and the styles up to KITH_STYLE_MEASUREMENT are in the bytes too. */
 #ifndef KITH_TABLE_SERIALIZE_FORMAT_H
 #define KITH_TABLE_SERIALIZE_FORMAT_H
 
-#include "table/part.h"
+#include "table/serialize.h"
 
 #include <endian.h>
 
-enum { KITH_STORED_CELLS, KITH_STORED_DENSE, KITH_STORED_SPARSE };
-enum { KITH_STORED_HAS_NAMES = 1, KITH_STORED_IS_ZERO_BASED = 2 };
-enum { KITH_STORED_BYTES = 1, KITH_STORED_HAS_THOUSANDS = 2, KITH_STORED_HAS_DATES = 4 };
-enum { KITH_STORED_NUMBER, KITH_STORED_WORD, KITH_STORED_MISSING };
+enum { KITH_SERIAL_CELLS, KITH_SERIAL_DENSE, KITH_SERIAL_SPARSE };
+enum { KITH_SERIAL_HAS_NAMES = 1, KITH_SERIAL_IS_ZERO_BASED = 2, KITH_SERIAL_HAS_PROPERTIES = 4 };
+enum { KITH_SERIAL_BYTES = 1, KITH_SERIAL_HAS_THOUSANDS = 2, KITH_SERIAL_HAS_DATES = 4 };
+enum { KITH_SERIAL_NUMBER, KITH_SERIAL_WORD, KITH_SERIAL_MISSING };
 
+/* A column's properties. The last two are for a head, which has no cells to show them. */
 enum {
-    KITH_STORED_NO_VALUES = 3, /* in place of a type */
-    KITH_STORED_VARIED = 255,  /* in place of the style that all of a column's cells share */
-    KITH_STORED_FIRST_SPELLING = 24,
+    KITH_SERIAL_IS_DECLARED = 1,
+    KITH_SERIAL_IS_MEASUREMENT = 2,
+    KITH_SERIAL_IS_UNUSED = 4,
+    KITH_SERIAL_IS_TEXT = 8,
+    KITH_SERIAL_IS_EMPTY = 16,
 };
 
-_Static_assert(KITH_STORED_FIRST_SPELLING == KITH_STYLE_MEASUREMENT + 1, "codes follow styles");
+enum {
+    KITH_SERIAL_NO_VALUES = 3, /* in place of a type */
+    KITH_SERIAL_VARIED = 255,  /* in place of the style that all of a column's cells share */
+    KITH_SERIAL_FIRST_SPELLING = 24,
+};
 
-static inline size_t kith_stored_code_bytes(size_t n_spellings)
+_Static_assert(KITH_SERIAL_FIRST_SPELLING == KITH_STYLE_MEASUREMENT + 1, "codes follow styles");
+
+static inline size_t kith_serial_code_bytes(size_t n_spellings)
 {
-    size_t n_codes = KITH_STORED_FIRST_SPELLING + n_spellings;
+    size_t n_codes = KITH_SERIAL_FIRST_SPELLING + n_spellings;
     return n_codes <= 1 << 8 ? 1 : n_codes <= 1 << 16 ? 2 : 4;
 }
+
+/* Items of arrays, little-endian and at any alignment. */
 
 static inline void kith_put_unsigned(void *out, size_t n_bytes, uint64_t value)
 {
     for (size_t i = 0; i < n_bytes; i++)
         ((uint8_t *)out)[i] = (uint8_t)(value >> 8 * i);
+}
+
+static inline uint64_t kith_get_unsigned(const uint8_t *bytes, size_t n_bytes)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < n_bytes; i++)
+        value |= (uint64_t)bytes[i] << 8 * i;
+    return value;
 }
 
 static inline void kith_put_value(void *out, kith_type type, size_t i, double value)
@@ -67,35 +86,19 @@ static inline double kith_get_value(const void *values, kith_type type, size_t i
     return item.float64;
 }
 
-/* Bytes that grow. After a failure, writing does nothing. */
-typedef struct {
-    uint8_t *bytes;
-    size_t n_bytes, capacity;
-    bool has_failed;
-} kith_writer;
+/* A string that is fit to be a cell. */
+static inline const char *kith_read_cell_text(kith_reader *reader)
+{
+    const char *text = kith_read_string(reader);
+    reader->failed |= text && strlen(text) > (size_t)KITH_MAX_CELL_MIB << 20;
+    return reader->failed ? NULL : text;
+}
 
-/* Room for `n_bytes` more, valid until the next write; NULL after a failure. */
-uint8_t *kith_writer_extend(kith_writer *writer, size_t n_bytes);
-void kith_write_unsigned(kith_writer *writer, size_t n_bytes, uint64_t value);
-void kith_write_bytes(kith_writer *writer, const void *bytes, size_t n_bytes);
-void kith_write_string(kith_writer *writer, const char *text);
-
-/* Bytes that are used up. After a failure, reading gives NULL or 0. */
-typedef struct {
-    const uint8_t *at;
-    size_t n_left;
-    bool has_failed;
-} kith_reader;
-
-const uint8_t *kith_read_items(kith_reader *reader, size_t n, size_t item_bytes);
-uint64_t kith_read_unsigned(kith_reader *reader, size_t n_bytes);
-const char *kith_read_string(kith_reader *reader); /* fit to be a cell */
-
-/* The columns and cells of a table that is stored as KITH_STORED_CELLS. The parts are complete. */
-void kith_cells_store(const kith_table_part *parts, size_t n_parts, size_t n_rows,
+/* The columns and cells of a table in the form KITH_SERIAL_CELLS. The parts are complete. */
+void kith_write_cells(const kith_table_part *parts, size_t n_parts, size_t n_rows,
                       kith_writer *writer);
 
 /* Into a table whose rows and columns are counted. False if memory runs out. */
-bool kith_cells_load(kith_reader *reader, kith_table *table);
+bool kith_read_cells(kith_reader *reader, kith_table *table);
 
 #endif

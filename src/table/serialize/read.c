@@ -1,106 +1,162 @@
-/* No count in a stored table is believed until the bytes that it promises have been seen. */
+/* No count in a serialized table is believed until the bytes that it promises have been seen. */
 #include "base/memory.h"
-#include "io/formats/array.h"
 #include "table/levels.h"
-#include "table/limits.h"
 #include "table/serialize/format.h"
 #include "table/stats.h"
+
+/* The side of the smallest square that is taken for an image. */
+enum { MIN_IMAGE_SIDE = 8 };
 
 /* These return false if memory runs out. Damage fails the reader. */
 
 static kith_type read_type(kith_reader *reader)
 {
     uint64_t type = kith_read_unsigned(reader, 1);
-    reader->has_failed |= type > KITH_UINT8;
-    return reader->has_failed ? KITH_UINT8 : (kith_type)type;
+    reader->failed |= type > KITH_UINT8;
+    return reader->failed ? KITH_UINT8 : (kith_type)type;
 }
 
-static bool load_values(kith_reader *reader, size_t n, bool may_be_missing, kith_matrix *matrix)
+static bool read_values(kith_reader *reader, size_t n, kith_table *table)
 {
+    kith_matrix *matrix = &table->array;
     kith_type type = matrix->type;
-    const uint8_t *stored = kith_read_items(reader, n, kith_type_size(type));
-    if (!stored)
+    const uint8_t *bytes = kith_read_items(reader, n, kith_type_size(type));
+    if (!bytes)
         return true;
-    void *values = kith_allocate(n, kith_type_size(type));
+    void *values = kith_arena_take(&table->memory, n, kith_type_size(type));
     matrix->values = values;
     if (!values)
         return false;
     if (type == KITH_UINT8)
-        memcpy(values, stored, n);
+        memcpy(values, bytes, n);
     for (size_t i = 0; i < n && type != KITH_UINT8; i++) {
-        double value = kith_get_value(stored, type, i);
-        reader->has_failed |= isinf(value) || (isnan(value) && !may_be_missing);
+        double value = kith_get_value(bytes, type, i);
+        reader->failed |= isinf(value) || (isnan(value) && table->info.is_sparse);
         kith_value_set(values, type, i, value);
     }
     return true;
 }
 
-static bool load_sparse(kith_reader *reader, kith_matrix *matrix)
+static bool read_sparse(kith_reader *reader, kith_table *table)
 {
+    kith_matrix *matrix = &table->array;
     const uint8_t *counts = kith_read_items(reader, matrix->n_rows, 4);
     if (!counts)
         return true;
-    int64_t *starts = kith_allocate(matrix->n_rows + 1, sizeof *starts);
+    int64_t *starts = kith_arena_take(&table->memory, matrix->n_rows + 1, sizeof *starts);
     matrix->row_starts = starts;
     if (!starts)
         return false;
     starts[0] = 0;
     for (size_t row = 0; row < matrix->n_rows; row++)
-        starts[row + 1] = starts[row] + (int64_t)kith_load_unsigned(counts + 4 * row, 4, false);
+        starts[row + 1] = starts[row] + (int64_t)kith_get_unsigned(counts + 4 * row, 4);
 
     size_t n_values = (size_t)starts[matrix->n_rows];
-    const uint8_t *stored = kith_read_items(reader, n_values, 4);
-    if (!stored)
+    const uint8_t *bytes = kith_read_items(reader, n_values, 4);
+    if (!bytes)
         return true;
-    int32_t *columns = kith_allocate(n_values, sizeof *columns);
+    int32_t *columns = kith_arena_take(&table->memory, n_values, sizeof *columns);
     matrix->columns = columns;
     if (!columns)
         return false;
     for (size_t row = 0; row < matrix->n_rows; row++)
         for (int64_t i = starts[row], previous = -1; i < starts[row + 1]; i++) {
-            int64_t column = (int64_t)kith_load_unsigned(stored + 4 * i, 4, false);
-            reader->has_failed |= column <= previous || (size_t)column >= matrix->n_columns;
+            int64_t column = (int64_t)kith_get_unsigned(bytes + 4 * i, 4);
+            reader->failed |= column <= previous || (size_t)column >= matrix->n_columns;
             columns[i] = (int32_t)column;
             previous = column;
         }
-    return load_values(reader, n_values, false, matrix);
+    return read_values(reader, n_values, table);
 }
 
-static bool load_matrix(kith_reader *reader, kith_table *table, size_t n_columns)
+static bool read_matrix(kith_reader *reader, kith_table *table, size_t n_columns)
 {
     const kith_table_info *info = &table->info;
     table->array =
         (kith_matrix){.type = read_type(reader), .n_rows = info->n_rows, .n_columns = n_columns};
     if (info->is_sparse)
-        return load_sparse(reader, &table->array);
-    return load_values(reader, info->n_rows * n_columns, true, &table->array);
+        return read_sparse(reader, table);
+    return read_values(reader, info->n_rows * n_columns, table);
 }
 
-static bool load_missing(kith_reader *reader, kith_table *table)
+static bool read_missing(kith_reader *reader, kith_table *table)
 {
     const char *spellings[KITH_MAX_MISSING];
     size_t n = kith_read_unsigned(reader, 2);
-    reader->has_failed |= n > KITH_MAX_MISSING;
-    for (size_t i = 0; i < n && !reader->has_failed; i++)
-        spellings[i] = kith_read_string(reader);
-    return reader->has_failed || kith_table_set_missing(table, spellings, n, NULL) == KITH_OK;
+    reader->failed |= n > KITH_MAX_MISSING;
+    for (size_t i = 0; i < n && !reader->failed; i++)
+        spellings[i] = kith_read_cell_text(reader);
+    return reader->failed || kith_table_set_missing(table, spellings, n, NULL) == KITH_OK;
 }
 
-static bool load(kith_reader *reader, kith_table *table)
+/* Gives the columns the properties of each run in turn. */
+static void read_runs(kith_reader *reader, kith_table *table)
+{
+    size_t n_columns = table->info.n_columns;
+    unsigned last = table->info.n_rows == 0 ? KITH_SERIAL_IS_EMPTY : KITH_SERIAL_IS_UNUSED;
+    for (size_t column = 0; column < n_columns && !reader->failed;) {
+        uint64_t properties = kith_read_unsigned(reader, 1), n = kith_read_unsigned(reader, 4);
+        reader->failed |= properties / 2 >= last || n == 0 || n > n_columns - column;
+        for (; n > 0 && !reader->failed; n--) {
+            kith_column *about = &table->columns[column++];
+            about->is_declared = properties & KITH_SERIAL_IS_DECLARED;
+            about->is_measurement = properties & KITH_SERIAL_IS_MEASUREMENT;
+            about->is_unused = properties & KITH_SERIAL_IS_UNUSED;
+            about->is_text = properties & KITH_SERIAL_IS_TEXT;
+            about->is_empty = properties & KITH_SERIAL_IS_EMPTY;
+        }
+    }
+}
+
+static bool read_properties(kith_reader *reader, kith_table *table)
+{
+    kith_table_info *info = &table->info;
+    size_t label_number = kith_read_unsigned(reader, 4);
+    info->label_column = label_number ? label_number - 1 : KITH_NO_COLUMN;
+    info->image_height = kith_read_unsigned(reader, 4);
+    info->image_width = kith_read_unsigned(reader, 4);
+    reader->failed |=
+        label_number > info->n_columns || info->image_height * info->image_width > info->n_columns;
+
+    size_t n_hashes = kith_read_unsigned(reader, 4);
+    const uint8_t *bytes = kith_read_items(reader, n_hashes, 4);
+    if (!bytes)
+        return true;
+    table->word_hashes = kith_arena_take(&table->memory, n_hashes, sizeof *table->word_hashes);
+    if (!table->word_hashes)
+        return false;
+    for (; table->n_word_hashes < n_hashes; bytes += 4)
+        table->word_hashes[table->n_word_hashes++] = (uint32_t)kith_get_unsigned(bytes, 4);
+    read_runs(reader, table);
+    return true;
+}
+
+/* Without properties, the rows of IDX are taken to be square images if they can be. */
+static void guess_image(kith_table_info *info)
+{
+    size_t side = (size_t)sqrt((double)info->n_columns);
+    if (info->format == KITH_FORMAT_IDX && side >= MIN_IMAGE_SIDE && side * side == info->n_columns)
+        info->image_height = info->image_width = side;
+}
+
+static bool read_table(kith_reader *reader, kith_table *table)
 {
     uint64_t form = kith_read_unsigned(reader, 1), format = kith_read_unsigned(reader, 1);
     uint64_t flags = kith_read_unsigned(reader, 1), delimiter = kith_read_unsigned(reader, 1);
     uint64_t decimal = kith_read_unsigned(reader, 1);
     size_t n_rows = kith_read_unsigned(reader, 4), n_columns = kith_read_unsigned(reader, 4);
-    bool is_sparse = form == KITH_STORED_SPARSE, has_names = flags & KITH_STORED_HAS_NAMES;
-    reader->has_failed |=
-        form > KITH_STORED_SPARSE || format > KITH_FORMAT_LIBSVM ||
-        flags > (KITH_STORED_HAS_NAMES | KITH_STORED_IS_ZERO_BASED) || delimiter > INT8_MAX ||
-        (decimal && decimal != '.' && decimal != ',') ||
-        is_sparse != (format == KITH_FORMAT_LIBSVM) || (has_names && form != KITH_STORED_CELLS) ||
-        n_rows == 0 || n_rows > KITH_MAX_ROWS || n_columns == 0 || n_columns > KITH_MAX_COLUMNS ||
+    bool is_sparse = form == KITH_SERIAL_SPARSE, has_names = flags & KITH_SERIAL_HAS_NAMES;
+    bool has_properties = flags & KITH_SERIAL_HAS_PROPERTIES;
+    bool is_from_memory = has_properties && format == KITH_FORMAT_MEMORY;
+    reader->failed |=
+        form > KITH_SERIAL_SPARSE || flags / 2 >= KITH_SERIAL_HAS_PROPERTIES ||
+        (!is_from_memory &&
+         (format > KITH_FORMAT_LIBSVM || is_sparse != (format == KITH_FORMAT_LIBSVM))) ||
+        delimiter > INT8_MAX || (decimal && decimal != '.' && decimal != ',') ||
+        (has_names && form != KITH_SERIAL_CELLS) || (n_rows == 0 && !has_properties) ||
+        n_rows > KITH_MAX_ROWS || n_columns == 0 || n_columns > KITH_MAX_COLUMNS ||
         n_rows * (is_sparse ? 1 : n_columns) > reader->n_left;
-    if (reader->has_failed)
+    if (reader->failed)
         return true;
 
     kith_table_info *info = &table->info;
@@ -108,40 +164,37 @@ static bool load(kith_reader *reader, kith_table *table)
     info->n_rows = n_rows;
     info->has_header = has_names;
     info->is_sparse = is_sparse;
-    info->is_zero_based = flags & KITH_STORED_IS_ZERO_BASED;
+    info->is_zero_based = flags & KITH_SERIAL_IS_ZERO_BASED;
     info->delimiter = (char)delimiter;
     info->decimal = (char)decimal;
-    if (!load_missing(reader, table) ||
-        (form != KITH_STORED_CELLS && !load_matrix(reader, table, n_columns)))
+    if (!read_missing(reader, table) || kith_table_add_columns(table, n_columns, NULL) != KITH_OK)
         return false;
-    if (reader->has_failed)
-        return true;
-    return kith_table_add_columns(table, n_columns, NULL) == KITH_OK &&
-           (form != KITH_STORED_CELLS || kith_cells_load(reader, table));
+    if (!has_properties)
+        guess_image(info);
+    else if (!read_properties(reader, table))
+        return false;
+    return form == KITH_SERIAL_CELLS ? kith_read_cells(reader, table)
+                                     : read_matrix(reader, table, n_columns);
 }
 
 static kith_status fill(kith_table *table, kith_reader *reader, kith_error *error)
 {
-    if (!load(reader, table))
+    if (!read_table(reader, table) || table->memory.failed)
         return kith_table_fail_memory(table, error);
-    if (reader->has_failed || reader->n_left > 0)
+    if (reader->failed)
         return kith_fail(error, KITH_ERR_DATA, "%s: its rows are damaged: copy or fit it again",
-                         table->source);
+                         table->info.source);
+    if (table->info.n_rows == 0)
+        return KITH_OK;
     kith_job job;
     kith_job_start(&job, NULL, 0);
-    kith_status status = kith_survey(table, error);
+    kith_status status = kith_table_describe_columns(table, error);
     return status == KITH_OK ? kith_levels_find(table, &job, error) : status;
 }
 
-kith_status kith_table_load(const void *bytes, size_t n_bytes, const char *source, kith_table **out,
-                            kith_error *error)
+kith_status kith_table_deserialize(kith_reader *reader, const char *source, kith_table **out,
+                                   kith_error *error)
 {
-    kith_status status = kith_table_create(source, out, error);
-    if (status == KITH_OK)
-        status = fill(*out, &(kith_reader){.at = bytes, .n_left = n_bytes}, error);
-    if (status != KITH_OK) {
-        kith_table_free(*out);
-        *out = NULL;
-    }
-    return status;
+    kith_status status = kith_table_start(source, out, error);
+    return status == KITH_OK ? kith_table_finish(fill(*out, reader, error), out) : status;
 }

@@ -1,9 +1,8 @@
-/* Stored cells become one chunk, in which cells of one spelling share its string. */
+/* Serialized cells become one chunk, in which cells of one spelling share its string. */
 #include "base/memory.h"
-#include "io/formats/array.h"
 #include "table/serialize/format.h"
 
-/* A stored column that is not plain bytes. */
+/* A column that is not plain bytes. */
 typedef struct {
     size_t column;
     size_t first_spelling, n_spellings;
@@ -16,52 +15,50 @@ typedef struct {
     kith_reader *reader;
     kith_chunk *chunk;
     wide_column *wide;
-    kith_number *spellings; /* of all the columns, as the chunk stores them */
+    kith_number *spellings; /* of all the columns, as they lie in the chunk */
     size_t n_spellings, spelling_capacity;
     kith_writer texts;
-} loading;
+} cell_reader;
 
 /* Here and below, false means that memory ran out. Damage fails the reader. */
-static bool load_spelling(loading *self)
+static bool read_spelling(cell_reader *self)
 {
-    static const uint8_t styles[] = {[KITH_STORED_NUMBER] = KITH_STYLE_VERBATIM,
-                                     [KITH_STORED_WORD] = KITH_STYLE_WORD,
-                                     [KITH_STORED_MISSING] = KITH_STYLE_GAP};
+    static const uint8_t styles[] = {[KITH_SERIAL_NUMBER] = KITH_STYLE_VERBATIM,
+                                     [KITH_SERIAL_WORD] = KITH_STYLE_WORD,
+                                     [KITH_SERIAL_MISSING] = KITH_STYLE_GAP};
     kith_reader *reader = self->reader;
     uint64_t kind = kith_read_unsigned(reader, 1);
-    const uint8_t *stored =
-        kind == KITH_STORED_NUMBER ? kith_read_items(reader, 1, sizeof(double)) : NULL;
-    double value = stored ? kith_get_value(stored, KITH_FLOAT64, 0) : 0;
-    const char *text = kith_read_string(reader);
-    if (!text || kind > KITH_STORED_MISSING || !isfinite(value)) {
-        reader->has_failed = true;
+    double value = kind == KITH_SERIAL_NUMBER ? kith_read_finite(reader) : 0;
+    const char *text = kith_read_cell_text(reader);
+    if (!text || kind > KITH_SERIAL_MISSING) {
+        reader->failed = true;
         return true;
     }
     if (!kith_reserve(&self->spellings, &self->spelling_capacity, self->n_spellings + 1,
                       sizeof *self->spellings))
         return false;
-    kith_write_bytes(&self->texts, &value, stored ? sizeof value : 0);
+    kith_write_bytes(&self->texts, &value, kind == KITH_SERIAL_NUMBER ? sizeof value : 0);
     self->spellings[self->n_spellings++] = (kith_number){(double)self->texts.n_bytes, styles[kind]};
     kith_write_string(&self->texts, text);
-    return !self->texts.has_failed;
+    return !self->texts.failed;
 }
 
-static bool load_wide_column(loading *self, size_t column)
+static bool read_wide_column(cell_reader *self, size_t column)
 {
     kith_reader *reader = self->reader;
     kith_chunk *chunk = self->chunk;
     uint64_t type = kith_read_unsigned(reader, 1);
     wide_column wide = {column, self->n_spellings, .style = kith_read_unsigned(reader, 1)};
     wide.n_spellings = kith_read_unsigned(reader, 4);
-    bool is_varied = wide.style == KITH_STORED_VARIED;
-    reader->has_failed |=
-        type > KITH_STORED_NO_VALUES || (!is_varied && wide.style >= KITH_STORED_FIRST_SPELLING);
-    for (size_t i = 0; i < wide.n_spellings && !reader->has_failed; i++)
-        if (!load_spelling(self))
+    bool is_varied = wide.style == KITH_SERIAL_VARIED;
+    reader->failed |=
+        type > KITH_SERIAL_NO_VALUES || (!is_varied && wide.style >= KITH_SERIAL_FIRST_SPELLING);
+    for (size_t i = 0; i < wide.n_spellings && !reader->failed; i++)
+        if (!read_spelling(self))
             return false;
-    wide.code_bytes = is_varied ? kith_stored_code_bytes(wide.n_spellings) : 0;
+    wide.code_bytes = is_varied ? kith_serial_code_bytes(wide.n_spellings) : 0;
     wide.codes = kith_read_items(reader, chunk->n_rows, wide.code_bytes);
-    if (type < KITH_STORED_NO_VALUES) {
+    if (type < KITH_SERIAL_NO_VALUES) {
         wide.type = (kith_type)type;
         wide.values = kith_read_items(reader, chunk->n_rows, kith_type_size(wide.type));
         chunk->wide_type = kith_type_wider(chunk->wide_type, wide.type);
@@ -71,37 +68,32 @@ static bool load_wide_column(loading *self, size_t column)
     return true;
 }
 
-static bool load_string(kith_reader *reader, const char **out)
-{
-    const char *text = kith_read_string(reader);
-    *out = text ? strdup(text) : NULL;
-    return !text || *out;
-}
-
-static bool load_column(loading *self, kith_table *table, size_t column)
+static bool read_column(cell_reader *self, kith_table *table, size_t column)
 {
     kith_reader *reader = self->reader;
-    kith_column *facts = &table->columns[column];
+    kith_column *about = &table->columns[column];
     uint64_t flags = kith_read_unsigned(reader, 1);
-    reader->has_failed |= flags >= 2 * KITH_STORED_HAS_DATES;
-    facts->has_thousands = flags & KITH_STORED_HAS_THOUSANDS;
-    return (!table->info.has_header || load_string(reader, &facts->name)) &&
-           (!(flags & KITH_STORED_HAS_DATES) || load_string(reader, &facts->date_format)) &&
-           (flags & KITH_STORED_BYTES || load_wide_column(self, column));
+    reader->failed |= flags >= 2 * KITH_SERIAL_HAS_DATES;
+    about->has_thousands = flags & KITH_SERIAL_HAS_THOUSANDS;
+    if (table->info.has_header)
+        about->name = kith_arena_text(&table->memory, kith_read_cell_text(reader));
+    if (flags & KITH_SERIAL_HAS_DATES)
+        about->date_format = kith_arena_text(&table->memory, kith_read_cell_text(reader));
+    return flags & KITH_SERIAL_BYTES || read_wide_column(self, column);
 }
 
 /* False if the cell is damaged. */
-static bool find_cell(const loading *self, const wide_column *wide, size_t row, kith_number *out)
+static bool find_cell(const cell_reader *self, const wide_column *wide, size_t row,
+                      kith_number *out)
 {
     size_t n_bytes = wide->code_bytes;
-    size_t code =
-        n_bytes ? kith_load_unsigned(wide->codes + row * n_bytes, n_bytes, false) : wide->style;
-    if (code < KITH_STORED_FIRST_SPELLING) {
+    size_t code = n_bytes ? kith_get_unsigned(wide->codes + row * n_bytes, n_bytes) : wide->style;
+    if (code < KITH_SERIAL_FIRST_SPELLING) {
         *out = (kith_number){wide->values ? kith_get_value(wide->values, wide->type, row) : NAN,
                              (uint8_t)code};
         return isfinite(out->value);
     }
-    code -= KITH_STORED_FIRST_SPELLING;
+    code -= KITH_SERIAL_FIRST_SPELLING;
     if (code >= wide->n_spellings || !self->spellings)
         return false;
     *out = self->spellings[wide->first_spelling + code];
@@ -109,7 +101,7 @@ static bool find_cell(const loading *self, const wide_column *wide, size_t row, 
 }
 
 /* False if a cell is damaged. */
-static bool fill_rows(const loading *self, const uint8_t *bytes)
+static bool fill_rows(const cell_reader *self, const uint8_t *bytes)
 {
     const kith_chunk *chunk = self->chunk;
     for (size_t row = 0, place = 0; row < chunk->n_rows; row++) {
@@ -132,12 +124,12 @@ static bool fill_rows(const loading *self, const uint8_t *bytes)
     return true;
 }
 
-static bool load(loading *self, kith_table *table)
+static bool read_all(cell_reader *self, kith_table *table)
 {
     kith_reader *reader = self->reader;
     kith_chunk *chunk = self->chunk;
-    for (size_t column = 0; column < chunk->n_columns && !reader->has_failed; column++)
-        if (!load_column(self, table, column))
+    for (size_t column = 0; column < chunk->n_columns && !reader->failed; column++)
+        if (!read_column(self, table, column))
             return false;
     const uint8_t *bytes = kith_read_items(reader, chunk->n_rows, chunk->n_columns - chunk->n_wide);
     if (!bytes)
@@ -149,24 +141,22 @@ static bool load(loading *self, kith_table *table)
     chunk->wide = kith_allocate(chunk->n_rows * chunk->n_wide, kith_type_size(chunk->wide_type));
     if (!chunk->bytes || !chunk->wide)
         return false;
-    reader->has_failed = !fill_rows(self, bytes);
+    reader->failed = !fill_rows(self, bytes);
     return true;
 }
 
-bool kith_cells_load(kith_reader *reader, kith_table *table)
+bool kith_read_cells(kith_reader *reader, kith_table *table)
 {
     size_t n_columns = table->info.n_columns;
-    table->chunks = calloc(1, sizeof(kith_chunk *));
-    kith_chunk *chunk = table->chunks ? malloc(sizeof *chunk) : NULL;
+    kith_chunk *chunk = kith_table_add_chunk(table);
     if (!chunk)
         return false;
-    table->chunks[table->n_chunks++] = chunk;
     *chunk = (kith_chunk){.n_rows = table->info.n_rows,
                           .n_columns = n_columns,
-                          .slots = calloc(n_columns, sizeof *chunk->slots),
+                          .slots = kith_allocate_zeroed(n_columns, sizeof *chunk->slots),
                           .wide_type = KITH_UINT8};
-    loading self = {reader, chunk, .wide = kith_allocate(n_columns, sizeof *self.wide)};
-    bool has_memory = chunk->slots && self.wide && load(&self, table);
+    cell_reader self = {reader, chunk, .wide = kith_allocate(n_columns, sizeof *self.wide)};
+    bool has_memory = chunk->slots && self.wide && read_all(&self, table);
     chunk->texts = (char *)self.texts.bytes;
     free(self.wide);
     free(self.spellings);

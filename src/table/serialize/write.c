@@ -1,6 +1,4 @@
-/* Joining is storing and loading again, so that the two cannot come to differ. */
 #include "base/memory.h"
-#include "table/limits.h"
 #include "table/serialize/format.h"
 #include "table/sparse.h"
 
@@ -14,11 +12,12 @@ static kith_status complete_part(kith_table_part *part, const kith_table_part *f
     size_t n_columns = part->selection.n_columns;
     if (n_columns != first->selection.n_columns)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s: %zu columns cannot join the %zu of %s",
-                         info->source, n_columns, first->selection.n_columns, first->table->source);
+                         info->source, n_columns, first->selection.n_columns,
+                         first->table->info.source);
     for (size_t i = 0; i < n_columns && !info->is_sparse; i++) {
         size_t column = kith_pick(part->selection.columns, i);
         if (column >= info->n_columns && column != KITH_ABSENT)
-            return kith_table_check_numbers(part->table, column, error);
+            return kith_table_fail_column(part->table, column, error);
     }
     return KITH_OK;
 }
@@ -26,19 +25,19 @@ static kith_status complete_part(kith_table_part *part, const kith_table_part *f
 static unsigned choose_form(const kith_table_part *parts, size_t n_parts)
 {
     if (parts[0].table->info.is_sparse)
-        return KITH_STORED_SPARSE;
+        return KITH_SERIAL_SPARSE;
     for (const kith_table_part *part = parts; part < parts + n_parts; part++) {
-        if (part->table->chunks || part->table->info.is_sparse)
-            return KITH_STORED_CELLS;
+        if (part->table->array.n_columns == 0 || part->table->info.is_sparse)
+            return KITH_SERIAL_CELLS;
         for (size_t i = 0; i < part->selection.n_columns; i++)
             if (!kith_part_column(part, i))
-                return KITH_STORED_CELLS;
+                return KITH_SERIAL_CELLS;
     }
-    return KITH_STORED_DENSE;
+    return KITH_SERIAL_DENSE;
 }
 
-static void write_head(const kith_table_part *parts, size_t n_parts, size_t n_rows, unsigned form,
-                       kith_writer *writer)
+static void write_description(const kith_table_part *parts, size_t n_parts, size_t n_rows,
+                              unsigned form, kith_writer *writer)
 {
     const kith_table_info *info = &parts[0].table->info;
     char decimal = 0;
@@ -47,8 +46,9 @@ static void write_head(const kith_table_part *parts, size_t n_parts, size_t n_ro
     kith_write_unsigned(writer, 1, form);
     kith_write_unsigned(writer, 1, info->format);
     kith_write_unsigned(writer, 1,
-                        (info->has_header ? KITH_STORED_HAS_NAMES : 0U) |
-                            (info->is_zero_based ? KITH_STORED_IS_ZERO_BASED : 0U));
+                        KITH_SERIAL_HAS_PROPERTIES |
+                            (info->has_header ? KITH_SERIAL_HAS_NAMES : 0U) |
+                            (info->is_zero_based ? KITH_SERIAL_IS_ZERO_BASED : 0U));
     kith_write_unsigned(writer, 1, (uint8_t)info->delimiter);
     kith_write_unsigned(writer, 1, (uint8_t)decimal);
     kith_write_unsigned(writer, 4, n_rows);
@@ -56,6 +56,45 @@ static void write_head(const kith_table_part *parts, size_t n_parts, size_t n_ro
     kith_write_unsigned(writer, 2, info->n_missing);
     for (size_t i = 0; i < info->n_missing; i++)
         kith_write_string(writer, info->missing[i]);
+}
+
+/* A column that the table lacks is a measurement if its others are. */
+static unsigned find_properties(const kith_table_part *part, size_t i, bool is_head)
+{
+    const kith_column *column = kith_part_column(part, i);
+    if (!column)
+        return part->table->columns[0].is_measurement ? KITH_SERIAL_IS_MEASUREMENT : 0;
+    return (column->is_declared ? KITH_SERIAL_IS_DECLARED : 0U) |
+           (column->is_measurement ? KITH_SERIAL_IS_MEASUREMENT : 0U) |
+           (column->is_unused ? KITH_SERIAL_IS_UNUSED : 0U) |
+           (is_head && column->is_text ? KITH_SERIAL_IS_TEXT : 0U) |
+           (is_head && column->is_empty ? KITH_SERIAL_IS_EMPTY : 0U);
+}
+
+static void write_properties(const kith_table_part *part, bool is_head, kith_writer *writer)
+{
+    const kith_table *table = part->table;
+    size_t n_columns = part->selection.n_columns, label_number = 0;
+    for (size_t i = 0; i < n_columns && table->info.label_column != KITH_NO_COLUMN; i++)
+        if (kith_pick(part->selection.columns, i) == table->info.label_column)
+            label_number = i + 1;
+    bool has_all = n_columns == table->info.n_columns;
+    kith_write_unsigned(writer, 4, label_number);
+    kith_write_unsigned(writer, 4, has_all ? table->info.image_height : 0);
+    kith_write_unsigned(writer, 4, has_all ? table->info.image_width : 0);
+
+    size_t n_hashes = is_head ? table->n_word_hashes : 0;
+    kith_write_unsigned(writer, 4, n_hashes);
+    for (size_t i = 0; i < n_hashes; i++)
+        kith_write_unsigned(writer, 4, table->word_hashes[i]);
+
+    for (size_t first = 0, end = 0; first < n_columns; first = end) {
+        unsigned properties = find_properties(part, first, is_head);
+        while (end < n_columns && find_properties(part, end, is_head) == properties)
+            end++;
+        kith_write_unsigned(writer, 1, properties);
+        kith_write_unsigned(writer, 4, end - first);
+    }
 }
 
 static void write_dense_part(const kith_table_part *part, kith_type type, kith_writer *writer)
@@ -101,7 +140,7 @@ static kith_status write_sparse(const kith_table_part *parts, size_t n_parts, ki
     size_t n_values = kith_matrix_count_stored(&matrix);
     kith_write_unsigned(writer, 1, matrix.type);
     for (size_t row = 0; row < matrix.n_rows; row++)
-        kith_write_unsigned(writer, 4, kith_matrix_sparse_row(&matrix, row).n);
+        kith_write_unsigned(writer, 4, kith_matrix_stored(&matrix, row).n);
     uint8_t *out = kith_writer_extend(writer, n_values * (4 + kith_type_size(matrix.type)));
     for (size_t i = 0; out && i < n_values; i++) {
         kith_put_unsigned(out + 4 * i, 4, (uint64_t)matrix.columns[i]);
@@ -123,58 +162,40 @@ static kith_status write_parts(kith_table_part *parts, size_t n_parts, kith_writ
         n_rows += parts[i].selection.n_rows;
     }
     size_t n_columns = parts[0].selection.n_columns;
-    if (n_rows == 0 || n_rows > KITH_MAX_ROWS || n_columns == 0 || n_columns > KITH_MAX_COLUMNS)
+    bool is_head = n_parts == 1 && parts[0].table->info.n_rows == 0;
+    if ((n_rows == 0 && !is_head) || n_rows > KITH_MAX_ROWS || n_columns == 0 ||
+        n_columns > KITH_MAX_COLUMNS)
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "%s: %zu rows of %zu columns make no table, which has from 1 to %d rows "
                          "and from 1 to %d columns",
-                         parts[0].table->source, n_rows, n_columns, KITH_MAX_ROWS,
+                         parts[0].table->info.source, n_rows, n_columns, KITH_MAX_ROWS,
                          KITH_MAX_COLUMNS);
     unsigned form = choose_form(parts, n_parts);
-    write_head(parts, n_parts, n_rows, form, writer);
-    if (form == KITH_STORED_SPARSE)
+    write_description(parts, n_parts, n_rows, form, writer);
+    write_properties(&parts[0], is_head, writer);
+    if (form == KITH_SERIAL_SPARSE)
         return write_sparse(parts, n_parts, writer, error);
-    if (form == KITH_STORED_DENSE)
+    if (form == KITH_SERIAL_DENSE)
         write_dense(parts, n_parts, writer);
     else
-        kith_cells_store(parts, n_parts, n_rows, writer);
+        kith_write_cells(parts, n_parts, n_rows, writer);
     return KITH_OK;
 }
 
-kith_status kith_table_store(const kith_table_part *parts, size_t n_parts, void **bytes,
-                             size_t *n_bytes, kith_error *error)
+kith_status kith_parts_serialize(const kith_table_part *parts, size_t n_parts, kith_writer *writer,
+                                 kith_error *error)
 {
-    *bytes = NULL;
-    *n_bytes = 0;
     if (n_parts == 0)
         return kith_fail(error, KITH_ERR_ARGUMENT, "a table needs at least one part");
     kith_table_part *complete = kith_allocate(n_parts, sizeof *complete);
-    kith_writer writer = {.has_failed = !complete};
     kith_status status = KITH_OK;
+    writer->failed |= !complete;
     if (complete)
         status =
-            write_parts(memcpy(complete, parts, n_parts * sizeof *parts), n_parts, &writer, error);
+            write_parts(memcpy(complete, parts, n_parts * sizeof *parts), n_parts, writer, error);
     free(complete);
-    if (status == KITH_OK && writer.has_failed)
-        status = kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to copy its rows",
-                           parts[0].table->source);
-    if (status != KITH_OK) {
-        free(writer.bytes);
-        return status;
-    }
-    *bytes = writer.bytes;
-    *n_bytes = writer.n_bytes;
-    return KITH_OK;
-}
-
-kith_status kith_table_join(const kith_table_part *parts, size_t n_parts, const char *source,
-                            kith_table **out, kith_error *error)
-{
-    *out = NULL;
-    void *bytes;
-    size_t n_bytes;
-    kith_status status = kith_table_store(parts, n_parts, &bytes, &n_bytes, error);
-    if (status == KITH_OK)
-        status = kith_table_load(bytes, n_bytes, source, out, error);
-    free(bytes);
+    if (status == KITH_OK && writer->failed)
+        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to copy its rows",
+                         parts[0].table->info.source);
     return status;
 }

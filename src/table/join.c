@@ -1,0 +1,20 @@
+/* Joining is serializing and deserializing, so that a model in memory and its file cannot differ.
+ */
+#include "table/join.h"
+
+#include "table/serialize.h"
+
+#include <stdlib.h>
+
+kith_status kith_table_join(const kith_table_part *parts, size_t n_parts, const char *source,
+                            kith_table **out, kith_error *error)
+{
+    *out = NULL;
+    kith_writer writer = {0};
+    kith_status status = kith_parts_serialize(parts, n_parts, &writer, error);
+    kith_reader reader = {.at = writer.bytes, .n_left = writer.n_bytes};
+    if (status == KITH_OK)
+        status = kith_table_deserialize(&reader, source, out, error);
+    free(writer.bytes);
+    return status;
+}

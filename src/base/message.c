@@ -8,6 +8,16 @@
 
 enum { QUOTE_BYTES = 50 }; /* so that a list of quotes fits a phrase */
 
+kith_phrase kith_phrase_of(const char *format, ...)
+{
+    kith_phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
 void kith_phrase_append(kith_phrase *phrase, const char *format, ...)
 {
     size_t length = strlen(phrase->text);

@@ -9,6 +9,9 @@ typedef struct {
     char text[512];
 } kith_phrase;
 
+/* What does not fit is cut. */
+KITH_PRINTF(1) kith_phrase kith_phrase_of(const char *format, ...);
+
 /* Adds to the end, as far as there is room. */
 KITH_PRINTF(2) void kith_phrase_append(kith_phrase *phrase, const char *format, ...);
 

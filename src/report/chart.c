@@ -1,7 +1,6 @@
-#include "chart.h"
+#include "report/chart.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 enum {
     MAX_STEPS = 5,    /* between an axis's marks: more collide on a phone */
@@ -11,7 +10,7 @@ enum {
 
 static const double margin = 0.04;
 
-void axis_include(axis *self, double value)
+void kith_axis_include(kith_axis *self, double value)
 {
     if (isfinite(value) && value < self->low)
         self->low = value;
@@ -20,7 +19,7 @@ void axis_include(axis *self, double value)
 }
 
 /* Gives a range to an axis that has one value, or none. */
-static void settle(axis *self)
+static void ensure_range(kith_axis *self)
 {
     if (self->low > self->high)
         self->low = self->high = 1;
@@ -34,49 +33,49 @@ static void settle(axis *self)
 }
 
 /* From 0 to 1 along the plot. Halving keeps the widest ranges finite. */
-static double place(const axis *self, double value)
+static double position(const kith_axis *self, double value)
 {
     double share = self->is_log ? log(value / self->low) / log(self->high / self->low)
                                 : (value / 2 - self->low / 2) / (self->high / 2 - self->low / 2);
     return margin + (1 - 2 * margin) * share;
 }
 
-static double across(const chart *self, double x)
+static double across(const kith_chart *self, double x)
 {
-    return 100 * place(&self->x, x);
+    return 100 * position(&self->x, x);
 }
 
-static double down(const chart *self, double y)
+static double down(const kith_chart *self, double y)
 {
-    return 100 * (1 - place(&self->y, y));
+    return 100 * (1 - position(&self->y, y));
 }
 
-static void write_mark(const chart *self, const axis *along, double value, int n_digits)
+static void write_mark(const kith_chart *self, const kith_axis *along, double value, int n_digits)
 {
-    double share = place(along, value);
+    double share = position(along, value);
     if (!(share >= 0 && share <= 1))
         return;
     if (along == &self->x)
-        output_format(self->out,
-                      "<line x1=\"%1$.2f%%\" x2=\"%1$.2f%%\" y2=\"100%%\"/>"
-                      "<text class=\"x\" x=\"%1$.2f%%\" y=\"100%%\" dy=\"17\">",
-                      across(self, value));
+        kith_page_printf(self->page,
+                         "<line x1=\"%1$.2f%%\" x2=\"%1$.2f%%\" y2=\"100%%\"/>"
+                         "<text class=\"x\" x=\"%1$.2f%%\" y=\"100%%\" dy=\"17\">",
+                         across(self, value));
     else
-        output_format(self->out,
-                      "<line y1=\"%1$.2f%%\" y2=\"%1$.2f%%\" x2=\"100%%\"/>"
-                      "<text class=\"y\" y=\"%1$.2f%%\" x=\"-7\" dy=\"4\">",
-                      down(self, value));
+        kith_page_printf(self->page,
+                         "<line y1=\"%1$.2f%%\" y2=\"%1$.2f%%\" x2=\"100%%\"/>"
+                         "<text class=\"y\" y=\"%1$.2f%%\" x=\"-7\" dy=\"4\">",
+                         down(self, value));
     double shown = along->is_share ? 100 * value : value;
     const char *unit = along->is_share ? "%" : "";
     if (n_digits <= 3 && fabs(shown) >= 1e4 && fabs(shown) < 1e9) {
         unit = fabs(shown) < 1e6 ? "k" : "M";
         shown /= fabs(shown) < 1e6 ? 1e3 : 1e6;
     }
-    output_format(self->out, "%.*g%s</text>\n", n_digits + 3, shown, unit);
+    kith_page_printf(self->page, "%.*g%s</text>\n", n_digits + 3, shown, unit);
 }
 
 /* At 1, 2, 5, 10, 20 and so on, or over a wide range at powers of ten alone. */
-static void write_log_marks(const chart *self, const axis *along)
+static void write_log_marks(const kith_chart *self, const kith_axis *along)
 {
     static const double multiples[] = {1, 2, 5};
     size_t n_multiples = along->high / along->low > 200 ? 1 : 3;
@@ -85,7 +84,7 @@ static void write_log_marks(const chart *self, const axis *along)
             write_mark(self, along, multiples[i] * pow(10, power), 1);
 }
 
-static void write_marks(const chart *self, const axis *along)
+static void write_marks(const kith_chart *self, const kith_axis *along)
 {
     if (along->is_log) {
         write_log_marks(self, along);
@@ -102,98 +101,105 @@ static void write_marks(const chart *self, const axis *along)
         write_mark(self, along, (floor(along->low / step) + i) * step + 0.0, n_digits);
 }
 
-void chart_begin(chart *self, const char *description)
+void kith_chart_begin(kith_chart *self, const char *description)
 {
-    settle(&self->x);
-    settle(&self->y);
+    ensure_range(&self->x);
+    ensure_range(&self->y);
     self->x.is_log &= self->x.high > 8 * self->x.low;
-    page_write(self->out, "<figure class=\"chart%S%S\">", self->is_square ? " square" : "",
-               self->y.title ? "" : " bare");
+    kith_page_write(self->page, "<figure class=\"chart%S%S\">", self->is_square ? " square" : "",
+                    self->y.title ? "" : " bare");
     if (self->y.title)
-        page_write(self->out, "<p class=\"y-title\">%s</p>", self->y.title);
-    page_write(self->out, "<svg role=\"img\" aria-label=\"%s\"><g class=\"axes\">\n", description);
+        kith_page_write(self->page, "<p class=\"y-title\">%s</p>", self->y.title);
+    kith_page_write(self->page, "<svg role=\"img\" aria-label=\"%s\"><g class=\"axes\">\n",
+                    description);
     if (self->x.title)
         write_marks(self, &self->x);
     if (self->y.title)
         write_marks(self, &self->y);
-    output_string(self->out, "</g>\n");
+    kith_page_markup(self->page, "</g>\n");
 }
 
-void chart_end(const chart *self)
+void kith_chart_end(const kith_chart *self)
 {
-    output_string(self->out, "</svg>");
+    kith_page_markup(self->page, "</svg>");
     if (self->x.title)
-        page_write(self->out, "<p class=\"x-title\">%s</p>", self->x.title);
-    output_string(self->out, "</figure>\n");
+        kith_page_write(self->page, "<p class=\"x-title\">%s</p>", self->x.title);
+    kith_page_markup(self->page, "</figure>\n");
 }
 
 /* A path cannot be placed in per cent, so it goes in a box that is stretched over the plot. */
-static void begin_path(const chart *self, const char *classes, int side)
+static void begin_path(const kith_chart *self, const char *classes, int side)
 {
-    output_format(self->out,
-                  "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\"><path class=\"%s\" d=\"",
-                  side, side, classes);
+    kith_page_printf(
+        self->page,
+        "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\"><path class=\"%s\" d=\"", side,
+        side, classes);
 }
 
-static void end_path(const chart *self)
+static void end_path(const kith_chart *self)
 {
-    output_string(self->out, "\"/></svg>\n");
+    kith_page_markup(self->page, "\"/></svg>\n");
 }
 
-void chart_line(const chart *self, const char *classes, const point *points, size_t n_points)
+void kith_chart_line(const kith_chart *self, const char *classes, const kith_xy *points,
+                     size_t n_points)
 {
     begin_path(self, classes, 100);
     char step = 'M';
     for (size_t i = 0; i < n_points; i++) {
         if (!isfinite(points[i].x) || !isfinite(points[i].y))
             continue;
-        output_format(self->out, "%c%.2f %.2f", step, across(self, points[i].x),
-                      down(self, points[i].y));
+        kith_page_printf(self->page, "%c%.2f %.2f", step, across(self, points[i].x),
+                         down(self, points[i].y));
         if (step == 'M')
-            output_string(self->out, "h0"); /* so that a single point shows */
+            kith_page_markup(self->page, "h0"); /* so that a single point shows */
         step = 'L';
     }
     end_path(self);
 }
 
-static void write_position(const chart *self, const char *prefix, point at)
+static void write_position(const kith_chart *self, const char *prefix, kith_xy at)
 {
     /* A point with no place goes where nobody sees it. */
     if (isfinite(at.x) && isfinite(at.y))
-        output_format(self->out, " %sx=\"%.2f%%\" %sy=\"%.2f%%\">", prefix, across(self, at.x),
-                      prefix, down(self, at.y));
+        kith_page_printf(self->page, " %sx=\"%.2f%%\" %sy=\"%.2f%%\">", prefix, across(self, at.x),
+                         prefix, down(self, at.y));
     else
-        output_string(self->out, " display=\"none\">");
+        kith_page_markup(self->page, " display=\"none\">");
 }
 
-void chart_dot_begin(const chart *self, const char *classes, point at)
+void kith_chart_dot_begin(const kith_chart *self, const char *classes, kith_xy at)
 {
-    output_format(self->out, "<circle class=\"%s\" r=\"3\"", classes);
+    kith_page_printf(self->page, "<circle class=\"%s\" r=\"3\"", classes);
     write_position(self, "c", at);
-    output_string(self->out, "<title>");
+    kith_page_markup(self->page, "<title>");
 }
 
-void chart_dot_end(const chart *self)
+void kith_chart_dot_end(const kith_chart *self)
 {
-    output_string(self->out, "</title></circle>\n");
+    kith_page_markup(self->page, "</title></circle>\n");
 }
 
-void chart_label(const chart *self, const char *classes, point at, const char *text)
+void kith_chart_label(const kith_chart *self, const char *classes, kith_xy at, const char *text)
 {
-    output_format(self->out, "<text class=\"%s\"", classes);
+    kith_page_printf(self->page, "<text class=\"%s\"", classes);
     write_position(self, "", at);
-    page_write(self->out, "%s</text>\n", text);
+    kith_page_write(self->page, "%s</text>\n", text);
 }
 
-void chart_cloud(const chart *self, const double *xs, const double *ys, size_t n_points)
+void kith_chart_cloud(const kith_chart *self, const double *xs, const double *ys, size_t n_points)
 {
-    size_t(*counts)[CLOUD_SIDE] = or_exit(calloc(CLOUD_SIDE, sizeof *counts)), most = 1;
+    size_t(*counts)[CLOUD_SIDE] =
+        kith_arena_zeroed(&self->page->memory, CLOUD_SIDE, sizeof *counts);
+    if (!counts)
+        return;
+    size_t most = 1;
     for (size_t i = 0; i < n_points; i++) {
-        double x = place(&self->x, xs[i]), y = 1 - place(&self->y, ys[i]);
+        double x = position(&self->x, xs[i]), y = 1 - position(&self->y, ys[i]);
         if (!(x >= 0 && x < 1 && y >= 0 && y < 1))
             continue;
         size_t count = ++counts[(size_t)(y * CLOUD_SIDE)][(size_t)(x * CLOUD_SIDE)];
-        most = count > most ? count : most;
+        most = kith_max(most, count);
     }
     static const char *const shades[N_SHADES] = {"cloud s0", "cloud s1", "cloud s2", "cloud s3",
                                                  "cloud s4"};
@@ -203,19 +209,19 @@ void chart_cloud(const chart *self, const double *xs, const double *ys, size_t n
         for (size_t y = 0; y < CLOUD_SIDE; y++)
             for (size_t x = 0; x < CLOUD_SIDE; x++)
                 if (counts[y][x] && (int)(log((double)counts[y][x]) / per_shade) == shade)
-                    output_format(self->out, "M%zu %zuh0", 2 * x + 1, 2 * y + 1);
+                    kith_page_printf(self->page, "M%zu %zuh0", 2 * x + 1, 2 * y + 1);
         end_path(self);
     }
-    free(counts);
 }
 
-void chart_legend_entry(output *out, const char *classes, const char *name)
+void kith_chart_legend_entry(kith_page *page, const char *classes, const char *name)
 {
-    page_write(out, "<span><i class=\"%S\"></i><bdi>%s</bdi></span> ", classes, name);
+    kith_page_write(page, "<span><i class=\"%S\"></i><bdi>%s</bdi></span> ", classes, name);
 }
 
-const char *chart_colour(size_t index)
+const char *kith_chart_colour(size_t index)
 {
-    static const char *const colours[N_COLOURS] = {"c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7"};
-    return index < N_COLOURS ? colours[index] : "grey";
+    static const char *const colours[KITH_N_COLOURS] = {"c0", "c1", "c2", "c3",
+                                                        "c4", "c5", "c6", "c7"};
+    return index < KITH_N_COLOURS ? colours[index] : "grey";
 }

@@ -1,10 +1,10 @@
 /* The confusion matrix as a heat map, beside the commonest mistakes. */
-#ifndef KITH_CLI_REPORT_CONFUSION_H
-#define KITH_CLI_REPORT_CONFUSION_H
+#ifndef KITH_REPORT_CONFUSION_H
+#define KITH_REPORT_CONFUSION_H
 
-#include "scores.h"
+#include "report/page.h"
 
 /* Writes a whole section. */
-void confusion_write(output *out, const scores *result);
+void kith_confusion_write(kith_page *page, const kith_evaluation *result);
 
 #endif

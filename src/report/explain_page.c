@@ -1,229 +1,215 @@
-/* The page of `kith explain`: the vote, the neighbours, and a map of them. */
-#include "chart.h"
-#include "file.h"
-#include "insight/names.h"
-#include "neighbours.h"
-#include "summary.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+/* The page of an explanation: the vote, the neighbours, and a map of them. */
+#include "model/model.h"
+#include "report/chart.h"
+#include "report/neighbours.h"
+#include "report/pages.h"
+#include "report/pictures.h"
 
 enum { MAX_NEIGHBOURS = KITH_MAX_MAPPED, MAX_COLUMNS = 10, MAX_NUMBERED = 30 };
 
-static const char *label_name(const session *work)
+static void write_lead(kith_page *page, const kith_explanation *why)
 {
-    kith_dataset_info training = kith_dataset_describe(work->training);
-    return column_heading(&training, training.label_column, "its label");
-}
-
-static void write_lead(output *out, const session *work, const kith_explanation *why)
-{
-    kith_model_options model = kith_model_describe(work->model).options;
+    kith_parameters model = page->about.applied;
+    const char *label = kith_role_heading(&page->about, KITH_ROLE_LABEL, "its label");
     bool has_value = !isnan(why->predicted_value);
-    page_write(out, "<p>Kith looks for the known rows that are most like row <b><bdi>%s</bdi></b>",
-               why->query.id);
-    page_write(out, "%S. The model: %S.</p>\n",
-               why->predicted_name ? ", and lets them vote"
-               : has_value         ? ", and takes the mean of their values"
-                                   : "",
-               summary_of_settings(&model).text);
-    page_tiles_begin(out);
+    kith_page_write(page,
+                    "<p>Kith looks for the known rows that are most like row <b><bdi>%s</bdi></b>",
+                    why->query.id);
+    kith_page_write(page, "%S. The model: %S.</p>\n",
+                    why->predicted_name ? ", and lets them vote"
+                    : has_value         ? ", and takes the mean of their values"
+                                        : "",
+                    kith_parameters_in_words(&model).text);
+    kith_page_tiles_begin(page);
     if (why->predicted_name)
-        page_tile(out, "Prediction", "<bdi>%s</bdi>\nfor <bdi>%s</bdi>, with %p of the vote",
-                  why->predicted_name, label_name(work), why->n_votes ? why->votes[0].share : 1);
+        kith_page_tile(page, "Prediction", "<bdi>%s</bdi>\nfor <bdi>%s</bdi>, with %p of the vote",
+                       why->predicted_name, label, why->n_votes ? why->votes[0].share : 1);
     else if (has_value)
-        page_tile(out, "Prediction", "%g\nfor <bdi>%s</bdi>: the neighbours’ %Smean",
-                  why->predicted_value, label_name(work),
-                  model.weighting == KITH_WEIGHTS_UNIFORM ? "" : "weighted ");
-    page_tile(out, "Neighbours", "%n\nof %n known rows", why->n_voters,
-              kith_dataset_describe(work->training).n_rows);
+        kith_page_tile(page, "Prediction", "%g\nfor <bdi>%s</bdi>: the neighbours’ %Smean",
+                       why->predicted_value, label,
+                       model.weighting == KITH_WEIGHTS_UNIFORM ? "" : "weighted ");
+    kith_page_tile(page, "Neighbours", "%n\nof %n known rows", why->n_voters, page->about.n_rows);
     if (why->n_neighbours > 0)
-        page_tile(out, "Nearest row", "<bdi>%s</bdi>\nat a distance of %g",
-                  why->neighbours[0].name.id, why->neighbours[0].distance);
-    page_tiles_end(out);
+        kith_page_tile(page, "Nearest row", "<bdi>%s</bdi>\nat a distance of %g",
+                       why->neighbours[0].name.id, why->neighbours[0].distance);
+    kith_page_tiles_end(page);
 
     if (why->is_tied)
-        page_write(out, "<p class=\"warning\">The vote was a tie, which was decided by %S.</p>\n",
-                   model.ties == KITH_TIES_NEAREST
-                       ? "dropping the farthest neighbours until one class led"
-                       : "taking the class that sorts first");
+        kith_page_write(
+            page, "<p class=\"warning\">The vote was a tie, which was decided by %S.</p>\n",
+            model.ties == KITH_TIES_NEAREST ? "dropping the farthest neighbours until one class led"
+                                            : "taking the class that sorts first");
     if (why->is_outside)
-        page_write(out, "<p class=\"warning\">No row is inside the radius, so %S.</p>\n",
-                   why->n_neighbours ? "the nearest row decides" : "there is no prediction");
-    if (why->n_filled > 0)
-        page_write(out,
-                   "<p class=\"warning\">This row lacks %n number%S, for which the training mean "
-                   "stood in.</p>\n",
-                   why->n_filled, plural(why->n_filled));
+        kith_page_write(page, "<p class=\"warning\">No row is inside the radius, so %S.</p>\n",
+                        why->n_neighbours ? "the nearest row decides" : "there is no prediction");
+    if (why->n_imputed > 0)
+        kith_page_write(
+            page,
+            "<p class=\"warning\">This row lacks %n number%S, for which the training mean "
+            "stood in.</p>\n",
+            why->n_imputed, kith_plural(why->n_imputed));
 }
 
-static void write_vote(output *out, const kith_explanation *why)
+static void write_vote(kith_page *page, const kith_explanation *why)
 {
-    page_section(out, "The vote");
-    output_string(out, "<div class=\"long-bars\">");
-    page_table_begin(out, "class|#share of the vote|#neighbours");
-    size_t n_shown = at_most(why->n_votes, N_COLOURS);
+    kith_page_section(page, "The vote");
+    kith_page_markup(page, "<div class=\"long-bars\">");
+    kith_page_table_begin(page, "class|#share of the vote|#neighbours");
+    size_t n_shown = kith_min(why->n_votes, KITH_N_COLOURS);
     for (size_t i = 0; i < n_shown; i++) {
-        page_write(out, "<tr class=\"%S\"><td><i class=\"dot\"></i><bdi>%s</bdi></td>",
-                   chart_colour(i), why->votes[i].name);
-        page_bar_cell(out, "%p", why->votes[i].share);
-        page_write(out, "<td class=\"n\">%n</td></tr>\n", why->votes[i].n_neighbours);
+        kith_page_write(page, "<tr class=\"%S\"><td><i class=\"dot\"></i><bdi>%s</bdi></td>",
+                        kith_chart_colour(i), why->votes[i].name);
+        kith_page_bar_cell(page, "%p", why->votes[i].share);
+        kith_page_write(page, "<td class=\"n\">%n</td></tr>\n", why->votes[i].n_neighbours);
     }
-    page_table_end(out);
-    output_string(out, "</div>");
-    page_note_cut(out, n_shown, why->n_votes, "classes that got a vote");
+    kith_page_table_end(page);
+    kith_page_markup(page, "</div>");
+    kith_page_note_cut(page, n_shown, why->n_votes, "classes that got a vote");
 }
 
-static void draw_neighbour(const chart *map, const kith_explanation *why, size_t rank,
+static void draw_neighbour(const kith_chart *map, const kith_explanation *why, size_t rank,
                            bool is_numbered)
 {
     const kith_explained_neighbour *neighbour = &why->neighbours[rank];
-    point at = {neighbour->x, neighbour->y};
-    page_write(map->out, "<g class=\"%S\">", neighbours_colour(why, neighbour));
-    chart_dot_begin(map, is_numbered ? "large" : "small", at);
-    page_write(map->out, "row %s: %s at a distance of %g", neighbour->name.id,
-               neighbour->name.label ? neighbour->name.label : "", neighbour->distance);
-    chart_dot_end(map);
+    kith_xy at = {neighbour->x, neighbour->y};
+    kith_page_write(map->page, "<g class=\"%S\">", kith_neighbours_colour(why, neighbour));
+    kith_chart_dot_begin(map, is_numbered ? "large" : "small", at);
+    kith_page_write(map->page, "row %s: %s at a distance of %g", neighbour->name.id,
+                    neighbour->name.label ? neighbour->name.label : "", neighbour->distance);
+    kith_chart_dot_end(map);
     if (is_numbered)
-        chart_label(map, "inside", at, numeral_of_count(rank + 1).text);
-    output_string(map->out, "</g>");
+        kith_chart_label(map, "inside", at, kith_numeral_of_count(rank + 1).text);
+    kith_page_markup(map->page, "</g>");
 }
 
 /* Says beside the dot at `at` how many neighbours from `first` on it hides, unless an earlier one
  * hides it. */
-static void count_hidden(const chart *map, const kith_explanation *why, point at, size_t first)
+static void count_hidden(const kith_chart *map, const kith_explanation *why, kith_xy at,
+                         size_t first)
 {
     double touching = (map->x.high - map->x.low) / 60;
     size_t n_hidden = 0;
-    for (size_t i = 0; i < at_most(why->n_neighbours, KITH_MAX_MAPPED); i++) {
+    for (size_t i = 0; i < kith_min(why->n_neighbours, KITH_MAX_MAPPED); i++) {
         if (!(hypot(why->neighbours[i].x - at.x, why->neighbours[i].y - at.y) <= touching))
             continue;
         if (i + 1 < first || (first > 0 && hypot(at.x, at.y) <= touching))
             return;
         n_hidden += i >= first;
     }
-    char more[32];
-    (void)snprintf(more, sizeof more, "+%zu", n_hidden);
     if (n_hidden > 0)
-        chart_label(map, "above", at, more);
+        kith_chart_label(map, "above", at, kith_phrase_of("+%zu", n_hidden).text);
 }
 
-static void draw_map(output *out, const kith_explanation *why)
+static void draw_map(kith_page *page, const kith_explanation *why)
 {
-    size_t n = at_most(why->n_neighbours, KITH_MAX_MAPPED);
-    chart map = {out, {AXIS(NULL)}, {AXIS(NULL)}, .is_square = true};
-    axis_include(&map.x, 0);
-    axis_include(&map.y, 0);
+    size_t n = kith_min(why->n_neighbours, KITH_MAX_MAPPED);
+    kith_chart map = {page, {KITH_AXIS(NULL)}, {KITH_AXIS(NULL)}, .is_square = true};
+    kith_axis_include(&map.x, 0);
+    kith_axis_include(&map.y, 0);
     for (size_t i = 0; i < n; i++) {
-        axis_include(&map.x, why->neighbours[i].x);
-        axis_include(&map.y, why->neighbours[i].y);
+        kith_axis_include(&map.x, why->neighbours[i].x);
+        kith_axis_include(&map.y, why->neighbours[i].y);
     }
     /* One scale for both axes, or distances would not compare. */
     double reach = 0.55 * fmax(map.x.high - map.x.low, map.y.high - map.y.low);
-    point centre = {map.x.low / 2 + map.x.high / 2, map.y.low / 2 + map.y.high / 2};
-    map.x = (axis){.low = centre.x - reach, .high = centre.x + reach};
-    map.y = (axis){.low = centre.y - reach, .high = centre.y + reach};
+    kith_xy centre = {map.x.low / 2 + map.x.high / 2, map.y.low / 2 + map.y.high / 2};
+    map.x = (kith_axis){.low = centre.x - reach, .high = centre.x + reach};
+    map.y = (kith_axis){.low = centre.y - reach, .high = centre.y + reach};
 
-    output_string(out, "<div><h3>A map of the row among its neighbours</h3><p class=\"legend\">");
-    chart_legend_entry(out, "ink", "this row");
-    for (size_t i = 0; i < at_most(why->n_votes, N_COLOURS); i++)
-        chart_legend_entry(out, chart_colour(i), why->votes[i].name);
-    output_string(out, "</p>");
-    chart_begin(&map, "A map of the row among its neighbours");
+    kith_page_markup(page,
+                     "<div><h3>A map of the row among its neighbours</h3><p class=\"legend\">");
+    kith_chart_legend_entry(page, "ink", "this row");
+    for (size_t i = 0; i < kith_min(why->n_votes, KITH_N_COLOURS); i++)
+        kith_chart_legend_entry(page, kith_chart_colour(i), why->votes[i].name);
+    kith_page_markup(page, "</p>");
+    kith_chart_begin(&map, "A map of the row among its neighbours");
     for (size_t i = 0; i < n; i++)
-        chart_line(&map, "grey spoke",
-                   (point[]){{0, 0}, {why->neighbours[i].x, why->neighbours[i].y}}, 2);
+        kith_chart_line(&map, "grey spoke",
+                        (kith_xy[]){{0, 0}, {why->neighbours[i].x, why->neighbours[i].y}}, 2);
     for (size_t i = n; i-- > 0;) /* the nearest on top */
         draw_neighbour(&map, why, i, i < MAX_NUMBERED);
-    chart_dot_begin(&map, "large ink", (point){0, 0});
-    page_write(out, "row %s", why->query.id);
-    chart_dot_end(&map);
-    chart_label(&map, "inside ink", (point){0, 0}, "?");
-    count_hidden(&map, why, (point){0, 0}, 0);
+    kith_chart_dot_begin(&map, "large ink", (kith_xy){0, 0});
+    kith_page_write(page, "row %s", why->query.id);
+    kith_chart_dot_end(&map);
+    kith_chart_label(&map, "inside ink", (kith_xy){0, 0}, "?");
+    count_hidden(&map, why, (kith_xy){0, 0}, 0);
     for (size_t i = 0; i < n; i++)
-        count_hidden(&map, why, (point){why->neighbours[i].x, why->neighbours[i].y}, i + 1);
-    chart_end(&map);
-    output_string(out, "<p class=\"note\">Numbers are ranks, and a plus counts the rows that a dot "
-                       "hides. A flat map can only come close to the true distances.</p></div>\n");
+        count_hidden(&map, why, (kith_xy){why->neighbours[i].x, why->neighbours[i].y}, i + 1);
+    kith_chart_end(&map);
+    kith_page_markup(page,
+                     "<p class=\"note\">Numbers are ranks, and a plus counts the rows that a dot "
+                     "hides. A flat map can only come close to the true distances.</p></div>\n");
 }
 
 /* For images, a picture of the columns' shares says more than a list. */
-static void draw_columns(output *out, const session *work, pictures shape,
-                         const kith_explanation *why)
+static void draw_columns(kith_page *page, const kith_explanation *why)
 {
-    kith_dataset_info training = kith_dataset_describe(work->training);
-    size_t n_features = training.n_features, *features = feature_columns_of(work->training);
-    size_t n_columns = kith_table_describe(training.table)->n_columns;
-    double *by_column = or_exit(calloc(n_columns, sizeof *by_column));
-    double *by_feature = or_exit(calloc(n_features, sizeof *by_feature));
+    size_t n_columns = page->about.n_columns, n_features = page->about.n_features;
+    double *by_column = kith_arena_zeroed(&page->memory, n_columns, sizeof *by_column);
+    double *by_feature = kith_arena_take(&page->memory, n_features, sizeof *by_feature);
+    if (!by_column || !by_feature)
+        return;
     for (size_t i = 0; i < why->n_columns; i++)
         if (why->columns[i].column < n_columns)
             by_column[why->columns[i].column] = why->columns[i].share;
     for (size_t i = 0; i < n_features; i++)
-        by_feature[i] = by_column[features[i]];
+        by_feature[i] = by_column[kith_model_feature_column(page->model, i)];
+    kith_images shape = page->images;
     shape.black = 0;
     shape.white = why->columns[0].share;
-    output_string(out, "<div><h3>What makes up the distance</h3><p class=\"legend\">Brighter "
-                       "pixels add more to it.</p>"
-                       "<img class=\"heat\" alt=\"Each pixel’s share of the distance\" src=\"");
-    pictures_write_address(out, &shape, by_feature);
-    output_string(out, "\"></div>\n");
-    free(by_feature);
-    free(by_column);
-    free(features);
+    kith_page_markup(page, "<div><h3>What makes up the distance</h3><p class=\"legend\">Brighter "
+                           "pixels add more to it.</p>"
+                           "<img class=\"heat\" alt=\"Each pixel’s share of the distance\" src=\"");
+    kith_picture_write_address(page, &shape, by_feature);
+    kith_page_markup(page, "\"></div>\n");
 }
 
-static void write_columns(output *out, const kith_explanation *why)
+static void write_columns(kith_page *page, const kith_explanation *why)
 {
     size_t n_shown = 0;
-    while (n_shown < at_most(why->n_columns, MAX_COLUMNS) && why->columns[n_shown].share > 0)
+    while (n_shown < kith_min(why->n_columns, MAX_COLUMNS) && why->columns[n_shown].share > 0)
         n_shown++;
-    output_string(out, "<div><h3>What makes up the distance</h3>\n");
+    kith_page_markup(page, "<div><h3>What makes up the distance</h3>\n");
     if (n_shown == 0) {
-        output_string(out, "<p>No column sets the neighbours apart from this row.</p></div>\n");
+        kith_page_markup(page, "<p>No column sets the neighbours apart from this row.</p></div>\n");
         return;
     }
-    page_table_begin(out, why->is_projected ? "component|#mean share" : "column|#mean share");
+    kith_page_table_begin(page, why->is_projected ? "component|#mean share" : "column|#mean share");
     for (size_t i = 0; i < n_shown; i++) {
-        page_write(out, "<tr><td><bdi>%s</bdi></td>", why->columns[i].name);
-        page_bar_cell(out, "%p", why->columns[i].share);
-        output_string(out, "</tr>\n");
+        kith_page_write(page, "<tr><td><bdi>%s</bdi></td>", why->columns[i].name);
+        kith_page_bar_cell(page, "%p", why->columns[i].share);
+        kith_page_markup(page, "</tr>\n");
     }
-    page_table_end(out);
-    page_note_cut(out, n_shown, why->n_features, why->is_projected ? "components" : "columns");
-    output_string(out, "</div>\n");
+    kith_page_table_end(page);
+    kith_page_note_cut(page, n_shown, why->n_features,
+                       why->is_projected ? "components" : "columns");
+    kith_page_markup(page, "</div>\n");
 }
 
-static void write_body(output *out, const session *work, const void *subject)
+void kith_write_explain_page(kith_page *page, const kith_explanation *why)
 {
-    const kith_explanation *why = subject;
-    write_lead(out, work, why);
+    write_lead(page, why);
     if (why->n_neighbours == 0)
         return;
     if (why->n_votes > 0)
-        write_vote(out, why);
+        write_vote(page, why);
 
-    neighbour_view view = {work, pictures_of(work), MAX_NEIGHBOURS, MAX_COLUMNS, false};
-    page_section(out, "The neighbours");
-    page_write(out, "<p>This row comes first, then its neighbours, nearest first. %S</p>\n",
-               view.pictures.width
-                   ? "Below each are its label, id, rank, distance and share of the vote."
-                   : "A coloured value makes up a quarter of its distance or more.");
-    neighbours_write(out, &view, why);
-    page_note_cut(out, at_most(why->n_neighbours, MAX_NEIGHBOURS), why->n_voters, "neighbours");
+    kith_neighbour_view view = {MAX_NEIGHBOURS, MAX_COLUMNS, false};
+    kith_page_section(page, "The neighbours");
+    kith_page_write(page, "<p>This row comes first, then its neighbours, nearest first. %S</p>\n",
+                    page->images.width
+                        ? "Below each are its label, id, rank, distance and share of the vote."
+                        : "A coloured value makes up a quarter of its distance or more.");
+    kith_neighbours_write(page, &view, why);
+    kith_page_note_cut(page, kith_min(why->n_neighbours, MAX_NEIGHBOURS), why->n_voters,
+                       "neighbours");
 
-    page_section(out, "How near they are");
-    output_string(out, "<div class=\"panels\">\n");
-    draw_map(out, why);
-    if (view.pictures.width && why->n_columns > 0)
-        draw_columns(out, work, view.pictures, why);
+    kith_page_section(page, "How near they are");
+    kith_page_markup(page, "<div class=\"panels\">\n");
+    draw_map(page, why);
+    if (page->images.width && why->n_columns > 0)
+        draw_columns(page, why);
     else
-        write_columns(out, why);
-    output_string(out, "</div>\n");
-}
-
-exit_code report_explain(const session *work, const kith_explanation *explanation)
-{
-    static const report_kind kind = {"explain", "Why this prediction?", write_body};
-    return report_write(&kind, work, explanation);
+        write_columns(page, why);
+    kith_page_markup(page, "</div>\n");
 }

@@ -1,8 +1,6 @@
-#include "page.h"
+#include "report/page.h"
 
-#include "insight/names.h"
-#include "layout.h"
-#include "text.h"
+#include "report/glyph.h"
 
 #include <assert.h>
 #include <math.h>
@@ -13,9 +11,40 @@
 /* Longer text is cut, so that one huge cell cannot swell a page. */
 enum { MAX_TEXT_WIDTH = 120 };
 
-static const unsigned char style[] = {
-#include "style.inc"
-};
+void kith_page_markup(kith_page *page, const char *markup)
+{
+    kith_write_bytes(&page->html, markup, strlen(markup));
+}
+
+void kith_page_printf(kith_page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0) {
+        page->html.failed = true;
+    } else {
+        kith_page_markup(page, text);
+        free(text);
+    }
+    va_end(arguments);
+}
+
+/* The browser sets the text, so an estimate serves: from the CJK blocks on, glyphs are wide. */
+static size_t width_of(const kith_glyph *shown)
+{
+    return !shown->code_point ? shown->n_bytes : shown->code_point >= 0x2e80 ? 2 : 1;
+}
+
+size_t kith_page_text_width(const char *text)
+{
+    size_t width = 0;
+    for (const char *end = text + strlen(text); text < end;) {
+        kith_glyph shown = kith_glyph_next(&text, end);
+        width += width_of(&shown);
+    }
+    return width;
+}
 
 static const char *entity_of(char character)
 {
@@ -35,171 +64,146 @@ static const char *entity_of(char character)
     }
 }
 
-void page_text(output *out, const char *text, size_t width)
+void kith_page_text(kith_page *page, const char *text, size_t width)
 {
-    /* Combining marks take no width, so they are counted too. */
-    size_t n_glyphs_left = 4 * width;
-    for (const char *end = text + strlen(text); text < end; n_glyphs_left--) {
-        glyph shown = text_next_glyph(&text, end);
-        if (shown.width > width || n_glyphs_left == 0) {
-            output_string(out, "…");
+    for (const char *end = text + strlen(text); text < end;) {
+        kith_glyph shown = kith_glyph_next(&text, end);
+        if (width_of(&shown) > width) {
+            kith_page_markup(page, "…");
             return;
         }
-        width -= shown.width;
+        width -= width_of(&shown);
         const char *entity = entity_of(shown.bytes[0]);
-        if (entity)
-            output_string(out, entity);
-        else
-            output_bytes(out, shown.bytes, shown.n_bytes);
+        kith_page_markup(page, entity ? entity : shown.bytes);
     }
 }
 
-static void write_real(output *out, char conversion, double value)
+static void write_real(kith_page *page, char conversion, double value)
 {
     if (isnan(value))
-        output_string(out, "–");
+        kith_page_markup(page, "–");
     else if (conversion == 'g' && fabs(value) >= 1000 && fabs(value) < 1e12)
-        output_format(out, "%s%s", value < 0 ? "-" : "",
-                      numeral_with_commas((uint64_t)llround(fabs(value))).text);
+        kith_page_printf(page, "%s%s", value < 0 ? "-" : "",
+                         kith_with_commas((uint64_t)llround(fabs(value))).text);
     else if (conversion == 'g' || !(fabs(value) < 1e6))
-        output_numeral(out, rounded(value));
+        kith_page_markup(page, kith_rounded(value).text);
     else if (conversion == 'p')
-        output_format(out, "%.2f%%", 100 * value);
+        kith_page_printf(page, "%.2f%%", 100 * value);
     else
-        output_format(out, "%.4f", value);
+        kith_page_printf(page, "%.4f", value);
 }
 
-static void write_list(output *out, const char *format, const char *line_feed, va_list arguments)
+static void write_list(kith_page *page, const char *format, const char *line_feed,
+                       va_list arguments)
 {
     for (const char *next = format; *next; next++) {
         if (*next == '\n')
-            output_string(out, line_feed);
+            kith_page_markup(page, line_feed);
         else if (*next != '%' || *++next == '%')
-            output_bytes(out, next, 1);
+            kith_write_bytes(&page->html, next, 1);
         else if (*next == 's')
-            page_text(out, va_arg(arguments, const char *), MAX_TEXT_WIDTH);
+            kith_page_text(page, va_arg(arguments, const char *), MAX_TEXT_WIDTH);
         else if (*next == 'S')
-            output_string(out, va_arg(arguments, const char *));
+            kith_page_markup(page, va_arg(arguments, const char *));
         else if (*next == 'n')
-            output_numeral(out, numeral_with_commas(va_arg(arguments, size_t)));
+            kith_page_markup(page, kith_with_commas(va_arg(arguments, size_t)).text);
         else {
             assert(*next && strchr("gfp", *next));
-            write_real(out, *next, va_arg(arguments, double));
+            write_real(page, *next, va_arg(arguments, double));
         }
     }
 }
 
-void page_write(output *out, const char *format, ...)
+void kith_page_write(kith_page *page, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_list(out, format, "\n", arguments);
+    write_list(page, format, "\n", arguments);
     va_end(arguments);
 }
 
-void page_begin(output *out, const char *command, const char *title, const char *source,
-                const char *second)
+void kith_page_section(kith_page *page, const char *heading)
 {
-    page_write(out,
-               "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-               "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-               "img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'\">\n"
-               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-               "<link rel=\"icon\" href=\"data:,\">\n<title>kith %S: %s</title>\n<style>\n",
-               command, file_name(source));
-    output_bytes(out, (const char *)style, sizeof style);
-    page_write(out, "</style>\n</head>\n<body>\n<header><p class=\"command\">kith %S <bdi>%s</bdi>",
-               command, file_name(source));
-    if (second)
-        page_write(out, " <bdi>%s</bdi>", file_name(second));
-    page_write(out, "</p><h1>%S</h1></header>\n<main>\n<section class=\"lead\">\n", title);
+    kith_page_write(page, "</section>\n<section>\n<h2>%S</h2>\n", heading);
 }
 
-void page_end(output *out)
+void kith_page_tiles_begin(kith_page *page)
 {
-    page_write(out, "</section>\n</main>\n<footer>Made by Kith %S</footer>\n</body>\n</html>\n",
-               kith_version());
+    kith_page_markup(page, "<dl class=\"tiles\">\n");
 }
 
-void page_section(output *out, const char *heading)
+void kith_page_tile(kith_page *page, const char *name, const char *format, ...)
 {
-    page_write(out, "</section>\n<section>\n<h2>%S</h2>\n", heading);
-}
-
-void page_tiles_begin(output *out)
-{
-    output_string(out, "<dl class=\"tiles\">\n");
-}
-
-void page_tile(output *out, const char *name, const char *format, ...)
-{
-    page_write(out, "<div><dt>%S</dt><dd class=\"value\">", name);
+    kith_page_write(page, "<div><dt>%S</dt><dd class=\"value\">", name);
     va_list arguments;
     va_start(arguments, format);
-    write_list(out, format, "</dd><dd>", arguments);
+    write_list(page, format, "</dd><dd>", arguments);
     va_end(arguments);
-    output_string(out, "</dd></div>\n");
+    kith_page_markup(page, "</dd></div>\n");
 }
 
-void page_tiles_end(output *out)
+void kith_page_tiles_end(kith_page *page)
 {
-    output_string(out, "</dl>\n");
+    kith_page_markup(page, "</dl>\n");
 }
 
-void page_table_open(output *out, const char *headings)
+void kith_page_table_open(kith_page *page, const char *headings)
 {
-    output_string(out, "<div class=\"scroll\"><table>\n<thead><tr>");
+    kith_page_markup(page, "<div class=\"scroll\"><table>\n<thead><tr>");
     for (const char *next = headings; next; next = strchr(next, '|')) {
         next += *next == '|';
         bool is_number = *next == '#';
         next += is_number;
-        output_format(out, "<th%s>%.*s</th>", is_number ? " class=\"n\"" : "",
-                      (int)strcspn(next, "|"), next);
+        kith_page_printf(page, "<th%s>%.*s</th>", is_number ? " class=\"n\"" : "",
+                         (int)strcspn(next, "|"), next);
     }
 }
 
-void page_table_body(output *out)
+void kith_page_table_body(kith_page *page)
 {
-    output_string(out, "</tr></thead>\n<tbody>\n");
+    kith_page_markup(page, "</tr></thead>\n<tbody>\n");
 }
 
-void page_table_begin(output *out, const char *headings)
+void kith_page_table_begin(kith_page *page, const char *headings)
 {
-    page_table_open(out, headings);
-    page_table_body(out);
+    kith_page_table_open(page, headings);
+    kith_page_table_body(page);
 }
 
-void page_table_end(output *out)
+void kith_page_table_end(kith_page *page)
 {
-    output_string(out, "</tbody></table></div>\n");
+    kith_page_markup(page, "</tbody></table></div>\n");
 }
 
-void page_scaled_bar_cell(output *out, const char *format, double value, double most)
+void kith_page_scaled_bar_cell(kith_page *page, const char *format, double value, double most)
 {
     double share = value / most;
-    output_format(out, "<td class=\"n\"><span class=\"bar\"><i style=\"width:%.1f%%\"></i></span>",
-                  share > 0 ? 100 * fmin(share, 1) : 0);
-    output_string(out, "<span class=\"figure\">");
-    page_write(out, format, value);
-    output_string(out, "</span></td>");
+    kith_page_printf(page,
+                     "<td class=\"n\"><span class=\"bar\"><i style=\"width:%.1f%%\"></i></span>",
+                     share > 0 ? 100 * fmin(share, 1) : 0);
+    kith_page_markup(page, "<span class=\"figure\">");
+    kith_page_write(page, format, value);
+    kith_page_markup(page, "</span></td>");
 }
 
-void page_bar_cell(output *out, const char *format, double share)
+void kith_page_bar_cell(kith_page *page, const char *format, double share)
 {
-    page_scaled_bar_cell(out, format, share, 1);
+    kith_page_scaled_bar_cell(page, format, share, 1);
 }
 
-void page_warn_of_duplicates(output *out, size_t n_duplicates)
+void kith_page_warn_of_duplicates(kith_page *page, size_t n_duplicates)
 {
     if (n_duplicates > 0)
-        page_write(out,
-                   "<p class=\"warning\">%n %S an earlier row in all features, which can flatter "
-                   "the score.</p>\n",
-                   n_duplicates, n_duplicates == 1 ? "row repeats" : "rows repeat");
+        kith_page_write(
+            page,
+            "<p class=\"warning\">%n %S an earlier row in all features, which can flatter "
+            "the score.</p>\n",
+            n_duplicates, n_duplicates == 1 ? "row repeats" : "rows repeat");
 }
 
-void page_note_cut(output *out, size_t n_shown, size_t n_all, const char *things)
+void kith_page_note_cut(kith_page *page, size_t n_shown, size_t n_all, const char *things)
 {
     if (n_shown < n_all)
-        page_write(out, "<p class=\"note\">Showing %n of %n %S.</p>\n", n_shown, n_all, things);
+        kith_page_write(page, "<p class=\"note\">Showing %n of %n %S.</p>\n", n_shown, n_all,
+                        things);
 }

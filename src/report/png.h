@@ -1,14 +1,12 @@
 /* Pictures inside a page. */
-#ifndef KITH_CLI_REPORT_PNG_H
-#define KITH_CLI_REPORT_PNG_H
+#ifndef KITH_REPORT_PNG_H
+#define KITH_REPORT_PNG_H
 
-#include "output.h"
+#include "report/page.h"
 
-/* The numbers are PNG's own colour types. */
-typedef enum { PNG_GREY = 0, PNG_RGB = 2 } png_colours;
-
-/* Writes a data: address that holds the pixels, which come line by line. */
-void png_write_address(output *out, const uint8_t *pixels, size_t width, size_t height,
-                       png_colours colours);
+/* Writes a data: address that holds the pixels, which come line by line. They have one channel, or
+ * three for red, green and blue. A line has under 32,768 bytes. */
+void kith_png_write_address(kith_page *page, const uint8_t *pixels, size_t width, size_t height,
+                            size_t n_channels);
 
 #endif

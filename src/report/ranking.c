@@ -1,56 +1,55 @@
-#include "scores.h"
+#include "report/ranking.h"
 
-#include <stdlib.h>
+#include "base/memory.h"
 
-static int worst_first(const void *left, const void *right)
+#include <string.h>
+
+static int compare_priorities(const void *left, const void *right)
 {
-    const ranked *a = left, *b = right;
-    if (a->badness != b->badness)
-        return a->badness > b->badness ? -1 : 1;
+    const kith_ranked_item *a = left, *b = right;
+    if (a->priority != b->priority)
+        return a->priority > b->priority ? -1 : 1;
     return (a->index > b->index) - (a->index < b->index);
 }
 
-void ranking_keep_worst(ranking *self, size_t limit)
+void kith_ranking_keep_top(kith_ranking *ranking, size_t limit)
 {
-    qsort(self->items, self->n_items, sizeof *self->items, worst_first);
-    self->n_items = self->n_items < limit ? self->n_items : limit;
+    if (ranking->items)
+        qsort(ranking->items, ranking->n_items, sizeof *ranking->items, compare_priorities);
+    ranking->n_items = kith_min(ranking->n_items, limit);
 }
 
-ranking scores_classes(const scores *self)
+kith_ranking kith_ranking_of_classes(const kith_evaluation *evaluation, kith_arena *memory)
 {
-    const kith_class_score *per_class = self->evaluation.per_class;
-    ranking classes = {.items = or_exit(calloc(self->scored.n_classes, sizeof(ranked)))};
-    for (size_t i = 0; i < self->scored.n_classes; i++)
+    const kith_class_score *per_class = evaluation->per_class;
+    kith_ranking classes = {
+        .items = kith_arena_take(memory, evaluation->n_classes, sizeof *classes.items)};
+    for (size_t i = 0; classes.items && i < evaluation->n_classes; i++)
         if (per_class[i].n_true || per_class[i].n_predicted)
-            classes.items[classes.n_items++] = (ranked){i, -per_class[i].f1};
+            classes.items[classes.n_items++] = (kith_ranked_item){i, -per_class[i].f1};
     return classes;
 }
 
-ranking scores_confusions(const scores *self)
+kith_ranking kith_ranking_of_confusions(const kith_evaluation *evaluation, kith_arena *memory)
 {
-    const size_t *counts = self->evaluation.confusion;
-    size_t n_classes = self->scored.n_classes;
-    ranking cells = {.items = or_exit(calloc(n_classes * n_classes, sizeof(ranked)))};
-    for (size_t i = 0; i < n_classes * n_classes; i++)
+    const size_t *counts = evaluation->confusion;
+    size_t n_classes = evaluation->n_classes;
+    kith_ranking cells = {.items =
+                              kith_arena_take(memory, n_classes * n_classes, sizeof *cells.items)};
+    for (size_t i = 0; cells.items && i < n_classes * n_classes; i++)
         if (counts[i] > 0 && i / n_classes != i % n_classes)
-            cells.items[cells.n_items++] = (ranked){i, (double)counts[i]};
+            cells.items[cells.n_items++] = (kith_ranked_item){i, (double)counts[i]};
     return cells;
 }
 
-weaknesses scores_weaknesses(const scores *self)
+size_t kith_pick_duplicates(const kith_duplicate_group *group, size_t limit, kith_named_row *picked)
 {
-    const kith_evaluation *evaluation = &self->evaluation;
-    const kith_classification_score *score = &evaluation->classification;
-    weaknesses found = {0};
-    size_t n_occurring = 0;
-    for (size_t i = 0; i < self->scored.n_classes; i++) {
-        const kith_class_score *own = &evaluation->per_class[i];
-        n_occurring += own->n_true > 0;
-        if (own->n_true > 0 && own->n_predicted == 0 && i < self->n_learned_classes &&
-            !found.n_ignored++)
-            found.first_ignored = self->scored.class_names[i];
-    }
-    found.is_no_better =
-        n_occurring > 1 && score->n_correct <= evaluation->per_class[score->majority_class].n_true;
-    return found;
+    size_t n_picked = kith_min(group->n_rows, limit), other = 1;
+    memcpy(picked, group->rows, n_picked * sizeof *picked);
+    while (group->is_conflicting && other < group->n_rows - 1 &&
+           strcmp(group->rows[other].label, picked->label) == 0)
+        other++;
+    if (other >= n_picked)
+        picked[n_picked - 1] = group->rows[other];
+    return n_picked;
 }

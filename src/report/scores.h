@@ -1,17 +1,8 @@
-/* What `kith tune` found. */
-#ifndef KITH_CLI_SCORES_GRID_H
-#define KITH_CLI_SCORES_GRID_H
+/* The kinds of score, and what stands beside the scores of an evaluation. */
+#ifndef KITH_REPORT_SCORES_H
+#define KITH_REPORT_SCORES_H
 
-#include <kith/kith.h>
-
-typedef struct {
-    kith_model_options common; /* what all candidates share */
-    kith_dataset_info dataset;
-    const kith_split *split; /* NULL for leave-one-out */
-    kith_criterion criterion;
-    size_t n_duplicates;
-    kith_tuning tuning;
-} grid_scores;
+#include <kith/model.h>
 
 typedef struct {
     const char *key;
@@ -21,27 +12,41 @@ typedef struct {
     bool has_unit; /* the label's, so that it may be of any size */
     bool is_share; /* shown in per cent */
     bool is_error; /* lower is better */
-} score_spec;
+} kith_score_kind;
 
-typedef enum {
-    SCORE_BRIER,
-    SCORE_ACCURACY,
-    SCORE_BALANCED_ACCURACY,
-    SCORE_MACRO_F1,
-    SCORE_RMSE,
-    SCORE_MAE,
-    SCORE_R2,
-    N_SCORES,
-} score_id;
+enum {
+    KITH_SCORE_BRIER,
+    KITH_SCORE_ACCURACY,
+    KITH_SCORE_BALANCED_ACCURACY,
+    KITH_SCORE_MACRO_F1,
+    KITH_SCORE_RMSE,
+    KITH_SCORE_MAE,
+    KITH_SCORE_R2,
+    KITH_N_SCORES,
+};
 
 /* Ends with a zeroed entry. */
-extern const score_spec score_specs[N_SCORES + 1];
+extern const kith_score_kind kith_score_kinds[KITH_N_SCORES + 1];
 
-double score_of(const kith_scores *all, const score_spec *spec);
+double kith_score_of(const kith_scores *scores, const kith_score_kind *kind);
 
-/* The score that `criterion` stands for in this task. */
-const score_spec *grid_score_by(const grid_scores *self, kith_criterion criterion);
+/* The score that `criterion` stands for among these candidates. */
+const kith_score_kind *kith_tuning_score(const kith_tuning *tuning, kith_criterion criterion);
 
-kith_model_options grid_settings_of(const grid_scores *self, const kith_candidate *candidate);
+/* The score that sizes are compared by. */
+const kith_score_kind *kith_size_score(const kith_size_table *sizes);
+
+static inline bool kith_is_split(const kith_split *split)
+{
+    return split->n_folds > 0 || split->holdout > 0;
+}
+
+static inline bool kith_evaluation_tuned_folds(const kith_evaluation *evaluation)
+{
+    return evaluation->by_fold && evaluation->choice.n_candidates > 0;
+}
+
+/* The parameters to show. The scale is auto if that rule went different ways in the folds. */
+kith_parameters kith_evaluation_parameters(const kith_evaluation *evaluation);
 
 #endif

@@ -1,16 +1,19 @@
-/* The page of `kith shrink`: what each smaller model costs. */
-#include "chart.h"
-#include "file.h"
-#include "shrink/sizes.h"
+/* The page of a table of sizes: what each smaller model costs. */
+#include "report/chart.h"
+#include "report/pages.h"
+#include "report/scores.h"
 
-typedef struct {
-    const kith_size_table *table;
-    const kith_size_trial *saved;
-} sizes;
+#include <ctype.h>
 
-static double times_smaller(const kith_size_table *table, const kith_size_trial *trial)
+/* The size that was written to a model file, or NULL. */
+static const kith_size_cost *saved_size(const kith_page *page)
 {
-    return (double)table->full.file_bytes / (double)trial->file_bytes;
+    return page->options->is_saved ? page->options->sizes->picked : NULL;
+}
+
+static double times_smaller(const kith_size_table *table, const kith_size_cost *cost)
+{
+    return (double)table->full.file_bytes / (double)cost->file_bytes;
 }
 
 static bool is_projected(const kith_size *size)
@@ -24,133 +27,142 @@ static size_t family_of(const kith_size *size)
     return !size->pruning ? 0 : is_projected(size) ? 2 : 1;
 }
 
-static void draw_trial(const chart *plot, const sizes *self, size_t index)
+static void draw_size(const kith_chart *plot, const kith_size_table *table, size_t index)
 {
-    const kith_size_trial *trial = &self->table->trials[index];
-    point at = {times_smaller(self->table, trial), trial->score};
-    page_write(plot->out, "<g class=\"%S\">", chart_colour(family_of(&trial->size)));
-    chart_dot_begin(plot, trial == self->saved ? "large saved" : "large", at);
-    page_write(plot->out, "%n rows, %n dimensions", trial->n_rows, trial->n_dims);
-    chart_dot_end(plot);
-    chart_label(plot, "inside", at, numeral_of_count(index + 1).text);
-    output_string(plot->out, "</g>");
+    const kith_size_cost *cost = &table->sizes[index];
+    kith_xy at = {times_smaller(table, cost), cost->score};
+    kith_page_write(plot->page, "<g class=\"%S\">", kith_chart_colour(family_of(&cost->size)));
+    kith_chart_dot_begin(plot, cost == saved_size(plot->page) ? "large saved" : "large", at);
+    kith_page_write(plot->page, "%n rows, %n dimensions", cost->n_rows, cost->n_dims);
+    kith_chart_dot_end(plot);
+    kith_chart_label(plot, "inside", at, kith_numeral_of_count(index + 1).text);
+    kith_page_markup(plot->page, "</g>");
 }
 
-static void draw_trials(output *out, const sizes *self, const char *score_name, bool is_share)
+static void draw_sizes(kith_page *page, const kith_size_table *table, const char *score_name,
+                       bool is_share)
 {
     static const char *const families[] = {"fewer dimensions", "fewer rows", "both"};
-    const kith_size_table *table = self->table;
-    chart plot = {out, .x = {AXIS("times smaller"), .is_log = true},
-                  .y = {AXIS(score_name), .is_share = is_share}};
+    kith_chart plot = {page, .x = {KITH_AXIS("times smaller"), .is_log = true},
+                       .y = {KITH_AXIS(score_name), .is_share = is_share}};
     bool occurs[3] = {false};
-    axis_include(&plot.x, 1);
-    axis_include(&plot.y, table->full.score);
-    axis_include(&plot.y,
-                 table->full.score - 0.01); /* so that a trifle does not look like a fall */
-    for (size_t i = 0; i < table->n_trials; i++) {
-        axis_include(&plot.x, times_smaller(table, &table->trials[i]));
-        axis_include(&plot.y, table->trials[i].score);
-        occurs[family_of(&table->trials[i].size)] = true;
+    kith_axis_include(&plot.x, 1);
+    kith_axis_include(&plot.y, table->full.score);
+    kith_axis_include(&plot.y,
+                      table->full.score - 0.01); /* so that a trifle does not look like a fall */
+    for (size_t i = 0; i < table->n_sizes; i++) {
+        kith_axis_include(&plot.x, times_smaller(table, &table->sizes[i]));
+        kith_axis_include(&plot.y, table->sizes[i].score);
+        occurs[family_of(&table->sizes[i].size)] = true;
     }
-    page_section(out, "Score against size");
-    output_string(out, "<p>Up and to the right is better. The numbers are those of the table "
-                       "below.</p>\n<p class=\"legend\">");
-    chart_legend_entry(out, "dashed ink", "the full model");
+    kith_page_section(page, "Score against size");
+    kith_page_markup(page, "<p>Up and to the right is better. The numbers are those of the table "
+                           "below.</p>\n<p class=\"legend\">");
+    kith_chart_legend_entry(page, "dashed ink", "the full model");
     for (size_t i = 0; i < 3; i++)
         if (occurs[i])
-            chart_legend_entry(out, chart_colour(i), families[i]);
-    if (self->saved)
-        chart_legend_entry(out, "ring", "saved");
-    output_string(out, "</p>\n<div class=\"tall\">");
-    chart_begin(&plot, "The score of each model against its size");
-    chart_line(&plot, "ink dashed",
-               (point[]){{plot.x.low, table->full.score}, {plot.x.high, table->full.score}}, 2);
-    for (size_t i = 0; i < table->n_trials; i++)
-        draw_trial(&plot, self, i);
-    chart_end(&plot);
-    output_string(out, "</div>\n");
+            kith_chart_legend_entry(page, kith_chart_colour(i), families[i]);
+    if (saved_size(page))
+        kith_chart_legend_entry(page, "ring", "saved");
+    kith_page_markup(page, "</p>\n<div class=\"tall\">");
+    kith_chart_begin(&plot, "The score of each model against its size");
+    kith_chart_line(&plot, "ink dashed",
+                    (kith_xy[]){{plot.x.low, table->full.score}, {plot.x.high, table->full.score}},
+                    2);
+    for (size_t i = 0; i < table->n_sizes; i++)
+        draw_size(&plot, table, i);
+    kith_chart_end(&plot);
+    kith_page_markup(page, "</div>\n");
 }
 
-static void write_trial(output *out, const sizes *self, const kith_size_trial *trial, bool is_share)
+static kith_phrase method_of(const kith_size *size)
 {
-    const kith_size_table *table = self->table;
-    bool is_full = trial == &table->full;
-    page_write(out, "<tr%S><td>", self->saved && trial == self->saved ? " class=\"marked\"" : "");
+    return kith_phrase_of("%s%s%s",
+                          is_projected(size) ? kith_projection_name(size->projection) : "",
+                          is_projected(size) && size->pruning ? ", " : "",
+                          size->pruning ? kith_pruning_name(size->pruning) : "");
+}
+
+static void write_size(kith_page *page, const kith_size_table *table, const kith_size_cost *cost,
+                       bool is_share)
+{
+    bool is_full = cost == &table->full;
+    kith_page_write(page, "<tr%S><td>", cost == saved_size(page) ? " class=\"marked\"" : "");
     if (is_full)
-        output_string(out, "full");
+        kith_page_markup(page, "full");
     else
-        page_write(out, "%n", (size_t)(trial - table->trials) + 1);
-    page_write(out, "</td><td class=\"n\">%S</td><td class=\"n\">",
-               file_size(trial->file_bytes).text);
-    page_write(out, is_share ? "%p" : "%f", trial->score);
-    output_string(out, "</td><td class=\"n\">");
-    if (!is_full && !isnan(trial->loss))
-        output_format(out, "%.2f", trial->loss);
-    page_write(out, "</td><td class=\"n\">%n</td><td class=\"n\">%n</td><td class=\"n\">",
-               trial->n_rows, trial->n_dims);
-    if (trial->applied.k)
-        page_write(out, "%n", trial->applied.k);
-    output_string(out, "</td><td class=\"n\">");
+        kith_page_write(page, "%n", (size_t)(cost - table->sizes) + 1);
+    kith_page_write(page, "</td><td class=\"n\">%S</td><td class=\"n\">",
+                    kith_file_size(cost->file_bytes).text);
+    kith_page_write(page, is_share ? "%p" : "%f", cost->score);
+    kith_page_markup(page, "</td><td class=\"n\">");
+    if (!is_full && !isnan(cost->loss))
+        kith_page_printf(page, "%.2f", cost->loss);
+    kith_page_write(page, "</td><td class=\"n\">%n</td><td class=\"n\">%n</td><td class=\"n\">",
+                    cost->n_rows, cost->n_dims);
+    if (cost->applied.k)
+        kith_page_write(page, "%n", cost->applied.k);
+    kith_page_markup(page, "</td><td class=\"n\">");
     if (table->n_validation > 0)
-        output_format(out, "%.1f ms", 1000 * trial->predict_seconds);
-    page_write(out, "</td><td><code>%s</code></td></tr>\n", sizes_as_flags(&trial->size).text);
+        kith_page_printf(page, "%.1f ms", 1000 * cost->predict_seconds);
+    const char *const *requests = page->options->words.sizes;
+    kith_page_write(page, "</td><td><code>%s</code></td></tr>\n",
+                    requests && !is_full ? requests[cost - table->sizes]
+                                         : method_of(&cost->size).text);
 }
 
-static void write_tiles(output *out, const sizes *self, const char *score_name, bool is_share)
+static void write_tiles(kith_page *page, const kith_size_table *table, const char *score_name,
+                        bool is_share)
 {
-    const kith_size_trial *full = &self->table->full, *shown = self->saved ? self->saved : full;
-    page_tiles_begin(out);
-    if (self->saved) {
-        page_tile(out, "Saved model", "%S\nof %S", file_size(shown->file_bytes).text,
-                  file_size(full->file_bytes).text);
-        page_tile(out, "Rows", "%n\nof %n", shown->n_rows, full->n_rows);
-        page_tile(out, "Dimensions", "%n\nof %n", shown->n_dims, full->n_dims);
+    const kith_size_cost *full = &table->full, *shown = saved_size(page) ? saved_size(page) : full;
+    kith_page_tiles_begin(page);
+    if (saved_size(page)) {
+        kith_page_tile(page, "Saved model", "%S\nof %S", kith_file_size(shown->file_bytes).text,
+                       kith_file_size(full->file_bytes).text);
+        kith_page_tile(page, "Rows", "%n\nof %n", shown->n_rows, full->n_rows);
+        kith_page_tile(page, "Dimensions", "%n\nof %n", shown->n_dims, full->n_dims);
     } else {
-        page_tile(out, "Full model", "%S\n%n rows in %n dimensions",
-                  file_size(full->file_bytes).text, full->n_rows, full->n_dims);
+        kith_page_tile(page, "Full model", "%S\n%n rows in %n dimensions",
+                       kith_file_size(full->file_bytes).text, full->n_rows, full->n_dims);
     }
-    if (self->table->n_validation > 0 && self->saved)
-        page_tile(out, score_name, is_share ? "%p\n%p in full" : "%f\n%f in full", shown->score,
-                  full->score);
-    else if (self->table->n_validation > 0)
-        page_tile(out, score_name, is_share ? "%p\nof the full model" : "%f\nof the full model",
-                  full->score);
-    page_tiles_end(out);
+    if (table->n_validation > 0 && saved_size(page))
+        kith_page_tile(page, score_name, is_share ? "%p\n%p in full" : "%f\n%f in full",
+                       shown->score, full->score);
+    else if (table->n_validation > 0)
+        kith_page_tile(page, score_name,
+                       is_share ? "%p\nof the full model" : "%f\nof the full model", full->score);
+    kith_page_tiles_end(page);
 }
 
-static void write_body(output *out, const session *work, const void *subject)
+void kith_write_shrink_page(kith_page *page, const kith_size_table *table)
 {
-    const sizes *self = subject;
-    const kith_size_table *table = self->table;
-    bool is_share = kith_dataset_describe(work->training).task == KITH_CLASSIFY;
-    const char *score_name = !is_share                      ? "R²"
-                             : table->full.applied.balanced ? "Balanced accuracy"
-                                                            : "Accuracy";
+    const char *settings = page->options->words.settings;
+    bool is_share = table->task == KITH_CLASSIFY;
+    kith_phrase score_name = kith_phrase_of("%s", kith_size_score(table)->name);
+    score_name.text[0] = (char)toupper(score_name.text[0]);
     if (table->n_validation > 0)
-        page_write(out, "<p>Each model was scored on %n rows that took no part in making it.</p>\n",
-                   table->n_validation);
+        kith_page_write(page,
+                        "<p>Each model was scored on %n rows that took no part in making it.</p>\n",
+                        table->n_validation);
     else
-        output_string(out, "<p>There were no labelled rows to spare, so nothing was scored.</p>\n");
-    write_tiles(out, self, score_name, is_share);
-    if (table->n_validation > 0 && table->n_trials > 1)
-        draw_trials(out, self, score_name, is_share);
+        kith_page_markup(page,
+                         "<p>There were no labelled rows to spare, so nothing was scored.</p>\n");
+    write_tiles(page, table, score_name.text, is_share);
+    if (table->n_validation > 0 && table->n_sizes > 1)
+        draw_sizes(page, table, score_name.text, is_share);
 
-    page_section(out, "The models");
-    output_string(out, "<p>A loss is in points: hundredths of the score. The time is that of "
-                       "predicting all scored rows, and varies between runs.</p>\n");
-    page_table_begin(out, "model|#file|#score|#loss|#rows|#dimensions|#k|#time|flags");
-    write_trial(out, self, &table->full, is_share);
-    for (size_t i = 0; i < table->n_trials; i++)
-        write_trial(out, self, &table->trials[i], is_share);
-    page_table_end(out);
-    if (table->n_trials > 1)
-        output_string(out, "<p class=\"note\">Files and rows are estimates of what all the data "
-                           "would give.</p>\n");
-}
-
-exit_code report_shrink(const session *work, const kith_size_table *table,
-                        const kith_size_trial *saved)
-{
-    static const report_kind kind = {"shrink", "What does a smaller model cost?", write_body};
-    return report_write(&kind, work, &(sizes){table, saved});
+    kith_page_section(page, "The models");
+    kith_page_markup(page, "<p>A loss is in points: hundredths of the score. The time is that of "
+                           "predicting all scored rows, and varies between runs.</p>\n");
+    kith_page_table_open(page, "model|#file|#score|#loss|#rows|#dimensions|#k|#time");
+    kith_page_write(page, "<th>%s</th>", settings ? settings : "method");
+    kith_page_table_body(page);
+    write_size(page, table, &table->full, is_share);
+    for (size_t i = 0; i < table->n_sizes; i++)
+        write_size(page, table, &table->sizes[i], is_share);
+    kith_page_table_end(page);
+    if (table->n_sizes > 1)
+        kith_page_markup(page,
+                         "<p class=\"note\">Files and rows are estimates of what all the data "
+                         "would give.</p>\n");
 }

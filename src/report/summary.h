@@ -1,0 +1,51 @@
+/* Numbers, settings and names in words, as the pages and the front ends all show them. */
+#ifndef KITH_REPORT_SUMMARY_H
+#define KITH_REPORT_SUMMARY_H
+
+#include "base/message.h"
+#include "base/number.h"
+
+#include <kith/model.h>
+
+/* Returned by value, so that it can be an argument of printf. */
+typedef struct {
+    char text[KITH_NUMBER_BYTES];
+    size_t length;
+} kith_numeral;
+
+/* The fewest digits that read back as `value`. */
+kith_numeral kith_numeral_of_double(double value);
+kith_numeral kith_numeral_of_count(uint64_t count);
+
+/* "60,000" */
+kith_numeral kith_with_commas(uint64_t count);
+
+/* Four significant digits, but never fewer than the whole part: 0.1235, 12.35, 123457. */
+kith_numeral kith_rounded(double value);
+
+/* A share as a whole percentage, which is 0% or 100% only if the share is. */
+kith_phrase kith_percent(double share);
+
+/* "12.7 MB" */
+kith_phrase kith_file_size(size_t n_bytes);
+
+/* "k = 5, euclidean, uniform weights, scale standard" */
+kith_phrase kith_parameters_in_words(const kith_parameters *parameters);
+
+/* What follows "was shrunk": "from 600 rows and 64 features to made-up centres, so it holds no
+ * original values". */
+kith_phrase kith_shrinkage_in_words(const kith_shrinkage *shrinkage);
+
+/* Without its folder. */
+const char *kith_file_name(const char *path);
+
+/* The first column of a table that has the role, or KITH_NO_COLUMN. */
+size_t kith_column_of_role(const kith_table *table, const kith_role *roles, kith_role role);
+
+/* The name of a column, or `otherwise` if there is no such column or it has none. */
+const char *kith_column_heading(const kith_table *table, size_t column, const char *otherwise);
+
+/* Likewise for the training table's column with that role. */
+const char *kith_role_heading(const kith_model_info *model, kith_role role, const char *otherwise);
+
+#endif

@@ -5,27 +5,26 @@
 int main(int argc, char **argv)
 {
     const char *path = argc > 1 ? argv[1] : "iris.csv";
-    kith_model_options options = {.k = 10};
-    kith_split split = {.holdout = 0.3};
+    kith_evaluate_options options = {.parameters.k = 10, .split.holdout = 0.3};
 
     kith_table *table = NULL;
-    kith_dataset *flowers = NULL;
-    kith_evaluation result = {0};
+    kith_model *model = NULL;
+    kith_evaluation *result = NULL;
     kith_error error;
 
     kith_status status = kith_table_read(path, NULL, &table, &error);
     if (status == KITH_OK)
-        status = kith_dataset_create(table, NULL, &flowers, &error);
+        status = kith_model_create(table, NULL, &model, &error);
     if (status == KITH_OK)
-        status = kith_dataset_evaluate(flowers, &options, &split, &result, &error);
+        status = kith_model_evaluate(model, &options, &result, &error);
 
     if (status == KITH_OK)
-        printf("%zu of %zu correct\n", result.classification.n_correct, result.n_test);
+        printf("%zu of %zu correct\n", result->classification.n_correct, result->n_test);
     else
         fprintf(stderr, "iris: %s\n", error.message);
 
-    kith_evaluation_free(&result);
-    kith_dataset_free(flowers);
+    kith_result_free(result);
+    kith_model_free(model);
     kith_table_free(table);
     return status != KITH_OK;
 }

@@ -14,16 +14,12 @@ function(kith_add_test name)
     set_tests_properties(${name} PROPERTIES LABELS ${layer})
 endfunction()
 
-# One folder of tests for each folder of src/. First those of the core, then those that read files.
-add_subdirectory(base)
-add_subdirectory(kernels)
-add_subdirectory(search)
-add_subdirectory(prepare)
-add_subdirectory(learn)
-add_subdirectory(insight)
-
+# One folder of tests for each folder of src/.
+foreach(folder base kernels index table schema transform model
+               tasks/validate tasks/conformal tasks/explain tasks/audit tasks/shrink)
+    add_subdirectory(${folder})
+endforeach()
 if(NOT KITH_CORE_ONLY)
-    add_subdirectory(table)
-    add_subdirectory(model)
+    add_subdirectory(io)
     add_subdirectory(fuzz)
 endif()

@@ -1,131 +1,85 @@
-/* Fitting: the choice of settings, then the scaling, then the index. */
+/* Making and freeing models. */
 #include "model/model.h"
 
-#include "base/matrix.h"
-#include "base/memory.h"
-#include "table/place.h"
+#include "base/diagnostics.h"
+#include "model/file/container.h"
+#include "table/table.h"
 
-static kith_status check_options(const kith_subset *training, const kith_model_options *options,
-                                 kith_error *error)
+#include <stdlib.h>
+
+static kith_table *retain(const kith_table *table)
 {
-    const kith_dataset *dataset = training->dataset;
-    size_t n_rows = training->matrix.n_rows;
-    if (!options->choose && options->k > n_rows)
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "k is %zu, but %s%s has %zu training row%s: choose k from 1 to %zu",
-                         options->k, training->rows ? "a split of " : "",
-                         kith_dataset_source(dataset), n_rows, kith_plural(n_rows), n_rows);
-    if (!kith_outside_name(options->outside))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no rule for queries outside the radius",
-                         (int)options->outside);
-    if (options->choose > KITH_CHOOSE_ALL ||
-        (options->choose && !(options->choose & KITH_CHOOSE_K)))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "Kith chooses other settings only along with k");
-    if (options->balanced && !training->classes)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "--balanced needs classes, and %s has none",
-                         kith_dataset_source(dataset));
-    if (options->scale == KITH_SCALE_RELEVANCE && dataset->for_search)
-        return kith_fail(
-            error, KITH_ERR_ARGUMENT,
-            "--scale relevance needs labels: make a model with kith fit, and search that");
-    return kith_dataset_check_metric(dataset, options->metric, error);
+    return table ? kith_table_retain(table) : NULL;
 }
 
-static kith_status fit_scaling(kith_model *model, size_t width, kith_error *error)
+kith_status kith_model_create(const kith_table *table, const kith_schema_options *options,
+                              kith_model **out, kith_error *error)
 {
-    const kith_subset *training = &model->training;
-    kith_model_options *options = &model->options;
-    kith_examples examples = kith_subset_examples(training);
-    kith_recipe recipe = {options->metric, options->p,
-                          kith_dataset_scale(training->dataset, options->scale)};
-    kith_run run = {.n_threads = options->run.n_threads};
-    kith_preparation fitted;
-    kith_status status = kith_prepare(&examples, &recipe, &run, &fitted, error);
-    if (status == KITH_ERR_DATA)
-        return kith_subset_blame_scaling(training, fitted.bad_column, error);
-    if (status)
-        return status;
-    options->scale = fitted.scale;
-    kith_scaling view = {training->matrix.n_columns, fitted.weights, fitted.means};
-    bool ok = kith_scaling_copy(&view, options->scale, width, &model->scaling);
-    kith_preparation_free(&fitted);
-    return ok ? KITH_OK : kith_dataset_no_memory(training->dataset, error);
-}
+    options = options ? options : &(const kith_schema_options){0};
+    kith_model *model = *out = calloc(1, sizeof *model);
+    if (!model)
+        return kith_fail_memory(error, "for a model");
+    const kith_table_info *info = kith_table_describe(table);
+    model->next_number = info->first_row + info->n_rows + 1;
+    model->version = KITH_FILE_VERSION;
 
-kith_status kith_model_place(const kith_model *model, const kith_matrix *rows, kith_matrix *placed,
-                             void **memory, kith_error *error)
-{
-    *memory = NULL;
-    kith_matrix wide = *rows;
-    wide.n_columns = model->scaling.n_features; /* only sparse rows can be narrower */
-    return kith_fill_in(&wide, model->scaling.means, placed, memory, error);
-}
-
-kith_space kith_model_space(const kith_model *model)
-{
-    const kith_model_options *options = &model->options;
-    return (kith_space){.metric = options->metric,
-                        .p = options->p,
-                        .weights =
-                            options->scale == KITH_SCALE_NONE ? NULL : model->scaling.weights,
-                        .is_category = model->training.dataset->is_category,
-                        .on_earth = options->metric == KITH_HAVERSINE};
-}
-
-static kith_status build_index(kith_model *model, kith_error *error)
-{
-    const kith_model_options *options = &model->options;
-    kith_index_options index = {.space = kith_model_space(model),
-                                .algorithm = options->algorithm,
-                                .borrow = true,
-                                .lsh = {options->recall, options->k, options->seed},
-                                .memory_bytes = options->memory_bytes,
-                                .run = {.n_threads = options->run.n_threads}};
-    kith_status status =
-        kith_model_place(model, &model->training.matrix, &model->rows, &model->storage, error);
+    kith_status status = kith_schema_infer(table, options, &model->schema, &model->rows, error);
     if (!status)
-        status = kith_index_create(&model->rows, &index, &model->index, error);
-    return status == KITH_ERR_DATA ? kith_model_blame_overflow(model, NULL, error) : status;
+        status = kith_schema_fit(model->schema, options->diagnostics, &model->rows, error);
+    if (!status) {
+        const kith_column_map *columns = &model->rows.columns;
+        model->tables[KITH_STORED_FEATURES] = retain(columns->table);
+        model->tables[KITH_STORED_LABELS] = retain(columns->label.table);
+        model->tables[KITH_STORED_IDS] = retain(columns->id.table);
+        model->tables[KITH_STORED_GROUPS] = retain(columns->group.table);
+        kith_diagnose_leaks(&model->rows, options->diagnostics);
+    }
+    return kith_model_finish(kith_diagnostics_check(options->diagnostics, status, error), out);
 }
 
-static kith_status balance(kith_model *model, kith_error *error)
+kith_status kith_model_derive(const kith_model *parent, kith_rows *rows, kith_model **out,
+                              kith_error *error)
 {
-    const kith_subset *training = &model->training;
-    model->row_weights = kith_allocate(training->matrix.n_rows, sizeof *model->row_weights);
-    if (!model->row_weights)
-        return kith_dataset_no_memory(training->dataset, error);
-    return kith_balance_classes(training->classes, training->matrix.n_rows,
-                                training->dataset->n_classes, model->row_weights, error);
+    kith_model *model = *out = malloc(sizeof *model);
+    if (!model) {
+        kith_rows_free(rows);
+        return kith_fail_memory(error, "for a model");
+    }
+    *model = (kith_model){.schema = kith_schema_retain(parent->schema),
+                          .rows = *rows,
+                          .next_number = parent->next_number,
+                          .shrinkage = parent->shrinkage,
+                          .version = KITH_FILE_VERSION,
+                          .asked = parent->asked};
+    kith_transforms_extend(&model->frozen, &parent->frozen);
+    *rows = (kith_rows){0};
+    return KITH_OK;
 }
 
-static kith_status fit(kith_model *model, const kith_scaling *frozen, kith_error *error)
+kith_model kith_model_view(const kith_index *index, const kith_rows *rows, const kith_space *space,
+                           const kith_parameters *parameters, const double *row_weights)
 {
-    const kith_subset *training = &model->training;
-    kith_model_options *options = &model->options;
-    size_t width = training->matrix.n_columns;
-    if (kith_matrix_is_sparse(&training->matrix))
-        width = kith_max(width, options->n_features);
-
-    kith_status status = check_options(training, options, error);
-    if (!status && options->choose)
-        status = kith_subset_choose(training, options, &model->choice, error);
-    if (!status && !frozen)
-        status = fit_scaling(model, width, error);
-    if (!status && frozen && !kith_scaling_copy(frozen, options->scale, width, &model->scaling))
-        status = kith_dataset_no_memory(training->dataset, error);
-    if (!status && options->balanced)
-        status = balance(model, error);
-    return status ? status : build_index(model, error);
+    return (kith_model){.rows = kith_rows_view(rows),
+                        .is_fitted = true,
+                        .asked = *parameters,
+                        .applied = *parameters,
+                        .points = rows->matrix,
+                        .space = *space,
+                        .vote = kith_parameters_vote(parameters, row_weights),
+                        .index = (kith_index *)index};
 }
 
-kith_status kith_model_fit(const kith_subset *training, const kith_model_options *options,
-                           const kith_scaling *frozen, kith_model **model, kith_error *error)
+kith_status kith_model_check_indexed(const kith_model *model, kith_error *error)
 {
-    *model = malloc(sizeof **model);
-    if (!*model)
-        return kith_dataset_no_memory(training->dataset, error);
-    **model = (kith_model){.training = *training, .asked = *options, .options = *options};
-    kith_status status = fit(*model, frozen, error);
+    if (model->index)
+        return KITH_OK;
+    return kith_fail(error, KITH_ERR_ARGUMENT, "the model of %s must be fitted first%s",
+                     kith_rows_source(&model->rows),
+                     model->is_fitted ? ", to build its index" : "");
+}
+
+kith_status kith_model_finish(kith_status status, kith_model **model)
+{
     if (status) {
         kith_model_free(*model);
         *model = NULL;
@@ -133,25 +87,17 @@ kith_status kith_model_fit(const kith_subset *training, const kith_model_options
     return status;
 }
 
-kith_status kith_model_create(const kith_dataset *training, const kith_model_options *options,
-                              kith_model **model, kith_error *error)
-{
-    kith_subset all = kith_subset_all(training);
-    return kith_model_fit(&all, options, NULL, model, error);
-}
-
 void kith_model_free(kith_model *model)
 {
     if (!model)
         return;
     kith_index_free(model->index);
-    kith_scaling_free(&model->scaling);
-    free(model->storage);
-    free(model->row_weights);
+    kith_arena_release(&model->memory);
+    kith_transforms_clear(&model->transforms);
+    kith_transforms_clear(&model->frozen);
+    kith_rows_free(&model->rows);
+    for (size_t i = 0; i < KITH_N_STORED_TABLES; i++)
+        kith_table_free(model->tables[i]);
+    kith_schema_release(model->schema);
     free(model);
-}
-
-kith_model_info kith_model_describe(const kith_model *model)
-{
-    return (kith_model_info){model->options, model->choice, kith_index_describe(model->index)};
 }

@@ -7,23 +7,30 @@
 
 #include "index/batches.h"
 #include "model/parameters.h"
-#include "transform/transform.h"
+#include "schema/schema.h"
+#include "transform/list.h"
 
-enum { KITH_N_STORED_TABLES = 4 }; /* features, labels, ids and groups */
+/* The tables in which a model keeps its rows' original values. */
+enum {
+    KITH_STORED_FEATURES,
+    KITH_STORED_LABELS,
+    KITH_STORED_IDS,
+    KITH_STORED_GROUPS,
+    KITH_N_STORED_TABLES,
+};
 
 struct kith_model {
     kith_schema *schema;
     /* Already applied to `rows`, which are then points, so they are never fitted again. Empty
      * unless the model was projected or holds centres. */
     kith_transforms frozen;
-    double *ranges; /* with those: what out_of_range.c cannot take from the rows */
     kith_rows rows;
     kith_table *tables[KITH_N_STORED_TABLES]; /* that it keeps alive for its rows */
     uint64_t next_number;                     /* above every row number that was ever used */
     kith_shrinkage shrinkage;
     unsigned version;
 
-    /* Once it is fitted. */
+    /* Once it is fitted. All that follows belongs to the fit. */
     bool is_fitted, kept_transforms;
     kith_parameters asked, applied;
     kith_choice choice;
@@ -52,6 +59,18 @@ kith_model kith_model_view(const kith_index *index, const kith_rows *rows, const
 
 /* Fails unless it is fitted and has an index. */
 kith_status kith_model_check_indexed(const kith_model *model, kith_error *error);
+
+/* The last step in making one: yields `status`, and leaves no model behind after a failure. */
+kith_status kith_model_finish(kith_status status, kith_model **model);
+
+/* The schema's features, before any transform. */
+static inline kith_features kith_model_original_features(const kith_model *model)
+{
+    return (kith_features){.n_columns = model->schema->n_features,
+                           .space.is_category = model->schema->is_category};
+}
+
+/* ---- describe.c ---- */
 
 /* What the model calls one of its features: such as "age", "pc1", "index 7" or "column 3". */
 const char *kith_model_feature_name(const kith_model *model, size_t feature,
@@ -105,11 +124,20 @@ void kith_model_take_fit(kith_model *model, kith_model *fitted);
 kith_status kith_model_project(const kith_model *base, const kith_size *size, const kith_run *run,
                                kith_model **model, kith_error *error);
 
+/* Turns encoded rows into points like the model's own, if it holds points. */
+kith_status kith_model_make_points(const kith_model *model, const kith_run *run, kith_rows *rows,
+                                   kith_error *error);
+
+/* Brings the shrinkage up to date with the frozen transforms. */
+void kith_model_note_points(kith_model *model);
+
 /* ---- storage.c ---- */
 
 /* A model that owns a copy of what its file would hold, and has no index. Rows whose column map has
  * neither numbers nor a first number, as centres do, are numbered from 1. */
 kith_status kith_model_copy(const kith_model *model, kith_model **copy, kith_error *error);
+
+/* ---- ids.c ---- */
 
 /* That the rows, if they have ids, could be saved: none is missing, and all differ. */
 kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error);

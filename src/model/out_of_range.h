@@ -1,11 +1,11 @@
-/* The far values that kith_model_note_far_values has found in the parts of a file so far. */
 #ifndef KITH_MODEL_OUT_OF_RANGE_H
 #define KITH_MODEL_OUT_OF_RANGE_H
 
-typedef struct kith_far_values kith_far_values;
+#include "model/model.h"
 
-/* NULL if there is no memory. */
-kith_far_values *kith_far_values_create(void);
-void kith_far_values_free(kith_far_values *far);
+/* Warns of the columns in which encoded queries lie far outside the range of the training rows. */
+kith_status kith_diagnose_out_of_range(const kith_model *model, const kith_rows *queries,
+                                       const kith_run *run, kith_diagnostics *diagnostics,
+                                       kith_error *error);
 
 #endif

@@ -16,7 +16,23 @@
 kith_parameters kith_parameters_merge(const kith_parameters *base, const kith_parameters *over);
 
 /* The bits of the settings that merged parameters leave to be tuned: none, or k and perhaps others.
- * To open k again, zero it and clear its bit and the radius's. */
+ */
 uint64_t kith_parameters_open(const kith_parameters *parameters);
+
+/* Leaves these settings to be tuned again, and k with them, unless there are none. */
+void kith_parameters_reopen(kith_parameters *parameters, uint64_t open);
+
+/* That each is a value of its kind, whatever the rows. */
+kith_status kith_parameters_check(const kith_parameters *parameters, kith_error *error);
+
+static inline kith_vote_options kith_parameters_vote(const kith_parameters *parameters,
+                                                     const double *row_weights)
+{
+    return (kith_vote_options){.k = parameters->k,
+                               .radius = parameters->radius,
+                               .weighting = parameters->weighting,
+                               .ties = parameters->ties,
+                               .row_weights = row_weights};
+}
 
 #endif

@@ -1,120 +1,161 @@
-/* From a dataset's rows to their neighbours. */
-#include "base/memory.h"
-#include "model/stream/batches.h"
+/* From another table's rows to their neighbours. */
+#include "base/diagnostics.h"
+#include "model/model.h"
+#include "model/out_of_range.h"
+#include "model/overflow.h"
 
-#include <kith/stream.h>
-
-kith_status kith_model_check_queries(const kith_model *model, const kith_dataset *queries,
-                                     kith_error *error)
+kith_status kith_model_match(const kith_model *model, const kith_table *table, kith_role *roles,
+                             kith_error *error)
 {
-    const kith_dataset *training = model->training.dataset;
-    if (queries != training && queries->training != training)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%s was not matched to the model's dataset",
-                         kith_dataset_source(queries));
-    bool can_widen = kith_matrix_is_sparse(&queries->matrix);
-    if (queries->matrix.n_columns > model->rows.n_columns ||
-        (queries->matrix.n_columns < model->rows.n_columns && !can_widen))
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "%s has %zu features, but the model was made with room for %zu",
-                         kith_dataset_source(queries), queries->matrix.n_columns,
-                         model->rows.n_columns);
-    return KITH_OK;
-}
-
-kith_status kith_model_find_placed(const kith_model *model, const kith_matrix *queries, size_t k,
-                                   kith_search_options options, kith_neighbours *lists,
-                                   kith_error *error)
-{
-    *lists = (kith_neighbours){0};
-    if (k == 0)
-        return kith_index_search_radius(model->index, queries, model->options.radius, &options,
-                                        lists, error);
-    size_t n_queries = queries ? queries->n_rows : model->training.matrix.n_rows;
-    *lists =
-        (kith_neighbours){.n_queries = n_queries,
-                          .k = k,
-                          .rows = kith_allocate(kith_product(n_queries, k), sizeof(int64_t)),
-                          .distances = kith_allocate(kith_product(n_queries, k), sizeof(double))};
-    kith_status status;
-    if (lists->rows && lists->distances)
-        status = kith_index_search(model->index, queries, k, &options, lists->rows,
-                                   lists->distances, error);
-    else
-        status = kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu neighbours of %zu queries", k,
-                           n_queries);
-    if (status)
-        kith_neighbours_free(lists);
+    kith_rows rows = {0};
+    kith_status status =
+        kith_schema_match(model->schema, &(kith_input){.table = table}, &rows, error);
+    const kith_column_map *map = &rows.columns;
+    const kith_schema *schema = model->schema;
+    size_t n_columns = !status && roles ? kith_table_describe(table)->n_columns : 0;
+    for (size_t c = 0; c < n_columns; c++)
+        roles[c] = map->label.table && c == map->label.column   ? KITH_ROLE_LABEL
+                   : map->id.table && c == map->id.column       ? KITH_ROLE_ID
+                   : map->group.table && c == map->group.column ? KITH_ROLE_GROUP
+                                                                : KITH_ROLE_LEFT_OUT;
+    for (size_t i = 0; n_columns && i < map->n_features; i++)
+        if (map->features[i] < n_columns)
+            roles[map->features[i]] =
+                i < schema->n_features ? schema->roles[schema->features[i]] : KITH_ROLE_NUMBER;
+    kith_rows_free(&rows);
     return status;
 }
 
-kith_status kith_model_find(const kith_model *model, const kith_matrix *queries, size_t k,
-                            kith_run run, kith_neighbours *lists, kith_error *error)
+kith_status kith_model_encode(const kith_model *model, const kith_input *input, const kith_run *run,
+                              kith_rows *rows, kith_error *error)
 {
-    *lists = (kith_neighbours){0};
-    kith_search_options options = {.run = run};
-    if (!queries)
-        return kith_model_find_placed(model, NULL, k, options, lists, error);
-    kith_matrix filled;
-    void *memory;
-    kith_status status = kith_model_place(model, queries, &filled, &memory, error);
+    *rows = (kith_rows){0};
+    kith_run quiet = kith_run_without_progress(run);
+    kith_status status = kith_schema_match(model->schema, input, rows, error);
     if (!status)
-        status = kith_model_find_placed(model, &filled, k, options, lists, error);
-    free(memory);
-    return status;
+        status = kith_schema_encode(model->schema, input, rows, error);
+    if (!status && input->purpose != KITH_AS_ADDITION)
+        status = kith_diagnose_out_of_range(model, rows, &quiet, input->diagnostics, error);
+    if (!status)
+        status = kith_model_make_points(model, &quiet, rows, error);
+    return kith_diagnostics_check(input->diagnostics, status, error);
 }
 
-static kith_status check_search(const kith_model *model, const kith_dataset *queries,
-                                kith_error *error)
+/* Sparse files state no width, so queries may have features that no training row uses. */
+static kith_status widen(const kith_model *model, size_t n_columns, const kith_run *run,
+                         kith_model **wider, kith_error *error)
 {
-    size_t k = model->options.k;
-    if (!queries && k == model->rows.n_rows)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but a row of %s has only %zu others",
-                         k, kith_dataset_source(model->training.dataset), k - 1);
-    return queries ? kith_model_check_queries(model, queries, error) : KITH_OK;
+    kith_rows rows = kith_rows_view(&model->rows);
+    rows.matrix.n_columns = n_columns;
+    kith_status status = kith_model_derive(model, &rows, wider, error);
+    if (!status)
+        status = kith_model_keep_transforms(*wider, &model->applied, model, error);
+    return status ? status : kith_model_build_index(*wider, model->memory_bytes, run, error);
 }
 
-static void number_as_table(const kith_model *model, kith_neighbours *lists)
+kith_status kith_queries_open(const kith_model *model, const kith_rows *rows, const kith_run *run,
+                              kith_queries *queries, kith_error *error)
 {
-    for (size_t i = 0, n = kith_neighbours_start(lists, lists->n_queries); i < n; i++)
-        lists->rows[i] = (int64_t)kith_subset_table_row(&model->training, (size_t)lists->rows[i]);
-}
-
-kith_status kith_model_search(const kith_model *model, const kith_dataset *queries,
-                              kith_neighbours *neighbours, kith_error *error)
-{
-    *neighbours = (kith_neighbours){0};
-    kith_status status = check_search(model, queries, error);
+    *queries = (kith_queries){.model = model, .rows = kith_rows_view(rows)};
+    kith_run quiet = kith_run_without_progress(run);
+    kith_matrix *matrix = &queries->rows.matrix;
+    kith_status status = kith_model_check_indexed(model, error);
+    if (!status && model->schema && kith_matrix_is_sparse(matrix)) {
+        if (matrix->n_columns > model->points.n_columns)
+            status = widen(model, matrix->n_columns, &quiet, &queries->widened, error);
+        else
+            matrix->n_columns = model->points.n_columns;
+    }
     if (status)
         return status;
-    status = kith_model_find(model, queries ? &queries->matrix : NULL, model->options.k,
-                             model->options.run, neighbours, error);
-    if (status == KITH_ERR_DATA) {
-        kith_subset asked = queries ? kith_subset_all(queries) : model->training;
-        return kith_model_blame_overflow(model, &asked, error);
-    }
-    if (!status)
-        number_as_table(model, neighbours);
+    queries->model = queries->widened ? queries->widened : model;
+    return kith_transforms_apply(&model->transforms, &queries->rows, &quiet, &queries->points,
+                                 &queries->memory, error);
+}
+
+void kith_queries_close(kith_queries *queries)
+{
+    kith_model_free(queries->widened);
+    kith_arena_release(&queries->memory);
+    *queries = (kith_queries){0};
+}
+
+kith_queries kith_queries_own(const kith_model *model)
+{
+    return (kith_queries){model, kith_rows_view(&model->rows), .points = model->points};
+}
+
+kith_queries kith_queries_slice(const kith_queries *queries, size_t first, size_t n_rows)
+{
+    return (kith_queries){queries->model, kith_rows_slice(&queries->rows, first, n_rows),
+                          .points = kith_matrix_slice(&queries->points, first, n_rows)};
+}
+
+kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job *job)
+{
+    const kith_model *model = queries->model;
+    return (kith_batches){.index = model->index,
+                          .queries = &queries->points,
+                          .k = k,
+                          .radius = model->applied.radius,
+                          .memory_bytes = model->memory_bytes,
+                          .job = job};
+}
+
+bool kith_queries_next(const kith_queries *queries, kith_batches *batches, kith_status *status,
+                       kith_error *error)
+{
+    if (kith_batches_next(batches, status, error))
+        return true;
+    kith_locate_overflow(queries->model, &queries->rows, *status, error);
+    return false;
+}
+
+static kith_status search(const kith_queries *queries, bool are_own,
+                          const kith_query_options *options, kith_neighbours *neighbours,
+                          kith_error *error)
+{
+    const kith_model *model = queries->model;
+    size_t k = options->k ? options->k : model->applied.k, n_rows = model->points.n_rows;
+    if (k > n_rows - are_own)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_K_ABOVE_ROWS, .setting = KITH_SETTING_K),
+            are_own ? "k is %zu, but a row of %s has only %zu others"
+                    : "k is %zu, but %s has only %zu rows",
+            k, kith_rows_source(&model->rows), n_rows - are_own);
+    kith_job job;
+    kith_job_start(&job, &options->run, queries->points.n_rows);
+    kith_batches batches = kith_queries_search(queries, k, &job);
+    batches.are_own = are_own;
+    batches.memory_bytes = options->on_batch ? batches.memory_bytes : SIZE_MAX;
+    kith_status status = KITH_OK;
+    while (!status && kith_queries_next(queries, &batches, &status, error))
+        if (!options->on_batch)
+            *neighbours = kith_batches_keep(&batches);
+        else if (!options->on_batch(options->context, batches.first, &batches.lists))
+            status = kith_fail(error, KITH_ERR_CANCELLED, "the search was cancelled");
+    kith_batches_close(&batches);
     return status;
 }
 
-kith_status kith_model_search_each(const kith_model *model, const kith_dataset *queries,
-                                   kith_lists_fn *take, void *context, kith_error *error)
+kith_status kith_model_search(const kith_model *model, const kith_table *table,
+                              const kith_query_options *options, kith_neighbours *neighbours,
+                              kith_error *error)
 {
-    kith_status status = check_search(model, queries, error);
-    kith_subset asked = queries ? kith_subset_all(queries) : model->training;
-    kith_job job;
-    kith_job_start(&job, &model->options.run, asked.matrix.n_rows);
-    kith_batches batches = {
-        .model = model, .queries = &asked, .is_own = !queries, .k = model->options.k, .job = &job};
-    while (!status && kith_batches_remain(&batches)) {
-        kith_neighbours lists;
-        status = kith_batches_next(&batches, &lists, error);
-        if (status)
-            break;
-        number_as_table(model, &lists);
-        if (!take(context, batches.first, &lists))
-            status = kith_fail(error, KITH_ERR_CANCELLED, "the search was cancelled");
-        kith_neighbours_free(&lists);
-    }
+    options = options ? options : &(const kith_query_options){0};
+    if (neighbours)
+        *neighbours = (kith_neighbours){0};
+    kith_rows rows = {0};
+    kith_queries queries = kith_queries_own(model);
+    kith_input input = {table, .diagnostics = options->diagnostics};
+    kith_status status = kith_model_check_indexed(model, error);
+    if (!status && table &&
+        !(status = kith_model_encode(model, &input, &options->run, &rows, error)))
+        status = kith_queries_open(model, &rows, &options->run, &queries, error);
+    if (!status)
+        status = search(&queries, !table, options, neighbours, error);
+    kith_queries_close(&queries);
+    kith_rows_free(&rows);
     return status;
 }

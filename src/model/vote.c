@@ -1,10 +1,9 @@
 /* Neighbours to predictions. */
-#include <kith/insight.h>
+#include "model/vote.h"
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "model/vote_weights.h"
-#include "schema/examples.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -207,8 +206,8 @@ kith_status kith_vote_shares(const kith_neighbours *neighbours, const kith_targe
 kith_status kith_balance_classes(const int32_t *classes, size_t n_rows, size_t n_classes,
                                  double *row_weights, kith_error *error)
 {
-    kith_status status =
-        kith_targets_check(&(kith_targets){classes, n_classes, NULL}, n_rows, error);
+    kith_status status = kith_targets_check(
+        &(kith_targets){.classes = classes, .n_classes = n_classes}, n_rows, error);
     if (status)
         return status;
     size_t *counts = kith_allocate_zeroed(n_classes, sizeof *counts), n_present = 0;

@@ -2,7 +2,7 @@
 #ifndef KITH_MODEL_VOTE_WEIGHTS_H
 #define KITH_MODEL_VOTE_WEIGHTS_H
 
-#include <kith/learn.h>
+#include <kith/model.h>
 
 #include <math.h>
 

@@ -20,7 +20,7 @@ bool kith_columns_open(const kith_matrix *rows, kith_columns *columns)
     for (size_t c = 0; c < rows->n_columns; c++)
         starts[c + 1] += starts[c];
     for (size_t row = rows->n_rows; row-- > 0;) {
-        kith_sparse_row stored = kith_matrix_sparse_row(rows, row);
+        kith_stored_row stored = kith_matrix_stored(rows, row);
         for (size_t i = 0; i < stored.n; i++) {
             double value = kith_value_get(stored.values, rows->type, i);
             if (value == 0)

@@ -1,49 +1,66 @@
-#include <kith/prepare.h>
+#include "transform/impute.h"
 
 #include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "schema/examples.h"
 
-#include <math.h>
+static kith_status fit(kith_fitting *fitting, kith_transform **out, kith_error *error)
+{
+    kith_status status = kith_fitting_measure(fitting, error);
+    if (status)
+        return status;
+    kith_per_column *means = kith_per_column_create(&kith_impute, fitting->rows->matrix.n_columns);
+    if (!means)
+        return kith_fitting_fail(fitting, KITH_ERR_MEMORY, error);
+    for (size_t c = 0; c < means->n_values; c++)
+        means->values[c] = fitting->stats[c].mean;
+    *out = &means->base;
+    return KITH_OK;
+}
 
 static bool has_missing(const kith_matrix *rows)
 {
     bool found = false;
     for (size_t row = 0; rows->type != KITH_UINT8 && !found && row < rows->n_rows; row++) {
-        kith_sparse_row stored = kith_stored_values(rows, row);
+        kith_stored_row stored = kith_matrix_stored(rows, row);
         for (size_t i = 0; i < stored.n; i++)
-            found |= isnan(kith_value_get(stored.values, rows->type, i));
+            found |= isnan(kith_stored_value(stored, i));
     }
     return found;
 }
 
-kith_status kith_fill_in(const kith_matrix *rows, const double *means, kith_matrix *filled,
-                         void **memory, kith_error *error)
+/* Rows without a missing number are not copied. Sparse ones go on borrowing their structure. */
+static kith_status apply(const kith_transform *means, const kith_run *run, kith_matrix *rows,
+                         kith_arena *memory, kith_error *error)
 {
-    const kith_matrix given = *rows; /* `filled` may be `rows` */
-    *filled = given;
-    *memory = NULL;
-    kith_status status = kith_examples_check_rows(&given, error);
-    if (status || !has_missing(&given))
-        return status;
-
-    size_t n_values = given.row_starts ? (size_t)given.row_starts[given.n_rows]
-                                       : kith_product(given.n_rows, given.n_columns);
-    double *values = kith_allocate(n_values, sizeof *values);
+    (void)run;
+    if (!has_missing(rows))
+        return KITH_OK;
+    bool is_sparse = kith_matrix_is_sparse(rows);
+    size_t n_values = is_sparse ? (size_t)rows->row_starts[rows->n_rows]
+                                : kith_product(rows->n_rows, rows->n_columns);
+    double *values = kith_arena_take(memory, n_values, sizeof *values);
     if (!values)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory to fill in %zu rows", given.n_rows);
-    size_t next = given.row_starts ? (size_t)given.row_starts[0] : 0;
-    for (size_t row = 0; row < given.n_rows; row++) {
-        kith_sparse_row stored = kith_stored_values(&given, row);
+        return kith_fail_memory(error, "to impute %zu rows", rows->n_rows);
+
+    size_t next = is_sparse ? (size_t)rows->row_starts[0] : 0;
+    for (size_t row = 0; row < rows->n_rows; row++) {
+        kith_stored_row stored = kith_matrix_stored(rows, row);
         for (size_t i = 0; i < stored.n; i++) {
-            double value = kith_value_get(stored.values, given.type, i);
-            size_t column = stored.columns ? (size_t)stored.columns[i] : i;
-            values[next++] = isnan(value) ? means[column] : value;
+            double value = kith_stored_value(stored, i);
+            values[next++] =
+                isnan(value) ? kith_per_column_get(means, kith_stored_column(stored, i)) : value;
         }
     }
-    filled->values = *memory = values;
-    filled->type = KITH_FLOAT64;
-    filled->stride_bytes = 0;
+    rows->values = values;
+    rows->type = KITH_FLOAT64;
+    rows->stride_bytes = 0;
     return KITH_OK;
 }
+
+static kith_transform *load(kith_reader *reader, const kith_features *features)
+{
+    return (kith_transform *)kith_per_column_load(&kith_impute, reader, features->n_columns);
+}
+
+const kith_transform_class kith_impute = {"impute", fit, apply, NULL, kith_per_column_save, load};

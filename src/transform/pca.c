@@ -1,11 +1,13 @@
-/* A projector's basis: random orthonormal directions, which for PCA then go through subspace
+/* A projection's basis: random orthonormal directions, which for PCA then go through subspace
  * iteration on a sample of the rows.
  *
  * Neighbours care about the variance that is kept, not about exact eigenvectors. Directions of
  * nearly equal strength are the slow ones to separate, and mixing them costs next to nothing, so a
  * few steps are enough. The variance along each is then measured on all rows. */
+#include "transform/pca.h"
+
 #include "base/random.h"
-#include "transform/projection.h"
+#include "index/engines/quantized/subspace.h"
 
 #include <math.h>
 
@@ -33,13 +35,13 @@ typedef struct {
 typedef struct {
     const kith_matrix *rows;
     const kith_kernels *kernels;
-    kith_projector *projector;
+    kith_projection *projection;
     kith_job *job;
     kith_random random;
     kith_floats sample;
 
     kith_arena memory; /* of the rest */
-    kith_directions directions;
+    kith_subspace directions;
     float *work;
     double *sums; /* for each part, the squares along each direction and then in all */
     strength *strengths;
@@ -48,32 +50,32 @@ typedef struct {
 
 static bool start_directions(analysis *self, size_t n)
 {
-    const size_t depth = kith_padded(self->projector->info.n_axes);
+    const size_t depth = kith_padded(self->projection->n_axes);
     kith_arena *memory = &self->memory;
     memory->n_taken = 0;
-    self->directions = (kith_directions){n, depth, kith_arena_take(memory, n * depth, 4),
-                                         kith_arena_take(memory, n * depth, 4)};
+    self->directions = (kith_subspace){n, depth, kith_arena_take(memory, n * depth, 4),
+                                       kith_arena_take(memory, n * depth, 4)};
     self->work = kith_arena_take(memory, n * (self->sample.n_rows + 1) + depth, sizeof(float));
     self->sums = kith_arena_take(memory, MEASURED_PARTS * (n + 1), sizeof(double));
     self->strengths = kith_arena_take(memory, n, sizeof(strength));
     if (memory->failed)
         return false;
     memset(self->directions.columns, 0, n * depth * sizeof(float));
-    const size_t n_axes = self->projector->info.n_axes;
+    const size_t n_axes = self->projection->n_axes;
     for (size_t i = 0; i < n; i++) {
         self->strengths[i] = (strength){.direction = i};
         for (size_t j = 0; j < depth; j++)
             self->directions.rows[i * depth + j] =
                 i < n_axes && j < n_axes ? (float)(kith_random_unit(&self->random) - 0.5) : 0;
     }
-    kith_directions_orthonormalise(self->kernels, self->work, &self->directions);
+    kith_subspace_orthonormalise(self->kernels, self->work, &self->directions);
     return true;
 }
 
 /* One row from each of equal stretches of the table, scaled so that products stay in range. */
 static bool draw_sample(analysis *self, double unit)
 {
-    const size_t depth = kith_padded(self->projector->info.n_axes), n_rows = self->rows->n_rows;
+    const size_t depth = kith_padded(self->projection->n_axes), n_rows = self->rows->n_rows;
     size_t n = kith_min(n_rows, kith_min(SAMPLE_ROWS, SAMPLE_FLOATS / depth));
     float *values = kith_allocate(n * depth, sizeof *values);
     double *work = kith_allocate(depth, sizeof *work);
@@ -82,7 +84,7 @@ static bool draw_sample(analysis *self, double unit)
     for (size_t i = 0; ok && i < n; i++) {
         size_t first = i * n_rows / n, end = (i + 1) * n_rows / n;
         float *vector = values + i * depth;
-        kith_projection_spread(self->projector, self->kernels, self->rows,
+        kith_projection_spread(self->projection, self->kernels, self->rows,
                                first + kith_random_below(&self->random, end - first), work, vector);
         for (size_t j = 0; j < depth; j++)
             vector[j] *= (float)unit;
@@ -107,7 +109,7 @@ static bool measure_part(void *context, size_t part, size_t next_part, kith_aren
         for (; first < end; first += KITH_PROJECTION_BLOCK) {
             size_t n_rows = kith_min(end - first, KITH_PROJECTION_BLOCK);
             for (size_t i = 0; i < n_rows; i++)
-                sums[n] += kith_projection_spread(self->projector, self->kernels, self->rows,
+                sums[n] += kith_projection_spread(self->projection, self->kernels, self->rows,
                                                   first + i, work, vectors + i * depth);
             self->kernels->multiply(&(kith_floats){vectors, n_rows, depth, depth, 1},
                                     self->directions.columns, n, n, points);
@@ -156,8 +158,8 @@ static kith_status find_directions(analysis *self, size_t n)
     kith_status status = KITH_OK;
     self->job->n_total += n_steps;
     for (size_t step = 0; !status && step < n_steps; step++) {
-        status = kith_directions_improve(self->kernels, &self->sample, self->work, self->job,
-                                         &self->directions);
+        status = kith_subspace_iterate(self->kernels, &self->sample, self->work, self->job,
+                                       &self->directions);
         kith_job_advance(self->job, 1);
     }
     return status ? status : rank_directions(self);
@@ -174,7 +176,7 @@ static double share_of(const analysis *self, size_t n_dims)
 /* Twice as many directions each time, until they hold the share or the sample has no more. */
 static kith_status reach_share(analysis *self, double share, size_t *n_dims)
 {
-    const size_t most = kith_min(self->projector->info.n_axes, self->sample.n_rows);
+    const size_t most = kith_min(self->projection->n_axes, self->sample.n_rows);
     for (size_t n = FIRST_DIRECTIONS;; n *= 2) {
         size_t n_usable = kith_min(n, most);
         kith_status status = find_directions(self, kith_padded(n_usable));
@@ -191,26 +193,26 @@ static kith_status reach_share(analysis *self, double share, size_t *n_dims)
 
 static kith_status keep_basis(const analysis *self, size_t n_dims, float gain)
 {
-    kith_projector *projector = self->projector;
+    kith_projection *projection = self->projection;
     const size_t depth = self->directions.depth, width = kith_padded(n_dims);
-    projector->info.n_dims = n_dims;
-    projector->basis = kith_allocate_zeroed(depth, width * sizeof(float));
-    if (!projector->basis)
+    projection->n_dims = n_dims;
+    projection->basis = kith_arena_zeroed(&projection->base.memory, depth, width * sizeof(float));
+    if (!projection->basis)
         return KITH_ERR_MEMORY;
     for (size_t i = 0; i < n_dims; i++) {
         const float *direction = self->directions.rows + self->strengths[i].direction * depth;
-        for (size_t j = 0; j < projector->info.n_axes; j++)
-            projector->basis[j * width + i] = direction[j] * gain;
+        for (size_t j = 0; j < projection->n_axes; j++)
+            projection->basis[j * width + i] = direction[j] * gain;
     }
     return KITH_OK;
 }
 
-static kith_status analyse(analysis *self, const kith_projector_options *options, double unit)
+static kith_status analyse(analysis *self, const kith_size *size, double unit)
 {
-    const size_t n_axes = self->projector->info.n_axes;
-    size_t n_dims = options->n_dims;
-    if (options->kind == KITH_PROJECT_RANDOM) {
-        self->projector->info.variance = NAN;
+    const size_t n_axes = self->projection->n_axes;
+    size_t n_dims = size->n_dims;
+    if (size->projection == KITH_PROJECT_RANDOM) {
+        self->projection->variance = NAN;
         /* The gain keeps squared distances right on average. */
         return start_directions(self, kith_padded(n_dims))
                    ? keep_basis(self, n_dims, (float)sqrt((double)n_axes / (double)n_dims))
@@ -220,20 +222,21 @@ static kith_status analyse(analysis *self, const kith_projector_options *options
         return KITH_ERR_MEMORY;
     kith_status status =
         n_dims ? find_directions(self, kith_padded(kith_min(n_dims + SPARE_DIRECTIONS, n_axes)))
-               : reach_share(self, options->variance, &n_dims);
+               : reach_share(self, size->variance, &n_dims);
     if (status)
         return status;
-    self->projector->info.variance = share_of(self, n_dims);
+    self->projection->variance = share_of(self, n_dims);
     return keep_basis(self, n_dims, 1);
 }
 
-kith_status kith_projection_find_basis(const kith_matrix *rows,
-                                       const kith_projector_options *options,
-                                       const kith_kernels *kernels, double unit, kith_job *job,
-                                       kith_projector *projector)
+kith_status kith_projection_find_basis(const kith_fitting *fitting, const kith_kernels *kernels,
+                                       double unit, kith_projection *projection)
 {
-    analysis self = {rows, kernels, projector, job, .random = {options->seed}};
-    kith_status status = analyse(&self, options, unit);
+    kith_job job;
+    kith_job_start(&job, fitting->run, 0);
+    analysis self = {&fitting->rows->matrix, kernels, projection, &job,
+                     .random = {fitting->parameters->seed}};
+    kith_status status = analyse(&self, fitting->size, unit);
     kith_arena_release(&self.memory);
     free((void *)self.sample.values);
     return status;

@@ -20,9 +20,9 @@ static const double least_share = 1e-4;
 /* A row's target is a vector with one amount in one slot: 1 in its class's, or its centred value
  * in slot 0. */
 typedef struct {
-    const kith_examples *examples;
+    const kith_rows *rows;
     const kith_columns *columns;
-    const double *means;
+    const kith_column_stats *stats;
     double *weights;
     size_t n_slots;
     double *amounts, *totals; /* of each row, and of each slot */
@@ -31,7 +31,7 @@ typedef struct {
 
 static size_t slot_of(const analysis *a, size_t row)
 {
-    return a->examples->targets.classes ? (size_t)a->examples->targets.classes[row] : 0;
+    return a->rows->targets.classes ? (size_t)a->rows->targets.classes[row] : 0;
 }
 
 static int compare_doubles(const void *left, const void *right)
@@ -174,9 +174,9 @@ static bool weigh_columns(void *context, size_t first, size_t end, kith_arena *s
         size_t *levels = kith_arena_take(scratch, column.n, sizeof *levels);
         if (scratch->failed)
             break;
-        size_t n_levels = a->examples->is_category && a->examples->is_category[c]
+        size_t n_levels = a->rows->is_category && a->rows->is_category[c]
                               ? level_categories(&column, levels, scratch)
-                              : level_numbers(&column, a->means[c], levels);
+                              : level_numbers(&column, a->stats[c].mean, levels);
         double share = explained_share(a, &column, levels, n_levels, sums, scratch);
         a->weights[c] *= sqrt(fmax(share, least_share));
     }
@@ -185,8 +185,8 @@ static bool weigh_columns(void *context, size_t first, size_t end, kith_arena *s
 
 static void total_targets(analysis *a)
 {
-    size_t n_rows = a->examples->rows.n_rows;
-    const double *values = a->examples->targets.values;
+    size_t n_rows = a->rows->matrix.n_rows;
+    const double *values = a->rows->targets.values;
     double largest = 0, mean = 0, amounts_sq = 0;
     for (size_t row = 0; values && row < n_rows; row++)
         largest = fmax(largest, fabs(values[row]));
@@ -203,14 +203,14 @@ static void total_targets(analysis *a)
     a->variance_sum = amounts_sq - a->totals_sq / (double)n_rows;
 }
 
-kith_status kith_weigh_by_relevance(const kith_examples *examples, const kith_columns *columns,
-                                    const double *means, kith_job *job, double *weights)
+kith_status kith_weigh_by_relevance(const kith_rows *rows, const kith_columns *columns,
+                                    const kith_column_stats *stats, kith_job *job, double *weights)
 {
-    size_t n_rows = examples->rows.n_rows, n_columns = examples->rows.n_columns;
-    size_t n_slots = examples->targets.classes ? examples->targets.n_classes : 1;
-    analysis a = {examples,
+    size_t n_rows = rows->matrix.n_rows, n_columns = rows->matrix.n_columns;
+    size_t n_slots = rows->targets.classes ? rows->targets.n_classes : 1;
+    analysis a = {rows,
                   columns,
-                  means,
+                  stats,
                   weights,
                   n_slots,
                   .amounts = kith_allocate(n_rows, sizeof(double)),

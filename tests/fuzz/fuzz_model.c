@@ -2,78 +2,102 @@
  * behind them. What loads must then serve, and must save to a file that loads. */
 #include "fuzz.h"
 
-#include "model/snapshot.h"
+#include "model/file/container.h"
 
+#include <kith/model.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 /* Searching more rows would slow the fuzzing, and reach nothing new. */
-enum { MAX_ROWS_SERVED = 200 };
+enum { MAX_ROWS_SERVED = 200, MAX_COLUMNS_SERVED = 64, CHECKSUM_BYTES = 4 };
 
-static bool append(void *context, const void *bytes, size_t n_bytes)
+static bool append(void *writer, const void *bytes, size_t n_bytes)
 {
-    kith_pack_bytes(context, bytes, n_bytes);
+    kith_write_bytes(writer, bytes, n_bytes);
     return true;
 }
 
-static void save_and_load(const kith_snapshot *snapshot)
+static void save_and_load(const kith_model *model)
 {
-    kith_packer file = {0};
-    kith_snapshot *again;
-    if (kith_snapshot_write(snapshot, append, &file, NULL) != KITH_OK ||
-        kith_snapshot_parse(file.bytes, file.n_bytes, "again", &again, NULL) != KITH_OK)
+    kith_writer file = {0};
+    kith_model *again = NULL;
+    kith_status status = kith_model_save(model, append, &file, NULL);
+    kith_load_options options = {.without_index = true};
+    if (status ? status != KITH_ERR_DATA /* as ids may repeat */
+               : kith_model_load(file.bytes, file.n_bytes, &options, &again, NULL) != KITH_OK)
         abort();
-    kith_snapshot_free(again);
+    kith_model_free(again);
     free(file.bytes);
 }
 
-static void serve(const kith_snapshot *snapshot)
+/* One row of ones in the training table's columns, or NULL. */
+static kith_table *make_query(const kith_model_info *info)
+{
+    static const double one = 1;
+    const kith_table_info *like = kith_table_describe(info->like);
+    kith_column_data columns[MAX_COLUMNS_SERVED];
+    kith_table *query = NULL;
+    for (size_t c = 0; c < like->n_columns && c < MAX_COLUMNS_SERVED; c++)
+        columns[c] = (kith_column_data){.name = like->columns[c].name, .values = &one};
+    if (like->n_columns <= MAX_COLUMNS_SERVED)
+        kith_table_create("query", columns, like->n_columns, 1,
+                          &(kith_table_options){.like = info->like}, &query, NULL);
+    return query;
+}
+
+static void serve(kith_model *model)
 {
     kith_error error;
-    kith_model *model;
-    kith_predictions predictions;
-    if (kith_model_restore(snapshot, NULL, &model, &error) == KITH_OK &&
-        kith_model_predict(model, snapshot->dataset, true, &predictions, &error) == KITH_OK)
-        kith_predictions_free(&predictions);
+    kith_model_info info = kith_model_describe(model);
+    char buffer[KITH_NAME_BYTES];
+    for (size_t c = 0; c < info.n_columns && c < MAX_COLUMNS_SERVED; c++)
+        kith_model_column(model, c, buffer);
 
-    const kith_table *original = kith_dataset_original(snapshot->dataset)->table;
-    kith_dataset *queries = NULL;
-    if (model &&
-        kith_dataset_admit_queries(snapshot->dataset, original, &queries, &error) == KITH_OK &&
-        kith_model_predict(model, queries, true, &predictions, &error) == KITH_OK)
-        kith_predictions_free(&predictions);
-    kith_dataset_free(queries);
-    kith_model_free(model);
-
-    kith_snapshot *edited;
-    kith_notes notes;
-    if (kith_snapshot_remove(snapshot, (const char *[]){"1"}, 1, &edited, &error) == KITH_OK)
-        save_and_load(edited);
-    kith_snapshot_free(edited);
-    if (kith_snapshot_add(snapshot, original, snapshot->labels, &edited, &notes, &error) == KITH_OK)
-        save_and_load(edited);
-    kith_notes_free(&notes);
-    kith_snapshot_free(edited);
+    kith_table *query = make_query(&info);
+    kith_diagnostics diagnostics = {0};
+    kith_predictions *predictions = NULL;
+    kith_explanation *explanation = NULL;
+    kith_audit *audit = NULL;
+    if (kith_model_fit(model, &(kith_fit_options){.keeps_fit = true}, &error) == KITH_OK)
+        kith_model_audit(model, NULL, &audit, &error);
+    if (query) {
+        kith_predict_options options = {.with_probabilities = true, .diagnostics = &diagnostics};
+        kith_model_predict(model, query, &options, &predictions, &error);
+        kith_model_explain(model, query, 0, &(kith_explain_options){.with_values = true},
+                           &explanation, &error);
+    }
+    if (query && kith_model_add(model, query, NULL, &error) == KITH_OK)
+        save_and_load(model);
+    if (kith_model_remove(model, (const char *[]){"1"}, 1, NULL, &error) == KITH_OK)
+        save_and_load(model);
+    kith_result_free(predictions);
+    kith_result_free(explanation);
+    kith_result_free(audit);
+    kith_diagnostics_free(&diagnostics);
+    kith_table_free(query);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t n_bytes)
 {
-    kith_packer file = {0};
-    kith_pack_bytes(&file, bytes, n_bytes);
-    if (file.n_bytes >= KITH_HEADER_BYTES + KITH_CHECKSUM_BYTES) {
-        size_t n_covered = n_bytes - KITH_CHECKSUM_BYTES;
-        kith_put_little_endian(file.bytes + KITH_HEADER_BYTES - 8, n_bytes, 8);
-        kith_put_little_endian(file.bytes + n_covered, crc32_z(0, file.bytes, n_covered),
-                               KITH_CHECKSUM_BYTES);
+    enum { BEFORE_LENGTH = KITH_HEADER_BYTES - 8 };
+    kith_writer file = {0};
+    if (n_bytes < KITH_HEADER_BYTES + CHECKSUM_BYTES) {
+        kith_write_bytes(&file, bytes, n_bytes);
+    } else {
+        kith_write_bytes(&file, bytes, BEFORE_LENGTH);
+        kith_write_unsigned(&file, 8, n_bytes);
+        kith_write_bytes(&file, bytes + KITH_HEADER_BYTES,
+                         n_bytes - KITH_HEADER_BYTES - CHECKSUM_BYTES);
+        kith_write_unsigned(&file, CHECKSUM_BYTES, kith_crc32(0, file.bytes, file.n_bytes));
     }
-    kith_snapshot *snapshot;
+    kith_model *model;
     kith_error error;
-    if (kith_snapshot_parse(file.bytes, file.n_bytes, "model", &snapshot, &error) == KITH_OK) {
-        save_and_load(snapshot);
-        if (snapshot->dataset->n_rows <= MAX_ROWS_SERVED)
-            serve(snapshot);
+    kith_load_options options = {.without_index = true};
+    if (kith_model_load(file.bytes, file.n_bytes, &options, &model, &error) == KITH_OK) {
+        save_and_load(model);
+        if (kith_model_describe(model).n_rows <= MAX_ROWS_SERVED)
+            serve(model);
     }
-    kith_snapshot_free(snapshot);
+    kith_model_free(model);
     free(file.bytes);
     return 0;
 }

@@ -1,4 +1,4 @@
-#include <kith/learn.h>
+#include "model/vote.h"
 
 #include "base/random.h"
 

@@ -1,2 +1,2 @@
-kith_add_test(test_prepare test_prepare.c)
-kith_add_test(test_projector test_projector.c)
+kith_add_test(test_projection test_projection.c)
+kith_add_test(test_scale test_scale.c)

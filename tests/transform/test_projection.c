@@ -1,12 +1,12 @@
-#include <kith/shrink.h>
-
 #include "base/random.h"
-#include "kernels/kernels.h"
+#include "transform/list.h"
+#include "transform/projection.h"
 
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -37,14 +37,40 @@ static void make_random(void)
             values[row][c] = c == 1 ? (double)(row % 5) : kith_random_unit(&random);
 }
 
-static kith_projector_info project(kith_projector_options options)
+typedef struct {
+    kith_space space;
+    kith_projection_kind kind;
+    size_t n_dims;
+    double variance;
+    uint64_t seed;
+    kith_run run;
+} request;
+
+static kith_status fit(request asked, kith_transforms *list, kith_error *error)
 {
-    kith_projector *projector;
-    assert_int_equal(kith_projector_create(&rows, &options, &projector, NULL), KITH_OK);
-    assert_int_equal(kith_projector_apply(projector, &rows, NULL, points, NULL), KITH_OK);
-    kith_projector_info info = kith_projector_describe(projector);
-    kith_projector_free(projector);
-    return info;
+    kith_size size = {asked.n_dims, asked.variance, .projection = asked.kind};
+    kith_fitting fitting = {&(kith_rows){.matrix = rows}, asked.space,
+                            &(kith_parameters){.seed = asked.seed}, &size, .run = &asked.run};
+    kith_status status = kith_transforms_fit(list, &kith_project, &fitting, error);
+    kith_fitting_end(&fitting);
+    return status;
+}
+
+/* Writes `points`. Only the sizes of the result may be read. */
+static kith_projection project(request asked)
+{
+    kith_transforms list = {0};
+    kith_matrix made;
+    kith_arena memory = {0};
+    assert_int_equal(fit(asked, &list, NULL), KITH_OK);
+    assert_int_equal(
+        kith_transforms_apply(&list, &(kith_rows){.matrix = rows}, NULL, &made, &memory, NULL),
+        KITH_OK);
+    memcpy(points, made.values, N_ROWS * made.n_columns * sizeof *points);
+    kith_projection sizes = *(const kith_projection *)list.items[0];
+    kith_arena_release(&memory);
+    kith_transforms_clear(&list);
+    return sizes;
 }
 
 static void components_come_strongest_first_at_any_magnitude(void **state)
@@ -53,7 +79,7 @@ static void components_come_strongest_first_at_any_magnitude(void **state)
     const double sizes[] = {1, 1e25, 1e-25};
     for (size_t s = 0; s < 3; s++) {
         make_known_spectrum(sizes[s]);
-        kith_projector_info info = project((kith_projector_options){.n_dims = 3});
+        kith_projection info = project((request){.n_dims = 3});
         assert_true(fabs(info.variance - 63.0 / 64) < 1e-5);
         for (size_t i = 0; i < (size_t)N_ROWS * 3; i++)
             assert_true(fabs(fabsf(points[i]) / sizes[s] - ldexp(1, -(int)(i % 3))) < 1e-4);
@@ -64,8 +90,8 @@ static void a_share_of_the_variance_takes_the_fewest_dimensions(void **state)
 {
     (void)state;
     make_known_spectrum(1);
-    assert_int_equal(project((kith_projector_options){.variance = 0.75}).n_dims, 1);
-    assert_int_equal(project((kith_projector_options){.variance = 0.95}).n_dims, 3);
+    assert_int_equal(project((request){.variance = 0.75}).n_dims, 1);
+    assert_int_equal(project((request){.variance = 0.95}).n_dims, 3);
 }
 
 /* The distance from each row to its nearest other. */
@@ -92,8 +118,7 @@ static void with_all_dimensions_distances_stay(void **state)
     const size_t n_axes[] = {N_COLUMNS + 4, N_COLUMNS};
     for (size_t s = 0; s < 2; s++)
         for (kith_projection_kind kind = 0; kind < KITH_N_PROJECTION_KINDS; kind++) {
-            kith_projector_info info =
-                project((kith_projector_options){spaces[s], kind, .n_dims = n_axes[s]});
+            kith_projection info = project((request){spaces[s], kind, .n_dims = n_axes[s]});
             assert_int_equal(info.n_axes, n_axes[s]);
             measure(&rows, spaces[s], expected);
             measure(&(kith_matrix){points, KITH_FLOAT32, N_ROWS, .n_columns = info.n_dims},
@@ -109,7 +134,7 @@ static void points_are_the_same_on_every_machine(void **state)
     make_random();
     for (size_t i = 0; i < kith_n_isas; i++) {
         setenv("KITH_ISA", kith_isas[i].name, true);
-        project((kith_projector_options){.n_dims = 5, .seed = 7, .run.n_threads = i + 1});
+        project((request){.n_dims = 5, .seed = 7, .run.n_threads = i + 1});
         uint64_t digest = 0;
         for (size_t j = 0; j < (size_t)N_ROWS * 5; j++) {
             uint32_t bits;
@@ -121,12 +146,12 @@ static void points_are_the_same_on_every_machine(void **state)
     unsetenv("KITH_ISA");
 }
 
-static void refuse(kith_projector_options options, const char *part_of_message)
+static void refuse(request options, const char *part_of_message)
 {
-    kith_projector *projector;
+    kith_transforms list = {0};
     kith_error error;
-    assert_int_not_equal(kith_projector_create(&rows, &options, &projector, &error), KITH_OK);
-    assert_null(projector);
+    assert_int_not_equal(fit(options, &list, &error), KITH_OK);
+    assert_int_equal(list.n_items, 0);
     assert_non_null(strstr(error.message, part_of_message));
 }
 
@@ -134,14 +159,11 @@ static void what_cannot_be_projected_is_named(void **state)
 {
     (void)state;
     make_random();
-    refuse((kith_projector_options){.n_dims = 21}, "more than the 20");
-    refuse((kith_projector_options){.variance = 1.5}, "at most 1");
-    refuse((kith_projector_options){.kind = KITH_PROJECT_RANDOM, .variance = 0.5}, "random");
-    refuse((kith_projector_options){.space.metric = KITH_MANHATTAN, .n_dims = 2}, "Euclidean");
+    refuse((request){.n_dims = 21}, "more than the 20");
+    refuse((request){.variance = 1.5}, "at most 1");
+    refuse((request){.kind = KITH_PROJECT_RANDOM, .variance = 0.5}, "random");
     values[3][4] = 1e200;
-    refuse((kith_projector_options){.n_dims = 2}, "float32");
-    values[3][4] = NAN;
-    refuse((kith_projector_options){.n_dims = 2}, "column 4");
+    refuse((request){.n_dims = 2}, "float32");
 }
 
 int main(void)

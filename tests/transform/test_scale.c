@@ -1,6 +1,7 @@
-#include <kith/prepare.h>
-
 #include "base/random.h"
+#include "transform/impute.h"
+#include "transform/list.h"
+#include "transform/scale.h"
 
 #include <float.h>
 #include <math.h>
@@ -14,24 +15,50 @@
 
 #include <cmocka.h>
 
-static kith_preparation prepare(kith_examples examples, kith_metric metric, kith_scale scale)
+typedef struct {
+    kith_scale scale;
+    kith_transforms list;
+    const double *means, *weights; /* the latter NULL without scaling */
+} fitted;
+
+static kith_status try_to_fit(const kith_rows *rows, kith_metric metric, kith_scale scale,
+                              size_t n_threads, fitted *out, kith_error *error)
 {
-    kith_preparation made;
-    assert_int_equal(kith_prepare(&examples, &(kith_recipe){metric, 3, scale}, NULL, &made, NULL),
-                     KITH_OK);
+    kith_parameters parameters = {.scale = scale};
+    kith_fitting fitting = {rows,
+                            {metric, 3, .is_category = rows->is_category},
+                            &parameters,
+                            .run = &(kith_run){.n_threads = n_threads}};
+    *out = (fitted){0};
+    kith_status status = kith_scale_resolve(&fitting, &parameters.scale, error);
+    if (!status)
+        status = kith_transforms_fit(&out->list, &kith_impute, &fitting, error);
+    if (!status && parameters.scale != KITH_SCALE_NONE)
+        status = kith_transforms_fit(&out->list, &kith_rescale, &fitting, error);
+    kith_fitting_end(&fitting);
+    out->scale = parameters.scale;
+    out->means = status ? NULL : ((const kith_per_column *)out->list.items[0])->values;
+    out->weights = kith_transforms_describe(&out->list, (kith_features){0}).space.weights;
+    return status;
+}
+
+static fitted fit(kith_rows rows, kith_metric metric, kith_scale scale)
+{
+    fitted made;
+    assert_int_equal(try_to_fit(&rows, metric, scale, 0, &made, NULL), KITH_OK);
     return made;
 }
 
-static kith_examples one_column(const double *values, size_t n_rows)
+static kith_rows one_column(const double *values, size_t n_rows)
 {
-    return (kith_examples){.rows = {.values = values, .n_rows = n_rows, .n_columns = 1}};
+    return (kith_rows){.matrix = {.values = values, .n_rows = n_rows, .n_columns = 1}};
 }
 
-static double weight_in(kith_examples examples, kith_metric metric, kith_scale scale)
+static double weight_in(kith_rows rows, kith_metric metric, kith_scale scale)
 {
-    kith_preparation made = prepare(examples, metric, scale);
+    fitted made = fit(rows, metric, scale);
     double weight = made.weights[0];
-    kith_preparation_free(&made);
+    kith_transforms_clear(&made.list);
     return weight;
 }
 
@@ -78,22 +105,23 @@ static void constant_columns_weigh_nothing(void **state)
 static void two_values_are_a_mismatch_apart(void **state)
 {
     (void)state;
-    kith_examples rare = one_column((const double[]){3, 3, 3, 3, NAN, 7}, 6);
+    kith_rows rare = one_column((const double[]){3, 3, 3, 3, NAN, 7}, 6);
     assert_true(weight_in(rare, KITH_MANHATTAN, KITH_SCALE_STANDARD) == 0.25);
     assert_true(weight_in(rare, KITH_MINKOWSKI, KITH_SCALE_STANDARD) == 0.25);
     assert_true(weight_in(rare, KITH_EUCLIDEAN, KITH_SCALE_STANDARD) == sqrt(2) / 4);
     assert_near(weight_in(rare, KITH_COSINE, KITH_SCALE_STANDARD), sqrt(6 / 12.8));
 }
 
-static kith_scale choose(const double spans[5], const bool *is_category, kith_metric metric)
+static kith_scale resolve(const double spans[5], const bool *is_category, kith_metric metric)
 {
     double values[10] = {0};
     memcpy(values, spans, 5 * sizeof *spans);
-    kith_examples examples = {{.values = values, .n_rows = 2, .n_columns = 5}, is_category, {0}};
-    kith_preparation made = prepare(examples, metric, KITH_SCALE_AUTO);
+    kith_rows rows = {.matrix = {.values = values, .n_rows = 2, .n_columns = 5},
+                      .is_category = is_category};
+    fitted made = fit(rows, metric, KITH_SCALE_AUTO);
     kith_scale scale = made.scale;
-    assert_true((made.space.weights == NULL) == (scale == KITH_SCALE_NONE));
-    kith_preparation_free(&made);
+    assert_true((made.weights == NULL) == (scale == KITH_SCALE_NONE));
+    kith_transforms_clear(&made.list);
     return scale;
 }
 
@@ -101,43 +129,42 @@ static void auto_leaves_like_ranges_alone(void **state)
 {
     (void)state;
     const double alike[] = {8, 4, 4, 1, 0}, unlike[] = {8, 4, 3.9, 1, 0};
-    assert_int_equal(choose(alike, (const bool[5]){false}, KITH_EUCLIDEAN), KITH_SCALE_NONE);
-    assert_int_equal(choose(alike, (const bool[5]){true}, KITH_EUCLIDEAN), KITH_SCALE_STANDARD);
-    assert_int_equal(choose(unlike, NULL, KITH_EUCLIDEAN), KITH_SCALE_STANDARD);
-    assert_int_equal(choose(unlike, NULL, KITH_COSINE), KITH_SCALE_NONE);
+    assert_int_equal(resolve(alike, NULL, KITH_EUCLIDEAN), KITH_SCALE_NONE);
+    assert_int_equal(resolve(alike, (const bool[5]){true}, KITH_EUCLIDEAN), KITH_SCALE_STANDARD);
+    assert_int_equal(resolve(unlike, NULL, KITH_EUCLIDEAN), KITH_SCALE_STANDARD);
+    assert_int_equal(resolve(unlike, NULL, KITH_COSINE), KITH_SCALE_NONE);
 }
 
 static void missing_numbers_take_the_mean(void **state)
 {
     (void)state;
     const float values[] = {1, NAN, NAN, NAN, 2, NAN, 6, NAN};
-    kith_examples examples = {.rows = {values, KITH_FLOAT32, 4, .n_columns = 2}};
-    kith_preparation made = prepare(examples, KITH_EUCLIDEAN, KITH_SCALE_STANDARD);
-    assert_int_equal(made.n_missing, 5);
+    kith_rows rows = {.matrix = {values, KITH_FLOAT32, 4, .n_columns = 2}};
+    fitted made = fit(rows, KITH_EUCLIDEAN, KITH_SCALE_STANDARD);
     assert_near(made.weights[0], 1 / sqrt(14.0 / 4));
 
-    kith_matrix filled;
-    void *memory;
-    assert_int_equal(kith_fill_in(&examples.rows, made.means, &filled, &memory, NULL), KITH_OK);
-    assert_memory_equal(filled.values, ((const double[]){1, 0, 3, 0, 2, 0, 6, 0}), 64);
-    free(memory);
+    kith_matrix imputed;
+    kith_arena memory = {0};
+    kith_transforms_apply(&made.list, &rows, NULL, &imputed, &memory, NULL);
+    assert_memory_equal(imputed.values, ((const double[]){1, 0, 3, 0, 2, 0, 6, 0}), 64);
 
-    kith_matrix sparse = {
-        values, KITH_FLOAT32, 1, 2, 0, (const int64_t[]){2, 3}, (const int32_t[]){0, 1, 0}};
-    assert_int_equal(kith_fill_in(&sparse, made.means, &filled, &memory, NULL), KITH_OK);
-    assert_true(((const double *)filled.values)[2] == 3 && filled.columns == sparse.columns);
-    free(memory);
+    kith_rows sparse = {.matrix = {values, KITH_FLOAT32, 1, 2, 0, (const int64_t[]){2, 3},
+                                   (const int32_t[]){0, 1, 0}}};
+    kith_transforms_apply(&made.list, &sparse, NULL, &imputed, &memory, NULL);
+    assert_true(((const double *)imputed.values)[2] == 3 &&
+                imputed.columns == sparse.matrix.columns);
 
-    kith_matrix whole = {values, KITH_FLOAT32, 1, .n_columns = 1};
-    assert_int_equal(kith_fill_in(&whole, made.means, &filled, &memory, NULL), KITH_OK);
-    assert_true(filled.values == values && !memory);
-    kith_preparation_free(&made);
+    kith_rows whole = {.matrix = {values, KITH_FLOAT32, 1, .n_columns = 1}};
+    kith_transforms_apply(&made.list, &whole, NULL, &imputed, &memory, NULL);
+    assert_true(imputed.values == values);
+    kith_arena_release(&memory);
+    kith_transforms_clear(&made.list);
 }
 
-static double relevance_of(kith_examples examples)
+static double relevance_of(kith_rows rows)
 {
-    double ratio = weight_in(examples, KITH_MANHATTAN, KITH_SCALE_RELEVANCE) /
-                   weight_in(examples, KITH_MANHATTAN, KITH_SCALE_STANDARD);
+    double ratio = weight_in(rows, KITH_MANHATTAN, KITH_SCALE_RELEVANCE) /
+                   weight_in(rows, KITH_MANHATTAN, KITH_SCALE_STANDARD);
     return ratio * ratio;
 }
 
@@ -145,16 +172,16 @@ static void relevance_is_the_adjusted_share_explained(void **state)
 {
     (void)state;
     /* Level means 2, 6 and 10 explain 64 of 70, and use 2 of 5 degrees of freedom. */
-    kith_examples levels = one_column((const double[]){5, 5, 0, 0, -1, -1}, 6);
+    kith_rows levels = one_column((const double[]){5, 5, 0, 0, -1, -1}, 6);
     levels.is_category = &(const bool){true};
     levels.targets.values = (const double[]){1, 3, 5, 7, 9, 11};
     assert_near(relevance_of(levels), 1 - 6.0 / 70 * 5 / 3);
     /* One mixed level leaves 1 of the one-hot classes' 11/3. */
-    levels.targets = (kith_targets){(const int32_t[]){0, 0, 1, 2, 1, 1}, 3, NULL};
+    levels.targets = (kith_targets){.classes = (const int32_t[]){0, 0, 1, 2, 1, 1}, .n_classes = 3};
     assert_near(relevance_of(levels), 1 - 3.0 / 11 * 5 / 3);
     levels.targets.classes = (const int32_t[]){0, 1, 0, 1, 0, 1};
     assert_near(relevance_of(levels), 1e-4);
-    levels.rows.values = (const double[]){1, 2, 3, 4, 5, 6};
+    levels.matrix.values = (const double[]){1, 2, 3, 4, 5, 6};
     assert_near(relevance_of(levels), 1e-4);
     levels.targets.classes = (const int32_t[6]){0};
     assert_near(relevance_of(levels), 1);
@@ -165,10 +192,10 @@ static void relevance_is_the_adjusted_share_explained(void **state)
         line[i] = (double)(i * 7 % 80) - 33;
         rare[i] = i < 3 ? -(double)i : 5;
     }
-    kith_examples numbers = one_column(line, 80);
+    kith_rows numbers = one_column(line, 80);
     numbers.targets.values = line;
     assert_near(relevance_of(numbers), 1 - 99.0 / 6399 * 79 / 72);
-    numbers.rows.values = numbers.targets.values = rare;
+    numbers.matrix.values = numbers.targets.values = rare;
     assert_true(relevance_of(numbers) > 0.95);
 }
 
@@ -193,12 +220,13 @@ static void type_form_and_threads_change_nothing(void **state)
                                  {floats, KITH_FLOAT32, N_ROWS, .n_columns = N_COLUMNS},
                                  {stored, KITH_FLOAT32, N_ROWS, N_COLUMNS, 0, starts, columns}};
     for (kith_scale scale = KITH_SCALE_STANDARD; scale < KITH_N_SCALES; scale++) {
-        kith_preparation made[3];
-        for (size_t i = 0; i < 3; i++)
-            assert_int_equal(kith_prepare(&(kith_examples){forms[i], is_category, {classes, 4, 0}},
-                                          &(kith_recipe){.scale = scale},
-                                          &(kith_run){.n_threads = 1 + 2 * i}, &made[i], NULL),
+        fitted made[3];
+        for (size_t i = 0; i < 3; i++) {
+            kith_rows rows = {forms[i], is_category,
+                              .targets = {.classes = classes, .n_classes = 4}};
+            assert_int_equal(try_to_fit(&rows, KITH_EUCLIDEAN, scale, 1 + 2 * i, &made[i], NULL),
                              KITH_OK);
+        }
         assert_memory_equal(made[0].weights, made[1].weights, N_COLUMNS * sizeof(double));
         assert_memory_equal(made[0].means, made[1].means, N_COLUMNS * sizeof(double));
         for (size_t c = 0; c < N_COLUMNS; c++) {
@@ -206,38 +234,22 @@ static void type_form_and_threads_change_nothing(void **state)
             assert_near(made[2].means[c], made[0].means[c]);
         }
         for (size_t i = 0; i < 3; i++)
-            kith_preparation_free(&made[i]);
+            kith_transforms_clear(&made[i].list);
     }
 }
 
-static void assert_refused(kith_examples examples, kith_scale scale, const char *words,
-                           size_t bad_column)
-{
-    kith_preparation made;
-    kith_error error;
-    assert_true(kith_prepare(&examples, &(kith_recipe){.scale = scale}, NULL, &made, &error));
-    assert_non_null(strstr(error.message, words));
-    assert_true(made.bad_column == bad_column && !made.weights);
-}
-
-static void unusable_input_is_named(void **state)
+static void a_column_too_narrow_to_scale_is_named(void **state)
 {
     (void)state;
-    const double bad[] = {NAN, -INFINITY, DBL_TRUE_MIN};
-    for (size_t i = 0; i < 3; i++) {
-        double values[] = {1, 0, 2, bad[i]};
-        bool is_category[] = {false, isnan(bad[i])};
-        kith_examples examples = {
-            {.values = values, .n_rows = 2, .n_columns = 2}, is_category, {0}};
-        assert_refused(examples, KITH_SCALE_STANDARD, "column 1", 1);
-    }
-    kith_examples examples = one_column((const double[]){1, 2}, 2);
-    assert_refused(examples, KITH_SCALE_RELEVANCE, "needs labels", SIZE_MAX);
-    examples.targets = (kith_targets){(const int32_t[]){0, 2}, 2, NULL};
-    assert_refused(examples, KITH_SCALE_RELEVANCE, "row 1 has the class 2", SIZE_MAX);
-    examples.rows.row_starts = (const int64_t[]){0, 1, 2};
-    examples.rows.columns = (const int32_t[]){0, 1};
-    assert_refused(examples, KITH_SCALE_STANDARD, "sparse row 1", SIZE_MAX);
+    kith_rows rows = {
+        .matrix = {.values = (const double[]){1, 0, 2, DBL_TRUE_MIN}, .n_rows = 2, .n_columns = 2}};
+    fitted made;
+    kith_error error;
+    assert_int_equal(try_to_fit(&rows, KITH_EUCLIDEAN, KITH_SCALE_STANDARD, 0, &made, &error),
+                     KITH_ERR_DATA);
+    assert_int_equal(error.cause.code, KITH_CODE_TOO_NARROW_TO_SCALE);
+    assert_int_equal(error.cause.column, 2);
+    kith_transforms_clear(&made.list);
 }
 
 int main(void)
@@ -250,7 +262,7 @@ int main(void)
         cmocka_unit_test(missing_numbers_take_the_mean),
         cmocka_unit_test(relevance_is_the_adjusted_share_explained),
         cmocka_unit_test(type_form_and_threads_change_nothing),
-        cmocka_unit_test(unusable_input_is_named),
+        cmocka_unit_test(a_column_too_narrow_to_scale_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

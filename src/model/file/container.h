@@ -3,42 +3,38 @@
 #ifndef KITH_MODEL_FILE_CONTAINER_H
 #define KITH_MODEL_FILE_CONTAINER_H
 
-#include <kith/model.h>
+#include "base/bytes.h"
 
-#include "model/packing.h"
+enum { KITH_FILE_VERSION = 2, KITH_HEADER_BYTES = 20, KITH_SIGNATURE_BYTES = 5 };
 
-enum { KITH_FILE_VERSION = 1, KITH_HEADER_BYTES = 20, KITH_CHECKSUM_BYTES = 4 };
+/* The tags of the sections that a version has, in the order of the file. */
+typedef struct {
+    const char *const *tags;
+    size_t n_sections;
+} kith_section_list;
 
-/* In the order of the file. A new kind needs a tag in container.c. */
-typedef enum {
-    KITH_SECTION_SETTINGS,
-    KITH_SECTION_ROLES,
-    KITH_SECTION_SCALING,
-    KITH_SECTION_NUMBERS,
-    KITH_SECTION_ROWS,
-    KITH_SECTION_LABELS,
-    KITH_SECTION_RECALL,
-    KITH_SECTION_SHRINKAGE,
-    KITH_SECTION_PROJECTION,
-    KITH_SECTION_ORIGINAL,
-    KITH_N_SECTIONS,
-} kith_section;
-
-const char *kith_section_tag(kith_section section);
-
-uint64_t kith_container_length(const kith_packer sections[KITH_N_SECTIONS]);
+uint64_t kith_container_length(const kith_writer *sections, size_t n_sections);
 
 /* Writes the sections that have bytes. False if `write` fails. */
-bool kith_container_write(const kith_packer sections[KITH_N_SECTIONS], kith_write_fn *write,
+bool kith_container_write(kith_section_list list, const kith_writer *sections, kith_write_fn *write,
                           void *context);
 
-/* Reads as much of a file as its header states and a byte more, unless it is no model file. The
- * caller frees file->bytes, even after a failure. */
-kith_status kith_container_read(const char *path, const char *source, kith_packer *file,
-                                kith_error *error);
+/* Whether these first bytes of a file could be a model's. */
+bool kith_container_starts(const void *bytes, size_t n_bytes);
 
-/* Checks the frame, and points each of `sections` into `bytes`. */
+/* The length that a whole header states. */
+uint64_t kith_container_stated_length(const void *header);
+
+/* Checks the frame, and gives the version and what is inside. */
 kith_status kith_container_open(const void *bytes, size_t n_bytes, const char *source,
-                                kith_unpacker sections[KITH_N_SECTIONS], kith_error *error);
+                                unsigned *version, kith_reader *body, kith_error *error);
+
+/* Points each of `sections`, which start zeroed, into the body. */
+kith_status kith_container_split(kith_reader body, kith_section_list list, const char *source,
+                                 kith_reader *sections, kith_error *error);
+
+/* Fails if a section has failed, or has bytes left. */
+kith_status kith_container_check(kith_section_list list, const kith_reader *sections,
+                                 const char *source, kith_error *error);
 
 #endif

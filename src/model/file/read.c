@@ -1,114 +1,75 @@
-/* The sections of a model file to a snapshot. A right checksum proves nothing about what it covers,
- * so every count and value is checked. */
-#include "base/memory.h"
-#include "model/snapshot.h"
+/* A model file to a model. A right checksum proves nothing about what it covers, so every count and
+ * value is checked. */
+#include "base/error.h"
+#include "model/file/fields.h"
+#include "model/file/sections.h"
+#include "model/file/version_1.h"
+#include "model/storage.h"
+#include "table/serialize.h"
 
-#include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-bool kith_roles_unpack(kith_unpacker *section, kith_snapshot *snapshot)
+static kith_status read_transforms(kith_reader *sections, const char *source, kith_model *model,
+                                   kith_error *error)
 {
-    uint64_t coordinates = kith_unpack_integer(section, 1);
-    size_t n_columns = kith_unpack_count(section, 1);
-    section->failed |= coordinates > KITH_LONGITUDE_FIRST ||
-                       n_columns != kith_table_describe(snapshot->table)->n_columns;
-    snapshot->coordinates = section->failed ? KITH_NO_COORDINATES : (kith_coordinates)coordinates;
-    snapshot->roles = kith_allocate_zeroed(n_columns, sizeof *snapshot->roles);
-    static const char letters[] = KITH_ROLE_LETTERS;
-    for (size_t c = 0; snapshot->roles && c < n_columns; c++) {
-        const char *letter = memchr(letters, (int)kith_unpack_integer(section, 1), KITH_N_ROLES);
-        section->failed |= !letter;
-        snapshot->roles[c] = letter ? (kith_role)(letter - letters) : KITH_ROLE_LEFT_OUT;
-    }
-    return snapshot->roles != NULL;
-}
-
-bool kith_scaling_unpack(kith_unpacker *section, kith_scaling *scaling)
-{
-    size_t n = kith_unpack_count(section, 2 * sizeof(double));
-    *scaling =
-        (kith_scaling){n, kith_allocate(n, sizeof(double)), kith_allocate(n, sizeof(double))};
-    if (!scaling->weights || !scaling->means)
-        return false;
-    for (size_t i = 0; i < n; i++) {
-        double weight = scaling->weights[i] = kith_unpack_double(section);
-        double mean = scaling->means[i] = kith_unpack_double(section);
-        section->failed |= !isfinite(weight) || weight < 0 || !isfinite(mean);
-    }
-    return true;
-}
-
-static bool unpack_numbers(kith_unpacker *in, kith_snapshot *snapshot)
-{
-    snapshot->next_number = kith_unpack_integer(in, 8);
-    size_t n_rows = kith_unpack_count(in, 8);
-    snapshot->row_numbers = kith_allocate(n_rows, sizeof *snapshot->row_numbers);
-    uint64_t last = 0;
-    for (size_t row = 0; snapshot->row_numbers && row < n_rows; row++) {
-        uint64_t number = snapshot->row_numbers[row] = kith_unpack_integer(in, 8);
-        in->failed |= number <= last;
-        last = number;
-    }
-    in->failed |= n_rows != kith_table_describe(snapshot->table)->n_rows ||
-                  snapshot->next_number <= last || snapshot->next_number > INT64_MAX;
-    return snapshot->row_numbers != NULL;
-}
-
-kith_status kith_table_unpack(kith_unpacker *section, const char *source, kith_table **table,
-                              kith_error *error)
-{
-    size_t n_bytes = section->n_left;
-    section->n_left = 0;
-    return section->at ? kith_table_load(section->at, n_bytes, source, table, error) : KITH_OK;
-}
-
-static kith_status unpack(kith_unpacker *sections, const char *source, kith_snapshot *snapshot,
-                          kith_error *error)
-{
-    kith_status status = kith_settings_unpack(sections, source, snapshot, error);
+    kith_features features = kith_model_original_features(model);
+    kith_status status = kith_transforms_load(&sections[KITH_SECTION_FROZEN], source, &features,
+                                              &model->frozen, error);
+    size_t n_stored = features.n_columns;
     if (!status)
-        status = kith_table_unpack(&sections[KITH_SECTION_ROWS], source, &snapshot->table, error);
-    if (!status)
-        status =
-            kith_table_unpack(&sections[KITH_SECTION_LABELS], source, &snapshot->labels, error);
-    if (!status)
-        status = kith_shrinkage_unpack(sections, source, snapshot, error);
+        status = kith_transforms_load(&sections[KITH_SECTION_TRANSFORMS], source, &features,
+                                      &model->transforms, error);
+    sections[KITH_SECTION_TRANSFORMS].failed |= features.n_columns != n_stored;
+    return status;
+}
+
+static kith_status read_sections(kith_reader body, const char *source, kith_model *model,
+                                 kith_error *error)
+{
+    kith_reader sections[KITH_N_SECTIONS] = {0};
+    kith_file_reading file = {.source = source};
+    kith_status status = kith_container_split(body, kith_sections(), source, sections, error);
     if (status)
         return status;
-    if (!snapshot->table)
-        return kith_fail(error, KITH_ERR_DATA, "%s is damaged: it has no rows", source);
-    if (!kith_roles_unpack(&sections[KITH_SECTION_ROLES], snapshot) ||
-        !kith_scaling_unpack(&sections[KITH_SECTION_SCALING], &snapshot->scaling) ||
-        !unpack_numbers(&sections[KITH_SECTION_NUMBERS], snapshot))
-        return kith_file_no_memory(source, error);
-    for (kith_section i = 0; i < KITH_N_SECTIONS; i++)
-        if (sections[i].failed || sections[i].n_left > 0)
-            return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its section %s is %s", source,
-                             kith_section_tag(i), sections[i].at ? "unsound" : "missing");
-    return KITH_OK;
+    kith_read_parameters(&file, &sections[KITH_SECTION_PARAMETERS], model);
+    kith_read_recalls(&sections[KITH_SECTION_PARAMETERS], model);
+    kith_read_shrinkage(&file, &sections[KITH_SECTION_SHRINKAGE], &model->shrinkage);
+    status = kith_check_names(&file, error);
+    if (!status)
+        status =
+            kith_schema_deserialize(&sections[KITH_SECTION_SCHEMA], source, &model->schema, error);
+    if (!status)
+        status = read_transforms(sections, source, model, error);
+    for (size_t i = 0; !status && i < KITH_N_STORED_TABLES; i++)
+        if (sections[KITH_SECTION_TABLES + i].at)
+            status = kith_table_deserialize(&sections[KITH_SECTION_TABLES + i], source,
+                                            &model->tables[i], error);
+    if (!status && !kith_read_numbers(&sections[KITH_SECTION_NUMBERS], model))
+        status = kith_fail_memory(error, "to read %s", source);
+    return status ? status : kith_container_check(kith_sections(), sections, source, error);
 }
 
-kith_status kith_snapshot_parse(const void *bytes, size_t n_bytes, const char *source,
-                                kith_snapshot **snapshot, kith_error *error)
+kith_status kith_model_load(const void *bytes, size_t n_bytes, const kith_load_options *options,
+                            kith_model **out, kith_error *error)
 {
-    *snapshot = calloc(1, sizeof **snapshot);
-    if (!*snapshot)
-        return kith_file_no_memory(source, error);
-    kith_unpacker sections[KITH_N_SECTIONS];
-    kith_status status = kith_container_open(bytes, n_bytes, source, sections, error);
-    if (!status)
-        status = unpack(sections, source, *snapshot, error);
-    return kith_snapshot_finish(status, snapshot, error);
-}
+    options = options ? options : &(const kith_load_options){0};
+    const char *source = options->source ? options->source : "the model";
+    kith_model *model = *out = calloc(1, sizeof *model);
+    if (!model)
+        return kith_fail_memory(error, "to read %s", source);
+    model->is_fitted = model->kept_transforms = true;
 
-kith_status kith_snapshot_read(const char *path, kith_snapshot **snapshot, kith_error *error)
-{
-    *snapshot = NULL;
-    const char *source = strcmp(path, "-") == 0 ? "standard input" : path;
-    kith_packer file;
-    kith_status status = kith_container_read(path, source, &file, error);
+    kith_reader body;
+    kith_status status = kith_container_open(bytes, n_bytes, source, &model->version, &body, error);
     if (!status)
-        status = kith_snapshot_parse(file.bytes, file.n_bytes, source, snapshot, error);
-    free(file.bytes);
-    return status;
+        status =
+            (model->version == 1 ? kith_read_version_1 : read_sections)(body, source, model, error);
+    if (!status)
+        status = kith_model_assemble(model, error);
+    if (!status && kith_model_check_parameters(model, &model->applied, NULL))
+        status = kith_fail(error, KITH_ERR_DATA, "%s is damaged: its settings do not suit its rows",
+                           source);
+    if (!status && !options->without_index)
+        status = kith_model_build_index(model, options->memory_bytes, &options->run, error);
+    return kith_model_finish(status, out);
 }

@@ -1,151 +1,230 @@
-/* The sections of a shrunken model. Each unpack_ function fails its section if that is unsound, and
- * returns false only for want of memory. */
-#include "tasks/shrink/intake.h"
+/* The migration from version 1, whose layout docs/model-file.md gives.
+ *
+ * That has one table with all columns, a letter for the role of each, and a weight and a mean for
+ * each feature. In a model of points those describe the points. A second table, of zeros and of
+ * each category's levels, then has the original columns, with roles and a scaling of its own. */
+#include "model/file/version_1.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "model/file/container.h"
+#include "model/file/fields.h"
+#include "model/storage.h"
+#include "table/serialize.h"
+#include "transform/impute.h"
 #include "transform/projection.h"
+#include "transform/range.h"
+#include "transform/scale.h"
 
-#include <math.h>
+#include <string.h>
 
-static void pack_projector(const kith_projector *projector, kith_packer *out)
+enum { SETS, ROLE, SCAL, NUMS, ROWS, LABL, RECL, SHRK, PROJ, ORIG, N_SECTIONS };
+
+static const char *const tags[N_SECTIONS] = {"SETS", "ROLE", "SCAL", "NUMS", "ROWS",
+                                             "LABL", "RECL", "SHRK", "PROJ", "ORIG"};
+
+typedef struct {
+    const char *source;
+    kith_reader sections[N_SECTIONS];
+    kith_table *rows, *original;
+    kith_schema *of_rows, *of_original;
+    kith_model *model;
+} migration;
+
+static kith_status fail_parts(const migration *self, kith_error *error)
 {
-    const kith_projector_info info = projector->info;
-    kith_pack_integer(out, projector->is_cosine, 1);
-    kith_pack_double(out, info.variance);
-    kith_pack_integer(out, info.n_dims, 4);
-    kith_pack_integer(out, info.n_axes, 4);
-    for (size_t c = 0; c < info.n_columns; c++)
-        kith_pack_integer(out, projector->n_levels[c], 4);
-    for (size_t axis = 0; axis < info.n_axes; axis++) {
-        kith_pack_double(out, projector->centre[axis]);
-        for (size_t i = 0; projector->basis && i < info.n_dims; i++)
-            kith_pack_float(out, projector->basis[axis * kith_padded(info.n_dims) + i]);
+    return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its parts do not fit together",
+                     self->source);
+}
+
+static kith_status read_table(migration *self, size_t section, kith_table **table,
+                              kith_error *error)
+{
+    kith_reader *reader = &self->sections[section];
+    kith_status status =
+        reader->at ? kith_table_deserialize(reader, self->source, table, error) : KITH_OK;
+    return !status && *table && kith_table_describe(*table)->n_rows == 0 ? fail_parts(self, error)
+                                                                         : status;
+}
+
+static kith_status read_roles(migration *self, kith_reader *reader, const kith_table *table,
+                              kith_task task, kith_schema **schema, kith_error *error)
+{
+    enum { NO_COORDINATES, LATITUDE_FIRST, LONGITUDE_FIRST };
+    static const char letters[] = "-nclig"; /* in the order of kith_role */
+    uint64_t coordinates = kith_read_unsigned(reader, 1);
+    size_t n_columns = kith_read_count(reader, 1);
+    kith_role *roles = kith_allocate(n_columns, sizeof *roles);
+    if (!roles)
+        return kith_fail_memory(error, "to read %s", self->source);
+    for (size_t c = 0; c < n_columns; c++) {
+        const char *letter =
+            memchr(letters, (int)kith_read_unsigned(reader, 1), sizeof letters - 1);
+        reader->failed |= !letter;
+        roles[c] = letter ? (kith_role)(letter - letters) : KITH_ROLE_LEFT_OUT;
     }
+    bool is_sound = table && !reader->failed && coordinates <= LONGITUDE_FIRST &&
+                    n_columns == kith_table_describe(table)->n_columns;
+    kith_status status = is_sound
+                             ? kith_schema_create(table, roles, task, coordinates != NO_COORDINATES,
+                                                  coordinates == LONGITUDE_FIRST, schema, error)
+                             : KITH_ERR_DATA;
+    free(roles);
+    return status == KITH_ERR_DATA ? fail_parts(self, error) : status;
 }
 
-kith_status kith_shrinkage_pack(const kith_snapshot *snapshot, kith_packer *sections,
-                                kith_error *error)
+static kith_per_column *append(kith_transforms *list, const kith_transform_class *kind,
+                               size_t n_values)
 {
-    const kith_shrinkage *shrinkage = &snapshot->shrinkage;
-    if (!shrinkage->is_shrunken)
-        return KITH_OK;
-    kith_packer *out = &sections[KITH_SECTION_SHRINKAGE];
-    kith_pack_name(out, kith_projection_name(shrinkage->projection));
-    kith_pack_name(out, kith_pruning_name(shrinkage->pruning));
-    kith_pack_integer(out, shrinkage->n_rows_before, 8);
-    kith_pack_integer(out, shrinkage->n_features_before, 8);
-
-    const kith_intake *intake = snapshot->intake;
-    if (!intake)
-        return KITH_OK;
-    out = &sections[KITH_SECTION_PROJECTION];
-    kith_roles_pack(intake->original, out);
-    kith_scaling_pack(&intake->original->scaling, out);
-    for (size_t i = 0; i < 2 * intake->original->scaling.n_features; i++)
-        kith_pack_double(out, intake->ranges[i]);
-    pack_projector(intake->projector, out);
-    return kith_table_pack(intake->original->table, &sections[KITH_SECTION_ORIGINAL], error);
+    kith_per_column *transform = kith_per_column_create(kind, n_values);
+    if (transform)
+        list->items[list->n_items++] = &transform->base;
+    return transform;
 }
 
-static double unpack_finite(kith_unpacker *in)
+/* These two return false only for want of memory. */
+static bool read_scaling(kith_reader *reader, size_t n_features, kith_transforms *list)
 {
-    double value = kith_unpack_double(in);
-    in->failed |= !isfinite(value);
-    return value;
-}
-
-/* A number has one axis, and a category has one for each of some of its levels. */
-static void unpack_levels(kith_unpacker *in, const kith_snapshot *original,
-                          kith_projector *projector)
-{
-    size_t axis = 0;
-    for (size_t c = 0; c < projector->info.n_columns && !in->failed; c++) {
-        const kith_feature *feature = &original->dataset->features[c];
-        size_t n_levels = projector->n_levels[c] = kith_unpack_integer(in, 4);
-        size_t end = axis + kith_max(n_levels, 1);
-        in->failed |= (n_levels > 0) != feature->is_category ||
-                      n_levels > feature->levels.n_words || end > projector->info.n_axes;
-        while (!in->failed && axis < end)
-            projector->gains[axis++] = original->scaling.weights[c];
+    kith_per_column *means = append(list, &kith_impute, n_features);
+    kith_per_column *weights = means ? append(list, &kith_rescale, n_features) : NULL;
+    reader->failed |= kith_read_unsigned(reader, 8) != n_features;
+    for (size_t i = 0; weights && i < n_features; i++) {
+        weights->values[i] = kith_read_finite(reader);
+        means->values[i] = kith_read_finite(reader);
+        reader->failed |= weights->values[i] < 0;
     }
-    in->failed |= axis != projector->info.n_axes;
+    return weights;
 }
 
-static bool unpack_projector(kith_unpacker *in, kith_projection_kind kind, kith_intake *intake)
+static bool read_ranges(kith_reader *reader, size_t n_features, kith_transforms *list)
 {
-    const bool has_basis = kind != KITH_PROJECT_NONE, is_cosine = kith_unpack_integer(in, 1);
-    const double variance = kith_unpack_double(in);
-    const size_t n_dims = kith_unpack_integer(in, 4), n_axes = kith_unpack_integer(in, 4);
-    in->failed |=
-        n_axes > KITH_MAX_AXES_PROJECTED || n_dims == 0 || n_dims > n_axes ||
-        (has_basis ? n_axes * n_dims > in->n_left : n_dims != n_axes) ||
-        (kind == KITH_PROJECT_RANDOM ? !isnan(variance) : !(variance >= 0 && variance <= 1));
-    if (in->failed)
-        return true;
-    kith_projector *projector = intake->projector =
-        kith_projector_allocate(intake->original->scaling.n_features, n_axes, n_dims, has_basis);
-    if (!projector)
-        return false;
-    projector->is_cosine = is_cosine;
-    projector->info.variance = variance;
-    unpack_levels(in, intake->original, projector);
-    for (size_t axis = 0; axis < n_axes; axis++) {
-        projector->centre[axis] = unpack_finite(in);
-        for (size_t i = 0; has_basis && i < n_dims; i++) {
-            float entry = projector->basis[axis * kith_padded(n_dims) + i] = kith_unpack_float(in);
-            in->failed |= !isfinite(entry);
-        }
-    }
+    kith_per_column *ends = append(list, &kith_range, KITH_RANGE_VALUES * n_features);
+    for (size_t end = 0; ends && end < KITH_RANGE_VALUES; end++)
+        for (size_t i = 0; i < n_features; i++)
+            ends->values[KITH_RANGE_VALUES * i + end] = kith_read_finite(reader);
+    return ends;
+}
+
+/* Unscaled features were stored with weights of 1. */
+static void drop_scale_if(bool is_unscaled, kith_transforms *list)
+{
+    if (is_unscaled)
+        kith_transform_release(list->items[--list->n_items]);
+}
+
+static bool are_all_ones(const kith_transform *weights, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        if (kith_per_column_get(weights, i) != 1)
+            return false;
     return true;
 }
 
-static bool unpack_ranges(kith_unpacker *in, kith_intake *intake)
+static kith_status split_rows(migration *self, kith_error *error)
 {
-    size_t n_values = 2 * intake->original->scaling.n_features;
-    intake->ranges = kith_allocate(n_values, sizeof *intake->ranges);
-    for (size_t i = 0; intake->ranges && i < n_values; i++)
-        intake->ranges[i] = unpack_finite(in);
-    return intake->ranges != NULL;
-}
-
-static kith_status unpack_intake(kith_unpacker *sections, const char *source,
-                                 kith_snapshot *snapshot, kith_error *error)
-{
-    kith_unpacker *in = &sections[KITH_SECTION_PROJECTION];
-    kith_intake *intake = snapshot->intake = kith_intake_allocate();
-    kith_snapshot *original = intake ? intake->original = calloc(1, sizeof *original) : NULL;
-    if (!original)
-        return kith_file_no_memory(source, error);
-    kith_status status =
-        kith_table_unpack(&sections[KITH_SECTION_ORIGINAL], source, &original->table, error);
-    sections[KITH_SECTION_ORIGINAL].failed |= !original->table;
-    if (status || !original->table) {
-        in->n_left = 0; /* it is not to blame */
-        return status;
+    const kith_schema *schema = self->of_rows;
+    const size_t *columns[KITH_N_STORED_TABLES] = {schema->features, &schema->label_column,
+                                                   &schema->id_column, &schema->group_column};
+    kith_status status = KITH_OK;
+    for (size_t i = 0; !status && i < KITH_N_STORED_TABLES; i++) {
+        kith_selection selection = {
+            .columns = columns[i], .n_columns = i == KITH_STORED_FEATURES ? schema->n_features : 1};
+        if (*columns[i] != KITH_NO_COLUMN && !self->model->tables[i])
+            status = kith_table_join(&(kith_table_part){self->rows, selection}, 1, self->source,
+                                     &self->model->tables[i], error);
     }
-    if (!kith_roles_unpack(in, original) || !kith_scaling_unpack(in, &original->scaling) ||
-        !unpack_ranges(in, intake))
-        return kith_file_no_memory(source, error);
-    in->failed |= original->coordinates != KITH_NO_COORDINATES;
-    if (in->failed || (status = kith_snapshot_finish(KITH_OK, &intake->original, error)))
-        return status;
-    return unpack_projector(in, snapshot->shrinkage.projection, intake)
-               ? KITH_OK
-               : kith_file_no_memory(source, error);
+    return status;
 }
 
-kith_status kith_shrinkage_unpack(kith_unpacker *sections, const char *source,
-                                  kith_snapshot *snapshot, kith_error *error)
+/* Learns the levels from the table of the original columns, and makes that the model's schema. */
+static kith_status adopt_original(migration *self, kith_error *error)
 {
-    kith_unpacker *in = &sections[KITH_SECTION_SHRINKAGE];
-    bool has_points = sections[KITH_SECTION_PROJECTION].at || sections[KITH_SECTION_ORIGINAL].at;
-    if (!in->at && !has_points)
-        return KITH_OK;
-    kith_shrinkage *shrinkage = &snapshot->shrinkage;
-    kith_status status = kith_methods_unpack(in, source, shrinkage, error);
-    shrinkage->is_shrunken = true;
-    shrinkage->n_rows_before = kith_unpack_integer(in, 8);
-    shrinkage->n_features_before = kith_unpack_integer(in, 8);
-    has_points |=
-        shrinkage->projection != KITH_PROJECT_NONE || shrinkage->pruning == KITH_PRUNE_CENTRES;
-    return status || in->failed || !has_points ? status
-                                               : unpack_intake(sections, source, snapshot, error);
+    kith_schema *schema = self->of_original;
+    kith_rows rows = {
+        .columns = {self->source, self->original, schema->n_features, schema->features}};
+    kith_status status = kith_schema_fit(schema, NULL, &rows, error);
+    kith_rows_free(&rows);
+    if (!status)
+        status = kith_schema_copy(schema, 0, self->source, &self->model->schema, error);
+    if (!status)
+        self->model->schema->task = self->of_rows->task;
+    return status;
+}
+
+static kith_status read_points(migration *self, kith_error *error)
+{
+    kith_model *model = self->model;
+    kith_reader *reader = &self->sections[PROJ];
+    kith_status status = read_table(self, ORIG, &self->original, error);
+    if (!status)
+        status =
+            read_roles(self, reader, self->original, KITH_TASK_AUTO, &self->of_original, error);
+    if (status || (status = adopt_original(self, error)))
+        return status;
+
+    size_t n_features = model->schema->n_features;
+    if (!read_scaling(reader, n_features, &model->frozen))
+        return kith_fail_memory(error, "to read %s", self->source);
+    drop_scale_if(are_all_ones(kith_transforms_find(&model->frozen, &kith_rescale), n_features),
+                  &model->frozen);
+    kith_features features =
+        kith_transforms_describe(&model->frozen, kith_model_original_features(model));
+    kith_transform *projection = NULL;
+    if (read_ranges(reader, n_features, &model->frozen))
+        projection = kith_projection_load(reader, &features,
+                                          model->shrinkage.projection != KITH_PROJECT_NONE);
+    if (projection)
+        model->frozen.items[model->frozen.n_items++] = projection;
+    return projection || reader->failed ? KITH_OK
+                                        : kith_fail_memory(error, "to read %s", self->source);
+}
+
+static kith_status migrate(migration *self, kith_error *error)
+{
+    kith_model *model = self->model;
+    kith_reader *sections = self->sections;
+    kith_file_reading file = {.source = self->source};
+    kith_task task = kith_read_task(&file, &sections[SETS]);
+    kith_read_parameters(&file, &sections[SETS], model);
+    if (sections[RECL].at)
+        kith_read_recalls(&sections[RECL], model);
+    kith_read_shrinkage(&file, &sections[SHRK], &model->shrinkage);
+
+    kith_status status = kith_check_names(&file, error);
+    if (!status)
+        status = read_table(self, ROWS, &self->rows, error);
+    if (!status)
+        status = read_table(self, LABL, &model->tables[KITH_STORED_LABELS], error);
+    if (!status)
+        status = read_roles(self, &sections[ROLE], self->rows, task, &self->of_rows, error);
+    if (status || (status = split_rows(self, error)))
+        return status;
+    if (!read_scaling(&sections[SCAL], self->of_rows->n_features, &model->transforms) ||
+        !kith_read_numbers(&sections[NUMS], model))
+        return kith_fail_memory(error, "to read %s", self->source);
+    drop_scale_if(model->applied.scale == KITH_SCALE_NONE, &model->transforms);
+
+    const kith_shrinkage *shrinkage = &model->shrinkage;
+    if (shrinkage->is_shrunken &&
+        (shrinkage->projection != KITH_PROJECT_NONE || shrinkage->pruning == KITH_PRUNE_CENTRES))
+        return read_points(self, error);
+    model->schema = kith_schema_retain(self->of_rows);
+    return KITH_OK;
+}
+
+kith_status kith_read_version_1(kith_reader body, const char *source, kith_model *model,
+                                kith_error *error)
+{
+    const kith_section_list list = {tags, N_SECTIONS};
+    migration self = {source, .model = model};
+    kith_status status = kith_container_split(body, list, source, self.sections, error);
+    if (!status)
+        status = migrate(&self, error);
+    if (!status)
+        status = kith_container_check(list, self.sections, source, error);
+    kith_table_free(self.rows);
+    kith_table_free(self.original);
+    kith_schema_release(self.of_rows);
+    kith_schema_release(self.of_original);
+    return status;
 }

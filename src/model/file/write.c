@@ -1,86 +1,72 @@
-/* A snapshot to the sections of a model file. */
-#include "model/snapshot.h"
+/* A model to the sections of its file. */
+#include "base/error.h"
+#include "model/file/fields.h"
+#include "model/file/sections.h"
+#include "model/storage.h"
+#include "table/serialize.h"
 
 #include <stdlib.h>
 
-void kith_roles_pack(const kith_snapshot *snapshot, kith_packer *section)
+/* Free the sections even after a failure. */
+static kith_status serialize(const kith_model *model, kith_writer *sections, kith_error *error)
 {
-    size_t n_columns = kith_table_describe(snapshot->table)->n_columns;
-    kith_pack_integer(section, snapshot->coordinates, 1);
-    kith_pack_integer(section, n_columns, 8);
-    for (size_t c = 0; c < n_columns; c++)
-        kith_pack_bytes(section, &KITH_ROLE_LETTERS[snapshot->roles[c]], 1);
-}
+    if (!model->is_fitted)
+        return kith_model_check_indexed(model, error);
+    kith_write_parameters(model, &sections[KITH_SECTION_PARAMETERS]);
+    kith_write_double(&sections[KITH_SECTION_PARAMETERS], model->asked.recall);
+    kith_write_double(&sections[KITH_SECTION_PARAMETERS], model->applied.recall);
+    kith_write_shrinkage(&model->shrinkage, &sections[KITH_SECTION_SHRINKAGE]);
+    kith_transforms_save(&model->frozen, &sections[KITH_SECTION_FROZEN]);
+    kith_transforms_save(&model->transforms, &sections[KITH_SECTION_TRANSFORMS]);
+    kith_write_numbers(model, &sections[KITH_SECTION_NUMBERS]);
 
-void kith_scaling_pack(const kith_scaling *scaling, kith_packer *section)
-{
-    kith_pack_integer(section, scaling->n_features, 8);
-    for (size_t i = 0; i < scaling->n_features; i++) {
-        kith_pack_double(section, scaling->weights[i]);
-        kith_pack_double(section, scaling->means[i]);
-    }
-}
-
-static void pack_numbers(const kith_snapshot *snapshot, kith_packer *out)
-{
-    size_t n_rows = kith_table_describe(snapshot->table)->n_rows;
-    kith_pack_integer(out, snapshot->next_number, 8);
-    kith_pack_integer(out, n_rows, 8);
-    for (size_t row = 0; row < n_rows; row++)
-        kith_pack_integer(out, snapshot->row_numbers[row], 8);
-}
-
-kith_status kith_table_pack(const kith_table *table, kith_packer *section, kith_error *error)
-{
-    void *bytes = NULL;
+    kith_stored_parts stored;
     kith_status status =
-        kith_table_store(&(kith_table_part){.table = table}, 1, &bytes, &section->n_bytes, error);
-    section->bytes = status ? NULL : bytes;
-    return status;
-}
-
-static kith_status pack(const kith_snapshot *snapshot, kith_packer *sections, kith_error *error)
-{
-    kith_settings_pack(snapshot, sections);
-    kith_roles_pack(snapshot, &sections[KITH_SECTION_ROLES]);
-    kith_scaling_pack(&snapshot->scaling, &sections[KITH_SECTION_SCALING]);
-    pack_numbers(snapshot, &sections[KITH_SECTION_NUMBERS]);
-    kith_status status = kith_table_pack(snapshot->table, &sections[KITH_SECTION_ROWS], error);
-    if (!status && snapshot->labels)
-        status = kith_table_pack(snapshot->labels, &sections[KITH_SECTION_LABELS], error);
+        kith_stored_parts_open(&model->rows, model->schema->n_features, &stored, error);
+    for (size_t i = 0; !status && i < KITH_N_STORED_TABLES; i++)
+        if (stored.parts[i].table)
+            status =
+                kith_table_serialize(&stored.parts[i], &sections[KITH_SECTION_TABLES + i], error);
+    kith_stored_parts_close(&stored);
+    /* Points do not show the levels of the categories, as other rows do. */
     if (!status)
-        status = kith_shrinkage_pack(snapshot, sections, error);
+        status = kith_schema_serialize(model->schema, model->shrinkage.holds_points,
+                                       &sections[KITH_SECTION_SCHEMA], error);
     for (size_t i = 0; !status && i < KITH_N_SECTIONS; i++)
         if (sections[i].failed)
-            status = kith_fail(error, KITH_ERR_MEMORY, "no memory to write the model");
+            status = kith_fail_memory(error, "to write the model");
     return status;
 }
 
-static void release(kith_packer *sections)
+static void release(kith_writer *sections)
 {
     for (size_t i = 0; i < KITH_N_SECTIONS; i++)
         free(sections[i].bytes);
 }
 
-kith_status kith_snapshot_write(const kith_snapshot *snapshot, kith_write_fn *write, void *context,
-                                kith_error *error)
+kith_status kith_model_save(const kith_model *model, kith_write_fn *write, void *context,
+                            kith_error *error)
 {
-    kith_packer sections[KITH_N_SECTIONS] = {0};
-    kith_status status = pack(snapshot, sections, error);
-    if (!status && !kith_container_write(sections, write, context))
+    kith_writer sections[KITH_N_SECTIONS] = {0};
+    kith_status status = kith_rows_check_ids(&model->rows, error);
+    if (!status)
+        status = serialize(model, sections, error);
+    if (!status && !kith_container_write(kith_sections(), sections, write, context))
         status = kith_fail(error, KITH_ERR_IO, "the model could not be written");
     release(sections);
     return status;
 }
 
-kith_status kith_snapshot_weigh(const kith_snapshot *snapshot, double growth, size_t *n_bytes,
-                                kith_error *error)
+kith_status kith_model_file_bytes(const kith_model *model, double growth, size_t *n_bytes,
+                                  kith_error *error)
 {
-    kith_packer sections[KITH_N_SECTIONS] = {0};
-    kith_status status = pack(snapshot, sections, error);
-    size_t row_bytes = sections[KITH_SECTION_NUMBERS].n_bytes +
-                       sections[KITH_SECTION_ROWS].n_bytes + sections[KITH_SECTION_LABELS].n_bytes;
-    *n_bytes = kith_container_length(sections) + (size_t)((growth - 1) * (double)row_bytes);
+    kith_writer sections[KITH_N_SECTIONS] = {0};
+    kith_status status = serialize(model, sections, error);
+    size_t row_bytes = 0;
+    for (size_t i = KITH_SECTION_NUMBERS; i < KITH_N_SECTIONS; i++)
+        row_bytes += sections[i].n_bytes;
+    *n_bytes = kith_container_length(sections, KITH_N_SECTIONS) +
+               (size_t)((growth - 1) * (double)row_bytes);
     release(sections);
     return status;
 }

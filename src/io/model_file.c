@@ -1,0 +1,99 @@
+/* Model files on disk, or in a pipe. */
+#include "io/model_file.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "io/source.h"
+#include "model/file/container.h"
+
+#include <kith/model.h>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Copies the next bytes of a file or a pipe, and leaves them there for its reader. */
+static ssize_t peek(int file, char bytes[KITH_SIGNATURE_BYTES])
+{
+    off_t position = lseek(file, 0, SEEK_CUR);
+    if (position >= 0)
+        return pread(file, bytes, KITH_SIGNATURE_BYTES, position);
+    int copy[2];
+    if (pipe2(copy, O_CLOEXEC) != 0)
+        return -1;
+    ssize_t n_bytes = tee(file, copy[1], KITH_SIGNATURE_BYTES, 0);
+    n_bytes = n_bytes > 0 ? read(copy[0], bytes, KITH_SIGNATURE_BYTES) : -1;
+    close(copy[0]);
+    close(copy[1]);
+    return n_bytes;
+}
+
+/* Looks through gzip, as the reading will. */
+static bool is_model_on_disk(const char *path)
+{
+    kith_source *from = NULL;
+    kith_span start;
+    bool is_model = kith_source_open(path, path, &from, NULL) == KITH_OK &&
+                    kith_source_peek(from, KITH_SIGNATURE_BYTES, &start, NULL) == KITH_OK &&
+                    kith_container_starts(start.start, start.n_bytes);
+    kith_source_close(from);
+    return is_model;
+}
+
+bool kith_is_model_file(const char *path)
+{
+    struct stat about;
+    bool is_input = strcmp(path, "-") == 0;
+    /* A named pipe's writer would take our visit for that of its reader. */
+    if (!is_input && strncmp(path, "/dev/", strlen("/dev/")) != 0)
+        return stat(path, &about) == 0 && S_ISREG(about.st_mode) && is_model_on_disk(path);
+    int file = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    char bytes[KITH_SIGNATURE_BYTES];
+    ssize_t n_bytes = peek(file, bytes);
+    close(file);
+    return n_bytes > 0 && kith_container_starts(bytes, (size_t)n_bytes);
+}
+
+/* Memory grows with what the file delivers, whatever its header claims. */
+static kith_status read_up_to(kith_source *from, uint64_t limit, kith_writer *file,
+                              kith_error *error)
+{
+    enum { STEP_BYTES = 1 << 20 };
+    kith_status status = KITH_OK;
+    for (size_t n_read = 1; !status && n_read > 0 && file->n_bytes < limit;) {
+        size_t n_wanted = kith_min(limit - file->n_bytes, STEP_BYTES);
+        if (!kith_reserve(&file->bytes, &file->capacity, file->n_bytes + n_wanted, 1))
+            return kith_fail(error, KITH_ERR_MEMORY, "no memory to read the model");
+        status = kith_source_read(from, n_wanted, file->bytes + file->n_bytes, &n_read, error);
+        file->n_bytes += status ? 0 : n_read;
+    }
+    return status;
+}
+
+kith_status kith_model_read(const char *path, const kith_load_options *options, kith_model **model,
+                            kith_error *error)
+{
+    *model = NULL;
+    kith_load_options load = options ? *options : (kith_load_options){0};
+    if (!load.source)
+        load.source = strcmp(path, "-") == 0 ? "standard input" : path;
+
+    kith_writer file = {0};
+    kith_source *from = NULL;
+    kith_status status = kith_source_open(path, load.source, &from, error);
+    if (!status)
+        status = read_up_to(from, KITH_HEADER_BYTES, &file, error);
+    if (!status && file.n_bytes == KITH_HEADER_BYTES &&
+        kith_container_starts(file.bytes, file.n_bytes)) {
+        /* A byte more shows a file that goes on past its end. */
+        uint64_t length = kith_container_stated_length(file.bytes);
+        status = read_up_to(from, kith_max(length, length + 1), &file, error);
+    }
+    kith_source_close(from);
+    if (!status)
+        status = kith_model_load(file.bytes, file.n_bytes, &load, model, error);
+    free(file.bytes);
+    return status;
+}

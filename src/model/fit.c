@@ -1,0 +1,167 @@
+/* Fitting, once the parameters are settled: the transforms, and then the index. */
+#include "base/error.h"
+#include "index/metric.h"
+#include "model/model.h"
+#include "model/overflow.h"
+#include "model/vote.h"
+#include "transform/impute.h"
+#include "transform/scale.h"
+
+#include <string.h>
+
+static kith_status check_metric(const kith_model *model, kith_metric metric, kith_error *error)
+{
+    const kith_metric_properties *traits = kith_metric_traits(metric);
+    const kith_rows *rows = &model->rows;
+    if (traits->is_on_sphere && !model->schema->coordinates)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s needs %s read as coordinates", traits->name,
+                         kith_rows_source(rows));
+    for (size_t i = 0; !traits->takes_categories && rows->is_category && i < rows->matrix.n_columns;
+         i++)
+        if (rows->is_category[i]) {
+            kith_cause cause = {.code = KITH_CODE_COSINE_OF_CATEGORY,
+                                .setting = KITH_SETTING_METRIC};
+            kith_phrase place = kith_rows_place(rows, SIZE_MAX, i, &cause);
+            return kith_fail_because(error, KITH_ERR_DATA, cause,
+                                     "%s: %s cannot compare categories", place.text, traits->name);
+        }
+    return KITH_OK;
+}
+
+kith_status kith_model_check_parameters(const kith_model *model, const kith_parameters *parameters,
+                                        kith_error *error)
+{
+    const kith_rows *rows = &model->rows;
+    size_t n_rows = rows->matrix.n_rows;
+    kith_status status = kith_parameters_check(parameters, error);
+    if (status)
+        return status;
+    if (parameters->k > n_rows)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_K_ABOVE_ROWS, .setting = KITH_SETTING_K),
+            "k is %zu, but %s%s has %zu training row%s: choose k from 1 to %zu", parameters->k,
+            rows->is_subset ? "a split of " : "", kith_rows_source(rows), n_rows,
+            kith_plural(n_rows), n_rows);
+    if (parameters->balanced && !rows->targets.classes)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_BALANCED),
+            "balancing needs classes, and %s has none", kith_rows_source(rows));
+    if (parameters->scale == KITH_SCALE_RELEVANCE && !kith_rows_are_labelled(rows))
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_RELEVANCE_WITHOUT_LABELS, .setting = KITH_SETTING_SCALE),
+            "scaling by relevance needs labels");
+    return check_metric(model, parameters->metric, error);
+}
+
+kith_scale kith_model_default_scale(const kith_model *model, kith_scale scale)
+{
+    bool share_a_unit =
+        !model->shrinkage.holds_points && kith_schema_is_of_measurements(model->schema);
+    return scale == KITH_SCALE_AUTO && share_a_unit ? KITH_SCALE_NONE : scale;
+}
+
+/* Before any transform. */
+static kith_features raw_features(const kith_model *model)
+{
+    return (kith_features){
+        .n_columns = model->rows.matrix.n_columns,
+        .space = {.metric = model->applied.metric,
+                  .p = model->applied.p,
+                  .is_category = model->rows.is_category,
+                  .on_earth = kith_metric_traits(model->applied.metric)->is_on_sphere}};
+}
+
+static kith_status apply_parameters(kith_model *model, const kith_parameters *parameters,
+                                    kith_error *error)
+{
+    kith_transforms_clear(&model->transforms);
+    model->applied = *parameters;
+    model->applied.given = KITH_ALL_GIVEN;
+    model->is_fitted = true;
+    return kith_model_check_parameters(model, &model->applied, error);
+}
+
+kith_status kith_model_fit_transforms(kith_model *model, const kith_parameters *parameters,
+                                      const kith_rows *sample, const kith_run *run,
+                                      kith_error *error)
+{
+    kith_status status = apply_parameters(model, parameters, error);
+    kith_parameters *applied = &model->applied;
+    applied->scale = kith_model_default_scale(model, applied->scale);
+    model->kept_transforms = false;
+
+    kith_fitting fitting = {sample ? sample : &model->rows, raw_features(model).space, applied,
+                            .run = run};
+    if (!status)
+        status = kith_scale_resolve(&fitting, &applied->scale, error);
+    if (!status)
+        status = kith_transforms_fit(&model->transforms, &kith_impute, &fitting, error);
+    if (!status && applied->scale != KITH_SCALE_NONE)
+        status = kith_transforms_fit(&model->transforms, &kith_rescale, &fitting, error);
+    kith_fitting_end(&fitting);
+    return status;
+}
+
+kith_status kith_model_keep_transforms(kith_model *model, const kith_parameters *parameters,
+                                       const kith_model *fitted, kith_error *error)
+{
+    kith_status status = apply_parameters(model, parameters, error);
+    kith_transforms_extend(&model->transforms, &fitted->transforms);
+    model->kept_transforms = true;
+    return status;
+}
+
+static void find_space(kith_model *model)
+{
+    kith_features features = kith_transforms_describe(&model->transforms, raw_features(model));
+    model->space = features.space;
+    if (!features.space.weights || features.n_weights == features.n_columns)
+        return;
+    double *weights = kith_arena_take(&model->memory, features.n_columns, sizeof *weights);
+    for (size_t c = 0; weights && c < features.n_columns; c++)
+        weights[c] = kith_features_weight(&features, c);
+    model->space.weights = weights;
+}
+
+kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const kith_run *run,
+                                   kith_error *error)
+{
+    const kith_parameters *applied = &model->applied;
+    const kith_rows *rows = &model->rows;
+    size_t n_rows = rows->matrix.n_rows;
+    double *row_weights =
+        applied->balanced ? kith_arena_take(&model->memory, n_rows, sizeof *row_weights) : NULL;
+    find_space(model);
+    if (model->memory.failed)
+        return kith_fail_memory(error, "to learn from %s", kith_rows_source(rows));
+    model->vote = kith_parameters_vote(applied, row_weights);
+    model->memory_bytes = memory_bytes;
+
+    kith_index_options options = {.space = model->space,
+                                  .algorithm = applied->algorithm,
+                                  .borrow = true,
+                                  .lsh = {applied->recall, applied->k, applied->seed},
+                                  .memory_bytes = memory_bytes,
+                                  .run = run ? *run : (kith_run){0}};
+    kith_status status =
+        kith_transforms_apply(&model->transforms, rows, run, &model->points, &model->memory, error);
+    if (!status && row_weights)
+        status = kith_balance_classes(rows->targets.classes, n_rows, rows->targets.n_classes,
+                                      row_weights, error);
+    if (!status)
+        status = kith_index_create(&model->points, &options, &model->index, error);
+    return kith_locate_overflow(model, NULL, status, error);
+}
+
+void kith_model_take_fit(kith_model *model, kith_model *fitted)
+{
+    /* The fields from `is_fitted` on change places, so the old fit is freed with `fitted`. */
+    enum { START = offsetof(kith_model, is_fitted), N_BYTES = sizeof *model - START };
+    char old[N_BYTES];
+    memcpy(old, (char *)model + START, N_BYTES);
+    memcpy((char *)model + START, (char *)fitted + START, N_BYTES);
+    memcpy((char *)fitted + START, old, N_BYTES);
+    kith_model_free(fitted);
+}

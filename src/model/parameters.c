@@ -1,0 +1,107 @@
+#include "model/parameters.h"
+
+#include "base/error.h"
+#include "index/metric.h"
+
+/* Either of these settles how many neighbours there are. */
+#define NEIGHBOURS (KITH_GIVEN(KITH_SETTING_K) | KITH_GIVEN(KITH_SETTING_RADIUS))
+
+static bool gives_neighbours(const kith_parameters *parameters)
+{
+    return parameters->k || parameters->radius != 0 || parameters->given & NEIGHBOURS;
+}
+
+#define TAKE(field, setting)                                                                       \
+    if (over->field || over->given & KITH_GIVEN(setting)) {                                        \
+        to->field = over->field;                                                                   \
+        to->given |= KITH_GIVEN(setting);                                                          \
+    }
+
+static void lay_over(const kith_parameters *over, kith_parameters *to)
+{
+    if (gives_neighbours(over)) {
+        to->k = over->k;
+        to->radius = over->k ? 0 : over->radius;
+        /* Without tuning, the other defaults are as good as given. */
+        to->given |= NEIGHBOURS | KITH_TUNABLE;
+    }
+    if (over->p != 0 || over->metric || over->given & KITH_GIVEN(KITH_SETTING_METRIC))
+        to->p = over->p;
+    TAKE(metric, KITH_SETTING_METRIC)
+    TAKE(outside, KITH_SETTING_OUTSIDE)
+    TAKE(scale, KITH_SETTING_SCALE)
+    TAKE(weighting, KITH_SETTING_WEIGHTING)
+    TAKE(ties, KITH_SETTING_TIES)
+    TAKE(balanced, KITH_SETTING_BALANCED)
+    TAKE(algorithm, KITH_SETTING_ALGORITHM)
+    TAKE(recall, KITH_SETTING_RECALL)
+    TAKE(seed, KITH_SETTING_SEED)
+}
+
+kith_parameters kith_parameters_merge(const kith_parameters *base, const kith_parameters *over)
+{
+    kith_parameters merged = {0};
+    if (base)
+        lay_over(base, &merged);
+    if (over)
+        lay_over(over, &merged);
+    return merged;
+}
+
+uint64_t kith_parameters_open(const kith_parameters *parameters)
+{
+    return gives_neighbours(parameters) ? 0 : KITH_TUNABLE & ~parameters->given;
+}
+
+void kith_parameters_reopen(kith_parameters *parameters, uint64_t open)
+{
+    if (!open)
+        return;
+    parameters->given &= ~(open | NEIGHBOURS);
+    parameters->k = 0;
+    parameters->radius = 0;
+    if (open & KITH_GIVEN(KITH_SETTING_METRIC))
+        parameters->metric = 0;
+    if (open & KITH_GIVEN(KITH_SETTING_SCALE))
+        parameters->scale = 0;
+    if (open & KITH_GIVEN(KITH_SETTING_WEIGHTING))
+        parameters->weighting = 0;
+}
+
+const char *kith_outside_name(kith_outside outside)
+{
+    static const char *const names[] = {"empty", "nearest", "error"};
+    return (unsigned)outside < KITH_N_OUTSIDE_RULES ? names[outside] : NULL;
+}
+
+kith_status kith_parameters_check(const kith_parameters *parameters, kith_error *error)
+{
+    const struct {
+        kith_setting setting;
+        bool is_valid;
+        const char *rule;
+    } checks[] = {
+        {KITH_SETTING_RADIUS, parameters->radius >= 0, "the radius must be 0 or more"},
+        {KITH_SETTING_OUTSIDE, kith_outside_name(parameters->outside),
+         "there is no such rule for queries outside the radius"},
+        {KITH_SETTING_METRIC, kith_metric_name(parameters->metric), "there is no such metric"},
+        {KITH_SETTING_P,
+         !kith_metric_name(parameters->metric) ||
+             !kith_metric_traits(parameters->metric)->takes_p || parameters->p > 0,
+         "Minkowski's power must be above 0"},
+        {KITH_SETTING_SCALE, kith_scale_name(parameters->scale), "there is no such scaling"},
+        {KITH_SETTING_WEIGHTING, kith_weighting_name(parameters->weighting),
+         "there is no such weighting"},
+        {KITH_SETTING_TIES, kith_ties_name(parameters->ties), "there is no such tie rule"},
+        {KITH_SETTING_ALGORITHM, kith_algorithm_name(parameters->algorithm),
+         "there is no such algorithm"},
+        {KITH_SETTING_RECALL, parameters->recall >= 0 && parameters->recall <= 1,
+         "the recall must be above 0 and at most 1"},
+    };
+    for (size_t i = 0; i < sizeof checks / sizeof *checks; i++)
+        if (!checks[i].is_valid)
+            return kith_fail_because(error, KITH_ERR_ARGUMENT,
+                                     KITH_CAUSE(.setting = checks[i].setting), "%s",
+                                     checks[i].rule);
+    return KITH_OK;
+}

@@ -1,0 +1,61 @@
+/* Predicting a table: by the model's vote, and with a calibration by conformal/ too. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "tasks/tasks.h"
+
+/* The most probabilities and members of sets in a batch that is handed over. */
+enum { BATCH_CELLS = 1 << 22 };
+
+static kith_status predict(const kith_queries *queries, const kith_predict_options *options,
+                           kith_predictions *result, kith_error *error)
+{
+    size_t n_rows = queries->points.n_rows, n_classes = queries->model->rows.targets.n_classes;
+    bool is_by_class = n_classes > 0 && (options->with_probabilities || options->calibration);
+    size_t most =
+        options->on_batch && is_by_class ? kith_min(BATCH_CELLS / n_classes + 1, n_rows) : n_rows;
+    kith_arena scratch = {0}, *memory = options->on_batch ? &scratch : kith_result_arena(result);
+    kith_predictions room = kith_predictions_allocate(
+        queries->model, most, options->with_probabilities, options->calibration, memory);
+    kith_status status =
+        memory->failed ? kith_fail_memory(error, "for %zu predictions", most) : KITH_OK;
+    *result = options->on_batch ? (kith_predictions){.n_rows = n_rows} : room;
+
+    kith_job job;
+    kith_job_start(&job, &options->run, n_rows);
+    for (size_t first = 0; !status && first < n_rows; first += most) {
+        kith_queries some = kith_queries_slice(queries, first, kith_min(most, n_rows - first));
+        kith_predictions batch = kith_predictions_slice(&room, n_classes, 0, some.points.n_rows);
+        status = kith_queries_predict_bounded(&some, options->calibration, &job, &batch, error);
+        result->n_outside += batch.n_outside;
+        result->n_duplicates += batch.n_duplicates;
+        if (!status && options->on_batch && !options->on_batch(options->context, first, &batch))
+            status = kith_fail(error, KITH_ERR_CANCELLED, "the prediction was cancelled");
+    }
+    kith_arena_release(&scratch);
+    return status;
+}
+
+kith_status kith_model_predict(const kith_model *model, const kith_table *table,
+                               const kith_predict_options *options, kith_predictions **predictions,
+                               kith_error *error)
+{
+    options = options ? options : &(const kith_predict_options){0};
+    kith_predictions *result = kith_result_create(sizeof *result);
+    kith_rows rows = {0};
+    kith_queries queries = {0};
+    kith_input input = {table, .diagnostics = options->diagnostics};
+    kith_status status = result ? kith_rows_check_labelled(&model->rows, error)
+                                : kith_fail_memory(error, "for predictions");
+    if (!status)
+        status = kith_model_encode(model, &input, &options->run, &rows, error);
+    if (!status)
+        status = kith_queries_open(model, &rows, &options->run, &queries, error);
+    if (!status)
+        status = predict(&queries, options, result, error);
+    kith_queries_close(&queries);
+    kith_rows_free(&rows);
+    if (status)
+        kith_result_free(result);
+    *predictions = status ? NULL : result;
+    return status;
+}

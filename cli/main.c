@@ -1,6 +1,6 @@
-#include "arguments.h"
+#include "args/arguments.h"
 #include "help/help.h"
-#include "progress.h"
+#include "output/progress.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -48,7 +48,7 @@ static exit_code generate(const char *what)
         texts[i].write(commands, &out);
         return output_close(&out, SUCCESS);
     }
-    return refuse("--generate takes one of man, bash and zsh");
+    return usage_error("--generate takes one of man, bash and zsh");
 }
 
 static exit_code show_version(void)
@@ -62,7 +62,7 @@ static exit_code show_version(void)
 
 static exit_code run(const command_spec *command, const settings *asked)
 {
-    tell_set_quiet(asked->given[OPTION_QUIET]);
+    log_set_quiet(asked->given[OPTION_QUIET]);
     if (!asked->given[OPTION_QUIET])
         progress_enable();
     kith_threads_set(asked->n_threads);
@@ -71,7 +71,7 @@ static exit_code run(const command_spec *command, const settings *asked)
     output out;
     if (output_open(&out, command->writes_model ? NULL : asked->output))
         return FAILURE;
-    session work = session_start(asked);
+    session work = {.asked = asked};
     exit_code code = command->run(&work, &out);
     session_free(&work);
     return output_close(&out, code);
@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     (void)setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
 
     if (argc < 2)
-        return refuse("a command is missing: see kith --help");
+        return usage_error("a command is missing: see kith --help");
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
         strcmp(argv[1], "help") == 0)
         return show_help(argc > 2 ? find_command(argv[2]) : NULL);
@@ -94,7 +94,7 @@ int main(int argc, char **argv)
 
     const command_spec *command = find_command(argv[1]);
     if (!command)
-        return refuse("'%s' is not a command: see kith --help", argv[1]);
+        return usage_error("'%s' is not a command: see kith --help", argv[1]);
     settings asked;
     if (arguments_parse(command, argc - 1, argv + 1, &asked))
         return BAD_USAGE;

@@ -1,6 +1,6 @@
-#include "arguments.h"
+#include "args/arguments.h"
 
-#include "values.h"
+#include "args/values.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -49,8 +49,8 @@ static bool is_abbreviated(const char *word, const option_spec *option)
 static exit_code take_operand(const command_spec *command, const char *word, settings *asked)
 {
     if (command->max_files == 1 ? asked->source : asked->second)
-        return refuse("'%s' is one file too many: kith %s takes %s", word, command->name,
-                      command->operands);
+        return usage_error("'%s' is one file too many: kith %s takes %s", word, command->name,
+                           command->operands);
     *(asked->source ? &asked->second : &asked->source) = word;
     return SUCCESS;
 }
@@ -61,85 +61,87 @@ static exit_code take_option(const command_spec *command, int code, const char *
 {
     const option_spec *option = option_of_code(code == '?' || code == ':' ? optopt : code);
     if (!option)
-        return refuse("unknown option '%s': see kith %s --help", word, command->name);
+        return usage_error("unknown option '%s': see kith %s --help", word, command->name);
     if (is_abbreviated(word, option))
-        return refuse("unknown option '%s': did you mean %s?", word, option->flag);
+        return usage_error("unknown option '%s': did you mean %s?", word, option->flag);
     if (!(option->commands & command->bit))
-        return refuse("%s does not apply to kith %s", option->flag, command->name);
+        return usage_error("%s does not apply to kith %s", option->flag, command->name);
     if (code == '?')
-        return refuse("%s takes no value", option->flag);
+        return usage_error("%s takes no value", option->flag);
     if (code == ':' || (optarg && strncmp(optarg, "--", 2) == 0 && !strchr(word, '=')))
-        return refuse("%s needs a value: %s", option->flag,
-                      option->choice ? option_choices(option).text : option->value_name);
+        return usage_error("%s needs a value: %s", option->flag,
+                           option->choice ? option_choices(option).text : option->value_name);
 
     bool *given = &asked->given[option - options];
     if (*given && option->value_name)
-        return refuse("%s is given twice%s", option->flag,
-                      strcmp(option->value_name, "COLS") == 0 ? ": join the columns with commas"
-                                                              : "");
+        return usage_error(
+            "%s is given twice%s", option->flag,
+            strcmp(option->value_name, "COLS") == 0 ? ": join the columns with commas" : "");
     *given = true;
     if (command->bit == FOR_TUNE && option->list_offset)
         return value_parse_list(option, optarg, asked);
+    if (option->setting >= KITH_SETTING_K && option->setting <= KITH_SETTING_SEED)
+        asked->parameters.given |= KITH_GIVEN(option->setting);
     return value_parse(option, optarg, asked);
 }
 
 static exit_code check_files(const command_spec *command, const settings *asked)
 {
     if (!asked->source || (command->min_files == 2 && !asked->second))
-        return refuse("a file is missing: kith %s takes %s (see kith %s --help)", command->name,
-                      command->operands, command->name);
+        return usage_error("a file is missing: kith %s takes %s (see kith %s --help)",
+                           command->name, command->operands, command->name);
 
     const char *inputs[] = {asked->source, asked->second, asked->labels, asked->test_labels};
     int n_piped = 0;
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
         n_piped += inputs[i] && strcmp(inputs[i], "-") == 0;
     if (n_piped > 1)
-        return refuse("only one file can be '-', since standard input can be read only once");
+        return usage_error("only one file can be '-', since standard input can be read only once");
 
     for (option_id id = OPTION_FOLDS; id <= OPTION_HOLDOUT; id++)
         if (asked->given[id] && asked->second)
-            return refuse("%s does not apply with a TEST file: it is for splitting SOURCE",
-                          options[id].flag);
+            return usage_error("%s does not apply with a TEST file: it is for splitting SOURCE",
+                               options[id].flag);
     if (asked->test_labels && !asked->second)
-        return refuse("--test-labels needs a TEST file");
+        return usage_error("--test-labels needs a TEST file");
     return SUCCESS;
 }
 
-static exit_code check_rivals(const settings *asked)
+static exit_code check_exclusive(const settings *asked)
 {
-    static const option_id rivals[][2] = {{OPTION_K, OPTION_RADIUS},
-                                          {OPTION_FOLDS, OPTION_HOLDOUT},
-                                          {OPTION_LABEL, OPTION_LABELS},
-                                          {OPTION_DIMS, OPTION_MAX_LOSS},
-                                          {OPTION_ROWS, OPTION_MAX_LOSS}};
-    for (size_t i = 0; i < sizeof rivals / sizeof *rivals; i++)
-        if (asked->given[rivals[i][0]] && asked->given[rivals[i][1]])
-            return refuse("give %s or %s, not both", options[rivals[i][0]].flag,
-                          options[rivals[i][1]].flag);
+    static const option_id pairs[][2] = {{OPTION_K, OPTION_RADIUS},
+                                         {OPTION_FOLDS, OPTION_HOLDOUT},
+                                         {OPTION_LABEL, OPTION_LABELS},
+                                         {OPTION_DIMS, OPTION_MAX_LOSS},
+                                         {OPTION_ROWS, OPTION_MAX_LOSS}};
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+        if (asked->given[pairs[i][0]] && asked->given[pairs[i][1]])
+            return usage_error("give %s or %s, not both", options[pairs[i][0]].flag,
+                               options[pairs[i][1]].flag);
     return SUCCESS;
 }
 
 /* Whether --outside has a radius to go with, or --recall LSH, may depend on a model file, and is
  * checked later. */
-static exit_code check_model(const settings *asked)
+static exit_code check_parameters(const settings *asked)
 {
-    kith_metric metric = asked->model.metric;
-    kith_scale scale = asked->model.scale;
+    kith_metric metric = asked->parameters.metric;
+    kith_scale scale = asked->parameters.scale;
     bool is_minkowski = metric == KITH_MINKOWSKI || choice_set_has(&asked->metrics, KITH_MINKOWSKI);
     if (asked->given[OPTION_OUTSIDE] && asked->given[OPTION_K])
-        return refuse("--outside applies only with --radius");
+        return usage_error("--outside applies only with --radius");
     if (asked->given[OPTION_RECALL] && asked->given[OPTION_ALGORITHM] &&
-        asked->model.algorithm != KITH_LSH)
-        return refuse("--recall applies only with --algorithm lsh");
+        asked->parameters.algorithm != KITH_LSH)
+        return usage_error("--recall applies only with --algorithm lsh");
 
     if (asked->given[OPTION_P] && !is_minkowski)
-        return refuse("--p applies only with --metric minkowski");
+        return usage_error("--p applies only with --metric minkowski");
     if (!asked->given[OPTION_P] && is_minkowski)
-        return refuse("--metric minkowski needs its power, such as --p 3");
+        return usage_error("--metric minkowski needs its power, such as --p 3");
     if (scale != KITH_SCALE_AUTO && scale != KITH_SCALE_NONE &&
         (metric == KITH_HAMMING || metric == KITH_HAVERSINE))
-        return refuse("--scale %s does not apply to --metric %s", kith_scale_name(scale),
-                      kith_metric_name(metric));
+        return usage_error("--scale %s does not apply to --metric %s", kith_scale_name(scale),
+                           kith_metric_name(metric));
     return SUCCESS;
 }
 
@@ -162,11 +164,16 @@ exit_code arguments_parse(const command_spec *command, int argc, char **argv, se
     for (; !code && optind < argc; optind++) /* after "--" */
         code = take_operand(command, argv[optind], asked);
 
+    asked->parameters.balanced = asked->given[OPTION_BALANCED];
+    asked->reading.has_plain_quotes = asked->given[OPTION_PLAIN_QUOTES];
+    asked->roles.drop = *asked->drop ? asked->drop : NULL;
+    asked->roles.categorical = *asked->categorical ? asked->categorical : NULL;
+
     if (!code)
         code = check_files(command, asked);
     if (!code)
-        code = check_rivals(asked);
+        code = check_exclusive(asked);
     if (!code && asked->given[OPTION_IMAGE] && !asked->report && command->bit != FOR_EXPLAIN)
-        code = refuse("--image applies only with --report");
-    return code ? code : check_model(asked);
+        code = usage_error("--image applies only with --report");
+    return code ? code : check_parameters(asked);
 }

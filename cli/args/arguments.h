@@ -1,8 +1,8 @@
 /* From the command line to settings. */
-#ifndef KITH_CLI_ARGUMENTS_H
-#define KITH_CLI_ARGUMENTS_H
+#ifndef KITH_CLI_ARGS_ARGUMENTS_H
+#define KITH_CLI_ARGS_ARGUMENTS_H
 
-#include "command.h"
+#include "commands/command.h"
 
 /* Reads the arguments that follow argv[0], the command's name, and refuses any that cannot apply.
  * Stops early at --help or --version. */

@@ -1,6 +1,6 @@
-#include "list.h"
+#include "args/list.h"
 
-#include "tell.h"
+#include "output/log.h"
 
 #include <stdlib.h>
 #include <string.h>

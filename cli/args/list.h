@@ -1,6 +1,6 @@
 /* Values with commas between them. */
-#ifndef KITH_CLI_LIST_H
-#define KITH_CLI_LIST_H
+#ifndef KITH_CLI_ARGS_LIST_H
+#define KITH_CLI_ARGS_LIST_H
 
 #include <stddef.h>
 

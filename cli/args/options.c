@@ -1,6 +1,4 @@
-#include "options.h"
-
-#include <stdio.h>
+#include "args/options.h"
 
 /* Each of the library's name functions takes an enum of its own. */
 #define DEFINE_CHOICE(noun)                                                                        \
@@ -48,86 +46,92 @@ enum {
 
 #define INTO(field, value_kind) .kind = (value_kind), .offset = offsetof(settings, field)
 #define CHOICE(field, noun)     INTO(field, VALUE_CHOICE), .choice = noun##_choice
+#define SETS(name)              .setting = KITH_SETTING_##name
 #define OR_LIST(field)          .list_offset = offsetof(settings, field)
 
 /* A choice's default is its first value, unless it takes a list and Kith is left to choose. */
 const option_spec options[N_OPTIONS] = {
     [OPTION_K] = {"Neighbours", "-k", "N", "use the N nearest rows", FOR_MEASURING,
-                  INTO(model.k, VALUE_COUNT), OR_LIST(ks), .least = 1, .letter = 'k'},
+                  INTO(parameters.k, VALUE_COUNT), OR_LIST(ks), .least = 1, .letter = 'k', SETS(K)},
     [OPTION_RADIUS] = {"Neighbours", "--radius", "R", "use every row at a distance of R or less",
-                       FOR_VOTING | FOR_SEARCH, INTO(model.radius, VALUE_DISTANCE)},
+                       FOR_VOTING | FOR_SEARCH, INTO(parameters.radius, VALUE_DISTANCE),
+                       SETS(RADIUS)},
     [OPTION_OUTSIDE] = {"Neighbours", "--outside", "RULE",
                         "what a query gets if no row is inside the radius", FOR_VOTING,
-                        CHOICE(model.outside, outside)},
+                        CHOICE(parameters.outside, outside), SETS(OUTSIDE)},
     [OPTION_METRIC] = {"Neighbours", "--metric", "NAME", "how distance is measured", FOR_MEASURING,
-                       CHOICE(model.metric, metric), OR_LIST(metrics)},
+                       CHOICE(parameters.metric, metric), OR_LIST(metrics), SETS(METRIC)},
     [OPTION_P] = {"Neighbours", "--p", "P", "the power in --metric minkowski", FOR_MEASURING,
-                  INTO(model.p, VALUE_POWER)},
+                  INTO(parameters.p, VALUE_POWER), SETS(P)},
     [OPTION_SCALE] = {"Neighbours", "--scale", "HOW", "how columns are brought to one scale",
-                      FOR_MEASURING, CHOICE(model.scale, scale), OR_LIST(scales)},
+                      FOR_MEASURING, CHOICE(parameters.scale, scale), OR_LIST(scales), SETS(SCALE)},
 
     [OPTION_WEIGHTS] = {"Voting", "--weights", "HOW", "how much each neighbour counts",
-                        FOR_LEARNING, CHOICE(model.weighting, weighting), OR_LIST(weightings)},
+                        FOR_LEARNING, CHOICE(parameters.weighting, weighting), OR_LIST(weightings),
+                        SETS(WEIGHTING)},
     [OPTION_TIES] = {"Voting", "--ties", "RULE", "which class wins a tied vote", FOR_LEARNING,
-                     CHOICE(model.ties, ties)},
+                     CHOICE(parameters.ties, ties), SETS(TIES)},
     [OPTION_BALANCED] = {"Voting", "--balanced", NULL,
                          "give rare classes as much say as common ones", FOR_LEARNING,
-                         .kind = VALUE_NONE},
+                         SETS(BALANCED)},
     [OPTION_TASK] = {"Voting", "--task", "TASK", "whether labels are classes or quantities",
-                     FOR_LEARNING | FOR_AUDIT | FOR_INFO, CHOICE(roles.task, task)},
+                     FOR_LEARNING | FOR_AUDIT | FOR_INFO, CHOICE(roles.task, task), SETS(TASK)},
 
     [OPTION_LABEL] = {"Columns", "--label", "COL", "the column of labels, which is no feature",
-                      FOR_ROLES, INTO(roles.label, VALUE_COLUMNS)},
+                      FOR_ROLES, INTO(roles.label, VALUE_COLUMNS), SETS(LABEL)},
     [OPTION_ID] = {"Columns", "--id", "COL", "the column that names the rows, or none", FOR_ROLES,
-                   INTO(roles.id, VALUE_COLUMNS)},
+                   INTO(roles.id, VALUE_COLUMNS), SETS(ID)},
     [OPTION_DROP] = {"Columns", "--drop", "COLS", "columns to leave out", FOR_ROLES,
-                     INTO(roles.drop, VALUE_COLUMNS)},
+                     INTO(drop, VALUE_COLUMNS), SETS(DROP)},
     [OPTION_CATEGORICAL] = {"Columns", "--categorical", "COLS",
                             "columns whose values are only equal or unequal", FOR_ROLES,
-                            INTO(roles.categorical, VALUE_COLUMNS)},
+                            INTO(categorical, VALUE_COLUMNS), SETS(CATEGORICAL)},
     [OPTION_GROUP] = {"Columns", "--group", "COL",
                       "rows that agree in this column, such as a patient's, never score each other",
-                      FOR_LEARNING | FOR_INFO, INTO(roles.group, VALUE_COLUMNS)},
+                      FOR_LEARNING | FOR_INFO, INTO(roles.group, VALUE_COLUMNS), SETS(GROUP)},
 
     [OPTION_LABELS] = {"Files", "--labels", "FILE",
                        "the labels to learn from, if they have a file of their own",
-                       FOR_LEARNING | FOR_AUDIT | FOR_INFO | FOR_ADD, INTO(labels, VALUE_FILE)},
+                       FOR_LEARNING | FOR_AUDIT | FOR_INFO | FOR_ADD, INTO(labels, VALUE_FILE),
+                       SETS(LABELS)},
     [OPTION_TEST_LABELS] = {"Files", "--test-labels", "FILE", "the same for TEST",
-                            FOR_EVAL | FOR_SHRINK, INTO(test_labels, VALUE_FILE)},
+                            FOR_EVAL | FOR_SHRINK, INTO(test_labels, VALUE_FILE),
+                            SETS(TEST_LABELS)},
     [OPTION_DELIMITER] = {"Files", "--delimiter", "CHAR",
                           "what separates cells: one character, tab or space (default: detected)",
-                          FOR_READING, INTO(reading.delimiter, VALUE_DELIMITER)},
+                          FOR_READING, INTO(reading.delimiter, VALUE_DELIMITER), SETS(DELIMITER)},
     [OPTION_HEADER] = {"Files", "--header", "WHEN", "whether the first row names the columns",
-                       FOR_READING, CHOICE(reading.header, header)},
+                       FOR_READING, CHOICE(reading.header, header), SETS(HEADER)},
     [OPTION_SKIP] =
         {"Files", "--skip", "N[,M]",
          "pass over the first N lines of each text file, or N of SOURCE and M of the second",
-         FOR_READING, INTO(skipped_lines, VALUE_PAIR)},
+         FOR_READING, INTO(skipped_lines, VALUE_PAIR), SETS(SKIP)},
     [OPTION_DECIMAL] = {"Files", "--decimal", "MARK",
                         "the decimal mark: point or comma (default: detected)", FOR_READING,
-                        INTO(reading.decimal, VALUE_DECIMAL)},
+                        INTO(reading.decimal, VALUE_DECIMAL), SETS(DECIMAL)},
     [OPTION_MISSING] = {"Files", "--missing", "VALUES",
                         "more ways to write a gap, such as -999,unknown", FOR_READING,
-                        INTO(missing, VALUE_TEXT)},
+                        INTO(missing, VALUE_TEXT), SETS(MISSING)},
     [OPTION_DATE_FORMAT] = {"Files", "--date-format", "FORMAT",
                             "how dates are written, such as %d/%m/%Y (default: detected)",
-                            FOR_READING, INTO(reading.date_format, VALUE_TEXT)},
+                            FOR_READING, INTO(reading.date_format, VALUE_TEXT), SETS(DATE_FORMAT)},
     [OPTION_ENCODING] = {"Files", "--encoding", "NAME",
                          "of text that is not UTF-8, such as windows-1252", FOR_READING,
-                         INTO(reading.encoding, VALUE_TEXT)},
+                         INTO(reading.encoding, VALUE_TEXT), SETS(ENCODING)},
     [OPTION_PLAIN_QUOTES] = {"Files", "--plain-quotes", NULL, "take quotes as ordinary characters",
-                             FOR_READING, .kind = VALUE_NONE},
+                             FOR_READING, SETS(PLAIN_QUOTES)},
 
     [OPTION_FOLDS] = {"Scoring", "--folds", "M", "cross-validate in M folds", FOR_EVAL | FOR_TUNE,
-                      INTO(split.n_folds, VALUE_COUNT), .least = 2},
+                      INTO(split.n_folds, VALUE_COUNT), .least = 2, SETS(FOLDS)},
     [OPTION_HOLDOUT] = {"Scoring", "--holdout", "SHARE",
                         "score on this share of the rows, such as 0.3",
-                        FOR_EVAL | FOR_TUNE | FOR_SHRINK, INTO(split.holdout, VALUE_FRACTION)},
+                        FOR_EVAL | FOR_TUNE | FOR_SHRINK, INTO(split.holdout, VALUE_FRACTION),
+                        SETS(HOLDOUT)},
     [OPTION_SEED] = {"Scoring", "--seed", "N",
                      "fixes every random pick, such as a split or a sample (default 0)",
-                     FOR_LEARNING | FOR_SEARCH, INTO(split.seed, VALUE_SEED)},
+                     FOR_LEARNING | FOR_SEARCH, INTO(parameters.seed, VALUE_SEED), SETS(SEED)},
     [OPTION_SCORE] = {"Scoring", "--score", "NAME", "what makes a setting the best", FOR_TUNE,
-                      CHOICE(criterion, criterion)},
+                      CHOICE(criterion, criterion), SETS(CRITERION)},
 
     [OPTION_IDS] = {"Rows", "--ids", "A,B,...", "the ids of the rows, or else their numbers",
                     FOR_REMOVE, INTO(ids, VALUE_TEXT)},
@@ -138,14 +142,14 @@ const option_spec options[N_OPTIONS] = {
 
     [OPTION_DIMS] = {"Shrinking", "--dims", "N",
                      "keep N dimensions, or enough for a share of the variance, such as 95%",
-                     FOR_SHRINK, INTO(dims, VALUE_AMOUNT), .least = 1},
+                     FOR_SHRINK, INTO(dims, VALUE_AMOUNT), .least = 1, SETS(DIMS)},
     [OPTION_PROJECTION] = {"Shrinking", "--projection", "HOW", "how the dimensions are found",
-                           FOR_SHRINK, CHOICE(projection, projection)},
+                           FOR_SHRINK, CHOICE(projection, projection), SETS(PROJECTION)},
     [OPTION_ROWS] = {"Shrinking", "--rows", "N",
                      "replace the rows by N centres, or a share such as 10%", FOR_SHRINK,
-                     INTO(rows, VALUE_AMOUNT), .least = 1},
+                     INTO(rows, VALUE_AMOUNT), .least = 1, SETS(ROWS)},
     [OPTION_METHOD] = {"Shrinking", "--method", "HOW", "how rows are reduced", FOR_SHRINK,
-                       CHOICE(method, method)},
+                       CHOICE(method, method), SETS(PRUNING)},
     [OPTION_MAX_LOSS] =
         {"Shrinking", "--max-loss", "POINTS",
          "save the smallest model that loses at most this many points of its score, such as 0.5",
@@ -156,7 +160,7 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_INTERVAL] =
         {"Output", "--interval", "SHARE",
          "error bars, or sets of classes, that hold the truth this often, such as 0.9",
-         FOR_PREDICT | FOR_EVAL, INTO(interval, VALUE_FRACTION)},
+         FOR_PREDICT | FOR_EVAL, INTO(interval, VALUE_FRACTION), SETS(LEVEL)},
     [OPTION_KEEP] = {"Output", "--keep", "COLS", "copy these columns of QUERIES to the output",
                      FOR_PREDICT, INTO(keep, VALUE_COLUMNS)},
     [OPTION_JSON] = {"Output", "--json", NULL, "write JSON", FOR_ALL, .kind = VALUE_NONE},
@@ -174,15 +178,15 @@ const option_spec options[N_OPTIONS] = {
 
     [OPTION_ALGORITHM] = {"Running", "--algorithm", "NAME",
                           "how to search; all but lsh give the same answer", FOR_MEASURING,
-                          CHOICE(model.algorithm, algorithm)},
+                          CHOICE(parameters.algorithm, algorithm), SETS(ALGORITHM)},
     [OPTION_RECALL] =
         {"Running", "--recall", "SHARE",
          "the share of the true neighbours that --algorithm lsh is to find (default 0.95)",
-         FOR_INDEXING, INTO(model.recall, VALUE_SHARE)},
+         FOR_INDEXING, INTO(parameters.recall, VALUE_SHARE), SETS(RECALL)},
     [OPTION_MEMORY] =
         {"Running", "--memory", "SIZE",
          "search in blocks if the index would take more than this, such as 512M or 2G",
-         FOR_EVAL | FOR_PREDICT | FOR_SEARCH, INTO(model.memory_bytes, VALUE_BYTES)},
+         FOR_EVAL | FOR_PREDICT | FOR_SEARCH, INTO(memory_bytes, VALUE_BYTES), SETS(MEMORY)},
     [OPTION_THREADS] = {"Running", "--threads", "N",
                         "use N threads (default: OMP_NUM_THREADS, or all cores)", FOR_ALL,
                         INTO(n_threads, VALUE_COUNT), .least = 1},
@@ -192,14 +196,12 @@ const option_spec options[N_OPTIONS] = {
                         .kind = VALUE_NONE},
 };
 
-choice_list option_choices(const option_spec *option)
+kith_phrase option_choices(const option_spec *option)
 {
-    choice_list list = {""};
-    size_t length = 0;
-    for (int i = 0; option->choice(i) && length < sizeof list.text; i++) {
+    kith_phrase list = {""};
+    for (int i = 0; option->choice(i); i++) {
         const char *joint = i == 0 ? "" : option->choice(i + 1) ? ", " : " or ";
-        length += (size_t)snprintf(list.text + length, sizeof list.text - length, "%s%s", joint,
-                                   option->choice(i));
+        kith_phrase_append(&list, "%s%s", joint, option->choice(i));
     }
     return list;
 }

@@ -1,6 +1,8 @@
 /* The one table of options. Parsing and help both come from it. */
-#ifndef KITH_CLI_OPTIONS_H
-#define KITH_CLI_OPTIONS_H
+#ifndef KITH_CLI_ARGS_OPTIONS_H
+#define KITH_CLI_ARGS_OPTIONS_H
+
+#include "base/message.h"
 
 #include <kith/kith.h>
 
@@ -102,8 +104,9 @@ typedef struct {
     bool given[N_OPTIONS];
     const char *source, *second; /* the files; `second` is TEST, QUERIES or ROWS */
     const char *labels, *test_labels, *output, *report;
-    const char *keep, *missing, *ids; /* lists */
-    size_t n_threads;
+    const char *missing, *ids;                      /* lists */
+    const char *drop[2], *categorical[2], *keep[2]; /* a list of columns, then NULL */
+    size_t n_threads, memory_bytes;
     double interval; /* the coverage, such as 0.9 */
     image_size image;
     size_t row, n_listed;
@@ -113,8 +116,8 @@ typedef struct {
     double max_loss; /* in points: hundredths of accuracy or R² */
     count_pair skipped_lines;
     kith_table_options reading;
-    kith_dataset_options roles;
-    kith_model_options model;
+    kith_schema_options roles;
+    kith_parameters parameters;
     kith_split split;
     kith_criterion criterion;
     count_list ks;
@@ -166,7 +169,8 @@ typedef struct {
     const char *flag;       /* as messages spell it: "--radius", or "-k" */
     const char *value_name; /* NULL for a switch */
     const char *help;
-    unsigned commands; /* the command_bits of those that take it */
+    unsigned commands;    /* the command_bits of those that take it */
+    kith_setting setting; /* that the library calls it in its messages and parameters */
     value_kind kind;
     size_t offset;      /* of its field in `settings` */
     size_t list_offset; /* of the count_list or choice_set that kith tune fills instead, or 0 */
@@ -183,11 +187,7 @@ static inline bool option_has_two_forms(const option_spec *option)
     return option->letter && option->flag[1] == '-';
 }
 
-typedef struct {
-    char text[256];
-} choice_list;
-
 /* "uniform, distance or linear" */
-choice_list option_choices(const option_spec *option);
+kith_phrase option_choices(const option_spec *option);
 
 #endif

@@ -1,6 +1,6 @@
-#include "values.h"
+#include "args/values.h"
 
-#include "list.h"
+#include "args/list.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -17,10 +17,10 @@ static exit_code parse_whole(const option_spec *option, const char *text, uint64
     errno = 0;
     *value = strtoull(text, &end, 10);
     if (!isdigit((unsigned char)*text) || *end || *value < option->least)
-        return refuse("%s takes a whole number from %zu up, not '%s'", option->flag, option->least,
-                      text);
+        return usage_error("%s takes a whole number from %zu up, not '%s'", option->flag,
+                           option->least, text);
     if (errno == ERANGE || *value > most)
-        return refuse("%s %s is too large", option->flag, text);
+        return usage_error("%s %s is too large", option->flag, text);
     return SUCCESS;
 }
 
@@ -61,15 +61,16 @@ static exit_code parse_real(const option_spec *option, const char *text, double 
     bool is_share = option->kind == VALUE_FRACTION || option->kind == VALUE_SHARE;
     bool is_number = read_real(text, is_share, value);
     if (option->kind == VALUE_DISTANCE && !(is_number && *value >= 0))
-        return refuse("%s takes a number from 0 up, such as 2.5, not '%s'", option->flag, text);
+        return usage_error("%s takes a number from 0 up, such as 2.5, not '%s'", option->flag,
+                           text);
     if (option->kind == VALUE_POWER && !(is_number && *value > 0))
-        return refuse("%s takes a number above 0, such as 1.5, not '%s'", option->flag, text);
+        return usage_error("%s takes a number above 0, such as 1.5, not '%s'", option->flag, text);
     if (option->kind == VALUE_FRACTION && !(is_number && *value > 0 && *value < 1))
-        return refuse("%s takes a number between 0 and 1, such as 0.3, not '%s'", option->flag,
-                      text);
+        return usage_error("%s takes a number between 0 and 1, such as 0.3, not '%s'", option->flag,
+                           text);
     if (option->kind == VALUE_SHARE && !(is_number && *value > 0 && *value <= 1))
-        return refuse("%s takes a number above 0 and up to 1, such as 0.9, not '%s'", option->flag,
-                      text);
+        return usage_error("%s takes a number above 0 and up to 1, such as 0.9, not '%s'",
+                           option->flag, text);
     return SUCCESS;
 }
 
@@ -79,7 +80,7 @@ static exit_code parse_amount(const option_spec *option, const char *text, amoun
         return parse_count(option, text, &wanted->count);
     if (read_real(text, true, &wanted->share) && wanted->share > 0 && wanted->share < 1)
         return SUCCESS;
-    return refuse(
+    return usage_error(
         "%s takes a count, such as 50, or a share under 100%%, such as 10%% or 0.1, not '%s'",
         option->flag, text);
 }
@@ -100,8 +101,8 @@ static exit_code parse_bytes(const option_spec *option, const char *text, size_t
             return SUCCESS;
         }
     }
-    return refuse("%s takes a size with its unit, such as 512M or 2G, not '%s'", option->flag,
-                  text);
+    return usage_error("%s takes a size with its unit, such as 512M or 2G, not '%s'", option->flag,
+                       text);
 }
 
 static exit_code parse_image(const option_spec *option, const char *text, image_size *size)
@@ -112,7 +113,8 @@ static exit_code parse_image(const option_spec *option, const char *text, image_
     if (tolower((unsigned char)*end) == 'x')
         size->height = strtoul(end + 1, &end, 10);
     if (*end || !size->width || !size->height || size->width > MAX_SIDE || size->height > MAX_SIDE)
-        return refuse("%s takes a width and a height, such as 28x28, not '%s'", option->flag, text);
+        return usage_error("%s takes a width and a height, such as 28x28, not '%s'", option->flag,
+                           text);
     return SUCCESS;
 }
 
@@ -121,7 +123,7 @@ static exit_code parse_choice(const option_spec *option, const char *text, int *
     for (*value = 0; option->choice(*value); ++*value)
         if (strcasecmp(text, option->choice(*value)) == 0)
             return SUCCESS;
-    return refuse("%s takes %s, not '%s'", option->flag, option_choices(option).text, text);
+    return usage_error("%s takes %s, not '%s'", option->flag, option_choices(option).text, text);
 }
 
 static exit_code parse_delimiter(const option_spec *option, const char *text, char *delimiter)
@@ -136,8 +138,8 @@ static exit_code parse_delimiter(const option_spec *option, const char *text, ch
             return SUCCESS;
         }
     if (text[1] || !isascii(*text) || strchr("\"\r\n", *text))
-        return refuse("%s takes one character, such as ';', or tab or space, not '%s'",
-                      option->flag, text);
+        return usage_error("%s takes one character, such as ';', or tab or space, not '%s'",
+                           option->flag, text);
     *delimiter = *text;
     return SUCCESS;
 }
@@ -149,7 +151,7 @@ static exit_code parse_decimal(const option_spec *option, const char *text, char
     else if (strcmp(text, ",") == 0 || strcasecmp(text, "comma") == 0)
         *mark = ',';
     else
-        return refuse("%s takes point or comma, not '%s'", option->flag, text);
+        return usage_error("%s takes point or comma, not '%s'", option->flag, text);
     return SUCCESS;
 }
 
@@ -158,7 +160,7 @@ exit_code value_parse(const option_spec *option, const char *text, settings *ask
     if (option->kind == VALUE_NONE)
         return SUCCESS;
     if (!*text)
-        return refuse("the value of %s is empty", option->flag);
+        return usage_error("the value of %s is empty", option->flag);
 
     void *field = (char *)asked + option->offset;
     switch (option->kind) {
@@ -211,11 +213,11 @@ static exit_code parse_range(const option_spec *option, char *text, count_list *
         (step_text && parse_count(option, step_text, &step)))
         return BAD_USAGE;
     if (last < first)
-        return refuse("%s takes ranges that go up, such as 1-9 or 1:29:2", option->flag);
+        return usage_error("%s takes ranges that go up, such as 1-9 or 1:29:2", option->flag);
     for (size_t count = first; count <= last; count += step) {
         if (counts->n_values == MAX_KS)
-            return refuse("%s takes up to %d values: give the range a step, as in 1:5000:50",
-                          option->flag, MAX_KS);
+            return usage_error("%s takes up to %d values: give the range a step, as in 1:5000:50",
+                               option->flag, MAX_KS);
         counts->values[counts->n_values++] = count;
     }
     return SUCCESS;
@@ -235,7 +237,7 @@ exit_code value_parse_list(const option_spec *option, const char *text, settings
 {
     void *field = (char *)asked + option->list_offset;
     text_list list = list_split(text);
-    exit_code code = list.n_items ? SUCCESS : refuse("the value of %s is empty", option->flag);
+    exit_code code = list.n_items ? SUCCESS : usage_error("the value of %s is empty", option->flag);
     for (size_t i = 0; !code && i < list.n_items; i++)
         code = option->choice ? parse_member(option, list.items[i], field)
                               : parse_range(option, list.items[i], field);

@@ -1,24 +1,26 @@
-#include "command.h"
-#include "model_file.h"
+#include "commands/command.h"
+#include "commands/steps/save.h"
 
-static void tell_added(const kith_dataset *before, const kith_dataset *after)
+static void log_added(const kith_model *model, size_t n_before)
 {
-    kith_dataset_info info = kith_dataset_describe(after);
-    size_t n_before = kith_dataset_describe(before).n_rows, n_added = info.n_rows - n_before;
-    if (info.id_column != KITH_NO_COLUMN)
-        tell_choice("adding %s row%s", numeral_with_commas(n_added).text, plural(n_added));
-    else
-        tell_choice("adding %s row%s, numbered from %s", numeral_with_commas(n_added).text,
-                    plural(n_added),
-                    numeral_of_count(kith_dataset_row_number(after, n_before)).text);
+    kith_model_info after = kith_model_describe(model);
+    size_t n_added = after.n_rows - n_before;
+    kith_phrase message =
+        kith_phrase_of("adding %s row%s", kith_with_commas(n_added).text, kith_plural(n_added));
+    char buffer[2 * KITH_CELL_BYTES];
+    if (!after.has_ids)
+        kith_phrase_append(&message, ", numbered from %s",
+                           kith_model_row(model, n_before, buffer).id);
+    log_choice("%s", message.text);
 }
 
-static exit_code add(session *work, const char *name, kith_snapshot **made)
+static exit_code add(session *work)
 {
-    (void)name;
     const settings *asked = work->asked;
-    kith_dataset_info stored = kith_dataset_describe(work->training);
-    bool needs_labels = stored.task != KITH_TASK_AUTO && stored.label_column == KITH_NO_COLUMN;
+    kith_model_info before = kith_model_describe(work->model);
+    bool needs_labels =
+        before.task != KITH_TASK_AUTO &&
+        kith_column_of_role(before.like, before.roles, KITH_ROLE_LABEL) == KITH_NO_COLUMN;
     input *rows = &work->second;
     exit_code code = input_read(asked, asked->second, rows);
     if (!code && (needs_labels || asked->labels))
@@ -26,20 +28,18 @@ static exit_code add(session *work, const char *name, kith_snapshot **made)
     if (code)
         return code;
 
-    kith_notes notes;
+    kith_update_options adding = {.labels = rows->labels, .diagnostics = &work->diagnostics};
     kith_error error;
-    kith_status status =
-        kith_snapshot_add(work->saved, rows->table, rows->labels, made, &notes, &error);
-    tell_notes(notes);
-    kith_notes_free(&notes);
-    if (status == KITH_OK)
-        tell_added(work->training, kith_snapshot_describe(*made).dataset);
-    return tell_status(status, &error);
+    kith_status status = kith_model_add(work->model, rows->table, &adding, &error);
+    code = log_outcome(status, &work->diagnostics, &error);
+    if (!code)
+        log_added(work->model, before.n_rows);
+    return code;
 }
 
 static exit_code run_add(session *work, output *out)
 {
-    return model_file_edit(work, add, out);
+    return save_edited_model(work, add, out);
 }
 
 const command_spec add_command = {

@@ -1,10 +1,9 @@
 /* The commands. Each is one file, and one entry in main.c. */
-#ifndef KITH_CLI_COMMAND_H
-#define KITH_CLI_COMMAND_H
+#ifndef KITH_CLI_COMMANDS_COMMAND_H
+#define KITH_CLI_COMMANDS_COMMAND_H
 
-#include "options.h"
-#include "output.h"
-#include "session.h"
+#include "commands/steps/session.h"
+#include "output/output.h"
 
 typedef struct {
     const char *name;

@@ -1,36 +1,29 @@
-#include "command.h"
-#include "model_file.h"
-#include "model_options.h"
-#include "shrink/shrinkage.h"
+#include "commands/command.h"
+#include "commands/steps/fitting.h"
+#include "commands/steps/save.h"
 
-static exit_code allow_for_shrinking(session *work)
-{
-    kith_shrinkage shrinkage = shrinkage_of(work->saved);
-    if (shrinkage.is_shrunken)
-        tell_choice("%s was shrunk %s: it is fitted from what is left", work->asked->source,
-                    shrinkage_in_words(shrinkage).text);
-    if (!shrinkage.pruning)
-        return SUCCESS;
-    /* Edited rows are too easy, condensed ones too hard, and centres are not real. */
-    tell_choice("pruned rows are no fair sample, so the settings and the scaling stay unless flags "
-                "change them");
-    return model_options_settle(work, TO_PREDICT);
-}
-
-static exit_code fit(session *work, const char *name, kith_snapshot **made)
+static exit_code fit(session *work)
 {
     exit_code code = session_load(work, TO_LEARN);
-    if (!code)
-        code = allow_for_shrinking(work);
-    if (!code)
-        code = session_fit(work);
-    kith_error error;
-    return code ? code : tell_status(kith_snapshot_create(work->model, name, made, &error), &error);
+    if (code)
+        return code;
+    kith_model_info model = kith_model_describe(work->model);
+    if (model.shrinkage.is_shrunken)
+        log_choice("%s was shrunk %s: it is fitted from what is left", work->asked->source,
+                   kith_shrinkage_in_words(&model.shrinkage).text);
+    if (model.shrinkage.pruning)
+        log_choice(
+            "pruned rows are no fair sample, so the settings and the scaling stay unless flags "
+            "change them");
+    kith_fit_options fitting = fit_options_of(work, model.shrinkage.pruning != KITH_PRUNE_NONE);
+    if (model.task == KITH_TASK_AUTO)
+        default_search_k(work, &fitting.parameters);
+    return fit_model(work, &fitting);
 }
 
 static exit_code run_fit(session *work, output *out)
 {
-    return model_file_create(work, fit, out);
+    return save_new_model(work, fit, out);
 }
 
 const command_spec fit_command = {

@@ -1,37 +1,30 @@
-#include "command.h"
-#include "description.h"
-
-#include <string.h>
+#include "commands/command.h"
+#include "output/remedies.h"
+#include "output/results/results.h"
 
 /* A table that cannot be learned from as it stands is just the one that needs describing, so that
  * is a warning, and the columns are shown with such roles as can be found. */
-static exit_code give_roles(session *work)
+static exit_code create_model(session *work)
 {
-    const char *label = work->asked->roles.label;
-    bool has_no_label = label && strcmp(label, "none") == 0;
     kith_error error;
-    kith_status status = session_give_roles(work, has_no_label, &error);
-    if (status != KITH_ERR_DATA)
-        return tell_status(status, &error);
-    tell_warning("%s", error.message);
-    status = session_give_roles(work, true, &error);
-    return status == KITH_ERR_DATA ? SUCCESS : tell_status(status, &error);
+    kith_status status = session_create_model(work, is_none(work->asked->roles.label), &error);
+    if (status == KITH_ERR_DATA) {
+        log_warning("%s%s", error.message, remedy_for(&error.cause).text);
+        status = session_create_model(work, true, &error);
+    }
+    return log_outcome(status == KITH_ERR_DATA ? KITH_OK : status, &work->diagnostics, &error);
 }
 
 static exit_code run_info(session *work, output *out)
 {
     exit_code code = session_read_files(work, TO_LEARN);
-    if (!code && !work->saved)
-        code = give_roles(work);
-    if (code)
-        return code;
-    description about = work->saved ? description_of_model(work->saved)
-                                    : (description){work->source.table, work->training, NULL};
-    if (work->asked->given[OPTION_JSON])
-        description_write_json(about, out);
-    else
-        description_write_text(about, out);
-    return SUCCESS;
+    if (!code && !work->is_loaded)
+        code = create_model(work);
+    if (!code && work->asked->given[OPTION_JSON])
+        description_write_json(work->source.table, work->model, out);
+    else if (!code)
+        description_write_text(work->source.table, work->model, out);
+    return code;
 }
 
 const command_spec info_command = {

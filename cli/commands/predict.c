@@ -1,241 +1,189 @@
-#include "command.h"
-#include "progress.h"
-#include "records.h"
-#include "stream/queries.h"
+#include "base/arena.h"
+#include "commands/command.h"
+#include "commands/steps/fitting.h"
+#include "commands/steps/stream.h"
+#include "output/progress.h"
+#include "output/records.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-/* The most probabilities and members of sets to hold at once. */
-enum { BATCH_CELLS = 1 << 22 };
-
-/* Columns of a table, each once. `columns` has room for all of them. */
+/* The output's fields are the columns that are copied from QUERIES, the prediction, then any
+ * probabilities, and any interval or set. */
 typedef struct {
-    size_t *columns;
-    size_t n_columns;
-} column_set;
+    session *work;
+    kith_model_info model;
+    size_t *copied, n_copied;
+    const char **names;
+    size_t n_fields;
+    kith_calibration *calibration;
+    records rows;
+    size_t n_queries, n_outside;
+    kith_arena memory;
+} predicting;
 
-static void column_set_add(column_set *set, size_t column)
+static exit_code choose_copied_columns(predicting *self)
 {
-    for (size_t i = 0; i < set->n_columns; i++)
-        if (set->columns[i] == column)
-            return;
-    set->columns[set->n_columns++] = column;
-}
-
-/* The output's fields: columns copied from QUERIES, the prediction, then any probabilities and
- * bounds. */
-typedef struct {
-    column_set copied;
-    size_t n_probabilities, n_bounds;
-    char **names;
-} layout;
-
-static size_t count_fields(const layout *self)
-{
-    return self->copied.n_columns + 1 + self->n_probabilities + self->n_bounds;
-}
-
-static exit_code choose_copied_columns(const session *work, column_set *copied)
-{
-    const kith_table_info *table = kith_table_describe(work->second.table);
-    copied->columns = or_exit(calloc(table->n_columns, sizeof *copied->columns));
-    size_t id_column = kith_dataset_describe(work->queries).id_column;
-    if (id_column != KITH_NO_COLUMN)
-        column_set_add(copied, id_column);
-    if (!work->asked->keep)
-        return SUCCESS;
-
-    size_t *kept, n_kept;
+    const session *work = self->work;
+    size_t room = kith_table_describe(work->second.table)->n_columns + 1, n_kept = 0;
+    self->copied = or_exit(kith_arena_take(&self->memory, room, sizeof *self->copied));
+    size_t *kept = or_exit(kith_arena_take(&self->memory, room, sizeof *kept));
     kith_error error;
-    kith_status status = kith_columns_find(work->second.table, options[OPTION_KEEP].flag,
-                                           work->asked->keep, &kept, &n_kept, &error);
-    for (size_t i = 0; i < n_kept; i++)
-        column_set_add(copied, kept[i]);
-    free(kept);
-    return tell_status(status, &error);
+    kith_status status = KITH_OK;
+    if (*work->asked->keep)
+        status =
+            kith_table_find_columns(work->second.table, work->asked->keep, kept, &n_kept, &error);
+    if (work->id_column != KITH_NO_COLUMN)
+        self->copied[self->n_copied++] = work->id_column;
+    for (size_t i = 0; !status && i < n_kept; i++)
+        if (kept[i] != work->id_column)
+            self->copied[self->n_copied++] = kept[i];
+    return log_outcome(kith_error_locate(status, options[OPTION_KEEP].flag, &error), NULL, &error);
 }
 
-static char *join(const char *start, const char *end)
+static const char *join(kith_arena *memory, const char *start, const char *end)
 {
-    char *joined = or_exit(malloc(strlen(start) + strlen(end) + 1));
+    char *joined = or_exit(kith_arena_take(memory, strlen(start) + strlen(end) + 1, 1));
     stpcpy(stpcpy(joined, start), end);
     return joined;
 }
 
-static bool is_taken(const layout *self, const char *name)
+static bool is_taken(const predicting *self, const char *name)
 {
-    for (size_t i = 0; i < count_fields(self); i++)
+    for (size_t i = 0; i < self->n_fields; i++)
         if (self->names[i] && strcmp(self->names[i], name) == 0)
             return true;
     return false;
 }
 
 /* Readers of CSV and JSON keep only one of two fields that share a name. */
-static char *name_copied_column(const layout *self, const kith_table *table, size_t column)
+static const char *name_copied_column(predicting *self, size_t column)
 {
-    const char *own = kith_table_describe(table)->columns[column].name;
-    char *name = own && *own ? join(own, "") : join("column_", numeral_of_count(column + 1).text);
-    while (is_taken(self, name)) {
-        char *longer = join("input_", name);
-        free(name);
-        name = longer;
-    }
+    const char *own = kith_column_heading(self->work->second.table, column, NULL);
+    const char *name = own ? join(&self->memory, own, "")
+                           : join(&self->memory, "column_", kith_numeral_of_count(column + 1).text);
+    while (is_taken(self, name))
+        name = join(&self->memory, "input_", name);
     return name;
 }
 
-static void name_fields(const session *work, layout *self)
+static void name_fields(predicting *self)
 {
-    kith_dataset_info training = kith_dataset_describe(work->training);
-    self->n_probabilities = work->asked->given[OPTION_PROBA] ? training.n_classes : 0;
-    if (work->asked->given[OPTION_INTERVAL])
-        self->n_bounds = training.task == KITH_REGRESS ? 2 : 1;
-    self->names = or_exit(calloc(count_fields(self), sizeof *self->names));
-    self->names[self->copied.n_columns] = join("prediction", "");
-    for (size_t i = 0; i < self->n_probabilities; i++)
-        self->names[self->copied.n_columns + 1 + i] = join("p_", training.class_names[i]);
-    char **bounds = self->names + count_fields(self) - self->n_bounds;
-    for (size_t i = 0; i < self->n_bounds; i++)
-        bounds[i] = join(self->n_bounds == 1 ? "set" : i == 0 ? "lower" : "upper", "");
-    for (size_t i = 0; i < self->copied.n_columns; i++)
-        self->names[i] = name_copied_column(self, work->second.table, self->copied.columns[i]);
+    const kith_model_info *model = &self->model;
+    const char **names = or_exit(
+        kith_arena_zeroed(&self->memory, self->n_copied + model->n_classes + 3, sizeof *names));
+    size_t n = self->n_copied;
+    names[n++] = "prediction";
+    for (size_t i = 0; self->work->asked->given[OPTION_PROBA] && i < model->n_classes; i++)
+        names[n++] = join(&self->memory, "p_", model->class_names[i]);
+    if (self->calibration && model->task == KITH_REGRESS) {
+        names[n++] = "lower";
+        names[n++] = "upper";
+    } else if (self->calibration) {
+        names[n++] = "set";
+    }
+    self->names = names;
+    self->n_fields = n;
+    for (size_t i = 0; i < self->n_copied; i++)
+        names[i] = name_copied_column(self, self->copied[i]);
 }
 
-static void layout_free(layout *self)
-{
-    for (size_t i = 0; self->names && i < count_fields(self); i++)
-        free(self->names[i]);
-    free(self->names);
-    free(self->copied.columns);
-}
-
-typedef struct {
-    const session *work;
-    const layout *fields;
-    kith_calibration calibration;
-    records rows;
-    size_t n_queries, n_outside;
-} predicting;
-
-static void write_answer(predicting *self, const kith_dataset_info *training,
-                         const kith_predictions *predicted, const kith_bounds *bounds, size_t row)
+static void write_prediction(predicting *self, const kith_predictions *batch, size_t row)
 {
     records *rows = &self->rows;
-    if (predicted->values) {
-        records_number(rows, predicted->values[row]);
+    const char *const *class_names = self->model.class_names;
+    size_t n_classes = self->model.n_classes;
+    if (batch->values) {
+        records_number(rows, batch->values[row]);
     } else {
-        bool has_class = predicted->classes[row] != KITH_NO_CLASS;
-        records_text(rows, has_class ? training->class_names[predicted->classes[row]] : NULL);
-        for (size_t i = 0, n = self->fields->n_probabilities; i < n; i++)
-            records_number(rows, has_class ? predicted->probabilities[row * n + i] : NAN);
+        bool has_class = batch->classes[row] != KITH_NO_CLASS;
+        records_text(rows, has_class ? class_names[batch->classes[row]] : NULL);
+        for (size_t i = 0; self->work->asked->given[OPTION_PROBA] && i < n_classes; i++)
+            records_number(rows, has_class ? batch->probabilities[row * n_classes + i] : NAN);
     }
-    if (bounds->lower) {
-        records_number(rows, bounds->lower[row]);
-        records_number(rows, bounds->upper[row]);
+    if (batch->lower) {
+        records_number(rows, batch->lower[row]);
+        records_number(rows, batch->upper[row]);
     }
-    if (bounds->sets)
-        records_set(rows, training->class_names, bounds->sets + row * training->n_classes,
-                    training->n_classes);
+    if (batch->sets)
+        records_set(rows, class_names, batch->sets + row * n_classes, n_classes);
 }
 
-/* `queries` are the rows of the present part from `first_row` on. */
-static kith_status predict_rows(predicting *self, const kith_dataset *queries, size_t first_row,
-                                kith_error *error)
+static bool write_batch(void *context, size_t first_query, const kith_predictions *batch)
 {
-    const session *work = self->work;
-    const layout *fields = self->fields;
-    bool with_probabilities = fields->n_probabilities > 0;
-    kith_predictions predicted;
-    kith_bounds bounds = {0};
-    kith_status status =
-        fields->n_bounds
-            ? kith_model_predict_bounded(work->model, &self->calibration, queries,
-                                         with_probabilities, &predicted, &bounds, error)
-            : kith_model_predict(work->model, queries, with_probabilities, &predicted, error);
-    if (status != KITH_OK)
-        return status;
-    kith_dataset_info training = kith_dataset_describe(work->training);
-    for (size_t row = 0; row < predicted.n_rows && !self->rows.out->failure; row++) {
+    predicting *self = context;
+    for (size_t row = 0; row < batch->n_rows && !self->rows.out->failure; row++) {
         char buffer[KITH_CELL_BYTES];
-        for (size_t i = 0; i < fields->copied.n_columns; i++)
-            records_text(&self->rows, kith_table_text(work->second.table, first_row + row,
-                                                      fields->copied.columns[i], buffer));
-        write_answer(self, &training, &predicted, &bounds, row);
+        for (size_t i = 0; i < self->n_copied; i++)
+            records_text(&self->rows, kith_table_text(self->work->second.table, first_query + row,
+                                                      self->copied[i], buffer));
+        write_prediction(self, batch, row);
     }
-    self->n_queries += predicted.n_rows;
-    self->n_outside += predicted.n_outside;
-    kith_predictions_free(&predicted);
-    kith_bounds_free(&bounds);
+    return !self->rows.out->failure;
+}
+
+static kith_status predict_part(void *context, const kith_table *part, kith_error *error)
+{
+    predicting *self = context;
+    kith_predict_options wanted = {.with_probabilities = self->work->asked->given[OPTION_PROBA],
+                                   .calibration = self->calibration,
+                                   .on_batch = write_batch,
+                                   .context = self,
+                                   .diagnostics = &self->work->diagnostics,
+                                   .run = with_progress};
+    kith_predictions *counts;
+    kith_status status = kith_model_predict(self->work->model, part, &wanted, &counts, error);
+    if (status)
+        return status;
+    self->n_queries += counts->n_rows;
+    self->n_outside += counts->n_outside;
+    kith_result_free(counts);
     return KITH_OK;
 }
 
-static kith_status predict_part(void *context, kith_error *error)
+static exit_code calibrate(predicting *self)
 {
-    predicting *self = context;
     const session *work = self->work;
-    size_t n_rows = kith_dataset_describe(work->queries).n_rows;
-    size_t n_classes = kith_dataset_describe(work->training).n_classes;
-    bool is_by_class = n_classes > 0 && self->fields->n_probabilities + self->fields->n_bounds > 0;
-    size_t batch = is_by_class ? BATCH_CELLS / n_classes + 1 : n_rows;
-    if (batch >= n_rows)
-        return predict_rows(self, work->queries, 0, error);
-
-    kith_status status = KITH_OK;
-    for (size_t first = 0; first < n_rows && !status && !self->rows.out->failure; first += batch) {
-        kith_dataset *slice;
-        status = kith_dataset_slice(work->queries, first,
-                                    batch < n_rows - first ? batch : n_rows - first, &slice, error);
-        if (!status)
-            status = predict_rows(self, slice, first, error);
-        kith_dataset_free(slice);
-    }
-    return status;
-}
-
-static exit_code calibrate(const session *work, kith_calibration *calibration)
-{
     progress_begin("calibrating");
     kith_error error;
-    kith_status status =
-        kith_model_calibrate(work->model, work->asked->interval, calibration, &error);
-    if (status == KITH_OK)
-        tell_choice("calibrated by leave-one-out on %s rows, to hold the truth for %g%% of queries "
-                    "like them (--interval)",
-                    numeral_with_commas(calibration->n_rows).text, 100 * calibration->level);
-    return tell_status(status, &error);
+    kith_status status = kith_model_calibrate(work->model, work->asked->interval, &with_progress,
+                                              &self->calibration, &error);
+    if (!status)
+        log_choice("calibrated by leave-one-out on %s rows, to hold the truth for %g%% of queries "
+                   "like them (--interval)",
+                   kith_with_commas(self->calibration->n_rows).text,
+                   100 * self->calibration->level);
+    return log_outcome(status, NULL, &error);
 }
 
-static exit_code predict(session *work, const layout *fields, output *out)
+static exit_code predict(predicting *self, output *out)
 {
-    predicting self = {.work = work, .fields = fields};
-    exit_code code = fields->n_bounds ? calibrate(work, &self.calibration) : SUCCESS;
-    if (code)
-        return code;
-    self.rows = records_begin(out, work->asked->given[OPTION_JSON],
-                              (const char *const *)fields->names, count_fields(fields));
+    self->model = kith_model_describe(self->work->model);
+    name_fields(self);
+    self->rows =
+        records_begin(out, self->work->asked->given[OPTION_JSON], self->names, self->n_fields);
     progress_begin("predicting");
-    code = queries_answer(work, out, predict_part, &self);
-    records_end(&self.rows);
+    exit_code code = stream_queries(self->work, out, predict_part, self);
+    records_end(&self->rows);
     if (!code)
-        session_tell_outside(work, self.n_outside, self.n_queries);
+        log_outside(&self->model.applied, self->n_outside, self->n_queries);
     return code;
 }
 
 static exit_code run_predict(session *work, output *out)
 {
-    layout fields = {0};
+    predicting self = {.work = work};
     work->streams = true;
     exit_code code = session_load(work, TO_PREDICT);
     if (!code)
-        code = choose_copied_columns(work, &fields.copied);
+        code = choose_copied_columns(&self);
     if (!code)
-        code = session_fit(work);
-    if (!code) {
-        name_fields(work, &fields);
-        code = predict(work, &fields, out);
-    }
-    layout_free(&fields);
+        code = fit_to_answer(work);
+    if (!code && work->asked->given[OPTION_INTERVAL])
+        code = calibrate(&self);
+    if (!code)
+        code = predict(&self, out);
+    kith_result_free(self.calibration);
+    kith_arena_release(&self.memory);
     return code;
 }
 

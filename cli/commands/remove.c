@@ -1,16 +1,14 @@
-#include "command.h"
-#include "list.h"
-#include "model_file.h"
+#include "commands/command.h"
+#include "commands/steps/save.h"
 
-static exit_code remove_rows(session *work, const char *name, kith_snapshot **made)
+static exit_code remove_rows(session *work)
 {
-    (void)name;
     text_list ids = list_split(work->asked->ids);
-    kith_error error;
     const char *const *items = (const char *const *)ids.items;
-    exit_code code = ids.n_items ? SUCCESS : refuse("--ids names no row");
+    kith_error error;
+    exit_code code = ids.n_items ? SUCCESS : usage_error("--ids names no row");
     if (!code)
-        code = tell_status(kith_snapshot_remove(work->saved, items, ids.n_items, made, &error),
+        code = log_outcome(kith_model_remove(work->model, items, ids.n_items, NULL, &error), NULL,
                            &error);
     list_free(&ids);
     return code;
@@ -19,8 +17,8 @@ static exit_code remove_rows(session *work, const char *name, kith_snapshot **ma
 static exit_code run_remove(session *work, output *out)
 {
     if (!work->asked->ids)
-        return refuse("kith remove needs the rows: give --ids A,B,...");
-    return model_file_edit(work, remove_rows, out);
+        return usage_error("kith remove needs the rows: give --ids A,B,...");
+    return save_edited_model(work, remove_rows, out);
 }
 
 const command_spec remove_command = {

@@ -1,59 +1,76 @@
-#include "command.h"
-#include "progress.h"
-#include "records.h"
-#include "stream/queries.h"
-
-/* Names rows by their ids, or else by their numbers. */
-typedef struct {
-    const kith_dataset *dataset;
-    kith_dataset_info info;
-} row_names;
-
-static void write_row_name(records *rows, const row_names *names, size_t row)
-{
-    char buffer[KITH_CELL_BYTES];
-    if (names->info.id_column == KITH_NO_COLUMN)
-        records_count(rows, kith_dataset_row_number(names->dataset, row));
-    else
-        records_text(rows, kith_table_text(names->info.table, row, names->info.id_column, buffer));
-}
+#include "commands/command.h"
+#include "commands/steps/fitting.h"
+#include "commands/steps/stream.h"
+#include "output/progress.h"
+#include "output/records.h"
 
 typedef struct {
-    const session *work;
+    session *work;
+    bool has_ids; /* the model */
     records rows;
-    size_t n_queries, n_lonely;
+    size_t n_queries, n_outside;
 } listing;
 
-static bool write_lists(void *context, size_t first_query, const kith_neighbours *found)
+/* Rows are named by their ids, or else by their numbers. */
+static void write_model_row(listing *self, size_t row)
+{
+    char buffer[2 * KITH_CELL_BYTES];
+    kith_named_row name = kith_model_row(self->work->model, row, buffer);
+    if (self->has_ids)
+        records_text(&self->rows, name.id);
+    else
+        records_count(&self->rows, name.number);
+}
+
+static void write_query(listing *self, size_t row)
+{
+    const kith_table *part = self->work->second.table;
+    char buffer[KITH_CELL_BYTES];
+    if (!part)
+        write_model_row(self, row);
+    else if (self->work->id_column != KITH_NO_COLUMN)
+        records_text(&self->rows, kith_table_text(part, row, self->work->id_column, buffer));
+    else
+        records_count(&self->rows, kith_table_describe(part)->first_row + row + 1);
+}
+
+static bool write_lists(void *context, size_t first_query, const kith_neighbours *lists)
 {
     listing *self = context;
-    const session *work = self->work;
-    row_names source = {work->training, kith_dataset_describe(work->training)}, queries = source;
-    if (work->queries)
-        queries = (row_names){work->queries, kith_dataset_describe(work->queries)};
-
     records *rows = &self->rows;
-    for (size_t query = 0; query < found->n_queries && !rows->out->failure; query++) {
-        size_t start = kith_neighbours_start(found, query);
-        size_t end = kith_neighbours_start(found, query + 1);
+    for (size_t query = 0; query < lists->n_queries && !rows->out->failure; query++) {
+        size_t start = kith_neighbours_start(lists, query);
+        size_t end = kith_neighbours_start(lists, query + 1);
         for (size_t i = start; i < end; i++) {
-            write_row_name(rows, &queries, first_query + query);
+            write_query(self, first_query + query);
             records_count(rows, i - start + 1);
-            write_row_name(rows, &source, (size_t)found->rows[i]);
-            records_number(rows, found->distances[i]);
+            write_model_row(self, (size_t)lists->rows[i]);
+            records_number(rows, lists->distances[i]);
         }
         self->n_queries++;
-        self->n_lonely += start == end;
+        self->n_outside += start == end;
     }
     return !rows->out->failure;
 }
 
-static kith_status search_part(void *context, kith_error *error)
+static kith_status search_part(void *context, const kith_table *part, kith_error *error)
 {
-    const session *work = ((listing *)context)->work;
-    kith_status status =
-        kith_model_search_each(work->model, work->queries, write_lists, context, error);
-    return status == KITH_ERR_CANCELLED ? KITH_OK : status; /* the output tells its own failure */
+    session *work = ((listing *)context)->work;
+    kith_query_options searching = {.on_batch = write_lists,
+                                    .context = context,
+                                    .diagnostics = &work->diagnostics,
+                                    .run = with_progress};
+    kith_neighbours none;
+    return kith_model_search(work->model, part, &searching, &none, error);
+}
+
+static exit_code fit_for_search(session *work)
+{
+    kith_fit_options fitting = fit_options_of(work, true);
+    default_search_k(work, &fitting.parameters);
+    if (work->is_loaded && !settings_fix_neighbours(work->asked))
+        fitting.parameters.k = limit_k(work, kith_model_describe(work->model).applied.k);
+    return fit_model(work, &fitting);
 }
 
 static exit_code run_search(session *work, output *out)
@@ -61,20 +78,20 @@ static exit_code run_search(session *work, output *out)
     work->streams = true;
     exit_code code = session_load(work, TO_SEARCH);
     if (!code)
-        code = session_fit(work);
+        code = fit_for_search(work);
     if (code)
         return code;
 
     static const char *const fields[] = {"query", "rank", "neighbor", "distance"};
-    listing self = {work, .rows = records_begin(out, work->asked->given[OPTION_JSON], fields,
-                                                sizeof fields / sizeof *fields)};
+    listing self = {.work = work, .has_ids = kith_model_describe(work->model).has_ids};
+    self.rows =
+        records_begin(out, work->asked->given[OPTION_JSON], fields, sizeof fields / sizeof *fields);
     progress_begin("searching");
-    code = queries_answer(work, out, search_part, &self);
+    code = stream_queries(work, out, search_part, &self);
     records_end(&self.rows);
-    if (!code && self.n_lonely > 0)
-        tell_warning("%s of %s queries had no row inside the radius, and are not listed",
-                     numeral_with_commas(self.n_lonely).text,
-                     numeral_with_commas(self.n_queries).text);
+    if (!code && self.n_outside > 0)
+        log_warning("%s of %s queries had no row inside the radius, and are not listed",
+                    kith_with_commas(self.n_outside).text, kith_with_commas(self.n_queries).text);
     return code;
 }
 

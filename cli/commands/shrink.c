@@ -1,11 +1,8 @@
-#include "command.h"
-#include "model_file.h"
-#include "model_options.h"
-#include "progress.h"
-#include "report/report.h"
-#include "sizes.h"
-
-#include <string.h>
+#include "commands/command.h"
+#include "commands/steps/report.h"
+#include "commands/steps/save.h"
+#include "output/progress.h"
+#include "output/results/results.h"
 
 static kith_size size_asked_for(const settings *asked)
 {
@@ -32,112 +29,69 @@ static exit_code check_flags(const settings *asked)
 {
     kith_size size = size_asked_for(asked);
     if (asked->given[OPTION_ROWS] && size.pruning != KITH_PRUNE_CENTRES)
-        return refuse("--rows does not apply to --method %s, which finds its own number of rows",
-                      kith_pruning_name(size.pruning));
+        return usage_error(
+            "--rows does not apply to --method %s, which finds its own number of rows",
+            kith_pruning_name(size.pruning));
     if (asked->output && strcmp(asked->output, "-") == 0)
-        return refuse("the table of sizes and the model cannot both go to standard output");
+        return usage_error("the table of sizes and the model cannot both go to standard output");
     if (!names_one_size(asked))
         return SUCCESS;
     if (size.pruning == KITH_PRUNE_CENTRES && !asked->given[OPTION_ROWS])
-        return refuse("--method centres needs their number, such as --rows 10%%");
+        return usage_error("--method centres needs their number, such as --rows 10%%");
     if (asked->given[OPTION_PROJECTION] && !asked->given[OPTION_DIMS])
-        return refuse("--projection needs the number of dimensions, such as --dims 50");
+        return usage_error("--projection needs the number of dimensions, such as --dims 50");
     if (size.variance > 0 && size.projection == KITH_PROJECT_RANDOM)
-        return refuse(
+        return usage_error(
             "--projection random needs a count of dimensions, such as --dims 50, not a share");
     return SUCCESS;
 }
 
-static exit_code load(session *work)
+static exit_code fail_max_loss(const settings *asked, const kith_size_table *table)
 {
-    const settings *asked = work->asked;
-    exit_code code = session_load(work, asked->second ? TO_EVALUATE : TO_LEARN);
-    if (!code && asked->second && work->saved) /* it is learnt afresh, even with a TEST file */
-        code = model_options_settle(work, TO_LEARN);
-    return code;
-}
-
-static exit_code try_sizes(const session *work, const kith_shrink_options *shrinking,
-                           shrink_outcome *outcome)
-{
-    const settings *asked = work->asked;
-    kith_size like = size_asked_for(asked);
-    progress_begin("trying sizes");
-    kith_error error;
-    kith_status status =
-        kith_dataset_try_sizes(work->training, &like, shrinking, &outcome->table, &error);
-    if (status != KITH_OK)
-        return tell_status(status, &error);
-    tell_notes(outcome->table.notes);
-    if (asked->given[OPTION_MAX_LOSS])
-        outcome->picked = kith_size_table_pick(&outcome->table, asked->max_loss);
-    if (outcome->picked)
-        outcome->made = *outcome->picked;
-    return SUCCESS;
-}
-
-static exit_code refuse_loss(const settings *asked, const kith_size_table *table)
-{
-    const kith_size_trial *best = NULL;
-    for (const kith_size_trial *trial = table->trials; trial < table->trials + table->n_trials;
-         trial++)
-        if (trial->file_bytes < table->full.file_bytes && (!best || trial->loss < best->loss))
-            best = trial;
+    const kith_size_cost *best = NULL;
+    for (const kith_size_cost *cost = table->sizes; cost < table->sizes + table->n_sizes; cost++)
+        if (cost->file_bytes < table->full.file_bytes && (!best || cost->loss < best->loss))
+            best = cost;
     if (!best)
         return fail("none of the sizes that were tried makes a smaller file than the full model");
     return fail("no smaller model is within --max-loss %s: the nearest, %s, loses %.2f points",
-                numeral_of_double(asked->max_loss).text, sizes_as_flags(&best->size).text,
+                kith_numeral_of_double(asked->max_loss).text, size_as_flags(&best->size).text,
                 best->loss);
 }
 
-/* Leaves `*made` NULL if there is only a table to show. */
-static exit_code shrink(session *work, const char *name, shrink_outcome *outcome,
-                        kith_snapshot **made)
+/* `shrunken` may be NULL. */
+static exit_code shrink(session *work, kith_model **shrunken, kith_size_table **table)
 {
     const settings *asked = work->asked;
-    kith_shrink_options shrinking = {.model = work->model_options,
-                                     .keeps_k = asked->given[OPTION_K],
-                                     .validation = work->queries,
-                                     .holdout = asked->split.holdout};
-    exit_code code = outcome->is_ladder ? try_sizes(work, &shrinking, outcome) : SUCCESS;
-    if (code)
-        return code;
-    outcome->task = kith_dataset_describe(work->training).task;
-    if (asked->given[OPTION_MAX_LOSS] && !outcome->picked)
-        return refuse_loss(asked, &outcome->table);
-    if (outcome->is_ladder && !(outcome->picked && asked->output))
-        return SUCCESS;
-
-    kith_size size = outcome->picked ? outcome->picked->size : size_asked_for(asked);
-    kith_size_table cost = {0};
-    progress_begin("shrinking");
+    kith_shrink_options shrinking = {.size = size_asked_for(asked),
+                                     .has_max_loss = asked->given[OPTION_MAX_LOSS],
+                                     .max_loss = asked->max_loss,
+                                     .parameters = asked->parameters,
+                                     .test = work->second.table,
+                                     .test_labels = work->second.labels,
+                                     .holdout = asked->split.holdout,
+                                     .diagnostics = &work->diagnostics,
+                                     .run = with_progress};
+    progress_begin(names_one_size(asked) ? "shrinking" : "trying sizes");
     kith_error error;
-    kith_status status =
-        kith_dataset_shrink(work->training, &size, &shrinking, name, made, &cost, &error);
-    if (status != KITH_OK)
-        return tell_status(status, &error);
-    outcome->made = cost.trials[0];
-    if (outcome->is_ladder) {
-        kith_size_table_free(&cost);
-    } else {
-        tell_notes(cost.notes);
-        outcome->table = cost;
-    }
-    return SUCCESS;
+    kith_status status = kith_model_shrink(work->model, &shrinking, shrunken, table, &error);
+    exit_code code = log_outcome(status, &work->diagnostics, &error);
+    return !code && shrinking.has_max_loss && !(*table)->picked ? fail_max_loss(asked, *table)
+                                                                : code;
 }
 
-static exit_code shrink_and_save(session *work, shrink_outcome *outcome, kith_snapshot **made)
+static exit_code shrink_and_save(session *work, kith_size_table **table)
 {
     const settings *asked = work->asked;
-    bool has_result = !outcome->is_ladder || asked->given[OPTION_MAX_LOSS];
-    if (!asked->output || !has_result) {
-        exit_code code = shrink(work, "the shrunken model", outcome, made);
+    bool picks_size = names_one_size(asked) || asked->given[OPTION_MAX_LOSS];
+    if (!asked->output || !picks_size) {
+        exit_code code = shrink(work, NULL, table);
         if (!code && asked->output)
-            tell_warning(
+            log_warning(
                 "nothing was saved to %s: pick a size with --dims, --rows, --method or --max-loss",
                 asked->output);
-        else if (!code && has_result)
-            tell_warning("nothing was saved: give -o MODEL");
+        else if (!code && picks_size)
+            log_warning("nothing was saved: give -o MODEL");
         return code;
     }
 
@@ -145,32 +99,46 @@ static exit_code shrink_and_save(session *work, shrink_outcome *outcome, kith_sn
     exit_code code = model_file_open(asked, &file);
     if (code)
         return code;
-    code = shrink(work, file.name, outcome, made);
-    return model_file_close(&file, *made, code);
+    kith_model *shrunken = NULL;
+    code = shrink(work, &shrunken, table);
+    code = model_file_close(&file, shrunken, code);
+    kith_model_free(shrunken);
+    return code;
+}
+
+static exit_code write_report(const session *work, const kith_size_table *table)
+{
+    kith_arena memory = {0};
+    const char **flags = or_exit(kith_arena_take(&memory, table->n_sizes, sizeof *flags));
+    for (size_t i = 0; i < table->n_sizes; i++)
+        flags[i] = kith_arena_text(&memory, size_as_flags(&table->sizes[i].size).text);
+    kith_report_options page = {
+        .sizes = table,
+        .is_saved = work->asked->output != NULL,
+        .words = {.command = "kith shrink", .settings = "flags", .sizes = flags}};
+    exit_code code = memory.failed ? fail("out of memory") : report_write(work, page);
+    kith_arena_release(&memory);
+    return code;
 }
 
 static exit_code run_shrink(session *work, output *out)
 {
     const settings *asked = work->asked;
-    shrink_outcome outcome = {.is_ladder = !names_one_size(asked)};
-    kith_snapshot *made = NULL;
+    kith_size_table *table = NULL;
     exit_code code = check_flags(asked);
     if (!code)
-        code = load(work);
+        code = session_load(work, asked->second ? TO_EVALUATE : TO_LEARN);
     if (!code)
         code = report_check(work, out);
     if (!code)
-        code = shrink_and_save(work, &outcome, &made);
-    if (!code) {
-        const kith_size_trial *saved = outcome.is_ladder ? outcome.picked : outcome.table.trials;
-        code = report_shrink(work, &outcome.table, asked->output ? saved : NULL);
-    }
+        code = shrink_and_save(work, &table);
+    if (!code)
+        code = write_report(work, table);
     if (!code && asked->given[OPTION_JSON])
-        sizes_write_json(&outcome, out);
+        sizes_write_json(table, out);
     else if (!code)
-        sizes_write_text(&outcome, out);
-    kith_snapshot_free(made);
-    kith_size_table_free(&outcome.table);
+        sizes_write_text(table, !names_one_size(asked), out);
+    kith_result_free(table);
     return code;
 }
 

@@ -1,5 +1,5 @@
 /* Completion for bash. It needs no function of the bash-completion package. */
-#include "help.h"
+#include "help/help.h"
 
 /* Bash makes three words of --metric=cosine. */
 static const char opening[] = "# Completion of kith for bash, as written by kith --generate bash.\n"

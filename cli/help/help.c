@@ -1,8 +1,7 @@
-#include "help.h"
+#include "help/help.h"
 
-#include "layout.h"
+#include "output/typeset.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { HELP_COLUMN = 24 };
@@ -17,37 +16,32 @@ const char help_on_results[] =
     "Results go to standard output; choices and warnings go to standard error.\n"
     "The exit status is 1 for bad data or a failed write, and 2 for bad usage.\n";
 
-option_help help_of_option(const option_spec *option, command_bit command)
+kith_phrase help_of_option(const option_spec *option, command_bit command)
 {
-    option_help help;
-    bool can_be_chosen = option->list_offset && !(command & (FOR_SEARCH | FOR_AUDIT));
     if (!option->choice)
-        (void)snprintf(help.text, sizeof help.text, "%s", option->help);
-    else if (command == FOR_TUNE && option->list_offset)
-        (void)snprintf(help.text, sizeof help.text, "%s: any of %s", option->help,
-                       option_choices(option).text);
-    else
-        (void)snprintf(help.text, sizeof help.text, "%s: %s (default %s%s)", option->help,
-                       option_choices(option).text, option->choice(0),
-                       can_be_chosen ? " with -k or --radius, else chosen" : "");
-    return help;
+        return kith_phrase_of("%s", option->help);
+    if (command == FOR_TUNE && option->list_offset)
+        return kith_phrase_of("%s: any of %s", option->help, option_choices(option).text);
+    bool can_be_chosen = option->list_offset && !(command & (FOR_SEARCH | FOR_AUDIT));
+    return kith_phrase_of("%s: %s (default %s%s)", option->help, option_choices(option).text,
+                          option->choice(0),
+                          can_be_chosen ? " with -k or --radius, else chosen" : "");
 }
 
 static void write_option(const command_spec *command, const option_spec *option, output *out)
 {
-    char short_form[8] = "", form[64];
+    kith_phrase form = {"  "};
     if (option_has_two_forms(option))
-        (void)snprintf(short_form, sizeof short_form, "-%c, ", option->letter);
-    (void)snprintf(form, sizeof form, "  %s%s %s", short_form, option->flag,
-                   option->value_name ? option->value_name : "");
-    output_column(out, form, HELP_COLUMN);
-    layout_paragraph(out, HELP_COLUMN, "%s", help_of_option(option, command->bit).text);
+        kith_phrase_append(&form, "-%c, ", option->letter);
+    kith_phrase_append(&form, "%s %s", option->flag, option->value_name ? option->value_name : "");
+    output_column(out, form.text, HELP_COLUMN);
+    output_paragraph(out, HELP_COLUMN, "%s", help_of_option(option, command->bit).text);
 }
 
 void help_write_command(const command_spec *command, output *out)
 {
     output_format(out, "Usage: kith %s %s [options]\n\n", command->name, command->operands);
-    layout_paragraph(out, 0, "%s", command->description);
+    output_paragraph(out, 0, "%s", command->description);
     const char *group = "";
     for (const option_spec *option = options; option < options + N_OPTIONS; option++) {
         if (!(option->commands & command->bit))

@@ -1,8 +1,8 @@
 /* What the tables of commands and options become: --help, the manual page, and completion. */
-#ifndef KITH_CLI_HELP_H
-#define KITH_CLI_HELP_H
+#ifndef KITH_CLI_HELP_HELP_H
+#define KITH_CLI_HELP_HELP_H
 
-#include "command.h"
+#include "commands/command.h"
 
 void help_write_command(const command_spec *command, output *out);
 
@@ -15,11 +15,7 @@ void help_write_zsh_completion(const command_spec *const *commands, output *out)
 /* Paragraphs that --help and the manual page share. */
 extern const char help_on_kith[], help_on_operands[], help_on_results[];
 
-typedef struct {
-    char text[512];
-} option_help;
-
 /* An option's help, with any choices and their default under that command. */
-option_help help_of_option(const option_spec *option, command_bit command);
+kith_phrase help_of_option(const option_spec *option, command_bit command);
 
 #endif

@@ -1,5 +1,5 @@
 /* The manual page, in roff with the macros of man(7). */
-#include "help.h"
+#include "help/help.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Completion for zsh, as specifications for its _arguments; see zshcompsys(1). */
-#include "help.h"
+#include "help/help.h"
 
 #include <string.h>
 

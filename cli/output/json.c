@@ -1,92 +1,124 @@
-#include "json.h"
+#include "output/json.h"
+
+#include "base/utf8.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-json_t *json_count(size_t count)
+static void write_escape(output *out, uint32_t code)
 {
-    return json_integer((json_int_t)count);
+    static const char named[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+    const char *found = code < 0x80 ? strchr(named, (int)code) : NULL;
+    if (found)
+        output_format(out, "\\%c", letters[found - named]);
+    else if (code < 0x10000)
+        output_format(out, "\\u%04X", code);
+    else /* as a pair of UTF-16's surrogates */
+        output_format(out, "\\u%04X\\u%04X", 0xd800 | (code - 0x10000) >> 10,
+                      0xdc00 | (code & 0x3ff));
 }
 
-json_t *json_number(double value)
+static bool needs_no_escape(char byte)
 {
-    return isfinite(value) ? json_real(value) : json_null();
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
 }
 
-json_t *json_text(const char *text)
+static void write_string(output *out, const char *text)
 {
-    return text ? json_string(text) : json_null();
-}
-
-void json_put(json_t *object, const char *key, json_t *value)
-{
-    or_exit(json_object_set_new(object, key, value) == 0 ? object : NULL);
-}
-
-void json_push(json_t *array, json_t *value)
-{
-    or_exit(json_array_append_new(array, value) == 0 ? array : NULL);
-}
-
-/* JSON_ENSURE_ASCII escapes every control character but DEL. */
-static char *escape_deletes(const char *encoded)
-{
-    static const char escape[] = "\\u007F";
-    char *escaped = or_exit(calloc(strlen(encoded) + 1, strlen(escape)));
-    for (char *end = escaped; *encoded; encoded++)
-        end = *encoded == '\x7f' ? stpcpy(end, escape) : mempcpy(end, encoded, 1);
-    return escaped;
-}
-
-char *json_encode_string(const char *text)
-{
-    json_t *string = or_exit(json_string(text));
-    char *encoded = or_exit(json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
-    char *escaped = escape_deletes(encoded);
-    free(encoded);
-    json_decref(string);
-    return escaped;
-}
-
-void json_write_string(output *out, const char *text)
-{
-    char *encoded = text ? json_encode_string(text) : NULL;
-    output_string(out, encoded ? encoded : "null");
-    free(encoded);
-}
-
-/* Jansson's own walk would write 0.9717 as 0.97170000000000001. */
-static void write_value(output *out, json_t *value)
-{
-    if (json_is_object(value)) {
-        output_string(out, "{");
-        for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
-            output_string(out, at == json_object_iter(value) ? "" : ", ");
-            json_write_string(out, json_object_iter_key(at));
-            output_string(out, ": ");
-            write_value(out, json_object_iter_value(at));
+    output_string(out, "\"");
+    for (const char *end = text + strlen(text); text < end;) {
+        size_t n_bytes = 0;
+        while (needs_no_escape(text[n_bytes]))
+            n_bytes++;
+        output_bytes(out, text, n_bytes);
+        if (n_bytes == 0) {
+            uint32_t code;
+            n_bytes = kith_utf8_decode(text, (size_t)(end - text), &code);
+            write_escape(out, n_bytes ? code : 0xfffd);
         }
-        output_string(out, "}");
-    } else if (json_is_array(value)) {
-        output_string(out, "[");
-        for (size_t i = 0; i < json_array_size(value); i++) {
-            output_string(out, i > 0 ? ", " : "");
-            write_value(out, json_array_get(value, i));
-        }
-        output_string(out, "]");
-    } else if (json_is_number(value)) {
-        output_numeral(out, numeral_of_double(json_number_value(value)));
-    } else if (json_is_boolean(value)) {
-        output_string(out, json_is_true(value) ? "true" : "false");
-    } else {
-        json_write_string(out, json_string_value(value));
+        text += n_bytes ? n_bytes : 1;
     }
+    output_string(out, "\"");
 }
 
-void json_write(output *out, json_t *value)
+/* What stands before a value. */
+static void begin_value(json_writer *json, const char *key)
 {
-    write_value(out, or_exit(value));
-    output_string(out, "\n");
-    json_decref(value);
+    if (json->needs_comma)
+        output_string(json->out, ", ");
+    if (key) {
+        write_string(json->out, key);
+        output_string(json->out, ": ");
+    }
+    json->needs_comma = true;
+}
+
+static void write_value(json_writer *json, const char *key, const char *literal)
+{
+    begin_value(json, key);
+    output_string(json->out, literal);
+}
+
+json_writer json_begin(output *out)
+{
+    output_string(out, "{");
+    return (json_writer){.out = out};
+}
+
+void json_end(json_writer *json)
+{
+    output_string(json->out, "}\n");
+}
+
+void json_begin_object(json_writer *json, const char *key)
+{
+    write_value(json, key, "{");
+    json->needs_comma = false;
+}
+
+void json_end_object(json_writer *json)
+{
+    output_string(json->out, "}");
+    json->needs_comma = true;
+}
+
+void json_begin_array(json_writer *json, const char *key)
+{
+    write_value(json, key, "[");
+    json->needs_comma = false;
+}
+
+void json_end_array(json_writer *json)
+{
+    output_string(json->out, "]");
+    json->needs_comma = true;
+}
+
+void json_text(json_writer *json, const char *key, const char *text)
+{
+    begin_value(json, key);
+    if (text)
+        write_string(json->out, text);
+    else
+        output_string(json->out, "null");
+}
+
+void json_number(json_writer *json, const char *key, double value)
+{
+    write_value(json, key, isfinite(value) ? kith_numeral_of_double(value).text : "null");
+}
+
+void json_count(json_writer *json, const char *key, size_t count)
+{
+    write_value(json, key, kith_numeral_of_count(count).text);
+}
+
+void json_flag(json_writer *json, const char *key, bool flag)
+{
+    write_value(json, key, flag ? "true" : "false");
+}
+
+void json_null(json_writer *json, const char *key)
+{
+    write_value(json, key, "null");
 }

@@ -1,29 +1,30 @@
-/* JSON output. Jansson builds the values and encodes the strings. */
-#ifndef KITH_CLI_JSON_H
-#define KITH_CLI_JSON_H
+/* JSON, written as it comes: in ASCII, and on one line.
+ *
+ * `key` names a member of the object that is open. It is NULL in an array, and at the top. */
+#ifndef KITH_CLI_OUTPUT_JSON_H
+#define KITH_CLI_OUTPUT_JSON_H
 
-#include "output.h"
+#include "output/output.h"
 
-#include <jansson.h>
+typedef struct {
+    output *out;
+    bool needs_comma;
+} json_writer;
 
-/* A count, or a real that is null where it is not finite. */
-json_t *json_count(size_t count);
-json_t *json_number(double value);
+/* The object at the top, which ends the line. */
+json_writer json_begin(output *out);
+void json_end(json_writer *json);
 
-/* Null for NULL. */
-json_t *json_text(const char *text);
+void json_begin_object(json_writer *json, const char *key);
+void json_end_object(json_writer *json);
+void json_begin_array(json_writer *json, const char *key);
+void json_end_array(json_writer *json);
 
-/* Both take over `value`. */
-void json_put(json_t *object, const char *key, json_t *value);
-void json_push(json_t *array, json_t *value);
-
-/* Writes `value` on one line, and releases it. */
-void json_write(output *out, json_t *value);
-
-/* NULL is written as null. */
-void json_write_string(output *out, const char *text);
-
-/* `text` in quotes, with all control characters escaped. The caller frees it. */
-char *json_encode_string(const char *text);
+/* NULL text is null, and so is a number that is not finite. */
+void json_text(json_writer *json, const char *key, const char *text);
+void json_number(json_writer *json, const char *key, double value);
+void json_count(json_writer *json, const char *key, size_t count);
+void json_flag(json_writer *json, const char *key, bool flag);
+void json_null(json_writer *json, const char *key);
 
 #endif

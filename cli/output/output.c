@@ -1,7 +1,7 @@
-#include "output.h"
+#include "output/output.h"
 
-#include "progress.h"
-#include "text.h"
+#include "output/progress.h"
+#include "output/text.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -162,7 +162,7 @@ static int move_above_standard_streams(int descriptor)
     return moved;
 }
 
-static exit_code tell_failure(const output *self)
+static exit_code log_failure(const output *self)
 {
     return fail("cannot write to %s: %s", self->name, strerror(self->failure));
 }
@@ -179,7 +179,7 @@ exit_code output_open(output *self, const char *path)
     self->failure = self->descriptor < 0 ? errno : 0;
     free(target);
     if (self->failure)
-        return tell_failure(self);
+        return log_failure(self);
     self->is_terminal = isatty(self->descriptor);
     return SUCCESS;
 }
@@ -203,7 +203,7 @@ exit_code output_lock(output *self)
             break;
         struct stat locked, current;
         if (file < 0 || flock(file, LOCK_EX) != 0 || fstat(file, &locked) != 0) {
-            tell_error("cannot lock %s: %s", self->name, strerror(errno));
+            log_error("cannot lock %s: %s", self->name, strerror(errno));
             if (file >= 0)
                 close(file);
             return FAILURE;
@@ -250,7 +250,7 @@ exit_code output_close(output *self, exit_code outcome)
     free(self->final_path);
 
     /* A reader that has closed the pipe, as head does, has all that it wants. */
-    return self->failure && self->failure != EPIPE ? tell_failure(self) : outcome;
+    return self->failure && self->failure != EPIPE ? log_failure(self) : outcome;
 }
 
 bool output_would_replace(const char *path, const char *input)
@@ -289,12 +289,18 @@ void output_bytes(output *self, const char *bytes, size_t n_bytes)
     }
 }
 
+bool output_take(void *self, const void *bytes, size_t n_bytes)
+{
+    output_bytes(self, bytes, n_bytes);
+    return true;
+}
+
 void output_string(output *self, const char *string)
 {
     output_bytes(self, string, strlen(string));
 }
 
-void output_numeral(output *self, numeral number)
+void output_numeral(output *self, kith_numeral number)
 {
     output_bytes(self, number.text, number.length);
 }
@@ -326,11 +332,11 @@ void output_column(output *self, const char *text, size_t width)
     bool is_cut = text_width(text) > width;
     size_t room = width - is_cut;
     for (const char *end = text + strlen(text); text < end;) {
-        glyph shown = text_next_glyph(&text, end);
-        if (shown.width > room)
+        kith_glyph shown = kith_glyph_next(&text, end);
+        if (glyph_width(&shown) > room)
             break;
         output_bytes(self, shown.bytes, shown.n_bytes);
-        room -= shown.width;
+        room -= glyph_width(&shown);
     }
     output_string(self, is_cut ? "…" : "");
     output_spaces(self, room);

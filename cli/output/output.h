@@ -1,12 +1,12 @@
 /* Where results go: standard output, a device or pipe, or a file that appears whole or not at all.
  *
  * Writers check nothing. The first failure is kept, later writes do nothing, and output_close
- * tells it. */
-#ifndef KITH_CLI_OUTPUT_H
-#define KITH_CLI_OUTPUT_H
+ * logs it. */
+#ifndef KITH_CLI_OUTPUT_OUTPUT_H
+#define KITH_CLI_OUTPUT_OUTPUT_H
 
-#include "number.h"
-#include "tell.h"
+#include "output/log.h"
+#include "report/summary.h"
 
 typedef struct {
     const char *name;
@@ -38,9 +38,12 @@ void output_flush(output *self);
 /* These write bytes as they are, so never give them users' text. */
 void output_bytes(output *self, const char *bytes, size_t n_bytes);
 void output_string(output *self, const char *string);
-void output_numeral(output *self, numeral number);
+void output_numeral(output *self, kith_numeral number);
 void output_spaces(output *self, size_t n_spaces);
-PRINTF_LIKE(2) void output_format(output *self, const char *format, ...);
+KITH_PRINTF(2) void output_format(output *self, const char *format, ...);
+
+/* output_bytes as a kith_write_fn. It always succeeds, as output_close knows better why not. */
+bool output_take(void *self, const void *bytes, size_t n_bytes);
 
 /* Writes users' text, made safe. */
 void output_text(output *self, const char *text);

@@ -1,8 +1,9 @@
-#include "progress.h"
+#include "output/progress.h"
+
+#include "base/parallel.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MAX_CELLS = 30, TEXT_COLUMNS = 36, USUAL_COLUMNS = 80 };
@@ -18,13 +19,6 @@ static struct {
     double from, to;
     int n_columns_drawn;
 } bar;
-
-static double monotonic_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static int terminal_columns(void)
 {
@@ -66,7 +60,7 @@ void progress_begin(const char *activity)
     progress_erase();
     bar.activity = activity;
     progress_narrow(0, 1);
-    bar.start_seconds = monotonic_seconds();
+    bar.start_seconds = kith_seconds_now();
     bar.next_draw_seconds = bar.start_seconds + delay_seconds;
 }
 
@@ -76,10 +70,10 @@ void progress_narrow(double from, double to)
     bar.to = to;
 }
 
-bool progress_report(void *context, size_t n_done, size_t n_total)
+static bool show_progress(void *context, size_t n_done, size_t n_total)
 {
     (void)context;
-    double now = monotonic_seconds();
+    double now = kith_seconds_now();
     if (bar.enabled && n_total > 0 && bar.to > 0 && now >= bar.next_draw_seconds) {
         draw(bar.from + (bar.to - bar.from) * (double)n_done / (double)n_total,
              now - bar.start_seconds);
@@ -87,6 +81,8 @@ bool progress_report(void *context, size_t n_done, size_t n_total)
     }
     return true;
 }
+
+const kith_run with_progress = {.progress = show_progress};
 
 void progress_erase(void)
 {

@@ -1,6 +1,6 @@
 /* The progress bar. It shows only if stderr is a terminal, and only once the work proves long. */
-#ifndef KITH_CLI_PROGRESS_H
-#define KITH_CLI_PROGRESS_H
+#ifndef KITH_CLI_OUTPUT_PROGRESS_H
+#define KITH_CLI_OUTPUT_PROGRESS_H
 
 #include <kith/kith.h>
 
@@ -12,8 +12,8 @@ void progress_begin(const char *activity);
 /* Until the next bar, each call that reports is this stretch of the whole, from 0 to 1. */
 void progress_narrow(double from, double to);
 
-/* A kith_progress_fn that needs no context, and never cancels. */
-bool progress_report(void *context, size_t n_done, size_t n_total);
+/* For the calls that draw the bar. It never cancels one. */
+extern const kith_run with_progress;
 
 /* Clears the line for other text. The next report draws the bar again. */
 void progress_erase(void);

@@ -1,7 +1,6 @@
-#include "records.h"
+#include "output/records.h"
 
-#include "json.h"
-#include "text.h"
+#include "report/glyph.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +21,7 @@ static bool would_run_in_spreadsheet(const char *text)
 
 /* Tabs and line ends are data, and harmless on their way to a terminal through a pipe. Other
  * control characters are not, so they are escaped wherever the output goes. */
-static bool is_layout(const char *at)
+static bool is_tab_or_line_end(const char *at)
 {
     return *at == '\t' || *at == '\n' || (at[0] == '\r' && at[1] == '\n');
 }
@@ -37,30 +36,30 @@ static void write_csv_text(output *out, const char *text)
     for (const char *at = text, *end = text + strlen(text); at < end;) {
         if (*at == '"')
             output_string(out, "\"");
-        if (is_layout(at) && !out->is_terminal) {
+        if (is_tab_or_line_end(at) && !out->is_terminal) {
             output_bytes(out, at++, 1);
         } else {
-            glyph shown = text_next_glyph(&at, end);
+            kith_glyph shown = kith_glyph_next(&at, end);
             output_bytes(out, shown.bytes, shown.n_bytes);
         }
     }
     output_string(out, quote);
 }
 
-static void begin_field(records *self)
+/* Returns the key of the next field. */
+static const char *begin_json_field(records *self)
 {
-    if (!self->as_json)
-        return;
-    if (self->next_field == 0)
-        output_string(self->out, self->has_rows ? ",\n{" : "\n{");
-    output_string(self->out, self->json_keys[self->next_field]);
-    output_string(self->out, ": ");
+    if (self->next_field == 0) {
+        output_string(self->out, self->has_rows ? ",\n" : "\n");
+        self->row = json_begin(self->out);
+    }
+    return self->names[self->next_field];
 }
 
 static void end_field(records *self)
 {
     if (++self->next_field < self->n_fields) {
-        output_string(self->out, self->as_json ? ", " : ",");
+        output_string(self->out, self->as_json ? "" : ",");
         return;
     }
     output_string(self->out, self->as_json ? "}" : "\n");
@@ -70,34 +69,22 @@ static void end_field(records *self)
 
 records records_begin(output *out, bool as_json, const char *const *names, size_t n_fields)
 {
-    records self = {.out = out, .as_json = as_json, .n_fields = n_fields};
-    if (!as_json) {
-        for (size_t i = 0; i < n_fields; i++)
-            records_text(&self, names[i]);
-        return self;
-    }
-    self.json_keys = or_exit(calloc(n_fields, sizeof *self.json_keys));
-    for (size_t i = 0; i < n_fields; i++)
-        self.json_keys[i] = json_encode_string(names[i]);
-    output_string(out, "[");
+    records self = {.out = out, .as_json = as_json, .n_fields = n_fields, .names = names};
+    output_string(out, as_json ? "[" : "");
+    for (size_t i = 0; !as_json && i < n_fields; i++)
+        records_text(&self, names[i]);
     return self;
 }
 
 void records_end(records *self)
 {
-    if (!self->as_json)
-        return;
-    output_string(self->out, "\n]\n");
-    for (size_t i = 0; i < self->n_fields; i++)
-        free(self->json_keys[i]);
-    free(self->json_keys);
+    output_string(self->out, self->as_json ? "\n]\n" : "");
 }
 
 void records_text(records *self, const char *text)
 {
-    begin_field(self);
     if (self->as_json)
-        json_write_string(self->out, text);
+        json_text(&self->row, begin_json_field(self), text);
     else if (text && *text)
         write_csv_text(self->out, text);
     else if (self->n_fields == 1)
@@ -105,44 +92,37 @@ void records_text(records *self, const char *text)
     end_field(self);
 }
 
-static void write_numeral(records *self, numeral number)
-{
-    begin_field(self);
-    output_numeral(self->out, number);
-    end_field(self);
-}
-
 void records_number(records *self, double value)
 {
-    if (isfinite(value))
-        write_numeral(self, numeral_of_double(value));
-    else
+    if (!isfinite(value)) {
         records_text(self, NULL);
+        return;
+    }
+    if (self->as_json)
+        json_number(&self->row, begin_json_field(self), value);
+    else
+        output_numeral(self->out, kith_numeral_of_double(value));
+    end_field(self);
 }
 
 void records_count(records *self, size_t count)
 {
-    write_numeral(self, numeral_of_count(count));
-}
-
-static void write_json_set(records *self, const char *const *names, const bool *flags,
-                           size_t n_names)
-{
-    begin_field(self);
-    output_string(self->out, "[");
-    for (size_t i = 0, n_written = 0; i < n_names; i++)
-        if (flags[i]) {
-            output_string(self->out, n_written++ ? ", " : "");
-            json_write_string(self->out, names[i]);
-        }
-    output_string(self->out, "]");
+    if (self->as_json)
+        json_count(&self->row, begin_json_field(self), count);
+    else
+        output_numeral(self->out, kith_numeral_of_count(count));
     end_field(self);
 }
 
 void records_set(records *self, const char *const *names, const bool *flags, size_t n_names)
 {
     if (self->as_json) {
-        write_json_set(self, names, flags, n_names);
+        json_begin_array(&self->row, begin_json_field(self));
+        for (size_t i = 0; i < n_names; i++)
+            if (flags[i])
+                json_text(&self->row, NULL, names[i]);
+        json_end_array(&self->row);
+        end_field(self);
         return;
     }
     size_t n_bytes = 1;

@@ -1,14 +1,15 @@
 /* Rows of results, written as they come: CSV, or a JSON array with one object a line. */
-#ifndef KITH_CLI_RECORDS_H
-#define KITH_CLI_RECORDS_H
+#ifndef KITH_CLI_OUTPUT_RECORDS_H
+#define KITH_CLI_OUTPUT_RECORDS_H
 
-#include "output.h"
+#include "output/json.h"
 
 typedef struct {
     output *out;
     bool as_json;
     size_t n_fields;
-    char **json_keys; /* encoded once, since every row repeats them */
+    const char *const *names; /* borrowed */
+    json_writer row;
     size_t next_field;
     bool has_rows;
 } records;

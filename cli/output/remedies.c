@@ -1,6 +1,10 @@
 /* What to do about each kith_code, in terms of flags. */
 #include "output/remedies.h"
 
+#include "args/options.h"
+
+#include <string.h>
+
 /* Each follows the library's message as it is. %s stands for the cause's suggestion. */
 static const char *const remedies[KITH_N_CODES] = {
     /* Searching. */
@@ -99,3 +103,23 @@ static const char *const remedies[KITH_N_CODES] = {
     [KITH_CODE_NO_VALIDATION_ROWS] = ": give one, as with --dims or --method",
     [KITH_CODE_NO_SIZES_TO_TRY] = ": give one, as with --dims",
 };
+
+static const char *flag_of(kith_setting setting)
+{
+    for (const option_spec *option = options; setting && option < options + N_OPTIONS; option++)
+        if (option->setting == setting)
+            return option->flag;
+    return NULL;
+}
+
+kith_phrase remedy_for(const kith_cause *cause)
+{
+    const char *remedy = remedies[cause->code], *flag = flag_of(cause->setting);
+    const char *gap = remedy ? strstr(remedy, "%s") : NULL;
+    if (gap)
+        return kith_phrase_of("%.*s%s%s", (int)(gap - remedy), remedy, cause->suggestion, gap + 2);
+    if (remedy || !flag)
+        return kith_phrase_of("%s", remedy ? remedy : "");
+    return *cause->suggestion ? kith_phrase_of("; give %s %s", flag, cause->suggestion)
+                              : kith_phrase_of(" (%s)", flag);
+}

@@ -1,8 +1,8 @@
-#include "layout.h"
+#include "output/typeset.h"
 
-#include "text.h"
+#include "base/memory.h"
+#include "output/text.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ enum {
     MAX_REMARK_WIDTH = 72
 };
 
-void layout_paragraph(output *out, size_t indent, const char *format, ...)
+void output_paragraph(output *out, size_t indent, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -46,49 +46,9 @@ void layout_paragraph(output *out, size_t indent, const char *format, ...)
     free(text);
 }
 
-phrase phrase_of(const char *format, ...)
+void list_in_phrase(kith_phrase *list, const char *item)
 {
-    phrase result;
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
-    va_end(arguments);
-    return result;
-}
-
-void phrase_add_item(phrase *self, const char *format, ...)
-{
-    if (*self->text)
-        *self = phrase_of("%s, ", self->text);
-    size_t length = strlen(self->text);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(self->text + length, sizeof self->text - length, format, arguments);
-    va_end(arguments);
-}
-
-numeral rounded(double value)
-{
-    numeral number;
-    bool is_long = fabs(value) >= 1000 && fabs(value) < 1e12;
-    number.length =
-        (size_t)snprintf(number.text, sizeof number.text, is_long ? "%.0f" : "%.4g", value);
-    return number;
-}
-
-numeral percent(double share)
-{
-    bool is_nearly_none =
-        share > 0 && share<0.0051, is_nearly_all = share> 0.9949 && share < 1 - 1e-9;
-    numeral number;
-    number.length = (size_t)snprintf(number.text, sizeof number.text, "%s%.0f%%",
-                                     is_nearly_none  ? "<"
-                                     : is_nearly_all ? ">"
-                                                     : "",
-                                     is_nearly_none  ? 1
-                                     : is_nearly_all ? 99
-                                                     : 100 * share);
-    return number;
+    kith_phrase_append(list, "%s%s", *list->text ? ", " : "", item);
 }
 
 static void add_cell(grid *self, const char *text, bool is_flush_right)
@@ -115,11 +75,9 @@ static size_t measure_column(const grid *self, size_t column)
 {
     bool holds_remarks = column == self->n_columns - 1 && !self->cells[column].is_flush_right;
     size_t most = holds_remarks ? MAX_REMARK_WIDTH : MAX_CELL_WIDTH, widest = 0;
-    for (size_t i = column; i < self->n_cells; i += self->n_columns) {
-        size_t width = text_width(self->cells[i].text);
-        widest = width > widest ? width : widest;
-    }
-    return widest < most ? widest : most;
+    for (size_t i = column; i < self->n_cells; i += self->n_columns)
+        widest = kith_max(widest, text_width(self->cells[i].text));
+    return kith_min(widest, most);
 }
 
 /* Writes the repeated columns, and those from `first` up to `end`. A column that is empty takes no
@@ -127,19 +85,18 @@ static size_t measure_column(const grid *self, size_t column)
 static void write_line(const grid *self, const grid_cell *line, const size_t *widths, size_t first,
                        size_t end, output *out)
 {
-    size_t n_owed = 0; /* spaces are written only once text follows them */
+    size_t n_pending = 0; /* spaces are written only once text follows them */
     for (size_t column = 0; column < end;
          column = column + 1 == self->n_repeated ? first : column + 1) {
-        size_t width = text_width(line[column].text);
-        width = width < widths[column] ? width : widths[column];
+        size_t width = kith_min(text_width(line[column].text), widths[column]);
         size_t padding = widths[column] - width;
-        n_owed += (widths[column] ? GAP : 0) + (line[column].is_flush_right ? padding : 0);
+        n_pending += (widths[column] ? GAP : 0) + (line[column].is_flush_right ? padding : 0);
         if (width > 0) {
-            output_spaces(out, n_owed);
+            output_spaces(out, n_pending);
             output_column(out, line[column].text, width);
-            n_owed = 0;
+            n_pending = 0;
         }
-        n_owed += line[column].is_flush_right ? 0 : padding;
+        n_pending += line[column].is_flush_right ? 0 : padding;
     }
     output_string(out, "\n");
 }

@@ -1,27 +1,14 @@
 /* Paragraphs and tables for people to read. Users' text is safe in both. */
-#ifndef KITH_CLI_LAYOUT_H
-#define KITH_CLI_LAYOUT_H
+#ifndef KITH_CLI_OUTPUT_TYPESET_H
+#define KITH_CLI_OUTPUT_TYPESET_H
 
-#include "output.h"
+#include "output/output.h"
 
 /* Fills lines from column `indent`, where the output already stands, and ends the last. */
-PRINTF_LIKE(3) void layout_paragraph(output *out, size_t indent, const char *format, ...);
+KITH_PRINTF(3) void output_paragraph(output *out, size_t indent, const char *format, ...);
 
-/* A piece of text for a sentence or a cell, returned by value. What does not fit is cut. */
-typedef struct {
-    char text[1024];
-} phrase;
-
-PRINTF_LIKE(1) phrase phrase_of(const char *format, ...);
-
-/* Adds to the phrase, after a comma unless it is empty. */
-PRINTF_LIKE(2) void phrase_add_item(phrase *self, const char *format, ...);
-
-/* Four significant digits, but never fewer than the whole part: 0.1235, 12.35, 123457. */
-numeral rounded(double value);
-
-/* A share as a whole percentage, which is 0% or 100% only if the share is. */
-numeral percent(double share);
+/* Adds to the list, after a comma unless it is empty. */
+void list_in_phrase(kith_phrase *list, const char *item);
 
 typedef struct {
     char *text;

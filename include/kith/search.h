@@ -52,6 +52,8 @@ typedef enum {
 KITH_API const char *kith_metric_name(kith_metric metric);
 KITH_API const char *kith_algorithm_name(kith_algorithm algorithm);
 
+#define KITH_DEFAULT_RECALL 0.95
+
 /* The same rows and options give the same answers on every machine. */
 typedef struct {
     double recall; /* the share of the true neighbours to find, up to 1; 0 for 0.95 */

@@ -133,9 +133,9 @@ static kith_status fill(kith_index *index, const kith_matrix *given,
     if (!(lsh->recall >= 0 && lsh->recall <= 1))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the recall is %g: it must be above 0 and at most 1", lsh->recall);
-    index->method =
-        (kith_method){options->algorithm,
-                      {lsh->recall > 0 ? lsh->recall : 0.95, lsh->k ? lsh->k : 10, lsh->seed}};
+    index->method = (kith_method){
+        options->algorithm,
+        {lsh->recall > 0 ? lsh->recall : KITH_DEFAULT_RECALL, lsh->k ? lsh->k : 10, lsh->seed}};
 
     kith_job job;
     kith_job_start(&job, &options->run, given ? given->n_rows : 0);

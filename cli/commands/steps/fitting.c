@@ -1,153 +1,136 @@
-#include "model_options.h"
+#include "commands/steps/fitting.h"
 
-#include "progress.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "base/memory.h"
+#include "output/progress.h"
+#include "output/results/shared.h"
 
 enum { DEFAULT_SEARCH_K = 5 };
 
-static void apply_flags(const settings *asked, kith_model_options *model)
+kith_fit_options fit_options_of(const session *work, bool keeps_fit)
 {
-    const bool *given = asked->given;
-    if (settings_fix_neighbours(asked)) {
-        model->choose = 0;
-        model->k = asked->model.k;
-        model->radius = asked->model.radius;
-    }
-    if (given[OPTION_METRIC]) {
-        model->choose &= ~(unsigned)KITH_CHOOSE_METRIC;
-        model->metric = asked->model.metric;
-        model->p = asked->model.p;
-    }
-    if (given[OPTION_SCALE]) {
-        model->choose &= ~(unsigned)KITH_CHOOSE_SCALE;
-        model->scale = asked->model.scale;
-    }
-    if (given[OPTION_WEIGHTS]) {
-        model->choose &= ~(unsigned)KITH_CHOOSE_WEIGHTING;
-        model->weighting = asked->model.weighting;
-    }
-    model->outside = given[OPTION_OUTSIDE] ? asked->model.outside : model->outside;
-    model->ties = given[OPTION_TIES] ? asked->model.ties : model->ties;
-    model->algorithm = given[OPTION_ALGORITHM] ? asked->model.algorithm : model->algorithm;
-    model->recall = given[OPTION_RECALL] ? asked->model.recall : model->recall;
-    model->memory_bytes = asked->model.memory_bytes;
-    model->seed = given[OPTION_SEED] ? asked->split.seed : model->seed;
-    model->balanced |= given[OPTION_BALANCED];
+    return (kith_fit_options){.parameters = work->asked->parameters,
+                              .keeps_fit = keeps_fit && work->is_loaded,
+                              .memory_bytes = work->memory_bytes,
+                              .run = with_progress};
 }
 
-/* Without queries, a row is not among its own neighbours. */
-static size_t fit_k_to_rows(const session *work, size_t k)
+size_t limit_k(const session *work, size_t k)
 {
-    size_t n_rows = kith_dataset_describe(work->training).n_rows;
-    size_t most = work->queries || n_rows == 1 ? n_rows : n_rows - 1;
-    return k < most ? k : most;
+    size_t n_rows = kith_model_describe(work->model).n_rows;
+    return kith_min(k, work->second.table || n_rows == 1 ? n_rows : n_rows - 1);
 }
 
-static kith_model_options start_from_table(const session *work)
+void default_search_k(const session *work, kith_parameters *parameters)
 {
-    if (kith_dataset_describe(work->training).task != KITH_TASK_AUTO)
-        return (kith_model_options){.choose = KITH_CHOOSE_ALL};
-    size_t k = fit_k_to_rows(work, DEFAULT_SEARCH_K);
-    if (!settings_fix_neighbours(work->asked))
-        tell_choice("listing the %zu nearest row%s (-k, --radius)", k, plural(k));
-    return (kith_model_options){.k = k};
+    if (work->is_loaded || settings_fix_neighbours(work->asked))
+        return;
+    parameters->k = limit_k(work, DEFAULT_SEARCH_K);
+    log_choice("listing the %zu nearest row%s (-k, --radius)", parameters->k,
+               kith_plural(parameters->k));
 }
 
-static void start_from_saved(session *work, purpose goal)
+static void log_parameters(const kith_parameters *applied, const kith_choice *choice,
+                           bool is_scale_auto)
 {
-    kith_model_options applied = kith_snapshot_describe(work->saved).applied;
-    kith_model_options *model = &work->model_options;
-    *model = applied;
-    model->k = goal == TO_SEARCH ? fit_k_to_rows(work, model->k) : model->k;
-    apply_flags(work->asked, model);
-    work->keeps_scaling = model->metric == applied.metric && model->scale == applied.scale;
-    if (!work->keeps_scaling)
-        tell_choice("the scaling is fitted afresh from the model's rows, for --metric or --scale");
+    if (choice->n_scored)
+        log_choice("chose %s, the best of %s by leave-one-out on %s rows (kith tune shows scores)",
+                   parameters_as_flags(applied, ' ').text,
+                   kith_with_commas(choice->n_candidates).text,
+                   kith_with_commas(choice->n_scored).text);
+    else if (choice->n_candidates)
+        log_choice("chose %s", parameters_as_flags(applied, ' ').text);
+    else if (is_scale_auto)
+        log_choice("columns are %s (--scale)",
+                   applied->scale == KITH_SCALE_NONE ? "not scaled" : "standardised");
 }
 
-void model_options_settle_audit(session *work)
+static void log_recall(const kith_parameters *applied, const kith_index_info *index)
 {
-    kith_model_options *model = &work->model_options;
-    if (work->saved) {
-        start_from_saved(work, TO_SEARCH);
-    } else {
-        *model = (kith_model_options){0};
-        apply_flags(work->asked, model);
-    }
-    /* The model never votes: its k only calibrates LSH. */
-    model->k =
-        fit_k_to_rows(work, work->asked->model.k ? work->asked->model.k : KITH_AUDIT_NEIGHBOURS);
-    model->radius = 0;
-    model->run.progress = progress_report;
+    if (index->is_approximate && applied->k)
+        log_choice("the search is approximate: on held-out rows, LSH had a recall of %.3f at k = "
+                   "%zu (--recall)",
+                   index->recall, applied->k);
+    else
+        log_warning("the search is exact, with a recall of 1: %s",
+                    applied->k ? index->why_exact : "LSH serves -k, not --radius");
 }
 
-exit_code model_options_settle(session *work, purpose goal)
+static void log_index(const kith_parameters *applied, const kith_index_info *index,
+                      size_t memory_bytes)
 {
-    kith_model_options *model = &work->model_options;
-    bool is_afresh = goal == TO_LEARN || (goal == TO_EVALUATE && !work->queries);
-    if (!work->saved) {
-        *model = start_from_table(work);
-        apply_flags(work->asked, model);
-    } else if (is_afresh) {
-        *model = kith_snapshot_describe(work->saved).asked;
-        apply_flags(work->asked, model);
-    } else {
-        start_from_saved(work, goal);
-    }
-    model->n_features = work->queries ? kith_dataset_describe(work->queries).n_features : 0;
-    model->run.progress = progress_report;
-    if (work->asked->given[OPTION_OUTSIDE] && (model->k || model->choose))
-        return refuse("--outside applies only with --radius");
-    if (work->asked->given[OPTION_RECALL] && model->algorithm != KITH_LSH)
-        return refuse("--recall applies only with --algorithm lsh");
+    size_t n_kib = memory_bytes >> 10;
+    if (index->is_in_blocks)
+        log_choice("an index of all rows would take over %s %s, so each search indexes them in "
+                   "blocks (--memory)",
+                   kith_with_commas(n_kib < 1024 ? n_kib : n_kib >> 10).text,
+                   n_kib < 1024 ? "KiB" : "MiB");
+    else if (applied->algorithm == KITH_AUTO)
+        log_choice("searching by %s on %s (--algorithm)", index->engine, index->isa);
+    else if (applied->algorithm != index->algorithm && applied->algorithm != KITH_LSH)
+        log_warning("--algorithm %s cannot serve this search; %s gives the same answer",
+                    kith_algorithm_name(applied->algorithm), kith_algorithm_name(index->algorithm));
+    if (applied->algorithm == KITH_LSH)
+        log_recall(applied, index);
+}
+
+/* `base` is what the flags are laid over. */
+static bool leaves_scale_auto(const settings *asked, const kith_parameters *base)
+{
+    return (asked->given[OPTION_SCALE] ? &asked->parameters : base)->scale == KITH_SCALE_AUTO;
+}
+
+exit_code fit_model(session *work, const kith_fit_options *fitting)
+{
+    kith_model_info before = kith_model_describe(work->model);
+    bool tunes = !fitting->keeps_fit && !fitting->parameters.k &&
+                 !work->asked->given[OPTION_RADIUS] && (!before.is_fitted || before.is_tuned);
+    progress_begin(tunes ? "choosing" : "indexing");
+    kith_error error;
+    exit_code code = log_outcome(kith_model_fit(work->model, fitting, &error), NULL, &error);
+    if (code)
+        return code;
+
+    kith_model_info model = kith_model_describe(work->model);
+    if (fitting->keeps_fit && !model.kept_transforms)
+        log_choice("the scaling is fitted afresh from the model's rows, for --metric or --scale");
+    if (model.kept_transforms)
+        log_choice("the model: %s", kith_parameters_in_words(&model.applied).text);
+    else
+        log_parameters(
+            &model.applied, &model.choice,
+            leaves_scale_auto(work->asked, fitting->keeps_fit ? &before.applied : &before.asked));
+    log_index(&model.applied, &model.index, fitting->memory_bytes);
     return SUCCESS;
 }
 
-/* Whether all the columns that `list` names have that role already. */
-static bool have_role(const kith_dataset *stored, const char *list, kith_role role)
+exit_code fit_to_answer(session *work)
 {
-    const kith_table *table = kith_dataset_describe(stored).table;
-    kith_role *roles = or_exit(calloc(kith_table_describe(table)->n_columns, sizeof *roles));
-    kith_dataset_roles(stored, roles);
-    size_t *columns, n_columns;
-    bool agrees = kith_columns_find(table, "", list, &columns, &n_columns, NULL) == KITH_OK;
-    for (size_t i = 0; agrees && i < n_columns; i++)
-        agrees = roles[columns[i]] == role;
-    free(columns);
-    free(roles);
-    return agrees;
+    kith_fit_options fitting = fit_options_of(work, true);
+    return fit_model(work, &fitting);
 }
 
-static exit_code refuse_change(const settings *asked, option_id id)
+void log_fit_of_split(const session *work, const kith_evaluation *evaluation)
 {
-    return refuse("%s cannot change the model %s: kith info shows its columns, and kith fit on the "
-                  "data file makes another",
-                  options[id].flag, asked->source);
+    kith_parameters base = kith_model_describe(work->model).asked;
+    log_parameters(&evaluation->parameters, &evaluation->choice,
+                   leaves_scale_auto(work->asked, &base));
+    log_index(&evaluation->parameters, &evaluation->index, work->memory_bytes);
 }
 
-exit_code model_options_check_roles(const settings *asked, const kith_dataset *stored)
+void log_outside(const kith_parameters *applied, size_t n_outside, size_t n_queries)
 {
-    const kith_dataset_options *roles = &asked->roles;
-    kith_dataset_info info = kith_dataset_describe(stored);
-    const struct {
-        option_id id;
-        kith_role role;
-        const char *columns;
-        bool has_none;
-    } flags[] = {{OPTION_LABEL, KITH_ROLE_LABEL, roles->label, info.task == KITH_TASK_AUTO},
-                 {OPTION_ID, KITH_ROLE_ID, roles->id, info.id_column == KITH_NO_COLUMN},
-                 {OPTION_DROP, KITH_ROLE_LEFT_OUT, roles->drop, false},
-                 {OPTION_CATEGORICAL, KITH_ROLE_CATEGORY, roles->categorical, false},
-                 {OPTION_GROUP, KITH_ROLE_GROUP, roles->group, false}};
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
-        const char *columns = flags[i].columns;
-        if (columns && !(flags[i].has_none && strcmp(columns, "none") == 0) &&
-            !have_role(stored, columns, flags[i].role))
-            return refuse_change(asked, flags[i].id);
-    }
-    if (roles->task != KITH_TASK_AUTO && roles->task != info.task)
-        return refuse_change(asked, OPTION_TASK);
-    return asked->labels ? refuse_change(asked, OPTION_LABELS) : SUCCESS;
+    if (n_outside > 0)
+        log_warning("%s of %s queries had no row inside the radius, and got %s (--outside)",
+                    kith_with_commas(n_outside).text, kith_with_commas(n_queries).text,
+                    applied->outside == KITH_OUTSIDE_NEAREST ? "the nearest row's label"
+                                                             : "no prediction");
+}
+
+void log_duplicates(size_t n_duplicates, size_t n_rows)
+{
+    if (n_duplicates > 0)
+        log_choice("%s of %s rows %s of an earlier row in all features, which can flatter the "
+                   "score (--group COL keeps related rows together)",
+                   kith_with_commas(n_duplicates).text, kith_with_commas(n_rows).text,
+                   n_duplicates == 1 ? "is a duplicate" : "are duplicates");
 }

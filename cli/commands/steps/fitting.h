@@ -1,16 +1,30 @@
-/* What the flags mean for the model, over the defaults or over a model file's settings. */
-#ifndef KITH_CLI_MODEL_OPTIONS_H
-#define KITH_CLI_MODEL_OPTIONS_H
+/* Fitting the model, and logging what came of it. */
+#ifndef KITH_CLI_COMMANDS_STEPS_FITTING_H
+#define KITH_CLI_COMMANDS_STEPS_FITTING_H
 
-#include "session.h"
+#include "commands/steps/session.h"
 
-/* Sets the session's model_options and keeps_scaling, once its datasets are there. */
-exit_code model_options_settle(session *work, purpose goal);
+/* The flags as the library takes them. They are laid over a model file's fit if `keeps_fit`, and
+ * otherwise over what it was asked for. */
+kith_fit_options fit_options_of(const session *work, bool keeps_fit);
 
-/* Likewise for an audit, which needs a space but no vote, so that nothing is chosen. */
-void model_options_settle_audit(session *work);
+/* As many of k neighbours as there can be. Without queries, a row is not among its own. */
+size_t limit_k(const session *work, size_t k);
 
-/* A model file's columns have their roles. Refuses any flag that would change one. */
-exit_code model_options_check_roles(const settings *asked, const kith_dataset *stored);
+/* For a model without labels: sets k, unless the flags or a model file do. */
+void default_search_k(const session *work, kith_parameters *parameters);
+
+exit_code fit_model(session *work, const kith_fit_options *fitting);
+
+/* Fits a table's model, or a model file's as it stands. */
+exit_code fit_to_answer(session *work);
+
+/* For a split, whose models the library fits by itself. */
+void log_fit_of_split(const session *work, const kith_evaluation *evaluation);
+
+void log_outside(const kith_parameters *applied, size_t n_outside, size_t n_queries);
+
+/* For scores that come from splitting the training rows. */
+void log_duplicates(size_t n_duplicates, size_t n_rows);
 
 #endif

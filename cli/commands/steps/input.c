@@ -1,12 +1,12 @@
-#include "input.h"
+#include "commands/steps/input.h"
 
-#include "list.h"
-#include "output.h"
-#include "progress.h"
+#include "io/model_file.h"
+#include "output/output.h"
+#include "output/progress.h"
+#include "output/results/results.h"
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,17 +21,7 @@ static bool is_array(const kith_table *table)
     return format == KITH_FORMAT_IDX || format == KITH_FORMAT_NPY;
 }
 
-const char *input_format_name(kith_format format)
-{
-    static const char *const names[] = {[KITH_FORMAT_DELIMITED] = "delimited text",
-                                        [KITH_FORMAT_IDX] = "IDX",
-                                        [KITH_FORMAT_NPY] = "NPY",
-                                        [KITH_FORMAT_ARFF] = "ARFF",
-                                        [KITH_FORMAT_LIBSVM] = "LIBSVM"};
-    return names[format];
-}
-
-static void tell_layout(const settings *asked, const kith_table_info *info)
+static void log_dialect(const settings *asked, const kith_table_info *info)
 {
     char split[48] = "";
     const char *header = "";
@@ -44,139 +34,118 @@ static void tell_layout(const settings *asked, const kith_table_info *info)
         if (asked->reading.header == KITH_HEADER_AUTO)
             header = info->has_header ? ", with a header (--header)" : ", no header (--header)";
     } else {
-        (void)snprintf(split, sizeof split, ", %s%s", input_format_name(info->format),
+        (void)snprintf(split, sizeof split, ", %s%s", format_name(info->format),
                        info->is_zero_based ? " with indices from 0" : "");
     }
     size_t n_rows = info->first_row + info->n_rows;
-    tell_choice("%s: %s row%s%s, %s column%s%s%s", info->source, numeral_with_commas(n_rows).text,
-                plural(n_rows), info->has_more ? " so far" : "",
-                numeral_with_commas(info->n_columns).text, plural(info->n_columns), split, header);
+    log_choice("%s: %s row%s%s, %s column%s%s%s", info->source, kith_with_commas(n_rows).text,
+               kith_plural(n_rows), info->has_more ? " so far" : "",
+               kith_with_commas(info->n_columns).text, kith_plural(info->n_columns), split, header);
 }
 
-static void tell_spellings(const settings *asked, const kith_table_info *info)
+static void log_number_formats(const settings *asked, const kith_table_info *info)
 {
     if (info->decimal == ',' && !asked->given[OPTION_DECIMAL])
-        tell_choice("%s: numbers have decimal commas (--decimal)", info->source);
+        log_choice("%s: numbers have decimal commas (--decimal)", info->source);
     if (info->has_plain_quotes && !asked->given[OPTION_PLAIN_QUOTES])
-        tell_choice("%s: quotes are part of the text (--plain-quotes)", info->source);
+        log_choice("%s: quotes are part of the text (--plain-quotes)", info->source);
     if (info->n_missing > 0 && !asked->given[OPTION_MISSING])
-        tell_choice("%s: %s%s stands for a gap, as in the training file (--missing)", info->source,
-                    info->missing[0], info->n_missing > 1 ? ", among others," : "");
+        log_choice("%s: %s%s stands for a gap, as in the training file (--missing)", info->source,
+                   info->missing[0], info->n_missing > 1 ? ", among others," : "");
     bool has_thousands = false;
     for (size_t c = 0; c < info->n_columns; c++) {
         const kith_column *column = &info->columns[c];
         has_thousands |= column->has_thousands;
         if (column->date_format)
-            tell_choice(
+            log_choice(
                 "%s: column %zu holds dates or times like %s, taken as seconds (--date-format)",
                 info->source, c + 1, column->date_format);
     }
     if (has_thousands && !asked->given[OPTION_DECIMAL])
-        tell_choice("%s: some numbers have thousands separators (--decimal)", info->source);
+        log_choice("%s: some numbers have thousands separators (--decimal)", info->source);
 }
 
-static void tell_left_out(const kith_table_info *info)
+static void log_left_out(const kith_table_info *info)
 {
     if (info->n_title_lines > 0)
-        tell_warning("%s: left out the first %s line%s as a title (--skip)", info->source,
-                     numeral_with_commas(info->n_title_lines).text, plural(info->n_title_lines));
+        log_warning("%s: left out the first %s line%s as a title (--skip)", info->source,
+                    kith_with_commas(info->n_title_lines).text, kith_plural(info->n_title_lines));
     if (info->n_empty_rows > 0)
-        tell_warning("%s: left out %s row%s with nothing but delimiters", info->source,
-                     numeral_with_commas(info->n_empty_rows).text, plural(info->n_empty_rows));
+        log_warning("%s: left out %s row%s with nothing but delimiters", info->source,
+                    kith_with_commas(info->n_empty_rows).text, kith_plural(info->n_empty_rows));
     if (info->n_empty_columns > 0)
-        tell_choice("%s: left out %s empty column%s at the right", info->source,
-                    numeral_with_commas(info->n_empty_columns).text, plural(info->n_empty_columns));
+        log_choice("%s: left out %s empty column%s at the right", info->source,
+                   kith_with_commas(info->n_empty_columns).text,
+                   kith_plural(info->n_empty_columns));
     if (info->total_line > 0)
-        tell_warning("%s: left out line %zu, which holds the columns' totals", info->source,
-                     info->total_line);
+        log_warning("%s: left out line %zu, which holds the columns' totals", info->source,
+                    info->total_line);
 }
 
 /* A --skip that is meant for one file's title would cost another file its first rows. */
-static void tell_shared_skip(const settings *asked, const kith_table *table)
+static void log_shared_skip(const settings *asked, const kith_table *table)
 {
     const kith_table_info *info = kith_table_describe(table);
     size_t n_lines = asked->skipped_lines.source;
     if (asked->second && asked->skipped_lines.is_shared && n_lines > 0 && is_delimited(table) &&
         !info->has_header)
-        tell_warning("%s: left out the first %s line%s; --skip N,M gives each file its own number",
-                     info->source, numeral_with_commas(n_lines).text, plural(n_lines));
+        log_warning("%s: left out the first %s line%s; --skip N,M gives each file its own number",
+                    info->source, kith_with_commas(n_lines).text, kith_plural(n_lines));
 }
 
 exit_code input_protect(const settings *asked, const char *path)
 {
     if (output_would_replace(asked->output, path))
-        return refuse("-o %s would replace an input file: choose another name", asked->output);
+        return usage_error("-o %s would replace an input file: choose another name", asked->output);
     return SUCCESS;
 }
 
-void input_tell(const settings *asked, const kith_table *table)
+void input_log(const settings *asked, const kith_table *table)
 {
     const kith_table_info *info = kith_table_describe(table);
-    tell_layout(asked, info);
-    tell_spellings(asked, info);
-    tell_left_out(info);
-    tell_shared_skip(asked, table);
+    log_dialect(asked, info);
+    log_number_formats(asked, info);
+    log_left_out(info);
+    log_shared_skip(asked, table);
 }
 
-/* A list that is wrong is refused later, when the columns get their roles. */
-static void find_dropped(const void *list, const kith_table *table, bool *is_dropped)
+kith_status input_read_next(input *self, kith_error *error)
 {
-    size_t *columns, n_columns;
-    if (kith_columns_find(table, "", list, &columns, &n_columns, NULL) == KITH_OK)
-        for (size_t i = 0; i < n_columns; i++)
-            is_dropped[columns[i]] = true;
-    free(columns);
+    kith_table *part;
+    kith_status status = kith_table_stream_next(self->stream, &part, error);
+    if (status)
+        return status;
+    kith_table_free(self->table);
+    self->table = part;
+    return KITH_OK;
 }
 
-static void find_left_out(const void *dataset, const kith_table *table, bool *is_left_out)
-{
-    size_t n_columns = kith_table_describe(table)->n_columns;
-    kith_role *roles = or_exit(calloc(n_columns, sizeof *roles));
-    kith_dataset_roles(dataset, roles);
-    for (size_t column = 0; column < n_columns; column++)
-        is_left_out[column] = roles[column] == KITH_ROLE_LEFT_OUT;
-    free(roles);
-}
-
-static kith_status read_first_part(const char *path, const kith_table_options *reading, input *self,
-                                   kith_error *error)
-{
-    kith_status status = kith_table_stream_open(path, reading, self->pace, &self->stream, error);
-    return status ? status : kith_table_stream_next(self->stream, &self->table, error);
-}
-
-static exit_code read_table(const settings *asked, const char *path, const char *dropped,
-                            input *self)
+exit_code input_read(const settings *asked, const char *path, input *self)
 {
     if (input_protect(asked, path))
         return BAD_USAGE;
     if (kith_is_model_file(path))
         return fail("%s is a model file, which only the first file can be", path);
 
-    text_list missing = list_split(asked->missing ? asked->missing : "");
+    self->missing = list_split(asked->missing ? asked->missing : "");
     kith_table_options reading = asked->reading;
     reading.n_skipped_lines = self->n_skipped_lines;
-    reading.has_plain_quotes = asked->given[OPTION_PLAIN_QUOTES];
-    reading.missing = (const char *const *)missing.items;
-    reading.n_missing = missing.n_items;
+    reading.missing = (const char *const *)self->missing.items;
+    reading.n_missing = self->missing.n_items;
     reading.like = self->like;
-    reading.find_unused = self->saved ? find_left_out : dropped ? find_dropped : NULL;
-    reading.unused_context = self->saved ? (const void *)self->saved : dropped;
+    reading.unused = self->unused;
     reading.may_map = true;
-    reading.run.progress = self->pace ? NULL : progress_report;
+    reading.run = self->pace ? (kith_run){0} : with_progress;
     progress_begin("reading");
     kith_error error;
-    kith_status status = self->pace ? read_first_part(path, &reading, self, &error)
-                                    : kith_table_read(path, &reading, &self->table, &error);
-    list_free(&missing);
-    if (status == KITH_OK && !input_has_more(self))
-        input_tell(asked, self->table);
-    return tell_status(status, &error);
-}
-
-exit_code input_read(const settings *asked, const char *path, input *self)
-{
-    return read_table(asked, path, asked->roles.drop, self);
+    kith_status status =
+        self->pace ? kith_table_stream_open(path, &reading, self->pace, &self->stream, &error)
+                   : kith_table_read(path, &reading, &self->table, &error);
+    if (!status && self->stream)
+        status = input_read_next(self, &error);
+    if (!status && !input_has_more(self))
+        input_log(asked, self->table);
+    return log_outcome(status, NULL, &error);
 }
 
 /* Turns .../train-images-idx3-ubyte.gz into .../train-labels-idx1-ubyte.gz, or the same without
@@ -211,12 +180,13 @@ exit_code input_read_labels(const settings *asked, option_id option, const char 
     const char *source = kith_table_describe(self->table)->source;
     if (!path && !asked->roles.label && is_array(self->table) &&
         find_sibling_labels(source, sibling)) {
-        tell_choice("the labels of %s are in %s (%s)", source, sibling, options[option].flag);
+        log_choice("the labels of %s are in %s (%s)", source, sibling, options[option].flag);
         path = sibling;
     }
     input file = {.n_skipped_lines = self->n_skipped_lines};
-    exit_code code = path ? read_table(asked, path, NULL, &file) : SUCCESS;
+    exit_code code = path ? input_read(asked, path, &file) : SUCCESS;
     self->labels = file.table;
+    list_free(&file.missing);
     return code;
 }
 
@@ -230,4 +200,5 @@ void input_free(input *self)
     kith_table_stream_free(self->stream);
     kith_table_free(self->table);
     kith_table_free(self->labels);
+    list_free(&self->missing);
 }

@@ -1,8 +1,4 @@
-#include "file.h"
-
-#include "insight/names.h"
-#include "pictures.h"
-#include "shrink/shrinkage.h"
+#include "commands/steps/report.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -11,22 +7,44 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-exit_code report_write(const report_kind *kind, const session *work, const void *subject)
+kith_images report_images(const session *work)
+{
+    return kith_images_of(work->model, work->asked->image.width, work->asked->image.height);
+}
+
+exit_code report_check_images(const session *work)
+{
+    image_size size = work->asked->image;
+    kith_model_info model = kith_model_describe(work->model);
+    kith_images images = report_images(work);
+    if (size.width && model.shrinkage.is_projected)
+        return usage_error("--image needs pixels, but %s was shrunk to fewer dimensions",
+                           work->asked->source);
+    if (size.width && !images.width)
+        return usage_error(
+            "--image %zux%zu needs %s features, or three times as many for colour, but "
+            "the rows have %s",
+            size.width, size.height, kith_with_commas(size.width * size.height).text,
+            kith_with_commas(model.n_features).text);
+    if (!size.width && images.width)
+        log_choice("rows are pictures of %zux%zu pixels (--image)", images.width, images.height);
+    return SUCCESS;
+}
+
+exit_code report_write(const session *work, kith_report_options page)
 {
     const settings *asked = work->asked;
     if (!asked->report)
         return SUCCESS;
-    output page;
-    if (output_open(&page, asked->report))
+    page.test_source = work->second.table ? kith_table_describe(work->second.table)->source : NULL;
+    page.image_width = asked->image.width;
+    page.image_height = asked->image.height;
+    output file;
+    if (output_open(&file, asked->report))
         return FAILURE;
-    page_begin(&page, kind->command, kind->title, asked->source, asked->second);
-    kith_shrinkage shrinkage = shrinkage_of(work->saved);
-    if (shrinkage.is_shrunken)
-        page_write(&page, "<p class=\"warning\"><bdi>%s</bdi> was shrunk %S.</p>\n",
-                   file_name(asked->source), shrinkage_in_words(shrinkage).text);
-    kind->write_body(&page, work, subject);
-    page_end(&page);
-    return output_close(&page, SUCCESS);
+    kith_error error;
+    kith_status status = kith_model_report(work->model, &page, output_take, &file, &error);
+    return output_close(&file, log_outcome(status, NULL, &error));
 }
 
 /* Finds out before the work whether the page can be written, and leaves nothing behind. */
@@ -57,7 +75,7 @@ static bool is_same_path(const char *a, const char *b)
 {
     struct stat folder_a, folder_b;
     return output_would_replace(a, b) ||
-           (strcmp(file_name(a), file_name(b)) == 0 && stat_folder(a, &folder_a) &&
+           (strcmp(kith_file_name(a), kith_file_name(b)) == 0 && stat_folder(a, &folder_a) &&
             stat_folder(b, &folder_b) && is_same(&folder_a, &folder_b));
 }
 
@@ -84,17 +102,18 @@ static exit_code check_path(const session *work, const output *results)
     bool is_standard = strcmp(path, "-") == 0;
     bool exists = (is_standard ? fstat(STDOUT_FILENO, &old) : stat(path, &old)) == 0;
     if (is_an_input(work, path))
-        return refuse("--report %s would replace an input file: choose another name", path);
+        return usage_error("--report %s would replace an input file: choose another name", path);
     if ((other && is_same_path(path, other)) ||
         (exists && fstat(results->descriptor, &printed) == 0 && is_same(&old, &printed) &&
          (is_standard || !S_ISCHR(old.st_mode))))
-        return refuse("--report %s is where the results go too: choose another name", path);
+        return usage_error("--report %s is where the results go too: choose another name", path);
     /* In `kith eval --report train.csv test.csv`, the flag was taken for a switch. */
     if (exists && !is_standard && S_ISREG(old.st_mode) && old.st_size > 0 &&
         !is_named_as_page(path))
-        return refuse("--report %s would replace a file that is not named as a web page: give a "
-                      "name such as report.html",
-                      path);
+        return usage_error(
+            "--report %s would replace a file that is not named as a web page: give a "
+            "name such as report.html",
+            path);
     /* Opening a pipe on trial would end it for its reader. */
     return exists && S_ISFIFO(old.st_mode) ? SUCCESS : try_opening(path);
 }
@@ -103,6 +122,6 @@ exit_code report_check(const session *work, const output *results)
 {
     if (!work->asked->report)
         return SUCCESS;
-    exit_code code = pictures_check(work);
+    exit_code code = report_check_images(work);
     return code ? code : check_path(work, results);
 }

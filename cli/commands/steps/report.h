@@ -1,18 +1,24 @@
-/* The file that a page goes to. */
-#ifndef KITH_CLI_REPORT_FILE_H
-#define KITH_CLI_REPORT_FILE_H
+/* --report FILE, and the pictures of --image. */
+#ifndef KITH_CLI_COMMANDS_STEPS_REPORT_H
+#define KITH_CLI_COMMANDS_STEPS_REPORT_H
 
-#include "page.h"
-#include "report.h"
+#include "commands/steps/session.h"
+#include "output/output.h"
+#include "report/images.h"
 
-/* Writes what lies between page_begin and page_end. */
-typedef void report_body_fn(output *out, const session *work, const void *subject);
+/* The shape of the rows, by --image or by their file. */
+kith_images report_images(const session *work);
 
-typedef struct {
-    const char *command, *title;
-    report_body_fn *write_body;
-} report_kind;
+/* A usage error if --image does not fit the features. */
+exit_code report_check_images(const session *work);
 
-exit_code report_write(const report_kind *kind, const session *work, const void *subject);
+/* These two do nothing without --report. */
+
+/* Also rejects a path that cannot be written or would destroy a file. `results` is the command's
+ * output. Call it after the files are loaded, before the long work. */
+exit_code report_check(const session *work, const output *results);
+
+/* `page` needs only its result and its words. */
+exit_code report_write(const session *work, kith_report_options page);
 
 #endif

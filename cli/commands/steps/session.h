@@ -1,47 +1,40 @@
-/* The steps that commands share, from files to a model. Each step tells its choices and errors. */
-#ifndef KITH_CLI_SESSION_H
-#define KITH_CLI_SESSION_H
+/* The steps that commands share, from files to a model. Each step logs its choices and errors. */
+#ifndef KITH_CLI_COMMANDS_STEPS_SESSION_H
+#define KITH_CLI_COMMANDS_STEPS_SESSION_H
 
-#include "input.h"
+#include "commands/steps/input.h"
 
-/* Owns what the steps have made so far. SOURCE gives either `source` and `from_table`, or `saved`.
- */
+#include <string.h>
+
+/* Owns what the steps have made so far. */
 typedef struct {
     const settings *asked;
-    kith_model_options model_options; /* the flags, over the defaults or a model file's settings */
-    bool keeps_scaling;               /* of the model file */
-    bool streams; /* set it before loading to get only the first part: see stream/queries.h */
+    bool streams;   /* set it before loading to get only the first part of QUERIES: see stream.h */
+    bool is_loaded; /* SOURCE is a model file, so `source` is empty */
     input source, second;
-    kith_dataset *from_table;
-    kith_snapshot *saved;
-    const kith_dataset *training; /* whichever there is */
-    kith_dataset *queries;        /* or the test rows; NULL without a second file */
+    size_t id_column;    /* of the second file, once it is matched; or KITH_NO_COLUMN */
+    size_t memory_bytes; /* for the model's index */
     kith_model *model;
+    kith_diagnostics diagnostics; /* of the present call of the library */
 } session;
 
-session session_start(const settings *asked);
 void session_free(session *self);
 
-/* TO_LEARN, and TO_EVALUATE without a test file, take only a model file's rows and the settings
- * that it was asked for. The others take it as it is. */
 typedef enum { TO_EVALUATE, TO_PREDICT, TO_SEARCH, TO_LEARN } purpose;
 
-/* Reads the files, gives roles to the columns of SOURCE, matches the second file to it, and settles
- * the model's options. */
+/* Reads the files, makes a model of SOURCE unless it is one, and checks the flags and the second
+ * file against that. */
 exit_code session_load(session *self, purpose goal);
 
-/* The first steps of that, for commands that go their own way. */
+/* The first steps of that, for commands that go their own way. The last leaves its diagnostics and
+ * its error to be logged. */
 exit_code session_read_model(session *self);
 exit_code session_read_files(session *self, purpose goal);
-kith_status session_give_roles(session *self, bool for_search, kith_error *error);
+kith_status session_create_model(session *self, bool for_search, kith_error *error);
 
-/* Makes the model, and warns of queries far from all its rows. */
-exit_code session_fit(session *self);
-
-void session_tell_model(const session *self, const kith_model_info *model);
-void session_tell_outside(const session *self, size_t n_outside, size_t n_queries);
-
-/* For scores that come from splitting the training rows. */
-exit_code session_tell_duplicates(const session *self, size_t *n_duplicates);
+static inline bool is_none(const char *column)
+{
+    return column && strcmp(column, "none") == 0;
+}
 
 #endif

@@ -1,16 +1,16 @@
 /* Taking a command through all parts of QUERIES. */
-#ifndef KITH_CLI_STREAM_QUERIES_H
-#define KITH_CLI_STREAM_QUERIES_H
+#ifndef KITH_CLI_COMMANDS_STEPS_STREAM_H
+#define KITH_CLI_COMMANDS_STEPS_STREAM_H
 
-#include "../output.h"
-#include "../session.h"
+#include "commands/steps/session.h"
+#include "output/output.h"
 
-/* Answers the session's `queries`, which are those of one part, with its `model`. */
-typedef kith_status answer_fn(void *context, kith_error *error);
+/* Answers one part, or the model's own rows if that is NULL. It may cancel once the output fails.
+ */
+typedef kith_status answer_fn(void *context, const kith_table *part, kith_error *error);
 
-/* For a session that streams, once it is fitted. Calls `answer` for each part, or once if there is
- * no QUERIES, and writes out each part's answers before it waits for the next. What is to be told
- * of a file in several parts is told at the end, once, with the counts of all. */
-exit_code queries_answer(session *work, output *out, answer_fn *answer, void *context);
+/* For a session that streams, once it is fitted. Writes out each part's answers before it waits for
+ * the next. The session's diagnostics are logged at the end, with the counts of all parts. */
+exit_code stream_queries(session *work, output *out, answer_fn *answer, void *context);
 
 #endif

@@ -1,71 +1,89 @@
-#include "audit.h"
-#include "names.h"
+#include "output/results/results.h"
+#include "output/results/shared.h"
 
-static json_t *finding_json(const kith_finding *finding)
+/* Leaves its object open. */
+static void begin_finding(json_writer *json, const kith_finding *finding, bool is_of_model_file)
 {
-    json_t *object = named_row_json(&finding->name), *nearest = json_array();
+    json_begin_object(json, NULL);
+    json_named_row(json, &finding->name, is_of_model_file);
+    json_number(json, "score", finding->score);
+    json_begin_array(json, "nearest");
     for (size_t i = 0; i < finding->n_nearest; i++) {
-        json_t *neighbour = named_row_json(&finding->nearest[i]);
-        json_put(neighbour, "distance", json_number(finding->distances[i]));
-        json_push(nearest, neighbour);
+        json_begin_object(json, NULL);
+        json_named_row(json, &finding->nearest[i], is_of_model_file);
+        json_number(json, "distance", finding->distances[i]);
+        json_end_object(json);
     }
-    json_put(object, "score", json_number(finding->score));
-    json_put(object, "nearest", nearest);
-    return object;
+    json_end_array(json);
 }
 
-static json_t *labels_json(const kith_audit *found)
+static void write_labels(json_writer *json, const kith_audit *audit, bool is_of_model_file)
 {
-    json_t *labels = json_array();
-    for (size_t i = 0; i < found->n_labels; i++) {
-        const kith_finding *finding = &found->labels[i];
-        json_t *object = finding_json(finding);
+    if (!audit->has_labels) {
+        json_null(json, "n_label_issues");
+        json_null(json, "label_issues");
+        return;
+    }
+    json_count(json, "n_label_issues", audit->total_labels);
+    json_begin_array(json, "label_issues");
+    for (size_t i = 0; i < audit->n_labels; i++) {
+        const kith_finding *finding = &audit->labels[i];
+        begin_finding(json, finding, is_of_model_file);
         if (finding->suggested_name) {
-            json_put(object, "suggested", json_text(finding->suggested_name));
-            json_put(object, "suggested_share", json_number(finding->suggested_share));
+            json_text(json, "suggested", finding->suggested_name);
+            json_number(json, "suggested_share", finding->suggested_share);
         } else {
-            json_put(object, "suggested", json_number(finding->suggested_value));
+            json_number(json, "suggested", finding->suggested_value);
         }
-        json_push(labels, object);
+        json_end_object(json);
     }
-    return labels;
+    json_end_array(json);
 }
 
-static json_t *duplicates_json(const kith_audit *found)
+static void write_outliers(json_writer *json, const kith_audit *audit, bool is_of_model_file)
 {
-    json_t *groups = json_array();
-    for (size_t i = 0; i < found->n_duplicates; i++) {
-        const kith_duplicate_group *group = &found->duplicates[i];
-        json_t *object = json_object(), *rows = json_array();
-        for (size_t j = 0; j < group->n_rows; j++)
-            json_push(rows, named_row_json(&group->rows[j]));
-        json_put(object, "conflicting", json_boolean(group->is_conflicting));
-        json_put(object, "rows", rows);
-        json_push(groups, object);
+    json_number(json, "median_distance", audit->median_distance);
+    json_begin_array(json, "outliers");
+    for (size_t i = 0; i < audit->n_outliers; i++) {
+        begin_finding(json, &audit->outliers[i], is_of_model_file);
+        json_end_object(json);
     }
-    return groups;
+    json_end_array(json);
 }
 
-void audit_write_json(const audited *self, output *out)
+static void write_duplicates(json_writer *json, const kith_audit *audit, bool is_of_model_file)
 {
-    const kith_audit *found = &self->found;
-    json_t *object = json_object(), *outliers = json_array();
-    for (size_t i = 0; i < found->n_outliers; i++)
-        json_push(outliers, finding_json(&found->outliers[i]));
-    json_put(object, "task",
-             json_text(found->has_labels ? kith_task_name(self->dataset.task) : NULL));
-    json_put(object, "n_rows", json_count(found->n_rows));
-    json_put(object, "k", json_count(found->n_neighbours));
-    json_put(object, "metric", json_string(kith_metric_name(self->model.metric)));
-    json_put(object, "scale", json_string(kith_scale_name(self->model.scale)));
-    json_put(object, "n_label_issues",
-             found->has_labels ? json_count(found->total_labels) : json_null());
-    json_put(object, "label_issues", found->has_labels ? labels_json(found) : json_null());
-    json_put(object, "median_distance", json_number(found->median_distance));
-    json_put(object, "outliers", outliers);
-    json_put(object, "n_duplicates", json_count(found->total_copies));
-    json_put(object, "n_duplicate_groups", json_count(found->total_duplicates));
-    json_put(object, "n_conflicting_groups", json_count(found->total_conflicting));
-    json_put(object, "duplicates", duplicates_json(found));
-    json_write(out, object);
+    json_count(json, "n_duplicates", audit->total_duplicates);
+    json_count(json, "n_duplicate_groups", audit->total_groups);
+    json_count(json, "n_conflicting_groups", audit->total_conflicting);
+    json_begin_array(json, "duplicates");
+    for (size_t i = 0; i < audit->n_groups; i++) {
+        const kith_duplicate_group *group = &audit->groups[i];
+        json_begin_object(json, NULL);
+        json_flag(json, "conflicting", group->is_conflicting);
+        json_begin_array(json, "rows");
+        for (size_t j = 0; j < group->n_rows; j++) {
+            json_begin_object(json, NULL);
+            json_named_row(json, &group->rows[j], is_of_model_file);
+            json_end_object(json);
+        }
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void audit_write_json(const kith_audit *audit, const kith_model_info *model, bool is_of_model_file,
+                      output *out)
+{
+    json_writer json = json_begin(out);
+    json_task(&json, model->task);
+    json_count(&json, "n_rows", audit->n_rows);
+    json_count(&json, "k", audit->n_neighbours);
+    json_text(&json, "metric", kith_metric_name(model->applied.metric));
+    json_text(&json, "scale", kith_scale_name(model->applied.scale));
+    write_labels(&json, audit, is_of_model_file);
+    write_outliers(&json, audit, is_of_model_file);
+    write_duplicates(&json, audit, is_of_model_file);
+    json_end(&json);
 }

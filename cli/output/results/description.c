@@ -1,51 +1,62 @@
-#include "description.h"
-
-#include "input.h"
-#include "shrink/shrinkage.h"
-#include "summary.h"
-#include "text.h"
+#include "base/memory.h"
+#include "output/results/results.h"
+#include "output/results/shared.h"
+#include "output/text.h"
+#include "output/typeset.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { MAX_COLUMNS_LISTED = 50, MAX_CLASSES_LISTED = 10, MAX_NAME_WIDTH = 28, EXAMPLE_WIDTH = 20 };
 
-static const double default_recall = 0.95; /* as in kith_model_options */
-
-description description_of_model(const kith_snapshot *model)
+const char *format_name(kith_format format)
 {
-    const kith_dataset *dataset = kith_snapshot_describe(model).dataset;
-    return (description){kith_dataset_describe(dataset).table, dataset, model};
+    static const char *const names[] = {[KITH_FORMAT_DELIMITED] = "delimited text",
+                                        [KITH_FORMAT_IDX] = "IDX",
+                                        [KITH_FORMAT_NPY] = "NPY",
+                                        [KITH_FORMAT_ARFF] = "ARFF",
+                                        [KITH_FORMAT_LIBSVM] = "LIBSVM"};
+    return names[format];
 }
 
 typedef struct {
-    const kith_column *about;
-    const char *holds, *role; /* NULL where a model has no values, or there are no roles */
-    double weight;            /* NaN but for a model's features */
-} column_facts;
+    const kith_table *table; /* NULL for a model file */
+    const kith_model *model; /* NULL if the columns have no roles */
+    kith_model_info about;   /* that model, or zeroed */
+    size_t n_rows, n_columns;
+} description;
 
-/* The caller frees the result. */
-static column_facts *gather_facts(description self)
+static description describe(const kith_table *table, const kith_model *model)
 {
-    const kith_table_info *table = kith_table_describe(self.table);
-    column_facts *facts = or_exit(calloc(table->n_columns, sizeof *facts));
-    kith_role *roles = or_exit(calloc(table->n_columns, sizeof *roles));
-    if (self.dataset)
-        kith_dataset_roles(self.dataset, roles);
-    const double *weight = self.model ? kith_snapshot_describe(self.model).weights : NULL;
-    for (size_t c = 0; c < table->n_columns; c++) {
-        const kith_column *about = &table->columns[c];
-        bool is_feature = roles[c] == KITH_ROLE_NUMBER || roles[c] == KITH_ROLE_CATEGORY;
-        const char *holds = about->n_missing == table->n_rows ? "nothing"
-                            : about->is_text                  ? "text"
-                            : about->date_format              ? "dates"
-                                                              : "numbers";
-        facts[c] = (column_facts){
-            about, self.model && roles[c] == KITH_ROLE_LEFT_OUT ? NULL : holds,
-            self.dataset ? kith_role_name(roles[c]) : NULL, weight && is_feature ? *weight++ : NAN};
-    }
-    free(roles);
-    return facts;
+    description self = {.table = table, .model = model};
+    if (model)
+        self.about = kith_model_describe(model);
+    self.n_rows = table ? kith_table_describe(table)->n_rows : self.about.n_rows;
+    self.n_columns = table ? kith_table_describe(table)->n_columns : self.about.n_columns;
+    return self;
+}
+
+static kith_column_info describe_column(const description *self, size_t column,
+                                        char buffer[KITH_NAME_BYTES])
+{
+    if (!self->table)
+        return kith_model_column(self->model, column, buffer);
+    return (kith_column_info){kith_table_describe(self->table)->columns[column].name,
+                              self->model ? self->about.roles[column] : KITH_ROLE_LEFT_OUT, NAN,
+                              self->table, column};
+}
+
+/* NULL if a model does not keep the column's values. */
+static const kith_column *contents_of(const kith_column_info *column)
+{
+    return column->table ? &kith_table_describe(column->table)->columns[column->column] : NULL;
+}
+
+static const char *kind_of(const kith_column *contents)
+{
+    return contents->is_empty      ? "nothing"
+           : contents->is_text     ? "text"
+           : contents->date_format ? "dates"
+                                   : "numbers";
 }
 
 static void write_range(const kith_table *table, size_t column, bool is_computed, output *out)
@@ -60,7 +71,7 @@ static void write_range(const kith_table *table, size_t column, bool is_computed
         high = fmax(high, value);
     }
     if (is_computed) {
-        output_format(out, "%s to %s", rounded(low).text, rounded(high).text);
+        output_format(out, "%s to %s", kith_rounded(low).text, kith_rounded(high).text);
         return;
     }
     char buffer[KITH_CELL_BYTES];
@@ -69,163 +80,155 @@ static void write_range(const kith_table *table, size_t column, bool is_computed
     output_text(out, kith_table_text(table, highest, column, buffer));
 }
 
-static void write_values(description self, size_t column, const kith_column *about, output *out)
+static void write_values(const description *self, const kith_column_info *column, output *out)
 {
-    if (about->n_missing == kith_table_describe(self.table)->n_rows)
+    const kith_column *contents = contents_of(column);
+    output_format(out, "  %-7s %8s", kind_of(contents), kith_with_commas(contents->n_missing).text);
+    if (isnan(column->weight))
+        output_spaces(out, self->table ? 0 : 11);
+    else
+        output_format(out, " %10.3g", column->weight);
+    if (contents->is_empty)
         return;
     output_spaces(out, 2);
-    if (!about->is_text) {
-        bool is_computed = shrinkage_of(self.model).holds_points &&
-                           column < kith_dataset_describe(self.dataset).n_features;
-        write_range(self.table, column, is_computed, out);
-        return;
+    if (contents->is_text) {
+        output_format(out, "%s, such as ", kith_with_commas(contents->n_levels).text);
+        output_column(out, contents->levels[0],
+                      kith_min(text_width(contents->levels[0]), EXAMPLE_WIDTH));
+    } else {
+        bool is_computed = self->about.shrinkage.holds_points && column->role == KITH_ROLE_NUMBER;
+        write_range(column->table, column->column, is_computed, out);
     }
-    size_t width = text_width(about->levels[0]);
-    output_format(out, "%s, such as ", numeral_with_commas(about->n_levels).text);
-    output_column(out, about->levels[0], width < EXAMPLE_WIDTH ? width : EXAMPLE_WIDTH);
 }
 
-static void write_columns(description self, const column_facts *facts, output *out)
+static void write_columns(const description *self, output *out)
 {
-    const kith_table_info *table = kith_table_describe(self.table);
-    size_t n_listed = table->n_columns < MAX_COLUMNS_LISTED ? table->n_columns : MAX_COLUMNS_LISTED;
-    size_t width = text_width("name");
-    for (size_t c = 0; table->has_header && c < n_listed; c++)
-        if (text_width(facts[c].about->name) > width)
-            width = text_width(facts[c].about->name);
-    width = width < MAX_NAME_WIDTH ? width : MAX_NAME_WIDTH;
+    char buffer[KITH_NAME_BYTES];
+    size_t n_listed = kith_min(self->n_columns, MAX_COLUMNS_LISTED), width = text_width("name");
+    for (size_t c = 0; c < n_listed; c++) {
+        const char *name = describe_column(self, c, buffer).name;
+        width = kith_min(kith_max(width, name ? text_width(name) : 0), MAX_NAME_WIDTH);
+    }
 
     output_string(out, "\n #  ");
     output_column(out, "name", width);
-    output_format(out, "  role      holds    missing%s  values\n", self.model ? "     weight" : "");
+    output_format(out, "  role      holds    missing%s  values\n",
+                  self->table ? "" : "     weight");
     for (size_t c = 0; c < n_listed; c++) {
-        const column_facts *own = &facts[c];
+        kith_column_info column = describe_column(self, c, buffer);
         output_format(out, "%2zu  ", c + 1);
-        output_column(out, table->has_header ? own->about->name : "", width);
-        output_format(out, "  %-8s", own->role ? own->role : "");
-        if (own->holds) {
-            output_format(out, "  %-7s %8s", own->holds,
-                          numeral_with_commas(own->about->n_missing).text);
-            if (isnan(own->weight))
-                output_spaces(out, self.model ? 11 : 0);
-            else
-                output_format(out, " %10.3g", own->weight);
-            write_values(self, c, own->about, out);
-        }
+        output_column(out, column.name ? column.name : "", width);
+        output_format(out, "  %-8s", self->model ? kith_role_name(column.role) : "");
+        if (column.table)
+            write_values(self, &column, out);
         output_string(out, "\n");
     }
-    if (n_listed < table->n_columns)
+    if (n_listed < self->n_columns)
         output_format(out, "and %s more (--json has them all)\n",
-                      numeral_with_commas(table->n_columns - n_listed).text);
+                      kith_with_commas(self->n_columns - n_listed).text);
 }
 
-static void write_task(kith_dataset_info dataset, output *out)
+static void write_task(const kith_model_info *model, output *out)
 {
-    output_format(out, "Features  %s\n", numeral_with_commas(dataset.n_features).text);
-    if (dataset.task == KITH_TASK_AUTO)
+    output_format(out, "Features  %s\n", kith_with_commas(model->n_features).text);
+    if (model->task == KITH_TASK_AUTO)
         return;
-    output_format(out, "Task      %s\n", kith_task_name(dataset.task));
-    if (dataset.task != KITH_CLASSIFY)
+    output_format(out, "Task      %s\n", kith_task_name(model->task));
+    if (model->task != KITH_CLASSIFY)
         return;
-    output_format(out, "Classes   %s: ", numeral_with_commas(dataset.n_classes).text);
-    for (size_t i = 0; i < dataset.n_classes && i < MAX_CLASSES_LISTED; i++) {
+    output_format(out, "Classes   %s: ", kith_with_commas(model->n_classes).text);
+    for (size_t i = 0; i < model->n_classes && i < MAX_CLASSES_LISTED; i++) {
         output_string(out, i > 0 ? ", " : "");
-        output_text(out, dataset.class_names[i]);
+        output_text(out, model->class_names[i]);
     }
-    output_string(out, dataset.n_classes > MAX_CLASSES_LISTED ? ", ...\n" : "\n");
+    output_string(out, model->n_classes > MAX_CLASSES_LISTED ? ", ...\n" : "\n");
 }
 
-static double recall_asked(const kith_model_options *model)
+static double recall_asked(const kith_parameters *parameters)
 {
-    return model->recall > 0 ? model->recall : default_recall;
+    return parameters->recall > 0 ? parameters->recall : KITH_DEFAULT_RECALL;
 }
 
-static void write_shrinkage(kith_shrinkage shrinkage, output *out)
+static void write_model(const kith_model_info *model, output *out)
 {
-    static const char heading[] = "Shrunk    ";
-    if (!shrinkage.is_shrunken)
+    static const char shrunk[] = "Shrunk    ";
+    output_format(out, "Format    model, version %u\n", model->version);
+    output_format(out, "Model     %s%s\n", kith_parameters_in_words(&model->applied).text,
+                  model->is_tuned ? " (chosen by Kith)" : "");
+    if (model->applied.algorithm == KITH_LSH)
+        output_format(out, "Search    by LSH where that is faster, for a recall of %s\n",
+                      kith_numeral_of_double(recall_asked(&model->applied)).text);
+    if (!model->shrinkage.is_shrunken)
         return;
-    output_string(out, heading);
-    layout_paragraph(out, sizeof heading - 1, "%s%s", shrinkage_in_words(shrinkage).text,
-                     shrinkage.holds_points ? "; other files still come in the original columns"
-                                            : "");
+    output_string(out, shrunk);
+    output_paragraph(
+        out, sizeof shrunk - 1, "%s%s", kith_shrinkage_in_words(&model->shrinkage).text,
+        model->shrinkage.holds_points ? "; other files still come in the original columns" : "");
 }
 
-void description_write_text(description self, output *out)
+void description_write_text(const kith_table *table, const kith_model *model, output *out)
 {
-    const kith_table_info *table = kith_table_describe(self.table);
-    if (self.model) {
-        kith_snapshot_info model = kith_snapshot_describe(self.model);
-        output_format(out, "Format    model, version %u\n", model.version);
-        output_format(out, "Model     %s%s\n", summary_of_settings(&model.applied).text,
-                      model.asked.choose ? " (chosen by Kith)" : "");
-        if (model.applied.algorithm == KITH_LSH)
-            output_format(out, "Search    by LSH where that is faster, for a recall of %s\n",
-                          numeral_of_double(recall_asked(&model.applied)).text);
-        write_shrinkage(kith_snapshot_shrinkage(self.model), out);
-    } else {
-        output_format(out, "Format    %s\n", input_format_name(table->format));
-    }
-    output_format(out, "Rows      %s\nColumns   %s\n", numeral_with_commas(table->n_rows).text,
-                  numeral_with_commas(table->n_columns).text);
-    if (self.dataset)
-        write_task(kith_dataset_describe(self.dataset), out);
-    column_facts *facts = gather_facts(self);
-    write_columns(self, facts, out);
-    free(facts);
+    description self = describe(table, model);
+    if (table)
+        output_format(out, "Format    %s\n", format_name(kith_table_describe(table)->format));
+    else
+        write_model(&self.about, out);
+    output_format(out, "Rows      %s\nColumns   %s\n", kith_with_commas(self.n_rows).text,
+                  kith_with_commas(self.n_columns).text);
+    if (model)
+        write_task(&self.about, out);
+    write_columns(&self, out);
 }
 
-static json_t *columns_json(description self)
+static void write_json_column(json_writer *json, const description *self, size_t c)
 {
-    column_facts *facts = gather_facts(self);
-    json_t *columns = json_array();
-    for (size_t c = 0; c < kith_table_describe(self.table)->n_columns; c++) {
-        const column_facts *own = &facts[c];
-        json_t *column = json_object();
-        json_put(column, "name", json_text(own->about->name));
-        json_put(column, "role", json_text(own->role));
-        json_put(column, "holds", json_text(own->holds));
-        if (own->holds)
-            json_put(column, "n_missing", json_count(own->about->n_missing));
-        if (own->holds && own->about->is_text)
-            json_put(column, "n_levels", json_count(own->about->n_levels));
-        if (!isnan(own->weight))
-            json_put(column, "weight", json_number(own->weight));
-        json_push(columns, column);
-    }
-    free(facts);
-    return columns;
+    char buffer[KITH_NAME_BYTES];
+    kith_column_info column = describe_column(self, c, buffer);
+    const kith_column *contents = contents_of(&column);
+    json_begin_object(json, NULL);
+    json_text(json, "name", column.name);
+    json_text(json, "role", self->model ? kith_role_name(column.role) : NULL);
+    json_text(json, "holds", contents ? kind_of(contents) : NULL);
+    if (contents)
+        json_count(json, "n_missing", contents->n_missing);
+    if (contents && contents->is_text)
+        json_count(json, "n_levels", contents->n_levels);
+    if (!isnan(column.weight))
+        json_number(json, "weight", column.weight);
+    json_end_object(json);
 }
 
-void description_write_json(description self, output *out)
+static void write_json_model(json_writer *json, const kith_model_info *model)
 {
-    const kith_table_info *table = kith_table_describe(self.table);
-    kith_dataset_info dataset = {0};
-    if (self.dataset)
-        dataset = kith_dataset_describe(self.dataset);
-    json_t *object = json_object();
-    json_put(object, "format",
-             json_string(self.model ? "model" : input_format_name(table->format)));
-    json_put(object, "task", json_text(dataset.task ? kith_task_name(dataset.task) : NULL));
-    if (self.model) {
-        kith_snapshot_info model = kith_snapshot_describe(self.model);
-        json_put(object, "version", json_count(model.version));
-        summary_put_settings(&model.applied, dataset.task, object);
-        json_put(object, "chosen", json_boolean(model.asked.choose));
-        json_put(object, "algorithm", json_string(kith_algorithm_name(model.applied.algorithm)));
-        if (model.applied.algorithm == KITH_LSH)
-            json_put(object, "recall", json_number(recall_asked(&model.applied)));
-        json_put(object, "shrunken", shrinkage_json(kith_snapshot_shrinkage(self.model)));
+    json_count(json, "version", model->version);
+    json_parameters(json, &model->applied, model->task);
+    json_flag(json, "chosen", model->is_tuned);
+    json_text(json, "algorithm", kith_algorithm_name(model->applied.algorithm));
+    if (model->applied.algorithm == KITH_LSH)
+        json_number(json, "recall", recall_asked(&model->applied));
+    json_shrinkage(json, &model->shrinkage);
+}
+
+void description_write_json(const kith_table *table, const kith_model *model, output *out)
+{
+    description self = describe(table, model);
+    json_writer json = json_begin(out);
+    json_text(&json, "format", table ? format_name(kith_table_describe(table)->format) : "model");
+    json_task(&json, self.about.task);
+    if (!table)
+        write_json_model(&json, &self.about);
+    json_count(&json, "n_rows", self.n_rows);
+    json_count(&json, "n_columns", self.n_columns);
+    json_number(&json, "n_features", model ? (double)self.about.n_features : NAN);
+    if (self.about.task == KITH_CLASSIFY) {
+        json_begin_array(&json, "classes");
+        for (size_t i = 0; i < self.about.n_classes; i++)
+            json_text(&json, NULL, self.about.class_names[i]);
+        json_end_array(&json);
     }
-    json_put(object, "n_rows", json_count(table->n_rows));
-    json_put(object, "n_columns", json_count(table->n_columns));
-    json_put(object, "n_features", self.dataset ? json_count(dataset.n_features) : json_null());
-    if (dataset.task == KITH_CLASSIFY) {
-        json_t *classes = json_array();
-        for (size_t i = 0; i < dataset.n_classes; i++)
-            json_push(classes, json_string(dataset.class_names[i]));
-        json_put(object, "classes", classes);
-    }
-    json_put(object, "columns", columns_json(self));
-    json_write(out, object);
+    json_begin_array(&json, "columns");
+    for (size_t c = 0; c < self.n_columns; c++)
+        write_json_column(&json, &self, c);
+    json_end_array(&json);
+    json_end(&json);
 }

@@ -1,80 +1,83 @@
-#include "explain.h"
-#include "names.h"
-#include "shrink/shrinkage.h"
-#include "summary.h"
+#include "output/results/results.h"
+#include "output/results/shared.h"
 
-static json_t *cell_json(const kith_explained_cell *cell)
+#include <math.h>
+
+/* Leaves its object open. */
+static void begin_cell(json_writer *json, const kith_explained_cell *cell)
 {
-    json_t *object = json_object();
-    json_put(object, "value", json_text(cell->text));
-    json_put(object, "filled", json_boolean(cell->is_filled));
-    return object;
+    json_begin_object(json, NULL);
+    json_text(json, "value", cell->text);
+    json_flag(json, "filled", cell->is_imputed);
 }
 
-static json_t *columns_json(const kith_explanation *about)
+static void write_columns(json_writer *json, const kith_explanation *why)
 {
-    json_t *columns = json_array();
-    for (size_t c = 0; c < about->n_columns; c++) {
-        const kith_explained_column *column = &about->columns[c];
-        json_t *object = cell_json(&column->query);
-        json_put(object, "name", json_text(column->name));
-        json_put(object, "share", json_number(column->share));
-        json_put(object, "fill", column->is_category ? json_null() : json_number(column->fill));
-        json_push(columns, object);
+    json_begin_array(json, "columns");
+    for (size_t c = 0; c < why->n_columns; c++) {
+        const kith_explained_column *column = &why->columns[c];
+        begin_cell(json, &column->query);
+        json_text(json, "name", column->name);
+        json_number(json, "share", column->share);
+        json_number(json, "fill", column->is_category ? NAN : column->imputed);
+        json_end_object(json);
     }
-    return columns;
+    json_end_array(json);
 }
 
-static json_t *neighbour_json(const kith_explained_neighbour *neighbour, size_t n_columns)
+static void write_neighbour(json_writer *json, const explained_query *self,
+                            const kith_explained_neighbour *neighbour)
 {
-    json_t *object = named_row_json(&neighbour->name), *cells = json_array();
-    for (size_t c = 0; c < n_columns; c++) {
-        json_t *cell = cell_json(&neighbour->cells[c]);
-        json_put(cell, "share", json_number(neighbour->cells[c].share));
-        json_push(cells, cell);
+    json_begin_object(json, NULL);
+    json_named_row(json, &neighbour->name, self->is_of_model_file);
+    json_number(json, "distance", neighbour->distance);
+    json_number(json, "vote_share", neighbour->vote_share);
+    json_begin_array(json, "cells");
+    for (size_t c = 0; c < self->why->n_columns; c++) {
+        begin_cell(json, &neighbour->cells[c]);
+        json_number(json, "share", neighbour->cells[c].share);
+        json_end_object(json);
     }
-    json_put(object, "distance", json_number(neighbour->distance));
-    json_put(object, "vote_share", json_number(neighbour->vote_share));
-    json_put(object, "cells", cells);
-    return object;
+    json_end_array(json);
+    json_end_object(json);
 }
 
-static json_t *votes_json(const kith_explanation *about)
+static void write_vote(json_writer *json, const kith_explanation *why)
 {
-    json_t *votes = json_array();
-    for (const kith_class_vote *vote = about->votes; vote < about->votes + about->n_votes; vote++) {
-        json_t *object = json_object();
-        json_put(object, "class", json_text(vote->name));
-        json_put(object, "n_neighbors", json_count(vote->n_neighbours));
-        json_put(object, "share", json_number(vote->share));
-        json_push(votes, object);
+    json_text(json, "prediction", why->predicted_name);
+    json_flag(json, "tied", why->is_tied);
+    json_begin_array(json, "votes");
+    for (size_t i = 0; i < why->n_votes; i++) {
+        json_begin_object(json, NULL);
+        json_text(json, "class", why->votes[i].name);
+        json_count(json, "n_neighbors", why->votes[i].n_neighbours);
+        json_number(json, "share", why->votes[i].share);
+        json_end_object(json);
     }
-    return votes;
+    json_end_array(json);
 }
 
-void explain_write_json(const explained *self, output *out)
+void explanation_write_json(const explained_query *self, output *out)
 {
-    const kith_explanation *about = &self->about;
-    bool has_classes = self->training.task == KITH_CLASSIFY;
-    json_t *object = json_object(), *neighbours = json_array();
-    json_put(object, "task", json_string(kith_task_name(self->training.task)));
-    summary_put_settings(&self->model, self->training.task, object);
-    json_put(object, "row", json_count(about->query.row + 1));
-    json_put(object, "id", json_text(about->query.id));
-    json_put(object, "prediction",
-             has_classes ? json_text(about->predicted_name) : json_number(about->predicted_value));
-    if (has_classes) {
-        json_put(object, "tied", json_boolean(about->is_tied));
-        json_put(object, "votes", votes_json(about));
-    }
-    json_put(object, "is_outside", json_boolean(about->is_outside));
-    json_put(object, "projected", json_boolean(about->is_projected));
-    json_put(object, "shrunken", shrinkage_json(shrinkage_of(self->work->saved)));
-    json_put(object, "n_filled", json_count(about->n_filled));
-    json_put(object, "n_voters", json_count(about->n_voters));
-    json_put(object, "columns", columns_json(about));
-    for (size_t i = 0; i < about->n_neighbours; i++)
-        json_push(neighbours, neighbour_json(&about->neighbours[i], about->n_columns));
-    json_put(object, "neighbors", neighbours);
-    json_write(out, object);
+    const kith_explanation *why = self->why;
+    json_writer json = json_begin(out);
+    json_task(&json, self->model.task);
+    json_parameters(&json, &self->model.applied, self->model.task);
+    json_count(&json, "row", why->query.row + 1);
+    json_text(&json, "id", why->query.id);
+    if (self->model.task == KITH_CLASSIFY)
+        write_vote(&json, why);
+    else
+        json_number(&json, "prediction", why->predicted_value);
+    json_flag(&json, "is_outside", why->is_outside);
+    json_flag(&json, "projected", why->is_projected);
+    json_shrinkage(&json, &self->model.shrinkage);
+    json_count(&json, "n_filled", why->n_imputed);
+    json_count(&json, "n_voters", why->n_voters);
+    write_columns(&json, why);
+    json_begin_array(&json, "neighbors");
+    for (size_t i = 0; i < why->n_neighbours; i++)
+        write_neighbour(&json, self, &why->neighbours[i]);
+    json_end_array(&json);
+    json_end(&json);
 }

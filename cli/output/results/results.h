@@ -1,0 +1,45 @@
+/* What the commands print: for people, or as JSON. */
+#ifndef KITH_CLI_OUTPUT_RESULTS_RESULTS_H
+#define KITH_CLI_OUTPUT_RESULTS_RESULTS_H
+
+#include "output/output.h"
+#include "report/images.h"
+
+void evaluation_write_text(const kith_evaluation *evaluation, output *out);
+void evaluation_write_json(const kith_evaluation *evaluation, output *out);
+
+void tuning_write_text(const kith_tuning *tuning, output *out);
+void tuning_write_json(const kith_tuning *tuning, output *out);
+
+typedef struct {
+    const kith_explanation *why;
+    kith_model_info model;
+    bool is_of_model_file;
+    const kith_table *queries;
+    size_t id_column;   /* of those, or KITH_NO_COLUMN */
+    bool compares_all;  /* of the listed neighbours with the query, and not just the first few */
+    kith_images images; /* with their range */
+} explained_query;
+
+void explanation_write_text(const explained_query *self, output *out);
+void explanation_write_json(const explained_query *self, output *out);
+
+void audit_write_text(const kith_audit *audit, const kith_model_info *model, output *out);
+void audit_write_json(const kith_audit *audit, const kith_model_info *model, bool is_of_model_file,
+                      output *out);
+
+/* "--dims 50 --rows 10%" */
+kith_phrase size_as_flags(const kith_size *size);
+
+/* `is_ladder` unless one size was asked for. */
+void sizes_write_text(const kith_size_table *sizes, bool is_ladder, output *out);
+void sizes_write_json(const kith_size_table *sizes, output *out);
+
+const char *format_name(kith_format format);
+
+/* Describes a model file if `table` is NULL. Otherwise `model` gives the roles of that table's
+ * columns, or is NULL if they could not be given any. */
+void description_write_text(const kith_table *table, const kith_model *model, output *out);
+void description_write_json(const kith_table *table, const kith_model *model, output *out);
+
+#endif

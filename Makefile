@@ -1,4 +1,5 @@
-# A thin front to CMake. Each target installs what it needs; docs/building.md describes them.
+# A thin front to CMake. Plain `make` and `make install` only name missing packages, and the other
+# targets install theirs. All output goes to build/. docs/building.md describes the targets.
 
 PREFIX ?= /usr/local
 WERROR ?= OFF
@@ -11,9 +12,11 @@ override KITH_DATA := $(if $(filter /%,$(firstword $(KITH_DATA))),,$(CURDIR)/)$(
 export KITH_DATA
 endif
 
+export PYTHONPYCACHEPREFIX := $(CURDIR)/build/cache/python
+
 # Debian packages.
-BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config zlib1g-dev libutf8proc-dev libjansson-dev
-C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev
+BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config zlib1g-dev libutf8proc-dev
+C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev libjansson-dev
 DEV_NEEDS := $(C_TEST_NEEDS) python3-dev
 COMMAND_TEST_NEEDS := chromium fonts-dejavu-core groff-base zsh
 CROSS_NEEDS := cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross xz-utils
@@ -33,20 +36,23 @@ ctest = ctest --preset $(1) --parallel $(shell getconf _NPROCESSORS_ONLN)
 pytest = KITH_COMMAND="$(CURDIR)/build/$(1)/kith" $(TOOLS)/bin/python -m pytest
 
 .NOTPARALLEL:
-.PHONY: all demo mnist mnist-data install package python clean \
+.PHONY: all deps demo mnist mnist-data install package python clean \
         bench bench-ready bench-dask bench-lsh bench-mnist \
         test test-needs test-asan test-tsan test-aarch64 fuzz lint format
 
 all:
-	@scripts/need $(BUILD_NEEDS)
+	@scripts/need --check $(BUILD_NEEDS)
 	@$(call build,release)
 
-demo: all
+deps:
+	@scripts/need $(BUILD_NEEDS)
+
+demo: deps all
 	$(KITH) eval examples/iris.csv --holdout 0.3 -k 10
 	@echo
 	$(KITH) eval examples/digits.csv --folds 5 -k 3
 
-mnist: all mnist-data
+mnist: deps all mnist-data
 	$(KITH) eval $(MNIST_IMAGES) -k 3
 
 mnist-data:
@@ -55,17 +61,17 @@ ifeq ($(KITH_DATA),)
 	@scripts/fetch-mnist $(MNIST)
 endif
 
-bench-ready: all mnist-data $(PEERS)/ready
+bench-ready: deps all mnist-data $(PEERS)/ready
 	@scripts/need time dataset-fashion-mnist
 	cmake --build --preset release --target kith_peak
 	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check \
 	    --config-settings build-dir=build/wheel .
 
 bench: bench-ready
-	$(PEERS)/bin/python bench/run.py $(BENCH_FOLDERS) --chart docs/speed.svg $(WORKLOADS)
+	$(PEERS)/bin/python bench/run.py $(BENCH_FOLDERS) --chart build/speed.svg $(WORKLOADS)
 
 bench-lsh: bench-ready
-	$(PEERS)/bin/python bench/lsh.py $(BENCH_FOLDERS) --chart docs/lsh.svg
+	$(PEERS)/bin/python bench/lsh.py $(BENCH_FOLDERS) --chart build/lsh.svg
 
 bench-dask: bench-ready
 	$(PEERS)/bin/python bench/dask_overhead.py "$(MNIST)"
@@ -77,18 +83,18 @@ install: all
 	cmake --install build/release --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 	@if [ -z "$(DESTDIR)" ] && [ -w /etc/ld.so.cache ]; then ldconfig; fi
 
-package: all
+package: deps all
 	@scripts/need dpkg-dev file
-	cpack --config build/release/CPackConfig.cmake -B dist
+	cpack --config build/release/CPackConfig.cmake -B build/dist
 
-# The tools' Python imports kithnn from the checkout, in any folder and in any child process.
+# The tools' Python imports kithnn from the build, in any folder and in any child process.
 python: $(TOOLS)/ready
 	@scripts/need $(DEV_NEEDS)
 	@$(call build,dev) --target kith_python
-	@echo "$(CURDIR)/python" >"$$(echo $(TOOLS)/lib/python*/site-packages)/kithnn.pth"
+	@echo "$(CURDIR)/build/dev/python" >"$$(echo $(TOOLS)/lib/python*/site-packages)/kithnn.pth"
 
 clean:
-	rm -rf build dist python/kithnn/*.so
+	rm -rf build
 
 test-needs:
 	@scripts/need $(DEV_NEEDS) $(COMMAND_TEST_NEEDS) curl dpkg-dev file git

@@ -2,9 +2,9 @@
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 
-file(GLOB binding CONFIGURE_DEPENDS extension/*.c)
+file(GLOB_RECURSE binding CONFIGURE_DEPENDS extension/*.c)
 Python_add_library(kith_python MODULE ${binding} $<TARGET_OBJECTS:kith_core>)
-target_include_directories(kith_python PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(kith_python PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(kith_python PRIVATE Threads::Threads m)
 
 # The limited API of 3.11, so that one wheel serves every later Python.
@@ -17,7 +17,18 @@ target_link_options(kith_python PRIVATE LINKER:-Bsymbolic)
 if(SKBUILD)
     install(TARGETS kith_python DESTINATION kithnn)
 else()
-    # Beside the package's sources, so that it can be imported from the checkout.
-    set_target_properties(kith_python PROPERTIES
-        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/kithnn)
+    # The build folder gets a whole package: the module, and a link to each of the other files.
+    set(package ${CMAKE_CURRENT_BINARY_DIR}/kithnn)
+    set_target_properties(kith_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+    file(GLOB_RECURSE old_links ${package}/*.py ${package}/*.pyi)
+    foreach(link ${old_links})
+        file(REMOVE ${link})
+    endforeach()
+    file(GLOB_RECURSE files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kithnn CONFIGURE_DEPENDS
+         kithnn/*.py kithnn/*.pyi kithnn/py.typed)
+    foreach(file ${files})
+        cmake_path(GET file PARENT_PATH folder)
+        file(MAKE_DIRECTORY ${package}/${folder})
+        file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kithnn/${file} ${package}/${file} SYMBOLIC)
+    endforeach()
 endif()

@@ -81,3 +81,21 @@ def test_only_names_the_packages_without_apt(system):
     run = system.need("absent", "present")
     assert run.returncode == 0
     assert "absent present" in run.stderr
+
+
+def test_a_check_names_what_is_missing_and_installs_nothing(system):
+    run = system.need("--check", "absent", "present")
+    assert (run.returncode, system.calls) == (1, [])
+    assert run.stderr == "Packages are missing: absent\nInstall them with: make deps\n"
+    assert system.need("--check", "present").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("target", "installs"),
+    [("all", False), ("install", False), ("deps", True), ("demo", True), ("test", True)],
+)
+def test_only_some_make_targets_install_packages(target, installs):
+    plan = subprocess.check_output(["make", "--dry-run", target], cwd=NEED.parents[1], text=True)
+    calls = [line for line in plan.splitlines() if line.startswith("scripts/need")]
+    assert calls
+    assert any("--check" not in call for call in calls) == installs

@@ -1,9 +1,9 @@
 /* Prints how many float32 and 8-bit multiply-adds a second one core can do in registers, with the
  * instruction set that Kith would choose. */
+#include "base/parallel.h"
 #include "kernels/kernels.h"
 
 #include <stdio.h>
-#include <time.h>
 
 enum { N_STEPS = 20000000, N_CHAINS = 12, N_TRIES = 5 };
 
@@ -57,20 +57,13 @@ static int run(const char *isa, bool is_8_bit)
     return 0;
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static double best_rate(const char *isa, bool is_8_bit)
 {
     double best = 0;
     for (int i = 0; i < N_TRIES; i++) {
-        double start = seconds_now();
+        double start = kith_seconds_now();
         double n_done = (double)run(isa, is_8_bit) * N_STEPS * N_CHAINS;
-        double rate = n_done / (seconds_now() - start);
+        double rate = n_done / (kith_seconds_now() - start);
         best = rate > best ? rate : best;
     }
     return best;

@@ -35,6 +35,14 @@ typedef struct {
 bool kith_batches_next(kith_batches *batches, kith_status *status, kith_error *error);
 void kith_batches_close(kith_batches *batches);
 
+/* Hands over the present batch's lists, for kith_neighbours_free. */
+static inline kith_neighbours kith_batches_keep(kith_batches *batches)
+{
+    kith_neighbours lists = batches->lists;
+    batches->lists = (kith_neighbours){0};
+    return lists;
+}
+
 /* One query's list, which borrows from `lists`. */
 static inline kith_neighbours kith_neighbours_of(const kith_neighbours *lists, size_t query)
 {

@@ -1,1 +1,3 @@
-kith_add_test(test_select test_select.c)
+foreach(name bytes diagnostics matrix select text)
+    kith_add_test(test_base_${name} test_${name}.c)
+endforeach()

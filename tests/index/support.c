@@ -1,6 +1,7 @@
 #include "index/support.h"
 
 #include "base/memory.h"
+#include "index/rows.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,6 +57,18 @@ kith_matrix make_matrix(data_shape shape, kith_type type, size_t n_rows, size_t 
 void free_matrix(kith_matrix *matrix)
 {
     free((void *)matrix->values);
+}
+
+kith_matrix make_sparse(const kith_matrix *dense)
+{
+    size_t n_values = 0;
+    for (size_t row = 0; row < dense->n_rows; row++)
+        n_values += kith_row_count_values(dense, row);
+    void *block = malloc(kith_rows_bytes(dense, true, n_values));
+    kith_matrix sparse = kith_rows_lay_out(dense, true, n_values, block);
+    for (size_t row = 0; row < dense->n_rows; row++)
+        kith_rows_put(dense, row, &sparse, row);
+    return sparse;
 }
 
 kith_space make_space(uint64_t seed, size_t n_columns, double *weights, bool *is_category)

@@ -9,6 +9,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -26,6 +27,9 @@ typedef enum {
 kith_matrix make_matrix(data_shape shape, kith_type type, size_t n_rows, size_t n_columns,
                         uint64_t seed);
 void free_matrix(kith_matrix *matrix);
+
+/* Release by freeing its row_starts. */
+kith_matrix make_sparse(const kith_matrix *dense);
 
 /* Seeds go through the metrics in turn, some with weights and categories, kept in the arrays. */
 kith_space make_space(uint64_t seed, size_t n_columns, double *weights, bool *is_category);

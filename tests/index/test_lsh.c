@@ -1,6 +1,8 @@
+#include "index/batches.h"
 #include "index/support.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { N_ROWS = 36000, N_QUERIES = 300, N_COLUMNS = 64, N_FAMILIES = 400, K = 5 };
 
@@ -51,6 +53,9 @@ static double recall_of(const kith_index *hashed, const kith_index *exact,
                         const kith_matrix *queries)
 {
     assert_string_equal(kith_index_describe(hashed).engine, "LSH");
+    assert_true(kith_index_describe(hashed).is_approximate);
+    assert_null(kith_index_describe(hashed).why_exact);
+    assert_null(kith_index_describe(exact).why_exact);
     kith_neighbours actual = search(hashed, queries, K);
     kith_neighbours truth = search(exact, queries, K);
     size_t n_found = 0;
@@ -150,7 +155,10 @@ static void it_stands_down_where_it_would_not_be_faster(void **state)
                              must_index(&few, hashing(KITH_EUCLIDEAN, 0.9, 0)),
                              must_index(&self->rows, hashing(KITH_EUCLIDEAN, 1, 0)),
                              must_index(&self->rows, hashing(KITH_MANHATTAN, 0.9, 0))};
+    const char *reasons[] = {"on these rows", "32,768 rows", "recall of 1", "Euclidean and cosine"};
     for (size_t i = 0; i < 4; i++) {
+        assert_false(kith_index_describe(indexes[i]).is_approximate);
+        assert_non_null(strstr(kith_index_describe(indexes[i]).why_exact, reasons[i]));
         assert_int_equal(kith_index_describe(indexes[i]).algorithm, KITH_FILTER);
         assert_true(kith_index_describe(indexes[i]).recall == 1);
         kith_index_free(indexes[i]);
@@ -161,7 +169,44 @@ static void it_stands_down_where_it_would_not_be_faster(void **state)
     assert_int_equal(kith_index_create(&few, &options, indexes, NULL), KITH_ERR_ARGUMENT);
 }
 
-/* Last, since it changes the scene. */
+static kith_neighbours search_filtered(const kith_index *index, const kith_matrix *queries,
+                                       kith_row_filter filter)
+{
+    kith_job job;
+    kith_job_start(&job, NULL, queries->n_rows);
+    kith_batches batches = {index, queries, .k = K, .filter = filter, .job = &job};
+    kith_status status = KITH_OK;
+    assert_true(kith_batches_next(&batches, &status, NULL));
+    return batches.lists;
+}
+
+static void the_row_filter_holds_and_keeps_the_recall(void **state)
+{
+    const lsh_fixture *self = *state;
+    uint64_t allowed[N_ROWS / 64 + 1] = {0x7};
+    const kith_row_filter filter = {.allowed = allowed};
+    kith_neighbours expected = search_filtered(self->exact, &self->queries, filter);
+    assert_int_equal(expected.starts[N_QUERIES], 3 * N_QUERIES);
+    assert_identical(search_filtered(self->hashed, &self->queries, filter), &expected);
+    kith_neighbours_free(&expected);
+
+    kith_random random = {0};
+    for (size_t i = 0; i < N_ROWS / 64; i++)
+        allowed[i] = kith_random_bits(&random);
+    expected = search_filtered(self->exact, &self->queries, filter);
+    kith_neighbours actual = search_filtered(self->hashed, &self->queries, filter);
+    assert_null(actual.starts);
+    size_t n_true = 0;
+    for (size_t i = 0; i < (size_t)N_QUERIES * K; i++) {
+        assert_true(kith_bit_is_set(allowed, (size_t)actual.rows[i]));
+        n_true += actual.distances[i] <= expected.distances[i - i % K + K - 1];
+    }
+    assert_in_range(n_true, N_QUERIES * K * 3 / 4, N_QUERIES * K - 1);
+    kith_neighbours_free(&actual);
+    kith_neighbours_free(&expected);
+}
+
+/* Last, since it changes the fixture. */
 static void added_rows_are_found_and_removed_ones_are_not(void **state)
 {
     const lsh_fixture *self = *state;
@@ -186,6 +231,7 @@ int main(void)
         cmocka_unit_test(only_the_seed_changes_the_answer),
         cmocka_unit_test(what_hashing_cannot_serve_is_exact),
         cmocka_unit_test(it_stands_down_where_it_would_not_be_faster),
+        cmocka_unit_test(the_row_filter_holds_and_keeps_the_recall),
         cmocka_unit_test(added_rows_are_found_and_removed_ones_are_not),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -1,6 +1,5 @@
 /* Sparse rows against their dense form. */
 #include "base/memory.h"
-#include "index/rows.h"
 #include "index/support.h"
 
 #include <math.h>
@@ -24,32 +23,12 @@ static kith_matrix make_thin(data_shape shape, kith_type type, size_t n_rows, si
     return matrix;
 }
 
-/* Release by freeing its row_starts. */
-static kith_matrix make_sparse(const kith_matrix *dense)
-{
-    size_t n_values = 0;
-    for (size_t row = 0; row < dense->n_rows; row++)
-        n_values += kith_row_count_values(dense, row);
-    void *block = malloc(kith_rows_bytes(dense, true, n_values));
-    kith_matrix sparse = kith_rows_lay_out(dense, true, n_values, block);
-    for (size_t row = 0; row < dense->n_rows; row++)
-        kith_rows_put(dense, row, &sparse, row);
-    return sparse;
-}
-
-static kith_matrix sparse_slice(kith_matrix matrix, size_t first, size_t n_rows)
-{
-    matrix.row_starts += first;
-    matrix.n_rows = n_rows;
-    return matrix;
-}
-
 static void check_forms(const kith_matrix *dense, kith_space space, size_t k, uint64_t seed)
 {
     const size_t n = dense->n_rows;
     kith_matrix sparse = make_sparse(dense);
     kith_matrix dense_queries = kith_matrix_slice(dense, 0, 9);
-    kith_matrix sparse_queries = sparse_slice(sparse, 0, 9);
+    kith_matrix sparse_queries = kith_matrix_slice(&sparse, 0, 9);
     kith_index *plain = must_index(dense, (kith_index_options){space, .algorithm = KITH_BRUTE});
     kith_neighbours nearest = must_search(plain, &dense_queries, k, defaults);
     kith_neighbours others = must_search(plain, NULL, k, defaults);
@@ -59,9 +38,9 @@ static void check_forms(const kith_matrix *dense, kith_space space, size_t k, ui
     for (int form = 0; form < 3; form++) {
         /* Dense, then sparse by either engine; the last rows come in the other form. */
         kith_matrix head =
-            form ? sparse_slice(sparse, 0, n - 20) : kith_matrix_slice(dense, 0, n - 20);
+            form ? kith_matrix_slice(&sparse, 0, n - 20) : kith_matrix_slice(dense, 0, n - 20);
         kith_matrix tail =
-            form ? kith_matrix_slice(dense, n - 20, 20) : sparse_slice(sparse, n - 20, 20);
+            form ? kith_matrix_slice(dense, n - 20, 20) : kith_matrix_slice(&sparse, n - 20, 20);
         kith_algorithm algorithm = form == 2 ? KITH_BRUTE : KITH_AUTO;
         kith_index *index =
             must_index(&head, (kith_index_options){space, algorithm, .borrow = seed % 2});

@@ -93,7 +93,7 @@ static void check_tiles(const kith_kernels *kernels, kith_coding coding, size_t 
     uint8_t *codes = kith_allocate(N_QUERIES, kith_coded_query_bytes(width));
     float error_bounds[MAX_ROWS] = {0};
     kith_code_vectors_pack(kernels, &quantized,
-                           &(kith_code_vectors){.vectors = rows, .error_bounds = error_bounds},
+                           &(kith_code_vectors){.values = rows, .error_bounds = error_bounds},
                            n_rows, codes, panel);
 
     query queries[N_QUERIES];

@@ -19,7 +19,7 @@ INLINE f64v f64_load(const void *row, kith_type type, size_t first, size_t n)
                         : _mm256_maskload_pd(from, _mm256_cvtepi32_epi64(mask));
     if (type == KITH_FLOAT32)
         return _mm256_cvtps_pd(is_whole ? _mm_loadu_ps(from) : _mm_maskload_ps(from, mask));
-    if (!is_whole)
+    if (type != KITH_UINT8 || !is_whole)
         return f64_load_plainly(row, type, first, n);
     return _mm256_cvtepi32_pd(_mm_cvtepu8_epi32(_mm256_castsi256_si128((__m256i)repeat_4(from))));
 }

@@ -16,6 +16,8 @@ INLINE f64v f64_load(const void *row, kith_type type, size_t first, size_t n)
         return _mm512_maskz_loadu_pd(mask, from);
     if (type == KITH_FLOAT32)
         return _mm512_cvtps_pd(_mm256_maskz_loadu_ps(mask, from));
+    if (type != KITH_UINT8)
+        return f64_load_plainly(row, type, first, n);
     bool is_whole = __builtin_constant_p(n) && n == F64_LANES;
     __m128i bytes = is_whole ? _mm_loadl_epi64(from) : _mm_maskz_loadu_epi8(mask, from);
     return _mm512_cvtepi64_pd(_mm512_cvtepu8_epi64(bytes));

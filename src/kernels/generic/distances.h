@@ -102,15 +102,20 @@ INLINE void measure(distance_variant how, const kith_pairs *given, double *resul
 INLINE void measure_by_type(bool is_dot, kith_norm norm, weighting weights, const kith_pairs *pairs,
                             double *results, double *squares)
 {
-    if (pairs->rows->type == KITH_FLOAT64)
+    switch (pairs->rows->type) {
+    case KITH_FLOAT64:
         measure((distance_variant){is_dot, norm, weights, KITH_FLOAT64, N_PARTS}, pairs, results,
                 squares);
-    else if (pairs->rows->type == KITH_FLOAT32)
+        break;
+    case KITH_FLOAT32:
         measure((distance_variant){is_dot, norm, weights, KITH_FLOAT32, N_PARTS}, pairs, results,
                 squares);
-    else
+        break;
+    case KITH_UINT8:
         measure((distance_variant){is_dot, norm, weights, KITH_UINT8, N_PARTS}, pairs, results,
                 squares);
+        break;
+    }
 }
 
 INLINE void measure_by_weighting(kith_norm norm, const kith_pairs *pairs, double *results)

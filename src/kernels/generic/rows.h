@@ -14,12 +14,18 @@ static bool in_range(const void *row, kith_type type, size_t n)
     /* No early exit, so that the loops vectorise. */
     int64_t n_wide = 0;
     int32_t is_bad = 0;
-    if (type == KITH_FLOAT64)
+    switch (type) {
+    case KITH_FLOAT64:
         for (size_t i = 0; i < n; i++)
             n_wide += !(fabs(((const double *)row)[i]) <= DBL_MAX / 2);
-    else if (type == KITH_FLOAT32)
+        break;
+    case KITH_FLOAT32:
         for (size_t i = 0; i < n; i++)
             is_bad |= !(fabsf(((const float *)row)[i]) <= FLT_MAX);
+        break;
+    case KITH_UINT8:
+        break;
+    }
     return !n_wide && !is_bad;
 }
 
@@ -54,9 +60,13 @@ INLINE double vectorize_typed(const void *row, kith_type type, size_t n, double 
 static double vectorize(const void *row, kith_type type, size_t n, double factor,
                         const double *centre, const double *gains, float *y)
 {
-    if (type == KITH_FLOAT64)
+    switch (type) {
+    case KITH_FLOAT64:
         return vectorize_typed(row, KITH_FLOAT64, n, factor, centre, gains, y);
-    if (type == KITH_FLOAT32)
+    case KITH_FLOAT32:
         return vectorize_typed(row, KITH_FLOAT32, n, factor, centre, gains, y);
-    return vectorize_typed(row, KITH_UINT8, n, factor, centre, gains, y);
+    case KITH_UINT8:
+        return vectorize_typed(row, KITH_UINT8, n, factor, centre, gains, y);
+    }
+    __builtin_unreachable();
 }

@@ -1,0 +1,63 @@
+#include "base/matrix.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static const float dense_values[] = {0, 1, 2, -1, 0, 0, 0, -1, 3, 0, 4, -1};
+static const float sparse_values[] = {1, 2, 3, 4};
+static const int64_t starts[] = {0, 2, 2, 4};
+static const int32_t columns[] = {1, 2, 0, 2};
+
+/* The same three rows; the dense ones have a gap after each. */
+static const kith_matrix forms[] = {{dense_values, KITH_FLOAT32, 3, 3, 16, NULL, NULL},
+                                    {sparse_values, KITH_FLOAT32, 3, 3, 0, starts, columns}};
+
+static void gathered_rows_keep_their_values_and_form(void **state)
+{
+    (void)state;
+    const size_t list[] = {2, 1, 0, 2};
+    kith_arena arena = {0};
+    for (size_t form = 0; form < 2; form++) {
+        kith_matrix copy;
+        assert_true(kith_matrix_gather(&forms[form], list, 4, &copy, &arena));
+        assert_int_equal(kith_matrix_check_shape(&copy, NULL), KITH_OK);
+        assert_int_equal(kith_matrix_is_sparse(&copy), form);
+        for (size_t i = 0; i < 4; i++)
+            for (size_t j = 0; j < 4; j++)
+                assert_true(kith_matrix_value(&copy, i, j) ==
+                            (j < 3 ? dense_values[4 * list[i] + j] : 0));
+    }
+    kith_arena_release(&arena);
+}
+
+static void a_matrix_that_cannot_be_read_is_refused(void **state)
+{
+    (void)state;
+    kith_matrix bad[] = {forms[0], forms[0], forms[0], forms[1], forms[1]};
+    bad[0].type = 99;
+    bad[1].n_columns = 0;
+    bad[2].values = NULL;
+    bad[3].n_columns = 2;
+    bad[4].columns = (const int32_t[]){2, 1, 0, 2};
+    for (size_t i = 0; i < 5; i++)
+        assert_int_equal(kith_matrix_check_shape(&bad[i], NULL), KITH_ERR_ARGUMENT);
+}
+
+static void the_wider_type_holds_both(void **state)
+{
+    (void)state;
+    assert_int_equal(kith_type_wider(KITH_UINT8, KITH_FLOAT32), KITH_FLOAT32);
+    assert_int_equal(kith_type_wider(KITH_FLOAT64, KITH_FLOAT32), KITH_FLOAT64);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gathered_rows_keep_their_values_and_form),
+        cmocka_unit_test(a_matrix_that_cannot_be_read_is_refused),
+        cmocka_unit_test(the_wider_type_holds_both),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -13,6 +13,7 @@ static const struct {
     [ITEM_FLOAT64] = {"float64", "d", 8}, [ITEM_FLOAT32] = {"float32", "f", 4},
     [ITEM_UINT8] = {"uint8", "B", 1},     [ITEM_INT64] = {"int64", "lq", 8},
     [ITEM_INT32] = {"int32", "il", 4},    [ITEM_BOOL] = {"bool", "?", 1},
+    [ITEM_UINT64] = {"uint64", "LQ", 8},
 };
 
 const char *item_type_name(item_type type)
@@ -33,13 +34,13 @@ static size_t count(const Py_buffer *view)
     return (size_t)(view->len / view->itemsize);
 }
 
-static void refuse(loans *self, const char *expected)
+static void refuse(buffers *self, const char *expected)
 {
     PyErr_Format(PyExc_TypeError, "expected an aligned array of %s", expected);
     self->failed = true;
 }
 
-static Py_buffer *borrow(loans *self, PyObject *array, int flags)
+static Py_buffer *borrow(buffers *self, PyObject *array, int flags)
 {
     assert(self->n_views < sizeof self->views / sizeof *self->views);
     Py_buffer *view = &self->views[self->n_views];
@@ -51,7 +52,7 @@ static Py_buffer *borrow(loans *self, PyObject *array, int flags)
     return view;
 }
 
-static Py_buffer *borrow_typed(loans *self, PyObject *array, item_type type, int flags)
+static Py_buffer *borrow_typed(buffers *self, PyObject *array, item_type type, int flags)
 {
     Py_buffer *view = borrow(self, array, flags | PyBUF_C_CONTIGUOUS);
     if (view && !holds(view, type))
@@ -59,7 +60,7 @@ static Py_buffer *borrow_typed(loans *self, PyObject *array, item_type type, int
     return self->failed ? NULL : view;
 }
 
-void loans_expect(loans *self, size_t n_given, size_t n_expected)
+void buffers_expect(buffers *self, size_t n_given, size_t n_expected)
 {
     if (!self->failed && n_given != n_expected) {
         PyErr_Format(PyExc_ValueError, "expected %zu values, but got %zu", n_expected, n_given);
@@ -67,40 +68,40 @@ void loans_expect(loans *self, size_t n_given, size_t n_expected)
     }
 }
 
-static void *borrow_sized(loans *self, PyObject *array, item_type type, size_t n_items, int flags)
+static void *borrow_sized(buffers *self, PyObject *array, item_type type, size_t n_items, int flags)
 {
     Py_buffer *view = borrow_typed(self, array, type, flags);
     if (view)
-        loans_expect(self, count(view), n_items);
+        buffers_expect(self, count(view), n_items);
     return view && !self->failed ? view->buf : NULL;
 }
 
-const void *loans_require(loans *self, PyObject *array, item_type type, size_t n_items)
+const void *buffers_require(buffers *self, PyObject *array, item_type type, size_t n_items)
 {
     return borrow_sized(self, array, type, n_items, 0);
 }
 
-const void *loans_read(loans *self, PyObject *array, item_type type, size_t n_items)
+const void *buffers_read(buffers *self, PyObject *array, item_type type, size_t n_items)
 {
-    return array == Py_None ? NULL : loans_require(self, array, type, n_items);
+    return array == Py_None ? NULL : buffers_require(self, array, type, n_items);
 }
 
-void *loans_write(loans *self, PyObject *array, item_type type, size_t n_items)
+void *buffers_write(buffers *self, PyObject *array, item_type type, size_t n_items)
 {
     return borrow_sized(self, array, type, n_items, PyBUF_WRITABLE);
 }
 
-const void *loans_list(loans *self, PyObject *array, item_type type, size_t *n_items)
+const void *buffers_list(buffers *self, PyObject *array, item_type type, size_t *n_items)
 {
     Py_buffer *view = borrow_typed(self, array, type, 0);
     *n_items = view ? count(view) : 0;
     return view ? view->buf : NULL;
 }
 
-const int64_t *loans_starts(loans *self, PyObject *array, size_t n_entries, size_t *n_lists)
+const int64_t *buffers_starts(buffers *self, PyObject *array, size_t n_entries, size_t *n_lists)
 {
     size_t n_starts;
-    const int64_t *starts = loans_list(self, array, ITEM_INT64, &n_starts);
+    const int64_t *starts = buffers_list(self, array, ITEM_INT64, &n_starts);
     *n_lists = n_starts ? n_starts - 1 : 0;
     bool is_sound = n_starts > 0 && starts[0] == 0 && (size_t)starts[*n_lists] <= n_entries;
     for (size_t i = 0; is_sound && i < *n_lists; i++)
@@ -112,7 +113,7 @@ const int64_t *loans_starts(loans *self, PyObject *array, size_t n_entries, size
     return starts;
 }
 
-bool loans_unpack(loans *self, PyObject *fields, const char *format, ...)
+bool buffers_unpack(buffers *self, PyObject *fields, const char *format, ...)
 {
     va_list outputs;
     va_start(outputs, format);
@@ -129,7 +130,7 @@ static bool is_row_major(const Py_buffer *view)
             view->strides[0] >= view->shape[1] * view->itemsize);
 }
 
-static Py_buffer *borrow_values(loans *self, PyObject *array, int n_axes, kith_matrix *matrix)
+static Py_buffer *borrow_values(buffers *self, PyObject *array, int n_axes, kith_matrix *matrix)
 {
     Py_buffer *view = borrow(self, array, PyBUF_STRIDES);
     if (!view)
@@ -144,22 +145,22 @@ static Py_buffer *borrow_values(loans *self, PyObject *array, int n_axes, kith_m
     return NULL;
 }
 
-static kith_matrix borrow_sparse(loans *self, PyObject *parts)
+static kith_matrix borrow_sparse(buffers *self, PyObject *parts)
 {
     kith_matrix matrix = {0};
     PyObject *values, *starts, *columns;
     Py_ssize_t n_columns;
-    if (!loans_unpack(self, parts, "OOOn", &values, &starts, &columns, &n_columns))
+    if (!buffers_unpack(self, parts, "OOOn", &values, &starts, &columns, &n_columns))
         return matrix;
     Py_buffer *view = borrow_values(self, values, 1, &matrix);
     size_t n_values = view ? count(view) : 0;
     matrix.n_columns = (size_t)n_columns;
-    matrix.row_starts = loans_starts(self, starts, n_values, &matrix.n_rows);
-    matrix.columns = loans_require(self, columns, ITEM_INT32, n_values);
+    matrix.row_starts = buffers_starts(self, starts, n_values, &matrix.n_rows);
+    matrix.columns = buffers_require(self, columns, ITEM_INT32, n_values);
     return matrix;
 }
 
-kith_matrix loans_matrix(loans *self, PyObject *rows)
+kith_matrix buffers_matrix(buffers *self, PyObject *rows)
 {
     if (PyTuple_Check(rows))
         return borrow_sparse(self, rows);
@@ -173,63 +174,64 @@ kith_matrix loans_matrix(loans *self, PyObject *rows)
     return matrix;
 }
 
-kith_neighbours loans_neighbours(loans *self, PyObject *lists, size_t *n_entries)
+kith_neighbours buffers_neighbours(buffers *self, PyObject *lists, size_t *n_entries)
 {
     kith_neighbours neighbours = {0};
     PyObject *starts = NULL, *rows = NULL, *distances = NULL;
-    loans_unpack(self, lists, "OOO", &starts, &rows, &distances);
-    neighbours.rows = (int64_t *)loans_list(self, rows, ITEM_INT64, n_entries);
-    neighbours.distances = (double *)loans_require(self, distances, ITEM_FLOAT64, *n_entries);
-    neighbours.starts = (int64_t *)loans_starts(self, starts, *n_entries, &neighbours.n_queries);
+    buffers_unpack(self, lists, "OOO", &starts, &rows, &distances);
+    neighbours.rows = (int64_t *)buffers_list(self, rows, ITEM_INT64, n_entries);
+    neighbours.distances = (double *)buffers_require(self, distances, ITEM_FLOAT64, *n_entries);
+    neighbours.starts = (int64_t *)buffers_starts(self, starts, *n_entries, &neighbours.n_queries);
     return neighbours;
 }
 
-kith_targets loans_targets(loans *self, PyObject *array, Py_ssize_t n_classes, size_t *n_rows)
+kith_targets buffers_targets(buffers *self, PyObject *array, Py_ssize_t n_classes, size_t *n_rows)
 {
     if (n_classes)
-        return (kith_targets){loans_list(self, array, ITEM_INT32, n_rows), (size_t)n_classes, NULL};
-    return (kith_targets){.values = loans_list(self, array, ITEM_FLOAT64, n_rows)};
+        return (kith_targets){.classes = buffers_list(self, array, ITEM_INT32, n_rows),
+                              .n_classes = (size_t)n_classes};
+    return (kith_targets){.values = buffers_list(self, array, ITEM_FLOAT64, n_rows)};
 }
 
-kith_space loans_space(loans *self, PyObject *fields, size_t n_columns)
+kith_space buffers_space(buffers *self, PyObject *fields, size_t n_columns)
 {
     kith_space space = {0};
     const char *metric;
     PyObject *weights;
-    if (loans_unpack(self, fields, "sdO", &metric, &space.p, &weights)) {
+    if (buffers_unpack(self, fields, "sdO", &metric, &space.p, &weights)) {
         space.metric = metric_named(metric);
-        space.weights = loans_read(self, weights, ITEM_FLOAT64, n_columns);
+        space.weights = buffers_read(self, weights, ITEM_FLOAT64, n_columns);
     }
     return space;
 }
 
-kith_vote_options loans_poll(loans *self, PyObject *fields, PyObject *row_weights, size_t n_rows,
-                             kith_neighbours *neighbours)
+kith_vote_options buffers_vote(buffers *self, PyObject *fields, PyObject *row_weights,
+                               size_t n_rows, kith_neighbours *neighbours)
 {
     kith_vote_options options = {0};
     *neighbours = (kith_neighbours){0};
     PyObject *lists, *weights;
     Py_ssize_t k;
     const char *weighting;
-    if (!loans_unpack(self, fields, "OndsO", &lists, &k, &options.radius, &weighting, &weights))
+    if (!buffers_unpack(self, fields, "OndsO", &lists, &k, &options.radius, &weighting, &weights))
         return options;
     size_t n_entries;
-    *neighbours = loans_neighbours(self, lists, &n_entries);
+    *neighbours = buffers_neighbours(self, lists, &n_entries);
     options.k = (size_t)k;
     options.weighting = weighting_named(weighting);
-    options.neighbour_weights = loans_read(self, weights, ITEM_FLOAT64, n_entries);
-    options.row_weights = loans_read(self, row_weights, ITEM_FLOAT64, n_rows);
+    options.neighbour_weights = buffers_read(self, weights, ITEM_FLOAT64, n_entries);
+    options.row_weights = buffers_read(self, row_weights, ITEM_FLOAT64, n_rows);
     return options;
 }
 
-void loans_return(loans *self)
+void buffers_release(buffers *self)
 {
     while (self->n_views > 0)
         PyBuffer_Release(&self->views[--self->n_views]);
 }
 
-PyObject *loans_finish(loans *self)
+PyObject *buffers_finish(buffers *self)
 {
-    loans_return(self);
+    buffers_release(self);
     return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
 }

@@ -1,12 +1,10 @@
 /* kithnn._kith.Index: a kith_index. The package keeps changes from overlapping other calls. */
 #include "binding.h"
 
-#include <stdlib.h>
-
 typedef struct {
     PyObject ob_base;
     kith_index *index;
-    loans borrowed; /* the rows, if the index has no copy */
+    buffers borrowed; /* the rows, if the index has no copy */
 } index_object;
 
 static kith_index *index_of(PyObject *self)
@@ -19,7 +17,7 @@ static void index_dealloc(PyObject *object)
     index_object *self = (index_object *)object;
     PyTypeObject *type = Py_TYPE(object);
     kith_index_free(self->index);
-    loans_return(&self->borrowed);
+    buffers_release(&self->borrowed);
     PyObject_Free(object);
     Py_DECREF(type);
 }
@@ -48,8 +46,8 @@ static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     if (!self)
         return NULL;
 
-    kith_matrix matrix = loans_matrix(&self->borrowed, rows);
-    options.space = loans_space(&self->borrowed, space, matrix.n_columns);
+    kith_matrix matrix = buffers_matrix(&self->borrowed, rows);
+    options.space = buffers_space(&self->borrowed, space, matrix.n_columns);
     options.algorithm = algorithm_named(algorithm);
     options.borrow = borrow;
     options.memory_bytes = (size_t)memory_bytes;
@@ -62,7 +60,7 @@ static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
         ok = call_end(&call, kith_index_create(&matrix, &options, &self->index, &call.error));
     }
     if (!borrow)
-        loans_return(&self->borrowed);
+        buffers_release(&self->borrowed);
     if (!ok)
         Py_CLEAR(self);
     return (PyObject *)self;
@@ -74,39 +72,45 @@ static PyObject *index_add(PyObject *self, PyObject *arguments)
     Py_ssize_t n_threads;
     if (!PyArg_ParseTuple(arguments, "On", &rows, &n_threads))
         return NULL;
-    loans lent = {0};
-    kith_matrix matrix = loans_matrix(&lent, rows);
-    if (!lent.failed) {
+    buffers held = {0};
+    kith_matrix matrix = buffers_matrix(&held, rows);
+    if (!held.failed) {
         library_call call;
         kith_run run = call_begin(&call, n_threads);
         call_end(&call, kith_index_add(index_of(self), &matrix, &run, &call.error));
     }
-    return loans_finish(&lent);
+    return buffers_finish(&held);
 }
 
 static PyObject *index_remove(PyObject *self, PyObject *numbers)
 {
-    loans lent = {0};
+    buffers held = {0};
     size_t n_rows;
-    const int64_t *rows = loans_list(&lent, numbers, ITEM_INT64, &n_rows);
-    if (!lent.failed) {
+    const int64_t *rows = buffers_list(&held, numbers, ITEM_INT64, &n_rows);
+    if (!held.failed) {
         library_call call;
         call_begin(&call, 1);
         call_end(&call, kith_index_remove(index_of(self), rows, n_rows, &call.error));
     }
-    return loans_finish(&lent);
+    return buffers_finish(&held);
+}
+
+PyObject *index_info_to_python(const kith_index_info *info)
+{
+    return Py_BuildValue(
+        "{sn sn sn sn sn sN ss ss sz sz sd sz sN}", "n_rows", info->n_rows, "n_columns",
+        info->n_columns, "n_values", info->n_values, "n_segments", info->n_segments, "n_bytes",
+        info->n_bytes, "is_sparse", PyBool_FromLong(info->is_sparse), "dtype",
+        item_type_name((item_type)info->type), "algorithm", kith_algorithm_name(info->algorithm),
+        "engine", info->engine, "isa", info->isa, "recall", info->recall, "why_exact",
+        info->why_exact, "is_in_blocks", PyBool_FromLong(info->is_in_blocks));
 }
 
 static PyObject *index_describe(PyObject *self, PyObject *nothing)
 {
     (void)nothing;
     kith_index_info info = kith_index_describe(index_of(self));
-    return Py_BuildValue(
-        "{sn sn sn sn sn sN ss ss ss ss sdsN}", "n_rows", info.n_rows, "n_columns", info.n_columns,
-        "n_values", info.n_values, "n_segments", info.n_segments, "n_bytes", info.n_bytes,
-        "is_sparse", PyBool_FromLong(info.is_sparse), "dtype", item_type_name((item_type)info.type),
-        "algorithm", kith_algorithm_name(info.algorithm), "engine", info.engine, "isa", info.isa,
-        "recall", info.recall, "is_in_blocks", PyBool_FromLong(info.is_in_blocks));
+    return index_info_to_python(&info);
 }
 
 static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)
@@ -116,21 +120,21 @@ static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)
         return NULL;
     kith_index_info info = kith_index_describe(index_of(self));
     size_t n_values = info.is_sparse ? info.n_values : info.n_rows * info.n_columns;
-    loans lent = {0};
-    void *values = loans_write(&lent, values_array, (item_type)info.type, n_values);
+    buffers held = {0};
+    void *values = buffers_write(&held, values_array, (item_type)info.type, n_values);
     int64_t *starts = NULL;
     int32_t *columns = NULL;
     if (info.is_sparse) {
-        starts = loans_write(&lent, starts_array, ITEM_INT64, info.n_rows + 1);
-        columns = loans_write(&lent, columns_array, ITEM_INT32, n_values);
+        starts = buffers_write(&held, starts_array, ITEM_INT64, info.n_rows + 1);
+        columns = buffers_write(&held, columns_array, ITEM_INT32, n_values);
     }
-    if (!lent.failed) {
+    if (!held.failed) {
         library_call call;
         call_begin(&call, 1);
         kith_index_copy_rows(index_of(self), values, starts, columns);
         call_end(&call, KITH_OK);
     }
-    return loans_finish(&lent);
+    return buffers_finish(&held);
 }
 
 /* What both kinds of search are asked. */
@@ -142,15 +146,15 @@ typedef struct {
 } request;
 
 /* Returns the queries as the library takes them: NULL for each row against the others. */
-static const kith_matrix *open_request(request *self, const kith_index *index, loans *lent)
+static const kith_matrix *open_request(request *self, const kith_index *index, buffers *held)
 {
     if (self->queries == Py_None) {
         kith_index_info info = kith_index_describe(index);
         self->matrix.n_rows = info.n_rows - info.n_removed;
         return NULL;
     }
-    self->matrix = loans_matrix(lent, self->queries);
-    self->options.excluded = loans_read(lent, self->excluded, ITEM_INT64, self->matrix.n_rows);
+    self->matrix = buffers_matrix(held, self->queries);
+    self->options.excluded = buffers_read(held, self->excluded, ITEM_INT64, self->matrix.n_rows);
     return &self->matrix;
 }
 
@@ -162,27 +166,18 @@ static PyObject *index_search(PyObject *self, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "OOnnOO", &asked.queries, &asked.excluded, &k,
                           &asked.n_threads, &rows_array, &distances_array))
         return NULL;
-    loans lent = {0};
-    const kith_matrix *queries = open_request(&asked, index_of(self), &lent);
+    buffers held = {0};
+    const kith_matrix *queries = open_request(&asked, index_of(self), &held);
     size_t n_entries = asked.matrix.n_rows * (size_t)k;
-    int64_t *rows = loans_write(&lent, rows_array, ITEM_INT64, n_entries);
-    double *distances = loans_write(&lent, distances_array, ITEM_FLOAT64, n_entries);
-    if (!lent.failed) {
+    int64_t *rows = buffers_write(&held, rows_array, ITEM_INT64, n_entries);
+    double *distances = buffers_write(&held, distances_array, ITEM_FLOAT64, n_entries);
+    if (!held.failed) {
         library_call call;
         asked.options.run = call_begin(&call, asked.n_threads);
         call_end(&call, kith_index_search(index_of(self), queries, (size_t)k, &asked.options, rows,
                                           distances, &call.error));
     }
-    return loans_finish(&lent);
-}
-
-/* Moves an array of 8-byte items into a bytearray. Freeing each at once keeps the peak low. */
-static PyObject *move_to_python(void *items, size_t n_items)
-{
-    PyObject *bytes =
-        PyErr_Occurred() ? NULL : PyByteArray_FromStringAndSize(items, (Py_ssize_t)(8 * n_items));
-    free(items);
-    return bytes;
+    return buffers_finish(&held);
 }
 
 static PyObject *index_search_radius(PyObject *self, PyObject *arguments)
@@ -192,26 +187,22 @@ static PyObject *index_search_radius(PyObject *self, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "OOdn", &asked.queries, &asked.excluded, &radius,
                           &asked.n_threads))
         return NULL;
-    loans lent = {0};
-    const kith_matrix *queries = open_request(&asked, index_of(self), &lent);
-    kith_neighbours found = {0};
-    bool ok = !lent.failed;
+    buffers held = {0};
+    const kith_matrix *queries = open_request(&asked, index_of(self), &held);
+    kith_neighbours lists = {0};
+    bool ok = !held.failed;
     if (ok) {
         library_call call;
         asked.options.run = call_begin(&call, asked.n_threads);
         ok = call_end(&call, kith_index_search_radius(index_of(self), queries, radius,
-                                                      &asked.options, &found, &call.error));
+                                                      &asked.options, &lists, &call.error));
     }
-    loans_return(&lent);
+    buffers_release(&held);
     if (!ok) {
-        kith_neighbours_free(&found);
+        kith_neighbours_free(&lists);
         return NULL;
     }
-    size_t n_entries = kith_neighbours_start(&found, found.n_queries);
-    PyObject *starts = move_to_python(found.starts, found.n_queries + 1);
-    PyObject *rows = move_to_python(found.rows, n_entries);
-    PyObject *distances = move_to_python(found.distances, n_entries);
-    return Py_BuildValue("NNN", starts, rows, distances);
+    return lists_to_python(&lists);
 }
 
 static PyMethodDef index_methods[] = {

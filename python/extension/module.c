@@ -1,6 +1,8 @@
 /* kithnn._kith: the library as the package sees it. _kith.pyi has the signatures. */
 #include "binding.h"
 
+#include "base/limits.h"
+
 static PyObject *get_threads(PyObject *module, PyObject *nothing)
 {
     (void)module;
@@ -15,7 +17,14 @@ static PyObject *set_threads(PyObject *module, PyObject *number)
     if (PyErr_Occurred())
         return NULL;
     kith_threads_set(n_threads);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *memory_budget(PyObject *module, PyObject *nothing)
+{
+    (void)module;
+    (void)nothing;
+    return PyLong_FromSize_t(kith_memory_budget());
 }
 
 static PyMethodDef functions[] = {
@@ -23,14 +32,17 @@ static PyMethodDef functions[] = {
     {"regress", vote_regress, METH_VARARGS, NULL},
     {"merge", lists_merge, METH_VARARGS, NULL},
     {"tune", tune_scores, METH_VARARGS, NULL},
-    {"calibrate", bounds_calibrate, METH_VARARGS, NULL},
-    {"predict_bounded", bounds_predict, METH_VARARGS, NULL},
+    {"calibrate", conformal_calibrate, METH_VARARGS, NULL},
+    {"predict_bounded", conformal_predict, METH_VARARGS, NULL},
     {"vote_shares", explain_votes, METH_VARARGS, NULL},
     {"column_shares", explain_columns, METH_VARARGS, NULL},
     {"audit_labels", audit_labels, METH_VARARGS, NULL},
     {"audit_outliers", audit_outliers, METH_VARARGS, NULL},
     {"prune", shrink_prune, METH_VARARGS, NULL},
     {"centres", shrink_centres, METH_VARARGS, NULL},
+    {"create_table", table_create, METH_VARARGS, NULL},
+    {"table_from_matrix", table_from_matrix, METH_VARARGS, NULL},
+    {"memory_budget", memory_budget, METH_NOARGS, NULL},
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_O, NULL},
     {0},
@@ -42,15 +54,26 @@ static PyModuleDef definition = {
     .m_methods = functions,
 };
 
+/* Takes over the reference to `value`, which may be NULL after a failure. */
+static bool add(PyObject *module, const char *name, PyObject *value)
+{
+    bool ok = PyModule_AddObjectRef(module, name, value) == 0;
+    Py_XDECREF(value);
+    return ok;
+}
+
 PyMODINIT_FUNC PyInit__kith(void);
 
 PyMODINIT_FUNC PyInit__kith(void)
 {
     PyObject *module = PyModule_Create(&definition);
-    PyObject *index_type = module ? PyType_FromSpec(&index_spec) : NULL;
-    if (!index_type || PyModule_AddObjectRef(module, "Index", index_type) ||
-        PyModule_AddStringConstant(module, "version", kith_version()))
+    bool ok = module && add(module, "Index", PyType_FromSpec(&index_spec)) &&
+              add(module, "Model", PyType_FromSpec(&model_spec)) &&
+              add(module, "version", text_to_python(kith_version())) &&
+              add(module, "names", names_to_python()) &&
+              add(module, "default_ks", tune_default_ks()) &&
+              add(module, "audit_neighbours", PyLong_FromLong(KITH_AUDIT_NEIGHBOURS));
+    if (!ok)
         Py_CLEAR(module);
-    Py_XDECREF(index_type);
     return module;
 }

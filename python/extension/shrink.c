@@ -1,7 +1,7 @@
 /* Fewer rows: editing, condensing and class centres. */
 #include "binding.h"
 
-#include <kith/shrink.h>
+#include "tasks/shrink/prune.h"
 
 /* Edits by the vote of k neighbours, or condenses if k is 0. */
 PyObject *shrink_prune(PyObject *module, PyObject *arguments)
@@ -13,25 +13,20 @@ PyObject *shrink_prune(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "OOnOnsnO", &rows_array, &classes_array, &n_classes, &space,
                           &k, &ties, &n_threads, &is_kept_array))
         return NULL;
-    loans lent = {0};
-    kith_matrix rows = loans_matrix(&lent, rows_array);
-    const int32_t *classes = loans_require(&lent, classes_array, ITEM_INT32, rows.n_rows);
-    kith_prune_options options = {.space = loans_space(&lent, space, rows.n_columns),
+    buffers held = {0};
+    kith_matrix rows = buffers_matrix(&held, rows_array);
+    const int32_t *classes = buffers_require(&held, classes_array, ITEM_INT32, rows.n_rows);
+    kith_prune_options options = {.space = buffers_space(&held, space, rows.n_columns),
                                   .k = (size_t)k,
                                   .ties = ties_named(ties)};
-    bool *is_kept = loans_write(&lent, is_kept_array, ITEM_BOOL, rows.n_rows);
-    if (!lent.failed) {
+    bool *is_kept = buffers_write(&held, is_kept_array, ITEM_BOOL, rows.n_rows);
+    if (!held.failed) {
         library_call call;
         options.run = call_begin(&call, n_threads);
         call_end(&call, (k ? kith_edit_rows : kith_condense_rows)(&rows, classes, (size_t)n_classes,
                                                                   &options, is_kept, &call.error));
     }
-    return loans_finish(&lent);
-}
-
-static PyObject *copy_to_python(const void *items, size_t n_bytes)
-{
-    return PyErr_Occurred() ? NULL : PyByteArray_FromStringAndSize(items, (Py_ssize_t)n_bytes);
+    return buffers_finish(&held);
 }
 
 PyObject *shrink_centres(PyObject *module, PyObject *arguments)
@@ -44,11 +39,11 @@ PyObject *shrink_centres(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "OOnndKn", &rows_array, &classes_array, &n_classes, &n_centres,
                           &share, &seed, &n_threads))
         return NULL;
-    loans lent = {0};
-    kith_matrix rows = loans_matrix(&lent, rows_array);
-    const int32_t *classes = loans_require(&lent, classes_array, ITEM_INT32, rows.n_rows);
+    buffers held = {0};
+    kith_matrix rows = buffers_matrix(&held, rows_array);
+    const int32_t *classes = buffers_require(&held, classes_array, ITEM_INT32, rows.n_rows);
     kith_centres centres = {0};
-    bool ok = !lent.failed;
+    bool ok = !held.failed;
     if (ok) {
         library_call call;
         kith_centres_options options = {.n_centres = (size_t)n_centres,
@@ -58,12 +53,12 @@ PyObject *shrink_centres(PyObject *module, PyObject *arguments)
         ok = call_end(&call, kith_find_centres(&rows, classes, (size_t)n_classes, &options,
                                                &centres, &call.error));
     }
-    loans_return(&lent);
+    buffers_release(&held);
     PyObject *result = NULL;
     if (ok) {
         size_t n_values = centres.n_centres * rows.n_columns;
-        PyObject *values = copy_to_python(centres.values, n_values * sizeof *centres.values);
-        PyObject *owners = copy_to_python(centres.owners, rows.n_rows * sizeof *centres.owners);
+        PyObject *values = array_to_python(centres.values, n_values, sizeof *centres.values);
+        PyObject *owners = array_to_python(centres.owners, rows.n_rows, sizeof *centres.owners);
         result = Py_BuildValue("NN", values, owners);
     }
     kith_centres_free(&centres);

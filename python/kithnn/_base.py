@@ -23,12 +23,12 @@ from ._arrays import Array, Data, Matrix, refuse_rounding
 from ._memory import parse_memory
 from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space, takes_sparse
 from ._pairwise import PairwiseSearcher
-from ._searcher import NativeSearcher, Queries, Recipe, Searcher, why_exact
+from ._searcher import IndexOptions, NativeSearcher, Queries, Searcher
 from ._threads import Guard, Method, reads, writes
 from ._warnings import warn
 
 # People pass "brute" for speed, and every engine gives its answer.
-_ALGORITHMS = {
+ALGORITHMS = {
     "auto": "auto",
     "brute": "auto",
     "ball_tree": "auto",
@@ -37,8 +37,6 @@ _ALGORITHMS = {
     "scan": "brute",
     "lsh": "lsh",
 }
-
-AUDIT_NEIGHBOURS = 15
 
 _INDEX_TYPES = (BaseEstimator, neighbors.KDTree, neighbors.BallTree)
 _PLAIN_TYPES = (np.ndarray, np.memmap)
@@ -148,7 +146,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_neighbors": [Interval(Integral, 1, None, closed="left"), None],
         "radius": [Interval(Real, 0, None, closed="both"), None],
-        "algorithm": [StrOptions(set(_ALGORITHMS))],
+        "algorithm": [StrOptions(set(ALGORITHMS))],
         "leaf_size": [Interval(Integral, 1, None, closed="left")],
         "p": [Interval(Real, 0, None, closed="right"), None],
         "metric": [StrOptions(set(METRIC_NAMES)), callable, DistanceMetric],
@@ -258,16 +256,18 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         lsh = self._lsh_options() if self.algorithm == "lsh" else (0, 0, 0)
         searcher: Searcher
         if space := native_space(metric, params, rows.shape[1]):
-            recipe = Recipe(space, _ALGORITHMS[self.algorithm], self.n_jobs, memory_bytes, lsh)
+            options = IndexOptions(
+                space, ALGORITHMS[self.algorithm], self.n_jobs, memory_bytes, lsh
+            )
             try:
-                searcher = NativeSearcher(rows, recipe, self.copy)
+                searcher = NativeSearcher(rows, options, self.copy)
             except ValueError:
                 self._explain_refusal(rows)
                 raise
         else:
             self._explain_refusal(rows)
             searcher = PairwiseSearcher(rows, metric, params, self.copy)
-        if self.algorithm == "lsh" and (reason := why_exact(searcher)):
+        if self.algorithm == "lsh" and (reason := searcher.why_exact):
             message = f"algorithm='lsh' searches exactly here, with a recall of 1: {reason}."
             warn(message)
         if is_removed is not None:
@@ -316,7 +316,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
 
     def _check_audit_k(self, k: int | None, queries: Queries) -> int:
         n_rows, are_own_rows = self._searcher.n_remaining, queries.rows is None
-        k = max(min(AUDIT_NEIGHBOURS, n_rows - are_own_rows), 1) if k is None else k
+        k = max(min(_kith.audit_neighbours, n_rows - are_own_rows), 1) if k is None else k
         return check_k(k, n_rows, queries.n, are_own_rows)
 
     @reads

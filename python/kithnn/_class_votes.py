@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import StrOptions
 from . import _kith
 from ._arrays import Array, Data
 from ._base import unless_precomputed
-from ._inspection import InsightBase, Output
+from ._inspection import InspectionBase, Output
 from ._labels import Labels, OutputWeight, encode
 from ._threads import reads, writes
 from ._voting import TIE_RULES
@@ -62,9 +62,9 @@ def refuse_misspelt_classes(table: OutputWeight, classes: Array) -> None:
             )
 
 
-class ClassifierBase(ClassifierMixin, InsightBase):  # type: ignore[misc]
+class ClassifierBase(ClassifierMixin, InspectionBase):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **InsightBase._parameter_constraints,
+        **InspectionBase._parameter_constraints,
         "ties": [StrOptions(set(TIE_RULES))],
         "class_weight": [StrOptions({"balanced"}), dict, list, None],
         "outlier_label": [Integral, str, "array-like", None],
@@ -79,7 +79,7 @@ class ClassifierBase(ClassifierMixin, InsightBase):  # type: ignore[misc]
 
     @abstractmethod
     def _outlier_label(self, output: int, outliers: Array) -> Label:
-        """Give the label for the queries on which no neighbour had a say, or raise."""
+        """Give the label for the queries on which no neighbour had any weight, or raise."""
 
     def _start_targets(self, y: Array, is_complete: bool) -> None:
         self._labels = [Labels(column) for column in _split_outputs(y)]
@@ -185,10 +185,10 @@ class ClassifierBase(ClassifierMixin, InsightBase):  # type: ignore[misc]
         queries = self._check_queries(X)
         winners = [np.empty(queries.n, np.int32) for _ in self._labels]
         shares = [np.empty((queries.n, len(each.classes))) for each in self._labels if wants_shares]
-        for block, poll in self._polls(queries):
+        for block, vote in self._votes_by_block(queries):
             for i, labels in enumerate(self._labels):
                 _kith.classify(
-                    poll,
+                    vote,
                     self._output_weights(i),
                     labels.codes.values,
                     len(labels.classes),
@@ -264,7 +264,7 @@ class ClassifierBase(ClassifierMixin, InsightBase):  # type: ignore[misc]
         -------
         sets : bool ndarray of shape (n_queries, n_classes), or a list with one for each output
             The columns follow `classes_`, so ``classes_[sets[i]]`` names a set. Each holds the
-            predicted class, and every class if no neighbour has a say.
+            predicted class, and every class if no neighbour has any weight.
         """
         sets = self._predict_bounds(X, level)
         return sets if self.outputs_2d_ else sets[0]

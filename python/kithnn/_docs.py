@@ -24,7 +24,7 @@ include_self : bool or 'auto', default=False
     Whether a row can be its own neighbour. 'auto' allows it for 'connectivity'.""",
     "weights": """\
 weights : {'uniform', 'distance', 'linear'}, callable or None, default='uniform'
-    A neighbour's say. 'distance' is 1 / d, and if any d is 0 only those rows vote. 'linear' is
+    A neighbour's weight. 'distance' is 1 / d, and if any d is 0 only those rows vote. 'linear' is
     the distance of neighbour k + 1, or the radius, minus d. A callable maps an array of
     distances to weights of 0 or more, in the same shape.""",
     "votes": """\
@@ -116,6 +116,62 @@ classes_ : ndarray of shape (n_classes,), or a list with one for each output
     The labels, sorted.
 outputs_2d_ : bool
     Whether y had several columns.""",
+    "table_space": """\
+n_neighbors : int, default=None
+    How many neighbours a query gets. Given this or a radius, nothing is tuned.
+radius : float, default=None
+    In place of `n_neighbors`, how far a neighbour may be, inclusive.
+metric : str, default=None
+    Euclidean, Manhattan, Chebyshev, Minkowski, cosine, Hamming or haversine, which takes the
+    columns of latitude and longitude in degrees, and gives kilometres. If not tuned, Euclidean.
+p : float, default=None
+    Minkowski's power.
+scale : {'auto', 'none', 'standard', 'minmax', 'relevance'}, default=None
+    How columns are brought to one scale. If not tuned, 'auto'.""",
+    "table_vote": """\
+weights : {'uniform', 'distance', 'linear'}, default=None
+    How much each neighbour counts. If not tuned, 'uniform'.
+outside : {'empty', 'nearest', 'error'}, default=None
+    What a query gets if no row is inside the radius. None is 'empty'.""",
+    "table_columns": """\
+id : column or 'none', default=None
+    The column that names the rows, and is no feature. None finds it. A column is a frame's label,
+    or else a place from 0.
+group : column, default=None
+    Rows that agree in this column, such as a patient's, never score each other.
+drop, categorical : column or list of columns, default=None
+    Columns to leave out, and columns whose values are only equal or unequal.
+missing : value or list of values, default=None
+    More ways to write a gap, such as ``[-999, 'unknown']``.
+date_format : str, default=None
+    How dates in strings are written, such as '%d/%m/%Y'. None detects it.
+decimal : {'.', ','}, default=None
+    The decimal mark of numbers in strings. None detects it.""",
+    "table_running": """\
+algorithm : {'auto', 'kd_tree', 'filter', 'scan', 'lsh'}, default=None
+    All but 'lsh' give the same answer. None, 'brute' and 'ball_tree' leave it to the library.
+recall : float, default=None
+    With ``algorithm='lsh'``, the share of the true neighbours to find. None is 0.95.
+random_state : int, RandomState or None, default=None
+    Seeds every sample, split and hash. None is 0, as in the command.
+n_jobs : int, default=None
+    The number of threads. None and -1 mean all that joblib, threadpoolctl and
+    ``OMP_NUM_THREADS`` allow, and -2 one fewer.
+memory : number, str or None, default=None
+    The bytes, such as '512M', past which each search indexes the rows a block at a time.""",
+    "table_attributes": """\
+choices_ : Choices
+    The parameters as they were applied, each column's role, and the reasons.
+ids_ : ndarray of shape (n_samples_fit_,)
+    What results call each row: its id, its label in the index, or its place in X.
+costs_ : Costs
+    Only in an estimator that `shrink` made: what that cost.
+n_features_in_ : int
+    The number of columns of X, without y.
+feature_names_in_ : ndarray of shape (n_features_in_,)
+    Their names, if X had strings for them.
+n_samples_fit_ : int
+    The number of rows that the model holds.""",
 }
 
 

@@ -12,7 +12,7 @@ _MAX_COLUMNS_SHOWN = 4
 _MAX_CELL_WIDTH = 24
 
 
-def _cell(value: object) -> str:
+def format_cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
     # Control characters in labels and names must not reach a terminal.
@@ -20,7 +20,7 @@ def _cell(value: object) -> str:
     return text if len(text) <= _MAX_CELL_WIDTH else text[: _MAX_CELL_WIDTH - 3] + "..."
 
 
-def _align(table: list[list[str]]) -> list[str]:
+def align(table: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return ["  ".join(map(str.rjust, line, widths)).rstrip() for line in table]
 
@@ -32,14 +32,14 @@ class Explanation:
     Attributes
     ----------
     prediction : label, float or None
-        If no neighbour had a say, the `outlier_label` or else None.
+        If no neighbour had any weight, the `outlier_label` or else None.
     votes : dict
         Each class's share of the vote: the winner's, and then the others that have one, from the
         highest. Empty for a regressor.
     is_tied : bool
         Whether several classes led, so that `ties` decided.
     rows, targets, distances, vote_shares : ndarrays of shape (n_neighbors,)
-        The neighbours, nearest first: their row numbers, their y, how far they are, and their say.
+        The neighbours, nearest first: their row numbers, their y, how far they are, and weights.
     columns : ndarray of shape (n_columns,)
         Feature names, or else numbers. For sparse rows, only the columns in which the query or a
         neighbour has a value. None, as are the fields below, for precomputed distances.
@@ -66,13 +66,15 @@ class Explanation:
 
     def _verdict(self) -> list[str]:
         if self.prediction is None:
-            return ["No prediction: no neighbour has a say."]
-        lines = [f"Prediction: {_cell(self.prediction)}"]
+            return ["No prediction: no neighbour has any weight."]
+        lines = [f"Prediction: {format_cell(self.prediction)}"]
         if not self.vote_shares.any():
-            return [f"{lines[0]}, the outlier_label, since no neighbour has a say"]
+            return [f"{lines[0]}, the outlier_label, since no neighbour has any weight"]
         if not self.votes:
             return [f"{lines[0]}, the mean of the targets below, weighted by their votes"]
-        lines.append("Vote: " + ", ".join(f"{_cell(c)} {s:.0%}" for c, s in self.votes.items()))
+        lines.append(
+            "Vote: " + ", ".join(f"{format_cell(c)} {s:.0%}" for c, s in self.votes.items())
+        )
         return [*lines, "The vote was tied, so the tie rule decided."] if self.is_tied else lines
 
     def _leading_columns(self) -> list[tuple[int, float]]:
@@ -86,18 +88,18 @@ class Explanation:
     def _name(self, column: int) -> str:
         assert self.columns is not None
         name = self.columns[column]
-        return _cell(name) if isinstance(name, str) else f"x{name}"
+        return format_cell(name) if isinstance(name, str) else f"x{name}"
 
     def _table(self, shown: list[int]) -> list[str]:
         table = [["row", "target", "distance", "vote", *map(self._name, shown)]]
         if self.query is not None and shown:
-            table.append(["query", "", "", "", *map(_cell, self.query[shown])])
+            table.append(["query", "", "", "", *map(format_cell, self.query[shown])])
         for i, target in enumerate(self.targets[:_MAX_NEIGHBOURS_SHOWN].tolist()):
             cells = [self.rows[i], target, self.distances[i], f"{self.vote_shares[i]:.0%}"]
             values: Any = [] if self.values is None else self.values[i, shown]
-            table.append([*map(_cell, cells), *map(_cell, values)])
+            table.append([*map(format_cell, cells), *map(format_cell, values)])
         n_hidden = len(self.rows) - _MAX_NEIGHBOURS_SHOWN
-        return _align(table) + ([f"and {n_hidden} more"] if n_hidden > 0 else [])
+        return align(table) + ([f"and {n_hidden} more"] if n_hidden > 0 else [])
 
     def __repr__(self) -> str:
         lines, leading = self._verdict(), self._leading_columns()

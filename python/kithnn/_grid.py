@@ -18,10 +18,11 @@ from sklearn.utils._param_validation import Options
 from sklearn.utils.metaestimators import _safe_split
 from sklearn.utils.validation import check_is_fitted
 
+from . import _kith
 from ._arrays import Array, Data
 from ._explanation import Explanation
 from ._metrics import Metric
-from ._sweep import Reading, Scorer, Targets, sweep
+from ._sweep import Scorer, ScoreReader, Targets, sweep
 from ._voting import Weights
 from ._warnings import warn
 
@@ -29,7 +30,6 @@ Scoring: TypeAlias = str | Callable[..., float] | Collection[str] | dict[str, An
 Splitter: TypeAlias = Any
 Model: TypeAlias = Any
 
-_DEFAULT_KS = (1, 2, 3, 4, 5, 7, 9, 11, 15, 19, 23, 31, 39, 47, 63)
 _GRID = ("metric", "n_neighbors", "weights")  # in GridSearchCV's order
 _NOT_PASSED_ON = (*_GRID, "cv", "scoring", "refit", "return_train_score", "balanced")
 
@@ -68,7 +68,7 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     }
     _model_class: ClassVar[type[Model]]
     _fold_class: ClassVar[type[Model]]
-    _readings: ClassVar[dict[str | None, Reading]]
+    _score_readers: ClassVar[dict[str | None, ScoreReader]]
 
     def __init__(
         self,
@@ -126,7 +126,7 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         return {
             name: Scorer(
                 check_scoring(model, scoring),
-                None if callable(scoring) else self._readings.get(scoring),
+                None if callable(scoring) else self._score_readers.get(scoring),
             )
             for name, scoring in named.items()
         }
@@ -144,7 +144,7 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         return splits
 
     def _list_grid(self, n_smallest: int) -> dict[str, list[Any]]:
-        default_ks = [k for k in _DEFAULT_KS if k <= max(n_smallest, 1)]
+        default_ks = [k for k in _kith.default_ks if k <= max(n_smallest, 1)]
         given = self.metric, default_ks if self.n_neighbors is None else self.n_neighbors
         grid = {n: _as_list(n, each) for n, each in zip(_GRID, (*given, self.weights), strict=True)}
         settings = self._settings()

@@ -11,10 +11,10 @@ from scipy import sparse
 from . import _kith
 from ._arrays import Array, Data, Matrix, NativeRows, native_rows
 from ._explanation import Explanation
-from ._metrics import foreign_metric_error
+from ._metrics import Space, foreign_metric_error
 from ._searcher import NativeSearcher, Queries
 from ._threads import count_threads, reads
-from ._voting import Poll, SupervisedBase
+from ._voting import SupervisedBase, Vote
 
 # kith_label_check.
 _CHECK = np.dtype(
@@ -31,13 +31,14 @@ class Output(NamedTuple):
     row_weights: Array | None
 
 
-class Predictor(NamedTuple):
-    """See kith_predictor."""
+class ModelView(NamedTuple):
+    """See kith_model_view."""
 
     native_index: _kith.Index
-    rows: NativeRows | None
+    rows: NativeRows | None  # which only calibrating needs
+    space: Space
     output: Output
-    vote: tuple[int, float, str, str]  # k, radius, weighting, ties
+    parameters: dict[str, Any]
 
 
 def _as_records(**columns: Array) -> Array:
@@ -59,7 +60,7 @@ def _side_by_side(query: Matrix, neighbours: Matrix) -> tuple[Array, Array]:
     return columns, rows.tocsr()[:, columns].toarray()
 
 
-class InsightBase(SupervisedBase):
+class InspectionBase(SupervisedBase):
     ties: str
 
     @abstractmethod
@@ -80,7 +81,7 @@ class InsightBase(SupervisedBase):
 
     def _rows_changed(self) -> None:
         # By output, level and the vote's settings, which set_params can change at any time.
-        self._calibrations: dict[tuple[Any, ...], bytes] = {}
+        self._calibrations: dict[tuple[Any, ...], bytearray] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
@@ -88,7 +89,7 @@ class InsightBase(SupervisedBase):
             state["_calibrations"] = {}
         return state
 
-    def _predictors(self, queries: Queries) -> list[Predictor]:
+    def _views(self, queries: Queries) -> list[ModelView]:
         searcher, weights = self._searcher, self.weights
         if not isinstance(searcher, NativeSearcher):
             raise foreign_metric_error("For intervals and sets", self.effective_metric_)
@@ -97,9 +98,14 @@ class InsightBase(SupervisedBase):
                 "Intervals and sets need weights of 'uniform', 'distance' or 'linear'."
             )
         self._check_vote()
-        vote = *self._reach(queries), weights or "uniform", getattr(self, "ties", "lowest")
-        rows = searcher.rows_in_place()
-        return [Predictor(searcher._index, rows, output, vote) for output in self._outputs()]
+        k, radius = self._reach(queries)
+        parameters = {
+            **({"k": k} if k else {"radius": radius}),
+            "weighting": weights or "uniform",
+            "ties": getattr(self, "ties", "lowest"),
+        }
+        index, space = searcher._index, searcher._options.space
+        return [ModelView(index, None, space, output, parameters) for output in self._outputs()]
 
     def _predict_bounds(self, X: Data, level: float) -> list[Array]:
         """Give for each output the sets, or the lower ends above the upper ones."""
@@ -108,35 +114,36 @@ class InsightBase(SupervisedBase):
         if X is None:
             raise ValueError("X cannot be None: the fitted rows calibrate the intervals and sets.")
         queries, n_threads, found = self._check_queries(X), count_threads(self.n_jobs), []
-        for i, predictor in enumerate(self._predictors(queries)):
-            key, n_classes = (i, level, predictor.vote), predictor.output.n_classes
+        for i, view in enumerate(self._views(queries)):
+            key, n_classes = (i, level, *view.parameters.items()), view.output.n_classes
             if key not in self._calibrations:
-                self._calibrations[key] = _kith.calibrate(predictor, level, n_threads)
-            predicted = np.empty(queries.n, predictor.output.targets.dtype)
+                whole = view._replace(rows=native_rows(self._searcher.rows_to_read()))
+                self._calibrations[key] = _kith.calibrate(whole, level, n_threads)
+            predicted = np.empty(queries.n, view.output.targets.dtype)
             bounds = (
                 np.empty((queries.n, n_classes), bool) if n_classes else np.empty((2, queries.n))
             )
             rows, calibration = native_rows(queries.rows), self._calibrations[key]
             try:
-                _kith.predict_bounded(predictor, calibration, rows, n_threads, predicted, bounds)
+                _kith.predict_bounded(view, calibration, rows, n_threads, predicted, bounds)
             except ValueError:
                 self._explain_refusal(queries.rows)
                 raise
             found.append(bounds)
         return found
 
-    def _tally(self, poll: Poll, output: Output) -> tuple[list[Any], list[dict[Any, float]]]:
+    def _outcomes(self, vote: Vote, output: Output) -> tuple[list[Any], list[dict[Any, float]]]:
         """Give each query's prediction, or None, and the share of each class that has one."""
         targets, n_classes, row_weights = output
-        n_queries, classes = len(poll.lists.starts) - 1, self._classes()
+        n_queries, classes = len(vote.lists.starts) - 1, self._classes()
         if classes is None:
             means = np.empty(n_queries)
-            _kith.regress(poll, row_weights, targets, (len(targets), 1), means)
+            _kith.regress(vote, row_weights, targets, (len(targets), 1), means)
             return [None if np.isnan(mean) else mean for mean in means.tolist()], [
                 {} for _ in means
             ]
         winners, shares = np.empty(n_queries, np.int32), np.empty((n_queries, n_classes))
-        _kith.classify(poll, row_weights, targets, n_classes, self.ties, winners, shares)
+        _kith.classify(vote, row_weights, targets, n_classes, self.ties, winners, shares)
         labels, votes = classes.tolist(), []
         for winner, own in zip(winners, shares, strict=True):
             order = np.lexsort((np.arange(n_classes) != winner, -own))[: np.count_nonzero(own)]
@@ -150,7 +157,7 @@ class InsightBase(SupervisedBase):
         columns, values = _side_by_side(query, neighbours)
         names, shares = self.__dict__.get("feature_names_in_"), None
         if isinstance(self._searcher, NativeSearcher):
-            space, shares = self._searcher._recipe.space, np.zeros(values[1:].shape)
+            space, shares = self._searcher._options.space, np.zeros(values[1:].shape)
             if space.weights is not None:
                 space = space._replace(weights=space.weights[columns])
             if space.weights.any() if space.weights is not None else columns.size:
@@ -162,15 +169,15 @@ class InsightBase(SupervisedBase):
             "column_shares": shares,
         }
 
-    def _explain_poll(self, poll: Poll, output: Output) -> Iterator[dict[str, Any]]:
+    def _explain_vote(self, vote: Vote, output: Output) -> Iterator[dict[str, Any]]:
         """Give for each query the fields of an Explanation that are about the vote."""
-        starts, rows, distances = (each.ravel() for each in poll.lists)
+        starts, rows, distances = (each.ravel() for each in vote.lists)
         shares, is_tied = np.empty(rows.size), np.zeros(len(starts) - 1, bool)
-        _kith.vote_shares(poll, output, shares, is_tied)
+        _kith.vote_shares(vote, output, shares, is_tied)
         classes, targets = self._classes(), output.targets[rows]
         targets = targets if classes is None else classes[targets]
-        for i, (prediction, votes) in enumerate(zip(*self._tally(poll, output), strict=True)):
-            voters = slice(starts[i], starts[i] + poll.k if poll.k else starts[i + 1])
+        for i, (prediction, votes) in enumerate(zip(*self._outcomes(vote, output), strict=True)):
+            voters = slice(starts[i], starts[i] + vote.k if vote.k else starts[i + 1])
             yield {
                 "prediction": prediction,
                 "votes": votes,
@@ -197,7 +204,9 @@ class InsightBase(SupervisedBase):
         """
         output, queries = self._only_output("explain"), self._check_queries(X)
         votes = [
-            each for _, poll in self._polls(queries) for each in self._explain_poll(poll, output)
+            each
+            for _, vote in self._votes_by_block(queries)
+            for each in self._explain_vote(vote, output)
         ]
         if self.effective_metric_ == "precomputed":
             return [Explanation(**vote) for vote in votes]
@@ -212,7 +221,7 @@ class InsightBase(SupervisedBase):
     def label_issues(self, n_neighbors: int | None = None, *, only_suspects: bool = True) -> Array:
         """List the fitted rows whose targets their neighbours contradict, the worst first.
 
-        Nearer neighbours have more say, and in a classifier so has a higher `vote_weight`.
+        Nearer neighbours weigh more, and in a classifier so does a higher `vote_weight`.
         `weights` and `class_weight` play no part. Of equal scores, the one whose suggested class
         has more of the vote comes first.
 

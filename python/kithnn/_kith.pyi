@@ -1,9 +1,11 @@
-from typing import TypeAlias, TypedDict, final
+from typing import Any, Self, TypeAlias, TypedDict, final
 
 from ._arrays import Array, Lists
-from ._inspection import Output, Predictor
+from ._inspection import ModelView, Output
 from ._metrics import Space
-from ._voting import Poll
+from ._table.columns import Column
+from ._table.inputs import TextOptions
+from ._voting import Vote
 
 # Dense rows, or CSR rows as (values, row_starts, columns, n_columns).
 _Rows: TypeAlias = Array | tuple[Array, Array, Array, int]
@@ -20,9 +22,117 @@ class _Description(TypedDict):
     engine: str
     isa: str
     recall: float
+    why_exact: str | None
     is_in_blocks: bool
 
+# The settings that are given, by the names of kith_parameters' fields.
+_Parameters: TypeAlias = dict[str, Any]
+# Calls append (is_warning, message, cause). A ValueError has such a `cause` too.
+_Diagnostics: TypeAlias = list[Any]
+# A result's fields, and its web page.
+_Report: TypeAlias = tuple[dict[str, Any], bytes]
+
 version: str
+names: dict[str, list[str]]
+default_ks: list[int]
+audit_neighbours: int
+
+@final
+class Table: ...  # a capsule: this class exists only for type checkers
+
+def create_table(
+    source: str,
+    columns: tuple[tuple[str | None, Column], ...],
+    n_rows: int,
+    text: TextOptions,
+    like: Model | None,
+    unused: tuple[str, ...],
+    /,
+) -> Table: ...
+def table_from_matrix(source: str, rows: _Rows, borrow: bool, /) -> Table: ...
+
+@final
+class Model:
+    def __new__(
+        cls,
+        table: Table,
+        labels: Table | None,
+        ids: Table | None,
+        # label, id, group, drop, categorical, task, coordinates
+        options: tuple[
+            str | None, str | None, str | None, tuple[str, ...], tuple[str, ...], str, bool
+        ],
+        diagnostics: _Diagnostics,
+        /,
+    ) -> Model: ...
+    @classmethod
+    def load(cls, file: bytes, source: str, memory_bytes: int, n_threads: int, /) -> Self: ...
+    def fit(
+        self, parameters: _Parameters, keeps_fit: bool, memory_bytes: int, n_threads: int, /
+    ) -> None: ...
+    def add(
+        self,
+        table: Table,
+        labels: Table | None,
+        ids: Table | None,
+        n_threads: int,
+        diagnostics: _Diagnostics,
+        /,
+    ) -> None: ...
+    def remove(
+        self, ids: tuple[str, ...], n_threads: int, diagnostics: _Diagnostics, /
+    ) -> None: ...
+    def save(self) -> bytes: ...
+    def describe(self) -> dict[str, Any]: ...
+    def describe_table(self) -> dict[str, Any]: ...
+    # name, role, weight, is_text, cells
+    def column(
+        self, column: int, rows: Array, /
+    ) -> tuple[str | None, str, float, bool, list[str | None] | None]: ...
+    def ids(self, rows: Array, /) -> list[str]: ...
+    def rows(self, numbers: Array, /) -> bytearray | None: ...
+    def match(self, table: Table, roles: Array, /) -> None: ...
+    def search(
+        self, queries: Table | None, k: int, n_threads: int, diagnostics: _Diagnostics, /
+    ) -> tuple[bytearray | None, bytearray, bytearray]: ...
+    def calibrate(self, level: float, n_threads: int, /) -> bytearray: ...
+    def predict(
+        self,
+        queries: Table,
+        with_probabilities: bool,
+        calibration: bytearray | None,
+        n_threads: int,
+        diagnostics: _Diagnostics,
+        /,
+    ) -> dict[str, Any]: ...
+    def explain(
+        self, queries: Table, row: int, n_threads: int, diagnostics: _Diagnostics, /
+    ) -> _Report: ...
+    def audit(self, k: int, max_listed: int, n_threads: int, /) -> _Report: ...
+    def evaluate(
+        self,
+        test: Table | None,
+        test_labels: Table | None,
+        parameters: _Parameters,
+        n_folds: int,
+        holdout: float,
+        level: float,
+        memory_bytes: int,
+        n_threads: int,
+        diagnostics: _Diagnostics,
+        /,
+    ) -> _Report: ...
+    def shrink(
+        self,
+        # dims, variance, projection, pruning, rows, row share, and max_loss or NaN
+        size: tuple[int, float, str | None, str | None, int, float, float],
+        test: Table | None,
+        test_labels: Table | None,
+        holdout: float,
+        n_threads: int,
+        diagnostics: _Diagnostics,
+        /,
+    ) -> _Report: ...
 
 @final
 class Index:
@@ -59,7 +169,7 @@ class Index:
 
 def merge(parts: tuple[Lists, ...], k: int, rows: Array, distances: Array, /) -> None: ...
 def classify(
-    poll: Poll,
+    vote: Vote,
     row_weights: Array | None,
     classes: Array,
     n_classes: int,
@@ -69,7 +179,7 @@ def classify(
     /,
 ) -> None: ...
 def regress(
-    poll: Poll,
+    vote: Vote,
     row_weights: Array | None,
     targets: Array,
     shape: tuple[int, ...],
@@ -89,17 +199,17 @@ def tune(
     scores: Array,
     /,
 ) -> None: ...
-def calibrate(predictor: Predictor, level: float, n_threads: int, /) -> bytes: ...
+def calibrate(view: ModelView, level: float, n_threads: int, /) -> bytearray: ...
 def predict_bounded(
-    predictor: Predictor,
-    calibration: bytes,
+    view: ModelView,
+    calibration: bytearray,
     queries: _Rows,
     n_threads: int,
     predicted: Array,
     bounds: Array,
     /,
 ) -> None: ...
-def vote_shares(poll: Poll, output: Output, shares: Array, is_tied: Array, /) -> None: ...
+def vote_shares(vote: Vote, output: Output, shares: Array, is_tied: Array, /) -> None: ...
 def column_shares(space: Space, query_and_rows: _Rows, shares: Array, /) -> None: ...
 def audit_labels(lists: Lists, output: Output, checks: Array, /) -> None: ...
 def audit_outliers(lists: Lists, scores: Array, /) -> None: ...
@@ -124,5 +234,6 @@ def centres(
     n_threads: int,
     /,
 ) -> tuple[bytearray, bytearray]: ...
+def memory_budget() -> int: ...
 def get_threads() -> int: ...
 def set_threads(n_threads: int, /) -> None: ...

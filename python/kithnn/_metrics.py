@@ -15,7 +15,7 @@ Metric: TypeAlias = str | Callable[..., float] | DistanceMetric
 
 METRIC_NAMES = frozenset().union(*VALID_METRICS.values())
 
-_NATIVE_NAMES = {
+NATIVE_NAMES = {
     "euclidean": "euclidean",
     "l2": "euclidean",
     "manhattan": "manhattan",
@@ -56,7 +56,7 @@ def effective_metric(
 def takes_sparse(metric: Metric) -> bool:
     if not isinstance(metric, str):
         return True
-    return metric in _NATIVE_NAMES or metric in VALID_METRICS_SPARSE["brute"]
+    return metric in NATIVE_NAMES or metric in VALID_METRICS_SPARSE["brute"]
 
 
 def _column_weights(w: ArrayLike, n_columns: int) -> Array:
@@ -70,7 +70,7 @@ def _column_weights(w: ArrayLike, n_columns: int) -> Array:
 
 def native_space(metric: Metric, params: dict[str, Any], n_columns: int) -> Space | None:
     """Give the space of an effective metric, or None if the library has none."""
-    name = _NATIVE_NAMES.get(metric) if isinstance(metric, str) else None
+    name = NATIVE_NAMES.get(metric) if isinstance(metric, str) else None
     if name is None:
         return None
     known = ("p", "w") if name in ("minkowski", "hamming") else ("p",)

@@ -11,7 +11,7 @@ from . import _kith
 from ._arrays import Array, Data, Growing
 from ._base import unless_precomputed
 from ._docs import shared_docs
-from ._inspection import InsightBase, Output
+from ._inspection import InspectionBase, Output
 from ._metrics import Metric
 from ._queries import Seed
 from ._threads import reads
@@ -26,7 +26,7 @@ def _as_columns(y: Array) -> Array:
     return columns
 
 
-class _RegressorBase(RegressorMixin, InsightBase):  # type: ignore[misc]
+class _RegressorBase(RegressorMixin, InspectionBase):  # type: ignore[misc]
     _no_vote_message = "One or more samples have only neighbors of zero weight; predicting NaN."
 
     def _start_targets(self, y: Array, is_complete: bool) -> None:
@@ -84,12 +84,12 @@ class _RegressorBase(RegressorMixin, InsightBase):  # type: ignore[misc]
         Returns
         -------
         y : ndarray of shape (n_queries,) or (n_queries, n_outputs)
-            NaN, with a warning, where no neighbour has a say.
+            NaN, with a warning, where no neighbour has any weight.
         """
         queries, targets = self._check_queries(X), self._targets.values
         means: Array = np.empty((queries.n, targets.shape[1]))
-        for block, poll in self._polls(queries):
-            _kith.regress(poll, self._row_weights, targets, targets.shape, means[block])
+        for block, vote in self._votes_by_block(queries):
+            _kith.regress(vote, self._row_weights, targets, targets.shape, means[block])
         if np.isnan(means).any():
             warn(self._no_vote_message)
         if self._is_float32 and self.weights in ("uniform", None):  # as in scikit-learn
@@ -114,7 +114,7 @@ class _RegressorBase(RegressorMixin, InsightBase):  # type: ignore[misc]
         Returns
         -------
         intervals : ndarray of shape (n_queries, 2) or (n_queries, n_outputs, 2)
-            The lower and upper ends. NaN, with a warning, where no neighbour has a say.
+            The lower and upper ends. NaN, with a warning, where no neighbour has any weight.
         """
         intervals = np.stack([ends.T for ends in self._predict_bounds(X, level)], axis=1)
         if np.isnan(intervals).any():

@@ -11,14 +11,12 @@ from scipy import sparse
 
 from . import _kith
 from ._arrays import Array, Growing, Lists, Matrix, NativeRows, is_native, native_rows
-from ._memory import allocatable_bytes, default_memory, is_map, is_read_only_map
+from ._memory import is_map, is_read_only_map
 from ._metrics import Space
 from ._threads import Guard, count_threads, reads
 
 # The neighbours that a prediction holds at once, at 16 bytes each.
 BLOCK_ENTRIES = 1 << 21
-
-_HASHED_METRICS = {("euclidean", 0), ("cosine", 0), ("minkowski", 2)}
 
 
 class Queries(NamedTuple):
@@ -48,6 +46,11 @@ class Searcher(ABC):
     @property
     def recall(self) -> float:
         return 1.0
+
+    @property
+    def why_exact(self) -> str | None:
+        """The reason for doing without LSH, if that was asked for."""
+        return "LSH serves only the Euclidean and cosine metrics"
 
     @abstractmethod
     def rows(self) -> Matrix:
@@ -109,7 +112,7 @@ class Searcher(ABC):
             size = max(min(2 * size, BLOCK_ENTRIES * size // (len(lists.rows) + size)), 1)
 
 
-class Recipe(NamedTuple):
+class IndexOptions(NamedTuple):
     """How to index rows."""
 
     space: Space
@@ -125,7 +128,7 @@ def _refuse_huge_copy(rows: Matrix, copy: bool) -> None:
         return
     # Integers may shrink to a byte each.
     n_bytes = rows.size * (min(rows.itemsize, 8) if rows.dtype.kind == "f" else 1)
-    if n_bytes > allocatable_bytes():
+    if n_bytes > 2 * _kith.memory_budget():  # which is half of what is left
         remedy = (
             "It is writable: map it with mode 'r', or pass copy=False."
             if is_native(rows)
@@ -137,38 +140,44 @@ def _refuse_huge_copy(rows: Matrix, copy: bool) -> None:
 class NativeSearcher(Searcher):
     """The library's index, which holds the only copy of the rows."""
 
-    def __init__(self, rows: Matrix, recipe: Recipe, copy: bool) -> None:
+    def __init__(self, rows: Matrix, options: IndexOptions, copy: bool) -> None:
         _refuse_huge_copy(rows, copy)
         native = native_rows(rows)
-        self._build(native, recipe, borrow=not copy or is_read_only_map(native))
+        self._build(native, options, borrow=not copy or is_read_only_map(native))
 
-    def _build(self, rows: NativeRows, recipe: Recipe, borrow: bool) -> None:
-        self._recipe, self._borrowed = recipe, rows if borrow else None
-        self._memory_bytes = recipe.memory_bytes or (
-            default_memory() if is_map(self._borrowed) else 0
+    def _build(self, rows: NativeRows, options: IndexOptions, borrow: bool) -> None:
+        self._options, self._borrowed = options, rows if borrow else None
+        self._memory_bytes = options.memory_bytes or (
+            _kith.memory_budget() if is_map(self._borrowed) else 0
         )
-        n_threads = count_threads(recipe.n_jobs)
+        n_threads = count_threads(options.n_jobs)
         self._index = _kith.Index(
-            rows, recipe.space, recipe.algorithm, borrow, n_threads, self._memory_bytes, recipe.lsh
+            rows,
+            options.space,
+            options.algorithm,
+            borrow,
+            n_threads,
+            self._memory_bytes,
+            options.lsh,
         )
         super().__init__(len(rows[1]) - 1 if isinstance(rows, tuple) else len(rows))
         self._segment_ends = [self.n_remaining]
 
     @reads
     def __getstate__(self) -> tuple[Any, ...]:
-        recipe, layout = self._recipe, None
-        if recipe.algorithm == "lsh":
+        options, layout = self._options, None
+        if options.algorithm == "lsh":
             # Its answers depend on which rows were hashed together, and on which were not.
-            recipe = recipe._replace(memory_bytes=self._memory_bytes or sys.maxsize)
+            options = options._replace(memory_bytes=self._memory_bytes or sys.maxsize)
             layout = self._segment_ends, self._borrowed is not None
-        return self.rows_to_read(), recipe, layout, np.flatnonzero(self.is_removed)
+        return self.rows_to_read(), options, layout, np.flatnonzero(self.is_removed)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        rows, recipe, layout, removed = state
+        rows, options, layout, removed = state
         ends, borrow = layout or ([rows.shape[0]], is_read_only_map(rows))
-        self._build(native_rows(rows[: ends[0]]), recipe, borrow)
+        self._build(native_rows(rows[: ends[0]]), options, borrow)
         for start, end in pairwise(ends):
-            self.add(rows[start:end], recipe.n_jobs)
+            self.add(rows[start:end], options.n_jobs)
         self.remove(removed)
 
     @reads
@@ -178,6 +187,10 @@ class NativeSearcher(Searcher):
     @property
     def recall(self) -> float:
         return self.describe()["recall"]
+
+    @property
+    def why_exact(self) -> str | None:
+        return self.describe()["why_exact"]
 
     def rows_in_place(self) -> Array | None:
         """Give the caller's array, if that is where all the rows are."""
@@ -225,20 +238,3 @@ class NativeSearcher(Searcher):
     def remove(self, numbers: Array) -> None:
         self._index.remove(numbers)
         super().remove(numbers)
-
-
-def why_exact(searcher: Searcher) -> str | None:
-    """Say why a searcher that was asked for LSH does without it, if it does."""
-    if (
-        not isinstance(searcher, NativeSearcher)
-        or searcher._recipe.space[:2] not in _HASHED_METRICS
-    ):
-        return "LSH serves only the Euclidean and cosine metrics"
-    info = searcher.describe()
-    if info["algorithm"] == "lsh":
-        return None
-    if info["is_sparse"]:
-        return "LSH serves only dense rows"
-    if info["is_in_blocks"]:
-        return "the index does not fit in `memory`, so the rows are searched in blocks"
-    return "on these rows, LSH would not be faster at that recall"

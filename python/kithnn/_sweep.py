@@ -11,22 +11,22 @@ from ._classification import KNeighborsClassifier
 from ._regression import KNeighborsRegressor
 from ._searcher import Queries
 from ._threads import count_threads
-from ._voting import KNeighborsVoter, Poll, Weights
+from ._voting import KNeighborsVoter, Vote, Weights
 
 # The fields of kith_scores.
 _FIELDS = ("accuracy", "balanced_accuracy", "macro_f1", "brier", "rmse", "mae", "r2")
 
-Reading: TypeAlias = Callable[[Array], Array]
+ScoreReader: TypeAlias = Callable[[Array], Array]
 
 # How to read scikit-learn's scorers off those fields.
-CLASS_READINGS: dict[str | None, Reading] = {
+CLASS_SCORE_READERS: dict[str | None, ScoreReader] = {
     None: lambda scores: scores["accuracy"],
     "accuracy": lambda scores: scores["accuracy"],
     "balanced_accuracy": lambda scores: scores["balanced_accuracy"],
     "f1_macro": lambda scores: scores["macro_f1"],
     "f1_micro": lambda scores: scores["accuracy"],
 }
-VALUE_READINGS: dict[str | None, Reading] = {
+VALUE_SCORE_READERS: dict[str | None, ScoreReader] = {
     None: lambda scores: scores["r2"],
     "r2": lambda scores: scores["r2"],
     "neg_mean_absolute_error": lambda scores: -scores["mae"],
@@ -37,7 +37,7 @@ VALUE_READINGS: dict[str | None, Reading] = {
 
 class Scorer(NamedTuple):
     call: Callable[..., float]
-    reading: Reading | None  # if the library computes the same score
+    reader: ScoreReader | None  # if the library computes the same score
 
 
 class Targets(NamedTuple):
@@ -69,12 +69,12 @@ class _Remembering(KNeighborsVoter):
             return self._search.queries
         return super()._check_queries(X)
 
-    def _poll_blocks(self, queries: Queries) -> Iterator[Poll]:
+    def _vote_blocks(self, queries: Queries) -> Iterator[Vote]:
         if self._search and queries is self._search.queries and not callable(self.weights):
             k = self._check_k(None, queries)
-            yield Poll(self._search.lists, k, 0.0, self.weights or "uniform")
+            yield Vote(self._search.lists, k, 0.0, self.weights or "uniform")
         else:
-            yield from super()._poll_blocks(queries)
+            yield from super()._vote_blocks(queries)
 
 
 class FoldClassifier(_Remembering, KNeighborsClassifier):
@@ -114,10 +114,10 @@ def sweep(
     for w, weights in enumerate(weightings):
         table = None
         for s, scorer in enumerate(scorers):
-            if targets and scorer.reading:
+            if targets and scorer.reader:
                 if table is None:
                     table = _score_in_library(model, lists, targets, ks, str(weights or "uniform"))
-                scores[s, :, w] = scorer.reading(table)
+                scores[s, :, w] = scorer.reader(table)
                 continue
             for i, k in enumerate(ks.tolist()):
                 model.n_neighbors, model.weights = k, weights

@@ -13,7 +13,7 @@ from ._classification import KNeighborsClassifier
 from ._grid import GridBase, Model, Scoring, Splitter
 from ._metrics import Metric
 from ._regression import KNeighborsRegressor
-from ._sweep import CLASS_READINGS, VALUE_READINGS, FoldClassifier, FoldRegressor
+from ._sweep import CLASS_SCORE_READERS, VALUE_SCORE_READERS, FoldClassifier, FoldRegressor
 from ._voting import Weights
 
 
@@ -73,7 +73,11 @@ class KNeighborsClassifierCV(ClassifierMixin, GridBase):  # type: ignore[misc]
     {'metric': 'euclidean', 'n_neighbors': 7, 'weights': 'uniform'}
     """
 
-    _model_class, _fold_class, _readings = KNeighborsClassifier, FoldClassifier, CLASS_READINGS
+    _model_class, _fold_class, _score_readers = (
+        KNeighborsClassifier,
+        FoldClassifier,
+        CLASS_SCORE_READERS,
+    )
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **GridBase._parameter_constraints,
         "balanced": ["boolean"],
@@ -154,7 +158,11 @@ class KNeighborsRegressorCV(RegressorMixin, GridBase):  # type: ignore[misc]
     15
     """
 
-    _model_class, _fold_class, _readings = KNeighborsRegressor, FoldRegressor, VALUE_READINGS
+    _model_class, _fold_class, _score_readers = (
+        KNeighborsRegressor,
+        FoldRegressor,
+        VALUE_SCORE_READERS,
+    )
     score = GridBase.score
 
     def _native_targets(self, model: Model, y: Array) -> tuple[Array, int] | None:

@@ -1,4 +1,4 @@
-"""What classifiers and regressors share: targets that follow the rows, and polls of neighbours."""
+"""What classifiers and regressors share: targets that follow the rows, and votes of neighbours."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_array, check_consistent_length
 
+from . import _kith
 from ._arrays import Array, Data, Growing, Lists
 from ._base import NeighborsBase, all_or_nothing
 from ._queries import KNeighborsBase, RadiusNeighborsBase
@@ -17,11 +18,10 @@ from ._threads import writes
 
 Weights: TypeAlias = str | Callable[[Array], ArrayLike] | None
 
-_WEIGHTINGS = ("uniform", "distance", "linear")
-TIE_RULES = ("lowest", "nearest")
+_WEIGHTINGS, TIE_RULES = _kith.names["weighting"], _kith.names["ties"]
 
 
-class Poll(NamedTuple):
+class Vote(NamedTuple):
     """Some queries' neighbours, and how to weigh them; see kith_vote_options."""
 
     lists: Lists
@@ -78,11 +78,11 @@ def count_listed(k: int, weights: Weights, n_candidates: int) -> int:
     return min(k + (weights == "linear"), n_candidates)
 
 
-def poll_nearest(lists: Lists, k: int, weights: Weights) -> Poll:
+def vote_of_nearest(lists: Lists, k: int, weights: Weights) -> Vote:
     if not callable(weights):
-        return Poll(lists, k, 0.0, weights or "uniform")
+        return Vote(lists, k, 0.0, weights or "uniform")
     given = _check_weights_given(weights(lists.distances), lists.rows.shape)
-    return Poll(lists, k, 0.0, "uniform", given)
+    return Vote(lists, k, 0.0, "uniform", given)
 
 
 class SupervisedBase(NeighborsBase):
@@ -104,7 +104,7 @@ class SupervisedBase(NeighborsBase):
     def _add_targets(self, y: Array) -> None: ...
 
     @abstractmethod
-    def _poll_blocks(self, queries: Queries) -> Iterator[Poll]: ...
+    def _vote_blocks(self, queries: Queries) -> Iterator[Vote]: ...
 
     @abstractmethod
     def _reach(self, queries: Queries) -> tuple[int, float]:
@@ -184,14 +184,14 @@ class SupervisedBase(NeighborsBase):
         if not is_known or getattr(self, "ties", "lowest") not in TIE_RULES:
             self._validate_params()
 
-    def _polls(self, queries: Queries) -> Iterator[tuple[slice, Poll]]:
-        """Give a poll for each block of the queries, with the block's place among them."""
+    def _votes_by_block(self, queries: Queries) -> Iterator[tuple[slice, Vote]]:
+        """Give a vote for each block of the queries, with the block's place among them."""
         self._check_vote()
         start = 0
         try:
-            for poll in self._poll_blocks(queries):
-                end = start + len(poll.lists.starts) - 1
-                yield slice(start, end), poll
+            for vote in self._vote_blocks(queries):
+                end = start + len(vote.lists.starts) - 1
+                yield slice(start, end), vote
                 start = end
         except ValueError as error:
             self._explain_refusal(queries.rows)
@@ -204,29 +204,29 @@ class KNeighborsVoter(KNeighborsBase, SupervisedBase):
     def _reach(self, queries: Queries) -> tuple[int, float]:
         return self._check_k(None, queries), 0.0
 
-    def _poll_blocks(self, queries: Queries) -> Iterator[Poll]:
+    def _vote_blocks(self, queries: Queries) -> Iterator[Vote]:
         k = self._check_k(None, queries)
         if callable(self.weights):  # which may compare one query's distances with another's
-            yield poll_nearest(self._searcher.nearest(queries, k), k, self.weights)
+            yield vote_of_nearest(self._searcher.nearest(queries, k), k, self.weights)
             return
         n_candidates = self._searcher.n_remaining - (queries.rows is None)
         n_listed = count_listed(k, self.weights, n_candidates)
         for lists in self._searcher.nearest_in_blocks(queries, n_listed):
-            yield poll_nearest(lists, k, self.weights)
+            yield vote_of_nearest(lists, k, self.weights)
 
 
 class RadiusNeighborsVoter(RadiusNeighborsBase, SupervisedBase):
     def _reach(self, queries: Queries) -> tuple[int, float]:
         return 0, float(self._check_radius(None, queries))
 
-    def _poll_blocks(self, queries: Queries) -> Iterator[Poll]:
+    def _vote_blocks(self, queries: Queries) -> Iterator[Vote]:
         _, radius = self._reach(queries)
         if callable(self.weights):
             lists = self._searcher.within(queries, radius)
             given: Any = self.weights(lists.split(lists.distances))
             lengths = np.diff(lists.starts)
             weights = [_check_weights_given(w, (n,)) for w, n in zip(given, lengths, strict=True)]
-            yield Poll(lists, 0, radius, "uniform", np.concatenate(weights))
+            yield Vote(lists, 0, radius, "uniform", np.concatenate(weights))
             return
         for lists in self._searcher.within_in_blocks(queries, radius):
-            yield Poll(lists, 0, radius, self.weights or "uniform")
+            yield Vote(lists, 0, radius, self.weights or "uniform")

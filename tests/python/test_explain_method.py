@@ -50,7 +50,7 @@ def test_neighbours_and_columns(params, terms, form, sample):
 
 
 @pytest.mark.parametrize(
-    ("model", "say"),
+    ("model", "weigh"),
     [
         (KNeighborsClassifier(4, ties="nearest"), np.ones_like),
         (KNeighborsClassifier(weights="distance"), np.reciprocal),
@@ -59,7 +59,7 @@ def test_neighbours_and_columns(params, terms, form, sample):
     ],
     ids=["uniform", "distance", "callable", "radius"],
 )
-def test_votes(model, say, sample, rng):
+def test_votes(model, weigh, sample, rng):
     X, y, queries = sample
     labels, weights = np.array(["owl", "ant", "eel", "bear"])[y], rng.integers(0, 3, len(y))
     model.set_params(class_weight={"eel": 2}).fit(X, labels, vote_weight=weights)
@@ -67,13 +67,13 @@ def test_votes(model, say, sample, rng):
     assert [why.prediction for why in explanations] == model.predict(queries).tolist()
     for why in explanations:
         assert_array_equal(why.targets, labels[why.rows])
-        votes = say(why.distances) * weights[why.rows] * np.where(why.targets == "eel", 2, 1)
+        votes = weigh(why.distances) * weights[why.rows] * np.where(why.targets == "eel", 2, 1)
         assert_allclose(why.vote_shares, votes / votes.sum())
         totals = {label: votes[why.targets == label].sum() for label in why.targets}
         assert why.votes == pytest.approx({c: total / votes.sum() for c, total in totals.items()})
         assert next(iter(why.votes)) == why.prediction
         assert why.is_tied == (list(totals.values()).count(max(totals.values())) > 1)
-    assert any(why.is_tied for why in explanations) == (say is np.ones_like)
+    assert any(why.is_tied for why in explanations) == (weigh is np.ones_like)
 
 
 def test_each_remaining_row_by_the_others(sample):
@@ -114,9 +114,9 @@ def test_where_there_is_less_to_show(sample):
     X, y, queries = sample
     [why] = RadiusNeighborsRegressor().fit(X, y).explain(queries[:1] + 99)
     assert (why.prediction, why.rows.size) == (None, 0)
-    assert str(why) == "No prediction: no neighbour has a say."
+    assert str(why) == "No prediction: no neighbour has any weight."
     [why] = RadiusNeighborsClassifier(outlier_label=-7).fit(X, y).explain(queries[:1] + 99)
-    assert str(why) == "Prediction: -7, the outlier_label, since no neighbour has a say"
+    assert str(why) == "Prediction: -7, the outlier_label, since no neighbour has any weight"
 
     model = KNeighborsClassifier(metric="precomputed").fit(cdist(X, X), y)
     [why] = model.explain(cdist(queries[:1], X))

@@ -7,7 +7,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from kithnn import KNeighborsClassifier, NearestNeighbors, _memory, _searcher
+from kithnn import KNeighborsClassifier, NearestNeighbors, _kith, _memory
 from numpy.testing import assert_array_equal
 
 
@@ -81,26 +81,10 @@ def test_a_file_larger_than_memory_needs_no_setting(mapped, rng, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "files",
-    [
-        {"/proc/self/cgroup": "0::/a/b", "/sys/fs/cgroup/a/b/memory.max": "max\n"}
-        | {"/sys/fs/cgroup/a/memory.max": "5120\n"},
-        {"/proc/self/cgroup": "5:cpu:/\n4:memory:/seen/from/outside"}
-        | {"/sys/fs/cgroup/memory/memory.limit_in_bytes": "5120\n"},
-        {"/proc/meminfo": "MemTotal:  9 kB\nMemAvailable:  4 kB\n"},
-    ],
-)
-def test_containers_and_free_memory_set_the_default(files, monkeypatch):
-    files = {**files, "/proc/self/status": "RssAnon:\t  1 kB\n"}
-    monkeypatch.setattr(_memory, "_read", lambda path: files.get(str(path), ""))
-    assert _memory.default_memory() == 2048
-
-
-@pytest.mark.parametrize(
     ("dtype", "mode", "remedy"), [("float64", "r+", "mode 'r'"), ("float16", "r", "Save it as")]
 )
 def test_a_copy_that_cannot_fit_is_explained(dtype, mode, remedy, mapped, sample, monkeypatch):
-    monkeypatch.setattr(_searcher, "allocatable_bytes", lambda: 1000)
+    monkeypatch.setattr(_kith, "memory_budget", lambda: 500)
     with pytest.raises(MemoryError, match=remedy):
         NearestNeighbors().fit(mapped(sample[0].astype(dtype), mode))
 

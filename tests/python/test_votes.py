@@ -1,4 +1,4 @@
-"""Weights, tie rules, and queries on which nobody has a say."""
+"""Weights, tie rules, and queries on which no neighbour has any weight."""
 
 import numpy as np
 import pytest
@@ -133,7 +133,7 @@ def test_voting_in_blocks_changes_nothing(model, metric, sample, monkeypatch):
     model.set_params(metric=metric, weights="linear").fit(X, y).remove([3, 200])
     whole = [model.predict_proba(Q) for Q in (queries, None)]
     monkeypatch.setattr(_searcher, "BLOCK_ENTRIES", 100)
-    assert len(list(model._polls(model._check_queries(queries)))) > 2
+    assert len(list(model._votes_by_block(model._check_queries(queries)))) > 2
     for Q, shares in zip((queries, None), whole, strict=True):
         assert_array_equal(model.predict_proba(Q), shares)
 

@@ -41,7 +41,7 @@ def check_queries(block: Data, number: int) -> Matrix | None:
         return _check_block(block) if block.shape[0] else None
 
 
-class Found(NamedTuple):
+class TopK(NamedTuple):
     """A block of queries' neighbours in some partitions. Each array starts (n_queries, k)."""
 
     rows: Array
@@ -111,14 +111,14 @@ class Partition:
 
     def search(
         self, queries: Matrix | None, k: int, first_row: int, is_own: bool, wants_targets: bool
-    ) -> Found | None:
+    ) -> TopK | None:
         """Give up to k neighbours, or None for none. If `is_own`, the queries are these rows."""
         k = min(k, self.model.n_samples_fit_ - is_own)
         if queries is None or k == 0:
             return None
         asked = Queries(None if is_own else queries, queries.shape[0], self.model.n_jobs)
         _, rows, distances = self.model._searcher.nearest(asked, k)
-        return Found(rows + first_row, distances, self._targets_of(rows) if wants_targets else ())
+        return TopK(rows + first_row, distances, self._targets_of(rows) if wants_targets else ())
 
 
 def _pick(arrays: tuple[Array, ...], places: Array) -> Array:
@@ -126,7 +126,7 @@ def _pick(arrays: tuple[Array, ...], places: Array) -> Array:
     return entries.take(places, axis=0)
 
 
-def merge(k: int, *answers: Found | None) -> Found | None:
+def merge(k: int, *answers: TopK | None) -> TopK | None:
     """Keep up to k of the neighbours found in partitions that are given in row order."""
     parts = [part for part in answers if part is not None]
     if len(parts) <= 1:
@@ -141,4 +141,4 @@ def merge(k: int, *answers: Found | None) -> Found | None:
     _kith.merge(tuple(lists), shape[1], places, distances)
     columns = zip(*((part.rows, *part.targets) for part in parts), strict=True)
     rows, *targets = (_pick(column, places) for column in columns)
-    return Found(rows, distances, tuple(targets))
+    return TopK(rows, distances, tuple(targets))

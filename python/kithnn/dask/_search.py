@@ -24,7 +24,7 @@ from .._docs import shared_docs
 from .._memory import is_read_only_map
 from .._metrics import effective_metric, foreign_metric_error, native_space
 from ._blocks import Blocks, Delayed, LazyArray, blocks_of, targets_beside
-from ._partition import INDEX_PREFIX, Found, Partition, Summary, check_queries, merge
+from ._partition import INDEX_PREFIX, Partition, Summary, TopK, check_queries, merge
 
 # The answers that one task merges: more make fewer tasks, and hold more memory at once.
 FAN_IN = 16
@@ -45,16 +45,16 @@ def _persist(indexes: list[Delayed]) -> Sequence[Delayed]:
     return list(client.persist(indexes))
 
 
-def _finish_block(finish: Callable[[Found], Array], empty: Array, found: Found | None) -> Array:
-    return empty if found is None else finish(found)
+def _finish_block(finish: Callable[[TopK], Array], empty: Array, nearest: TopK | None) -> Array:
+    return empty if nearest is None else finish(nearest)
 
 
-def _rows_of(found: Found) -> Array:
-    return found.rows
+def _rows_of(nearest: TopK) -> Array:
+    return nearest.rows
 
 
-def _distances_of(found: Found) -> Array:
-    return found.distances
+def _distances_of(nearest: TopK) -> Array:
+    return nearest.distances
 
 
 class Search(NamedTuple):
@@ -65,12 +65,12 @@ class Search(NamedTuple):
     results: list[TaskRef]
     lengths: tuple[float, ...]
 
-    def array(self, finish: Callable[[Found], Array], empty: Array) -> LazyArray:
+    def array(self, finish: Callable[[TopK], Array], empty: Array) -> LazyArray:
         """Give an array that `finish` makes block by block, and that without rows is `empty`."""
         name, zeros = _unique_name("finish"), (0,) * (empty.ndim - 1)
         tasks = [
-            Task((name, i, *zeros), _finish_block, finish, empty, found)
-            for i, found in enumerate(self.results)
+            Task((name, i, *zeros), _finish_block, finish, empty, nearest)
+            for i, nearest in enumerate(self.results)
         ]
         graph = HighLevelGraph(
             {**self.graph.layers, name: {task.key: task for task in tasks}},

@@ -13,14 +13,14 @@ from .._arrays import Array, Data
 from .._class_votes import ClassWeight, check_class_weight, refuse_misspelt_classes
 from .._docs import shared_docs
 from .._labels import weigh_classes
-from .._voting import SupervisedBase, Weights, count_listed, poll_nearest
+from .._voting import SupervisedBase, Weights, count_listed, vote_of_nearest
 from .._warnings import warn
 from ._blocks import LazyArray
-from ._partition import Found, Summary
+from ._partition import Summary, TopK
 from ._search import PartitionedBase, Search
 
 
-class _Election(NamedTuple):
+class _VoteRules(NamedTuple):
     """All that a worker needs to classify. The lists have an item for each output."""
 
     k: int
@@ -29,13 +29,13 @@ class _Election(NamedTuple):
     classes: list[Array]
     class_weights: list[Array | None]
 
-    def _vote(self, found: Found, output: int, shares: Array | None) -> Array:
+    def _vote(self, nearest: TopK, output: int, shares: Array | None) -> Array:
         classes, weights = self.classes[output], self.class_weights[output]
-        codes = classes.searchsorted(found.targets[output].ravel()).astype(np.int32)
-        winners = np.empty(len(found.rows), np.int32)
-        poll = poll_nearest(found.by_place(), self.k, self.weights)
+        codes = classes.searchsorted(nearest.targets[output].ravel()).astype(np.int32)
+        winners = np.empty(len(nearest.rows), np.int32)
+        vote = vote_of_nearest(nearest.by_place(), self.k, self.weights)
         by_voter = None if weights is None else weights[codes]
-        _kith.classify(poll, by_voter, codes, len(classes), self.ties, winners, shares)
+        _kith.classify(vote, by_voter, codes, len(classes), self.ties, winners, shares)
         if (outliers := np.flatnonzero(winners < 0)).size:
             raise ValueError(
                 f"All neighbors of query {outliers[0]} of a block have zero weights: change "
@@ -43,20 +43,22 @@ class _Election(NamedTuple):
             )
         return classes.take(winners)
 
-    def labels(self, found: Found) -> Array:
-        columns = [self._vote(found, i, None) for i in range(len(self.classes))]
+    def labels(self, nearest: TopK) -> Array:
+        columns = [self._vote(nearest, i, None) for i in range(len(self.classes))]
         return np.stack(columns, axis=1) if len(columns) > 1 else columns[0]
 
-    def shares(self, output: int, found: Found) -> Array:
-        shares = np.empty((len(found.rows), len(self.classes[output])))
-        self._vote(found, output, shares)
+    def shares(self, output: int, nearest: TopK) -> Array:
+        shares = np.empty((len(nearest.rows), len(self.classes[output])))
+        self._vote(nearest, output, shares)
         return shares
 
 
-def _average(k: int, weights: Weights, empty: Array, found: Found) -> Array:
-    targets = found.targets[0].reshape(found.rows.size, -1)
-    means = np.empty((len(found.rows), targets.shape[1]))
-    _kith.regress(poll_nearest(found.by_place(), k, weights), None, targets, targets.shape, means)
+def _average(k: int, weights: Weights, empty: Array, nearest: TopK) -> Array:
+    targets = nearest.targets[0].reshape(nearest.rows.size, -1)
+    means = np.empty((len(nearest.rows), targets.shape[1]))
+    _kith.regress(
+        vote_of_nearest(nearest.by_place(), k, weights), None, targets, targets.shape, means
+    )
     if np.isnan(means).any():
         warn(_regression.KNeighborsRegressor._no_vote_message)
     return means.astype(empty.dtype).reshape(-1, *empty.shape[1:])
@@ -155,9 +157,9 @@ class KNeighborsClassifier(ClassifierMixin, _SupervisedBase):  # type: ignore[mi
         self.outputs_2d_ = len(outputs) > 1
         self.classes_ = self._classes if self.outputs_2d_ else self._classes[0]
 
-    def _call_election(self, X: Data) -> tuple[Search, _Election]:
+    def _call_election(self, X: Data) -> tuple[Search, _VoteRules]:
         search, k = self._search_voters(X)
-        return search, _Election(k, self.weights, self.ties, self._classes, self._class_weights)
+        return search, _VoteRules(k, self.weights, self.ties, self._classes, self._class_weights)
 
     def predict(self, X: Data) -> LazyArray:
         """Give the class that each query's neighbours vote for.
@@ -248,7 +250,7 @@ class KNeighborsRegressor(RegressorMixin, _SupervisedBase):  # type: ignore[misc
         Returns
         -------
         y : lazy Dask array of shape (n_queries,) or (n_queries, n_outputs)
-            NaN where no neighbour has a say.
+            NaN where no neighbour has any weight.
         """
         search, k = self._search_voters(X)
         is_uniform = self.weights in ("uniform", None)

@@ -1,0 +1,419 @@
+/* kithnn._kith.Model: a kith_model. The package keeps changes from overlapping other calls. */
+#include "binding.h"
+
+#include "model/model.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    PyObject ob_base;
+    kith_model *model;
+    PyObject *table; /* that it was made from, which may have borrowed its matrix; or NULL */
+} model_object;
+
+static kith_model *model_of(PyObject *self)
+{
+    return ((model_object *)self)->model;
+}
+
+static void model_dealloc(PyObject *object)
+{
+    model_object *self = (model_object *)object;
+    PyTypeObject *type = Py_TYPE(object);
+    kith_model_free(self->model);
+    Py_XDECREF(self->table);
+    PyObject_Free(object);
+    Py_DECREF(type);
+}
+
+kith_model *model_inside(PyObject *object)
+{
+    if (PyType_GetSlot(Py_TYPE(object), Py_tp_dealloc) == __extension__(void *) model_dealloc)
+        return model_of(object);
+    PyErr_SetString(PyExc_TypeError, "expected a Model");
+    return NULL;
+}
+
+PyObject *model_wrap(PyTypeObject *type, kith_model *model)
+{
+    model_object *self = PyErr_Occurred() ? NULL : (model_object *)PyType_GenericAlloc(type, 0);
+    if (self)
+        self->model = model;
+    else
+        kith_model_free(model);
+    return (PyObject *)self;
+}
+
+static PyObject *none_if(bool ok)
+{
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+/* ---- Making, changing and saving ---- */
+
+static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
+{
+    (void)keywords;
+    const kith_table *table;
+    const char *task;
+    PyObject *drop, *categorical, *diagnostics;
+    int coordinates;
+    kith_schema_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "O&O&O&(zzzOOsp)O", table_required, &table, table_or_none,
+                          &options.labels, table_or_none, &options.ids, &options.label, &options.id,
+                          &options.group, &drop, &categorical, &task, &coordinates, &diagnostics))
+        return NULL;
+    options.task = task_named(task);
+    options.for_search = options.task == KITH_TASK_AUTO;
+    options.coordinates = coordinates;
+    options.drop = texts_from_python(drop, NULL);
+    options.categorical = texts_from_python(categorical, NULL);
+    kith_model *model = NULL;
+    if (options.categorical) {
+        library_call call;
+        call_begin(&call, 1);
+        options.diagnostics = &call.diagnostics;
+        call_end_diagnosed(&call, kith_model_create(table, &options, &model, &call.error),
+                           diagnostics);
+    }
+    PyMem_Free((void *)options.drop);
+    PyMem_Free((void *)options.categorical);
+    PyObject *self = model_wrap(type, model);
+    if (self)
+        ((model_object *)self)->table = Py_NewRef(PyTuple_GetItem(arguments, 0));
+    return self;
+}
+
+static PyObject *model_load(PyObject *type, PyObject *arguments)
+{
+    const char *bytes;
+    Py_ssize_t n_bytes, memory_bytes, n_threads;
+    kith_load_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "y#snn", &bytes, &n_bytes, &options.source, &memory_bytes,
+                          &n_threads))
+        return NULL;
+    options.memory_bytes = (size_t)memory_bytes;
+    kith_model *model = NULL;
+    library_call call;
+    options.run = call_begin(&call, n_threads);
+    call_end(&call, kith_model_load(bytes, (size_t)n_bytes, &options, &model, &call.error));
+    return model_wrap((PyTypeObject *)type, model);
+}
+
+static PyObject *model_fit(PyObject *self, PyObject *arguments)
+{
+    int keeps_fit;
+    Py_ssize_t memory_bytes, n_threads;
+    kith_fit_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "O&pnn", parameters_from_python, &options.parameters,
+                          &keeps_fit, &memory_bytes, &n_threads))
+        return NULL;
+    options.keeps_fit = keeps_fit;
+    options.memory_bytes = (size_t)memory_bytes;
+    library_call call;
+    options.run = call_begin(&call, n_threads);
+    return none_if(call_end(&call, kith_model_fit(model_of(self), &options, &call.error)));
+}
+
+static PyObject *model_add(PyObject *self, PyObject *arguments)
+{
+    const kith_table *table;
+    Py_ssize_t n_threads;
+    PyObject *diagnostics;
+    kith_update_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "O&O&O&nO", table_required, &table, table_or_none,
+                          &options.labels, table_or_none, &options.ids, &n_threads, &diagnostics))
+        return NULL;
+    library_call call;
+    options.run = call_begin(&call, n_threads);
+    options.diagnostics = &call.diagnostics;
+    kith_status status = kith_model_add(model_of(self), table, &options, &call.error);
+    return none_if(call_end_diagnosed(&call, status, diagnostics));
+}
+
+static PyObject *model_remove(PyObject *self, PyObject *arguments)
+{
+    PyObject *given, *diagnostics;
+    Py_ssize_t n_threads;
+    size_t n_ids;
+    if (!PyArg_ParseTuple(arguments, "OnO", &given, &n_threads, &diagnostics))
+        return NULL;
+    const char **ids = texts_from_python(given, &n_ids);
+    if (!ids)
+        return NULL;
+    library_call call;
+    kith_update_options options = {.diagnostics = &call.diagnostics,
+                                   .run = call_begin(&call, n_threads)};
+    kith_status status = kith_model_remove(model_of(self), ids, n_ids, &options, &call.error);
+    bool ok = call_end_diagnosed(&call, status, diagnostics);
+    PyMem_Free((void *)ids);
+    return none_if(ok);
+}
+
+static PyObject *model_save(PyObject *self, PyObject *nothing)
+{
+    (void)nothing;
+    kith_writer file = {0};
+    library_call call;
+    call_begin(&call, 1);
+    kith_status status = kith_model_save(model_of(self), append_bytes, &file, &call.error);
+    PyObject *bytes = call_end(&call, file.failed ? KITH_ERR_MEMORY : status)
+                          ? PyBytes_FromStringAndSize((char *)file.bytes, (Py_ssize_t)file.n_bytes)
+                          : NULL;
+    free(file.bytes);
+    return bytes;
+}
+
+/* ---- Describing ---- */
+
+static PyObject *column_name_to_python(const void *column, const void *context)
+{
+    (void)context;
+    return text_to_python(((const kith_column *)column)->name);
+}
+
+static PyObject *column_is_text_to_python(const void *column, const void *context)
+{
+    (void)context;
+    return PyBool_FromLong(((const kith_column *)column)->is_text);
+}
+
+_Static_assert(sizeof(kith_role) == sizeof(int32_t), "the package reads roles in place");
+
+/* The training table's columns. */
+static PyObject *model_describe_table(PyObject *self, PyObject *nothing)
+{
+    (void)nothing;
+    kith_model_info model = kith_model_describe(model_of(self));
+    const kith_table_info *table = kith_table_describe(model.like);
+    size_t n_named = table->has_header ? table->n_columns : 0;
+    return Py_BuildValue(
+        "{sN sN sN sN}", "roles", array_to_python(model.roles, table->n_columns, sizeof(kith_role)),
+        "names", LIST_TO_PYTHON(table->columns, n_named, column_name_to_python, NULL), "is_text",
+        LIST_TO_PYTHON(table->columns, n_named, column_is_text_to_python, NULL), "missing",
+        texts_to_python(table->missing, table->n_missing));
+}
+
+static PyObject *model_describe(PyObject *self, PyObject *nothing)
+{
+    (void)nothing;
+    const kith_model *model = model_of(self);
+    kith_model_info info = kith_model_describe(model);
+    kith_column_ref label = model->rows.columns.label, id = model->rows.columns.id;
+    const kith_scores *scores = &info.choice.scores;
+    return Py_BuildValue("{ss sn sn sK sN sN sN sN sN sN sN sN sN sn s{sd sd sd sd sd sd sd}}",
+                         "task", kith_task_name(info.task), "n_rows", info.n_rows, "n_columns",
+                         info.n_columns, "next_number", (unsigned long long)model->next_number,
+                         "has_ids", PyBool_FromLong(info.has_ids), "has_text_ids",
+                         PyBool_FromLong(is_text_column(id.table, id.column)), "has_text_labels",
+                         PyBool_FromLong(is_text_column(label.table, label.column)), "holds_points",
+                         PyBool_FromLong(info.shrinkage.holds_points), "has_centres",
+                         PyBool_FromLong(info.shrinkage.pruning == KITH_PRUNE_CENTRES),
+                         "class_names", texts_to_python(info.class_names, info.n_classes), "asked",
+                         parameters_to_python(&info.asked, NULL), "applied",
+                         parameters_to_python(&info.applied, NULL), "index",
+                         index_info_to_python(&info.index), "n_tuning_rows", info.choice.n_scored,
+                         "scores", "accuracy", scores->accuracy, "balanced_accuracy",
+                         scores->balanced_accuracy, "macro_f1", scores->macro_f1, "brier",
+                         scores->brier, "rmse", scores->rmse, "mae", scores->mae, "r2", scores->r2);
+}
+
+typedef struct {
+    const kith_rows *rows;
+    const kith_table *table;
+    size_t column;
+} cell_source;
+
+static PyObject *cell_to_python(const void *row, const void *context)
+{
+    const cell_source *cells = context;
+    size_t at = (size_t) * (const int64_t *)row;
+    if (at >= cells->rows->matrix.n_rows)
+        return PyErr_Format(PyExc_IndexError, "there is no row %zu", at);
+    at = kith_rows_table_row(cells->rows, at);
+    const kith_table_info *table = kith_table_describe(cells->table);
+    bool is_missing = is_text_column(cells->table, cells->column)
+                          ? table->columns[cells->column].codes[at] < 0
+                          : isnan(kith_table_number(cells->table, at, cells->column));
+    char buffer[KITH_CELL_BYTES];
+    return text_to_python(is_missing ? NULL
+                                     : kith_table_text(cells->table, at, cells->column, buffer));
+}
+
+/* One of kith_model_column's, with its cells in the listed rows if the model keeps them. */
+static PyObject *model_column(PyObject *self, PyObject *arguments)
+{
+    const kith_model *model = model_of(self);
+    Py_ssize_t column;
+    PyObject *rows_array;
+    if (!PyArg_ParseTuple(arguments, "nO", &column, &rows_array))
+        return NULL;
+    if ((size_t)column >= kith_model_describe(model).n_columns)
+        return PyErr_Format(PyExc_IndexError, "there is no column %zd", column);
+    char buffer[KITH_NAME_BYTES];
+    kith_column_info info = kith_model_column(model, (size_t)column, buffer);
+    buffers held = {0};
+    size_t n_rows;
+    const int64_t *rows = buffers_list(&held, rows_array, ITEM_INT64, &n_rows);
+    cell_source cells = {&model->rows, info.table, info.column};
+    PyObject *result = Py_BuildValue(
+        "NsdNN", text_to_python(info.name), kith_role_name(info.role), info.weight,
+        PyBool_FromLong(is_text_column(info.table, info.column)),
+        info.table ? LIST_TO_PYTHON(rows, n_rows, cell_to_python, &cells) : text_to_python(NULL));
+    buffers_release(&held);
+    return result;
+}
+
+static PyObject *id_to_python(const void *row, const void *context)
+{
+    const kith_model *model = context;
+    size_t at = (size_t) * (const int64_t *)row;
+    if (at >= model->rows.matrix.n_rows)
+        return PyErr_Format(PyExc_IndexError, "there is no row %zu", at);
+    char buffer[2 * KITH_CELL_BYTES];
+    return text_to_python(kith_model_row(model, at, buffer).id);
+}
+
+static PyObject *model_ids(PyObject *self, PyObject *rows_array)
+{
+    buffers held = {0};
+    size_t n_rows;
+    const int64_t *rows = buffers_list(&held, rows_array, ITEM_INT64, &n_rows);
+    PyObject *ids = LIST_TO_PYTHON(rows, n_rows, id_to_python, model_of(self));
+    buffers_release(&held);
+    return ids;
+}
+
+/* Writes each row's number, and gives the rows' classes or values. */
+static PyObject *model_rows(PyObject *self, PyObject *numbers_array)
+{
+    const kith_model *model = model_of(self);
+    size_t n_rows = model->rows.matrix.n_rows;
+    buffers held = {0};
+    int64_t *numbers = buffers_write(&held, numbers_array, ITEM_INT64, n_rows);
+    char buffer[2 * KITH_CELL_BYTES];
+    for (size_t row = 0; numbers && row < n_rows; row++)
+        numbers[row] = (int64_t)kith_model_row(model, row, buffer).number;
+    buffers_release(&held);
+    const kith_targets *targets = &model->rows.targets;
+    return targets->classes ? array_to_python(targets->classes, n_rows, sizeof(int32_t))
+                            : array_to_python(targets->values, n_rows, sizeof(double));
+}
+
+/* ---- Asking ---- */
+
+static PyObject *model_match(PyObject *self, PyObject *arguments)
+{
+    const kith_table *table;
+    PyObject *roles_array;
+    if (!PyArg_ParseTuple(arguments, "O&O", table_required, &table, &roles_array))
+        return NULL;
+    buffers held = {0};
+    kith_role *roles =
+        buffers_write(&held, roles_array, ITEM_INT32, kith_table_describe(table)->n_columns);
+    if (!held.failed) {
+        library_call call;
+        call_begin(&call, 1);
+        call_end(&call, kith_model_match(model_of(self), table, roles, &call.error));
+    }
+    return buffers_finish(&held);
+}
+
+static PyObject *model_search(PyObject *self, PyObject *arguments)
+{
+    const kith_table *queries;
+    Py_ssize_t k, n_threads;
+    PyObject *diagnostics;
+    if (!PyArg_ParseTuple(arguments, "O&nnO", table_or_none, &queries, &k, &n_threads,
+                          &diagnostics))
+        return NULL;
+    kith_neighbours lists = {0};
+    library_call call;
+    kith_query_options options = {
+        .k = (size_t)k, .diagnostics = &call.diagnostics, .run = call_begin(&call, n_threads)};
+    kith_status status = kith_model_search(model_of(self), queries, &options, &lists, &call.error);
+    if (call_end_diagnosed(&call, status, diagnostics))
+        return lists_to_python(&lists);
+    kith_neighbours_free(&lists);
+    return NULL;
+}
+
+static PyObject *model_calibrate(PyObject *self, PyObject *arguments)
+{
+    double level;
+    Py_ssize_t n_threads;
+    if (!PyArg_ParseTuple(arguments, "dn", &level, &n_threads))
+        return NULL;
+    kith_calibration *calibration = NULL;
+    library_call call;
+    kith_run run = call_begin(&call, n_threads);
+    call_end(&call, kith_model_calibrate(model_of(self), level, &run, &calibration, &call.error));
+    return calibration_to_python(calibration);
+}
+
+static PyObject *model_predict(PyObject *self, PyObject *arguments)
+{
+    const kith_table *queries;
+    int with_probabilities;
+    PyObject *calibration_bytes, *diagnostics;
+    Py_ssize_t n_threads;
+    if (!PyArg_ParseTuple(arguments, "O&pOnO", table_required, &queries, &with_probabilities,
+                          &calibration_bytes, &n_threads, &diagnostics))
+        return NULL;
+    buffers held = {0};
+    kith_calibration calibration;
+    kith_predict_options options = {
+        .with_probabilities = with_probabilities,
+        .calibration = buffers_calibration(&held, calibration_bytes, &calibration)};
+    buffers_release(&held);
+    if (held.failed)
+        return NULL;
+
+    const kith_model *model = model_of(self);
+    kith_predictions *predictions = NULL;
+    library_call call;
+    options.run = call_begin(&call, n_threads);
+    options.diagnostics = &call.diagnostics;
+    kith_status status = kith_model_predict(model, queries, &options, &predictions, &call.error);
+    PyObject *result = call_end_diagnosed(&call, status, diagnostics)
+                           ? predictions_to_python(predictions, model->rows.targets.n_classes)
+                           : NULL;
+    kith_result_free(predictions);
+    return result;
+}
+
+static PyMethodDef model_methods[] = {
+    {"load", model_load, METH_VARARGS | METH_CLASS, NULL},
+    {"fit", model_fit, METH_VARARGS, NULL},
+    {"add", model_add, METH_VARARGS, NULL},
+    {"remove", model_remove, METH_VARARGS, NULL},
+    {"save", model_save, METH_NOARGS, NULL},
+    {"describe", model_describe, METH_NOARGS, NULL},
+    {"describe_table", model_describe_table, METH_NOARGS, NULL},
+    {"column", model_column, METH_VARARGS, NULL},
+    {"ids", model_ids, METH_O, NULL},
+    {"rows", model_rows, METH_O, NULL},
+    {"match", model_match, METH_VARARGS, NULL},
+    {"search", model_search, METH_VARARGS, NULL},
+    {"calibrate", model_calibrate, METH_VARARGS, NULL},
+    {"predict", model_predict, METH_VARARGS, NULL},
+    {"explain", model_explain, METH_VARARGS, NULL},
+    {"audit", model_audit, METH_VARARGS, NULL},
+    {"evaluate", model_evaluate, METH_VARARGS, NULL},
+    {"shrink", model_shrink, METH_VARARGS, NULL},
+    {0},
+};
+
+static PyType_Slot model_slots[] = {
+    {Py_tp_new, __extension__(void *) model_new},
+    {Py_tp_dealloc, __extension__(void *) model_dealloc},
+    {Py_tp_methods, model_methods},
+    {0},
+};
+
+PyType_Spec model_spec = {
+    .name = "kithnn._kith.Model",
+    .basicsize = sizeof(model_object),
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE,
+    .slots = model_slots,
+};

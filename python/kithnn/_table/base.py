@@ -1,0 +1,358 @@
+"""What the table estimators share: fitting, searching, explaining, changing and saving."""
+
+import copy
+import math
+import os
+from contextlib import AbstractContextManager
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from .. import _kith
+from .._arrays import Data
+from .._memory import parse_memory
+from .._remedies import diagnosed
+from .._threads import Guard, count_threads, reads, writes
+from . import convert
+from .columns import factorize, object_array
+from .files import write_atomically
+from .inputs import Rows, TextOptions, as_list, read_target
+from .model import Input, Resources, TableModel
+from .parameters import CONSTRAINTS, to_library
+from .results import Audit, Choices, Costs, Explanations, Neighbors
+
+
+def check_count(value: int | None, name: str, least: int = 1) -> int:
+    """Give 0 for None, as the library takes it."""
+    return 0 if value is None else int(check_scalar(value, name, Integral, min_val=least))
+
+
+def check_share(value: float | None, name: str) -> float:
+    if value is not None and not (isinstance(value, Real) and 0 < value < 1):
+        raise ValueError(f"{name} must be between 0 and 1, but it is {value!r}.")
+    return float(value or 0)
+
+
+def _count_or_share(value: float | None, name: str) -> tuple[int, float]:
+    if value is None or isinstance(value, Integral):
+        return check_count(value, name), 0.0
+    return 0, check_scalar(value, name, Real, min_val=0, max_val=1, include_boundaries="right")
+
+
+def _check_name(value: str | None, name: str, known: list[str]) -> None:
+    if value is not None and value not in known:
+        raise ValueError(f"{name} must be one of {known}, but it is {value!r}.")
+
+
+class TableBase(BaseEstimator):  # type: ignore[misc]
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
+    _task: ClassVar[str]
+    costs_: Costs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in self.__dict__
+
+    def __copy__(self) -> Self:
+        # Two estimators that shared a model would see each other's changes.
+        return copy.deepcopy(self)
+
+    @property
+    def _fitted(self) -> TableModel:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return self._model
+
+    @property
+    def _guard(self) -> Guard:
+        return self._fitted._guard
+
+    @property
+    def _n_threads(self) -> int:
+        return count_threads(self.n_jobs)
+
+    def _resources(self) -> Resources:
+        return Resources(self._n_threads, 0 if self.memory is None else parse_memory(self.memory))
+
+    def _text_options(self) -> TextOptions:
+        missing = tuple(map(str, as_list(self.missing)))
+        return TextOptions(self.decimal, self.date_format, missing, self._n_threads)
+
+    def _require_target(self, y: Data) -> Data:
+        if y is None and self._task != "auto":
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None. Give "
+                "the targets, or the name of their column in X."
+            )
+        return None if self._task == "auto" else y
+
+    def _create(self, rows: Rows, y: Data) -> tuple[TableModel, dict[str, Any]]:
+        """Give an unfitted model, and the parameters to fit it with."""
+        self._validate_params()
+        settings = self.get_params(deep=False)
+        parameters, text = to_library(settings), self._text_options()
+        model = TableModel.create(rows, self._require_target(y), self._task, settings, text)
+        return model, parameters
+
+    def _reading(
+        self, X: Data, y: Data = None, *, is_kept: bool = False
+    ) -> AbstractContextManager[tuple[Input, list[Any]]]:
+        return self._fitted.reading(
+            X, y, self._text_options(), type(self).__name__, is_kept=is_kept
+        )
+
+    def _adopt(self, model: TableModel, has_names: bool = True) -> Self:
+        self.__dict__.pop("costs_", None)
+        self.__dict__.pop("feature_names_in_", None)
+        self._model: TableModel = model
+        self.n_features_in_ = model.n_columns_given
+        if has_names and (names := model.feature_names):
+            self.feature_names_in_ = object_array(names)
+        return self
+
+    def _fit(self, X: Data, y: Data) -> Self:
+        rows = Rows(X)
+        model, parameters = self._create(rows, y)
+        has_names = all(isinstance(label, str) for label in rows.labels or ())
+        return self._adopt(model.fit(parameters, self._resources(), keeps_fit=False), has_names)
+
+    @writes
+    def _add(self, X: Data, y: Data) -> Self:
+        with self._reading(X, self._require_target(y), is_kept=True) as (given, diagnostics):
+            self._model.add(given, self._n_threads, diagnostics)
+        return self
+
+    @property
+    def n_samples_fit_(self) -> int:
+        """The number of rows that the model holds."""
+        return len(self._fitted.ids)
+
+    @property
+    def ids_(self) -> Data:
+        """The id of each row that the model holds."""
+        return self._fitted.ids.copy()
+
+    @property
+    @reads
+    def choices_(self) -> Choices:
+        """The parameters as they were applied, each column's role, and the reasons."""
+        return convert.choices(self._model)
+
+    @reads
+    def kneighbors(
+        self, X: Data = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Neighbors | Data:
+        """Find each query's nearest rows, in the space that the model votes in.
+
+        Parameters
+        ----------
+        X : table or array of shape (n_queries, n_columns), default=None
+            The queries. None searches for each of the model's rows among the others.
+        n_neighbors : int, default=None
+            How many to find, if not as the model's own k or radius says.
+        return_distance : bool, default=True
+            If False, only the ids are returned.
+
+        Returns
+        -------
+        neighbors : Neighbors
+            The pair (distances, ids), which also has `to_frame()`.
+        """
+        model, k = self._model, check_count(n_neighbors, "n_neighbors")
+        if X is None:
+            with diagnosed() as diagnostics:
+                ids, lists = model.ids, model.native.search(None, k, self._n_threads, diagnostics)
+        else:
+            with self._reading(X) as (given, diagnostics):
+                ids = given.ids
+                lists = model.native.search(given.table, k, self._n_threads, diagnostics)
+        neighbors = convert.neighbors(model, ids, lists)
+        return neighbors if return_distance else neighbors.ids
+
+    @reads
+    def explain(self, X: Data) -> Explanations:
+        """Show the rows behind each prediction, and the columns in which they differ.
+
+        Parameters
+        ----------
+        X : table or array of shape (n_queries, n_columns)
+            The queries. Each gets a web page, so give only those that you will look at.
+
+        Returns
+        -------
+        explanations : list of TableExplanation
+            Print one, show it in a notebook, or call `to_frame()` on it or on the list.
+        """
+        model, explanations = self._model, Explanations()
+        with self._reading(X) as (given, diagnostics):
+            for row, query_id in enumerate(given.ids):
+                answer = model.native.explain(given.table, row, self._n_threads, diagnostics)
+                explanations.append(convert.explanation(model, query_id, *answer))
+        return explanations
+
+    @reads
+    def audit(self, n_neighbors: int | None = None, *, top: int | None = 10) -> Audit:
+        """List the model's rows whose targets look wrong, the outliers and the duplicates.
+
+        Parameters
+        ----------
+        n_neighbors : int, default=None
+            None is 15, whatever the model's own k or radius.
+        top : int or None, default=10
+            The most that each list shows. None shows all.
+
+        Returns
+        -------
+        audit : Audit
+        """
+        limits = check_count(n_neighbors, "n_neighbors"), check_count(top, "top")
+        with diagnosed():
+            answer = self._model.native.audit(*limits, self._n_threads)
+        return convert.audit(self._model, *answer)
+
+    @reads
+    def shrink(
+        self,
+        dims: float | None = None,
+        rows: float | None = None,
+        *,
+        projection: str | None = None,
+        method: str | None = None,
+        max_loss: float | None = None,
+        holdout: float | None = None,
+        X_test: Data = None,
+        y_test: Data = None,
+    ) -> Self:
+        """Make a smaller model that takes the same columns, and measure what that costs.
+
+        Unless `n_neighbors` was given, it is tuned again for the smaller model.
+
+        Parameters
+        ----------
+        dims : int or float, default=None
+            The dimensions to keep or, as a float, the share of the variance.
+        rows : int or float, default=None
+            Replaces the rows by so many centres or, as a float, by that share of them.
+        projection : {'pca', 'random'}, default=None
+            How the dimensions are found. None is 'pca'.
+        method : {'centres', 'edit', 'condense'}, default=None
+            How the rows are reduced. Only 'centres' takes `rows`.
+        max_loss : float, default=None
+            Tries a range of sizes, and picks the smallest that loses at most so many hundredths
+            of the accuracy or R².
+        holdout : float, default=None
+            The share of the rows to measure on. None is a fifth, up to about 5,000.
+        X_test, y_test : default=None
+            Rows to measure on instead, as `fit` takes them.
+
+        Returns
+        -------
+        small : estimator
+            A new fitted estimator, whose `costs_` compare it with this one.
+        """
+        _check_name(projection, "projection", ["pca", "random"])
+        _check_name(method, "method", _kith.names["pruning"][1:])
+        if (dims, rows, max_loss) == (None, None, None) and method in (None, "centres"):
+            raise ValueError("Give a size, as dims, rows or method, or let max_loss pick one.")
+        if max_loss is not None and (dims, rows) != (None, None):
+            raise ValueError("max_loss picks the size, so it goes with neither dims nor rows.")
+        if rows is not None and method not in (None, "centres"):
+            raise ValueError(f"rows counts centres, so it does not go with method={method!r}.")
+        if X_test is not None and holdout is not None:
+            raise ValueError("Give either holdout or X_test, not both.")
+        loss = math.nan if max_loss is None else check_scalar(max_loss, "max_loss", Real, min_val=0)
+        pruning = method if rows is None else "centres"
+        size = (*_count_or_share(dims, "dims"), projection, pruning, *_count_or_share(rows, "rows"))
+        model, rest = self._model, (check_share(holdout, "holdout"), self._n_threads)
+        if X_test is None:
+            with diagnosed() as diagnostics:
+                fields, page = model.native.shrink((*size, loss), None, None, *rest, diagnostics)
+        else:
+            with self._reading(X_test, self._require_target(y_test)) as (given, diagnostics):
+                test = given.table, given.labels
+                fields, page = model.native.shrink((*size, loss), *test, *rest, diagnostics)
+        costs = convert.costs(model, fields, page)
+        if fields["model"] is None:
+            raise ValueError(f"Every size loses more than max_loss={max_loss}:\n{costs!r}")
+        small: Self = clone(self)
+        small._adopt(model.derive(fields["model"]), hasattr(self, "feature_names_in_"))
+        small.costs_ = costs
+        return small
+
+    @writes
+    def remove(self, ids: ArrayLike | object) -> Self:
+        """Remove rows. The others keep their ids, and the parameters and the scaling stay.
+
+        Parameters
+        ----------
+        ids : id or list of ids
+            As in `ids_` and in all results. If one is unknown or listed twice, nothing changes.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+        """
+        self._model.remove(ids.to_pylist() if hasattr(ids, "to_pylist") else ids, self._n_threads)
+        return self
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file that `kithnn.load` and the `kith` command read.
+
+        Parameters
+        ----------
+        path : str or path
+            The file appears whole or not at all.
+        """
+        write_atomically(path, self._fitted.save())
+
+
+class SupervisedTableBase(TableBase):
+    def fit(self, X: Data, y: Data) -> Self:
+        """Give the columns their roles, tune what is left open, and index the rows.
+
+        Parameters
+        ----------
+        X : table, array or sparse matrix of shape (n_samples, n_columns)
+            A data frame of pandas, polars or pyarrow may hold text, categories, flags, dates and
+            gaps. A pandas index that is unique and no mere count names the rows.
+        y : array-like of shape (n_samples,), or the name of a column of X
+            The targets. Rows without one are left out, with a warning.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+        """
+        return self._fit(X, y)
+
+    @reads
+    def _predict(
+        self, X: Data, with_probabilities: bool = False, level: float | None = None
+    ) -> dict[str, Any]:
+        model = self._model
+        with self._reading(X) as (given, diagnostics):
+            if level is not None and level not in model.calibrations:
+                model.calibrations[level] = model.native.calibrate(level, self._n_threads)
+            calibration = None if level is None else model.calibrations[level]
+            answer = model.native.predict(
+                given.table, with_probabilities, calibration, self._n_threads, diagnostics
+            )
+        model.warn_of_outside(answer["n_outside"], given.rows.n_rows, model.info["applied"])
+        return answer
+
+    def _scored(self, X: Data, y: Data, sample_weight: ArrayLike | None) -> tuple[Data, ...]:
+        """Give the true and predicted targets and the weights of the rows that have a target."""
+        codes, distinct = factorize(read_target(Rows(X), self._require_target(y)).cells)
+        is_scored = codes >= 0
+        weights = None if sample_weight is None else np.asarray(sample_weight)[is_scored]
+        return distinct[codes[is_scored]], self.predict(X)[is_scored], weights

@@ -1,0 +1,88 @@
+"""The library knows classes, ids and cells by their text. This gives the user's values back."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arrays import Array
+from .columns import Factors, as_numbers, object_array, spell
+
+_FLAGS = {"false": False, "true": True}
+
+
+def parse_numbers(texts: Sequence[str | None]) -> Array | None:
+    """Give integers if they all are, or else floats with NaN for None."""
+    for dtype in np.int64, np.uint64:
+        with suppress(TypeError, ValueError, OverflowError):
+            return np.array([int(text) for text in texts], dtype)  # type: ignore[arg-type]
+    with suppress(ValueError):
+        return np.array([np.nan if text is None else float(text) for text in texts])
+    return None
+
+
+def parse_cells(texts: Sequence[str | None], is_text: bool) -> Array:
+    """Give a column's numbers as numbers, and its words and dates as they were written."""
+    numbers = None if is_text else parse_numbers(texts)
+    return object_array(list(texts)) if numbers is None else numbers
+
+
+def common_type(one: np.dtype[Any], other: np.dtype[Any]) -> np.dtype[Any]:
+    kinds = {one.kind, other.kind}
+    return np.result_type(one, other) if len(kinds) == 1 or kinds <= set("if") else np.dtype(object)
+
+
+def check_classes(factors: Factors) -> None:
+    numbers = as_numbers(factors.distinct)
+    if numbers is not None and not np.isfinite(numbers).all():
+        raise ValueError("Input y contains infinity.")
+    if numbers is not None and (numbers % 1).any():
+        raise ValueError(
+            "Unknown label type: continuous. For amounts, use TableRegressor. If the values of y "
+            "are classes after all, convert them to strings."
+        )
+
+
+class Spellings(NamedTuple):
+    """Every label that the user has given, by its text or, if it is a number, by its value."""
+
+    values: dict[str | Decimal, Any]
+    dtype: np.dtype[Any] | None = None
+
+    @classmethod
+    def of_file(cls, names: list[str], is_text: bool) -> "Spellings":
+        """A file keeps no Python types, so these are the ones that pandas would read."""
+        values = parse_cells(names, is_text)
+        if sorted(name.lower() for name in names) == list(_FLAGS):
+            values = np.array([_FLAGS[name.lower()] for name in names])
+        return cls(dict(zip(names, values, strict=True)), values.dtype)
+
+    def including(self, distinct: Array) -> "Spellings":
+        values, numbers = dict(self.values), as_numbers(distinct)
+        texts = spell(distinct)
+        keys = [text.strip() for text in texts] if numbers is None else numbers.tolist()
+        for key, value in [*zip(texts, distinct, strict=True), *zip(keys, distinct, strict=True)]:
+            values.setdefault(key if isinstance(key, str) else Decimal(key), value)
+        dtype = distinct.dtype if self.dtype is None else common_type(self.dtype, distinct.dtype)
+        return Spellings(values, dtype)
+
+    def _value(self, name: str) -> object:
+        if name in self.values:
+            return self.values[name]
+        with suppress(InvalidOperation):
+            number = Decimal(name)
+            return self.values.get(number, self.values.get(Decimal(float(number)), name))
+        return name
+
+    def restore(self, names: list[str]) -> Array:
+        return object_array([self._value(name) for name in names]).astype(self.dtype)
+
+
+def sorting_order(classes: Array) -> Array:
+    """scikit-learn's scorers need sorted classes, and the library sorts them by their text."""
+    try:
+        return np.argsort(classes, kind="stable")
+    except TypeError:  # of values that have no order
+        return np.arange(len(classes))

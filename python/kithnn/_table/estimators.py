@@ -1,0 +1,375 @@
+"""The table estimators, and the opening of a model file as one."""
+
+import os
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import r2_score
+
+from .._arrays import Array, Data
+from .._docs import shared_docs
+from .._queries import Seed
+from .._threads import reads
+from .base import SupervisedTableBase, TableBase, check_share
+from .files import read_unzipped
+from .model import ROLES, TableModel
+from .parameters import from_library
+
+ColumnName: TypeAlias = Any  # a frame's label, or a place from 0
+ColumnNames: TypeAlias = Any  # one of those, or a list
+
+
+def _keep_parameters(estimator: TableBase, arguments: dict[str, Any]) -> None:
+    for name in estimator._get_param_names():
+        setattr(estimator, name, arguments[name])
+
+
+@shared_docs
+class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[misc]
+    """Classifies the rows of a table as it is, with the model of the `kith` command.
+
+    It finds the ids, encodes text, fills gaps, scales the columns, and tunes whichever of k, the
+    metric, the scale and the weights are None. `choices_` tells what it chose.
+
+    Parameters
+    ----------
+    $table_space
+    $table_vote
+    ties : {'nearest', 'lowest'}, default=None
+        Who wins a tied vote. None is 'nearest': the class that leads once enough of the farthest
+        neighbours are dropped.
+    balanced : bool, default=False
+        Whether all classes have the same total weight, as with ``class_weight='balanced'``.
+    $table_columns
+    $table_running
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted. Spellings that differ only in case or spaces are one class.
+    $table_attributes
+
+    Examples
+    --------
+    >>> X = [[1.0, "red"], [1.5, "red"], [None, "blue"], [9.0, "blue"]]
+    >>> TableClassifier(1).fit(X, ["a", "a", "b", "b"]).predict([[8.0, "blue"]])
+    array(['b'], dtype='<U1')
+    """
+
+    _task = "classify"
+
+    def __init__(
+        self,
+        n_neighbors: int | None = None,
+        *,
+        radius: float | None = None,
+        metric: str | None = None,
+        p: float | None = None,
+        scale: str | None = None,
+        weights: str | None = None,
+        outside: str | None = None,
+        ties: str | None = None,
+        balanced: bool = False,
+        id: ColumnName = None,
+        group: ColumnName = None,
+        drop: ColumnNames = None,
+        categorical: ColumnNames = None,
+        missing: object = None,
+        date_format: str | None = None,
+        decimal: str | None = None,
+        algorithm: str | None = None,
+        recall: float | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        memory: float | str | None = None,
+    ) -> None:
+        _keep_parameters(self, locals())
+
+    @property
+    def classes_(self) -> Array:
+        """The labels, sorted."""
+        model = self._fitted
+        return np.asarray(model.classes[model.order])
+
+    def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
+        """Add rows. The parameters and the scaling stay as the first call chose them.
+
+        Parameters
+        ----------
+        X, y : as in `fit`
+            They may bring new classes and categories, but no id that is taken.
+        classes : None
+            Ignored: the classes are those of the model's rows.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+        """
+        return self._add(X, y) if self.__sklearn_is_fitted__() else self.fit(X, y)
+
+    @reads
+    def predict(self, X: Data) -> Array:
+        """Give the class that each query's neighbours vote for.
+
+        Parameters
+        ----------
+        X : table or array of shape (n_queries, n_columns)
+            The queries. A table's columns match by name, in any order, and others are ignored.
+
+        Returns
+        -------
+        y : ndarray of shape (n_queries,)
+            In y's own type. With None, and a warning, where no row is inside the radius.
+        """
+        return self._model.labels_of(np.frombuffer(self._predict(X)["classes"], np.int32))
+
+    def _by_class(self, cells: bytearray, dtype: type) -> Array:
+        order = self._model.order
+        return np.frombuffer(cells, dtype).reshape(-1, len(order)).take(order, axis=1)
+
+    @reads
+    def predict_proba(self, X: Data) -> Array:
+        """Give each class's share of the vote.
+
+        Parameters
+        ----------
+        X : table or array of shape (n_queries, n_columns)
+            The queries.
+
+        Returns
+        -------
+        p : ndarray of shape (n_queries, n_classes)
+            The columns follow `classes_`.
+        """
+        return self._by_class(self._predict(X, with_probabilities=True)["probabilities"], float)
+
+    @reads
+    def predict_set(self, X: Data, level: float = 0.9) -> Array:
+        """Give for each query a set of classes that holds the true one at the rate `level`.
+
+        Parameters
+        ----------
+        X : table or array of shape (n_queries, n_columns)
+            The queries.
+        level : float, default=0.9
+            Between 0 and 1. The first call at a level calibrates by leaving each row out.
+
+        Returns
+        -------
+        sets : bool ndarray of shape (n_queries, n_classes)
+            The columns follow `classes_`, so ``classes_[sets[i]]`` names a set.
+        """
+        return self._by_class(self._predict(X, level=check_share(level, "level"))["sets"], bool)
+
+    def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
+        """Give the accuracy on the rows that have a label. X and y are as in `fit`."""
+        truth, predicted, weights = self._scored(X, y, sample_weight)
+        return float(np.average(truth == predicted, weights=weights))
+
+
+@shared_docs
+class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
+    """Predicts an amount for the rows of a table as it is, with the model of the `kith` command.
+
+    It finds the ids, encodes text, fills gaps, scales the columns, and tunes whichever of k, the
+    metric, the scale and the weights are None. `choices_` tells what it chose.
+
+    Parameters
+    ----------
+    $table_space
+    $table_vote
+    $table_columns
+    $table_running
+
+    Attributes
+    ----------
+    $table_attributes
+
+    Examples
+    --------
+    >>> X = [[50, "flat"], [60, "flat"], [120, "house"], [140, "house"]]
+    >>> TableRegressor(2).fit(X, [100, 120, 300, 340]).predict([[125, "house"]])
+    array([320.])
+    """
+
+    _task = "regress"
+
+    def __init__(
+        self,
+        n_neighbors: int | None = None,
+        *,
+        radius: float | None = None,
+        metric: str | None = None,
+        p: float | None = None,
+        scale: str | None = None,
+        weights: str | None = None,
+        outside: str | None = None,
+        id: ColumnName = None,
+        group: ColumnName = None,
+        drop: ColumnNames = None,
+        categorical: ColumnNames = None,
+        missing: object = None,
+        date_format: str | None = None,
+        decimal: str | None = None,
+        algorithm: str | None = None,
+        recall: float | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        memory: float | str | None = None,
+    ) -> None:
+        _keep_parameters(self, locals())
+
+    def partial_fit(self, X: Data, y: Data) -> Self:
+        """Add rows. The parameters and the scaling stay as the first call chose them.
+
+        Parameters
+        ----------
+        X, y : as in `fit`
+            They may bring new categories, but no id that is taken.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+        """
+        return self._add(X, y) if self.__sklearn_is_fitted__() else self.fit(X, y)
+
+    def predict(self, X: Data) -> Array:
+        """Give the weighted mean of the targets of each query's neighbours.
+
+        Parameters
+        ----------
+        X : table or array of shape (n_queries, n_columns)
+            The queries. A table's columns match by name, in any order, and others are ignored.
+
+        Returns
+        -------
+        y : ndarray of shape (n_queries,)
+            NaN, with a warning, where no row is inside the radius.
+        """
+        return np.frombuffer(self._predict(X)["values"])
+
+    def predict_interval(self, X: Data, level: float = 0.9) -> Array:
+        """Give for each query an interval that holds the true value at the rate `level`.
+
+        Parameters
+        ----------
+        X : table or array of shape (n_queries, n_columns)
+            The queries.
+        level : float, default=0.9
+            Between 0 and 1. The first call at a level calibrates by leaving each row out.
+
+        Returns
+        -------
+        intervals : ndarray of shape (n_queries, 2)
+            The lower and upper ends.
+        """
+        answer = self._predict(X, level=check_share(level, "level"))
+        return np.column_stack([np.frombuffer(answer[end]) for end in ("lower", "upper")])
+
+    def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
+        """Give R² on the rows that have a target. X and y are as in `fit`."""
+        truth, predicted, weights = self._scored(X, y, sample_weight)
+        return float(r2_score(truth, predicted, sample_weight=weights))
+
+
+@shared_docs
+class TableNeighbors(TableBase):
+    """Searches the rows of a table that has no labels, as ``kith fit --label none`` does.
+
+    Nothing is tuned. None means 5 neighbours, by Euclidean distance in the columns' own units.
+
+    Parameters
+    ----------
+    $table_space
+    $table_columns
+    $table_running
+
+    Attributes
+    ----------
+    $table_attributes
+
+    Examples
+    --------
+    >>> TableNeighbors(1).fit([[0, "a"], [3, "b"], [4, "a"]]).kneighbors([[5, "a"]])
+    (array([[1.]]), array([[2]]))
+    """
+
+    _task = "auto"
+
+    def __init__(
+        self,
+        n_neighbors: int | None = None,
+        *,
+        radius: float | None = None,
+        metric: str | None = None,
+        p: float | None = None,
+        scale: str | None = None,
+        id: ColumnName = None,
+        group: ColumnName = None,
+        drop: ColumnNames = None,
+        categorical: ColumnNames = None,
+        missing: object = None,
+        date_format: str | None = None,
+        decimal: str | None = None,
+        algorithm: str | None = None,
+        recall: float | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        memory: float | str | None = None,
+    ) -> None:
+        _keep_parameters(self, locals())
+
+    def fit(self, X: Data, y: Data = None) -> Self:
+        """Give the columns of X their roles, and index its rows. y is ignored."""
+        return self._fit(X, None)
+
+    def partial_fit(self, X: Data, y: Data = None) -> Self:
+        """Add the rows of X. The scaling stays as the first call chose it. y is ignored."""
+        return self._add(X, None) if self.__sklearn_is_fitted__() else self.fit(X)
+
+
+def _column_parameters(model: TableModel) -> dict[str, Any]:
+    """Give the parameters under which a new fit would give named columns the same roles."""
+    table = model.native.describe_table()
+    named: dict[str, list[str]] = {role: [] for role in ROLES}
+    for name, role, is_text in zip(table["names"], model.roles, table["is_text"], strict=False):
+        if not (is_text and ROLES[role] == "category"):
+            named[ROLES[role]].append(name)
+    return {
+        "id": next(iter(named["id"]), None),
+        "group": next(iter(named["group"]), None),
+        "drop": named[ROLES[0]] or None,
+        "categorical": named["category"] or None,
+        "missing": table["missing"] or None,
+    }
+
+
+def load(
+    path: str | os.PathLike[str], *, n_jobs: int | None = None, memory: float | str | None = None
+) -> TableClassifier | TableRegressor | TableNeighbors:
+    """Open a model file that `save` or the `kith` command wrote. It may be gzipped.
+
+    Parameters
+    ----------
+    path : str or path
+        The file.
+    n_jobs, memory : default=None
+        As in the estimators.
+
+    Returns
+    -------
+    model : TableClassifier, TableRegressor or TableNeighbors
+        Fitted, and of the kind that suits the file's labels. A file keeps no Python types, so its
+        classes and ids are numbers, flags or strings.
+    """
+    running = TableNeighbors(n_jobs=n_jobs, memory=memory)
+    running._validate_params()
+    model = TableModel.load(read_unzipped(path), os.fsdecode(path), running._resources())
+    kinds = TableClassifier, TableRegressor, TableNeighbors
+    kind = next(each for each in kinds if each._task == model.task)
+    parameters = from_library(model.info["asked"], model.task) | _column_parameters(model)
+    return kind(**parameters, n_jobs=n_jobs, memory=memory)._adopt(model)

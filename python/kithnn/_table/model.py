@@ -1,0 +1,334 @@
+"""The library's model, together with the user's own values for its ids and classes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .. import _kith
+from .._arrays import Array, Data
+from .._remedies import diagnosed
+from .._threads import Guard, reads
+from .._warnings import warn
+from .classes import Spellings, check_classes, common_type, parse_cells, sorting_order
+from .columns import (
+    FLAGS,
+    Column,
+    column_of,
+    column_of_factors,
+    factorize,
+    key_column,
+    object_array,
+    values_of,
+)
+from .inputs import Rows, Target, TextOptions, as_list, read_target, table_of
+from .results import Records
+
+ROLES = _kith.names["role"]
+FEATURES = ("number", "category")
+
+
+class Resources(NamedTuple):
+    n_threads: int = 0
+    memory_bytes: int = 0
+
+
+class Input(NamedTuple):
+    """Rows that match a model, with their targets if they were asked for."""
+
+    rows: Rows
+    table: "_kith.Table"
+    id_column: int | None
+    labels: "_kith.Table | None"
+    spellings: Spellings  # the model's, and those of these targets
+
+    @property
+    def ids(self) -> Array:
+        if self.id_column is not None:
+            return values_of(self.rows.column(self.id_column))
+        index = self.rows.index
+        return np.arange(self.rows.n_rows) if index is None else index.to_numpy(copy=True)
+
+
+def _find_role(roles: Array, role: str) -> int | None:
+    places = np.flatnonzero(roles == ROLES.index(role))
+    return int(places[0]) if places.size else None
+
+
+def _read_labels(target: Target, task: str, known: Spellings) -> tuple[Column, Spellings]:
+    if task == "regress":
+        column = column_of(target.cells)
+        if column.kind == "category" and column.levels == FLAGS:
+            column = Column("int64", column.values.astype(np.int64), column.is_missing)
+        elif column.kind == "category":
+            column = column_of_factors(factorize(target.cells))
+        if column.values.dtype.kind == "f" and np.isinf(column.values).any():
+            raise ValueError("Input y contains infinity.")
+        return column, known
+    factors = factorize(target.cells)
+    check_classes(factors)
+    return key_column(factors), known.including(factors.distinct)
+
+
+@dataclass(eq=False, repr=False)
+class TableModel:
+    """Its fields are what a pickle holds."""
+
+    native: _kith.Model
+    resources: Resources
+    n_columns_given: int  # of X, without y
+    backend: str | None
+    notes: list[str]
+    spellings: Spellings
+    ids: Array  # of each row
+    tuning_scores: dict[str, float]
+
+    def __post_init__(self) -> None:
+        self._guard = Guard()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.info = self.native.describe()
+        self.task: str = self.info["task"]
+        self.numbers = np.empty(self.info["n_rows"], np.int64)
+        targets = self.native.rows(self.numbers)
+        self._targets = None if targets is None else np.frombuffer(targets, self.target_type)
+        # In the library's order. `order` lists them in scikit-learn's.
+        self.classes = self.spellings.restore(self.info["class_names"])
+        self.order = sorting_order(self.classes)
+        self.calibrations: dict[float, bytearray] = {}
+
+    @property
+    def target_type(self) -> type[np.generic]:
+        return np.int32 if self.task == "classify" else np.float64
+
+    # ---- Making ----
+
+    @classmethod
+    def create(
+        cls, rows: Rows, y: Data, task: str, settings: dict[str, Any], text: TextOptions
+    ) -> Self:
+        """Give an unfitted model. `settings` are an estimator's parameters."""
+
+        def refer(name: str) -> tuple[str, ...]:
+            given = settings[name]
+            is_one = name in ("id", "group") or rows.find(given) is not None
+            columns = [given] if is_one and given is not None else as_list(given)
+            return tuple(rows.refer(name, column) for column in columns)
+
+        if rows.matrix is not None and text.missing:
+            raise ValueError("missing applies to tables. In an array of numbers, make gaps NaN.")
+        label_name, labels, label, spellings = "none", None, None, Spellings({})
+        n_given = rows.n_columns
+        if task != "auto":
+            target = read_target(rows, y)
+            column, spellings = _read_labels(target, task, spellings)
+            if rows.labels is None:
+                labels = table_of("y", column, None, text)
+            elif target.place is None:
+                label_name = rows.free_name(target.name, "target")
+                label = rows.n_columns, label_name, column
+            else:
+                label_name, n_given = str(target.name), n_given - 1
+                label = target.place, label_name, column
+
+        notes: list[str] = []
+        drop, index = refer("drop"), rows.index_table() if rows.has_own_index else None
+        [id_name], [group] = refer("id") or [None], refer("group") or [None]
+        is_on_earth = settings["metric"] == "haversine"
+        roles = (None if labels else label_name), id_name, group, drop, refer("categorical")
+        with diagnosed(notes) as diagnostics:
+            table = rows.table(text, unused=drop, label=label)
+            names = rows.names or [str(place + 1) for place in range(len(rows.cells))]
+            rows.refuse_unsupported(name not in drop for name in names)
+            native = _kith.Model(table, labels, index, (*roles, task, is_on_earth), diagnostics)
+
+        self = cls(native, Resources(), n_given, rows.backend, notes, spellings, np.empty(0), {})
+        id_column = _find_role(self.roles, "id")
+        self.ids = self.numbers - 1
+        if self.info["has_ids"]:
+            self.ids = Input(rows, table, id_column, None, spellings).ids[self.ids]
+        return self
+
+    def fit(self, parameters: dict[str, Any], resources: Resources, keeps_fit: bool) -> Self:
+        with diagnosed():
+            self.native.fit(parameters, keeps_fit, resources.memory_bytes, resources.n_threads)
+        self.resources = resources
+        self._refresh()
+        if self.info["n_tuning_rows"]:
+            self.tuning_scores = {name: x for name, x in self.info["scores"].items() if x == x}
+        self._warn_of_index()
+        return self
+
+    def _warn_of_index(self) -> None:
+        wanted, index = self.info["applied"]["algorithm"], self.info["index"]
+        if wanted == "lsh":
+            by_radius = not self.info["applied"]["k"] and "searches by radius always are"
+            if reason := index["why_exact"] or by_radius:
+                warn(f"algorithm='lsh' searches exactly here, with a recall of 1: {reason}.")
+            else:
+                self.notes.append(f"LSH had a recall of {index['recall']:.3f} on held-out rows")
+        elif wanted not in ("auto", index["algorithm"]) and not index["is_in_blocks"]:
+            warn(f"algorithm cannot serve this search; {index['engine']} gives the same answer.")
+
+    @classmethod
+    def load(cls, file: bytes, source: str, resources: Resources) -> Self:
+        with diagnosed():
+            native = _kith.Model.load(file, source, resources.memory_bytes, resources.n_threads)
+        info, table = native.describe(), native.describe_table()
+        spellings = Spellings.of_file(info["class_names"], info["has_text_labels"])
+        roles = np.frombuffer(table["roles"], np.int32)
+        n_given = int(np.count_nonzero(roles != ROLES.index("label")))
+        self = cls(native, resources, n_given, None, [], spellings, np.empty(0), {})
+        self.ids = self._own_ids(np.arange(info["n_rows"]))
+        return self
+
+    def _own_ids(self, rows: Array) -> Array:
+        """Give ids as far as the library knows them. Without any, rows count from 0."""
+        if not self.info["has_ids"]:
+            return np.asarray(self.numbers[rows] - 1)
+        return parse_cells(self.native.ids(rows), self.info["has_text_ids"])
+
+    def derive(self, native: _kith.Model) -> "TableModel":
+        """Wrap a shrunken model of this one."""
+        fields = self.resources, self.n_columns_given, self.backend, list(self.notes)
+        model = TableModel(native, *fields, self.spellings, self.ids, {})
+        is_new = model.info["has_centres"] and not self.info["has_centres"]
+        model.ids = model.numbers - 1 if is_new else self.ids_of(model.numbers)
+        return model.fit({}, self.resources, keeps_fit=True)
+
+    @reads
+    def save(self) -> bytes:
+        with diagnosed():
+            return self.native.save()
+
+    @reads
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return state | {"native": self.save(), "spellings": tuple(self.spellings)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        n_threads, memory_bytes = state["resources"]
+        with diagnosed():
+            native = _kith.Model.load(state["native"], "X", memory_bytes, n_threads)
+        self.__dict__.update(state, native=native, spellings=Spellings(*state["spellings"]))
+        self.__post_init__()
+
+    # ---- Describing ----
+
+    @property
+    def roles(self) -> Array:
+        """Of the training table's columns, as places in ROLES."""
+        return np.frombuffer(self.native.describe_table()["roles"], np.int32)
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The names of all columns but the label, if they have any."""
+        named = zip(self.native.describe_table()["names"], self.roles, strict=False)
+        return [name for name, role in named if ROLES[role] != "label"]
+
+    def ids_of(self, numbers: Array) -> Array:
+        return np.asarray(self.ids[np.searchsorted(self.numbers, numbers)])
+
+    def labels_of(self, codes: Array) -> Array:
+        """Give the classes that the library numbers so, and None for no class."""
+        classes = self.classes if (codes >= 0).all() else object_array([*self.classes, None])
+        return np.asarray(classes[codes])
+
+    def targets_of(self, rows: Array) -> Array:
+        if self._targets is None:
+            return np.full(len(rows), None)
+        targets = self._targets[rows]
+        return self.labels_of(targets) if self.task == "classify" else targets
+
+    def records_of(self, rows: Array, **more: Array) -> Records:
+        """Name rows by their ids and targets."""
+        targets = {} if self.task == "auto" else {"target": self.targets_of(rows)}
+        return Records({"id": self.ids[rows], **targets, **more}, self.backend)
+
+    def values_of(self, rows: Array) -> dict[str, Array]:
+        """Give the rows' features and group, if those have names."""
+        if not self.native.describe_table()["names"]:
+            return {}
+        columns = (self.native.column(c, rows) for c in range(self.info["n_columns"]))
+        return {
+            name: parse_cells(cells, is_text)
+            for name, role, _, is_text, cells in columns
+            if name is not None and cells is not None and role in (*FEATURES, "group")
+        }
+
+    # ---- Other tables ----
+
+    @contextmanager
+    def reading(
+        self, X: Data, y: Data, text: TextOptions, owner: str, *, is_kept: bool = False
+    ) -> Iterator[tuple[Input, list[Any]]]:
+        """Match X to the model, and collect the diagnostics of the calls that use it."""
+        rows = Rows(X)
+        # Without names, a wider array would be taken to hold the label.
+        if rows.labels is None and rows.n_columns != self.n_columns_given:
+            raise ValueError(
+                f"X has {rows.n_columns} features, but {owner} is expecting "
+                f"{self.n_columns_given} features as input."
+            )
+        with diagnosed() as diagnostics:
+            table = rows.table(text, like=self.native, borrow=not is_kept)
+            id_column = None
+            if rows.matrix is None or self.info["has_ids"]:
+                roles = np.empty(rows.n_columns, np.int32)
+                self.native.match(table, roles)
+                rows.refuse_unsupported(ROLES[role] in FEATURES for role in roles)
+                id_column = _find_role(roles, "id")
+            labels, spellings = None, self.spellings
+            if y is not None:
+                column, spellings = _read_labels(read_target(rows, y), self.task, spellings)
+                labels = table_of("y", column, None, text)
+            yield Input(rows, table, id_column, labels, spellings), diagnostics
+
+    def add(self, given: Input, n_threads: int, diagnostics: list[Any]) -> None:
+        has_ids, first_number = self.info["has_ids"], self.info["next_number"]
+        goes_by_index = has_ids and _find_role(self.roles, "id") is None
+        index = given.rows.index_table() if goes_by_index and given.rows.index is not None else None
+        is_named = index is not None or (has_ids and given.id_column is not None)
+        ids, n_before = given.ids, len(self.ids)
+        self.native.add(given.table, given.labels, index, n_threads, diagnostics)
+        self.spellings = given.spellings
+        self._refresh()
+        ids = ids[self.numbers[n_before:] - first_number]
+        new = ids if is_named else self._own_ids(np.arange(n_before, len(self.numbers)))
+        dtype = common_type(self.ids.dtype, new.dtype)
+        self.ids = np.concatenate([self.ids.astype(dtype), new.astype(dtype)])
+        if not has_ids and given.rows.has_own_index and not np.array_equal(ids, new):
+            warn(f"The model's rows go by number, so the new ones count from {first_number - 1}.")
+
+    def remove(self, ids: object, n_threads: int) -> None:
+        is_one = isinstance(ids, tuple) and isinstance(self.ids[0], tuple)
+        wanted = [ids] if is_one else as_list(ids)
+        if any(isinstance(each, bool | np.bool_) for each in wanted):
+            raise TypeError("remove takes ids, not a mask. Pass X.index[mask], or those rows' ids.")
+        keys = np.array(wanted, self.ids.dtype).tolist() if self.ids.dtype.kind in "mM" else wanted
+        places = {key: row for row, key in enumerate(self.ids.tolist())}
+        for each, key in zip(wanted, keys, strict=True):
+            if key not in places:
+                example = self.ids[:1].tolist()[0] if self.ids.dtype.kind != "M" else self.ids[0]
+                raise ValueError(f"No row has the id {each!r}. The ids are like {example!r}.")
+        rows = np.array([places[key] for key in keys], np.int64)
+        if len(set(keys)) < len(keys):
+            raise ValueError(f"The id {self.ids[np.bincount(rows).argmax()]} is listed twice.")
+        if not len(rows):
+            return
+        with diagnosed() as diagnostics:
+            self.native.remove(tuple(self.native.ids(rows)), n_threads, diagnostics)
+            self.ids = np.delete(self.ids, rows)
+            self._refresh()
+
+    def warn_of_outside(self, n_outside: int, n_queries: int, parameters: dict[str, Any]) -> None:
+        if n_outside:
+            is_empty = parameters["outside"] == "empty"
+            outcome = "no prediction" if is_empty else "the nearest row's target"
+            warn(
+                f"{n_outside} of {n_queries} queries had no row inside the radius, and got "
+                f"{outcome} (outside)."
+            )

@@ -1,0 +1,72 @@
+"""An estimator's parameters as kith_parameters, and back."""
+
+from numbers import Integral, Real
+from typing import Any
+
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from .. import _kith
+from .._base import ALGORITHMS, NeighborsBase
+from .._metrics import NATIVE_NAMES
+from .._queries import draw_seed
+from .._remedies import PARAMETER_NAMES
+
+_SETTINGS = "k radius outside metric p scale weighting ties balanced algorithm recall seed"
+_PARAMETERS = {setting: PARAMETER_NAMES[setting] for setting in _SETTINGS.split()}
+_ALGORITHMS = {**ALGORITHMS, "kdtree": "kdtree"}
+_ALGORITHM_NAMES = {"brute": "scan", "kdtree": "kd_tree"}
+
+_COLUMN = [str, Integral, tuple, None]
+_COLUMNS = [*_COLUMN, set, frozenset, "array-like"]
+
+CONSTRAINTS: dict[str, list[Any]] = {
+    **{
+        name: NeighborsBase._parameter_constraints[name]
+        for name in ("n_neighbors", "radius", "p", "n_jobs", "memory", "random_state")
+    },
+    "outside": [StrOptions(set(_kith.names["outside"])), None],
+    "metric": [StrOptions(set(NATIVE_NAMES)), None],
+    "scale": [StrOptions(set(_kith.names["scale"])), None],
+    "weights": [StrOptions(set(_kith.names["weighting"])), None],
+    "ties": [StrOptions(set(_kith.names["ties"])), None],
+    "balanced": ["boolean"],
+    "algorithm": [StrOptions(set(_ALGORITHMS)), None],
+    "recall": [Interval(Real, 0, 1, closed="right"), None],
+    "id": _COLUMN,
+    "group": _COLUMN,
+    "drop": _COLUMNS,
+    "categorical": _COLUMNS,
+    "missing": [Real, *_COLUMNS],
+    "date_format": [str, None],
+    "decimal": [StrOptions({".", ","}), None],
+}
+
+
+def to_library(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Give the settings that are not left to the library."""
+    named = ((setting, parameters.get(name)) for setting, name in _PARAMETERS.items())
+    given = {setting: value for setting, value in named if value is not None and value is not False}
+    if "k" in given and "radius" in given:
+        raise ValueError("Give either n_neighbors or radius, not both.")
+    if "metric" in given or "p" in given:
+        given["metric"] = NATIVE_NAMES[given.get("metric", "minkowski")]
+    if given.get("metric") == "minkowski":
+        given.setdefault("p", 2)  # as in scikit-learn
+    if "algorithm" in given:
+        given["algorithm"] = _ALGORITHMS[given["algorithm"]]
+    if "seed" in given:
+        given["seed"] = draw_seed(given["seed"])
+    return given
+
+
+def from_library(settings: dict[str, Any], task: str) -> dict[str, Any]:
+    """Give the parameters that ask for these settings, without those that have no effect."""
+    idle = {"radius", "outside"} if settings.get("k") else {"k"}
+    idle |= set() if settings.get("metric") == "minkowski" else {"p"}
+    idle |= set() if settings.get("algorithm") == "lsh" and settings.get("recall") else {"recall"}
+    idle |= set() if task == "classify" else {"ties", "balanced"}
+    idle |= {"weighting", "outside"} if task == "auto" else set()
+    kept = {_PARAMETERS[name]: value for name, value in settings.items() if name not in idle}
+    if "algorithm" in kept:
+        kept["algorithm"] = _ALGORITHM_NAMES.get(kept["algorithm"], kept["algorithm"])
+    return kept

@@ -130,7 +130,7 @@ typedef enum {
     KITH_DATA_TIME, /* double: seconds since 1970 in UTC; NaN is missing */
     /* The next two are int32_t: each row's level, or -1 where it is missing. */
     KITH_DATA_TEXT,     /* read as a file's cells are, so they may turn out numbers or dates */
-    KITH_DATA_CATEGORY, /* declared to be text, whatever it looks like */
+    KITH_DATA_CATEGORY, /* text, whatever it looks like, unless `like` has numbers there */
 } kith_data_kind;
 
 typedef struct {
@@ -142,14 +142,16 @@ typedef struct {
     size_t n_levels;
 } kith_column_data;
 
-/* Copies columns into a table, such as a data frame's. `source` names it in messages. */
+/* Copies columns, such as a data frame's, into the table that a CSV file of them would give: names
+ * are trimmed, and an infinity is the word "inf". `source` names it in messages. */
 KITH_API kith_status kith_table_create(const char *source, const kith_column_data *columns,
                                        size_t n_columns, size_t n_rows,
                                        const kith_table_options *options, kith_table **out,
                                        kith_error *error);
 
-/* Makes a table of nameless measurements, as an NPY file gives. NaN is missing. If it borrows, the
- * matrix must outlive the table and any model of it, unchanged. */
+/* Makes a table of nameless measurements, as an NPY file gives. NaN is missing, and refused in a
+ * sparse matrix. If it borrows, the matrix must outlive the table and any model of it, unchanged.
+ */
 KITH_API kith_status kith_table_from_matrix(const char *source, const kith_matrix *matrix,
                                             bool borrow, kith_table **out, kith_error *error);
 
@@ -189,8 +191,9 @@ typedef struct {
  * selected column is text. A sparse table gives a sparse matrix, and takes no column twice.
  *
  * If the table already holds just that matrix, `out` borrows it and `*storage` is NULL. Otherwise
- * `*storage` holds all of it, outlives the table, and is the caller's to free(). A mapped
- * table also lends neighbouring columns, with a stride, and a large one keeps its file's type. */
+ * `*storage` holds all of it, outlives the table, and is the caller's to free(). A mapped or
+ * borrowed table also lends neighbouring columns, with a stride, and a large one keeps its own
+ * type. */
 KITH_API kith_status kith_table_matrix(const kith_table *table, const kith_selection *selection,
                                        const kith_run *run, kith_matrix *out, void **storage,
                                        kith_error *error);
@@ -216,7 +219,7 @@ KITH_API void kith_table_stream_free(kith_table_stream *stream);
  * Cells have the values that kith_table_read gives them, and messages name the same places. What a
  * part's description says was detected or left out covers the file so far. A part grows while later
  * rows could settle what it leaves ambiguous. If they overturn what an earlier part took as
- * settled, the call fails and names the option to give. */
+ * settled, the call fails, and its cause has the setting to give. */
 KITH_API kith_status kith_table_stream_next(kith_table_stream *stream, kith_table **part,
                                             kith_error *error);
 

@@ -97,15 +97,19 @@ kith_status kith_table_copy_description(const kith_table *table, size_t min_colu
 
     self->info.label_column = info->label_column;
     for (size_t i = 0; i < n_columns; i++) {
-        kith_column column = i < info->n_columns
-                                 ? table->columns[i]
-                                 : (kith_column){.is_measurement = true, .type = KITH_UINT8};
-        column.name = kith_arena_text(&self->memory, column.name);
-        column.date_format = kith_arena_text(&self->memory, column.date_format);
-        column.n_missing = column.n_levels = 0;
-        column.levels = NULL;
-        column.codes = NULL;
-        self->columns[i] = column;
+        const kith_column added = {.is_measurement = true};
+        const kith_column *column = i < info->n_columns ? &table->columns[i] : &added;
+        self->columns[i] = (kith_column){
+            .name = kith_arena_text(&self->memory, column->name),
+            .is_text = column->is_text,
+            .is_empty = column->is_empty,
+            .is_declared = column->is_declared,
+            .is_measurement = column->is_measurement,
+            .is_unused = column->is_unused,
+            .has_thousands = column->has_thousands,
+            .type = KITH_UINT8,
+            .date_format = kith_arena_text(&self->memory, column->date_format),
+        };
     }
     return self->memory.failed ? kith_table_fail_memory(self, error) : KITH_OK;
 }

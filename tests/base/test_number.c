@@ -1,9 +1,16 @@
-#include "files.h"
-
+#include "base/number.h"
 #include "base/random.h"
 
 #include <inttypes.h>
 #include <locale.h>
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
 
 static size_t n_library_calls;
 
@@ -25,7 +32,7 @@ static void check_against_strtod(const char *text)
     double expected = strtod(text, NULL);
     if (number.value != expected || signbit(number.value) != signbit(expected))
         fail_msg("%s was read as %a, not %a", text, number.value, expected);
-    char buffer[KITH_CELL_BYTES];
+    char buffer[KITH_SPELLING_BYTES];
     if (number.style <= KITH_STYLE_MAX_DECIMALS)
         assert_string_equal(kith_number_spell(number, buffer), text);
     else if (number.style == KITH_STYLE_MEASUREMENT)
@@ -83,10 +90,31 @@ static void only_finite_decimals_are_numbers(void **state)
     (void)state;
     static const char *const words[] = {"", "-", ".", "e5", "--1", "inf", "nan", "1e999"};
     kith_number number;
-    for (size_t i = 0; i < COUNT(words); i++)
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         assert_null(kith_number_parse(words[i], &number));
     assert_string_equal(kith_number_parse("0x10", &number), "x10");
     assert_string_equal(kith_number_parse("1e+", &number), "e+");
+}
+
+static void the_shortest_digits_read_back(void **state)
+{
+    (void)state;
+    char texts[] = "0 -0 22 -0.1 0.0001 1e-05 0.30000000000000004 9007199254740992 1e+16 5e-324 "
+                   "5.684341886080802e-14 -1.7976931348623157e+308 nan -inf";
+    char buffer[KITH_NUMBER_BYTES], shorter[KITH_NUMBER_BYTES];
+    for (const char *text = strtok(texts, " "); text; text = strtok(NULL, " ")) {
+        assert_int_equal(kith_number_shortest(strtod(text, NULL), buffer), strlen(text));
+        assert_string_equal(buffer, text);
+    }
+    kith_random random = {3};
+    for (int i = 0; i < 20000; i++) {
+        double value = ldexp((double)(kith_random_bits(&random) >> 11), i % 140 - 110);
+        kith_number_shortest(value, buffer);
+        assert_true(strtod(buffer, NULL) == value);
+        snprintf(shorter, sizeof shorter, "%.15g", value);
+        if (strtod(shorter, NULL) == value && value < 1e15)
+            assert_string_equal(buffer, shorter);
+    }
 }
 
 int main(void)
@@ -96,6 +124,7 @@ int main(void)
         cmocka_unit_test(halfway_cases_and_their_neighbours_round_correctly),
         cmocka_unit_test(extremes_match_strtod),
         cmocka_unit_test(only_finite_decimals_are_numbers),
+        cmocka_unit_test(the_shortest_digits_read_back),
     };
-    return kith_number_start() ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

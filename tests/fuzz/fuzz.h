@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t n_bytes);
 void fuzz_read(const char *prefix, size_t n_prefix_bytes, const uint8_t *bytes, size_t n_bytes,
                kith_table_options options);
 
-/* Checks the table's description against its cells, and that storing it loses nothing. */
+/* Checks the table's description against its cells, and that serializing it loses nothing. */
 void fuzz_use(const kith_table *table);
 
 #endif

@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "base/memory.h"
-#include "io/reader.h"
+#include "io/read.h"
 #include "table/join.h"
 
 #include <stdio.h>
@@ -21,7 +21,7 @@ static void require(bool holds, const char *condition)
     abort();
 }
 
-/* Once stored, a number in a column of text is a word. */
+/* Once serialized, a number in a column of text is a word. */
 static void require_alike(const kith_table *a, const kith_table *b)
 {
     REQUIRE(a->info.n_rows == b->info.n_rows && a->info.n_columns == b->info.n_columns);
@@ -41,14 +41,15 @@ static void require_alike(const kith_table *a, const kith_table *b)
 
 static void use_column(const kith_table *table, size_t column)
 {
-    const kith_column *facts = &table->columns[column];
+    const kith_column *about = &table->columns[column];
     size_t n_missing = 0;
     for (size_t row = 0; row < table->info.n_rows; row++) {
         double value = kith_table_number(table, row, column);
-        n_missing += facts->is_text ? facts->codes[row] < 0 : isnan(value) != 0;
-        REQUIRE(!isinf(value) && (isnan(value) || kith_narrowest_type(value) >= facts->type));
+        n_missing += about->is_text ? about->codes[row] < 0 : isnan(value) != 0;
+        REQUIRE(!isinf(value) &&
+                (isnan(value) || kith_type_widen(about->type, value) == about->type));
     }
-    REQUIRE(n_missing == facts->n_missing);
+    REQUIRE(n_missing == about->n_missing);
 
     kith_matrix matrix;
     void *storage;
@@ -56,7 +57,7 @@ static void use_column(const kith_table *table, size_t column)
     kith_selection selection = {.columns = &column, .n_columns = 1};
     kith_status status = kith_table_matrix(table, &selection, &(kith_run){.n_threads = 1}, &matrix,
                                            &storage, &error);
-    REQUIRE((status == KITH_OK) == (!facts->is_text && n_missing == 0));
+    REQUIRE((status == KITH_OK) == (!about->is_text && n_missing == 0));
     free(storage);
 }
 
@@ -93,9 +94,12 @@ void fuzz_read(const char *prefix, size_t n_prefix_bytes, const uint8_t *bytes, 
             fuzz_use(table);
         }
         kith_table_free(other);
-        options.like = table;
-        if (table && kith_table_read_blocks(path, &options, 1 << 12, &other, &error) == KITH_OK)
+        kith_table *head = NULL;
+        REQUIRE(!table || kith_table_head(table, NULL, 0, "head", &head, NULL) == KITH_OK);
+        options.like = head;
+        if (head && kith_table_read_blocks(path, &options, 1 << 12, &other, &error) == KITH_OK)
             kith_table_free(other);
+        kith_table_free(head);
     }
     kith_table_free(table);
     close(file);

@@ -1,4 +1,4 @@
-#include "files.h"
+#include "support/files.h"
 
 #define HEAD "@relation r\n@attribute x numeric\n@attribute class {0, 'a b'}\n@data\n"
 

@@ -1,4 +1,4 @@
-#include "files.h"
+#include "support/files.h"
 
 #include "base/random.h"
 
@@ -104,7 +104,7 @@ static void check_cuts_and_damage(kith_span whole, size_t n_signature_bytes)
         char copy[sizeof file];
         memcpy(copy, whole.start, whole.n_bytes);
         copy[kith_random_below(&random, whole.n_bytes)] = (char)kith_random_bits(&random);
-        kith_error error = {""};
+        kith_error error = {0};
         kith_table *table = try_read((kith_span){copy, whole.n_bytes}, NULL, 3, &error);
         if (table)
             free(spell_table(table));

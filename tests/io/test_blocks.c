@@ -1,5 +1,5 @@
 /* Nothing may depend on where blocks end, on the threads, or on the path that reads a cell. */
-#include "files.h"
+#include "support/files.h"
 
 #include "base/random.h"
 #include "io/csv/parser.h"

@@ -1,6 +1,6 @@
 /* The csv-spectrum and csv-test-data suites. Kith departs from them in three ways: it skips blank
  * lines, takes spaces around a cell for padding, and refuses a table of no rows. */
-#include "files.h"
+#include "support/files.h"
 
 #include <glob.h>
 #include <jansson.h>

@@ -1,4 +1,4 @@
-#include "files.h"
+#include "support/files.h"
 
 #include "table/limits.h"
 
@@ -114,7 +114,7 @@ static void other_encodings_are_read_on_request(void **state)
                    "line 3 is not text in 'windows-1252'");
     assert_refused(BYTES("PK\3\4"), &windows, "xlsx");
     assert_refused(BYTES("1"), &(kith_table_options){.encoding = "runes"}, "but not 'runes'");
-    assert_refused(BYTES("\xff\xfe\x31\0"), NULL, "--encoding utf-16");
+    assert_refused(BYTES("\xff\xfe\x31\0"), NULL, "it is UTF-16 text");
     assert_refused(BYTES("\xff\xfe\x31\0\x31"), &wide, "line 1 is not text");
 
     /* Characters of four bytes straddle every buffer. */
@@ -142,7 +142,7 @@ static void options_override_detection(void **state)
     kith_table_options skip_two = {.n_skipped_lines = 2};
     assert_reads_as(BYTES("\"title\r\nnote\r\na,b\r\n1,2\r\n"), &skip_two, "a|b=1|2/");
     assert_refused(BYTES("title\r\nnote\r\na,b\r\n1,2\r\n3\r\n"), &skip_two, "line 5 has 1 cell");
-    assert_refused(BYTES("1,2\n"), &skip_two, "empty after the lines that --skip");
+    assert_refused(BYTES("1,2\n"), &skip_two, "empty after the lines that are skipped");
     assert_refused(BYTES("1,2\n"), &(kith_table_options){.delimiter = '.'}, "the delimiter must");
 }
 

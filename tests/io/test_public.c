@@ -1,5 +1,5 @@
 /* Public tables, as they were published. */
-#include "files.h"
+#include "support/files.h"
 
 #include "table/join.h"
 

@@ -1,9 +1,7 @@
 /* Wherever a file is cut into parts, its cells and what is said of it stay the same. */
-#include "files.h"
+#include "support/files.h"
 
 #include "base/random.h"
-
-#include <kith/stream.h>
 
 #include <math.h>
 #include <unistd.h>
@@ -57,6 +55,7 @@ static transcript read_in_parts(const char *text, const kith_table_options *opti
             break;
         write_table(out, part);
         has_more = part->info.has_more;
+        assert_true(has_more || part->info.share_read == 1);
         kith_table_free(part);
     }
     kith_table_stream_free(stream);
@@ -87,6 +86,8 @@ static void check_every_cut(const char *training, const char *text)
     for (size_t part_bytes = 1; part_bytes <= strlen(text) + 1; part_bytes++) {
         transcript cut = read_in_parts(text, &options, part_bytes);
         assert_string_equal(cut.error.message, whole.error.message);
+        assert_true(cut.error.cause.code == whole.error.cause.code &&
+                    cut.error.cause.row == whole.error.cause.row);
         if (!whole.status)
             assert_string_equal(cut.text, whole.text);
         most_parts = cut.n_parts > most_parts ? cut.n_parts : most_parts;
@@ -147,7 +148,9 @@ static void cells_are_the_whole_files_or_the_reading_fails(void **state)
         for (const char *p = cut.text; (p = strstr(p, "=-1")); p++)
             has_word |= p[-1] != ':';
         if (cut.status && !whole.status) {
-            assert_says(&cut.error, "do not agree with how those above were read: give");
+            assert_says(&cut.error, "do not agree with how those above were read");
+            assert_true(cut.error.cause.setting == KITH_SETTING_DECIMAL ||
+                        cut.error.cause.setting == KITH_SETTING_DATE_FORMAT);
             n_late++;
         } else if (!cut.status && !has_word) {
             assert_string_equal(cut.text, whole.text);

@@ -1,4 +1,4 @@
-#include "files.h"
+#include "support/files.h"
 
 #include "table/join.h"
 
@@ -45,7 +45,7 @@ void assert_says(const kith_error *error, const char *words)
 
 void assert_refused(kith_span bytes, const kith_table_options *options, const char *words)
 {
-    kith_error error = {"it was read"};
+    kith_error error = {.message = "it was read"};
     kith_table_free(try_read(bytes, options, USUAL_BLOCK_BYTES, &error));
     assert_says(&error, words);
 }
@@ -81,12 +81,16 @@ void assert_alike(const kith_table *a, const kith_table *b)
     free(text);
     assert_int_equal(a->info.format, b->info.format);
     assert_int_equal(a->info.decimal, b->info.decimal);
+    assert_int_equal(a->info.label_column, b->info.label_column);
+    assert_int_equal(a->info.image_width, b->info.image_width);
     for (size_t column = 0; column < a->info.n_columns; column++) {
         const kith_column *x = &a->columns[column], *y = &b->columns[column];
         assert_true(x->is_text == y->is_text && x->n_levels == y->n_levels);
         assert_int_equal(x->n_missing, y->n_missing);
+        assert_true(x->is_empty == y->is_empty && x->is_declared == y->is_declared &&
+                    x->is_measurement == y->is_measurement);
         if (x->is_text)
-            continue; /* once stored, it is all words */
+            continue; /* once serialized, it is all words */
         assert_true(x->type == y->type && x->is_rounded == y->is_rounded);
         assert_true(x->has_thousands == y->has_thousands);
         assert_string_equal(x->date_format ? x->date_format : "",

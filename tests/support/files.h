@@ -1,8 +1,8 @@
 /* Reading tables from bytes that a test holds. */
-#ifndef KITH_TESTS_TABLE_FILES_H
-#define KITH_TESTS_TABLE_FILES_H
+#ifndef KITH_TESTS_SUPPORT_FILES_H
+#define KITH_TESTS_SUPPORT_FILES_H
 
-#include "io/reader.h"
+#include "io/read.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -36,7 +36,7 @@ void assert_spelled(const kith_table *table, const char *expected);
 /* In their cells, numbers and columns. */
 void assert_alike(const kith_table *a, const kith_table *b);
 
-/* The numbers, as "1.5|nan/3|4/", whatever the size of the blocks and after being stored. */
+/* The numbers, as "1.5|nan/3|4/", whatever the size of the blocks and after being serialized. */
 void assert_numbers(const char *file, const kith_table_options *options, const char *expected);
 
 void assert_reads_as(kith_span bytes, const kith_table_options *options, const char *expected);

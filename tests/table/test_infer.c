@@ -1,8 +1,8 @@
-#include "files.h"
+#include "support/files.h"
 
 #include "base/random.h"
 #include "table/infer/date_format.h"
-#include "table/join.h"
+#include "table/serialize.h"
 
 #include <time.h>
 
@@ -55,7 +55,7 @@ static void doubtful_numbers_need_the_mark(void **state)
         assert_numbers(cases[i][0], OPTIONS(.decimal = '.'), cases[i][2]);
         assert_numbers(cases[i][0], OPTIONS(.decimal = ','), cases[i][3]);
     }
-    assert_refused(BYTES("1"), OPTIONS(.decimal = ';'), "--decimal takes");
+    assert_refused(BYTES("1"), OPTIONS(.decimal = ';'), "must be a point or a comma");
 }
 
 static void missing_values_match_by_spelling_or_by_value(void **state)
@@ -126,33 +126,49 @@ static void doubtful_dates_need_the_format(void **state)
 {
     (void)state;
     const char *file = "x,day\n1,\n2,03/04/2020\n";
-    assert_refused(
-        kith_span_of(file), NULL,
-        "line 3, column 2 (day): the date '03/04/2020' is ambiguous, and no other in its "
-        "column settles it: give --date-format one of '%d/%m/%Y', '%m/%d/%Y'");
+    kith_error error;
+    assert_null(try_read(kith_span_of(file), NULL, USUAL_BLOCK_BYTES, &error));
+    assert_says(&error, "line 3, column 2 (day): the date '03/04/2020' is ambiguous");
+    assert_int_equal(error.cause.code, KITH_CODE_AMBIGUOUS_DATE);
+    assert_string_equal(error.cause.suggestion, "'%d/%m/%Y', '%m/%d/%Y'");
     assert_numbers(file, OPTIONS(.date_format = "%d/%m/%Y"), "1|nan/2|1585872000/");
     assert_numbers(file, OPTIONS(.date_format = "%m/%d/%Y"), "1|nan/2|1583280000/");
     assert_numbers("20200304,20200304\n20200403,7\n", OPTIONS(.date_format = "%Y%m%d"),
                    "1583280000|20200304/1585872000|7/");
     assert_refused(BYTES("day\n03/04/2020\n04/13/2020\n"), OPTIONS(.date_format = "%d/%m/%Y"),
-                   "line 3, column 1 (day): '04/13/2020' does not fit --date-format");
+                   "line 3, column 1 (day): '04/13/2020' does not fit the date format");
     assert_refused(BYTES("day\n04/13/2020\n"), OPTIONS(.date_format = "dd/mm/yyyy"),
-                   "--date-format takes");
+                   "a date format is a pattern");
     assert_refused(BYTES("day\n04/13/2020\n"), OPTIONS(.date_format = "%d/%"),
-                   "--date-format takes");
+                   "a date format is a pattern");
 }
 
-static void a_query_follows_its_stored_training_table(void **state)
+/* As a model file gives it back. It frees the table. */
+static kith_table *saved_head(kith_table *table, const bool *is_unused, const char *secret)
+{
+    kith_table *head, *copy;
+    kith_writer writer = {0};
+    assert_int_equal(kith_table_head(table, is_unused, 0, "head", &head, NULL), KITH_OK);
+    assert_int_equal(kith_table_serialize(&(kith_table_part){.table = head}, &writer, NULL),
+                     KITH_OK);
+    assert_null(memmem(writer.bytes, writer.n_bytes, secret, strlen(secret)));
+    kith_reader reader = {.at = writer.bytes, .n_left = writer.n_bytes};
+    assert_int_equal(kith_table_deserialize(&reader, "saved", &copy, NULL), KITH_OK);
+    assert_alike(head, copy);
+    free(writer.bytes);
+    kith_table_free(head);
+    kith_table_free(table);
+    return copy;
+}
+
+static void a_query_follows_the_head_of_its_training_table(void **state)
 {
     (void)state;
     const char *missing[] = {"-200"};
     kith_table *training = read_table(BYTES("uk;us;x;code\n13/04/2020;04/13/2020;0,5;a\n"),
                                       OPTIONS(.missing = missing, .n_missing = 1));
-    kith_table_options options = {0};
-    kith_table *stored;
-    assert_int_equal(kith_table_join(&(kith_table_part){.table = training}, 1, "", &stored, NULL),
-                     KITH_OK);
-    options.like = stored;
+    kith_table *head = saved_head(training, NULL, "2020");
+    kith_table_options options = {.like = head};
     assert_numbers("X;US;code;UK\n1,234;03/04/2020;03/04/2020;03/04/2020\n", &options,
                    "1.234|1583280000|nan|1585872000/");
     assert_numbers("03/04/2020;03/04/2020;-200;b\n", &options, "1585872000|1583280000|nan|nan/");
@@ -160,8 +176,30 @@ static void a_query_follows_its_stored_training_table(void **state)
     assert_numbers("x;y\n1.234;1\n", &options, "1234|1/");
     assert_numbers("x,y\n1.25,1\n", &options, "1.25|1/");
     assert_refused(BYTES("x,y\n1.234,1\n"), &options, "'1.234' is ambiguous");
-    kith_table_free(training);
-    kith_table_free(stored);
+    kith_table_free(head);
+}
+
+static void a_head_knows_a_row_of_its_words_from_a_header(void **state)
+{
+    (void)state;
+    kith_table *training = read_table(BYTES("colour,owner,n\ngreen,Smith,\nred,Jones,\n"), NULL);
+    kith_table *head = saved_head(training, (bool[]){false, true, false}, "green");
+    assert_true(head->info.n_rows == 0 && head->columns[0].is_text && head->columns[2].is_empty);
+    assert_reads_as(BYTES("red,a\nblue,b\n"), OPTIONS(.like = head), "red|a/blue|b/");
+    assert_reads_as(BYTES("Smith,a\nblue,b\n"), OPTIONS(.like = head), "Smith|a=blue|b/");
+    kith_table_free(head);
+}
+
+static void unused_columns_may_be_ambiguous(void **state)
+{
+    (void)state;
+    const char *file = "x;day\n1;03/04/2020\n", *list[] = {"last", NULL};
+    assert_numbers(file, OPTIONS(.unused = list), "1|nan/");
+    kith_table *training = read_table(BYTES("day;x\n7;2\n"), NULL);
+    assert_refused(kith_span_of(file), OPTIONS(.like = training, .unused = list), "is ambiguous");
+    kith_table *head = saved_head(training, (bool[]){true, false}, "7");
+    assert_numbers(file, OPTIONS(.like = head), "1|nan/");
+    kith_table_free(head);
 }
 
 int main(void)
@@ -173,7 +211,9 @@ int main(void)
         cmocka_unit_test(dates_and_times_become_seconds),
         cmocka_unit_test(every_day_agrees_with_the_c_library),
         cmocka_unit_test(doubtful_dates_need_the_format),
-        cmocka_unit_test(a_query_follows_its_stored_training_table),
+        cmocka_unit_test(a_query_follows_the_head_of_its_training_table),
+        cmocka_unit_test(a_head_knows_a_row_of_its_words_from_a_header),
+        cmocka_unit_test(unused_columns_may_be_ambiguous),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

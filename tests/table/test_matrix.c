@@ -1,4 +1,4 @@
-#include "files.h"
+#include "support/files.h"
 
 /* Checks each value against the table's own, and returns whether the matrix was borrowed. */
 static bool check_matrix(const kith_table *table, kith_selection selection, kith_type type)

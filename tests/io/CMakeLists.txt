@@ -1,0 +1,5 @@
+foreach(name arff arrays blocks conformance csv libsvm public sources stream)
+    kith_add_test(test_io_${name} test_${name}.c ../support/files.c)
+endforeach()
+pkg_check_modules(test_jansson REQUIRED IMPORTED_TARGET jansson)
+target_link_libraries(test_io_conformance PRIVATE PkgConfig::test_jansson)

@@ -60,8 +60,7 @@ static kith_status search_part(void *context, const kith_table *part, kith_error
                                     .context = context,
                                     .diagnostics = &work->diagnostics,
                                     .run = with_progress};
-    kith_neighbours none;
-    return kith_model_search(work->model, part, &searching, &none, error);
+    return kith_model_search(work->model, part, &searching, NULL, error);
 }
 
 static exit_code fit_for_search(session *work)

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* Each follows the library's message as it is. %s stands for the cause's suggestion. */
+/* Each follows the library's message as it is. %s stands for the cause's suggestion, and %q for one
+ * that is a column: a number, or a name in quotes. */
 static const char *const remedies[KITH_N_CODES] = {
     /* Searching. */
     [KITH_CODE_ROW_OVERFLOWS] = ": correct it, or leave the column out with --drop",
@@ -115,11 +116,13 @@ static const char *flag_of(kith_setting setting)
 kith_phrase remedy_for(const kith_cause *cause)
 {
     const char *remedy = remedies[cause->code], *flag = flag_of(cause->setting);
-    const char *gap = remedy ? strstr(remedy, "%s") : NULL;
-    if (gap)
-        return kith_phrase_of("%.*s%s%s", (int)(gap - remedy), remedy, cause->suggestion, gap + 2);
+    const char *gap = remedy ? strchr(remedy, '%') : NULL, *value = cause->suggestion;
+    if (gap) {
+        bool is_name = gap[1] == 'q' && value[strspn(value, "0123456789")];
+        return kith_phrase_of("%.*s%s%s", (int)(gap - remedy), remedy, is_name ? kith_quote(value).text : value, gap + 2);
+    }
     if (remedy || !flag)
         return kith_phrase_of("%s", remedy ? remedy : "");
-    return *cause->suggestion ? kith_phrase_of("; give %s %s", flag, cause->suggestion)
+    return *value ? kith_phrase_of("; give %s %s", flag, value)
                               : kith_phrase_of(" (%s)", flag);
 }

@@ -3,6 +3,8 @@
 #include "binding.h"
 
 #include "base/bytes.h"
+#include "report/images.h"
+#include "report/pages.h"
 
 #include <stdlib.h>
 
@@ -29,7 +31,7 @@ static PyObject *finish(PyObject *fields, kith_writer *page, const void *result)
 /* A page draws such rows from their values. */
 static bool has_images(const kith_model *model)
 {
-    return kith_table_describe(kith_model_describe(model).like)->image_height > 0;
+    return kith_images_of(model, 0, 0).width > 0;
 }
 
 /* ---- Explaining ---- */
@@ -157,8 +159,6 @@ PyObject *model_audit(PyObject *self, PyObject *arguments)
 
 /* ---- Evaluating ---- */
 
-enum { N_MISTAKES = 10, N_MISTAKE_NEIGHBOURS = 5, N_MISTAKE_COLUMNS = 8 };
-
 static PyObject *class_score_to_python(const void *item, const void *context)
 {
     (void)context;
@@ -216,10 +216,8 @@ static PyObject *evaluation_to_python(const kith_evaluation *result)
 PyObject *model_evaluate(PyObject *self, PyObject *arguments)
 {
     const kith_model *model = model_inside(self);
-    kith_explain_options explain = {.max_neighbours = N_MISTAKE_NEIGHBOURS,
-                                    .max_columns = N_MISTAKE_COLUMNS,
-                                    .with_values = has_images(model)};
-    kith_evaluate_options options = {.n_mistakes = N_MISTAKES, .explain = &explain};
+    kith_evaluate_options options = {0};
+    kith_ask_for_mistakes(&options, has_images(model));
     Py_ssize_t n_folds, memory_bytes, n_threads;
     PyObject *diagnostics;
     if (!PyArg_ParseTuple(arguments, "O&O&O&nddnnO", table_or_none, &options.test, table_or_none,

@@ -35,6 +35,12 @@ static inline void kith_job_advance(kith_job *job, size_t n_done)
  * due. Tasks that may run for long call it as they go. */
 bool kith_job_continues(kith_job *job);
 
+/* For a short step of a call, which is not worth showing. `run` may be NULL. */
+static inline kith_run kith_run_without_progress(const kith_run *run)
+{
+    return (kith_run){.n_threads = run ? run->n_threads : 0};
+}
+
 /* For a call within the job: it has the job's threads, and is cancelled with it. */
 kith_run kith_job_nested(kith_job *job);
 

@@ -1,6 +1,5 @@
 #include "base/diagnostics.h"
 #include "base/matrix.h"
-#include "model/scene.h"
 #include "schema/column_stats.h"
 #include "schema/schema.h"
 #include "schema/value_key.h"

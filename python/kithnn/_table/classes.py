@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays import Array
-from .columns import Factors, as_numbers, object_array, spell
-
-_FLAGS = {"false": False, "true": True}
+from .columns import FLAGS, Factors, as_numbers, object_array, spell
 
 
 def parse_numbers(texts: Sequence[str | None]) -> Array | None:
@@ -24,7 +22,10 @@ def parse_numbers(texts: Sequence[str | None]) -> Array | None:
 
 
 def parse_cells(texts: Sequence[str | None], is_text: bool) -> Array:
-    """Give a column's numbers as numbers, and its words and dates as they were written."""
+    """Give a column's numbers and flags as such, and its words and dates as they were written."""
+    if is_text and set(texts) <= {*FLAGS, None}:
+        flags = [text and text == FLAGS[True] for text in texts]
+        return object_array(flags) if None in flags else np.array(flags, bool)
     numbers = None if is_text else parse_numbers(texts)
     return object_array(list(texts)) if numbers is None else numbers
 
@@ -55,8 +56,6 @@ class Spellings(NamedTuple):
     def of_file(cls, names: list[str], is_text: bool) -> "Spellings":
         """A file keeps no Python types, so these are the ones that pandas would read."""
         values = parse_cells(names, is_text)
-        if sorted(name.lower() for name in names) == list(_FLAGS):
-            values = np.array([_FLAGS[name.lower()] for name in names])
         return cls(dict(zip(names, values, strict=True)), values.dtype)
 
     def including(self, distinct: Array) -> "Spellings":

@@ -147,7 +147,7 @@ static void start_searches(scorer *s, kith_job *job)
     s->nearest =
         kith_queries_search(s->queries, kith_min(kith_max(k + 1, N_SURROUNDING), n_rows), job);
     /* Only an exact search for more rows starts with those that a search for k finds. */
-    if (k == 0 || index.algorithm == KITH_LSH)
+    if (k == 0 || index.is_approximate)
         s->voters = kith_queries_search(
             s->queries, kith_vote_depth(k, model->vote.weighting, n_rows), &s->quiet);
     if (!s->leave_out)

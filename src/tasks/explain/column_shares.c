@@ -48,21 +48,21 @@ static void make_unit(const kith_distance *dist, double *values)
 /* Turns the query's values `a` into the sizes, spoiling `b`, and returns their power. */
 static double size_columns(const kith_distance *dist, double *a, double *b)
 {
-    if (dist->metric == &kith_haversine) {
+    if (dist->metric->traits.is_on_sphere) {
         double radians = dist->on_earth ? M_PI / 180 : 1;
         double narrowing = sqrt(fabs(cos(a[0] * radians) * cos(b[0] * radians)));
         a[0] = fabs(sin((a[0] - b[0]) * radians / 2));
         a[1] = fabs(sin((a[1] - b[1]) * radians / 2)) * narrowing;
         return 2;
     }
-    if (dist->metric == &kith_cosine) {
+    if (dist->metric->traits.is_angular) {
         make_unit(dist, a);
         make_unit(dist, b);
         for (size_t j = 0; j < dist->n_columns; j++)
             a[j] = fabs(a[j] - b[j]);
         return 2;
     }
-    bool is_euclidean = dist->metric == &kith_euclidean;
+    bool is_euclidean = dist->metric->traits.squares_differences;
     for (size_t j = 0; j < dist->n_columns; j++) {
         bool is_category = dist->category_weights && dist->category_weights[j] > 0;
         a[j] = kith_distance_difference(dist, j, a[j], b[j]) *
@@ -70,7 +70,7 @@ static double size_columns(const kith_distance *dist, double *a, double *b)
     }
     return is_euclidean                      ? 2
            : dist->metric == &kith_chebyshev ? INFINITY
-           : dist->metric == &kith_minkowski ? dist->p
+           : dist->metric->traits.takes_p ? dist->p
                                              : 1;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "index/metric.h"
 #include "model/parameters.h"
 
 #include <math.h>
@@ -60,8 +61,8 @@ static void list_spaces(const kith_grid *grid, kith_grid_search *search)
     const kith_metric *metrics = grid->n_metrics ? grid->metrics : default_metrics;
     const kith_scale *scales = grid->n_scales ? grid->scales : default_scales;
     for (size_t m = 0; m < (grid->n_metrics ? grid->n_metrics : LENGTH(default_metrics)); m++) {
-        bool is_unscaled =
-            metrics[m] == KITH_HAMMING || (metrics[m] == KITH_HAVERSINE && !grid->n_scales);
+        const kith_metric_properties *traits = kith_metric_traits(metrics[m]);
+        bool is_unscaled = traits->is_categorical || (!traits->takes_weights && !grid->n_scales);
         for (size_t s = 0; s < (grid->n_scales ? grid->n_scales : LENGTH(default_scales)); s++)
             add_space(search, metrics[m], is_unscaled ? KITH_SCALE_NONE : scales[s]);
     }
@@ -133,7 +134,7 @@ kith_parameters kith_grid_parameters(const kith_grid_search *search, size_t spac
     parameters.radius = 0;
     parameters.weighting = search->weightings[vote / search->n_ks];
     parameters.metric = search->spaces[space].metric;
-    parameters.p = parameters.metric == KITH_MINKOWSKI ? parameters.p : 0;
+    parameters.p = kith_metric_traits(parameters.metric)->takes_p ? parameters.p : 0;
     parameters.scale = search->spaces[space].scale;
     return parameters;
 }

@@ -1,5 +1,6 @@
 /* Scoring every candidate of a grid. */
 #include "base/memory.h"
+#include "index/metric.h"
 #include "tasks/validate/leave_one_out.h"
 #include "tasks/validate/split.h"
 
@@ -44,13 +45,14 @@ static double cost_of(const tuner *t, const kith_scores *scores)
     }
 }
 
-/* Fits the grid to the model: its lists then point to memory of the result. */
+/* Fills in what the model itself says of the grid's metrics and scales. */
 static kith_status adapt_grid(tuner *t, kith_error *error)
 {
     kith_grid *grid = &t->options.grid;
-    /* Such a model has no features but its coordinates. */
-    if (!grid->n_metrics && t->options.parameters.metric == KITH_HAVERSINE) {
-        grid->metrics = &t->options.parameters.metric;
+    const kith_metric *metric = &t->options.parameters.metric;
+    /* A model on the sphere has no features but its coordinates, which suit no default metric. */
+    if (!grid->n_metrics && kith_metric_name(*metric) && kith_metric_traits(*metric)->is_on_sphere) {
+        grid->metrics = metric;
         grid->n_metrics = 1;
     }
     kith_scale *scales = kith_arena_take(kith_result_arena(t->out), grid->n_scales, sizeof *scales);

@@ -1,76 +1,84 @@
-#include "base/matrix.h"
-#include "insight/close.h"
-#include "learn/made_up.h"
-
-#include <kith/insight.h>
+/* On views of bare rows, as the scikit-learn classes calibrate. */
+#include "support/close.h"
+#include "support/made_up.h"
+#include "support/tables.h"
+#include "tasks/tasks.h"
 
 #include <string.h>
 
 enum { N = 600, N_CLASSES = 3 };
 
-/* A predictor on the first rows of `table`, and what it says of N other rows. */
+/* A model of the first rows of `table`, and its predictions for N other rows. */
 typedef struct {
     made_up table, test;
-    kith_matrix rows;
     kith_index *index;
-    kith_predictor predictor;
+    kith_model model;
     kith_calibration calibration;
     kith_error error;
-    double values[N], lower[N], upper[N];
-    int32_t classes[N];
-    bool sets[N * N_CLASSES];
-    size_t n_outside;
-} trial;
+    kith_predictions out;
+    kith_arena memory;
+} fixture;
 
 static int set_up(void **state)
 {
-    trial *t = *state = test_calloc(1, sizeof *t);
-    t->table = make_up(N, 2, 0.5, 1);
-    t->test = make_up(N, 2, 0.5, 2);
+    fixture *f = *state = test_calloc(1, sizeof *f);
+    f->table = make_up(N, 2, 0.5, 1);
+    f->test = make_up(N, 2, 0.5, 2);
     return 0;
 }
 
 static int tear_down(void **state)
 {
-    trial *t = *state;
-    kith_index_free(t->index);
-    made_up_free(&t->table);
-    made_up_free(&t->test);
-    test_free(t);
+    fixture *f = *state;
+    kith_index_free(f->index);
+    kith_arena_release(&f->memory);
+    made_up_free(&f->table);
+    made_up_free(&f->test);
+    test_free(f);
     return 0;
 }
 
-static void fit(trial *t, size_t n_rows, bool with_classes, kith_vote_options vote)
+static void fit(fixture *f, size_t n_rows, bool with_classes, kith_parameters parameters)
 {
-    kith_examples examples = made_up_examples(&t->table, with_classes);
-    t->rows = kith_matrix_slice(&examples.rows, 0, n_rows);
-    kith_index_free(t->index);
-    assert_int_equal(kith_index_create(&t->rows, NULL, &t->index, NULL), KITH_OK);
-    t->predictor = (kith_predictor){t->index, &t->rows, examples.targets, .vote = vote};
+    kith_rows all = made_up_rows(&f->table, with_classes), rows = kith_rows_slice(&all, 0, n_rows);
+    kith_index_free(f->index);
+    assert_ok(kith_index_create(&rows.matrix, NULL, &f->index, &error));
+    f->model = kith_model_view(f->index, &rows, &(kith_space){0}, &parameters, NULL);
 }
 
-static kith_status calibrate(trial *t, double level)
+static kith_status calibrate(fixture *f, double level)
 {
-    return kith_calibrate(&t->predictor, level, &t->calibration, &t->error);
+    kith_calibration *calibration;
+    kith_status status = kith_model_calibrate(&f->model, level, NULL, &calibration, &f->error);
+    if (!status)
+        f->calibration = *calibration;
+    kith_result_free(calibration);
+    return status;
 }
 
 /* At a level of 0.9, among the queries that get a prediction. */
-static double coverage(trial *t, const made_up *queries)
+static double coverage(fixture *f, const made_up *table)
 {
-    assert_int_equal(calibrate(t, 0.9), KITH_OK);
-    kith_matrix rows = made_up_examples(queries, false).rows;
-    kith_bounded out = {t->values, t->lower, t->upper, t->classes, t->sets, NULL, 0};
-    assert_int_equal(kith_predict_bounded(&t->predictor, &t->calibration, &rows, &out, NULL), 0);
-    t->n_outside = out.n_outside;
+    assert_int_equal(calibrate(f, 0.9), KITH_OK);
+    kith_rows rows = made_up_rows(table, false);
+    kith_predictions *out = &f->out;
+    *out = kith_predictions_allocate(&f->model, N, false, true, &f->memory);
+    kith_queries queries;
+    kith_job job;
+    kith_job_start(&job, NULL, N);
+    assert_ok(kith_queries_open(&f->model, &rows, &job.run, &queries, &error));
+    assert_ok(kith_queries_predict_bounded(&queries, &f->calibration, &job, out, &error));
+    kith_queries_close(&queries);
+    assert_int_equal(job.n_done, N);
     double n_covered = 0, n_scored = 0;
     for (size_t i = 0; i < N; i++)
-        if (t->predictor.targets.classes && t->classes[i] != KITH_NO_CLASS) {
-            assert_true(t->sets[i * N_CLASSES + (size_t)t->classes[i]]);
-            n_covered += t->sets[i * N_CLASSES + (size_t)queries->classes[i]];
+        if (out->classes && out->classes[i] != KITH_NO_CLASS) {
+            assert_true(out->sets[i * N_CLASSES + (size_t)out->classes[i]]);
+            n_covered += out->sets[i * N_CLASSES + (size_t)table->classes[i]];
             n_scored++;
-        } else if (t->predictor.targets.values && !isnan(t->values[i])) {
-            assert_true(t->lower[i] < t->values[i] && t->values[i] < t->upper[i]);
-            n_covered += t->lower[i] <= queries->values[i] && queries->values[i] <= t->upper[i];
+        } else if (out->values && !isnan(out->values[i])) {
+            assert_true(out->lower[i] < out->values[i] && out->values[i] < out->upper[i]);
+            n_covered += out->lower[i] <= table->values[i] && table->values[i] <= out->upper[i];
             n_scored++;
         }
     return n_covered / n_scored;
@@ -81,108 +89,124 @@ static double coverage(trial *t, const made_up *queries)
 
 static void the_level_holds_for_any_vote(void **state)
 {
-    trial *t = *state;
-    const kith_vote_options votes[] = {
+    fixture *f = *state;
+    const kith_parameters votes[] = {
         {.k = 1}, {.k = 25, .weighting = KITH_WEIGHTS_LINEAR}, {.radius = 0.03}};
     for (size_t i = 0; i < 6; i++) {
-        fit(t, N, i % 2, votes[i / 2]);
-        assert_nominal(coverage(t, &t->test));
+        fit(f, N, i % 2, votes[i / 2]);
+        assert_nominal(coverage(f, &f->test));
     }
-    size_t n_outside = t->n_outside, n_empty = 0;
+    size_t n_outside = f->out.n_outside, n_empty = 0;
     for (size_t i = 0; i < N; i++)
-        if (t->classes[i] == KITH_NO_CLASS) {
-            assert_null(memchr(t->sets + i * N_CLASSES, false, N_CLASSES));
+        if (f->out.classes[i] == KITH_NO_CLASS) {
+            assert_null(memchr(f->out.sets + i * N_CLASSES, false, N_CLASSES));
             n_empty++;
         }
     assert_true(n_empty > 50 && n_empty == n_outside);
-    t->predictor.nearest_if_outside = true;
-    assert_nominal(coverage(t, &t->test));
-    assert_true(t->n_outside == n_outside && t->calibration.n_rows == N);
+    fit(f, N, true, (kith_parameters){.radius = 0.03, .outside = KITH_OUTSIDE_NEAREST});
+    assert_nominal(coverage(f, &f->test));
+    assert_true(f->out.n_outside == n_outside && f->calibration.n_rows == N);
 }
 
-static void copies_do_not_narrow_the_intervals_of_new_rows(void **state)
+static void duplicates_do_not_narrow_the_intervals_of_new_rows(void **state)
 {
-    trial *t = *state;
+    fixture *f = *state;
     for (size_t i = 0; i < N / 2; i++)
-        made_up_copy_row(&t->table, i, N / 2 + i);
-    fit(t, N, false, (kith_vote_options){.k = 5, .weighting = KITH_WEIGHTS_DISTANCE});
-    assert_nominal(coverage(t, &t->test));
-    assert_close(coverage(t, &t->table), 1);
-    assert_true(t->calibration.copy_limit < t->calibration.limit / 10);
+        made_up_copy_row(&f->table, i, N / 2 + i);
+    fit(f, N, false, (kith_parameters){.k = 5, .weighting = KITH_WEIGHTS_DISTANCE});
+    assert_nominal(coverage(f, &f->test));
+    assert_close(coverage(f, &f->table), 1);
+    assert_int_equal(f->out.n_duplicates, N);
+    assert_true(f->calibration.duplicate_limit < f->calibration.limit / 10);
 }
 
 static void a_row_is_calibrated_without_its_group(void **state)
 {
-    trial *t = *state;
+    fixture *f = *state;
     size_t groups[N];
     for (size_t i = 0; i < N; i++) {
         groups[i] = i % (N / 2);
-        made_up_copy_row(&t->table, groups[i], i);
-        t->table.features[2 * i] += i == groups[i] ? 0 : 1e-6;
+        made_up_copy_row(&f->table, groups[i], i);
+        f->table.features[2 * i] += i == groups[i] ? 0 : 1e-6;
     }
-    fit(t, N, false, (kith_vote_options){.k = 1});
-    assert_between(coverage(t, &t->test), 0, 0.2);
-    t->predictor.groups = groups;
-    assert_nominal(coverage(t, &t->test));
+    fit(f, N, false, (kith_parameters){.k = 1});
+    assert_between(coverage(f, &f->test), 0, 0.2);
+    f->model.rows.groups = groups;
+    assert_nominal(coverage(f, &f->test));
 
-    /* Groups that are far larger than the first search is wide. */
+    /* Groups that are far larger than k. */
     for (size_t i = 0; i < N; i++)
-        groups[i] = t->table.features[2 * i] < 0.5;
-    fit(t, N / 3, false, (kith_vote_options){.k = 1});
-    t->predictor.groups = groups;
-    assert_int_equal(calibrate(t, 0.9), KITH_OK);
-    assert_int_equal(t->calibration.n_rows, N / 3);
+        groups[i] = f->table.features[2 * i] < 0.5;
+    fit(f, N / 3, false, (kith_parameters){.k = 1});
+    f->model.rows.groups = groups;
+    assert_int_equal(calibrate(f, 0.9), KITH_OK);
+    assert_int_equal(f->calibration.n_rows, N / 3);
     memset(groups, 0, sizeof groups);
-    assert_int_equal(calibrate(t, 0.9), KITH_ERR_DATA);
-    assert_non_null(strstr(t->error.message, "outside their group"));
+    assert_int_equal(calibrate(f, 0.9), KITH_ERR_DATA);
+    assert_non_null(strstr(f->error.message, "outside their group"));
 }
 
 static void removed_rows_take_no_part(void **state)
 {
-    trial *t = *state;
-    fit(t, 50, false, (kith_vote_options){.k = 3});
-    assert_int_equal(calibrate(t, 0.9), KITH_OK);
-    kith_calibration expected = t->calibration;
-    fit(t, 52, false, (kith_vote_options){.k = 3});
-    assert_int_equal(kith_index_remove(t->index, (int64_t[]){50, 51}, 2, NULL), KITH_OK);
-    t->predictor.rows = NULL;
-    assert_int_equal(calibrate(t, 0.9), KITH_OK);
-    assert_true(t->calibration.limit == expected.limit && t->calibration.floor == expected.floor);
+    fixture *f = *state;
+    fit(f, 50, false, (kith_parameters){.k = 3});
+    assert_int_equal(calibrate(f, 0.9), KITH_OK);
+    kith_calibration expected = f->calibration;
+    fit(f, 52, false, (kith_parameters){.k = 3});
+    assert_int_equal(kith_index_remove(f->index, (int64_t[]){50, 51}, 2, NULL), KITH_OK);
+    assert_int_equal(calibrate(f, 0.9), KITH_OK);
+    assert_true(f->calibration.limit == expected.limit && f->calibration.floor == expected.floor);
 }
 
 static void a_level_needs_enough_rows(void **state)
 {
-    trial *t = *state;
-    fit(t, 9, false, (kith_vote_options){.k = 9});
-    assert_int_equal(calibrate(t, 0.9), KITH_OK);
-    assert_int_equal(calibrate(t, 0.99), KITH_ERR_DATA);
-    assert_non_null(strstr(t->error.message, "0.99 needs 99 training rows"));
-    assert_int_equal(calibrate(t, 1), KITH_ERR_ARGUMENT);
-    assert_int_equal(calibrate(t, NAN), KITH_ERR_ARGUMENT);
-    fit(t, 8, true, (kith_vote_options){.k = 1});
-    assert_int_equal(calibrate(t, 0.9), KITH_ERR_DATA);
+    fixture *f = *state;
+    fit(f, 9, false, (kith_parameters){.k = 9});
+    assert_int_equal(calibrate(f, 0.9), KITH_OK);
+    assert_int_equal(calibrate(f, 0.99), KITH_ERR_DATA);
+    assert_non_null(strstr(f->error.message, "0.99 needs 99 training rows"));
+    assert_int_equal(calibrate(f, 1), KITH_ERR_ARGUMENT);
+    assert_int_equal(calibrate(f, NAN), KITH_ERR_ARGUMENT);
+    fit(f, 8, true, (kith_parameters){.k = 1});
+    assert_int_equal(calibrate(f, 0.9), KITH_ERR_DATA);
 }
 
 static void equal_rows_and_targets_still_give_a_width(void **state)
 {
-    trial *t = *state;
+    fixture *f = *state;
     for (size_t i = 0; i < 30; i++)
-        made_up_copy_row(&t->table, 0, i);
-    fit(t, 30, false, (kith_vote_options){.k = 3});
-    assert_close(coverage(t, &t->test), 0);
-    assert_close(t->upper[0] - t->lower[0], 0);
+        made_up_copy_row(&f->table, 0, i);
+    fit(f, 30, false, (kith_parameters){.k = 3});
+    assert_close(coverage(f, &f->test), 0);
+    assert_close(f->out.upper[0] - f->out.lower[0], 0);
+}
+
+static void rows_with_very_many_duplicates_do_not_stand_for_new_ones(void **state)
+{
+    fixture *f = *state;
+    const size_t n_equal[] = {256, 257};
+    for (size_t i = 0; i < 2; i++) {
+        for (size_t row = 0; row < 2 * n_equal[i]; row++) {
+            f->table.features[2 * row] = f->table.features[2 * row + 1] = (double)(row % 2);
+            f->table.values[row] = (double)(row % 2);
+        }
+        fit(f, 2 * n_equal[i], false, (kith_parameters){.k = 1});
+        assert_int_equal(calibrate(f, 0.9), KITH_OK);
+        assert_int_equal(f->calibration.limit > f->calibration.duplicate_limit, i == 0);
+    }
 }
 
 int main(void)
 {
-#define trial_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+#define fixture_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
     const struct CMUnitTest tests[] = {
-        trial_test(the_level_holds_for_any_vote),
-        trial_test(copies_do_not_narrow_the_intervals_of_new_rows),
-        trial_test(a_row_is_calibrated_without_its_group),
-        trial_test(removed_rows_take_no_part),
-        trial_test(a_level_needs_enough_rows),
-        trial_test(equal_rows_and_targets_still_give_a_width),
+        fixture_test(the_level_holds_for_any_vote),
+        fixture_test(duplicates_do_not_narrow_the_intervals_of_new_rows),
+        fixture_test(a_row_is_calibrated_without_its_group),
+        fixture_test(removed_rows_take_no_part),
+        fixture_test(a_level_needs_enough_rows),
+        fixture_test(equal_rows_and_targets_still_give_a_width),
+        fixture_test(rows_with_very_many_duplicates_do_not_stand_for_new_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,13 +1,27 @@
-#include "learn/made_up.h"
+#include "support/made_up.h"
+#include "support/tables.h"
+#include "tasks/tasks.h"
 
 #include <math.h>
 
-static kith_choice choose(kith_examples examples, kith_tune_options options)
-{
+typedef struct {
+    kith_parameters best;
     kith_choice choice;
-    assert_false(kith_choose(&examples, &options, &choice, NULL));
-    return choice;
+} tuned;
+
+static tuned auto_tune(const made_up *table, bool with_classes, const size_t *groups,
+                       kith_fit_options options)
+{
+    kith_model *model = made_up_model(table, with_classes);
+    model->rows.groups = groups;
+    tuned out = {.best = kith_parameters_merge(NULL, &options.parameters)};
+    assert_ok(kith_auto_tune(model, &out.best, &options.run, &out.choice, &error));
+    assert_int_equal(kith_parameters_open(&out.best), 0);
+    kith_model_free(model);
+    return out;
 }
+
+static const kith_fit_options defaults;
 
 static void a_small_table_gets_the_best_of_its_grid(void **state)
 {
@@ -15,17 +29,19 @@ static void a_small_table_gets_the_best_of_its_grid(void **state)
     made_up table = make_up(300, 8, 0.2, 1);
     const kith_weighting weightings[] = {KITH_WEIGHTS_DISTANCE, KITH_WEIGHTS_LINEAR};
     for (int with_classes = 0; with_classes < 2; with_classes++) {
-        kith_examples examples = made_up_examples(&table, with_classes);
-        kith_tuning tuning;
+        kith_model *model = made_up_model(&table, with_classes);
+        kith_tuning *tuning;
         kith_tune_options options = {.grid = {.weightings = weightings, .n_weightings = 2}};
-        assert_false(kith_tune(&examples, &options, &tuning, NULL));
-        const kith_candidate *best = &tuning.candidates[tuning.best];
-        kith_choice choice = choose(examples, (kith_tune_options){0});
-        assert_int_equal(choice.n_candidates, tuning.n_candidates);
-        assert_int_equal(choice.best.recipe.scale, KITH_SCALE_RELEVANCE);
-        assert_true(choice.best.k == best->k && choice.best.weighting == best->weighting);
-        assert_memory_equal(&choice.best.scores, &best->scores, sizeof best->scores);
-        kith_tuning_free(&tuning);
+        assert_ok(kith_model_tune(model, &options, &tuning, &error));
+        const kith_candidate *best = &tuning->candidates[tuning->best];
+        tuned t = auto_tune(&table, with_classes, NULL, defaults);
+        assert_int_equal(t.choice.n_candidates, tuning->n_candidates);
+        assert_int_equal(t.best.scale, KITH_SCALE_RELEVANCE);
+        assert_int_equal(t.best.k, best->parameters.k);
+        assert_int_equal(t.best.weighting, best->parameters.weighting);
+        assert_memory_equal(&t.choice.scores, &best->scores, sizeof best->scores);
+        kith_result_free(tuning);
+        kith_model_free(model);
     }
     made_up_free(&table);
 }
@@ -34,20 +50,17 @@ static void given_settings_are_kept(void **state)
 {
     (void)state;
     made_up table = make_up(100, 3, 0.2, 2);
-    kith_examples examples = made_up_examples(&table, true);
-    kith_grid grid = {.weightings = &(kith_weighting){KITH_WEIGHTS_UNIFORM},
-                      .n_weightings = 1,
-                      .metrics = &(kith_metric){KITH_MINKOWSKI},
-                      .n_metrics = 1,
-                      .p = 3};
-    kith_choice choice = choose(examples, (kith_tune_options){.grid = grid});
-    assert_true(choice.best.recipe.metric == KITH_MINKOWSKI && choice.best.recipe.p == 3);
-    assert_int_equal(choice.best.weighting, KITH_WEIGHTS_UNIFORM);
-    assert_int_equal(choice.n_candidates, 3 * 15);
+    kith_parameters given = {.given = KITH_GIVEN(KITH_SETTING_WEIGHTING),
+                             .metric = KITH_MINKOWSKI,
+                             .p = 3,
+                             .seed = 9};
+    tuned t = auto_tune(&table, true, NULL, (kith_fit_options){.parameters = given});
+    assert_true(t.best.metric == KITH_MINKOWSKI && t.best.p == 3 && t.best.seed == 9);
+    assert_int_equal(t.best.weighting, KITH_WEIGHTS_UNIFORM);
+    assert_int_equal(t.choice.n_candidates, 3 * 15);
 
-    grid = (kith_grid){.ks = &(size_t){100}, .n_ks = 1};
-    choice = choose(examples, (kith_tune_options){.grid = grid});
-    assert_true(choice.best.k == 100 && choice.n_scored == 0 && isnan(choice.best.scores.brier));
+    t = auto_tune(&table, true, NULL, (kith_fit_options){.parameters.k = 100});
+    assert_true(t.best.k == 100 && t.choice.n_candidates == 0 && t.choice.n_scored == 0);
     made_up_free(&table);
 }
 
@@ -59,14 +72,15 @@ static void the_smallest_tables_get_a_choice(void **state)
             made_up table = make_up(n_rows, 2, 0.2, 3);
             for (size_t row = 1; all_equal && row < n_rows; row++)
                 made_up_copy_row(&table, 0, row);
-            kith_choice choice = choose(made_up_examples(&table, false), (kith_tune_options){0});
-            assert_in_range(choice.best.k, 1, n_rows);
-            assert_int_equal(choice.n_scored, n_rows > 1 ? n_rows : 0);
+            tuned t = auto_tune(&table, false, NULL, defaults);
+            assert_in_range(t.best.k, 1, n_rows);
+            assert_int_equal(t.choice.n_scored, n_rows > 1 ? n_rows : 0);
+            assert_true(n_rows > 1 || isnan(t.choice.scores.rmse));
             made_up_free(&table);
         }
 }
 
-static void copies_and_groups_do_not_pass_for_skill(void **state)
+static void duplicates_and_groups_do_not_flatter_a_candidate(void **state)
 {
     (void)state;
     made_up table = make_up(400, 2, 2, 4);
@@ -75,16 +89,15 @@ static void copies_and_groups_do_not_pass_for_skill(void **state)
         pairs[row] = row % 200;
         made_up_copy_row(&table, pairs[row], row);
     }
-    kith_examples examples = made_up_examples(&table, false);
-    kith_choice choice = choose(examples, (kith_tune_options){0});
-    assert_true(choice.best.k > 20 && choice.best.scores.r2 < 0.3);
-    assert_int_equal(choice.best.weighting, KITH_WEIGHTS_DISTANCE);
+    tuned t = auto_tune(&table, false, NULL, defaults);
+    assert_true(t.best.k > 20 && t.choice.scores.r2 < 0.3);
+    assert_int_equal(t.best.weighting, KITH_WEIGHTS_DISTANCE);
 
     for (size_t row = 200; row < 400; row++)
         table.features[2 * row] += 1e-9;
-    assert_true(choose(examples, (kith_tune_options){0}).best.scores.r2 > 0.99);
-    choice = choose(examples, (kith_tune_options){.groups = pairs});
-    assert_true(choice.best.k > 20 && choice.best.scores.r2 < 0.3);
+    assert_true(auto_tune(&table, false, NULL, defaults).choice.scores.r2 > 0.99);
+    t = auto_tune(&table, false, pairs, defaults);
+    assert_true(t.best.k > 20 && t.choice.scores.r2 < 0.3);
     made_up_free(&table);
 }
 
@@ -95,25 +108,20 @@ static bool note_total(void *context, size_t n_done, size_t n_total)
     return true;
 }
 
-static void a_large_table_is_sampled_after_a_heat(void **state)
+static void a_large_table_first_races_on_a_sample(void **state)
 {
     (void)state;
     enum { N_ROWS = 20000, N_COLUMNS = 212 };
     made_up table = make_up(N_ROWS, N_COLUMNS, 0.1, 5);
     for (size_t i = 0; i < N_ROWS * N_COLUMNS; i++)
         table.features[i] *= i % N_COLUMNS < 2 ? 1 : i % N_COLUMNS == 2 ? 1e6 : 0;
-    kith_examples examples = made_up_examples(&table, true);
-    kith_tune_options options = {
-        .grid = {.metrics = &(kith_metric){KITH_EUCLIDEAN},
-                 .n_metrics = 1,
-                 .scales = (const kith_scale[]){KITH_SCALE_NONE, KITH_SCALE_MINMAX},
-                 .n_scales = 2}};
     size_t n_queries = 0;
-    options.run = (kith_run){.progress = note_total, .progress_context = &n_queries};
-    kith_choice choice = choose(examples, options);
-    assert_int_equal(n_queries, 2 * (1024 + choice.n_scored));
-    assert_int_equal(choice.best.recipe.scale, KITH_SCALE_MINMAX);
-    assert_int_equal(choice.n_scored, 2000);
+    kith_fit_options options = {.parameters.given = KITH_GIVEN(KITH_SETTING_METRIC),
+                                .run = {.progress = note_total, .progress_context = &n_queries}};
+    tuned t = auto_tune(&table, true, NULL, options);
+    assert_int_equal(n_queries, 3 * (1024 + t.choice.n_scored));
+    assert_int_not_equal(t.best.scale, KITH_SCALE_NONE);
+    assert_int_equal(t.choice.n_scored, 2000);
     made_up_free(&table);
 }
 
@@ -123,8 +131,8 @@ int main(void)
         cmocka_unit_test(a_small_table_gets_the_best_of_its_grid),
         cmocka_unit_test(given_settings_are_kept),
         cmocka_unit_test(the_smallest_tables_get_a_choice),
-        cmocka_unit_test(copies_and_groups_do_not_pass_for_skill),
-        cmocka_unit_test(a_large_table_is_sampled_after_a_heat),
+        cmocka_unit_test(duplicates_and_groups_do_not_flatter_a_candidate),
+        cmocka_unit_test(a_large_table_first_races_on_a_sample),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

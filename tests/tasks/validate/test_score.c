@@ -1,4 +1,4 @@
-#include <kith/learn.h>
+#include "tasks/validate/score.h"
 
 #include <math.h>
 
@@ -15,9 +15,8 @@ static void classes_are_scored_as_in_scikit_learn(void **state)
     /* Class 2 is never predicted, 3 is never true, and 4 is neither, so macro F1 leaves it out. */
     const int32_t truth[] = {0, 0, 1, 1, 1, 1, 2, 2};
     const int32_t predicted[] = {0, 1, 1, 1, 1, KITH_NO_CLASS, 0, 3};
-    kith_classification_score score;
     kith_class_score per_class[5];
-    assert_int_equal(kith_score_classes(truth, predicted, 8, 5, &score, per_class, NULL), KITH_OK);
+    kith_classification_score score = kith_score_classes(truth, predicted, 8, 5, per_class);
     assert_true(score.n_correct == 4 && score.accuracy == 0.5);
     assert_true(score.macro_f1 == (0.5 + 0.75) / 4);
     assert_true(score.majority_class == 1 && score.majority_accuracy == 0.5);
@@ -26,9 +25,8 @@ static void classes_are_scored_as_in_scikit_learn(void **state)
 
     size_t counts[16];
     const size_t expected[] = {1, 1, 0, 0, 0, 3, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0};
-    assert_int_equal(kith_score_confusion(truth, predicted, 8, 4, counts, NULL), KITH_OK);
+    kith_score_confusion(truth, predicted, 8, 4, counts);
     assert_memory_equal(counts, expected, sizeof expected);
-    assert_int_equal(kith_score_confusion(truth, predicted, 8, 3, counts, NULL), KITH_ERR_ARGUMENT);
 }
 
 static void values_are_scored_at_any_magnitude(void **state)

@@ -1,24 +1,46 @@
-#include "learn/made_up.h"
-
-#include "schema/examples.h"
+#include "support/made_up.h"
+#include "support/tables.h"
+#include "tasks/tasks.h"
+#include "tasks/validate/score.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { N_ROWS = 60, N_COLUMNS = 4 };
 
-static const bool is_category[N_COLUMNS] = {[3] = true};
+/* Coarse values, so that rows repeat and distances and votes tie. */
+static double coarse(const made_up *table, size_t row, size_t column)
+{
+    return floor(table->features[row * N_COLUMNS + column] * 3) * (double)(1 + column);
+}
 
-/* Coarse values, so that rows repeat and distances and votes tie; and some are missing. */
-static made_up make_awkward(bool with_missing)
+/* Also with gaps and a category. */
+static kith_model *make_awkward(bool with_classes, const char *group)
 {
     made_up table = make_up(N_ROWS, N_COLUMNS, 0.3, 1);
-    for (size_t i = 0; i < N_ROWS * N_COLUMNS; i++)
-        table.features[i] = with_missing && i % 28 == 1
-                                ? NAN
-                                : floor(table.features[i] * 3) * (double)(1 + i % N_COLUMNS);
-    return table;
+    char csv[64 * N_ROWS], *at = csv + sprintf(csv, "a,b,c,d,team,y\n");
+    for (size_t row = 0; row < N_ROWS; row++) {
+        at += sprintf(at, "%g,", coarse(&table, row, 0));
+        if (row % 7)
+            at += sprintf(at, "%g", coarse(&table, row, 1));
+        at += sprintf(at, ",%g,d%g,t%zu,%.17g\n", coarse(&table, row, 2), coarse(&table, row, 3),
+                      row * row % 23, with_classes ? table.classes[row] : table.values[row]);
+    }
+    made_up_free(&table);
+    kith_schema_options schema = {.label = "y",
+                                  .group = group,
+                                  .drop = group ? NULL : (const char *[]){"team", NULL},
+                                  .task = with_classes ? KITH_CLASSIFY : KITH_REGRESS};
+    return model_of(csv, &schema, NULL);
+}
+
+static kith_tuning *tune(const kith_model *model, kith_tune_options options)
+{
+    kith_tuning *tuning = NULL;
+    assert_ok(kith_model_tune(model, &options, &tuning, &error));
+    return tuning;
 }
 
 typedef struct {
@@ -26,51 +48,33 @@ typedef struct {
     double probabilities[N_ROWS][3], values[N_ROWS];
 } answers;
 
-/* Answers for one row by a model of its own, made from the rows outside its fold. */
-static void answer(const kith_examples *all, const kith_tune_options *options,
-                   const kith_candidate *candidate, const size_t *folds, size_t row, answers *out)
+/* Predicts one row by a model of its own, made from the rows outside its fold. Leave-one-out fits
+ * its transforms to all rows. */
+static void answer(const kith_model *all, const kith_tuning *tuning,
+                   const kith_parameters *parameters, const size_t *folds, size_t row, answers *out)
 {
-    size_t others[N_ROWS], n = 0;
-    for (size_t other = 0; other < N_ROWS; other++)
-        if (!folds || folds[other] != folds[row])
-            others[n++] = other;
-    kith_sample sample;
-    assert_false(kith_sample_take(all, others, n, &sample, NULL));
-    const kith_examples *training = &sample.examples;
-    kith_preparation prepared;
-    assert_false(kith_prepare(options->folds && folds ? training : all, &candidate->recipe, 0,
-                              &prepared, 0));
-    kith_matrix rows, query = all->rows;
-    query.values = (const double *)query.values + row * N_COLUMNS;
-    query.n_rows = 1;
-    void *row_memory, *query_memory;
-    assert_false(kith_fill_in(&training->rows, prepared.means, &rows, &row_memory, NULL));
-    assert_false(kith_fill_in(&query, prepared.means, &query, &query_memory, NULL));
-
-    kith_index *index;
-    assert_false(
-        kith_index_create(&rows, &(kith_index_options){.space = prepared.space}, &index, 0));
-    int64_t found[N_ROWS];
-    double distances[N_ROWS], row_weights[N_ROWS];
-    assert_false(kith_index_search(index, &query, n, NULL, found, distances, NULL));
-    kith_neighbours list = {1, n, NULL, found, distances};
-    kith_vote_options rules = {
-        .k = candidate->k, .weighting = candidate->weighting, .ties = options->ties};
-    if (options->balanced) {
-        assert_false(kith_balance_classes(training->targets.classes, n, 3, row_weights, NULL));
-        rules.row_weights = row_weights;
+    kith_rows training = kith_rows_view(&all->rows), query = kith_rows_slice(&all->rows, row, 1);
+    if (folds)
+        assert_ok(kith_rows_of_fold(&all->rows, folds, folds[row], false, &training, &error));
+    kith_model *model;
+    kith_queries queries;
+    kith_job job;
+    kith_job_start(&job, NULL, 1);
+    assert_ok(kith_model_derive(all, &training, &model, &error));
+    assert_ok(kith_model_fit_transforms(model, parameters, tuning->split.n_folds ? NULL : &all->rows,
+                                        &job.run, &error));
+    assert_ok(kith_model_build_index(model, 0, &job.run, &error));
+    assert_ok(kith_queries_open(model, &query, &job.run, &queries, &error));
+    kith_predictions predicted = {.n_rows = 1};
+    if (tuning->task == KITH_CLASSIFY) {
+        predicted.classes = &out->classes[row];
+        predicted.probabilities = out->probabilities[row];
+    } else {
+        predicted.values = &out->values[row];
     }
-    if (all->targets.classes)
-        assert_false(kith_vote_classify(&list, training->targets.classes, n, 3, &rules,
-                                        &out->classes[row], out->probabilities[row], NULL));
-    else
-        assert_false(
-            kith_vote_regress(&list, training->targets.values, n, 1, &rules, &out->values[row], 0));
-    kith_index_free(index);
-    free(row_memory);
-    free(query_memory);
-    kith_preparation_free(&prepared);
-    kith_sample_free(&sample);
+    assert_ok(kith_queries_predict(&queries, &job, &predicted, &error));
+    kith_queries_close(&queries);
+    kith_model_free(model);
 }
 
 static void assert_near(double got, double expected)
@@ -79,24 +83,23 @@ static void assert_near(double got, double expected)
         fail_msg("%.17g is not %.17g", got, expected);
 }
 
-static void check_scores(const kith_examples *all, const kith_tune_options *options,
-                         const kith_candidate *candidate, const size_t *folds, kith_scores got)
+static void check_scores(const kith_model *model, const kith_tuning *tuning,
+                         const kith_parameters *parameters, const size_t *folds, kith_scores got)
 {
     answers a = {0};
     for (size_t row = 0; row < N_ROWS; row++)
-        answer(all, options, candidate, folds, row, &a);
-    const int32_t *truth = all->targets.classes;
+        answer(model, tuning, parameters, folds, row, &a);
+    const int32_t *truth = model->rows.targets.classes;
     if (!truth) {
-        kith_regression_score expected = kith_score_values(all->targets.values, a.values, N_ROWS);
+        kith_regression_score expected = kith_score_values(model->rows.targets.values, a.values, N_ROWS);
         assert_near(got.rmse, expected.rmse);
         assert_near(got.mae, expected.mae);
         assert_near(got.r2, expected.r2);
         assert_true(isnan(got.accuracy));
         return;
     }
-    kith_classification_score expected;
     kith_class_score per_class[3];
-    assert_false(kith_score_classes(truth, a.classes, N_ROWS, 3, &expected, per_class, NULL));
+    kith_classification_score expected = kith_score_classes(truth, a.classes, N_ROWS, 3, per_class);
     assert_true(got.accuracy == expected.accuracy && got.macro_f1 == expected.macro_f1);
     assert_near(got.balanced_accuracy,
                 (per_class[0].recall + per_class[1].recall + per_class[2].recall) / 3);
@@ -104,116 +107,112 @@ static void check_scores(const kith_examples *all, const kith_tune_options *opti
     for (size_t row = 0; row < N_ROWS; row++)
         for (int32_t c = 0; c < 3; c++)
             brier += pow(a.probabilities[row][c] - (c == truth[row]), 2) /
-                     (options->balanced ? 3.0 * (double)per_class[truth[row]].n_true : N_ROWS);
+                     (parameters->balanced ? 3.0 * (double)per_class[truth[row]].n_true : N_ROWS);
     assert_near(got.brier, brier);
 }
 
 /* `folds` is what the options come to. */
-static void check_grid(const kith_examples *all, kith_tune_options options, const size_t *folds,
+static void check_grid(const kith_model *model, kith_tune_options options, const size_t *folds,
                        size_t n_candidates)
 {
-    kith_tuning tuning;
-    assert_false(kith_tune(all, &options, &tuning, NULL));
-    assert_int_equal(tuning.n_candidates, n_candidates);
-    const kith_scores *best = &tuning.candidates[tuning.best].scores;
-    for (size_t i = 0; i < tuning.n_candidates; i++) {
-        const kith_candidate *one = &tuning.candidates[i];
-        check_scores(all, &options, one, folds, one->scores);
+    kith_tuning *tuning = tune(model, options);
+    assert_int_equal(tuning->n_candidates, n_candidates);
+    const kith_scores *best = &tuning->candidates[tuning->best].scores;
+    for (size_t i = 0; i < tuning->n_candidates; i++) {
+        const kith_candidate *one = &tuning->candidates[i];
+        check_scores(model, tuning, &one->parameters, folds, one->scores);
         if (options.with_training_scores)
-            check_scores(all, &options, one, NULL, one->training);
+            check_scores(model, tuning, &one->parameters, NULL, one->training);
         if (options.criterion == KITH_BY_MACRO_F1)
             assert_true(best->macro_f1 >= one->scores.macro_f1);
         else
             assert_true(best->brier <= one->scores.brier || best->rmse <= one->scores.rmse);
     }
-    kith_tuning_free(&tuning);
+    kith_result_free(tuning);
 }
 
 static void folds_score_as_separate_models_do(void **state)
 {
     (void)state;
-    made_up table = make_awkward(true);
-    size_t folds[N_ROWS];
-    assert_false(kith_split_folds(table.classes, N_ROWS, 3, 1, folds, NULL));
     for (size_t variant = 0; variant < 4; variant++) {
-        kith_examples examples = made_up_examples(&table, variant > 0);
-        examples.is_category = is_category;
-        kith_tune_options options = {.grid = {.ks = (const size_t[]){40, 2, 1, 6, 2}, .n_ks = 5},
-                                     .ties = variant == 1 ? KITH_TIES_LOWEST : KITH_TIES_NEAREST,
-                                     .balanced = variant == 2,
-                                     .folds = folds,
-                                     .n_folds = 3,
-                                     .criterion = variant == 3 ? KITH_BY_MACRO_F1 : 0,
-                                     .with_training_scores = variant == 2};
-        check_grid(&examples, options, folds, 4 * 3 * 4);
+        kith_model *model = make_awkward(variant > 0, NULL);
+        kith_tune_options options = {
+            .grid = {.ks = (const size_t[]){40, 2, 1, 6, 2}, .n_ks = 5},
+            .parameters = {.ties = variant == 1 ? KITH_TIES_LOWEST : KITH_TIES_NEAREST,
+                           .balanced = variant == 2,
+                           .seed = 1},
+            .split.n_folds = 3,
+            .criterion = variant == 3 ? KITH_BY_MACRO_F1 : 0,
+            .with_training_scores = variant == 2};
+        size_t *folds;
+        assert_ok(kith_split_rows(&model->rows, &options.split, 1, &folds, &error));
+        check_grid(model, options, folds, 4 * 3 * 4);
+        free(folds);
+        kith_model_free(model);
     }
-    made_up_free(&table);
 }
 
-static void leaving_out_hides_a_row_or_its_group(void **state)
+static void a_row_is_left_out_with_its_group(void **state)
 {
     (void)state;
-    made_up table = make_awkward(true);
-    kith_examples examples = made_up_examples(&table, true);
-    size_t own[N_ROWS], groups[N_ROWS];
-    for (size_t row = 0; row < N_ROWS; row++) {
+    size_t own[N_ROWS];
+    for (size_t row = 0; row < N_ROWS; row++)
         own[row] = row;
-        groups[row] = row * row % 23;
-    }
     kith_tune_options options = {.grid = {.ks = (const size_t[]){1, 4, 9},
                                           .n_ks = 3,
                                           .scales = (const kith_scale[]){KITH_SCALE_STANDARD},
                                           .n_scales = 1}};
-    check_grid(&examples, options, own, 2 * 3 * 3);
-    options.groups = groups;
-    check_grid(&examples, options, groups, 2 * 3 * 3);
-    made_up_free(&table);
+    for (int is_grouped = 0; is_grouped < 2; is_grouped++) {
+        kith_model *model = make_awkward(true, is_grouped ? "team" : NULL);
+        check_grid(model, options, is_grouped ? model->rows.groups : own, 2 * 3 * 3);
+        kith_model_free(model);
+    }
 }
 
 static void large_groups_are_held_out_as_folds_are(void **state)
 {
     (void)state;
     made_up table = make_up(2500, 2, 0.3, 4);
-    kith_examples examples = made_up_examples(&table, false);
+    kith_model *model = made_up_model(&table, false);
     size_t halves[2500];
     for (size_t row = 0; row < 2500; row++)
         halves[row] = row % 2;
+    model->rows.groups = halves;
     kith_grid grid = {.ks = &(size_t){3}, .n_ks = 1};
-    kith_tuning by_group, by_fold;
-    assert_false(kith_tune(&examples, &(kith_tune_options){grid, .groups = halves}, &by_group, 0));
-    assert_false(kith_tune(&examples, &(kith_tune_options){grid, .folds = halves, .n_folds = 2},
-                           &by_fold, NULL));
-    for (size_t i = 0; i < by_fold.n_candidates; i++)
-        assert_near(by_group.candidates[i].scores.r2, by_fold.candidates[i].scores.r2);
-    kith_tuning_free(&by_group);
-    kith_tuning_free(&by_fold);
+    kith_tuning *by_group = tune(model, (kith_tune_options){.grid = grid});
+    kith_tuning *by_fold = tune(model, (kith_tune_options){.grid = grid, .split.n_folds = 2});
+    for (size_t i = 0; i < by_fold->n_candidates; i++)
+        assert_near(by_group->candidates[i].scores.r2, by_fold->candidates[i].scores.r2);
+    kith_result_free(by_group);
+    kith_result_free(by_fold);
+    kith_model_free(model);
     made_up_free(&table);
 }
 
 static void sparse_rows_score_as_dense_ones(void **state)
 {
     (void)state;
-    made_up table = make_awkward(true);
-    double stored[N_ROWS * N_COLUMNS];
-    int32_t columns[N_ROWS * N_COLUMNS];
-    int64_t starts[N_ROWS + 1] = {0};
-    for (size_t i = 0, n = 0; i < N_ROWS * N_COLUMNS; i++) {
-        stored[n] = table.features[i];
-        columns[n] = (int32_t)(i % N_COLUMNS);
-        starts[i / N_COLUMNS + 1] = (int64_t)(n += table.features[i] != 0 || i % 5 == 0);
+    made_up table = make_up(N_ROWS, N_COLUMNS, 0.3, 1);
+    char libsvm[64 * N_ROWS], *at = libsvm;
+    for (size_t i = 0; i < N_ROWS * N_COLUMNS; i++) {
+        size_t row = i / N_COLUMNS, column = i % N_COLUMNS;
+        table.features[i] = coarse(&table, row, column);
+        if (column == 0)
+            at += sprintf(at, "%.17g", table.values[row]);
+        if (table.features[i] != 0 || i % 5 == 0)
+            at += sprintf(at, " %zu:%g", column + 1, table.features[i]);
+        if (column + 1 == N_COLUMNS)
+            at += sprintf(at, "\n");
     }
-    kith_examples forms[] = {made_up_examples(&table, false), made_up_examples(&table, false)};
-    forms[1].rows = (kith_matrix){stored, KITH_FLOAT64, N_ROWS, N_COLUMNS, 0, starts, columns};
+    kith_model *dense = made_up_model(&table, false), *sparse = model_of(libsvm, NULL, NULL);
+    assert_non_null(sparse->rows.matrix.row_starts);
     kith_tune_options options = {
         .grid = {.scales = (const kith_scale[]){KITH_SCALE_MINMAX}, .n_scales = 1}};
-    kith_tuning tunings[2];
-    size_t n_duplicates[2], expected = 0;
-    for (size_t i = 0; i < 2; i++) {
-        assert_false(kith_tune(&forms[i], &options, &tunings[i], NULL));
-        assert_false(kith_count_duplicates(&forms[i].rows, &n_duplicates[i], NULL));
-    }
-    for (size_t i = 0; i < tunings[0].n_candidates; i++)
-        assert_near(tunings[1].candidates[i].scores.r2, tunings[0].candidates[i].scores.r2);
+    kith_tuning *of_dense = tune(dense, options), *of_sparse = tune(sparse, options);
+    for (size_t i = 0; i < of_dense->n_candidates; i++)
+        assert_near(of_sparse->candidates[i].scores.r2, of_dense->candidates[i].scores.r2);
+
+    size_t expected = 0;
     for (size_t row = 0; row < N_ROWS; row++) {
         const char *bytes = (const char *)table.features;
         size_t first = 0, n_bytes = N_COLUMNS * sizeof(double);
@@ -221,9 +220,12 @@ static void sparse_rows_score_as_dense_ones(void **state)
             first++;
         expected += first < row;
     }
-    assert_true(expected > 5 && n_duplicates[0] == expected && n_duplicates[1] == expected);
-    kith_tuning_free(&tunings[0]);
-    kith_tuning_free(&tunings[1]);
+    assert_true(expected > 5);
+    assert_true(of_dense->n_duplicates == expected && of_sparse->n_duplicates == expected);
+    kith_result_free(of_dense);
+    kith_result_free(of_sparse);
+    kith_model_free(dense);
+    kith_model_free(sparse);
     made_up_free(&table);
 }
 
@@ -232,14 +234,28 @@ static void relevance_does_not_see_the_rows_it_scores(void **state)
 {
     (void)state;
     made_up table = make_up(80, 1000, 1e6, 2);
-    kith_examples examples = made_up_examples(&table, false);
-    kith_tune_options options = {
-        .grid = {.scales = (const kith_scale[]){KITH_SCALE_RELEVANCE}, .n_scales = 1}};
-    kith_tuning tuning;
-    assert_false(kith_tune(&examples, &options, &tuning, NULL));
-    assert_true(tuning.candidates[tuning.best].scores.r2 < 0.1);
-    kith_tuning_free(&tuning);
+    kith_model *model = made_up_model(&table, false);
+    kith_grid grid = {.scales = (const kith_scale[]){KITH_SCALE_RELEVANCE}, .n_scales = 1};
+    kith_tuning *tuning = tune(model, (kith_tune_options){.grid = grid});
+    assert_true(tuning->candidates[tuning->best].scores.r2 < 0.1);
+    kith_result_free(tuning);
+    kith_model_free(model);
     made_up_free(&table);
+}
+
+static void a_haversine_model_keeps_its_metric(void **state)
+{
+    (void)state;
+    kith_model *model = model_of("lat,lon,y\n0,0,a\n1,0,a\n50,9,b\n51,9,b\n",
+                                 &(kith_schema_options){.label = "y", .coordinates = true},
+                                 &(kith_parameters){.k = 1, .metric = KITH_HAVERSINE});
+    kith_tuning *tuning;
+    assert_ok(kith_model_tune(model, NULL, &tuning, &error));
+    assert_int_equal(tuning->n_candidates, 3 * 3);
+    for (size_t i = 0; i < tuning->n_candidates; i++)
+        assert_int_equal(tuning->candidates[i].parameters.metric, KITH_HAVERSINE);
+    kith_result_free(tuning);
+    kith_model_free(model);
 }
 
 static bool cancel(void *context, size_t n_done, size_t n_total)
@@ -252,59 +268,80 @@ static void threads_and_batches_change_no_bit(void **state)
 {
     (void)state;
     made_up table = make_up(2000, 3, 0.3, 3);
-    kith_examples examples = made_up_examples(&table, true);
-    kith_tuning one, many;
-    assert_false(kith_tune(&examples, &(kith_tune_options){.run.n_threads = 1}, &one, NULL));
-    assert_false(kith_tune(&examples, &(kith_tune_options){.run.n_threads = 3}, &many, NULL));
-    for (size_t i = 0; i < one.n_candidates; i++)
-        assert_memory_equal(&one.candidates[i].scores, &many.candidates[i].scores,
+    kith_model *model = made_up_model(&table, true);
+    kith_tuning *one = tune(model, (kith_tune_options){.run.n_threads = 1});
+    kith_tuning *many = tune(model, (kith_tune_options){.run.n_threads = 3});
+    for (size_t i = 0; i < one->n_candidates; i++)
+        assert_memory_equal(&one->candidates[i].scores, &many->candidates[i].scores,
                             sizeof(kith_scores));
-    assert_true(one.candidates[one.best].scores.accuracy > 0.75);
-    kith_tuning_free(&one);
-    kith_tuning_free(&many);
-    assert_int_equal(kith_tune(&examples, &(kith_tune_options){.run.progress = cancel}, &one, NULL),
+    assert_true(one->candidates[one->best].scores.accuracy > 0.75);
+    kith_result_free(one);
+    kith_result_free(many);
+    assert_int_equal(kith_model_tune(model, &(kith_tune_options){.run.progress = cancel}, &one, NULL),
                      KITH_ERR_CANCELLED);
+    kith_model_free(model);
     made_up_free(&table);
 }
 
-static void assert_refused(const kith_examples *examples, kith_tune_options options,
-                           const char *words)
+static void given_lists_are_scored_for_each_k(void **state)
 {
-    kith_tuning tuning;
+    (void)state;
+    kith_neighbours lists = {2, 2, NULL, (int64_t[]){0, 1, 1, 0}, (double[]){1, 2, 1, 2}};
+    kith_targets targets = {.values = (double[]){0, 4}}, truth = {.values = (double[]){1, 3}};
+    kith_tune_options options = {.grid = {.ks = (const size_t[]){1, 2},
+                                          .n_ks = 2,
+                                          .weightings = &(kith_weighting){KITH_WEIGHTS_DISTANCE},
+                                          .n_weightings = 1}};
+    kith_scores scores[2];
+    assert_ok(kith_tune_neighbours(&lists, &targets, 2, &truth, &options, scores, &error));
+    assert_near(scores[0].mae, 1);
+    assert_near(scores[1].mae, 1.0 / 3);
+    assert_fails(kith_tune_neighbours(&lists, &targets, 1, &truth, &options, scores, &error),
+                 KITH_ERR_ARGUMENT, "rows below 1");
+    options.grid.ks = (const size_t[]){2, 1};
+    assert_fails(kith_tune_neighbours(&lists, &targets, 2, &truth, &options, scores, &error),
+                 KITH_ERR_ARGUMENT, "ascend");
+}
+
+static void assert_refused(const kith_model *model, kith_tune_options options, const char *words)
+{
+    kith_tuning *tuning;
     kith_error error;
-    assert_true(kith_tune(examples, &options, &tuning, &error) && !tuning.candidates);
-    if (!strstr(error.message, words))
-        fail_msg("%s", error.message);
+    assert_true(kith_model_tune(model, &options, &tuning, &error) && !tuning);
+    assert_contains(error.message, words);
 }
 
 static void impossible_requests_are_refused(void **state)
 {
     (void)state;
-    made_up table = make_awkward(false);
-    kith_examples values = made_up_examples(&table, false);
-    size_t same[N_ROWS] = {0}, beyond[N_ROWS] = {[7] = N_ROWS};
-    assert_refused(&values, (kith_tune_options){.grid = {.ks = &(size_t){N_ROWS}, .n_ks = 1}},
+    kith_model *model = make_awkward(false, NULL);
+    size_t zeros[N_ROWS] = {0};
+    assert_refused(model, (kith_tune_options){.grid = {.ks = &(size_t){N_ROWS}, .n_ks = 1}},
                    "from 1 to 59");
-    assert_refused(&values, (kith_tune_options){.grid = {.ks = same, .n_ks = 1}}, "k is 0");
-    assert_refused(&values, (kith_tune_options){.groups = same}, "none to learn from");
-    assert_refused(&values, (kith_tune_options){.groups = beyond}, "row 7");
-    assert_refused(&values, (kith_tune_options){.folds = same}, "none to score");
-    assert_refused(&values, (kith_tune_options){.balanced = true}, "no classes");
-    assert_refused(&values, (kith_tune_options){.criterion = KITH_BY_ACCURACY}, "regression");
-    table.values[9] = NAN;
-    assert_refused(&values, (kith_tune_options){0}, "row 9");
-    made_up_free(&table);
+    assert_refused(model, (kith_tune_options){.grid = {.ks = zeros, .n_ks = 1}}, "k is 0");
+    assert_refused(model, (kith_tune_options){.split.n_folds = 1}, "at least 2 folds");
+    assert_refused(model, (kith_tune_options){.parameters.balanced = true}, "classes");
+    assert_refused(model, (kith_tune_options){.criterion = KITH_BY_ACCURACY}, "regression");
+    kith_grid cosine = {.metrics = &(kith_metric){KITH_COSINE}, .n_metrics = 1};
+    assert_refused(model, (kith_tune_options){.grid = cosine}, "column 4 (d)");
+    model->rows.groups = zeros;
+    assert_refused(model, (kith_tune_options){0}, "none to learn from");
+    model->shrinkage.pruning = KITH_PRUNE_EDIT;
+    assert_refused(model, (kith_tune_options){0}, "cannot score each other");
+    kith_model_free(model);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folds_score_as_separate_models_do),
-        cmocka_unit_test(leaving_out_hides_a_row_or_its_group),
+        cmocka_unit_test(a_row_is_left_out_with_its_group),
         cmocka_unit_test(large_groups_are_held_out_as_folds_are),
         cmocka_unit_test(sparse_rows_score_as_dense_ones),
         cmocka_unit_test(relevance_does_not_see_the_rows_it_scores),
+        cmocka_unit_test(a_haversine_model_keeps_its_metric),
         cmocka_unit_test(threads_and_batches_change_no_bit),
+        cmocka_unit_test(given_lists_are_scored_for_each_k),
         cmocka_unit_test(impossible_requests_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,8 @@
+kith_add_test(test_score test_score.c)
+kith_add_test(test_split test_split.c)
+if(NOT KITH_CORE_ONLY)
+    set(support ../../support/made_up.c ../../support/tables.c)
+    kith_add_test(test_auto_tune test_auto_tune.c ${support})
+    kith_add_test(test_evaluate test_evaluate.c ${support})
+    kith_add_test(test_tune test_tune.c ${support})
+endif()

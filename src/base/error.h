@@ -3,6 +3,8 @@
 
 #include <kith/core.h>
 
+#include "base/scope.h"
+
 #define KITH_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 
 /* A kith_cause from its fields, as in KITH_CAUSE(.code = ..., .setting = ...). */
@@ -23,19 +25,13 @@ KITH_PRINTF(3) void kith_error_set(kith_error *error, kith_cause cause, const ch
 /* `what` follows "no memory ", as in "for %zu rows". */
 #define kith_fail_memory(error, ...) kith_fail(error, KITH_ERR_MEMORY, "no memory " __VA_ARGS__)
 
-/* Returns the status of a call that fails. What the function holds must be KITH_SCOPED. */
+/* Returns the status of a call that fails. What the function holds must be scoped. */
 #define KITH_TRY(call)                                                                             \
     do {                                                                                           \
         kith_status tried_ = (call);                                                               \
         if (tried_)                                                                                \
             return tried_;                                                                         \
     } while (0)
-
-/* Calls `release` with the variable's address when it goes out of scope:
- *
- *     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
- */
-#define KITH_SCOPED(release) __attribute__((cleanup(release)))
 
 /* Puts "place: " before the message of a failure from a lower layer, and yields `status`. */
 static inline kith_status kith_error_locate(kith_status status, const char *place,

@@ -9,6 +9,7 @@
 #define KITH_INDEX_BATCHES_H
 
 #include "base/parallel.h"
+#include "base/scope.h"
 #include "index/row_filter.h"
 
 #include <kith/search.h>
@@ -50,5 +51,7 @@ static inline kith_neighbours kith_neighbours_of(const kith_neighbours *lists, s
     return (kith_neighbours){1, kith_neighbours_start(lists, query + 1) - start, NULL,
                              lists->rows + start, lists->distances + start};
 }
+
+KITH_DEFINE_RELEASE(kith_index)
 
 #endif

@@ -5,6 +5,7 @@
 #ifndef KITH_MODEL_MODEL_H
 #define KITH_MODEL_MODEL_H
 
+#include "base/scope.h"
 #include "index/batches.h"
 #include "model/parameters.h"
 #include "schema/schema.h"
@@ -210,5 +211,7 @@ kith_status kith_model_vote(const kith_model *model, const kith_neighbours *list
 /* Fills in `out`, but for its bounds, and adds to its counts. Advances the job by one a query. */
 kith_status kith_queries_predict(const kith_queries *queries, kith_job *job, kith_predictions *out,
                                  kith_error *error);
+
+KITH_DEFINE_RELEASE(kith_model)
 
 #endif

@@ -121,4 +121,6 @@ static inline kith_status kith_table_fail_cancelled(const kith_table *table, kit
     return kith_fail(error, KITH_ERR_CANCELLED, "%s: reading was cancelled", table->info.source);
 }
 
+KITH_DEFINE_RELEASE(kith_table)
+
 #endif

@@ -247,7 +247,8 @@ static PyObject *cost_to_python(const void *item, const void *context)
 {
     (void)context;
     const kith_size_cost *cost = item;
-    return Py_BuildValue("{sn sn sn sn sd sd sd}", "n_rows", cost->n_rows, "n_dims", cost->n_dims,
+    return Py_BuildValue("{sn sn sz sn sn sd sd sd}", "n_rows", cost->n_rows, "n_dims",
+                         cost->n_dims, "method", kith_pruning_name(cost->size.pruning),
                          "file_bytes", cost->file_bytes, "n_neighbors", cost->applied.k,
                          "predict_seconds", cost->predict_seconds, "score", cost->score, "loss",
                          cost->loss);
@@ -271,10 +272,11 @@ PyObject *model_shrink(PyObject *self, PyObject *arguments)
     const char *projection, *pruning;
     Py_ssize_t n_dims, n_rows, n_threads;
     PyObject *diagnostics;
-    if (!PyArg_ParseTuple(arguments, "(ndzzndd)O&O&dnO", &n_dims, &size->variance, &projection,
-                          &pruning, &n_rows, &size->row_share, &options.max_loss, table_or_none,
-                          &options.test, table_or_none, &options.test_labels, &options.holdout,
-                          &n_threads, &diagnostics))
+    if (!PyArg_ParseTuple(arguments, "(ndzzndd)O&O&O&dnO", &n_dims, &size->variance, &projection,
+                          &pruning, &n_rows, &size->row_share, &options.max_loss,
+                          parameters_from_python, &options.parameters, table_or_none, &options.test,
+                          table_or_none, &options.test_labels, &options.holdout, &n_threads,
+                          &diagnostics))
         return NULL;
     size->n_dims = (size_t)n_dims;
     size->n_rows = (size_t)n_rows;

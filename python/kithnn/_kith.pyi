@@ -126,6 +126,7 @@ class Model:
         self,
         # dims, variance, projection, pruning, rows, row share, and max_loss or NaN
         size: tuple[int, float, str | None, str | None, int, float, float],
+        parameters: dict[str, Any],
         test: Table | None,
         test_labels: Table | None,
         holdout: float,

@@ -3,9 +3,12 @@
 import inspect
 import warnings
 
+# contextlib stands between the package and the code that ends one of its `with` blocks.
+_INSIDE = (__package__, "contextlib")
+
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _INSIDE:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)

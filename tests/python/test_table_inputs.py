@@ -162,6 +162,7 @@ def test_spellings_merge_and_unlabelled_rows_are_left_out():
     assert model.classes_.tolist() == ["Yes", "no"]
     assert model.ids_.tolist() == [0, 1, 3, 4]
     assert model.score(X, y) == 1
+    assert model.score(X, ["YES.", "yes", None, "yes", "no"], [1, 3, 9, 1, 1]) == 0.5
     assert model.remove(0).predict([[3]]).tolist() in (["Yes"], ["yes"])
 
 
@@ -190,11 +191,11 @@ def test_an_index_names_the_rows(index):
 
 def test_without_ids_rows_go_by_their_place():
     X = pd.DataFrame({"x": [0.0, 1, 3, 7]}, index=[5, 5, 6, 6])
-    model = TableNeighbors(1).fit(X).remove([3, 0]).partial_fit(X[:1])
+    model = TableNeighbors(1).fit(X).remove([3, 0])
+    with pytest.warns(UserWarning, match="count from 4"):
+        model.partial_fit(X[:1])
     assert model.ids_.tolist() == [1, 2, 4]
     assert model.kneighbors(X).to_frame()["query"].tolist() == [5, 5, 6, 6]
-    with pytest.warns(UserWarning, match="count from 5"):
-        model.partial_fit(X[1:3])
 
 
 def test_columns_match_by_name():
@@ -241,6 +242,21 @@ def test_y_takes_a_free_name(rng):
     X = pd.DataFrame(rng.normal(size=(30, 2)), columns=["Target", "x"])
     roles = TableRegressor(3).fit(X, rng.normal(size=30)).choices_.roles
     assert roles == {"Target": "number", "x": "number", "target_": "label"}
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas], ids=["pandas", "polars"])
+def test_y_that_is_a_column_of_x_is_no_feature(convert):
+    X = convert(customers())
+    roles = TableClassifier(3).fit(X, X["plan"]).choices_.roles
+    assert roles == TableClassifier(3).fit(X, "plan").choices_.roles
+    roles = TableRegressor(3).fit(X, X["age"] % 7).choices_.roles
+    assert (roles["age"], roles["age_"]) == ("number", "label")
+
+
+def test_a_missing_feature_is_named():
+    model = TableClassifier(3).fit(customers(), "plan")
+    with pytest.raises(ValueError, match="X lacks the column 'age' of X_train"):
+        model.predict(customers().drop(columns="age"))
 
 
 def test_lists_and_object_arrays_are_tables_without_names():

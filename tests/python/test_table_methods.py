@@ -141,6 +141,7 @@ def test_an_explanation_shows_original_values(backend):
     expected = pd.concat([NEW, TRAIN]).set_index("customer_id").loc[frame["id"]]
     for name in "age", "income", "town", "member":
         pd.testing.assert_series_equal(frame[name], expected[name], check_index=False)
+    assert frame["joined"].tolist() == expected["joined"].tolist()
 
 
 def test_audit(shape):
@@ -164,6 +165,7 @@ def test_an_audit_shows_original_values():
     outliers = TableRegressor().fit(TRAIN, "spend").audit().outliers
     expected = TRAIN.set_index("customer_id").loc[outliers["id"]]
     assert_array_equal(outliers["income"], expected["income"])
+    assert outliers["joined"].tolist() == expected["joined"].tolist()
     assert_array_equal(outliers["target"], expected["spend"])
 
 
@@ -214,6 +216,14 @@ def test_shrink(size):
     assert_shows_its_page(small.costs_)
     assert repr(small.choices_)
     assert not hasattr(small.fit(TRAIN, "plan"), "costs_")
+
+
+def test_shrinking_tunes_k_again_unless_it_was_given():
+    given, tuned = (TableClassifier(k).fit(TRAIN, "plan").shrink(rows=30) for k in (25, None))
+    assert given.choices_.params["n_neighbors"] == 25 > tuned.choices_.params["n_neighbors"]
+    assert given.costs_.sizes["method"].tolist() == ["none", "centres"]
+    by_radius = TableClassifier(radius=3).fit(TRAIN, "plan").shrink(dims=3)
+    assert by_radius.choices_.params["radius"] == 3
 
 
 def test_adding_and_removing(model):

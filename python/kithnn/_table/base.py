@@ -21,10 +21,13 @@ from .._threads import Guard, count_threads, reads, writes
 from . import convert
 from .columns import factorize, object_array
 from .files import write_atomically
-from .inputs import Rows, TextOptions, as_list, read_target
+from .inputs import TRAINING, Rows, TextOptions, as_list, read_target
 from .model import Input, Resources, TableModel
 from .parameters import CONSTRAINTS, to_library
 from .results import Audit, Choices, Costs, Explanations, Neighbors
+
+# Warnings about a low score, which a search over parameters would repeat for each poor candidate.
+_VERDICTS = ("NO_BETTER", "BALANCED_NO_BETTER", "NEVER_PREDICTED")
 
 
 def check_count(value: int | None, name: str, least: int = 1) -> int:
@@ -120,7 +123,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         return self
 
     def _fit(self, X: Data, y: Data) -> Self:
-        rows = Rows(X)
+        rows = Rows(X, TRAINING)
         model, parameters = self._create(rows, y)
         has_names = all(isinstance(label, str) for label in rows.labels or ())
         return self._adopt(model.fit(parameters, self._resources(), keeps_fit=False), has_names)
@@ -273,13 +276,15 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         pruning = method if rows is None else "centres"
         size = (*_count_or_share(dims, "dims"), projection, pruning, *_count_or_share(rows, "rows"))
         model, rest = self._model, (check_share(holdout, "holdout"), self._n_threads)
+        asked = model.info["asked"]
+        request = (*size, loss), {name: asked[name] for name in ("k", "radius") if name in asked}
         if X_test is None:
             with diagnosed() as diagnostics:
-                fields, page = model.native.shrink((*size, loss), None, None, *rest, diagnostics)
+                fields, page = model.native.shrink(*request, None, None, *rest, diagnostics)
         else:
             with self._reading(X_test, self._require_target(y_test)) as (given, diagnostics):
                 test = given.table, given.labels
-                fields, page = model.native.shrink((*size, loss), *test, *rest, diagnostics)
+                fields, page = model.native.shrink(*request, *test, *rest, diagnostics)
         costs = convert.costs(model, fields, page)
         if fields["model"] is None:
             raise ValueError(f"Every size loses more than max_loss={max_loss}:\n{costs!r}")
@@ -350,9 +355,23 @@ class SupervisedTableBase(TableBase):
         model.warn_of_outside(answer["n_outside"], given.rows.n_rows, model.info["applied"])
         return answer
 
+    @reads
     def _scored(self, X: Data, y: Data, sample_weight: ArrayLike | None) -> tuple[Data, ...]:
-        """Give the true and predicted targets and the weights of the rows that have a target."""
-        codes, distinct = factorize(read_target(Rows(X), self._require_target(y)).cells)
-        is_scored = codes >= 0
-        weights = None if sample_weight is None else np.asarray(sample_weight)[is_scored]
-        return distinct[codes[is_scored]], self.predict(X)[is_scored], weights
+        """Give the true and predicted targets and the weights of the rows that have a target.
+
+        The library numbers the classes, so that their spellings match as they do in `fit`.
+        """
+        model = self._model
+        with self._reading(X, self._require_target(y)) as (given, diagnostics):
+            fields, _ = model.native.evaluate(
+                given.table, given.labels, {}, 0, 0.0, 0.0, 0, self._n_threads, diagnostics
+            )
+            diagnostics[:] = [each for each in diagnostics if each[2][0] not in _VERDICTS]
+        model.warn_of_outside(fields["n_outside"], fields["n_test"], fields["parameters"])
+        truth, predicted = (
+            np.frombuffer(fields[n], model.target_type) for n in ("true", "predicted")
+        )
+        if sample_weight is None:
+            return truth, predicted, None
+        is_scored = factorize(read_target(given.rows, y).cells).codes >= 0
+        return truth, predicted, np.asarray(sample_weight)[is_scored]

@@ -1,7 +1,9 @@
 """The library knows classes, ids and cells by their text. This gives the user's values back."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
@@ -9,6 +11,8 @@ import numpy as np
 
 from .._arrays import Array
 from .columns import FLAGS, Factors, as_numbers, object_array, spell
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+)?")
 
 
 def parse_numbers(texts: Sequence[str | None]) -> Array | None:
@@ -28,6 +32,14 @@ def parse_cells(texts: Sequence[str | None], is_text: bool) -> Array:
         return object_array(flags) if None in flags else np.array(flags, bool)
     numbers = None if is_text else parse_numbers(texts)
     return object_array(list(texts)) if numbers is None else numbers
+
+
+def parse_dates(texts: Sequence[str | None]) -> Array | None:
+    """Give datetimes and None, if the texts are as the library spells a frame's dates."""
+    if all(text is None or _ISO_DATE.fullmatch(text) for text in texts):
+        with suppress(ValueError):
+            return object_array([text and datetime.fromisoformat(text) for text in texts])
+    return None
 
 
 def common_type(one: np.dtype[Any], other: np.dtype[Any]) -> np.dtype[Any]:

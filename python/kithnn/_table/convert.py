@@ -67,7 +67,7 @@ def explanation(
     for j, c in enumerate(order):
         place, name, is_text, query = columns[c]
         texts, column_shares = zip(query, *(voter[3][c] for voter in voters), strict=True)
-        values[:, j], shares[:, j] = parse_cells(texts, is_text), column_shares[1:]
+        values[:, j], shares[:, j] = model.parse_column(name, texts, is_text), column_shares[1:]
         names.append(place if name is None else name)
 
     labels, rows = model.classes.tolist(), _field(voters, 0, np.int64)

@@ -372,4 +372,7 @@ def load(
     kinds = TableClassifier, TableRegressor, TableNeighbors
     kind = next(each for each in kinds if each._task == model.task)
     parameters = from_library(model.info["asked"], model.task) | _column_parameters(model)
+    if model.info["holds_points"]:  # whose space says nothing of how to fit the original columns
+        parameters.pop("scale", None)
+        parameters["metric"] = "cosine" if parameters.get("metric") == "cosine" else None
     return kind(**parameters, n_jobs=n_jobs, memory=memory)._adopt(model)

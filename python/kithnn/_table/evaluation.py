@@ -7,7 +7,7 @@ from .._remedies import diagnosed
 from .._threads import reads
 from . import convert
 from .base import SupervisedTableBase, check_count, check_share
-from .inputs import Rows
+from .inputs import TRAINING, Rows
 from .model import Input, TableModel
 from .results import Evaluation
 
@@ -110,4 +110,4 @@ def evaluate(
         return _evaluate_fitted(model, X, y, split, level)
     if X is None:
         raise ValueError("The model is not fitted, so give X and y to cross-validate it on.")
-    return _cross_validate(model, *model._create(Rows(X), y), split, level)
+    return _cross_validate(model, *model._create(Rows(X, TRAINING), y), split, level)

@@ -19,6 +19,8 @@ from .._memory import is_read_only_map
 from .._warnings import warn
 from .columns import Column, UnsupportedCellError, column_of, empty_column, factorize, key_column
 
+TRAINING = "X_train"  # which messages must tell from the X of a later call
+
 
 class TextOptions(NamedTuple):
     """How strings are read; see kith_table_options."""
@@ -52,12 +54,14 @@ def _as_array(given: Data) -> Array:
 class Rows:
     """What was given as X: the series of a data frame, the columns of an array, or a matrix."""
 
-    def __init__(self, X: Data) -> None:
+    def __init__(self, X: Data, source: str = "X") -> None:
+        self.source = source  # what the library's messages call it
         self.labels: list[Hashable] | None = None  # a frame's columns, which need not be strings
         self.backend: str | None = None
         self.index: Data = None
         self.matrix: Matrix = None
         self.cells: list[Data] = []
+        self.date_names: set[str] = set()  # of columns that have a type for dates, once converted
         self._unsupported: dict[int, str] = {}
         if dependencies.is_pandas_like_series(X):
             raise ValueError("X is a Series. Give a row as X.iloc[[i]], or a column as X[[name]].")
@@ -160,13 +164,16 @@ class Rows:
         """`label` gives the place, the name and the content of a column that replaces or joins."""
         if self.matrix is not None:
             rows = native_rows(self.matrix)
-            return _kith.table_from_matrix("X", rows, borrow or is_read_only_map(rows))
+            return _kith.table_from_matrix(self.source, rows, borrow or is_read_only_map(rows))
         columns, names = [self._convert(place) for place in range(self.n_columns)], self.names
+        self.date_names = {
+            n for n, c in zip(names or (), columns, strict=False) if c.kind == "time"
+        }
         if label and names:
             place, name, column = label
             names[place : place + 1], columns[place : place + 1] = [name], [column]
         named = tuple(zip_longest(names or (), columns))
-        return _kith.create_table("X", named, self.n_rows, text, like, unused)
+        return _kith.create_table(self.source, named, self.n_rows, text, like, unused)
 
 
 def table_of(source: str, column: Column, name: str | None, text: TextOptions) -> "_kith.Table":
@@ -202,6 +209,10 @@ def _only_column(y: Data) -> Target:
     return Target(rows.column(0), rows.labels and rows.labels[0])
 
 
+def _are_equal(one: Data, other: Data) -> bool:
+    return type(one) is type(other) and hasattr(one, "equals") and bool(one.equals(other))
+
+
 def read_target(rows: Rows, y: Data) -> Target:
     """Take an array, a series, or the label of one of a frame's columns."""
     if isinstance(y, str | Integral | tuple) and (place := rows.find(y)) is not None:
@@ -215,4 +226,7 @@ def read_target(rows: Rows, y: Data) -> Target:
             f"Found inconsistent numbers of samples: X has {rows.n_rows} rows, and y "
             f"{len(target.cells)}."
         )
-    return target
+    # As in fit(frame, frame["price"]), where it would otherwise be a feature too.
+    place = rows.find(target.name) if target.name is not None else None
+    is_in_rows = place is not None and _are_equal(rows.cells[place], target.cells)
+    return target._replace(place=place) if is_in_rows else target

@@ -1,6 +1,6 @@
 """The library's model, together with the user's own values for its ids and classes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -12,7 +12,7 @@ from .._arrays import Array, Data
 from .._remedies import diagnosed
 from .._threads import Guard, reads
 from .._warnings import warn
-from .classes import Spellings, check_classes, common_type, parse_cells, sorting_order
+from .classes import Spellings, check_classes, common_type, parse_cells, parse_dates, sorting_order
 from .columns import (
     FLAGS,
     Column,
@@ -23,7 +23,7 @@ from .columns import (
     object_array,
     values_of,
 )
-from .inputs import Rows, Target, TextOptions, as_list, read_target, table_of
+from .inputs import TRAINING, Rows, Target, TextOptions, as_list, read_target, table_of
 from .results import Records
 
 ROLES = _kith.names["role"]
@@ -84,6 +84,7 @@ class TableModel:
     spellings: Spellings
     ids: Array  # of each row
     tuning_scores: dict[str, float]
+    date_names: frozenset[str] = frozenset()  # of the columns that X held as dates, not as text
 
     def __post_init__(self) -> None:
         self._guard = Guard()
@@ -146,6 +147,7 @@ class TableModel:
             native = _kith.Model(table, labels, index, (*roles, task, is_on_earth), diagnostics)
 
         self = cls(native, Resources(), n_given, rows.backend, notes, spellings, np.empty(0), {})
+        self.date_names = frozenset(rows.date_names)
         id_column = _find_role(self.roles, "id")
         self.ids = self.numbers - 1
         if self.info["has_ids"]:
@@ -194,7 +196,7 @@ class TableModel:
     def derive(self, native: _kith.Model) -> "TableModel":
         """Wrap a shrunken model of this one."""
         fields = self.resources, self.n_columns_given, self.backend, list(self.notes)
-        model = TableModel(native, *fields, self.spellings, self.ids, {})
+        model = TableModel(native, *fields, self.spellings, self.ids, {}, self.date_names)
         is_new = model.info["has_centres"] and not self.info["has_centres"]
         model.ids = model.numbers - 1 if is_new else self.ids_of(model.numbers)
         return model.fit({}, self.resources, keeps_fit=True)
@@ -212,7 +214,7 @@ class TableModel:
     def __setstate__(self, state: dict[str, Any]) -> None:
         n_threads, memory_bytes = state["resources"]
         with diagnosed():
-            native = _kith.Model.load(state["native"], "X", memory_bytes, n_threads)
+            native = _kith.Model.load(state["native"], TRAINING, memory_bytes, n_threads)
         self.__dict__.update(state, native=native, spellings=Spellings(*state["spellings"]))
         self.__post_init__()
 
@@ -248,13 +250,17 @@ class TableModel:
         targets = {} if self.task == "auto" else {"target": self.targets_of(rows)}
         return Records({"id": self.ids[rows], **targets, **more}, self.backend)
 
+    def parse_column(self, name: str | None, texts: Sequence[str | None], is_text: bool) -> Array:
+        dates = parse_dates(texts) if name in self.date_names else None
+        return parse_cells(texts, is_text) if dates is None else dates
+
     def values_of(self, rows: Array) -> dict[str, Array]:
         """Give the rows' features and group, if those have names."""
         if not self.native.describe_table()["names"]:
             return {}
         columns = (self.native.column(c, rows) for c in range(self.info["n_columns"]))
         return {
-            name: parse_cells(cells, is_text)
+            name: self.parse_column(name, cells, is_text)
             for name, role, _, is_text, cells in columns
             if name is not None and cells is not None and role in (*FEATURES, "group")
         }
@@ -308,7 +314,10 @@ class TableModel:
         wanted = [ids] if is_one else as_list(ids)
         if any(isinstance(each, bool | np.bool_) for each in wanted):
             raise TypeError("remove takes ids, not a mask. Pass X.index[mask], or those rows' ids.")
-        keys = np.array(wanted, self.ids.dtype).tolist() if self.ids.dtype.kind in "mM" else wanted
+        keys = wanted
+        if self.ids.dtype.kind in "mM":  # NumPy alone would drop the nanoseconds of pandas's times
+            times = [each.to_numpy() if hasattr(each, "to_numpy") else each for each in wanted]
+            keys = np.array(times, self.ids.dtype).tolist()
         places = {key: row for row, key in enumerate(self.ids.tolist())}
         for each, key in zip(wanted, keys, strict=True):
             if key not in places:

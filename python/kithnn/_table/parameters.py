@@ -61,7 +61,7 @@ def to_library(parameters: dict[str, Any]) -> dict[str, Any]:
 
 def from_library(settings: dict[str, Any], task: str) -> dict[str, Any]:
     """Give the parameters that ask for these settings, without those that have no effect."""
-    idle = {"radius", "outside"} if settings.get("k") else {"k"}
+    idle = {"k"} if settings.get("k") == 0 else {"radius", "outside"}
     idle |= set() if settings.get("metric") == "minkowski" else {"p"}
     idle |= set() if settings.get("algorithm") == "lsh" and settings.get("recall") else {"recall"}
     idle |= set() if task == "classify" else {"ties", "balanced"}

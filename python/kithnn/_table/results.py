@@ -298,7 +298,7 @@ class Costs(Page):
     ----------
     full, shrunken : dict
         The two models' 'n_rows', 'n_dims', 'file_bytes', 'n_neighbors', 'predict_seconds', 'score'
-        (accuracy or R²) and 'loss', in hundredths of the score.
+        (accuracy or R²), 'loss' in hundredths of the score, and the 'method' that reduced the rows.
     sizes : Records
         The same for the full model and for each size that was tried.
     n_validation : int

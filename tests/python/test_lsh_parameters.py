@@ -55,7 +55,7 @@ def test_a_pickle_misses_the_same_neighbours(copy, families):
 
 def test_rows_in_blocks_are_searched_exactly_even_after_pickling(families):
     X, queries = families
-    with pytest.warns(UserWarning, match="searches exactly.*does not fit in `memory`"):
+    with pytest.warns(UserWarning, match="searches exactly.*would not fit in memory"):
         model = hashing(copy=False, memory="4M").fit(X)
     loaded = pickle.loads(pickle.dumps(model))
     assert loaded.recall_ == 1
@@ -66,8 +66,8 @@ def test_rows_in_blocks_are_searched_exactly_even_after_pickling(families):
 @pytest.mark.parametrize(
     ("metric", "form", "reason"),
     [
-        ("euclidean", np.asarray, "would not be faster"),
-        ("cosine", sparse.csr_array, "only dense rows"),
+        ("euclidean", np.asarray, "would be no faster"),
+        ("cosine", sparse.csr_array, "does not serve sparse rows"),
         ("manhattan", np.asarray, "only the Euclidean and cosine"),
         ("canberra", np.asarray, "only the Euclidean and cosine"),
     ],

@@ -15,7 +15,7 @@ def test_neighbors_passes_but_for_the_listed_failures(tmp_path):
         cwd=tmp_path,
         env={
             **os.environ,
-            "PYTHONPATH": str(Path(__file__).parent),
+            "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *filter(None, sys.path)]),
             "SKLEARN_RUN_FLOAT32_TESTS": "1",
         },
         capture_output=True,

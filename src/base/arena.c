@@ -67,10 +67,24 @@ void *kith_arena_adopt(kith_arena *arena, void *block)
     return block;
 }
 
+size_t kith_arena_bytes(const kith_arena *arena)
+{
+    size_t n_bytes = 0;
+    for (size_t i = 0; i < arena->n_blocks; i++)
+        n_bytes += arena->blocks[i].n_bytes;
+    return n_bytes;
+}
+
+void kith_arena_truncate(kith_arena *arena, size_t n_kept)
+{
+    while (arena->n_blocks > n_kept)
+        free(arena->blocks[--arena->n_blocks].memory);
+    arena->n_taken = n_kept;
+}
+
 void kith_arena_release(kith_arena *arena)
 {
-    for (size_t i = 0; i < arena->n_blocks; i++)
-        free(arena->blocks[i].memory);
+    kith_arena_truncate(arena, 0);
     free(arena->blocks);
     *arena = (kith_arena){0};
 }

@@ -25,6 +25,11 @@ const char *kith_arena_text(kith_arena *arena, const char *text);
 /* Takes over a block from malloc(), or frees it on failure. */
 void *kith_arena_adopt(kith_arena *arena, void *block);
 
+/* What its own blocks hold; adopted ones count as 0. */
+size_t kith_arena_bytes(const kith_arena *arena);
+
+/* Rewinds to when n_taken was `n_kept`, and frees the later blocks. */
+void kith_arena_truncate(kith_arena *arena, size_t n_kept);
 void kith_arena_release(kith_arena *arena);
 
 /* A zeroed result for kith_result_free, or NULL. What it points to comes from its own arena. */

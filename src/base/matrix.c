@@ -36,60 +36,102 @@ double kith_matrix_value(const kith_matrix *matrix, size_t row, size_t column)
     return is_stored ? kith_stored_value(stored, low) : 0;
 }
 
+size_t kith_matrix_count_sparse(const kith_matrix *matrix, size_t row)
+{
+    kith_stored_row stored = kith_matrix_stored(matrix, row);
+    size_t n = stored.n;
+    for (size_t j = 0; !stored.columns && j < stored.n; j++)
+        n -= kith_stored_value(stored, j) == 0;
+    return n;
+}
+
+kith_matrix kith_matrix_allocate(const kith_matrix *shape, size_t n_rows, bool is_sparse,
+                                 size_t n_values, kith_arena *arena)
+{
+    kith_matrix matrix = kith_matrix_dense(NULL, shape->type, n_rows, shape->n_columns);
+    if (!is_sparse) {
+        matrix.values = kith_arena_take(arena, n_rows, matrix.stride_bytes);
+        return matrix;
+    }
+    matrix.values = kith_arena_take(arena, n_values, kith_type_size(shape->type));
+    matrix.row_starts = kith_arena_zeroed(arena, n_rows + 1, sizeof(int64_t));
+    matrix.columns = kith_arena_take(arena, n_values, sizeof(int32_t));
+    return matrix;
+}
+
+static void put_dense(kith_stored_row from, const kith_matrix *target, void *values)
+{
+    size_t n_bytes = target->n_columns * kith_type_size(target->type);
+    if (from.n == target->n_columns && from.type == target->type) {
+        memcpy(values, from.values, n_bytes);
+        return;
+    }
+    memset(values, 0, n_bytes);
+    for (size_t i = 0; i < from.n; i++)
+        kith_value_set(values, target->type, kith_stored_column(from, i),
+                       kith_stored_value(from, i));
+}
+
+void kith_matrix_put_row(const kith_matrix *source, size_t source_row, const kith_matrix *target,
+                         size_t row)
+{
+    const kith_stored_row from = kith_matrix_stored(source, source_row);
+    if (!kith_matrix_is_sparse(target)) {
+        put_dense(from, target, (void *)kith_matrix_row(target, row));
+        return;
+    }
+    size_t next = row > 0 ? (size_t)target->row_starts[row] : 0;
+    for (size_t i = 0; i < from.n; i++) {
+        double value = kith_stored_value(from, i);
+        if (!from.columns && value == 0)
+            continue;
+        ((int32_t *)target->columns)[next] = (int32_t)kith_stored_column(from, i);
+        kith_value_set((void *)target->values, target->type, next++, value);
+    }
+    ((int64_t *)target->row_starts)[row + 1] = (int64_t)next;
+}
+
 bool kith_matrix_gather(const kith_matrix *matrix, const size_t *list, size_t n, kith_matrix *copy,
                         kith_arena *arena)
 {
     const bool is_sparse = kith_matrix_is_sparse(matrix);
-    size_t n_values = 0, value_bytes = kith_type_size(matrix->type);
-    for (size_t i = 0; i < n; i++)
+    size_t n_values = 0;
+    for (size_t i = 0; is_sparse && i < n; i++)
         n_values += kith_matrix_stored(matrix, list[i]).n;
-    char *values = kith_arena_take(arena, n_values, value_bytes);
-    int64_t *starts = is_sparse ? kith_arena_zeroed(arena, n + 1, sizeof *starts) : NULL;
-    int32_t *columns = is_sparse ? kith_arena_take(arena, n_values, sizeof *columns) : NULL;
-    if (!values || (is_sparse && (!starts || !columns)))
+    const kith_matrix gathered = kith_matrix_allocate(matrix, n, is_sparse, n_values, arena);
+    if (arena->failed)
         return false;
-
-    for (size_t i = 0, n_copied = 0; i < n; i++) {
-        kith_stored_row stored = kith_matrix_stored(matrix, list[i]);
-        if (stored.n > 0)
-            memcpy(values + n_copied * value_bytes, stored.values, stored.n * value_bytes);
-        if (columns && stored.columns)
-            memcpy(columns + n_copied, stored.columns, stored.n * sizeof *columns);
-        n_copied += stored.n;
-        if (starts)
-            starts[i + 1] = (int64_t)n_copied;
-    }
-    kith_matrix gathered = kith_matrix_dense(values, matrix->type, n, matrix->n_columns);
-    gathered.row_starts = starts;
-    gathered.columns = columns;
+    for (size_t i = 0; i < n; i++)
+        kith_matrix_put_row(matrix, list[i], &gathered, i);
     *copy = gathered;
     return true;
 }
 
-static bool is_well_formed(const kith_matrix *matrix, size_t row)
-{
-    int64_t start = matrix->row_starts[row], end = matrix->row_starts[row + 1];
-    if (start < 0 || end < start || (end > start && (!matrix->values || !matrix->columns)))
-        return false;
-    for (int64_t i = start; i < end; i++)
-        if ((size_t)matrix->columns[i] >= matrix->n_columns ||
-            (i > start && matrix->columns[i] <= matrix->columns[i - 1]))
-            return false;
-    return true;
-}
-
-kith_status kith_matrix_check_shape(const kith_matrix *matrix, kith_error *error)
+kith_status kith_matrix_check_form(const kith_matrix *matrix, const char *noun, size_t first_row,
+                                   kith_error *error)
 {
     if (!kith_type_describe(matrix->type))
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_type", (int)matrix->type);
-    if (matrix->n_columns == 0)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "the rows have no columns");
-    if (!kith_matrix_is_sparse(matrix) && !matrix->values && matrix->n_rows > 0)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "the rows' values are NULL");
-    for (size_t row = 0; kith_matrix_is_sparse(matrix) && row < matrix->n_rows; row++)
-        if (!is_well_formed(matrix, row))
-            return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "sparse row %zu must list ascending columns from 0 to %zu", row,
-                             matrix->n_columns - 1);
+    if (matrix->n_columns == 0 || matrix->n_columns > INT32_MAX)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "each %s has %zu columns: it needs 1 to %d",
+                         noun, matrix->n_columns, INT32_MAX);
+    const int64_t *starts = matrix->row_starts;
+    for (size_t row = 0; starts && row < matrix->n_rows; row++)
+        if (starts[row] < 0 || starts[row + 1] < starts[row])
+            return kith_fail(error, KITH_ERR_ARGUMENT, "sparse %s %zu ends before it starts", noun,
+                             first_row + row);
+    if (starts && kith_matrix_count_stored(matrix) > 0 && (!matrix->values || !matrix->columns))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the sparse %s matrix's values or columns are NULL", noun);
+    if (!starts && matrix->n_rows > 0 && !matrix->values)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix's values are NULL", noun);
+    for (size_t row = 0; starts && row < matrix->n_rows; row++)
+        for (int64_t i = starts[row]; i < starts[row + 1]; i++)
+            if ((size_t)matrix->columns[i] >= matrix->n_columns ||
+                (i > starts[row] && matrix->columns[i] <= matrix->columns[i - 1]))
+                return kith_fail(
+                    error, KITH_ERR_ARGUMENT,
+                    "sparse %s %zu lists column %d: its columns must ascend from 0 to %zu", noun,
+                    first_row + row, (int)matrix->columns[i], matrix->n_columns - 1);
     return KITH_OK;
 }

@@ -119,11 +119,30 @@ static inline size_t kith_matrix_count_stored(const kith_matrix *matrix)
 /* 0 where nothing is stored, as also beyond the last column. */
 double kith_matrix_value(const kith_matrix *matrix, size_t row, size_t column);
 
+/* The values that the row has in a sparse matrix. */
+size_t kith_matrix_count_sparse(const kith_matrix *matrix, size_t row);
+
+/* Room for n_rows of the type and width of `shape`; if they are sparse, with n_values in all. Check
+ * `arena->failed` afterwards. */
+kith_matrix kith_matrix_allocate(const kith_matrix *shape, size_t n_rows, bool is_sparse,
+                                 size_t n_values, kith_arena *arena);
+
+/* Copies a row to a writable matrix whose type holds it. A sparse one is filled in order. */
+void kith_matrix_put_row(const kith_matrix *source, size_t source_row, const kith_matrix *target,
+                         size_t row);
+
 /* Copies the n listed rows, in that order, into the arena. False if there is no memory. */
 bool kith_matrix_gather(const kith_matrix *matrix, const size_t *list, size_t n, kith_matrix *copy,
                         kith_arena *arena);
 
-/* That the matrix can be read. Its values may be anything. */
-kith_status kith_matrix_check_shape(const kith_matrix *matrix, kith_error *error);
+/* That the matrix can be read. Its values may be anything. Errors call a row a `noun`, and count
+ * from `first_row`. */
+kith_status kith_matrix_check_form(const kith_matrix *matrix, const char *noun, size_t first_row,
+                                   kith_error *error);
+
+static inline kith_status kith_matrix_check_shape(const kith_matrix *matrix, kith_error *error)
+{
+    return kith_matrix_check_form(matrix, "row", 0, error);
+}
 
 #endif

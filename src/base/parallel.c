@@ -17,11 +17,9 @@ static atomic_size_t threads_set;
 
 static size_t count_cores(void)
 {
-#ifdef __linux__
     cpu_set_t mask;
     if (sched_getaffinity(0, sizeof mask, &mask) == 0)
         return (size_t)CPU_COUNT(&mask);
-#endif
     long n_online = sysconf(_SC_NPROCESSORS_ONLN);
     return n_online > 0 ? (size_t)n_online : 1;
 }
@@ -84,29 +82,6 @@ kith_run kith_job_nested(kith_job *job)
     return (kith_run){job->run.n_threads, job->run.progress ? relay_cancellation : NULL, job};
 }
 
-static bool relay_progress(void *context, size_t n_done, size_t n_total)
-{
-    kith_job_step *step = context;
-    double share = n_total ? (double)kith_min(n_done, n_total) / (double)n_total : 0;
-    size_t n_units = (size_t)((double)step->n_units * share);
-    if (n_units > step->n_reported) {
-        kith_job_advance(step->job, n_units - step->n_reported);
-        step->n_reported = n_units;
-    }
-    return kith_job_continues(step->job);
-}
-
-kith_run kith_job_step_run(kith_job_step *step)
-{
-    const kith_run *run = &step->job->run;
-    return (kith_run){run->n_threads, run->progress ? relay_progress : NULL, step};
-}
-
-bool kith_job_step_finish(kith_job_step *step)
-{
-    return relay_progress(step, 1, 1);
-}
-
 size_t kith_job_threads(const kith_job *job, double nanoseconds)
 {
     double n_useful = nanoseconds / thread_nanoseconds;
@@ -120,9 +95,6 @@ typedef struct {
     kith_task_fn *task;
     void *context;
     atomic_size_t next_task, next_worker;
-    pthread_mutex_t mutex;
-    pthread_cond_t finished;
-    size_t n_finished; /* helper threads; under the mutex */
 } parallel_loop;
 
 static void take_tasks(parallel_loop *self, size_t worker)
@@ -137,41 +109,28 @@ static void *help(void *argument)
 {
     parallel_loop *self = argument;
     take_tasks(self, atomic_fetch_add(&self->next_worker, 1));
-    pthread_mutex_lock(&self->mutex);
-    self->n_finished++;
-    pthread_cond_signal(&self->finished);
-    pthread_mutex_unlock(&self->mutex);
     return NULL;
 }
 
 /* Only the caller can report and cancel, so it must stay awake while the last tasks run. */
-static void report_until_finished(parallel_loop *self, size_t n_helpers)
+static void join(pthread_t helper, kith_job *job)
 {
-    pthread_mutex_lock(&self->mutex);
-    while (self->n_finished < n_helpers) {
+    while (job->run.progress && kith_job_continues(job)) {
         struct timespec deadline;
         clock_gettime(CLOCK_REALTIME, &deadline);
         long nanoseconds = deadline.tv_nsec + (long)(1e9 * report_interval_seconds);
         deadline.tv_sec += nanoseconds / 1000000000;
         deadline.tv_nsec = nanoseconds % 1000000000;
-        pthread_cond_timedwait(&self->finished, &self->mutex, &deadline);
-        pthread_mutex_unlock(&self->mutex);
-        kith_job_continues(self->job);
-        pthread_mutex_lock(&self->mutex);
+        if (pthread_timedjoin_np(helper, NULL, &deadline) == 0)
+            return;
     }
-    pthread_mutex_unlock(&self->mutex);
+    pthread_join(helper, NULL);
 }
 
 bool kith_parallel_for(kith_job *job, size_t n_threads, size_t n_tasks, kith_task_fn *task,
                        void *context)
 {
-    parallel_loop self = {.job = job,
-                          .n_tasks = n_tasks,
-                          .task = task,
-                          .context = context,
-                          .next_worker = 1,
-                          .mutex = PTHREAD_MUTEX_INITIALIZER,
-                          .finished = PTHREAD_COND_INITIALIZER};
+    parallel_loop self = {job, n_tasks, task, context, .next_worker = 1};
     n_threads = kith_min(kith_min(n_threads, n_tasks), MAX_THREADS);
 
     /* If the system refuses a thread, the others take its share. */
@@ -181,12 +140,8 @@ bool kith_parallel_for(kith_job *job, size_t n_threads, size_t n_tasks, kith_tas
         n_helpers++;
 
     take_tasks(&self, 0);
-    if (job->run.progress)
-        report_until_finished(&self, n_helpers);
     for (size_t i = 0; i < n_helpers; i++)
-        pthread_join(helpers[i], NULL);
-    pthread_cond_destroy(&self.finished);
-    pthread_mutex_destroy(&self.mutex);
+        join(helpers[i], job);
     return !atomic_load(&job->stopped);
 }
 

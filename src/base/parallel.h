@@ -44,25 +44,6 @@ static inline kith_run kith_run_without_progress(const kith_run *run)
 /* For a call within the job: it has the job's threads, and is cancelled with it. */
 kith_run kith_job_nested(kith_job *job);
 
-/* An inner call that is worth `n_units` of its job:
- *
- *     kith_job_step step = {.job = job, .n_units = n_queries};
- *     options.run = kith_job_step_run(&step);
- *     ... the call ...
- *     kith_job_step_finish(&step);
- */
-typedef struct {
-    kith_job *job;
-    size_t n_units;
-    size_t n_reported; /* starts as 0 */
-} kith_job_step;
-
-/* As kith_job_nested, and the job advances in proportion to the inner call's progress. */
-kith_run kith_job_step_run(kith_job_step *step);
-
-/* Advances the job by what is left of the step, and returns kith_job_continues. */
-bool kith_job_step_finish(kith_job_step *step);
-
 /* How many of the job's threads are worth starting for about this much work on one core. */
 size_t kith_job_threads(const kith_job *job, double nanoseconds);
 

@@ -57,3 +57,15 @@ size_t kith_select(uint64_t *keys, size_t n, size_t rank)
     }
     return n_compared;
 }
+
+void kith_sort_by_bucket(const uint32_t *buckets, size_t n, size_t n_buckets, uint32_t *starts,
+                         uint32_t *order)
+{
+    memset(starts, 0, (n_buckets + 1) * sizeof *starts);
+    for (size_t i = 0; i < n; i++)
+        starts[buckets[i]]++;
+    for (size_t bucket = 0; bucket < n_buckets; bucket++)
+        starts[bucket + 1] += starts[bucket];
+    for (size_t i = n; i-- > 0;)
+        order[--starts[buckets[i]]] = (uint32_t)i;
+}

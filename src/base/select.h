@@ -11,6 +11,11 @@
  * keys it compared. */
 size_t kith_select(uint64_t *keys, size_t n, size_t rank);
 
+/* A stable counting sort of the numbers below n: those in bucket b go from order[starts[b]] up to
+ * order[starts[b + 1]]. */
+void kith_sort_by_bucket(const uint32_t *buckets, size_t n, size_t n_buckets, uint32_t *starts,
+                         uint32_t *order);
+
 /* A key that orders by `value`, which is not NaN, then by `id`, which is its low half. */
 static inline uint64_t kith_key(float value, uint32_t id)
 {

@@ -31,18 +31,30 @@ static size_t largest_batch(const kith_batches *self, const kith_index_info *ind
                     index->is_in_blocks ? n_likely : kith_min(n_likely, MAX_RADIUS_QUERIES));
 }
 
-static kith_status search_batch(kith_batches *self, const kith_index_info *index, kith_run run,
-                                kith_error *error)
+/* Advances the job by the batch's share of its queries, never backwards. */
+static bool report_progress(void *context, size_t n_done, size_t n_total)
 {
+    kith_batches *self = context;
+    double share = (double)kith_min(n_done, n_total) / (double)kith_max(n_total, 1);
+    size_t n_reached = kith_max(self->first + (size_t)(share * (double)self->n), self->n_reported);
+    kith_job_advance(self->job, n_reached - self->n_reported);
+    self->n_reported = n_reached;
+    return kith_job_continues(self->job);
+}
+
+static kith_status search_batch(kith_batches *self, const kith_index_info *index, kith_error *error)
+{
+    const kith_run *run = &self->job->run;
     const kith_matrix queries = kith_matrix_slice(self->queries, self->first, self->n);
     /* The index has its own rows in an order that is faster to search in. */
     bool are_all_rows = self->are_own && self->n == index->n_rows && index->n_removed == 0;
-    kith_search_request request = {.queries = are_all_rows ? NULL : &queries,
-                                   .first_query = self->first,
-                                   .are_own = self->are_own,
-                                   .radius = self->radius,
-                                   .filter = self->filter,
-                                   .run = run};
+    kith_search_request request = {
+        .queries = are_all_rows ? NULL : &queries,
+        .first_query = self->first,
+        .are_own = self->are_own,
+        .radius = self->radius,
+        .filter = self->filter,
+        .run = {run->n_threads, run->progress ? report_progress : NULL, self}};
     kith_neighbours *lists = &self->lists;
     kith_neighbours_free(lists);
     lists->k = self->k;
@@ -59,15 +71,13 @@ static kith_status advance(kith_batches *self, kith_error *error)
 {
     const kith_index_info index = kith_index_describe(self->index);
     self->n = kith_min(largest_batch(self, &index), self->queries->n_rows - self->first);
-    kith_job_step step = {.job = self->job, .n_units = self->n};
-    kith_status status = search_batch(self, &index, kith_job_step_run(&step), error);
+    kith_status status = search_batch(self, &index, error);
     while (status == KITH_ERR_MEMORY && self->n > 1 && self->memory_bytes != SIZE_MAX) {
-        step.n_units = self->n = kith_divide_up(self->n, 4);
-        status = search_batch(self, &index, kith_job_step_run(&step), error);
+        self->n = kith_divide_up(self->n, 4);
+        status = search_batch(self, &index, error);
     }
-    if (status)
-        return status;
-    if (!kith_job_step_finish(&step))
+    KITH_TRY(status);
+    if (!report_progress(self, 1, 1))
         return kith_fail(error, KITH_ERR_CANCELLED, "the search was cancelled");
     self->longest = 0;
     for (size_t i = 0; self->lists.starts && i < self->n; i++)

@@ -30,6 +30,7 @@ typedef struct {
     kith_neighbours lists;
 
     size_t n, longest; /* its queries, and its longest list: they size the next */
+    size_t n_reported; /* queries, to the job */
 } kith_batches;
 
 /* Searches the next batch. False at the end, and after a failure, which sets `*status`. */

@@ -75,6 +75,15 @@ size_t kith_arena_bytes(const kith_arena *arena)
     return n_bytes;
 }
 
+void kith_arena_drop(kith_arena *arena, const void *block)
+{
+    for (size_t i = 0; i < arena->n_blocks; i++)
+        if (arena->blocks[i].memory == block) {
+            free(arena->blocks[i].memory);
+            arena->blocks[i] = (struct kith_block){0};
+        }
+}
+
 void kith_arena_truncate(kith_arena *arena, size_t n_kept)
 {
     while (arena->n_blocks > n_kept)

@@ -28,6 +28,9 @@ void *kith_arena_adopt(kith_arena *arena, void *block);
 /* What its own blocks hold; adopted ones count as 0. */
 size_t kith_arena_bytes(const kith_arena *arena);
 
+/* Frees a block early, if it is one of the arena's. */
+void kith_arena_drop(kith_arena *arena, const void *block);
+
 /* Rewinds to when n_taken was `n_kept`, and frees the later blocks. */
 void kith_arena_truncate(kith_arena *arena, size_t n_kept);
 void kith_arena_release(kith_arena *arena);

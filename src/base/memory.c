@@ -14,11 +14,9 @@ void *kith_allocate(size_t n, size_t item_bytes)
     void *memory;
     if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, n_bytes) != 0)
         return NULL;
-#ifdef MADV_HUGEPAGE
     /* With small pages, the faults cost more than filling the memory. It is only a hint. */
     if (is_large)
         (void)madvise(memory, n_bytes, MADV_HUGEPAGE);
-#endif
     return memory;
 }
 

@@ -1,9 +1,6 @@
 #include "index/batches.h"
 
-#include "base/error.h"
-#include "base/matrix.h"
-#include "base/memory.h"
-#include "index/search/search.h"
+#include "index/index.h"
 
 enum {
     BATCH_BYTES = 64 << 20,

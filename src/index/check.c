@@ -1,7 +1,5 @@
-#include "index/check.h"
-
-#include "base/error.h"
-#include "base/matrix.h"
+/* What callers hand to an index is checked here, once. */
+#include "index/index.h"
 
 #include <float.h>
 #include <math.h>
@@ -36,111 +34,62 @@ static bool inspect(void *context, size_t first, size_t end, kith_arena *scratch
     return true;
 }
 
-static const char *noun_of(const kith_matrix_role *role)
+static kith_status check_values(const kith_matrix *matrix, const char *noun, kith_code overflow,
+                                size_t first_row, kith_error *error)
 {
-    return role->are_queries ? "query" : "row";
-}
-
-static kith_status check_value(const kith_matrix_role *role, double value, size_t row,
-                               size_t column, kith_error *error)
-{
-    if (fabs(value) <= DBL_MAX / 2)
-        return KITH_OK;
-    row += role->first_row;
-    kith_cause cause = {.row = row + 1, .column = column + 1};
-    if (!isnan(value))
-        cause.code = role->are_queries ? KITH_CODE_QUERY_OVERFLOWS : KITH_CODE_ROW_OVERFLOWS;
-    if (!isfinite(value))
-        return kith_fail_because(error, KITH_ERR_DATA, cause,
-                                 "%s %zu, column %zu is %s: every value must be finite",
-                                 noun_of(role), row, column, isnan(value) ? "NaN" : "infinity");
-    return kith_fail_because(error, KITH_ERR_DATA, cause,
-                             "%s %zu, column %zu is %g: distances would overflow float64",
-                             noun_of(role), row, column, value);
-}
-
-static kith_status name_bad_value(const kith_matrix_role *role, const kith_matrix *matrix,
-                                  kith_error *error)
-{
-    for (size_t row = 0; row < matrix->n_rows; row++)
-        for (size_t j = 0; j < matrix->n_columns; j++)
-            if (check_value(role, kith_matrix_value(matrix, row, j), row, j, error) != KITH_OK)
-                return KITH_ERR_DATA;
-    return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun_of(role));
-}
-
-static kith_status check_sparse(const kith_matrix_role *role, const kith_matrix *matrix,
-                                kith_error *error)
-{
-    const char *noun = noun_of(role);
-    for (size_t row = 0; row < matrix->n_rows; row++)
-        if (matrix->row_starts[row] < 0 || matrix->row_starts[row + 1] < matrix->row_starts[row])
-            return kith_fail(error, KITH_ERR_ARGUMENT, "sparse %s %zu ends before it starts", noun,
-                             role->first_row + row);
-    if (kith_matrix_count_stored(matrix) > 0 && (!matrix->values || !matrix->columns))
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "the sparse %s matrix's values or columns are NULL", noun);
-    for (size_t row = 0; row < matrix->n_rows; row++) {
-        kith_stored_row entries = kith_matrix_stored(matrix, row);
-        for (size_t i = 0; i < entries.n; i++) {
-            int32_t column = entries.columns[i];
-            if (column <= (i > 0 ? entries.columns[i - 1] : -1) ||
-                (size_t)column >= matrix->n_columns)
-                return kith_fail(
-                    error, KITH_ERR_ARGUMENT,
-                    "sparse %s %zu lists column %d: its columns must ascend from 0 to %zu", noun,
-                    role->first_row + row, (int)column, matrix->n_columns - 1);
-            if (check_value(role, kith_stored_value(entries, i), row, (size_t)column, error) !=
-                KITH_OK)
-                return KITH_ERR_DATA;
+    for (size_t row = first_row; row < first_row + matrix->n_rows; row++) {
+        const kith_stored_row stored = kith_matrix_stored(matrix, row - first_row);
+        for (size_t i = 0; i < stored.n; i++) {
+            const double value = kith_stored_value(stored, i);
+            if (fabs(value) <= DBL_MAX / 2)
+                continue;
+            const size_t column = kith_stored_column(stored, i);
+            kith_cause cause = {isnan(value) ? KITH_CODE_OTHER : overflow, row + 1,
+                                .column = column + 1};
+            if (!isfinite(value))
+                return kith_fail_because(error, KITH_ERR_DATA, cause,
+                                         "%s %zu, column %zu is %s: every value must be finite",
+                                         noun, row, column, isnan(value) ? "NaN" : "infinity");
+            return kith_fail_because(error, KITH_ERR_DATA, cause,
+                                     "%s %zu, column %zu is %g: distances would overflow float64",
+                                     noun, row, column, value);
         }
     }
     return KITH_OK;
 }
 
-static kith_status check_shape(const kith_matrix_role *role, const kith_matrix *matrix,
-                               kith_error *error)
+kith_status kith_index_check(const kith_index *index, const kith_matrix *given, bool are_queries,
+                             size_t first_row, kith_job *job, kith_matrix *matrix,
+                             kith_error *error)
 {
-    const char *noun = noun_of(role);
-    const size_t n_columns = role->n_columns;
-    if (!matrix || (!matrix->values && !kith_matrix_is_sparse(matrix) && matrix->n_rows > 0 &&
-                    matrix->n_columns > 0))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix or its values are NULL", noun);
-    if (!kith_type_describe(matrix->type))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_type", (int)matrix->type);
-    if (n_columns && matrix->n_columns != n_columns)
+    const char *noun = are_queries ? "query" : "row";
+    if (!given)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix is NULL", noun);
+    if (index->dist.n_columns && given->n_columns != index->dist.n_columns)
         return kith_fail(error, KITH_ERR_ARGUMENT, "each %s has %zu columns, but the index has %zu",
-                         noun, matrix->n_columns, n_columns);
-    if (matrix->n_columns == 0 || matrix->n_columns > INT32_MAX)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "each %s has %zu columns: it needs 1 to %d",
-                         noun, matrix->n_columns, INT32_MAX);
-    size_t size = kith_type_size(matrix->type);
-    if (kith_matrix_stride(matrix) < matrix->n_columns * size)
+                         noun, given->n_columns, index->dist.n_columns);
+    KITH_TRY(kith_matrix_check_form(given, noun, first_row, error));
+    *matrix = *given;
+    matrix->stride_bytes = kith_matrix_stride(given);
+    const size_t size = kith_type_size(matrix->type);
+    if (matrix->stride_bytes < matrix->n_columns * size)
         return kith_fail(error, KITH_ERR_ARGUMENT, "the stride is %zu bytes, but a %s takes %zu",
                          matrix->stride_bytes, noun, matrix->n_columns * size);
     if (((uintptr_t)matrix->values | matrix->stride_bytes) % size != 0)
         return kith_fail(error, KITH_ERR_ARGUMENT, "each %s must be aligned to %zu bytes", noun,
                          size);
-    return KITH_OK;
-}
-
-kith_status kith_matrix_check(const kith_matrix_role *role, const kith_matrix *given, kith_job *job,
-                              kith_matrix *matrix, kith_error *error)
-{
-    kith_status status = check_shape(role, given, error);
-    if (status != KITH_OK)
-        return status;
-    *matrix = *given;
-    matrix->stride_bytes = kith_matrix_stride(given);
-    if (kith_matrix_is_sparse(matrix))
-        return check_sparse(role, matrix, error);
     if (!kith_type_describe(matrix->type)->is_float)
         return KITH_OK;
 
-    value_check self = {role->kernels, matrix, false};
-    status = kith_parallel_ranges(job, matrix->n_rows, (1 << 18) / matrix->n_columns + 1,
-                                  0.1 * (double)matrix->n_columns, inspect, &self);
-    if (status == KITH_OK && self.has_bad_value)
-        return name_bad_value(role, matrix, error);
-    return kith_error_from_status(status, "check", matrix->n_rows, "rows", error);
+    const kith_code overflow = are_queries ? KITH_CODE_QUERY_OVERFLOWS : KITH_CODE_ROW_OVERFLOWS;
+    if (kith_matrix_is_sparse(matrix))
+        return check_values(matrix, noun, overflow, first_row, error);
+    value_check self = {index->isa->kernels, matrix, false};
+    kith_status status =
+        kith_parallel_ranges(job, matrix->n_rows, (1 << 18) / matrix->n_columns + 1,
+                             0.1 * (double)matrix->n_columns, inspect, &self);
+    if (status || !self.has_bad_value)
+        return kith_error_from_status(status, "check", matrix->n_rows, "rows", error);
+    KITH_TRY(check_values(matrix, noun, overflow, first_row, error));
+    return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun);
 }

@@ -1,8 +1,6 @@
 /* The table of engines, and how a segment gets one. */
 #include "index/engine.h"
 
-#include "base/matrix.h"
-#include "base/memory.h"
 #include "base/random.h"
 #include "base/select.h"
 
@@ -10,7 +8,7 @@ static const struct {
     const char *name;
     const kith_engine *engine;
 } algorithms[KITH_N_ALGORITHMS] = {
-    [KITH_AUTO] = {"auto", NULL},
+    [KITH_AUTO] = {"auto", &(const kith_engine){.algorithm = KITH_AUTO}},
     [KITH_BRUTE] = {"brute", &kith_scan_engine},
     [KITH_FILTER] = {"filter", &kith_quantized_engine},
     [KITH_KDTREE] = {"kdtree", &kith_kdtree_engine},
@@ -25,13 +23,6 @@ const char *kith_algorithm_name(kith_algorithm algorithm)
 const kith_engine *kith_algorithm_engine(kith_algorithm algorithm)
 {
     return algorithms[algorithm].engine;
-}
-
-bool kith_algorithm_is_approximate(kith_algorithm algorithm)
-{
-    const kith_engine *engine =
-        kith_algorithm_name(algorithm) ? algorithms[algorithm].engine : NULL;
-    return engine && engine->is_approximate;
 }
 
 enum {
@@ -109,7 +100,7 @@ static size_t count_dimensions(const kith_distance *dist, const kith_segment *se
 static const kith_engine *select_engine(const kith_distance *dist, const kith_segment *segment)
 {
     const kith_engine *asked = algorithms[segment->method.algorithm].engine;
-    if (asked && asked->can_serve(dist) && segment->n_points >= asked->least_points)
+    if (asked->can_serve && asked->can_serve(dist) && segment->n_points >= asked->least_points)
         return asked;
     if (kith_inverted_engine.can_serve(dist))
         return &kith_inverted_engine;
@@ -125,7 +116,8 @@ kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *row
                                const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment)
 {
-    *segment = (kith_segment){.method = *method,
+    *segment = (kith_segment){.dist = dist,
+                              .method = *method,
                               .first_row = first_row,
                               .n_rows = rows->n_rows,
                               .n_points = rows->n_rows,
@@ -134,21 +126,8 @@ kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *row
                               .recall = 1};
     for (size_t row = 0; dist->is_sparse && row < rows->n_rows; row++)
         segment->longest_row = kith_max(segment->longest_row, kith_matrix_stored(rows, row).n);
-    /* The plain scan stays plain, as the standard that the others are held to. */
-    if (method->algorithm != KITH_BRUTE && !dist->is_sparse) {
-        kith_status status = kith_segment_group_duplicates(job, segment);
-        if (status != KITH_OK)
-            return status;
-    }
+    if (!algorithms[method->algorithm].engine->is_plain && !dist->is_sparse)
+        KITH_TRY(kith_segment_group_duplicates(job, segment));
     segment->engine = select_engine(dist, segment);
-    return segment->engine->build(dist, job, segment);
-}
-
-void kith_segment_release(kith_segment *segment)
-{
-    if (segment->state)
-        segment->engine->release(segment->state);
-    free(segment->owned);
-    free(segment->rows);
-    free(segment->row_starts);
+    return segment->engine->build(job, segment);
 }

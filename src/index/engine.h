@@ -11,6 +11,7 @@ struct kith_engine {
     size_t batch_queries; /* how many are best searched together; at most KITH_MAX_BATCH */
     size_t least_points;
     bool can_split_rows; /* between threads */
+    bool is_plain; /* the standard that the others are held to: nothing is grouped or indexed */
     bool is_approximate;
     /* If it is approximate: why an index that asked for it searches exactly. */
     const char *(*why_exact)(const kith_distance *dist, const kith_method *method,
@@ -18,14 +19,12 @@ struct kith_engine {
     bool (*can_serve)(const kith_distance *dist);
     /* Calls kith_segment_arrange once, and sets the segment's state and description. It may hand
      * the segment over to another engine. */
-    kith_status (*build)(const kith_distance *dist, kith_job *job, kith_segment *segment);
-    void (*release)(void *state);
+    kith_status (*build)(kith_job *job, kith_segment *segment);
     /* Roughly, for one query. */
-    double (*nanoseconds)(const kith_distance *dist, const kith_segment *segment, size_t k);
+    double (*nanoseconds)(const kith_segment *segment, size_t k);
     /* For each query, a position near it. False if out of memory. */
-    bool (*locate)(const kith_distance *dist, const kith_segment *segment,
-                   const kith_matrix *queries, size_t first, size_t end, kith_arena *scratch,
-                   uint32_t *positions);
+    bool (*locate)(const kith_segment *segment, const kith_matrix *queries, size_t first,
+                   size_t end, kith_arena *scratch, uint32_t *positions);
     /* Measures every point that may be a neighbour. False if out of memory. */
     bool (*search)(const kith_segment *segment, kith_query_batch *batch);
 };
@@ -33,18 +32,14 @@ struct kith_engine {
 extern const kith_engine kith_scan_engine, kith_quantized_engine, kith_kdtree_engine,
     kith_inverted_engine, kith_lsh_engine;
 
-/* The engine that an algorithm asks for; NULL for KITH_AUTO. */
+/* The engine that an algorithm asks for. KITH_AUTO's has no functions. */
 const kith_engine *kith_algorithm_engine(kith_algorithm algorithm);
-
-/* False also for what is no kith_algorithm. */
-bool kith_algorithm_is_approximate(kith_algorithm algorithm);
 
 /* Selects an engine and builds it. `rows` has its stride filled in. Release the segment even after
  * a failure. */
 kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *rows, size_t first_row,
                                const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment);
-void kith_segment_release(kith_segment *segment);
 
 /* Measures the points from `first` up to `end` for some of a batch's queries, by the scan. */
 void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,

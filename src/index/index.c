@@ -5,12 +5,8 @@
  * O(log n) times (Bentley and Saxe, "Decomposable searching problems I", 1980). */
 #include "index/index.h"
 
-#include "base/error.h"
-#include "base/matrix.h"
-#include "base/memory.h"
-#include "index/blocks.h"
-#include "index/check.h"
-#include "index/rows.h"
+#include "index/duplicates.h"
+#include "index/engines/quantized/vectorizer.h"
 
 #include <inttypes.h>
 
@@ -21,9 +17,9 @@ static void copy_segments(const kith_index *index, size_t first, const kith_matr
         const kith_segment *segment = &index->segments[s];
         for (size_t position = 0, i = 0; position < segment->n_points; position++)
             for (; i < kith_segment_start(segment, position + 1); i++)
-                kith_rows_put(&segment->storage, kith_segment_storage_row(segment, position),
-                              target,
-                              kith_segment_row(segment, i) - index->segments[first].first_row);
+                kith_matrix_put_row(
+                    &segment->storage, kith_segment_storage_row(segment, position), target,
+                    kith_segment_row(segment, i) - index->segments[first].first_row);
     }
 }
 
@@ -64,23 +60,20 @@ static kith_status build_merged(const kith_index *index, size_t n_kept, const ki
     size_t first_row =
         n_kept < index->n_segments ? index->segments[n_kept].first_row : index->n_rows;
     size_t n_old = index->n_rows - first_row;
-    kith_type type = widest_type(index, n_kept, rows->type);
-    kith_matrix merged = kith_matrix_dense(NULL, type, n_old + rows->n_rows, rows->n_columns);
     size_t n_values = count_stored(index, n_kept);
     for (size_t row = 0; is_sparse && row < rows->n_rows; row++)
-        n_values += kith_row_count_values(rows, row);
-    void *block = kith_allocate(kith_rows_bytes(&merged, is_sparse, n_values), 1);
-    if (!block)
+        n_values += kith_matrix_count_sparse(rows, row);
+    const kith_matrix shape = {.type = widest_type(index, n_kept, rows->type),
+                               .n_columns = rows->n_columns};
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    kith_matrix merged =
+        kith_matrix_allocate(&shape, n_old + rows->n_rows, is_sparse, n_values, &scratch);
+    if (scratch.failed)
         return KITH_ERR_MEMORY;
-
-    merged = kith_rows_lay_out(&merged, is_sparse, n_values, block);
     copy_segments(index, n_kept, &merged);
     for (size_t row = 0; row < rows->n_rows; row++)
-        kith_rows_put(rows, row, &merged, n_old + row);
-    kith_status status =
-        kith_segment_build(&index->dist, &merged, first_row, method, false, job, segment);
-    free(block);
-    return status;
+        kith_matrix_put_row(rows, row, &merged, n_old + row);
+    return kith_segment_build(&index->dist, &merged, first_row, method, false, job, segment);
 }
 
 static bool reserve_bits(kith_index *index, size_t n_rows)
@@ -121,6 +114,33 @@ static kith_status append(kith_index *index, const kith_matrix *rows, const kith
     return KITH_OK;
 }
 
+/* More than any engine takes for a row at the peak of its build, beside a copy of it. */
+static size_t index_bytes(const kith_distance *dist, const kith_matrix *rows)
+{
+    if (dist->is_sparse)
+        return 32 + 48 * kith_divide_up(kith_matrix_count_stored(rows), rows->n_rows);
+    size_t width = dist->n_columns;
+    for (size_t j = 0; dist->category_weights && j < dist->n_columns; j++)
+        width += dist->category_weights[j] > 0 ? KITH_MAX_SLOTS : 0;
+    return 96 + width + kith_min(width / 2, 256);
+}
+
+/* Borrowed rows whose index would not fit in memory are kept as a plain scan, which needs none, and
+ * a search with many queries indexes them in blocks of this many. 0 if an index of them all fits.
+ */
+static size_t count_block_rows(const kith_distance *dist, const kith_matrix *rows,
+                               size_t memory_bytes)
+{
+    const size_t borrowed = index_bytes(dist, rows);
+    /* Where many rows are duplicates, the distinct ones are copied, for a moment twice. */
+    const size_t copied =
+        borrowed + (dist->is_sparse ? 0 : 2 * rows->n_columns * kith_type_size(rows->type));
+    if (rows->n_rows <= memory_bytes / copied ||
+        (rows->n_rows <= memory_bytes / borrowed && !kith_has_many_duplicates(rows)))
+        return 0;
+    return kith_max(memory_bytes / copied, KITH_MAX_PICKS);
+}
+
 static kith_status fill(kith_index *index, const kith_matrix *given,
                         const kith_index_options *options, kith_error *error)
 {
@@ -140,27 +160,20 @@ static kith_status fill(kith_index *index, const kith_matrix *given,
     kith_job job;
     kith_job_start(&job, &options->run, given ? given->n_rows : 0);
     kith_matrix rows;
-    kith_status status = kith_isa_select(options->isa, &index->isa, error);
-    if (status == KITH_OK)
-        status = kith_matrix_check(&(kith_matrix_role){.kernels = index->isa->kernels}, given, &job,
-                                   &rows, error);
-    if (status == KITH_OK)
-        status =
-            kith_distance_init(&options->space, &rows, index->isa->kernels, &index->dist, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(kith_isa_select(options->isa, &index->isa, error));
+    KITH_TRY(kith_index_check(index, given, false, 0, &job, &rows, error));
+    KITH_TRY(kith_distance_init(&options->space, &rows, index->isa->kernels, &index->dist, error));
 
-    bool is_limited = options->borrow && options->memory_bytes && options->algorithm != KITH_BRUTE;
+    bool is_limited = options->borrow && options->memory_bytes &&
+                      !kith_algorithm_engine(options->algorithm)->is_plain;
     size_t block_rows =
-        is_limited ? kith_block_rows(&index->dist, &rows, options->memory_bytes) : 0;
-    const kith_method scan = {.algorithm = KITH_BRUTE};
-    status =
-        append(index, &rows, block_rows ? &scan : &index->method, options->borrow, &job, error);
-    if (status == KITH_OK && block_rows) {
-        index->segments[0].block_rows = block_rows;
-        index->segments[0].description = "blocks, indexed as they are searched";
-    }
-    return status;
+        is_limited ? count_block_rows(&index->dist, &rows, options->memory_bytes) : 0;
+    if (!block_rows)
+        return append(index, &rows, &index->method, options->borrow, &job, error);
+    KITH_TRY(append(index, &rows, &(kith_method){.algorithm = KITH_BRUTE}, true, &job, error));
+    index->segments[0].block_rows = block_rows;
+    index->segments[0].description = "blocks, indexed as they are searched";
+    return KITH_OK;
 }
 
 kith_status kith_index_create(const kith_matrix *rows, const kith_index_options *options,
@@ -195,12 +208,9 @@ kith_status kith_index_add(kith_index *index, const kith_matrix *rows, const kit
     kith_job job;
     kith_job_start(&job, run, rows ? rows->n_rows : 0);
     kith_matrix checked;
-    const kith_matrix_role role = {.kernels = index->dist.kernels,
-                                   .n_columns = index->dist.n_columns};
-    kith_status status = kith_matrix_check(&role, rows, &job, &checked, error);
-    if (status != KITH_OK || checked.n_rows == 0)
-        return status;
-    return append(index, &checked, &index->method, false, &job, error);
+    KITH_TRY(kith_index_check(index, rows, false, 0, &job, &checked, error));
+    return checked.n_rows > 0 ? append(index, &checked, &index->method, false, &job, error)
+                              : KITH_OK;
 }
 
 static void flip(uint64_t *bits, int64_t row)
@@ -270,14 +280,13 @@ kith_index_info kith_index_describe(const kith_index *index)
                             .is_in_blocks = index->segments[0].block_rows > 0};
     for (size_t s = 0; s < index->n_segments; s++) {
         const kith_segment *segment = &index->segments[s];
-        info.n_bytes += kith_segment_bytes(segment);
+        info.n_bytes += kith_arena_bytes(&segment->memory);
         info.recall = segment->recall < info.recall ? segment->recall : info.recall;
         info.is_approximate |= segment->engine->is_approximate;
     }
-    const kith_method *method = &index->method;
-    if (kith_algorithm_is_approximate(method->algorithm) && !info.is_approximate)
-        info.why_exact =
-            kith_algorithm_engine(method->algorithm)->why_exact(&index->dist, method, &info);
+    const kith_engine *asked = kith_algorithm_engine(index->method.algorithm);
+    if (asked->is_approximate && !info.is_approximate)
+        info.why_exact = asked->why_exact(&index->dist, &index->method, &info);
     return info;
 }
 
@@ -287,7 +296,10 @@ void kith_index_copy_rows(const kith_index *index, void *values, int64_t *row_st
     kith_matrix target =
         kith_matrix_dense(values, widest_type(index, 1, index->segments[0].storage.type),
                           index->n_rows, index->dist.n_columns);
-    target.row_starts = index->dist.is_sparse ? row_starts : NULL;
-    target.columns = columns;
+    if (index->dist.is_sparse) {
+        row_starts[0] = 0;
+        target.row_starts = row_starts;
+        target.columns = columns;
+    }
     copy_segments(index, 0, &target);
 }

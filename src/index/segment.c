@@ -1,30 +1,7 @@
 #include "index/segment.h"
 
-#include "base/matrix.h"
-#include "base/memory.h"
+#include "base/select.h"
 #include "index/duplicates.h"
-#include "index/metrics/sparse.h"
-#include "index/rows.h"
-
-size_t kith_segment_bytes(const kith_segment *segment)
-{
-    size_t n_numbers =
-        (segment->rows ? segment->n_rows : 0) + (segment->row_starts ? segment->n_points : 0);
-    const kith_matrix *storage = &segment->storage;
-    bool is_sparse = kith_matrix_is_sparse(storage);
-    size_t n_row_bytes =
-        kith_rows_bytes(storage, is_sparse, is_sparse ? kith_matrix_count_stored(storage) : 0);
-    return (segment->owned ? n_row_bytes : 0) + n_numbers * sizeof(uint32_t) +
-           segment->n_state_bytes;
-}
-
-void *kith_segment_allocate(kith_segment *segment, size_t n, size_t item_bytes, bool *ok)
-{
-    void *memory = kith_allocate(n, item_bytes);
-    segment->n_state_bytes += n * item_bytes;
-    *ok = *ok && memory;
-    return memory;
-}
 
 typedef struct {
     const kith_matrix *source;
@@ -47,133 +24,111 @@ static bool gather(void *context, size_t first, size_t end, kith_arena *scratch)
     return true;
 }
 
+/* Sparse rows stay in their order. */
 static kith_status copy_points(kith_job *job, const uint32_t *order, kith_segment *segment)
 {
-    kith_matrix *storage = &segment->storage;
-    size_t row_bytes = storage->n_columns * kith_type_size(storage->type);
-    point_copy copy = {storage, order, kith_allocate(segment->n_points, row_bytes), row_bytes};
-    if (!copy.target)
-        return KITH_ERR_MEMORY;
-    /* A range spans several huge pages, so that threads seldom wait on the same fault. */
-    kith_status status = kith_parallel_ranges(job, segment->n_points, (8 << 20) / row_bytes + 1,
-                                              5 + 0.1 * (double)row_bytes, gather, &copy);
-    free(segment->owned);
-    segment->owned = copy.target;
-    *storage = kith_matrix_dense(copy.target, storage->type, segment->n_points, storage->n_columns);
-    return status;
-}
-
-/* Sparse rows stay in their order. */
-static kith_status copy_sparse_rows(kith_segment *segment)
-{
     const kith_matrix source = segment->storage;
-    size_t n_values = kith_matrix_count_stored(&source);
-    segment->owned = kith_allocate(kith_rows_bytes(&source, true, n_values), 1);
-    if (!segment->owned)
+    const bool is_sparse = kith_matrix_is_sparse(&source);
+    segment->storage =
+        kith_matrix_allocate(&source, segment->n_points, is_sparse,
+                             is_sparse ? kith_matrix_count_stored(&source) : 0, &segment->memory);
+    if (segment->memory.failed)
         return KITH_ERR_MEMORY;
-    segment->storage = kith_rows_lay_out(&source, true, n_values, segment->owned);
-    for (size_t row = 0; row < source.n_rows; row++)
-        kith_rows_put(&source, row, &segment->storage, row);
+    segment->is_copied = true;
+    if (is_sparse) {
+        for (size_t row = 0; row < source.n_rows; row++)
+            kith_matrix_put_row(&source, row, &segment->storage, row);
+        return KITH_OK;
+    }
+    const size_t row_bytes = segment->storage.stride_bytes;
+    point_copy copy = {&source, order, (char *)segment->storage.values, row_bytes};
+    /* A range spans several huge pages, so that threads seldom wait on the same fault. */
+    KITH_TRY(kith_parallel_ranges(job, segment->n_points, (8 << 20) / row_bytes + 1,
+                                  5 + 0.1 * (double)row_bytes, gather, &copy));
+    kith_arena_drop(&segment->memory, source.values);
     return KITH_OK;
 }
 
-static bool reorder_duplicates(const uint32_t *order, kith_segment *segment)
+static kith_status reorder_duplicates(const uint32_t *order, kith_segment *segment)
 {
-    uint32_t *rows = kith_allocate(segment->n_rows, sizeof *rows);
-    uint32_t *starts = kith_allocate(segment->n_points + 1, sizeof *starts);
-    if (!rows || !starts) {
-        free(rows);
-        free(starts);
-        return false;
-    }
+    uint32_t *rows = kith_arena_take(&segment->memory, segment->n_rows, sizeof *rows);
+    uint32_t *starts = kith_arena_take(&segment->memory, segment->n_points + 1, sizeof *starts);
+    if (segment->memory.failed)
+        return KITH_ERR_MEMORY;
     starts[0] = 0;
     for (size_t i = 0; i < segment->n_points; i++) {
         const uint32_t *old = segment->row_starts + order[i];
         memcpy(rows + starts[i], segment->rows + old[0], (old[1] - old[0]) * sizeof *rows);
         starts[i + 1] = starts[i] + (old[1] - old[0]);
     }
-    free(segment->rows);
-    free(segment->row_starts);
+    kith_arena_drop(&segment->memory, order);
+    kith_arena_drop(&segment->memory, segment->rows);
+    kith_arena_drop(&segment->memory, segment->row_starts);
     segment->rows = rows;
     segment->row_starts = starts;
-    return true;
+    return KITH_OK;
 }
 
 kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *segment)
 {
-    kith_status status = KITH_OK;
-    if (!segment->stays_borrowed && (order || !segment->owned))
-        status = kith_matrix_is_sparse(&segment->storage) ? copy_sparse_rows(segment)
-                                                          : copy_points(job, order, segment);
-    if (!segment->row_starts) {
-        segment->rows = order;
-        return status;
-    }
-    if (status == KITH_OK && order && !reorder_duplicates(order, segment))
-        status = KITH_ERR_MEMORY;
-    free(order);
-    return status;
-}
-
-static kith_status group_rows(const uint32_t *points, size_t n_points, kith_job *job,
-                              kith_segment *segment)
-{
-    uint32_t *starts = kith_allocate_zeroed(n_points + 1, sizeof *starts);
-    uint32_t *rows = kith_allocate(segment->n_rows, sizeof *rows);
-    uint32_t *first_rows = kith_allocate(n_points, sizeof *first_rows);
-    kith_status status = KITH_ERR_MEMORY;
-    if (starts && rows && first_rows) {
-        for (size_t row = 0; row < segment->n_rows; row++)
-            starts[points[row]]++;
-        for (size_t i = 0; i < n_points; i++)
-            starts[i + 1] += starts[i];
-        for (size_t row = segment->n_rows; row-- > 0;)
-            rows[--starts[points[row]]] = first_rows[points[row]] = (uint32_t)row;
-        segment->n_points = n_points;
-        segment->stays_borrowed = false;
-        status = kith_segment_arrange(job, first_rows, segment);
-    }
-    free(first_rows);
-    segment->rows = rows;
-    segment->row_starts = starts;
-    return status;
+    if (!segment->stays_borrowed && (order || !segment->is_copied))
+        KITH_TRY(copy_points(job, order, segment));
+    if (segment->row_starts)
+        return order ? reorder_duplicates(order, segment) : KITH_OK;
+    segment->rows = order;
+    return KITH_OK;
 }
 
 kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment)
 {
     if (!kith_has_many_duplicates(&segment->storage))
         return KITH_OK;
-    uint32_t *points = kith_allocate(segment->n_rows, sizeof *points);
+    KITH_SCOPED_BLOCK uint32_t *points = kith_allocate(segment->n_rows, sizeof *points);
     if (!points)
         return KITH_ERR_MEMORY;
-    size_t n_points;
-    kith_status status = kith_number_distinct_rows(&segment->storage, job, points, &n_points);
-    if (status == KITH_OK)
-        status = group_rows(points, n_points, job, segment);
-    free(points);
-    return status;
+    KITH_TRY(kith_number_distinct_rows(&segment->storage, job, points, &segment->n_points));
+    segment->rows = kith_arena_take(&segment->memory, segment->n_rows, sizeof(uint32_t));
+    segment->row_starts =
+        kith_arena_take(&segment->memory, segment->n_points + 1, sizeof(uint32_t));
+    if (segment->memory.failed)
+        return KITH_ERR_MEMORY;
+    kith_sort_by_bucket(points, segment->n_rows, segment->n_points, segment->row_starts,
+                        segment->rows);
+    uint32_t *first_rows = points;
+    for (size_t i = 0; i < segment->n_points; i++)
+        first_rows[i] = segment->rows[segment->row_starts[i]];
+    segment->stays_borrowed = false;
+    return copy_points(job, first_rows, segment);
 }
 
-bool kith_segment_own_batch(const kith_distance *dist, const kith_segment *segment,
-                            const size_t *positions, size_t n, size_t k, kith_job *job,
-                            kith_arena *scratch, kith_query_batch *batch)
+bool kith_query_batch_prepare(kith_query_batch *batch)
+{
+    const kith_distance *dist = batch->dist;
+    double *values =
+        kith_arena_take(batch->scratch, batch->n_queries, dist->n_padded * sizeof *values);
+    for (size_t i = 0; values && i < batch->n_queries; i++) {
+        kith_query *query = &batch->queries[i];
+        query->prepared.values = values + i * dist->n_padded;
+        kith_distance_load_query(dist, query->matrix, query->matrix_row, &query->prepared);
+    }
+    return values;
+}
+
+bool kith_segment_own_batch(const kith_segment *segment, const size_t *positions, size_t n,
+                            size_t k, kith_job *job, kith_arena *scratch, kith_query_batch *batch)
 {
     const size_t capacity = kith_topk_capacity(k);
     kith_query *queries = kith_arena_take(scratch, n, sizeof *queries);
-    double *values = kith_arena_take(scratch, n, dist->n_padded * sizeof *values);
     kith_neighbour *items = kith_arena_take(scratch, n, capacity * sizeof *items);
-    *batch = (kith_query_batch){dist, NULL, queries, n, 0, 1, job, .scratch = scratch};
+    *batch = (kith_query_batch){segment->dist, NULL, queries, n, 0, 1, job, .scratch = scratch};
     for (size_t i = 0; !scratch->failed && i < n; i++) {
         size_t own_row = kith_segment_row(segment, kith_segment_start(segment, positions[i]));
         queries[i] = (kith_query){.matrix = &segment->storage,
                                   .matrix_row = kith_segment_storage_row(segment, positions[i]),
-                                  .prepared.values = values + i * dist->n_padded,
                                   .own_row = (int64_t)own_row,
                                   .topk = kith_topk_nearest(k, items + i * capacity)};
-        kith_distance_load_query(dist, queries[i].matrix, queries[i].matrix_row,
-                                 &queries[i].prepared);
     }
-    return !scratch->failed;
+    return !scratch->failed && kith_query_batch_prepare(batch);
 }
 
 bool kith_segment_admits(const kith_segment *segment, size_t position,
@@ -217,7 +172,7 @@ static void measure_dense(const kith_segment *segment, size_t first, const uint3
 {
     kith_matrix rows = segment->storage;
     uint32_t translated[KITH_MAX_PICKS];
-    if (segment->owned || !segment->rows) {
+    if (segment->is_copied || !segment->rows) {
         rows.values = kith_matrix_row(&rows, first);
     } else {
         for (size_t i = 0; i < n_picks; i++)

@@ -5,6 +5,8 @@
 #ifndef KITH_INDEX_SEGMENT_H
 #define KITH_INDEX_SEGMENT_H
 
+#include "base/error.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "index/metrics/distance.h"
 #include "index/row_filter.h"
@@ -22,11 +24,13 @@ typedef struct {
 } kith_method;
 
 typedef struct {
+    const kith_distance *dist;
     kith_method method;
+    kith_arena memory; /* all that it holds, its engine's state too */
     size_t first_row, n_rows;
     size_t n_points;
     kith_matrix storage; /* with its stride filled in */
-    void *owned;         /* the storage's values, unless they are the caller's */
+    bool is_copied;      /* into `memory`, in the order of the positions */
     bool stays_borrowed;
     size_t longest_row; /* in stored values, if it is sparse */
     bool is_ordered;    /* near points have near positions, and the engine can locate a query */
@@ -36,7 +40,6 @@ typedef struct {
     const kith_engine *engine;
     void *state;
     const char *description;
-    size_t n_state_bytes;
     double recall;
     size_t block_rows; /* if not 0, it is only scanned, and searches index this many at a time */
 } kith_segment;
@@ -66,22 +69,22 @@ typedef struct {
     uint64_t n_measured, n_visited; /* pairs */
 } kith_query_batch;
 
-size_t kith_segment_bytes(const kith_segment *segment);
-
-/* Memory for an engine's state, which the engine frees. A failure clears `ok`. */
-void *kith_segment_allocate(kith_segment *segment, size_t n, size_t item_bytes, bool *ok);
+static inline void kith_segment_release(kith_segment *segment)
+{
+    kith_arena_release(&segment->memory);
+}
 
 /* Identical rows tie, and no bound can rule out a tie: a query near a row with a thousand
  * duplicates would measure them all. So this makes identical rows one point, if many are. */
 kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment);
 
 /* Moves the point at order[i] to position i, as it copies the rows unless they stay borrowed.
- * Takes over `order`, which may be NULL for no change. Until then, positions are storage rows. */
+ * `order` is in the segment's memory, or NULL. Until then, positions are storage rows. */
 kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *segment);
 
 static inline size_t kith_segment_storage_row(const kith_segment *segment, size_t position)
 {
-    return segment->owned || !segment->rows ? position : segment->rows[position];
+    return segment->is_copied || !segment->rows ? position : segment->rows[position];
 }
 
 /* A point's rows are kith_segment_row(i) for i from its start to the next point's. */
@@ -107,11 +110,13 @@ static inline bool kith_query_admits(const kith_query_batch *batch, const kith_q
 bool kith_segment_admits(const kith_segment *segment, size_t position,
                          const kith_query_batch *batch, const kith_query *query);
 
+/* Prepares dense queries for the metric. False if out of memory. */
+bool kith_query_batch_prepare(kith_query_batch *batch);
+
 /* A batch in which some of a dense segment's points seek k others, to test an engine. False if out
  * of memory. */
-bool kith_segment_own_batch(const kith_distance *dist, const kith_segment *segment,
-                            const size_t *positions, size_t n, size_t k, kith_job *job,
-                            kith_arena *scratch, kith_query_batch *batch);
+bool kith_segment_own_batch(const kith_segment *segment, const size_t *positions, size_t n,
+                            size_t k, kith_job *job, kith_arena *scratch, kith_query_batch *batch);
 
 /* Pushes those rows of a point that pass the row filter. Its distance is known. */
 void kith_segment_push(const kith_segment *segment, size_t position, double distance,

@@ -1,7 +1,6 @@
 #include "index/support.h"
 
 #include "base/memory.h"
-#include "index/rows.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,11 +62,14 @@ kith_matrix make_sparse(const kith_matrix *dense)
 {
     size_t n_values = 0;
     for (size_t row = 0; row < dense->n_rows; row++)
-        n_values += kith_row_count_values(dense, row);
-    void *block = malloc(kith_rows_bytes(dense, true, n_values));
-    kith_matrix sparse = kith_rows_lay_out(dense, true, n_values, block);
+        n_values += kith_matrix_count_sparse(dense, row);
+    const size_t room = n_values + n_values % 2; /* keeps the values aligned */
+    int64_t *starts = calloc(dense->n_rows + 1 + 2 * room, sizeof *starts);
+    int32_t *columns = (int32_t *)(starts + dense->n_rows + 1);
+    kith_matrix sparse = {columns + room, dense->type, dense->n_rows, dense->n_columns, 0,
+                          starts,         columns};
     for (size_t row = 0; row < dense->n_rows; row++)
-        kith_rows_put(dense, row, &sparse, row);
+        kith_matrix_put_row(dense, row, &sparse, row);
     return sparse;
 }
 

@@ -7,8 +7,6 @@
  * which is 2ab for squares and |a| + |b| - |a - b| for Manhattan. A list for each column gives a
  * query's overlap with every row in one pass over just the values that matter. The subtraction
  * cancels, so the result serves only as a bound, and the rows that pass it are measured. */
-#include "base/matrix.h"
-#include "base/memory.h"
 #include "base/random.h"
 #include "index/engine.h"
 
@@ -105,45 +103,29 @@ static kith_status fill_lists(const kith_distance *dist, const kith_matrix *rows
     return KITH_OK;
 }
 
-static kith_status build(const kith_distance *dist, kith_job *job, kith_segment *segment)
+static kith_status build(kith_job *job, kith_segment *segment)
 {
     segment->description = "inverted index";
-    kith_status status = kith_segment_arrange(job, NULL, segment);
-    if (status != KITH_OK)
-        return status;
-    inverted_index *self = segment->state = calloc(1, sizeof *self);
+    KITH_TRY(kith_segment_arrange(job, NULL, segment));
+    kith_arena *memory = &segment->memory;
+    inverted_index *self = segment->state = kith_arena_take(memory, 1, sizeof *self);
     if (!self)
         return KITH_ERR_MEMORY;
     size_t n_values = kith_matrix_count_stored(&segment->storage);
-    size_t n_lists = kith_min(n_values, dist->n_columns);
+    size_t n_lists = kith_min(n_values, segment->dist->n_columns);
     for (self->n_slots = 2; self->n_slots <= n_lists + n_lists / 2;)
         self->n_slots *= 2;
-    bool ok = true;
-    self->columns = kith_segment_allocate(segment, self->n_slots, sizeof *self->columns, &ok);
-    self->starts = kith_segment_allocate(segment, self->n_slots + 1, sizeof *self->starts, &ok);
-    self->positions = kith_segment_allocate(segment, n_values, sizeof *self->positions, &ok);
-    self->values = kith_segment_allocate(segment, n_values, sizeof *self->values, &ok);
-    self->sizes = kith_segment_allocate(segment, segment->n_points, sizeof *self->sizes, &ok);
-    if (!ok)
-        return KITH_ERR_MEMORY;
-    memset(self->starts, 0, (self->n_slots + 1) * sizeof *self->starts);
-    return fill_lists(dist, &segment->storage, job, self);
+    self->columns = kith_arena_take(memory, self->n_slots, sizeof *self->columns);
+    self->starts = kith_arena_zeroed(memory, self->n_slots + 1, sizeof *self->starts);
+    self->positions = kith_arena_take(memory, n_values, sizeof *self->positions);
+    self->values = kith_arena_take(memory, n_values, sizeof *self->values);
+    self->sizes = kith_arena_take(memory, segment->n_points, sizeof *self->sizes);
+    return memory->failed ? KITH_ERR_MEMORY
+                          : fill_lists(segment->dist, &segment->storage, job, self);
 }
 
-static void release(void *state)
+static double nanoseconds(const kith_segment *segment, size_t k)
 {
-    inverted_index *self = state;
-    free(self->columns);
-    free(self->starts);
-    free(self->positions);
-    free(self->values);
-    free(self->sizes);
-    free(self);
-}
-
-static double nanoseconds(const kith_distance *dist, const kith_segment *segment, size_t k)
-{
-    (void)dist;
     return 2 * (double)segment->n_points + 300 * (double)k;
 }
 
@@ -268,6 +250,5 @@ const kith_engine kith_inverted_engine = {.algorithm = KITH_FILTER,
                                           .batch_queries = 32,
                                           .can_serve = can_serve,
                                           .build = build,
-                                          .release = release,
                                           .nanoseconds = nanoseconds,
                                           .search = search};

@@ -1,6 +1,5 @@
 /* The plain scan: measures every point, a run at a time, so that a batch of queries reads each
  * run from memory once. */
-#include "base/memory.h"
 #include "index/engine.h"
 
 /* Stays in the first-level cache, beside a query. */
@@ -12,16 +11,16 @@ static bool can_serve(const kith_distance *dist)
     return true;
 }
 
-static kith_status build(const kith_distance *dist, kith_job *job, kith_segment *segment)
+static kith_status build(kith_job *job, kith_segment *segment)
 {
-    (void)dist;
     segment->description = "plain scan";
     return kith_segment_arrange(job, NULL, segment);
 }
 
-static double nanoseconds(const kith_distance *dist, const kith_segment *segment, size_t k)
+static double nanoseconds(const kith_segment *segment, size_t k)
 {
     (void)k;
+    const kith_distance *dist = segment->dist;
     if (dist->is_sparse)
         return 100 * (double)segment->n_points;
     return (double)segment->n_points *
@@ -57,6 +56,7 @@ static bool search(const kith_segment *segment, kith_query_batch *batch)
 const kith_engine kith_scan_engine = {.algorithm = KITH_BRUTE,
                                       .batch_queries = 32,
                                       .can_split_rows = true,
+                                      .is_plain = true,
                                       .can_serve = can_serve,
                                       .build = build,
                                       .nanoseconds = nanoseconds,

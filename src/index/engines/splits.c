@@ -1,6 +1,7 @@
 #include "index/engines/splits.h"
 
 #include "base/matrix.h"
+#include "base/scope.h"
 #include "base/select.h"
 
 #include <assert.h>
@@ -122,32 +123,30 @@ static void split_at_depth(void *context, size_t path, size_t worker)
 }
 
 kith_status kith_splits_build(const kith_matrix *keys, const double *weights, size_t leaf_points,
-                              kith_job *job, kith_splits *splits, uint32_t **order)
+                              kith_job *job, kith_arena *memory, kith_splits *splits,
+                              uint32_t **order)
 {
     size_t n = keys->n_rows;
     *splits = (kith_splits){n, leaf_points, kith_divide_up(n, leaf_points), NULL};
-    splits->cuts = kith_allocate(splits->n_leaves, sizeof *splits->cuts);
-    *order = kith_allocate(n, sizeof **order);
-    splits_builder self = {keys,   weights, splits, kith_allocate(n, sizeof(uint64_t)),
-                           *order, 0,       false};
-    if (!splits->cuts || !*order || !self.entries) {
-        free(self.entries);
+    splits->cuts = kith_arena_take(memory, splits->n_leaves, sizeof *splits->cuts);
+    *order = kith_arena_take(memory, n, sizeof **order);
+    KITH_SCOPED_BLOCK uint64_t *entries = kith_allocate(n, sizeof *entries);
+    if (memory->failed || !entries)
         return KITH_ERR_MEMORY;
-    }
     for (size_t i = 0; i < n; i++)
-        self.entries[i] = i;
+        entries[i] = i;
+    splits_builder self = {keys, weights, splits, entries, .order = *order};
 
     /* A level at a time, until the subtrees are short tasks and there are enough to go round. */
     size_t n_threads = kith_job_threads(job, 30.0 * (double)n);
-    bool is_running = true;
-    for (; is_running && !self.is_last_round; self.depth++) {
+    for (; !self.is_last_round; self.depth++) {
         size_t n_nodes = (size_t)1 << self.depth;
         self.is_last_round = splits->n_leaves / n_nodes < 2 ||
                              (n_nodes >= n_threads && n / n_nodes <= (size_t)1 << 18);
-        is_running = kith_parallel_for(job, n_threads, n_nodes, split_at_depth, &self);
+        if (!kith_parallel_for(job, n_threads, n_nodes, split_at_depth, &self))
+            return KITH_ERR_CANCELLED;
     }
-    free(self.entries);
-    return is_running ? KITH_OK : KITH_ERR_CANCELLED;
+    return KITH_OK;
 }
 
 size_t kith_splits_locate(const kith_splits *splits, const void *keys, kith_type type)

@@ -54,9 +54,10 @@ static inline size_t kith_splits_position(const kith_splits *splits, size_t leaf
 }
 
 /* Splits the rows of `keys`, each node along the axis that, times its weight, varies most.
- * `weights` may be NULL. The caller frees `splits->cuts` and `order`, even after a failure. */
+ * `weights` may be NULL. The cuts and `order` are taken from `memory`. */
 kith_status kith_splits_build(const kith_matrix *keys, const double *weights, size_t leaf_points,
-                              kith_job *job, kith_splits *splits, uint32_t **order);
+                              kith_job *job, kith_arena *memory, kith_splits *splits,
+                              uint32_t **order);
 
 /* The first position of the leaf that a point with these keys falls in. */
 size_t kith_splits_locate(const kith_splits *splits, const void *keys, kith_type type);

@@ -3,7 +3,6 @@
  * For a row and itself the three sums are the same operations on the same values, and the root of
  * a rounded square is exact, so the distance is exactly 0. A vector whose square is out of the
  * safe range is first multiplied by a power of two, which changes no angle. */
-#include "base/matrix.h"
 #include "index/metrics/distance.h"
 
 #include <float.h>

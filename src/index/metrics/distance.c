@@ -1,7 +1,6 @@
 #include "index/metrics/distance.h"
 
 #include "base/error.h"
-#include "base/matrix.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -30,7 +29,7 @@ const kith_metric_properties *kith_metric_traits(kith_metric metric)
 
 kith_metric kith_metric_simplify(kith_metric metric, double p)
 {
-    if (metric != KITH_MINKOWSKI)
+    if (!kith_metric_name(metric) || !metrics[metric]->traits.takes_p)
         return metric;
     return p == 1 ? KITH_MANHATTAN : p == 2 ? KITH_EUCLIDEAN : isinf(p) ? KITH_CHEBYSHEV : metric;
 }
@@ -108,9 +107,7 @@ kith_status kith_distance_init(const kith_space *space, const kith_matrix *rows,
                                const kith_kernels *kernels, kith_distance *dist, kith_error *error)
 {
     const size_t n_columns = rows->n_columns;
-    kith_status status = check_space(space, n_columns, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(check_space(space, n_columns, error));
     *dist = (kith_distance){.metric = metrics[kith_metric_simplify(space->metric, space->p)],
                             .kernels = kernels,
                             .n_columns = n_columns,
@@ -118,9 +115,8 @@ kith_status kith_distance_init(const kith_space *space, const kith_matrix *rows,
                             .p = space->p,
                             .on_earth = space->on_earth,
                             .is_sparse = kith_matrix_is_sparse(rows)};
-    if (!copy_weights(space, dist))
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory for %zu weights", n_columns);
-    return KITH_OK;
+    return copy_weights(space, dist) ? KITH_OK
+                                     : kith_fail_memory(error, "for %zu weights", n_columns);
 }
 
 void kith_distance_release(kith_distance *dist)

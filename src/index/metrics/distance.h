@@ -3,6 +3,7 @@
 #ifndef KITH_INDEX_METRICS_DISTANCE_H
 #define KITH_INDEX_METRICS_DISTANCE_H
 
+#include "base/matrix.h"
 #include "index/metric.h"
 #include "kernels/kernels.h"
 
@@ -68,5 +69,22 @@ double kith_distance_difference(const kith_distance *dist, size_t column, double
 
 /* Cosine's 1 / length of a weighted row, or infinity if that is not safely in range. */
 double kith_cosine_inverse_length(const kith_distance *dist, const kith_matrix *rows, size_t row);
+
+/* Haversine's points as unit vectors. */
+enum { KITH_SPHERE_AXES = 3 };
+
+void kith_haversine_unit_vector(const kith_distance *dist, const void *row, kith_type type,
+                                double unit[KITH_SPHERE_AXES]);
+
+/* No two points within `distance` have unit vectors farther apart, even if one is rounded to float.
+ * `widest_angle` is at least the size of their four coordinates. */
+double kith_haversine_reach(const kith_distance *dist, double distance, double widest_angle);
+
+/* How many doubles of work space measuring needs, if two sparse rows hold n_values between them. */
+size_t kith_sparse_work_size(const kith_distance *dist, size_t n_values);
+
+/* Bit for bit what the metric gives for the dense forms. */
+double kith_sparse_measure(const kith_distance *dist, const kith_matrix *queries, size_t query,
+                           const kith_matrix *rows, size_t row, double *work);
 
 #endif

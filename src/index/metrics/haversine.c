@@ -1,7 +1,5 @@
 /* Haversine: the length of the great circle's arc between two (latitude, longitude) points. */
-#include "index/metrics/haversine.h"
-
-#include "base/matrix.h"
+#include "index/metrics/distance.h"
 
 #include <math.h>
 

@@ -1,5 +1,4 @@
 /* Minkowski, for a p other than 1, 2 and infinity. */
-#include "base/matrix.h"
 #include "index/metrics/distance.h"
 
 #include <float.h>

@@ -1,5 +1,4 @@
 /* Euclidean, Manhattan, Chebyshev and Hamming: what the kernels compute directly. */
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "index/metrics/distance.h"
 

@@ -1,9 +1,8 @@
 /* A column that is zero in both rows adds nothing to its lane. So the other columns can move up
  * within their lanes, keeping their order, into two short dense rows, and every metric measures
  * those as it is: no sum is written a second time, and none can come out differently. */
-#include "index/metrics/sparse.h"
+#include "index/metrics/distance.h"
 
-#include "base/matrix.h"
 #include "base/memory.h"
 
 enum { QUERY, ROW, WEIGHTS, MISMATCHES, CATEGORY_WEIGHTS, N_ARRAYS };

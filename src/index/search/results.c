@@ -1,8 +1,6 @@
-#include "index/search/results.h"
+#include "index/search/search.h"
 
-#include "base/error.h"
-#include "base/memory.h"
-
+#include <inttypes.h>
 #include <math.h>
 
 /* A distance that overflows is infinite, though in truth it is only known to be above this. */
@@ -59,15 +57,15 @@ bool kith_results_open(kith_results *results)
     return neighbours->starts && results->lists;
 }
 
-static void note_overflow(kith_results *results, size_t query, int64_t own_row,
+static void note_overflow(kith_results *results, const kith_queued_query *entry,
                           const kith_topk *topk)
 {
     size_t i = 0;
     while (!isinf(topk->items[i].distance))
         i++;
     pthread_mutex_lock(&results->mutex);
-    if (query < results->overflow.query)
-        results->overflow = (kith_overflow){query, own_row, topk->items[i].row};
+    if (entry->number < results->overflow.query)
+        results->overflow = (kith_overflow){entry->number, entry->own_row, topk->items[i].row};
     pthread_mutex_unlock(&results->mutex);
 }
 
@@ -80,12 +78,13 @@ static void write_list(const kith_neighbour *items, size_t n, size_t start,
     }
 }
 
-bool kith_results_deliver(kith_results *results, size_t query, int64_t own_row, kith_topk *topk)
+bool kith_results_deliver(kith_results *results, const kith_queued_query *entry, kith_topk *topk)
 {
+    const size_t query = entry->number;
     if (topk->k > 0 || !results->has_later)
         kith_topk_finish(topk);
     if (!results->has_later && topk->n > 0 && isinf(topk->items[topk->n - 1].distance))
-        note_overflow(results, query, own_row, topk);
+        note_overflow(results, entry, topk);
     if (topk->k > 0) {
         write_list(topk->items, topk->n, query * topk->k, &results->neighbours);
         if (topk->n < topk->k)
@@ -113,8 +112,8 @@ static kith_status join_lists(kith_results *results, kith_error *error)
     neighbours->rows = kith_allocate(n_neighbours, sizeof(int64_t));
     neighbours->distances = kith_allocate(n_neighbours, sizeof(double));
     if (!neighbours->rows || !neighbours->distances)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory for the %zu neighbours within %g",
-                         n_neighbours, results->radius);
+        return kith_fail_memory(error, "for the %zu neighbours within %g", n_neighbours,
+                                results->radius);
     for (size_t query = 0; query < neighbours->n_queries; query++)
         write_list(results->lists[query], (size_t)(starts[query + 1] - starts[query]),
                    (size_t)starts[query], neighbours);
@@ -162,4 +161,54 @@ void kith_neighbours_free(kith_neighbours *neighbours)
     free(neighbours->rows);
     free(neighbours->distances);
     *neighbours = (kith_neighbours){0};
+}
+
+static kith_status gather(const kith_neighbours *parts, size_t n_parts, size_t query,
+                          kith_topk *topk, kith_error *error)
+{
+    for (size_t p = 0; p < n_parts; p++) {
+        size_t end = kith_neighbours_start(&parts[p], query + 1);
+        for (size_t i = kith_neighbours_start(&parts[p], query); i < end; i++) {
+            /* Adding 0 clears the sign of -0, whose bits would sort last. */
+            kith_neighbour neighbour = {parts[p].distances[i] + 0.0, parts[p].rows[i]};
+            if (!(neighbour.distance >= 0) || neighbour.row < 0)
+                return kith_fail(error, KITH_ERR_ARGUMENT,
+                                 "part %zu gives query %zu row %" PRId64
+                                 " at distance %g: both must be at least 0",
+                                 p, query, neighbour.row, neighbour.distance);
+            kith_topk_push(topk, neighbour);
+        }
+    }
+    if (topk->n < topk->k)
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "k is %zu, but the parts give query %zu only %zu neighbours", topk->k,
+                         query, topk->n);
+    kith_topk_finish(topk);
+    return KITH_OK;
+}
+
+/* Through the same top-k that joins the segments of one index. */
+kith_status kith_neighbours_merge(const kith_neighbours *parts, size_t n_parts, size_t k,
+                                  int64_t *rows, double *distances, kith_error *error)
+{
+    if (n_parts == 0 || k == 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "k is %zu and there are %zu parts: both must be at least 1", k, n_parts);
+    const size_t n_queries = parts[0].n_queries;
+    for (size_t p = 1; p < n_parts; p++)
+        if (parts[p].n_queries != n_queries)
+            return kith_fail(error, KITH_ERR_ARGUMENT,
+                             "part %zu answers %zu queries, but part 0 answers %zu", p,
+                             parts[p].n_queries, n_queries);
+    KITH_SCOPED_BLOCK kith_neighbour *items =
+        k <= SIZE_MAX / 2 ? kith_allocate(kith_topk_capacity(k), sizeof *items) : NULL;
+    if (!items)
+        return kith_error_from_status(KITH_ERR_MEMORY, "merge", k, "neighbours", error);
+
+    for (size_t query = 0; query < n_queries; query++) {
+        kith_topk topk = kith_topk_nearest(k, items);
+        KITH_TRY(gather(parts, n_parts, query, &topk, error));
+        write_list(items, k, query * k, &(kith_neighbours){.rows = rows, .distances = distances});
+    }
+    return KITH_OK;
 }

@@ -2,16 +2,6 @@
  * to go round, each thread takes them all through its own part of the rows. */
 #include "index/search/search.h"
 
-#include "base/error.h"
-#include "base/matrix.h"
-#include "base/memory.h"
-#include "index/blocks.h"
-#include "index/check.h"
-#include "index/metrics/sparse.h"
-#include "index/rows.h"
-#include "index/search/queue.h"
-#include "index/search/results.h"
-
 #include <inttypes.h>
 #include <math.h>
 
@@ -21,8 +11,8 @@ enum { BATCH_BYTES = 8 << 20 };
 
 typedef struct {
     const kith_index *index;
-    const kith_search_request *request;
-    kith_row_filter row_filter;   /* the request's, less the removed rows */
+    kith_search_request request; /* with its queries checked, and the removed rows in its filter */
+    size_t n_queries;
     const kith_segment *segments; /* of this pass */
     size_t n_segments;
     kith_job job;
@@ -40,34 +30,21 @@ static bool convert_queries(kith_query_batch *batch)
     const bool is_sparse = batch->dist->is_sparse;
     size_t n_values = 0;
     for (size_t i = 0; is_sparse && i < batch->n_queries; i++)
-        n_values += kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row);
-    kith_matrix shape = *batch->queries[0].matrix;
-    shape.n_rows = batch->n_queries;
+        n_values +=
+            kith_matrix_count_sparse(batch->queries[i].matrix, batch->queries[i].matrix_row);
     kith_matrix *copy = kith_arena_take(batch->scratch, 1, sizeof *copy);
-    void *block = kith_arena_take(batch->scratch, kith_rows_bytes(&shape, is_sparse, n_values), 1);
-    if (batch->scratch->failed)
+    if (copy)
+        *copy = kith_matrix_allocate(batch->queries[0].matrix, batch->n_queries, is_sparse,
+                                     n_values, batch->scratch);
+    if (!copy || batch->scratch->failed)
         return false;
-    *copy = kith_rows_lay_out(&shape, is_sparse, n_values, block);
     for (size_t i = 0; i < batch->n_queries; i++) {
         kith_query *query = &batch->queries[i];
-        kith_rows_put(query->matrix, query->matrix_row, copy, i);
+        kith_matrix_put_row(query->matrix, query->matrix_row, copy, i);
         query->matrix = copy;
         query->matrix_row = i;
     }
     return true;
-}
-
-static bool load_points(kith_query_batch *batch)
-{
-    const kith_distance *dist = batch->dist;
-    double *values =
-        kith_arena_take(batch->scratch, batch->n_queries, dist->n_padded * sizeof *values);
-    for (size_t i = 0; values && i < batch->n_queries; i++) {
-        kith_query *query = &batch->queries[i];
-        query->prepared.values = values + i * dist->n_padded;
-        kith_distance_load_query(dist, query->matrix, query->matrix_row, &query->prepared);
-    }
-    return values;
 }
 
 static bool take_sparse_work(const kith_index *index, kith_query_batch *batch)
@@ -76,23 +53,11 @@ static bool take_sparse_work(const kith_index *index, kith_query_batch *batch)
     for (size_t s = 0; s < index->n_segments; s++)
         longest = kith_max(longest, index->segments[s].longest_row);
     for (size_t i = 0; i < batch->n_queries; i++)
-        longest = kith_max(
-            longest, kith_row_count_values(batch->queries[i].matrix, batch->queries[i].matrix_row));
+        longest = kith_max(longest, kith_matrix_count_sparse(batch->queries[i].matrix,
+                                                             batch->queries[i].matrix_row));
     batch->sparse_work = kith_arena_take(
         batch->scratch, kith_sparse_work_size(batch->dist, 2 * longest), sizeof(double));
     return batch->sparse_work;
-}
-
-static int64_t own_row(const search_state *self, const kith_queued_query *entry)
-{
-    const kith_search_request *request = self->request;
-    return request->are_own && request->queries ? (int64_t)(request->first_query + entry->number)
-                                                : entry->own_row;
-}
-
-static bool deliver(search_state *self, const kith_queued_query *entry, kith_topk *topk)
-{
-    return kith_results_deliver(&self->results, entry->number, own_row(self, entry), topk);
 }
 
 static bool load_batch(search_state *self, size_t first, size_t end, kith_arena *scratch,
@@ -114,13 +79,13 @@ static bool load_batch(search_state *self, size_t first, size_t end, kith_arena 
         queries[i] =
             (kith_query){.matrix = entry->matrix,
                          .matrix_row = entry->matrix_row,
-                         .number = self->request->first_query + entry->number,
-                         .own_row = own_row(self, entry),
+                         .number = self->request.first_query + entry->number,
+                         .own_row = entry->own_row,
                          .topk = kith_results_start_list(&self->results, items + i * capacity)};
     }
-    bool is_filtered = !kith_row_filter_is_empty(&self->row_filter);
+    bool is_filtered = !kith_row_filter_is_empty(&self->request.filter);
     *batch = (kith_query_batch){.dist = dist,
-                                .row_filter = is_filtered ? &self->row_filter : NULL,
+                                .row_filter = is_filtered ? &self->request.filter : NULL,
                                 .queries = queries,
                                 .n_queries = n,
                                 .n_parts = 1,
@@ -128,7 +93,7 @@ static bool load_batch(search_state *self, size_t first, size_t end, kith_arena 
                                 .scratch = scratch};
     if (kith_matrix_is_sparse(queries[0].matrix) != dist->is_sparse && !convert_queries(batch))
         return false;
-    return dist->is_sparse ? take_sparse_work(self->index, batch) : load_points(batch);
+    return dist->is_sparse ? take_sparse_work(self->index, batch) : kith_query_batch_prepare(batch);
 }
 
 static bool search_segments(search_state *self, const kith_query_batch *shared)
@@ -161,7 +126,7 @@ static bool search_queries(void *context, size_t first, size_t end, kith_arena *
     for (size_t i = 0; i < batch.n_queries; i++) {
         kith_topk *topk = &batch.queries[i].topk;
         if (ok && is_complete)
-            ok = deliver(self, &self->queue.entries[first + i], topk);
+            ok = kith_results_deliver(&self->results, &self->queue.entries[first + i], topk);
         kith_results_drop_list(topk);
     }
     kith_job_advance(&self->job, batch.n_queries);
@@ -194,9 +159,9 @@ static kith_status share_rows(search_state *self, double nanoseconds)
 {
     size_t n = self->queue.n_entries;
     size_t capacity = kith_topk_capacity(self->results.neighbours.k);
-    self->merged = kith_arena_take(&self->queue.scratch, n, sizeof *self->merged);
-    kith_neighbour *items = kith_arena_take(&self->queue.scratch, n, capacity * sizeof *items);
-    if (self->queue.scratch.failed)
+    self->merged = kith_arena_take(self->queue.scratch, n, sizeof *self->merged);
+    kith_neighbour *items = kith_arena_take(self->queue.scratch, n, capacity * sizeof *items);
+    if (self->queue.scratch->failed)
         return KITH_ERR_MEMORY;
     for (size_t i = 0; i < n; i++) {
         self->merged[i] = kith_results_start_list(&self->results, items + i * capacity);
@@ -207,7 +172,8 @@ static kith_status share_rows(search_state *self, double nanoseconds)
     kith_status status =
         kith_parallel_ranges(&self->job, self->n_parts, 1, nanoseconds, search_part, self);
     for (size_t i = 0; i < n; i++) {
-        if (status == KITH_OK && !deliver(self, &self->queue.entries[i], &self->merged[i]))
+        if (status == KITH_OK &&
+            !kith_results_deliver(&self->results, &self->queue.entries[i], &self->merged[i]))
             status = KITH_ERR_MEMORY;
         kith_results_drop_list(&self->merged[i]);
     }
@@ -223,7 +189,7 @@ static kith_status search_chunk(search_state *self)
     /* An approximate engine stops by the limit that all earlier rows set, which no part knows. */
     bool can_share = true;
     for (const kith_segment *one = self->segments; one < self->segments + self->n_segments; one++) {
-        nanoseconds += one->engine->nanoseconds(&index->dist, one, k);
+        nanoseconds += one->engine->nanoseconds(one, k);
         can_share &= !one->engine->is_approximate;
     }
     self->n_threads = kith_job_threads(&self->job, (double)n * nanoseconds);
@@ -245,51 +211,42 @@ static kith_status run_pass(search_state *self, const kith_segment *segments, si
 {
     self->segments = segments;
     self->n_segments = n_segments;
-    kith_queue *queue = &self->queue;
-    *queue = (kith_queue){queue->index, queue->queries, queue->n_queries,
-                          .order_of = kith_segment_largest(segments, n_segments)};
-    kith_status status = kith_queue_advance(queue, &self->job);
-    while (status == KITH_OK && queue->n_entries > 0) {
-        status = search_chunk(self);
-        if (status == KITH_OK)
-            status = kith_queue_advance(queue, &self->job);
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    self->queue = (kith_queue){self->index, &self->request, self->n_queries,
+                               kith_segment_largest(segments, n_segments), .scratch = &scratch};
+    while (self->queue.n_earlier + self->queue.n_entries < self->n_queries) {
+        KITH_TRY(kith_queue_advance(&self->queue, &self->job));
+        KITH_TRY(search_chunk(self));
     }
-    kith_queue_release(queue);
     self->results.has_earlier = true;
-    return status;
+    return KITH_OK;
 }
 
-/* A pass for each block of the first segment, and one for any others. */
-static kith_status run_in_blocks(search_state *self)
-{
-    const kith_index *index = self->index;
-    const kith_segment *whole = index->segments;
-    const size_t n_blocks = kith_divide_up(whole->n_rows, whole->block_rows);
-    const size_t n_passes = n_blocks + (index->n_segments > 1);
-    self->job.n_total *= n_passes;
-    kith_status status = KITH_OK;
-    for (size_t pass = 0; status == KITH_OK && pass < n_passes; pass++) {
-        self->results.has_later = pass + 1 < n_passes;
-        if (pass == n_blocks)
-            return run_pass(self, whole + 1, index->n_segments - 1);
-        kith_segment block;
-        status = kith_block_build(&index->dist, whole, pass * whole->block_rows,
-                                  index->method.algorithm, &self->job, &block);
-        if (status == KITH_OK)
-            status = run_pass(self, &block, 1);
-        kith_segment_release(&block);
-    }
-    return status;
-}
-
+/* One pass; or in blocks, one for each block of the first segment, and one for any others. */
 static kith_status run_passes(search_state *self)
 {
     /* Indexing a row costs about as much as measuring it this often. */
     enum { FEW_QUERIES = 16 };
     const kith_index *index = self->index;
-    if (index->segments[0].block_rows && self->queue.n_queries > FEW_QUERIES)
-        return run_in_blocks(self);
-    return run_pass(self, index->segments, index->n_segments);
+    const kith_segment *whole = index->segments;
+    if (!whole->block_rows || self->n_queries <= FEW_QUERIES)
+        return run_pass(self, index->segments, index->n_segments);
+
+    kith_method method = index->method;
+    if (kith_algorithm_engine(method.algorithm)->is_approximate)
+        method.algorithm = KITH_AUTO;
+    const bool has_others = index->n_segments > 1;
+    self->job.n_total *= kith_divide_up(whole->n_rows, whole->block_rows) + has_others;
+    for (size_t first = 0; first < whole->n_rows; first += whole->block_rows) {
+        const kith_matrix rows = kith_matrix_slice(
+            &whole->storage, first, kith_min(whole->block_rows, whole->n_rows - first));
+        self->results.has_later = has_others || first + rows.n_rows < whole->n_rows;
+        KITH_SCOPED(kith_segment_release) kith_segment block = {0};
+        KITH_TRY(kith_segment_build(&index->dist, &rows, first, &method, true, &self->job, &block));
+        KITH_TRY(run_pass(self, &block, 1));
+    }
+    self->results.has_later = false;
+    return has_others ? run_pass(self, whole + 1, index->n_segments - 1) : KITH_OK;
 }
 
 /* Makes removal one more test of the row filter. False if out of memory. */
@@ -316,8 +273,8 @@ static kith_status report_overflow(const search_state *self, kith_overflow pair,
     const kith_matrix row = kith_index_find_row(index, (size_t)pair.row);
     const kith_matrix query = pair.own_row >= 0
                                   ? kith_index_find_row(index, (size_t)pair.own_row)
-                                  : kith_matrix_slice(self->request->queries, pair.query, 1);
-    const size_t number = self->request->first_query + pair.query;
+                                  : kith_matrix_slice(self->request.queries, pair.query, 1);
+    const size_t number = self->request.first_query + pair.query;
     kith_cause cause = {0};
     double largest = -1;
     for (size_t j = 0; j < row.n_columns; j++) {
@@ -354,26 +311,22 @@ kith_status kith_search(const kith_index *index, const kith_search_request *requ
         return kith_fail(error, KITH_ERR_ARGUMENT, "the radius is %g: it must be at least 0",
                          request->radius);
     const size_t n_queries = count_queries(index, request->queries);
-    kith_matrix queries;
-    search_state self = {index, request, request->filter, .n_parts = 1, .n_threads = 1};
-    self.queue = (kith_queue){index, request->queries ? &queries : NULL, .n_queries = n_queries};
-    self.results.neighbours = *lists;
-    self.results.neighbours.n_queries = n_queries;
-    self.results.radius = request->radius;
+    search_state self = {index, *request, n_queries, .n_parts = 1, .n_threads = 1};
     kith_job_start(&self.job, &request->run, n_queries);
-    const kith_matrix_role role = {index->dist.kernels, index->dist.n_columns, true,
-                                   request->first_query};
-    kith_status status =
-        request->queries ? kith_matrix_check(&role, request->queries, &self.job, &queries, error)
-                         : KITH_OK;
-    if (status != KITH_OK)
-        return status;
+    kith_matrix queries;
+    if (request->queries) {
+        KITH_TRY(kith_index_check(index, request->queries, true, request->first_query, &self.job,
+                                  &queries, error));
+        self.request.queries = &queries;
+    }
 
-    kith_arena arena = {0};
+    lists->n_queries = n_queries;
+    self.results.neighbours = *lists;
+    self.results.radius = request->radius;
+    KITH_SCOPED(kith_arena_release) kith_arena arena = {0};
     bool is_ready =
-        kith_results_open(&self.results) && leave_out_removed(index, &arena, &self.row_filter);
-    status = is_ready ? run_passes(&self) : KITH_ERR_MEMORY;
-    kith_arena_release(&arena);
+        kith_results_open(&self.results) && leave_out_removed(index, &arena, &self.request.filter);
+    kith_status status = is_ready ? run_passes(&self) : KITH_ERR_MEMORY;
     if (request->stats)
         *request->stats = (kith_search_stats){self.n_measured, self.n_threads, self.n_parts};
     status = kith_error_from_status(status, "search for", n_queries, "queries", error);
@@ -414,9 +367,7 @@ kith_status kith_index_search(const kith_index *index, const kith_matrix *querie
 {
     kith_search_request request;
     size_t n_candidates;
-    kith_status status = make_request(index, queries, options, &request, &n_candidates, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(make_request(index, queries, options, &request, &n_candidates, error));
     if (n_candidates == 0)
         return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but no row is left to be a neighbour",
                          k);
@@ -439,7 +390,7 @@ kith_status kith_index_search_radius(const kith_index *index, const kith_matrix 
     *neighbours = (kith_neighbours){0};
     kith_search_request request;
     size_t n_candidates;
-    kith_status status = make_request(index, queries, options, &request, &n_candidates, error);
+    KITH_TRY(make_request(index, queries, options, &request, &n_candidates, error));
     request.radius = radius;
-    return status ? status : kith_search(index, &request, neighbours, error);
+    return kith_search(index, &request, neighbours, error);
 }

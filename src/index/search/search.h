@@ -1,24 +1,71 @@
-/* The one search, under the public functions and the batch iterator. */
+/* The two ends of a search: the queue of its queries, and its results. */
 #ifndef KITH_INDEX_SEARCH_SEARCH_H
 #define KITH_INDEX_SEARCH_SEARCH_H
 
-#include "index/row_filter.h"
-
-#include <kith/search.h>
+#include "index/index.h"
 
 typedef struct {
-    const kith_matrix *queries; /* NULL for the index's own rows, less the removed ones */
-    size_t first_query;         /* the number that the filter and errors give the first of them */
-    bool are_own;               /* query i is row i of the index, and no neighbour of itself */
-    double radius;
-    kith_row_filter filter;
-    kith_run run;
-    kith_search_stats *stats; /* may be NULL */
-} kith_search_request;
+    const kith_matrix *matrix;
+    size_t matrix_row;
+    size_t number;   /* which of the results is its own */
+    int64_t own_row; /* -1 unless it is a row of the index */
+} kith_queued_query;
 
-/* Goes by lists->k, into the caller's arrays; or if that is 0, by the radius, into new ones. If the
- * filter leaves any query fewer than k rows, the lists are closed up and given `starts`. */
-kith_status kith_search(const kith_index *index, const kith_search_request *request,
-                        kith_neighbours *lists, kith_error *error);
+/* Hands out a search's queries a chunk at a time, so that memory does not grow with their number.
+ * Within a chunk, queries that are near each other come together: a batch of them then needs the
+ * same rows. Set the first five members, and zero the rest. */
+typedef struct {
+    const kith_index *index;
+    const kith_search_request *request;
+    size_t n_queries;
+    const kith_segment *order_of; /* whose order the queries are put in */
+    kith_arena *scratch;          /* rewound for each chunk */
+
+    kith_queued_query *entries;
+    size_t n_entries; /* in this chunk */
+    size_t n_earlier;
+    size_t segment, position, next_row; /* how far the index's own rows have come */
+} kith_queue;
+
+/* Some queries must be left. */
+kith_status kith_queue_advance(kith_queue *queue, kith_job *job);
+
+/* A neighbour whose distance overflowed. */
+typedef struct {
+    size_t query; /* SIZE_MAX for none */
+    int64_t own_row, row;
+} kith_overflow;
+
+/* Where finished queries leave their neighbours, from any thread and in any order. */
+typedef struct {
+    kith_neighbours neighbours; /* with a k, the caller's arrays */
+    double radius;
+    kith_neighbour **lists;      /* in a radius search, each query's, until all lengths are known */
+    bool has_earlier, has_later; /* passes of the search */
+    atomic_bool has_short_list;  /* of the last pass. Until closing, one ends with a row of -1. */
+    pthread_mutex_t mutex;
+    kith_overflow overflow; /* of the first query that has one */
+} kith_results;
+
+/* Once `neighbours` and `radius` are set. Close it even if this fails for want of memory. */
+bool kith_results_open(kith_results *results);
+
+/* An empty list for one query. `items` has room for kith_topk_capacity(k). */
+kith_topk kith_results_start_list(const kith_results *results, kith_neighbour *items);
+
+/* Puts back in a query's list what earlier passes delivered. */
+void kith_results_resume(kith_results *results, size_t query, kith_topk *topk);
+
+/* Frees what a list from kith_results_start_list has grown. */
+void kith_results_drop_list(kith_topk *topk);
+
+/* Starts fetching the memory that a query's neighbours will be delivered to. */
+void kith_results_expect(const kith_results *results, size_t query);
+
+/* Takes over the list. False if out of memory. */
+bool kith_results_deliver(kith_results *results, const kith_queued_query *entry, kith_topk *topk);
+
+/* Completes `neighbours` if `status` is KITH_OK, and cleans up. */
+kith_status kith_results_close(kith_results *results, kith_status status, kith_error *error);
 
 #endif

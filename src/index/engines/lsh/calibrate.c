@@ -20,7 +20,6 @@ static const double byte_cost = 0.05, neighbour_cost = 1000, column_cost = 30;
 static const double least_speedup = 1.5;
 
 typedef struct {
-    const kith_distance *dist;
     const kith_segment *segment;
     kith_job *job;
     size_t k;
@@ -38,7 +37,6 @@ static void draw_points(lsh_calibration *self)
     const kith_segment *segment = self->segment;
     uint64_t lowest[2 * HALF_SAMPLE];
     memset(lowest, 0xff, sizeof lowest);
-    memset(self->positions, 0, sizeof self->positions);
     for (size_t position = 0; position < segment->n_points; position++) {
         size_t row = kith_segment_row(segment, kith_segment_start(segment, position));
         uint64_t hash = kith_mix(kith_mix(segment->method.lsh.seed) + row);
@@ -59,9 +57,9 @@ static double exact_cost(const lsh_calibration *self, size_t i, const kith_code_
     if (!quantized->boxes)
         return block_cost * (double)quantized->splits.n_leaves;
     float keys[KITH_BOX_AXES];
-    kith_code_vectors_load(self->dist, quantized, segment, self->positions[i], 1, vectors);
+    kith_code_vectors_load(segment, self->positions[i], 1, vectors);
     kith_code_vectors_keys(quantized, vectors, 0, keys);
-    float limit = kith_vectorizer_limit(self->dist, &quantized->vectorizer, self->limits[i]);
+    float limit = kith_vectorizer_limit(segment->dist, &quantized->vectorizer, self->limits[i]);
     size_t n_blocks = 0;
     for (size_t block = 0; block < quantized->splits.n_leaves; block++) {
         const kith_box *box = kith_quantized_block_box(quantized, block);
@@ -100,8 +98,8 @@ static bool search_sample(void *context, size_t first, size_t end, kith_arena *s
     const kith_segment *segment = self->segment;
     kith_code_vectors vectors = kith_code_vectors_take(segment->state, 1, scratch);
     kith_query_batch batch;
-    if (!kith_segment_own_batch(self->dist, segment, self->positions + self->first + first,
-                                end - first, self->k, self->job, scratch, &batch))
+    if (!kith_segment_own_batch(segment, self->positions + self->first + first, end - first,
+                                self->k, self->job, scratch, &batch))
         return false;
     if (!(self->is_exact ? kith_quantized_search : kith_lsh_search)(segment, &batch))
         return false;
@@ -114,9 +112,9 @@ static bool search_sample(void *context, size_t first, size_t end, kith_arena *s
 typedef struct {
     double recall, error; /* the mean and its standard error */
     double cost;          /* of a query */
-} lsh_trial;
+} lsh_outcome;
 
-static kith_status run(lsh_calibration *self, size_t first, size_t n, lsh_trial *result)
+static kith_status run(lsh_calibration *self, size_t first, size_t n, lsh_outcome *result)
 {
     self->first = first;
     self->n_found = self->n_found_sq = self->cost = 0;
@@ -125,7 +123,7 @@ static kith_status run(lsh_calibration *self, size_t first, size_t n, lsh_trial 
     double recall = (double)self->n_found / k / (double)n;
     double variance = (double)self->n_found_sq / (k * k) / (double)n - recall * recall;
     *result =
-        (lsh_trial){recall, sqrt(fmax(variance, 0) / (double)n), (double)self->cost / (double)n};
+        (lsh_outcome){recall, sqrt(fmax(variance, 0) / (double)n), (double)self->cost / (double)n};
     return status;
 }
 
@@ -138,10 +136,8 @@ static kith_status raise_share(lsh_calibration *self, size_t n, double most_cost
     float high = 1;
     for (int n_left = N_BISECTIONS; n_left > 0 && low < high && lsh->share_sq < 1;
          n_left -= high < 1) {
-        lsh_trial tried;
-        kith_status status = run(self, 0, n, &tried);
-        if (status != KITH_OK)
-            return status;
+        lsh_outcome tried;
+        KITH_TRY(run(self, 0, n, &tried));
         if (tried.recall - tried.error >= wanted)
             high = lsh->share_sq;
         else
@@ -152,7 +148,7 @@ static kith_status raise_share(lsh_calibration *self, size_t n, double most_cost
     return KITH_OK;
 }
 
-static kith_status run_exactly(lsh_calibration *self, size_t k, size_t n, lsh_trial *result)
+static kith_status run_exactly(lsh_calibration *self, size_t k, size_t n, lsh_outcome *result)
 {
     self->k = k;
     self->is_exact = true;
@@ -172,7 +168,7 @@ static size_t put_remote_first(lsh_calibration *self, double *farthest)
     kith_select(keys, HALF_SAMPLE, HIGH_RANK);
     kith_select(keys, HIGH_RANK, LOW_RANK);
     const double low = self->limits[(uint32_t)keys[LOW_RANK]];
-    const double most = low * (self->dist->metric->traits.is_angular ? 1.5 * 1.5 : 1.5);
+    const double most = low * (self->segment->dist->metric->traits.is_angular ? 1.5 * 1.5 : 1.5);
     *farthest = fmax(low, fmin(self->limits[(uint32_t)keys[HIGH_RANK]], most));
     size_t n = 0;
     for (size_t i = 0; i < HALF_SAMPLE; i++)
@@ -185,37 +181,34 @@ static size_t put_remote_first(lsh_calibration *self, double *farthest)
     return n;
 }
 
-kith_status kith_lsh_calibrate(const kith_distance *dist, kith_job *job, kith_segment *segment,
-                               bool *is_faster)
+kith_status kith_lsh_calibrate(kith_job *job, kith_segment *segment, bool *is_faster)
 {
     kith_lsh *lsh = ((kith_quantized *)segment->state)->lsh;
     const size_t k = segment->method.lsh.k;
-    lsh_calibration self = {dist, segment, .job = job};
+    lsh_calibration self = {segment, .job = job};
     draw_points(&self);
-    lsh_trial exact;
+    lsh_outcome exact;
     lsh->share_sq = 0x1p-12F;
-    kith_status status = run_exactly(&self, k + EXTRA_K, HALF_SAMPLE, &exact);
+    KITH_TRY(run_exactly(&self, k + EXTRA_K, HALF_SAMPLE, &exact));
     lsh->budget = exact.cost;
-    if (status != KITH_OK)
-        return status;
     double farthest;
     lsh->farthest = INFINITY; /* or the exact search would hide the remote points' misses */
-    status = raise_share(&self, put_remote_first(&self, &farthest), INFINITY, lsh);
+    KITH_TRY(raise_share(&self, put_remote_first(&self, &farthest), INFINITY, lsh));
     lsh->farthest = farthest;
-    if (status != KITH_OK || lsh->share_sq == 1)
-        return status;
+    if (lsh->share_sq == 1)
+        return KITH_OK;
 
-    status = run_exactly(&self, k, 2 * (size_t)HALF_SAMPLE, &exact);
-    const double shared = neighbour_cost * (double)k + column_cost * (double)dist->n_columns;
+    KITH_TRY(run_exactly(&self, k, 2 * (size_t)HALF_SAMPLE, &exact));
+    const double shared =
+        neighbour_cost * (double)k + column_cost * (double)segment->dist->n_columns;
     const double most_cost = (exact.cost + shared) / least_speedup - shared;
-    if (status == KITH_OK)
-        status = raise_share(&self, HALF_SAMPLE, most_cost, lsh);
-    if (status != KITH_OK || lsh->share_sq == 1)
-        return status;
+    KITH_TRY(raise_share(&self, HALF_SAMPLE, most_cost, lsh));
+    if (lsh->share_sq == 1)
+        return KITH_OK;
 
-    lsh_trial measured;
-    status = run(&self, HALF_SAMPLE, HALF_SAMPLE, &measured);
+    lsh_outcome measured;
+    KITH_TRY(run(&self, HALF_SAMPLE, HALF_SAMPLE, &measured));
     *is_faster = measured.cost <= most_cost;
     segment->recall = *is_faster ? measured.recall : 1;
-    return status;
+    return KITH_OK;
 }

@@ -39,8 +39,13 @@ static inline size_t kith_lsh_first_start(const kith_lsh *lsh, size_t table)
 }
 
 /* A vector's signed distance from each plane, for n code vectors. */
-void kith_lsh_margins(const kith_kernels *kernels, const kith_quantized *quantized,
-                      const float *vectors, size_t n, float *margins);
+static inline void kith_lsh_margins(const kith_quantized *quantized, const float *vectors, size_t n,
+                                    float *margins)
+{
+    const kith_lsh *lsh = quantized->lsh;
+    quantized->dist->kernels->multiply(&(kith_floats){vectors, n, lsh->depth, quantized->width, 1},
+                                       lsh->planes, lsh->n_planes, lsh->n_planes, margins);
+}
 
 static inline uint32_t kith_lsh_bucket(const kith_lsh *lsh, const float *margins, size_t table)
 {
@@ -50,15 +55,11 @@ static inline uint32_t kith_lsh_bucket(const kith_lsh *lsh, const float *margins
     return bucket;
 }
 
-/* Fills in the tables over the segment's code vectors. */
-kith_status kith_lsh_build_tables(const kith_distance *dist, kith_job *job, kith_segment *segment);
-
 /* Adds its cost to the batch's n_visited, in nanoseconds by a model, never by the clock. */
 bool kith_lsh_search(const kith_segment *segment, kith_query_batch *batch);
 
 /* Sets the share and the budget, and measures the segment's recall, unless exact search is as
  * fast. */
-kith_status kith_lsh_calibrate(const kith_distance *dist, kith_job *job, kith_segment *segment,
-                               bool *is_faster);
+kith_status kith_lsh_calibrate(kith_job *job, kith_segment *segment, bool *is_faster);
 
 #endif

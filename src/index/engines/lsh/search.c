@@ -166,7 +166,7 @@ static bool search_hashed(const kith_segment *segment, kith_query_batch *batch, 
             kith_coded_rows_code_query(reranker.kernels, &lsh->vectors, vector, quantized->width,
                                        reranker.vectors.error_bounds[id], codes);
         self.coded.shortlist = &reranker.each[id].shortlist;
-        kith_lsh_margins(reranker.kernels, quantized, vector, 1, margins);
+        kith_lsh_margins(quantized, vector, 1, margins);
 
         kith_topk *topk = &batch->queries[id].topk;
         const kith_topk before = *topk;

@@ -1,5 +1,4 @@
 /* Building the quantized engine: fit it to a sample, order the points, code them, and test it. */
-#include "base/matrix.h"
 #include "base/select.h"
 #include "index/engines/quantized/quantized.h"
 
@@ -8,34 +7,27 @@
 /* Beyond it, the rounding of a float sum would eat the bound. */
 enum { MAX_COLUMNS = 1 << 18 };
 
-typedef struct {
-    const kith_distance *dist;
-    kith_segment *segment;
-    kith_quantized *quantized;
-    float *keys;
-} quantized_builder;
-
 static bool can_serve(const kith_distance *dist)
 {
     size_t most = dist->category_weights ? MAX_COLUMNS / 16 : MAX_COLUMNS;
     return !dist->is_sparse && dist->metric->reach && dist->n_columns <= most;
 }
 
-static void set_coding(const quantized_builder *self, kith_coding coding)
+static void set_coding(kith_segment *segment, kith_coding coding)
 {
-    kith_quantized *quantized = self->quantized;
+    kith_quantized *quantized = segment->state;
     size_t n_used = quantized->projection.width ? quantized->width : quantized->vectorizer.n_used;
     quantized->coding = coding;
-    quantized->shape = self->dist->kernels->panel_shape(coding);
+    quantized->shape = segment->dist->kernels->panel_shape(coding);
     quantized->n_groups = coding >= KITH_CODING_FLOAT_2
                               ? n_used
                               : kith_divide_up(n_used, quantized->shape.group_bytes);
     quantized->panel_bytes =
         quantized->shape.rows *
         (sizeof(kith_code_header) + quantized->n_groups * quantized->shape.group_bytes);
-    self->segment->description = coding >= KITH_CODING_FLOAT_2 ? "float32 filter"
-                                 : quantized->projection.width ? "projection filter"
-                                                               : "8-bit filter";
+    segment->description = coding >= KITH_CODING_FLOAT_2 ? "float32 filter"
+                           : quantized->projection.width ? "projection filter"
+                                                         : "8-bit filter";
 }
 
 static kith_coding float_coding(kith_norm norm)
@@ -62,65 +54,66 @@ static bool select_axes(const kith_vector_sample *sample, kith_norm norm, uint64
     return quantized->projection.width || norm == KITH_NORM_MAX || held > total / 5;
 }
 
-static kith_status fit_to_sample(const quantized_builder *self, kith_job *job,
-                                 kith_vector_sample *sample)
+static kith_status fit_to_sample(kith_job *job, kith_segment *segment)
 {
-    kith_quantized *quantized = self->quantized;
-    const size_t n_points = self->segment->n_points;
-    const kith_norm norm = self->dist->metric->norm;
-    size_t n_to_project =
-        norm == KITH_NORM_2 ? kith_code_projection_sample_size(n_points, self->dist->n_columns) : 0;
+    kith_quantized *quantized = segment->state;
+    const size_t n_points = segment->n_points;
+    const kith_norm norm = segment->dist->metric->norm;
+    size_t n_to_project = norm == KITH_NORM_2
+                              ? kith_code_projection_sample_size(n_points, segment->dist->n_columns)
+                              : 0;
     size_t n_sampled = n_to_project ? n_to_project : kith_min(n_points / 32 + 8, 1024);
-    if (!kith_vectorizer_fit(self->dist, &self->segment->storage, norm == KITH_NORM_1, n_sampled,
-                             &quantized->vectorizer, sample))
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    kith_vector_sample sample = {.n_rows = n_sampled};
+    if (!kith_vectorizer_fit(segment->dist, &segment->storage, &segment->memory, &scratch,
+                             &quantized->vectorizer, &sample))
         return KITH_ERR_MEMORY;
 
     const size_t depth = quantized->vectorizer.width;
-    if (n_to_project) {
-        kith_status status = kith_code_projection_fit(self->dist->kernels, sample, depth, job,
-                                                      &quantized->projection);
-        if (status != KITH_OK)
-            return status;
-    }
+    if (n_to_project)
+        KITH_TRY(kith_code_projection_fit(segment->dist->kernels, &sample, depth, job,
+                                          &segment->memory, &quantized->projection));
     quantized->width = quantized->projection.width ? quantized->projection.width : depth;
     if (norm == KITH_NORM_MAX || depth > KITH_MAX_CODE_WIDTH)
-        set_coding(self, float_coding(norm));
+        set_coding(segment, float_coding(norm));
     else
-        set_coding(self, norm == KITH_NORM_2 ? KITH_CODING_DOT : KITH_CODING_SAD);
+        set_coding(segment, norm == KITH_NORM_2 ? KITH_CODING_DOT : KITH_CODING_SAD);
 
     size_t n_blocks = kith_divide_up(n_points, KITH_BLOCK_POINTS);
     quantized->splits = (kith_splits){n_points, KITH_BLOCK_POINTS, n_blocks, NULL};
     if (n_blocks < 8)
         return KITH_OK;
-    uint64_t *keys = kith_allocate(quantized->width, sizeof *keys);
+    uint64_t *keys = kith_arena_take(&scratch, quantized->width, sizeof *keys);
     if (!keys)
         return KITH_ERR_MEMORY;
-    self->segment->is_ordered = select_axes(sample, norm, keys, quantized);
-    free(keys);
+    segment->is_ordered = select_axes(&sample, norm, keys, quantized);
     return KITH_OK;
 }
 
+typedef struct {
+    const kith_segment *segment;
+    float *keys;
+} key_finder;
+
 static bool find_keys(void *context, size_t first, size_t end, kith_arena *scratch)
 {
-    const quantized_builder *self = context;
-    return kith_quantized_keys(self->dist, self->quantized, &self->segment->storage, first, end,
-                               scratch, self->keys + first * KITH_BOX_AXES);
+    const key_finder *self = context;
+    return kith_quantized_keys(self->segment->state, &self->segment->storage, first, end, scratch,
+                               self->keys + first * KITH_BOX_AXES);
 }
 
-static kith_status order_points(quantized_builder *self, kith_job *job, uint32_t **order)
+static kith_status order_points(kith_job *job, kith_segment *segment, uint32_t **order)
 {
-    const size_t n = self->segment->n_points;
-    self->keys = kith_allocate(n, KITH_BOX_AXES * sizeof(float));
-    if (!self->keys)
+    kith_quantized *quantized = segment->state;
+    const size_t n = segment->n_points;
+    KITH_SCOPED_BLOCK float *values = kith_allocate(n, KITH_BOX_AXES * sizeof *values);
+    if (!values)
         return KITH_ERR_MEMORY;
-    kith_matrix keys = kith_matrix_dense(self->keys, KITH_FLOAT32, n, KITH_BOX_AXES);
-    kith_status status = kith_parallel_ranges(
-        job, n, 1020, 20 + 0.5 * (double)self->dist->n_columns, find_keys, self);
-    if (status == KITH_OK)
-        status =
-            kith_splits_build(&keys, NULL, KITH_BLOCK_POINTS, job, &self->quantized->splits, order);
-    free(self->keys);
-    return status;
+    KITH_TRY(kith_parallel_ranges(job, n, 1020, 20 + 0.5 * (double)segment->dist->n_columns,
+                                  find_keys, &(key_finder){segment, values}));
+    kith_matrix keys = kith_matrix_dense(values, KITH_FLOAT32, n, KITH_BOX_AXES);
+    return kith_splits_build(&keys, NULL, KITH_BLOCK_POINTS, job, &segment->memory,
+                             &quantized->splits, order);
 }
 
 kith_box *kith_quantized_block_box(const kith_quantized *quantized, size_t block)
@@ -168,8 +161,8 @@ static void join_boxes(kith_box *boxes, kith_node node)
 /* `first` starts a block. */
 static bool code_points(void *context, size_t first, size_t end, kith_arena *scratch)
 {
-    const quantized_builder *self = context;
-    const kith_quantized *quantized = self->quantized;
+    const kith_segment *segment = context;
+    const kith_quantized *quantized = segment->state;
     const size_t panel_rows = quantized->shape.rows;
     const size_t depth = quantized->vectorizer.width;
     kith_code_vectors vectors = kith_code_vectors_take(quantized, KITH_BLOCK_POINTS / 4, scratch);
@@ -179,16 +172,16 @@ static bool code_points(void *context, size_t first, size_t end, kith_arena *scr
 
     for (kith_box *block_box = NULL; first < end; first += KITH_BLOCK_POINTS / 4) {
         size_t n = kith_min(KITH_BLOCK_POINTS / 4, end - first);
-        kith_code_vectors_load(self->dist, quantized, self->segment, first, n, &vectors);
+        kith_code_vectors_load(segment, first, n, &vectors);
         for (size_t i = 0; quantized->panels && i < n; i += panel_rows) {
             kith_code_vectors panel = {.values = vectors.values + i * quantized->width,
                                        .error_bounds = vectors.error_bounds + i};
             kith_code_vectors_pack(
-                self->dist->kernels, quantized, &panel, kith_min(panel_rows, n - i), codes,
+                segment->dist->kernels, quantized, &panel, kith_min(panel_rows, n - i), codes,
                 quantized->panels + (first + i) / panel_rows * quantized->panel_bytes);
         }
         for (size_t i = 0; quantized->whole.codes && i < n; i++)
-            kith_coded_rows_put(self->dist->kernels, vectors.whole + i * depth, depth,
+            kith_coded_rows_put(segment->dist->kernels, vectors.whole + i * depth, depth,
                                 vectors.extents[i].error_bound, &quantized->whole, first + i);
         for (size_t i = 0; quantized->boxes && i < n; i++) {
             kith_box box = box_of_vector(quantized, &vectors, i);
@@ -200,141 +193,111 @@ static bool code_points(void *context, size_t first, size_t end, kith_arena *scr
     return true;
 }
 
-static void release_codes(kith_quantized *quantized)
+static kith_status make_codes(kith_job *job, kith_segment *segment)
 {
-    free(quantized->panels);
-    kith_coded_rows_release(&quantized->whole);
-    free(quantized->boxes);
-    quantized->panels = NULL;
-    quantized->boxes = NULL;
-}
-
-static kith_status make_codes(quantized_builder *self, kith_job *job)
-{
-    kith_segment *segment = self->segment;
-    kith_quantized *quantized = self->quantized;
+    kith_quantized *quantized = segment->state;
     const size_t n = segment->n_points;
-    bool ok = true;
-    segment->n_state_bytes =
-        quantized->projection.depth * quantized->projection.width * sizeof(float);
+    kith_arena *memory = &segment->memory;
+    quantized->n_fitted_blocks = memory->n_taken;
     if (quantized->coding < KITH_CODING_FLOAT_2)
-        quantized->panels = kith_segment_allocate(segment, kith_divide_up(n, quantized->shape.rows),
-                                                  quantized->panel_bytes, &ok);
+        quantized->panels = kith_arena_take(memory, kith_divide_up(n, quantized->shape.rows),
+                                            quantized->panel_bytes);
     if (quantized->panels && quantized->projection.width)
-        quantized->whole = kith_coded_rows_allocate(segment, quantized->vectorizer.width, &ok);
+        quantized->whole = kith_coded_rows_allocate(segment, quantized->vectorizer.width);
     if (segment->is_ordered)
         quantized->boxes =
-            kith_segment_allocate(segment, 2 * quantized->splits.n_leaves, sizeof(kith_box), &ok);
-    if (!ok)
+            kith_arena_take(memory, 2 * quantized->splits.n_leaves, sizeof(kith_box));
+    if (memory->failed)
         return KITH_ERR_MEMORY;
     if (!quantized->panels && !quantized->boxes)
         return KITH_OK;
 
     size_t grain = kith_round_up(kith_min(n / 16, (4 << 20) / quantized->vectorizer.width) + 1,
                                  KITH_BLOCK_POINTS);
-    kith_status status = kith_parallel_ranges(
-        job, n, grain, 30 + (double)quantized->vectorizer.width, code_points, self);
-    if (status == KITH_OK && quantized->boxes)
+    KITH_TRY(kith_parallel_ranges(job, n, grain, 30 + (double)quantized->vectorizer.width,
+                                  code_points, segment));
+    if (quantized->boxes)
         join_boxes(quantized->boxes, kith_splits_root(&quantized->splits));
-    return status;
+    return KITH_OK;
 }
 
 /* Searches for a few of the points themselves. A row that 8 bits fail to rule out costs about ten
  * times what a float tile spends on one. */
-static kith_status search_own_points(const quantized_builder *self, kith_job *job,
-                                     bool *needs_floats)
+static kith_status search_own_points(const kith_segment *segment, kith_job *job, bool *needs_floats)
 {
     enum { N_QUERIES = 8, K = 10, N_ALWAYS_MEASURED = 8 * K * N_QUERIES };
-    const kith_segment *segment = self->segment;
     size_t positions[N_QUERIES];
     for (size_t i = 0; i < N_QUERIES; i++)
         positions[i] = segment->n_points * (2 * i + 1) / (2 * (size_t)N_QUERIES);
-    kith_arena scratch = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     kith_query_batch batch;
-    bool ok = kith_segment_own_batch(self->dist, segment, positions, N_QUERIES, K, job, &scratch,
-                                     &batch) &&
-              kith_quantized_search(segment, &batch);
-    kith_arena_release(&scratch);
-    *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_visited / 10;
-    return !ok ? KITH_ERR_MEMORY : kith_job_continues(job) ? KITH_OK : KITH_ERR_CANCELLED;
-}
-
-kith_status kith_quantized_build(const kith_distance *dist, kith_job *job, kith_segment *segment)
-{
-    kith_quantized *quantized = segment->state = calloc(1, sizeof *quantized);
-    if (!quantized)
+    if (!kith_segment_own_batch(segment, positions, N_QUERIES, K, job, &scratch, &batch) ||
+        !kith_quantized_search(segment, &batch))
         return KITH_ERR_MEMORY;
-    quantized_builder self = {dist, segment, quantized, NULL};
-    kith_vector_sample sample;
-    kith_status status = fit_to_sample(&self, job, &sample);
-    free(sample.values);
-
-    uint32_t *order = NULL;
-    if (status == KITH_OK && segment->is_ordered)
-        status = order_points(&self, job, &order);
-    if (status != KITH_OK) {
-        free(order);
-        return status;
-    }
-    status = kith_segment_arrange(job, order, segment);
-    return status == KITH_OK ? make_codes(&self, job) : status;
+    *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_visited / 10;
+    return kith_job_continues(job) ? KITH_OK : KITH_ERR_CANCELLED;
 }
 
-kith_status kith_quantized_select_precision(const kith_distance *dist, kith_job *job,
-                                            kith_segment *segment)
+kith_status kith_quantized_build(kith_job *job, kith_segment *segment)
+{
+    const kith_quantized empty = {.dist = segment->dist};
+    segment->state = kith_arena_copy(&segment->memory, &empty, 1, sizeof empty);
+    if (!segment->state)
+        return KITH_ERR_MEMORY;
+    KITH_TRY(fit_to_sample(job, segment));
+    uint32_t *order = NULL;
+    if (segment->is_ordered)
+        KITH_TRY(order_points(job, segment, &order));
+    KITH_TRY(kith_segment_arrange(job, order, segment));
+    return make_codes(job, segment);
+}
+
+kith_status kith_quantized_select_precision(kith_job *job, kith_segment *segment)
 {
     kith_quantized *quantized = segment->state;
     if (!quantized->panels || quantized->splits.n_leaves < 8)
         return KITH_OK;
-    quantized_builder self = {dist, segment, quantized, NULL};
-    bool needs_floats = false;
-    kith_status status = search_own_points(&self, job, &needs_floats);
-    if (status != KITH_OK || !needs_floats)
-        return status;
-    release_codes(quantized);
+    bool needs_floats;
+    KITH_TRY(search_own_points(segment, job, &needs_floats));
+    if (!needs_floats)
+        return KITH_OK;
+    kith_arena_truncate(&segment->memory, quantized->n_fitted_blocks);
+    quantized->panels = NULL;
+    quantized->whole = (kith_coded_rows){0};
+    quantized->boxes = NULL;
     /* A projection's own error would be as much in the way as the codes' was. */
     if (quantized->projection.width) {
-        free(quantized->projection.basis);
+        kith_arena_drop(&segment->memory, quantized->projection.basis);
         quantized->projection = (kith_code_projection){0};
         quantized->width = quantized->vectorizer.width;
         segment->is_ordered = false;
     }
-    set_coding(&self, float_coding(dist->metric->norm));
-    return make_codes(&self, job);
+    set_coding(segment, float_coding(segment->dist->metric->norm));
+    return make_codes(job, segment);
 }
 
-static kith_status build(const kith_distance *dist, kith_job *job, kith_segment *segment)
+static kith_status build(kith_job *job, kith_segment *segment)
 {
-    kith_status status = kith_quantized_build(dist, job, segment);
-    return status == KITH_OK ? kith_quantized_select_precision(dist, job, segment) : status;
+    KITH_TRY(kith_quantized_build(job, segment));
+    return kith_quantized_select_precision(job, segment);
 }
 
-static void release(void *state)
-{
-    kith_quantized *quantized = state;
-    release_codes(quantized);
-    kith_vectorizer_release(&quantized->vectorizer);
-    free(quantized->projection.basis);
-    free(quantized->splits.cuts);
-    free(quantized);
-}
-
-static double nanoseconds(const kith_distance *dist, const kith_segment *segment, size_t k)
+static double nanoseconds(const kith_segment *segment, size_t k)
 {
     const kith_quantized *quantized = segment->state;
+    const kith_distance *dist = segment->dist;
     double scanning = 0.005 * (double)segment->n_points * (double)quantized->panel_bytes /
                       (double)quantized->shape.rows;
     return scanning +
            (double)(2 * k + 10) * (20 + (double)dist->n_columns * dist->metric->column_nanoseconds);
 }
 
-bool kith_quantized_locate(const kith_distance *dist, const kith_segment *segment,
-                           const kith_matrix *queries, size_t first, size_t end,
-                           kith_arena *scratch, uint32_t *positions)
+bool kith_quantized_locate(const kith_segment *segment, const kith_matrix *queries, size_t first,
+                           size_t end, kith_arena *scratch, uint32_t *positions)
 {
     const kith_quantized *quantized = segment->state;
     float *keys = kith_arena_take(scratch, end - first, KITH_BOX_AXES * sizeof *keys);
-    if (!keys || !kith_quantized_keys(dist, quantized, queries, first, end, scratch, keys))
+    if (!keys || !kith_quantized_keys(quantized, queries, first, end, scratch, keys))
         return false;
     for (size_t i = 0; i < end - first; i++)
         positions[i] = (uint32_t)kith_splits_locate(&quantized->splits, keys + i * KITH_BOX_AXES,
@@ -347,7 +310,6 @@ const kith_engine kith_quantized_engine = {.algorithm = KITH_FILTER,
                                            .can_split_rows = true,
                                            .can_serve = can_serve,
                                            .build = build,
-                                           .release = release,
                                            .nanoseconds = nanoseconds,
                                            .locate = kith_quantized_locate,
                                            .search = kith_quantized_search};

@@ -16,33 +16,31 @@ kith_code_vectors kith_code_vectors_take(const kith_quantized *quantized, size_t
     return vectors;
 }
 
-void kith_code_vectors_set(const kith_distance *dist, const kith_quantized *quantized,
-                           const kith_matrix *rows, size_t row, size_t i,
-                           const kith_code_vectors *vectors)
+void kith_code_vectors_set(const kith_quantized *quantized, const kith_matrix *rows, size_t row,
+                           size_t i, const kith_code_vectors *vectors)
 {
-    vectors->extents[i] = kith_vectorize(dist, &quantized->vectorizer, rows, row,
+    vectors->extents[i] = kith_vectorize(quantized->dist, &quantized->vectorizer, rows, row,
                                          vectors->whole + i * quantized->vectorizer.width);
 }
 
-void kith_code_vectors_finish(const kith_distance *dist, const kith_quantized *quantized, size_t n,
+void kith_code_vectors_finish(const kith_quantized *quantized, size_t n,
                               const kith_code_vectors *vectors)
 {
     if (quantized->projection.width)
-        kith_code_projection_apply(dist->kernels, &quantized->projection, vectors->whole,
+        kith_code_projection_apply(quantized->dist->kernels, &quantized->projection, vectors->whole,
                                    vectors->extents, n, vectors->values, vectors->error_bounds);
     else
         for (size_t i = 0; i < n; i++)
             vectors->error_bounds[i] = vectors->extents[i].error_bound;
 }
 
-void kith_code_vectors_load(const kith_distance *dist, const kith_quantized *quantized,
-                            const kith_segment *segment, size_t first, size_t n,
+void kith_code_vectors_load(const kith_segment *segment, size_t first, size_t n,
                             const kith_code_vectors *vectors)
 {
     for (size_t i = 0; i < n; i++)
-        kith_code_vectors_set(dist, quantized, &segment->storage,
+        kith_code_vectors_set(segment->state, &segment->storage,
                               kith_segment_storage_row(segment, first + i), i, vectors);
-    kith_code_vectors_finish(dist, quantized, n, vectors);
+    kith_code_vectors_finish(segment->state, n, vectors);
 }
 
 void kith_code_vectors_keys(const kith_quantized *quantized, const kith_code_vectors *vectors,
@@ -52,9 +50,8 @@ void kith_code_vectors_keys(const kith_quantized *quantized, const kith_code_vec
         keys[axis] = vectors->values[i * quantized->width + quantized->axes[axis]];
 }
 
-bool kith_quantized_keys(const kith_distance *dist, const kith_quantized *quantized,
-                         const kith_matrix *rows, size_t first, size_t end, kith_arena *scratch,
-                         float *keys)
+bool kith_quantized_keys(const kith_quantized *quantized, const kith_matrix *rows, size_t first,
+                         size_t end, kith_arena *scratch, float *keys)
 {
     enum { AT_ONCE = 30 };
     kith_code_vectors vectors = kith_code_vectors_take(quantized, AT_ONCE, scratch);
@@ -64,9 +61,9 @@ bool kith_quantized_keys(const kith_distance *dist, const kith_quantized *quanti
     for (size_t row = first; row < end; row += AT_ONCE) {
         size_t n = kith_min(AT_ONCE, end - row);
         for (size_t i = 0; i < n; i++)
-            kith_code_vectors_set(dist, quantized, rows, row + i, i, &vectors);
+            kith_code_vectors_set(quantized, rows, row + i, i, &vectors);
         if (projection->width) /* the axes are its first components */
-            dist->kernels->multiply(
+            quantized->dist->kernels->multiply(
                 &(kith_floats){vectors.whole, n, projection->depth, projection->depth, 1},
                 projection->basis, KITH_BOX_AXES, projection->width, vectors.values);
         for (size_t i = 0; i < n; i++)
@@ -111,19 +108,12 @@ void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *q
     }
 }
 
-kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width, bool *ok)
+kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width)
 {
     kith_coded_rows rows = {.width = kith_round_up(width, KITH_CODE_PAD)};
-    rows.codes = kith_segment_allocate(segment, segment->n_points, rows.width, ok);
-    rows.headers = kith_segment_allocate(segment, segment->n_points, sizeof *rows.headers, ok);
+    rows.codes = kith_arena_take(&segment->memory, segment->n_points, rows.width);
+    rows.headers = kith_arena_take(&segment->memory, segment->n_points, sizeof *rows.headers);
     return rows;
-}
-
-void kith_coded_rows_release(kith_coded_rows *rows)
-{
-    free(rows->codes);
-    free(rows->headers);
-    *rows = (kith_coded_rows){0};
 }
 
 void kith_coded_rows_put(const kith_kernels *kernels, const float *vector, size_t width,

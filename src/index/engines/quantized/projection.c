@@ -1,5 +1,6 @@
 #include "index/engines/quantized/projection.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "index/engines/quantized/subspace.h"
 
@@ -119,10 +120,11 @@ static bool are_strong(const projection_holdout *self)
 }
 
 static kith_status keep_basis(const projection_holdout *holdout, const kith_subspace *subspace,
-                              size_t width, double *work, kith_code_projection *projection)
+                              size_t width, double *work, kith_arena *memory,
+                              kith_code_projection *projection)
 {
     const size_t depth = subspace->depth;
-    float *basis = kith_allocate_zeroed(depth, width * sizeof *basis);
+    float *basis = kith_arena_zeroed(memory, depth, width * sizeof *basis);
     if (!basis)
         return KITH_ERR_MEMORY;
     /* Rounding each entry by 2^-24 can stretch the matrix by sqrt(width) times that. */
@@ -139,49 +141,37 @@ static kith_status keep_basis(const projection_holdout *holdout, const kith_subs
     return KITH_OK;
 }
 
-static kith_status fit(const kith_floats *training, kith_subspace *subspace,
-                       projection_holdout *holdout, double *work, kith_job *job,
-                       kith_code_projection *projection)
-{
-    /* Rows of the data already lean towards its strong directions. */
-    for (size_t i = 0; i < subspace->n; i++)
-        for (size_t j = 0; j < subspace->depth; j++)
-            subspace->columns[j * subspace->n + i] = training->values[i * subspace->depth + j];
-
-    for (int step = 0; step < 2; step++) {
-        kith_status status =
-            kith_subspace_iterate(holdout->kernels, training, holdout->parts, job, subspace);
-        if (status == KITH_OK)
-            status = kith_multiply(holdout->kernels, &holdout->rows, subspace->columns, subspace->n,
-                                   job, holdout->parts);
-        if (status != KITH_OK || !are_strong(holdout))
-            return status;
-    }
-    start_holdout(holdout, work);
-    size_t width = select_width(holdout);
-    return width ? keep_basis(holdout, subspace, width, work, projection) : KITH_OK;
-}
-
 kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
-                                     size_t depth, kith_job *job, kith_code_projection *projection)
+                                     size_t depth, kith_job *job, kith_arena *memory,
+                                     kith_code_projection *projection)
 {
-    *projection = (kith_code_projection){0};
     if (depth > MAX_DEPTH)
         return KITH_OK;
     size_t n = kith_min(depth / 2 / WIDTH_STEP * WIDTH_STEP, MAX_WIDTH);
     kith_floats training = {sample->values, HALF_SAMPLE, depth, depth, 1};
-    kith_arena scratch = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     kith_subspace subspace = {n, depth, kith_arena_take(&scratch, n * depth, sizeof(float)),
                               kith_arena_take(&scratch, n * depth, sizeof(float))};
     projection_holdout holdout = {
         kernels, training, n, .parts = kith_arena_take(&scratch, HALF_SAMPLE * n, sizeof(float))};
     holdout.rows.values += HALF_SAMPLE * depth;
     double *work = kith_arena_take(&scratch, depth, sizeof *work);
-    kith_status status = scratch.failed
-                             ? KITH_ERR_MEMORY
-                             : fit(&training, &subspace, &holdout, work, job, projection);
-    kith_arena_release(&scratch);
-    return status;
+    if (scratch.failed)
+        return KITH_ERR_MEMORY;
+
+    /* Rows of the data already lean towards its strong directions. */
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < depth; j++)
+            subspace.columns[j * n + i] = training.values[i * depth + j];
+    for (int step = 0; step < 2; step++) {
+        KITH_TRY(kith_subspace_iterate(kernels, &training, holdout.parts, job, &subspace));
+        KITH_TRY(kith_multiply(kernels, &holdout.rows, subspace.columns, n, job, holdout.parts));
+        if (!are_strong(&holdout))
+            return KITH_OK;
+    }
+    start_holdout(&holdout, work);
+    size_t width = select_width(&holdout);
+    return width ? keep_basis(&holdout, &subspace, width, work, memory, projection) : KITH_OK;
 }
 
 /* No row of the basis is longer than 1, so a component of y is off by at most depth roundings of

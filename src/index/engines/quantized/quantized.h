@@ -17,6 +17,7 @@ enum {
 };
 
 typedef struct {
+    const kith_distance *dist;
     kith_vectorizer vectorizer;
     kith_code_projection projection;
 
@@ -35,18 +36,17 @@ typedef struct {
     kith_box *boxes;
     size_t axes[KITH_BOX_AXES];
 
-    struct kith_lsh *lsh; /* the hash tables over it, if it belongs to that engine */
+    size_t n_fitted_blocks; /* of the segment's memory; the codes and boxes come after them */
+    struct kith_lsh *lsh;   /* the hash tables over it, if it belongs to that engine */
 } kith_quantized;
 
 /* The engine's build is these two steps. What the first works out in floats has the same bits on
  * every machine; the second turns to floats for the tiles where 8 bits rule out too little. */
-kith_status kith_quantized_build(const kith_distance *dist, kith_job *job, kith_segment *segment);
-kith_status kith_quantized_select_precision(const kith_distance *dist, kith_job *job,
-                                            kith_segment *segment);
+kith_status kith_quantized_build(kith_job *job, kith_segment *segment);
+kith_status kith_quantized_select_precision(kith_job *job, kith_segment *segment);
 
-/* Room for the codes of every point, counted as the segment's. A failure clears `ok`. */
-kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width, bool *ok);
-void kith_coded_rows_release(kith_coded_rows *rows);
+/* Room for the codes of every point, in the segment's memory. Check that afterwards. */
+kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width);
 
 /* Codes a vector of `width`, as given above. */
 void kith_coded_rows_put(const kith_kernels *kernels, const float *vector, size_t width,
@@ -69,17 +69,15 @@ typedef struct {
 kith_code_vectors kith_code_vectors_take(const kith_quantized *quantized, size_t n,
                                          kith_arena *scratch);
 
-void kith_code_vectors_set(const kith_distance *dist, const kith_quantized *quantized,
-                           const kith_matrix *rows, size_t row, size_t i,
-                           const kith_code_vectors *vectors);
+void kith_code_vectors_set(const kith_quantized *quantized, const kith_matrix *rows, size_t row,
+                           size_t i, const kith_code_vectors *vectors);
 
 /* Fills in the values and error bounds of the first n, once they are set. */
-void kith_code_vectors_finish(const kith_distance *dist, const kith_quantized *quantized, size_t n,
+void kith_code_vectors_finish(const kith_quantized *quantized, size_t n,
                               const kith_code_vectors *vectors);
 
 /* Sets and finishes them from the points at position `first` on. */
-void kith_code_vectors_load(const kith_distance *dist, const kith_quantized *quantized,
-                            const kith_segment *segment, size_t first, size_t n,
+void kith_code_vectors_load(const kith_segment *segment, size_t first, size_t n,
                             const kith_code_vectors *vectors);
 
 /* Vector i's coordinates along the boxes' axes. */
@@ -92,16 +90,14 @@ void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *q
                             uint8_t *panel);
 
 /* The keys of a matrix's rows, without the rest of their vectors. */
-bool kith_quantized_keys(const kith_distance *dist, const kith_quantized *quantized,
-                         const kith_matrix *rows, size_t first, size_t end, kith_arena *scratch,
-                         float *keys);
+bool kith_quantized_keys(const kith_quantized *quantized, const kith_matrix *rows, size_t first,
+                         size_t end, kith_arena *scratch, float *keys);
 
 kith_box *kith_quantized_block_box(const kith_quantized *quantized, size_t block);
 
 /* As in kith_engine. */
-bool kith_quantized_locate(const kith_distance *dist, const kith_segment *segment,
-                           const kith_matrix *queries, size_t first, size_t end,
-                           kith_arena *scratch, uint32_t *positions);
+bool kith_quantized_locate(const kith_segment *segment, const kith_matrix *queries, size_t first,
+                           size_t end, kith_arena *scratch, uint32_t *positions);
 bool kith_quantized_search(const kith_segment *segment, kith_query_batch *batch);
 
 #endif

@@ -1,7 +1,5 @@
 #include "index/engines/quantized/rerank.h"
 
-#include "base/matrix.h"
-
 #include <math.h>
 
 void kith_reranker_update_limit(kith_reranker *self, size_t id)
@@ -122,9 +120,9 @@ bool kith_reranker_start(const kith_quantized *quantized, const kith_segment *se
     self->taken = positions + n * capacity;
 
     for (size_t id = 0; id < n; id++)
-        kith_code_vectors_set(batch->dist, quantized, batch->queries[id].matrix,
-                              batch->queries[id].matrix_row, id, &self->vectors);
-    kith_code_vectors_finish(batch->dist, quantized, n, &self->vectors);
+        kith_code_vectors_set(quantized, batch->queries[id].matrix, batch->queries[id].matrix_row,
+                              id, &self->vectors);
+    kith_code_vectors_finish(quantized, n, &self->vectors);
     for (size_t id = 0; id < n; id++) {
         self->each[id] = (kith_candidates){
             .shortlist = {bounds + id * capacity, positions + id * capacity, 0, 0},

@@ -25,8 +25,7 @@ static void pack_and_scan(block_walk *self, size_t first, size_t end,
     const kith_quantized *quantized = self->quantized;
     for (; first < end; first += quantized->shape.rows) {
         size_t n = kith_min(quantized->shape.rows, end - first);
-        kith_code_vectors_load(self->batch->dist, quantized, self->segment, first, n,
-                               &self->vectors);
+        kith_code_vectors_load(self->segment, first, n, &self->vectors);
         kith_code_vectors_pack(self->kernels, quantized, &self->vectors, n, NULL, self->panel);
         kith_panels panel = {quantized->coding, self->panel, 1, quantized->n_groups,
                              (uint32_t)first};

@@ -1,7 +1,7 @@
 /* Subspace iteration: multiply by the sample's covariance, then orthonormalise. */
 #include "index/engines/quantized/subspace.h"
 
-#include "base/matrix.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "index/metrics/distance.h"
 
@@ -84,13 +84,11 @@ kith_status kith_subspace_iterate(const kith_kernels *kernels, const kith_floats
 {
     const size_t n = subspace->n;
     kith_floats transposed = {work, n, sample->n_rows, 1, n};
-    kith_status status = kith_multiply(kernels, sample, subspace->columns, n, job, work);
-    if (status == KITH_OK)
-        status = kith_multiply(kernels, &transposed, sample->values, subspace->depth, job,
-                               subspace->rows);
-    if (status == KITH_OK)
-        kith_subspace_orthonormalise(kernels, work, subspace);
-    return status;
+    KITH_TRY(kith_multiply(kernels, sample, subspace->columns, n, job, work));
+    KITH_TRY(
+        kith_multiply(kernels, &transposed, sample->values, subspace->depth, job, subspace->rows));
+    kith_subspace_orthonormalise(kernels, work, subspace);
+    return KITH_OK;
 }
 
 /* The squared stretch is the largest eigenvalue of the directions' Gram matrix, which is at most

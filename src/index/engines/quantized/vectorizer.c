@@ -1,6 +1,5 @@
 #include "index/engines/quantized/vectorizer.h"
 
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/select.h"
@@ -107,16 +106,11 @@ static void fit_to_pilots(const kith_distance *dist, const kith_matrix *rows,
     set_scale(dist, typical >= DBL_MIN && typical <= 1 / DBL_MIN ? 1 / typical : 1, vectorizer);
 }
 
-static bool lay_out_slots(const kith_distance *dist, const kith_matrix *rows,
+static void lay_out_slots(const kith_distance *dist, const kith_matrix *rows,
                           kith_vectorizer *vectorizer)
 {
     vectorizer->n_used = dist->n_columns;
-    if (!dist->category_weights)
-        return true;
-    vectorizer->one_hots = kith_allocate(dist->n_columns, sizeof *vectorizer->one_hots);
-    if (!vectorizer->one_hots)
-        return false;
-    for (size_t j = 0; j < dist->n_columns; j++) {
+    for (size_t j = 0; dist->category_weights && j < dist->n_columns; j++) {
         if (dist->category_weights[j] == 0)
             continue;
         size_t n_slots = 2;
@@ -128,7 +122,6 @@ static bool lay_out_slots(const kith_distance *dist, const kith_matrix *rows,
             (kith_one_hot){j, vectorizer->n_used, n_slots};
         vectorizer->n_used += n_slots;
     }
-    return true;
 }
 
 /* The value of that rank among n; `keys` is scratch. */
@@ -227,41 +220,34 @@ static void fit_to_bytes(const kith_distance *dist, const sample_stats *work,
     set_scale(dist, scale, vectorizer);
 }
 
-bool kith_vectorizer_fit(const kith_distance *dist, const kith_matrix *rows, bool for_bytes,
-                         size_t n_sampled, kith_vectorizer *vectorizer, kith_vector_sample *sample)
+bool kith_vectorizer_fit(const kith_distance *dist, const kith_matrix *rows, kith_arena *memory,
+                         kith_arena *scratch, kith_vectorizer *vectorizer,
+                         kith_vector_sample *sample)
 {
     *vectorizer =
-        (kith_vectorizer){.centre = kith_allocate_zeroed(dist->n_padded, 2 * sizeof(double))};
-    *sample = (kith_vector_sample){0};
-    if (!vectorizer->centre || !lay_out_slots(dist, rows, vectorizer))
+        (kith_vectorizer){.centre = kith_arena_zeroed(memory, dist->n_padded, sizeof(double))};
+    vectorizer->gains = kith_arena_zeroed(memory, dist->n_padded, sizeof(double));
+    if (dist->category_weights)
+        vectorizer->one_hots = kith_arena_take(memory, dist->n_columns, sizeof(kith_one_hot));
+    if (memory->failed)
         return false;
-    vectorizer->gains = vectorizer->centre + dist->n_padded;
+    lay_out_slots(dist, rows, vectorizer);
     const size_t width = vectorizer->width = kith_round_up(vectorizer->n_used, KITH_FLOAT_PAD);
     fit_to_pilots(dist, rows, vectorizer);
 
-    sample->n_rows = n_sampled;
-    sample->values = kith_allocate(n_sampled + 1, width * sizeof(float));
-    float *floats = kith_allocate(4 * width + n_sampled, sizeof *floats);
-    uint64_t *keys = kith_allocate(kith_max(n_sampled, width), sizeof *keys);
-    bool ok = sample->values && floats && keys;
-    if (ok) {
-        sample_stats work = {floats + 4 * width, floats, floats + width, floats + 2 * width,
-                             floats + 3 * width, keys};
-        sample->variances = sample->values + n_sampled * width;
-        draw_sample(dist, rows, vectorizer, &work, sample);
-        describe_sample(width, &work, sample);
-        if (for_bytes)
-            fit_to_bytes(dist, &work, vectorizer);
-        else
-            centre_on_mean(dist, &work, vectorizer, sample);
-    }
-    free(floats);
-    free(keys);
-    return ok;
-}
-
-void kith_vectorizer_release(kith_vectorizer *vectorizer)
-{
-    free(vectorizer->centre);
-    free(vectorizer->one_hots);
+    sample->values = kith_arena_take(scratch, sample->n_rows, width * sizeof(float));
+    sample->variances = kith_arena_take(scratch, width, sizeof(float));
+    float *floats = kith_arena_take(scratch, 4 * width + sample->n_rows, sizeof *floats);
+    uint64_t *keys = kith_arena_take(scratch, kith_max(sample->n_rows, width), sizeof *keys);
+    if (scratch->failed)
+        return false;
+    sample_stats work = {floats + 4 * width, floats, floats + width, floats + 2 * width,
+                         floats + 3 * width, keys};
+    draw_sample(dist, rows, vectorizer, &work, sample);
+    describe_sample(width, &work, sample);
+    if (dist->metric->norm == KITH_NORM_1)
+        fit_to_bytes(dist, &work, vectorizer);
+    else
+        centre_on_mean(dist, &work, vectorizer, sample);
+    return true;
 }

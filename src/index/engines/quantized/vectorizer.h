@@ -28,14 +28,14 @@ typedef struct {
 typedef struct {
     float *values;
     size_t n_rows;
-    float *variances; /* for each coordinate; the same allocation */
+    float *variances; /* for each coordinate */
 } kith_vector_sample;
 
-/* With `for_bytes`, most coordinates fall from 0 to 255; without, they are centred. The caller
- * frees the sample's values, and releases the vectorizer, even after a failure. */
-bool kith_vectorizer_fit(const kith_distance *dist, const kith_matrix *rows, bool for_bytes,
-                         size_t n_sampled, kith_vectorizer *vectorizer, kith_vector_sample *sample);
-void kith_vectorizer_release(kith_vectorizer *vectorizer);
+/* For the 1-norm, most coordinates fall from 0 to 255; otherwise they are centred. Set the sample's
+ * n_rows; it is drawn into `scratch`. False if out of memory. */
+bool kith_vectorizer_fit(const kith_distance *dist, const kith_matrix *rows, kith_arena *memory,
+                         kith_arena *scratch, kith_vectorizer *vectorizer,
+                         kith_vector_sample *sample);
 
 typedef struct {
     float error_bound; /* how far rounding may have moved the vector; infinite if it is unusable */

@@ -31,13 +31,11 @@ static ssize_t peek(int file, char bytes[KITH_SIGNATURE_BYTES])
 /* Looks through gzip, as the reading will. */
 static bool is_model_on_disk(const char *path)
 {
-    kith_source *from = NULL;
+    KITH_SCOPED(kith_source_release) kith_source *from = NULL;
     kith_span start;
-    bool is_model = kith_source_open(path, path, &from, NULL) == KITH_OK &&
-                    kith_source_peek(from, KITH_SIGNATURE_BYTES, &start, NULL) == KITH_OK &&
-                    kith_container_starts(start.start, start.n_bytes);
-    kith_source_close(from);
-    return is_model;
+    return kith_source_open(path, path, &from, NULL) == KITH_OK &&
+           kith_source_peek(from, KITH_SIGNATURE_BYTES, &start, NULL) == KITH_OK &&
+           kith_container_starts(start.start, start.n_bytes);
 }
 
 bool kith_is_model_file(const char *path)
@@ -61,15 +59,26 @@ static kith_status read_up_to(kith_source *from, uint64_t limit, kith_writer *fi
                               kith_error *error)
 {
     enum { STEP_BYTES = 1 << 20 };
-    kith_status status = KITH_OK;
-    for (size_t n_read = 1; !status && n_read > 0 && file->n_bytes < limit;) {
+    for (size_t n_read = 1; n_read > 0 && file->n_bytes < limit; file->n_bytes += n_read) {
         size_t n_wanted = kith_min(limit - file->n_bytes, STEP_BYTES);
         if (!kith_reserve(&file->bytes, &file->capacity, file->n_bytes + n_wanted, 1))
             return kith_fail(error, KITH_ERR_MEMORY, "no memory to read the model");
-        status = kith_source_read(from, n_wanted, file->bytes + file->n_bytes, &n_read, error);
-        file->n_bytes += status ? 0 : n_read;
+        KITH_TRY(kith_source_read(from, n_wanted, file->bytes + file->n_bytes, &n_read, error));
     }
-    return status;
+    return KITH_OK;
+}
+
+static kith_status read_file(const char *path, const char *name, kith_writer *file,
+                             kith_error *error)
+{
+    KITH_SCOPED(kith_source_release) kith_source *from = NULL;
+    KITH_TRY(kith_source_open(path, name, &from, error));
+    KITH_TRY(read_up_to(from, KITH_HEADER_BYTES, file, error));
+    if (file->n_bytes < KITH_HEADER_BYTES || !kith_container_starts(file->bytes, file->n_bytes))
+        return KITH_OK;
+    /* A byte more shows a file that goes on past its end. */
+    uint64_t length = kith_container_stated_length(file->bytes);
+    return read_up_to(from, kith_max(length, length + 1), file, error);
 }
 
 kith_status kith_model_read(const char *path, const kith_load_options *options, kith_model **model,
@@ -81,17 +90,7 @@ kith_status kith_model_read(const char *path, const kith_load_options *options, 
         load.source = strcmp(path, "-") == 0 ? "standard input" : path;
 
     kith_writer file = {0};
-    kith_source *from = NULL;
-    kith_status status = kith_source_open(path, load.source, &from, error);
-    if (!status)
-        status = read_up_to(from, KITH_HEADER_BYTES, &file, error);
-    if (!status && file.n_bytes == KITH_HEADER_BYTES &&
-        kith_container_starts(file.bytes, file.n_bytes)) {
-        /* A byte more shows a file that goes on past its end. */
-        uint64_t length = kith_container_stated_length(file.bytes);
-        status = read_up_to(from, kith_max(length, length + 1), &file, error);
-    }
-    kith_source_close(from);
+    kith_status status = read_file(path, load.source, &file, error);
     if (!status)
         status = kith_model_load(file.bytes, file.n_bytes, &load, model, error);
     free(file.bytes);

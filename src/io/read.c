@@ -1,8 +1,4 @@
-#include "io/read.h"
-
-#include "table/infer/infer.h"
-
-#include <stdlib.h>
+#include "io/reader.h"
 
 /* The second is for files that open with comments, which can be long. */
 enum { SAMPLE_BYTES = 64 << 10, COMMENTED_SAMPLE_BYTES = 1 << 20 };
@@ -11,54 +7,36 @@ enum { MAX_SIGNATURE_BYTES = 16 };
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 
-static kith_status skip_byte_order_mark(kith_source *source, kith_error *error)
-{
-    const kith_span mark = kith_span_of("\ufeff");
-    kith_span text;
-    kith_status status = kith_source_peek(source, 1, &text, error);
-    if (status == KITH_OK && text.n_bytes > 0 && *text.start == *mark.start)
-        status = kith_source_peek(source, mark.n_bytes, &text, error);
-    if (status == KITH_OK && kith_span_equals(text, mark))
-        kith_source_skip(source, mark.n_bytes);
-    return status;
-}
-
-/* Copies the start of the text as a string. */
-static kith_status take_sample(kith_file_reader *reader, char **out, kith_error *error)
-{
-    kith_span text;
-    kith_status status = kith_source_peek(reader->source, SAMPLE_BYTES, &text, error);
-    if (status == KITH_OK && text.n_bytes > 0 && (*text.start == '%' || *text.start == '#'))
-        status = kith_source_peek(reader->source, COMMENTED_SAMPLE_BYTES, &text, error);
-    if (status != KITH_OK)
-        return status;
-    *out = strndup(text.start, text.n_bytes);
-    return *out ? KITH_OK : kith_table_fail_memory(reader->table, error);
-}
-
 static kith_status open_text(kith_file_reader *reader, kith_error *error)
 {
-    const kith_table_options *options = &reader->options;
-    kith_status status = kith_infer_take_options(reader->table, options, error);
-    if (status == KITH_OK && options->encoding)
-        status = kith_source_decode(reader->source, options->encoding, error);
-    return status == KITH_OK ? skip_byte_order_mark(reader->source, error) : status;
+    KITH_TRY(kith_infer_take_options(reader->table, &reader->options, error));
+    if (reader->options.encoding)
+        KITH_TRY(kith_source_decode(reader->source, reader->options.encoding, error));
+    const kith_span byte_order_mark = kith_span_of("\ufeff");
+    kith_span text;
+    KITH_TRY(kith_source_peek(reader->source, 1, &text, error));
+    if (text.n_bytes > 0 && *text.start == *byte_order_mark.start)
+        KITH_TRY(kith_source_peek(reader->source, byte_order_mark.n_bytes, &text, error));
+    if (kith_span_equals(text, byte_order_mark))
+        kith_source_skip(reader->source, text.n_bytes);
+    return KITH_OK;
 }
 
 kith_status kith_text_start(kith_file_reader *reader, kith_error *error)
 {
-    const kith_table_options *options = &reader->options;
-    char *sample;
-    kith_status status = take_sample(reader, &sample, error);
-    if (status != KITH_OK)
-        return status;
-    bool is_arff = kith_is_arff(sample);
-    bool is_libsvm = !options->delimiter &&
-                     kith_is_libsvm(sample, options->like && options->like->info.is_sparse);
-    free(sample);
-    return (is_arff     ? kith_arff_start
-            : is_libsvm ? kith_libsvm_start
-                        : kith_csv_start)(reader, error);
+    kith_span text;
+    KITH_TRY(kith_source_peek(reader->source, SAMPLE_BYTES, &text, error));
+    if (text.n_bytes > 0 && (*text.start == '%' || *text.start == '#'))
+        KITH_TRY(kith_source_peek(reader->source, COMMENTED_SAMPLE_BYTES, &text, error));
+    KITH_SCOPED_BLOCK char *sample = strndup(text.start, text.n_bytes);
+    if (!sample)
+        return kith_table_fail_memory(reader->table, error);
+    const kith_table *like = reader->options.like;
+    if (kith_is_arff(sample))
+        return kith_arff_start(reader, error);
+    if (!reader->options.delimiter && kith_is_libsvm(sample, like && like->info.is_sparse))
+        return kith_libsvm_start(reader, error);
+    return kith_csv_start(reader, error);
 }
 
 static kith_status open_wide_text(kith_file_reader *reader, kith_error *error)
@@ -104,9 +82,7 @@ kith_status kith_file_reader_start(kith_file_reader *reader, kith_error *error)
     /* No signature holds a line end, so a pipe need not send more than its first line. */
     kith_span start;
     for (size_t n = 1; n <= MAX_SIGNATURE_BYTES; n++) {
-        kith_status status = kith_source_peek(reader->source, n, &start, error);
-        if (status != KITH_OK)
-            return status;
+        KITH_TRY(kith_source_peek(reader->source, n, &start, error));
         if (start.n_bytes < n || start.start[n - 1] == '\n')
             break;
     }
@@ -128,14 +104,21 @@ kith_status kith_file_reader_open(const char *path, const kith_table_options *op
     if (options)
         reader->options = *options;
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
-    kith_status status = kith_table_start(name, &reader->table, error);
-    return status == KITH_OK ? kith_source_open(path, name, &reader->source, error) : status;
+    KITH_TRY(kith_table_start(name, &reader->table, error));
+    return kith_source_open(path, name, &reader->source, error);
+}
+
+kith_status kith_file_reader_advance(kith_file_reader *reader, kith_error *error)
+{
+    atomic_store(&reader->job.n_done, kith_source_position(reader->source));
+    bool continues = kith_job_continues(&reader->job);
+    return kith_table_explain(reader->table, continues ? KITH_OK : KITH_ERR_CANCELLED, error);
 }
 
 void kith_file_reader_close(kith_file_reader *reader)
 {
     kith_arff_release(reader);
-    kith_source_close(reader->source);
+    kith_source_free(reader->source);
     kith_table_free(reader->table);
 }
 
@@ -143,20 +126,14 @@ kith_status kith_table_read_blocks(const char *path, const kith_table_options *o
                                    size_t block_bytes, kith_table **out, kith_error *error)
 {
     *out = NULL;
-    kith_file_reader reader;
-    kith_status status = kith_file_reader_open(path, options, block_bytes, &reader, error);
-    if (status == KITH_OK)
-        status = kith_file_reader_start(&reader, error);
-    if (status == KITH_OK && !reader.read_rows)
-        status = kith_text_start(&reader, error);
-    if (status == KITH_OK)
-        status = reader.read_rows(&reader, error);
-    if (status == KITH_OK) {
-        *out = reader.table;
-        reader.table = NULL;
-    }
-    kith_file_reader_close(&reader);
-    return status;
+    KITH_SCOPED(kith_file_reader_close) kith_file_reader reader = {0};
+    KITH_TRY(kith_file_reader_open(path, options, block_bytes, &reader, error));
+    KITH_TRY(kith_file_reader_start(&reader, error));
+    if (!reader.read_rows)
+        KITH_TRY(kith_text_start(&reader, error));
+    KITH_TRY(reader.read_rows(&reader, error));
+    *out = kith_steal(&reader.table);
+    return KITH_OK;
 }
 
 kith_status kith_table_read(const char *path, const kith_table_options *options, kith_table **out,

@@ -4,8 +4,8 @@
 #define KITH_IO_READER_H
 
 #include "io/source.h"
-#include "table/infer/state.h"
-#include "table/table.h"
+#include "table/infer/infer.h"
+#include "table/place.h"
 
 typedef struct {
     char kind;         /* 'u' for unsigned, 'i' for signed or 'f' for floating-point */
@@ -33,16 +33,32 @@ struct kith_file_reader {
     size_t n_attributes;
 
     /* For a part of a file. */
-    kith_column_state
-        *states;           /* of each column of delimited text, for this part to add to; or NULL */
-    size_t n_used_columns; /* by the parts before */
-    bool wants_more;       /* later rows could change this outcome, be it a table or an error */
+    kith_column_state *states; /* of each column of delimited text, to add to; or NULL */
+    size_t n_used_columns;     /* by the parts before */
+    bool wants_more;           /* later rows could change this outcome, be it a table or an error */
 };
 
-static inline void kith_file_reader_advance(kith_file_reader *reader)
-{
-    atomic_store(&reader->job.n_done, kith_source_position(reader->source));
-}
+/* Large enough that threads seldom meet at the source; small enough that a block and its parsed
+ * cells stay in a core's own cache. */
+enum { KITH_BLOCK_BYTES = 256 << 10 };
+
+/* Close it even after a failure. */
+kith_status kith_file_reader_open(const char *path, const kith_table_options *options,
+                                  size_t block_bytes, kith_file_reader *reader, kith_error *error);
+void kith_file_reader_close(kith_file_reader *reader);
+
+/* Takes an array's first step. For text it leaves `read_rows` NULL: kith_text_start is next. */
+kith_status kith_file_reader_start(kith_file_reader *reader, kith_error *error);
+
+/* Takes the first step of the format that the start of the text shows. */
+kith_status kith_text_start(kith_file_reader *reader, kith_error *error);
+
+/* kith_table_read with a chosen block size, which changes nothing in the table. */
+kith_status kith_table_read_blocks(const char *path, const kith_table_options *options,
+                                   size_t block_bytes, kith_table **out, kith_error *error);
+
+/* Reports how much of the source has been read, and fails if the user cancels. */
+kith_status kith_file_reader_advance(kith_file_reader *reader, kith_error *error);
 
 /* The first step of each format. */
 kith_status kith_csv_start(kith_file_reader *reader, kith_error *error);

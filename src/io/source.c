@@ -1,17 +1,17 @@
 #include "io/source.h"
 
-#include "base/error.h"
 #include "base/memory.h"
-#include "io/decoder.h"
+#include "base/message.h"
+#include "base/parallel.h"
 #include "table/limits.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -20,21 +20,25 @@ enum {
     MAX_CALL_BYTES = 1 << 30, /* zlib counts in 32 bits */
     MAX_DEFLATE_RATIO = 1032, /* a match of 258 bytes in 2 bits */
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
+    DECODER_ROOM = 64, /* in which iconv can always make headway */
 };
 
 struct kith_source {
     int descriptor;
     bool has_ended; /* a terminal would wait for more if asked again */
     size_t size, n_fetched, n_produced, max_bytes;
-    int64_t deadline_ms; /* after which a pipe is not waited for, or 0 */
-    bool has_paused;     /* it was silent until then */
+    double deadline; /* in seconds, after which a pipe is not waited for, or 0 */
+    bool has_paused; /* it was silent until then */
 
     bool is_gzipped, is_inside_member;
     z_stream stream; /* in a plain file too, its input is what remains of `input` */
     unsigned char input[INPUT_BYTES];
 
-    bool is_decoded;
-    kith_decoder decoder;
+    const char *encoding; /* NULL unless the text is decoded */
+    iconv_t converter;
+    char encoded[INPUT_BYTES]; /* that wait for it */
+    size_t n_encoded, n_decoded_lines;
+    char last_decoded;
 
     char *ahead; /* peeked at, from `start` to `end` */
     size_t start, end, capacity;
@@ -54,16 +58,9 @@ static kith_status fail_memory(const char *name, kith_error *error)
     return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", name);
 }
 
-static int64_t monotonic_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static bool is_silent_until_deadline(const kith_source *self)
 {
-    int64_t left_ms = self->deadline_ms - monotonic_ms();
+    double left_ms = 1000 * (self->deadline - kith_seconds_now());
     struct pollfd input = {.fd = self->descriptor, .events = POLLIN};
     return poll(&input, 1, left_ms > 0 ? (int)left_ms : 0) <= 0;
 }
@@ -74,7 +71,7 @@ static kith_status fetch(kith_source *self, size_t n_bytes, void *out, size_t *n
 {
     *n_read = 0;
     while (*n_read == 0 && !self->has_ended) {
-        self->has_paused = self->deadline_ms && is_silent_until_deadline(self);
+        self->has_paused = self->deadline > 0 && is_silent_until_deadline(self);
         if (self->has_paused)
             break;
         ssize_t n = read(self->descriptor, out, n_bytes);
@@ -122,9 +119,7 @@ static kith_status produce_inflated(kith_source *self, size_t n_bytes, void *out
         bool can_go_on = stream->avail_in > 0 || self->is_inside_member;
         int result = can_go_on ? inflate(stream, Z_NO_FLUSH) : Z_BUF_ERROR;
         if (result == Z_BUF_ERROR) {
-            kith_status status = fetch_input(self, error);
-            if (status != KITH_OK)
-                return status;
+            KITH_TRY(fetch_input(self, error));
             if (stream->avail_in > 0)
                 continue;
             if (self->has_paused || !self->is_inside_member)
@@ -145,12 +140,6 @@ static kith_status produce_inflated(kith_source *self, size_t n_bytes, void *out
     return KITH_OK;
 }
 
-static kith_status fail_size(const kith_source *self, kith_error *error)
-{
-    return kith_fail(error, KITH_ERR_DATA, "%s: it holds over %d GiB, the limit: split it",
-                     self->name, KITH_MAX_FILE_GIB);
-}
-
 static kith_status produce_some(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
                                 kith_error *error)
 {
@@ -158,45 +147,63 @@ static kith_status produce_some(kith_source *self, size_t n_bytes, char *out, si
     kith_status status = (self->is_gzipped ? produce_inflated : produce_plain)(
         self, kith_min(n_bytes, MAX_CALL_BYTES), out, n_read, error);
     self->n_produced += *n_read;
-    return kith_max(self->n_produced, self->size) > self->max_bytes ? fail_size(self, error)
-                                                                    : status;
+    if (kith_max(self->n_produced, self->size) > self->max_bytes)
+        return kith_fail(error, KITH_ERR_DATA, "%s: it holds over %d GiB, the limit: split it",
+                         self->name, KITH_MAX_FILE_GIB);
+    return status;
 }
 
 static kith_status produce(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
                            kith_error *error)
 {
-    kith_status status = KITH_OK;
     *n_read = 0;
-    for (size_t n = 1; status == KITH_OK && n > 0 && *n_read < n_bytes; *n_read += n)
-        status = produce_some(self, n_bytes - *n_read, out + *n_read, &n, error);
-    return status;
+    for (size_t n = 1; n > 0 && *n_read < n_bytes; *n_read += n)
+        KITH_TRY(produce_some(self, n_bytes - *n_read, out + *n_read, &n, error));
+    return KITH_OK;
 }
 
-/* Gives at least `n_bytes`, unless the text ends, and up to KITH_DECODER_MIN_ROOM more. */
+/* Decodes what fits. `is_last` says that no bytes will be added, as it must if none wait. */
+static kith_status decode(kith_source *self, size_t n_bytes, char *out, size_t *n_written,
+                          bool is_last, kith_error *error)
+{
+    char *from = self->encoded, *to = out;
+    /* With no input, iconv gives up a letter that it held back in case an accent followed. */
+    size_t result =
+        iconv(self->converter, self->n_encoded ? &from : NULL, &self->n_encoded, &to, &n_bytes);
+    bool is_invalid = result == (size_t)-1 && (errno == EILSEQ || (errno == EINVAL && is_last));
+    memmove(self->encoded, from, self->n_encoded);
+    *n_written = (size_t)(to - out);
+    for (; out < to; self->last_decoded = *out++)
+        self->n_decoded_lines += *out == '\r' || (*out == '\n' && self->last_decoded != '\r');
+    if (!is_invalid)
+        return KITH_OK;
+    const kith_cause cause = {KITH_CODE_WRONG_ENCODING, .setting = KITH_SETTING_ENCODING};
+    return kith_fail_because(error, KITH_ERR_DATA, cause, "%s: line %zu is not text in %s",
+                             self->name, self->n_decoded_lines + 1,
+                             kith_quote(self->encoding).text);
+}
+
+/* Gives at least `n_bytes`, unless the text ends, and up to DECODER_ROOM more. */
 static kith_status produce_decoded(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
                                    kith_error *error)
 {
-    kith_decoder *decoder = &self->decoder;
-    kith_status status = KITH_OK;
     *n_read = 0;
-    for (bool is_last = false; status == KITH_OK && *n_read < n_bytes;) {
+    for (bool is_last = false; *n_read < n_bytes && !self->has_paused;) {
         size_t n = 0;
-        if (decoder->n_bytes > 0 || is_last)
-            status = kith_decoder_run(decoder, n_bytes - *n_read + KITH_DECODER_MIN_ROOM,
-                                      out + *n_read, &n, is_last, error);
+        if (self->n_encoded > 0 || is_last)
+            KITH_TRY(
+                decode(self, n_bytes - *n_read + DECODER_ROOM, out + *n_read, &n, is_last, error));
         *n_read += n;
-        if (status != KITH_OK || is_last)
+        if (is_last)
             break;
         if (n > 0)
             continue;
-        status = produce_some(self, decoder->capacity - decoder->n_bytes,
-                              decoder->bytes + decoder->n_bytes, &n, error);
-        decoder->n_bytes += n;
+        KITH_TRY(produce_some(self, sizeof self->encoded - self->n_encoded,
+                              self->encoded + self->n_encoded, &n, error));
+        self->n_encoded += n;
         is_last = n == 0;
-        if (self->has_paused)
-            break;
     }
-    return status;
+    return KITH_OK;
 }
 
 static kith_status start(kith_source *self, kith_error *error)
@@ -209,14 +216,12 @@ static kith_status start(kith_source *self, kith_error *error)
                          self->name);
     self->size = S_ISREG(file.st_mode) ? (size_t)file.st_size : 0;
 
-    kith_status status = fetch_input(self, error);
-    if (status == KITH_OK && self->stream.avail_in == 1) {
-        size_t n_read;
-        status = fetch(self, sizeof self->input - 1, self->input + 1, &n_read, error);
-        self->stream.avail_in += (uInt)n_read;
-    }
-    if (status != KITH_OK || self->stream.avail_in < 2 || memcmp(self->input, "\x1f\x8b", 2) != 0)
-        return status;
+    self->stream.next_in = self->input;
+    for (size_t n = 1; n > 0 && self->n_fetched < 2; self->stream.avail_in += (uInt)n)
+        KITH_TRY(fetch(self, sizeof self->input - self->n_fetched, self->input + self->n_fetched,
+                       &n, error));
+    if (memcmp(self->input, "\x1f\x8b", 2) != 0)
+        return KITH_OK;
     self->is_gzipped = inflateInit2(&self->stream, GZIP_WINDOW_BITS) == Z_OK;
     return self->is_gzipped ? KITH_OK : fail_memory(self->name, error);
 }
@@ -224,30 +229,24 @@ static kith_status start(kith_source *self, kith_error *error)
 kith_status kith_source_open(const char *path, const char *name, kith_source **out,
                              kith_error *error)
 {
-    *out = NULL;
-    kith_source *self = calloc(1, sizeof *self + strlen(name) + 1);
+    kith_source *self = *out = calloc(1, sizeof *self + strlen(name) + 1);
     if (!self)
         return fail_memory(name, error);
     memcpy(self->name, name, strlen(name) + 1);
     kith_source_limit_size(self, true);
     self->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                               : open(path, O_RDONLY | O_CLOEXEC);
-    kith_status status = start(self, error);
-    if (status == KITH_OK)
-        *out = self;
-    else
-        kith_source_close(self);
-    return status;
+    return start(self, error);
 }
 
-void kith_source_close(kith_source *source)
+void kith_source_free(kith_source *source)
 {
     if (!source)
         return;
     if (source->is_gzipped)
         inflateEnd(&source->stream);
-    if (source->is_decoded)
-        kith_decoder_close(&source->decoder);
+    if (source->encoding)
+        iconv_close(source->converter);
     if (source->descriptor >= 0)
         close(source->descriptor);
     free(source->ahead);
@@ -256,28 +255,36 @@ void kith_source_close(kith_source *source)
 
 kith_status kith_source_decode(kith_source *source, const char *encoding, kith_error *error)
 {
-    kith_span held = {source->ahead + source->start, source->end - source->start};
+    /* To iconv, an empty name means the locale's encoding. */
+    source->converter = *encoding ? iconv_open("UTF-8", encoding) : NULL;
+    if (!*encoding || (intptr_t)source->converter == -1)
+        return kith_fail_because(error, KITH_ERR_ARGUMENT,
+                                 KITH_CAUSE(.setting = KITH_SETTING_ENCODING),
+                                 "an encoding is a name such as windows-1252, latin1 or utf-16, "
+                                 "but not %s: iconv -l lists them",
+                                 kith_quote(encoding).text);
+    source->encoding = encoding;
+    source->n_encoded = source->end - source->start;
+    assert(source->n_encoded <= sizeof source->encoded);
+    memcpy(source->encoded, source->ahead + source->start, source->n_encoded);
     source->start = source->end;
-    kith_status status = kith_decoder_open(&source->decoder, source->name, encoding, held, error);
-    source->is_decoded = status == KITH_OK;
-    return status;
+    return KITH_OK;
 }
 
 kith_status kith_source_peek(kith_source *source, size_t n_bytes, kith_span *out, kith_error *error)
 {
     size_t n_held = (source->is_fenced ? source->fence_end : source->end) - source->start;
     if (n_held < n_bytes && !source->is_fenced) {
-        if (!kith_reserve(&source->ahead, &source->capacity, n_bytes + KITH_DECODER_MIN_ROOM, 1))
+        if (!kith_reserve(&source->ahead, &source->capacity, n_bytes + DECODER_ROOM, 1))
             return fail_memory(source->name, error);
         if (source->start > 0)
             memmove(source->ahead, source->ahead + source->start, n_held);
         size_t n_read;
-        kith_status status = (source->is_decoded ? produce_decoded : produce)(
+        kith_status status = (source->encoding ? produce_decoded : produce)(
             source, n_bytes - n_held, source->ahead + n_held, &n_read, error);
         source->start = 0;
         source->end = n_held += n_read;
-        if (status != KITH_OK)
-            return status;
+        KITH_TRY(status);
     }
     *out = (kith_span){source->ahead + source->start, kith_min(n_held, n_bytes)};
     return KITH_OK;
@@ -298,7 +305,7 @@ kith_status kith_source_gather(kith_source *source, size_t n_least, size_t n_mos
 {
     size_t n_asked = kith_min(n_least, n_most);
     kith_status status = kith_source_peek(source, n_asked, out, error);
-    source->deadline_ms = monotonic_ms() + patience_ms;
+    source->deadline = kith_seconds_now() + patience_ms / 1000.0;
     /* In steps, so that a short file takes no more room than it needs. */
     while (status == KITH_OK && out->n_bytes == n_asked && n_asked < n_most) {
         n_asked = kith_min(kith_max(2 * n_asked, INPUT_BYTES), n_most);
@@ -307,7 +314,7 @@ kith_status kith_source_gather(kith_source *source, size_t n_least, size_t n_mos
     *how = out->n_bytes == n_most ? KITH_GATHERED_FULL
            : source->has_paused   ? KITH_GATHERED_PAUSED
                                   : KITH_GATHERED_LAST;
-    source->deadline_ms = 0;
+    source->deadline = 0;
     source->has_paused = false;
     return status;
 }

@@ -2,18 +2,19 @@
 #ifndef KITH_IO_SOURCE_H
 #define KITH_IO_SOURCE_H
 
+#include "base/scope.h"
 #include "base/span.h"
-
-#include <kith/core.h>
 
 typedef struct kith_source kith_source;
 
-/* `name` is for messages. */
+/* `name` is for messages. Free the source even after a failure. */
 kith_status kith_source_open(const char *path, const char *name, kith_source **out,
                              kith_error *error);
-void kith_source_close(kith_source *source);
+void kith_source_free(kith_source *source);
+KITH_DEFINE_RELEASE(kith_source)
 
-/* From here on, peeks give the text in UTF-8. `encoding` must outlive the source. */
+/* After at most a short peek, makes peeks give the text in UTF-8. `encoding` must outlive the
+ * source. */
 kith_status kith_source_decode(kith_source *source, const char *encoding, kith_error *error);
 
 /* Shows the next `n_bytes` without consuming them; fewer only at the end of the file. They stay

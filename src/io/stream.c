@@ -1,11 +1,9 @@
 /* A file in parts. Each is gathered in the source's buffer and fenced off, so that its format's
  * reader takes it for the rest of the file. If the reader says that later rows could change the
  * outcome, the part is given back, and read again with more. */
-#include "base/memory.h"
 #include "io/csv/scanner.h"
-#include "io/read.h"
+#include "io/reader.h"
 #include "table/lookup.h"
-#include "table/place.h"
 
 enum {
     DEFAULT_PART_BYTES = 8 << 20,
@@ -22,21 +20,14 @@ struct kith_table_stream {
     size_t n_array_rows; /* that are still to come */
 };
 
-static bool is_array(const kith_table *table)
-{
-    return table->info.format == KITH_FORMAT_IDX || table->info.format == KITH_FORMAT_NPY;
-}
-
 static bool share_a_name(const kith_table *table, const kith_table *like)
 {
-    size_t *partners;
-    if (kith_columns_pair(table, like, &partners, NULL) != KITH_OK)
-        return false;
-    bool is_shared = false;
-    for (size_t column = 0; column < table->info.n_columns; column++)
-        is_shared |= partners[column] != KITH_NO_COLUMN;
-    free(partners);
-    return is_shared;
+    KITH_SCOPED_BLOCK size_t *partners = NULL;
+    kith_columns_pair(table, like, &partners, NULL);
+    for (size_t column = 0; partners && column < table->info.n_columns; column++)
+        if (partners[column] != KITH_NO_COLUMN)
+            return true;
+    return false;
 }
 
 /* Whether the training table bears out a dialect that was found in only a few lines. */
@@ -85,10 +76,8 @@ static kith_status start_text(kith_table_stream *self, kith_error *error)
 {
     for (kith_span text = {0};;) {
         kith_gathered how;
-        kith_status status = kith_source_gather(self->reader.source, text.n_bytes + 1, START_BYTES,
-                                                self->patience_ms, &text, &how, error);
-        if (status != KITH_OK)
-            return status;
+        KITH_TRY(kith_source_gather(self->reader.source, text.n_bytes + 1, START_BYTES,
+                                    self->patience_ms, &text, &how, error));
         if (how != KITH_GATHERED_PAUSED)
             return kith_text_start(&self->reader, error);
         if (start_early(&self->reader, text))
@@ -106,32 +95,29 @@ static bool must_be_whole(const kith_table_stream *self)
            (reader->table->info.is_sparse && !(like && like->info.is_sparse));
 }
 
+KITH_DEFINE_RELEASE(kith_table_stream)
+
 kith_status kith_table_stream_open(const char *path, const kith_table_options *options,
                                    const kith_stream_options *pace, kith_table_stream **stream,
                                    kith_error *error)
 {
-    kith_table_stream *self = *stream = calloc(1, sizeof *self);
+    *stream = NULL;
+    KITH_SCOPED(kith_table_stream_release) kith_table_stream *self = calloc(1, sizeof *self);
     if (!self)
         return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", path);
     self->part_bytes = pace && pace->part_bytes ? pace->part_bytes : DEFAULT_PART_BYTES;
     self->patience_ms = pace && pace->patience_ms ? pace->patience_ms : DEFAULT_PATIENCE_MS;
     kith_file_reader *reader = &self->reader;
-    kith_status status = kith_file_reader_open(path, options, KITH_BLOCK_BYTES, reader, error);
+    KITH_TRY(kith_file_reader_open(path, options, KITH_BLOCK_BYTES, reader, error));
     reader->options.may_map = false;
-    if (status == KITH_OK) {
-        kith_source_limit_size(reader->source, false);
-        status = kith_file_reader_start(reader, error);
-    }
-    if (status == KITH_OK && !reader->read_rows)
-        status = start_text(self, error);
-    if (status != KITH_OK) {
-        kith_table_stream_free(self);
-        *stream = NULL;
-        return status;
-    }
+    kith_source_limit_size(reader->source, false);
+    KITH_TRY(kith_file_reader_start(reader, error));
+    if (!reader->read_rows)
+        KITH_TRY(start_text(self, error));
     kith_source_limit_size(reader->source, must_be_whole(self));
     self->n_array_rows = reader->table->info.n_rows;
     reader->table->info.has_more = true;
+    *stream = kith_steal(&self);
     return KITH_OK;
 }
 
@@ -151,13 +137,11 @@ static kith_status read_part(kith_table_stream *self, bool has_more, kith_table 
 {
     kith_file_reader *reader = &self->reader;
     kith_table *start = reader->table;
-    kith_status status = kith_table_copy_description(start, 0, start->info.source, part, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(kith_table_copy_description(start, 0, start->info.source, part, error));
     (*part)->info.has_more = has_more;
     reader->table = *part;
     reader->wants_more = false;
-    status = reader->read_rows(reader, error);
+    kith_status status = reader->read_rows(reader, error);
     reader->table = start;
     return status;
 }
@@ -169,10 +153,8 @@ static kith_status next_array_part(kith_table_stream *self, kith_table **part, k
     size_t n_rows = kith_min(kith_divide_up(self->part_bytes, row_bytes), self->n_array_rows);
     kith_span rows;
     kith_gathered how;
-    kith_status status = kith_source_gather(self->reader.source, row_bytes, n_rows * row_bytes,
-                                            self->patience_ms, &rows, &how, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(kith_source_gather(self->reader.source, row_bytes, n_rows * row_bytes,
+                                self->patience_ms, &rows, &how, error));
     start->n_rows = how == KITH_GATHERED_PAUSED ? rows.n_bytes / row_bytes : n_rows;
     self->n_array_rows -= start->n_rows;
     return read_part(self, self->n_array_rows > 0, part, error);
@@ -207,11 +189,9 @@ static kith_status check_width(kith_file_reader *reader, const kith_table *part,
         reader->wants_more |= info->n_columns < reader->table->info.n_columns &&
                               !(like && info->n_columns == like->info.n_columns);
     else if (info->n_columns > reader->n_used_columns)
-        return kith_fail_because(
-            error, KITH_ERR_DATA, kith_cause_at(part, 0, info->n_columns - 1),
-            "%s: the column was empty above, and so left out, but from here on it has "
-            "values: give it and the training file a header",
-            kith_place(part, 0, info->n_columns - 1).text);
+        return kith_fail_at(error, part, 0, info->n_columns - 1, KITH_CAUSE(0),
+                            "the column was empty above, and so left out, but from here on it has "
+                            "values: give it and the training file a header");
     return KITH_OK;
 }
 
@@ -238,8 +218,7 @@ static kith_status try_text_part(kith_table_stream *self, size_t n_bytes, bool h
         return status;
     }
     reader->n_lines = n_lines;
-    kith_table_free(*part);
-    *part = NULL;
+    kith_table_release(part);
     return KITH_OK;
 }
 
@@ -249,24 +228,21 @@ static kith_status next_text_part(kith_table_stream *self, kith_table **part, ki
     bool has_plain_quotes = start->has_plain_quotes || start->format != KITH_FORMAT_DELIMITED;
     size_t n_most = self->part_bytes;
     size_t max_waiting_bytes = kith_product(kith_max(n_most, START_BYTES), MAX_GROWTH);
-    kith_status status = KITH_OK;
-    for (kith_span text = {0}; status == KITH_OK && !*part;) {
+    for (kith_span text = {0}; !*part;) {
         kith_gathered how;
-        status = kith_source_gather(self->reader.source, text.n_bytes + 1, n_most,
-                                    self->patience_ms, &text, &how, error);
-        if (status != KITH_OK)
-            break;
+        KITH_TRY(kith_source_gather(self->reader.source, text.n_bytes + 1, n_most,
+                                    self->patience_ms, &text, &how, error));
         bool has_more = how != KITH_GATHERED_LAST;
         size_t n_bytes = has_more ? kith_whole_rows_bytes(text, start->delimiter, has_plain_quotes)
                                   : text.n_bytes;
         if (n_bytes == 0 && text.n_bytes >= (size_t)KITH_MAX_ROW_MIB << 20)
             n_bytes = text.n_bytes; /* for the reader to refuse */
         if (n_bytes > 0 || !has_more)
-            status = try_text_part(self, n_bytes, has_more, text.n_bytes < max_waiting_bytes, part,
-                                   error);
+            KITH_TRY(try_text_part(self, n_bytes, has_more, text.n_bytes < max_waiting_bytes, part,
+                                   error));
         n_most *= how == KITH_GATHERED_FULL ? 2 : 1;
     }
-    return status;
+    return KITH_OK;
 }
 
 kith_status kith_table_stream_next(kith_table_stream *stream, kith_table **part, kith_error *error)
@@ -275,16 +251,14 @@ kith_status kith_table_stream_next(kith_table_stream *stream, kith_table **part,
     kith_table_info *start = &stream->reader.table->info;
     if (!start->has_more)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s: it has no more parts", start->source);
-    kith_status status;
     do {
-        kith_table_free(*part);
-        *part = NULL;
-        status = must_be_whole(stream)            ? read_part(stream, false, part, error)
-                 : is_array(stream->reader.table) ? next_array_part(stream, part, error)
-                                                  : next_text_part(stream, part, error);
+        kith_table_release(part);
+        kith_status status = must_be_whole(stream) ? read_part(stream, false, part, error)
+                             : stream->reader.array.n_axes > 0
+                                 ? next_array_part(stream, part, error)
+                                 : next_text_part(stream, part, error);
         start->has_more = status == KITH_OK && (*part)->info.has_more;
-        if (status != KITH_OK)
-            return kith_table_finish(status, part);
+        KITH_TRY(kith_table_finish(status, part));
         start->first_row += (*part)->info.n_rows;
         start->n_empty_rows = (*part)->info.n_empty_rows;
         stream->reader.n_used_columns = (*part)->info.n_columns;

@@ -7,12 +7,13 @@
 
 /* Starts zeroed, and serves for any number of chunks of one width. */
 typedef struct {
-    size_t n_columns, row_capacity;
+    size_t n_columns;
     uint8_t *bytes;
     bool *is_wide; /* of each cell */
     double *wide;  /* of each cell that is */
     uint32_t *lines;
     bool *is_column_wide;
+    kith_arena memory; /* of all those */
     char *texts;
     size_t n_text_bytes, text_capacity;
 } kith_builder;
@@ -59,15 +60,8 @@ static inline bool kith_builder_put(kith_builder *builder, size_t row, size_t co
     return true;
 }
 
-static inline bool kith_builder_put_cell(kith_builder *builder, size_t row, size_t column,
-                                         kith_cell cell)
-{
-    return kith_builder_put(builder, row, column, cell.number,
-                            kith_span_of(cell.text ? cell.text : ""));
-}
-
 /* Fills an empty chunk whose rows and lines are counted. */
-bool kith_builder_pack(const kith_builder *builder, kith_chunk *chunk);
+bool kith_builder_pack(kith_builder *builder, kith_chunk *chunk);
 
 /* Puts each cell of a chunk's rows, which have been begun. */
 typedef bool kith_chunk_fill_fn(const void *context, const kith_chunk *chunk,

@@ -10,8 +10,7 @@
 #include "base/matrix.h"
 #include "table/cell.h"
 
-#include <string.h>
-
+/* From kith_result_create, with its arrays in its own arena. */
 typedef struct {
     size_t first_row, n_rows, n_columns;
     size_t first_line, n_lines; /* both 0 if the rows came from no text */
@@ -27,8 +26,6 @@ typedef struct {
      * which for a number comes just after its double. */
     char *texts;
 } kith_chunk;
-
-void kith_chunk_free(kith_chunk *chunk);
 
 static inline bool kith_chunk_is_wide(const kith_chunk *chunk, size_t column)
 {

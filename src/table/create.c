@@ -1,10 +1,7 @@
 /* Tables from memory. Columns become the cells that a CSV file of them would give, and then take
  * the same steps as those. */
-#include "base/memory.h"
 #include "table/builder.h"
-#include "table/infer/date_format.h"
 #include "table/infer/infer.h"
-#include "table/levels.h"
 #include "table/lookup.h"
 #include "table/place.h"
 
@@ -24,7 +21,6 @@ typedef struct {
     kith_table *table;
     const kith_column_data *columns;
     imported_cell **levels; /* of each column of text */
-    kith_arena memory;
 } column_import;
 
 static bool has_levels(const kith_column_data *data)
@@ -49,26 +45,23 @@ static bool is_given(const kith_column_data *data, size_t row)
 static kith_status fail_column(const kith_table *table, size_t row, size_t column,
                                kith_status status, const char *problem, kith_error *error)
 {
-    return kith_fail_because(error, status, kith_cause_at(table, row, column), "%s%s",
-                             kith_place(table, row, column).text, problem);
+    (void)kith_fail_at(error, table, row, column, KITH_CAUSE(0), "%s", problem);
+    return status;
 }
 
 static kith_status take_name(kith_table *table, size_t column, const char *name, kith_error *error)
 {
     if (table->info.has_header != (name != NULL))
         return fail_column(table, KITH_WHOLE, column, KITH_ERR_ARGUMENT,
-                           ": give names to all columns, or to none", error);
+                           "give names to all columns, or to none", error);
     if (!name)
         return KITH_OK;
     kith_span text = trim(name);
     if (kith_cell_check(text))
         return fail_column(table, KITH_WHOLE, column, KITH_ERR_DATA,
-                           ": its name is not UTF-8, or is too long", error);
-    char *copy = kith_arena_zeroed(&table->memory, text.n_bytes + 1, 1);
-    if (!copy)
-        return kith_table_fail_memory(table, error);
-    table->columns[column].name = memcpy(copy, text.start, text.n_bytes);
-    return KITH_OK;
+                           "its name is not UTF-8, or is too long", error);
+    table->columns[column].name = kith_table_keep(table, text);
+    return table->memory.failed ? kith_table_fail_memory(table, error) : KITH_OK;
 }
 
 static kith_status check_values(const column_import *self, size_t column, kith_error *error)
@@ -78,32 +71,33 @@ static kith_status check_values(const column_import *self, size_t column, kith_e
     if ((size_t)data->kind > KITH_DATA_CATEGORY || !data->values ||
         (has_levels(data) && data->n_levels > 0 && !data->levels))
         return fail_column(table, KITH_WHOLE, column, KITH_ERR_ARGUMENT,
-                           ": it lacks its kind, its values or its levels", error);
+                           "it lacks its kind, its values or its levels", error);
     const int32_t *codes = data->values;
     const double *times = data->values;
     for (size_t row = 0; has_levels(data) && row < table->info.n_rows; row++)
         if (is_given(data, row) && codes[row] != -1 && (size_t)codes[row] >= data->n_levels)
             return fail_column(table, row, column, KITH_ERR_ARGUMENT,
-                               ": the code is none of the column's levels", error);
+                               "the code is none of the column's levels", error);
     for (size_t row = 0; data->kind == KITH_DATA_TIME && row < table->info.n_rows; row++)
         if (is_given(data, row) && !isnan(times[row]) && !kith_date_can_spell(times[row]))
             return fail_column(table, row, column, KITH_ERR_DATA,
-                               ": the date is not within the years 0 to 9999", error);
+                               "the date is not within the years 0 to 9999", error);
     return KITH_OK;
 }
 
-static kith_status interpret_levels(column_import *self, size_t column, kith_error *error)
+static kith_status interpret_levels(column_import *self, size_t column, kith_arena *scratch,
+                                    kith_error *error)
 {
     const kith_column_data *data = &self->columns[column];
     bool is_declared = self->table->columns[column].is_declared;
-    imported_cell *cells = kith_arena_take(&self->memory, data->n_levels, sizeof *cells);
+    imported_cell *cells = self->levels[column] =
+        kith_arena_take(scratch, data->n_levels, sizeof *cells);
     if (!cells)
         return kith_table_fail_memory(self->table, error);
-    self->levels[column] = cells;
     for (size_t i = 0; i < data->n_levels; i++) {
         if (!data->levels[i] || kith_cell_check(kith_span_of(data->levels[i])))
             return fail_column(self->table, KITH_WHOLE, column, KITH_ERR_DATA,
-                               ": one of its texts is not UTF-8, or is over 1 MiB long", error);
+                               "one of its texts is not UTF-8, or is over 1 MiB long", error);
         cells[i].text = is_declared ? kith_span_of(data->levels[i]) : trim(data->levels[i]);
         cells[i].number = is_declared ? (kith_number){.style = KITH_STYLE_WORD}
                                       : kith_cell_interpret(cells[i].text);
@@ -112,12 +106,14 @@ static kith_status interpret_levels(column_import *self, size_t column, kith_err
 }
 
 /* The training table has the last word on whether a column is text. */
-static kith_status take_types(column_import *self, const kith_table *like, kith_error *error)
+static kith_status take_types(column_import *self, const kith_table *like, kith_arena *scratch,
+                              kith_error *error)
 {
     kith_table *table = self->table;
-    size_t *partners = NULL;
-    kith_status status = like ? kith_columns_pair(table, like, &partners, error) : KITH_OK;
-    for (size_t c = 0; c < table->info.n_columns && status == KITH_OK; c++) {
+    KITH_SCOPED_BLOCK size_t *partners = NULL;
+    if (like)
+        KITH_TRY(kith_columns_pair(table, like, &partners, error));
+    for (size_t c = 0; c < table->info.n_columns; c++) {
         const kith_column_data *data = &self->columns[c];
         const kith_column *partner =
             partners && partners[c] < like->info.n_columns ? &like->columns[partners[c]] : NULL;
@@ -125,12 +121,11 @@ static kith_status take_types(column_import *self, const kith_table *like, kith_
             data->kind == KITH_DATA_CATEGORY && (!partner || partner->is_text);
         if (data->kind == KITH_DATA_TIME && !(partner && partner->is_text))
             table->columns[c].date_format = KITH_ISO_DATE_FORMAT;
-        status = check_values(self, c, error);
-        if (status == KITH_OK && has_levels(data))
-            status = interpret_levels(self, c, error);
+        KITH_TRY(check_values(self, c, error));
+        if (has_levels(data))
+            KITH_TRY(interpret_levels(self, c, scratch, error));
     }
-    free(partners);
-    return status;
+    return KITH_OK;
 }
 
 static imported_cell from_double(double value)
@@ -199,101 +194,80 @@ static bool fill_chunk(const void *context, const kith_chunk *chunk, kith_builde
     return true;
 }
 
-static kith_status build(column_import *self, const kith_table_options *options, kith_error *error)
+static kith_status set_shape(kith_table *table, size_t n_rows, size_t n_columns, kith_error *error)
 {
-    kith_table *table = self->table;
-    size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
-    size_t n_chunk_rows = kith_max(CHUNK_CELLS / n_columns, MIN_CHUNK_ROWS);
-    for (size_t first = 0; first < n_rows; first += n_chunk_rows) {
-        kith_chunk *chunk = kith_table_add_chunk(table);
-        if (!chunk)
-            return kith_table_fail_memory(table, error);
-        *chunk = (kith_chunk){.first_row = first, .n_rows = kith_min(n_chunk_rows, n_rows - first)};
-    }
-    kith_job job;
-    kith_job_start(&job, &options->run, 0);
-    kith_status status = kith_table_build_chunks(table, &job, fill_chunk, self, error);
-    if (status != KITH_OK)
-        return status;
-
-    kith_cell_stats *stats = kith_cell_stats_gather(table);
-    if (!stats)
-        return kith_table_fail_memory(table, error);
-    status = kith_infer_types(table, options, stats, NULL, &job, error);
-    free(stats);
-    return status == KITH_OK ? kith_levels_find(table, &job, error) : status;
+    table->info.format = KITH_FORMAT_MEMORY;
+    table->info.n_rows = n_rows;
+    if (n_rows == 0 || n_columns == 0)
+        return kith_fail(error, KITH_ERR_DATA, "%s: it has no %s", table->info.source,
+                         n_rows == 0 ? "rows" : "columns");
+    return n_rows > KITH_MAX_ROWS ? kith_table_fail_rows(table, error)
+                                  : kith_table_add_columns(table, n_columns, error);
 }
 
-static kith_status start(const char *source, size_t n_rows, size_t n_columns, kith_table **out,
-                         kith_error *error)
+static kith_status take_columns(kith_table *table, const kith_column_data *columns,
+                                size_t n_columns, size_t n_rows, const kith_table_options *options,
+                                kith_error *error)
 {
-    kith_status status = kith_table_start(source ? source : "the table", out, error);
-    if (status != KITH_OK)
-        return status;
-    kith_table_info *info = &(*out)->info;
-    info->format = KITH_FORMAT_MEMORY;
-    info->n_rows = n_rows;
-    if (n_rows == 0 || n_columns == 0)
-        return kith_fail(error, KITH_ERR_DATA, "%s: it has no %s", info->source,
-                         n_rows == 0 ? "rows" : "columns");
-    return n_rows > KITH_MAX_ROWS ? kith_table_fail_rows(*out, error)
-                                  : kith_table_add_columns(*out, n_columns, error);
+    KITH_TRY(set_shape(table, n_rows, n_columns, error));
+    size_t n_chunk_rows = kith_max(CHUNK_CELLS / n_columns, MIN_CHUNK_ROWS);
+    for (size_t first = 0; first < n_rows; first += n_chunk_rows)
+        if (!kith_table_add_chunk(table, first, kith_min(n_chunk_rows, n_rows - first)))
+            return kith_table_fail_memory(table, error);
+
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    column_import self = {table, columns, kith_arena_take(&scratch, n_columns, sizeof(void *))};
+    if (!self.levels)
+        return kith_table_fail_memory(table, error);
+    table->info.has_header = columns[0].name != NULL;
+    KITH_TRY(kith_infer_take_options(table, options, error));
+    for (size_t column = 0; column < n_columns; column++)
+        KITH_TRY(take_name(table, column, columns[column].name, error));
+    KITH_TRY(take_types(&self, options->like, &scratch, error));
+
+    kith_job job;
+    kith_job_start(&job, &options->run, 0);
+    KITH_TRY(kith_table_build_chunks(table, &job, fill_chunk, &self, error));
+    KITH_SCOPED_BLOCK kith_cell_stats *stats = kith_cell_stats_gather(table);
+    if (!stats)
+        return kith_table_fail_memory(table, error);
+    KITH_TRY(kith_infer_types(table, options, stats, NULL, &job, error));
+    return kith_levels_find(table, &job, error);
 }
 
 kith_status kith_table_create(const char *source, const kith_column_data *columns, size_t n_columns,
                               size_t n_rows, const kith_table_options *options, kith_table **out,
                               kith_error *error)
 {
-    const kith_table_options defaults = {0};
-    options = options ? options : &defaults;
-    kith_status status = start(source, n_rows, n_columns, out, error);
-    if (status != KITH_OK)
-        return kith_table_finish(status, out);
-
-    column_import self = {.table = *out, .columns = columns};
-    self.levels =
-        (imported_cell **)kith_arena_take(&self.memory, n_columns, sizeof(imported_cell *));
-    self.table->info.has_header = columns[0].name != NULL;
-    status = self.levels ? kith_infer_take_options(self.table, options, error)
-                         : kith_table_fail_memory(self.table, error);
-    for (size_t column = 0; column < n_columns && status == KITH_OK; column++)
-        status = take_name(self.table, column, columns[column].name, error);
-    if (status == KITH_OK)
-        status = take_types(&self, options->like, error);
-    if (status == KITH_OK)
-        status = build(&self, options, error);
-    kith_arena_release(&self.memory);
-    return kith_table_finish(status, out);
+    const kith_table_options given = options ? *options : (kith_table_options){0};
+    KITH_TRY(kith_table_start(source ? source : "the table", out, error));
+    return kith_table_finish(take_columns(*out, columns, n_columns, n_rows, &given, error), out);
 }
 
-static bool copy_matrix(const kith_matrix *matrix, kith_table *table)
+static kith_status take_matrix(kith_table *table, const kith_matrix *matrix, bool borrow,
+                               kith_error *error)
 {
-    size_t *rows = kith_allocate(matrix->n_rows, sizeof *rows);
-    for (size_t row = 0; rows && row < matrix->n_rows; row++)
-        rows[row] = row;
-    bool is_copied =
-        rows && kith_matrix_gather(matrix, rows, matrix->n_rows, &table->array, &table->memory);
-    free(rows);
-    return is_copied;
-}
-
-kith_status kith_table_from_matrix(const char *source, const kith_matrix *matrix, bool borrow,
-                                   kith_table **out, kith_error *error)
-{
-    kith_status status = start(source, matrix->n_rows, matrix->n_columns, out, error);
-    kith_table *table = *out;
-    if (status == KITH_OK)
-        status =
-            kith_error_locate(kith_matrix_check_shape(matrix, error), table->info.source, error);
-    if (status != KITH_OK)
-        return kith_table_finish(status, out);
-
+    KITH_TRY(set_shape(table, matrix->n_rows, matrix->n_columns, error));
+    KITH_TRY(kith_error_locate(kith_matrix_check_shape(matrix, error), table->info.source, error));
     table->info.is_sparse = kith_matrix_is_sparse(matrix);
     table->array = *matrix;
     table->is_borrowed = borrow;
     for (size_t column = 0; column < matrix->n_columns; column++)
         table->columns[column].is_measurement = true;
-    status = borrow || copy_matrix(matrix, table) ? kith_table_describe_columns(table, error)
-                                                  : kith_table_fail_memory(table, error);
-    return kith_table_finish(status, out);
+    if (!borrow) {
+        KITH_SCOPED_BLOCK size_t *rows = kith_allocate(matrix->n_rows, sizeof *rows);
+        for (size_t row = 0; rows && row < matrix->n_rows; row++)
+            rows[row] = row;
+        if (!rows ||
+            !kith_matrix_gather(matrix, rows, matrix->n_rows, &table->array, &table->memory))
+            return kith_table_fail_memory(table, error);
+    }
+    return kith_table_describe_columns(table, error);
+}
+
+kith_status kith_table_from_matrix(const char *source, const kith_matrix *matrix, bool borrow,
+                                   kith_table **out, kith_error *error)
+{
+    KITH_TRY(kith_table_start(source ? source : "the table", out, error));
+    return kith_table_finish(take_matrix(*out, matrix, borrow, error), out);
 }

@@ -1,5 +1,4 @@
 #include "base/bytes.h"
-#include "base/memory.h"
 #include "table/table.h"
 
 /* Text with more levels than this, and in which most cells differ, is ids or prose. */

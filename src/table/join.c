@@ -4,17 +4,14 @@
 
 #include "table/serialize.h"
 
-#include <stdlib.h>
-
 kith_status kith_table_join(const kith_table_part *parts, size_t n_parts, const char *source,
                             kith_table **out, kith_error *error)
 {
     *out = NULL;
     kith_writer writer = {0};
     kith_status status = kith_parts_serialize(parts, n_parts, &writer, error);
-    kith_reader reader = {.at = writer.bytes, .n_left = writer.n_bytes};
-    if (status == KITH_OK)
-        status = kith_table_deserialize(&reader, source, out, error);
-    free(writer.bytes);
-    return status;
+    KITH_SCOPED_BLOCK uint8_t *bytes = writer.bytes;
+    return status ? status
+                  : kith_table_deserialize(&(kith_reader){bytes, .n_left = writer.n_bytes}, source,
+                                           out, error);
 }

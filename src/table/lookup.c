@@ -2,12 +2,12 @@
 
 #include "base/dictionary.h"
 #include "base/fold.h"
-#include "base/memory.h"
 #include "table/place.h"
+#include "table/table.h"
 
 char **kith_column_keys_create(const kith_table *table)
 {
-    const kith_table_info *info = kith_table_describe(table);
+    const kith_table_info *info = &table->info;
     char **keys = kith_allocate_zeroed(info->n_columns + 1, sizeof *keys);
     for (size_t c = 0; keys && c < info->n_columns; c++) {
         keys[c] = kith_name_key(info->has_header ? info->columns[c].name : "");
@@ -32,10 +32,15 @@ typedef struct {
     char **keys; /* made when they are first needed */
 } name_search;
 
+static void release_search(name_search *self)
+{
+    kith_column_keys_free(self->keys);
+}
+
 /* The one column with that key or, if `keys` is NULL, with that name. */
 static size_t find_name(const kith_table *table, char *const *keys, const char *text)
 {
-    const kith_table_info *info = kith_table_describe(table);
+    const kith_table_info *info = &table->info;
     size_t found = KITH_NO_COLUMN;
     for (size_t c = 0; *text && info->has_header && c < info->n_columns; c++)
         if (strcmp(keys ? keys[c] : info->columns[c].name, text) == 0)
@@ -52,29 +57,20 @@ static size_t find_position(const char *key, size_t n_columns)
     return !*end && number >= 1 && number <= n_columns ? number - 1 : KITH_NO_COLUMN;
 }
 
-/* False if memory runs out. */
-static bool find_by_key(name_search *self, const char *text, size_t *column)
-{
-    const kith_table_info *info = kith_table_describe(self->table);
-    if (info->has_header && !self->keys)
-        self->keys = kith_column_keys_create(self->table);
-    char *key = self->keys || !info->has_header ? kith_name_key(text) : NULL;
-    if (!key)
-        return false;
-    *column = find_name(self->table, self->keys, key);
-    if (*column == KITH_NO_COLUMN)
-        *column = find_position(key, info->n_columns);
-    free(key);
-    return true;
-}
-
 static kith_status find(name_search *self, const char *text, size_t *column, kith_error *error)
 {
-    const kith_table_info *info = kith_table_describe(self->table);
+    const kith_table_info *info = &self->table->info;
     const kith_cause cause = {.setting = self->setting};
     *column = find_name(self->table, NULL, text);
-    if (*column == KITH_NO_COLUMN && !find_by_key(self, text, column))
-        return kith_fail_memory(error, "to find the columns");
+    if (*column == KITH_NO_COLUMN) {
+        if (info->has_header && !self->keys)
+            self->keys = kith_column_keys_create(self->table);
+        KITH_SCOPED_BLOCK char *key = kith_name_key(text);
+        if (!key || (info->has_header && !self->keys))
+            return kith_fail_memory(error, "to find the columns");
+        *column = find_name(self->table, self->keys, key);
+        *column = *column == KITH_NO_COLUMN ? find_position(key, info->n_columns) : *column;
+    }
     if (*column == KITH_AMBIGUOUS_COLUMN)
         return kith_fail_because(error, KITH_ERR_DATA, cause,
                                  "%s has several columns %s; give its number", info->source,
@@ -92,52 +88,36 @@ static kith_status find(name_search *self, const char *text, size_t *column, kit
 kith_status kith_column_find(const kith_table *table, kith_setting setting, const char *text,
                              size_t *column, kith_error *error)
 {
-    name_search self = {table, setting, NULL};
-    kith_status status = find(&self, text, column, error);
-    kith_column_keys_free(self.keys);
-    return status;
-}
-
-/* Adds the columns that one item of a list names. */
-static kith_status find_item(name_search *self, const char *item, bool *is_found, size_t *columns,
-                             size_t *n_columns, kith_error *error)
-{
-    /* A name may hold a comma. */
-    const char *separators = find_name(self->table, NULL, item) == KITH_NO_COLUMN ? "," : "";
-    if (!item[strspn(item, separators)])
-        return kith_fail_because(error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = self->setting),
-                                 "%s names no column", kith_quote(item).text);
-    char *names = strdup(item), *rest = NULL;
-    if (!names)
-        return kith_fail_memory(error, "to find the columns");
-    kith_status status = KITH_OK;
-    for (char *name = strtok_r(names, separators, &rest); name && status == KITH_OK;
-         name = strtok_r(NULL, separators, &rest)) {
-        size_t column;
-        status = find(self, name, &column, error);
-        if (status == KITH_OK && !is_found[column]) {
-            is_found[column] = true;
-            columns[(*n_columns)++] = column;
-        }
-    }
-    free(names);
-    return status;
+    KITH_SCOPED(release_search) name_search self = {table, setting, NULL};
+    return find(&self, text, column, error);
 }
 
 kith_status kith_columns_find(const kith_table *table, kith_setting setting,
                               const char *const *list, size_t *columns, size_t *n_columns,
                               kith_error *error)
 {
-    name_search self = {table, setting, NULL};
-    bool *is_found = kith_allocate_zeroed(kith_table_describe(table)->n_columns, sizeof *is_found);
-    kith_status status = is_found ? KITH_OK : kith_fail_memory(error, "to find the columns");
-    for (*n_columns = 0; status == KITH_OK && list && *list; list++)
-        status = find_item(&self, *list, is_found, columns, n_columns, error);
-    if (status != KITH_OK)
-        *n_columns = 0;
-    free(is_found);
-    kith_column_keys_free(self.keys);
-    return status;
+    KITH_SCOPED(release_search) name_search self = {table, setting, NULL};
+    KITH_SCOPED_BLOCK bool *is_found = kith_allocate_zeroed(table->info.n_columns, sizeof(bool));
+    size_t n_found = *n_columns = 0, column;
+    for (; list && *list; list++) {
+        /* A name may hold a comma. */
+        const char *separators = find_name(table, NULL, *list) == KITH_NO_COLUMN ? "," : "";
+        KITH_SCOPED_BLOCK char *names = strdup(*list);
+        if (!names || !is_found)
+            return kith_fail_memory(error, "to find the columns");
+        char *rest = NULL, *name = strtok_r(names, separators, &rest);
+        if (!name)
+            return kith_fail_because(error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = setting),
+                                     "%s names no column", kith_quote(*list).text);
+        for (; name; name = strtok_r(NULL, separators, &rest)) {
+            KITH_TRY(find(&self, name, &column, error));
+            if (!is_found[column])
+                columns[n_found++] = column;
+            is_found[column] = true;
+        }
+    }
+    *n_columns = n_found;
+    return KITH_OK;
 }
 
 kith_status kith_table_find_columns(const kith_table *table, const char *const *list,
@@ -154,71 +134,55 @@ typedef struct {
     size_t first_to; /* that is still free; `next` leads to the others */
 } namesakes;
 
-/* Numbers the names of a table. */
-static bool add_names(const kith_table_info *table, name_key_fn *key_of, kith_dictionary *names,
-                      int32_t *codes)
-{
-    for (size_t c = 0; c < table->n_columns; c++) {
-        char *key = key_of(table->columns[c].name);
-        codes[c] = key ? kith_dictionary_add(names, kith_span_of(key)) : -1;
-        free(key);
-        if (codes[c] < 0)
-            return false;
-    }
-    return true;
-}
-
 /* Pairs columns that have no partner yet. Repeats of a key pair off in order, if both tables have
  * as many and no more than `max_repeats`. */
 static bool pair_by(const kith_table_info *from, const kith_table_info *to, name_key_fn *key_of,
                     size_t max_repeats, size_t *partners)
 {
-    kith_dictionary names = {0};
-    int32_t *codes = kith_allocate(from->n_columns + to->n_columns, sizeof *codes);
-    namesakes *groups = kith_allocate_zeroed(from->n_columns + to->n_columns, sizeof *groups);
-    size_t *next = kith_allocate(to->n_columns, sizeof *next);
-    bool ok = codes && groups && next && add_names(from, key_of, &names, codes) &&
-              add_names(to, key_of, &names, codes + from->n_columns);
-    for (size_t c = to->n_columns; ok && c-- > 0;) {
-        namesakes *group = &groups[codes[from->n_columns + c]];
-        next[c] = group->first_to;
-        group->first_to = c;
-        group->n_to++;
+    size_t n_from = from->n_columns, n_all = n_from + to->n_columns;
+    KITH_SCOPED(kith_dictionary_release) kith_dictionary names = {0};
+    KITH_SCOPED_BLOCK int32_t *codes = kith_allocate(n_all, sizeof *codes);
+    KITH_SCOPED_BLOCK namesakes *groups = kith_allocate_zeroed(n_all, sizeof *groups);
+    KITH_SCOPED_BLOCK size_t *next = kith_allocate(to->n_columns, sizeof *next);
+    if (!codes || !groups || !next)
+        return false;
+    for (size_t i = n_all; i-- > 0;) {
+        KITH_SCOPED_BLOCK char *key =
+            key_of(i < n_from ? from->columns[i].name : to->columns[i - n_from].name);
+        codes[i] = key ? kith_dictionary_add(&names, kith_span_of(key)) : -1;
+        if (codes[i] < 0)
+            return false;
+        namesakes *group = &groups[codes[i]];
+        group->n_from += i < n_from;
+        if (i >= n_from) {
+            next[i - n_from] = group->first_to;
+            group->first_to = i - n_from;
+            group->n_to++;
+        }
     }
-    for (size_t c = 0; ok && c < from->n_columns; c++)
-        groups[codes[c]].n_from++;
-    for (size_t c = 0; ok && c < from->n_columns; c++) {
+    for (size_t c = 0; c < n_from; c++) {
         namesakes *group = &groups[codes[c]];
         if (partners[c] < to->n_columns || group->n_to == 0)
             continue;
-        if (group->n_to == group->n_from && group->n_to <= max_repeats) {
-            partners[c] = group->first_to;
-            group->first_to = next[group->first_to];
-        } else {
-            partners[c] = KITH_AMBIGUOUS_COLUMN;
-        }
+        bool is_paired = group->n_to == group->n_from && group->n_to <= max_repeats;
+        partners[c] = is_paired ? group->first_to : KITH_AMBIGUOUS_COLUMN;
+        group->first_to = next[group->first_to];
     }
-    kith_dictionary_release(&names);
-    free(codes);
-    free(groups);
-    free(next);
-    return ok;
+    return true;
 }
 
 kith_status kith_columns_pair(const kith_table *from, const kith_table *to, size_t **partners,
                               kith_error *error)
 {
-    const kith_table_info *a = kith_table_describe(from), *b = kith_table_describe(to);
+    const kith_table_info *a = &from->info, *b = &to->info;
     bool by_name = a->has_header && b->has_header;
-    size_t *found = kith_allocate(a->n_columns, sizeof *found);
+    KITH_SCOPED_BLOCK size_t *found = kith_allocate(a->n_columns, sizeof *found);
     for (size_t c = 0; found && c < a->n_columns; c++)
         found[c] = !by_name && a->n_columns == b->n_columns ? c : KITH_NO_COLUMN;
     /* Exact spellings go first, since one table may have both "T" and "t". */
     if (!found || (by_name && (!pair_by(a, b, strdup, SIZE_MAX, found) ||
-                               !pair_by(a, b, kith_name_key, 1, found)))) {
-        free(found);
+                               !pair_by(a, b, kith_name_key, 1, found))))
         return kith_fail_memory(error, "to match the columns of %s", b->source);
-    }
-    *partners = found;
+    *partners = kith_steal(&found);
     return KITH_OK;
 }

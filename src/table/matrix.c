@@ -1,9 +1,7 @@
 /* From a table to a matrix. Both keep their cells row by row, so this is a copy of the stretches of
  * neighbouring columns in each row. */
-#include "base/memory.h"
 #include "table/part.h"
 #include "table/place.h"
-#include "table/sparse.h"
 
 enum { TASK_CELLS = 1 << 16 };
 
@@ -19,18 +17,19 @@ typedef struct {
     const kith_table *table;
     kith_selection selection; /* with its counts filled in */
     stretch *stretches;
-    size_t n_stretches, n_task_rows;
+    size_t n_stretches;
     kith_type type;
     char *values;
     kith_job job;
 } dense_gather;
 
-static bool is_all_in_order(const size_t *list, size_t n_listed, size_t n)
+/* Whether the list counts up by 1 from its first item. */
+static bool is_run(const size_t *list, size_t n)
 {
-    for (size_t i = 0; list && i < n_listed; i++)
-        if (list[i] != i)
+    for (size_t i = 1; list && i < n; i++)
+        if (list[i] != list[0] + i)
             return false;
-    return n_listed == n;
+    return true;
 }
 
 static kith_status check_column(const dense_gather *self, size_t column, kith_error *error)
@@ -46,21 +45,6 @@ static kith_status check_column(const dense_gather *self, size_t column, kith_er
     for (size_t i = 0; i < selection->n_rows && about->n_missing > 0; i++)
         if (isnan(kith_table_number(table, kith_pick(selection->rows, i), column)))
             return kith_table_fail_cell(table, kith_pick(selection->rows, i), column, error);
-    return KITH_OK;
-}
-
-static kith_status check_and_choose_type(dense_gather *self, kith_error *error)
-{
-    const kith_table *table = self->table;
-    const kith_selection *selection = &self->selection;
-    self->type = KITH_UINT8;
-    for (size_t i = 0; i < selection->n_columns; i++) {
-        size_t column = kith_pick(selection->columns, i);
-        kith_status status = check_column(self, column, error);
-        if (status != KITH_OK)
-            return status;
-        self->type = kith_type_wider(self->type, table->columns[column].type);
-    }
     return KITH_OK;
 }
 
@@ -107,12 +91,10 @@ static void gather_row(const dense_gather *self, const kith_chunk *chunk, size_t
     }
 }
 
-static void gather_rows(void *context, size_t task, size_t worker)
+static bool gather_rows(void *context, size_t first, size_t end, kith_arena *scratch)
 {
-    (void)worker;
+    (void)scratch;
     dense_gather *self = context;
-    size_t first = task * self->n_task_rows;
-    size_t end = kith_min(first + self->n_task_rows, self->selection.n_rows);
     size_t row_bytes = self->selection.n_columns * kith_type_size(self->type);
     const kith_chunk *chunk = NULL;
     for (size_t i = first; i < end; i++) {
@@ -121,24 +103,7 @@ static void gather_rows(void *context, size_t task, size_t worker)
         gather_row(self, chunk, chunk ? row - chunk->first_row : row, self->values + i * row_bytes);
     }
     kith_job_advance(&self->job, end - first);
-}
-
-static kith_status gather(dense_gather *self, const kith_run *run, kith_error *error)
-{
-    size_t n_rows = self->selection.n_rows, n_columns = self->selection.n_columns;
-    size_t n_cells = kith_product(n_rows, n_columns);
-    self->stretches = kith_allocate(n_columns, sizeof *self->stretches);
-    self->values = kith_allocate(n_cells, kith_type_size(self->type));
-    if (!self->stretches || !self->values)
-        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory for %zu rows of %zu columns",
-                         self->table->info.source, n_rows, n_columns);
-    find_stretches(self);
-    self->n_task_rows = kith_divide_up(TASK_CELLS, kith_max(n_columns, 1));
-    kith_job_start(&self->job, run, n_rows);
-    if (!kith_parallel_for(&self->job, kith_job_threads(&self->job, (double)n_cells),
-                           kith_divide_up(n_rows, self->n_task_rows), gather_rows, self))
-        return kith_table_fail_cancelled(self->table, error);
-    return KITH_OK;
+    return true;
 }
 
 /* Of borrowed rows, any neighbouring columns serve where they are, such as all but a label. */
@@ -147,13 +112,10 @@ static bool borrow(const dense_gather *self, kith_matrix *out)
     const kith_table *table = self->table;
     const kith_selection *chosen = &self->selection;
     const kith_matrix *array = &table->array;
-    if (!array->values || chosen->n_columns == 0 ||
-        !is_all_in_order(chosen->rows, chosen->n_rows, array->n_rows))
+    if (!array->values || chosen->n_columns == 0 || chosen->n_rows != array->n_rows ||
+        !is_run(chosen->rows, chosen->n_rows) || !is_run(chosen->columns, chosen->n_columns))
         return false;
     size_t first = kith_pick(chosen->columns, 0);
-    for (size_t i = 0; i < chosen->n_columns; i++)
-        if (kith_pick(chosen->columns, i) != first + i)
-            return false;
     bool is_all = chosen->n_columns == array->n_columns;
     size_t n_copy_bytes = chosen->n_rows * chosen->n_columns * kith_type_size(self->type);
     if (array->type == self->type ? !is_all && !table->is_borrowed
@@ -173,25 +135,33 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
 {
     *storage = NULL;
     kith_table_part part = {table, selection ? *selection : (kith_selection){0}};
-    kith_status status = kith_part_complete(&part, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(kith_part_complete(&part, error));
     if (table->info.is_sparse)
         return kith_sparse_gather(&part, 1, out, storage, error);
-    dense_gather self = {.table = table, .selection = part.selection};
-    const kith_selection *chosen = &self.selection;
-    status = check_and_choose_type(&self, error);
-    if (status != KITH_OK || borrow(&self, out))
-        return status;
-
-    status = gather(&self, run, error);
-    free(self.stretches);
-    if (status != KITH_OK) {
-        free(self.values);
-        return status;
+    dense_gather self = {table, part.selection, .type = KITH_UINT8};
+    size_t n_rows = part.selection.n_rows, n_columns = part.selection.n_columns;
+    for (size_t i = 0; i < n_columns; i++) {
+        KITH_TRY(check_column(&self, kith_pick(part.selection.columns, i), error));
+        self.type = kith_type_wider(self.type, kith_part_column(&part, i)->type);
     }
-    *storage = self.values;
-    *out =
-        (kith_matrix){self.values, self.type, chosen->n_rows, chosen->n_columns, .stride_bytes = 0};
+    if (borrow(&self, out))
+        return KITH_OK;
+
+    KITH_SCOPED_BLOCK stretch *stretches = self.stretches =
+        kith_allocate(n_columns, sizeof *stretches);
+    KITH_SCOPED_BLOCK char *values = self.values =
+        kith_allocate(kith_product(n_rows, n_columns), kith_type_size(self.type));
+    if (!stretches || !values)
+        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory for %zu rows of %zu columns",
+                         table->info.source, n_rows, n_columns);
+    find_stretches(&self);
+    kith_job_start(&self.job, run, n_rows);
+    size_t grain = kith_divide_up(TASK_CELLS, kith_max(n_columns, 1));
+    KITH_TRY(kith_table_explain(
+        table,
+        kith_parallel_ranges(&self.job, n_rows, grain, (double)n_columns, gather_rows, &self),
+        error));
+    *out = (kith_matrix){values, self.type, n_rows, n_columns, .stride_bytes = 0};
+    *storage = kith_steal(&values);
     return KITH_OK;
 }

@@ -47,13 +47,16 @@ static inline const kith_column *kith_part_column(const kith_table_part *part, s
     return column < part->table->info.n_columns ? &part->table->columns[column] : NULL;
 }
 
-/* The chunk that holds the row, which is often `last`; NULL if the table has none. */
+/* As kith_table_find_chunk, which often gives `last` again. */
 static inline const kith_chunk *kith_follow_row(const kith_table *table, const kith_chunk *last,
                                                 size_t row)
 {
-    if (!table->chunks || (last && row - last->first_row < last->n_rows))
-        return last;
-    return kith_table_find_chunk(table, row);
+    return last && row - last->first_row < last->n_rows ? last : kith_table_find_chunk(table, row);
 }
+
+/* The rows of complete parts, sparse or not, as one sparse matrix. It lies in `*storage`, which the
+ * caller frees. */
+kith_status kith_sparse_gather(const kith_table_part *parts, size_t n_parts, kith_matrix *out,
+                               void **storage, kith_error *error);
 
 #endif

@@ -18,17 +18,12 @@ static const char *name_of(const kith_table *table, size_t column)
 kith_phrase kith_column_phrase(const kith_table *table, size_t column)
 {
     const char *name = name_of(table, column);
-    if (name)
-        return kith_quote(name);
-    kith_phrase phrase = {""};
-    kith_phrase_append(&phrase, "%zu", column + 1);
-    return phrase;
+    return name ? kith_quote(name) : kith_phrase_of("%zu", column + 1);
 }
 
 static kith_phrase place(const kith_table *table, const char *unit, size_t line, size_t column)
 {
-    kith_phrase phrase = {""};
-    kith_phrase_append(&phrase, "%.380s:", table->info.source);
+    kith_phrase phrase = kith_phrase_of("%.380s:", table->info.source);
     if (line != KITH_WHOLE)
         kith_phrase_append(&phrase, " %s %zu%s", unit, line, column != KITH_WHOLE ? "," : "");
     if (column != KITH_WHOLE)
@@ -42,11 +37,6 @@ static kith_phrase place(const kith_table *table, const char *unit, size_t line,
     return phrase;
 }
 
-kith_phrase kith_place_on_line(const kith_table *table, size_t line, size_t column)
-{
-    return place(table, "line", line, column);
-}
-
 kith_phrase kith_place(const kith_table *table, size_t row, size_t column)
 {
     size_t line = row == KITH_WHOLE ? KITH_WHOLE : kith_table_line(table, row);
@@ -54,16 +44,30 @@ kith_phrase kith_place(const kith_table *table, size_t row, size_t column)
                 : place(table, "row", table->info.first_row + row + 1, column);
 }
 
-kith_cause kith_cause_in(const kith_table *table, size_t row, size_t column, kith_code code,
-                         kith_setting setting)
-{
-    return KITH_CAUSE(.code = code, .row = row == KITH_WHOLE ? 0 : table->info.first_row + row + 1,
-                      .column = column == KITH_WHOLE ? 0 : column + 1, .setting = setting);
-}
-
 kith_cause kith_cause_at(const kith_table *table, size_t row, size_t column)
 {
-    return kith_cause_in(table, row, column, KITH_CODE_OTHER, KITH_SETTING_NONE);
+    return KITH_CAUSE(.row = row == KITH_WHOLE ? 0 : table->info.first_row + row + 1,
+                      .column = column == KITH_WHOLE ? 0 : column + 1);
+}
+
+void kith_error_add_cell(kith_error *error, const kith_table *table, size_t row, size_t column)
+{
+    if (!error)
+        return;
+    kith_cause at = kith_cause_at(table, row, column);
+    error->cause.row = at.row;
+    error->cause.column = at.column;
+    kith_error_set(error, error->cause, "%s: %s", kith_place(table, row, column).text,
+                   error->message);
+}
+
+void kith_error_add_line(kith_error *error, const kith_table *table, size_t line, size_t column)
+{
+    if (!error)
+        return;
+    error->cause.column = column == KITH_WHOLE ? 0 : column + 1;
+    kith_error_set(error, error->cause, "%s%s", place(table, "line", line, column).text,
+                   error->message);
 }
 
 static kith_flaw explain_word(const kith_column *column, const char *word)
@@ -85,14 +89,10 @@ kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t col
     char buffer[KITH_CELL_BYTES];
     const char *text = kith_table_text(table, row, column, buffer);
     if (!table->columns[column].is_text)
-        return kith_fail_because(
-            error, KITH_ERR_DATA,
-            kith_cause_in(table, row, column, KITH_CODE_MISSING_NUMBER, KITH_SETTING_DROP),
-            "%s: the value is missing (%s)", kith_place(table, row, column).text,
-            *text ? text : "empty");
+        return kith_fail_at(error, table, row, column,
+                            KITH_CAUSE(KITH_CODE_MISSING_NUMBER, .setting = KITH_SETTING_DROP),
+                            "the value is missing (%s)", *text ? text : "empty");
     kith_flaw flaw = explain_word(&table->columns[column], text);
-    return kith_fail_because(error, KITH_ERR_DATA,
-                             kith_cause_in(table, row, column, flaw.code, flaw.setting),
-                             "%s: %s is not a finite number: %s",
-                             kith_place(table, row, column).text, kith_quote(text).text, flaw.text);
+    return kith_fail_at(error, table, row, column, KITH_CAUSE(flaw.code, .setting = flaw.setting),
+                        "%s is not a finite number: %s", kith_quote(text).text, flaw.text);
 }

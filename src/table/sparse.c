@@ -1,6 +1,4 @@
-#include "table/sparse.h"
-
-#include "base/memory.h"
+#include "table/part.h"
 #include "table/place.h"
 
 typedef struct {
@@ -8,120 +6,100 @@ typedef struct {
     double value;
 } sparse_value;
 
-/* The rows are walked twice: to count their values, and then to copy them. */
 typedef struct {
-    int32_t *places; /* of each column of a sparse table in the selection, or -1 */
-    bool is_in_order;
-    sparse_value *row;
-
     kith_type type;
     size_t n_rows, n_values;
-    int64_t *row_starts; /* NULL while counting */
+    int64_t *row_starts;
     void *values;
     int32_t *columns;
-} sparse_gather;
-
-static kith_status place_columns(sparse_gather *self, const kith_table_part *part,
-                                 kith_error *error)
-{
-    const kith_table_info *info = &part->table->info;
-    free(self->places);
-    self->places = kith_allocate(info->n_columns, sizeof *self->places);
-    if (!self->places)
-        return kith_table_fail_memory(part->table, error);
-    memset(self->places, -1, info->n_columns * sizeof *self->places);
-    self->is_in_order = true;
-    for (size_t i = 0, previous = 0; i < part->selection.n_columns; i++) {
-        size_t column = kith_pick(part->selection.columns, i);
-        if (column >= info->n_columns)
-            continue;
-        if (self->places[column] >= 0)
-            return kith_fail(error, KITH_ERR_ARGUMENT, "%s: column %zu is selected twice",
-                             info->source, column + 1);
-        self->places[column] = (int32_t)i;
-        self->is_in_order &= column >= previous;
-        self->type = kith_type_wider(self->type, info->columns[column].type);
-        previous = column;
-    }
-    return KITH_OK;
-}
+} sparse_rows;
 
 static int compare_columns(const void *a, const void *b)
 {
     return ((const sparse_value *)a)->column - ((const sparse_value *)b)->column;
 }
 
-static size_t take_sparse_row(sparse_gather *self, const kith_matrix *matrix, size_t row)
+static void add_row(sparse_rows *self, const sparse_value *row, size_t n)
 {
-    kith_stored_row cells = kith_matrix_stored(matrix, row);
-    size_t n = 0;
-    for (size_t i = 0; i < cells.n; i++) {
-        int32_t place = self->places[cells.columns[i]];
-        if (place >= 0)
-            self->row[n++] = (sparse_value){place, kith_value_get(cells.values, matrix->type, i)};
+    for (size_t i = 0; i < n; i++) {
+        self->columns[self->n_values] = row[i].column;
+        kith_value_set(self->values, self->type, self->n_values++, row[i].value);
     }
-    if (!self->is_in_order && self->row_starts)
-        qsort(self->row, n, sizeof *self->row, compare_columns);
-    return n;
+    self->row_starts[++self->n_rows] = (int64_t)self->n_values;
 }
 
-static kith_status take_dense_row(sparse_gather *self, const kith_table_part *part, size_t row,
-                                  size_t *n, kith_error *error)
+/* Here and below, `row` has room for the selected columns. */
+static kith_status add_sparse_part(sparse_rows *self, const kith_table_part *part,
+                                   sparse_value *row, kith_error *error)
 {
-    for (size_t i = *n = 0; i < part->selection.n_columns; i++) {
+    const kith_table *table = part->table;
+    /* Of each of the table's columns in the selection, from 1; or 0. */
+    KITH_SCOPED_BLOCK int32_t *places = kith_allocate_zeroed(table->info.n_columns, sizeof *places);
+    if (!places)
+        return kith_table_fail_memory(table, error);
+    bool is_in_order = true;
+    for (size_t i = 0, previous = 0; i < part->selection.n_columns; i++) {
         size_t column = kith_pick(part->selection.columns, i);
-        double value = kith_part_column(part, i) ? kith_table_number(part->table, row, column) : 0;
-        if (isnan(value))
-            return kith_table_fail_cell(part->table, row, column, error);
-        if (value != 0)
-            self->row[(*n)++] = (sparse_value){(int32_t)i, value};
+        if (column >= table->info.n_columns)
+            continue;
+        if (places[column])
+            return kith_fail(error, KITH_ERR_ARGUMENT, "%s: column %zu is selected twice",
+                             table->info.source, column + 1);
+        places[column] = (int32_t)i + 1;
+        is_in_order &= column >= previous;
+        previous = column;
+    }
+    for (size_t i = 0; i < part->selection.n_rows; i++) {
+        kith_stored_row cells =
+            kith_matrix_stored(&table->array, kith_pick(part->selection.rows, i));
+        size_t n = 0;
+        for (size_t j = 0; j < cells.n; j++)
+            if (places[cells.columns[j]])
+                row[n++] =
+                    (sparse_value){places[cells.columns[j]] - 1, kith_stored_value(cells, j)};
+        if (!is_in_order)
+            qsort(row, n, sizeof *row, compare_columns);
+        add_row(self, row, n);
     }
     return KITH_OK;
 }
 
-static kith_status walk_part(sparse_gather *self, const kith_table_part *part, kith_error *error)
+static kith_status add_dense_part(sparse_rows *self, const kith_table_part *part, sparse_value *row,
+                                  kith_error *error)
 {
-    kith_status status = place_columns(self, part, error);
-    for (size_t i = 0; i < part->selection.n_rows && status == KITH_OK; i++) {
-        size_t row = kith_pick(part->selection.rows, i), n;
-        if (part->table->info.is_sparse)
-            n = take_sparse_row(self, &part->table->array, row);
-        else
-            status = take_dense_row(self, part, row, &n, error);
-        for (size_t j = 0; self->row_starts && j < n; j++) {
-            self->columns[self->n_values + j] = self->row[j].column;
-            kith_value_set(self->values, self->type, self->n_values + j, self->row[j].value);
+    for (size_t i = 0; i < part->selection.n_rows; i++) {
+        size_t n = 0, from = kith_pick(part->selection.rows, i);
+        for (size_t j = 0; j < part->selection.n_columns; j++) {
+            size_t column = kith_pick(part->selection.columns, j);
+            double value =
+                kith_part_column(part, j) ? kith_table_number(part->table, from, column) : 0;
+            if (isnan(value))
+                return kith_table_fail_cell(part->table, from, column, error);
+            if (value != 0)
+                row[n++] = (sparse_value){(int32_t)j, value};
         }
-        self->n_values += n;
-        self->n_rows++;
-        if (self->row_starts)
-            self->row_starts[self->n_rows] = (int64_t)self->n_values;
+        add_row(self, row, n);
     }
-    return status;
+    return KITH_OK;
 }
 
-static kith_status walk(sparse_gather *self, const kith_table_part *parts, size_t n_parts,
-                        kith_error *error)
+/* Adds the part's rows to the count, and a bound on its values, and widens the type for them. */
+static void measure(const kith_table_part *part, sparse_rows *size)
 {
-    kith_status status = KITH_OK;
-    self->n_rows = self->n_values = 0;
-    for (size_t i = 0; i < n_parts && status == KITH_OK; i++)
-        status = walk_part(self, &parts[i], error);
-    return status;
-}
-
-static bool allocate(sparse_gather *self)
-{
-    size_t start_bytes = (self->n_rows + 1) * sizeof *self->row_starts;
-    size_t value_bytes = kith_round_up(self->n_values * kith_type_size(self->type), sizeof(double));
-    void *storage = kith_allocate(start_bytes + value_bytes + self->n_values * sizeof(int32_t), 1);
-    if (!storage)
-        return false;
-    self->row_starts = storage;
-    self->row_starts[0] = 0;
-    self->values = (char *)storage + start_bytes;
-    self->columns = (void *)((char *)self->values + value_bytes);
-    return true;
+    const kith_selection *chosen = &part->selection;
+    size_t n_present = 0;
+    for (size_t i = 0; i < chosen->n_columns; i++)
+        if (kith_part_column(part, i)) {
+            size->type = kith_type_wider(size->type, kith_part_column(part, i)->type);
+            n_present++;
+        }
+    for (size_t i = 0; i < chosen->n_rows; i++)
+        size->n_values +=
+            part->table->info.is_sparse
+                ? kith_min(n_present,
+                           kith_matrix_stored(&part->table->array, kith_pick(chosen->rows, i)).n)
+                : n_present;
+    size->n_rows += chosen->n_rows;
 }
 
 kith_status kith_sparse_gather(const kith_table_part *parts, size_t n_parts, kith_matrix *out,
@@ -132,24 +110,25 @@ kith_status kith_sparse_gather(const kith_table_part *parts, size_t n_parts, kit
     if (n_columns > KITH_MAX_COLUMNS)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s: %zu columns are over the limit of %d",
                          first->info.source, n_columns, KITH_MAX_COLUMNS);
-    sparse_gather self = {.type = KITH_UINT8, .row = kith_allocate(n_columns, sizeof *self.row)};
-    kith_status status =
-        self.row ? walk(&self, parts, n_parts, error) : kith_table_fail_memory(first, error);
-    if (status == KITH_OK)
-        status = allocate(&self) ? walk(&self, parts, n_parts, error)
-                                 : kith_table_fail_memory(first, error);
-    free(self.places);
-    free(self.row);
-    if (status != KITH_OK) {
-        free(self.row_starts);
-        return status;
-    }
-    *storage = self.row_starts;
-    *out = (kith_matrix){self.values,
-                         self.type,
-                         self.n_rows,
-                         n_columns,
-                         .row_starts = self.row_starts,
-                         .columns = self.columns};
+    sparse_rows size = {.type = KITH_UINT8};
+    for (size_t i = 0; i < n_parts; i++)
+        measure(&parts[i], &size);
+    size_t values_at = (size.n_rows + 1) * sizeof(int64_t);
+    size_t columns_at =
+        values_at + kith_round_up(size.n_values * kith_type_size(size.type), sizeof(double));
+    KITH_SCOPED_BLOCK char *block = kith_allocate(columns_at + size.n_values * sizeof(int32_t), 1);
+    KITH_SCOPED_BLOCK sparse_value *row = kith_allocate(n_columns, sizeof *row);
+    if (!block || !row)
+        return kith_table_fail_memory(first, error);
+
+    sparse_rows self = {size.type, .row_starts = (void *)block, block + values_at,
+                        (void *)(block + columns_at)};
+    self.row_starts[0] = 0;
+    for (const kith_table_part *part = parts; part < parts + n_parts; part++)
+        KITH_TRY((part->table->info.is_sparse ? add_sparse_part : add_dense_part)(&self, part, row,
+                                                                                  error));
+    *out = (kith_matrix){self.values, self.type,       self.n_rows, n_columns,
+                         0,           self.row_starts, self.columns};
+    *storage = kith_steal(&block);
     return KITH_OK;
 }

@@ -1,10 +1,12 @@
 #include "table/stats.h"
 
-#include "base/memory.h"
+#include "base/dictionary.h"
 #include "table/place.h"
 
 /* Rows to take column by column, while they stay in the cache. */
 enum { TILE_ROWS = 64 };
+
+enum { NANOSECONDS_PER_WORD = 30 };
 
 kith_cell_stats *kith_cell_stats_create(size_t n_columns)
 {
@@ -34,14 +36,18 @@ void kith_cell_stats_merge(kith_cell_stats *total, const kith_cell_stats *part)
     total->has_styles |= part->has_styles;
 }
 
-void kith_cell_stats_describe(const kith_cell_stats *stats, size_t n_rows, kith_column *out)
+void kith_cell_stats_describe(const kith_cell_stats *stats, kith_table *table)
 {
-    out->is_text = stats->n_words > 0;
-    out->is_empty = n_rows > 0 && stats->n_missing == n_rows;
-    out->is_mixed = out->is_text && 2 * (size_t)stats->n_words <= n_rows - stats->n_missing;
-    out->n_missing = stats->n_missing;
-    out->type = stats->type;
-    out->is_rounded = stats->is_rounded;
+    size_t n_rows = table->info.n_rows;
+    for (size_t column = 0; column < table->info.n_columns; column++, stats++) {
+        kith_column *out = &table->columns[column];
+        out->is_text = stats->n_words > 0;
+        out->is_empty = n_rows > 0 && stats->n_missing == n_rows;
+        out->is_mixed = out->is_text && 2 * (size_t)stats->n_words <= n_rows - stats->n_missing;
+        out->n_missing = stats->n_missing;
+        out->type = stats->type;
+        out->is_rounded = stats->is_rounded;
+    }
 }
 
 static void add_chunk(const kith_chunk *chunk, size_t n_columns, kith_cell_stats *stats)
@@ -62,26 +68,6 @@ kith_cell_stats *kith_cell_stats_gather(const kith_table *table)
     return stats;
 }
 
-static kith_status describe_chunks(kith_table *table, kith_error *error)
-{
-    kith_cell_stats *stats = kith_cell_stats_gather(table);
-    if (!stats)
-        return kith_table_fail_memory(table, error);
-    for (size_t column = 0; column < table->info.n_columns; column++)
-        kith_cell_stats_describe(&stats[column], table->info.n_rows, &table->columns[column]);
-    free(stats);
-    return KITH_OK;
-}
-
-static kith_status fail_value(const kith_table *table, size_t row, size_t column, double value,
-                              kith_error *error)
-{
-    return kith_fail_because(error, KITH_ERR_DATA, kith_cause_at(table, row, column),
-                             "%s: the value is %s: replace it with a finite one, or remove the row",
-                             kith_place(table, row, column).text,
-                             isnan(value) ? "NaN, which a sparse matrix cannot have" : "infinite");
-}
-
 static kith_status describe_array(kith_table *table, kith_error *error)
 {
     const kith_matrix matrix = table->array;
@@ -97,7 +83,10 @@ static kith_status describe_array(kith_table *table, kith_error *error)
             } else if (isnan(value) && !values.columns) {
                 about->is_empty = ++about->n_missing == matrix.n_rows;
             } else {
-                return fail_value(table, row, column, value, error);
+                return kith_fail_at(
+                    error, table, row, column, KITH_CAUSE(0),
+                    "the value is %s: replace it with a finite one, or remove the row",
+                    isnan(value) ? "NaN, which a sparse matrix cannot have" : "infinite");
             }
         }
     }
@@ -106,5 +95,59 @@ static kith_status describe_array(kith_table *table, kith_error *error)
 
 kith_status kith_table_describe_columns(kith_table *table, kith_error *error)
 {
-    return table->chunks ? describe_chunks(table, error) : describe_array(table, error);
+    if (!table->chunks)
+        return describe_array(table, error);
+    KITH_SCOPED_BLOCK kith_cell_stats *stats = kith_cell_stats_gather(table);
+    if (!stats)
+        return kith_table_fail_memory(table, error);
+    kith_cell_stats_describe(stats, table);
+    return KITH_OK;
+}
+
+/* The pointers, then their strings, in one allocation. */
+static const char **list_levels(const kith_dictionary *words)
+{
+    const char **levels = kith_allocate(words->n_keys * sizeof *levels + words->n_key_bytes, 1);
+    if (!levels || !words->keys)
+        return levels;
+    const char *texts = memcpy((void *)(levels + words->n_keys), words->keys, words->n_key_bytes);
+    for (size_t i = 0; i < words->n_keys; i++)
+        levels[i] = texts + words->offsets[i];
+    return levels;
+}
+
+static bool encode_column(void *context, size_t column, size_t end, kith_arena *scratch)
+{
+    (void)end, (void)scratch;
+    kith_table *table = context;
+    kith_column *about = &table->columns[column];
+    if (!about->is_text)
+        return true;
+    KITH_SCOPED(kith_dictionary_release) kith_dictionary words = {0};
+    int32_t *code = kith_allocate(table->info.n_rows, sizeof *code);
+    about->codes = code;
+    for (size_t i = 0; code && i < table->n_chunks; i++)
+        for (size_t row = 0; row < table->chunks[i]->n_rows; row++, code++) {
+            char buffer[KITH_CELL_BYTES];
+            kith_cell cell = kith_chunk_cell(table->chunks[i], row, column);
+            bool is_filled = cell.number.style < KITH_STYLE_MISSING;
+            *code = is_filled
+                        ? kith_dictionary_add(&words, kith_span_of(kith_cell_text(cell, buffer)))
+                        : -1;
+            if (is_filled && *code < 0)
+                return false;
+        }
+    about->levels = list_levels(&words);
+    about->n_levels = words.n_keys;
+    return about->codes && about->levels;
+}
+
+kith_status kith_levels_find(kith_table *table, kith_job *job, kith_error *error)
+{
+    size_t n_columns = table->info.n_columns, n_words = 0;
+    for (size_t column = 0; column < n_columns; column++)
+        n_words += table->columns[column].is_text ? table->info.n_rows : 0;
+    double nanoseconds = NANOSECONDS_PER_WORD * (double)n_words / (double)n_columns;
+    return kith_table_explain(
+        table, kith_parallel_ranges(job, n_columns, 1, nanoseconds, encode_column, table), error);
 }

@@ -15,9 +15,6 @@ typedef struct {
 /* Of columns that have held only bytes. Here and below, NULL means that memory ran out. */
 kith_cell_stats *kith_cell_stats_create(size_t n_columns);
 
-/* Of each column of a table in chunks. */
-kith_cell_stats *kith_cell_stats_gather(const kith_table *table);
-
 static inline void kith_cell_stats_add_number(kith_cell_stats *stats, kith_number number)
 {
     stats->has_styles |= number.style != 0;
@@ -26,9 +23,15 @@ static inline void kith_cell_stats_add_number(kith_cell_stats *stats, kith_numbe
 
 void kith_cell_stats_add(kith_cell_stats *stats, kith_number number);
 void kith_cell_stats_merge(kith_cell_stats *total, const kith_cell_stats *part);
-void kith_cell_stats_describe(const kith_cell_stats *stats, size_t n_rows, kith_column *out);
+
+/* Of each column of a table in chunks. */
+kith_cell_stats *kith_cell_stats_gather(const kith_table *table);
+void kith_cell_stats_describe(const kith_cell_stats *stats, kith_table *table);
 
 /* All but for their levels. Fails on an infinite value, and on a missing one in a sparse table. */
 kith_status kith_table_describe_columns(kith_table *table, kith_error *error);
+
+/* Gives each text column its levels and codes. */
+kith_status kith_levels_find(kith_table *table, kith_job *job, kith_error *error);
 
 #endif

@@ -1,7 +1,5 @@
 #include "table/table.h"
 
-#include "base/memory.h"
-
 #include <assert.h>
 #include <sys/mman.h>
 
@@ -39,14 +37,22 @@ kith_status kith_table_add_columns(kith_table *table, size_t n_columns, kith_err
     return KITH_OK;
 }
 
-kith_chunk *kith_table_add_chunk(kith_table *table)
+kith_chunk *kith_table_add_chunk(kith_table *table, size_t first_row, size_t n_rows)
 {
-    if (!kith_reserve((void *)&table->chunks, &table->chunk_capacity, table->n_chunks + 1,
-                      sizeof(kith_chunk *)))
+    kith_chunk *chunk = NULL;
+    if (kith_reserve((void *)&table->chunks, &table->chunk_capacity, table->n_chunks + 1,
+                     sizeof(kith_chunk *)))
+        chunk = kith_result_create(sizeof *chunk);
+    if (!chunk)
         return NULL;
-    kith_chunk *chunk = table->chunks[table->n_chunks] = calloc(1, sizeof *chunk);
-    table->n_chunks += chunk != NULL;
-    return chunk;
+    *chunk = (kith_chunk){.first_row = first_row, .n_rows = n_rows};
+    return table->chunks[table->n_chunks++] = chunk;
+}
+
+char *kith_table_keep(kith_table *table, kith_span text)
+{
+    char *copy = kith_arena_zeroed(&table->memory, text.n_bytes + 1, 1);
+    return copy ? memcpy(copy, text.start, text.n_bytes) : NULL;
 }
 
 kith_status kith_table_set_missing(kith_table *table, const char *const *spellings, size_t n,
@@ -80,20 +86,16 @@ kith_status kith_table_copy_description(const kith_table *table, size_t min_colu
                                         const char *source, kith_table **copy, kith_error *error)
 {
     const kith_table_info *info = &table->info;
-    kith_status status = kith_table_start(source, copy, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(kith_table_start(source, copy, error));
     kith_table *self = *copy;
     source = self->info.source;
     self->info = *info;
     self->info.source = source;
     self->info.n_columns = 0;
     size_t n_columns = kith_max(info->n_columns, min_columns);
-    status = kith_table_set_missing(self, info->missing, info->n_missing, error);
-    if (status == KITH_OK && n_columns > 0)
-        status = kith_table_add_columns(self, n_columns, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(kith_table_set_missing(self, info->missing, info->n_missing, error));
+    if (n_columns > 0)
+        KITH_TRY(kith_table_add_columns(self, n_columns, error));
 
     self->info.label_column = info->label_column;
     for (size_t i = 0; i < n_columns; i++) {
@@ -147,7 +149,7 @@ void kith_table_free(kith_table *table)
         free((void *)table->columns[i].codes);
     }
     for (size_t i = 0; i < table->n_chunks; i++)
-        kith_chunk_free(table->chunks[i]);
+        kith_result_free(table->chunks[i]);
     free(table->columns);
     free((void *)table->chunks);
     if (table->mapping)
@@ -164,6 +166,8 @@ const kith_table_info *kith_table_describe(const kith_table *table)
 /* The last that starts at or before the row, which passes over chunks without rows. */
 const kith_chunk *kith_table_find_chunk(const kith_table *table, size_t row)
 {
+    if (!table->chunks)
+        return NULL;
     assert(row < table->info.n_rows);
     size_t low = 0, high = table->n_chunks;
     while (high - low > 1) {
@@ -186,11 +190,9 @@ bool kith_table_is_wide(const kith_table *table, size_t column)
 
 size_t kith_table_line(const kith_table *table, size_t row)
 {
-    if (table->n_chunks == 0)
-        return table->lines ? table->lines[row] : 0;
     const kith_chunk *chunk = kith_table_find_chunk(table, row);
-    if (chunk->first_line == 0)
-        return 0;
+    if (!chunk || chunk->first_line == 0)
+        return table->lines ? table->lines[row] : 0;
     row -= chunk->first_row;
     return chunk->first_line + (chunk->lines ? chunk->lines[row] : row);
 }
@@ -208,6 +210,6 @@ double kith_table_number(const kith_table *table, size_t row, size_t column)
 const char *kith_table_text(const kith_table *table, size_t row, size_t column,
                             char buffer[KITH_CELL_BYTES])
 {
-    const kith_chunk *chunk = table->chunks ? kith_table_find_chunk(table, row) : NULL;
+    const kith_chunk *chunk = kith_table_find_chunk(table, row);
     return kith_cell_text(kith_table_cell(table, chunk, row, column), buffer);
 }

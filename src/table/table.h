@@ -4,11 +4,10 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "table/chunk.h"
 #include "table/limits.h"
-
-#include <kith/table.h>
 
 struct kith_table {
     kith_table_info info;
@@ -67,8 +66,11 @@ static inline kith_status kith_table_finish(kith_status status, kith_table **tab
 /* Gives the table its columns, as nameless bytes with the properties that its format implies. */
 kith_status kith_table_add_columns(kith_table *table, size_t n_columns, kith_error *error);
 
-/* An empty chunk at the end; NULL if there is no memory. */
-kith_chunk *kith_table_add_chunk(kith_table *table);
+/* A chunk without cells at the end; NULL if there is no memory. */
+kith_chunk *kith_table_add_chunk(kith_table *table, size_t first_row, size_t n_rows);
+
+/* The text as a string in the table's memory, or NULL. */
+char *kith_table_keep(kith_table *table, kith_span text);
 
 /* Gives the table a copy of the spellings that the user calls missing. */
 kith_status kith_table_set_missing(kith_table *table, const char *const *spellings, size_t n,
@@ -83,6 +85,7 @@ kith_status kith_table_copy_description(const kith_table *table, size_t min_colu
 bool kith_table_is_missing_text(const kith_table *table, kith_span text);
 bool kith_table_is_missing_number(const kith_table *table, double value);
 
+/* The chunk that holds the row; NULL if the table has none. */
 const kith_chunk *kith_table_find_chunk(const kith_table *table, size_t row);
 
 /* `chunk` holds the row, or is NULL if the table has none. */
@@ -116,9 +119,13 @@ static inline kith_status kith_table_fail_memory(const kith_table *table, kith_e
     return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", table->info.source);
 }
 
-static inline kith_status kith_table_fail_cancelled(const kith_table *table, kith_error *error)
+/* Words what kith_parallel_ranges gives, and yields it. */
+static inline kith_status kith_table_explain(const kith_table *table, kith_status status,
+                                             kith_error *error)
 {
-    return kith_fail(error, KITH_ERR_CANCELLED, "%s: reading was cancelled", table->info.source);
+    if (status == KITH_ERR_CANCELLED)
+        return kith_fail(error, status, "%s: reading was cancelled", table->info.source);
+    return status ? kith_table_fail_memory(table, error) : KITH_OK;
 }
 
 KITH_DEFINE_RELEASE(kith_table)

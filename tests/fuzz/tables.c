@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "base/memory.h"
-#include "io/read.h"
+#include "io/reader.h"
 #include "table/join.h"
 
 #include <stdio.h>

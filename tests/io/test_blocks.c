@@ -145,7 +145,7 @@ static void damaged_text_has_one_outcome(void **state)
 static kith_chunk *parse(const char *row, size_t n_byte_cells, size_t n_general_cells)
 {
     kith_parser parser;
-    kith_chunk *chunk = calloc(1, sizeof *chunk);
+    kith_chunk *chunk = kith_result_create(sizeof *chunk);
     assert_true(kith_parser_start(&parser, &(kith_table_info){.delimiter = ',', .n_columns = 8}));
     assert_true(kith_parser_load(&parser, kith_span_of(row)));
     assert_int_equal(kith_parser_run(&parser, chunk), KITH_OK);
@@ -168,8 +168,8 @@ static void fused_paths_run_and_match_the_general_one(void **state)
             assert_true(kith_chunk_number(fused, 0, column) ==
                         kith_chunk_number(general, 0, column));
         assert_int_equal(fused->n_wide, n <= UINT8_MAX ? 1 : 3);
-        kith_chunk_free(fused);
-        kith_chunk_free(general);
+        kith_result_free(fused);
+        kith_result_free(general);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef KITH_TESTS_SUPPORT_FILES_H
 #define KITH_TESTS_SUPPORT_FILES_H
 
-#include "io/read.h"
+#include "io/reader.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 #include "support/files.h"
 
 #include "base/random.h"
-#include "table/infer/date_format.h"
+#include "table/infer/formats.h"
 #include "table/serialize.h"
 
 #include <time.h>

@@ -1,8 +1,4 @@
-#include "io/csv/delimiter.h"
-
-#include "table/infer/number_format.h"
-
-#include <string.h>
+#include "io/csv/csv.h"
 
 typedef enum { FITS_NOT, FITS_RAGGEDLY, FITS_MOST_ROWS, FITS_ALL_ROWS } delimiter_fit;
 
@@ -27,8 +23,8 @@ static size_t measure_row(kith_scanner *scanner, size_t *n_numbers)
 kith_shape kith_shape_measure(kith_scanner scanner)
 {
     kith_shape shape = {0};
-    size_t widths[KITH_SAMPLE_ROWS], n_empty_rows = 0;
-    while (shape.n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner, &n_empty_rows)) {
+    size_t widths[KITH_SAMPLE_ROWS];
+    while (shape.n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner)) {
         size_t n_numbers = 0, width = measure_row(&scanner, &n_numbers), n_alike = 0;
         widths[shape.n_rows++] = width;
         for (size_t i = 0; i < shape.n_rows; i++)
@@ -107,8 +103,8 @@ bool kith_quotes_are_plain(kith_span sample)
     if (!memchr(sample.start, '"', sample.n_bytes))
         return false;
     kith_scanner plain = kith_scan(sample, '\t', true);
-    size_t n_rows = 0, n_empty_rows = 0, n_good = 0;
-    for (size_t usual_width = 0; kith_scanner_find_row(&plain, &n_empty_rows); n_rows++) {
+    size_t n_rows = 0, n_good = 0;
+    for (size_t usual_width = 0; kith_scanner_find_row(&plain); n_rows++) {
         size_t width = 0;
         do {
             kith_field cell;

@@ -1,7 +1,5 @@
 /* "Total" is also an oil company, so the name is not enough: the numbers must add up. */
-#include "io/csv/footer.h"
-
-#include "table/stats.h"
+#include "io/csv/csv.h"
 
 #include <strings.h>
 

@@ -1,21 +1,15 @@
 /* A header is a row of words above columns of numbers. Mistaking it either way would add or drop a
  * row unseen, so a first row that is partly like one is left to the user. */
-#include "io/csv/header.h"
+#include "io/csv/csv.h"
 
-#include "io/csv/delimiter.h"
-#include "table/infer/date_format.h"
-#include "table/infer/number_format.h"
-#include "table/place.h"
-
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 /* Shorter runs arise by chance in small tables. */
 enum { MIN_COUNTING_NAMES = 4, MIN_SERIES_NAMES = 3, MIN_SERIES_ROWS = 10, MIN_FRACTION_ROWS = 5 };
 
-/* What a column holds below its top cell. */
+/* A column's top cell, and what it holds below that. */
 typedef struct {
+    kith_span top;
     unsigned n_numbers, n_fractions, n_years, n_dates, n_words; /* dates are numbers too */
     bool repeats_top;
 } column_sample;
@@ -37,60 +31,61 @@ static bool is_year(kith_number number)
 }
 
 /* What a cell will probably turn out to be, once the whole file is in. */
-static kith_number guess(const kith_table *table, const kith_field *cell)
+static kith_number guess(const kith_table *table, kith_span text)
 {
-    kith_number number = kith_cell_interpret(cell->text);
+    kith_number number = kith_cell_interpret(text);
     if (number.style != KITH_STYLE_WORD)
         return number;
-    if (kith_table_is_missing_text(table, kith_span_trim(cell->text)))
+    if (kith_table_is_missing_text(table, kith_span_trim(text)))
         return (kith_number){.style = KITH_STYLE_GAP};
-    kith_formatted_number written = kith_formatted_number_parse(cell->text, ',');
-    written = written.is_number ? written : kith_formatted_number_parse(cell->text, '.');
+    kith_formatted_number written = kith_formatted_number_parse(text, ',');
+    written = written.is_number ? written : kith_formatted_number_parse(text, '.');
     return written.is_number ? (kith_number){written.value, KITH_STYLE_VERBATIM} : number;
 }
 
-static void sample_columns(const kith_table *table, const kith_field *top, size_t n_columns,
-                           kith_scanner scanner, column_sample *samples)
+static void sample_cell(const kith_table *table, kith_span text, column_sample *sample)
 {
-    size_t n_empty_rows = 0;
-    for (size_t row = 1; row < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner, &n_empty_rows);
-         row++) {
-        scanner.is_row_ended = false;
-        for (size_t column = 0; !scanner.is_row_ended; column++) {
-            kith_field cell;
-            if (kith_scanner_read_field(&scanner, &cell))
-                return;
-            if (column >= n_columns)
-                continue;
-            kith_number number = guess(table, &cell);
-            column_sample *sample = &samples[column];
-            if (number.style < KITH_STYLE_WORD) {
-                sample->n_numbers++;
-                sample->n_years += is_year(number);
-                sample->n_fractions += number.value != floor(number.value);
-            } else if (number.style == KITH_STYLE_WORD && kith_is_date(cell.text)) {
-                sample->n_numbers++;
-                sample->n_dates++;
-            } else if (number.style == KITH_STYLE_WORD) {
-                sample->n_words++;
-                sample->repeats_top |= kith_span_equals(cell.text, top[column].text);
-            }
-        }
+    kith_number number = guess(table, text);
+    if (number.style < KITH_STYLE_WORD) {
+        sample->n_numbers++;
+        sample->n_years += is_year(number);
+        sample->n_fractions += number.value != floor(number.value);
+    } else if (number.style == KITH_STYLE_WORD && kith_is_date(text)) {
+        sample->n_numbers++;
+        sample->n_dates++;
+    } else if (number.style == KITH_STYLE_WORD) {
+        sample->n_words++;
+        sample->repeats_top |= kith_span_equals(text, sample->top);
     }
 }
 
-static header_signs gather_signs(const kith_table *table, const kith_field *top, size_t n_columns,
-                                 const column_sample *samples)
+static void sample_columns(const kith_table *table, kith_scanner scanner, size_t n_columns,
+                           column_sample *samples)
+{
+    for (size_t row = 0; row < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner); row++)
+        for (size_t column = 0; column == 0 || !scanner.is_row_ended; column++) {
+            kith_field cell;
+            if (kith_scanner_read_field(&scanner, &cell))
+                return;
+            if (row == 0)
+                samples[column].top = cell.text;
+            else if (column < n_columns)
+                sample_cell(table, cell.text, &samples[column]);
+        }
+}
+
+static header_signs gather_signs(const kith_table *table, const column_sample *samples,
+                                 size_t n_columns)
 {
     header_signs seen = {
         .is_counting = true, .is_like_scale = true, .is_series = true, .is_years = true};
     double previous = -1;
     for (size_t column = 0; column < n_columns; column++) {
         const column_sample *sample = &samples[column];
-        kith_number number = guess(table, &top[column]);
+        kith_number number = guess(table, sample->top);
         /* Above other numbers, a date is a name. */
         bool is_lone = sample->n_numbers + sample->n_words == 0;
-        if ((sample->n_dates > 0 || is_lone) && kith_is_date(top[column].text))
+        if ((sample->n_dates > 0 || is_lone) && kith_is_date(sample->top))
             number.style = KITH_STYLE_VERBATIM;
         bool is_above_numbers = sample->n_numbers > sample->n_words;
         if (number.style == KITH_STYLE_WORD) {
@@ -141,32 +136,42 @@ static bool is_name_in(const kith_table_info *like, kith_span word)
 }
 
 /* Among a few queries of words alone, no word need recur. The training table knows more. */
-static kith_header judge_by_training(const kith_table *like, const kith_field *top,
+static kith_header judge_by_training(const kith_table *like, const column_sample *samples,
                                      size_t n_columns)
 {
     for (size_t column = 0; column < n_columns; column++)
-        if (is_name_in(&like->info, kith_span_trim(top[column].text)))
+        if (is_name_in(&like->info, kith_span_trim(samples[column].top)))
             return KITH_HEADER_YES;
     for (size_t column = 0; column < n_columns; column++)
-        if (kith_table_has_word(like, kith_span_trim(top[column].text)))
+        if (kith_table_has_word(like, kith_span_trim(samples[column].top)))
             return KITH_HEADER_NO;
     return like->info.has_header ? KITH_HEADER_YES : KITH_HEADER_AUTO;
 }
 
-bool kith_header_detect(const kith_table *table, const kith_table *like, const kith_field *top,
-                        size_t n_columns, kith_scanner below, kith_header *out, size_t *odd_column)
+kith_status kith_header_detect(const kith_table *table, const kith_table *like, kith_scanner top,
+                               size_t n_columns, bool *is_header, kith_error *error)
 {
-    column_sample *samples = calloc(n_columns, sizeof *samples);
+    KITH_SCOPED_BLOCK column_sample *samples = calloc(n_columns, sizeof *samples);
     if (!samples)
-        return false;
-    sample_columns(table, top, n_columns, below, samples);
-    header_signs seen = gather_signs(table, top, n_columns, samples);
-    free(samples);
-    *out = weigh(&seen, top[0].text.n_bytes == 0);
-    *odd_column = seen.n_sure_names > 0 ? seen.last_sure_name : seen.first_number;
-    if (like && *out == KITH_HEADER_YES && seen.n_names + seen.n_data == 0) {
-        *out = judge_by_training(like, top, n_columns);
-        *odd_column = KITH_WHOLE;
+        return kith_table_fail_memory(table, error);
+    sample_columns(table, top, n_columns, samples);
+    header_signs seen = gather_signs(table, samples, n_columns);
+    kith_header header = weigh(&seen, samples[0].top.n_bytes == 0);
+    if (header == KITH_HEADER_AUTO) {
+        size_t odd = seen.n_sure_names > 0 ? seen.last_sure_name : seen.first_number;
+        return kith_fail_because(
+            error, KITH_ERR_DATA,
+            KITH_CAUSE(KITH_CODE_AMBIGUOUS_HEADER, .setting = KITH_SETTING_HEADER),
+            " could be a header or a row: it holds numbers, but %s in column %zu looks like a name",
+            kith_quote_bytes(samples[odd].top.start, samples[odd].top.n_bytes).text, odd + 1);
     }
-    return true;
+    if (like && header == KITH_HEADER_YES && seen.n_names + seen.n_data == 0)
+        header = judge_by_training(like, samples, n_columns);
+    *is_header = header == KITH_HEADER_YES;
+    if (!like || header != KITH_HEADER_AUTO)
+        return KITH_OK;
+    return kith_fail_because(
+        error, KITH_ERR_DATA,
+        KITH_CAUSE(KITH_CODE_AMBIGUOUS_QUERY_HEADER, .setting = KITH_SETTING_HEADER),
+        " could be a header or a row, and %s has no header", like->info.source);
 }

@@ -3,8 +3,6 @@
  * convert it, so numeric text is read once. */
 #include "io/csv/parser.h"
 
-#include "base/error.h"
-#include "base/memory.h"
 #include "table/place.h"
 
 enum { ZEROS_PER_WORD = 4, WORD_BYTES = 2 * ZEROS_PER_WORD };
@@ -74,13 +72,11 @@ static kith_status read_any_cell(kith_parser *parser, kith_scanner *scanner, siz
     parser->n_general_cells++;
     kith_field cell;
     const kith_flaw *flaw = kith_scanner_read_field(scanner, &cell);
-    if (!flaw)
-        flaw = kith_cell_check(cell.text);
+    flaw = flaw ? flaw : kith_cell_check(cell.text);
     if (flaw)
-        return kith_fail_because(
-            &parser->problem, KITH_ERR_DATA,
-            KITH_CAUSE(.code = flaw->code, .column = column + 1, .setting = flaw->setting), ": %s",
-            flaw->text);
+        return kith_fail_because(&parser->problem, KITH_ERR_DATA,
+                                 KITH_CAUSE(flaw->code, .setting = flaw->setting), ": %s",
+                                 flaw->text);
 
     *out = kith_cell_interpret(cell.text);
     kith_cell_stats_add(&parser->stats[column], *out);
@@ -129,13 +125,10 @@ static kith_status read_row(kith_parser *parser, kith_scanner *scanner, size_t r
         }
         kith_number number;
         const char *end = kith_number_parse(start, &number);
-        if (end && number.style < KITH_STYLE_VERBATIM && kith_scanner_end_field(scanner, end)) {
+        if (end && number.style < KITH_STYLE_VERBATIM && kith_scanner_end_field(scanner, end))
             kith_cell_stats_add_number(&parser->stats[column], number);
-        } else {
-            kith_status status = read_any_cell(parser, scanner, column, &number);
-            if (status != KITH_OK)
-                return status;
-        }
+        else
+            KITH_TRY(read_any_cell(parser, scanner, column, &number));
         kith_builder_set(builder, first + column, column, number);
     } while (++column < n_columns && !scanner->is_row_ended);
 
@@ -150,16 +143,12 @@ kith_status kith_parser_run(kith_parser *parser, kith_chunk *chunk)
     if (!kith_builder_begin(&parser->builder, max_rows, parser->n_columns))
         return KITH_ERR_MEMORY;
 
-    kith_scanner scanner = {.at = parser->block,
-                            .end = parser->block + parser->n_block_bytes,
-                            .delimiter = parser->delimiter,
-                            .has_plain_quotes = parser->has_plain_quotes};
+    kith_scanner scanner = kith_scan((kith_span){parser->block, parser->n_block_bytes},
+                                     parser->delimiter, parser->has_plain_quotes);
     size_t n_rows = 0;
-    while (kith_scanner_find_row(&scanner, &parser->n_empty_rows)) {
-        kith_status status = read_row(parser, &scanner, n_rows++);
-        if (status != KITH_OK)
-            return status;
-    }
+    while (kith_scanner_find_row(&scanner))
+        KITH_TRY(read_row(parser, &scanner, n_rows++));
+    parser->n_empty_rows += scanner.n_empty_rows;
     chunk->n_rows = n_rows;
     chunk->n_lines = scanner.n_lines;
     return kith_builder_pack(&parser->builder, chunk) ? KITH_OK : KITH_ERR_MEMORY;

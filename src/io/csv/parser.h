@@ -19,7 +19,7 @@ typedef struct {
     kith_builder builder;
 
     /* After a failure. A block does not know its place in the file, so `line` counts from the
-     * block's start, and the message is to follow the place. `column` may be KITH_WHOLE. */
+     * block's start, and the message is to follow the place. Either may be KITH_WHOLE. */
     size_t line, column;
     kith_error problem;
 } kith_parser;

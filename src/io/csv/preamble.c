@@ -1,13 +1,6 @@
 /* A title is a sparse row above the table. Alone, that is also what a row of gaps looks like, so it
  * is passed over only if a header follows, or if it is one cell of words and set apart. */
-#include "io/csv/preamble.h"
-
-#include "base/memory.h"
-#include "io/csv/delimiter.h"
-#include "io/csv/header.h"
-#include "table/place.h"
-
-#include <math.h>
+#include "io/csv/csv.h"
 
 /* A line of notes, such as "Year,2024,,", fills no more cells than this. */
 enum { NOTE_CELLS = 2 };
@@ -81,20 +74,6 @@ static bool is_set_apart(const row_outline *row, const row_outline *full)
     return row->n_filled == 1 && !row->has_number && (row->width == 1 || is_above_gap);
 }
 
-/* False if memory runs out. */
-static bool detect_header(const kith_table *table, const row_outline *row, kith_header *out)
-{
-    kith_field *cells = kith_allocate(row->width, sizeof *cells);
-    kith_scanner scanner = row->start;
-    for (size_t i = 0; cells && i < row->width; i++)
-        kith_scanner_read_field(&scanner, &cells[i]);
-    size_t odd_column;
-    bool has_memory =
-        cells && kith_header_detect(table, NULL, cells, row->width, scanner, out, &odd_column);
-    free(cells);
-    return has_memory;
-}
-
 bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanner *scanner)
 {
     kith_span rest =
@@ -102,9 +81,9 @@ bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanne
     kith_shape shape =
         kith_shape_measure(kith_scan(rest, scanner->delimiter, scanner->has_plain_quotes));
     row_outline rows[KITH_SAMPLE_ROWS], full = {.width = shape.usual_width};
-    size_t n_rows = 0, n_empty_rows = 0;
-    for (kith_scanner next = *scanner;
-         n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&next, &n_empty_rows); n_rows++) {
+    size_t n_rows = 0;
+    for (kith_scanner next = *scanner; n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&next);
+         n_rows++) {
         rows[n_rows] = outline_row(&next);
         if (rows[n_rows].width == full.width && rows[n_rows].n_filled > full.n_filled)
             full = rows[n_rows];
@@ -115,63 +94,51 @@ bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanne
         n_titles++;
     if (n_titles == 0 || n_titles == n_rows || full.width > KITH_MAX_COLUMNS)
         return true;
-    kith_header below = KITH_HEADER_NO;
-    if (header != KITH_HEADER_NO && rows[n_titles].width > 0 &&
-        !detect_header(table, &rows[n_titles], &below))
-        return false;
+    const row_outline *below = &rows[n_titles];
+    bool has_header = false;
+    kith_status status = KITH_OK; /* a doubt about the header is raised once it is the first row */
+    if (header != KITH_HEADER_NO && below->width > 0)
+        status = kith_header_detect(table, NULL, below->start, below->width, &has_header, NULL);
     /* The last comment may be the header, as NumPy writes it. */
     bool is_header = rows[n_titles - 1].is_comment && rows[n_titles - 1].width == full.width &&
                      header != KITH_HEADER_NO;
     while (n_apart < n_titles - is_header && is_set_apart(&rows[n_apart], &full))
         n_apart++;
-    n_titles = below == KITH_HEADER_NO ? n_apart : n_titles;
+    n_titles = has_header || status ? n_titles : n_apart;
     if (n_titles > 0)
         *scanner = rows[n_titles].start;
-    return true;
-}
-
-typedef struct {
-    size_t n_numbers, n_words;
-    size_t n_names; /* words in columns of mostly numbers */
-} row_counts;
-
-static row_counts count_cells(const kith_table *table, size_t row)
-{
-    const kith_table_info *info = kith_table_describe(table);
-    row_counts cells = {0};
-    for (size_t c = 0; c < info->n_columns; c++) {
-        bool is_number = !isnan(kith_table_number(table, row, c));
-        bool is_word = !is_number && info->columns[c].is_text && info->columns[c].codes[row] >= 0;
-        cells.n_numbers += is_number;
-        cells.n_words += is_word;
-        cells.n_names += is_word && info->columns[c].is_mixed;
-    }
-    return cells;
+    return status != KITH_ERR_MEMORY;
 }
 
 /* A title that was too full to be passed over becomes the header, and leaves the real one among the
  * rows, where it would turn every column into text. */
 kith_status kith_preamble_check(const kith_table *table, kith_header header, kith_error *error)
 {
-    const kith_table_info *info = kith_table_describe(table);
+    const kith_table_info *info = &table->info;
     bool is_padded = info->has_header && !*info->columns[info->n_columns - 1].name;
     if (header != KITH_HEADER_AUTO && !is_padded)
         return KITH_OK;
 
     size_t line = 0;
     for (size_t row = 0; row < info->n_rows && row < KITH_SAMPLE_ROWS; row++) {
-        row_counts cells = count_cells(table, row);
-        size_t n_filled = cells.n_numbers + cells.n_words;
-        if (cells.n_numbers && (n_filled > NOTE_CELLS || n_filled == info->n_columns))
+        size_t n_numbers = 0, n_filled = 0, n_names = 0; /* words in columns of mostly numbers */
+        for (size_t c = 0; c < info->n_columns; c++) {
+            bool is_number = !isnan(kith_table_number(table, row, c));
+            bool is_word =
+                !is_number && info->columns[c].is_text && info->columns[c].codes[row] >= 0;
+            n_numbers += is_number;
+            n_filled += is_number || is_word;
+            n_names += is_word && info->columns[c].is_mixed;
+        }
+        if (n_numbers && (n_filled > NOTE_CELLS || n_filled == info->n_columns))
             break;
         /* Under a full header, one word is more likely a slip in one cell. */
-        if (!cells.n_numbers && cells.n_names >= (is_padded ? 1 : 2))
+        if (!n_numbers && n_names >= (is_padded ? 1 : 2))
             line = kith_table_line(table, row);
     }
     if (line == 0)
         return KITH_OK;
     kith_cause cause = {.code = KITH_CODE_SECOND_HEADER, .setting = KITH_SETTING_SKIP};
-    return kith_fail_because(error, KITH_ERR_DATA, kith_suggest(cause, "%zu", line - 1),
-                             "%s is a second row of words above columns of numbers",
-                             kith_place_on_line(table, line, KITH_WHOLE).text);
+    return kith_fail_on_line(error, table, line, KITH_WHOLE, kith_suggest(cause, "%zu", line - 1),
+                             " is a second row of words above columns of numbers");
 }

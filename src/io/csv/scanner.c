@@ -1,9 +1,10 @@
 #include "io/csv/scanner.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "table/limits.h"
 
-bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows)
+bool kith_scanner_find_row(kith_scanner *scanner)
 {
     while (scanner->at < scanner->end) {
         const char *p = scanner->at;
@@ -12,7 +13,7 @@ bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows)
             has_delimiter |= !kith_is_padding(*p, scanner->delimiter);
         if (!kith_is_line_end(*p))
             return true;
-        *n_empty_rows += has_delimiter;
+        scanner->n_empty_rows += has_delimiter;
         kith_scanner_end_field(scanner, p);
     }
     return false;
@@ -40,8 +41,7 @@ static const kith_flaw *read_quoted(kith_scanner *scanner, const char *opening, 
         return &unclosed;
     if (!kith_scanner_end_field(scanner, closing + 1))
         return &goes_on;
-    for (const char *p = opening + 1; p < closing; p++)
-        scanner->n_lines += *p == '\n' || (*p == '\r' && p[1] != '\n');
+    scanner->n_lines += kith_count_lines(opening + 1, closing);
     *out = (kith_field){{opening + 1, (size_t)(closing - opening - 1)}, .is_quoted = true};
     return NULL;
 }
@@ -100,9 +100,9 @@ kith_status kith_peek_whole_rows(kith_source *source, size_t block_bytes, char d
     const size_t max_bytes = (size_t)KITH_MAX_ROW_MIB << 20;
     *is_too_long = false;
     for (size_t n_asked = block_bytes;; n_asked = kith_min(2 * n_asked, max_bytes)) {
-        kith_status status = kith_source_peek(source, n_asked, rows, error);
-        if (status != KITH_OK || rows->n_bytes < n_asked)
-            return status;
+        KITH_TRY(kith_source_peek(source, n_asked, rows, error));
+        if (rows->n_bytes < n_asked)
+            return KITH_OK;
         rows->n_bytes = kith_whole_rows_bytes(*rows, delimiter, has_plain_quotes);
         *is_too_long = rows->n_bytes == 0 && n_asked == max_bytes;
         if (rows->n_bytes > 0 || *is_too_long)
@@ -110,13 +110,11 @@ kith_status kith_peek_whole_rows(kith_source *source, size_t block_bytes, char d
     }
 }
 
-size_t kith_field_copy(const kith_field *field, char *out)
+void kith_field_copy(const kith_field *field, char *out)
 {
-    size_t length = 0;
     for (size_t i = 0; i < field->text.n_bytes; i++) {
-        out[length++] = field->text.start[i];
+        *out++ = field->text.start[i];
         i += field->is_quoted && field->text.start[i] == '"';
     }
-    out[length] = '\0';
-    return length;
+    *out = '\0';
 }

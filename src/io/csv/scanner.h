@@ -13,8 +13,9 @@ typedef struct {
     const char *at, *end;
     char delimiter;
     bool has_plain_quotes;
-    size_t n_lines;    /* line ends passed */
-    bool is_row_ended; /* by the last cell read */
+    size_t n_lines;      /* line ends passed */
+    size_t n_empty_rows; /* passed, of nothing but delimiters */
+    bool is_row_ended;   /* by the last cell read */
 } kith_scanner;
 
 typedef struct {
@@ -22,9 +23,24 @@ typedef struct {
     bool is_quoted; /* so that each quote in it is doubled */
 } kith_field;
 
+static inline kith_scanner kith_scan(kith_span text, char delimiter, bool has_plain_quotes)
+{
+    return (kith_scanner){text.start, text.start + text.n_bytes, delimiter,
+                          .has_plain_quotes = has_plain_quotes};
+}
+
 static inline bool kith_is_line_end(char c)
 {
     return c == '\n' || c == '\r';
+}
+
+/* The line ends before `end`, which is itself a byte of the text. */
+static inline size_t kith_count_lines(const char *p, const char *end)
+{
+    size_t n_lines = 0;
+    for (; p < end; p++)
+        n_lines += *p == '\n' || (*p == '\r' && p[1] != '\n');
+    return n_lines;
 }
 
 static inline bool kith_is_padding(char c, char delimiter)
@@ -57,9 +73,8 @@ static inline bool kith_scanner_end_field(kith_scanner *scanner, const char *con
     return true;
 }
 
-/* Moves past blank lines and rows of nothing but delimiters, adding the latter to `*n_empty_rows`.
- * False if no row remains. */
-bool kith_scanner_find_row(kith_scanner *scanner, size_t *n_empty_rows);
+/* Moves past blank lines and empty rows. False if no row remains. */
+bool kith_scanner_find_row(kith_scanner *scanner);
 
 /* Reads a cell and returns NULL; or, without moving, returns what is wrong with its quotes. */
 const kith_flaw *kith_scanner_read_field(kith_scanner *scanner, kith_field *out);
@@ -73,7 +88,7 @@ kith_status kith_peek_whole_rows(kith_source *source, size_t block_bytes, char d
                                  bool has_plain_quotes, kith_span *rows, bool *is_too_long,
                                  kith_error *error);
 
-/* Writes the cell as a string, in at most n_bytes + 1 bytes, and returns its length. */
-size_t kith_field_copy(const kith_field *field, char *out);
+/* Writes the cell as a string, in at most n_bytes + 1 bytes. */
+void kith_field_copy(const kith_field *field, char *out);
 
 #endif

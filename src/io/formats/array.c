@@ -1,8 +1,5 @@
-#include "io/formats/array.h"
-
-#include "base/memory.h"
-#include "table/place.h"
-#include "table/stats.h"
+/* The values of a binary array, which IDX and NPY describe with different headers. */
+#include "io/formats/formats.h"
 
 /* Rows to transpose together: a cache line of each column, even of bytes. */
 enum { TILE_ROWS = 64 };
@@ -11,12 +8,12 @@ kith_status kith_array_read_header(kith_file_reader *reader, size_t n_bytes, voi
                                    kith_error *error)
 {
     size_t n_read;
-    kith_status status = kith_source_read(reader->source, n_bytes, out, &n_read, error);
-    if (status == KITH_OK && n_read < n_bytes)
+    KITH_TRY(kith_source_read(reader->source, n_bytes, out, &n_read, error));
+    if (n_read < n_bytes)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it is truncated within its header: copy or download it again",
                          reader->table->info.source);
-    return status;
+    return KITH_OK;
 }
 
 /* The narrowest type that holds any item, but for the largest 64-bit integers. */
@@ -89,10 +86,9 @@ static kith_status fail_inexact(const kith_table *table, const kith_array *array
     bool is_fortran = array->is_first_axis_fastest;
     size_t row = is_fortran ? item % n_rows : item / n_columns;
     size_t column = is_fortran ? column_of_run(array, item / n_rows) : item % n_columns;
-    return kith_fail_because(error, KITH_ERR_DATA, kith_cause_at(table, row, column),
-                             "%s: the integer is too large for float64 to hold exactly: subtract "
-                             "an offset, or save the array as float64 to round it",
-                             kith_place(table, row, column).text);
+    return kith_fail_at(error, table, row, column, KITH_CAUSE(0),
+                        "the integer is too large for float64 to hold exactly: subtract an offset, "
+                        "or save the array as float64 to round it");
 }
 
 static kith_status fail_truncated(const kith_table *table, const kith_array *array,
@@ -104,113 +100,90 @@ static kith_status fail_truncated(const kith_table *table, const kith_array *arr
                      table->info.source, array->shape[0], n_columns * array->item_bytes);
 }
 
-/* Reads items into `values` as they come, through `block` unless that is NULL. */
-static kith_status read_items(kith_file_reader *reader, const kith_array *array, uint8_t *block,
-                              size_t n_block_items, void *values, kith_error *error)
+/* In the file's order. */
+static kith_status read_values(kith_file_reader *reader, void *values, kith_error *error)
 {
     const kith_table *table = reader->table;
+    const kith_array *array = &reader->array;
     size_t n_items = table->info.n_rows * table->info.n_columns, item_bytes = array->item_bytes;
+    size_t n_block_items = kith_divide_up(reader->block_bytes, item_bytes);
+    KITH_SCOPED_BLOCK uint8_t *block = kith_allocate(n_block_items, item_bytes);
+    if (!values || !block)
+        return kith_table_fail_memory(table, error);
+    bool decodes = needs_decoding(array);
     for (size_t first = 0; first < n_items; first += n_block_items) {
         size_t n = kith_min(n_block_items, n_items - first), n_read;
-        uint8_t *items = block ? block : (uint8_t *)values + first * item_bytes;
-        kith_status status =
-            kith_source_read(reader->source, n * item_bytes, items, &n_read, error);
-        if (status != KITH_OK)
-            return status;
+        uint8_t *items = decodes ? block : (uint8_t *)values + first * item_bytes;
+        KITH_TRY(kith_source_read(reader->source, n * item_bytes, items, &n_read, error));
         if (n_read < n * item_bytes)
             return fail_truncated(table, array, table->info.n_columns, error);
-        for (size_t i = 0; block && i < n; i++) {
+        for (size_t i = 0; decodes && i < n; i++) {
             double value;
             if (!decode(array, items + i * item_bytes, &value))
                 return fail_inexact(table, array, first + i, error);
             kith_value_set(values, table->array.type, first + i, value);
         }
-        kith_file_reader_advance(reader);
-        if (!kith_job_continues(&reader->job))
-            return kith_table_fail_cancelled(table, error);
+        KITH_TRY(kith_file_reader_advance(reader, error));
     }
-    return KITH_OK;
-}
-
-static kith_status read_values(kith_file_reader *reader, const kith_array *array,
-                               kith_arena *memory, kith_error *error)
-{
-    kith_table *table = reader->table;
-    size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
-    kith_type type = holding_type(array);
-    void *values = kith_arena_take(memory, n_rows * n_columns, kith_type_size(type));
-    table->array = (kith_matrix){values, type, n_rows, .n_columns = n_columns};
-    size_t n_block_items = kith_divide_up(reader->block_bytes, array->item_bytes);
-    uint8_t *block = kith_allocate(n_block_items, array->item_bytes);
-    kith_status status = values && block
-                             ? read_items(reader, array, needs_decoding(array) ? block : NULL,
-                                          n_block_items, values, error)
-                             : kith_table_fail_memory(table, error);
-    free(block);
 
     /* Reaching the end is also what checks a gzip file's CRC. */
     kith_span rest = {0};
-    if (status == KITH_OK && !table->info.has_more)
-        status = kith_source_peek(reader->source, 1, &rest, error);
+    if (!table->info.has_more)
+        KITH_TRY(kith_source_peek(reader->source, 1, &rest, error));
     if (rest.n_bytes > 0)
         return kith_fail(error, KITH_ERR_DATA,
                          "%s: it goes on after the %zu rows that its header promises: save one "
                          "array to a file",
                          table->info.source, array->shape[0]);
-    return status;
-}
-
-static kith_status put_in_row_order(kith_table *table, const kith_array *array, kith_error *error)
-{
-    const kith_matrix *runs = &table->array;
-    void *values =
-        kith_arena_take(&table->memory, runs->n_rows * runs->n_columns, kith_type_size(runs->type));
-    if (!values)
-        return kith_table_fail_memory(table, error);
-    for (size_t first = 0; first < runs->n_rows; first += TILE_ROWS)
-        for (size_t run = 0; run < runs->n_columns; run++) {
-            size_t column = column_of_run(array, run);
-            for (size_t row = first; row < kith_min(first + TILE_ROWS, runs->n_rows); row++)
-                kith_value_set(values, runs->type, row * runs->n_columns + column,
-                               kith_value_get(runs->values, runs->type, run * runs->n_rows + row));
-        }
-    table->array.values = values;
     return KITH_OK;
 }
 
-static bool map_values(kith_file_reader *reader, const kith_array *array)
+static kith_status read_transposed(kith_file_reader *reader, void *values, kith_error *error)
 {
-    kith_table *table = reader->table;
-    size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
-    size_t n_bytes = n_rows * n_columns * array->item_bytes;
-    if (!reader->options.may_map || needs_decoding(array) || array->is_first_axis_fastest)
-        return false;
-    table->mapping = kith_source_map(reader->source, n_bytes, array->item_bytes);
-    if (!table->mapping)
-        return false;
-    table->n_mapped_bytes = kith_source_size(reader->source);
-    table->array = (kith_matrix){(char *)table->mapping + table->n_mapped_bytes - n_bytes,
-                                 holding_type(array), n_rows, .n_columns = n_columns};
-    table->is_borrowed = table->info.is_mapped = true;
-    return true;
+    size_t n_rows = reader->table->info.n_rows, n_columns = reader->table->info.n_columns;
+    kith_type type = reader->table->array.type;
+    KITH_SCOPED_BLOCK void *runs =
+        values ? kith_allocate(n_rows * n_columns, kith_type_size(type)) : NULL;
+    KITH_TRY(read_values(reader, runs, error));
+    for (size_t first = 0; first < n_rows; first += TILE_ROWS)
+        for (size_t run = 0; run < n_columns; run++) {
+            size_t column = column_of_run(&reader->array, run);
+            for (size_t row = first; row < kith_min(first + TILE_ROWS, n_rows); row++)
+                kith_value_set(values, type, row * n_columns + column,
+                               kith_value_get(runs, type, run * n_rows + row));
+        }
+    return KITH_OK;
 }
 
 static kith_status read_rows(kith_file_reader *reader, kith_error *error)
 {
+    kith_table *table = reader->table;
     const kith_array *array = &reader->array;
-    kith_arena scratch = {0};
-    kith_arena *memory = array->is_first_axis_fastest ? &scratch : &reader->table->memory;
-    kith_status status =
-        map_values(reader, array) ? KITH_OK : read_values(reader, array, memory, error);
-    if (status == KITH_OK && array->is_first_axis_fastest)
-        status = put_in_row_order(reader->table, array, error);
-    kith_arena_release(&scratch);
-    return status == KITH_OK ? kith_table_describe_columns(reader->table, error) : status;
+    size_t n_items = table->info.n_rows * table->info.n_columns;
+    kith_type type = holding_type(array);
+    table->array =
+        (kith_matrix){NULL, type, table->info.n_rows, .n_columns = table->info.n_columns};
+    if (reader->options.may_map && !needs_decoding(array) && !array->is_first_axis_fastest)
+        table->mapping =
+            kith_source_map(reader->source, n_items * array->item_bytes, array->item_bytes);
+    if (table->mapping) {
+        table->n_mapped_bytes = kith_source_size(reader->source);
+        table->array.values =
+            (char *)table->mapping + table->n_mapped_bytes - n_items * array->item_bytes;
+        table->is_borrowed = table->info.is_mapped = true;
+    } else {
+        void *values = kith_arena_take(&table->memory, n_items, kith_type_size(type));
+        table->array.values = values;
+        KITH_TRY(
+            (array->is_first_axis_fastest ? read_transposed : read_values)(reader, values, error));
+    }
+    return kith_table_describe_columns(table, error);
 }
 
-kith_status kith_array_start(kith_file_reader *reader, const kith_array *array, kith_error *error)
+kith_status kith_array_start(kith_file_reader *reader, kith_error *error)
 {
     kith_table *table = reader->table;
+    const kith_array *array = &reader->array;
     size_t n_rows = array->n_axes > 0 ? array->shape[0] : 0, n_columns = 1;
     for (size_t axis = 1; axis < array->n_axes; axis++)
         n_columns = kith_product(n_columns, array->shape[axis]);
@@ -227,7 +200,6 @@ kith_status kith_array_start(kith_file_reader *reader, const kith_array *array, 
     table->info.n_rows = n_rows;
     if (n_columns <= KITH_MAX_COLUMNS && n_bytes > kith_source_bound(reader->source))
         return fail_truncated(table, array, n_columns, error);
-    reader->array = *array;
     reader->read_rows = read_rows;
     return kith_table_add_columns(table, n_columns, error);
 }

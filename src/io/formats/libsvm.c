@@ -1,15 +1,11 @@
 /* LIBSVM: each line is a label, and then index:value for each feature that is not 0. The label is
  * the table's first column, and is stored like any other. */
-#include "base/memory.h"
-#include "io/csv/scanner.h"
-#include "io/formats/lines.h"
-#include "table/place.h"
-#include "table/stats.h"
+#include "io/formats/formats.h"
 
 /* Rows as they arrive. A feature's column is its index plus 1, until it is known where they start.
  */
 typedef struct {
-    kith_lines text;
+    kith_file_reader *reader;
     size_t n_rows, n_values, n_columns;
     bool has_index_zero, may_have_index_zero;
     int64_t *row_starts;
@@ -93,9 +89,9 @@ static bool add_value(libsvm_rows *self, size_t column, double value)
 static kith_status fail_field(const libsvm_rows *self, const char *field, const char *problem,
                               kith_error *error)
 {
-    return kith_lines_fail(&self->text, KITH_WHOLE, error, "%s %s",
-                           kith_quote_bytes(field, (size_t)(skip_field(field) - field)).text,
-                           problem);
+    return kith_line_fail(error, self->reader, KITH_WHOLE, "%s %s",
+                          kith_quote_bytes(field, (size_t)(skip_field(field) - field)).text,
+                          problem);
 }
 
 /* What is wrong with an index that follows `column`, or NULL. */
@@ -136,28 +132,28 @@ static kith_status read_row(libsvm_rows *self, const char *p, kith_error *error)
         self->has_index_zero |= index == 0;
         column = index + 1;
     }
-    return kith_table_fail_memory(self->text.reader->table, error);
+    return kith_table_fail_memory(self->reader->table, error);
 }
 
 static kith_status read_rows(libsvm_rows *self, kith_error *error)
 {
-    const kith_table *table = self->text.reader->table;
+    const kith_table *table = self->reader->table;
+    KITH_SCOPED(kith_lines_release) kith_lines text = {.reader = self->reader};
     for (;;) {
         size_t n = self->n_rows + 1;
-        if (!kith_reserve(&self->row_starts, &self->start_capacity, n, sizeof *self->row_starts) ||
+        if (!reserve_value(self) || /* so that even a file of zeros has arrays */
+            !kith_reserve(&self->row_starts, &self->start_capacity, n, sizeof *self->row_starts) ||
             !kith_reserve(&self->lines, &self->line_capacity, n, sizeof *self->lines))
             return kith_table_fail_memory(table, error);
         self->row_starts[self->n_rows] = (int64_t)self->n_values;
         char *line;
-        kith_status status = kith_lines_next(&self->text, '#', &line, error);
-        if (status != KITH_OK || !line)
-            return status;
+        KITH_TRY(kith_lines_next(&text, '#', &line, error));
+        if (!line)
+            return KITH_OK;
         if (self->n_rows == KITH_MAX_ROWS)
             return kith_table_fail_rows(table, error);
-        self->lines[self->n_rows++] = self->text.reader->n_lines;
-        status = read_row(self, line, error);
-        if (status != KITH_OK)
-            return status;
+        self->lines[self->n_rows++] = self->reader->n_lines;
+        KITH_TRY(read_row(self, line, error));
     }
 }
 
@@ -166,33 +162,26 @@ static kith_status read_table(kith_file_reader *reader, kith_error *error)
     kith_table *table = reader->table;
     const kith_table *like = reader->options.like;
     const kith_table_info *other = like && like->info.is_sparse ? &like->info : NULL;
-    libsvm_rows self = {.text = {.reader = reader},
-                        .may_have_index_zero = !other || other->is_zero_based};
-    kith_status status = reserve_value(&self) /* so that even a file of zeros has arrays */
-                             ? read_rows(&self, error)
-                             : kith_table_fail_memory(table, error);
-    free(self.text.block);
+    libsvm_rows self = {reader, .may_have_index_zero = !other || other->is_zero_based};
+    kith_status status = read_rows(&self, error);
+    kith_arena *memory = &table->memory;
+    table->array =
+        (kith_matrix){kith_arena_adopt(memory, self.values), KITH_FLOAT64, .n_rows = self.n_rows};
+    table->array.row_starts = kith_arena_adopt(memory, self.row_starts);
+    table->array.columns = kith_arena_adopt(memory, self.columns);
+    table->lines = kith_arena_adopt(memory, self.lines);
+    KITH_TRY(memory->failed ? kith_table_fail_memory(table, error) : status);
 
     bool is_zero_based = self.has_index_zero || (other && other->is_zero_based);
     for (size_t i = 0; i < self.n_values && !is_zero_based; i++)
         self.columns[i] -= self.columns[i] > 0;
     size_t n_columns = self.n_columns - (!is_zero_based && self.n_columns > 1);
     n_columns = kith_max(n_columns, other ? other->n_columns : 1);
-    n_columns = kith_max(n_columns, reader->n_used_columns);
-    kith_arena *memory = &table->memory;
-    table->array = (kith_matrix){kith_arena_adopt(memory, self.values),
-                                 KITH_FLOAT64,
-                                 self.n_rows,
-                                 n_columns,
-                                 .row_starts = kith_arena_adopt(memory, self.row_starts),
-                                 .columns = kith_arena_adopt(memory, self.columns)};
-    table->lines = kith_arena_adopt(memory, self.lines);
+    table->array.n_columns = kith_max(n_columns, reader->n_used_columns);
     table->info.n_rows = self.n_rows;
     table->info.is_zero_based = is_zero_based;
-    if (status == KITH_OK)
-        status = memory->failed ? kith_table_fail_memory(table, error)
-                                : kith_table_add_columns(table, n_columns, error);
-    return status == KITH_OK ? kith_table_describe_columns(table, error) : status;
+    KITH_TRY(kith_table_add_columns(table, table->array.n_columns, error));
+    return kith_table_describe_columns(table, error);
 }
 
 kith_status kith_libsvm_start(kith_file_reader *reader, kith_error *error)

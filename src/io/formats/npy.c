@@ -1,8 +1,6 @@
 /* NumPy's .npy: a signature, a version, the length of a header, and the values. The header is a
  * Python literal such as {'descr': '<f4', 'fortran_order': False, 'shape': (150, 4), }. */
-#include "io/formats/array.h"
-
-#include <stdlib.h>
+#include "io/formats/formats.h"
 
 enum { SIGNATURE_BYTES = 6, MAX_HEADER_BYTES = 1 << 20 };
 
@@ -71,9 +69,27 @@ static kith_status fail_header(const kith_table *table, kith_error *error)
                      table->info.source);
 }
 
-static kith_status parse_header(const kith_table *table, const char *header, kith_array *array,
-                                kith_error *error)
+kith_status kith_npy_start(kith_file_reader *reader, kith_error *error)
 {
+    kith_table *table = reader->table;
+    table->info.format = KITH_FORMAT_NPY;
+    uint8_t start[SIGNATURE_BYTES + 2], length[4] = {0};
+    KITH_TRY(kith_array_read_header(reader, sizeof start, start, error));
+    int version = start[SIGNATURE_BYTES];
+    if (version < 1 || version > 3)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s: it is NPY version %d, but Kith reads 1 to 3: save it as one of those",
+                         table->info.source, version);
+    KITH_TRY(kith_array_read_header(reader, version == 1 ? 2 : 4, length, error));
+    size_t n_bytes = kith_load_unsigned(length, sizeof length, false);
+    if (n_bytes > MAX_HEADER_BYTES)
+        return fail_header(table, error);
+    KITH_SCOPED_BLOCK char *header = calloc(n_bytes + 1, 1);
+    if (!header)
+        return kith_table_fail_memory(table, error);
+    KITH_TRY(kith_array_read_header(reader, n_bytes, header, error));
+
+    kith_array *array = &reader->array;
     const char *type = find_value(header, "descr");
     if (*type && !parse_type(type, array))
         return kith_fail(error, KITH_ERR_DATA,
@@ -83,39 +99,5 @@ static kith_status parse_header(const kith_table *table, const char *header, kit
     if (!*type || !parse_order(find_value(header, "fortran_order"), array) ||
         !parse_shape(find_value(header, "shape"), array))
         return fail_header(table, error);
-    return KITH_OK;
-}
-
-static kith_status read_header_length(kith_file_reader *reader, size_t *n_bytes, kith_error *error)
-{
-    uint8_t start[SIGNATURE_BYTES + 2], length[4] = {0};
-    kith_status status = kith_array_read_header(reader, sizeof start, start, error);
-    if (status != KITH_OK)
-        return status;
-    int version = start[SIGNATURE_BYTES];
-    if (version < 1 || version > 3)
-        return kith_fail(error, KITH_ERR_DATA,
-                         "%s: it is NPY version %d, but Kith reads 1 to 3: save it as one of those",
-                         reader->table->info.source, version);
-    status = kith_array_read_header(reader, version == 1 ? 2 : 4, length, error);
-    *n_bytes = kith_load_unsigned(length, sizeof length, false);
-    return *n_bytes > MAX_HEADER_BYTES ? fail_header(reader->table, error) : status;
-}
-
-kith_status kith_npy_start(kith_file_reader *reader, kith_error *error)
-{
-    reader->table->info.format = KITH_FORMAT_NPY;
-    size_t n_bytes;
-    kith_status status = read_header_length(reader, &n_bytes, error);
-    if (status != KITH_OK)
-        return status;
-    char *header = calloc(n_bytes + 1, 1);
-    if (!header)
-        return kith_table_fail_memory(reader->table, error);
-    kith_array array = {0};
-    status = kith_array_read_header(reader, n_bytes, header, error);
-    if (status == KITH_OK)
-        status = parse_header(reader->table, header, &array, error);
-    free(header);
-    return status == KITH_OK ? kith_array_start(reader, &array, error) : status;
+    return kith_array_start(reader, error);
 }

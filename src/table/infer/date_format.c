@@ -1,6 +1,6 @@
 /* Not strptime, which follows the host's locale, takes 31 February, lets %Y have two digits, and
  * knows no fractions of a second. */
-#include "table/infer/date_format.h"
+#include "table/infer/formats.h"
 
 #include "base/number.h"
 

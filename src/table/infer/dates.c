@@ -1,8 +1,6 @@
 /* A column's date format is the one that fits most of its cells, if that is at least half of them.
  * The rest stay words, so the column is mixed and its user is shown the first. */
-#include "base/memory.h"
 #include "table/infer/inference.h"
-#include "table/place.h"
 
 /* A format that fits none of this many cells at the top is not tried on the rest. */
 enum { SAMPLE_CELLS = 100 };
@@ -92,18 +90,16 @@ static kith_status fail_tie(const kith_table *table, size_t column, const date_c
             kith_list_add(&formats, kith_quote(self->formats[i]));
             row = self->fits[i].n > 0 ? self->fits[i].first_row : row;
         }
-    kith_cause cause =
-        kith_cause_in(table, row, column, KITH_CODE_AMBIGUOUS_DATE, KITH_SETTING_DATE_FORMAT);
-    return kith_fail_because(error, KITH_ERR_DATA, kith_suggest(cause, "%s", formats.phrase.text),
-                             "%s: the date %s is ambiguous, and no other in its column settles it",
-                             kith_place(table, row, column).text,
-                             kith_quote_cell(table, row, column).text);
+    const kith_cause cause = {KITH_CODE_AMBIGUOUS_DATE, .setting = KITH_SETTING_DATE_FORMAT};
+    return kith_fail_at(error, table, row, column, kith_suggest(cause, "%s", formats.phrase.text),
+                        "the date %s is ambiguous, and no other in its column settles it",
+                        kith_quote_cell(table, row, column).text);
 }
 
 /* Leaves `*format` NULL if the column holds no dates. Fails on a tie only in the last round, when
  * the other columns have their formats. */
 static kith_status choose_format(const kith_inference *inference, size_t column,
-                                 const date_candidates *self, bool is_last_round, bool *is_tied,
+                                 const date_candidates *self, bool is_last_round,
                                  const char **format, kith_error *error)
 {
     const kith_table *table = inference->table, *like = inference->options->like;
@@ -115,17 +111,16 @@ static kith_status choose_format(const kith_inference *inference, size_t column,
         return KITH_OK;
     size_t misfit = self->given_misfits.first_row;
     if (n_fits[GIVEN] > 0 && n_fits[GIVEN] < most)
-        return kith_fail_because(
-            error, KITH_ERR_DATA,
-            kith_cause_in(table, misfit, column, KITH_CODE_OTHER, KITH_SETTING_DATE_FORMAT),
-            "%s: %s does not fit the date format %s", kith_place(table, misfit, column).text,
-            kith_quote_cell(table, misfit, column).text, kith_quote(self->formats[GIVEN]).text);
+        return kith_fail_at(
+            error, table, misfit, column, KITH_CAUSE(.setting = KITH_SETTING_DATE_FORMAT),
+            "%s does not fit the date format %s", kith_quote_cell(table, misfit, column).text,
+            kith_quote(self->formats[GIVEN]).text);
 
     *format = n_fits[GIVEN] == most       ? self->formats[GIVEN]
               : n_fits[INHERITED] == most ? self->formats[INHERITED]
                                           : find_sole_format(self, most, NULL);
-    *is_tied = !*format && !is_last_round;
-    if (*format || *is_tied)
+    inference->columns[column].is_tied = !*format && !is_last_round;
+    if (*format || !is_last_round)
         return KITH_OK;
     *format = find_sole_format(self, most, table);
     if (!*format && like)
@@ -134,11 +129,12 @@ static kith_status choose_format(const kith_inference *inference, size_t column,
 }
 
 static kith_status infer_column(const kith_inference *inference, size_t column,
-                                const char *inherited, bool is_unused, bool is_last_round,
-                                bool *is_tied, kith_error *error)
+                                const char *common_format, bool is_last_round, kith_error *error)
 {
     kith_table *table = inference->table;
     kith_column_state *state = inference->states ? &inference->states[column] : NULL;
+    const kith_inferred_column *about = &inference->columns[column];
+    const char *inherited = about->partner ? about->partner->date_format : common_format;
     date_candidates self = {.formats = {inference->options->date_format, inherited}};
     if (state)
         self.dates = state->dates;
@@ -149,17 +145,16 @@ static kith_status infer_column(const kith_inference *inference, size_t column,
     count_fits(table, column, &self);
 
     const char *format = NULL;
-    kith_status status =
-        choose_format(inference, column, &self, is_last_round, is_tied, &format, error);
-    if (*is_tied || (status != KITH_OK && !is_unused))
+    kith_status status = choose_format(inference, column, &self, is_last_round, &format, error);
+    if (about->is_tied || (status && !about->is_unused))
         return status;
     if (state) {
-        if (!is_unused && state->date_format && format && strcmp(format, state->date_format) != 0)
-            return kith_fail_because(
-                error, KITH_ERR_DATA,
-                kith_cause_in(table, 0, column, KITH_CODE_DATES_MISREAD, KITH_SETTING_DATE_FORMAT),
-                "%s: from here on, the file's dates do not agree with how those above were read",
-                kith_place(table, 0, column).text);
+        if (!about->is_unused && state->date_format && format &&
+            strcmp(format, state->date_format) != 0)
+            return kith_fail_at(
+                error, table, 0, column,
+                KITH_CAUSE(KITH_CODE_DATES_MISREAD, .setting = KITH_SETTING_DATE_FORMAT),
+                "from here on, the file's dates do not agree with how those above were read");
         state->dates = self.dates;
         state->date_format = format ? format : state->date_format;
     }
@@ -170,18 +165,12 @@ static kith_status infer_column(const kith_inference *inference, size_t column,
 kith_status kith_infer_dates(const kith_inference *inference, kith_error *error)
 {
     const kith_table *table = inference->table;
-    bool *is_tied = kith_allocate_zeroed(table->info.n_columns, sizeof *is_tied);
-    kith_status status = is_tied ? KITH_OK : kith_table_fail_memory(table, error);
     const char *common = find_common_format(table, inference->options->like);
-    for (int round = 0; round < 2; round++)
-        for (size_t i = 0; i < table->info.n_columns && status == KITH_OK; i++) {
-            const kith_inferred_column *column = &inference->columns[i];
-            bool is_open = !column->keeps_words && !table->columns[i].date_format;
-            if (round == 0 ? is_open : is_tied[i])
-                status = infer_column(inference, i,
-                                      column->partner ? column->partner->date_format : common,
-                                      column->is_unused, round > 0, &is_tied[i], error);
-        }
-    free(is_tied);
-    return status;
+    for (size_t i = 0; i < table->info.n_columns; i++)
+        if (!inference->columns[i].keeps_words && !table->columns[i].date_format)
+            KITH_TRY(infer_column(inference, i, common, false, error));
+    for (size_t i = 0; i < table->info.n_columns; i++)
+        if (inference->columns[i].is_tied)
+            KITH_TRY(infer_column(inference, i, common, true, error));
+    return KITH_OK;
 }

@@ -1,18 +1,10 @@
 /* A file has one decimal mark. Cells such as 0.5, 12,25 and 1,234,567 show which; 1,234 and 1.234
  * are doubtful, and follow the others. */
-#include "base/memory.h"
 #include "table/infer/inference.h"
-#include "table/infer/number_format.h"
-#include "table/place.h"
 
 enum { POINT = KITH_POINT, COMMA = KITH_COMMA, N_MARKS = KITH_N_MARKS, NANOSECONDS_PER_CELL = 50 };
 
 static const char marks[] = ".,";
-
-typedef struct {
-    const kith_inference *inference;
-    kith_mark_counts *columns;
-} mark_counting;
 
 static void count_text(kith_mark_counts *self, const kith_cursor *cursor)
 {
@@ -47,11 +39,11 @@ static void count_plain(kith_mark_counts *self, const kith_cursor *cursor)
 static void count_column(void *context, size_t column, size_t worker)
 {
     (void)worker;
-    const mark_counting *all = context;
-    const kith_table *table = all->inference->table;
+    const kith_inference *inference = context;
+    const kith_table *table = inference->table;
     const kith_column *about = &table->columns[column];
-    const kith_inferred_column *inferred = &all->inference->columns[column];
-    kith_column_state *states = all->inference->states;
+    kith_inferred_column *inferred = &inference->columns[column];
+    kith_column_state *states = inference->states;
     if (about->date_format || inferred->keeps_words)
         return;
     kith_mark_counts found = states ? states[column].marks : (kith_mark_counts){0};
@@ -75,7 +67,7 @@ static void count_column(void *context, size_t column, size_t worker)
     if (states)
         states[column].marks = found;
     if (2 * found.n_numbers >= found.n_filled)
-        all->columns[column] = found;
+        inferred->marks = found;
 }
 
 /* The mark that most of a column's sure cells have, or N_MARKS. */
@@ -86,13 +78,16 @@ static int own_mark(const kith_mark_counts *self)
     return self->sure[POINT].n > 0 ? POINT : N_MARKS;
 }
 
+static kith_cause blame_mark(kith_code code)
+{
+    return KITH_CAUSE(code, .setting = KITH_SETTING_DECIMAL);
+}
+
 static kith_status fail_late(const kith_table *table, size_t column, kith_error *error)
 {
-    return kith_fail_because(
-        error, KITH_ERR_DATA,
-        kith_cause_in(table, 0, column, KITH_CODE_NUMBERS_MISREAD, KITH_SETTING_DECIMAL),
-        "%s: from here on, the file's numbers do not agree with how those above were read",
-        kith_place(table, 0, column).text);
+    return kith_fail_at(
+        error, table, 0, column, blame_mark(KITH_CODE_NUMBERS_MISREAD),
+        "from here on, the file's numbers do not agree with how those above were read");
 }
 
 static kith_status fail_ambiguous(const kith_table *table, size_t column, kith_count cells,
@@ -100,13 +95,10 @@ static kith_status fail_ambiguous(const kith_table *table, size_t column, kith_c
 {
     if (!cells.is_in_part)
         return fail_late(table, column, error);
-    return kith_fail_because(
-        error, KITH_ERR_DATA,
-        kith_cause_in(table, cells.first_row, column, KITH_CODE_AMBIGUOUS_NUMBER,
-                      KITH_SETTING_DECIMAL),
-        "%s: %s is ambiguous, as its mark may start decimals or group thousands",
-        kith_place(table, cells.first_row, column).text,
-        kith_quote_cell(table, cells.first_row, column).text);
+    return kith_fail_at(error, table, cells.first_row, column,
+                        blame_mark(KITH_CODE_AMBIGUOUS_NUMBER),
+                        "%s is ambiguous, as its mark may start decimals or group thousands",
+                        kith_quote_cell(table, cells.first_row, column).text);
 }
 
 /* A file of decimal commas is seldom split at commas, so such a file inherits no comma. */
@@ -120,39 +112,35 @@ static char inherit_mark(const kith_inference *inference)
     return like->info.decimal;
 }
 
-static kith_status find_file_mark(const kith_inference *inference, const kith_mark_counts *columns,
-                                  kith_error *error)
+static kith_status find_file_mark(const kith_inference *inference, kith_error *error)
 {
     kith_table *table = inference->table;
+    const kith_inferred_column *columns = inference->columns;
     size_t firsts[N_MARKS + 1] = {KITH_WHOLE, KITH_WHOLE};
     for (size_t column = table->info.n_columns; column-- > 0;)
-        firsts[own_mark(&columns[column])] = column;
+        firsts[own_mark(&columns[column].marks)] = column;
     bool has_point = firsts[POINT] != KITH_WHOLE, has_comma = firsts[COMMA] != KITH_WHOLE;
     table->info.decimal = has_point == has_comma ? inherit_mark(inference) : marks[has_comma];
     if (table->info.decimal)
         return KITH_OK;
     if (has_point) {
-        if (!columns[firsts[COMMA]].sure[COMMA].is_in_part ||
-            !columns[firsts[POINT]].sure[POINT].is_in_part)
+        kith_count commas = columns[firsts[COMMA]].marks.sure[COMMA];
+        kith_count points = columns[firsts[POINT]].marks.sure[POINT];
+        if (!commas.is_in_part || !points.is_in_part)
             return fail_late(table, firsts[COMMA], error);
-        size_t row = columns[firsts[COMMA]].sure[COMMA].first_row;
-        size_t other_row = columns[firsts[POINT]].sure[POINT].first_row;
-        return kith_fail_because(error, KITH_ERR_DATA,
-                                 kith_cause_in(table, row, firsts[COMMA],
-                                               KITH_CODE_MARKS_DIFFER_IN_TABLE,
-                                               KITH_SETTING_DECIMAL),
-                                 "%s: %s seems to have a decimal comma, but column %s has %s",
-                                 kith_place(table, row, firsts[COMMA]).text,
-                                 kith_quote_cell(table, row, firsts[COMMA]).text,
-                                 kith_column_phrase(table, firsts[POINT]).text,
-                                 kith_quote_cell(table, other_row, firsts[POINT]).text);
+        return kith_fail_at(error, table, commas.first_row, firsts[COMMA],
+                            blame_mark(KITH_CODE_MARKS_DIFFER_IN_TABLE),
+                            "%s seems to have a decimal comma, but column %s has %s",
+                            kith_quote_cell(table, commas.first_row, firsts[COMMA]).text,
+                            kith_column_phrase(table, firsts[POINT]).text,
+                            kith_quote_cell(table, points.first_row, firsts[POINT]).text);
     }
 
     /* Alone, 1.234 is a fraction, unless semicolons or the training file suggest commas. */
     const kith_table *like = inference->options->like;
     bool is_point_suspect = table->info.delimiter == ';' || (like && like->info.decimal == ',');
     for (size_t column = 0; column < table->info.n_columns; column++) {
-        const kith_count *doubtful = columns[column].doubtful;
+        const kith_count *doubtful = columns[column].marks.doubtful;
         if (doubtful[COMMA].n > 0 || (doubtful[POINT].n > 0 && is_point_suspect))
             return fail_ambiguous(table, column, doubtful[doubtful[COMMA].n > 0], error);
         if (doubtful[POINT].n > 0)
@@ -161,11 +149,11 @@ static kith_status find_file_mark(const kith_inference *inference, const kith_ma
     return KITH_OK;
 }
 
-static kith_status infer_column(const kith_inference *inference, size_t column,
-                                const kith_mark_counts *found, kith_error *error)
+static kith_status infer_column(const kith_inference *inference, size_t column, kith_error *error)
 {
     kith_table *table = inference->table;
     kith_inferred_column *inferred = &inference->columns[column];
+    const kith_mark_counts *found = &inferred->marks;
     int mark = table->info.decimal == ',';
     if (mark == COMMA && own_mark(found) == POINT && !found->has_number_words)
         return KITH_OK; /* 0.5 can mean nothing else */
@@ -186,21 +174,22 @@ static kith_status infer_column(const kith_inference *inference, size_t column,
 }
 
 /* If `spares_unused`, those columns are taken to have shown nothing, and stay as they are. */
-static kith_status infer_columns(const kith_inference *inference, kith_mark_counts *columns,
-                                 bool spares_unused, kith_error *error)
+static kith_status infer_columns(const kith_inference *inference, bool spares_unused,
+                                 kith_error *error)
 {
     kith_table *table = inference->table;
     for (size_t column = 0; column < table->info.n_columns; column++) {
         inference->columns[column].decimal = 0;
         table->columns[column].has_thousands = false;
         if (spares_unused && inference->columns[column].is_unused)
-            columns[column] = (kith_mark_counts){0};
+            inference->columns[column].marks = (kith_mark_counts){0};
     }
     table->info.decimal = inference->options->decimal;
-    kith_status status = table->info.decimal ? KITH_OK : find_file_mark(inference, columns, error);
-    for (size_t column = 0; column < table->info.n_columns && status == KITH_OK; column++)
-        status = infer_column(inference, column, &columns[column], error);
-    return status;
+    if (!table->info.decimal)
+        KITH_TRY(find_file_mark(inference, error));
+    for (size_t column = 0; column < table->info.n_columns; column++)
+        KITH_TRY(infer_column(inference, column, error));
+    return KITH_OK;
 }
 
 static kith_status check_earlier_parts(const kith_inference *inference, kith_error *error)
@@ -223,22 +212,15 @@ kith_status kith_infer_decimals(const kith_inference *inference, kith_error *err
 {
     kith_table *table = inference->table;
     size_t n_columns = table->info.n_columns, n_text = 0;
-    mark_counting all = {inference, kith_allocate_zeroed(n_columns, sizeof *all.columns)};
-    if (!all.columns)
-        return kith_table_fail_memory(table, error);
     for (size_t column = 0; column < n_columns; column++)
         n_text += table->columns[column].is_text ||
                   (inference->states && inference->columns[column].has_styles);
     size_t n_threads = kith_job_threads(inference->job, NANOSECONDS_PER_CELL *
                                                             (double)(n_text * table->info.n_rows));
 
-    kith_status status = kith_parallel_for(inference->job, n_threads, n_columns, count_column, &all)
-                             ? infer_columns(inference, all.columns, false, error)
-                             : kith_table_fail_cancelled(table, error);
-    if (status == KITH_ERR_DATA)
-        status = infer_columns(inference, all.columns, true, error);
-    if (status == KITH_OK && inference->states)
-        status = check_earlier_parts(inference, error);
-    free(all.columns);
-    return status;
+    if (!kith_parallel_for(inference->job, n_threads, n_columns, count_column, (void *)inference))
+        return kith_table_explain(table, KITH_ERR_CANCELLED, error);
+    if (infer_columns(inference, false, NULL) != KITH_OK)
+        KITH_TRY(infer_columns(inference, true, error));
+    return inference->states ? check_earlier_parts(inference, error) : KITH_OK;
 }

@@ -1,10 +1,5 @@
-#include "table/infer/infer.h"
-
-#include "base/memory.h"
-#include "base/message.h"
 #include "table/builder.h"
 #include "table/infer/inference.h"
-#include "table/infer/number_format.h"
 #include "table/lookup.h"
 
 kith_status kith_infer_take_options(kith_table *table, const kith_table_options *options,
@@ -28,44 +23,38 @@ kith_status kith_infer_take_options(kith_table *table, const kith_table_options 
 
 /* A flag for each column, or NULL if there is no memory. A list that is wrong marks none: it is
  * refused when the columns get their roles. */
-static bool *find_unused(const kith_table *table, const char *const *list)
-{
-    size_t n_columns = table->info.n_columns, n_listed = 0;
-    size_t *listed = kith_allocate(n_columns, sizeof *listed);
-    bool *is_unused = listed ? kith_allocate(n_columns, sizeof *is_unused) : NULL;
-    for (size_t column = 0; is_unused && column < n_columns; column++)
-        is_unused[column] = table->columns[column].is_unused;
-    if (is_unused && kith_table_find_columns(table, list, listed, &n_listed, NULL) == KITH_OK)
-        for (size_t i = 0; i < n_listed; i++)
-            is_unused[listed[i]] = true;
-    free(listed);
-    return is_unused;
-}
-
 static kith_status start_columns(const kith_inference *self, const kith_cell_stats *stats,
                                  kith_error *error)
 {
-    const kith_table *table = self->table, *like = self->options->like;
-    bool *is_unused = find_unused(like ? like : table, self->options->unused);
-    if (!is_unused)
+    const kith_table *table = self->table, *like = self->options->like,
+                     *named = like ? like : table;
+    KITH_SCOPED_BLOCK size_t *listed = kith_allocate(named->info.n_columns, sizeof *listed);
+    KITH_SCOPED_BLOCK bool *is_listed = kith_allocate_zeroed(named->info.n_columns, sizeof(bool));
+    if (!listed || !is_listed || !self->columns)
         return kith_table_fail_memory(table, error);
-    size_t *partners = NULL;
-    kith_status status = like ? kith_columns_pair(table, like, &partners, error) : KITH_OK;
-    for (size_t i = 0; i < table->info.n_columns && status == KITH_OK; i++) {
-        kith_cell_stats_describe(&stats[i], table->info.n_rows, &table->columns[i]);
-        const kith_column *partner =
-            partners && partners[i] < like->info.n_columns ? &like->columns[partners[i]] : NULL;
+    /* A list that is wrong marks none: it is refused when the columns get their roles. */
+    size_t n_listed;
+    if (kith_table_find_columns(named, self->options->unused, listed, &n_listed, NULL) ==
+        KITH_ERR_MEMORY)
+        return kith_table_fail_memory(table, error);
+    for (size_t i = 0; i < n_listed; i++)
+        is_listed[listed[i]] = true;
+
+    KITH_SCOPED_BLOCK size_t *partners = NULL;
+    if (like)
+        KITH_TRY(kith_columns_pair(table, like, &partners, error));
+    for (size_t i = 0; i < table->info.n_columns; i++) {
+        size_t place = like ? partners[i] : i;
+        bool is_named = place < named->info.n_columns;
+        const kith_column *partner = like && is_named ? &like->columns[place] : NULL;
         self->columns[i] = (kith_inferred_column){
             .has_styles = stats[i].has_styles,
             .partner = partner,
-            .is_unused = partner ? is_unused[partners[i]]
-                         : like  ? table->info.has_header && like->info.has_header
-                                 : is_unused[i],
+            .is_unused = is_named ? is_listed[place] || named->columns[place].is_unused
+                                  : table->info.has_header && named->info.has_header,
             .keeps_words = table->columns[i].is_declared || (partner && partner->is_text)};
     }
-    free(partners);
-    free(is_unused);
-    return status;
+    return KITH_OK;
 }
 
 /* Whatever the cell becomes, it keeps its spelling. */
@@ -103,38 +92,30 @@ static bool rewrite_chunk(const void *context, const kith_chunk *chunk, kith_bui
         for (size_t column = 0; column < builder->n_columns; column++) {
             kith_cell cell =
                 read_again(context, column, kith_chunk_cell(chunk, row, column), buffer);
-            if (!kith_builder_put_cell(builder, row, column, cell))
+            if (!kith_builder_put(builder, row, column, cell.number,
+                                  kith_span_of(cell.text ? cell.text : "")))
                 return false;
         }
     return true;
-}
-
-static kith_status rewrite(const kith_inference *self, kith_error *error)
-{
-    kith_table *table = self->table;
-    bool has_changes = table->info.n_missing > 0;
-    for (size_t column = 0; column < table->info.n_columns; column++)
-        has_changes |= self->columns[column].decimal || table->columns[column].date_format;
-    if (!has_changes || table->n_chunks == 0)
-        return KITH_OK;
-    kith_status status = kith_table_build_chunks(table, self->job, rewrite_chunk, self, error);
-    return status == KITH_OK ? kith_table_describe_columns(table, error) : status;
 }
 
 kith_status kith_infer_types(kith_table *table, const kith_table_options *options,
                              const kith_cell_stats *stats, kith_column_state *states, kith_job *job,
                              kith_error *error)
 {
-    kith_inference self = {table, options, job,
-                           kith_allocate(table->info.n_columns, sizeof *self.columns), states};
-    kith_status status =
-        self.columns ? start_columns(&self, stats, error) : kith_table_fail_memory(table, error);
-    if (status == KITH_OK)
-        status = kith_infer_dates(&self, error);
-    if (status == KITH_OK)
-        status = kith_infer_decimals(&self, error);
-    if (status == KITH_OK)
-        status = rewrite(&self, error);
-    free(self.columns);
-    return status;
+    KITH_SCOPED_BLOCK kith_inferred_column *columns =
+        kith_allocate(table->info.n_columns, sizeof *columns);
+    const kith_inference self = {table, options, job, columns, states};
+    kith_cell_stats_describe(stats, table);
+    KITH_TRY(start_columns(&self, stats, error));
+    KITH_TRY(kith_infer_dates(&self, error));
+    KITH_TRY(kith_infer_decimals(&self, error));
+
+    bool has_changes = table->info.n_missing > 0;
+    for (size_t column = 0; column < table->info.n_columns; column++)
+        has_changes |= columns[column].decimal || table->columns[column].date_format;
+    if (!has_changes || table->n_chunks == 0)
+        return KITH_OK;
+    KITH_TRY(kith_table_build_chunks(table, job, rewrite_chunk, &self, error));
+    return kith_table_describe_columns(table, error);
 }

@@ -2,15 +2,17 @@
 #ifndef KITH_TABLE_INFER_INFERENCE_H
 #define KITH_TABLE_INFER_INFERENCE_H
 
-#include "table/infer/state.h"
-#include "table/table.h"
+#include "table/infer/infer.h"
+#include "table/place.h"
 
 typedef struct {
     bool has_styles;            /* as in its stats */
     const kith_column *partner; /* its namesake in the table that this one is like, or NULL */
     bool is_unused;             /* so what is ambiguous in it stays as written */
     bool keeps_words;           /* it is declared to be text, or its partner is text */
+    bool is_tied;               /* between date formats, until the other columns have theirs */
     char decimal;               /* with which to read its cells again; 0 not to */
+    kith_mark_counts marks;     /* zeroed unless it holds mostly numbers */
 } kith_inferred_column;
 
 typedef struct {
@@ -26,6 +28,13 @@ kith_status kith_infer_dates(const kith_inference *inference, kith_error *error)
 
 /* Gives the table its decimal mark, and the other columns theirs. */
 kith_status kith_infer_decimals(const kith_inference *inference, kith_error *error);
+
+static inline void kith_count_add(kith_count *count, size_t row)
+{
+    count->n++;
+    count->first_row = count->is_in_part ? count->first_row : row;
+    count->is_in_part = true;
+}
 
 static inline bool kith_is_called_missing(const kith_table *table, kith_cell cell)
 {

@@ -1,5 +1,5 @@
 /* The text is rewritten as a plain number, which kith_number_parse then rounds. */
-#include "table/infer/number_format.h"
+#include "table/infer/formats.h"
 
 #include "base/number.h"
 

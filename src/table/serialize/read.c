@@ -1,92 +1,78 @@
 /* No count in a serialized table is believed until the bytes that it promises have been seen. */
-#include "base/memory.h"
-#include "table/levels.h"
 #include "table/serialize/format.h"
 #include "table/stats.h"
 
 /* The side of the smallest square that is taken for an image. */
 enum { MIN_IMAGE_SIDE = 8 };
 
-/* These return false if memory runs out. Damage fails the reader. */
+/* In all of these, damage fails the reader, and a lack of memory fails the table's arena. */
 
-static kith_type read_type(kith_reader *reader)
+static void read_values(kith_reader *reader, size_t n, kith_table *table)
 {
-    uint64_t type = kith_read_unsigned(reader, 1);
-    reader->failed |= type > KITH_UINT8;
-    return reader->failed ? KITH_UINT8 : (kith_type)type;
-}
-
-static bool read_values(kith_reader *reader, size_t n, kith_table *table)
-{
-    kith_matrix *matrix = &table->array;
-    kith_type type = matrix->type;
+    kith_type type = table->array.type;
     const uint8_t *bytes = kith_read_items(reader, n, kith_type_size(type));
-    if (!bytes)
-        return true;
-    void *values = kith_arena_take(&table->memory, n, kith_type_size(type));
-    matrix->values = values;
-    if (!values)
-        return false;
-    if (type == KITH_UINT8)
+    void *values = bytes ? kith_arena_take(&table->memory, n, kith_type_size(type)) : NULL;
+    table->array.values = values;
+    if (values && type == KITH_UINT8)
         memcpy(values, bytes, n);
-    for (size_t i = 0; i < n && type != KITH_UINT8; i++) {
+    for (size_t i = 0; values && i < n && type != KITH_UINT8; i++) {
         double value = kith_get_value(bytes, type, i);
         reader->failed |= isinf(value) || (isnan(value) && table->info.is_sparse);
         kith_value_set(values, type, i, value);
     }
-    return true;
 }
 
-static bool read_sparse(kith_reader *reader, kith_table *table)
+/* NULL after a failure. */
+static uint32_t *read_uint32s(kith_reader *reader, size_t n, kith_table *table)
+{
+    const uint8_t *bytes = kith_read_items(reader, n, 4);
+    uint32_t *items = bytes ? kith_arena_take(&table->memory, n, sizeof *items) : NULL;
+    for (size_t i = 0; items && i < n; i++)
+        items[i] = (uint32_t)kith_get_unsigned(bytes + 4 * i, 4);
+    return items;
+}
+
+static void read_sparse(kith_reader *reader, kith_table *table)
 {
     kith_matrix *matrix = &table->array;
-    const uint8_t *counts = kith_read_items(reader, matrix->n_rows, 4);
-    if (!counts)
-        return true;
-    int64_t *starts = kith_arena_take(&table->memory, matrix->n_rows + 1, sizeof *starts);
-    matrix->row_starts = starts;
+    int64_t *starts = kith_arena_zeroed(&table->memory, matrix->n_rows + 1, sizeof *starts);
     if (!starts)
-        return false;
-    starts[0] = 0;
+        return;
     for (size_t row = 0; row < matrix->n_rows; row++)
-        starts[row + 1] = starts[row] + (int64_t)kith_get_unsigned(counts + 4 * row, 4);
-
+        starts[row + 1] = starts[row] + (int64_t)kith_read_unsigned(reader, 4);
     size_t n_values = (size_t)starts[matrix->n_rows];
-    const uint8_t *bytes = kith_read_items(reader, n_values, 4);
-    if (!bytes)
-        return true;
-    int32_t *columns = kith_arena_take(&table->memory, n_values, sizeof *columns);
-    matrix->columns = columns;
-    if (!columns)
-        return false;
-    for (size_t row = 0; row < matrix->n_rows; row++)
-        for (int64_t i = starts[row], previous = -1; i < starts[row + 1]; i++) {
-            int64_t column = (int64_t)kith_get_unsigned(bytes + 4 * i, 4);
-            reader->failed |= column <= previous || (size_t)column >= matrix->n_columns;
-            columns[i] = (int32_t)column;
-            previous = column;
-        }
-    return read_values(reader, n_values, table);
+    const uint32_t *columns = read_uint32s(reader, n_values, table);
+    for (size_t row = 0; columns && row < matrix->n_rows; row++)
+        for (int64_t i = starts[row]; i < starts[row + 1]; i++)
+            reader->failed |= columns[i] >= matrix->n_columns ||
+                              (i > starts[row] && columns[i] <= columns[i - 1]);
+    matrix->row_starts = starts;
+    matrix->columns = (const int32_t *)columns;
+    read_values(reader, n_values, table);
 }
 
-static bool read_matrix(kith_reader *reader, kith_table *table, size_t n_columns)
+static void read_matrix(kith_reader *reader, kith_table *table)
 {
     const kith_table_info *info = &table->info;
-    table->array =
-        (kith_matrix){.type = read_type(reader), .n_rows = info->n_rows, .n_columns = n_columns};
+    uint64_t type = kith_read_unsigned(reader, 1);
+    reader->failed |= type > KITH_UINT8;
+    if (reader->failed)
+        return;
+    table->array = (kith_matrix){NULL, (kith_type)type, info->n_rows, .n_columns = info->n_columns};
     if (info->is_sparse)
-        return read_sparse(reader, table);
-    return read_values(reader, info->n_rows * n_columns, table);
+        read_sparse(reader, table);
+    else
+        read_values(reader, info->n_rows * info->n_columns, table);
 }
 
-static bool read_missing(kith_reader *reader, kith_table *table)
+static kith_status read_missing(kith_reader *reader, kith_table *table, kith_error *error)
 {
     const char *spellings[KITH_MAX_MISSING];
     size_t n = kith_read_unsigned(reader, 2);
     reader->failed |= n > KITH_MAX_MISSING;
     for (size_t i = 0; i < n && !reader->failed; i++)
         spellings[i] = kith_read_cell_text(reader);
-    return reader->failed || kith_table_set_missing(table, spellings, n, NULL) == KITH_OK;
+    return reader->failed ? KITH_OK : kith_table_set_missing(table, spellings, n, error);
 }
 
 /* Gives the columns the properties of each run in turn. */
@@ -108,7 +94,7 @@ static void read_runs(kith_reader *reader, kith_table *table)
     }
 }
 
-static bool read_properties(kith_reader *reader, kith_table *table)
+static void read_properties(kith_reader *reader, kith_table *table)
 {
     kith_table_info *info = &table->info;
     size_t label_number = kith_read_unsigned(reader, 4);
@@ -118,17 +104,9 @@ static bool read_properties(kith_reader *reader, kith_table *table)
     reader->failed |=
         label_number > info->n_columns || info->image_height * info->image_width > info->n_columns;
 
-    size_t n_hashes = kith_read_unsigned(reader, 4);
-    const uint8_t *bytes = kith_read_items(reader, n_hashes, 4);
-    if (!bytes)
-        return true;
-    table->word_hashes = kith_arena_take(&table->memory, n_hashes, sizeof *table->word_hashes);
-    if (!table->word_hashes)
-        return false;
-    for (; table->n_word_hashes < n_hashes; bytes += 4)
-        table->word_hashes[table->n_word_hashes++] = (uint32_t)kith_get_unsigned(bytes, 4);
+    table->n_word_hashes = kith_read_unsigned(reader, 4);
+    table->word_hashes = read_uint32s(reader, table->n_word_hashes, table);
     read_runs(reader, table);
-    return true;
 }
 
 /* Without properties, the rows of IDX are taken to be square images if they can be. */
@@ -139,7 +117,13 @@ static void guess_image(kith_table_info *info)
         info->image_height = info->image_width = side;
 }
 
-static bool read_table(kith_reader *reader, kith_table *table)
+static kith_status fail_damaged(const kith_table *table, kith_error *error)
+{
+    return kith_fail(error, KITH_ERR_DATA, "%s: its rows are damaged: copy or fit it again",
+                     table->info.source);
+}
+
+static kith_status read_table(kith_reader *reader, kith_table *table, kith_error *error)
 {
     uint64_t form = kith_read_unsigned(reader, 1), format = kith_read_unsigned(reader, 1);
     uint64_t flags = kith_read_unsigned(reader, 1), delimiter = kith_read_unsigned(reader, 1);
@@ -157,7 +141,7 @@ static bool read_table(kith_reader *reader, kith_table *table)
         n_rows > KITH_MAX_ROWS || n_columns == 0 || n_columns > KITH_MAX_COLUMNS ||
         n_rows * (is_sparse ? 1 : n_columns) > reader->n_left;
     if (reader->failed)
-        return true;
+        return fail_damaged(table, error);
 
     kith_table_info *info = &table->info;
     info->format = (kith_format)format;
@@ -167,34 +151,30 @@ static bool read_table(kith_reader *reader, kith_table *table)
     info->is_zero_based = flags & KITH_SERIAL_IS_ZERO_BASED;
     info->delimiter = (char)delimiter;
     info->decimal = (char)decimal;
-    if (!read_missing(reader, table) || kith_table_add_columns(table, n_columns, NULL) != KITH_OK)
-        return false;
-    if (!has_properties)
+    KITH_TRY(read_missing(reader, table, error));
+    KITH_TRY(kith_table_add_columns(table, n_columns, error));
+    if (has_properties)
+        read_properties(reader, table);
+    else
         guess_image(info);
-    else if (!read_properties(reader, table))
-        return false;
-    return form == KITH_SERIAL_CELLS ? kith_read_cells(reader, table)
-                                     : read_matrix(reader, table, n_columns);
-}
-
-static kith_status fill(kith_table *table, kith_reader *reader, kith_error *error)
-{
-    if (!read_table(reader, table) || table->memory.failed)
+    if (form != KITH_SERIAL_CELLS)
+        read_matrix(reader, table);
+    if ((form == KITH_SERIAL_CELLS && !kith_read_cells(reader, table)) || table->memory.failed)
         return kith_table_fail_memory(table, error);
     if (reader->failed)
-        return kith_fail(error, KITH_ERR_DATA, "%s: its rows are damaged: copy or fit it again",
-                         table->info.source);
-    if (table->info.n_rows == 0)
+        return fail_damaged(table, error);
+    if (n_rows == 0)
         return KITH_OK;
+
     kith_job job;
     kith_job_start(&job, NULL, 0);
-    kith_status status = kith_table_describe_columns(table, error);
-    return status == KITH_OK ? kith_levels_find(table, &job, error) : status;
+    KITH_TRY(kith_table_describe_columns(table, error));
+    return kith_levels_find(table, &job, error);
 }
 
 kith_status kith_table_deserialize(kith_reader *reader, const char *source, kith_table **out,
                                    kith_error *error)
 {
-    kith_status status = kith_table_start(source, out, error);
-    return status == KITH_OK ? kith_table_finish(fill(*out, reader, error), out) : status;
+    KITH_TRY(kith_table_start(source, out, error));
+    return kith_table_finish(read_table(reader, *out, error), out);
 }

@@ -1,5 +1,4 @@
 /* Serialized cells become one chunk, in which cells of one spelling share its string. */
-#include "base/memory.h"
 #include "table/serialize/format.h"
 
 /* A column that is not plain bytes. */
@@ -15,13 +14,11 @@ typedef struct {
     kith_reader *reader;
     kith_chunk *chunk;
     wide_column *wide;
-    kith_number *spellings; /* of all the columns, as they lie in the chunk */
-    size_t n_spellings, spelling_capacity;
+    kith_writer spellings; /* of all the columns, each a kith_number as it lies in the chunk */
     kith_writer texts;
 } cell_reader;
 
-/* Here and below, false means that memory ran out. Damage fails the reader. */
-static bool read_spelling(cell_reader *self)
+static void read_spelling(cell_reader *self)
 {
     static const uint8_t styles[] = {[KITH_SERIAL_NUMBER] = KITH_STYLE_VERBATIM,
                                      [KITH_SERIAL_WORD] = KITH_STYLE_WORD,
@@ -30,32 +27,28 @@ static bool read_spelling(cell_reader *self)
     uint64_t kind = kith_read_unsigned(reader, 1);
     double value = kind == KITH_SERIAL_NUMBER ? kith_read_finite(reader) : 0;
     const char *text = kith_read_cell_text(reader);
-    if (!text || kind > KITH_SERIAL_MISSING) {
-        reader->failed = true;
-        return true;
-    }
-    if (!kith_reserve(&self->spellings, &self->spelling_capacity, self->n_spellings + 1,
-                      sizeof *self->spellings))
-        return false;
+    reader->failed |= kind > KITH_SERIAL_MISSING;
+    if (reader->failed)
+        return;
     kith_write_bytes(&self->texts, &value, kind == KITH_SERIAL_NUMBER ? sizeof value : 0);
-    self->spellings[self->n_spellings++] = (kith_number){(double)self->texts.n_bytes, styles[kind]};
+    kith_number spelling = {(double)self->texts.n_bytes, styles[kind]};
+    kith_write_bytes(&self->spellings, &spelling, sizeof spelling);
     kith_write_string(&self->texts, text);
-    return !self->texts.failed;
 }
 
-static bool read_wide_column(cell_reader *self, size_t column)
+static void read_wide_column(cell_reader *self, size_t column)
 {
     kith_reader *reader = self->reader;
     kith_chunk *chunk = self->chunk;
     uint64_t type = kith_read_unsigned(reader, 1);
-    wide_column wide = {column, self->n_spellings, .style = kith_read_unsigned(reader, 1)};
+    wide_column wide = {column, self->spellings.n_bytes / sizeof(kith_number),
+                        .style = kith_read_unsigned(reader, 1)};
     wide.n_spellings = kith_read_unsigned(reader, 4);
     bool is_varied = wide.style == KITH_SERIAL_VARIED;
     reader->failed |=
         type > KITH_SERIAL_NO_VALUES || (!is_varied && wide.style >= KITH_SERIAL_FIRST_SPELLING);
     for (size_t i = 0; i < wide.n_spellings && !reader->failed; i++)
-        if (!read_spelling(self))
-            return false;
+        read_spelling(self);
     wide.code_bytes = is_varied ? kith_serial_code_bytes(wide.n_spellings) : 0;
     wide.codes = kith_read_items(reader, chunk->n_rows, wide.code_bytes);
     if (type < KITH_SERIAL_NO_VALUES) {
@@ -65,10 +58,9 @@ static bool read_wide_column(cell_reader *self, size_t column)
     }
     self->wide[chunk->n_wide++] = wide;
     chunk->slots[column] = (uint32_t)chunk->n_wide;
-    return true;
 }
 
-static bool read_column(cell_reader *self, kith_table *table, size_t column)
+static void read_column(cell_reader *self, kith_table *table, size_t column)
 {
     kith_reader *reader = self->reader;
     kith_column *about = &table->columns[column];
@@ -79,7 +71,8 @@ static bool read_column(cell_reader *self, kith_table *table, size_t column)
         about->name = kith_arena_text(&table->memory, kith_read_cell_text(reader));
     if (flags & KITH_SERIAL_HAS_DATES)
         about->date_format = kith_arena_text(&table->memory, kith_read_cell_text(reader));
-    return flags & KITH_SERIAL_BYTES || read_wide_column(self, column);
+    if (!(flags & KITH_SERIAL_BYTES))
+        read_wide_column(self, column);
 }
 
 /* False if the cell is damaged. */
@@ -94,9 +87,9 @@ static bool find_cell(const cell_reader *self, const wide_column *wide, size_t r
         return isfinite(out->value);
     }
     code -= KITH_SERIAL_FIRST_SPELLING;
-    if (code >= wide->n_spellings || !self->spellings)
+    if (code >= wide->n_spellings)
         return false;
-    *out = self->spellings[wide->first_spelling + code];
+    memcpy(out, self->spellings.bytes + (wide->first_spelling + code) * sizeof *out, sizeof *out);
     return true;
 }
 
@@ -124,41 +117,34 @@ static bool fill_rows(const cell_reader *self, const uint8_t *bytes)
     return true;
 }
 
-static bool read_all(cell_reader *self, kith_table *table)
-{
-    kith_reader *reader = self->reader;
-    kith_chunk *chunk = self->chunk;
-    for (size_t column = 0; column < chunk->n_columns && !reader->failed; column++)
-        if (!read_column(self, table, column))
-            return false;
-    const uint8_t *bytes = kith_read_items(reader, chunk->n_rows, chunk->n_columns - chunk->n_wide);
-    if (!bytes)
-        return true;
-    if (self->texts.n_bytes > UINT8_MAX) /* the offsets must fit too */
-        chunk->wide_type = kith_type_wider(
-            chunk->wide_type, self->texts.n_bytes >> FLT_MANT_DIG ? KITH_FLOAT64 : KITH_FLOAT32);
-    chunk->bytes = kith_allocate(chunk->n_rows, chunk->n_columns);
-    chunk->wide = kith_allocate(chunk->n_rows * chunk->n_wide, kith_type_size(chunk->wide_type));
-    if (!chunk->bytes || !chunk->wide)
-        return false;
-    reader->failed = !fill_rows(self, bytes);
-    return true;
-}
-
 bool kith_read_cells(kith_reader *reader, kith_table *table)
 {
-    size_t n_columns = table->info.n_columns;
-    kith_chunk *chunk = kith_table_add_chunk(table);
-    if (!chunk)
+    size_t n_rows = table->info.n_rows, n_columns = table->info.n_columns;
+    kith_chunk *chunk = kith_table_add_chunk(table, 0, n_rows);
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    wide_column *wide = kith_arena_take(&scratch, n_columns, sizeof *wide);
+    if (!chunk || !wide)
         return false;
-    *chunk = (kith_chunk){.n_rows = table->info.n_rows,
-                          .n_columns = n_columns,
-                          .slots = kith_allocate_zeroed(n_columns, sizeof *chunk->slots),
-                          .wide_type = KITH_UINT8};
-    cell_reader self = {reader, chunk, .wide = kith_allocate(n_columns, sizeof *self.wide)};
-    bool has_memory = chunk->slots && self.wide && read_all(&self, table);
-    chunk->texts = (char *)self.texts.bytes;
-    free(self.wide);
-    free(self.spellings);
-    return has_memory;
+    kith_arena *memory = kith_result_arena(chunk);
+    chunk->n_columns = n_columns;
+    chunk->wide_type = KITH_UINT8;
+    chunk->slots = kith_arena_zeroed(memory, n_columns, sizeof *chunk->slots);
+    cell_reader self = {reader, chunk, .wide = wide};
+    for (size_t column = 0; chunk->slots && column < n_columns && !reader->failed; column++)
+        read_column(&self, table, column);
+    kith_arena_adopt(&scratch, self.spellings.bytes);
+    chunk->texts = kith_arena_adopt(memory, self.texts.bytes);
+
+    const uint8_t *bytes = kith_read_items(reader, n_rows, n_columns - chunk->n_wide);
+    if (!bytes)
+        return !memory->failed;
+    if (self.texts.n_bytes > UINT8_MAX) /* the offsets must fit too */
+        chunk->wide_type = kith_type_wider(
+            chunk->wide_type, self.texts.n_bytes >> FLT_MANT_DIG ? KITH_FLOAT64 : KITH_FLOAT32);
+    chunk->bytes = kith_arena_take(memory, n_rows, n_columns);
+    chunk->wide = kith_arena_take(memory, n_rows * chunk->n_wide, kith_type_size(chunk->wide_type));
+    if (memory->failed || scratch.failed || self.texts.failed || self.spellings.failed)
+        return false;
+    reader->failed = !fill_rows(&self, bytes);
+    return true;
 }

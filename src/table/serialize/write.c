@@ -1,13 +1,9 @@
-#include "base/memory.h"
 #include "table/serialize/format.h"
-#include "table/sparse.h"
 
 static kith_status complete_part(kith_table_part *part, const kith_table_part *first,
                                  kith_error *error)
 {
-    kith_status status = kith_part_complete(part, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_TRY(kith_part_complete(part, error));
     const kith_table_info *info = &part->table->info;
     size_t n_columns = part->selection.n_columns;
     if (n_columns != first->selection.n_columns)
@@ -119,8 +115,7 @@ static void write_dense(const kith_table_part *parts, size_t n_parts, kith_write
     kith_type type = KITH_UINT8;
     for (const kith_table_part *part = parts; part < parts + n_parts; part++)
         for (size_t i = 0; i < part->selection.n_columns; i++) {
-            const kith_column *column =
-                &part->table->columns[kith_pick(part->selection.columns, i)];
+            const kith_column *column = kith_part_column(part, i);
             type = kith_type_wider(type, column->type);
             type = column->n_missing > 0 ? kith_type_wider(type, KITH_FLOAT32) : type;
         }
@@ -133,10 +128,8 @@ static kith_status write_sparse(const kith_table_part *parts, size_t n_parts, ki
                                 kith_error *error)
 {
     kith_matrix matrix;
-    void *storage;
-    kith_status status = kith_sparse_gather(parts, n_parts, &matrix, &storage, error);
-    if (status != KITH_OK)
-        return status;
+    KITH_SCOPED_BLOCK void *storage = NULL;
+    KITH_TRY(kith_sparse_gather(parts, n_parts, &matrix, &storage, error));
     size_t n_values = kith_matrix_count_stored(&matrix);
     kith_write_unsigned(writer, 1, matrix.type);
     for (size_t row = 0; row < matrix.n_rows; row++)
@@ -147,18 +140,21 @@ static kith_status write_sparse(const kith_table_part *parts, size_t n_parts, ki
         kith_put_value(out + 4 * n_values, matrix.type, i,
                        kith_value_get(matrix.values, matrix.type, i));
     }
-    free(storage);
     return KITH_OK;
 }
 
-static kith_status write_parts(kith_table_part *parts, size_t n_parts, kith_writer *writer,
-                               kith_error *error)
+kith_status kith_parts_serialize(const kith_table_part *given, size_t n_parts, kith_writer *writer,
+                                 kith_error *error)
 {
+    if (n_parts == 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "a table needs at least one part");
+    KITH_SCOPED_BLOCK kith_table_part *parts = kith_allocate(n_parts, sizeof *parts);
+    if (!parts)
+        return kith_table_fail_memory(given[0].table, error);
     size_t n_rows = 0;
     for (size_t i = 0; i < n_parts; i++) {
-        kith_status status = complete_part(&parts[i], &parts[0], error);
-        if (status != KITH_OK)
-            return status;
+        parts[i] = given[i];
+        KITH_TRY(complete_part(&parts[i], &parts[0], error));
         n_rows += parts[i].selection.n_rows;
     }
     size_t n_columns = parts[0].selection.n_columns;
@@ -174,28 +170,13 @@ static kith_status write_parts(kith_table_part *parts, size_t n_parts, kith_writ
     write_description(parts, n_parts, n_rows, form, writer);
     write_properties(&parts[0], is_head, writer);
     if (form == KITH_SERIAL_SPARSE)
-        return write_sparse(parts, n_parts, writer, error);
-    if (form == KITH_SERIAL_DENSE)
+        KITH_TRY(write_sparse(parts, n_parts, writer, error));
+    else if (form == KITH_SERIAL_DENSE)
         write_dense(parts, n_parts, writer);
     else
         kith_write_cells(parts, n_parts, n_rows, writer);
-    return KITH_OK;
-}
-
-kith_status kith_parts_serialize(const kith_table_part *parts, size_t n_parts, kith_writer *writer,
-                                 kith_error *error)
-{
-    if (n_parts == 0)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "a table needs at least one part");
-    kith_table_part *complete = kith_allocate(n_parts, sizeof *complete);
-    kith_status status = KITH_OK;
-    writer->failed |= !complete;
-    if (complete)
-        status =
-            write_parts(memcpy(complete, parts, n_parts * sizeof *parts), n_parts, writer, error);
-    free(complete);
-    if (status == KITH_OK && writer->failed)
+    if (writer->failed)
         return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to copy its rows",
                          parts[0].table->info.source);
-    return status;
+    return KITH_OK;
 }

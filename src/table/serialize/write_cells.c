@@ -1,7 +1,6 @@
 /* Cells are written by column but lie by row, so the rows are walked twice: once to learn what each
  * column needs, and once to write every cell to its place. */
 #include "base/dictionary.h"
-#include "base/memory.h"
 #include "table/serialize/format.h"
 
 typedef struct {
@@ -18,7 +17,7 @@ typedef struct {
     const kith_table_part *parts;
     size_t n_parts, n_rows, n_columns;
     column_encoding *encodings;
-    size_t *order, n_byte_columns; /* the columns of bytes, and then the others */
+    size_t *order, n_byte_columns; /* the columns of bytes, and then the others from the last */
     kith_writer *writer, key;
     size_t bytes_at; /* 0 during the first walk */
 } cell_writer;
@@ -162,42 +161,27 @@ static void write_column(cell_writer *self, column_encoding *encoding)
                        encoding->styles ? self->n_rows * kith_type_size(encoding->type) : 0);
 }
 
-static void write_all(cell_writer *self)
-{
-    for (size_t i = 0; i < self->n_columns; i++) {
-        self->encodings[i] = start_encoding(self, i);
-        if (self->encodings[i].is_bytes)
-            self->order[self->n_byte_columns++] = i;
-    }
-    for (size_t i = 0, n = self->n_byte_columns; i < self->n_columns; i++)
-        if (!self->encodings[i].is_bytes)
-            self->order[n++] = i;
-    walk(self);
-    for (size_t i = 0; i < self->n_columns; i++)
-        write_column(self, &self->encodings[i]);
-    self->bytes_at = self->writer->n_bytes;
-    kith_writer_extend(self->writer, self->n_rows * self->n_byte_columns);
-    walk(self);
-    for (size_t i = 0; i < self->n_columns; i++)
-        kith_dictionary_release(&self->encodings[i].spellings);
-}
-
 void kith_write_cells(const kith_table_part *parts, size_t n_parts, size_t n_rows,
                       kith_writer *writer)
 {
     size_t n_columns = parts[0].selection.n_columns;
-    cell_writer self = {parts,
-                        n_parts,
-                        n_rows,
-                        n_columns,
-                        .encodings = kith_allocate(n_columns, sizeof *self.encodings),
-                        .order = kith_allocate(n_columns, sizeof *self.order),
-                        .writer = writer};
-    if (self.encodings && self.order)
-        write_all(&self);
-    else
-        writer->failed = true;
-    free(self.encodings);
-    free(self.order);
+    KITH_SCOPED_BLOCK column_encoding *encodings = kith_allocate(n_columns, sizeof *encodings);
+    KITH_SCOPED_BLOCK size_t *order = kith_allocate(n_columns, sizeof *order);
+    writer->failed |= !encodings || !order;
+    if (writer->failed)
+        return;
+    cell_writer self = {parts, n_parts, n_rows, n_columns, encodings, order, .writer = writer};
+    for (size_t i = 0, n_others = 0; i < n_columns; i++) {
+        encodings[i] = start_encoding(&self, i);
+        order[encodings[i].is_bytes ? self.n_byte_columns++ : n_columns - ++n_others] = i;
+    }
+    walk(&self);
+    for (size_t i = 0; i < n_columns; i++)
+        write_column(&self, &encodings[i]);
+    self.bytes_at = writer->n_bytes;
+    kith_writer_extend(writer, n_rows * self.n_byte_columns);
+    walk(&self);
+    for (size_t i = 0; i < n_columns; i++)
+        kith_dictionary_release(&encodings[i].spellings);
     free(self.key.bytes);
 }

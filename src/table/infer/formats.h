@@ -1,8 +1,17 @@
-/* Dates and times to seconds. docs/formats.md gives the formats. */
-#ifndef KITH_TABLE_INFER_DATE_FORMAT_H
-#define KITH_TABLE_INFER_DATE_FORMAT_H
+/* Numbers and dates as people write them. docs/formats.md gives the formats. */
+#ifndef KITH_TABLE_INFER_FORMATS_H
+#define KITH_TABLE_INFER_FORMATS_H
 
 #include "base/span.h"
+
+typedef struct {
+    bool is_number, has_thousands, has_fraction;
+    double value;
+} kith_formatted_number;
+
+/* Reads the whole text, given its decimal mark: 1,234.5, 1.234,5, 1 234, or with a typographic
+ * minus. */
+kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal);
 
 enum { KITH_USUAL_DATE_FORMATS = 22 };
 

@@ -1,0 +1,48 @@
+/* What stands around the rows of a delimited file, and how its cells are separated. */
+#ifndef KITH_IO_CSV_CSV_H
+#define KITH_IO_CSV_CSV_H
+
+#include "io/csv/scanner.h"
+#include "io/reader.h"
+
+enum { KITH_SAMPLE_ROWS = 100 };
+
+/* How one delimiter cuts the first rows of a text. */
+typedef struct {
+    size_t n_rows;
+    size_t usual_width, n_usual; /* the commonest number of cells, and the rows that have it */
+    size_t n_split, n_numbers;   /* rows of several cells, and the numbers in them */
+} kith_shape;
+
+/* Of the rows that the scanner is about to read. */
+kith_shape kith_shape_measure(kith_scanner scanner);
+
+/* Whether the quotes in lines of tabs are a part of their text. */
+bool kith_quotes_are_plain(kith_span sample);
+
+/* A comma if the text has one column. */
+char kith_delimiter_detect(kith_span sample, const kith_table_options *options);
+
+/* Whether the row at `top`, which has `n_columns` sound cells, names the columns, judging by the
+ * rows below and by the training table `like`, which may be NULL. KITH_ERR_DATA, with a message
+ * that is to follow the row's place, if the signs conflict or there are none. */
+kith_status kith_header_detect(const kith_table *table, const kith_table *like, kith_scanner top,
+                               size_t n_columns, bool *is_header, kith_error *error);
+
+/* The text after any lines such as "# Exported today", unless there is nothing else. */
+kith_span kith_preamble_skip_comments(kith_span sample);
+
+/* Moves a scanner that stands at the top of a sample past any titles. False if memory runs out. */
+bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanner *scanner);
+
+/* Fails, suggesting the lines to skip, if the first rows of a table that was read from text hold
+ * another header. `header` is what the user asked for. */
+kith_status kith_preamble_check(const kith_table *table, kith_header header, kith_error *error);
+
+/* Gives the table its delimiter, columns and names, and leaves the source at its first row. */
+kith_status kith_dialect_read(kith_file_reader *reader, kith_error *error);
+
+/* Leaves out the last row of a file in chunks, if it is a row of totals. */
+kith_status kith_footer_remove(kith_file_reader *reader, kith_error *error);
+
+#endif

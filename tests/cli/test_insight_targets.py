@@ -1,4 +1,4 @@
-"""The figures of docs/insight.md, on published data. Run with -s to see them."""
+"""The figures of docs/error-bars.md and explaining.md, on published data. -s shows them."""
 
 import numpy as np
 import pytest

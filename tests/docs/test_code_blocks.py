@@ -23,8 +23,8 @@ def run_c(source, build, folder):
     return run("./example", folder=folder)
 
 
-def test_the_c_program_prints_what_its_comment_says(build, tmp_path):
-    (program,) = blocks("docs/c-api.md", "c")
+@pytest.mark.parametrize("program", blocks("docs/c-api.md", "c"), ids=["index", "model"])
+def test_a_c_program_prints_what_its_comment_says(program, build, tmp_path):
     (line,) = run_c(program, build, tmp_path).splitlines()
     assert f"/* {line} */" in program
 
@@ -40,6 +40,8 @@ def test_the_c_fragment_reads_a_table(build, tmp_path):
     "page", [page for page in PAGES if blocks(page, "python") and page != "docs/python.md"]
 )
 @pytest.mark.filterwarnings("error")
-def test_python_blocks_run_without_a_warning(page, tmp_path, monkeypatch):
+def test_python_blocks_run_without_a_warning(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("".join(blocks(page, "python")), {})
+    if shown := blocks(page, "text"):
+        assert capsys.readouterr().out == "".join(shown)

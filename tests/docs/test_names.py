@@ -1,11 +1,13 @@
 """The command and kithnn agree under the flags that docs/names.md gives, and need both."""
 
 import io
+import re
 import subprocess
 
 import numpy as np
 import pandas as pd
-from kithnn import KNeighborsClassifier
+from kithnn import KNeighborsClassifier, TableClassifier
+from pages import read
 
 
 def test_the_command_can_predict_as_kithnn_does(build, tmp_path):
@@ -26,3 +28,22 @@ def test_the_command_can_predict_as_kithnn_does(build, tmp_path):
     assert predict("--scale", "none", "--ties", "lowest") == expected
     assert predict("--scale", "none") != expected
     assert predict("--ties", "lowest") != expected
+
+
+def test_each_setting_of_fit_is_a_parameter(build):
+    usage = subprocess.check_output([build / "kith", "fit", "--help"], text=True)
+    flags = set(re.findall(r"^  (?:-\w, )?(-[\w-]+)", usage, re.M))
+    of_files = {"--delimiter", "--header", "--skip", "--encoding", "--plain-quotes"}
+    of_output = {"--json", "--output", "--quiet", "--help", "--version"}
+    of_y = {"--task", "--label", "--labels"}
+    parameters = set(TableClassifier().get_params())
+    rows = [line.split("|") for line in read("docs/names.md").splitlines() if "| `-" in line]
+    paired = {
+        flag: parameter
+        for _, _, command, python, *_ in rows
+        for flag, parameter in zip(
+            re.findall(r"`(-[\w-]+)", command), re.findall(r"`(\w+)", python), strict=False
+        )
+    }
+    settings = flags - of_files - of_output - of_y
+    assert {paired[flag] for flag in settings} == parameters - {"memory"}

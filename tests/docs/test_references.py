@@ -52,8 +52,11 @@ def test_the_c_reference_lists_each_function_under_its_header():
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "docs/architecture.md"])
 def test_c_names_are_in_the_public_headers(page):
+    text = prose(page)
+    if page == "CHANGELOG.md":  # whose tables have the old names in their first column
+        text = re.sub(r"(?m)^\|[^|]*", "", text)
     public = set(re.findall(r"\w+", "".join(HEADERS.values())))
-    assert set(re.findall(r"`(kith_\w+)`", prose(page))) - public == set()
+    assert set(re.findall(r"`((?:kith|KITH_CODE|KITH_SETTING)_\w+)`", text)) - public == set()
 
 
 def test_the_architecture_names_real_files_and_symbols():

@@ -20,7 +20,7 @@ from kithnn import TableClassifier, TableNeighbors, TableRegressor, _kith
 from kithnn._fold import fold
 from kithnn._remedies import REMEDIES
 from numpy.testing import assert_array_equal
-from table_cases import customers
+from table_cases import BACKENDS, customers
 
 DAY = 86400
 DATES = [dt.date(2020, 1, 1), dt.date(2020, 1, 2), dt.date(2020, 1, 4), None]
@@ -244,13 +244,12 @@ def test_y_takes_a_free_name(rng):
     assert roles == {"Target": "number", "x": "number", "target_": "label"}
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas], ids=["pandas", "polars"])
-def test_y_that_is_a_column_of_x_is_no_feature(convert):
-    X = convert(customers())
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_y_that_is_a_column_of_x_is_no_feature(backend):
+    X = BACKENDS[backend](customers())
     roles = TableClassifier(3).fit(X, X["plan"]).choices_.roles
     assert roles == TableClassifier(3).fit(X, "plan").choices_.roles
-    roles = TableRegressor(3).fit(X, X["age"] % 7).choices_.roles
-    assert (roles["age"], roles["age_"]) == ("number", "label")
+    assert TableRegressor(3).fit(X, X["age"][::-1]).choices_.roles["age"] == "number"
 
 
 def test_a_missing_feature_is_named():

@@ -209,8 +209,14 @@ def _only_column(y: Data) -> Target:
     return Target(rows.column(0), rows.labels and rows.labels[0])
 
 
-def _are_equal(one: Data, other: Data) -> bool:
-    return type(one) is type(other) and hasattr(one, "equals") and bool(one.equals(other))
+def _as_own_column(rows: Rows, target: Target) -> Target | None:
+    """Find y in X, as in fit(frame, frame["price"]), where it would otherwise be a feature too."""
+    is_nameless = dependencies.is_pyarrow_chunked_array(target.cells)
+    for place, (label, cells) in enumerate(zip(rows.labels or (), rows.cells, strict=False)):
+        is_like = type(cells) is type(target.cells) and (is_nameless or label == target.name)
+        if is_like and cells.equals(target.cells):
+            return Target(cells, label, place)
+    return None
 
 
 def read_target(rows: Rows, y: Data) -> Target:
@@ -226,7 +232,4 @@ def read_target(rows: Rows, y: Data) -> Target:
             f"Found inconsistent numbers of samples: X has {rows.n_rows} rows, and y "
             f"{len(target.cells)}."
         )
-    # As in fit(frame, frame["price"]), where it would otherwise be a feature too.
-    place = rows.find(target.name) if target.name is not None else None
-    is_in_rows = place is not None and _are_equal(rows.cells[place], target.cells)
-    return target._replace(place=place) if is_in_rows else target
+    return _as_own_column(rows, target) or target

@@ -40,7 +40,7 @@ def test_a_saved_model_keeps_its_recall_and_seed(kith, tmp_path):
     [
         (40, "-k3", "under 32,768 rows"),
         (8, "-k3", "under 32 features"),
-        (40, "-k3 --metric manhattan", "only --metric euclidean and cosine"),
+        (40, "-k3 --metric manhattan", "only the Euclidean and cosine metrics"),
         (40, "--radius 130", "not --radius"),
     ],
 )

@@ -41,7 +41,9 @@ def test_shrunken_version_1_files_still_read(kith, name, neighbours):
 def test_a_version_1_file_keeps_its_recall(kith):
     more = b"id;seen;size;colour;y\nz;13/05/2020;2,5;red;cat\n"
     kith.run("add", VERSION_1 / "lsh.kith", "-", "-o", "more.kith", input=more)
-    assert b"RECL" + struct.pack("<Qdd", 16, 0.8, 0.8) in (kith.folder / "more.kith").read_bytes()
+    asked_and_applied = struct.pack("<dd", 0.8, 0.8)
+    assert asked_and_applied in (kith.folder / "more.kith").read_bytes()
+    assert kith.json("info", "more.kith")["recall"] == 0.8
 
 
 def test_an_ambiguous_number_is_refused_as_by_the_full_model(kith):

@@ -1,9 +1,7 @@
 #include "args/arguments.h"
 #include "help/help.h"
-#include "output/progress.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static const command_spec *const commands[] = {&eval_command,   &predict_command, &search_command,
                                                &tune_command,   &fit_command,     &add_command,
@@ -18,63 +16,25 @@ static const command_spec *find_command(const char *name)
     return *command;
 }
 
-/* Without a command, shows the overview. */
-static exit_code show_help(const command_spec *command)
+static void generate(const char *what, output *out)
 {
-    output out;
-    if (output_open(&out, NULL))
-        return FAILURE;
-    if (command)
-        help_write_command(command, &out);
+    if (strcmp(what, "man") == 0)
+        help_write_man_page(commands, out);
+    else if (strcmp(what, "bash") == 0)
+        help_write_bash_completion(commands, out);
+    else if (strcmp(what, "zsh") == 0)
+        help_write_zsh_completion(commands, out);
     else
-        help_write_overview(commands, &out);
-    return output_close(&out, SUCCESS);
+        usage_error("--generate takes one of man, bash and zsh");
 }
 
-static exit_code generate(const char *what)
+static void run(const command_spec *command, const settings *asked, output *out)
 {
-    static const struct {
-        const char *name;
-        void (*write)(const command_spec *const *commands, output *out);
-    } texts[] = {{"man", help_write_man_page},
-                 {"bash", help_write_bash_completion},
-                 {"zsh", help_write_zsh_completion}};
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
-        if (strcmp(what, texts[i].name) != 0)
-            continue;
-        output out;
-        if (output_open(&out, NULL))
-            return FAILURE;
-        texts[i].write(commands, &out);
-        return output_close(&out, SUCCESS);
-    }
-    return usage_error("--generate takes one of man, bash and zsh");
-}
-
-static exit_code show_version(void)
-{
-    output out;
-    if (output_open(&out, NULL))
-        return FAILURE;
-    output_format(&out, "kith %s\n", kith_version());
-    return output_close(&out, SUCCESS);
-}
-
-static exit_code run(const command_spec *command, const settings *asked)
-{
-    log_set_quiet(asked->given[OPTION_QUIET]);
-    if (!asked->given[OPTION_QUIET])
-        progress_enable();
+    log_is_quiet = asked->given[OPTION_QUIET];
     kith_threads_set(asked->n_threads);
-
-    /* Opened first, so that a wrong path shows before the long work. */
-    output out;
-    if (output_open(&out, command->writes_model ? NULL : asked->output))
-        return FAILURE;
-    session work = {.asked = asked};
-    exit_code code = command->run(&work, &out);
+    session work = {.asked = asked, .as_json = asked->given[OPTION_JSON], .out = out};
+    command->run(&work);
     session_free(&work);
-    return output_close(&out, code);
 }
 
 int main(int argc, char **argv)
@@ -83,24 +43,33 @@ int main(int argc, char **argv)
     (void)setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
 
     if (argc < 2)
-        return usage_error("a command is missing: see kith --help");
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
-        strcmp(argv[1], "help") == 0)
-        return show_help(argc > 2 ? find_command(argv[2]) : NULL);
-    if (strcmp(argv[1], "--version") == 0)
-        return show_version();
-    if (strcmp(argv[1], "--generate") == 0)
-        return generate(argc == 3 ? argv[2] : "");
+        usage_error("a command is missing: see kith --help");
+    const char *word = argv[1];
+    const command_spec *command = find_command(word);
+    settings asked = {0};
+    if (command)
+        arguments_parse(command, argc - 1, argv + 1, &asked);
+    else if (argc > 2)
+        command = find_command(argv[2]); /* as in kith help eval */
+    bool wants_version = asked.given[OPTION_VERSION] || strcmp(word, "--version") == 0;
+    bool wants_help = asked.given[OPTION_HELP] || strcmp(word, "--help") == 0 ||
+                      strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+    bool runs = command && asked.source && !wants_version && !wants_help;
 
-    const command_spec *command = find_command(argv[1]);
-    if (!command)
-        return usage_error("'%s' is not a command: see kith --help", argv[1]);
-    settings asked;
-    if (arguments_parse(command, argc - 1, argv + 1, &asked))
-        return BAD_USAGE;
-    if (asked.given[OPTION_HELP])
-        return show_help(command);
-    if (asked.given[OPTION_VERSION])
-        return show_version();
-    return run(command, &asked);
+    /* Opened first, so that a wrong path shows before the long work. */
+    output out;
+    output_open(&out, runs && !command->writes_model ? asked.output : NULL);
+    if (runs)
+        run(command, &asked, &out);
+    else if (wants_help && command)
+        help_write_command(command, &out);
+    else if (wants_help)
+        help_write_overview(commands, &out);
+    else if (wants_version)
+        output_format(&out, "kith %s\n", kith_version());
+    else if (strcmp(word, "--generate") == 0)
+        generate(argc == 3 ? argv[2] : "", &out);
+    else
+        usage_error("'%s' is not a command: see kith --help", word);
+    output_close(&out);
 }

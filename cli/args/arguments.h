@@ -6,6 +6,6 @@
 
 /* Reads the arguments that follow argv[0], the command's name, and refuses any that cannot apply.
  * Stops early at --help or --version. */
-exit_code arguments_parse(const command_spec *command, int argc, char **argv, settings *asked);
+void arguments_parse(const command_spec *command, int argc, char **argv, settings *asked);
 
 #endif

@@ -80,6 +80,12 @@ typedef struct {
 
 enum { MAX_KS = 1000, MAX_CHOICES = 16 };
 
+/* Values that had commas between them. */
+typedef struct {
+    size_t n_items;
+    const char **items;
+} text_list;
+
 /* The lists that kith tune takes where other commands take one value. */
 typedef struct {
     size_t n_values;
@@ -104,8 +110,8 @@ typedef struct {
     bool given[N_OPTIONS];
     const char *source, *second; /* the files; `second` is TEST, QUERIES or ROWS */
     const char *labels, *test_labels, *output, *report;
-    const char *missing, *ids;                      /* lists */
-    const char *drop[2], *categorical[2], *keep[2]; /* a list of columns, then NULL */
+    text_list missing, ids;
+    const char *const *keep;
     size_t n_threads, memory_bytes;
     double interval; /* the coverage, such as 0.9 */
     image_size image;
@@ -160,7 +166,8 @@ typedef enum {
     VALUE_DELIMITER, /* char */
     VALUE_DECIMAL,   /* char */
     VALUE_TEXT,      /* const char * */
-    VALUE_COLUMNS,   /* const char *: one column, or several with commas between */
+    VALUE_LIST,      /* text_list */
+    VALUE_COLUMNS,   /* const char *const *, for kith_table_find_columns */
     VALUE_FILE,      /* const char * */
 } value_kind;
 
@@ -189,5 +196,11 @@ static inline bool option_has_two_forms(const option_spec *option)
 
 /* "uniform, distance or linear" */
 kith_phrase option_choices(const option_spec *option);
+
+/* Stores `text` in the option's field, or refuses it and says what the option takes. */
+void value_parse(const option_spec *option, const char *text, settings *asked);
+
+/* Likewise for kith tune's lists, in which counts may be ranges: 1-9, or 1:29:2 with a step. */
+void value_parse_list(const option_spec *option, const char *text, settings *asked);
 
 #endif

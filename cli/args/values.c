@@ -1,93 +1,79 @@
-#include "args/values.h"
-
-#include "args/list.h"
+/* The values of options. */
+#include "args/options.h"
+#include "output/allocate.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
-static exit_code parse_whole(const option_spec *option, const char *text, uint64_t most,
-                             uint64_t *value)
+static _Noreturn void refuse(const option_spec *option, const char *wanted, const char *text)
+{
+    usage_error("%s takes %s, not '%s'", option->flag, wanted, text);
+}
+
+static uint64_t parse_whole(const option_spec *option, const char *text, uint64_t most)
 {
     char *end;
     errno = 0;
-    *value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || *value < option->least)
-        return usage_error("%s takes a whole number from %zu up, not '%s'", option->flag,
-                           option->least, text);
-    if (errno == ERANGE || *value > most)
-        return usage_error("%s %s is too large", option->flag, text);
-    return SUCCESS;
+    uint64_t value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || value < option->least)
+        refuse(option, text_of("a whole number from %zu up", option->least), text);
+    if (errno == ERANGE || value > most)
+        usage_error("%s %s is too large", option->flag, text);
+    return value;
 }
 
-static exit_code parse_count(const option_spec *option, const char *text, size_t *count)
+static size_t parse_count(const option_spec *option, const char *text)
 {
-    uint64_t value;
-    exit_code code = parse_whole(option, text, PTRDIFF_MAX, &value);
-    *count = (size_t)value;
-    return code;
+    return (size_t)parse_whole(option, text, PTRDIFF_MAX);
 }
 
-static exit_code parse_pair(const option_spec *option, const char *text, count_pair *pair)
+static count_pair parse_pair(const option_spec *option, const char *text)
 {
     const char *comma = strchr(text, ',');
-    char *first = or_exit(strndup(text, strcspn(text, ",")));
-    exit_code code = parse_count(option, first, &pair->source);
-    free(first);
-    pair->is_shared = !comma;
-    return code ? code : parse_count(option, comma ? comma + 1 : text, &pair->second);
+    size_t first = parse_count(option, text_of("%.*s", (int)strcspn(text, ","), text));
+    return (count_pair){first, comma ? parse_count(option, comma + 1) : first, !comma};
 }
 
-/* A share may be written as a percentage. */
-static bool read_real(const char *text, bool is_share, double *value)
+/* NaN unless it is a finite number. A share may be written as a percentage. */
+static double read_real(const char *text, bool is_share)
 {
     char *end;
-    *value = strtod(text, &end);
-    if (is_share && strcmp(end, "%") == 0) {
-        /* Dividing by 100 would round twice, and 99.9% would not be 0.999. */
-        char scaled[64];
-        int length = snprintf(scaled, sizeof scaled, "%.*se-2", (int)(end - text), text);
-        return (size_t)length < sizeof scaled && read_real(scaled, false, value);
-    }
-    return !*end && isfinite(*value);
+    double value = strtod(text, &end);
+    /* Dividing by 100 would round twice, and 99.9% would not be 0.999. */
+    if (is_share && strcmp(end, "%") == 0)
+        return read_real(text_of("%.*se-2", (int)(end - text), text), false);
+    return !*end && isfinite(value) ? value : NAN;
 }
 
-static exit_code parse_real(const option_spec *option, const char *text, double *value)
+static double parse_real(const option_spec *option, const char *text)
 {
-    bool is_share = option->kind == VALUE_FRACTION || option->kind == VALUE_SHARE;
-    bool is_number = read_real(text, is_share, value);
-    if (option->kind == VALUE_DISTANCE && !(is_number && *value >= 0))
-        return usage_error("%s takes a number from 0 up, such as 2.5, not '%s'", option->flag,
-                           text);
-    if (option->kind == VALUE_POWER && !(is_number && *value > 0))
-        return usage_error("%s takes a number above 0, such as 1.5, not '%s'", option->flag, text);
-    if (option->kind == VALUE_FRACTION && !(is_number && *value > 0 && *value < 1))
-        return usage_error("%s takes a number between 0 and 1, such as 0.3, not '%s'", option->flag,
-                           text);
-    if (option->kind == VALUE_SHARE && !(is_number && *value > 0 && *value <= 1))
-        return usage_error("%s takes a number above 0 and up to 1, such as 0.9, not '%s'",
-                           option->flag, text);
-    return SUCCESS;
+    double value = read_real(text, option->kind == VALUE_FRACTION || option->kind == VALUE_SHARE);
+    if (option->kind == VALUE_DISTANCE && !(value >= 0))
+        refuse(option, "a number from 0 up, such as 2.5", text);
+    if (option->kind == VALUE_POWER && !(value > 0))
+        refuse(option, "a number above 0, such as 1.5", text);
+    if (option->kind == VALUE_FRACTION && !(value > 0 && value < 1))
+        refuse(option, "a number between 0 and 1, such as 0.3", text);
+    if (option->kind == VALUE_SHARE && !(value > 0 && value <= 1))
+        refuse(option, "a number above 0 and up to 1, such as 0.9", text);
+    return value;
 }
 
-static exit_code parse_amount(const option_spec *option, const char *text, amount *wanted)
+static amount parse_amount(const option_spec *option, const char *text)
 {
     if (!text[strspn(text, "0123456789")])
-        return parse_count(option, text, &wanted->count);
-    if (read_real(text, true, &wanted->share) && wanted->share > 0 && wanted->share < 1)
-        return SUCCESS;
-    return usage_error(
-        "%s takes a count, such as 50, or a share under 100%%, such as 10%% or 0.1, not '%s'",
-        option->flag, text);
+        return (amount){.count = parse_count(option, text)};
+    double share = read_real(text, true);
+    if (!(share > 0 && share < 1))
+        refuse(option, "a count, such as 50, or a share under 100%, such as 10% or 0.1", text);
+    return (amount){.share = share};
 }
 
 /* The units are powers of 1,024, however they are spelt: 2G, 2GB, 2 GiB. A bare number is refused,
  * as it could mean any of them. */
-static exit_code parse_bytes(const option_spec *option, const char *text, size_t *n_bytes)
+static size_t parse_bytes(const option_spec *option, const char *text)
 {
     static const char units[] = "KMGT";
     char *end;
@@ -96,100 +82,121 @@ static exit_code parse_bytes(const option_spec *option, const char *text, size_t
     const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
     if (unit && (!end[1] || strcasecmp(end + 1, "B") == 0 || strcasecmp(end + 1, "iB") == 0)) {
         size = ldexp(size, 10 * (int)(unit - units + 1));
-        if (size >= 1 && size < (double)PTRDIFF_MAX) {
-            *n_bytes = (size_t)size;
-            return SUCCESS;
-        }
+        if (size >= 1 && size < (double)PTRDIFF_MAX)
+            return (size_t)size;
     }
-    return usage_error("%s takes a size with its unit, such as 512M or 2G, not '%s'", option->flag,
-                       text);
+    refuse(option, "a size with its unit, such as 512M or 2G", text);
 }
 
-static exit_code parse_image(const option_spec *option, const char *text, image_size *size)
+static image_size parse_image(const option_spec *option, const char *text)
 {
     enum { MAX_SIDE = 1 << 15 };
     char *end;
-    size->width = strtoul(text, &end, 10);
+    image_size size = {.width = strtoul(text, &end, 10)};
     if (tolower((unsigned char)*end) == 'x')
-        size->height = strtoul(end + 1, &end, 10);
-    if (*end || !size->width || !size->height || size->width > MAX_SIDE || size->height > MAX_SIDE)
-        return usage_error("%s takes a width and a height, such as 28x28, not '%s'", option->flag,
-                           text);
-    return SUCCESS;
+        size.height = strtoul(end + 1, &end, 10);
+    if (*end || !size.width || !size.height || size.width > MAX_SIDE || size.height > MAX_SIDE)
+        refuse(option, "a width and a height, such as 28x28", text);
+    return size;
 }
 
-static exit_code parse_choice(const option_spec *option, const char *text, int *value)
+static int parse_choice(const option_spec *option, const char *text)
 {
-    for (*value = 0; option->choice(*value); ++*value)
-        if (strcasecmp(text, option->choice(*value)) == 0)
-            return SUCCESS;
-    return usage_error("%s takes %s, not '%s'", option->flag, option_choices(option).text, text);
+    for (int value = 0; option->choice(value); value++)
+        if (strcasecmp(text, option->choice(value)) == 0)
+            return value;
+    refuse(option, option_choices(option).text, text);
 }
 
-static exit_code parse_delimiter(const option_spec *option, const char *text, char *delimiter)
+static char parse_delimiter(const option_spec *option, const char *text)
 {
     static const struct {
         const char *name;
         char delimiter;
     } named[] = {{"tab", '\t'}, {"\\t", '\t'}, {"space", ' '}, {"comma", ','}, {"semicolon", ';'}};
     for (size_t i = 0; i < sizeof named / sizeof *named; i++)
-        if (strcasecmp(text, named[i].name) == 0) {
-            *delimiter = named[i].delimiter;
-            return SUCCESS;
-        }
+        if (strcasecmp(text, named[i].name) == 0)
+            return named[i].delimiter;
     if (text[1] || !isascii(*text) || strchr("\"\r\n", *text))
-        return usage_error("%s takes one character, such as ';', or tab or space, not '%s'",
-                           option->flag, text);
-    *delimiter = *text;
-    return SUCCESS;
+        refuse(option, "one character, such as ';', or tab or space", text);
+    return *text;
 }
 
-static exit_code parse_decimal(const option_spec *option, const char *text, char *mark)
+static char parse_decimal(const option_spec *option, const char *text)
 {
     if (strcmp(text, ".") == 0 || strcasecmp(text, "point") == 0 || strcasecmp(text, "dot") == 0)
-        *mark = '.';
-    else if (strcmp(text, ",") == 0 || strcasecmp(text, "comma") == 0)
-        *mark = ',';
-    else
-        return usage_error("%s takes point or comma, not '%s'", option->flag, text);
-    return SUCCESS;
+        return '.';
+    if (strcmp(text, ",") == 0 || strcasecmp(text, "comma") == 0)
+        return ',';
+    refuse(option, "point or comma", text);
 }
 
-exit_code value_parse(const option_spec *option, const char *text, settings *asked)
+/* Drops empty items and the spaces around each. "\," is a comma within an item. */
+static text_list split_list(const char *text)
 {
-    if (option->kind == VALUE_NONE)
-        return SUCCESS;
+    text_list list = {.items = allocate(strlen(text), sizeof *list.items)};
+    for (char *end = allocate(strlen(text) + 1, 1); *(text += strspn(text, ", "));) {
+        const char *item = list.items[list.n_items++] = end;
+        for (; *text && *text != ','; text++) {
+            text += text[0] == '\\' && text[1] == ',';
+            *end++ = *text;
+        }
+        while (end > item && end[-1] == ' ')
+            end--;
+        *end++ = '\0';
+    }
+    return list;
+}
+
+void value_parse(const option_spec *option, const char *text, settings *asked)
+{
     if (!*text)
-        return usage_error("the value of %s is empty", option->flag);
+        usage_error("the value of %s is empty", option->flag);
 
     void *field = (char *)asked + option->offset;
     switch (option->kind) {
     case VALUE_COUNT:
-        return parse_count(option, text, field);
+        *(size_t *)field = parse_count(option, text);
+        break;
     case VALUE_PAIR:
-        return parse_pair(option, text, field);
+        *(count_pair *)field = parse_pair(option, text);
+        break;
     case VALUE_SEED:
-        return parse_whole(option, text, UINT64_MAX, field);
+        *(uint64_t *)field = parse_whole(option, text, UINT64_MAX);
+        break;
     case VALUE_DISTANCE:
     case VALUE_POWER:
     case VALUE_FRACTION:
     case VALUE_SHARE:
-        return parse_real(option, text, field);
+        *(double *)field = parse_real(option, text);
+        break;
     case VALUE_AMOUNT:
-        return parse_amount(option, text, field);
+        *(amount *)field = parse_amount(option, text);
+        break;
     case VALUE_BYTES:
-        return parse_bytes(option, text, field);
+        *(size_t *)field = parse_bytes(option, text);
+        break;
     case VALUE_IMAGE:
-        return parse_image(option, text, field);
+        *(image_size *)field = parse_image(option, text);
+        break;
     case VALUE_CHOICE:
-        return parse_choice(option, text, field);
+        *(int *)field = parse_choice(option, text);
+        break;
     case VALUE_DELIMITER:
-        return parse_delimiter(option, text, field);
+        *(char *)field = parse_delimiter(option, text);
+        break;
     case VALUE_DECIMAL:
-        return parse_decimal(option, text, field);
+        *(char *)field = parse_decimal(option, text);
+        break;
+    case VALUE_LIST:
+        *(text_list *)field = split_list(text);
+        break;
+    case VALUE_COLUMNS:
+        *(const char ***)field = allocate(2, sizeof text);
+        **(const char ***)field = text;
+        break;
     default:
         *(const char **)field = text;
-        return SUCCESS;
     }
 }
 
@@ -204,43 +211,37 @@ static char *cut_range(char *text)
     return cut + (cut == dots ? 2 : 1);
 }
 
-static exit_code parse_range(const option_spec *option, char *text, count_list *counts)
+static void parse_range(const option_spec *option, char *text, count_list *counts)
 {
     char *last_text = cut_range(text), *step_text = last_text ? cut_range(last_text) : NULL;
-    size_t first, last, step = 1;
-    if (parse_count(option, text, &first) ||
-        parse_count(option, last_text ? last_text : text, &last) ||
-        (step_text && parse_count(option, step_text, &step)))
-        return BAD_USAGE;
+    size_t first = parse_count(option, text),
+           last = last_text ? parse_count(option, last_text) : first;
+    size_t step = step_text ? parse_count(option, step_text) : 1;
     if (last < first)
-        return usage_error("%s takes ranges that go up, such as 1-9 or 1:29:2", option->flag);
+        usage_error("%s takes ranges that go up, such as 1-9 or 1:29:2", option->flag);
     for (size_t count = first; count <= last; count += step) {
         if (counts->n_values == MAX_KS)
-            return usage_error("%s takes up to %d values: give the range a step, as in 1:5000:50",
-                               option->flag, MAX_KS);
+            usage_error("%s takes up to %d values: give the range a step, as in 1:5000:50",
+                        option->flag, MAX_KS);
         counts->values[counts->n_values++] = count;
     }
-    return SUCCESS;
 }
 
-static exit_code parse_member(const option_spec *option, const char *text, choice_set *set)
+static void add_choice(choice_set *set, int value)
 {
-    int value;
-    if (parse_choice(option, text, &value))
-        return BAD_USAGE;
     if (!choice_set_has(set, value))
         set->values[set->n_values++] = value;
-    return SUCCESS;
 }
 
-exit_code value_parse_list(const option_spec *option, const char *text, settings *asked)
+void value_parse_list(const option_spec *option, const char *text, settings *asked)
 {
     void *field = (char *)asked + option->list_offset;
-    text_list list = list_split(text);
-    exit_code code = list.n_items ? SUCCESS : usage_error("the value of %s is empty", option->flag);
-    for (size_t i = 0; !code && i < list.n_items; i++)
-        code = option->choice ? parse_member(option, list.items[i], field)
-                              : parse_range(option, list.items[i], field);
-    list_free(&list);
-    return code;
+    text_list list = split_list(text);
+    if (list.n_items == 0)
+        usage_error("the value of %s is empty", option->flag);
+    for (size_t i = 0; i < list.n_items; i++)
+        if (option->choice)
+            add_choice(field, parse_choice(option, list.items[i]));
+        else
+            parse_range(option, text_of("%s", list.items[i]), field);
 }

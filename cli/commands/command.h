@@ -2,17 +2,16 @@
 #ifndef KITH_CLI_COMMANDS_COMMAND_H
 #define KITH_CLI_COMMANDS_COMMAND_H
 
-#include "commands/steps/session.h"
-#include "output/output.h"
+#include "commands/steps/steps.h"
 
 typedef struct {
     const char *name;
     command_bit bit;
     const char *operands; /* such as "SOURCE [TEST]" */
     size_t min_files, max_files;
-    bool writes_model; /* -o names the model file, and `out` is standard output */
+    bool writes_model; /* -o names the model file, and the results go to standard output */
     const char *summary, *description, *examples;
-    exit_code (*run)(session *work, output *out);
+    void (*run)(session *work);
 } command_spec;
 
 extern const command_spec eval_command, predict_command, search_command, tune_command, fit_command,

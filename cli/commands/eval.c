@@ -1,8 +1,4 @@
 #include "commands/command.h"
-#include "commands/steps/fitting.h"
-#include "commands/steps/report.h"
-#include "output/progress.h"
-#include "output/results/results.h"
 #include "report/pages.h"
 
 static void log_split(const session *work, const kith_evaluation *result)
@@ -17,18 +13,14 @@ static void log_split(const session *work, const kith_evaluation *result)
     log_fit_of_split(work, result);
 }
 
-static void log_test_duplicates(const kith_evaluation *result)
-{
-    if (result->n_duplicates > 0)
-        log_choice("%s of %s test rows %s at distance 0 from a training row, which can flatter "
-                   "the score",
-                   kith_with_commas(result->n_duplicates).text,
-                   kith_with_commas(result->n_test).text, result->n_duplicates == 1 ? "is" : "are");
-}
-
-static exit_code evaluate(session *work, kith_evaluation **result)
+static void run_eval(session *work)
 {
     const settings *asked = work->asked;
+    session_load(work, TO_EVALUATE);
+    report_open(work);
+    if (work->second.table)
+        fit_model(work, fit_options_of(work, true));
+
     kith_evaluate_options scoring = {.test = work->second.table,
                                      .test_labels = work->second.labels,
                                      .split = asked->split,
@@ -42,37 +34,23 @@ static exit_code evaluate(session *work, kith_evaluation **result)
     if (asked->report)
         kith_ask_for_mistakes(&scoring, report_images(work).width > 0);
     progress_begin("scoring");
-    kith_error error;
-    kith_status status = kith_model_evaluate(work->model, &scoring, result, &error);
+    KITH_SCOPED_RESULT kith_evaluation *result = NULL;
+    kith_status status = kith_model_evaluate(work->model, &scoring, &result, &work->error);
     if (!status) {
-        if (scoring.test)
-            log_test_duplicates(*result);
-        else
-            log_split(work, *result);
-        log_outside(&(*result)->parameters, (*result)->n_outside, (*result)->n_test);
+        if (!scoring.test)
+            log_split(work, result);
+        else if (result->n_duplicates > 0)
+            log_choice("%s of %s test rows %s at distance 0 from a training row, which can flatter "
+                       "the score",
+                       kith_with_commas(result->n_duplicates).text,
+                       kith_with_commas(result->n_test).text,
+                       result->n_duplicates == 1 ? "is" : "are");
+        log_outside(&result->parameters, result->n_outside, result->n_test);
     }
-    return log_outcome(status, &work->diagnostics, &error);
-}
+    check(work, status);
 
-static exit_code run_eval(session *work, output *out)
-{
-    kith_evaluation *result = NULL;
-    exit_code code = session_load(work, TO_EVALUATE);
-    if (!code)
-        code = report_check(work, out);
-    if (!code && work->second.table)
-        code = fit_to_answer(work);
-    if (!code)
-        code = evaluate(work, &result);
-    if (!code)
-        code = report_write(
-            work, (kith_report_options){.evaluation = result, .words.command = "kith eval"});
-    if (!code && work->asked->given[OPTION_JSON])
-        evaluation_write_json(result, out);
-    else if (!code)
-        evaluation_write_text(result, out);
-    kith_result_free(result);
-    return code;
+    report_write(work, (kith_report_options){.evaluation = result, .words.command = "kith eval"});
+    (work->as_json ? evaluation_write_json : evaluation_write_text)(result, work->out);
 }
 
 const command_spec eval_command = {

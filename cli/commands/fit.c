@@ -1,29 +1,23 @@
 #include "commands/command.h"
-#include "commands/steps/fitting.h"
-#include "commands/steps/save.h"
 
-static exit_code fit(session *work)
+static void run_fit(session *work)
 {
-    exit_code code = session_load(work, TO_LEARN);
-    if (code)
-        return code;
+    if (!work->asked->output)
+        usage_error("the model needs a file: give -o MODEL");
+    model_file_open(work);
+    session_load(work, TO_LEARN);
     kith_model_info model = kith_model_describe(work->model);
     if (model.shrinkage.is_shrunken)
         log_choice("%s was shrunk %s: it is fitted from what is left", work->asked->source,
                    kith_shrinkage_in_words(&model.shrinkage).text);
     if (model.shrinkage.pruning)
-        log_choice(
-            "pruned rows are no fair sample, so the settings and the scaling stay unless flags "
-            "change them");
+        log_choice("pruned rows are no fair sample, so the settings and the scaling stay unless "
+                   "flags change them");
     kith_fit_options fitting = fit_options_of(work, model.shrinkage.pruning != KITH_PRUNE_NONE);
     if (model.task == KITH_TASK_AUTO)
         default_search_k(work, &fitting.parameters);
-    return fit_model(work, &fitting);
-}
-
-static exit_code run_fit(session *work, output *out)
-{
-    return save_new_model(work, fit, out);
+    fit_model(work, fitting);
+    save_model(work);
 }
 
 const command_spec fit_command = {

@@ -1,30 +1,27 @@
 #include "commands/command.h"
 #include "output/remedies.h"
-#include "output/results/results.h"
 
 /* A table that cannot be learned from as it stands is just the one that needs describing, so that
  * is a warning, and the columns are shown with such roles as can be found. */
-static exit_code create_model(session *work)
+static void create_model(session *work)
 {
-    kith_error error;
-    kith_status status = session_create_model(work, is_none(work->asked->roles.label), &error);
+    kith_status status = session_create_model(work, is_none(work->asked->roles.label));
     if (status == KITH_ERR_DATA) {
-        log_warning("%s%s", error.message, remedy_for(&error.cause).text);
-        status = session_create_model(work, true, &error);
+        log_warning("%s%s", work->error.message, remedy_for(&work->error.cause).text);
+        status = session_create_model(work, true);
     }
-    return log_outcome(status == KITH_ERR_DATA ? KITH_OK : status, &work->diagnostics, &error);
+    check(work, status == KITH_ERR_DATA ? KITH_OK : status);
 }
 
-static exit_code run_info(session *work, output *out)
+static void run_info(session *work)
 {
-    exit_code code = session_read_files(work, TO_LEARN);
-    if (!code && !work->is_loaded)
-        code = create_model(work);
-    if (!code && work->asked->given[OPTION_JSON])
-        description_write_json(work->source.table, work->model, out);
-    else if (!code)
-        description_write_text(work->source.table, work->model, out);
-    return code;
+    session_read_files(work, TO_LEARN);
+    if (!work->is_loaded)
+        create_model(work);
+    if (work->as_json)
+        description_write_json(work->source.table, work->model, work->out);
+    else
+        description_write_text(work->source.table, work->model, work->out);
 }
 
 const command_spec info_command = {

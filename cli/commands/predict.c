@@ -1,8 +1,4 @@
-#include "base/arena.h"
 #include "commands/command.h"
-#include "commands/steps/fitting.h"
-#include "commands/steps/stream.h"
-#include "output/progress.h"
 #include "output/records.h"
 
 #include <math.h>
@@ -18,33 +14,25 @@ typedef struct {
     kith_calibration *calibration;
     records rows;
     size_t n_queries, n_outside;
-    kith_arena memory;
 } predicting;
 
-static exit_code choose_copied_columns(predicting *self)
+static void choose_copied_columns(predicting *self)
 {
-    const session *work = self->work;
-    size_t room = kith_table_describe(work->second.table)->n_columns + 1, n_kept = 0;
-    self->copied = or_exit(kith_arena_take(&self->memory, room, sizeof *self->copied));
-    size_t *kept = or_exit(kith_arena_take(&self->memory, room, sizeof *kept));
-    kith_error error;
-    kith_status status = KITH_OK;
-    if (*work->asked->keep)
-        status =
-            kith_table_find_columns(work->second.table, work->asked->keep, kept, &n_kept, &error);
+    session *work = self->work;
+    const kith_table *queries = work->second.table;
+    size_t room = kith_table_describe(queries)->n_columns + 1, n_kept = 0;
+    size_t *kept = allocate(room, sizeof *kept);
+    if (work->asked->keep) {
+        kith_status status =
+            kith_table_find_columns(queries, work->asked->keep, kept, &n_kept, &work->error);
+        check(work, kith_error_locate(status, options[OPTION_KEEP].flag, &work->error));
+    }
+    self->copied = allocate(room, sizeof *self->copied);
     if (work->id_column != KITH_NO_COLUMN)
         self->copied[self->n_copied++] = work->id_column;
-    for (size_t i = 0; !status && i < n_kept; i++)
+    for (size_t i = 0; i < n_kept; i++)
         if (kept[i] != work->id_column)
             self->copied[self->n_copied++] = kept[i];
-    return log_outcome(kith_error_locate(status, options[OPTION_KEEP].flag, &error), NULL, &error);
-}
-
-static const char *join(kith_arena *memory, const char *start, const char *end)
-{
-    char *joined = or_exit(kith_arena_take(memory, strlen(start) + strlen(end) + 1, 1));
-    stpcpy(stpcpy(joined, start), end);
-    return joined;
 }
 
 static bool is_taken(const predicting *self, const char *name)
@@ -59,22 +47,20 @@ static bool is_taken(const predicting *self, const char *name)
 static const char *name_copied_column(predicting *self, size_t column)
 {
     const char *own = kith_column_heading(self->work->second.table, column, NULL);
-    const char *name = own ? join(&self->memory, own, "")
-                           : join(&self->memory, "column_", kith_numeral_of_count(column + 1).text);
+    const char *name = own ? text_of("%s", own) : text_of("column_%zu", column + 1);
     while (is_taken(self, name))
-        name = join(&self->memory, "input_", name);
+        name = text_of("input_%s", name);
     return name;
 }
 
 static void name_fields(predicting *self)
 {
     const kith_model_info *model = &self->model;
-    const char **names = or_exit(
-        kith_arena_zeroed(&self->memory, self->n_copied + model->n_classes + 3, sizeof *names));
+    const char **names = allocate(self->n_copied + model->n_classes + 3, sizeof *names);
     size_t n = self->n_copied;
     names[n++] = "prediction";
     for (size_t i = 0; self->work->asked->given[OPTION_PROBA] && i < model->n_classes; i++)
-        names[n++] = join(&self->memory, "p_", model->class_names[i]);
+        names[n++] = text_of("p_%s", model->class_names[i]);
     if (self->calibration && model->task == KITH_REGRESS) {
         names[n++] = "lower";
         names[n++] = "upper";
@@ -121,7 +107,7 @@ static bool write_batch(void *context, size_t first_query, const kith_prediction
     return !self->rows.out->failure;
 }
 
-static kith_status predict_part(void *context, const kith_table *part, kith_error *error)
+static kith_status predict_part(void *context, const kith_table *part)
 {
     predicting *self = context;
     kith_predict_options wanted = {.with_probabilities = self->work->asked->given[OPTION_PROBA],
@@ -131,60 +117,37 @@ static kith_status predict_part(void *context, const kith_table *part, kith_erro
                                    .diagnostics = &self->work->diagnostics,
                                    .run = with_progress};
     kith_predictions *counts;
-    kith_status status = kith_model_predict(self->work->model, part, &wanted, &counts, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_model_predict(self->work->model, part, &wanted, &counts, &self->work->error));
     self->n_queries += counts->n_rows;
     self->n_outside += counts->n_outside;
     kith_result_free(counts);
     return KITH_OK;
 }
 
-static exit_code calibrate(predicting *self)
-{
-    const session *work = self->work;
-    progress_begin("calibrating");
-    kith_error error;
-    kith_status status = kith_model_calibrate(work->model, work->asked->interval, &with_progress,
-                                              &self->calibration, &error);
-    if (!status)
-        log_choice("calibrated by leave-one-out on %s rows, to hold the truth for %g%% of queries "
-                   "like them (--interval)",
-                   kith_with_commas(self->calibration->n_rows).text,
-                   100 * self->calibration->level);
-    return log_outcome(status, NULL, &error);
-}
-
-static exit_code predict(predicting *self, output *out)
-{
-    self->model = kith_model_describe(self->work->model);
-    name_fields(self);
-    self->rows =
-        records_begin(out, self->work->asked->given[OPTION_JSON], self->names, self->n_fields);
-    progress_begin("predicting");
-    exit_code code = stream_queries(self->work, out, predict_part, self);
-    records_end(&self->rows);
-    if (!code)
-        log_outside(&self->model.applied, self->n_outside, self->n_queries);
-    return code;
-}
-
-static exit_code run_predict(session *work, output *out)
+static void run_predict(session *work)
 {
     predicting self = {.work = work};
     work->streams = true;
-    exit_code code = session_load(work, TO_PREDICT);
-    if (!code)
-        code = choose_copied_columns(&self);
-    if (!code)
-        code = fit_to_answer(work);
-    if (!code && work->asked->given[OPTION_INTERVAL])
-        code = calibrate(&self);
-    if (!code)
-        code = predict(&self, out);
+    session_load(work, TO_PREDICT);
+    choose_copied_columns(&self);
+    fit_model(work, fit_options_of(work, true));
+    self.model = kith_model_describe(work->model);
+    if (work->asked->given[OPTION_INTERVAL]) {
+        progress_begin("calibrating");
+        check(work, kith_model_calibrate(work->model, work->asked->interval, &with_progress,
+                                         &self.calibration, &work->error));
+        log_choice("calibrated by leave-one-out on %s rows, to hold the truth for %g%% of queries "
+                   "like them (--interval)",
+                   kith_with_commas(self.calibration->n_rows).text, 100 * self.calibration->level);
+    }
+
+    name_fields(&self);
+    self.rows = records_begin(work->out, work->as_json, self.names, self.n_fields);
+    progress_begin("predicting");
+    stream_queries(work, predict_part, &self);
+    records_end(&self.rows);
+    log_outside(&self.model.applied, self.n_outside, self.n_queries);
     kith_result_free(self.calibration);
-    kith_arena_release(&self.memory);
-    return code;
 }
 
 const command_spec predict_command = {

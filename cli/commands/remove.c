@@ -1,24 +1,15 @@
 #include "commands/command.h"
-#include "commands/steps/save.h"
 
-static exit_code remove_rows(session *work)
+static void run_remove(session *work)
 {
-    text_list ids = list_split(work->asked->ids);
-    const char *const *items = (const char *const *)ids.items;
-    kith_error error;
-    exit_code code = ids.n_items ? SUCCESS : usage_error("--ids names no row");
-    if (!code)
-        code = log_outcome(kith_model_remove(work->model, items, ids.n_items, NULL, &error), NULL,
-                           &error);
-    list_free(&ids);
-    return code;
-}
-
-static exit_code run_remove(session *work, output *out)
-{
-    if (!work->asked->ids)
-        return usage_error("kith remove needs the rows: give --ids A,B,...");
-    return save_edited_model(work, remove_rows, out);
+    text_list ids = work->asked->ids;
+    if (!ids.items)
+        usage_error("kith remove needs the rows: give --ids A,B,...");
+    if (ids.n_items == 0)
+        usage_error("--ids names no row");
+    model_file_open_to_edit(work);
+    check(work, kith_model_remove(work->model, ids.items, ids.n_items, NULL, &work->error));
+    save_model(work);
 }
 
 const command_spec remove_command = {

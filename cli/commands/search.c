@@ -1,7 +1,4 @@
 #include "commands/command.h"
-#include "commands/steps/fitting.h"
-#include "commands/steps/stream.h"
-#include "output/progress.h"
 #include "output/records.h"
 
 typedef struct {
@@ -53,45 +50,35 @@ static bool write_lists(void *context, size_t first_query, const kith_neighbours
     return !rows->out->failure;
 }
 
-static kith_status search_part(void *context, const kith_table *part, kith_error *error)
+static kith_status search_part(void *context, const kith_table *part)
 {
     session *work = ((listing *)context)->work;
     kith_query_options searching = {.on_batch = write_lists,
                                     .context = context,
                                     .diagnostics = &work->diagnostics,
                                     .run = with_progress};
-    return kith_model_search(work->model, part, &searching, NULL, error);
+    return kith_model_search(work->model, part, &searching, NULL, &work->error);
 }
 
-static exit_code fit_for_search(session *work)
+static void run_search(session *work)
 {
+    work->streams = true;
+    session_load(work, TO_SEARCH);
     kith_fit_options fitting = fit_options_of(work, true);
     default_search_k(work, &fitting.parameters);
     if (work->is_loaded && !settings_fix_neighbours(work->asked))
         fitting.parameters.k = limit_k(work, kith_model_describe(work->model).applied.k);
-    return fit_model(work, &fitting);
-}
-
-static exit_code run_search(session *work, output *out)
-{
-    work->streams = true;
-    exit_code code = session_load(work, TO_SEARCH);
-    if (!code)
-        code = fit_for_search(work);
-    if (code)
-        return code;
+    fit_model(work, fitting);
 
     static const char *const fields[] = {"query", "rank", "neighbor", "distance"};
     listing self = {.work = work, .has_ids = kith_model_describe(work->model).has_ids};
-    self.rows =
-        records_begin(out, work->asked->given[OPTION_JSON], fields, sizeof fields / sizeof *fields);
+    self.rows = records_begin(work->out, work->as_json, fields, sizeof fields / sizeof *fields);
     progress_begin("searching");
-    code = stream_queries(work, out, search_part, &self);
+    stream_queries(work, search_part, &self);
     records_end(&self.rows);
-    if (!code && self.n_outside > 0)
+    if (self.n_outside > 0)
         log_warning("%s of %s queries had no row inside the radius, and are not listed",
                     kith_with_commas(self.n_outside).text, kith_with_commas(self.n_queries).text);
-    return code;
 }
 
 const command_spec search_command = {

@@ -1,8 +1,4 @@
 #include "commands/command.h"
-#include "commands/steps/report.h"
-#include "commands/steps/save.h"
-#include "output/progress.h"
-#include "output/results/results.h"
 
 static kith_size size_asked_for(const settings *asked)
 {
@@ -25,44 +21,59 @@ static bool names_one_size(const settings *asked)
             size_asked_for(asked).pruning > KITH_PRUNE_CENTRES);
 }
 
-static exit_code check_flags(const settings *asked)
+static void check_flags(const settings *asked)
 {
     kith_size size = size_asked_for(asked);
     if (asked->given[OPTION_ROWS] && size.pruning != KITH_PRUNE_CENTRES)
-        return usage_error(
-            "--rows does not apply to --method %s, which finds its own number of rows",
-            kith_pruning_name(size.pruning));
+        usage_error("--rows does not apply to --method %s, which finds its own number of rows",
+                    kith_pruning_name(size.pruning));
     if (asked->output && strcmp(asked->output, "-") == 0)
-        return usage_error("the table of sizes and the model cannot both go to standard output");
+        usage_error("the table of sizes and the model cannot both go to standard output");
     if (!names_one_size(asked))
-        return SUCCESS;
+        return;
     if (size.pruning == KITH_PRUNE_CENTRES && !asked->given[OPTION_ROWS])
-        return usage_error("--method centres needs their number, such as --rows 10%%");
+        usage_error("--method centres needs their number, such as --rows 10%%");
     if (asked->given[OPTION_PROJECTION] && !asked->given[OPTION_DIMS])
-        return usage_error("--projection needs the number of dimensions, such as --dims 50");
+        usage_error("--projection needs the number of dimensions, such as --dims 50");
     if (size.variance > 0 && size.projection == KITH_PROJECT_RANDOM)
-        return usage_error(
+        usage_error(
             "--projection random needs a count of dimensions, such as --dims 50, not a share");
-    return SUCCESS;
 }
 
-static exit_code fail_max_loss(const settings *asked, const kith_size_table *table)
+static void fail_max_loss(const settings *asked, const kith_size_table *table)
 {
     const kith_size_cost *best = NULL;
     for (const kith_size_cost *cost = table->sizes; cost < table->sizes + table->n_sizes; cost++)
         if (cost->file_bytes < table->full.file_bytes && (!best || cost->loss < best->loss))
             best = cost;
     if (!best)
-        return fail("none of the sizes that were tried makes a smaller file than the full model");
-    return fail("no smaller model is within --max-loss %s: the nearest, %s, loses %.2f points",
-                kith_numeral_of_double(asked->max_loss).text, size_as_flags(&best->size).text,
-                best->loss);
+        fail("none of the sizes that were tried makes a smaller file than the full model");
+    fail("no smaller model is within --max-loss %s: the nearest, %s, loses %.2f points",
+         kith_numeral_of_double(asked->max_loss).text, size_as_flags(&best->size).text, best->loss);
 }
 
-/* `shrunken` may be NULL. */
-static exit_code shrink(session *work, kith_model **shrunken, kith_size_table **table)
+static void write_report(session *work, const kith_size_table *table)
+{
+    const char **flags = allocate(table->n_sizes, sizeof *flags);
+    for (size_t i = 0; i < table->n_sizes; i++)
+        flags[i] = text_of("%s", size_as_flags(&table->sizes[i].size).text);
+    kith_report_words words = {.command = "kith shrink", .settings = "flags", .sizes = flags};
+    report_write(work, (kith_report_options){.sizes = table,
+                                             .is_saved = work->asked->output != NULL,
+                                             .words = words});
+}
+
+static void run_shrink(session *work)
 {
     const settings *asked = work->asked;
+    bool picks_size = names_one_size(asked) || asked->given[OPTION_MAX_LOSS];
+    bool saves = picks_size && asked->output;
+    check_flags(asked);
+    session_load(work, asked->second ? TO_EVALUATE : TO_LEARN);
+    report_open(work);
+    if (saves)
+        model_file_open(work);
+
     kith_shrink_options shrinking = {.size = size_asked_for(asked),
                                      .has_max_loss = asked->given[OPTION_MAX_LOSS],
                                      .max_loss = asked->max_loss,
@@ -73,73 +84,28 @@ static exit_code shrink(session *work, kith_model **shrunken, kith_size_table **
                                      .diagnostics = &work->diagnostics,
                                      .run = with_progress};
     progress_begin(names_one_size(asked) ? "shrinking" : "trying sizes");
-    kith_error error;
-    kith_status status = kith_model_shrink(work->model, &shrinking, shrunken, table, &error);
-    exit_code code = log_outcome(status, &work->diagnostics, &error);
-    return !code && shrinking.has_max_loss && !(*table)->picked ? fail_max_loss(asked, *table)
-                                                                : code;
-}
-
-static exit_code shrink_and_save(session *work, kith_size_table **table)
-{
-    const settings *asked = work->asked;
-    bool picks_size = names_one_size(asked) || asked->given[OPTION_MAX_LOSS];
-    if (!asked->output || !picks_size) {
-        exit_code code = shrink(work, NULL, table);
-        if (!code && asked->output)
-            log_warning(
-                "nothing was saved to %s: pick a size with --dims, --rows, --method or --max-loss",
-                asked->output);
-        else if (!code && picks_size)
-            log_warning("nothing was saved: give -o MODEL");
-        return code;
-    }
-
-    output file;
-    exit_code code = model_file_open(asked, &file);
-    if (code)
-        return code;
     kith_model *shrunken = NULL;
-    code = shrink(work, &shrunken, table);
-    code = model_file_close(&file, shrunken, code);
+    KITH_SCOPED_RESULT kith_size_table *table = NULL;
+    check(work, kith_model_shrink(work->model, &shrinking, saves ? &shrunken : NULL, &table,
+                                  &work->error));
+    if (shrinking.has_max_loss && !table->picked)
+        fail_max_loss(asked, table);
+
+    if (saves)
+        model_file_write(work, shrunken);
+    else if (asked->output)
+        log_warning("nothing was saved to %s: pick a size with --dims, --rows, --method or "
+                    "--max-loss",
+                    asked->output);
+    else if (picks_size)
+        log_warning("nothing was saved: give -o MODEL");
     kith_model_free(shrunken);
-    return code;
-}
 
-static exit_code write_report(const session *work, const kith_size_table *table)
-{
-    kith_arena memory = {0};
-    const char **flags = or_exit(kith_arena_take(&memory, table->n_sizes, sizeof *flags));
-    for (size_t i = 0; i < table->n_sizes; i++)
-        flags[i] = kith_arena_text(&memory, size_as_flags(&table->sizes[i].size).text);
-    kith_report_options page = {
-        .sizes = table,
-        .is_saved = work->asked->output != NULL,
-        .words = {.command = "kith shrink", .settings = "flags", .sizes = flags}};
-    exit_code code = memory.failed ? fail("out of memory") : report_write(work, page);
-    kith_arena_release(&memory);
-    return code;
-}
-
-static exit_code run_shrink(session *work, output *out)
-{
-    const settings *asked = work->asked;
-    kith_size_table *table = NULL;
-    exit_code code = check_flags(asked);
-    if (!code)
-        code = session_load(work, asked->second ? TO_EVALUATE : TO_LEARN);
-    if (!code)
-        code = report_check(work, out);
-    if (!code)
-        code = shrink_and_save(work, &table);
-    if (!code)
-        code = write_report(work, table);
-    if (!code && asked->given[OPTION_JSON])
-        sizes_write_json(table, out);
-    else if (!code)
-        sizes_write_text(table, !names_one_size(asked), out);
-    kith_result_free(table);
-    return code;
+    write_report(work, table);
+    if (work->as_json)
+        sizes_write_json(table, work->out);
+    else
+        sizes_write_text(table, !names_one_size(asked), work->out);
 }
 
 const command_spec shrink_command = {

@@ -2,8 +2,6 @@
 
 #include "output/typeset.h"
 
-#include <string.h>
-
 enum { HELP_COLUMN = 24 };
 
 const char help_on_kith[] =

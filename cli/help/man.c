@@ -1,8 +1,6 @@
 /* The manual page, in roff with the macros of man(7). */
 #include "help/help.h"
 
-#include <string.h>
-
 /* Roff takes a leading dot for a request, and would typeset hyphens and quotes so that an example
  * could not be pasted. */
 static void write_text(output *out, const char *text)

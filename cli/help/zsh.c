@@ -1,8 +1,6 @@
 /* Completion for zsh, as specifications for its _arguments; see zshcompsys(1). */
 #include "help/help.h"
 
-#include <string.h>
-
 /* For a place within single quotes, where _arguments gives brackets and colons a meaning. */
 static void write_description(output *out, const char *text)
 {

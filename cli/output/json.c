@@ -3,7 +3,6 @@
 #include "base/utf8.h"
 
 #include <math.h>
-#include <string.h>
 
 static void write_escape(output *out, uint32_t code)
 {
@@ -53,7 +52,7 @@ static void begin_value(json_writer *json, const char *key)
     json->needs_comma = true;
 }
 
-static void write_value(json_writer *json, const char *key, const char *literal)
+void json_literal(json_writer *json, const char *key, const char *literal)
 {
     begin_value(json, key);
     output_string(json->out, literal);
@@ -72,7 +71,7 @@ void json_end(json_writer *json)
 
 void json_begin_object(json_writer *json, const char *key)
 {
-    write_value(json, key, "{");
+    json_literal(json, key, "{");
     json->needs_comma = false;
 }
 
@@ -84,7 +83,7 @@ void json_end_object(json_writer *json)
 
 void json_begin_array(json_writer *json, const char *key)
 {
-    write_value(json, key, "[");
+    json_literal(json, key, "[");
     json->needs_comma = false;
 }
 
@@ -105,20 +104,15 @@ void json_text(json_writer *json, const char *key, const char *text)
 
 void json_number(json_writer *json, const char *key, double value)
 {
-    write_value(json, key, isfinite(value) ? kith_numeral_of_double(value).text : "null");
+    json_literal(json, key, isfinite(value) ? kith_numeral_of_double(value).text : "null");
 }
 
 void json_count(json_writer *json, const char *key, size_t count)
 {
-    write_value(json, key, kith_numeral_of_count(count).text);
+    json_literal(json, key, kith_numeral_of_count(count).text);
 }
 
 void json_flag(json_writer *json, const char *key, bool flag)
 {
-    write_value(json, key, flag ? "true" : "false");
-}
-
-void json_null(json_writer *json, const char *key)
-{
-    write_value(json, key, "null");
+    json_literal(json, key, flag ? "true" : "false");
 }

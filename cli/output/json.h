@@ -25,6 +25,6 @@ void json_text(json_writer *json, const char *key, const char *text);
 void json_number(json_writer *json, const char *key, double value);
 void json_count(json_writer *json, const char *key, size_t count);
 void json_flag(json_writer *json, const char *key, bool flag);
-void json_null(json_writer *json, const char *key);
+void json_literal(json_writer *json, const char *key, const char *literal); /* as it is */
 
 #endif

@@ -4,25 +4,22 @@
 
 #include "base/error.h"
 
-typedef enum { SUCCESS = 0, FAILURE = 1, BAD_USAGE = 2 } exit_code;
+enum { EXIT_BAD_USAGE = 2 };
+
+typedef enum { LOG_CHOICE, LOG_WARNING, LOG_ERROR } log_level;
 
 /* Silences choices. Warnings and errors are always shown. */
-void log_set_quiet(bool quiet);
+extern bool log_is_quiet;
+
+KITH_PRINTF(2) void log_line(log_level level, const char *format, ...);
 
 /* What was chosen for the user, with the flag that overrides it. */
-KITH_PRINTF(1) void log_choice(const char *format, ...);
-KITH_PRINTF(1) void log_warning(const char *format, ...);
-KITH_PRINTF(1) void log_error(const char *format, ...);
+#define log_choice(...)  log_line(LOG_CHOICE, __VA_ARGS__)
+#define log_warning(...) log_line(LOG_WARNING, __VA_ARGS__)
 
-/* Log an error and give its exit code. */
-#define fail(...)        (log_error(__VA_ARGS__), (exit_code)FAILURE)
-#define usage_error(...) (log_error(__VA_ARGS__), (exit_code)BAD_USAGE)
-
-/* The end of a call of the library. Logs its diagnostics, which may be NULL, and empties them. Then
- * logs its error, if it failed, and gives the exit code. */
-exit_code log_outcome(kith_status status, kith_diagnostics *diagnostics, const kith_error *error);
-
-/* Returns `pointer`, or ends the program if an allocation gave NULL. */
-void *or_exit(void *pointer);
+/* An error ends the program. What has not been flushed is dropped, and files that are still open
+ * for output are discarded. */
+#define fail(...)        (log_line(LOG_ERROR, __VA_ARGS__), exit(EXIT_FAILURE))
+#define usage_error(...) (log_line(LOG_ERROR, __VA_ARGS__), exit(EXIT_BAD_USAGE))
 
 #endif

@@ -1,19 +1,15 @@
 #include "output/output.h"
 
+#include "base/memory.h"
 #include "output/progress.h"
-#include "output/text.h"
 
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40, MAX_OPEN_FILES = 2 };
@@ -24,26 +20,11 @@ static struct temporary {
     volatile sig_atomic_t exists;
 } temporaries[MAX_OPEN_FILES];
 
-static void remove_temporary(struct temporary *file)
-{
-    if (file->exists)
-        unlink(file->path);
-    file->exists = false;
-}
-
 static void remove_temporaries(void)
 {
     for (size_t i = 0; i < MAX_OPEN_FILES; i++)
-        remove_temporary(&temporaries[i]);
-}
-
-static struct temporary *unused_temporary(void)
-{
-    size_t i = 0;
-    while (i < MAX_OPEN_FILES && temporaries[i].exists)
-        i++;
-    assert(i < MAX_OPEN_FILES);
-    return &temporaries[i];
+        if (temporaries[i].exists)
+            unlink(temporaries[i].path);
 }
 
 static void remove_temporaries_and_stop(int signal_number)
@@ -85,7 +66,7 @@ static int folder_length(const char *path)
 /* The descriptor that a path such as /dev/fd/3 stands for, or -1. */
 static int descriptor_named(const char *path)
 {
-    if (!path || strcmp(path, "-") == 0)
+    if (strcmp(path, "-") == 0)
         return STDOUT_FILENO;
     if (strncmp(path, "/dev/fd/", 8) != 0 && strncmp(path, "/proc/self/fd/", 14) != 0)
         return -1;
@@ -95,21 +76,15 @@ static int descriptor_named(const char *path)
 }
 
 /* Unlike realpath, this reaches a target that does not exist yet, and stops at a descriptor. */
-static char *follow_links(const char *path)
+static const char *follow_links(const char *path)
 {
-    char *current = or_exit(strdup(path));
-    for (int i = 0; i < MAX_LINKS && descriptor_named(current) < 0; i++) {
+    for (int i = 0; i < MAX_LINKS && descriptor_named(path) < 0; i++) {
         char target[PATH_MAX + 1] = "";
-        if (readlink(current, target, PATH_MAX) < 0)
+        if (readlink(path, target, PATH_MAX) < 0)
             break;
-        char *next;
-        if (asprintf(&next, "%.*s%s", *target == '/' ? 0 : folder_length(current), current,
-                     target) < 0)
-            next = NULL;
-        free(current);
-        current = or_exit(next);
+        path = text_of("%.*s%s", *target == '/' ? 0 : folder_length(path), path, target);
     }
-    return current;
+    return path;
 }
 
 /* Opens a file beside `path`, with the permissions that writing to `path` itself would leave.
@@ -145,11 +120,10 @@ static int open_target(output *self, const char *target)
         return -1;
     if (exists && !S_ISREG(old.st_mode))
         return open(target, O_WRONLY);
-    self->temporary = unused_temporary();
-    int descriptor = open_temporary(self->temporary, target, exists ? &old : NULL);
-    if (descriptor >= 0)
-        self->final_path = or_exit(strdup(target));
-    return descriptor;
+    self->temporary = &temporaries[temporaries[0].exists];
+    assert(!self->temporary->exists);
+    self->final_path = target;
+    return open_temporary(self->temporary, target, exists ? &old : NULL);
 }
 
 /* If stderr was closed, a new file takes its number, and would get our messages. */
@@ -162,29 +136,21 @@ static int move_above_standard_streams(int descriptor)
     return moved;
 }
 
-static exit_code log_failure(const output *self)
-{
-    return fail("cannot write to %s: %s", self->name, strerror(self->failure));
-}
-
-exit_code output_open(output *self, const char *path)
+void output_open(output *self, const char *path)
 {
     /* Have these come back as errors from write. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    *self = (output){.name = path && strcmp(path, "-") != 0 ? path : "standard output", .lock = -1};
-    char *target = follow_links(path ? path : "-");
-    self->descriptor = move_above_standard_streams(open_target(self, target));
-    self->failure = self->descriptor < 0 ? errno : 0;
-    free(target);
-    if (self->failure)
-        return log_failure(self);
+    *self = (output){.name = path && strcmp(path, "-") != 0 ? path : "standard output"};
+    self->descriptor =
+        move_above_standard_streams(open_target(self, follow_links(path ? path : "-")));
+    if (self->descriptor < 0)
+        fail("cannot write to %s: %s", self->name, strerror(errno));
     self->is_terminal = isatty(self->descriptor);
-    return SUCCESS;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
+bool is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
@@ -195,62 +161,49 @@ static void keep_failure(output *self, bool failed)
         self->failure = errno;
 }
 
-exit_code output_lock(output *self)
+void output_lock(output *self)
 {
-    while (self->final_path && self->lock < 0) {
+    while (self->final_path && !self->lock) {
         int file = move_above_standard_streams(open(self->final_path, O_RDWR | O_CLOEXEC));
         if (file < 0 && errno == ENOENT)
             break;
         struct stat locked, current;
-        if (file < 0 || flock(file, LOCK_EX) != 0 || fstat(file, &locked) != 0) {
-            log_error("cannot lock %s: %s", self->name, strerror(errno));
-            if (file >= 0)
-                close(file);
-            return FAILURE;
-        }
+        if (file < 0 || flock(file, LOCK_EX) != 0 || fstat(file, &locked) != 0)
+            fail("cannot lock %s: %s", self->name, strerror(errno));
         /* Whoever held the lock may have put a new file in its place, which is the one to lock. */
         if (stat(self->final_path, &current) == 0 && is_same_file(&locked, &current))
             self->lock = file;
         else
             close(file);
     }
-    return SUCCESS;
 }
 
-/* Makes a rename outlast a power cut. Not every file system can, and the file is whole either way.
- */
+/* Makes a rename outlast a power cut, where the file system can. The file is whole either way. */
 static void sync_folder(const char *path)
 {
-    char *folder = or_exit(strndup(path, (size_t)folder_length(path)));
-    int descriptor = open(*folder ? folder : ".", O_RDONLY | O_CLOEXEC);
-    free(folder);
+    int descriptor = open(text_of("%.*s.", folder_length(path), path), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return;
     (void)fsync(descriptor);
     close(descriptor);
 }
 
-exit_code output_close(output *self, exit_code outcome)
+void output_close(output *self)
 {
     progress_erase();
-    if (outcome == SUCCESS)
-        output_flush(self);
-    bool replaces = self->final_path && outcome == SUCCESS;
-    if (replaces)
-        keep_failure(self, fsync(self->descriptor) != 0);
+    output_flush(self);
+    keep_failure(self, self->final_path && fsync(self->descriptor) != 0);
     keep_failure(self, close(self->descriptor) != 0);
-    if (replaces && !self->failure)
+    if (self->final_path && !self->failure) {
         keep_failure(self, rename(self->temporary->path, self->final_path) != 0);
-    if (replaces && !self->failure)
+        self->temporary->exists = self->failure != 0;
         sync_folder(self->final_path);
-    if (self->final_path)
-        remove_temporary(self->temporary);
-    if (self->lock >= 0)
+    }
+    if (self->lock)
         close(self->lock);
-    free(self->final_path);
-
     /* A reader that has closed the pipe, as head does, has all that it wants. */
-    return self->failure && self->failure != EPIPE ? log_failure(self) : outcome;
+    if (self->failure && self->failure != EPIPE)
+        fail("cannot write to %s: %s", self->name, strerror(self->failure));
 }
 
 bool output_would_replace(const char *path, const char *input)
@@ -280,8 +233,7 @@ void output_bytes(output *self, const char *bytes, size_t n_bytes)
     while (n_bytes > 0) {
         if (self->n_buffered == sizeof self->buffer)
             output_flush(self);
-        size_t room = sizeof self->buffer - self->n_buffered;
-        size_t n_copied = n_bytes < room ? n_bytes : room;
+        size_t n_copied = kith_min(n_bytes, sizeof self->buffer - self->n_buffered);
         memcpy(self->buffer + self->n_buffered, bytes, n_copied);
         self->n_buffered += n_copied;
         bytes += n_copied;
@@ -300,11 +252,6 @@ void output_string(output *self, const char *string)
     output_bytes(self, string, strlen(string));
 }
 
-void output_numeral(output *self, kith_numeral number)
-{
-    output_bytes(self, number.text, number.length);
-}
-
 void output_spaces(output *self, size_t n_spaces)
 {
     for (size_t i = 0; i < n_spaces; i++)
@@ -315,29 +262,7 @@ void output_format(output *self, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
+    KITH_SCOPED_BLOCK char *text = format_list(format, arguments);
     va_end(arguments);
-    output_string(self, or_exit(length < 0 ? NULL : text));
-    free(text);
-}
-
-void output_text(output *self, const char *text)
-{
-    output_column(self, text, text_width(text));
-}
-
-void output_column(output *self, const char *text, size_t width)
-{
-    bool is_cut = text_width(text) > width;
-    size_t room = width - is_cut;
-    for (const char *end = text + strlen(text); text < end;) {
-        kith_glyph shown = kith_glyph_next(&text, end);
-        if (glyph_width(&shown) > room)
-            break;
-        output_bytes(self, shown.bytes, shown.n_bytes);
-        room -= glyph_width(&shown);
-    }
-    output_string(self, is_cut ? "…" : "");
-    output_spaces(self, room);
+    output_string(self, text);
 }

@@ -1,6 +1,7 @@
 #include "output/progress.h"
 
 #include "base/parallel.h"
+#include "output/log.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -50,14 +51,10 @@ static void draw(double share, double elapsed_seconds)
     (void)fflush(stderr);
 }
 
-void progress_enable(void)
-{
-    bar.enabled = isatty(STDERR_FILENO);
-}
-
 void progress_begin(const char *activity)
 {
     progress_erase();
+    bar.enabled = !log_is_quiet && isatty(STDERR_FILENO);
     bar.activity = activity;
     progress_narrow(0, 1);
     bar.start_seconds = kith_seconds_now();

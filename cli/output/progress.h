@@ -1,10 +1,8 @@
-/* The progress bar. It shows only if stderr is a terminal, and only once the work proves long. */
+/* The progress bar. It shows on a terminal, unless the log is quiet, once the work proves long. */
 #ifndef KITH_CLI_OUTPUT_PROGRESS_H
 #define KITH_CLI_OUTPUT_PROGRESS_H
 
 #include <kith/kith.h>
-
-void progress_enable(void);
 
 /* Starts a new bar, named by a static word such as "searching". */
 void progress_begin(const char *activity);

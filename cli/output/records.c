@@ -3,8 +3,6 @@
 #include "report/glyph.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* A signed number, such as the class -1, is no formula. */
 static bool would_run_in_spreadsheet(const char *text)
@@ -33,13 +31,13 @@ static void write_csv_text(output *out, const char *text)
     output_string(out, quote);
     if (would_run_in_spreadsheet(text))
         output_string(out, "'");
-    for (const char *at = text, *end = text + strlen(text); at < end;) {
+    for (const char *at = text; *at;) {
         if (*at == '"')
             output_string(out, "\"");
         if (is_tab_or_line_end(at) && !out->is_terminal) {
             output_bytes(out, at++, 1);
         } else {
-            kith_glyph shown = kith_glyph_next(&at, end);
+            kith_glyph shown = kith_glyph_next(&at);
             output_bytes(out, shown.bytes, shown.n_bytes);
         }
     }
@@ -92,26 +90,26 @@ void records_text(records *self, const char *text)
     end_field(self);
 }
 
+static void write_numeral(records *self, kith_numeral number)
+{
+    if (self->as_json)
+        json_literal(&self->row, begin_json_field(self), number.text);
+    else
+        output_bytes(self->out, number.text, number.length);
+    end_field(self);
+}
+
 void records_number(records *self, double value)
 {
-    if (!isfinite(value)) {
-        records_text(self, NULL);
-        return;
-    }
-    if (self->as_json)
-        json_number(&self->row, begin_json_field(self), value);
+    if (isfinite(value))
+        write_numeral(self, kith_numeral_of_double(value));
     else
-        output_numeral(self->out, kith_numeral_of_double(value));
-    end_field(self);
+        records_text(self, NULL);
 }
 
 void records_count(records *self, size_t count)
 {
-    if (self->as_json)
-        json_count(&self->row, begin_json_field(self), count);
-    else
-        output_numeral(self->out, kith_numeral_of_count(count));
-    end_field(self);
+    write_numeral(self, kith_numeral_of_count(count));
 }
 
 void records_set(records *self, const char *const *names, const bool *flags, size_t n_names)

@@ -3,8 +3,6 @@
 
 #include "args/options.h"
 
-#include <string.h>
-
 /* Each follows the library's message as it is. %s stands for the cause's suggestion, and %q for one
  * that is a column: a number, or a name in quotes. */
 static const char *const remedies[KITH_N_CODES] = {
@@ -119,10 +117,10 @@ kith_phrase remedy_for(const kith_cause *cause)
     const char *gap = remedy ? strchr(remedy, '%') : NULL, *value = cause->suggestion;
     if (gap) {
         bool is_name = gap[1] == 'q' && value[strspn(value, "0123456789")];
-        return kith_phrase_of("%.*s%s%s", (int)(gap - remedy), remedy, is_name ? kith_quote(value).text : value, gap + 2);
+        return kith_phrase_of("%.*s%s%s", (int)(gap - remedy), remedy,
+                              is_name ? kith_quote(value).text : value, gap + 2);
     }
     if (remedy || !flag)
         return kith_phrase_of("%s", remedy ? remedy : "");
-    return *value ? kith_phrase_of("; give %s %s", flag, value)
-                              : kith_phrase_of(" (%s)", flag);
+    return *value ? kith_phrase_of("; give %s %s", flag, value) : kith_phrase_of(" (%s)", flag);
 }

@@ -11,11 +11,11 @@ static bool is_control(uint32_t code)
     return sets_direction || code < 0x20 || (code >= 0x7f && code < 0xa0);
 }
 
-kith_glyph kith_glyph_next(const char **text, const char *end)
+kith_glyph kith_glyph_next(const char **text)
 {
     const char *start = *text;
     uint32_t code;
-    size_t n_bytes = kith_utf8_decode(start, (size_t)(end - start), &code);
+    size_t n_bytes = kith_utf8_decode(start, strnlen(start, 4), &code);
     *text += n_bytes > 0 ? n_bytes : 1;
 
     kith_glyph shown = {0};

@@ -7,13 +7,13 @@
 
 /* One character as it is shown. */
 typedef struct {
-    char bytes[8];
+    char bytes[8]; /* and a NUL */
     size_t n_bytes;
     uint32_t code_point; /* 0 for an escape */
 } kith_glyph;
 
-/* Takes the first character from `*text`, which ends at `end`. A control character, one that
+/* Takes the first character from `*text`, which is not empty. A control character, one that
  * reorders the line, or a byte that is not UTF-8 becomes an escape such as \x1b or \u009b. */
-kith_glyph kith_glyph_next(const char **text, const char *end);
+kith_glyph kith_glyph_next(const char **text);
 
 #endif

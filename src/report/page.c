@@ -39,8 +39,8 @@ static size_t width_of(const kith_glyph *shown)
 size_t kith_page_text_width(const char *text)
 {
     size_t width = 0;
-    for (const char *end = text + strlen(text); text < end;) {
-        kith_glyph shown = kith_glyph_next(&text, end);
+    while (*text) {
+        kith_glyph shown = kith_glyph_next(&text);
         width += width_of(&shown);
     }
     return width;
@@ -66,8 +66,8 @@ static const char *entity_of(char character)
 
 void kith_page_text(kith_page *page, const char *text, size_t width)
 {
-    for (const char *end = text + strlen(text); text < end;) {
-        kith_glyph shown = kith_glyph_next(&text, end);
+    while (*text) {
+        kith_glyph shown = kith_glyph_next(&text);
         if (width_of(&shown) > width) {
             kith_page_markup(page, "…");
             return;

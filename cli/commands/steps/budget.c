@@ -1,8 +1,7 @@
-#include "commands/steps/budget.h"
+#include "commands/steps/steps.h"
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "output/log.h"
 
 enum {
     PLENTY_BYTES = 256 << 20, /* for all but the index */
@@ -29,24 +28,31 @@ static size_t find_budget(const settings *asked)
     return asked->memory_bytes ? asked->memory_bytes : kith_memory_budget();
 }
 
-/* Errs high: only the index knows. */
-static bool may_need_blocks(size_t n_rows, size_t n_columns, size_t budget)
+/* Errs high: only the index knows. The width of sparse rows says little of their size. */
+static bool may_need_blocks(const session *work, size_t budget)
 {
+    const kith_table_info *table = kith_table_describe(work->second.like);
+    size_t n_rows = table->n_rows, n_columns = table->is_sparse ? 0 : table->n_columns;
+    if (work->is_loaded) {
+        kith_model_info model = kith_model_describe(work->model);
+        n_rows = model.n_rows;
+        n_columns = model.shrinkage.holds_points ? model.n_columns : n_columns;
+    }
     return n_rows > budget / (128 + 10 * n_columns);
 }
 
-size_t budget_for_index(const settings *asked, size_t n_rows, size_t n_columns)
+size_t budget_for_index(const session *work)
 {
-    size_t budget = find_budget(asked);
-    bool is_plenty = budget >= PLENTY_BYTES && !may_need_blocks(n_rows, n_columns, budget);
-    return is_plenty ? asked->memory_bytes : budget;
+    size_t budget = find_budget(work->asked);
+    bool is_plenty = budget >= PLENTY_BYTES && !may_need_blocks(work, budget);
+    return is_plenty ? work->asked->memory_bytes : budget;
 }
 
-kith_stream_options budget_for_stream(const settings *asked, size_t n_rows, size_t n_columns)
+kith_stream_options budget_for_stream(const session *work)
 {
-    size_t budget = find_budget(asked);
+    size_t budget = find_budget(work->asked);
     size_t part_bytes = kith_max(budget / PARTS_IN_BUDGET, MIN_PART_BYTES);
-    if (may_need_blocks(n_rows, n_columns, budget))
+    if (may_need_blocks(work, budget))
         return (kith_stream_options){.part_bytes = part_bytes, .patience_ms = BLOCKS_PATIENCE_MS};
     return (kith_stream_options){.part_bytes = kith_min(part_bytes, USUAL_PART_BYTES)};
 }

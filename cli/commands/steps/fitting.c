@@ -1,8 +1,6 @@
-#include "commands/steps/fitting.h"
+#include "commands/steps/steps.h"
 
 #include "base/memory.h"
-#include "output/progress.h"
-#include "output/results/shared.h"
 
 enum { DEFAULT_SEARCH_K = 5 };
 
@@ -79,34 +77,24 @@ static bool leaves_scale_auto(const settings *asked, const kith_parameters *base
     return (asked->given[OPTION_SCALE] ? &asked->parameters : base)->scale == KITH_SCALE_AUTO;
 }
 
-exit_code fit_model(session *work, const kith_fit_options *fitting)
+void fit_model(session *work, kith_fit_options fitting)
 {
     kith_model_info before = kith_model_describe(work->model);
-    bool tunes = !fitting->keeps_fit && !fitting->parameters.k &&
+    bool tunes = !fitting.keeps_fit && !fitting.parameters.k &&
                  !work->asked->given[OPTION_RADIUS] && (!before.is_fitted || before.is_tuned);
     progress_begin(tunes ? "choosing" : "indexing");
-    kith_error error;
-    exit_code code = log_outcome(kith_model_fit(work->model, fitting, &error), NULL, &error);
-    if (code)
-        return code;
+    check(work, kith_model_fit(work->model, &fitting, &work->error));
 
     kith_model_info model = kith_model_describe(work->model);
-    if (fitting->keeps_fit && !model.kept_transforms)
+    if (fitting.keeps_fit && !model.kept_transforms)
         log_choice("the scaling is fitted afresh from the model's rows, for --metric or --scale");
     if (model.kept_transforms)
         log_choice("the model: %s", kith_parameters_in_words(&model.applied).text);
     else
         log_parameters(
             &model.applied, &model.choice,
-            leaves_scale_auto(work->asked, fitting->keeps_fit ? &before.applied : &before.asked));
-    log_index(&model.applied, &model.index, fitting->memory_bytes);
-    return SUCCESS;
-}
-
-exit_code fit_to_answer(session *work)
-{
-    kith_fit_options fitting = fit_options_of(work, true);
-    return fit_model(work, &fitting);
+            leaves_scale_auto(work->asked, fitting.keeps_fit ? &before.applied : &before.asked));
+    log_index(&model.applied, &model.index, fitting.memory_bytes);
 }
 
 void log_fit_of_split(const session *work, const kith_evaluation *evaluation)

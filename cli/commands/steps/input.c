@@ -1,19 +1,8 @@
-#include "commands/steps/input.h"
+#include "commands/steps/steps.h"
 
 #include "io/model_file.h"
-#include "output/output.h"
-#include "output/progress.h"
-#include "output/results/results.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
-
-static bool is_delimited(const kith_table *table)
-{
-    return table && kith_table_describe(table)->format == KITH_FORMAT_DELIMITED;
-}
 
 static bool is_array(const kith_table *table)
 {
@@ -23,19 +12,18 @@ static bool is_array(const kith_table *table)
 
 static void log_dialect(const settings *asked, const kith_table_info *info)
 {
-    char split[48] = "";
-    const char *header = "";
+    const char *split = "", *header = "";
     if (info->format == KITH_FORMAT_DELIMITED) {
         const char quoted[] = {'\'', info->delimiter, '\'', '\0'};
         const char *blank = info->delimiter == ' ' ? "spaces" : "tabs";
         if (!asked->reading.delimiter && info->n_columns > 1)
-            (void)snprintf(split, sizeof split, ", split at %s (--delimiter)",
-                           strchr(" \t", info->delimiter) ? blank : quoted);
+            split = text_of(", split at %s (--delimiter)",
+                            strchr(" \t", info->delimiter) ? blank : quoted);
         if (asked->reading.header == KITH_HEADER_AUTO)
             header = info->has_header ? ", with a header (--header)" : ", no header (--header)";
     } else {
-        (void)snprintf(split, sizeof split, ", %s%s", format_name(info->format),
-                       info->is_zero_based ? " with indices from 0" : "");
+        split = text_of(", %s%s", format_name(info->format),
+                        info->is_zero_based ? " with indices from 0" : "");
     }
     size_t n_rows = info->first_row + info->n_rows;
     log_choice("%s: %s row%s%s, %s column%s%s%s", info->source, kith_with_commas(n_rows).text,
@@ -65,7 +53,7 @@ static void log_number_formats(const settings *asked, const kith_table_info *inf
         log_choice("%s: some numbers have thousands separators (--decimal)", info->source);
 }
 
-static void log_left_out(const kith_table_info *info)
+static void log_left_out(const settings *asked, const kith_table_info *info)
 {
     if (info->n_title_lines > 0)
         log_warning("%s: left out the first %s line%s as a title (--skip)", info->source,
@@ -80,125 +68,132 @@ static void log_left_out(const kith_table_info *info)
     if (info->total_line > 0)
         log_warning("%s: left out line %zu, which holds the columns' totals", info->source,
                     info->total_line);
-}
-
-/* A --skip that is meant for one file's title would cost another file its first rows. */
-static void log_shared_skip(const settings *asked, const kith_table *table)
-{
-    const kith_table_info *info = kith_table_describe(table);
+    /* A --skip that is meant for one file's title would cost another file its first rows. */
     size_t n_lines = asked->skipped_lines.source;
-    if (asked->second && asked->skipped_lines.is_shared && n_lines > 0 && is_delimited(table) &&
-        !info->has_header)
+    if (asked->second && asked->skipped_lines.is_shared && n_lines > 0 &&
+        info->format == KITH_FORMAT_DELIMITED && !info->has_header)
         log_warning("%s: left out the first %s line%s; --skip N,M gives each file its own number",
                     info->source, kith_with_commas(n_lines).text, kith_plural(n_lines));
 }
 
-exit_code input_protect(const settings *asked, const char *path)
+void input_protect(const settings *asked, const char *path)
 {
     if (output_would_replace(asked->output, path))
-        return usage_error("-o %s would replace an input file: choose another name", asked->output);
-    return SUCCESS;
+        usage_error("-o %s would replace an input file: choose another name", asked->output);
 }
 
-void input_log(const settings *asked, const kith_table *table)
+/* How a file was read, up to the end of this table. */
+static void log_reading(const settings *asked, const kith_table *table)
 {
     const kith_table_info *info = kith_table_describe(table);
     log_dialect(asked, info);
     log_number_formats(asked, info);
-    log_left_out(info);
-    log_shared_skip(asked, table);
+    log_left_out(asked, info);
 }
 
-kith_status input_read_next(input *self, kith_error *error)
+static bool has_more(const input *file)
+{
+    return file->table && kith_table_describe(file->table)->has_more;
+}
+
+/* A failure leaves the present part in place. */
+static kith_status read_next_part(input *file, kith_error *error)
 {
     kith_table *part;
-    kith_status status = kith_table_stream_next(self->stream, &part, error);
-    if (status)
-        return status;
-    kith_table_free(self->table);
-    self->table = part;
+    KITH_TRY(kith_table_stream_next(file->stream, &part, error));
+    kith_table_free(file->table);
+    file->table = part;
     return KITH_OK;
 }
 
-exit_code input_read(const settings *asked, const char *path, input *self)
+void input_read(session *work, const char *path, const kith_stream_options *pace, input *file)
 {
-    if (input_protect(asked, path))
-        return BAD_USAGE;
+    const settings *asked = work->asked;
+    input_protect(asked, path);
     if (kith_is_model_file(path))
-        return fail("%s is a model file, which only the first file can be", path);
+        fail("%s is a model file, which only the first file can be", path);
 
-    self->missing = list_split(asked->missing ? asked->missing : "");
     kith_table_options reading = asked->reading;
-    reading.n_skipped_lines = self->n_skipped_lines;
-    reading.missing = (const char *const *)self->missing.items;
-    reading.n_missing = self->missing.n_items;
-    reading.like = self->like;
-    reading.unused = self->unused;
+    reading.n_skipped_lines = file->n_skipped_lines;
+    reading.missing = asked->missing.items;
+    reading.n_missing = asked->missing.n_items;
+    reading.like = file->like;
+    reading.unused = file->unused;
     reading.may_map = true;
-    reading.run = self->pace ? (kith_run){0} : with_progress;
     progress_begin("reading");
-    kith_error error;
+    if (pace) {
+        check(work, kith_table_stream_open(path, &reading, pace, &file->stream, &work->error));
+        check(work, read_next_part(file, &work->error));
+    } else {
+        reading.run = with_progress;
+        check(work, kith_table_read(path, &reading, &file->table, &work->error));
+    }
+    if (!has_more(file))
+        log_reading(asked, file->table);
+}
+
+static kith_status answer_parts(session *work, answer_fn *answer, void *context)
+{
+    input *queries = &work->second;
+    for (double done = 0; kith_table_describe(queries->table)->n_rows > 0;) {
+        double read = kith_table_describe(queries->table)->share_read;
+        progress_narrow(done, read);
+        done = read;
+        KITH_TRY(answer(context, queries->table));
+        if (!has_more(queries))
+            break;
+        output_flush(work->out);
+        if (work->out->failure)
+            break;
+        KITH_TRY(read_next_part(queries, &work->error));
+    }
+    return KITH_OK;
+}
+
+void stream_queries(session *work, answer_fn *answer, void *context)
+{
+    bool in_parts = has_more(&work->second);
     kith_status status =
-        self->pace ? kith_table_stream_open(path, &reading, self->pace, &self->stream, &error)
-                   : kith_table_read(path, &reading, &self->table, &error);
-    if (!status && self->stream)
-        status = input_read_next(self, &error);
-    if (!status && !input_has_more(self))
-        input_log(asked, self->table);
-    return log_outcome(status, NULL, &error);
+        in_parts ? answer_parts(work, answer, context) : answer(context, work->second.table);
+    if (in_parts)
+        log_reading(work->asked, work->second.table);
+    /* The output reports its own failure. */
+    check(work, status == KITH_ERR_CANCELLED ? KITH_OK : status);
 }
 
 /* Turns .../train-images-idx3-ubyte.gz into .../train-labels-idx1-ubyte.gz, or the same without
- * .gz, or the other way round. True if that file exists. */
-static bool find_sibling_labels(const char *path, char sibling[PATH_MAX])
+ * .gz, or the other way round. NULL unless that file exists. */
+static const char *find_sibling_labels(const char *path)
 {
-    int length = snprintf(sibling, PATH_MAX, "%s.gz", path) - (int)strlen(".gz");
-    char *slash = strrchr(sibling, '/');
-    char *images = strstr(slash ? slash : sibling, "images");
-    if (!images || strlen(sibling) < strlen(path) + strlen(".gz"))
-        return false;
-    for (const char *letter = "labels"; *letter; letter++)
-        *images++ = *letter;
-    char *n_axes = strstr(images, "idx3");
+    const char *images = strstr(kith_file_name(path), "images");
+    if (!images)
+        return NULL;
+    char *sibling = text_of("%.*slabels%s", (int)(images - path), path, images + strlen("images"));
+    char *n_axes = strstr(sibling + (images - path), "idx3"), *suffix = strrchr(sibling, '.');
     if (n_axes)
         n_axes[strlen("idx")] = '1';
-
-    sibling[length] = '\0';
     if (access(sibling, F_OK) == 0)
-        return true;
-    char *suffix = strrchr(sibling, '.');
+        return sibling;
     if (suffix && strcmp(suffix, ".gz") == 0)
         *suffix = '\0';
     else
-        sibling[length] = '.';
-    return access(sibling, F_OK) == 0;
+        sibling = text_of("%s.gz", sibling);
+    return access(sibling, F_OK) == 0 ? sibling : NULL;
 }
 
-exit_code input_read_labels(const settings *asked, option_id option, const char *path, input *self)
+void input_read_labels(session *work, option_id option, const char *path, input *file)
 {
-    char sibling[PATH_MAX];
-    const char *source = kith_table_describe(self->table)->source;
-    if (!path && !asked->roles.label && is_array(self->table) &&
-        find_sibling_labels(source, sibling)) {
-        log_choice("the labels of %s are in %s (%s)", source, sibling, options[option].flag);
-        path = sibling;
-    }
-    input file = {.n_skipped_lines = self->n_skipped_lines};
-    exit_code code = path ? input_read(asked, path, &file) : SUCCESS;
-    self->labels = file.table;
-    list_free(&file.missing);
-    return code;
+    const char *source = kith_table_describe(file->table)->source;
+    if (!path && !work->asked->roles.label && is_array(file->table) &&
+        (path = find_sibling_labels(source)))
+        log_choice("the labels of %s are in %s (%s)", source, path, options[option].flag);
+    input labels = {.n_skipped_lines = file->n_skipped_lines};
+    if (path)
+        input_read(work, path, NULL, &labels);
+    file->labels = labels.table;
 }
 
-bool input_has_text_file(const input *self)
+bool input_has_text_file(const input *file)
 {
-    return (self->table && !is_array(self->table)) || (self->labels && !is_array(self->labels));
-}
-
-void input_free(input *self)
-{
-    kith_table_stream_free(self->stream);
-    kith_table_free(self->table);
-    kith_table_free(self->labels);
-    list_free(&self->missing);
+    return (file->table && !is_array(file->table)) || (file->labels && !is_array(file->labels));
 }

@@ -1,45 +1,36 @@
-#include "commands/steps/save.h"
+#include "commands/steps/steps.h"
 
 #include "base/bytes.h"
-#include "output/results/results.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static exit_code check_target(const settings *asked, const char *path, const output *file)
+void model_file_open(session *work)
 {
-    if (file->is_terminal)
-        return usage_error("a model file is not for a terminal: give -o FILE");
-    if (asked->given[OPTION_JSON] && strcmp(path, "-") == 0)
-        return usage_error("--json and the model cannot both go to standard output");
-    if (!asked->output && !file->final_path && strcmp(path, "-") != 0)
-        return usage_error("%s is no file that can be changed: give -o FILE", path);
-    return SUCCESS;
+    const char *path = work->asked->output ? work->asked->output : work->asked->source;
+    bool is_standard = strcmp(path, "-") == 0;
+    output_open(&work->model_file, path);
+    if (work->model_file.is_terminal)
+        usage_error("a model file is not for a terminal: give -o FILE");
+    if (work->as_json && is_standard)
+        usage_error("--json and the model cannot both go to standard output");
+    if (!work->asked->output && !work->model_file.final_path && !is_standard)
+        usage_error("%s is no file that can be changed: give -o FILE", path);
 }
 
-exit_code model_file_open(const settings *asked, output *file)
+void model_file_open_to_edit(session *work)
 {
-    const char *path = asked->output ? asked->output : asked->source;
-    if (output_open(file, path))
-        return FAILURE;
-    exit_code code = check_target(asked, path, file);
-    return code ? output_close(file, code) : SUCCESS;
+    model_file_open(work);
+    output_lock(&work->model_file); /* before reading, so that no edit is based on a stale model */
+    session_read_model(work);
 }
 
-exit_code model_file_close(output *file, const kith_model *model, exit_code code)
+void model_file_write(session *work, const kith_model *model)
 {
-    kith_error error;
-    if (!code)
-        code = log_outcome(kith_model_save(model, output_take, file, &error), NULL, &error);
-    if (!code)
-        code = output_lock(file);
-    code = output_close(file, code);
-    if (!code) {
-        size_t n_rows = kith_model_describe(model).n_rows;
-        log_choice("saved %s, with %s row%s", file->name, kith_with_commas(n_rows).text,
-                   kith_plural(n_rows));
-    }
-    return code;
+    output *file = &work->model_file;
+    check(work, kith_model_save(model, output_take, file, &work->error));
+    output_lock(file);
+    output_close(file);
+    size_t n_rows = kith_model_describe(model).n_rows;
+    log_choice("saved %s, with %s row%s", file->name, kith_with_commas(n_rows).text,
+               kith_plural(n_rows));
 }
 
 static bool collect(void *writer, const void *bytes, size_t n_bytes)
@@ -48,49 +39,19 @@ static bool collect(void *writer, const void *bytes, size_t n_bytes)
     return !((kith_writer *)writer)->failed;
 }
 
-/* A file keeps less than a model of a table does, such as no rows without a label. So what is
- * described is a copy that was saved and loaded. */
-static exit_code describe_saved(const kith_model *model, output *out)
+void save_model(session *work)
 {
+    model_file_write(work, work->model);
+    if (!work->as_json)
+        return;
+    /* A file keeps less than a model of a table does, such as no rows without a label. So what is
+     * described is a copy that was saved and loaded. */
     kith_writer file = {0};
-    kith_model *saved = NULL;
-    kith_error error;
-    kith_status status = kith_model_save(model, collect, &file, &error);
-    if (!status)
-        status = kith_model_load(file.bytes, file.n_bytes,
-                                 &(kith_load_options){.without_index = true}, &saved, &error);
-    if (!status)
-        description_write_json(NULL, saved, out);
+    kith_load_options loading = {.without_index = true};
+    kith_model *saved;
+    check(work, kith_model_save(work->model, collect, &file, &work->error));
+    check(work, kith_model_load(file.bytes, file.n_bytes, &loading, &saved, &work->error));
+    description_write_json(NULL, saved, work->out);
     kith_model_free(saved);
     free(file.bytes);
-    return log_outcome(status, NULL, &error);
-}
-
-static exit_code save(session *work, bool edits, prepare_fn *prepare, output *out)
-{
-    output file;
-    exit_code code = model_file_open(work->asked, &file);
-    if (code)
-        return code;
-    /* An edit holds the lock from before it reads, so that none is based on a stale model. */
-    if (edits)
-        code = output_lock(&file);
-    if (!code && edits)
-        code = session_read_model(work);
-    if (!code)
-        code = prepare(work);
-    code = model_file_close(&file, work->model, code);
-    return !code && work->asked->given[OPTION_JSON] ? describe_saved(work->model, out) : code;
-}
-
-exit_code save_new_model(session *work, prepare_fn *prepare, output *out)
-{
-    if (!work->asked->output)
-        return usage_error("the model needs a file: give -o MODEL");
-    return save(work, false, prepare, out);
-}
-
-exit_code save_edited_model(session *work, prepare_fn *prepare, output *out)
-{
-    return save(work, true, prepare, out);
 }

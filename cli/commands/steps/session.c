@@ -1,28 +1,24 @@
-#include "commands/steps/session.h"
+#include "commands/steps/steps.h"
 
-#include "commands/steps/budget.h"
 #include "io/model_file.h"
-#include "report/summary.h"
 
-#include <stdlib.h>
-
-void session_free(session *self)
+void session_free(session *work)
 {
-    input_free(&self->second);
-    kith_model_free(self->model);
-    input_free(&self->source);
-    kith_diagnostics_free(&self->diagnostics);
+    kith_table_stream_free(work->second.stream);
+    kith_table_free(work->second.table);
+    kith_table_free(work->second.labels);
+    kith_model_free(work->model);
+    kith_table_free(work->source.table);
+    kith_table_free(work->source.labels);
 }
 
-exit_code session_read_model(session *self)
+void session_read_model(session *work)
 {
-    kith_error error;
-    kith_status status = kith_model_read(
-        self->asked->source, &(kith_load_options){.without_index = true}, &self->model, &error);
-    self->is_loaded = !status;
-    self->second.like = status ? NULL : kith_model_describe(self->model).like;
-    self->second.n_skipped_lines = self->asked->skipped_lines.second;
-    return log_outcome(status, NULL, &error);
+    kith_load_options loading = {.without_index = true};
+    check(work, kith_model_read(work->asked->source, &loading, &work->model, &work->error));
+    work->is_loaded = true;
+    work->second = (input){.n_skipped_lines = work->asked->skipped_lines.second,
+                           .like = kith_model_describe(work->model).like};
 }
 
 /* Whether all the columns that `list` names have that role already. */
@@ -33,195 +29,137 @@ static bool have_role(const kith_model_info *model, const char *list, kith_role 
     if (is_none(list) && role == KITH_ROLE_ID &&
         kith_column_of_role(model->like, model->roles, role) == KITH_NO_COLUMN)
         return true;
-    size_t *columns = or_exit(calloc(kith_table_describe(model->like)->n_columns, sizeof *columns));
+    size_t *columns = allocate(kith_table_describe(model->like)->n_columns, sizeof *columns);
     size_t n_columns;
     bool agrees = kith_table_find_columns(model->like, (const char *[]){list, NULL}, columns,
                                           &n_columns, NULL) == KITH_OK;
     for (size_t i = 0; agrees && i < n_columns; i++)
         agrees = model->roles[columns[i]] == role;
-    free(columns);
     return agrees;
 }
 
-static exit_code reject_change(const settings *asked, option_id id)
-{
-    return usage_error(
-        "%s cannot change the model %s: kith info shows its columns, and kith fit on the "
-        "data file makes another",
-        options[id].flag, asked->source);
-}
-
 /* A model file's columns have their roles, which no flag can change. */
-static exit_code check_roles(const settings *asked, const kith_model_info *model)
+static void check_roles(const settings *asked, kith_model_info model)
 {
-    const struct {
-        option_id id;
-        kith_role role;
-        const char *columns;
-    } flags[] = {{OPTION_LABEL, KITH_ROLE_LABEL, asked->roles.label},
-                 {OPTION_ID, KITH_ROLE_ID, asked->roles.id},
-                 {OPTION_DROP, KITH_ROLE_LEFT_OUT, *asked->drop},
-                 {OPTION_CATEGORICAL, KITH_ROLE_CATEGORY, *asked->categorical},
-                 {OPTION_GROUP, KITH_ROLE_GROUP, asked->roles.group}};
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
-        if (flags[i].columns && !have_role(model, flags[i].columns, flags[i].role))
-            return reject_change(asked, flags[i].id);
-    if (asked->roles.task != KITH_TASK_AUTO && asked->roles.task != model->task)
-        return reject_change(asked, OPTION_TASK);
-    return asked->labels ? reject_change(asked, OPTION_LABELS) : SUCCESS;
+    const kith_schema_options *roles = &asked->roles;
+    const bool changes[N_OPTIONS] = {
+        [OPTION_TASK] = roles->task && roles->task != model.task,
+        [OPTION_LABEL] = roles->label && !have_role(&model, roles->label, KITH_ROLE_LABEL),
+        [OPTION_ID] = roles->id && !have_role(&model, roles->id, KITH_ROLE_ID),
+        [OPTION_DROP] = roles->drop && !have_role(&model, *roles->drop, KITH_ROLE_LEFT_OUT),
+        [OPTION_CATEGORICAL] =
+            roles->categorical && !have_role(&model, *roles->categorical, KITH_ROLE_CATEGORY),
+        [OPTION_GROUP] = roles->group && !have_role(&model, roles->group, KITH_ROLE_GROUP),
+        [OPTION_LABELS] = asked->labels != NULL};
+    for (option_id id = 0; id < N_OPTIONS; id++)
+        if (changes[id])
+            usage_error("%s cannot change the model %s: kith info shows its columns, and kith fit "
+                        "on the data file makes another",
+                        options[id].flag, asked->source);
 }
 
-static exit_code read_source(session *self, purpose goal)
+static void read_source(session *work, purpose goal)
 {
-    const settings *asked = self->asked;
+    const settings *asked = work->asked;
     if (kith_is_model_file(asked->source)) {
-        exit_code code = input_protect(asked, asked->source);
-        if (!code)
-            code = session_read_model(self);
-        if (code)
-            return code;
-        kith_model_info model = kith_model_describe(self->model);
-        return check_roles(asked, &model);
+        input_protect(asked, asked->source);
+        session_read_model(work);
+        check_roles(asked, kith_model_describe(work->model));
+        return;
     }
-    self->source =
+    work->source =
         (input){.n_skipped_lines = asked->skipped_lines.source, .unused = asked->roles.drop};
-    exit_code code = input_read(asked, asked->source, &self->source);
-    self->second = (input){.n_skipped_lines = asked->skipped_lines.second,
-                           .like = self->source.table,
+    input_read(work, asked->source, NULL, &work->source);
+    work->second = (input){.n_skipped_lines = asked->skipped_lines.second,
+                           .like = work->source.table,
                            .unused = asked->roles.drop};
-    if (!code && goal != TO_SEARCH)
-        code = input_read_labels(asked, OPTION_LABELS, asked->labels, &self->source);
-    return code;
-}
-
-/* Of SOURCE, as budget.h counts them. */
-static size_t count_rows(const session *self)
-{
-    return self->is_loaded ? kith_model_describe(self->model).n_rows
-                           : kith_table_describe(self->source.table)->n_rows;
-}
-
-static size_t count_columns(const session *self)
-{
-    const kith_table_info *table = kith_table_describe(self->second.like);
-    if (self->is_loaded && kith_model_describe(self->model).shrinkage.holds_points)
-        return kith_model_describe(self->model).n_columns;
-    return table->is_sparse ? 0 : table->n_columns;
+    if (goal != TO_SEARCH)
+        input_read_labels(work, OPTION_LABELS, asked->labels, &work->source);
 }
 
 /* Hamming distance is a share of the columns, which sparse queries may add to until their end. */
-static bool needs_all_queries(const session *self)
+static bool needs_all_queries(const session *work)
 {
-    kith_metric metric = self->asked->parameters.metric;
-    if (self->is_loaded && !self->asked->given[OPTION_METRIC])
-        metric = kith_model_describe(self->model).applied.metric;
-    return metric == KITH_HAMMING && kith_table_describe(self->second.like)->is_sparse;
+    kith_metric metric = work->asked->parameters.metric;
+    if (work->is_loaded && !work->asked->given[OPTION_METRIC])
+        metric = kith_model_describe(work->model).applied.metric;
+    return metric == KITH_HAMMING && kith_table_describe(work->second.like)->is_sparse;
 }
 
-static exit_code read_second(session *self)
+void session_read_files(session *work, purpose goal)
 {
-    kith_stream_options pace;
-    if (self->streams && !needs_all_queries(self)) {
-        pace = budget_for_stream(self->asked, count_rows(self), count_columns(self));
-        self->second.pace = &pace;
-    }
-    exit_code code = input_read(self->asked, self->asked->second, &self->second);
-    self->second.pace = NULL;
-    return code;
-}
-
-static exit_code check_reading_flags(const session *self)
-{
-    if (input_has_text_file(&self->source) || input_has_text_file(&self->second))
-        return SUCCESS;
-    for (option_id id = OPTION_DELIMITER; id <= OPTION_PLAIN_QUOTES; id++)
-        if (self->asked->given[id])
-            return usage_error("%s applies only to text files, not to IDX, NPY or a model",
-                               options[id].flag);
-    return SUCCESS;
-}
-
-exit_code session_read_files(session *self, purpose goal)
-{
-    const settings *asked = self->asked;
+    const settings *asked = work->asked;
     budget_limit_threads(asked);
-    exit_code code = read_source(self, goal);
-    if (!code && asked->second)
-        code = read_second(self);
-    if (!code && asked->second && goal == TO_EVALUATE)
-        code = input_read_labels(asked, OPTION_TEST_LABELS, asked->test_labels, &self->second);
-    return code ? code : check_reading_flags(self);
+    read_source(work, goal);
+    if (asked->second) {
+        kith_stream_options pace = budget_for_stream(work);
+        bool in_parts = work->streams && !needs_all_queries(work);
+        input_read(work, asked->second, in_parts ? &pace : NULL, &work->second);
+        if (goal == TO_EVALUATE)
+            input_read_labels(work, OPTION_TEST_LABELS, asked->test_labels, &work->second);
+    }
+    bool has_text = input_has_text_file(&work->source) || input_has_text_file(&work->second);
+    for (option_id id = OPTION_DELIMITER; id <= OPTION_PLAIN_QUOTES; id++)
+        if (asked->given[id] && !has_text)
+            usage_error("%s applies only to text files, not to IDX, NPY or a model",
+                        options[id].flag);
 }
 
-kith_status session_create_model(session *self, bool for_search, kith_error *error)
+kith_status session_create_model(session *work, bool for_search)
 {
-    const settings *asked = self->asked;
+    const settings *asked = work->asked;
     kith_schema_options roles = asked->roles;
-    roles.labels = self->source.labels;
-    roles.queries = self->second.table;
+    roles.labels = work->source.labels;
+    roles.queries = work->second.table;
     roles.for_search = for_search;
     roles.coordinates = asked->parameters.metric == KITH_HAVERSINE ||
                         choice_set_has(&asked->metrics, KITH_HAVERSINE);
-    roles.diagnostics = &self->diagnostics;
-    kith_status status = kith_model_create(self->source.table, &roles, &self->model, error);
+    roles.diagnostics = &work->diagnostics;
+    kith_status status = kith_model_create(work->source.table, &roles, &work->model, &work->error);
     if (status)
-        kith_diagnostics_free(&self->diagnostics); /* they are of roles that came to nothing */
+        kith_diagnostics_free(&work->diagnostics); /* they are of roles that came to nothing */
     return status;
 }
 
-static exit_code check_task(const settings *asked, kith_task task, purpose goal)
+static void check_task(const settings *asked, kith_task task, purpose goal)
 {
     static const option_id for_classes[] = {OPTION_TIES, OPTION_BALANCED, OPTION_PROBA};
     if (task == KITH_TASK_AUTO && goal != TO_SEARCH && goal != TO_LEARN)
-        return fail("%s was fitted without labels, and serves only kith search", asked->source);
+        fail("%s was fitted without labels, and serves only kith search", asked->source);
     for (size_t i = 0; task == KITH_REGRESS && i < sizeof for_classes / sizeof *for_classes; i++)
         if (asked->given[for_classes[i]])
-            return usage_error("%s applies only to classes, but the task is regress (--task)",
-                               options[for_classes[i]].flag);
-    return SUCCESS;
+            usage_error("%s applies only to classes, but the task is regress (--task)",
+                        options[for_classes[i]].flag);
 }
 
 /* What these two flags go with may come from a model file. */
-static exit_code check_dependent_flags(const settings *asked, const kith_model_info *model)
+static void check_dependent_flags(const settings *asked, const kith_model_info *model)
 {
     bool has_radius = asked->given[OPTION_RADIUS] || (model->is_fitted && !model->applied.k);
     if (asked->given[OPTION_OUTSIDE] && !has_radius)
-        return usage_error("--outside applies only with --radius");
+        usage_error("--outside applies only with --radius");
     if (asked->given[OPTION_RECALL] && asked->parameters.algorithm != KITH_LSH &&
         model->applied.algorithm != KITH_LSH)
-        return usage_error("--recall applies only with --algorithm lsh");
-    return SUCCESS;
+        usage_error("--recall applies only with --algorithm lsh");
 }
 
-/* So that the wrong columns show before the long work. */
-static exit_code match_second_file(session *self)
+void session_load(session *work, purpose goal)
 {
-    const kith_table *table = self->second.table;
-    kith_role *roles = or_exit(calloc(kith_table_describe(table)->n_columns, sizeof *roles));
-    kith_error error;
-    kith_status status = kith_model_match(self->model, table, roles, &error);
-    self->id_column = kith_column_of_role(table, roles, KITH_ROLE_ID);
-    free(roles);
-    return log_outcome(status, NULL, &error);
-}
-
-exit_code session_load(session *self, purpose goal)
-{
-    const settings *asked = self->asked;
+    const settings *asked = work->asked;
     bool for_search = goal == TO_SEARCH || (goal == TO_LEARN && is_none(asked->roles.label));
-    kith_error error;
-    exit_code code = session_read_files(self, goal);
-    if (!code && !self->is_loaded)
-        code =
-            log_outcome(session_create_model(self, for_search, &error), &self->diagnostics, &error);
-    if (code)
-        return code;
+    session_read_files(work, goal);
+    if (!work->is_loaded)
+        check(work, session_create_model(work, for_search));
 
-    kith_model_info model = kith_model_describe(self->model);
-    code = check_task(asked, model.task, goal);
-    if (!code && self->second.table)
-        code = match_second_file(self);
+    kith_model_info model = kith_model_describe(work->model);
+    check_task(asked, model.task, goal);
+    const kith_table *second = work->second.table;
+    if (second) { /* so that the wrong columns show before the long work */
+        kith_role *roles = allocate(kith_table_describe(second)->n_columns, sizeof *roles);
+        check(work, kith_model_match(work->model, second, roles, &work->error));
+        work->id_column = kith_column_of_role(second, roles, KITH_ROLE_ID);
+    }
     if (goal != TO_LEARN)
-        self->memory_bytes = budget_for_index(asked, count_rows(self), count_columns(self));
-    return code ? code : check_dependent_flags(asked, &model);
+        work->memory_bytes = budget_for_index(work);
+    check_dependent_flags(asked, &model);
 }

@@ -1,5 +1,4 @@
 #include "output/results/results.h"
-#include "output/results/shared.h"
 
 /* Leaves its object open. */
 static void begin_finding(json_writer *json, const kith_finding *finding, bool is_of_model_file)
@@ -20,8 +19,8 @@ static void begin_finding(json_writer *json, const kith_finding *finding, bool i
 static void write_labels(json_writer *json, const kith_audit *audit, bool is_of_model_file)
 {
     if (!audit->has_labels) {
-        json_null(json, "n_label_issues");
-        json_null(json, "label_issues");
+        json_literal(json, "n_label_issues", "null");
+        json_literal(json, "label_issues", "null");
         return;
     }
     json_count(json, "n_label_issues", audit->total_labels);

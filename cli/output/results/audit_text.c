@@ -1,6 +1,4 @@
 #include "output/results/results.h"
-#include "output/results/shared.h"
-#include "output/typeset.h"
 #include "report/ranking.h"
 
 enum { MAX_ROWS_NAMED = 5 };
@@ -36,20 +34,15 @@ static void write_labels(const kith_audit *audit, const kith_model_info *model, 
                                    "is the share of the vote that is not for the row's own."
                                  : "These values are far from those of the rows most like them; "
                                    "\"off by\" is in multiples of the spread among those rows.");
-    grid table = {.n_columns = 5};
-    grid_left(&table, id_heading(model));
-    grid_left(&table, label_heading(model));
-    grid_left(&table, "suggested");
-    grid_right(&table, has_classes ? "against" : "off by");
-    grid_left(&table, "most like");
+    grid table = {.n_columns = 5, .alignment = "<<<><"};
+    grid_add(&table, id_heading(model), label_heading(model), "suggested",
+             has_classes ? "against" : "off by", "most like");
     for (const kith_finding *row = audit->labels; row < audit->labels + audit->n_labels; row++) {
-        grid_left(&table, row->name.id);
-        grid_left(&table, row->name.label);
-        grid_left(&table,
-                  has_classes ? row->suggested_name : kith_rounded(row->suggested_value).text);
-        grid_right(&table, has_classes ? kith_percent(row->score).text
-                                       : kith_phrase_of("%.1f", row->score).text);
-        grid_left(&table, name_rows(row->nearest, row->n_nearest, 3, false).text);
+        grid_add(&table, row->name.id, row->name.label,
+                 has_classes ? row->suggested_name : kith_rounded(row->suggested_value).text,
+                 has_classes ? kith_percent(row->score).text
+                             : kith_phrase_of("%.1f", row->score).text,
+                 name_rows(row->nearest, row->n_nearest, 3, false).text);
     }
     grid_write(&table, out);
     write_rest(audit->total_labels, audit->n_labels, out);
@@ -63,21 +56,15 @@ static void write_outliers(const kith_audit *audit, const kith_model_info *model
         "The rows with the largest mean distance to their neighbours. For a typical row it is %s.",
         kith_rounded(audit->median_distance).text);
     bool has_ratio = audit->median_distance > 0;
-    grid table = {.n_columns = 5};
-    grid_left(&table, id_heading(model));
-    grid_left(&table, audit->has_labels ? label_heading(model) : "");
-    grid_right(&table, "distance");
-    grid_right(&table, has_ratio ? "times typical" : "");
-    grid_left(&table, "most like");
+    grid table = {.n_columns = 5, .alignment = "<<>><"};
+    grid_add(&table, id_heading(model), audit->has_labels ? label_heading(model) : "", "distance",
+             has_ratio ? "times typical" : "", "most like");
     for (const kith_finding *row = audit->outliers; row < audit->outliers + audit->n_outliers;
          row++) {
-        grid_left(&table, row->name.id);
-        grid_left(&table, audit->has_labels ? row->name.label : "");
-        grid_right(&table, kith_rounded(row->score).text);
-        grid_right(&table, has_ratio
-                               ? kith_phrase_of("%.1f", row->score / audit->median_distance).text
-                               : "");
-        grid_left(&table, name_rows(row->nearest, row->n_nearest, 3, false).text);
+        grid_add(&table, row->name.id, audit->has_labels ? row->name.label : "",
+                 kith_rounded(row->score).text,
+                 has_ratio ? kith_phrase_of("%.1f", row->score / audit->median_distance).text : "",
+                 name_rows(row->nearest, row->n_nearest, 3, false).text);
     }
     grid_write(&table, out);
 }
@@ -107,17 +94,15 @@ static void write_duplicates(const kith_audit *audit, const kith_model_info *mod
                      kith_with_commas(audit->total_duplicates).text,
                      audit->total_duplicates == 1 ? " repeats" : "s repeat",
                      audit->total_conflicting ? conflicts.text : "");
-    grid table = {.n_columns = 3};
-    grid_right(&table, "size");
-    grid_left(&table, audit->has_labels ? label_heading(model) : "");
-    grid_left(&table, id_heading(model));
+    grid table = {.n_columns = 3, .alignment = "><<"};
+    grid_add(&table, "size", audit->has_labels ? label_heading(model) : "", id_heading(model));
     for (size_t i = 0; i < audit->n_groups; i++) {
         const kith_duplicate_group *group = &audit->groups[i];
-        grid_right(&table, kith_with_commas(group->n_rows).text);
-        grid_left(&table, !audit->has_labels      ? ""
-                          : group->is_conflicting ? "(differs)"
-                                                  : group->rows[0].label);
-        grid_left(&table, name_group(group).text);
+        grid_add(&table, kith_with_commas(group->n_rows).text,
+                 !audit->has_labels      ? ""
+                 : group->is_conflicting ? "(differs)"
+                                         : group->rows[0].label,
+                 name_group(group).text);
     }
     grid_write(&table, out);
     write_rest(audit->total_groups, audit->n_groups, out);

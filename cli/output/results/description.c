@@ -1,8 +1,5 @@
 #include "base/memory.h"
 #include "output/results/results.h"
-#include "output/results/shared.h"
-#include "output/text.h"
-#include "output/typeset.h"
 
 #include <math.h>
 

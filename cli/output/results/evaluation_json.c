@@ -1,6 +1,4 @@
 #include "output/results/results.h"
-#include "output/results/shared.h"
-#include "report/scores.h"
 
 static void write_parameters(json_writer *json, const kith_evaluation *evaluation)
 {
@@ -36,7 +34,7 @@ static void write_classes(json_writer *json, const kith_evaluation *evaluation)
 static void write_confusion(json_writer *json, const size_t *counts, size_t n_classes)
 {
     if (!counts) {
-        json_null(json, "confusion");
+        json_literal(json, "confusion", "null");
         return;
     }
     json_begin_array(json, "confusion");

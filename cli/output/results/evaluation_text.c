@@ -1,8 +1,6 @@
 #include "base/memory.h"
 #include "output/results/results.h"
-#include "output/text.h"
 #include "report/ranking.h"
-#include "report/scores.h"
 
 enum {
     MAX_NAME_WIDTH = 32,
@@ -55,8 +53,7 @@ static void write_summary(const kith_evaluation *self, output *out)
 static void write_classes(const kith_evaluation *self, output *out)
 {
     const kith_class_score *per_class = self->per_class;
-    kith_arena memory = {0};
-    kith_ranking classes = kith_ranking_of_classes(self, &memory);
+    kith_ranking classes = kith_ranking_of_classes(self, &lasting_memory);
     or_exit(classes.items);
     output_string(out, "\n");
     if (classes.n_items > MAX_CLASSES_LISTED) {
@@ -73,15 +70,13 @@ static void write_classes(const kith_evaluation *self, output *out)
         output_format(out, "  %9.4f  %6.4f  %6.4f  %9s\n", score->precision, score->recall,
                       score->f1, kith_with_commas(score->n_true).text);
     }
-    kith_arena_release(&memory);
 }
 
 static void write_commonest_mistakes(const kith_evaluation *self, output *out)
 {
     const size_t *counts = self->confusion;
     size_t n_classes = self->n_classes;
-    kith_arena memory = {0};
-    kith_ranking cells = kith_ranking_of_confusions(self, &memory);
+    kith_ranking cells = kith_ranking_of_confusions(self, &lasting_memory);
     or_exit(cells.items);
     kith_ranking_keep_top(&cells, N_WORST_LISTED);
 
@@ -101,7 +96,6 @@ static void write_commonest_mistakes(const kith_evaluation *self, output *out)
         output_column(out, self->class_names[cell % n_classes], width - 2);
         output_format(out, "  %9s\n", kith_with_commas(counts[cell]).text);
     }
-    kith_arena_release(&memory);
 }
 
 /* Where names are too long to head the columns, classes are numbered from 1. */

@@ -1,5 +1,4 @@
 #include "output/results/results.h"
-#include "output/results/shared.h"
 
 #include <math.h>
 

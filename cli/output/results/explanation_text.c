@@ -1,13 +1,8 @@
 /* An explanation for someone who has never heard of nearest neighbours. */
 #include "base/memory.h"
 #include "output/results/results.h"
-#include "output/results/shared.h"
-#include "output/results/sketch.h"
-#include "output/typeset.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MAX_COLUMNS = 12, MAX_CLASSES = 10, MAX_CAUSES = 2, BAR_WIDTH = 20 };
 enum { DEFAULT_COMPARED = 10, DEFAULT_DRAWN = 2 };
@@ -81,19 +76,14 @@ static void write_method(const explained_query *self, output *out)
 static void write_votes(const explained_query *self, output *out)
 {
     const kith_explanation *why = self->why;
-    grid table = {.n_columns = 4};
-    grid_left(&table, label_heading(&self->model));
-    grid_right(&table, "neighbours");
-    grid_right(&table, "vote");
-    grid_left(&table, "");
+    grid table = {.n_columns = 4, .alignment = "<>><"};
+    grid_add(&table, label_heading(&self->model), "neighbours", "vote", "");
     for (size_t i = 0; i < kith_min(why->n_votes, MAX_CLASSES); i++) {
         const kith_class_vote *vote = &why->votes[i];
         char bar[BAR_WIDTH + 1] = "";
         memset(bar, '#', (size_t)lround(BAR_WIDTH * vote->share));
-        grid_left(&table, vote->name);
-        grid_right(&table, kith_with_commas(vote->n_neighbours).text);
-        grid_right(&table, kith_percent(vote->share).text);
-        grid_left(&table, bar);
+        grid_add(&table, vote->name, kith_with_commas(vote->n_neighbours).text,
+                 kith_percent(vote->share).text, bar);
     }
     grid_write(&table, out);
     if (why->n_votes > MAX_CLASSES)
@@ -143,23 +133,16 @@ static void write_neighbours(const explained_query *self, output *out)
                                            "as the centre of several real ones."
                                          : "");
 
-    grid table = {.n_columns = 6};
-    grid_right(&table, "");
-    grid_left(&table, id_heading(&self->model));
-    grid_left(&table, label_heading(&self->model));
-    grid_right(&table, "distance");
-    grid_right(&table, self->model.task == KITH_CLASSIFY ? "vote" : "weight");
-    grid_left(&table, "differs most in");
+    grid table = {.n_columns = 6, .alignment = "><<>><"};
+    grid_add(&table, "", id_heading(&self->model), label_heading(&self->model), "distance",
+             self->model.task == KITH_CLASSIFY ? "vote" : "weight", "differs most in");
     double other_share = 1;
     for (size_t i = 0; i < why->n_neighbours; i++) {
         const kith_explained_neighbour *neighbour = &why->neighbours[i];
         other_share -= neighbour->vote_share;
-        grid_right(&table, kith_phrase_of("#%zu", i + 1).text);
-        grid_left(&table, neighbour->name.id);
-        grid_left(&table, neighbour->name.label);
-        grid_right(&table, kith_rounded(neighbour->distance).text);
-        grid_right(&table, kith_percent(neighbour->vote_share).text);
-        grid_left(&table, main_causes(why, neighbour->cells).text);
+        grid_add(&table, kith_phrase_of("#%zu", i + 1).text, neighbour->name.id,
+                 neighbour->name.label, kith_rounded(neighbour->distance).text,
+                 kith_percent(neighbour->vote_share).text, main_causes(why, neighbour->cells).text);
     }
     grid_write(&table, out);
     if (why->n_voters > why->n_neighbours)
@@ -173,11 +156,11 @@ static bool add_value(grid *table, const kith_explained_column *column,
                       const kith_explained_cell *cell, bool is_computed)
 {
     if (cell->is_imputed)
-        grid_right(table, kith_phrase_of("[%s]", kith_rounded(column->imputed).text).text);
+        grid_add(table, kith_phrase_of("[%s]", kith_rounded(column->imputed).text).text);
     else if (is_computed && !column->is_category && strchr(cell->text, '.'))
-        grid_right(table, kith_rounded(strtod(cell->text, NULL)).text);
+        grid_add(table, kith_rounded(strtod(cell->text, NULL)).text);
     else
-        grid_right(table, *cell->text ? cell->text : "(blank)");
+        grid_add(table, *cell->text ? cell->text : "(blank)");
     return cell->is_imputed;
 }
 
@@ -230,19 +213,16 @@ static void write_values(const explained_query *self, output *out)
         "%s beside the query's. \"share\" is how much of the distance comes from each column%s.%s",
         whose.text, why->n_neighbours == 1 ? "" : ", on average", points_remark(self));
 
-    grid table = {.n_columns = 3 + n_compared, .n_repeated = 3};
-    grid_left(&table, "column");
-    grid_right(&table, "share");
-    grid_right(&table, "query");
+    grid table = {.n_columns = 3 + n_compared, .alignment = "<>", .n_repeated = 3};
+    grid_add(&table, "column", "share", "query");
     for (size_t i = 0; i < n_compared; i++)
-        grid_right(&table, kith_phrase_of("#%zu", i + 1).text);
+        grid_add(&table, kith_phrase_of("#%zu", i + 1).text);
     bool has_gaps = false;
     bool is_computed = why->is_projected || holds_centres(self) ||
                        kith_table_describe(self->queries)->format == KITH_FORMAT_NPY;
     for (size_t c = 0; c < n_listed; c++) {
         const kith_explained_column *column = &why->columns[c];
-        grid_left(&table, column->name);
-        grid_right(&table, kith_percent(column->share).text);
+        grid_add(&table, column->name, kith_percent(column->share).text);
         has_gaps |= add_value(&table, column, &column->query, is_computed);
         for (size_t i = 0; i < n_compared; i++)
             has_gaps |= add_value(&table, column, &why->neighbours[i].cells[c], is_computed);

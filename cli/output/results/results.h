@@ -2,8 +2,10 @@
 #ifndef KITH_CLI_OUTPUT_RESULTS_RESULTS_H
 #define KITH_CLI_OUTPUT_RESULTS_RESULTS_H
 
-#include "output/output.h"
+#include "output/json.h"
+#include "output/typeset.h"
 #include "report/images.h"
+#include "report/scores.h"
 
 void evaluation_write_text(const kith_evaluation *evaluation, output *out);
 void evaluation_write_json(const kith_evaluation *evaluation, output *out);
@@ -24,6 +26,10 @@ typedef struct {
 void explanation_write_text(const explained_query *self, output *out);
 void explanation_write_json(const explained_query *self, output *out);
 
+/* Draws the query beside its nearest `n_neighbours` in characters, from their values. */
+void sketch_write(const kith_images *shape, const kith_explanation *why, size_t n_neighbours,
+                  output *out);
+
 void audit_write_text(const kith_audit *audit, const kith_model_info *model, output *out);
 void audit_write_json(const kith_audit *audit, const kith_model_info *model, bool is_of_model_file,
                       output *out);
@@ -41,5 +47,23 @@ const char *format_name(kith_format format);
  * columns, or is NULL if they could not be given any. */
 void description_write_text(const kith_table *table, const kith_model *model, output *out);
 void description_write_json(const kith_table *table, const kith_model *model, output *out);
+
+/* ---- shared.c: the parts that several results have in common ---- */
+
+/* "-k 5 --metric euclidean --scale standard --weights uniform", with `gap` between the flags. */
+kith_phrase parameters_as_flags(const kith_parameters *parameters, char gap);
+
+/* What to call the model's rows and their labels at the head of a table. */
+const char *id_heading(const kith_model_info *model);
+const char *label_heading(const kith_model_info *model);
+
+/* These add members to the object that is open. */
+void json_task(json_writer *json, kith_task task);
+void json_parameters(json_writer *json, const kith_parameters *parameters, kith_task task);
+void json_split(json_writer *json, const kith_split *split);
+void json_shrinkage(json_writer *json, const kith_shrinkage *shrinkage);
+
+/* Its "row" is its place in SOURCE, which for a data file counts the rows that were left out. */
+void json_named_row(json_writer *json, const kith_named_row *name, bool is_of_model_file);
 
 #endif

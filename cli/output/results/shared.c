@@ -1,4 +1,4 @@
-#include "output/results/shared.h"
+#include "output/results/results.h"
 
 #include <math.h>
 
@@ -36,7 +36,7 @@ void json_parameters(json_writer *json, const kith_parameters *parameters, kith_
     if (parameters->k) {
         json_count(json, "k", parameters->k);
     } else {
-        json_null(json, "k");
+        json_literal(json, "k", "null");
         json_number(json, "radius", parameters->radius);
         json_text(json, "outside", kith_outside_name(parameters->outside));
     }
@@ -62,7 +62,7 @@ void json_split(json_writer *json, const kith_split *split)
 void json_shrinkage(json_writer *json, const kith_shrinkage *shrinkage)
 {
     if (!shrinkage->is_shrunken) {
-        json_null(json, "shrunken");
+        json_literal(json, "shrunken", "null");
         return;
     }
     bool has_variance = shrinkage->is_projected && shrinkage->projection != KITH_PROJECT_RANDOM;

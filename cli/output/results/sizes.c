@@ -1,7 +1,4 @@
 #include "output/results/results.h"
-#include "output/results/shared.h"
-#include "output/typeset.h"
-#include "report/scores.h"
 
 #include <math.h>
 
@@ -29,18 +26,16 @@ static void add_cost(grid *table, const kith_size_table *sizes, const kith_size_
                      bool is_ladder)
 {
     bool is_full = cost == &sizes->full, is_scored = !isnan(cost->score);
-    grid_left(table, is_ladder && cost == sizes->picked ? "*" : "");
-    grid_right(table, kith_with_commas(cost->n_rows).text);
-    grid_right(table, kith_with_commas(cost->n_dims).text);
-    grid_right(table, cost->applied.k ? kith_numeral_of_count(cost->applied.k).text : "");
-    grid_right(table, kith_file_size(cost->file_bytes).text);
-    grid_right(table,
-               is_scored ? kith_phrase_of("%.1f ms", 1000 * cost->predict_seconds).text : "");
+    grid_add(table, is_ladder && cost == sizes->picked ? "*" : "",
+             kith_with_commas(cost->n_rows).text, kith_with_commas(cost->n_dims).text,
+             cost->applied.k ? kith_numeral_of_count(cost->applied.k).text : "",
+             kith_file_size(cost->file_bytes).text,
+             is_scored ? kith_phrase_of("%.1f ms", 1000 * cost->predict_seconds).text : "");
     kith_phrase score = sizes->task == KITH_REGRESS ? kith_phrase_of("%.4f", cost->score)
                                                     : kith_phrase_of("%.2f%%", 100 * cost->score);
-    grid_right(table, is_scored ? score.text : "");
-    grid_right(table, is_scored && !is_full ? kith_phrase_of("%.2f", cost->loss).text : "");
-    grid_left(table, is_full ? "(the full model)" : size_as_flags(&cost->size).text);
+    grid_add(table, is_scored ? score.text : "",
+             is_scored && !is_full ? kith_phrase_of("%.2f", cost->loss).text : "",
+             is_full ? "(the full model)" : size_as_flags(&cost->size).text);
 }
 
 void sizes_write_text(const kith_size_table *sizes, bool is_ladder, output *out)
@@ -55,18 +50,9 @@ void sizes_write_text(const kith_size_table *sizes, bool is_ladder, output *out)
     else
         output_paragraph(out, 0, "No labelled rows could be held out, so there are no scores.");
 
-    const char *const heads[] = {"",
-                                 "rows",
-                                 "dims",
-                                 "k",
-                                 "file",
-                                 is_scored ? "time" : "",
-                                 is_scored ? kith_size_score(sizes)->name : "",
-                                 is_scored ? "loss" : ""};
-    grid table = {.n_columns = sizeof heads / sizeof *heads + 1};
-    for (size_t i = 0; i < sizeof heads / sizeof *heads; i++)
-        grid_right(&table, heads[i]);
-    grid_left(&table, "flags");
+    grid table = {.n_columns = 9, .alignment = ">>>>>>>><"};
+    grid_add(&table, "", "rows", "dims", "k", "file", is_scored ? "time" : "",
+             is_scored ? kith_size_score(sizes)->name : "", is_scored ? "loss" : "", "flags");
     add_cost(&table, sizes, &sizes->full, is_ladder);
     for (size_t i = 0; i < sizes->n_sizes; i++)
         add_cost(&table, sizes, &sizes->sizes[i], is_ladder);
@@ -103,7 +89,7 @@ void sizes_write_json(const kith_size_table *sizes, output *out)
     if (sizes->picked)
         write_cost(&json, "shrunken", &sizes->made, sizes->task);
     else
-        json_null(&json, "shrunken");
+        json_literal(&json, "shrunken", "null");
     json_begin_array(&json, "sizes");
     for (size_t i = 0; i < sizes->n_sizes; i++)
         write_cost(&json, NULL, &sizes->sizes[i], sizes->task);

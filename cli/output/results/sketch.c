@@ -1,7 +1,6 @@
-#include "output/results/sketch.h"
+#include "output/results/results.h"
 
 #include "base/memory.h"
-#include "output/typeset.h"
 
 enum { MAX_WIDTH = 28, MAX_HEIGHT = 28 };
 
@@ -36,10 +35,10 @@ void sketch_write(const kith_images *shape, const kith_explanation *why, size_t 
                   output *out)
 {
     size_t n_pictures = 1 + n_neighbours;
-    grid table = {.n_columns = n_pictures, .n_repeated = 1};
-    grid_left(&table, "query");
+    grid table = {.n_columns = n_pictures, .alignment = "<", .n_repeated = 1};
+    grid_add(&table, "query");
     for (size_t i = 1; i < n_pictures; i++)
-        grid_left(&table, kith_phrase_of("#%zu: %s", i, why->neighbours[i - 1].name.label).text);
+        grid_add(&table, kith_phrase_of("#%zu: %s", i, why->neighbours[i - 1].name.label).text);
 
     /* A character is about twice as tall as it is wide. */
     size_t width = kith_min(2 * shape->width, MAX_WIDTH);
@@ -52,7 +51,7 @@ void sketch_write(const kith_images *shape, const kith_explanation *why, size_t 
             for (size_t x = 0; x < width; x++)
                 line[x] = shade(shape, values, pixels_under(x, width, shape->width),
                                 pixels_under(y, height, shape->height));
-            grid_left(&table, line);
+            grid_add(&table, line);
         }
     grid_write(&table, out);
 }

@@ -1,7 +1,4 @@
 #include "output/results/results.h"
-#include "output/results/shared.h"
-#include "output/text.h"
-#include "report/scores.h"
 
 enum { SCORE_WIDTH = 9 };
 

@@ -6,9 +6,9 @@
 #include <string.h>
 
 static const kith_type_traits types[] = {
-    [KITH_FLOAT64] = {"float64", DBL_MANT_DIG, true},
-    [KITH_FLOAT32] = {"float32", FLT_MANT_DIG, true},
-    [KITH_UINT8] = {"uint8", 8, false},
+    [KITH_FLOAT64] = {DBL_MANT_DIG, true},
+    [KITH_FLOAT32] = {FLT_MANT_DIG, true},
+    [KITH_UINT8] = {8, false},
 };
 
 const kith_type_traits *kith_type_describe(kith_type type)

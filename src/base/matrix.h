@@ -7,7 +7,6 @@
 #include <kith/core.h>
 
 typedef struct {
-    const char *name;
     int n_digits; /* binary; it holds every value of a type that has fewer */
     bool is_float;
 } kith_type_traits;

@@ -100,7 +100,8 @@ static size_t count_dimensions(const kith_distance *dist, const kith_segment *se
 static const kith_engine *select_engine(const kith_distance *dist, const kith_segment *segment)
 {
     const kith_engine *asked = algorithms[segment->method.algorithm].engine;
-    if (asked->can_serve && asked->can_serve(dist) && segment->n_points >= asked->least_points)
+    if (asked->is_plain ||
+        (asked->can_serve && asked->can_serve(dist) && segment->n_points >= asked->least_points))
         return asked;
     if (kith_inverted_engine.can_serve(dist))
         return &kith_inverted_engine;
@@ -129,5 +130,7 @@ kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *row
     if (!algorithms[method->algorithm].engine->is_plain && !dist->is_sparse)
         KITH_TRY(kith_segment_group_duplicates(job, segment));
     segment->engine = select_engine(dist, segment);
-    return segment->engine->build(job, segment);
+    segment->description = segment->engine->description;
+    return segment->engine->is_plain ? kith_segment_arrange(job, NULL, segment)
+                                     : segment->engine->build(job, segment);
 }

@@ -8,17 +8,18 @@
  * KITH_ERR_CANCELLED. */
 struct kith_engine {
     kith_algorithm algorithm;
-    size_t batch_queries; /* how many are best searched together; at most KITH_MAX_BATCH */
+    const char *description; /* unless its build gives a closer one */
+    size_t batch_queries;    /* how many are best searched together; at most KITH_MAX_BATCH */
     size_t least_points;
     bool can_split_rows; /* between threads */
-    bool is_plain; /* the standard that the others are held to: nothing is grouped or indexed */
+    bool is_plain; /* the standard that the others are held to: it serves all, and builds nothing */
     bool is_approximate;
     /* If it is approximate: why an index that asked for it searches exactly. */
     const char *(*why_exact)(const kith_distance *dist, const kith_method *method,
                              const kith_index_info *index);
     bool (*can_serve)(const kith_distance *dist);
-    /* Calls kith_segment_arrange once, and sets the segment's state and description. It may hand
-     * the segment over to another engine. */
+    /* Calls kith_segment_arrange once, and sets the segment's state. It may hand the segment over
+     * to another engine. */
     kith_status (*build)(kith_job *job, kith_segment *segment);
     /* Roughly, for one query. */
     double (*nanoseconds)(const kith_segment *segment, size_t k);

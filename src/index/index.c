@@ -251,17 +251,6 @@ const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n)
     return largest;
 }
 
-kith_matrix kith_index_find_row(const kith_index *index, size_t row)
-{
-    const kith_segment *segment = index->segments;
-    while (row >= segment->first_row + segment->n_rows)
-        segment++;
-    size_t position = 0;
-    for (size_t i = 0; kith_segment_row(segment, i) != row; i++)
-        position += i + 1 == kith_segment_start(segment, position + 1);
-    return kith_matrix_slice(&segment->storage, kith_segment_storage_row(segment, position), 1);
-}
-
 kith_index_info kith_index_describe(const kith_index *index)
 {
     const kith_segment *largest = kith_segment_largest(index->segments, index->n_segments);

@@ -22,9 +22,6 @@ static inline bool kith_index_is_removed(const kith_index *index, size_t row)
 
 const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n);
 
-/* A view of one row, in time linear in its segment's size. */
-kith_matrix kith_index_find_row(const kith_index *index, size_t row);
-
 /* Checks a caller's shape and values, and returns the matrix with its stride filled in. Errors
  * count its rows from `first_row`. Any width will do until the index has one. */
 kith_status kith_index_check(const kith_index *index, const kith_matrix *given, bool are_queries,

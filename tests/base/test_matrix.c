@@ -32,6 +32,24 @@ static void gathered_rows_keep_their_values_and_form(void **state)
     kith_arena_release(&arena);
 }
 
+static void a_row_can_change_its_type_and_form(void **state)
+{
+    (void)state;
+    kith_arena arena = {0};
+    const kith_matrix shape = {.type = KITH_FLOAT64, .n_columns = 3};
+    for (size_t form = 0; form < 2; form++) {
+        const kith_matrix copy = kith_matrix_allocate(&shape, 3, !form, 4, &arena);
+        for (size_t i = 0; i < 3; i++) {
+            assert_int_equal(kith_matrix_count_sparse(&forms[form], i), starts[i + 1] - starts[i]);
+            kith_matrix_put_row(&forms[form], i, &copy, i);
+            for (size_t j = 0; j < 3; j++)
+                assert_true(kith_matrix_value(&copy, i, j) == dense_values[4 * i + j]);
+        }
+        assert_int_equal(kith_matrix_check_shape(&copy, NULL), KITH_OK);
+    }
+    kith_arena_release(&arena);
+}
+
 static void a_matrix_that_cannot_be_read_is_refused(void **state)
 {
     (void)state;
@@ -56,6 +74,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gathered_rows_keep_their_values_and_form),
+        cmocka_unit_test(a_row_can_change_its_type_and_form),
         cmocka_unit_test(a_matrix_that_cannot_be_read_is_refused),
         cmocka_unit_test(the_wider_type_holds_both),
     };

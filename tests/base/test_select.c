@@ -36,8 +36,20 @@ static void the_median_takes_linear_work(void **state)
         }
 }
 
+static void sorting_by_bucket_is_stable(void **state)
+{
+    (void)state;
+    uint32_t starts[5], order[5];
+    kith_sort_by_bucket((uint32_t[]){3, 0, 3, 1, 0}, 5, 4, starts, order);
+    assert_memory_equal(starts, ((uint32_t[]){0, 2, 3, 3, 5}), sizeof starts);
+    assert_memory_equal(order, ((uint32_t[]){1, 4, 3, 0, 2}), sizeof order);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_median_takes_linear_work)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_median_takes_linear_work),
+        cmocka_unit_test(sorting_by_bucket_is_stable),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -104,6 +104,25 @@ static void assert_refused(kith_status status, kith_status expected, const char 
         fail_msg("'%s' lacks '%s'", error.message, words);
 }
 
+/* Grouping and ordering each copy the rows, and only the last copy may stay. */
+static void an_index_holds_one_copy_of_its_rows(void **state)
+{
+    (void)state;
+    enum { N_DISTINCT = 4000, N_COPIES = 8, N_COLUMNS = 4 };
+    static double values[N_COPIES][N_DISTINCT * N_COLUMNS];
+    kith_matrix distinct = make_matrix(BELL, KITH_FLOAT64, N_DISTINCT, N_COLUMNS, 1);
+    for (size_t i = 0; i < N_COPIES * (size_t)N_DISTINCT; i++)
+        memcpy(values[i / N_DISTINCT] + i % N_DISTINCT * N_COLUMNS,
+               kith_matrix_row(&distinct, i % N_DISTINCT), N_COLUMNS * sizeof(double));
+    kith_matrix rows =
+        kith_matrix_dense(values, KITH_FLOAT64, N_COPIES * (size_t)N_DISTINCT, N_COLUMNS);
+    kith_index *index = must_index(&rows, (kith_index_options){.algorithm = KITH_KDTREE});
+    const size_t least = sizeof values[0] + rows.n_rows * sizeof(uint32_t);
+    assert_in_range(kith_index_describe(index).n_bytes, least, least + sizeof values[0] / 2);
+    kith_index_free(index);
+    free_matrix(&distinct);
+}
+
 static kith_status create(const double *values, size_t n_rows, size_t n_columns,
                           kith_index_options options)
 {
@@ -185,6 +204,7 @@ int main(void)
         cmocka_unit_test(added_rows_give_the_answer_of_a_fresh_index),
         cmocka_unit_test(each_remaining_row_is_searched_against_the_others),
         cmocka_unit_test(an_index_owns_its_rows),
+        cmocka_unit_test(an_index_holds_one_copy_of_its_rows),
         cmocka_unit_test(bad_rows_and_spaces_are_refused),
         cmocka_unit_test(bad_calls_are_refused_and_change_nothing),
     };

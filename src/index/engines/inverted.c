@@ -105,7 +105,6 @@ static kith_status fill_lists(const kith_distance *dist, const kith_matrix *rows
 
 static kith_status build(kith_job *job, kith_segment *segment)
 {
-    segment->description = "inverted index";
     KITH_TRY(kith_segment_arrange(job, NULL, segment));
     kith_arena *memory = &segment->memory;
     inverted_index *self = segment->state = kith_arena_take(memory, 1, sizeof *self);
@@ -247,6 +246,7 @@ static bool search(const kith_segment *segment, kith_query_batch *batch)
 }
 
 const kith_engine kith_inverted_engine = {.algorithm = KITH_FILTER,
+                                          .description = "inverted index",
                                           .batch_queries = 32,
                                           .can_serve = can_serve,
                                           .build = build,

@@ -98,7 +98,6 @@ static kith_status build(kith_job *job, kith_segment *segment)
     const kith_distance *dist = segment->dist;
     const size_t n = segment->n_points;
     kith_arena *memory = &segment->memory;
-    segment->description = "KD-tree";
     segment->is_ordered = true;
     kdtree *tree = segment->state = kith_arena_zeroed(memory, 1, sizeof *tree);
     KITH_SCOPED_BLOCK double *weights = kith_allocate(dist->n_columns, sizeof *weights);
@@ -321,6 +320,7 @@ static bool search(const kith_segment *segment, kith_query_batch *batch)
 }
 
 const kith_engine kith_kdtree_engine = {.algorithm = KITH_KDTREE,
+                                        .description = "KD-tree",
                                         .batch_queries = KITH_MAX_BATCH,
                                         .can_serve = can_serve,
                                         .build = build,

@@ -5,18 +5,6 @@
 /* Stays in the first-level cache, beside a query. */
 enum { RUN_BYTES = 20 << 10 };
 
-static bool can_serve(const kith_distance *dist)
-{
-    (void)dist;
-    return true;
-}
-
-static kith_status build(kith_job *job, kith_segment *segment)
-{
-    segment->description = "plain scan";
-    return kith_segment_arrange(job, NULL, segment);
-}
-
 static double nanoseconds(const kith_segment *segment, size_t k)
 {
     (void)k;
@@ -54,10 +42,9 @@ static bool search(const kith_segment *segment, kith_query_batch *batch)
 }
 
 const kith_engine kith_scan_engine = {.algorithm = KITH_BRUTE,
+                                      .description = "plain scan",
                                       .batch_queries = 32,
                                       .can_split_rows = true,
                                       .is_plain = true,
-                                      .can_serve = can_serve,
-                                      .build = build,
                                       .nanoseconds = nanoseconds,
                                       .search = search};

@@ -45,16 +45,14 @@ void kith_results_drop_list(kith_topk *topk)
     topk->items = NULL;
 }
 
-bool kith_results_open(kith_results *results)
+bool kith_results_open(kith_neighbours lists, double radius, kith_results *results)
 {
-    kith_neighbours *neighbours = &results->neighbours;
-    results->overflow.query = SIZE_MAX;
-    results->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (neighbours->k > 0)
+    *results = (kith_results){lists, radius, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    if (lists.k > 0)
         return true;
-    neighbours->starts = kith_allocate_zeroed(neighbours->n_queries + 1, sizeof(int64_t));
-    results->lists = kith_allocate_zeroed(neighbours->n_queries, sizeof(kith_neighbour *));
-    return neighbours->starts && results->lists;
+    results->neighbours.starts = kith_allocate_zeroed(lists.n_queries + 1, sizeof(int64_t));
+    results->lists = kith_allocate_zeroed(lists.n_queries, sizeof(kith_neighbour *));
+    return results->neighbours.starts && results->lists;
 }
 
 static void note_overflow(kith_results *results, const kith_queued_query *entry,
@@ -64,8 +62,10 @@ static void note_overflow(kith_results *results, const kith_queued_query *entry,
     while (!isinf(topk->items[i].distance))
         i++;
     pthread_mutex_lock(&results->mutex);
-    if (entry->number < results->overflow.query)
-        results->overflow = (kith_overflow){entry->number, entry->own_row, topk->items[i].row};
+    if (!results->overflow.matrix || entry->number < results->overflow.number) {
+        results->overflow = *entry;
+        results->overflow_row = topk->items[i].row;
+    }
     pthread_mutex_unlock(&results->mutex);
 }
 
@@ -87,10 +87,10 @@ bool kith_results_deliver(kith_results *results, const kith_queued_query *entry,
         note_overflow(results, entry, topk);
     if (topk->k > 0) {
         write_list(topk->items, topk->n, query * topk->k, &results->neighbours);
-        if (topk->n < topk->k)
+        if (topk->n < topk->k) {
             results->neighbours.rows[query * topk->k + topk->n] = -1;
-        if (topk->n < topk->k && !results->has_later)
-            results->has_short_list = true;
+            results->has_short_list = !results->has_later;
+        }
         return true;
     }
     while (!results->has_later && topk->n > 0 &&

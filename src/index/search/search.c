@@ -5,8 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* What a batch's queries and their lists may take, so that a huge k or width means small batches.
- */
+/* For a batch's queries and their lists, so that a huge k or width means small batches. */
 enum { BATCH_BYTES = 8 << 20 };
 
 typedef struct {
@@ -266,37 +265,44 @@ static bool leave_out_removed(const kith_index *index, kith_arena *arena, kith_r
     return both;
 }
 
-/* Blames the larger of the pair's two values in the column where they differ most. */
-static kith_status report_overflow(const search_state *self, kith_overflow pair, kith_error *error)
+/* A view of one row, in time linear in its segment's size. */
+static kith_matrix find_row(const kith_index *index, size_t row)
 {
-    const kith_index *index = self->index;
-    const kith_matrix row = kith_index_find_row(index, (size_t)pair.row);
-    const kith_matrix query = pair.own_row >= 0
-                                  ? kith_index_find_row(index, (size_t)pair.own_row)
-                                  : kith_matrix_slice(self->request.queries, pair.query, 1);
-    const size_t number = self->request.first_query + pair.query;
+    const kith_segment *segment = index->segments;
+    while (row >= segment->first_row + segment->n_rows)
+        segment++;
+    size_t position = 0;
+    for (size_t i = 0; kith_segment_row(segment, i) != row; i++)
+        position += i + 1 == kith_segment_start(segment, position + 1);
+    return kith_matrix_slice(&segment->storage, kith_segment_storage_row(segment, position), 1);
+}
+
+/* Blames the larger of the pair's two values in the column where they differ most. */
+static kith_status report_overflow(const search_state *self, kith_error *error)
+{
+    const kith_queued_query query = self->results.overflow;
+    const size_t number = self->request.first_query + query.number;
+    const size_t row_number = (size_t)self->results.overflow_row;
+    const kith_matrix row = find_row(self->index, row_number);
     kith_cause cause = {0};
     double largest = -1;
     for (size_t j = 0; j < row.n_columns; j++) {
-        double of_query = kith_matrix_value(&query, 0, j), of_row = kith_matrix_value(&row, 0, j);
-        double difference = kith_distance_difference(&index->dist, j, of_query, of_row);
+        double of_query = kith_matrix_value(query.matrix, query.matrix_row, j),
+               of_row = kith_matrix_value(&row, 0, j);
+        double difference = kith_distance_difference(&self->index->dist, j, of_query, of_row);
         if (difference <= largest)
             continue;
         largest = difference;
-        cause = KITH_CAUSE(.code = KITH_CODE_ROW_OVERFLOWS, .column = j + 1);
-        if (fabs(of_row) > fabs(of_query)) {
-            cause.row = (size_t)pair.row + 1;
-        } else if (pair.own_row >= 0) {
-            cause.row = (size_t)pair.own_row + 1;
-        } else {
-            cause.code = KITH_CODE_QUERY_OVERFLOWS;
-            cause.row = number + 1;
-        }
+        cause = KITH_CAUSE(KITH_CODE_ROW_OVERFLOWS, row_number + 1, .column = j + 1);
+        if (fabs(of_row) > fabs(of_query))
+            continue;
+        cause.code = query.own_row >= 0 ? KITH_CODE_ROW_OVERFLOWS : KITH_CODE_QUERY_OVERFLOWS;
+        cause.row = (query.own_row >= 0 ? (size_t)query.own_row : number) + 1;
     }
-    return kith_fail_because(error, KITH_ERR_DATA, cause,
-                             "the distance from query %zu to row %" PRId64
-                             " overflows float64: scale the values down",
-                             number, pair.row);
+    return kith_fail_because(
+        error, KITH_ERR_DATA, cause,
+        "the distance from query %zu to row %zu overflows float64: scale the values down", number,
+        row_number);
 }
 
 static size_t count_queries(const kith_index *index, const kith_matrix *queries)
@@ -321,17 +327,15 @@ kith_status kith_search(const kith_index *index, const kith_search_request *requ
     }
 
     lists->n_queries = n_queries;
-    self.results.neighbours = *lists;
-    self.results.radius = request->radius;
     KITH_SCOPED(kith_arena_release) kith_arena arena = {0};
-    bool is_ready =
-        kith_results_open(&self.results) && leave_out_removed(index, &arena, &self.request.filter);
+    bool is_ready = kith_results_open(*lists, request->radius, &self.results) &&
+                    leave_out_removed(index, &arena, &self.request.filter);
     kith_status status = is_ready ? run_passes(&self) : KITH_ERR_MEMORY;
     if (request->stats)
         *request->stats = (kith_search_stats){self.n_measured, self.n_threads, self.n_parts};
     status = kith_error_from_status(status, "search for", n_queries, "queries", error);
-    if (status == KITH_OK && self.results.overflow.query != SIZE_MAX)
-        status = report_overflow(&self, self.results.overflow, error);
+    if (status == KITH_OK && self.results.overflow.matrix)
+        status = report_overflow(&self, error);
     status = kith_results_close(&self.results, status, error);
     *lists = self.results.neighbours;
     return status;

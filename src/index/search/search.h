@@ -30,12 +30,6 @@ typedef struct {
 /* Some queries must be left. */
 kith_status kith_queue_advance(kith_queue *queue, kith_job *job);
 
-/* A neighbour whose distance overflowed. */
-typedef struct {
-    size_t query; /* SIZE_MAX for none */
-    int64_t own_row, row;
-} kith_overflow;
-
 /* Where finished queries leave their neighbours, from any thread and in any order. */
 typedef struct {
     kith_neighbours neighbours; /* with a k, the caller's arrays */
@@ -44,11 +38,13 @@ typedef struct {
     bool has_earlier, has_later; /* passes of the search */
     atomic_bool has_short_list;  /* of the last pass. Until closing, one ends with a row of -1. */
     pthread_mutex_t mutex;
-    kith_overflow overflow; /* of the first query that has one */
+    kith_queued_query
+        overflow; /* the first whose distance to a neighbour overflowed, if it has a matrix */
+    int64_t overflow_row; /* that neighbour */
 } kith_results;
 
-/* Once `neighbours` and `radius` are set. Close it even if this fails for want of memory. */
-bool kith_results_open(kith_results *results);
+/* False if out of memory. Close it even then. */
+bool kith_results_open(kith_neighbours lists, double radius, kith_results *results);
 
 /* An empty list for one query. `items` has room for kith_topk_capacity(k). */
 kith_topk kith_results_start_list(const kith_results *results, kith_neighbour *items);

@@ -135,7 +135,7 @@ static kith_status build(kith_job *job, kith_segment *segment)
         KITH_TRY(kith_lsh_calibrate(job, segment, &is_faster));
     }
     if (is_faster) {
-        segment->description = "LSH";
+        segment->description = kith_lsh_engine.description;
         return KITH_OK;
     }
     kith_arena_truncate(&segment->memory, n_quantized_blocks);
@@ -150,6 +150,7 @@ static double nanoseconds(const kith_segment *segment, size_t k)
 }
 
 const kith_engine kith_lsh_engine = {.algorithm = KITH_LSH,
+                                     .description = "LSH",
                                      .batch_queries = 60,
                                      .least_points = LEAST_POINTS,
                                      .is_approximate = true,

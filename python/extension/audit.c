@@ -1,7 +1,7 @@
 /* Rows that disagree with their neighbours, or lie far from them. */
 #include "binding.h"
 
-#include "tasks/audit/scores.h"
+#include "tasks/audit/audit.h"
 
 /* The package reads the checks in place, as a NumPy record with these fields, aligned as in C. */
 _Static_assert(offsetof(kith_label_check, is_suspect) == 8 &&

@@ -2,7 +2,7 @@
 #include "binding.h"
 
 #include "model/vote.h"
-#include "tasks/explain/column_shares.h"
+#include "tasks/explain/explain.h"
 
 PyObject *explain_votes(PyObject *module, PyObject *arguments)
 {

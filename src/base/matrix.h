@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <string.h>
+
 #include <kith/core.h>
 
 typedef struct {
@@ -142,6 +144,15 @@ kith_status kith_matrix_check_form(const kith_matrix *matrix, const char *noun, 
 static inline kith_status kith_matrix_check_shape(const kith_matrix *matrix, kith_error *error)
 {
     return kith_matrix_check_form(matrix, "row", 0, error);
+}
+
+/* Writes the row's first n_columns values, with 0 where nothing is stored. */
+static inline void kith_matrix_read_row(const kith_matrix *matrix, size_t row, size_t n_columns, double *values)
+{
+    kith_stored_row stored = kith_matrix_stored(matrix, row);
+    memset(values, 0, n_columns * sizeof *values);
+    for (size_t i = 0; i < stored.n && kith_stored_column(stored, i) < n_columns; i++)
+        values[kith_stored_column(stored, i)] = kith_stored_value(stored, i);
 }
 
 #endif

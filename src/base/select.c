@@ -1,5 +1,7 @@
 #include "base/select.h"
 
+#include <stdlib.h>
+
 #include "base/random.h"
 
 /* Swaps whether or not the key is smaller, since a branch here would be a coin toss. */
@@ -68,4 +70,15 @@ void kith_sort_by_bucket(const uint32_t *buckets, size_t n, size_t n_buckets, ui
         starts[bucket + 1] += starts[bucket];
     for (size_t i = n; i-- > 0;)
         order[--starts[buckets[i]]] = (uint32_t)i;
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+void kith_sort_doubles(double *values, size_t n)
+{
+    qsort(values, n, sizeof *values, compare_doubles);
 }

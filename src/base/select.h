@@ -25,4 +25,7 @@ static inline uint64_t kith_key(float value, uint32_t id)
     return (uint64_t)bits << 32 | id;
 }
 
+/* Ascending. None is NaN. */
+void kith_sort_doubles(double *values, size_t n);
+
 #endif

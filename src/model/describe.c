@@ -1,12 +1,10 @@
 /* A model's columns and rows, as its user knows them. */
-#include "base/matrix.h"
-#include "model/model.h"
-#include "transform/impute.h"
-#include "transform/projection.h"
-#include "transform/scale.h"
-
+#include <math.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "model/model.h"
+#include "model/parameters.h"
+#include "transform/axes.h"
 
 /* NULL unless the rows are points. */
 static const kith_projection *projection_of(const kith_model *model)
@@ -189,10 +187,7 @@ void kith_model_row_values(const kith_model *model, const kith_rows *rows, size_
                            double *values)
 {
     size_t n_values = model->rows.matrix.n_columns;
-    memset(values, 0, n_values * sizeof *values);
-    kith_stored_row stored = kith_matrix_stored(&rows->matrix, row);
-    for (size_t i = 0; i < stored.n && kith_stored_column(stored, i) < n_values; i++)
-        values[kith_stored_column(stored, i)] = kith_stored_value(stored, i);
+    kith_matrix_read_row(&rows->matrix, row, n_values, values);
 
     /* A point that still has one axis for each column can go back to that column's unit. */
     const kith_projection *projection = projection_of(model);

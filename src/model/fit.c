@@ -1,13 +1,8 @@
 /* Fitting, once the parameters are settled: the transforms, and then the index. */
-#include "base/error.h"
 #include "index/metric.h"
 #include "model/model.h"
-#include "model/overflow.h"
+#include "model/parameters.h"
 #include "model/vote.h"
-#include "transform/impute.h"
-#include "transform/scale.h"
-
-#include <string.h>
 
 static kith_status check_metric(const kith_model *model, kith_metric metric, kith_error *error)
 {
@@ -33,9 +28,7 @@ kith_status kith_model_check_parameters(const kith_model *model, const kith_para
 {
     const kith_rows *rows = &model->rows;
     size_t n_rows = rows->matrix.n_rows;
-    kith_status status = kith_parameters_check(parameters, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_parameters_check(parameters, error));
     if (parameters->k > n_rows)
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT,
@@ -87,21 +80,19 @@ kith_status kith_model_fit_transforms(kith_model *model, const kith_parameters *
                                       const kith_rows *sample, const kith_run *run,
                                       kith_error *error)
 {
-    kith_status status = apply_parameters(model, parameters, error);
+    KITH_TRY(apply_parameters(model, parameters, error));
     kith_parameters *applied = &model->applied;
     applied->scale = kith_model_default_scale(model, applied->scale);
     model->kept_transforms = false;
 
+    KITH_SCOPED(kith_fitting_end)
     kith_fitting fitting = {sample ? sample : &model->rows, raw_features(model).space, applied,
                             .run = run};
-    if (!status)
-        status = kith_scale_resolve(&fitting, &applied->scale, error);
-    if (!status)
-        status = kith_transforms_fit(&model->transforms, &kith_impute, &fitting, error);
-    if (!status && applied->scale != KITH_SCALE_NONE)
-        status = kith_transforms_fit(&model->transforms, &kith_rescale, &fitting, error);
-    kith_fitting_end(&fitting);
-    return status;
+    KITH_TRY(kith_scale_resolve(&fitting, &applied->scale, error));
+    KITH_TRY(kith_transforms_fit(&model->transforms, &kith_impute, &fitting, error));
+    if (applied->scale == KITH_SCALE_NONE)
+        return KITH_OK;
+    return kith_transforms_fit(&model->transforms, &kith_rescale, &fitting, error);
 }
 
 kith_status kith_model_keep_transforms(kith_model *model, const kith_parameters *parameters,
@@ -145,23 +136,20 @@ kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const
                                   .lsh = {applied->recall, applied->k, applied->seed},
                                   .memory_bytes = memory_bytes,
                                   .run = run ? *run : (kith_run){0}};
-    kith_status status =
-        kith_transforms_apply(&model->transforms, rows, run, &model->points, &model->memory, error);
-    if (!status && row_weights)
-        status = kith_balance_classes(rows->targets.classes, n_rows, rows->targets.n_classes,
-                                      row_weights, error);
-    if (!status)
-        status = kith_index_create(&model->points, &options, &model->index, error);
+    KITH_TRY(kith_transforms_apply(&model->transforms, rows, run, &model->points, &model->memory,
+                                   error));
+    if (row_weights)
+        KITH_TRY(kith_balance_classes(rows->targets.classes, n_rows, rows->targets.n_classes,
+                                      row_weights, error));
+    kith_status status = kith_index_create(&model->points, &options, &model->index, error);
     return kith_locate_overflow(model, NULL, status, error);
 }
 
-void kith_model_take_fit(kith_model *model, kith_model *fitted)
+void kith_model_swap_fits(kith_model *model, kith_model *other)
 {
-    /* The fields from `is_fitted` on change places, so the old fit is freed with `fitted`. */
     enum { START = offsetof(kith_model, is_fitted), N_BYTES = sizeof *model - START };
     char old[N_BYTES];
     memcpy(old, (char *)model + START, N_BYTES);
-    memcpy((char *)model + START, (char *)fitted + START, N_BYTES);
-    memcpy((char *)fitted + START, old, N_BYTES);
-    kith_model_free(fitted);
+    memcpy((char *)model + START, (char *)other + START, N_BYTES);
+    memcpy((char *)other + START, old, N_BYTES);
 }

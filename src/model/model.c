@@ -1,59 +1,73 @@
 /* Making and freeing models. */
 #include "model/model.h"
 
-#include "base/diagnostics.h"
+#include "index/metric.h"
 #include "model/file/container.h"
-#include "table/table.h"
-
-#include <stdlib.h>
-
-static kith_table *retain(const kith_table *table)
-{
-    return table ? kith_table_retain(table) : NULL;
-}
+#include "model/parameters.h"
 
 kith_status kith_model_create(const kith_table *table, const kith_schema_options *options,
                               kith_model **out, kith_error *error)
 {
     options = options ? options : &(const kith_schema_options){0};
-    kith_model *model = *out = calloc(1, sizeof *model);
+    *out = NULL;
+    KITH_SCOPED_MODEL *model = calloc(1, sizeof *model);
     if (!model)
         return kith_fail_memory(error, "for a model");
     const kith_table_info *info = kith_table_describe(table);
     model->next_number = info->first_row + info->n_rows + 1;
     model->version = KITH_FILE_VERSION;
 
-    kith_status status = kith_schema_infer(table, options, &model->schema, &model->rows, error);
-    if (!status)
-        status = kith_schema_fit(model->schema, options->diagnostics, &model->rows, error);
-    if (!status) {
-        const kith_column_map *columns = &model->rows.columns;
-        model->tables[KITH_STORED_FEATURES] = retain(columns->table);
-        model->tables[KITH_STORED_LABELS] = retain(columns->label.table);
-        model->tables[KITH_STORED_IDS] = retain(columns->id.table);
-        model->tables[KITH_STORED_GROUPS] = retain(columns->group.table);
-        kith_diagnose_leaks(&model->rows, options->diagnostics);
-    }
-    return kith_model_finish(kith_diagnostics_check(options->diagnostics, status, error), out);
+    KITH_TRY(kith_schema_infer(table, options, &model->schema, &model->rows, error));
+    KITH_TRY(kith_schema_fit(model->schema, options->diagnostics, &model->rows, error));
+    const kith_column_map *columns = &model->rows.columns;
+    model->tables[KITH_STORED_FEATURES] = kith_table_retain(columns->table);
+    model->tables[KITH_STORED_LABELS] = kith_table_retain(columns->label.table);
+    model->tables[KITH_STORED_IDS] = kith_table_retain(columns->id.table);
+    model->tables[KITH_STORED_GROUPS] = kith_table_retain(columns->group.table);
+    kith_diagnose_leaks(&model->rows, options->diagnostics);
+    KITH_TRY(kith_diagnostics_check(options->diagnostics, KITH_OK, error));
+    *out = kith_steal(&model);
+    return KITH_OK;
 }
 
 kith_status kith_model_derive(const kith_model *parent, kith_rows *rows, kith_model **out,
                               kith_error *error)
 {
+    kith_rows own = rows ? *rows : kith_rows_view(&parent->rows);
+    if (rows)
+        *rows = (kith_rows){0};
     kith_model *model = *out = malloc(sizeof *model);
     if (!model) {
-        kith_rows_free(rows);
+        kith_rows_free(&own);
         return kith_fail_memory(error, "for a model");
     }
     *model = (kith_model){.schema = kith_schema_retain(parent->schema),
-                          .rows = *rows,
+                          .rows = own,
                           .next_number = parent->next_number,
                           .shrinkage = parent->shrinkage,
                           .version = KITH_FILE_VERSION,
                           .asked = parent->asked};
     kith_transforms_extend(&model->frozen, &parent->frozen);
-    *rows = (kith_rows){0};
     return KITH_OK;
+}
+
+kith_status kith_locate_overflow(const kith_model *model, const kith_rows *queries,
+                                 kith_status status, kith_error *error)
+{
+    if (status != KITH_ERR_DATA || !error || !error->cause.row || !error->cause.column)
+        return status;
+    kith_cause cause = error->cause;
+    const kith_rows *rows = cause.code == KITH_CODE_ROW_OVERFLOWS     ? &model->rows
+                            : cause.code == KITH_CODE_QUERY_OVERFLOWS ? queries
+                                                                      : NULL;
+    if (!rows)
+        return status;
+    double value = kith_matrix_value(&rows->matrix, cause.row - 1, cause.column - 1);
+    kith_phrase place = kith_rows_place(rows, cause.row - 1, cause.column - 1, &cause);
+    if (kith_metric_traits(model->applied.metric)->takes_p)
+        cause.code = KITH_CODE_POWER_OVERFLOWS;
+    return kith_fail_because(error, status, cause,
+                             "%s: distances from the value %g overflow float64", place.text, value);
 }
 
 kith_model kith_model_view(const kith_index *index, const kith_rows *rows, const kith_space *space,
@@ -78,15 +92,6 @@ kith_status kith_model_check_indexed(const kith_model *model, kith_error *error)
                      model->is_fitted ? ", to build its index" : "");
 }
 
-kith_status kith_model_finish(kith_status status, kith_model **model)
-{
-    if (status) {
-        kith_model_free(*model);
-        *model = NULL;
-    }
-    return status;
-}
-
 void kith_model_free(kith_model *model)
 {
     if (!model)
@@ -98,6 +103,6 @@ void kith_model_free(kith_model *model)
     kith_rows_free(&model->rows);
     for (size_t i = 0; i < KITH_N_STORED_TABLES; i++)
         kith_table_free(model->tables[i]);
-    kith_schema_release(model->schema);
+    kith_schema_free(model->schema);
     free(model);
 }

@@ -1,14 +1,14 @@
 /* The inside of the model, and what the tasks do with one.
  *
  * A fold, a candidate and a shrunken model are models too. Each is derived from another: it shares
- * that one's schema, and borrows its tables. */
+ * that one's schema, and borrows its tables. Whatever makes one here leaves it to be freed, even
+ * if it fails. */
 #ifndef KITH_MODEL_MODEL_H
 #define KITH_MODEL_MODEL_H
 
-#include "base/scope.h"
 #include "index/batches.h"
-#include "model/parameters.h"
 #include "schema/schema.h"
+#include "table/part.h"
 #include "transform/list.h"
 
 /* The tables in which a model keeps its rows' original values. */
@@ -48,8 +48,8 @@ struct kith_model {
 
 /* ---- model.c ---- */
 
-/* An unfitted model like `parent`, of other rows in the same columns, which it takes over even if
- * it fails. The parent must outlive it. */
+/* An unfitted model like `parent`, which must outlive it. It takes over `rows`, which are in the
+ * same columns, even if it fails. If they are NULL it has a view of the parent's. */
 kith_status kith_model_derive(const kith_model *parent, kith_rows *rows, kith_model **model,
                               kith_error *error);
 
@@ -61,8 +61,10 @@ kith_model kith_model_view(const kith_index *index, const kith_rows *rows, const
 /* Fails unless it is fitted and has an index. */
 kith_status kith_model_check_indexed(const kith_model *model, kith_error *error);
 
-/* The last step in making one: yields `status`, and leaves no model behind after a failure. */
-kith_status kith_model_finish(kith_status status, kith_model **model);
+/* If the index has refused a value as too large, names its file, line and column. Yields `status`.
+ * `queries` may be NULL. */
+kith_status kith_locate_overflow(const kith_model *model, const kith_rows *queries,
+                                 kith_status status, kith_error *error);
 
 /* The schema's features, before any transform. */
 static inline kith_features kith_model_original_features(const kith_model *model)
@@ -114,9 +116,8 @@ kith_status kith_model_keep_transforms(kith_model *model, const kith_parameters 
 kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const kith_run *run,
                                    kith_error *error);
 
-/* Gives the model the fit and the index of `fitted`, which was derived from it with a view of its
- * rows, and frees that. */
-void kith_model_take_fit(kith_model *model, kith_model *fitted);
+/* Exchanges the fits and the indexes of a model and of one that has a view of its rows. */
+void kith_model_swap_fits(kith_model *model, kith_model *other);
 
 /* ---- points.c ---- */
 
@@ -134,14 +135,39 @@ void kith_model_note_points(kith_model *model);
 
 /* ---- storage.c ---- */
 
-/* A model that owns a copy of what its file would hold, and has no index. Rows whose column map has
- * neither numbers nor a first number, as centres do, are numbered from 1. */
-kith_status kith_model_copy(const kith_model *model, kith_model **copy, kith_error *error);
+/* Where the original values of some rows are. A part that the rows lack has no table. */
+typedef struct {
+    kith_table_part parts[KITH_N_STORED_TABLES];
+    size_t columns[KITH_N_STORED_TABLES]; /* that the parts of one column point to */
+    kith_table *points;
+    size_t *features;
+} kith_stored_parts;
 
-/* ---- ids.c ---- */
+/* Sparse features are padded to `n_features`. Close the parts even after a failure. */
+kith_status kith_stored_parts_open(const kith_rows *rows, size_t n_features, kith_stored_parts *out,
+                                   kith_error *error);
+void kith_stored_parts_close(kith_stored_parts *parts);
+
+/* Makes the rows of a model that has its tables, its frozen transforms, an unfitted schema and, in
+ * its rows' column map, their numbers. KITH_ERR_DATA if those do not fit together. */
+kith_status kith_model_assemble(kith_model *model, kith_error *error);
+
+/* A model like `pattern`, without an index, that owns a copy of these rows and then of `added`,
+ * which may be NULL. Rows with neither numbers nor a first number, as centres are, count from 1. */
+kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
+                               const kith_rows *added, kith_model **model, kith_error *error);
+
+/* ---- update.c ---- */
 
 /* That the rows, if they have ids, could be saved: none is missing, and all differ. */
 kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error);
+
+/* ---- out_of_range.c ---- */
+
+/* Warns of the columns in which encoded queries lie far outside the range of the training rows. */
+kith_status kith_diagnose_out_of_range(const kith_model *model, const kith_rows *queries,
+                                       const kith_run *run, kith_diagnostics *diagnostics,
+                                       kith_error *error);
 
 /* ---- file/write.c ---- */
 
@@ -151,9 +177,13 @@ kith_status kith_model_file_bytes(const kith_model *model, double growth, size_t
 
 /* ---- search.c ---- */
 
-/* Matches and encodes another table, warns of values out of range if the model is fitted and the
- * rows are not to be added, and applies the frozen transforms. So the rows are like the model's
- * own, though sparse ones may be wider. Free them even after a failure. */
+/* Matches and encodes another table, and warns of values out of range if the model is fitted and
+ * the rows are not to be added. */
+kith_status kith_model_encode_values(const kith_model *model, const kith_input *input,
+                                     const kith_run *run, kith_rows *rows, kith_error *error);
+
+/* Also applies the frozen transforms. So the rows are like the model's own, though sparse ones may
+ * be wider. */
 kith_status kith_model_encode(const kith_model *model, const kith_input *input, const kith_run *run,
                               kith_rows *rows, kith_error *error);
 
@@ -161,16 +191,16 @@ kith_status kith_model_encode(const kith_model *model, const kith_input *input, 
 typedef struct {
     /* The model to ask. It is a wider copy if sparse queries have features that it lacks. */
     const kith_model *model;
-    kith_rows rows; /* a view */
+    kith_rows rows; /* a view, whose memory holds the points */
     kith_matrix points;
     kith_model *widened;
-    kith_arena memory;
 } kith_queries;
 
 /* Transforms the rows. Close the queries even after a failure. */
 kith_status kith_queries_open(const kith_model *model, const kith_rows *rows, const kith_run *run,
                               kith_queries *queries, kith_error *error);
 void kith_queries_close(kith_queries *queries);
+#define KITH_SCOPED_QUERIES KITH_SCOPED(kith_queries_close) kith_queries
 
 /* A view of some of them, which needs no closing. */
 kith_queries kith_queries_slice(const kith_queries *queries, size_t first, size_t n_rows);
@@ -181,6 +211,10 @@ kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job
 /* As kith_batches_next, with errors that name the file, the line and the column. */
 bool kith_queries_next(const kith_queries *queries, kith_batches *batches, kith_status *status,
                        kith_error *error);
+
+/* The list of one query, by the same rule, for kith_neighbours_free. It shows no progress. */
+kith_status kith_queries_search_one(const kith_queries *queries, size_t query, size_t k,
+                                    const kith_run *run, kith_neighbours *list, kith_error *error);
 
 /* The model's own rows as queries, which need no closing. Set the search's `are_own`, or a filter.
  */
@@ -213,5 +247,6 @@ kith_status kith_queries_predict(const kith_queries *queries, kith_job *job, kit
                                  kith_error *error);
 
 KITH_DEFINE_RELEASE(kith_model)
+#define KITH_SCOPED_MODEL KITH_SCOPED(kith_model_release) kith_model
 
 #endif

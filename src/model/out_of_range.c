@@ -1,15 +1,11 @@
 /* Queries far outside the training range. Their neighbours say little about them, and the usual
  * cause is another unit, or a code such as -999 for a gap. */
-#include "model/out_of_range.h"
+#include <math.h>
+#include <stdio.h>
 
-#include "base/diagnostics.h"
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "index/metric.h"
-#include "transform/range.h"
-#include "transform/scale.h"
-
-#include <stdio.h>
+#include "model/model.h"
 
 enum {
     /* A value must lie outside its column's range by this many times the range. Honest samples of
@@ -33,13 +29,12 @@ static void set_ranges(const kith_model *model, const kith_transforms *with_ends
     const kith_transforms *first = model->frozen.n_items ? &model->frozen : &model->transforms;
     const kith_transform *scale = kith_transforms_find(first, &kith_rescale);
     const kith_transform *ends = kith_transforms_find(with_ends, &kith_range);
-    const kith_schema *schema = model->schema;
     double widest = 0;
     for (size_t c = 0; c < n_columns; c++) {
         double low = kith_per_column_get(ends, KITH_RANGE_VALUES * c + KITH_RANGE_LOW);
         double high = kith_per_column_get(ends, KITH_RANGE_VALUES * c + KITH_RANGE_HIGH);
-        bool is_category = schema->is_category && c < schema->n_features && schema->is_category[c];
-        bool counts = !is_category && (!scale || kith_per_column_get(scale, c) > 0);
+        bool counts = !kith_schema_is_category(model->schema, c) &&
+                      (!scale || kith_per_column_get(scale, c) > 0);
         ranges[c] =
             (column_range){low, high, .margin = counts ? MARGIN_RANGES * (high - low) : INFINITY};
         widest = counts ? fmax(widest, ranges[c].margin) : widest;
@@ -53,14 +48,11 @@ static kith_status measure_ranges(const kith_model *model, size_t n_rows, const 
                                   size_t n_columns, column_range *ranges, kith_error *error)
 {
     kith_rows rows = kith_rows_slice(&model->rows, 0, kith_min(n_rows, model->rows.matrix.n_rows));
-    kith_fitting fitting = {.rows = &rows, .run = run};
-    kith_transforms ends = {0};
-    kith_status status = kith_transforms_fit(&ends, &kith_range, &fitting, error);
-    if (!status)
-        set_ranges(model, &ends, n_columns, ranges);
-    kith_transforms_clear(&ends);
-    kith_fitting_end(&fitting);
-    return status;
+    KITH_SCOPED(kith_fitting_end) kith_fitting fitting = {.rows = &rows, .run = run};
+    KITH_SCOPED(kith_transforms_clear) kith_transforms ends = {0};
+    KITH_TRY(kith_transforms_fit(&ends, &kith_range, &fitting, error));
+    set_ranges(model, &ends, n_columns, ranges);
+    return KITH_OK;
 }
 
 static bool is_outside(const column_range *range, double value)
@@ -137,24 +129,21 @@ kith_status kith_diagnose_out_of_range(const kith_model *model, const kith_rows 
         return KITH_OK;
     const kith_matrix *matrix = &queries->matrix;
     size_t n_columns = kith_max(matrix->n_columns, model->schema->n_features);
-    column_range *ranges = kith_allocate(n_columns, sizeof *ranges);
+    KITH_SCOPED_BLOCK column_range *ranges = kith_allocate(n_columns, sizeof *ranges);
     if (!ranges)
         return kith_fail_memory(error, "to check %s", kith_rows_source(queries));
 
-    kith_status status = KITH_OK;
-    bool is_remembered = kith_transforms_find(&model->frozen, &kith_range), found = true;
-    if (is_remembered) {
+    if (kith_transforms_find(&model->frozen, &kith_range)) {
         set_ranges(model, &model->frozen, n_columns, ranges);
     } else {
-        status = measure_ranges(model, FEW_ROWS, run, n_columns, ranges, error);
-        found = !status && count_outside(matrix, ranges);
-        if (found)
-            status = measure_ranges(model, SIZE_MAX, run, n_columns, ranges, error);
+        KITH_TRY(measure_ranges(model, FEW_ROWS, run, n_columns, ranges, error));
+        if (!count_outside(matrix, ranges))
+            return KITH_OK;
+        KITH_TRY(measure_ranges(model, SIZE_MAX, run, n_columns, ranges, error));
     }
-    found = found && !status && count_outside(matrix, ranges);
-    for (size_t c = 0; found && c < n_columns; c++)
+    count_outside(matrix, ranges);
+    for (size_t c = 0; c < n_columns; c++)
         if (ranges[c].n_outside)
             report(queries, c, &ranges[c], diagnostics);
-    free(ranges);
-    return status;
+    return KITH_OK;
 }

@@ -1,7 +1,8 @@
 /* A model whose rows are points: the transforms that made them are frozen, and it fits others. */
+#include <math.h>
+
 #include "model/model.h"
-#include "transform/projection.h"
-#include "transform/range.h"
+#include "transform/axes.h"
 
 kith_status kith_model_make_points(const kith_model *model, const kith_run *run, kith_rows *rows,
                                    kith_error *error)
@@ -34,24 +35,19 @@ void kith_model_note_points(kith_model *model)
 kith_status kith_model_project(const kith_model *base, const kith_size *size, const kith_run *run,
                                kith_model **out, kith_error *error)
 {
-    kith_rows rows = kith_rows_view(&base->rows), imputed = rows;
+    kith_rows imputed = kith_rows_view(&base->rows);
     imputed.matrix = base->points;
     kith_size wanted = *size;
     if (size->n_dims == 0 && size->variance == 0)
         wanted.projection = KITH_PROJECT_NONE;
 
-    kith_status status = kith_model_derive(base, &rows, out, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_model_derive(base, NULL, out, error));
     kith_model *model = *out;
     kith_transforms_extend(&model->frozen, &base->transforms);
+    KITH_SCOPED(kith_fitting_end)
     kith_fitting fitting = {&imputed, base->space, &base->applied, &wanted, .run = run};
-    status = kith_transforms_fit(&model->frozen, &kith_range, &fitting, error);
-    if (!status)
-        status = kith_transforms_fit(&model->frozen, &kith_project, &fitting, error);
-    kith_fitting_end(&fitting);
-    if (!status)
-        status = kith_model_make_points(model, run, &model->rows, error);
+    KITH_TRY(kith_transforms_fit(&model->frozen, &kith_range, &fitting, error));
+    KITH_TRY(kith_transforms_fit(&model->frozen, &kith_project, &fitting, error));
     kith_model_note_points(model);
-    return kith_model_finish(status, out);
+    return kith_model_make_points(model, run, &model->rows, error);
 }

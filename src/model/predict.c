@@ -1,5 +1,4 @@
 /* From neighbours to predictions. */
-#include "base/error.h"
 #include "base/memory.h"
 #include "model/model.h"
 #include "model/vote.h"
@@ -63,16 +62,7 @@ kith_status kith_queries_fall_back(const kith_queries *queries, size_t query, co
                                  "%s: no training row is within the radius %g", place.text,
                                  applied->radius);
     }
-    kith_run quiet = kith_run_without_progress(run);
-    kith_job job;
-    kith_job_start(&job, &quiet, 1);
-    kith_queries one = kith_queries_slice(queries, query, 1);
-    kith_batches batches = kith_queries_search(&one, 1, &job);
-    kith_status status = KITH_OK;
-    if (kith_queries_next(&one, &batches, &status, error))
-        *list = kith_batches_keep(&batches);
-    kith_batches_close(&batches);
-    return status;
+    return kith_queries_search_one(queries, query, 1, run, list, error);
 }
 
 static kith_status predict_outsider(const kith_queries *queries, size_t query, const kith_run *run,
@@ -80,12 +70,9 @@ static kith_status predict_outsider(const kith_queries *queries, size_t query, c
 {
     kith_predictions own =
         kith_predictions_slice(all, queries->model->rows.targets.n_classes, query, 1);
-    kith_neighbours list;
-    kith_status status = kith_queries_fall_back(queries, query, run, &list, error);
-    if (!status)
-        status = kith_model_vote(queries->model, &list, NULL, &own, error);
-    kith_neighbours_free(&list);
-    return status;
+    KITH_SCOPED(kith_neighbours_free) kith_neighbours list = {0};
+    KITH_TRY(kith_queries_fall_back(queries, query, run, &list, error));
+    return kith_model_vote(queries->model, &list, NULL, &own, error);
 }
 
 kith_status kith_queries_predict(const kith_queries *queries, kith_job *job, kith_predictions *out,
@@ -93,21 +80,20 @@ kith_status kith_queries_predict(const kith_queries *queries, kith_job *job, kit
 {
     const kith_model *model = queries->model;
     size_t depth = kith_vote_depth(model->vote.k, model->vote.weighting, model->points.n_rows);
-    kith_batches batches = kith_queries_search(queries, depth, job);
+    KITH_SCOPED(kith_batches_close) kith_batches batches = kith_queries_search(queries, depth, job);
     kith_status status = kith_rows_check_labelled(&model->rows, error);
     while (!status && kith_queries_next(queries, &batches, &status, error)) {
         const kith_neighbours *lists = &batches.lists;
         kith_predictions batch = kith_predictions_slice(out, model->rows.targets.n_classes,
                                                         batches.first, lists->n_queries);
-        status = kith_model_vote(model, lists, &model->vote, &batch, error);
-        for (size_t i = 0; !status && i < lists->n_queries; i++) {
+        KITH_TRY(kith_model_vote(model, lists, &model->vote, &batch, error));
+        for (size_t i = 0; i < lists->n_queries; i++) {
             kith_neighbours list = kith_neighbours_of(lists, i);
             out->n_duplicates += list.k > 0 && list.distances[0] == 0;
             out->n_outside += list.k == 0;
             if (list.k == 0)
-                status = predict_outsider(queries, batches.first + i, &job->run, out, error);
+                KITH_TRY(predict_outsider(queries, batches.first + i, &job->run, out, error));
         }
     }
-    kith_batches_close(&batches);
     return status;
 }

@@ -1,10 +1,8 @@
-#include "model/storage.h"
-
-#include "base/error.h"
+/* The original values that a model keeps: what its file holds, and what adding and removing change.
+ * Columns that were left out, and rows without a label, stay behind, as they may be private. */
 #include "base/memory.h"
-#include "model/file/container.h"
-
-#include <math.h>
+#include "model/model.h"
+#include "table/join.h"
 
 kith_status kith_stored_parts_open(const kith_rows *rows, size_t n_features, kith_stored_parts *out,
                                    kith_error *error)
@@ -59,30 +57,10 @@ static bool tables_agree(const kith_model *model, size_t n_features)
            (tables[KITH_STORED_LABELS] || model->schema->task == KITH_TASK_AUTO);
 }
 
-static kith_status map_features(kith_model *model, size_t n_features, kith_error *error)
-{
-    kith_rows *rows = &model->rows;
-    const kith_table *table = model->tables[KITH_STORED_FEATURES];
-    kith_status status = KITH_OK;
-    if (model->shrinkage.holds_points) {
-        void *storage;
-        status = kith_table_matrix(table, NULL, NULL, &rows->matrix, &storage, error);
-        kith_arena_adopt(&rows->memory, storage);
-    } else {
-        size_t *features = kith_arena_take(&rows->memory, n_features, sizeof *features);
-        for (size_t i = 0; features && i < n_features; i++)
-            features[i] = i;
-        rows->columns.table = table;
-        rows->columns.features = features;
-        rows->columns.n_features = n_features;
-    }
-    return !status && rows->memory.failed ? kith_fail_memory(error, "for a model") : status;
-}
-
 kith_status kith_model_assemble(kith_model *model, kith_error *error)
 {
     kith_column_map *map = &model->rows.columns;
-    map->source = kith_table_describe(model->schema->head)->source;
+    map->source = kith_schema_source(model->schema);
     map->label.table = model->tables[KITH_STORED_LABELS];
     map->id.table = model->tables[KITH_STORED_IDS];
     map->group.table = model->tables[KITH_STORED_GROUPS];
@@ -90,24 +68,29 @@ kith_status kith_model_assemble(kith_model *model, kith_error *error)
 
     kith_features original = {.n_columns = model->schema->n_features};
     size_t n_features = kith_transforms_describe(&model->frozen, original).n_columns;
-    bool is_sound = tables_agree(model, n_features) &&
-                    model->shrinkage.holds_points == (model->frozen.n_items > 0);
-    kith_status status = is_sound ? map_features(model, n_features, error) : KITH_OK;
-    if (is_sound && !status)
-        status = kith_schema_fit(model->schema, NULL, &model->rows, error);
-    /* Rows are listed only if some lack a label. */
-    if (!status && (!is_sound || model->rows.table_rows))
-        return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its parts do not fit together",
-                         map->source);
-    return status;
-}
+    if (!tables_agree(model, n_features) ||
+        model->shrinkage.holds_points != (model->frozen.n_items > 0))
+        return kith_fail_parts(map->source, error);
 
-uint64_t kith_rows_number(const kith_rows *rows, size_t row)
-{
-    const kith_column_map *map = &rows->columns;
-    if (map->numbers)
-        return map->numbers[kith_rows_table_row(rows, row)];
-    return map->first_number ? map->first_number + kith_rows_table_row(rows, row) : row + 1;
+    kith_rows *rows = &model->rows;
+    if (model->shrinkage.holds_points) {
+        void *storage;
+        KITH_TRY(kith_table_matrix(model->tables[KITH_STORED_FEATURES], NULL, NULL, &rows->matrix,
+                                   &storage, error));
+        kith_arena_adopt(&rows->memory, storage);
+    } else {
+        size_t *features = kith_arena_take(&rows->memory, n_features, sizeof *features);
+        for (size_t i = 0; features && i < n_features; i++)
+            features[i] = i;
+        map->table = model->tables[KITH_STORED_FEATURES];
+        map->features = features;
+        map->n_features = n_features;
+    }
+    if (rows->memory.failed)
+        return kith_fail_memory(error, "for a model");
+    KITH_TRY(kith_schema_fit(model->schema, NULL, rows, error));
+    /* Rows are listed only if some lack a label. */
+    return rows->table_rows ? kith_fail_parts(map->source, error) : KITH_OK;
 }
 
 static kith_status join_tables(const kith_rows *rows, const kith_rows *added, kith_model *model,
@@ -115,11 +98,11 @@ static kith_status join_tables(const kith_rows *rows, const kith_rows *added, ki
 {
     const char *source = kith_rows_source(rows);
     size_t n_features = model->schema->n_features;
-    kith_stored_parts old, new = {0};
-    kith_status status = kith_stored_parts_open(rows, n_features, &old, error);
-    if (!status && added)
-        status = kith_stored_parts_open(added, n_features, &new, error);
-    for (size_t i = 0; !status && i < KITH_N_STORED_TABLES; i++) {
+    KITH_SCOPED(kith_stored_parts_close) kith_stored_parts old = {0}, new = {0};
+    KITH_TRY(kith_stored_parts_open(rows, n_features, &old, error));
+    if (added)
+        KITH_TRY(kith_stored_parts_open(added, n_features, &new, error));
+    for (size_t i = 0; i < KITH_N_STORED_TABLES; i++) {
         kith_table_part parts[] = {old.parts[i], new.parts[i]};
         if (added && !parts[1].table) { /* as a label that is only set aside may be */
             static const size_t absent = KITH_ABSENT;
@@ -128,11 +111,9 @@ static kith_status join_tables(const kith_rows *rows, const kith_rows *added, ki
             parts[1].selection.n_columns = 1;
         }
         if (parts[0].table)
-            status = kith_table_join(parts, added ? 2 : 1, source, &model->tables[i], error);
+            KITH_TRY(kith_table_join(parts, added ? 2 : 1, source, &model->tables[i], error));
     }
-    kith_stored_parts_close(&old);
-    kith_stored_parts_close(&new);
-    return status;
+    return KITH_OK;
 }
 
 static kith_status number_rows(const kith_rows *rows, size_t n_added, kith_model *model,
@@ -153,29 +134,17 @@ static kith_status number_rows(const kith_rows *rows, size_t n_added, kith_model
 kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
                                const kith_rows *added, kith_model **out, kith_error *error)
 {
-    kith_status status = kith_model_derive(pattern, &(kith_rows){0}, out, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_model_derive(pattern, &(kith_rows){0}, out, error));
     kith_model *model = *out;
     model->is_fitted = model->kept_transforms = pattern->is_fitted;
     model->applied = pattern->applied;
     kith_transforms_extend(&model->transforms, &pattern->transforms);
 
     /* The levels and the classes follow from the values, so the schema is fitted again. */
-    kith_schema_release(model->schema);
-    model->schema = NULL;
-    status = kith_schema_copy(pattern->schema, added ? added->columns.n_features : 0,
-                              kith_rows_source(rows), &model->schema, error);
-    if (!status)
-        status = join_tables(rows, added, model, error);
-    if (!status)
-        status = number_rows(rows, added ? added->matrix.n_rows : 0, model, error);
-    if (!status)
-        status = kith_model_assemble(model, error);
-    return kith_model_finish(status, out);
-}
-
-kith_status kith_model_copy(const kith_model *model, kith_model **copy, kith_error *error)
-{
-    return kith_model_rebuild(model, &model->rows, NULL, copy, error);
+    kith_schema_free(model->schema);
+    KITH_TRY(kith_schema_copy(pattern->schema, added ? added->columns.n_features : 0,
+                              kith_rows_source(rows), &model->schema, error));
+    KITH_TRY(join_tables(rows, added, model, error));
+    KITH_TRY(number_rows(rows, added ? added->matrix.n_rows : 0, model, error));
+    return kith_model_assemble(model, error);
 }

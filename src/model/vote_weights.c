@@ -4,6 +4,7 @@
 #include "model/vote_weights.h"
 
 #include <float.h>
+#include <math.h>
 
 /* The power of two that brings `largest` below 1. */
 static double shrink_factor(double largest)

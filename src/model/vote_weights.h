@@ -2,9 +2,9 @@
 #ifndef KITH_MODEL_VOTE_WEIGHTS_H
 #define KITH_MODEL_VOTE_WEIGHTS_H
 
-#include <kith/model.h>
-
 #include <math.h>
+
+#include <kith/model.h>
 
 /* The neighbours that vote on one query, nearest first. */
 typedef struct {

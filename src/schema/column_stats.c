@@ -1,13 +1,11 @@
 #include "schema/column_stats.h"
 
+#include <math.h>
+
 #include "base/dictionary.h"
-#include "base/error.h"
 #include "base/memory.h"
 #include "schema/value_key.h"
 #include "table/place.h"
-
-#include <math.h>
-#include <string.h>
 
 /* More distinct words than this are too many for typing mistakes, and may be free text. */
 enum { MANY_WORDS = 20 };
@@ -81,7 +79,7 @@ kith_status kith_column_is_serial(const kith_table *table, size_t column, bool *
         if (value != floor(value) || high - low >= (double)max_span || (row && value == first))
             return KITH_OK;
     }
-    bool *is_seen = kith_allocate_zeroed(max_span, sizeof *is_seen);
+    KITH_SCOPED_BLOCK bool *is_seen = kith_allocate_zeroed(max_span, sizeof *is_seen);
     if (!is_seen)
         return kith_fail_memory(error, "to compare ids");
     *is_serial = true;
@@ -90,7 +88,6 @@ kith_status kith_column_is_serial(const kith_table *table, size_t column, bool *
         *is_serial = !is_seen[place];
         is_seen[place] = true;
     }
-    free(is_seen);
     return KITH_OK;
 }
 
@@ -130,16 +127,15 @@ kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *
         return KITH_OK;
 
     /* By spelling, since long ids may round to one double. */
-    kith_dictionary seen = {0};
-    int32_t code = 0;
+    KITH_SCOPED(kith_dictionary_release) kith_dictionary seen = {0};
     for (size_t row = 0; *is_unique && row < count_rows(table); row++) {
         char buffer[KITH_CELL_BYTES];
-        code =
-            kith_dictionary_add(&seen, kith_span_of(kith_table_text(table, row, column, buffer)));
-        *is_unique = (size_t)code == row;
+        const char *id = kith_table_text(table, row, column, buffer);
+        if (kith_dictionary_add(&seen, kith_span_of(id)) < 0)
+            return kith_fail_memory(error, "to compare ids");
+        *is_unique = seen.n_keys > row;
     }
-    kith_dictionary_release(&seen);
-    return code < 0 ? kith_fail_memory(error, "to compare ids") : KITH_OK;
+    return KITH_OK;
 }
 
 bool kith_column_is_free_text(const kith_table *table, size_t column)

@@ -2,9 +2,9 @@
 #ifndef KITH_SCHEMA_COLUMN_STATS_H
 #define KITH_SCHEMA_COLUMN_STATS_H
 
-#include "base/message.h"
-
 #include <kith/table.h>
+
+#include "base/message.h"
 
 /* In fewer rows, a pattern in a column's values is no sign of an id or of a leak. */
 enum { KITH_ROWS_TO_JUDGE = 20 };

@@ -1,12 +1,12 @@
-#include "schema/features.h"
+/* Feature columns to a matrix. Numbers keep their type, categories become codes, and a missing
+ * number becomes NaN, since only a fitted model knows the mean that stands in for it. */
+#include <math.h>
 
 #include "base/matrix.h"
 #include "base/memory.h"
-#include "schema/column_map.h"
 #include "schema/column_stats.h"
+#include "schema/encoding.h"
 #include "table/place.h"
-
-#include <math.h>
 
 /* How a feature gets into the matrix. */
 typedef enum {
@@ -62,15 +62,14 @@ static bool encode_categories(feature_encoder *self)
     for (size_t i = 0; ok && i < self->map->n_features; i++) {
         if (self->methods[i] != COPY_CODES)
             continue;
-        kith_levels unknown = {0};
-        kith_level_encoder encoder = {.column = {self->map->table, self->map->features[i]},
-                                      .role = KITH_ROLE_CATEGORY,
+        KITH_SCOPED(kith_levels_release) kith_levels unknown = {0};
+        kith_level_encoder encoder = {{self->map->table, self->map->features[i]},
+                                      KITH_ROLE_CATEGORY,
                                       .known = self->learned ? NULL : &self->schema->levels[i],
                                       .added = self->learned ? &self->learned[i] : &unknown,
                                       .diagnostics = self->diagnostics};
         ok = kith_levels_encode(&encoder, self->rows, self->codes + self->n_codes);
         self->n_codes += self->n_rows;
-        kith_levels_release(&unknown);
     }
     return ok;
 }
@@ -137,11 +136,8 @@ static kith_status make_matrix(feature_encoder *self, kith_error *error)
                          kith_rows_source(self->rows));
 
     void *storage = NULL;
-    kith_status status =
-        bulk.n_columns ? kith_table_matrix(map->table, &bulk, NULL, &self->bulk, &storage, error)
-                       : KITH_OK;
-    if (status)
-        return status;
+    if (bulk.n_columns)
+        KITH_TRY(kith_table_matrix(map->table, &bulk, NULL, &self->bulk, &storage, error));
     bool ok = !storage || kith_arena_adopt(is_all ? &self->rows->memory : &self->scratch, storage);
     if (is_all)
         self->rows->matrix = self->bulk;
@@ -234,12 +230,8 @@ static kith_status check_degrees(const kith_rows *rows, kith_error *error)
 kith_status kith_features_encode(const kith_schema *schema, kith_levels *learned,
                                  kith_diagnostics *diagnostics, kith_rows *rows, kith_error *error)
 {
-    feature_encoder self = {.schema = schema,
-                            .learned = learned,
-                            .diagnostics = diagnostics,
-                            .rows = rows,
-                            .map = &rows->columns,
-                            .n_rows = rows->matrix.n_rows};
+    feature_encoder self = {schema, learned,        diagnostics,
+                            rows,   &rows->columns, .n_rows = rows->matrix.n_rows};
     rows->is_category = schema->is_category;
     kith_status status = make_matrix(&self, error);
     if (!status && diagnostics && may_have_gaps(&self))

@@ -2,8 +2,6 @@
 #ifndef KITH_SCHEMA_INFERENCE_H
 #define KITH_SCHEMA_INFERENCE_H
 
-#include "base/diagnostics.h"
-
 #include <kith/model.h>
 
 /* A finer kith_role, which also tells how a column came by it. */
@@ -29,6 +27,22 @@ typedef struct {
     kith_tentative_role *roles;
     size_t id_column; /* the one of the ids that names the rows, or KITH_NO_COLUMN */
     bool is_longitude_first;
-} kith_inference;
+} kith_role_inference;
+
+/* ---- ids.c ---- */
+
+/* Marks the ids among the open columns, except for the one that is named like a label. */
+kith_status kith_ids_find(kith_role_inference *self, size_t named_label, kith_error *error);
+
+/* Unless an id was given, the first that is unique names the rows. */
+kith_status kith_ids_choose(kith_role_inference *self, kith_error *error);
+
+/* ---- label.c ---- */
+
+/* The one open column that is named like a label, or KITH_NO_COLUMN or KITH_AMBIGUOUS_COLUMN. */
+size_t kith_label_find_by_name(const kith_role_inference *self);
+
+/* Settles the label, given what kith_label_find_by_name found. */
+kith_status kith_label_choose(kith_role_inference *self, size_t named, kith_error *error);
 
 #endif

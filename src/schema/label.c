@@ -1,24 +1,21 @@
-#include "schema/label.h"
-
-#include "schema/column_map.h"
+/* Finding the label. It is never guessed from its position: the last column is too often wrong. */
 #include "schema/column_stats.h"
+#include "schema/inference.h"
+#include "schema/rows.h"
 #include "table/lookup.h"
 #include "table/place.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static bool is_candidate(const kith_inference *self, size_t column)
+static bool is_candidate(const kith_role_inference *self, size_t column)
 {
     return self->roles[column] == ROLE_OPEN || self->roles[column] == ROLE_CATEGORY;
 }
 
-static bool is_named(const kith_inference *self, size_t column, const char *key)
+static bool is_named(const kith_role_inference *self, size_t column, const char *key)
 {
     return self->keys && strcmp(self->keys[column], key) == 0;
 }
 
-static bool has_label_name(const kith_inference *self, size_t column)
+static bool has_label_name(const kith_role_inference *self, size_t column)
 {
     static const char *const names[] = {"label", "class", "target", "y", "outcome"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
@@ -27,7 +24,7 @@ static bool has_label_name(const kith_inference *self, size_t column)
     return false;
 }
 
-size_t kith_label_find_by_name(const kith_inference *self)
+size_t kith_label_find_by_name(const kith_role_inference *self)
 {
     bool has_x = false;
     for (size_t c = 0; c < self->info->n_columns; c++)
@@ -45,21 +42,19 @@ size_t kith_label_find_by_name(const kith_inference *self)
 }
 
 /* Sets `*lacking` to the one candidate that the queries lack, if there is just one. */
-static kith_status find_lacking(const kith_inference *self, size_t *lacking, kith_error *error)
+static kith_status find_lacking(const kith_role_inference *self, size_t *lacking, kith_error *error)
 {
     const kith_table *queries = self->options->queries;
     if (!queries || !self->info->has_header || !kith_table_describe(queries)->has_header)
         return KITH_OK;
-    size_t *partners, n_lacking = 0, found = 0;
-    kith_status status = kith_columns_pair(self->table, queries, &partners, error);
-    if (status)
-        return status;
+    KITH_SCOPED_BLOCK size_t *partners = NULL;
+    KITH_TRY(kith_columns_pair(self->table, queries, &partners, error));
+    size_t n_lacking = 0, found = 0;
     for (size_t c = 0; c < self->info->n_columns; c++)
         if (is_candidate(self, c) && partners[c] == KITH_NO_COLUMN) {
             n_lacking++;
             found = c;
         }
-    free(partners);
     /* A search needs no label, so there a column of numbers has more likely been forgotten. */
     if (n_lacking == 1 &&
         (!self->options->for_search || kith_column_at(self->table, found)->is_text))
@@ -67,7 +62,7 @@ static kith_status find_lacking(const kith_inference *self, size_t *lacking, kit
     return KITH_OK;
 }
 
-static bool is_likely(const kith_inference *self, size_t column)
+static bool is_likely(const kith_role_inference *self, size_t column)
 {
     if (has_label_name(self, column))
         return true;
@@ -82,17 +77,12 @@ static bool is_likely(const kith_inference *self, size_t column)
     return n_distinct >= 2 && n_distinct <= 10 && kith_column_is_integral(self->table, column);
 }
 
-static bool is_array(const kith_table_info *info)
+static kith_status ask_for_label(const kith_role_inference *self, kith_error *error)
 {
-    for (size_t c = 0; c < info->n_columns; c++)
-        if (!info->columns[c].is_measurement)
-            return false;
-    return true;
-}
-
-static kith_status ask_for_label(const kith_inference *self, kith_error *error)
-{
-    if (is_array(self->info))
+    bool is_array = true;
+    for (size_t c = 0; c < self->info->n_columns; c++)
+        is_array &= self->info->columns[c].is_measurement;
+    if (is_array)
         return kith_fail_because(
             error, KITH_ERR_DATA,
             KITH_CAUSE(.code = KITH_CODE_NO_LABELS, .setting = KITH_SETTING_LABELS),
@@ -130,14 +120,13 @@ static kith_status ask_for_label(const kith_inference *self, kith_error *error)
                              self->info->source, likely.phrase.text);
 }
 
-kith_status kith_label_choose(kith_inference *self, size_t named, kith_error *error)
+kith_status kith_label_choose(kith_role_inference *self, size_t named, kith_error *error)
 {
     const size_t n_columns = self->info->n_columns, conventional = self->info->label_column;
     const bool for_search = self->options->for_search;
     size_t label = named;
-    kith_status status = label < n_columns ? KITH_OK : find_lacking(self, &label, error);
-    if (status)
-        return status;
+    if (label >= n_columns)
+        KITH_TRY(find_lacking(self, &label, error));
     const char *reason = label == named ? "by its name" : "which the queries lack";
     if (label >= n_columns && conventional < n_columns && is_candidate(self, conventional)) {
         label = conventional;

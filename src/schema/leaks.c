@@ -1,11 +1,10 @@
 /* Features that restate the label. Most columns are ruled out within their first few rows. */
-#include "base/diagnostics.h"
+#include <math.h>
+
 #include "base/memory.h"
 #include "schema/column_stats.h"
 #include "schema/schema.h"
 #include "table/place.h"
-
-#include <math.h>
 
 /* Classes are compared in pairs, and with few rows each, any column of codes would match them. */
 enum { MAX_CLASSES = 1000, MIN_ROWS_PER_CLASS = 5 };

@@ -1,13 +1,11 @@
 #include "schema/levels.h"
 
+#include <stdio.h>
+
 #include "base/memory.h"
-#include "schema/column_map.h"
 #include "schema/column_stats.h"
 #include "schema/value_key.h"
 #include "table/place.h"
-
-#include <stdio.h>
-#include <string.h>
 
 int32_t kith_levels_add(kith_levels *levels, const char *key, const char *name)
 {
@@ -44,16 +42,14 @@ typedef struct {
 /* -1 if there is no memory. */
 static int32_t encode_value(const kith_level_encoder *self, const char *value, const char *name)
 {
-    char *key = kith_value_key(value);
+    KITH_SCOPED_BLOCK char *key = kith_value_key(value);
     if (!key)
         return -1;
     int32_t code = self->known ? kith_dictionary_find(&self->known->keys, kith_span_of(key)) : -1;
-    if (code < 0) {
-        code = kith_levels_add(self->added, key, name);
-        code += code < 0 ? 0 : (int32_t)kith_levels_count(self->known);
-    }
-    free(key);
-    return code;
+    if (code >= 0)
+        return code;
+    code = kith_levels_add(self->added, key, name);
+    return code < 0 ? code : code + (int32_t)kith_levels_count(self->known);
 }
 
 /* A number that is written with a decimal comma or in groups, or as a date, counts by its value. */
@@ -77,7 +73,7 @@ static bool choose_names(const kith_level_encoder *self, const kith_column *colu
                          const spelling *spellings)
 {
     size_t n_added = kith_levels_count(self->added);
-    size_t *most_rows = kith_allocate_zeroed(n_added, sizeof *most_rows);
+    KITH_SCOPED_BLOCK size_t *most_rows = kith_allocate_zeroed(n_added, sizeof *most_rows);
     bool ok = most_rows != NULL;
     for (size_t i = 0; ok && i < column->n_levels; i++) {
         size_t level = (size_t)spellings[i].code - kith_levels_count(self->known);
@@ -88,7 +84,6 @@ static bool choose_names(const kith_level_encoder *self, const kith_column *colu
         self->added->names[level] = strdup(column->levels[i]);
         ok = self->added->names[level] != NULL;
     }
-    free(most_rows);
     return ok;
 }
 
@@ -141,7 +136,8 @@ bool kith_levels_encode(const kith_level_encoder *encoder, const kith_rows *rows
 {
     const kith_column_ref from = encoder->column;
     const kith_column *column = kith_column_at(from.table, from.column);
-    spelling *spellings = kith_allocate_zeroed(column->n_levels, sizeof *spellings);
+    KITH_SCOPED_BLOCK spelling *spellings =
+        kith_allocate_zeroed(column->n_levels, sizeof *spellings);
     bool ok = spellings != NULL;
     for (size_t i = 0; ok && i < rows->matrix.n_rows; i++) {
         size_t row = kith_rows_table_row(rows, i);
@@ -163,6 +159,5 @@ bool kith_levels_encode(const kith_level_encoder *encoder, const kith_rows *rows
         diagnose_respelled(encoder, column, spellings);
     if (ok && encoder->known)
         diagnose_unknown(encoder, codes, rows->matrix.n_rows);
-    free(spellings);
     return ok;
 }

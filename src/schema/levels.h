@@ -7,7 +7,7 @@
 #include "schema/rows.h"
 
 /* Zeroed, there are none. Their codes count from 0, in the order in which they were added. */
-typedef struct kith_levels {
+typedef struct {
     kith_dictionary keys;
     char **names; /* the spelling that is shown */
     size_t capacity;

@@ -1,13 +1,10 @@
 /* Finding a schema's columns in another table. */
 #include "base/fold.h"
 #include "base/memory.h"
-#include "schema/column_map.h"
 #include "schema/column_stats.h"
 #include "schema/schema.h"
 #include "table/lookup.h"
 #include "table/place.h"
-
-#include <string.h>
 
 typedef struct {
     const kith_schema *schema;
@@ -43,22 +40,14 @@ static kith_status find_named_label(matcher *self, kith_error *error)
 {
     if (!self->schema->label_name || !self->own->has_header)
         return KITH_OK;
-    char *wanted = kith_name_key(self->schema->label_name);
+    KITH_SCOPED_BLOCK char *wanted = kith_name_key(self->schema->label_name);
     char **keys = kith_column_keys_create(self->input->table);
     bool ok = wanted && keys;
     for (size_t c = self->own->n_columns; ok && c-- > 0;)
         if (strcmp(keys[c], wanted) == 0 && !is_partner(self, c))
             self->named_label = c;
-    free(wanted);
     kith_column_keys_free(keys);
     return ok ? KITH_OK : fail_memory(self, error);
-}
-
-static kith_status pair_by_name(matcher *self, kith_error *error)
-{
-    kith_status status =
-        kith_columns_pair(self->schema->head, self->input->table, &self->partners, error);
-    return status ? status : find_named_label(self, error);
 }
 
 /* Empty columns at the right were left out as stray delimiters. If they are gaps instead, the table
@@ -87,10 +76,8 @@ static kith_status pair_by_position(matcher *self, kith_error *error)
     const kith_schema *schema = self->schema;
     const size_t full = self->training->n_columns, n_features = schema->n_features;
     size_t width = self->own->n_columns - self->n_extra;
-    kith_status status =
-        width == full || width == n_features ? KITH_OK : find_named_label(self, error);
-    if (status)
-        return status;
+    if (width != full && width != n_features)
+        KITH_TRY(find_named_label(self, error));
     width -= self->named_label != KITH_NO_COLUMN;
     const bool lacks_label = width + 1 == full && schema->label_column != KITH_NO_COLUMN;
     if (width != full && !lacks_label && width != n_features)
@@ -125,7 +112,7 @@ static kith_status map_features(const matcher *self, kith_rows *rows, kith_error
 {
     const kith_schema *schema = self->schema;
     size_t *features =
-        kith_column_map_start(self->input->table, schema->n_features + self->n_extra, rows);
+        kith_rows_start(self->input->table, schema->n_features + self->n_extra, rows);
     if (!features)
         return fail_memory(self, error);
     kith_list lacking = {0};
@@ -219,38 +206,36 @@ static kith_status require_labels(const matcher *self, kith_column_map *map, kit
                              "%s has no labels", self->own->source);
 }
 
-static kith_status map_other_roles(const matcher *self, kith_column_map *map, kith_error *error)
+static kith_status match(matcher *self, kith_rows *rows, kith_error *error)
 {
     const kith_input *input = self->input;
+    kith_column_map *map = &rows->columns;
+    if (self->training->has_header && self->own->has_header) {
+        KITH_TRY(kith_columns_pair(self->schema->head, input->table, &self->partners, error));
+        KITH_TRY(find_named_label(self, error));
+    } else {
+        KITH_TRY(pair_by_position(self, error));
+    }
+    KITH_TRY(map_features(self, rows, error));
+    KITH_TRY(check_dates(self, map, error));
     map->label = partner_of(self, self->schema->label_column, self->named_label);
     map->id = partner_of(self, self->schema->id_column, find_own_id(self));
     map->group = partner_of(self, self->schema->group_column, KITH_NO_COLUMN);
-    kith_status status =
-        input->purpose == KITH_AS_QUERIES ? KITH_OK : require_labels(self, map, error);
-    if (!status && input->ids && !map->id.table)
-        status = kith_column_map_attach(map, KITH_ROLE_ID, input->ids, error);
-    return status;
+    if (input->purpose != KITH_AS_QUERIES)
+        KITH_TRY(require_labels(self, map, error));
+    return input->ids && !map->id.table
+               ? kith_column_map_attach(map, KITH_ROLE_ID, input->ids, error)
+               : KITH_OK;
 }
 
 kith_status kith_schema_match(const kith_schema *schema, const kith_input *input, kith_rows *rows,
                               kith_error *error)
 {
     *rows = (kith_rows){0};
-    matcher self = {.schema = schema,
-                    .input = input,
-                    .training = kith_table_describe(schema->head),
-                    .own = kith_table_describe(input->table),
-                    .named_label = KITH_NO_COLUMN};
+    matcher self = {schema, input, kith_table_describe(schema->head),
+                    kith_table_describe(input->table), .named_label = KITH_NO_COLUMN};
     self.n_extra = count_extra(&self);
-    kith_status status = self.training->has_header && self.own->has_header
-                             ? pair_by_name(&self, error)
-                             : pair_by_position(&self, error);
-    if (!status)
-        status = map_features(&self, rows, error);
-    if (!status)
-        status = check_dates(&self, &rows->columns, error);
-    if (!status)
-        status = map_other_roles(&self, &rows->columns, error);
+    kith_status status = match(&self, rows, error);
     free(self.partners);
-    return kith_diagnostics_check(input->diagnostics, status, error);
+    return status;
 }

@@ -1,19 +1,15 @@
 /* Inferring a schema. The user's settings come first, then the ids, then the label; what is left
  * are the features. */
 #include "base/memory.h"
-#include "schema/column_map.h"
 #include "schema/column_stats.h"
-#include "schema/ids.h"
-#include "schema/label.h"
-#include "schema/targets.h"
+#include "schema/encoding.h"
+#include "schema/inference.h"
 #include "table/lookup.h"
 #include "table/place.h"
 
-#include <string.h>
-
 #define fail_memory(self, error) kith_fail_memory(error, "to learn from %s", (self)->info->source)
 
-static kith_status set_role(kith_inference *self, kith_setting setting, size_t column,
+static kith_status set_role(kith_role_inference *self, kith_setting setting, size_t column,
                             kith_tentative_role role, kith_error *error)
 {
     if (self->roles[column] != ROLE_OPEN && self->roles[column] != role)
@@ -27,25 +23,27 @@ static kith_status set_role(kith_inference *self, kith_setting setting, size_t c
     return KITH_OK;
 }
 
-static kith_status give_role(kith_inference *self, kith_setting setting, const char *text,
+static kith_status give_role(kith_role_inference *self, kith_setting setting, const char *text,
                              kith_tentative_role role, kith_error *error)
 {
     size_t column;
-    kith_status status = kith_column_find(self->table, setting, text, &column, error);
-    return status ? status : set_role(self, setting, column, role, error);
+    KITH_TRY(kith_column_find(self->table, setting, text, &column, error));
+    return set_role(self, setting, column, role, error);
 }
 
-static kith_status give_roles(kith_inference *self, kith_setting setting, const char *const *list,
-                              kith_tentative_role role, kith_error *error)
+static kith_status give_roles(kith_role_inference *self, kith_setting setting,
+                              const char *const *list, kith_tentative_role role, kith_error *error)
 {
-    size_t *columns = kith_allocate(self->info->n_columns, sizeof *columns), n_columns = 0;
-    kith_status status =
-        columns ? kith_columns_find(self->table, setting, list, columns, &n_columns, error)
-                : fail_memory(self, error);
-    for (size_t i = 0; !status && i < n_columns; i++)
-        status = set_role(self, setting, columns[i], role, error);
-    free(columns);
-    return status;
+    if (!list)
+        return KITH_OK;
+    KITH_SCOPED_BLOCK size_t *columns = kith_allocate(self->info->n_columns, sizeof *columns);
+    size_t n_columns;
+    if (!columns)
+        return fail_memory(self, error);
+    KITH_TRY(kith_columns_find(self->table, setting, list, columns, &n_columns, error));
+    for (size_t i = 0; i < n_columns; i++)
+        KITH_TRY(set_role(self, setting, columns[i], role, error));
+    return KITH_OK;
 }
 
 static bool is_none(const char *text)
@@ -53,7 +51,7 @@ static bool is_none(const char *text)
     return text && strcmp(text, "none") == 0;
 }
 
-static kith_status apply_settings(kith_inference *self, kith_error *error)
+static kith_status apply_settings(kith_role_inference *self, kith_error *error)
 {
     const kith_schema_options *options = self->options;
     if (options->label && options->labels)
@@ -61,27 +59,22 @@ static kith_status apply_settings(kith_inference *self, kith_error *error)
             error, KITH_ERR_ARGUMENT,
             KITH_CAUSE(.code = KITH_CODE_LABELS_GIVEN_TWICE, .setting = KITH_SETTING_LABELS),
             "the labels are given twice");
-    kith_status status = KITH_OK;
     if (options->label && !(options->for_search && is_none(options->label)))
-        status = give_role(self, KITH_SETTING_LABEL, options->label, ROLE_LABEL, error);
-    if (!status && options->id && !is_none(options->id))
-        status = give_role(self, KITH_SETTING_ID, options->id, ROLE_GIVEN_ID, error);
-    if (!status && options->group)
-        status = give_role(self, KITH_SETTING_GROUP, options->group, ROLE_GROUP, error);
-    if (!status && options->drop)
-        status = give_roles(self, KITH_SETTING_DROP, options->drop, ROLE_DROPPED, error);
-    if (!status && options->categorical)
-        status =
-            give_roles(self, KITH_SETTING_CATEGORICAL, options->categorical, ROLE_CATEGORY, error);
-    return status;
+        KITH_TRY(give_role(self, KITH_SETTING_LABEL, options->label, ROLE_LABEL, error));
+    if (options->id && !is_none(options->id))
+        KITH_TRY(give_role(self, KITH_SETTING_ID, options->id, ROLE_GIVEN_ID, error));
+    if (options->group)
+        KITH_TRY(give_role(self, KITH_SETTING_GROUP, options->group, ROLE_GROUP, error));
+    KITH_TRY(give_roles(self, KITH_SETTING_DROP, options->drop, ROLE_DROPPED, error));
+    return give_roles(self, KITH_SETTING_CATEGORICAL, options->categorical, ROLE_CATEGORY, error);
 }
 
 static const kith_cause extra_coordinates = {.code = KITH_CODE_EXTRA_COORDINATES,
                                              .setting = KITH_SETTING_DROP};
 
 /* `words` ends with NULL, and starts with the coordinate's full name. */
-static kith_status find_coordinate(kith_inference *self, const char *const *words, size_t *column,
-                                   kith_error *error)
+static kith_status find_coordinate(kith_role_inference *self, const char *const *words,
+                                   size_t *column, kith_error *error)
 {
     kith_list found = {0};
     for (size_t c = 0; c < self->info->n_columns; c++)
@@ -102,16 +95,8 @@ static kith_status find_coordinate(kith_inference *self, const char *const *word
     return KITH_OK;
 }
 
-static kith_status find_coordinates(kith_inference *self, size_t columns[2], kith_error *error)
-{
-    static const char *const latitude[] = {"latitude", "lat", NULL};
-    static const char *const longitude[] = {"longitude", "lon", "long", "lng", NULL};
-    kith_status status = find_coordinate(self, latitude, &columns[0], error);
-    return status ? status : find_coordinate(self, longitude, &columns[1], error);
-}
-
 /* Without names, the features must be just the two. */
-static kith_status take_coordinates(kith_inference *self, size_t columns[2], kith_error *error)
+static kith_status take_coordinates(kith_role_inference *self, size_t columns[2], kith_error *error)
 {
     size_t n_numbers = 0;
     bool has_category = false;
@@ -131,17 +116,15 @@ static kith_status take_coordinates(kith_inference *self, size_t columns[2], kit
 }
 
 /* Leaves out open columns from which nothing can be learned, and lists the free text among them. */
-static kith_status drop_useless(kith_inference *self, kith_list *free_text, kith_error *error)
+static kith_status drop_useless(kith_role_inference *self, kith_list *free_text, kith_error *error)
 {
     kith_list empty = {0};
     for (size_t c = 0; c < self->info->n_columns; c++) {
         const kith_column *column = &self->info->columns[c];
         if (self->roles[c] != ROLE_OPEN)
             continue;
-        kith_status status =
-            column->is_text ? kith_column_check_text(self->table, c, false, error) : KITH_OK;
-        if (status)
-            return status;
+        if (column->is_text)
+            KITH_TRY(kith_column_check_text(self->table, c, false, error));
         bool is_empty = column->n_missing == self->info->n_rows;
         if (is_empty || kith_column_is_free_text(self->table, c)) {
             self->roles[c] = ROLE_DROPPED;
@@ -160,12 +143,10 @@ static kith_status drop_useless(kith_inference *self, kith_list *free_text, kith
 }
 
 /* Afterwards the columns that are still open are the numbers. */
-static kith_status choose_features(kith_inference *self, kith_error *error)
+static kith_status choose_features(kith_role_inference *self, kith_error *error)
 {
     kith_list free_text = {0}, text = {0};
-    kith_status status = drop_useless(self, &free_text, error);
-    if (status)
-        return status;
+    KITH_TRY(drop_useless(self, &free_text, error));
     bool has_features = false;
     for (size_t c = 0; c < self->info->n_columns; c++) {
         if (self->roles[c] == ROLE_OPEN && self->info->columns[c].is_text) {
@@ -196,34 +177,38 @@ static kith_status choose_features(kith_inference *self, kith_error *error)
     return KITH_OK;
 }
 
-static kith_status assign_roles(kith_inference *self, kith_error *error)
+static kith_status assign_roles(kith_role_inference *self, kith_error *error)
 {
+    static const char *const latitude[] = {"latitude", "lat", NULL};
+    static const char *const longitude[] = {"longitude", "lon", "long", "lng", NULL};
     const kith_schema_options *options = self->options;
     const bool by_name = options->coordinates && self->info->has_header;
     const bool seeks_label = !options->label && !options->labels;
     size_t coordinates[2] = {0};
-    kith_status status = apply_settings(self, error);
-    if (!status && by_name)
-        status = find_coordinates(self, coordinates, error);
+    KITH_TRY(apply_settings(self, error));
+    if (by_name) {
+        KITH_TRY(find_coordinate(self, latitude, &coordinates[0], error));
+        KITH_TRY(find_coordinate(self, longitude, &coordinates[1], error));
+    }
     size_t named_label = seeks_label ? kith_label_find_by_name(self) : KITH_NO_COLUMN;
-    if (!status && !is_none(options->id))
-        status = kith_ids_find(self, named_label, error);
-    if (!status && seeks_label)
-        status = kith_label_choose(self, named_label, error);
-    if (!status && !by_name)
-        status = choose_features(self, error);
-    if (!status && !by_name && options->coordinates)
-        status = take_coordinates(self, coordinates, error);
-    if (!status && options->coordinates)
+    if (!is_none(options->id))
+        KITH_TRY(kith_ids_find(self, named_label, error));
+    if (seeks_label)
+        KITH_TRY(kith_label_choose(self, named_label, error));
+    if (!by_name)
+        KITH_TRY(choose_features(self, error));
+    if (!by_name && options->coordinates)
+        KITH_TRY(take_coordinates(self, coordinates, error));
+    if (options->coordinates)
         kith_diagnose(options->diagnostics, KITH_CHOICE, KITH_CAUSE(0),
                       "haversine: the latitude is column %s, the longitude column %s",
                       kith_column_phrase(self->table, coordinates[0]).text,
                       kith_column_phrase(self->table, coordinates[1]).text);
     self->is_longitude_first = coordinates[0] > coordinates[1];
-    return status ? status : kith_ids_choose(self, error);
+    return kith_ids_choose(self, error);
 }
 
-static kith_role final_role(const kith_inference *self, size_t column)
+static kith_role final_role(const kith_role_inference *self, size_t column)
 {
     const bool coordinates = self->options->coordinates;
     switch (self->roles[column]) {
@@ -242,83 +227,60 @@ static kith_role final_role(const kith_inference *self, size_t column)
     }
 }
 
-static kith_status infer_roles(const kith_table *table, const kith_schema_options *options,
-                               kith_schema **schema, kith_error *error)
+static kith_status infer_roles(kith_role_inference *self, kith_schema **schema, kith_error *error)
 {
-    const kith_table_info *info = kith_table_describe(table);
-    kith_inference self = {.table = table,
-                           .info = info,
-                           .options = options,
-                           .keys = info->has_header ? kith_column_keys_create(table) : NULL,
-                           .roles = kith_allocate_zeroed(info->n_columns, sizeof *self.roles),
-                           .id_column = KITH_NO_COLUMN};
-    kith_role *roles = kith_allocate(info->n_columns, sizeof *roles);
-    kith_status status = roles && self.roles && (self.keys || !info->has_header)
-                             ? assign_roles(&self, error)
-                             : fail_memory(&self, error);
-    for (size_t c = 0; !status && c < info->n_columns; c++)
-        roles[c] = final_role(&self, c);
-    if (!status)
-        status = kith_schema_create(table, roles, KITH_TASK_AUTO, options->coordinates,
-                                    self.is_longitude_first, schema, error);
-    kith_column_keys_free(self.keys);
-    free(self.roles);
-    free(roles);
-    return status;
+    const size_t n_columns = self->info->n_columns;
+    KITH_SCOPED_BLOCK kith_tentative_role *tentative =
+        kith_allocate_zeroed(n_columns, sizeof *tentative);
+    KITH_SCOPED_BLOCK kith_role *roles = kith_allocate(n_columns, sizeof *roles);
+    if (!roles || !tentative || (self->info->has_header && !self->keys))
+        return fail_memory(self, error);
+    self->roles = tentative;
+    KITH_TRY(assign_roles(self, error));
+    for (size_t c = 0; c < n_columns; c++)
+        roles[c] = final_role(self, c);
+    return kith_schema_create(self->table, roles, KITH_TASK_AUTO, self->options->coordinates,
+                              self->is_longitude_first, schema, error);
 }
 
-static kith_status map_columns(const kith_schema *schema, const kith_table *table,
+static kith_status map_columns(kith_schema *schema, const kith_table *table,
                                const kith_schema_options *options, kith_rows *rows,
                                kith_error *error)
 {
     kith_column_map *map = &rows->columns;
-    size_t *features = kith_column_map_start(table, schema->n_features, rows);
+    size_t *features = kith_rows_start(table, schema->n_features, rows);
     if (!features)
         return kith_rows_fail_memory(rows, error);
     memcpy(features, schema->features, schema->n_features * sizeof *features);
     map->label = kith_column_of(table, schema->label_column);
     map->id = kith_column_of(table, schema->id_column);
     map->group = kith_column_of(table, schema->group_column);
-    kith_status status = KITH_OK;
     if (options->labels && !options->for_search)
-        status = kith_column_map_attach(map, KITH_ROLE_LABEL, options->labels, error);
-    if (!status && options->ids && !map->id.table)
-        status = kith_column_map_attach(map, KITH_ROLE_ID, options->ids, error);
-    return status;
-}
-
-static kith_status settle_task(kith_schema *schema, const kith_schema_options *options,
-                               kith_column_ref label, kith_error *error)
-{
+        KITH_TRY(kith_column_map_attach(map, KITH_ROLE_LABEL, options->labels, error));
+    if (options->ids && !map->id.table)
+        KITH_TRY(kith_column_map_attach(map, KITH_ROLE_ID, options->ids, error));
+    if (options->for_search)
+        return KITH_OK;
+    KITH_TRY(kith_labels_check(map->label, options->diagnostics, error));
     schema->task = options->task;
-    kith_status status = kith_labels_check(label, options->diagnostics, error);
-    if (status || schema->task != KITH_TASK_AUTO)
-        return status;
-    return kith_task_infer(label, options->diagnostics, &schema->task, error);
+    return schema->task ? KITH_OK
+                        : kith_task_infer(map->label, options->diagnostics, &schema->task, error);
 }
 
 kith_status kith_schema_infer(const kith_table *table, const kith_schema_options *options,
                               kith_schema **schema, kith_rows *rows, kith_error *error)
 {
-    static const kith_schema_options defaults;
-    options = options ? options : &defaults;
+    const kith_table_info *info = kith_table_describe(table);
     *schema = NULL;
     *rows = (kith_rows){0};
     if (!kith_task_name(options->task))
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no task", (int)options->task);
-    if (kith_table_describe(table)->n_rows == 0)
-        return kith_fail(error, KITH_ERR_DATA, "%s has no rows",
-                         kith_table_describe(table)->source);
-
-    kith_status status = infer_roles(table, options, schema, error);
-    if (!status)
-        status = map_columns(*schema, table, options, rows, error);
-    if (!status && !options->for_search)
-        status = settle_task(*schema, options, rows->columns.label, error);
-    status = kith_diagnostics_check(options->diagnostics, status, error);
-    if (status) {
-        kith_schema_release(*schema);
-        *schema = NULL;
-    }
-    return status;
+    if (info->n_rows == 0)
+        return kith_fail(error, KITH_ERR_DATA, "%s has no rows", info->source);
+    kith_role_inference self = {table, info, options,
+                                info->has_header ? kith_column_keys_create(table) : NULL,
+                                .id_column = KITH_NO_COLUMN};
+    kith_status status = infer_roles(&self, schema, error);
+    kith_column_keys_free(self.keys);
+    return status ? status : map_columns(*schema, table, options, rows, error);
 }

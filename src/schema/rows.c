@@ -1,12 +1,12 @@
 #include "schema/rows.h"
 
-#include "base/error.h"
-#include "base/matrix.h"
-#include "base/memory.h"
-#include "table/place.h"
-
 #include <inttypes.h>
 #include <math.h>
+
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "table/place.h"
 
 void kith_rows_free(kith_rows *rows)
 {
@@ -14,55 +14,53 @@ void kith_rows_free(kith_rows *rows)
     *rows = (kith_rows){0};
 }
 
-static kith_targets take_targets(kith_targets targets, const size_t *list, size_t n_listed,
-                                 kith_arena *memory)
+size_t *kith_rows_start(const kith_table *table, size_t n_features, kith_rows *rows)
 {
-    if (targets.classes) {
-        int32_t *classes = kith_arena_take(memory, n_listed, sizeof *classes);
-        for (size_t i = 0; classes && i < n_listed; i++)
-            classes[i] = targets.classes[list[i]];
-        targets.classes = classes;
-    }
-    if (targets.values) {
-        double *values = kith_arena_take(memory, n_listed, sizeof *values);
-        for (size_t i = 0; values && i < n_listed; i++)
-            values[i] = targets.values[list[i]];
-        targets.values = values;
-    }
-    return targets;
+    const kith_table_info *info = kith_table_describe(table);
+    size_t *features = kith_arena_take(&rows->memory, n_features, sizeof *features);
+    rows->columns = (kith_column_map){info->source, table, n_features, features,
+                                      .first_number = info->first_row + 1};
+    return features;
 }
 
-/* NULL if there is no memory. */
-static size_t *take_groups(const kith_rows *rows, const size_t *list, size_t n_listed,
-                           kith_arena *memory)
+/* The listed items, or NULL if there are none to take from. */
+static void *gather(const void *items, size_t item_bytes, const size_t *list, size_t n_listed,
+                    kith_arena *memory)
 {
-    size_t *renumbered = kith_allocate_zeroed(rows->matrix.n_rows, sizeof *renumbered); /* from 1 */
-    size_t *groups = renumbered ? kith_arena_take(memory, n_listed, sizeof *groups) : NULL;
-    for (size_t i = 0, n_groups = 0; groups && i < n_listed; i++) {
-        size_t *number = &renumbered[rows->groups[list[i]]];
-        if (*number == 0)
-            *number = ++n_groups;
-        groups[i] = *number - 1;
-    }
-    free(renumbered);
-    return groups;
+    char *copy = items ? kith_arena_take(memory, n_listed, item_bytes) : NULL;
+    for (size_t i = 0; copy && i < n_listed; i++)
+        memcpy(copy + i * item_bytes, (const char *)items + list[i] * item_bytes, item_bytes);
+    return copy;
 }
 
 kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_listed,
                            kith_rows *subset, kith_error *error)
 {
-    *subset =
-        (kith_rows){.is_category = rows->is_category, .columns = rows->columns, .is_subset = true};
+    *subset = (kith_rows){.is_category = rows->is_category,
+                          .targets = rows->targets,
+                          .columns = rows->columns,
+                          .is_subset = true};
     kith_arena *memory = &subset->memory;
+    subset->targets.classes =
+        gather(rows->targets.classes, sizeof(int32_t), list, n_listed, memory);
+    subset->targets.values = gather(rows->targets.values, sizeof(double), list, n_listed, memory);
+    size_t *groups = gather(rows->groups, sizeof *groups, list, n_listed, memory);
     size_t *table_rows = kith_arena_take(memory, n_listed, sizeof *table_rows);
-    for (size_t i = 0; table_rows && i < n_listed; i++)
-        table_rows[i] = kith_rows_table_row(rows, list[i]);
-    subset->table_rows = table_rows;
-    subset->targets = take_targets(rows->targets, list, n_listed, memory);
-    subset->groups = rows->groups ? take_groups(rows, list, n_listed, memory) : NULL;
-    if (memory->failed || (rows->groups && !subset->groups) ||
+    KITH_SCOPED_BLOCK size_t *renumbered = /* from 1 */
+        kith_allocate_zeroed(groups ? rows->matrix.n_rows : 0, sizeof *renumbered);
+    if (memory->failed || !renumbered ||
         !kith_matrix_gather(&rows->matrix, list, n_listed, &subset->matrix, memory))
         return kith_fail_memory(error, "to copy %zu rows", n_listed);
+
+    for (size_t i = 0; i < n_listed; i++)
+        table_rows[i] = kith_rows_table_row(rows, list[i]);
+    for (size_t i = 0, n_groups = 0; groups && i < n_listed; i++) {
+        if (renumbered[groups[i]] == 0)
+            renumbered[groups[i]] = ++n_groups;
+        groups[i] = renumbered[groups[i]] - 1;
+    }
+    subset->table_rows = table_rows;
+    subset->groups = groups;
     return KITH_OK;
 }
 
@@ -73,14 +71,11 @@ kith_rows kith_rows_slice(const kith_rows *rows, size_t first, size_t n_rows)
     if (n_rows == rows->matrix.n_rows)
         return view;
     view.matrix = kith_matrix_slice(&rows->matrix, first, n_rows);
+    view.targets = kith_targets_from(rows->targets, first);
     view.groups = NULL;
     view.first_row += first;
     if (view.table_rows)
         view.table_rows += first;
-    if (view.targets.classes)
-        view.targets.classes += first;
-    if (view.targets.values)
-        view.targets.values += first;
     return view;
 }
 
@@ -89,44 +84,36 @@ const char *kith_rows_source(const kith_rows *rows)
     return rows->columns.source ? rows->columns.source : "the data";
 }
 
-/* For rows that have no cells. */
-static kith_phrase place_in_matrix(const char *source, size_t row, size_t column)
-{
-    kith_phrase place = {""};
-    kith_phrase_append(&place, "%.380s", source);
-    if (row != KITH_WHOLE)
-        kith_phrase_append(&place, ": row %zu", row + 1);
-    if (column != KITH_WHOLE)
-        kith_phrase_append(&place, "%s column %zu", row == KITH_WHOLE ? ":" : ",", column + 1);
-    return place;
-}
-
 kith_phrase kith_rows_place(const kith_rows *rows, size_t row, size_t feature, kith_cause *cause)
 {
     const kith_column_map *map = &rows->columns;
-    const size_t table_row = row == KITH_WHOLE ? KITH_WHOLE : kith_rows_table_row(rows, row);
-    const size_t column =
-        feature < map->n_features && map->table ? map->features[feature] : KITH_WHOLE;
+    row = row == KITH_WHOLE ? KITH_WHOLE : kith_rows_table_row(rows, row);
+    size_t column = !map->table                 ? feature
+                    : feature < map->n_features ? map->features[feature]
+                                                : KITH_WHOLE;
     /* KITH_WHOLE + 1 is 0, which is none. */
-    kith_cause at = map->table ? kith_cause_at(map->table, table_row, column)
-                               : KITH_CAUSE(.row = table_row + 1, .column = feature + 1);
+    kith_cause at = map->table ? kith_cause_at(map->table, row, column)
+                               : KITH_CAUSE(.row = row + 1, .column = column + 1);
     if (cause) {
         cause->row = at.row;
         cause->column = at.column;
     }
-    return map->table ? kith_place(map->table, table_row, column)
-                      : place_in_matrix(kith_rows_source(rows), table_row, feature);
+    if (map->table)
+        return kith_place(map->table, row, column);
+    kith_phrase place = kith_phrase_of("%.380s", kith_rows_source(rows));
+    if (at.row)
+        kith_phrase_append(&place, ": row %zu", at.row);
+    if (at.column)
+        kith_phrase_append(&place, "%s column %zu", at.row ? "," : ":", at.column);
+    return place;
 }
 
-/* Much faster than printf, which matters where every neighbour is named. */
-static const char *format_count(uint64_t count, char buffer[KITH_CELL_BYTES])
+uint64_t kith_rows_number(const kith_rows *rows, size_t row)
 {
-    char *digit = buffer + KITH_CELL_BYTES - 1;
-    *digit = '\0';
-    do
-        *--digit = (char)('0' + count % 10);
-    while ((count /= 10) > 0);
-    return digit;
+    const kith_column_map *map = &rows->columns;
+    if (map->numbers)
+        return map->numbers[kith_rows_table_row(rows, row)];
+    return map->first_number ? map->first_number + kith_rows_table_row(rows, row) : row + 1;
 }
 
 static const char *label_of(const kith_rows *rows, size_t row, char buffer[KITH_CELL_BYTES])
@@ -135,22 +122,23 @@ static const char *label_of(const kith_rows *rows, size_t row, char buffer[KITH_
     const kith_column_ref label = rows->columns.label;
     if (targets->classes && targets->class_names)
         return targets->class_names[targets->classes[row]];
-    if (targets->classes)
-        return format_count((uint64_t)targets->classes[row], buffer);
     if (targets->values && label.table)
         return kith_table_text(label.table, kith_rows_table_row(rows, row), label.column, buffer);
-    return NULL;
+    if (!targets->classes)
+        return NULL;
+    kith_number_integer((uint64_t)targets->classes[row], buffer);
+    return buffer;
 }
 
 kith_named_row kith_rows_name(const kith_rows *rows, size_t row, char buffer[2 * KITH_CELL_BYTES])
 {
-    const kith_column_map *map = &rows->columns;
-    const uint64_t first_number = map->first_number ? map->first_number : 1;
-    kith_named_row name = {.row = kith_rows_table_row(rows, row),
+    const kith_column_ref id = rows->columns.id;
+    kith_named_row name = {kith_rows_table_row(rows, row), kith_rows_number(rows, row), buffer,
                            .label = label_of(rows, row, buffer + KITH_CELL_BYTES)};
-    name.number = map->numbers ? map->numbers[name.row] : first_number + name.row;
-    name.id = map->id.table ? kith_table_text(map->id.table, name.row, map->id.column, buffer)
-                            : format_count(name.number, buffer);
+    if (id.table)
+        name.id = kith_table_text(id.table, name.row, id.column, buffer);
+    else
+        kith_number_integer(name.number, buffer);
     return name;
 }
 
@@ -175,4 +163,39 @@ kith_status kith_targets_check(const kith_targets *targets, size_t n_rows, kith_
             return kith_fail(error, KITH_ERR_DATA, "the target of row %zu is not finite", row);
     }
     return KITH_OK;
+}
+
+kith_status kith_column_map_attach(kith_column_map *map, kith_role role, const kith_table *table,
+                                   kith_error *error)
+{
+    const bool is_label = role == KITH_ROLE_LABEL;
+    const char *noun = is_label ? "labels" : "ids";
+    const kith_table_info *info = kith_table_describe(table);
+    size_t n_rows = kith_table_describe(map->table)->n_rows;
+    if (info->n_columns != 1)
+        return kith_fail(error, KITH_ERR_DATA, "%s has %zu columns, but a file of %s has one",
+                         info->source, info->n_columns, noun);
+    if (info->n_rows != n_rows)
+        return kith_fail(error, KITH_ERR_DATA, "%s has %zu %s, but %s has %zu rows", info->source,
+                         info->n_rows, noun, map->source, n_rows);
+    *(is_label ? &map->label : &map->id) = (kith_column_ref){table, 0};
+    return KITH_OK;
+}
+
+kith_cause kith_suggest_column(kith_column_ref column, kith_code code, kith_setting setting)
+{
+    const char *name = kith_table_describe(column.table)->columns[column.column].name;
+    kith_cause cause = {.code = code, .column = column.column + 1, .setting = setting};
+    bool fits = name && *name && strlen(name) < sizeof cause.suggestion;
+    return fits ? kith_suggest(cause, "%s", name) : kith_suggest(cause, "%zu", cause.column);
+}
+
+kith_occurrences *kith_column_occurrences(kith_diagnostics *diagnostics, kith_code code,
+                                          kith_column_ref column)
+{
+    const kith_table_info *info = kith_table_describe(column.table);
+    kith_occurrences *seen = kith_occurrences_find(diagnostics, code, info->source, column.column);
+    if (seen && info->first_row == 0)
+        *seen = (kith_occurrences){.item = seen->item};
+    return seen;
 }

@@ -2,16 +2,30 @@
 #ifndef KITH_SCHEMA_ROWS_H
 #define KITH_SCHEMA_ROWS_H
 
-#include "base/arena.h"
-#include "base/message.h"
-
 #include <kith/model.h>
+
+#include "base/arena.h"
+#include "base/diagnostics.h"
 
 /* A column of some table. Zeroed, there is none. */
 typedef struct {
     const kith_table *table;
     size_t column;
 } kith_column_ref;
+
+/* None for KITH_NO_COLUMN. */
+static inline kith_column_ref kith_column_of(const kith_table *table, size_t column)
+{
+    return column == KITH_NO_COLUMN ? (kith_column_ref){0} : (kith_column_ref){table, column};
+}
+
+/* A cause that suggests this column, by its name or else its number, for the setting. */
+kith_cause kith_suggest_column(kith_column_ref column, kith_code code, kith_setting setting);
+
+/* As kith_occurrences_find, for a column or KITH_WHOLE. Counting starts again with the first part
+ * of a file, so that a table that is encoded twice counts once. */
+kith_occurrences *kith_column_occurrences(kith_diagnostics *diagnostics, kith_code code,
+                                          kith_column_ref column);
 
 /* Which columns play each part. All of their tables have the same rows. */
 typedef struct {
@@ -24,6 +38,10 @@ typedef struct {
     uint64_t first_number;
 } kith_column_map;
 
+/* Takes the labels or the ids, as `role` says, from a table of their own. */
+kith_status kith_column_map_attach(kith_column_map *map, kith_role role, const kith_table *table,
+                                   kith_error *error);
+
 /* What is to be predicted: one class from 0, or one finite value, for each row; or neither. */
 typedef struct {
     const int32_t *classes;
@@ -32,13 +50,29 @@ typedef struct {
     const char *const *class_names; /* may be NULL for bare arrays */
 } kith_targets;
 
+/* Those of the rows from `first` on. */
+static inline kith_targets kith_targets_from(kith_targets targets, size_t first)
+{
+    if (targets.classes)
+        targets.classes += first;
+    if (targets.values)
+        targets.values += first;
+    return targets;
+}
+
+static inline bool kith_targets_differ(const kith_targets *targets, size_t a, size_t b)
+{
+    if (targets->classes)
+        return targets->classes[a] != targets->classes[b];
+    return targets->values && targets->values[a] != targets->values[b];
+}
+
 /* Rows borrow their tables, and a subset or a view borrows from the rows that it was made from. */
 typedef struct {
     kith_matrix matrix;      /* NaN is a missing number; a category is a code, and never NaN */
     const bool *is_category; /* one flag a column, or NULL if none is set */
     kith_targets targets;
-    const size_t
-        *groups; /* for each row a number below their count, by first appearance; or NULL */
+    const size_t *groups; /* of each row, numbered from 0 by first appearance; or NULL */
 
     kith_column_map columns;  /* zeroed for bare arrays */
     const size_t *table_rows; /* of each row; NULL if they count up from `first_row` */
@@ -48,9 +82,14 @@ typedef struct {
     kith_arena memory; /* empty in a view */
 } kith_rows;
 
+/* Whatever fills in rows leaves them to be freed, even if it fails. */
 void kith_rows_free(kith_rows *rows);
+#define KITH_SCOPED_ROWS KITH_SCOPED(kith_rows_free) kith_rows
 
-/* Copies the listed rows, in that order. Free the subset even after a failure. */
+/* Maps zeroed rows to this table. Returns the room for the features' columns, or NULL. */
+size_t *kith_rows_start(const kith_table *table, size_t n_features, kith_rows *rows);
+
+/* Copies the listed rows, in that order. */
 kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_listed,
                            kith_rows *subset, kith_error *error);
 
@@ -74,6 +113,12 @@ static inline size_t kith_rows_table_row(const kith_rows *rows, size_t row)
 
 /* For messages: the file's name, or "the data" for bare arrays. */
 const char *kith_rows_source(const kith_rows *rows);
+
+#define kith_rows_fail_memory(rows, error)                                                         \
+    kith_fail_memory(error, "to learn from %s", kith_rows_source(rows))
+
+/* What a row is called if it has no id. */
+uint64_t kith_rows_number(const kith_rows *rows, size_t row);
 
 /* Such as "train.csv: line 7, column 2 (width)". Either index may be SIZE_MAX for none. The cause
  * gets the table's row and column, unless it is NULL. */

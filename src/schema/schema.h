@@ -7,10 +7,10 @@
 #ifndef KITH_SCHEMA_SCHEMA_H
 #define KITH_SCHEMA_SCHEMA_H
 
-#include "base/bytes.h"
-#include "schema/rows.h"
-
 #include <stdatomic.h>
+
+#include "base/bytes.h"
+#include "schema/levels.h"
 
 /* It never changes once it is fitted, so models share it. */
 typedef struct {
@@ -18,15 +18,16 @@ typedef struct {
     kith_table *head; /* the training table's columns, without rows; see kith_table_head */
     kith_role *roles; /* of those */
     size_t label_column, id_column, group_column; /* or KITH_NO_COLUMN */
-    char *label_name; /* if the labels were a table of their own, and its column has one */
+    const char *label_name; /* if the labels were a table of their own, and its column has one */
     size_t n_features;
     size_t *features;  /* the column of each */
     bool *is_category; /* one flag a feature, or NULL if none is set */
     bool coordinates;  /* the features are a latitude and a longitude, in that order */
     kith_task task;    /* KITH_TASK_AUTO for search alone */
 
-    struct kith_levels *levels; /* of each feature, or NULL if none is a category */
-    struct kith_levels *classes;
+    kith_levels *levels; /* of each feature, or NULL if none is a category */
+    kith_levels classes;
+    kith_arena memory;
 } kith_schema;
 
 static inline const char *kith_schema_source(const kith_schema *schema)
@@ -46,10 +47,13 @@ static inline bool kith_schema_is_longitude_first(const kith_schema *schema)
 }
 
 kith_schema *kith_schema_retain(kith_schema *schema);
-void kith_schema_release(kith_schema *schema);
+void kith_schema_free(kith_schema *schema);
+KITH_DEFINE_RELEASE(kith_schema)
 
-/* Wherever a function takes `rows`, it fills in a part of them, and they need kith_rows_free even
- * after a failure. Diagnostics may be NULL. */
+#define kith_fail_parts(source, error)                                                             \
+    kith_fail(error, KITH_ERR_DATA, "%s is damaged: its parts do not fit together", source)
+
+/* Whatever makes a schema leaves it to be freed, even if it fails. Diagnostics may be NULL. */
 
 /* Gives roles to the columns of a training table, settles the task, and starts `rows` with their
  * column map. */

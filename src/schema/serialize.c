@@ -8,12 +8,8 @@
  *     levels  if flagged, for each category: an 8-byte count, then each level's key and name
  */
 #include "table/serialize.h"
-#include "base/error.h"
 #include "base/memory.h"
-#include "schema/levels.h"
 #include "schema/schema.h"
-
-#include <string.h>
 
 enum {
     HAS_COORDINATES = 1,
@@ -41,10 +37,7 @@ kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, k
                             (kith_schema_is_longitude_first(schema) ? IS_LONGITUDE_FIRST : 0U) |
                             (schema->label_name ? HAS_LABEL_NAME : 0U) |
                             (with_levels ? HAS_LEVELS : 0U));
-    kith_status status =
-        kith_table_serialize(&(kith_table_part){.table = schema->head}, writer, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_table_serialize(&(kith_table_part){.table = schema->head}, writer, error));
     const size_t n_columns = kith_table_describe(schema->head)->n_columns;
     uint8_t *roles = kith_writer_extend(writer, n_columns);
     for (size_t c = 0; roles && c < n_columns; c++)
@@ -58,16 +51,7 @@ kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, k
                           : KITH_OK;
 }
 
-/* These three return false if there is no memory. Unsound bytes fail the reader. */
-static bool read_roles(kith_reader *reader, size_t n_columns, kith_role **roles)
-{
-    const uint8_t *bytes = kith_read_items(reader, n_columns, 1);
-    *roles = kith_allocate(bytes ? n_columns : 0, sizeof **roles);
-    for (size_t c = 0; bytes && *roles && c < n_columns; c++)
-        (*roles)[c] = (kith_role)bytes[c];
-    return *roles != NULL;
-}
-
+/* False if there is no memory. Unsound bytes fail the reader. */
 static bool read_levels(kith_reader *reader, kith_levels *levels)
 {
     size_t n_levels = kith_read_count(reader, 2);
@@ -81,44 +65,33 @@ static bool read_levels(kith_reader *reader, kith_levels *levels)
     return true;
 }
 
-static bool read_learned(kith_reader *reader, uint64_t flags, kith_schema *schema)
-{
-    const char *label_name = flags & HAS_LABEL_NAME ? kith_read_string(reader) : NULL;
-    schema->label_name = label_name ? strdup(label_name) : NULL;
-    bool ok = schema->label_name || !label_name;
-    for (size_t i = 0; ok && (flags & HAS_LEVELS) && i < schema->n_features; i++)
-        if (kith_schema_is_category(schema, i))
-            ok = read_levels(reader, &schema->levels[i]);
-    return ok;
-}
-
-kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kith_schema **schema,
+kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kith_schema **out,
                                     kith_error *error)
 {
-    *schema = NULL;
+    *out = NULL;
     const kith_task task = (kith_task)kith_read_unsigned(reader, 1);
     const uint64_t flags = kith_read_unsigned(reader, 1);
-    kith_table *head;
-    kith_status status = kith_table_deserialize(reader, source, &head, error);
-    if (status)
-        return status;
+    KITH_SCOPED(kith_table_release) kith_table *head = NULL;
+    KITH_TRY(kith_table_deserialize(reader, source, &head, error));
     const kith_table_info *info = kith_table_describe(head);
-    reader->failed |= flags > ALL_FLAGS || info->n_rows > 0;
+    KITH_SCOPED_BLOCK kith_role *roles = kith_allocate(info->n_columns, sizeof *roles);
+    if (!roles)
+        return kith_fail_memory(error, "to load %s", source);
+    for (size_t c = 0; c < info->n_columns; c++)
+        roles[c] = (kith_role)kith_read_unsigned(reader, 1);
+    if (reader->failed || flags > ALL_FLAGS || info->n_rows > 0)
+        return kith_fail_parts(source, error);
+    KITH_TRY(kith_schema_create(head, roles, task, flags & HAS_COORDINATES,
+                                flags & IS_LONGITUDE_FIRST, out, error));
 
-    kith_role *roles;
-    bool has_memory = read_roles(reader, info->n_columns, &roles);
-    if (has_memory && !reader->failed)
-        status = kith_schema_create(head, roles, task, flags & HAS_COORDINATES,
-                                    flags & IS_LONGITUDE_FIRST, schema, error);
-    free(roles);
-    kith_table_free(head);
-    if (*schema)
-        has_memory = read_learned(reader, flags, *schema);
-    if (status || (has_memory && !reader->failed))
-        return status;
-    kith_schema_release(*schema);
-    *schema = NULL;
-    return has_memory
-               ? kith_fail(error, KITH_ERR_DATA, "%s is damaged: its schema is unsound", source)
-               : kith_fail_memory(error, "to load %s", source);
+    kith_schema *schema = *out;
+    if (flags & HAS_LABEL_NAME)
+        schema->label_name = kith_arena_text(&schema->memory, kith_read_string(reader));
+    bool has_memory = !schema->memory.failed;
+    for (size_t i = 0; has_memory && (flags & HAS_LEVELS) && i < schema->n_features; i++)
+        if (kith_schema_is_category(schema, i))
+            has_memory = read_levels(reader, &schema->levels[i]);
+    if (!has_memory)
+        return kith_fail_memory(error, "to load %s", source);
+    return reader->failed ? kith_fail_parts(source, error) : KITH_OK;
 }

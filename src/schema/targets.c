@@ -1,13 +1,10 @@
-#include "schema/targets.h"
+/* Labels to classes or values. */
+#include <math.h>
 
 #include "base/memory.h"
-#include "schema/column_map.h"
 #include "schema/column_stats.h"
-#include "schema/levels.h"
+#include "schema/encoding.h"
 #include "table/place.h"
-
-#include <math.h>
-#include <string.h>
 
 /* Up to this many distinct integers are classes, and from KITH_DISTINCT_LIMIT they are amounts. */
 enum { FEW_LABELS = 10 };
@@ -44,8 +41,8 @@ kith_status kith_task_infer(kith_column_ref label, kith_diagnostics *diagnostics
                             kith_error *error)
 {
     if (kith_column_at(label.table, label.column)->is_text) {
-        kith_status status = kith_column_check_text(label.table, label.column, true, error);
-        return status ? status : choose(KITH_CLASSIFY, "text", diagnostics, task);
+        KITH_TRY(kith_column_check_text(label.table, label.column, true, error));
+        return choose(KITH_CLASSIFY, "text", diagnostics, task);
     }
     if (!kith_column_is_integral(label.table, label.column))
         return choose(KITH_REGRESS, "fractions", diagnostics, task);
@@ -64,9 +61,9 @@ kith_status kith_task_infer(kith_column_ref label, kith_diagnostics *diagnostics
 static kith_status keep_labelled(kith_rows *rows, kith_diagnostics *diagnostics, kith_error *error)
 {
     const kith_column_ref label = rows->columns.label;
-    kith_status status = kith_labels_check(label, diagnostics, error);
-    if (status || kith_column_at(label.table, label.column)->n_missing == 0)
-        return status;
+    KITH_TRY(kith_labels_check(label, diagnostics, error));
+    if (kith_column_at(label.table, label.column)->n_missing == 0)
+        return KITH_OK;
     size_t *kept = kith_arena_take(&rows->memory, rows->matrix.n_rows, sizeof *kept), n_kept = 0;
     if (!kept)
         return kith_rows_fail_memory(rows, error);
@@ -119,43 +116,24 @@ static bool sort_classes(const kith_rows *rows, const kith_levels *found, int32_
     const kith_column_ref label = rows->columns.label;
     const bool is_text = kith_column_at(label.table, label.column)->is_text;
     const size_t n_classes = kith_levels_count(found);
-    class_entry *entries = kith_allocate(n_classes, sizeof *entries);
-    int32_t *ranks = kith_allocate(n_classes, sizeof *ranks);
-    bool ok = entries && ranks;
-    for (size_t i = 0; ok && i < rows->matrix.n_rows; i++) {
+    KITH_SCOPED_BLOCK class_entry *entries = kith_allocate(n_classes, sizeof *entries);
+    KITH_SCOPED_BLOCK int32_t *ranks = kith_allocate(n_classes, sizeof *ranks);
+    if (!entries || !ranks)
+        return false;
+    for (size_t i = 0; i < rows->matrix.n_rows; i++) {
         size_t row = kith_rows_table_row(rows, i), code = (size_t)classes[i];
         double number = is_text ? 0 : kith_table_number(label.table, row, label.column);
         entries[code] = (class_entry){number, found->names[code], code};
     }
-    if (ok)
-        qsort(entries, n_classes, sizeof *entries, compare_classes);
-    for (size_t c = 0; ok && c < n_classes; c++) {
+    qsort(entries, n_classes, sizeof *entries, compare_classes);
+    for (size_t c = 0; c < n_classes; c++) {
         ranks[entries[c].code] = (int32_t)c;
-        ok = kith_levels_add_from(sorted, found, entries[c].code);
+        if (!kith_levels_add_from(sorted, found, entries[c].code))
+            return false;
     }
-    for (size_t i = 0; ok && i < rows->matrix.n_rows; i++)
+    for (size_t i = 0; i < rows->matrix.n_rows; i++)
         classes[i] = ranks[classes[i]];
-    free(entries);
-    free(ranks);
-    return ok;
-}
-
-static kith_status learn_classes(kith_levels *learned, kith_diagnostics *diagnostics,
-                                 kith_rows *rows, kith_error *error)
-{
-    kith_levels found = {0};
-    kith_level_encoder encoder = {.column = rows->columns.label,
-                                  .role = KITH_ROLE_LABEL,
-                                  .added = &found,
-                                  .diagnostics = diagnostics};
-    int32_t *classes = kith_arena_take(&rows->memory, rows->matrix.n_rows, sizeof *classes);
-    bool ok = classes && kith_levels_encode(&encoder, rows, classes) &&
-              sort_classes(rows, &found, classes, learned);
-    kith_levels_release(&found);
-    rows->targets = (kith_targets){.classes = classes,
-                                   .n_classes = kith_levels_count(learned),
-                                   .class_names = (const char *const *)learned->names};
-    return ok ? KITH_OK : kith_rows_fail_memory(rows, error);
+    return true;
 }
 
 /* Several classes with none in common are spelled differently, and a score of 0 would mislead. */
@@ -163,7 +141,7 @@ static kith_status check_overlap(const kith_schema *schema, const kith_rows *row
                                  kith_error *error)
 {
     const kith_targets *targets = &rows->targets;
-    const size_t n_known = kith_levels_count(schema->classes);
+    const size_t n_known = kith_levels_count(&schema->classes);
     if (targets->n_classes <= n_known + 1)
         return KITH_OK;
     for (size_t i = 0; i < rows->matrix.n_rows; i++)
@@ -179,49 +157,33 @@ static kith_status check_overlap(const kith_schema *schema, const kith_rows *row
         kith_quote(targets->class_names[0]).text);
 }
 
-static kith_status match_classes(const kith_schema *schema, const kith_input *input,
-                                 kith_rows *rows, kith_error *error)
+kith_status kith_targets_encode(const kith_schema *schema, kith_levels *learned,
+                                const kith_input *input, kith_rows *rows, kith_error *error)
 {
-    kith_levels unknown = {0};
-    kith_level_encoder encoder = {.column = rows->columns.label,
-                                  .role = KITH_ROLE_LABEL,
-                                  .known = schema->classes,
-                                  .added = &unknown,
-                                  .is_scored = input->purpose == KITH_AS_TEST,
-                                  .diagnostics = input->diagnostics};
+    KITH_TRY(keep_labelled(rows, input->diagnostics, error));
+    if (schema->task == KITH_REGRESS)
+        return read_values(rows, error);
+
+    KITH_SCOPED(kith_levels_release) kith_levels found = {0};
+    kith_level_encoder encoder = {rows->columns.label,
+                                  KITH_ROLE_LABEL,
+                                  learned ? NULL : &schema->classes,
+                                  &found,
+                                  input->purpose == KITH_AS_TEST,
+                                  input->diagnostics};
     int32_t *classes = kith_arena_take(&rows->memory, rows->matrix.n_rows, sizeof *classes);
-    bool ok = classes && kith_levels_encode(&encoder, rows, classes);
-
-    const size_t n_known = kith_levels_count(schema->classes);
-    const size_t n_classes = n_known + kith_levels_count(&unknown);
-    const char **names = ok ? kith_arena_take(&rows->memory, n_classes, sizeof *names) : NULL;
-    for (size_t c = 0; names && c < n_classes; c++)
-        names[c] = c < n_known ? schema->classes->names[c]
-                               : kith_arena_text(&rows->memory, unknown.names[c - n_known]);
-    kith_levels_release(&unknown);
-    if (!names || rows->memory.failed)
+    if (!classes || !kith_levels_encode(&encoder, rows, classes) ||
+        (learned && !sort_classes(rows, &found, classes, learned)))
         return kith_rows_fail_memory(rows, error);
-    rows->targets =
-        (kith_targets){.classes = classes, .n_classes = n_classes, .class_names = names};
+
+    const size_t n_known = kith_levels_count(&schema->classes);
+    const size_t n_classes = n_known + (learned ? 0 : kith_levels_count(&found));
+    const char **names = kith_arena_take(&rows->memory, n_classes, sizeof *names);
+    for (size_t c = 0; names && c < n_classes; c++)
+        names[c] = c < n_known ? schema->classes.names[c]
+                               : kith_arena_text(&rows->memory, found.names[c - n_known]);
+    if (rows->memory.failed)
+        return kith_rows_fail_memory(rows, error);
+    rows->targets = (kith_targets){classes, n_classes, .class_names = names};
     return encoder.is_scored ? check_overlap(schema, rows, error) : KITH_OK;
-}
-
-kith_status kith_targets_fit(kith_schema *schema, kith_diagnostics *diagnostics, kith_rows *rows,
-                             kith_error *error)
-{
-    kith_status status = keep_labelled(rows, diagnostics, error);
-    if (status)
-        return status;
-    return schema->task == KITH_REGRESS ? read_values(rows, error)
-                                        : learn_classes(schema->classes, diagnostics, rows, error);
-}
-
-kith_status kith_targets_encode(const kith_schema *schema, const kith_input *input, kith_rows *rows,
-                                kith_error *error)
-{
-    kith_status status = keep_labelled(rows, input->diagnostics, error);
-    if (status)
-        return status;
-    return schema->task == KITH_REGRESS ? read_values(rows, error)
-                                        : match_classes(schema, input, rows, error);
 }

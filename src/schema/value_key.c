@@ -1,10 +1,9 @@
 #include "schema/value_key.h"
 
-#include "base/fold.h"
-
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "base/fold.h"
+#include "base/scope.h"
 
 #define DIGITS "0123456789"
 
@@ -64,13 +63,9 @@ static char *decimal_key(const char *text)
 
 char *kith_value_key(const char *text)
 {
-    char *folded = kith_name_key(text);
+    KITH_SCOPED_BLOCK char *folded = kith_name_key(text);
     size_t length = folded ? strlen(folded) : 0;
     if (length > 1 && folded[length - 1] == '.' && folded[length - 2] != '.')
         folded[length - 1] = '\0';
-    if (!folded || !kith_is_decimal(folded))
-        return folded;
-    char *key = decimal_key(folded);
-    free(folded);
-    return key;
+    return folded && kith_is_decimal(folded) ? decimal_key(folded) : kith_steal(&folded);
 }

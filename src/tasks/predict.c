@@ -1,5 +1,4 @@
 /* Predicting a table: by the model's vote, and with a calibration by conformal/ too. */
-#include "base/error.h"
 #include "base/memory.h"
 #include "tasks/tasks.h"
 
@@ -13,26 +12,26 @@ static kith_status predict(const kith_queries *queries, const kith_predict_optio
     bool is_by_class = n_classes > 0 && (options->with_probabilities || options->calibration);
     size_t most =
         options->on_batch && is_by_class ? kith_min(BATCH_CELLS / n_classes + 1, n_rows) : n_rows;
-    kith_arena scratch = {0}, *memory = options->on_batch ? &scratch : kith_result_arena(result);
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    kith_arena *memory = options->on_batch ? &scratch : kith_result_arena(result);
     kith_predictions room = kith_predictions_allocate(
         queries->model, most, options->with_probabilities, options->calibration, memory);
-    kith_status status =
-        memory->failed ? kith_fail_memory(error, "for %zu predictions", most) : KITH_OK;
+    if (memory->failed)
+        return kith_fail_memory(error, "for %zu predictions", most);
     *result = options->on_batch ? (kith_predictions){.n_rows = n_rows} : room;
 
     kith_job job;
     kith_job_start(&job, &options->run, n_rows);
-    for (size_t first = 0; !status && first < n_rows; first += most) {
+    for (size_t first = 0; first < n_rows; first += most) {
         kith_queries some = kith_queries_slice(queries, first, kith_min(most, n_rows - first));
         kith_predictions batch = kith_predictions_slice(&room, n_classes, 0, some.points.n_rows);
-        status = kith_queries_predict_bounded(&some, options->calibration, &job, &batch, error);
+        KITH_TRY(kith_queries_predict_bounded(&some, options->calibration, &job, &batch, error));
         result->n_outside += batch.n_outside;
         result->n_duplicates += batch.n_duplicates;
-        if (!status && options->on_batch && !options->on_batch(options->context, first, &batch))
-            status = kith_fail(error, KITH_ERR_CANCELLED, "the prediction was cancelled");
+        if (options->on_batch && !options->on_batch(options->context, first, &batch))
+            return kith_fail(error, KITH_ERR_CANCELLED, "the prediction was cancelled");
     }
-    kith_arena_release(&scratch);
-    return status;
+    return KITH_OK;
 }
 
 kith_status kith_model_predict(const kith_model *model, const kith_table *table,
@@ -40,22 +39,17 @@ kith_status kith_model_predict(const kith_model *model, const kith_table *table,
                                kith_error *error)
 {
     options = options ? options : &(const kith_predict_options){0};
-    kith_predictions *result = kith_result_create(sizeof *result);
-    kith_rows rows = {0};
-    kith_queries queries = {0};
+    *predictions = NULL;
+    KITH_TRY(kith_rows_check_labelled(&model->rows, error));
+    KITH_SCOPED_RESULT kith_predictions *result = kith_result_create(sizeof *result);
+    if (!result)
+        return kith_fail_memory(error, "for predictions");
+    KITH_SCOPED_ROWS rows = {0};
+    KITH_SCOPED_QUERIES queries = {0};
     kith_input input = {table, .diagnostics = options->diagnostics};
-    kith_status status = result ? kith_rows_check_labelled(&model->rows, error)
-                                : kith_fail_memory(error, "for predictions");
-    if (!status)
-        status = kith_model_encode(model, &input, &options->run, &rows, error);
-    if (!status)
-        status = kith_queries_open(model, &rows, &options->run, &queries, error);
-    if (!status)
-        status = predict(&queries, options, result, error);
-    kith_queries_close(&queries);
-    kith_rows_free(&rows);
-    if (status)
-        kith_result_free(result);
-    *predictions = status ? NULL : result;
-    return status;
+    KITH_TRY(kith_model_encode(model, &input, &options->run, &rows, error));
+    KITH_TRY(kith_queries_open(model, &rows, &options->run, &queries, error));
+    KITH_TRY(predict(&queries, options, result, error));
+    *predictions = kith_steal(&result);
+    return KITH_OK;
 }

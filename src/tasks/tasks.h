@@ -5,6 +5,20 @@
 
 #include "model/model.h"
 
+/* As kith_index_search, in an index of `rows` that lasts for this one search. */
+static inline kith_status kith_search_once(const kith_matrix *rows, kith_index_options options,
+                                           const kith_matrix *queries, const kith_neighbours *lists,
+                                           kith_error *error)
+{
+    KITH_SCOPED(kith_index_release) kith_index *index = NULL;
+    kith_search_options search = {.run = options.run};
+    options.borrow = true;
+    options.run = kith_run_without_progress(&search.run);
+    KITH_TRY(kith_index_create(rows, &options, &index, error));
+    return kith_index_search(index, queries, lists->k, &search, lists->rows, lists->distances,
+                             error);
+}
+
 /* ---- explain/ ---- */
 
 /* As kith_model_explain, for one of the queries. It has a label if they have targets. */
@@ -29,10 +43,9 @@ kith_status kith_auto_tune(const kith_model *model, kith_parameters *parameters,
 kith_status kith_split_rows(const kith_rows *rows, const kith_split *split, uint64_t seed,
                             size_t **folds, kith_error *error);
 
-/* Copies the rows that are in `fold` or, unless `inside`, those that are not. Free the subset even
- * after a failure. */
-kith_status kith_rows_of_fold(const kith_rows *rows, const size_t *folds, size_t fold, bool inside,
-                              kith_rows *subset, kith_error *error);
+/* Copies the rows that are in `fold`, and those that are not. */
+kith_status kith_rows_of_fold(const kith_rows *rows, const size_t *folds, size_t fold,
+                              kith_rows *held, kith_rows *training, kith_error *error);
 
 /* Scores lists of `n_rows` rows with these `targets` against each query's `truth`. Of the
  * parameters it reads ties and balanced; the grid lists distinct weightings and ascending ks.

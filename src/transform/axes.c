@@ -1,23 +1,8 @@
 #include "transform/axes.h"
 
+#include <math.h>
+
 #include "base/matrix.h"
-
-#include <string.h>
-
-/* Sparse rows may have any width. Columns that the projection never saw would add the same to the
- * distance from every point. */
-static void widen(const kith_matrix *rows, size_t row, size_t n_columns,
-                  const kith_kernels *kernels, double *values)
-{
-    if (!kith_matrix_is_sparse(rows)) {
-        kernels->widen(kith_matrix_row(rows, row), rows->type, n_columns, values);
-        return;
-    }
-    kith_stored_row stored = kith_matrix_stored(rows, row);
-    memset(values, 0, n_columns * sizeof *values);
-    for (size_t i = 0; i < stored.n && (size_t)stored.columns[i] < n_columns; i++)
-        values[stored.columns[i]] = kith_value_get(stored.values, rows->type, i);
-}
 
 /* In place, from the last column back, since no axis comes before its column. */
 static void open_categories(const kith_projection *self, double *values)
@@ -52,7 +37,12 @@ double kith_projection_spread(const kith_projection *projection, const kith_kern
                               const kith_matrix *rows, size_t row, double *work, float *vector)
 {
     const size_t n_columns = projection->n_columns, n_axes = projection->n_axes;
-    widen(rows, row, n_columns, kernels, work);
+    /* Sparse rows may have any width. Columns that the projection never saw would add the same to
+     * the distance from every point. */
+    if (kith_matrix_is_sparse(rows))
+        kith_matrix_read_row(rows, row, n_columns, work);
+    else
+        kernels->widen(kith_matrix_row(rows, row), rows->type, n_columns, work);
     for (size_t column = 0; column < n_columns; column++)
         if (projection->n_levels[column]) {
             open_categories(projection, work);

@@ -31,4 +31,13 @@ static inline size_t kith_padded(size_t n)
 double kith_projection_spread(const kith_projection *projection, const kith_kernels *kernels,
                               const kith_matrix *rows, size_t row, double *work, float *vector);
 
+/* Gives a projection whose axes are set its dimensions and its basis. No vector has an entry much
+ * above 1 / `unit`. The result is KITH_OK, KITH_ERR_MEMORY or KITH_ERR_CANCELLED. */
+kith_status kith_projection_find_basis(const kith_fitting *fitting, const kith_kernels *kernels,
+                                       double unit, kith_projection *projection);
+
+/* Its class's `load`, after the first byte, which is `has_basis`. */
+kith_transform *kith_projection_load(kith_reader *reader, const kith_features *features,
+                                     bool has_basis);
+
 #endif

@@ -1,13 +1,33 @@
-/* The statistics of each column. Missing numbers count as the mean of the others. */
+/* Dense or sparse rows one column at a time, and each column's statistics. */
 #ifndef KITH_TRANSFORM_COLUMN_STATS_H
 #define KITH_TRANSFORM_COLUMN_STATS_H
-
-#include "base/parallel.h"
-#include "transform/columns.h"
 
 #include <float.h>
 #include <math.h>
 
+#include "base/parallel.h"
+
+typedef struct {
+    const kith_matrix *rows;
+    /* Sparse rows, transposed: column c has the entries from starts[c] up to starts[c + 1]. */
+    size_t *starts, *entry_rows;
+    double *entry_values;
+} kith_columns;
+
+/* Borrows `rows`. False if memory ran out. */
+bool kith_columns_open(const kith_matrix *rows, kith_columns *columns, kith_arena *memory);
+
+/* The values that are not 0, in row order. */
+typedef struct {
+    const size_t *rows;
+    const double *values;
+    size_t n, n_zeros;
+} kith_entries;
+
+/* A dense column is copied to `scratch`, and is empty if that has failed. */
+kith_entries kith_columns_read(const kith_columns *columns, size_t column, kith_arena *scratch);
+
+/* Missing numbers count as the mean of the others. */
 typedef struct {
     double low, high, mean; /* all 0 if every number is missing */
     size_t n_missing;

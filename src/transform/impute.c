@@ -1,20 +1,16 @@
-#include "transform/impute.h"
+/* The training mean of each column stands in for its missing numbers. */
+#include <math.h>
 
-#include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
+#include "transform/transform.h"
 
 static kith_status fit(kith_fitting *fitting, kith_transform **out, kith_error *error)
 {
-    kith_status status = kith_fitting_measure(fitting, error);
-    if (status)
-        return status;
-    kith_per_column *means = kith_per_column_create(&kith_impute, fitting->rows->matrix.n_columns);
-    if (!means)
-        return kith_fitting_fail(fitting, KITH_ERR_MEMORY, error);
-    for (size_t c = 0; c < means->n_values; c++)
-        means->values[c] = fitting->stats[c].mean;
-    *out = &means->base;
+    double *means;
+    KITH_TRY(kith_per_column_start(&kith_impute, fitting, 1, out, &means, error));
+    for (size_t c = 0; c < fitting->rows->matrix.n_columns; c++)
+        means[c] = fitting->stats[c].mean;
     return KITH_OK;
 }
 
@@ -60,7 +56,7 @@ static kith_status apply(const kith_transform *means, const kith_run *run, kith_
 
 static kith_transform *load(kith_reader *reader, const kith_features *features)
 {
-    return (kith_transform *)kith_per_column_load(&kith_impute, reader, features->n_columns);
+    return kith_per_column_load(&kith_impute, reader, features->n_columns, -INFINITY);
 }
 
 const kith_transform_class kith_impute = {"impute", fit, apply, NULL, kith_per_column_save, load};

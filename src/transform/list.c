@@ -1,13 +1,6 @@
 #include "transform/list.h"
 
-#include "base/error.h"
-#include "transform/impute.h"
-#include "transform/projection.h"
-#include "transform/range.h"
-#include "transform/scale.h"
-
 #include <assert.h>
-#include <string.h>
 
 static const kith_transform_class *const kinds[] = {&kith_impute, &kith_rescale, &kith_range,
                                                     &kith_project};
@@ -63,12 +56,13 @@ kith_status kith_transforms_apply(const kith_transforms *list, const kith_rows *
                                   const kith_run *run, kith_matrix *points, kith_arena *memory,
                                   kith_error *error)
 {
-    kith_status status = KITH_OK;
     *points = rows->matrix;
-    for (size_t i = 0; !status && i < list->n_items; i++)
+    for (size_t i = 0; i < list->n_items; i++)
         if (list->items[i]->kind->apply)
-            status = list->items[i]->kind->apply(list->items[i], run, points, memory, error);
-    return locate(rows, status, error);
+            KITH_TRY(locate(rows,
+                            list->items[i]->kind->apply(list->items[i], run, points, memory, error),
+                            error));
+    return KITH_OK;
 }
 
 static void describe(const kith_transform *transform, kith_features *features)
@@ -92,20 +86,14 @@ void kith_transforms_save(const kith_transforms *list, kith_writer *writer)
     }
 }
 
-static const kith_transform_class *kind_named(const char *name)
-{
-    for (size_t i = 0; i < sizeof kinds / sizeof(void *); i++)
-        if (strcmp(kinds[i]->name, name) == 0)
-            return kinds[i];
-    return NULL;
-}
-
 kith_status kith_transforms_load(kith_reader *reader, const char *source, kith_features *features,
                                  kith_transforms *list, kith_error *error)
 {
     while (reader->n_left > 0) {
         kith_name name = kith_read_name(reader);
-        const kith_transform_class *kind = kind_named(name.text);
+        const kith_transform_class *kind = NULL;
+        for (size_t i = 0; i < sizeof kinds / sizeof(void *); i++)
+            kind = strcmp(kinds[i]->name, name.text) == 0 ? kinds[i] : kind;
         /* Each kind comes once, so a list has room for them and for those of another. */
         reader->failed |= kind && kith_transforms_find(list, kind);
         if (reader->failed)

@@ -4,12 +4,11 @@
  * Neighbours care about the variance that is kept, not about exact eigenvectors. Directions of
  * nearly equal strength are the slow ones to separate, and mixing them costs next to nothing, so a
  * few steps are enough. The variance along each is then measured on all rows. */
-#include "transform/pca.h"
+#include <math.h>
 
 #include "base/random.h"
 #include "index/engines/quantized/subspace.h"
-
-#include <math.h>
+#include "transform/axes.h"
 
 enum {
     SAMPLE_ROWS = 8192,
@@ -78,10 +77,11 @@ static bool draw_sample(analysis *self, double unit)
     const size_t depth = kith_padded(self->projection->n_axes), n_rows = self->rows->n_rows;
     size_t n = kith_min(n_rows, kith_min(SAMPLE_ROWS, SAMPLE_FLOATS / depth));
     float *values = kith_allocate(n * depth, sizeof *values);
-    double *work = kith_allocate(depth, sizeof *work);
+    KITH_SCOPED_BLOCK double *work = kith_allocate(depth, sizeof *work);
     self->sample = (kith_floats){values, n, depth, depth, 1};
-    bool ok = values && work;
-    for (size_t i = 0; ok && i < n; i++) {
+    if (!values || !work)
+        return false;
+    for (size_t i = 0; i < n; i++) {
         size_t first = i * n_rows / n, end = (i + 1) * n_rows / n;
         float *vector = values + i * depth;
         kith_projection_spread(self->projection, self->kernels, self->rows,
@@ -89,8 +89,7 @@ static bool draw_sample(analysis *self, double unit)
         for (size_t j = 0; j < depth; j++)
             vector[j] *= (float)unit;
     }
-    free(work);
-    return ok;
+    return true;
 }
 
 static bool measure_part(void *context, size_t part, size_t next_part, kith_arena *scratch)
@@ -134,10 +133,8 @@ static kith_status rank_directions(analysis *self)
     const size_t n = self->directions.n;
     double part_nanoseconds =
         0.03 * (double)(self->rows->n_rows * n * self->directions.depth) / MEASURED_PARTS;
-    kith_status status =
-        kith_parallel_ranges(self->job, MEASURED_PARTS, 1, part_nanoseconds, measure_part, self);
-    if (status)
-        return status;
+    KITH_TRY(
+        kith_parallel_ranges(self->job, MEASURED_PARTS, 1, part_nanoseconds, measure_part, self));
     self->total_sq = 0;
     for (size_t part = 0; part < MEASURED_PARTS; part++) {
         const double *sums = self->sums + part * (n + 1);
@@ -155,14 +152,13 @@ static kith_status find_directions(analysis *self, size_t n)
         return KITH_ERR_MEMORY;
     double step_work = 2.0 * (double)(n * self->directions.depth * (self->sample.n_rows + 2 * n));
     size_t n_steps = kith_max(MIN_STEPS, kith_min((size_t)(spare_work / step_work), MAX_STEPS));
-    kith_status status = KITH_OK;
     self->job->n_total += n_steps;
-    for (size_t step = 0; !status && step < n_steps; step++) {
-        status = kith_subspace_iterate(self->kernels, &self->sample, self->work, self->job,
-                                       &self->directions);
+    for (size_t step = 0; step < n_steps; step++) {
+        KITH_TRY(kith_subspace_iterate(self->kernels, &self->sample, self->work, self->job,
+                                       &self->directions));
         kith_job_advance(self->job, 1);
     }
-    return status ? status : rank_directions(self);
+    return rank_directions(self);
 }
 
 static double share_of(const analysis *self, size_t n_dims)
@@ -179,9 +175,7 @@ static kith_status reach_share(analysis *self, double share, size_t *n_dims)
     const size_t most = kith_min(self->projection->n_axes, self->sample.n_rows);
     for (size_t n = FIRST_DIRECTIONS;; n *= 2) {
         size_t n_usable = kith_min(n, most);
-        kith_status status = find_directions(self, kith_padded(n_usable));
-        if (status)
-            return status;
+        KITH_TRY(find_directions(self, kith_padded(n_usable)));
         double reached = share_of(self, n_usable);
         if (reached < share - negligible && n < most)
             continue;
@@ -220,11 +214,9 @@ static kith_status analyse(analysis *self, const kith_size *size, double unit)
     }
     if (!draw_sample(self, unit))
         return KITH_ERR_MEMORY;
-    kith_status status =
-        n_dims ? find_directions(self, kith_padded(kith_min(n_dims + SPARE_DIRECTIONS, n_axes)))
-               : reach_share(self, size->variance, &n_dims);
-    if (status)
-        return status;
+    KITH_TRY(n_dims
+                 ? find_directions(self, kith_padded(kith_min(n_dims + SPARE_DIRECTIONS, n_axes)))
+                 : reach_share(self, size->variance, &n_dims));
     self->projection->variance = share_of(self, n_dims);
     return keep_basis(self, n_dims, 1);
 }

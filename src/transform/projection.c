@@ -1,11 +1,10 @@
-#include "transform/projection.h"
+/* PCA and random projection: rows become points whose plain distances stand for those of their
+ * space, which is Euclidean or cosine. The rows have no missing number. */
+#include <math.h>
 
-#include "base/error.h"
 #include "base/matrix.h"
 #include "index/metric.h"
-#include "transform/pca.h"
-
-#include <string.h>
+#include "transform/axes.h"
 
 /* Vectors are dense, so each axis costs time and memory even for sparse rows. */
 enum { MAX_AXES = 1 << 17 };
@@ -61,7 +60,7 @@ static void centre_levels(const kith_columns *columns, size_t column, size_t n_l
 /* Returns the widest weighted range of any axis, or NaN if there is no memory. */
 static double set_axes(const kith_fitting *fitting, kith_projection *self)
 {
-    kith_arena scratch = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     double widest = 0;
     self->is_cosine = kith_metric_traits(fitting->space.metric)->is_angular;
     for (size_t c = 0, axis = 0; c < self->n_columns; c++) {
@@ -77,9 +76,7 @@ static double set_axes(const kith_fitting *fitting, kith_projection *self)
         for (size_t i = 0; i < kith_max(n_levels, 1); i++)
             self->gains[axis++] = weight;
     }
-    widest = scratch.failed ? NAN : self->is_cosine ? 1 : widest;
-    kith_arena_release(&scratch);
-    return widest;
+    return scratch.failed ? NAN : self->is_cosine ? 1 : widest;
 }
 
 static kith_status check_size(const kith_size *size, size_t n_axes, kith_error *error)
@@ -109,13 +106,11 @@ static kith_status fit(kith_fitting *fitting, kith_transform **out, kith_error *
 {
     const kith_isa *isa;
     size_t n_columns = fitting->rows->matrix.n_columns, n_axes = 0;
-    kith_status status = kith_fitting_measure(fitting, error);
-    for (size_t c = 0; !status && c < n_columns; c++)
+    KITH_TRY(kith_fitting_measure(fitting, error));
+    for (size_t c = 0; c < n_columns; c++)
         n_axes += kith_max(count_levels(fitting, c), 1);
-    if (!status)
-        status = check_size(fitting->size, n_axes, error);
-    if (status || (status = kith_isa_select(NULL, &isa, error)))
-        return status;
+    KITH_TRY(check_size(fitting->size, n_axes, error));
+    KITH_TRY(kith_isa_select(NULL, &isa, error));
 
     kith_projection *self = allocate(n_columns, n_axes);
     if (!self)
@@ -171,9 +166,7 @@ static kith_status apply(const kith_transform *base, const kith_run *run, kith_m
 {
     const kith_projection *self = (const kith_projection *)base;
     const kith_isa *isa;
-    kith_status status = kith_isa_select(NULL, &isa, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_isa_select(NULL, &isa, error));
     float *points = kith_arena_take(memory, rows->n_rows, self->n_dims * sizeof *points);
     if (!points)
         return fail(KITH_ERR_MEMORY, error);
@@ -181,15 +174,15 @@ static kith_status apply(const kith_transform *base, const kith_run *run, kith_m
     application work = {self, isa->kernels, rows, .points = points};
     kith_job_start(&work.job, run, rows->n_rows);
     double row_nanoseconds = (double)self->n_axes * (1 + 0.03 * (double)self->n_dims);
-    status = fail(kith_parallel_ranges(&work.job, rows->n_rows, KITH_PROJECTION_BLOCK,
+    KITH_TRY(fail(kith_parallel_ranges(&work.job, rows->n_rows, KITH_PROJECTION_BLOCK,
                                        row_nanoseconds, project_rows, &work),
-                  error);
-    for (size_t i = 0; !status && i < rows->n_rows * self->n_dims; i++)
+                  error));
+    for (size_t i = 0; i < rows->n_rows * self->n_dims; i++)
         if (!isfinite(points[i]))
             return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.row = i / self->n_dims + 1),
                                      "a value is too large for the float32 of a shrunken model");
     *rows = kith_matrix_dense(points, KITH_FLOAT32, rows->n_rows, self->n_dims);
-    return status;
+    return KITH_OK;
 }
 
 /* The weights and the categories have gone into the points. */

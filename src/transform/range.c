@@ -1,26 +1,24 @@
-#include "transform/range.h"
+/* Remembers the lowest and the highest value of each column, for a model that does not keep the
+ * values themselves. It changes nothing. */
+#include <math.h>
+
+#include "transform/transform.h"
 
 static kith_status fit(kith_fitting *fitting, kith_transform **out, kith_error *error)
 {
-    size_t n_columns = fitting->rows->matrix.n_columns;
-    kith_status status = kith_fitting_measure(fitting, error);
-    if (status)
-        return status;
-    kith_per_column *self = kith_per_column_create(&kith_range, KITH_RANGE_VALUES * n_columns);
-    if (!self)
-        return kith_fitting_fail(fitting, KITH_ERR_MEMORY, error);
-    for (size_t c = 0; c < n_columns; c++) {
-        self->values[KITH_RANGE_VALUES * c + KITH_RANGE_LOW] = fitting->stats[c].low;
-        self->values[KITH_RANGE_VALUES * c + KITH_RANGE_HIGH] = fitting->stats[c].high;
+    double *ends;
+    KITH_TRY(kith_per_column_start(&kith_range, fitting, KITH_RANGE_VALUES, out, &ends, error));
+    for (size_t c = 0; c < fitting->rows->matrix.n_columns; c++) {
+        ends[KITH_RANGE_VALUES * c + KITH_RANGE_LOW] = fitting->stats[c].low;
+        ends[KITH_RANGE_VALUES * c + KITH_RANGE_HIGH] = fitting->stats[c].high;
     }
-    *out = &self->base;
     return KITH_OK;
 }
 
 static kith_transform *load(kith_reader *reader, const kith_features *features)
 {
-    size_t n_most = KITH_RANGE_VALUES * features->n_columns;
-    return (kith_transform *)kith_per_column_load(&kith_range, reader, n_most);
+    return kith_per_column_load(&kith_range, reader, KITH_RANGE_VALUES * features->n_columns,
+                                -INFINITY);
 }
 
 const kith_transform_class kith_range = {"range", fit, .save = kith_per_column_save, .load = load};

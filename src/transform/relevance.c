@@ -3,13 +3,13 @@
  * Gini impurity. The share is adjusted as R² is, or any column with many levels would win.
  *
  * Zeros are never visited. Their level is whatever the other levels leave over. */
-#include "transform/relevance.h"
+#include <math.h>
 
+#include "base/dictionary.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "transform/column_stats.h"
-
-#include <string.h>
+#include "base/select.h"
+#include "transform/transform.h"
 
 /* In a longer column, the bins' edges come from a sample of this size. */
 enum { N_BINS = 8, N_SAMPLED = 2048 };
@@ -34,12 +34,6 @@ static size_t slot_of(const analysis *a, size_t row)
     return a->rows->targets.classes ? (size_t)a->rows->targets.classes[row] : 0;
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* Writes the highest value of each bin but the last. A value that spans two edges gets a bin of its
  * own, so that it cannot swallow a rare value below it. */
 static void find_edges(const kith_entries *column, double mean, double edges[N_BINS - 1])
@@ -53,7 +47,7 @@ static void find_edges(const kith_entries *column, double mean, double edges[N_B
         sorted[i] = isnan(value) ? mean : value;
         n_negative += sorted[i] < 0;
     }
-    qsort(sorted, n, sizeof *sorted, compare_doubles);
+    kith_sort_doubles(sorted, n);
 
     size_t n_zeros = n_sampled - n;
     double previous = NAN;
@@ -91,23 +85,14 @@ static size_t level_numbers(const kith_entries *column, double mean, size_t *lev
 
 static size_t level_categories(const kith_entries *column, size_t *levels, kith_arena *scratch)
 {
-    /* An open-addressed set, of each level's first entry plus 1. */
-    size_t n_places = 2 * column->n + 1, n_levels = 1;
-    size_t *firsts = kith_arena_take(scratch, n_places, sizeof *firsts);
-    if (!firsts)
-        return 0;
-    memset(firsts, 0, n_places * sizeof *firsts);
+    KITH_SCOPED(kith_dictionary_release) kith_dictionary codes = {0};
     for (size_t i = 0; i < column->n; i++) {
-        kith_random hash;
-        memcpy(&hash.state, &column->values[i], sizeof hash.state);
-        size_t place = kith_random_below(&hash, n_places);
-        while (firsts[place] && column->values[firsts[place] - 1] != column->values[i])
-            place = (place + 1) % n_places;
-        levels[i] = firsts[place] ? levels[firsts[place] - 1] : n_levels++;
-        if (!firsts[place])
-            firsts[place] = i + 1;
+        int32_t code = kith_dictionary_add(
+            &codes, (kith_span){(const char *)&column->values[i], sizeof(double)});
+        scratch->failed |= code < 0;
+        levels[i] = (size_t)code + 1;
     }
-    return n_levels;
+    return codes.n_keys + 1;
 }
 
 /* By how much the squared length of `base`, which may be NULL for 0, grows if these rows' targets
@@ -129,11 +114,10 @@ static double growth_sq(const analysis *a, const size_t *rows, size_t n, const d
 static double explained_share(const analysis *a, const kith_entries *column, const size_t *levels,
                               size_t n_levels, double *sums, kith_arena *scratch)
 {
-    size_t *starts = kith_arena_take(scratch, n_levels + 1, sizeof *starts);
+    size_t *starts = kith_arena_zeroed(scratch, n_levels + 1, sizeof *starts);
     size_t *rows = kith_arena_take(scratch, column->n, sizeof *rows); /* by level */
     if (scratch->failed)
         return 0;
-    memset(starts, 0, (n_levels + 1) * sizeof *starts);
     for (size_t i = 0; i < column->n; i++)
         starts[levels[i]]++;
     for (size_t level = 0; level < n_levels; level++)
@@ -161,10 +145,7 @@ static double explained_share(const analysis *a, const kith_entries *column, con
 static bool weigh_columns(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     const analysis *a = context;
-    double *sums = kith_arena_take(scratch, a->n_slots, sizeof *sums);
-    if (!sums)
-        return false;
-    memset(sums, 0, a->n_slots * sizeof *sums);
+    double *sums = kith_arena_zeroed(scratch, a->n_slots, sizeof *sums);
     size_t n_taken = scratch->n_taken;
     for (size_t c = first; c < end && !scratch->failed; c++) {
         if (a->weights[c] == 0)
@@ -203,26 +184,20 @@ static void total_targets(analysis *a)
     a->variance_sum = amounts_sq - a->totals_sq / (double)n_rows;
 }
 
-kith_status kith_weigh_by_relevance(const kith_rows *rows, const kith_columns *columns,
-                                    const kith_column_stats *stats, kith_job *job, double *weights)
+kith_status kith_weigh_by_relevance(const kith_fitting *fitting, kith_job *job, double *weights)
 {
+    const kith_rows *rows = fitting->rows;
     size_t n_rows = rows->matrix.n_rows, n_columns = rows->matrix.n_columns;
     size_t n_slots = rows->targets.classes ? rows->targets.n_classes : 1;
-    analysis a = {rows,
-                  columns,
-                  stats,
-                  weights,
-                  n_slots,
-                  .amounts = kith_allocate(n_rows, sizeof(double)),
-                  .totals = kith_allocate_zeroed(n_slots, sizeof(double))};
-    kith_status status = a.amounts && a.totals ? KITH_OK : KITH_ERR_MEMORY;
-    if (!status)
-        total_targets(&a);
-    /* A constant target favours no column. */
-    if (!status && a.variance_sum > 0)
-        status = kith_parallel_ranges(job, n_columns, n_columns / 64 + 1, 10 * (double)n_rows,
-                                      weigh_columns, &a);
-    free(a.amounts);
-    free(a.totals);
-    return status;
+    KITH_SCOPED(kith_arena_release) kith_arena memory = {0};
+    analysis a = {rows, &fitting->columns, fitting->stats, weights, .n_slots = n_slots};
+    a.amounts = kith_arena_take(&memory, n_rows, sizeof(double));
+    a.totals = kith_arena_zeroed(&memory, n_slots, sizeof(double));
+    if (memory.failed)
+        return KITH_ERR_MEMORY;
+    total_targets(&a);
+    if (!(a.variance_sum > 0)) /* a constant target favours no column */
+        return KITH_OK;
+    return kith_parallel_ranges(job, n_columns, n_columns / 64 + 1, 10 * (double)n_rows,
+                                weigh_columns, &a);
 }

@@ -1,9 +1,10 @@
-#include "transform/scale.h"
+/* Scaling leaves the rows as they are, and gives the metric a weight for each column. A constant
+ * column weighs 0 and a category 1, and missing numbers count as their column's mean. */
+#include <math.h>
 
-#include "base/error.h"
 #include "base/matrix.h"
 #include "index/metric.h"
-#include "transform/relevance.h"
+#include "transform/transform.h"
 
 const char *kith_scale_name(kith_scale scale)
 {
@@ -37,9 +38,7 @@ kith_status kith_scale_resolve(kith_fitting *fitting, kith_scale *scale, kith_er
         *scale = KITH_SCALE_NONE;
     if (*scale != KITH_SCALE_AUTO)
         return KITH_OK;
-    kith_status status = kith_fitting_measure(fitting, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_fitting_measure(fitting, error));
     bool is_left_alone =
         metric->is_angular || metric->is_on_sphere || kith_matrix_is_sparse(&rows->matrix) ||
         (!rows->is_category && ranges_are_alike(fitting->stats, rows->matrix.n_columns));
@@ -70,30 +69,22 @@ static double weight_of(const kith_fitting *fitting, size_t c)
 
 static kith_status fit(kith_fitting *fitting, kith_transform **out, kith_error *error)
 {
-    kith_scale scale = fitting->parameters->scale;
-    kith_status status = kith_fitting_measure(fitting, error);
-    if (status)
-        return status;
-    kith_per_column *weights =
-        kith_per_column_create(&kith_rescale, fitting->rows->matrix.n_columns);
-    if (!weights)
-        return kith_fitting_fail(fitting, KITH_ERR_MEMORY, error);
-    *out = &weights->base;
-
+    double *weights;
+    KITH_TRY(kith_per_column_start(&kith_rescale, fitting, 1, out, &weights, error));
     kith_job job;
     kith_job_start(&job, fitting->run, 0);
-    if (scale != KITH_SCALE_MINMAX)
-        status = kith_measure_spreads(&fitting->columns, &job, fitting->stats);
-    for (size_t c = 0; !status && c < weights->n_values; c++)
-        if (isinf(weights->values[c] = weight_of(fitting, c)))
+    if (fitting->parameters->scale != KITH_SCALE_MINMAX)
+        KITH_TRY(kith_fitting_fail(
+            fitting, kith_measure_spreads(&fitting->columns, &job, fitting->stats), error));
+    for (size_t c = 0; c < fitting->rows->matrix.n_columns; c++)
+        if (isinf(weights[c] = weight_of(fitting, c)))
             return kith_fail_because(error, KITH_ERR_DATA,
                                      KITH_CAUSE(.code = KITH_CODE_TOO_NARROW_TO_SCALE,
                                                 .column = c + 1, .setting = KITH_SETTING_SCALE),
                                      "the values differ by too little to scale in float64");
-    if (!status && scale == KITH_SCALE_RELEVANCE)
-        status = kith_weigh_by_relevance(fitting->rows, &fitting->columns, fitting->stats, &job,
-                                         weights->values);
-    return kith_fitting_fail(fitting, status, error);
+    if (fitting->parameters->scale != KITH_SCALE_RELEVANCE)
+        return KITH_OK;
+    return kith_fitting_fail(fitting, kith_weigh_by_relevance(fitting, &job, weights), error);
 }
 
 static void describe(const kith_transform *base, kith_features *features)
@@ -105,10 +96,7 @@ static void describe(const kith_transform *base, kith_features *features)
 
 static kith_transform *load(kith_reader *reader, const kith_features *features)
 {
-    kith_per_column *weights = kith_per_column_load(&kith_rescale, reader, features->n_columns);
-    for (size_t c = 0; weights && c < weights->n_values; c++)
-        reader->failed |= weights->values[c] < 0;
-    return (kith_transform *)weights;
+    return kith_per_column_load(&kith_rescale, reader, features->n_columns, 0);
 }
 
 const kith_transform_class kith_rescale = {"scale", fit, NULL, describe, kith_per_column_save,

@@ -7,8 +7,6 @@
 #include "schema/rows.h"
 #include "transform/column_stats.h"
 
-#include <stdatomic.h>
-
 typedef struct kith_transform kith_transform;
 
 /* What a transform is fitted to. Start it with the first five, and end it with kith_fitting_end. */
@@ -22,6 +20,7 @@ typedef struct {
     /* Of the rows: computed once, for all transforms that ask. */
     kith_columns columns;
     kith_column_stats *stats;
+    kith_arena memory;
 } kith_fitting;
 
 kith_status kith_fitting_measure(kith_fitting *fitting, kith_error *error);
@@ -73,5 +72,48 @@ void kith_transform_release(kith_transform *transform);
 
 /* The transform; or if its arena has failed, NULL, after releasing it. */
 void *kith_transform_check(kith_transform *transform);
+
+/* A transform that holds one or two numbers for each column. */
+typedef struct {
+    kith_transform base;
+    size_t n_values; /* sparse rows may have gained columns since, which were all 0 */
+    double *values;
+} kith_per_column;
+
+/* With room for the values; NULL if there is no memory. */
+kith_per_column *kith_per_column_create(const kith_transform_class *kind, size_t n_values);
+
+/* Measures the columns, and creates one with room for `n_each` values for each. */
+kith_status kith_per_column_start(const kith_transform_class *kind, kith_fitting *fitting,
+                                  size_t n_each, kith_transform **out, double **values,
+                                  kith_error *error);
+
+void kith_per_column_save(const kith_transform *base, kith_writer *writer);
+
+/* Takes at most `n_most` finite values, none below `least`. */
+kith_transform *kith_per_column_load(const kith_transform_class *kind, kith_reader *reader,
+                                     size_t n_most, double least);
+
+static inline double kith_per_column_get(const kith_transform *base, size_t i)
+{
+    const kith_per_column *self = (const kith_per_column *)base;
+    return i < self->n_values ? self->values[i] : 0;
+}
+
+/* The kinds. Each has a file of its own. */
+extern const kith_transform_class kith_impute;
+extern const kith_transform_class kith_rescale;
+extern const kith_transform_class kith_range;
+extern const kith_transform_class kith_project;
+
+/* The values of kith_range come in these pairs. */
+enum { KITH_RANGE_LOW, KITH_RANGE_HIGH, KITH_RANGE_VALUES };
+
+/* What a scale comes to for these rows: never auto. Only one that is not none needs fitting. */
+kith_status kith_scale_resolve(kith_fitting *fitting, kith_scale *scale, kith_error *error);
+
+/* Multiplies each column's weight by the root of the share of the targets' variance that the
+ * column explains. A failure has no message. */
+kith_status kith_weigh_by_relevance(const kith_fitting *fitting, kith_job *job, double *weights);
 
 #endif

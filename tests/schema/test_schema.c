@@ -35,7 +35,7 @@ static void forget_training(fixture *s)
 {
     kith_rows_free(&s->other);
     kith_rows_free(&s->training);
-    kith_schema_release(s->schema);
+    kith_schema_free(s->schema);
     kith_diagnostics_free(&s->diagnostics);
 }
 
@@ -443,9 +443,9 @@ static void a_schema_survives_saving_and_copying(void **state)
     assert_ok(kith_schema_copy(s->schema, 0, "copy", &copy, &error));
     assert_ok(kith_schema_serialize(copy, true, &file, &error));
     assert_ok(kith_schema_serialize(copy, false, &bare, &error));
-    kith_schema_release(copy);
+    kith_schema_free(copy);
     assert_refused(s, load_as_points(s, &bare, &loaded), "damaged");
-    kith_schema_release(loaded);
+    kith_schema_free(loaded);
     assert_done(s, load_as_points(s, &file, &loaded));
     assert_memory_equal(loaded->roles, s->schema->roles, 5 * sizeof(kith_role));
     assert_string_equal(kith_schema_level_name(loaded, 0, 1), "oslo");
@@ -474,7 +474,7 @@ static void sparse_rows_may_gain_features(void **state)
     assert_ok(kith_schema_serialize(wider, true, &file, &error));
     assert_true(file.n_bytes < 5004 + 100);
     free(file.bytes);
-    kith_schema_release(wider);
+    kith_schema_free(wider);
 }
 
 static void damaged_schemas_fail_or_work(void **state)
@@ -497,7 +497,7 @@ static void damaged_schemas_fail_or_work(void **state)
                 status = kith_schema_encode(schema, &input, &rows, NULL);
             assert_true(status == KITH_OK || status == KITH_ERR_DATA);
             kith_rows_free(&rows);
-            kith_schema_release(schema);
+            kith_schema_free(schema);
             file.bytes[at] ^= (uint8_t)(1 << bit);
         }
     }
@@ -516,7 +516,7 @@ static void stored_tables_must_fit_their_schema(void **state)
         rows.columns.table = read_table(s, features[i]);
         assert_int_equal(kith_schema_fit(copy, NULL, &rows, NULL), KITH_ERR_DATA);
         kith_rows_free(&rows);
-        kith_schema_release(copy);
+        kith_schema_free(copy);
     }
 }
 

@@ -1,10 +1,7 @@
 #include "model/file/container.h"
 
-#include "base/error.h"
 #include "base/memory.h"
 #include "base/message.h"
-
-#include <string.h>
 
 /* As in PNG, the first byte is no text, and the line ends show a transfer that rewrote them. */
 static const char magic[] = "\x89KITH\r\n\x1a";

@@ -1,9 +1,6 @@
 #include "model/file/fields.h"
 
-#include "base/error.h"
-#include "model/storage.h"
-
-#include <string.h>
+#include "model/parameters.h"
 
 /* Each of the name functions takes an enum of its own. */
 #define DEFINE_READER(linkage, noun, type)                                                         \

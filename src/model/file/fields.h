@@ -3,6 +3,7 @@
 #ifndef KITH_MODEL_FILE_FIELDS_H
 #define KITH_MODEL_FILE_FIELDS_H
 
+#include "model/file/container.h"
 #include "model/model.h"
 
 /* A file being read. */
@@ -29,5 +30,30 @@ void kith_write_numbers(const kith_model *model, kith_writer *writer);
 
 /* For a model that has its table of features. False if there is no memory. */
 bool kith_read_numbers(kith_reader *reader, kith_model *model);
+
+/* The sections of the present version. */
+
+enum {
+    KITH_SECTION_PARAMETERS,
+    KITH_SECTION_SCHEMA,
+    KITH_SECTION_SHRINKAGE,
+    KITH_SECTION_FROZEN,
+    KITH_SECTION_TRANSFORMS,
+    /* The rest grow with the rows. */
+    KITH_SECTION_NUMBERS,
+    KITH_SECTION_TABLES, /* one for each stored table */
+    KITH_N_SECTIONS = KITH_SECTION_TABLES + KITH_N_STORED_TABLES,
+};
+
+static inline kith_section_list kith_sections(void)
+{
+    static const char *const tags[KITH_N_SECTIONS] = {"PARM", "SCHM", "SHRK", "FROZ", "XFRM",
+                                                      "NUMS", "FEAT", "LABL", "IDEN", "GRUP"};
+    return (kith_section_list){tags, KITH_N_SECTIONS};
+}
+
+/* Fills in an empty model from the body of a file of version 1, ready for kith_model_assemble. */
+kith_status kith_read_version_1(kith_reader body, const char *source, kith_model *model,
+                                kith_error *error);
 
 #endif

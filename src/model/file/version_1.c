@@ -3,20 +3,10 @@
  * That has one table with all columns, a letter for the role of each, and a weight and a mean for
  * each feature. In a model of points those describe the points. A second table, of zeros and of
  * each category's levels, then has the original columns, with roles and a scaling of its own. */
-#include "model/file/version_1.h"
-
-#include "base/error.h"
-#include "base/memory.h"
-#include "model/file/container.h"
 #include "model/file/fields.h"
-#include "model/storage.h"
+#include "table/join.h"
 #include "table/serialize.h"
-#include "transform/impute.h"
-#include "transform/projection.h"
-#include "transform/range.h"
-#include "transform/scale.h"
-
-#include <string.h>
+#include "transform/axes.h"
 
 enum { SETS, ROLE, SCAL, NUMS, ROWS, LABL, RECL, SHRK, PROJ, ORIG, N_SECTIONS };
 
@@ -31,20 +21,14 @@ typedef struct {
     kith_model *model;
 } migration;
 
-static kith_status fail_parts(const migration *self, kith_error *error)
-{
-    return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its parts do not fit together",
-                     self->source);
-}
-
 static kith_status read_table(migration *self, size_t section, kith_table **table,
                               kith_error *error)
 {
     kith_reader *reader = &self->sections[section];
-    kith_status status =
-        reader->at ? kith_table_deserialize(reader, self->source, table, error) : KITH_OK;
-    return !status && *table && kith_table_describe(*table)->n_rows == 0 ? fail_parts(self, error)
-                                                                         : status;
+    if (reader->at)
+        KITH_TRY(kith_table_deserialize(reader, self->source, table, error));
+    return *table && kith_table_describe(*table)->n_rows == 0 ? kith_fail_parts(self->source, error)
+                                                              : KITH_OK;
 }
 
 static kith_status read_roles(migration *self, kith_reader *reader, const kith_table *table,
@@ -54,7 +38,7 @@ static kith_status read_roles(migration *self, kith_reader *reader, const kith_t
     static const char letters[] = "-nclig"; /* in the order of kith_role */
     uint64_t coordinates = kith_read_unsigned(reader, 1);
     size_t n_columns = kith_read_count(reader, 1);
-    kith_role *roles = kith_allocate(n_columns, sizeof *roles);
+    KITH_SCOPED_BLOCK kith_role *roles = kith_allocate(n_columns, sizeof *roles);
     if (!roles)
         return kith_fail_memory(error, "to read %s", self->source);
     for (size_t c = 0; c < n_columns; c++) {
@@ -63,14 +47,11 @@ static kith_status read_roles(migration *self, kith_reader *reader, const kith_t
         reader->failed |= !letter;
         roles[c] = letter ? (kith_role)(letter - letters) : KITH_ROLE_LEFT_OUT;
     }
-    bool is_sound = table && !reader->failed && coordinates <= LONGITUDE_FIRST &&
-                    n_columns == kith_table_describe(table)->n_columns;
-    kith_status status = is_sound
-                             ? kith_schema_create(table, roles, task, coordinates != NO_COORDINATES,
-                                                  coordinates == LONGITUDE_FIRST, schema, error)
-                             : KITH_ERR_DATA;
-    free(roles);
-    return status == KITH_ERR_DATA ? fail_parts(self, error) : status;
+    if (!table || reader->failed || coordinates > LONGITUDE_FIRST ||
+        n_columns != kith_table_describe(table)->n_columns)
+        return kith_fail_parts(self->source, error);
+    return kith_schema_create(table, roles, task, coordinates != NO_COORDINATES,
+                              coordinates == LONGITUDE_FIRST, schema, error);
 }
 
 static kith_per_column *append(kith_transforms *list, const kith_transform_class *kind,
@@ -125,42 +106,29 @@ static kith_status split_rows(migration *self, kith_error *error)
     const kith_schema *schema = self->of_rows;
     const size_t *columns[KITH_N_STORED_TABLES] = {schema->features, &schema->label_column,
                                                    &schema->id_column, &schema->group_column};
-    kith_status status = KITH_OK;
-    for (size_t i = 0; !status && i < KITH_N_STORED_TABLES; i++) {
+    for (size_t i = 0; i < KITH_N_STORED_TABLES; i++) {
         kith_selection selection = {
             .columns = columns[i], .n_columns = i == KITH_STORED_FEATURES ? schema->n_features : 1};
         if (*columns[i] != KITH_NO_COLUMN && !self->model->tables[i])
-            status = kith_table_join(&(kith_table_part){self->rows, selection}, 1, self->source,
-                                     &self->model->tables[i], error);
+            KITH_TRY(kith_table_join(&(kith_table_part){self->rows, selection}, 1, self->source,
+                                     &self->model->tables[i], error));
     }
-    return status;
-}
-
-/* Learns the levels from the table of the original columns, and makes that the model's schema. */
-static kith_status adopt_original(migration *self, kith_error *error)
-{
-    kith_schema *schema = self->of_original;
-    kith_rows rows = {
-        .columns = {self->source, self->original, schema->n_features, schema->features}};
-    kith_status status = kith_schema_fit(schema, NULL, &rows, error);
-    kith_rows_free(&rows);
-    if (!status)
-        status = kith_schema_copy(schema, 0, self->source, &self->model->schema, error);
-    if (!status)
-        self->model->schema->task = self->of_rows->task;
-    return status;
+    return KITH_OK;
 }
 
 static kith_status read_points(migration *self, kith_error *error)
 {
     kith_model *model = self->model;
     kith_reader *reader = &self->sections[PROJ];
-    kith_status status = read_table(self, ORIG, &self->original, error);
-    if (!status)
-        status =
-            read_roles(self, reader, self->original, KITH_TASK_AUTO, &self->of_original, error);
-    if (status || (status = adopt_original(self, error)))
-        return status;
+    KITH_TRY(read_table(self, ORIG, &self->original, error));
+    KITH_TRY(read_roles(self, reader, self->original, KITH_TASK_AUTO, &self->of_original, error));
+    /* The levels are learned from the table of the original columns. */
+    kith_schema *schema = self->of_original;
+    KITH_SCOPED_ROWS rows = {
+        .columns = {self->source, self->original, schema->n_features, schema->features}};
+    KITH_TRY(kith_schema_fit(schema, NULL, &rows, error));
+    KITH_TRY(kith_schema_copy(schema, 0, self->source, &model->schema, error));
+    model->schema->task = self->of_rows->task;
 
     size_t n_features = model->schema->n_features;
     if (!read_scaling(reader, n_features, &model->frozen))
@@ -190,15 +158,11 @@ static kith_status migrate(migration *self, kith_error *error)
         kith_read_recalls(&sections[RECL], model);
     kith_read_shrinkage(&file, &sections[SHRK], &model->shrinkage);
 
-    kith_status status = kith_check_names(&file, error);
-    if (!status)
-        status = read_table(self, ROWS, &self->rows, error);
-    if (!status)
-        status = read_table(self, LABL, &model->tables[KITH_STORED_LABELS], error);
-    if (!status)
-        status = read_roles(self, &sections[ROLE], self->rows, task, &self->of_rows, error);
-    if (status || (status = split_rows(self, error)))
-        return status;
+    KITH_TRY(kith_check_names(&file, error));
+    KITH_TRY(read_table(self, ROWS, &self->rows, error));
+    KITH_TRY(read_table(self, LABL, &model->tables[KITH_STORED_LABELS], error));
+    KITH_TRY(read_roles(self, &sections[ROLE], self->rows, task, &self->of_rows, error));
+    KITH_TRY(split_rows(self, error));
     if (!read_scaling(&sections[SCAL], self->of_rows->n_features, &model->transforms) ||
         !kith_read_numbers(&sections[NUMS], model))
         return kith_fail_memory(error, "to read %s", self->source);
@@ -217,14 +181,11 @@ kith_status kith_read_version_1(kith_reader body, const char *source, kith_model
 {
     const kith_section_list list = {tags, N_SECTIONS};
     migration self = {source, .model = model};
-    kith_status status = kith_container_split(body, list, source, self.sections, error);
-    if (!status)
-        status = migrate(&self, error);
-    if (!status)
-        status = kith_container_check(list, self.sections, source, error);
+    KITH_TRY(kith_container_split(body, list, source, self.sections, error));
+    kith_status status = migrate(&self, error);
     kith_table_free(self.rows);
     kith_table_free(self.original);
-    kith_schema_release(self.of_rows);
-    kith_schema_release(self.of_original);
-    return status;
+    kith_schema_free(self.of_rows);
+    kith_schema_free(self.of_original);
+    return status ? status : kith_container_check(list, self.sections, source, error);
 }

@@ -1,8 +1,6 @@
-#include "tasks/audit/duplicates.h"
-
-#include "base/error.h"
-#include "base/memory.h"
 #include "index/duplicates.h"
+#include "base/memory.h"
+#include "tasks/audit/audit.h"
 
 /* Equal rows. Each set is kept at the number of its first row. */
 typedef struct {
@@ -10,13 +8,6 @@ typedef struct {
     bool is_conflicting;
     kith_named_row *next; /* where to name its next row; NULL unless it is listed */
 } equal_rows;
-
-static bool targets_differ(const kith_targets *targets, size_t a, size_t b)
-{
-    if (targets->classes)
-        return targets->classes[a] != targets->classes[b];
-    return targets->values && targets->values[a] != targets->values[b];
-}
 
 static int compare_worst_first(const void *left, const void *right)
 {
@@ -36,7 +27,7 @@ static void find_groups(const kith_rows *rows, const size_t *firsts, equal_rows 
         equal_rows *own = &sets[firsts[row]];
         own->first = firsts[row];
         own->n_rows++;
-        own->is_conflicting |= targets_differ(&rows->targets, row, firsts[row]);
+        own->is_conflicting |= kith_targets_differ(&rows->targets, row, firsts[row]);
     }
     for (size_t row = 0; row < audit->n_rows; row++)
         if (sets[row].n_rows > 1) {
@@ -65,18 +56,15 @@ kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, ki
                                   kith_audit *audit, kith_error *error)
 {
     const kith_rows *rows = &namer->model->rows;
-    kith_arena scratch = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     size_t *firsts = kith_arena_take(&scratch, audit->n_rows, sizeof *firsts);
     equal_rows *sets = kith_arena_zeroed(&scratch, audit->n_rows, sizeof *sets);
     equal_rows *groups = kith_arena_take(&scratch, audit->n_rows / 2, sizeof *groups);
-    kith_status status = scratch.failed
-                             ? kith_fail_memory(error, "to compare %zu rows", audit->n_rows)
-                             : kith_find_duplicates(&rows->matrix, job, firsts, error);
-    if (!status) {
-        find_groups(rows, firsts, sets, groups, audit);
-        audit->n_groups = kith_min(audit->total_groups, max_listed);
-        list_groups(namer, firsts, sets, groups, audit);
-    }
-    kith_arena_release(&scratch);
-    return status;
+    if (scratch.failed)
+        return kith_fail_memory(error, "to compare %zu rows", audit->n_rows);
+    KITH_TRY(kith_find_duplicates(&rows->matrix, job, firsts, error));
+    find_groups(rows, firsts, sets, groups, audit);
+    audit->n_groups = kith_min(audit->total_groups, max_listed);
+    list_groups(namer, firsts, sets, groups, audit);
+    return KITH_OK;
 }

@@ -5,14 +5,14 @@
  * Duplicates break this. A row with a duplicate is predicted better than new rows are; without its
  * duplicates, worse than queries that repeat a training row. So each kind has a limit of its own,
  * from the rows of its kind. */
-#include "base/memory.h"
-#include "base/random.h"
-#include "index/index.h"
-#include "tasks/conformal/score.h"
-
 #include <float.h>
 #include <math.h>
-#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/select.h"
+#include "index/index.h"
+#include "tasks/conformal/score.h"
 
 enum {
     /* At a level of 0.9, these give a standard error of 0.3 and of 0.9 points of coverage. */
@@ -80,16 +80,11 @@ static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, k
                               .without_duplicates = without_duplicates};
     c->job.n_total += n;
     kith_run run = kith_job_nested(&c->job);
-    kith_rows sample;
-    kith_queries queries = {0};
-    kith_status status = kith_rows_take(all, c->rows, n, &sample, error);
-    if (!status)
-        status = kith_queries_open(c->model, &sample, &run, &queries, error);
-    if (!status)
-        status = kith_conformal_score_each(&queries, &filter, &c->job, record, c, error);
-    kith_queries_close(&queries);
-    kith_rows_free(&sample);
-    return status;
+    KITH_SCOPED_ROWS sample = {0};
+    KITH_SCOPED_QUERIES queries = {0};
+    KITH_TRY(kith_rows_take(all, c->rows, n, &sample, error));
+    KITH_TRY(kith_queries_open(c->model, &sample, &run, &queries, error));
+    return kith_conformal_score_each(&queries, &filter, &c->job, record, c, error);
 }
 
 /* `group_sizes` is room for one count a row. */
@@ -119,12 +114,6 @@ static size_t draw_sample(const kith_model *model, double level, size_t *rows)
     return n;
 }
 
-static int compare_scores(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* `floor` is 0 in classification. */
 static void sort_scores(const residual *residuals, size_t n, double floor, double *scores)
 {
@@ -132,7 +121,7 @@ static void sort_scores(const residual *residuals, size_t n, double floor, doubl
         double error = residuals[i].error;
         scores[i] = floor > 0 && isfinite(error) ? error / (residuals[i].spread + floor) : error;
     }
-    qsort(scores, n, sizeof *scores, compare_scores);
+    kith_sort_doubles(scores, n);
 }
 
 /* From 1. The margin keeps 0.9 * 10, which may round up, from asking for a tenth row. */
@@ -220,19 +209,9 @@ static kith_status add_unique_rows(calibrator *c, kith_error *error)
         return KITH_OK;
     for (size_t i = 0; i < n; i++)
         c->rows[i] = c->rows[i * c->n_duplicates / n];
-    kith_status status = leave_out(c, n, true, error);
-    if (!status)
-        sort_by_kind(c, n);
-    return status;
-}
-
-/* Names the model's rows, if they have a source, before the error's message. */
-static kith_status locate(const kith_model *model, kith_status status, kith_error *error)
-{
-    if (!model->schema || !error)
-        return status;
-    return kith_fail(error, status, "%s%s: %s", model->rows.is_subset ? "a split of " : "",
-                     kith_rows_source(&model->rows), error->message);
+    KITH_TRY(leave_out(c, n, true, error));
+    sort_by_kind(c, n);
+    return KITH_OK;
 }
 
 static kith_status refuse_level(const calibrator *c, size_t n_scored, size_t n_sampled,
@@ -241,10 +220,15 @@ static kith_status refuse_level(const calibrator *c, size_t n_scored, size_t n_s
     const char *cause = n_scored == n_sampled ? "there are"
                         : c->model->vote.k    ? "those with a neighbour outside their group are"
                                               : "those with another inside the radius are";
-    return kith_fail(error, KITH_ERR_DATA,
-                     "a level of %.15g needs %.0f training rows to calibrate on, but %s only %zu: "
-                     "ask for a lower level, or give more rows",
-                     c->level, ceil(c->level / (1 - c->level) * (1 - 1e-9)), cause, n_scored);
+    const kith_rows *rows = &c->model->rows;
+    kith_phrase place =
+        kith_phrase_of("%s%s: ", rows->is_subset ? "a split of " : "", kith_rows_source(rows));
+    return kith_fail(
+        error, KITH_ERR_DATA,
+        "%sa level of %.15g needs %.0f training rows to calibrate on, but %s only %zu: "
+        "ask for a lower level, or give more rows",
+        c->model->schema ? place.text : "", c->level, ceil(c->level / (1 - c->level) * (1 - 1e-9)),
+        cause, n_scored);
 }
 
 static kith_status calibrate(calibrator *c, kith_calibration *out, kith_error *error)
@@ -257,27 +241,22 @@ static kith_status calibrate(calibrator *c, kith_calibration *out, kith_error *e
     c->scores = kith_arena_take(&c->memory, n, sizeof *c->scores);
     if (c->memory.failed || !c->rows)
         return kith_fail_memory(error, "to calibrate %zu rows", n_rows);
-    kith_status status = leave_out(c, n, false, error);
-    if (status)
-        return status;
+    KITH_TRY(leave_out(c, n, false, error));
     sort_by_kind(c, n);
     *out = (kith_calibration){.level = c->level, .n_rows = c->n_unique + c->n_duplicates};
     if (!suffice(c->level, out->n_rows))
-        return locate(c->model, refuse_level(c, out->n_rows, n, error), error);
+        return refuse_level(c, out->n_rows, n, error);
     c->duplicate_share = (double)c->n_duplicates / (double)out->n_rows;
-    status = add_unique_rows(c, error);
-    if (!status)
-        set_limits(c, out);
-    return status;
+    KITH_TRY(add_unique_rows(c, error));
+    set_limits(c, out);
+    return KITH_OK;
 }
 
 kith_status kith_model_calibrate(const kith_model *model, double level, const kith_run *run,
                                  kith_calibration **calibration, kith_error *error)
 {
     *calibration = NULL;
-    kith_status status = kith_conformal_check(model, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_conformal_check(model, error));
     /* In cross-validation the test rows are pruned too, so calibrating on pruned rows is valid. */
     if (model->shrinkage.pruning != KITH_PRUNE_NONE && !model->rows.is_subset)
         return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.setting = KITH_SETTING_LEVEL),
@@ -287,16 +266,13 @@ kith_status kith_model_calibrate(const kith_model *model, double level, const ki
     if (!(level > 0 && level < 1))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the level is %g, but must lie between 0 and 1, as 0.9 does", level);
-    kith_calibration *out = kith_result_create(sizeof *out);
+    KITH_SCOPED_RESULT kith_calibration *out = kith_result_create(sizeof *out);
     if (!out)
         return kith_fail_memory(error, "to calibrate");
     calibrator c = {.model = model, .level = level};
     kith_job_start(&c.job, run, 0);
-    status = calibrate(&c, out, error);
+    kith_status status = calibrate(&c, out, error);
     kith_arena_release(&c.memory);
-    if (status)
-        kith_result_free(out);
-    else
-        *calibration = out;
+    *calibration = status ? NULL : kith_steal(&out);
     return status;
 }

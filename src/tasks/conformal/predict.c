@@ -1,9 +1,9 @@
 /* Applying a calibration: an interval or a set holds every target whose score is within the limit.
  */
+#include <math.h>
+
 #include "tasks/conformal/score.h"
 #include "tasks/tasks.h"
-
-#include <math.h>
 
 typedef struct {
     const kith_calibration *calibration;
@@ -43,8 +43,7 @@ kith_status kith_queries_predict_bounded(const kith_queries *queries,
         return kith_queries_predict(queries, job, out, error);
     if (calibration->n_rows == 0)
         return kith_fail(error, KITH_ERR_ARGUMENT, "the calibration is empty: calibrate first");
-    kith_status status = kith_conformal_check(queries->model, error);
+    KITH_TRY(kith_conformal_check(queries->model, error));
     conformal_output output = {calibration, queries->model->rows.targets.n_classes, out};
-    return status ? status
-                  : kith_conformal_score_each(queries, NULL, job, write_prediction, &output, error);
+    return kith_conformal_score_each(queries, NULL, job, write_prediction, &output, error);
 }

@@ -1,10 +1,10 @@
 #include "tasks/conformal/score.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "model/vote.h"
 #include "model/vote_weights.h"
-
-#include <string.h>
 
 enum {
     /* The rows that show how much targets vary about a query, however few of them vote. Fewer
@@ -31,9 +31,9 @@ typedef struct {
 
 kith_status kith_conformal_check(const kith_model *model, kith_error *error)
 {
-    kith_status status = kith_model_check_indexed(model, error);
-    if (status || model->schema)
-        return status ? status : kith_rows_check_labelled(&model->rows, error);
+    KITH_TRY(kith_model_check_indexed(model, error));
+    if (model->schema)
+        return kith_rows_check_labelled(&model->rows, error);
     kith_index_info index = kith_index_describe(model->index);
     size_t n_left = index.n_rows - index.n_removed;
     if (n_left < kith_max(model->vote.k, 1))
@@ -76,13 +76,8 @@ static kith_status vote(scorer *s, size_t query, kith_neighbours nearest, kith_n
                         kith_error *error)
 {
     const kith_model *model = s->queries->model;
-    kith_predictions out = {.n_rows = 1};
-    if (model->rows.targets.classes) {
-        out.classes = &s->score.winner;
-        out.probabilities = s->score.probabilities;
-    } else {
-        out.values = &s->score.value;
-    }
+    kith_predictions out = {1, .classes = &s->score.winner, .probabilities = s->score.probabilities,
+                            .values = &s->score.value};
     if (voters.k > 0) {
         kith_vote_options options = model->vote;
         options.k = kith_min(options.k, voters.k);
@@ -93,12 +88,9 @@ static kith_status vote(scorer *s, size_t query, kith_neighbours nearest, kith_n
         nearest.k = nearest.k > 0 && model->applied.outside == KITH_OUTSIDE_NEAREST;
         return kith_model_vote(model, &nearest, NULL, &out, error);
     }
-    kith_neighbours fallback = {0};
-    kith_status status = kith_queries_fall_back(s->queries, query, &s->quiet.run, &fallback, error);
-    if (!status)
-        status = kith_model_vote(model, &fallback, NULL, &out, error);
-    kith_neighbours_free(&fallback);
-    return status;
+    KITH_SCOPED(kith_neighbours_free) kith_neighbours fallback = {0};
+    KITH_TRY(kith_queries_fall_back(s->queries, query, &s->quiet.run, &fallback, error));
+    return kith_model_vote(model, &fallback, NULL, &out, error);
 }
 
 /* The list of the next query in turn; empty after a failure, or from a zeroed search. */
@@ -163,7 +155,7 @@ kith_status kith_conformal_score_each(const kith_queries *queries, const kith_ro
 {
     const kith_targets *targets = &queries->model->rows.targets;
     size_t n_classes = targets->classes ? targets->n_classes : 0;
-    double *room = kith_allocate(n_classes, 2 * sizeof *room);
+    KITH_SCOPED_BLOCK double *room = kith_allocate(n_classes, 2 * sizeof *room);
     if (!room)
         return kith_fail_memory(error, "for %zu classes", n_classes);
     scorer s = {queries, leave_out,
@@ -176,6 +168,5 @@ kith_status kith_conformal_score_each(const kith_queries *queries, const kith_ro
     kith_batches_close(&s.nearest);
     kith_batches_close(&s.voters);
     kith_batches_close(&s.unfiltered);
-    free(room);
     return status;
 }

@@ -1,23 +1,10 @@
 /* Which columns a distance comes from. Each gets a size; a power of the sizes, taken after dividing
  * by the largest so that nothing overflows, adds up to what the metric measures. */
-#include "tasks/explain/column_shares.h"
+#include <math.h>
 
-#include "base/error.h"
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "index/metrics/distance.h"
-
-#include <math.h>
-#include <string.h>
-
-static void load_row(const kith_matrix *rows, size_t row, double *values)
-{
-    memset(values, 0, rows->n_columns * sizeof *values);
-    kith_stored_row stored = kith_matrix_stored(rows, row);
-    for (size_t i = 0; i < stored.n; i++)
-        if (kith_stored_column(stored, i) < rows->n_columns)
-            values[kith_stored_column(stored, i)] = kith_stored_value(stored, i);
-}
+#include "tasks/explain/explain.h"
 
 /* Returns the divisor, having left zeros as they are. */
 static double divide_by_largest(double *values, size_t n)
@@ -70,7 +57,7 @@ static double size_columns(const kith_distance *dist, double *a, double *b)
     }
     return is_euclidean                      ? 2
            : dist->metric == &kith_chebyshev ? INFINITY
-           : dist->metric->traits.takes_p ? dist->p
+           : dist->metric->traits.takes_p    ? dist->p
                                              : 1;
 }
 
@@ -103,19 +90,14 @@ kith_status kith_column_shares(const kith_space *space, const kith_matrix *queri
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "query %zu and row %zu are asked for, but there are %zu and %zu", query,
                          row, queries->n_rows, rows->n_rows);
+    KITH_SCOPED_BLOCK double *other = kith_allocate(n, sizeof *other);
+    if (!other)
+        return kith_fail_memory(error, "for %zu columns", n);
+    kith_matrix_read_row(queries, query, n, shares);
+    kith_matrix_read_row(rows, row, n, other);
     kith_distance dist;
-    kith_status status = kith_distance_init(space, rows, NULL, &dist, error);
-    if (status)
-        return status;
-    double *other = kith_allocate(n, sizeof *other);
-    if (other) {
-        load_row(queries, query, shares);
-        load_row(rows, row, other);
-        status = normalise(shares, n, size_columns(&dist, shares, other), error);
-    } else {
-        status = kith_fail_memory(error, "for %zu columns", n);
-    }
-    free(other);
+    KITH_TRY(kith_distance_init(space, rows, NULL, &dist, error));
+    double power = size_columns(&dist, shares, other);
     kith_distance_release(&dist);
-    return status;
+    return normalise(shares, n, power, error);
 }

@@ -1,14 +1,8 @@
 /* A query beside its neighbours, column by column. */
-#include "tasks/explain/columns.h"
-
-#include "base/error.h"
-#include "base/matrix.h"
-#include "base/memory.h"
-#include "base/number.h"
-#include "tasks/explain/column_shares.h"
-#include "tasks/explain/rank.h"
-
 #include <math.h>
+
+#include "base/memory.h"
+#include "tasks/explain/explain.h"
 
 typedef struct {
     const kith_model *model;
@@ -76,9 +70,7 @@ static kith_status average_shares(comparison *self, kith_error *error)
 
     size_t n_differing = 0;
     for (size_t i = 0; i < out->n_neighbours; i++) {
-        kith_status status = find_shares(self, i, error);
-        if (status)
-            return status;
+        KITH_TRY(find_shares(self, i, error));
         bool differs = false;
         for (size_t j = 0; j < out->n_features; j++) {
             means[j] += self->shares[j];
@@ -94,11 +86,8 @@ static kith_status average_shares(comparison *self, kith_error *error)
 static kith_status list_columns(comparison *self, size_t max_columns, kith_error *error)
 {
     kith_explanation *out = self->out;
-    kith_status status = average_shares(self, error);
-    if (!status)
-        status = kith_rank_scores(self->mean_shares, NULL, out->n_features, self->order, error);
-    if (status)
-        return status;
+    KITH_TRY(average_shares(self, error));
+    KITH_TRY(kith_rank_scores(self->mean_shares, NULL, out->n_features, self->order, error));
 
     size_t most = max_columns ? kith_min(max_columns, out->n_features) : out->n_features;
     while (out->n_columns < most && !isnan(self->mean_shares[self->order[out->n_columns]]))
@@ -118,9 +107,7 @@ static kith_status list_cells(comparison *self, size_t i, kith_error *error)
     neighbour->cells = kith_arena_take(self->memory, n_columns, sizeof *neighbour->cells);
     if (!neighbour->cells)
         return kith_fail_memory(error, "for %zu columns", n_columns);
-    kith_status status = find_shares(self, i, error);
-    if (status)
-        return status;
+    KITH_TRY(find_shares(self, i, error));
     for (size_t j = 0; j < n_columns; j++) {
         neighbour->cells[j] =
             read_cell(&self->model->rows, neighbour->name.row, self->order[j], self->memory);
@@ -136,14 +123,14 @@ kith_status kith_explain_columns(const kith_queries *query, size_t max_columns,
 {
     const size_t n_features = explanation->n_features;
     comparison self = {query->model, query, explanation, .memory = kith_result_arena(explanation)};
-    kith_arena scratch = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     self.shares = kith_arena_take(&scratch, n_features, sizeof *self.shares);
     self.mean_shares = kith_arena_take(&scratch, n_features, sizeof *self.mean_shares);
     self.order = kith_arena_take(&scratch, n_features, sizeof *self.order);
-    kith_status status = scratch.failed ? kith_fail_memory(error, "for %zu columns", n_features)
-                                        : list_columns(&self, max_columns, error);
-    for (size_t i = 0; !status && i < explanation->n_neighbours; i++)
-        status = list_cells(&self, i, error);
-    kith_arena_release(&scratch);
-    return status;
+    if (scratch.failed)
+        return kith_fail_memory(error, "for %zu columns", n_features);
+    KITH_TRY(list_columns(&self, max_columns, error));
+    for (size_t i = 0; i < explanation->n_neighbours; i++)
+        KITH_TRY(list_cells(&self, i, error));
+    return KITH_OK;
 }

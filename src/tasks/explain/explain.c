@@ -1,18 +1,11 @@
 /* One query's neighbours, their vote and their map. columns.c adds their columns. */
-#include "base/diagnostics.h"
-#include "base/matrix.h"
-#include "base/memory.h"
-#include "model/out_of_range.h"
-#include "model/vote.h"
-#include "tasks/explain/columns.h"
-#include "tasks/explain/map.h"
-#include "tasks/explain/names.h"
-#include "tasks/explain/rank.h"
-#include "tasks/tasks.h"
+#include "tasks/explain/explain.h"
 
 #include <math.h>
 
-static const kith_explain_options default_options;
+#include "base/memory.h"
+#include "model/vote.h"
+#include "tasks/tasks.h"
 
 typedef struct {
     const kith_model *model;
@@ -33,32 +26,24 @@ static kith_status no_memory(kith_error *error)
 static kith_status find_voters(explainer *self, kith_error *error)
 {
     const kith_model *model = self->model;
-    const kith_run run = kith_run_without_progress(&self->options->run);
+    const kith_run *run = &self->options->run;
     self->vote = model->vote;
     size_t depth = self->vote.k;
     if (kith_rows_are_labelled(&model->rows))
         depth = kith_vote_depth(depth, self->vote.weighting, model->rows.matrix.n_rows);
 
-    kith_job job;
-    kith_job_start(&job, &run, 1);
-    kith_batches batches = kith_queries_search(&self->query, depth, &job);
-    kith_status status = KITH_OK;
-    if (kith_queries_next(&self->query, &batches, &status, error))
-        self->list = kith_batches_keep(&batches);
-    kith_batches_close(&batches);
-    if (status)
-        return status;
+    KITH_TRY(kith_queries_search_one(&self->query, 0, depth, run, &self->list, error));
 
     /* Having no neighbour is something to explain, even where predicting would fail. */
     self->out->is_outside = kith_neighbours_start(&self->list, 1) == 0;
     if (self->out->is_outside && model->applied.outside == KITH_OUTSIDE_NEAREST) {
         kith_neighbours_free(&self->list);
         self->vote = (kith_vote_options){0};
-        status = kith_queries_fall_back(&self->query, 0, &run, &self->list, error);
+        KITH_TRY(kith_queries_fall_back(&self->query, 0, run, &self->list, error));
     }
     size_t n_found = kith_neighbours_start(&self->list, 1);
     self->out->n_voters = self->vote.k ? kith_min(self->vote.k, n_found) : n_found;
-    return status;
+    return KITH_OK;
 }
 
 static kith_status list_votes(explainer *self, const double *probabilities, kith_error *error)
@@ -78,8 +63,8 @@ static kith_status list_votes(explainer *self, const double *probabilities, kith
     for (size_t c = 0; c < n_classes; c++)
         keys[c] = (int32_t)c == out->predicted_class ? INFINITY : probabilities[c];
 
-    kith_status status = kith_rank_scores(keys, NULL, n_classes, order, error);
-    for (size_t i = 0; !status && i < n_classes; i++) {
+    KITH_TRY(kith_rank_scores(keys, NULL, n_classes, order, error));
+    for (size_t i = 0; i < n_classes; i++) {
         int32_t c = (int32_t)order[i];
         if (counts[c])
             out->votes[out->n_votes++] =
@@ -87,7 +72,7 @@ static kith_status list_votes(explainer *self, const double *probabilities, kith
     }
     if (out->n_votes && out->predicted_class != KITH_NO_CLASS)
         out->predicted_name = out->votes[0].name;
-    return status;
+    return KITH_OK;
 }
 
 static kith_status take_vote(explainer *self, kith_error *error)
@@ -99,12 +84,9 @@ static kith_status take_vote(explainer *self, kith_error *error)
         kith_predictions_allocate(self->model, 1, true, false, &self->scratch);
     if (self->scratch.failed)
         return no_memory(error);
-    kith_status status = kith_vote_shares(&self->list, &rows->targets, rows->matrix.n_rows,
-                                          &self->vote, shares, &out->is_tied, error);
-    if (!status)
-        status = kith_model_vote(self->model, &self->list, &self->vote, &predicted, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_vote_shares(&self->list, &rows->targets, rows->matrix.n_rows, &self->vote, shares,
+                              &out->is_tied, error));
+    KITH_TRY(kith_model_vote(self->model, &self->list, &self->vote, &predicted, error));
 
     for (size_t i = 0; i < out->n_neighbours; i++)
         out->neighbours[i].vote_share = shares[i];
@@ -148,16 +130,9 @@ static kith_status measure_pairs(explainer *self, kith_neighbours *pairs, kith_e
     kith_matrix few;
     if (!kith_matrix_gather(&self->model->points, rows, pairs->k, &few, &self->scratch))
         return no_memory(error);
-    kith_index_options options = {
-        .space = self->model->space, .algorithm = KITH_BRUTE, .borrow = true, .run.n_threads = 1};
-    kith_index *index = NULL;
-    kith_status status = kith_index_create(&few, &options, &index, error);
-    if (!status)
-        status =
-            kith_index_search(index, &few, pairs->k, &(kith_search_options){.run = options.run},
-                              pairs->rows, pairs->distances, error);
-    kith_index_free(index);
-    return kith_error_locate(status, "among the neighbours", error);
+    kith_index_options options = {self->model->space, KITH_BRUTE, .run.n_threads = 1};
+    return kith_error_locate(kith_search_once(&few, options, &few, pairs, error),
+                             "among the neighbours", error);
 }
 
 static kith_status map_neighbours(explainer *self, kith_error *error)
@@ -168,10 +143,9 @@ static kith_status map_neighbours(explainer *self, kith_error *error)
     pairs.rows = kith_arena_take(&self->scratch, n * n, sizeof *pairs.rows);
     pairs.distances = kith_arena_take(&self->scratch, n * n, sizeof *pairs.distances);
     double *distances = kith_arena_zeroed(&self->scratch, n_points * n_points, sizeof *distances);
-    kith_status status =
-        self->scratch.failed ? no_memory(error) : measure_pairs(self, &pairs, error);
-    if (status)
-        return status;
+    if (self->scratch.failed)
+        return no_memory(error);
+    KITH_TRY(measure_pairs(self, &pairs, error));
     for (size_t i = 0; i < n; i++) {
         double *own = distances + (i + 1) * n_points;
         own[0] = distances[i + 1] = neighbours[i].distance;
@@ -179,12 +153,12 @@ static kith_status map_neighbours(explainer *self, kith_error *error)
             own[1 + pairs.rows[j]] = pairs.distances[j];
     }
     double places[2 * (KITH_MAX_MAPPED + 1)];
-    status = kith_map_points(distances, n_points, places, error);
-    for (size_t i = 0; !status && i < n; i++) {
+    KITH_TRY(kith_map_points(distances, n_points, places, error));
+    for (size_t i = 0; i < n; i++) {
         neighbours[i].x = places[2 * (i + 1)];
         neighbours[i].y = places[2 * (i + 1) + 1];
     }
-    return status;
+    return KITH_OK;
 }
 
 static size_t count_missing(const kith_matrix *query)
@@ -204,39 +178,31 @@ static kith_status explain(explainer *self, kith_error *error)
                                     .is_projected = self->model->shrinkage.is_projected,
                                     .n_features = self->model->points.n_columns,
                                     .n_imputed = count_missing(&self->query.rows.matrix)};
-    kith_status status = find_voters(self, error);
-    if (!status)
-        status = list_neighbours(self, error);
-    if (!status && kith_rows_are_labelled(&self->model->rows))
-        status = take_vote(self, error);
-    if (!status)
-        status = kith_explain_columns(&self->query, self->options->max_columns, self->out, error);
-    if (!status && self->out->n_neighbours)
-        status = map_neighbours(self, error);
-    return !status && self->namer.memory->failed ? no_memory(error) : status;
+    KITH_TRY(find_voters(self, error));
+    KITH_TRY(list_neighbours(self, error));
+    if (kith_rows_are_labelled(&self->model->rows))
+        KITH_TRY(take_vote(self, error));
+    KITH_TRY(kith_explain_columns(&self->query, self->options->max_columns, self->out, error));
+    if (self->out->n_neighbours)
+        KITH_TRY(map_neighbours(self, error));
+    return self->namer.memory->failed ? no_memory(error) : KITH_OK;
 }
 
 kith_status kith_queries_explain(const kith_queries *queries, size_t query,
                                  const kith_explain_options *options,
                                  kith_explanation **explanation, kith_error *error)
 {
-    options = options ? options : &default_options;
-    *explanation = kith_result_create(sizeof **explanation);
-    if (!*explanation)
+    options = options ? options : &(const kith_explain_options){0};
+    KITH_SCOPED_RESULT kith_explanation *out = kith_result_create(sizeof *out);
+    if (!out)
         return no_memory(error);
-    explainer self = {
-        .model = queries->model,
-        .query = kith_queries_slice(queries, query, 1),
-        .options = options,
-        .namer = {queries->model, options->with_values, kith_result_arena(*explanation)},
-        .out = *explanation};
+    explainer self = {queries->model, kith_queries_slice(queries, query, 1), options,
+                      .namer = {queries->model, options->with_values, kith_result_arena(out)},
+                      .out = out};
     kith_status status = explain(&self, error);
     kith_neighbours_free(&self.list);
     kith_arena_release(&self.scratch);
-    if (status) {
-        kith_result_free(*explanation);
-        *explanation = NULL;
-    }
+    *explanation = status ? NULL : kith_steal(&out);
     return status;
 }
 
@@ -256,56 +222,32 @@ static bool name_imputed(const kith_model *model, const kith_matrix *query, kith
     return !memory->failed;
 }
 
-/* Transforms one of the encoded rows, and explains it. */
-static kith_status explain_row(const kith_model *model, const kith_rows *rows, size_t row,
-                               const kith_explain_options *options, kith_explanation **explanation,
-                               kith_error *error)
-{
-    const kith_run run = kith_run_without_progress(&options->run);
-    kith_rows one = kith_rows_slice(rows, row, 1);
-    const kith_matrix encoded = one.matrix;
-    kith_queries query = {0};
-    kith_status status = kith_model_make_points(model, &run, &one, error);
-    if (!status)
-        status = kith_queries_open(model, &one, &run, &query, error);
-    if (!status)
-        status = kith_queries_explain(&query, 0, options, explanation, error);
-    if (!status && model->shrinkage.holds_points && !name_imputed(model, &encoded, *explanation)) {
-        kith_result_free(*explanation);
-        *explanation = NULL;
-        status = no_memory(error);
-    }
-    kith_queries_close(&query);
-    kith_rows_free(&one);
-    return status;
-}
-
 kith_status kith_model_explain(const kith_model *model, const kith_table *queries, size_t row,
                                const kith_explain_options *options, kith_explanation **explanation,
                                kith_error *error)
 {
-    options = options ? options : &default_options;
+    options = options ? options : &(const kith_explain_options){0};
     *explanation = NULL;
-    kith_status status = kith_model_check_indexed(model, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_model_check_indexed(model, error));
     const kith_table_info *table = kith_table_describe(queries);
     if (row >= table->n_rows)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s has %zu row%s, and so no row %zu",
                          table->source, table->n_rows, kith_plural(table->n_rows), row + 1);
 
-    /* As kith_model_encode, but without projecting all rows. */
+    /* Only the one row is projected. */
     const kith_run run = kith_run_without_progress(&options->run);
-    kith_input input = {queries, .purpose = KITH_AS_QUERIES, .diagnostics = options->diagnostics};
-    kith_rows rows = {0};
-    status = kith_schema_match(model->schema, &input, &rows, error);
-    if (!status)
-        status = kith_schema_encode(model->schema, &input, &rows, error);
-    if (!status)
-        status = kith_diagnose_out_of_range(model, &rows, &run, options->diagnostics, error);
-    status = kith_diagnostics_check(options->diagnostics, status, error);
-    if (!status)
-        status = explain_row(model, &rows, row, options, explanation, error);
-    kith_rows_free(&rows);
-    return status;
+    kith_input input = {queries, .diagnostics = options->diagnostics};
+    KITH_SCOPED_ROWS rows = {0};
+    KITH_TRY(kith_model_encode_values(model, &input, &run, &rows, error));
+    KITH_SCOPED_ROWS one = kith_rows_slice(&rows, row, 1);
+    const kith_matrix encoded = one.matrix;
+    KITH_SCOPED_QUERIES query = {0};
+    KITH_SCOPED_RESULT kith_explanation *out = NULL;
+    KITH_TRY(kith_model_make_points(model, &run, &one, error));
+    KITH_TRY(kith_queries_open(model, &one, &run, &query, error));
+    KITH_TRY(kith_queries_explain(&query, 0, options, &out, error));
+    if (model->shrinkage.holds_points && !name_imputed(model, &encoded, out))
+        return no_memory(error);
+    *explanation = kith_steal(&out);
+    return KITH_OK;
 }

@@ -2,12 +2,10 @@
  * products if the distances are Euclidean, and near them otherwise. The two eigenvectors with the
  * highest eigenvalues are the axes. Jacobi's rotations find them without libm, so a map is the same
  * on every machine. */
-#include "tasks/explain/map.h"
-
-#include "base/error.h"
-#include "base/memory.h"
-
 #include <math.h>
+
+#include "base/memory.h"
+#include "tasks/explain/explain.h"
 
 enum { MAX_SWEEPS = 30 }; /* convergence is quadratic: about 8 are needed */
 

@@ -1,4 +1,4 @@
-#include "tasks/explain/names.h"
+#include "tasks/explain/explain.h"
 
 kith_named_row kith_name_query(const kith_namer *namer, const kith_rows *queries, size_t query)
 {

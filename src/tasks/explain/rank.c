@@ -1,9 +1,7 @@
-#include "tasks/explain/rank.h"
-
-#include "base/error.h"
-#include "base/memory.h"
-
 #include <math.h>
+
+#include "base/memory.h"
+#include "tasks/explain/explain.h"
 
 typedef struct {
     double score, tie_break;

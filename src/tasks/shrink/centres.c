@@ -3,14 +3,12 @@
  * The seeding draws rows by their squared distance from the centres so far, as k-means++ does
  * (Arthur and Vassilvitskii, 2007), but doubles their number in each round, so that it takes a few
  * searches and not one a centre. The same drawing replaces a centre that has lost all its rows. */
-#include "base/error.h"
-#include "base/matrix.h"
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/random.h"
 #include "tasks/shrink/prune.h"
-
-#include <math.h>
-#include <string.h>
+#include "tasks/tasks.h"
 
 /* Later steps move few rows, and no longer change how well the centres classify. */
 enum { MAX_STEPS = 10 };
@@ -29,9 +27,8 @@ typedef struct {
 
 static void add_centre(clustering *self, size_t row)
 {
-    double *centre = self->centres + self->n_centres++ * self->rows.n_columns;
-    for (size_t i = 0; i < self->rows.n_columns; i++)
-        centre[i] = kith_matrix_value(&self->rows, row, i);
+    const size_t width = self->rows.n_columns;
+    kith_matrix_read_row(&self->rows, row, width, self->centres + self->n_centres++ * width);
 }
 
 static void drop_empty_centres(clustering *self)
@@ -55,17 +52,11 @@ static kith_status assign(clustering *self, kith_error *error)
 {
     kith_matrix centres =
         kith_matrix_dense(self->centres, KITH_FLOAT64, self->n_centres, self->rows.n_columns);
-    kith_index *index;
-    kith_status status = kith_index_create(
-        &centres, &(kith_index_options){.borrow = true, .run = self->run}, &index, error);
-    if (status)
-        return status;
-    status = kith_index_search(index, &self->rows, 1, &(kith_search_options){.run = self->run},
-                               self->owners, self->distances, error);
-    kith_index_free(index);
-    if (!status)
-        drop_empty_centres(self);
-    return status;
+    kith_neighbours nearest = {.k = 1, .rows = self->owners, .distances = self->distances};
+    KITH_TRY(kith_search_once(&centres, (kith_index_options){.run = self->run}, &self->rows,
+                              &nearest, error));
+    drop_empty_centres(self);
+    return KITH_OK;
 }
 
 /* Systematic sampling: lays the squared distances end to end, and takes the rows at even steps.
@@ -118,11 +109,9 @@ static kith_status cluster(clustering *self, kith_error *error)
     add_centre(self, kith_random_below(&self->random, self->rows.n_rows));
     double last_cost = INFINITY;
     for (size_t step = 0; step < MAX_STEPS; step++) {
-        kith_status status = assign(self, error);
-        while (!status && self->n_centres < self->n_wanted && draw_centres(self))
-            status = assign(self, error);
-        if (status)
-            return status;
+        do
+            KITH_TRY(assign(self, error));
+        while (self->n_centres < self->n_wanted && draw_centres(self));
         double cost = 0;
         for (size_t row = 0; row < self->rows.n_rows; row++)
             cost += self->distances[row];
@@ -161,13 +150,10 @@ static kith_status cluster_class(centre_search *self, size_t class_number, kith_
     const size_t n_members = self->starts[class_number + 1] - self->starts[class_number];
     clustering *one = &self->one;
     one->centres = out->values + out->n_centres * self->rows->n_columns;
-    kith_arena memory = {0};
-    kith_status status = kith_matrix_gather(self->rows, members, n_members, &one->rows, &memory)
-                             ? cluster(one, error)
-                             : kith_fail_memory(error, "to cluster %zu rows", n_members);
-    kith_arena_release(&memory);
-    if (status)
-        return status;
+    KITH_SCOPED(kith_arena_release) kith_arena memory = {0};
+    if (!kith_matrix_gather(self->rows, members, n_members, &one->rows, &memory))
+        return kith_fail_memory(error, "to cluster %zu rows", n_members);
+    KITH_TRY(cluster(one, error));
     for (size_t i = 0; i < n_members; i++)
         out->owners[members[i]] = out->n_centres + (size_t)one->owners[i];
     for (size_t i = 0; i < one->n_centres; i++)
@@ -188,8 +174,7 @@ static kith_status cluster_classes(centre_search *self, size_t n_wanted, kith_ce
 
     /* Each class has a centre for its first row, and its part of the rest for its other rows. */
     size_t n_spare = n_wanted - self->n_present, n_others = rows->n_rows - self->n_present;
-    kith_status status = KITH_OK;
-    for (size_t c = 0; !status && c < self->n_classes; c++) {
+    for (size_t c = 0; c < self->n_classes; c++) {
         size_t n_members = self->starts[c + 1] - self->starts[c];
         if (n_members == 0)
             continue;
@@ -197,9 +182,9 @@ static kith_status cluster_classes(centre_search *self, size_t n_wanted, kith_ce
         n_spare -= n_own;
         n_others -= n_members - 1;
         self->one.n_wanted = 1 + n_own;
-        status = cluster_class(self, c, out, error);
+        KITH_TRY(cluster_class(self, c, out, error));
     }
-    return status;
+    return KITH_OK;
 }
 
 kith_status kith_find_centres(const kith_matrix *rows, const int32_t *classes, size_t n_classes,
@@ -210,14 +195,12 @@ kith_status kith_find_centres(const kith_matrix *rows, const int32_t *classes, s
     if (!options || (!options->n_centres && !(options->share > 0 && options->share <= 1)))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "give a number of centres, or a share of the rows above 0 and up to 1");
-    kith_status status = kith_prune_check(rows, classes, n_classes, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_prune_check(rows, classes, n_classes, error));
 
     const size_t n_rows = rows->n_rows;
     const size_t n_wanted = options->n_centres ? kith_min(options->n_centres, n_rows)
                                                : (size_t)llround(options->share * (double)n_rows);
-    kith_arena scratch = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     centre_search self = {.rows = rows, .n_classes = n_classes};
     self.starts = kith_arena_zeroed(&scratch, n_classes + 1, sizeof *self.starts);
     self.order = kith_arena_take(&scratch, n_rows, sizeof *self.order);
@@ -226,13 +209,10 @@ kith_status kith_find_centres(const kith_matrix *rows, const int32_t *classes, s
     self.one.owners = kith_arena_take(&scratch, n_rows, sizeof *self.one.owners);
     self.one.distances = kith_arena_take(&scratch, n_rows, sizeof *self.one.distances);
     kith_job_start(&self.job, &options->run, n_rows);
-    if (scratch.failed) {
-        status = kith_fail_memory(error, "to cluster %zu rows", n_rows);
-    } else {
-        sort_by_class(&self, classes);
-        status = cluster_classes(&self, n_wanted, centres, error);
-    }
-    kith_arena_release(&scratch);
+    if (scratch.failed)
+        return kith_fail_memory(error, "to cluster %zu rows", n_rows);
+    sort_by_class(&self, classes);
+    kith_status status = cluster_classes(&self, n_wanted, centres, error);
     if (status)
         kith_centres_free(centres);
     return status;

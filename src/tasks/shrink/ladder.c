@@ -1,7 +1,5 @@
-#include "tasks/shrink/ladder.h"
-
-#include "base/diagnostics.h"
 #include "base/memory.h"
+#include "tasks/shrink/shrink.h"
 
 /* The ladder has the model's own dimensions and the first few of these that are fewer, each with
  * all rows and with each share of them. */
@@ -57,10 +55,8 @@ static kith_status list_sizes(const kith_baseline *baseline, size_list *sizes, k
         }
     if (sizes->n_items)
         return KITH_OK;
-    kith_status status =
-        kith_size_check(&(kith_size){.n_dims = 1}, baseline->model, baseline->asked.metric, error);
-    if (status)
-        return status;
+    KITH_TRY(
+        kith_size_check(&(kith_size){.n_dims = 1}, baseline->model, baseline->asked.metric, error));
     return kith_fail_because(
         error, KITH_ERR_DATA,
         KITH_CAUSE(.code = KITH_CODE_NO_SIZES_TO_TRY, .setting = KITH_SETTING_DIMS),
@@ -81,30 +77,24 @@ static kith_status try_size(kith_baseline *baseline, const size_list *sizes, siz
                             kith_reduction *from, kith_size_table *table, kith_error *error)
 {
     const kith_size *size = &sizes->items[i];
-    kith_status status = KITH_OK;
     if (!from->projected || size->n_dims != sizes->items[i - 1].n_dims) {
-        kith_model_free(from->projected);
-        status = kith_baseline_prepare(baseline, size, from, error);
+        kith_reduction_end(from);
+        KITH_TRY(kith_baseline_prepare(baseline, size, from, error));
     }
-    kith_model *model = NULL;
+    KITH_SCOPED_MODEL *model = NULL;
     kith_size_cost cost;
-    if (!status)
-        status = kith_baseline_measure(baseline, from, size, &model, &cost, error);
-    if (!status)
-        insert_by_bytes(table, &cost);
-    kith_model_free(model);
-    return status;
+    KITH_TRY(kith_baseline_measure(baseline, from, size, &model, &cost, error));
+    insert_by_bytes(table, &cost);
+    return KITH_OK;
 }
 
 /* A size that is impossible, as with fewer rows than k, is left out. It fails if all are. */
 kith_status kith_ladder_measure(kith_baseline *baseline, kith_size_table *table, kith_error *error)
 {
     size_list sizes = {0};
-    kith_status failure = list_sizes(baseline, &sizes, error);
-    if (failure)
-        return failure;
-
-    kith_reduction from = {0};
+    KITH_TRY(list_sizes(baseline, &sizes, error));
+    KITH_SCOPED(kith_reduction_end) kith_reduction from = {0};
+    kith_status failure = KITH_OK;
     kith_error last = {0};
     bool is_fatal = false;
     for (size_t i = 0; !is_fatal && i < sizes.n_items; i++) {
@@ -112,7 +102,6 @@ kith_status kith_ladder_measure(kith_baseline *baseline, kith_size_table *table,
         failure = status ? status : failure;
         is_fatal = status == KITH_ERR_MEMORY || status == KITH_ERR_CANCELLED;
     }
-    kith_model_free(from.projected);
     if (is_fatal || table->n_sizes == 0)
         return kith_fail_because(error, failure, last.cause, "%s", last.message);
     if (failure)

@@ -1,9 +1,9 @@
 #include "tasks/shrink/prune.h"
 
-#include "base/error.h"
-#include "base/matrix.h"
-
 #include <math.h>
+
+#include "base/matrix.h"
+#include "schema/rows.h"
 
 static bool is_finite(const kith_matrix *rows, size_t row)
 {
@@ -20,9 +20,7 @@ kith_status kith_prune_check(const kith_matrix *rows, const int32_t *classes, si
 {
     if (rows->n_rows == 0)
         return kith_fail(error, KITH_ERR_DATA, "there are no rows to prune");
-    kith_status status = kith_matrix_check_shape(rows, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_matrix_check_shape(rows, error));
     for (size_t row = 0; kith_type_describe(rows->type)->is_float && row < rows->n_rows; row++)
         if (!is_finite(rows, row))
             return kith_fail(error, KITH_ERR_DATA, "row %zu holds NaN or infinity", row);

@@ -3,8 +3,9 @@
 #ifndef KITH_TASKS_SHRINK_PRUNE_H
 #define KITH_TASKS_SHRINK_PRUNE_H
 
+#include <kith/model.h>
+
 #include "base/parallel.h"
-#include "schema/rows.h"
 
 typedef struct {
     kith_space space;

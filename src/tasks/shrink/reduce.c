@@ -1,9 +1,6 @@
-#include "tasks/shrink/reduce.h"
-
-#include "base/error.h"
-#include "base/matrix.h"
+#include "model/parameters.h"
 #include "tasks/shrink/prune.h"
-#include "tasks/shrink/retune.h"
+#include "tasks/shrink/shrink.h"
 #include "tasks/tasks.h"
 
 /* One call of kith_reduce. */
@@ -57,19 +54,14 @@ static kith_status find_centres(reducer *self, kith_rows *left, kith_error *erro
     const kith_rows *all = &self->pruned.all;
     kith_centres_options options = {self->size->n_rows, self->size->row_share, self->applied.seed,
                                     *self->run};
-    kith_centres centres;
-    kith_status status = kith_find_centres(&all->matrix, all->targets.classes,
-                                           all->targets.n_classes, &options, &centres, error);
-    if (status)
-        return kith_error_locate(status, kith_rows_source(all), error);
-    self->pruned.owners =
-        kith_arena_copy(&self->scratch, centres.owners, all->matrix.n_rows, sizeof *centres.owners);
-    status = self->pruned.owners ? take_members(self, centres.n_centres, left, error)
-                                 : no_memory(self, error);
-    if (!status)
-        status = replace_by_centres(self, &centres, left, error);
-    kith_centres_free(&centres);
-    return status;
+    KITH_SCOPED(kith_centres_free) kith_centres centres = {0};
+    KITH_TRY(kith_error_locate(kith_find_centres(&all->matrix, all->targets.classes,
+                                                 all->targets.n_classes, &options, &centres, error),
+                               kith_rows_source(all), error));
+    if (!(self->pruned.owners = kith_arena_adopt(&self->scratch, kith_steal(&centres.owners))))
+        return no_memory(self, error);
+    KITH_TRY(take_members(self, centres.n_centres, left, error));
+    return replace_by_centres(self, &centres, left, error);
 }
 
 static kith_status select_rows(reducer *self, kith_rows *left, kith_error *error)
@@ -111,22 +103,10 @@ static kith_status tune_pruned(reducer *self, const kith_rows *left, uint64_t op
     if (!open)
         return KITH_OK;
     self->pruned.left = kith_rows_view(left);
-    kith_status status = kith_transforms_apply(&self->parent->transforms, left, self->run,
-                                               &self->pruned.left.matrix, &self->scratch, error);
-    return status ? status
-                  : kith_retune(&self->pruned, open & KITH_GIVEN(KITH_SETTING_WEIGHTING),
-                                &self->applied, self->run, error);
-}
-
-static kith_status tune_unpruned(reducer *self, uint64_t open, kith_error *error)
-{
-    if (!open)
-        return KITH_OK;
-    self->applied.given &= ~(open | KITH_GIVEN(KITH_SETTING_RADIUS));
-    self->applied.k = 0;
-    if (open & KITH_GIVEN(KITH_SETTING_WEIGHTING))
-        self->applied.weighting = KITH_WEIGHTS_UNIFORM;
-    return kith_auto_tune(self->parent, &self->applied, self->run, &(kith_choice){0}, error);
+    KITH_TRY(kith_transforms_apply(&self->parent->transforms, left, self->run,
+                                   &self->pruned.left.matrix, &self->scratch, error));
+    return kith_retune(&self->pruned, open & KITH_GIVEN(KITH_SETTING_WEIGHTING), &self->applied,
+                       self->run, error);
 }
 
 /* Gives the rows that are left, and tunes the parameters for them. */
@@ -139,11 +119,12 @@ static kith_status prune_and_tune(reducer *self, kith_rows *left, kith_error *er
             : 0;
     if (self->size->pruning == KITH_PRUNE_NONE) {
         *left = kith_rows_view(&self->parent->rows);
-        return tune_unpruned(self, open, error);
+        kith_parameters_reopen(&self->applied, open);
+        return kith_auto_tune(self->parent, &self->applied, self->run, &(kith_choice){0}, error);
     }
-    kith_status status = self->size->pruning == KITH_PRUNE_CENTRES ? find_centres(self, left, error)
-                                                                   : select_rows(self, left, error);
-    return status ? status : tune_pruned(self, left, open, error);
+    KITH_TRY((self->size->pruning == KITH_PRUNE_CENTRES ? find_centres : select_rows)(self, left,
+                                                                                      error));
+    return tune_pruned(self, left, open, error);
 }
 
 /* The sizes before go back to the first shrinking. Centres stay centres if they are pruned again.
@@ -182,17 +163,11 @@ kith_status kith_reduce(const kith_reduction *from, const kith_size *size, kith_
         self.pruned.space = base->space;
     }
 
-    *model = NULL;
-    kith_rows left = {0};
+    KITH_SCOPED_ROWS left = {0};
     kith_status status = prune_and_tune(&self, &left, error);
     kith_arena_release(&self.scratch);
-    if (status) {
-        kith_rows_free(&left);
-        return status;
-    }
-    status = kith_model_derive(self.parent, &left, model, error);
-    if (status)
-        return status;
+    KITH_TRY(status);
+    KITH_TRY(kith_model_derive(self.parent, &left, model, error));
     (*model)->asked = self.asked;
     if (size->pruning == KITH_PRUNE_CENTRES)
         (*model)->next_number = (*model)->rows.matrix.n_rows + 1;

@@ -4,16 +4,14 @@
  * centres are no real rows. So the queries are a sample of all rows, each with its own part left
  * out. A row that was kept is no neighbour of itself. A centre of m rows, without the query, is
  * m / (m - 1) times as far from it. */
-#include "tasks/shrink/retune.h"
+#include <math.h>
 
-#include "base/error.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "index/metric.h"
+#include "tasks/shrink/shrink.h"
 #include "tasks/tasks.h"
 #include "tasks/validate/grid.h"
-
-#include <math.h>
 
 enum {
     MAX_QUERIES = 4000,
@@ -23,21 +21,6 @@ enum {
 
 static const kith_weighting weightings[] = {KITH_WEIGHTS_DISTANCE, KITH_WEIGHTS_LINEAR};
 enum { N_WEIGHTINGS = sizeof weightings / sizeof *weightings };
-
-static kith_status search(const kith_pruned_rows *rows, const kith_matrix *queries,
-                          const kith_run *run, kith_neighbours *lists, kith_error *error)
-{
-    kith_index *index;
-    kith_index_options options = {
-        .space = rows->space, .borrow = true, .run.n_threads = run->n_threads};
-    kith_status status = kith_index_create(&rows->left.matrix, &options, &index, error);
-    if (status)
-        return status;
-    status = kith_index_search(index, queries, lists->k, &(kith_search_options){.run = *run},
-                               lists->rows, lists->distances, error);
-    kith_index_free(index);
-    return status;
-}
 
 /* Moves the query's own row, which has m members, to where it would be without the query. */
 static void move_back(kith_neighbours list, size_t own, double m, kith_metric metric)
@@ -95,10 +78,8 @@ static kith_status pick(const kith_neighbours *lists, const kith_rows *left,
     while (grid->n_ks < KITH_N_DEFAULT_KS && grid->ks[grid->n_ks] < lists->k)
         grid->n_ks++;
     kith_scores scores[N_WEIGHTINGS * KITH_N_DEFAULT_KS];
-    kith_status status = kith_tune_neighbours(lists, &left->targets, left->matrix.n_rows, truth,
-                                              &options, scores, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_tune_neighbours(lists, &left->targets, left->matrix.n_rows, truth, &options,
+                                  scores, error));
     size_t best = 0;
     for (size_t i = 1; i < grid->n_weightings * grid->n_ks; i++)
         best = scores[i].brier < scores[best].brier ? i : best;
@@ -115,27 +96,20 @@ kith_status kith_retune(const kith_pruned_rows *rows, bool with_weighting,
     if (n_left == 1)
         return KITH_OK;
 
-    kith_arena scratch = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     kith_neighbours lists = {.n_queries = kith_min(n_rows, MAX_QUERIES),
                              .k = kith_min(MAX_K + SPARE_NEIGHBOURS, n_left)};
     lists.rows = kith_arena_take(&scratch, lists.n_queries * lists.k, sizeof *lists.rows);
     lists.distances = kith_arena_take(&scratch, lists.n_queries * lists.k, sizeof *lists.distances);
     size_t *query_rows = kith_arena_take(&scratch, lists.n_queries, sizeof *query_rows);
     size_t *n_members = kith_arena_zeroed(&scratch, n_left, sizeof *n_members);
-    kith_rows queries = {0};
-    kith_status status = scratch.failed ? kith_fail_memory(error, "to tune k") : KITH_OK;
-    if (!status) {
-        kith_draw_rows(n_rows, lists.n_queries, parameters->seed, query_rows);
-        status = kith_rows_take(&rows->all, query_rows, lists.n_queries, &queries, error);
-    }
-    if (!status)
-        status = search(rows, &queries.matrix, run, &lists, error);
-    if (!status) {
-        leave_out(rows, query_rows, n_members, &lists);
-        status =
-            pick(&lists, &rows->left, &queries.targets, with_weighting, parameters, run, error);
-    }
-    kith_rows_free(&queries);
-    kith_arena_release(&scratch);
-    return status;
+    if (scratch.failed)
+        return kith_fail_memory(error, "to tune k");
+    kith_draw_rows(n_rows, lists.n_queries, parameters->seed, query_rows);
+    KITH_SCOPED_ROWS queries = {0};
+    KITH_TRY(kith_rows_take(&rows->all, query_rows, lists.n_queries, &queries, error));
+    KITH_TRY(kith_search_once(&rows->left.matrix, (kith_index_options){rows->space, .run = *run},
+                              &queries.matrix, &lists, error));
+    leave_out(rows, query_rows, n_members, &lists);
+    return pick(&lists, &rows->left, &queries.targets, with_weighting, parameters, run, error);
 }

@@ -1,8 +1,5 @@
-#include "tasks/shrink/size.h"
-
-#include "base/error.h"
-#include "base/matrix.h"
 #include "index/metric.h"
+#include "tasks/shrink/shrink.h"
 
 const char *kith_pruning_name(kith_pruning pruning)
 {

@@ -1,15 +1,13 @@
 /* Uniform and distance weights do not depend on k, so one walk along a list passes the vote of
  * every k. Linear weights do, and start again for each. Either way the sums are those of a single
  * vote, times a power of two, so the predictions are the same to the bit. */
-#include "tasks/validate/accumulator.h"
+#include <math.h>
 
-#include "base/error.h"
 #include "base/memory.h"
 #include "model/vote_weights.h"
+#include "tasks/validate/grid.h"
 #include "tasks/validate/score.h"
 #include "transform/column_stats.h"
-
-#include <string.h>
 
 /* Threads vote on this many (query, vote) pairs, which stay in the cache until they are added. */
 enum { BATCH_OUTCOMES = 1 << 16 };
@@ -79,10 +77,9 @@ static bool vote_on_range(void *context, size_t first, size_t end, kith_arena *s
     const kith_grid_search *search = v->totals->search;
     size_t n_listed = v->lists.k, n_classes = v->totals->n_classes;
     kith_voters voters = {.weights = kith_arena_take(scratch, n_listed, sizeof(double))};
-    double *class_totals = kith_arena_take(scratch, n_classes + 1, sizeof *class_totals);
+    double *class_totals = kith_arena_zeroed(scratch, n_classes + 1, sizeof *class_totals);
     if (scratch->failed)
         return false;
-    memset(class_totals, 0, n_classes * sizeof *class_totals);
 
     for (size_t query = first; query < end; query++) {
         const double *distances = v->lists.distances + query * n_listed;
@@ -140,7 +137,7 @@ kith_status kith_accumulator_add(kith_accumulator *totals, const kith_neighbours
         size_t n = kith_min(batch, lists->n_queries - first), start = first * lists->k;
         v.lists =
             (kith_neighbours){n, lists->k, NULL, lists->rows + start, lists->distances + start};
-        v.truth = kith_targets_from(truth, first);
+        v.truth = kith_targets_from(*truth, first);
         status = kith_parallel_ranges(&search->job, n, n / 32 + 1,
                                       10 * (double)(lists->k + search->n_votes), vote_on_range, &v);
         for (size_t i = 0; !status && i < n; i++)

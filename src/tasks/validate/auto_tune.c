@@ -5,14 +5,14 @@
  * A row's duplicate predicts it from distance 0, which flatters k = 1 and hides how well new rows
  * fare. So duplicates are left out together. Yet a table that repeats rows will probably be asked
  * about them again, so the weighting alone is picked with the duplicates left in. */
-#include "base/matrix.h"
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/random.h"
 #include "index/duplicates.h"
+#include "model/parameters.h"
 #include "tasks/tasks.h"
-#include "tasks/validate/leave_one_out.h"
-
-#include <math.h>
+#include "tasks/validate/grid.h"
 
 enum {
     /* A table of more values than this first races on a sixteenth of its rows, but on at least
@@ -51,6 +51,11 @@ typedef struct {
     size_t n_scored;
 } race;
 
+static void end_race(race *r)
+{
+    kith_grid_search_end(&r->search);
+}
+
 static void pick_weighting(const kith_accumulator *totals, candidate_space *one)
 {
     one->weighting = 0;
@@ -82,19 +87,13 @@ static kith_status score_space(race *r, const kith_leave_one_out *split, double 
                                candidate_space *one, kith_error *error)
 {
     const kith_rows *rows = split->rows, *queries = &split->queries;
-    kith_accumulator totals;
-    kith_status status =
-        kith_accumulator_create(&r->search, &rows->targets, rows->matrix.n_rows, &queries->targets,
-                                queries->matrix.n_rows, &totals, error);
+    KITH_SCOPED(kith_accumulator_free) kith_accumulator totals = {0};
+    KITH_TRY(kith_accumulator_create(&r->search, &rows->targets, rows->matrix.n_rows,
+                                     &queries->targets, queries->matrix.n_rows, &totals, error));
     totals.losses = losses;
-    if (!status)
-        status = kith_leave_one_out_score(split, one->space, &totals, error);
-    if (!status && losses)
-        pick_votes(&totals, one);
-    else if (!status)
-        pick_weighting(&totals, one);
-    kith_accumulator_free(&totals);
-    return status;
+    KITH_TRY(kith_leave_one_out_score(split, one->space, &totals, error));
+    (losses ? pick_votes : pick_weighting)(&totals, one);
+    return KITH_OK;
 }
 
 static bool is_clearly_behind(const candidate_space *one, const candidate_space *leader, size_t n)
@@ -126,57 +125,47 @@ static kith_status run_round(race *r, kith_leave_one_out *split, size_t n_querie
                              kith_error *error)
 {
     size_t n_votes = r->search.n_votes, n_entered = r->n_candidates;
-    double *losses = kith_allocate(n_queries, (n_votes + n_entered) * sizeof *losses);
+    KITH_SCOPED_BLOCK double *losses =
+        kith_allocate(n_queries, (n_votes + n_entered) * sizeof *losses);
     if (!losses)
         return kith_fail_memory(error, "to score %zu candidates", n_votes);
-    kith_status status = kith_leave_one_out_draw(split, n_queries, r->search.shared.seed, error);
-    for (size_t i = 0; !status && i < n_entered; i++) {
+    KITH_TRY(kith_leave_one_out_draw(split, n_queries, r->search.shared.seed, error));
+    for (size_t i = 0; i < n_entered; i++) {
         r->candidates[i].losses = losses + (n_votes + i) * n_queries;
-        status = score_space(r, split, losses, &r->candidates[i], error);
+        KITH_TRY(score_space(r, split, losses, &r->candidates[i], error));
     }
     r->n_scored = n_queries;
-    if (!status)
-        drop_losers(r);
+    drop_losers(r);
     /* The progress counts the spaces that had dropped out, too. */
     kith_job_advance(&r->search.job, (r->search.n_spaces - n_entered) * n_queries);
-    free(losses);
-    return status;
+    return KITH_OK;
 }
 
 static kith_status run_round_on_sample(race *r, const kith_leave_one_out *all, kith_error *error)
 {
     size_t n_all = all->rows->matrix.n_rows, n_rows = kith_max(n_all / 16, SAMPLE_ROWS);
-    size_t *list = kith_allocate(n_rows, sizeof *list);
+    KITH_SCOPED_BLOCK size_t *list = kith_allocate(n_rows, sizeof *list);
     if (!list)
         return kith_fail_memory(error, "to draw %zu rows", n_rows);
     kith_draw_rows(n_all, n_rows, ~r->search.shared.seed, list);
-    kith_rows sample;
-    kith_leave_one_out split = {0};
-    kith_status status = kith_rows_take(all->rows, list, n_rows, &sample, error);
+    KITH_SCOPED_ROWS sample = {0};
+    KITH_TRY(kith_rows_take(all->rows, list, n_rows, &sample, error));
     size_t *groups = list;
     for (size_t i = 0; i < n_rows; i++)
         groups[i] = all->groups[list[i]];
-    if (!status)
-        status = kith_leave_one_out_create(all->parent, &sample, groups, &split, error);
-    if (!status && n_rows - split.largest_group > kith_grid_largest_k(&r->search))
-        status = run_round(r, &split, SAMPLE_QUERIES, error);
-    kith_leave_one_out_free(&split);
-    kith_rows_free(&sample);
-    free(list);
-    return status;
+    KITH_SCOPED(kith_leave_one_out_free) kith_leave_one_out split = {0};
+    KITH_TRY(kith_leave_one_out_create(all->parent, &sample, groups, &split, error));
+    bool has_enough = n_rows - split.largest_group > kith_grid_largest_k(&r->search);
+    return has_enough ? run_round(r, &split, SAMPLE_QUERIES, error) : KITH_OK;
 }
 
 /* Picks the leader's weighting by plain leave-one-out. */
 static kith_status run_round_with_duplicates(race *r, const kith_model *model, kith_error *error)
 {
-    kith_leave_one_out split;
-    kith_status status = kith_leave_one_out_create(model, &model->rows, NULL, &split, error);
-    if (!status)
-        status = kith_leave_one_out_draw(&split, r->n_scored, r->search.shared.seed, error);
-    if (!status)
-        status = score_space(r, &split, NULL, &r->candidates[r->leader], error);
-    kith_leave_one_out_free(&split);
-    return status;
+    KITH_SCOPED(kith_leave_one_out_free) kith_leave_one_out split = {0};
+    KITH_TRY(kith_leave_one_out_create(model, &model->rows, NULL, &split, error));
+    KITH_TRY(kith_leave_one_out_draw(&split, r->n_scored, r->search.shared.seed, error));
+    return score_space(r, &split, NULL, &r->candidates[r->leader], error);
 }
 
 static kith_status run_race(race *r, kith_leave_one_out *split, size_t n_duplicates,
@@ -197,14 +186,12 @@ static kith_status run_race(race *r, kith_leave_one_out *split, size_t n_duplica
 
     for (; r->n_candidates < n_spaces; r->n_candidates++)
         r->candidates[r->n_candidates].space = r->n_candidates;
-    kith_status status = has_sample ? run_round_on_sample(r, split, error) : KITH_OK;
-    if (!status && has_first && r->n_candidates > 1)
-        status = run_round(r, split, FIRST_QUERIES, error);
-    if (!status)
-        status = run_round(r, split, n_last, error);
-    if (!status && has_duplicates)
-        status = run_round_with_duplicates(r, split->parent, error);
-    return status;
+    if (has_sample)
+        KITH_TRY(run_round_on_sample(r, split, error));
+    if (has_first && r->n_candidates > 1)
+        KITH_TRY(run_round(r, split, FIRST_QUERIES, error));
+    KITH_TRY(run_round(r, split, n_last, error));
+    return has_duplicates ? run_round_with_duplicates(r, split->parent, error) : KITH_OK;
 }
 
 /* Leaves out together the rows that are equal in features, if all of them are equal in target too.
@@ -213,29 +200,22 @@ static kith_status group_duplicates(const kith_model *model, const kith_run *run
                                     kith_leave_one_out *split, size_t *n_duplicates,
                                     kith_error *error)
 {
-    const kith_targets *targets = &model->rows.targets;
     size_t n_rows = model->rows.matrix.n_rows, limit = kith_min(MAX_DUPLICATES, n_rows - 1);
-    size_t *groups = kith_allocate_zeroed(n_rows, 2 * sizeof *groups);
+    KITH_SCOPED_BLOCK size_t *groups = kith_allocate_zeroed(n_rows, 2 * sizeof *groups);
     if (!groups)
         return kith_fail_memory(error, "to compare %zu rows", n_rows);
     size_t *sizes = groups + n_rows;
     kith_job job;
     kith_job_start(&job, &(kith_run){.n_threads = run->n_threads}, 0);
-    kith_status status = kith_find_duplicates(&model->rows.matrix, &job, groups, error);
-    for (size_t row = 0; !status && row < n_rows; row++) {
-        size_t first = groups[row];
-        bool agrees = targets->classes ? targets->classes[row] == targets->classes[first]
-                                       : targets->values[row] == targets->values[first];
-        sizes[first] += agrees ? 1 : MAX_DUPLICATES;
-    }
-    for (size_t row = 0; !status && row < n_rows; row++) {
+    KITH_TRY(kith_find_duplicates(&model->rows.matrix, &job, groups, error));
+    for (size_t row = 0; row < n_rows; row++)
+        sizes[groups[row]] +=
+            kith_targets_differ(&model->rows.targets, row, groups[row]) ? MAX_DUPLICATES : 1;
+    for (size_t row = 0; row < n_rows; row++) {
         groups[row] = sizes[groups[row]] <= limit ? groups[row] : row;
         *n_duplicates += groups[row] != row;
     }
-    if (!status)
-        status = kith_leave_one_out_create(model, &model->rows, groups, split, error);
-    free(groups);
-    return status;
+    return kith_leave_one_out_create(model, &model->rows, groups, split, error);
 }
 
 /* A setting that is not open is a list of one. */
@@ -265,28 +245,22 @@ kith_status kith_auto_tune(const kith_model *model, kith_parameters *parameters,
         return KITH_OK;
     const kith_rows *rows = &model->rows;
     run = run ? run : &(const kith_run){0};
-    race r = {0};
-    kith_leave_one_out split = {0};
+    KITH_TRY(kith_rows_check_labelled(rows, error));
+    KITH_SCOPED(kith_leave_one_out_free) kith_leave_one_out split = {0};
     size_t n_rows = rows->matrix.n_rows, n_duplicates = 0;
-    kith_status status = kith_rows_check_labelled(rows, error);
-    if (!status)
-        status = rows->groups ? kith_leave_one_out_create(model, rows, rows->groups, &split, error)
-                              : group_duplicates(model, run, &split, &n_duplicates, error);
+    KITH_TRY(rows->groups ? kith_leave_one_out_create(model, rows, rows->groups, &split, error)
+                          : group_duplicates(model, run, &split, &n_duplicates, error));
     /* If all rows are one group, nothing can be compared, and the first candidate wins. */
     size_t n_available = n_rows - split.largest_group;
-    if (!status)
-        status = start_search(model, parameters, n_available ? n_available : n_rows, run, &r.search,
-                              error);
+    KITH_SCOPED(end_race) race r = {0};
+    KITH_TRY(
+        start_search(model, parameters, n_available ? n_available : n_rows, run, &r.search, error));
     size_t n_candidates = r.search.n_spaces * r.search.n_votes;
-    if (!status && n_available > 0 && n_candidates > 1)
-        status = run_race(&r, &split, n_duplicates, error);
-    if (!status) {
-        const candidate_space *best = &r.candidates[r.leader];
-        *parameters = kith_grid_parameters(&r.search, best->space, best->votes[best->weighting]);
-        *choice = (kith_choice){n_candidates, r.n_scored,
-                                r.n_scored ? best->scores[best->weighting] : kith_no_scores};
-    }
-    kith_grid_search_end(&r.search);
-    kith_leave_one_out_free(&split);
-    return status;
+    if (n_available > 0 && n_candidates > 1)
+        KITH_TRY(run_race(&r, &split, n_duplicates, error));
+    const candidate_space *best = &r.candidates[r.leader];
+    *parameters = kith_grid_parameters(&r.search, best->space, best->votes[best->weighting]);
+    *choice = (kith_choice){n_candidates, r.n_scored,
+                            r.n_scored ? best->scores[best->weighting] : kith_no_scores};
+    return KITH_OK;
 }

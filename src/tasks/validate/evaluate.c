@@ -1,12 +1,12 @@
 /* Scoring a model on rows that it was not made from: a test table, or each fold of a split. */
-#include "base/diagnostics.h"
+#include <math.h>
+
 #include "base/memory.h"
+#include "model/parameters.h"
+#include "tasks/tasks.h"
 #include "tasks/validate/mistakes.h"
 #include "tasks/validate/score.h"
 #include "tasks/validate/split.h"
-
-#include <math.h>
-#include <string.h>
 
 enum {
     DEFAULT_FOLDS = 5,
@@ -89,10 +89,7 @@ static kith_status predict_batch(evaluator *e, const kith_queries *batch,
         kith_predictions_allocate(batch->model, n, e->worst.capacity > 0, calibration, &e->scratch);
     if (e->scratch.failed)
         return kith_fail_memory(error, "for %zu predictions", n);
-    kith_status status =
-        kith_queries_predict_bounded(batch, calibration, &e->job, &predicted, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_queries_predict_bounded(batch, calibration, &e->job, &predicted, error));
     if (out->task == KITH_REGRESS) {
         memcpy(out->true_values + e->n_scored, truth->values, n * sizeof(double));
         memcpy(out->predicted_values + e->n_scored, predicted.values, n * sizeof(double));
@@ -112,24 +109,22 @@ static kith_status predict_batch(evaluator *e, const kith_queries *batch,
 static kith_status predict(evaluator *e, const kith_model *model, const kith_rows *rows,
                            kith_error *error)
 {
-    kith_queries queries;
-    kith_calibration *calibration = NULL;
-    kith_status status = kith_queries_open(model, rows, &e->run, &queries, error);
-    if (!status && e->options.level != 0)
-        status =
-            kith_model_calibrate(queries.model, e->options.level, &e->run, &calibration, error);
+    KITH_SCOPED_QUERIES queries = {0};
+    KITH_SCOPED_RESULT kith_calibration *calibration = NULL;
+    KITH_TRY(kith_queries_open(model, rows, &e->run, &queries, error));
+    if (e->options.level != 0)
+        KITH_TRY(
+            kith_model_calibrate(queries.model, e->options.level, &e->run, &calibration, error));
     size_t n_rows = rows->matrix.n_rows, batch_rows = n_rows;
     if (calibration || e->worst.capacity)
         batch_rows =
             kith_max(BATCH_VALUES / kith_max(e->out->n_training_classes, 1), MIN_BATCH_ROWS);
-    for (size_t first = 0; !status && first < n_rows; first += batch_rows) {
+    for (size_t first = 0; first < n_rows; first += batch_rows) {
         kith_queries batch =
             kith_queries_slice(&queries, first, kith_min(batch_rows, n_rows - first));
-        status = predict_batch(e, &batch, calibration, error);
+        KITH_TRY(predict_batch(e, &batch, calibration, error));
     }
-    kith_result_free(calibration);
-    kith_queries_close(&queries);
-    return status;
+    return KITH_OK;
 }
 
 static void describe(const kith_model *model, kith_evaluation *out)
@@ -160,71 +155,40 @@ static void score(evaluator *e)
 
 static kith_status evaluate_test_table(evaluator *e, kith_error *error)
 {
-    kith_input input = {.table = e->options.test,
-                        .labels = e->options.test_labels,
-                        .purpose = KITH_AS_TEST,
-                        .diagnostics = e->options.diagnostics};
-    kith_rows rows = {0};
-    kith_status status = kith_rows_check_labelled(&e->model->rows, error);
-    if (!status)
-        status = kith_model_check_indexed(e->model, error);
-    if (!status)
-        status = kith_model_encode(e->model, &input, &e->run, &rows, error);
-    if (!status)
-        status = start(e, &rows, rows.matrix.n_rows, error);
-    if (!status)
-        status = predict(e, e->model, &rows, error);
-    kith_rows_free(&rows);
-    if (status)
-        return status;
+    kith_input input = {e->options.test, e->options.test_labels, NULL, KITH_AS_TEST,
+                        e->options.diagnostics};
+    KITH_SCOPED_ROWS rows = {0};
+    KITH_TRY(kith_rows_check_labelled(&e->model->rows, error));
+    KITH_TRY(kith_model_check_indexed(e->model, error));
+    KITH_TRY(kith_model_encode(e->model, &input, &e->run, &rows, error));
+    KITH_TRY(start(e, &rows, rows.matrix.n_rows, error));
+    KITH_TRY(predict(e, e->model, &rows, error));
     e->out->n_train = e->model->rows.matrix.n_rows;
     describe(e->model, e->out);
     score(e);
     return KITH_OK;
 }
 
-/* Takes over the rows. Free the model even after a failure. */
+/* As kith_model_derive, and fits the result. */
 static kith_status fit(evaluator *e, kith_rows *rows, kith_model **model, kith_error *error)
 {
-    kith_fit_options options = {.parameters = e->options.parameters,
-                                .memory_bytes = e->options.memory_bytes,
+    kith_fit_options options = {e->options.parameters, .memory_bytes = e->options.memory_bytes,
                                 .run = e->run};
-    kith_status status = kith_model_derive(e->model, rows, model, error);
-    return status ? status : kith_model_fit(*model, &options, error);
+    KITH_TRY(kith_model_derive(e->model, rows, model, error));
+    return kith_model_fit(*model, &options, error);
 }
 
 static kith_status evaluate_fold(evaluator *e, const size_t *folds, size_t fold, kith_error *error)
 {
-    kith_rows held, training = {0};
-    kith_model *model = NULL;
-    kith_status status = kith_rows_of_fold(&e->model->rows, folds, fold, true, &held, error);
-    if (!status)
-        status = kith_rows_of_fold(&e->model->rows, folds, fold, false, &training, error);
-    if (status)
-        kith_rows_free(&training);
-    else
-        status = fit(e, &training, &model, error);
-    if (!status)
-        status = predict(e, model, &held, error);
-    if (!status && fold == 0)
+    KITH_SCOPED_ROWS held = {0}, training = {0};
+    KITH_SCOPED_MODEL *model = NULL;
+    KITH_TRY(kith_rows_of_fold(&e->model->rows, folds, fold, &held, &training, error));
+    KITH_TRY(fit(e, &training, &model, error));
+    if (fold == 0)
         describe(model, e->out);
-    if (!status && e->out->by_fold)
+    if (e->out->by_fold)
         e->out->by_fold[fold] = model->applied;
-    kith_model_free(model);
-    kith_rows_free(&held);
-    return status;
-}
-
-/* Each fold tuned its own parameters. Those that the user will get are tuned on all rows. */
-static kith_status describe_whole(evaluator *e, kith_error *error)
-{
-    kith_rows rows = kith_rows_view(&e->model->rows);
-    kith_model *model = NULL;
-    kith_status status = fit(e, &rows, &model, error);
-    if (!status)
-        describe(model, e->out);
-    kith_model_free(model);
-    return status;
+    return predict(e, model, &held, error);
 }
 
 /* Puts one item a row, listed fold by fold, in the table's order. `items` may be NULL. */
@@ -241,42 +205,36 @@ static void unfold(evaluator *e, const size_t *folds, void *items, size_t item_b
             }
 }
 
-static kith_status evaluate_folds(evaluator *e, const size_t *folds, kith_error *error)
-{
-    kith_evaluation *out = e->out;
-    size_t n_rows = e->model->rows.matrix.n_rows, n_folds = out->split.n_folds;
-    size_t n_test = n_folds ? n_rows : kith_fold_size(folds, n_rows, 0);
-    out->n_train = n_folds ? n_rows : n_rows - n_test;
-    kith_status status = start(e, &e->model->rows, n_test, error);
-    for (size_t fold = 0; !status && fold < kith_max(n_folds, 1); fold++)
-        status = evaluate_fold(e, folds, fold, error);
-    if (!status && n_folds && kith_parameters_open(&e->options.parameters))
-        status = describe_whole(e, error);
-    if (status)
-        return status;
-    score(e);
-    unfold(e, folds, out->true_classes, sizeof(int32_t));
-    unfold(e, folds, out->predicted_classes, sizeof(int32_t));
-    unfold(e, folds, out->true_values, sizeof(double));
-    unfold(e, folds, out->predicted_values, sizeof(double));
-    return e->scratch.failed ? kith_fail_memory(error, "to score %zu rows", n_test) : KITH_OK;
-}
-
 static kith_status evaluate_split(evaluator *e, kith_error *error)
 {
     kith_evaluation *out = e->out;
     out->split = e->options.split;
     if (!kith_split_is_set(&out->split))
         out->split.n_folds = DEFAULT_FOLDS;
-    size_t *folds = NULL;
-    kith_status status = kith_model_check_splittable(e->model, &e->run, &out->n_duplicates, error);
-    if (!status)
-        status = kith_split_rows(&e->model->rows, &out->split, e->options.parameters.seed, &folds,
-                                 error);
-    if (!status)
-        status = evaluate_folds(e, folds, error);
-    free(folds);
-    return status;
+    KITH_SCOPED_BLOCK size_t *folds = NULL;
+    KITH_TRY(kith_model_check_splittable(e->model, &e->run, &out->n_duplicates, error));
+    KITH_TRY(
+        kith_split_rows(&e->model->rows, &out->split, e->options.parameters.seed, &folds, error));
+
+    size_t n_rows = e->model->rows.matrix.n_rows, n_folds = out->split.n_folds;
+    size_t n_test = n_folds ? n_rows : kith_fold_size(folds, n_rows, 0);
+    out->n_train = n_folds ? n_rows : n_rows - n_test;
+    KITH_TRY(start(e, &e->model->rows, n_test, error));
+    for (size_t fold = 0; fold < kith_max(n_folds, 1); fold++)
+        KITH_TRY(evaluate_fold(e, folds, fold, error));
+    if (n_folds && kith_parameters_open(&e->options.parameters)) {
+        /* Each fold tuned its own parameters. Those that the user will get are tuned on all rows.
+         */
+        KITH_SCOPED_MODEL *whole = NULL;
+        KITH_TRY(fit(e, NULL, &whole, error));
+        describe(whole, out);
+    }
+    score(e);
+    unfold(e, folds, out->true_classes, sizeof(int32_t));
+    unfold(e, folds, out->predicted_classes, sizeof(int32_t));
+    unfold(e, folds, out->true_values, sizeof(double));
+    unfold(e, folds, out->predicted_values, sizeof(double));
+    return e->scratch.failed ? kith_fail_memory(error, "to score %zu rows", n_test) : KITH_OK;
 }
 
 static void find_weaknesses(kith_evaluation *out)
@@ -317,27 +275,19 @@ static void diagnose_weaknesses(const kith_evaluation *out, kith_diagnostics *di
                       first);
 }
 
-/* The result takes over the explanations, even if the evaluation has failed. */
-static kith_status list_mistakes(evaluator *e, kith_status status, kith_error *error)
+static void end_evaluator(evaluator *e)
 {
-    size_t n = e->out->n_mistakes = e->worst.n_items;
-    kith_arena *memory = kith_result_arena(e->out);
-    const kith_explanation **list = kith_arena_take(memory, n, sizeof(kith_explanation *));
-    for (size_t i = 0; i < n; i++) {
-        kith_explanation *explanation = e->worst.items[i].explanation;
-        if (explanation)
-            kith_result_adopt(e->out, explanation);
-        if (list)
-            list[i] = explanation;
-    }
-    e->out->mistakes = list;
-    return !status && memory->failed ? kith_fail_memory(error, "for %zu mistakes", n) : status;
+    for (size_t i = 0; i < e->worst.n_items; i++)
+        kith_result_free(e->worst.items[i].explanation);
+    kith_arena_release(&e->scratch);
+    kith_result_free(e->out);
 }
 
 kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_options *options,
                                 kith_evaluation **evaluation, kith_error *error)
 {
     *evaluation = NULL;
+    KITH_SCOPED(end_evaluator)
     evaluator e = {.model = model, .out = kith_result_create(sizeof *e.out)};
     if (!e.out)
         return kith_fail_memory(error, "to evaluate");
@@ -350,19 +300,22 @@ kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_opt
     if (e.options.explain)
         e.worst.explain = *e.options.explain;
     e.worst.explain.run = e.run;
+    KITH_TRY(e.options.test ? evaluate_test_table(&e, error) : evaluate_split(&e, error));
 
-    kith_status status =
-        e.options.test ? evaluate_test_table(&e, error) : evaluate_split(&e, error);
-    status = list_mistakes(&e, status, error);
-    kith_arena_release(&e.scratch);
-    if (!status && e.out->task == KITH_CLASSIFY) {
+    kith_arena *memory = kith_result_arena(e.out);
+    const kith_explanation **mistakes = kith_arena_take(memory, e.worst.n_items, sizeof(void *));
+    for (size_t i = 0; mistakes && i < e.worst.n_items; i++) {
+        mistakes[e.out->n_mistakes++] = e.worst.items[i].explanation;
+        kith_result_adopt(e.out, kith_steal(&e.worst.items[i].explanation));
+    }
+    e.out->mistakes = mistakes;
+    if (memory->failed)
+        return kith_fail_memory(error, "for %zu mistakes", e.worst.n_items);
+    if (e.out->task == KITH_CLASSIFY) {
         find_weaknesses(e.out);
         diagnose_weaknesses(e.out, e.options.diagnostics);
     }
-    status = kith_diagnostics_check(e.options.diagnostics, status, error);
-    if (status)
-        kith_result_free(e.out);
-    else
-        *evaluation = e.out;
-    return status;
+    KITH_TRY(kith_diagnostics_check(e.options.diagnostics, KITH_OK, error));
+    *evaluation = kith_steal(&e.out);
+    return KITH_OK;
 }

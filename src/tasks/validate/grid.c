@@ -1,12 +1,10 @@
 #include "tasks/validate/grid.h"
 
-#include "base/error.h"
+#include <math.h>
+
 #include "base/memory.h"
 #include "index/metric.h"
 #include "model/parameters.h"
-
-#include <math.h>
-#include <string.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
@@ -111,14 +109,12 @@ kith_status kith_grid_search_start(const kith_tune_options *options, size_t n_av
 {
     *search = (kith_grid_search){.shared = options->parameters};
     kith_job_start(&search->job, &options->run, 0);
-    kith_status status = check_values(&options->grid, search->shared.ties, error);
-    if (status)
-        return status;
+    KITH_TRY(check_values(&options->grid, search->shared.ties, error));
     list_spaces(&options->grid, search);
     list_weightings(&options->grid, search);
-    status = list_ks(&options->grid, n_available, search, error);
+    KITH_TRY(list_ks(&options->grid, n_available, search, error));
     search->n_votes = search->n_weightings * search->n_ks;
-    return status;
+    return KITH_OK;
 }
 
 void kith_grid_search_end(kith_grid_search *search)

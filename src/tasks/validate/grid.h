@@ -1,11 +1,11 @@
-/* The candidates of a grid search. Each is a space, which takes an index and a search of its own,
- * and a vote, of which one search serves them all. */
+/* A grid search. Each candidate is a space, which takes an index and a search of its own, and a
+ * vote, of which one search serves them all. */
 #ifndef KITH_TASKS_VALIDATE_GRID_H
 #define KITH_TASKS_VALIDATE_GRID_H
 
 #include "base/parallel.h"
-
-#include <kith/model.h>
+#include "index/row_filter.h"
+#include "schema/rows.h"
 
 enum { KITH_N_DEFAULT_KS = 15, KITH_MAX_SPACES = KITH_N_METRICS * KITH_N_SCALES };
 
@@ -43,5 +43,79 @@ static inline size_t kith_grid_largest_k(const kith_grid_search *search)
 {
     return search->ks[search->n_ks - 1];
 }
+
+/* ---- accumulator.c: the running scores of every vote, in one space ---- */
+
+typedef struct {
+    kith_grid_search *search;
+    size_t n_queries, n_added;
+    size_t n_classes; /* 0 in regression */
+    /* Regression's errors are multiplied by `unit`, so that their squares stay in range. */
+    double unit, truth_spread_sq;
+    double *class_weights; /* of a query's loss */
+    kith_class_score *per_class;
+    double *errors_sq, *errors_abs;  /* for each vote */
+    size_t *n_predicted, *n_correct; /* for each vote, for each class */
+    double *losses; /* NULL, or the caller's room for each query's squared error under each vote */
+    kith_arena memory;
+} kith_accumulator;
+
+/* Takes in advance the `truth` of all the queries, in any order, and the `targets` of any row that
+ * may vote. Free the accumulator even after a failure. */
+kith_status kith_accumulator_create(kith_grid_search *search, const kith_targets *targets,
+                                    size_t n_rows, const kith_targets *truth, size_t n_queries,
+                                    kith_accumulator *totals, kith_error *error);
+void kith_accumulator_free(kith_accumulator *totals);
+
+/* Votes on equally long lists of at least the largest k, and adds up the outcomes in the order of
+ * the queries. `row_weights` may be NULL. */
+kith_status kith_accumulator_add(kith_accumulator *totals, const kith_neighbours *lists,
+                                 const kith_targets *targets, const double *row_weights,
+                                 const kith_targets *truth, kith_error *error);
+
+/* Once all queries have been added. */
+kith_scores kith_accumulator_scores(const kith_accumulator *totals, size_t vote);
+
+/* ---- fold.c: scoring one space on one fold ---- */
+
+/* All of its rows are like the parent's. */
+typedef struct {
+    const kith_model *parent;
+    const kith_rows *training, *queries;
+    const kith_rows *sample; /* that the transforms are fitted to; NULL for the training rows */
+    kith_row_filter filter;  /* for queries that are among the training rows */
+    size_t most_excluded;    /* by the filter, for any one query */
+} kith_fold;
+
+/* Fits a model of that space, searches it once, and adds all of the grid's votes to the totals. */
+kith_status kith_fold_score(const kith_fold *fold, size_t space, kith_accumulator *totals,
+                            kith_error *error);
+
+/* ---- leave_one_out.c: each of some rows is scored by all rows outside its group ---- */
+
+typedef struct {
+    const kith_model *parent;
+    const kith_rows *rows;        /* like the parent's */
+    size_t *groups, *group_sizes; /* a group's number is its first row */
+    size_t largest_group;
+    kith_rows queries; /* group by group, in random order */
+    size_t *query_groups;
+    kith_arena memory;
+} kith_leave_one_out;
+
+/* The `groups` of the rows are numbers below the parent's count of rows; or NULL if each row is its
+ * own. Free the result even after a failure. */
+kith_status kith_leave_one_out_create(const kith_model *parent, const kith_rows *rows,
+                                      const size_t *groups, kith_leave_one_out *out,
+                                      kith_error *error);
+void kith_leave_one_out_free(kith_leave_one_out *self);
+
+/* Picks the queries at random, in place of any earlier ones. */
+kith_status kith_leave_one_out_draw(kith_leave_one_out *self, size_t n_queries, uint64_t seed,
+                                    kith_error *error);
+
+/* As kith_fold_score, for those queries. */
+kith_status kith_leave_one_out_score(const kith_leave_one_out *self, size_t space,
+                                     kith_accumulator *totals, kith_error *error);
 
 #endif

@@ -1,7 +1,7 @@
-#include "tasks/validate/leave_one_out.h"
-
 #include "base/memory.h"
 #include "base/random.h"
+#include "model/model.h"
+#include "tasks/validate/grid.h"
 
 enum {
     /* Relevance is fitted without the rows that it scores, a part of the table at a time. More
@@ -55,7 +55,7 @@ static int compare_drawn_rows(const void *left, const void *right)
 kith_status kith_leave_one_out_draw(kith_leave_one_out *self, size_t n_queries, uint64_t seed,
                                     kith_error *error)
 {
-    drawn_row *drawn = kith_allocate(n_queries, sizeof *drawn);
+    KITH_SCOPED_BLOCK drawn_row *drawn = kith_allocate(n_queries, sizeof *drawn);
     if (!drawn)
         return kith_fail_memory(error, "to draw %zu rows", n_queries);
     size_t *rows = self->query_groups; /* until they are copied */
@@ -65,7 +65,6 @@ kith_status kith_leave_one_out_draw(kith_leave_one_out *self, size_t n_queries, 
     qsort(drawn, n_queries, sizeof *drawn, compare_drawn_rows);
     for (size_t i = 0; i < n_queries; i++)
         rows[i] = drawn[i].row;
-    free(drawn);
     kith_rows_free(&self->queries);
     kith_status status = kith_rows_take(self->rows, rows, n_queries, &self->queries, error);
     for (size_t i = 0; i < n_queries; i++)
@@ -107,11 +106,11 @@ static kith_status score_by_parts(const kith_leave_one_out *self, bool holds_par
                                   size_t space, kith_accumulator *totals, kith_error *error)
 {
     size_t n_rows = self->rows->matrix.n_rows;
-    size_t *list = kith_allocate(n_rows, sizeof *list);
-    bool *is_marked = kith_allocate_zeroed(n_rows, sizeof *is_marked);
-    kith_status status =
-        list && is_marked ? KITH_OK : kith_fail_memory(error, "to split %zu rows", n_rows);
-    for (size_t first = 0, end; !status && first < self->queries.matrix.n_rows; first = end) {
+    KITH_SCOPED_BLOCK size_t *list = kith_allocate(n_rows, sizeof *list);
+    KITH_SCOPED_BLOCK bool *is_marked = kith_allocate_zeroed(n_rows, sizeof *is_marked);
+    if (!list || !is_marked)
+        return kith_fail_memory(error, "to split %zu rows", n_rows);
+    for (size_t first = 0, end; first < self->queries.matrix.n_rows; first = end) {
         end = mark_part(self, first, is_marked);
         size_t n_listed = 0;
         for (size_t row = 0; row < n_rows; row++)
@@ -120,17 +119,14 @@ static kith_status score_by_parts(const kith_leave_one_out *self, bool holds_par
         for (size_t i = first; i < end; i++)
             is_marked[self->query_groups[i]] = false;
 
-        kith_rows others, queries = kith_rows_slice(&self->queries, first, end - first);
+        KITH_SCOPED_ROWS others = {0},
+                         queries = kith_rows_slice(&self->queries, first, end - first);
         kith_fold fold = holds_parts_out ? (kith_fold){self->parent, &others, .queries = &queries}
                                          : filtered_fold(self, &queries, first, &others);
-        status = kith_rows_take(self->rows, list, n_listed, &others, error);
-        if (!status)
-            status = kith_fold_score(&fold, space, totals, error);
-        kith_rows_free(&others);
+        KITH_TRY(kith_rows_take(self->rows, list, n_listed, &others, error));
+        KITH_TRY(kith_fold_score(&fold, space, totals, error));
     }
-    free(list);
-    free(is_marked);
-    return status;
+    return KITH_OK;
 }
 
 kith_status kith_leave_one_out_score(const kith_leave_one_out *self, size_t space,

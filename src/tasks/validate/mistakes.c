@@ -1,7 +1,8 @@
 #include "tasks/validate/mistakes.h"
 
 #include <math.h>
-#include <string.h>
+
+#include "tasks/tasks.h"
 
 /* The absolute error, or the wrong class's lead over the true one; NaN for no mistake. */
 static double loss_of(const kith_queries *batch, const kith_predictions *predicted, size_t query)
@@ -47,12 +48,9 @@ kith_status kith_mistakes_add(kith_mistakes *worst, const kith_queries *batch,
             insert(worst,
                    (kith_mistake){loss, kith_rows_table_row(&batch->rows, query), query, NULL});
     }
-    kith_status status = KITH_OK;
-    for (size_t i = 0; !status && i < worst->n_items; i++) {
-        kith_mistake *one = &worst->items[i];
+    for (kith_mistake *one = worst->items; one < worst->items + worst->n_items; one++)
         if (!one->explanation)
-            status =
-                kith_queries_explain(batch, one->query, &worst->explain, &one->explanation, error);
-    }
-    return status;
+            KITH_TRY(
+                kith_queries_explain(batch, one->query, &worst->explain, &one->explanation, error));
+    return KITH_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef KITH_TASKS_VALIDATE_MISTAKES_H
 #define KITH_TASKS_VALIDATE_MISTAKES_H
 
-#include "tasks/tasks.h"
+#include "model/model.h"
 
 typedef struct {
     double loss;

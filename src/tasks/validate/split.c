@@ -2,11 +2,12 @@
  * evenly in that order: any stretch of it, so any class, gets its share. */
 #include "tasks/validate/split.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/random.h"
 #include "index/duplicates.h"
-
-#include <math.h>
+#include "tasks/tasks.h"
 
 /* A row or a group. */
 typedef struct {
@@ -50,9 +51,7 @@ static kith_status check_folds(size_t n_folds, size_t n, const char *noun, kith_
 
 static kith_status deal_rows(splitter *s, const int32_t *classes, size_t n_rows, kith_error *error)
 {
-    kith_status status = check_folds(s->split.n_folds, n_rows, "row", error);
-    if (status)
-        return status;
+    KITH_TRY(check_folds(s->split.n_folds, n_rows, "row", error));
     shuffle_within_classes(s, classes, n_rows);
     for (size_t i = 0; i < n_rows; i++)
         s->unit_folds[s->units[i].number] = i % s->split.n_folds;
@@ -64,9 +63,7 @@ static kith_status deal_groups(splitter *s, const kith_rows *rows, size_t n_grou
                                kith_error *error)
 {
     size_t n_folds = s->split.n_folds, *sizes = s->fold_sizes;
-    kith_status status = check_folds(n_folds, n_groups, "group", error);
-    if (status)
-        return status;
+    KITH_TRY(check_folds(n_folds, n_groups, "group", error));
     for (size_t row = 0; row < rows->matrix.n_rows; row++) {
         split_unit *group = &s->units[rows->groups[row]];
         *group = (split_unit){group->stratum - 1, kith_random_bits(&s->random), rows->groups[row]};
@@ -122,57 +119,51 @@ kith_status kith_split_rows(const kith_rows *rows, const kith_split *split, uint
                             size_t **folds, kith_error *error)
 {
     size_t n_rows = rows->matrix.n_rows;
-    kith_arena memory = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena memory = {0};
     splitter s = {.split = *split, .random = {seed}};
     s.units = kith_arena_zeroed(&memory, n_rows, sizeof *s.units);
     s.unit_folds = kith_arena_zeroed(&memory, n_rows, sizeof *s.unit_folds);
     s.fold_sizes = kith_arena_zeroed(&memory, n_rows, sizeof *s.fold_sizes);
     *folds = kith_allocate(n_rows, sizeof **folds);
-    kith_status status = *folds && !memory.failed
-                             ? deal(&s, rows, error)
-                             : kith_fail_memory(error, "to split %zu rows", n_rows);
-    for (size_t row = 0; !status && row < n_rows; row++)
+    if (!*folds || memory.failed)
+        return kith_fail_memory(error, "to split %zu rows", n_rows);
+    KITH_TRY(kith_error_locate(deal(&s, rows, error), kith_rows_source(rows), error));
+    for (size_t row = 0; row < n_rows; row++)
         (*folds)[row] = s.unit_folds[rows->groups ? rows->groups[row] : row];
-    kith_arena_release(&memory);
-    return kith_error_locate(status, kith_rows_source(rows), error);
+    return KITH_OK;
 }
 
-kith_status kith_rows_of_fold(const kith_rows *rows, const size_t *folds, size_t fold, bool inside,
-                              kith_rows *subset, kith_error *error)
+kith_status kith_rows_of_fold(const kith_rows *rows, const size_t *folds, size_t fold,
+                              kith_rows *held, kith_rows *training, kith_error *error)
 {
-    *subset = (kith_rows){0};
-    size_t *list = kith_allocate(rows->matrix.n_rows, sizeof *list), n_listed = 0;
+    const size_t n_rows = rows->matrix.n_rows, n_held = kith_fold_size(folds, n_rows, fold);
+    KITH_SCOPED_BLOCK size_t *list = kith_allocate(n_rows, sizeof *list);
     if (!list)
-        return kith_fail_memory(error, "to split %zu rows", rows->matrix.n_rows);
-    for (size_t row = 0; row < rows->matrix.n_rows; row++)
-        if ((folds[row] == fold) == inside)
-            list[n_listed++] = row;
-    kith_status status = kith_rows_take(rows, list, n_listed, subset, error);
-    free(list);
-    return status;
+        return kith_fail_memory(error, "to split %zu rows", n_rows);
+    for (size_t row = 0, inside = 0, outside = n_held; row < n_rows; row++)
+        list[folds[row] == fold ? inside++ : outside++] = row;
+    KITH_TRY(kith_rows_take(rows, list, n_held, held, error));
+    return kith_rows_take(rows, list + n_held, n_rows - n_held, training, error);
 }
 
 kith_status kith_model_check_splittable(const kith_model *model, const kith_run *run,
                                         size_t *n_duplicates, kith_error *error)
 {
-    kith_status status = kith_rows_check_labelled(&model->rows, error);
-    if (status)
-        return status;
+    KITH_TRY(kith_rows_check_labelled(&model->rows, error));
     if (model->shrinkage.pruning != KITH_PRUNE_NONE)
         return kith_fail_because(error, KITH_ERR_ARGUMENT,
                                  KITH_CAUSE(.code = KITH_CODE_PRUNED_ROWS),
                                  "this model's rows were picked or made up by shrinking, so they "
                                  "cannot score each other");
     size_t n_rows = model->rows.matrix.n_rows;
-    size_t *firsts = kith_allocate(n_rows, sizeof *firsts);
+    KITH_SCOPED_BLOCK size_t *firsts = kith_allocate(n_rows, sizeof *firsts);
     if (!firsts)
         return kith_fail_memory(error, "to compare %zu rows", n_rows);
     kith_job job;
     kith_job_start(&job, &(kith_run){.n_threads = run->n_threads}, 0);
-    status = kith_find_duplicates(&model->rows.matrix, &job, firsts, error);
+    KITH_TRY(kith_find_duplicates(&model->rows.matrix, &job, firsts, error));
     *n_duplicates = 0;
-    for (size_t row = 0; !status && row < n_rows; row++)
+    for (size_t row = 0; row < n_rows; row++)
         *n_duplicates += firsts[row] != row;
-    free(firsts);
-    return status;
+    return KITH_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef KITH_TASKS_VALIDATE_SPLIT_H
 #define KITH_TASKS_VALIDATE_SPLIT_H
 
-#include "tasks/tasks.h"
+#include <kith/model.h>
 
 /* Fails unless the rows are labelled and were not pruned. Counts those whose features repeat an
  * earlier row's, as they can flatter a score. */

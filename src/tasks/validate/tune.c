@@ -1,7 +1,9 @@
 /* Scoring every candidate of a grid. */
 #include "base/memory.h"
 #include "index/metric.h"
-#include "tasks/validate/leave_one_out.h"
+#include "model/parameters.h"
+#include "tasks/tasks.h"
+#include "tasks/validate/grid.h"
 #include "tasks/validate/split.h"
 
 /* One call of kith_model_tune. */
@@ -51,7 +53,8 @@ static kith_status adapt_grid(tuner *t, kith_error *error)
     kith_grid *grid = &t->options.grid;
     const kith_metric *metric = &t->options.parameters.metric;
     /* A model on the sphere has no features but its coordinates, which suit no default metric. */
-    if (!grid->n_metrics && kith_metric_name(*metric) && kith_metric_traits(*metric)->is_on_sphere) {
+    if (!grid->n_metrics && kith_metric_name(*metric) &&
+        kith_metric_traits(*metric)->is_on_sphere) {
         grid->metrics = metric;
         grid->n_metrics = 1;
     }
@@ -89,32 +92,30 @@ static kith_status start(tuner *t, size_t n_available, size_t n_scored, kith_err
     t->out->n_scored = n_scored;
     t->out->n_candidates = n;
     t->out->candidates = candidates;
-    for (size_t i = 0; !status && i < n; i += n_votes)
-        status = kith_model_check_parameters(t->model, &candidates[i].parameters, error);
-    return status;
+    for (size_t i = 0; i < n; i += n_votes)
+        KITH_TRY(kith_model_check_parameters(t->model, &candidates[i].parameters, error));
+    return KITH_OK;
 }
 
 static kith_status reset_totals(tuner *t, const kith_rows *queries, kith_error *error)
 {
     const kith_rows *rows = &t->model->rows;
-    kith_status status = KITH_OK;
-    for (size_t i = 0; !status && i < t->search.n_spaces; i++) {
+    for (size_t i = 0; i < t->search.n_spaces; i++) {
         kith_accumulator_free(&t->totals[i]);
-        status = kith_accumulator_create(&t->search, &rows->targets, rows->matrix.n_rows,
+        KITH_TRY(kith_accumulator_create(&t->search, &rows->targets, rows->matrix.n_rows,
                                          &queries->targets, queries->matrix.n_rows, &t->totals[i],
-                                         error);
+                                         error));
     }
-    return status;
+    return KITH_OK;
 }
 
 static kith_status score_spaces(tuner *t, const kith_rows *training, const kith_rows *queries,
                                 kith_error *error)
 {
     kith_fold fold = {.parent = t->model, .training = training, .queries = queries};
-    kith_status status = KITH_OK;
-    for (size_t i = 0; !status && i < t->search.n_spaces; i++)
-        status = kith_fold_score(&fold, i, &t->totals[i], error);
-    return status;
+    for (size_t i = 0; i < t->search.n_spaces; i++)
+        KITH_TRY(kith_fold_score(&fold, i, &t->totals[i], error));
+    return KITH_OK;
 }
 
 static kith_scores scores_of(const tuner *t, size_t candidate)
@@ -127,64 +128,37 @@ static kith_status leave_one_out(tuner *t, kith_error *error)
 {
     const kith_rows *rows = &t->model->rows;
     size_t n_rows = rows->matrix.n_rows;
-    kith_leave_one_out split;
-    kith_status status = kith_leave_one_out_create(t->model, rows, rows->groups, &split, error);
-    if (!status)
-        status = start(t, n_rows - split.largest_group, n_rows, error);
-    if (!status)
-        status = kith_leave_one_out_draw(&split, n_rows, t->search.shared.seed, error);
-    if (!status)
-        status = reset_totals(t, rows, error);
-    for (size_t i = 0; !status && i < t->search.n_spaces; i++)
-        status = kith_leave_one_out_score(&split, i, &t->totals[i], error);
-    kith_leave_one_out_free(&split);
-    return status;
-}
-
-static kith_status score_fold(tuner *t, const size_t *folds, size_t fold, kith_error *error)
-{
-    const kith_rows *rows = &t->model->rows;
-    kith_rows held, training = {0};
-    kith_status status = kith_rows_of_fold(rows, folds, fold, true, &held, error);
-    if (!status)
-        status = kith_rows_of_fold(rows, folds, fold, false, &training, error);
-    if (!status && fold == 0)
-        status = reset_totals(t, t->options.split.n_folds ? rows : &held, error);
-    if (!status)
-        status = score_spaces(t, &training, &held, error);
-    kith_rows_free(&training);
-    kith_rows_free(&held);
-    return status;
+    KITH_SCOPED(kith_leave_one_out_free) kith_leave_one_out split = {0};
+    KITH_TRY(kith_leave_one_out_create(t->model, rows, rows->groups, &split, error));
+    KITH_TRY(start(t, n_rows - split.largest_group, n_rows, error));
+    KITH_TRY(kith_leave_one_out_draw(&split, n_rows, t->search.shared.seed, error));
+    KITH_TRY(reset_totals(t, rows, error));
+    for (size_t i = 0; i < t->search.n_spaces; i++)
+        KITH_TRY(kith_leave_one_out_score(&split, i, &t->totals[i], error));
+    return KITH_OK;
 }
 
 static kith_status cross_validate(tuner *t, kith_error *error)
 {
-    size_t n_rows = t->out->n_rows, n_folds = kith_max(t->options.split.n_folds, 1), *folds;
-    kith_status status = kith_split_rows(&t->model->rows, &t->options.split,
-                                         t->options.parameters.seed, &folds, error);
+    const kith_rows *rows = &t->model->rows;
+    size_t n_rows = t->out->n_rows, n_folds = kith_max(t->options.split.n_folds, 1);
+    KITH_SCOPED_BLOCK size_t *folds = NULL;
+    KITH_TRY(kith_split_rows(rows, &t->options.split, t->options.parameters.seed, &folds, error));
     size_t largest = 0, n_scored = 0;
-    for (size_t fold = 0; !status && fold < n_folds; fold++) {
+    for (size_t fold = 0; fold < n_folds; fold++) {
         size_t size = kith_fold_size(folds, n_rows, fold);
         largest = kith_max(largest, size);
         n_scored += size;
     }
-    if (!status)
-        status = start(t, n_rows - largest, n_scored, error);
-    for (size_t fold = 0; !status && fold < n_folds; fold++)
-        status = score_fold(t, folds, fold, error);
-    free(folds);
-    return status;
-}
-
-static kith_status score_training(tuner *t, kith_error *error)
-{
-    const kith_rows *rows = &t->model->rows;
-    kith_status status = reset_totals(t, rows, error);
-    if (!status)
-        status = score_spaces(t, rows, rows, error);
-    for (size_t i = 0; !status && i < t->out->n_candidates; i++)
-        t->out->candidates[i].training = scores_of(t, i);
-    return status;
+    KITH_TRY(start(t, n_rows - largest, n_scored, error));
+    for (size_t fold = 0; fold < n_folds; fold++) {
+        KITH_SCOPED_ROWS held = {0}, training = {0};
+        KITH_TRY(kith_rows_of_fold(rows, folds, fold, &held, &training, error));
+        if (fold == 0)
+            KITH_TRY(reset_totals(t, t->options.split.n_folds ? rows : &held, error));
+        KITH_TRY(score_spaces(t, &training, &held, error));
+    }
+    return KITH_OK;
 }
 
 static kith_status tune(tuner *t, kith_error *error)
@@ -195,22 +169,23 @@ static kith_status tune(tuner *t, kith_error *error)
                          .split = t->options.split,
                          .criterion = t->options.criterion,
                          .n_rows = rows->matrix.n_rows};
-    kith_status status =
-        kith_model_check_splittable(t->model, &t->options.run, &out->n_duplicates, error);
-    if (!status)
-        status = kith_error_locate(check_criterion(out->criterion, rows->targets.classes, error),
-                                   kith_rows_source(rows), error);
-    if (!status)
-        status = adapt_grid(t, error);
-    if (!status)
-        status =
-            kith_split_is_set(&out->split) ? cross_validate(t, error) : leave_one_out(t, error);
-    for (size_t i = 0; !status && i < out->n_candidates; i++) {
+    KITH_TRY(kith_model_check_splittable(t->model, &t->options.run, &out->n_duplicates, error));
+    KITH_TRY(kith_error_locate(check_criterion(out->criterion, rows->targets.classes, error),
+                               kith_rows_source(rows), error));
+    KITH_TRY(adapt_grid(t, error));
+    KITH_TRY(kith_split_is_set(&out->split) ? cross_validate(t, error) : leave_one_out(t, error));
+    for (size_t i = 0; i < out->n_candidates; i++) {
         out->candidates[i].scores = scores_of(t, i);
         if (cost_of(t, &out->candidates[i].scores) < cost_of(t, &out->candidates[out->best].scores))
             out->best = i;
     }
-    return !status && t->options.with_training_scores ? score_training(t, error) : status;
+    if (!t->options.with_training_scores)
+        return KITH_OK;
+    KITH_TRY(reset_totals(t, rows, error));
+    KITH_TRY(score_spaces(t, rows, rows, error));
+    for (size_t i = 0; i < out->n_candidates; i++)
+        out->candidates[i].training = scores_of(t, i);
+    return KITH_OK;
 }
 
 kith_status kith_model_tune(const kith_model *model, const kith_tune_options *options,

@@ -1,11 +1,10 @@
 /* Scoring the votes of a grid on lists that the caller has found. */
+#include <float.h>
+
 #include "base/memory.h"
 #include "model/vote.h"
 #include "tasks/tasks.h"
-#include "tasks/validate/accumulator.h"
-
-#include <float.h>
-#include <string.h>
+#include "tasks/validate/grid.h"
 
 static kith_status check_lists(const kith_neighbours *lists, const kith_targets *targets,
                                size_t n_rows, const kith_targets *truth, kith_error *error)
@@ -25,8 +24,8 @@ static kith_status check_lists(const kith_neighbours *lists, const kith_targets 
                              "from 0",
                              i / lists->k, n_rows);
     }
-    kith_status status = kith_targets_check(targets, n_rows, error);
-    return status ? status : kith_targets_check(truth, lists->n_queries, error);
+    KITH_TRY(kith_targets_check(targets, n_rows, error));
+    return kith_targets_check(truth, lists->n_queries, error);
 }
 
 kith_status kith_tune_neighbours(const kith_neighbours *neighbours, const kith_targets *targets,
@@ -34,32 +33,26 @@ kith_status kith_tune_neighbours(const kith_neighbours *neighbours, const kith_t
                                  const kith_tune_options *options, kith_scores *scores,
                                  kith_error *error)
 {
-    kith_grid_search search = {0};
-    kith_accumulator totals = {0};
-    double *row_weights = NULL;
     const kith_grid *grid = &options->grid;
-    kith_status status = check_lists(neighbours, targets, n_rows, truth, error);
-    if (!status)
-        status = kith_grid_search_start(options, neighbours->k, &search, error);
-    if (!status && (search.n_weightings != grid->n_weightings || search.n_ks != grid->n_ks ||
-                    memcmp(search.ks, grid->ks, search.n_ks * sizeof *search.ks) != 0))
-        status = kith_fail(error, KITH_ERR_ARGUMENT,
-                           "the grid must list distinct weightings, and values of k that ascend");
-    if (!status && search.shared.balanced && targets->classes) {
-        row_weights = kith_allocate(n_rows, sizeof *row_weights);
-        status = row_weights ? kith_balance_classes(targets->classes, n_rows, targets->n_classes,
-                                                    row_weights, error)
-                             : kith_fail_memory(error, "to weigh %zu rows", n_rows);
+    KITH_TRY(check_lists(neighbours, targets, n_rows, truth, error));
+    KITH_SCOPED(kith_grid_search_end) kith_grid_search search = {0};
+    KITH_TRY(kith_grid_search_start(options, neighbours->k, &search, error));
+    if (search.n_weightings != grid->n_weightings || search.n_ks != grid->n_ks ||
+        memcmp(search.ks, grid->ks, search.n_ks * sizeof *search.ks) != 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "the grid must list distinct weightings, and values of k that ascend");
+    KITH_SCOPED_BLOCK double *row_weights = NULL;
+    if (search.shared.balanced && targets->classes) {
+        if (!(row_weights = kith_allocate(n_rows, sizeof *row_weights)))
+            return kith_fail_memory(error, "to weigh %zu rows", n_rows);
+        KITH_TRY(
+            kith_balance_classes(targets->classes, n_rows, targets->n_classes, row_weights, error));
     }
-    if (!status)
-        status = kith_accumulator_create(&search, targets, n_rows, truth, neighbours->n_queries,
-                                         &totals, error);
-    if (!status)
-        status = kith_accumulator_add(&totals, neighbours, targets, row_weights, truth, error);
-    for (size_t vote = 0; !status && vote < search.n_votes; vote++)
+    KITH_SCOPED(kith_accumulator_free) kith_accumulator totals = {0};
+    KITH_TRY(kith_accumulator_create(&search, targets, n_rows, truth, neighbours->n_queries,
+                                     &totals, error));
+    KITH_TRY(kith_accumulator_add(&totals, neighbours, targets, row_weights, truth, error));
+    for (size_t vote = 0; vote < search.n_votes; vote++)
         scores[vote] = kith_accumulator_scores(&totals, vote);
-    free(row_weights);
-    kith_accumulator_free(&totals);
-    kith_grid_search_end(&search);
-    return status;
+    return KITH_OK;
 }

@@ -1,9 +1,8 @@
 #include "base/matrix.h"
 #include "support/close.h"
 #include "support/tables.h"
-#include "tasks/audit/duplicates.h"
-#include "tasks/audit/scores.h"
-#include "tasks/explain/rank.h"
+#include "tasks/audit/audit.h"
+#include "tasks/explain/explain.h"
 
 enum { N = 40, K = 6 };
 

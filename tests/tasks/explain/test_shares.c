@@ -1,8 +1,7 @@
 #include "base/matrix.h"
 #include "model/vote.h"
 #include "support/close.h"
-#include "tasks/explain/column_shares.h"
-#include "tasks/explain/map.h"
+#include "tasks/explain/explain.h"
 
 static void check_shares(kith_space space, const double *a, const double *b, size_t n,
                          const double *parts)

@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "support/tables.h"
-#include "tasks/shrink/ladder.h"
+#include "tasks/shrink/shrink.h"
 
 #include <math.h>
 #include <stdio.h>

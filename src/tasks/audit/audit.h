@@ -1,8 +1,8 @@
 /* How badly each row fits among its neighbours. List i is that of row i against the others. */
-#ifndef KITH_TASKS_AUDIT_SCORES_H
-#define KITH_TASKS_AUDIT_SCORES_H
+#ifndef KITH_TASKS_AUDIT_AUDIT_H
+#define KITH_TASKS_AUDIT_AUDIT_H
 
-#include "schema/rows.h"
+#include "tasks/explain/explain.h"
 
 typedef struct {
     double score;            /* as in kith_finding */
@@ -19,5 +19,10 @@ kith_status kith_audit_labels(const kith_neighbours *neighbours, const kith_targ
 
 /* Writes the mean distance of each list, or infinity for an empty one. */
 void kith_audit_outliers(const kith_neighbours *neighbours, double *scores);
+
+/* Fills in the audit's groups of rows with equal features: first those whose targets conflict, then
+ * the larger ones, then by their first row. Missing numbers equal each other. */
+kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, kith_job *job,
+                                  kith_audit *audit, kith_error *error);
 
 #endif

@@ -147,7 +147,8 @@ static inline kith_status kith_matrix_check_shape(const kith_matrix *matrix, kit
 }
 
 /* Writes the row's first n_columns values, with 0 where nothing is stored. */
-static inline void kith_matrix_read_row(const kith_matrix *matrix, size_t row, size_t n_columns, double *values)
+static inline void kith_matrix_read_row(const kith_matrix *matrix, size_t row, size_t n_columns,
+                                        double *values)
 {
     kith_stored_row stored = kith_matrix_stored(matrix, row);
     memset(values, 0, n_columns * sizeof *values);

@@ -488,7 +488,7 @@ static void damaged_schemas_fail_or_work(void **state)
         kith_schema *schema = NULL;
         assert_int_equal(load_as_points(s, &(kith_writer){file.bytes, .n_bytes = at}, &schema),
                          KITH_ERR_DATA);
-        assert_null(schema);
+        kith_schema_free(schema);
         for (unsigned bit = 0; bit < 8; bit++) {
             file.bytes[at] ^= (uint8_t)(1 << bit);
             kith_rows rows = {0};

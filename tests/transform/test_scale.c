@@ -1,7 +1,5 @@
 #include "base/random.h"
-#include "transform/impute.h"
 #include "transform/list.h"
-#include "transform/scale.h"
 
 #include <float.h>
 #include <math.h>

@@ -73,9 +73,9 @@ static void only_a_query_outside_the_radius_is_an_error(void **state)
                  "line 4: no training row is within");
 
     kith_calibration *calibration;
-    assert_ok(kith_model_fit(model, &(kith_fit_options){.parameters.radius = 5}, &error));
+    assert_ok(kith_model_fit(model, &(kith_fit_options){.parameters.radius = 4}, &error));
     assert_ok(kith_model_calibrate(model, 0.8, NULL, &calibration, &error));
-    assert_in_range(calibration->n_rows, 4, 59);
+    assert_int_equal(calibration->n_rows, 59); /* one row is 5 from its nearest */
     kith_result_free(calibration);
     kith_model_free(model);
 }

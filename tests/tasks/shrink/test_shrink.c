@@ -236,7 +236,7 @@ static void the_ladder_foretells_what_its_sizes_give(void **state)
     assert_true(cost->made.score == best->score);
     assert_in_range(cost->made.file_bytes, best->file_bytes * 8 / 10, best->file_bytes * 12 / 10);
 
-    assert_ok(kith_model_fit(full, NULL, &error));
+    assert_ok(kith_model_fit(full, &(kith_fit_options){.parameters = table->full.applied}, &error));
     assert_in_range(file_bytes(full), table->full.file_bytes - 9, table->full.file_bytes + 9);
     kith_result_free(table);
     kith_result_free(cost);

@@ -1,3 +1,4 @@
+#include "model/parameters.h"
 #include "support/made_up.h"
 #include "support/tables.h"
 #include "tasks/tasks.h"
@@ -50,10 +51,8 @@ static void given_settings_are_kept(void **state)
 {
     (void)state;
     made_up table = make_up(100, 3, 0.2, 2);
-    kith_parameters given = {.given = KITH_GIVEN(KITH_SETTING_WEIGHTING),
-                             .metric = KITH_MINKOWSKI,
-                             .p = 3,
-                             .seed = 9};
+    kith_parameters given = {
+        .given = KITH_GIVEN(KITH_SETTING_WEIGHTING), .metric = KITH_MINKOWSKI, .p = 3, .seed = 9};
     tuned t = auto_tune(&table, true, NULL, (kith_fit_options){.parameters = given});
     assert_true(t.best.metric == KITH_MINKOWSKI && t.best.p == 3 && t.best.seed == 9);
     assert_int_equal(t.best.weighting, KITH_WEIGHTS_UNIFORM);

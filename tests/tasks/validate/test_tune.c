@@ -54,15 +54,16 @@ static void answer(const kith_model *all, const kith_tuning *tuning,
                    const kith_parameters *parameters, const size_t *folds, size_t row, answers *out)
 {
     kith_rows training = kith_rows_view(&all->rows), query = kith_rows_slice(&all->rows, row, 1);
+    KITH_SCOPED_ROWS held = {0};
     if (folds)
-        assert_ok(kith_rows_of_fold(&all->rows, folds, folds[row], false, &training, &error));
+        assert_ok(kith_rows_of_fold(&all->rows, folds, folds[row], &held, &training, &error));
     kith_model *model;
     kith_queries queries;
     kith_job job;
     kith_job_start(&job, NULL, 1);
     assert_ok(kith_model_derive(all, &training, &model, &error));
-    assert_ok(kith_model_fit_transforms(model, parameters, tuning->split.n_folds ? NULL : &all->rows,
-                                        &job.run, &error));
+    assert_ok(kith_model_fit_transforms(
+        model, parameters, tuning->split.n_folds ? NULL : &all->rows, &job.run, &error));
     assert_ok(kith_model_build_index(model, 0, &job.run, &error));
     assert_ok(kith_queries_open(model, &query, &job.run, &queries, &error));
     kith_predictions predicted = {.n_rows = 1};
@@ -91,7 +92,8 @@ static void check_scores(const kith_model *model, const kith_tuning *tuning,
         answer(model, tuning, parameters, folds, row, &a);
     const int32_t *truth = model->rows.targets.classes;
     if (!truth) {
-        kith_regression_score expected = kith_score_values(model->rows.targets.values, a.values, N_ROWS);
+        kith_regression_score expected =
+            kith_score_values(model->rows.targets.values, a.values, N_ROWS);
         assert_near(got.rmse, expected.rmse);
         assert_near(got.mae, expected.mae);
         assert_near(got.r2, expected.r2);
@@ -277,8 +279,9 @@ static void threads_and_batches_change_no_bit(void **state)
     assert_true(one->candidates[one->best].scores.accuracy > 0.75);
     kith_result_free(one);
     kith_result_free(many);
-    assert_int_equal(kith_model_tune(model, &(kith_tune_options){.run.progress = cancel}, &one, NULL),
-                     KITH_ERR_CANCELLED);
+    assert_int_equal(
+        kith_model_tune(model, &(kith_tune_options){.run.progress = cancel}, &one, NULL),
+        KITH_ERR_CANCELLED);
     kith_model_free(model);
     made_up_free(&table);
 }

@@ -22,7 +22,7 @@ static bool is_abbreviated(const char *word, const option_spec *option)
 
 static void take_operand(const command_spec *command, const char *word, settings *asked)
 {
-    if (command->max_files == 1 ? asked->source : asked->second)
+    if (command->second_file == IS_REFUSED ? asked->source : asked->second)
         usage_error("'%s' is one file too many: kith %s takes %s", word, command->name,
                     command->operands);
     *(asked->source ? &asked->second : &asked->source) = word;
@@ -61,7 +61,7 @@ static void take_option(const command_spec *command, int code, const char *word,
 
 static void check_files(const command_spec *command, const settings *asked)
 {
-    if (!asked->source || (command->min_files == 2 && !asked->second))
+    if (!asked->source || (command->second_file == IS_REQUIRED && !asked->second))
         usage_error("a file is missing: kith %s takes %s (see kith %s --help)", command->name,
                     command->operands, command->name);
 

@@ -53,8 +53,6 @@ const command_spec audit_command = {
     .name = "audit",
     .bit = FOR_AUDIT,
     .operands = "SOURCE",
-    .min_files = 1,
-    .max_files = 1,
     .summary = "list doubtful labels, outliers and duplicates",
     .description = "Compares each row of SOURCE with its 15 nearest, or as many as -k says, and "
                    "lists the rows whose labels those contradict, the rows that are far from all "

@@ -8,7 +8,7 @@ typedef struct {
     const char *name;
     command_bit bit;
     const char *operands; /* such as "SOURCE [TEST]" */
-    size_t min_files, max_files;
+    enum { IS_REFUSED, IS_OPTIONAL, IS_REQUIRED } second_file;
     bool writes_model; /* -o names the model file, and the results go to standard output */
     const char *summary, *description, *examples;
     void (*run)(session *work);

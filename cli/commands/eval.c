@@ -57,8 +57,7 @@ const command_spec eval_command = {
     .name = "eval",
     .bit = FOR_EVAL,
     .operands = "SOURCE [TEST]",
-    .min_files = 1,
-    .max_files = 2,
+    .second_file = IS_OPTIONAL,
     .summary = "score a model on rows that it has not seen",
     .description = "Learns from SOURCE and scores the predictions for TEST. Without TEST, it "
                    "splits SOURCE into 5 folds, or as --folds or --holdout say. Without -k or "

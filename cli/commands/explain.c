@@ -53,8 +53,7 @@ const command_spec explain_command = {
     .name = "explain",
     .bit = FOR_EXPLAIN,
     .operands = "SOURCE QUERIES",
-    .min_files = 2,
-    .max_files = 2,
+    .second_file = IS_REQUIRED,
     .summary = "show the rows behind one prediction",
     .description = "Predicts the row of QUERIES that --row names, as kith predict would, and shows "
                    "why: the vote, the neighbours with their values beside the query's, and the "

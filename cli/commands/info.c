@@ -28,8 +28,6 @@ const command_spec info_command = {
     .name = "info",
     .bit = FOR_INFO,
     .operands = "SOURCE",
-    .min_files = 1,
-    .max_files = 1,
     .summary = "show how a table is read, or what a model holds",
     .description = "Lists the columns of SOURCE: what each holds, and whether it serves as a "
                    "feature, the label or the id. For a model it adds the settings, and each "

@@ -154,8 +154,7 @@ const command_spec predict_command = {
     .name = "predict",
     .bit = FOR_PREDICT,
     .operands = "SOURCE QUERIES",
-    .min_files = 2,
-    .max_files = 2,
+    .second_file = IS_REQUIRED,
     .summary = "predict a class or a value for each query",
     .description = "Learns from SOURCE and writes one CSV row for each row of QUERIES, in order: "
                    "the id if there is one, any --keep columns, and the prediction. Without -k or "

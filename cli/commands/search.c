@@ -85,8 +85,7 @@ const command_spec search_command = {
     .name = "search",
     .bit = FOR_SEARCH,
     .operands = "SOURCE [QUERIES]",
-    .min_files = 1,
-    .max_files = 2,
+    .second_file = IS_OPTIONAL,
     .summary = "list neighbours and their distances",
     .description = "Lists the nearest rows of SOURCE for each row of QUERIES, as "
                    "query,rank,neighbor,distance. Without QUERIES, each row is searched against "

@@ -35,8 +35,6 @@ const command_spec tune_command = {
     .name = "tune",
     .bit = FOR_TUNE,
     .operands = "TRAIN",
-    .min_files = 1,
-    .max_files = 1,
     .summary = "score each k, metric, scaling and weighting",
     .description = "Scores a grid of settings by leave-one-out, or by --folds, and marks the best. "
                    "Here -k, --metric, --scale and --weights take lists, and -k also ranges such "

@@ -44,9 +44,8 @@ static void write_option(const command_spec *command, const option_spec *option,
 
 static void write_command(const command_spec *command, output *out)
 {
-    output_format(out, "%s)\n    _arguments -S", command->name);
-    for (size_t i = 0; i < command->max_files; i++)
-        output_string(out, " ':file:_files'");
+    output_format(out, "%s)\n    _arguments -S ':file:_files'%s", command->name,
+                  command->second_file == IS_REFUSED ? "" : " ':file:_files'");
     for (const option_spec *option = options; option < options + N_OPTIONS; option++) {
         if (!(option->commands & command->bit))
             continue;

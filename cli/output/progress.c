@@ -1,5 +1,6 @@
 #include "output/progress.h"
 
+#include "base/message.h"
 #include "base/parallel.h"
 #include "output/log.h"
 
@@ -21,33 +22,30 @@ static struct {
     int n_columns_drawn;
 } bar;
 
-static int terminal_columns(void)
+int terminal_columns(int descriptor, int otherwise)
 {
     struct winsize size;
-    bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-    return known ? size.ws_col : USUAL_COLUMNS;
+    bool known = ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    return known ? size.ws_col : otherwise;
 }
 
 /* Uses only carriage returns and spaces, which every terminal understands. */
 static void draw(double share, double elapsed_seconds)
 {
-    int n_columns = terminal_columns() - 1; /* a full line would wrap */
+    int n_columns = terminal_columns(STDERR_FILENO, USUAL_COLUMNS) - 1; /* a full line would wrap */
     int n_cells = n_columns - TEXT_COLUMNS;
     n_cells = n_cells > MAX_CELLS ? MAX_CELLS : n_cells;
     char cells[MAX_CELLS + 1] = "";
     for (int i = 0; i < n_cells; i++)
         cells[i] = i < (int)(share * n_cells) ? '#' : '.';
 
-    char remaining[32] = "";
+    kith_phrase line = kith_phrase_of("%s [%s] %3d%%", bar.activity, cells, (int)(100 * share));
     if (share > 0) {
         long seconds = 1 + (long)(elapsed_seconds * (1 - share) / share);
-        (void)snprintf(remaining, sizeof remaining, "  %ld:%02ld left", seconds / 60, seconds % 60);
+        kith_phrase_append(&line, "  %ld:%02ld left", seconds / 60, seconds % 60);
     }
-    char line[128];
-    (void)snprintf(line, sizeof line, "%s [%s] %3d%%%s", bar.activity, cells, (int)(100 * share),
-                   remaining);
     int n_covered = bar.n_columns_drawn < n_columns ? bar.n_columns_drawn : n_columns;
-    bar.n_columns_drawn = fprintf(stderr, "\r%-*.*s", n_covered, n_columns, line) - 1;
+    bar.n_columns_drawn = fprintf(stderr, "\r%-*.*s", n_covered, n_columns, line.text) - 1;
     (void)fflush(stderr);
 }
 

@@ -16,4 +16,7 @@ extern const kith_run with_progress;
 /* Clears the line for other text. The next report draws the bar again. */
 void progress_erase(void);
 
+/* The width of the terminal behind a descriptor, or `otherwise` if there is none. */
+int terminal_columns(int descriptor, int otherwise);
+
 #endif

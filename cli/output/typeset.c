@@ -1,9 +1,9 @@
 #include "output/typeset.h"
 
 #include "base/memory.h"
+#include "output/progress.h"
 #include "report/glyph.h"
 
-#include <sys/ioctl.h>
 #include <utf8proc.h>
 
 enum { PAGE_WIDTH = 80, FILE_GRID_WIDTH = 100 };
@@ -120,17 +120,10 @@ static void write_line(const grid *self, const char *const *line, const size_t *
     output_string(out, "\n");
 }
 
-static size_t grid_width(const output *out)
-{
-    struct winsize window;
-    bool is_known = ioctl(out->descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
-    return is_known ? window.ws_col : FILE_GRID_WIDTH;
-}
-
 void grid_write(grid *self, output *out)
 {
     size_t *widths = allocate(self->n_columns, sizeof *widths);
-    size_t repeated_width = 0, most = grid_width(out);
+    size_t repeated_width = 0, most = (size_t)terminal_columns(out->descriptor, FILE_GRID_WIDTH);
     for (size_t column = 0; column < self->n_columns; column++) {
         widths[column] = measure_column(self, column);
         repeated_width += column < self->n_repeated ? GAP + widths[column] : 0;

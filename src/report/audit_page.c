@@ -2,10 +2,7 @@
 #include "base/matrix.h"
 #include "model/model.h"
 #include "report/pages.h"
-#include "report/pictures.h"
 #include "report/ranking.h"
-
-#include <string.h>
 
 enum { MAX_LISTED = 100, MAX_PICTURED = 40, MAX_COLUMNS = 10, MAX_DUPLICATES_SHOWN = 6 };
 
@@ -21,40 +18,16 @@ static size_t count_shown_features(const kith_page *page)
     return is_sparse ? 0 : kith_min(page->about.n_features, MAX_COLUMNS);
 }
 
-/* A table whose last columns are those features. */
-static void begin_table(kith_page *page, const char *headings)
-{
-    kith_page_table_open(page, headings);
-    for (size_t i = 0; i < count_shown_features(page); i++) {
-        char buffer[KITH_NAME_BYTES];
-        size_t column = kith_model_feature_column(page->model, i);
-        const char *name = kith_model_column(page->model, column, buffer).name;
-        if (name && *name)
-            kith_page_write(page, "<th><bdi>%s</bdi></th>", name);
-        else
-            kith_page_write(page, "<th>column %n</th>", column + 1);
-    }
-    kith_page_table_body(page);
-}
-
-static void end_row(kith_page *page, size_t row)
+static void write_features(kith_page *page, size_t row)
 {
     const kith_model *model = page->model;
     size_t table_row = kith_rows_table_row(&model->rows, row);
     for (size_t i = 0; i < count_shown_features(page); i++) {
         char name[KITH_NAME_BYTES], cell[KITH_CELL_BYTES];
         kith_column_info held = kith_model_column(model, kith_model_feature_column(model, i), name);
-        kith_page_write(page, "<td class=\"same\"><bdi>%s</bdi></td>",
+        kith_page_write(page, "<td class=\"same\">%b</td>",
                         kith_table_text(held.table, table_row, held.column, cell));
     }
-    kith_page_markup(page, "</tr>\n");
-}
-
-static void write_figure(kith_page *page, const kith_named_row *row, const kith_named_row *subject)
-{
-    bool differs = has_classes(page) && strcmp(row->label, subject->label) != 0;
-    kith_figure_begin(page, row, differs ? "bad" : "", row == subject);
-    kith_figure_end(page);
 }
 
 /* Follows the heading's text. */
@@ -62,20 +35,32 @@ static void end_case(kith_page *page, const kith_named_row *subject, const kith_
                      size_t n_others)
 {
     kith_page_markup(page, "</h3><div class=\"strip\">\n");
-    write_figure(page, subject, subject);
-    for (size_t i = 0; i < n_others; i++)
-        write_figure(page, &others[i], subject);
+    kith_figure_write(page, subject, "", true, "");
+    for (size_t i = 0; i < n_others; i++) {
+        bool differs = has_classes(page) && strcmp(others[i].label, subject->label) != 0;
+        kith_figure_write(page, &others[i], differs ? "bad" : "", false, "");
+    }
     kith_page_markup(page, "</div></div>\n");
 }
 
 /* Returns how many of the items to show. */
 static size_t begin_list(kith_page *page, size_t n_items, const char *headings)
 {
-    if (page->images.width)
+    if (page->images.width) {
         kith_page_markup(page, "<div class=\"panels cases\">\n");
-    else
-        begin_table(page, headings);
-    return kith_min(n_items, page->images.width ? MAX_PICTURED : MAX_LISTED);
+        return kith_min(n_items, MAX_PICTURED);
+    }
+    kith_page_table_begin(page, headings);
+    for (size_t i = 0; i < count_shown_features(page); i++) {
+        char buffer[KITH_NAME_BYTES];
+        size_t column = kith_model_feature_column(page->model, i);
+        const char *name = kith_model_column(page->model, column, buffer).name;
+        if (name && *name)
+            kith_page_cells(page, "%b", name);
+        else
+            kith_page_cells(page, "column %n", column + 1);
+    }
+    return kith_min(n_items, MAX_LISTED);
 }
 
 static void end_list(kith_page *page)
@@ -89,7 +74,7 @@ static void end_list(kith_page *page)
 static void write_suggestion(kith_page *page, const kith_finding *finding)
 {
     if (finding->suggested_name)
-        kith_page_write(page, "<b class=\"bad\"><bdi>%s</bdi></b>", finding->suggested_name);
+        kith_page_write(page, "<b class=\"bad\">%b</b>", finding->suggested_name);
     else
         kith_page_write(page, "<b class=\"bad\">%g</b>", finding->suggested_value);
 }
@@ -97,8 +82,7 @@ static void write_suggestion(kith_page *page, const kith_finding *finding)
 static void write_label(kith_page *page, const kith_finding *finding)
 {
     if (page->images.width) {
-        kith_page_write(page,
-                        "<div class=\"case\"><h3>Labelled <b><bdi>%s</bdi></b>, but looks like ",
+        kith_page_write(page, "<div class=\"case\"><h3>Labelled <b>%b</b>, but looks like ",
                         finding->name.label);
         write_suggestion(page, finding);
         if (has_classes(page))
@@ -106,13 +90,13 @@ static void write_label(kith_page *page, const kith_finding *finding)
         end_case(page, &finding->name, finding->nearest, finding->n_nearest);
         return;
     }
-    kith_page_write(page, "<tr><td><bdi>%s</bdi></td><td><bdi>%s</bdi></td><td>", finding->name.id,
-                    finding->name.label);
+    kith_page_row(page, NULL);
+    kith_page_write(page, "<td>%b</td><td>%b</td><td>", finding->name.id, finding->name.label);
     write_suggestion(page, finding);
     kith_page_markup(page, "</td>");
     if (has_classes(page))
-        kith_page_bar_cell(page, "%p", finding->suggested_share);
-    end_row(page, finding->name.row);
+        kith_page_bar_cell(page, "%p", finding->suggested_share, 1);
+    write_features(page, finding->name.row);
 }
 
 static void write_labels(kith_page *page, const kith_audit *audit)
@@ -153,11 +137,11 @@ static void write_outliers(kith_page *page, const kith_audit *audit)
             end_case(page, &finding->name, finding->nearest, finding->n_nearest);
             continue;
         }
-        kith_page_write(page, "<tr><td><bdi>%s</bdi></td>", finding->name.id);
-        if (audit->has_labels)
-            kith_page_write(page, "<td><bdi>%s</bdi></td>", finding->name.label);
-        kith_page_scaled_bar_cell(page, "%g", finding->score, audit->outliers[0].score);
-        end_row(page, finding->name.row);
+        kith_page_row(page, NULL);
+        kith_page_cells(page, audit->has_labels ? "%b|%b" : "%b", finding->name.id,
+                        finding->name.label);
+        kith_page_bar_cell(page, "%g", finding->score, audit->outliers[0].score);
+        write_features(page, finding->name.row);
     }
     end_list(page);
     kith_page_note_cut(page, n_shown, audit->n_outliers, "listed rows");
@@ -175,15 +159,16 @@ static void write_group(kith_page *page, const kith_duplicate_group *group)
         end_case(page, shown, shown + 1, n_shown - 1);
         return;
     }
-    kith_page_write(page, "<tr><td>%n%S%S</td><td class=\"list\">", group->n_rows,
+    kith_page_row(page, NULL);
+    kith_page_write(page, "<td>%n%S%S</td><td class=\"list\">", group->n_rows,
                     group->is_conflicting ? ", " : "", group->is_conflicting ? conflict : "");
     for (size_t i = 0; i < n_shown; i++) {
-        kith_page_write(page, "%S<bdi>%s</bdi>", i ? ", " : "", shown[i].id);
+        kith_page_write(page, "%S%b", i ? ", " : "", shown[i].id);
         if (group->is_conflicting)
-            kith_page_write(page, "&nbsp;<b>(<bdi>%s</bdi>)</b>", shown[i].label);
+            kith_page_write(page, "&nbsp;<b>(%b)</b>", shown[i].label);
     }
     kith_page_write(page, "%S</td>", n_shown < group->n_rows ? ", …" : "");
-    end_row(page, group->rows[0].row);
+    write_features(page, group->rows[0].row);
 }
 
 static void write_duplicates(kith_page *page, const kith_audit *audit)

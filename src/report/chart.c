@@ -86,10 +86,6 @@ static void write_log_marks(const kith_chart *self, const kith_axis *along)
 
 static void write_marks(const kith_chart *self, const kith_axis *along)
 {
-    if (along->is_log) {
-        write_log_marks(self, along);
-        return;
-    }
     double least = along->high / MAX_STEPS - along->low / MAX_STEPS;
     double unit = pow(10, floor(log10(least))), ratio = least / unit;
     double step = unit * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
@@ -113,7 +109,7 @@ void kith_chart_begin(kith_chart *self, const char *description)
     kith_page_write(self->page, "<svg role=\"img\" aria-label=\"%s\"><g class=\"axes\">\n",
                     description);
     if (self->x.title)
-        write_marks(self, &self->x);
+        (self->x.is_log ? write_log_marks : write_marks)(self, &self->x);
     if (self->y.title)
         write_marks(self, &self->y);
     kith_page_markup(self->page, "</g>\n");
@@ -149,10 +145,9 @@ void kith_chart_line(const kith_chart *self, const char *classes, const kith_xy 
     for (size_t i = 0; i < n_points; i++) {
         if (!isfinite(points[i].x) || !isfinite(points[i].y))
             continue;
-        kith_page_printf(self->page, "%c%.2f %.2f", step, across(self, points[i].x),
-                         down(self, points[i].y));
-        if (step == 'M')
-            kith_page_markup(self->page, "h0"); /* so that a single point shows */
+        kith_page_printf(self->page, "%c%.2f %.2f%s", step, across(self, points[i].x),
+                         down(self, points[i].y),
+                         step == 'M' ? "h0" : ""); /* so that a single point shows */
         step = 'L';
     }
     end_path(self);
@@ -168,15 +163,16 @@ static void write_position(const kith_chart *self, const char *prefix, kith_xy a
         kith_page_markup(self->page, " display=\"none\">");
 }
 
-void kith_chart_dot_begin(const kith_chart *self, const char *classes, kith_xy at)
+void kith_chart_dot(const kith_chart *self, const char *classes, kith_xy at, const char *format,
+                    ...)
 {
     kith_page_printf(self->page, "<circle class=\"%s\" r=\"3\"", classes);
     write_position(self, "c", at);
     kith_page_markup(self->page, "<title>");
-}
-
-void kith_chart_dot_end(const kith_chart *self)
-{
+    va_list arguments;
+    va_start(arguments, format);
+    kith_page_write_list(self->page, format, &arguments);
+    va_end(arguments);
     kith_page_markup(self->page, "</title></circle>\n");
 }
 
@@ -201,11 +197,9 @@ void kith_chart_cloud(const kith_chart *self, const double *xs, const double *ys
         size_t count = ++counts[(size_t)(y * CLOUD_SIDE)][(size_t)(x * CLOUD_SIDE)];
         most = kith_max(most, count);
     }
-    static const char *const shades[N_SHADES] = {"cloud s0", "cloud s1", "cloud s2", "cloud s3",
-                                                 "cloud s4"};
     double per_shade = log((double)most + N_SHADES) / N_SHADES;
     for (int shade = 0; shade < N_SHADES; shade++) {
-        begin_path(self, shades[shade], 2 * CLOUD_SIDE);
+        begin_path(self, kith_phrase_of("cloud s%d", shade).text, 2 * CLOUD_SIDE);
         for (size_t y = 0; y < CLOUD_SIDE; y++)
             for (size_t x = 0; x < CLOUD_SIDE; x++)
                 if (counts[y][x] && (int)(log((double)counts[y][x]) / per_shade) == shade)
@@ -216,7 +210,7 @@ void kith_chart_cloud(const kith_chart *self, const double *xs, const double *ys
 
 void kith_chart_legend_entry(kith_page *page, const char *classes, const char *name)
 {
-    kith_page_write(page, "<span><i class=\"%S\"></i><bdi>%s</bdi></span> ", classes, name);
+    kith_page_write(page, "<span><i class=\"%S\"></i>%b</span> ", classes, name);
 }
 
 const char *kith_chart_colour(size_t index)

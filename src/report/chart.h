@@ -13,7 +13,7 @@ enum { KITH_N_COLOURS = 8 };
 typedef struct {
     const char *title; /* users' text; NULL for an axis with no marks */
     double low, high;  /* of the values; kith_chart_begin adds a margin */
-    bool is_log;       /* if the range is wide; its values are above 0 */
+    bool is_log;       /* x alone, if the range is wide; its values are above 0 */
     bool is_whole;     /* its marks are integers */
     bool is_share;     /* its marks are in per cent */
 } kith_axis;
@@ -42,9 +42,9 @@ void kith_chart_end(const kith_chart *self);
 void kith_chart_line(const kith_chart *self, const char *classes, const kith_xy *points,
                      size_t n_points);
 
-/* A dot stays open for the words that show on pointing at it, until kith_chart_dot_end. */
-void kith_chart_dot_begin(const kith_chart *self, const char *classes, kith_xy at);
-void kith_chart_dot_end(const kith_chart *self);
+/* `format` is as for kith_page_write, and gives the words that show on pointing at the dot. */
+void kith_chart_dot(const kith_chart *self, const char *classes, kith_xy at, const char *format,
+                    ...);
 
 /* Short text of our own, centred on a point. */
 void kith_chart_label(const kith_chart *self, const char *classes, kith_xy at, const char *text);

@@ -1,6 +1,5 @@
-#include "report/confusion.h"
+#include "report/pages.h"
 
-#include "report/png.h"
 #include "report/ranking.h"
 
 #include <math.h>
@@ -83,8 +82,8 @@ static void write_picture(kith_page *page, const kith_evaluation *result, kith_r
 {
     static const uint8_t blank[] = {245, 246, 248}, right[] = {47, 116, 232},
                          wrong[] = {207, 60, 47};
-    size_t n = classes.n_items, per_pixel = (n - 1) / MAX_PICTURE_SIDE + 1;
-    size_t side = (n - 1) / per_pixel + 1;
+    size_t n = classes.n_items, per_pixel = kith_divide_up(n, MAX_PICTURE_SIDE);
+    size_t side = kith_divide_up(n, per_pixel);
     uint8_t(*pixels)[3] = kith_arena_take(&page->memory, side * side, sizeof *pixels);
     if (!pixels)
         return;
@@ -103,10 +102,9 @@ static void write_picture(kith_page *page, const kith_evaluation *result, kith_r
     }
     kith_page_markup(page, "<div><img class=\"heat paper\" alt=\"The confusion matrix\" src=\"");
     kith_png_write_address(page, *pixels, side, side, sizeof *pixels);
-    kith_page_write(
-        page, "\"><p class=\"note\">%n classes, from <bdi>%s</bdi> to <bdi>%s</bdi>.</p></div>\n",
-        n, result->class_names[classes.items[0].index],
-        result->class_names[classes.items[n - 1].index]);
+    kith_page_write(page, "\"><p class=\"note\">%n classes, from %b to %b.</p></div>\n", n,
+                    result->class_names[classes.items[0].index],
+                    result->class_names[classes.items[n - 1].index]);
 }
 
 static void write_commonest(kith_page *page, const kith_evaluation *result)
@@ -115,20 +113,19 @@ static void write_commonest(kith_page *page, const kith_evaluation *result)
     kith_ranking cells = kith_ranking_of_confusions(result, &page->memory);
     kith_ranking_keep_top(&cells, N_MISTAKES_LISTED);
     kith_page_markup(page, "<div><h3>The commonest mistakes</h3>\n");
-    if (cells.n_items == 0)
-        kith_page_markup(page, "<p>No class was taken for another.</p>\n");
-    else
-        kith_page_table_begin(page, "class|taken for|#rows|#share");
+    if (cells.n_items == 0) {
+        kith_page_markup(page, "<p>No class was taken for another.</p>\n</div>\n");
+        return;
+    }
+    kith_page_table_begin(page, "class|taken for|#rows|#share");
     for (size_t i = 0; i < cells.n_items; i++) {
         size_t truth = cells.items[i].index / n_classes, other = cells.items[i].index % n_classes;
-        kith_page_write(page,
-                        "<tr><td><bdi>%s</bdi></td><td><bdi>%s</bdi></td>"
-                        "<td class=\"n\">%n</td><td class=\"n\">%p</td></tr>\n",
-                        result->class_names[truth], result->class_names[other],
-                        count_of(result, truth, other), share_of(result, truth, other));
+        kith_page_row(page, NULL);
+        kith_page_cells(page, "%b|%b|#%n|#%p", result->class_names[truth],
+                        result->class_names[other], count_of(result, truth, other),
+                        share_of(result, truth, other));
     }
-    if (cells.n_items > 0)
-        kith_page_table_end(page);
+    kith_page_table_end(page);
     kith_page_markup(page, "</div>\n");
 }
 

@@ -1,7 +1,5 @@
 /* The page of an evaluation: the scores, where they come from, and the worst mistakes. */
 #include "report/chart.h"
-#include "report/confusion.h"
-#include "report/neighbours.h"
 #include "report/pages.h"
 #include "report/ranking.h"
 #include "report/scores.h"
@@ -54,7 +52,7 @@ static void write_tiles(kith_page *page, const kith_evaluation *result)
                        result->n_test);
         kith_page_tile(page, "Balanced accuracy", "%p\nmean recall", score->balanced_accuracy);
         kith_page_tile(page, "Macro F1", "%f\nmean of the classes", score->macro_f1);
-        kith_page_tile(page, "Baseline", "%p\nalways <bdi>%s</bdi>", score->majority_accuracy,
+        kith_page_tile(page, "Baseline", "%p\nalways %b", score->majority_accuracy,
                        result->class_names[score->majority_class]);
     } else {
         kith_page_tile(page, "R²", "%f\n1 is perfect", fit->r2);
@@ -104,12 +102,12 @@ static void write_classes(kith_page *page, const kith_evaluation *result)
     kith_page_table_begin(page, "class|#precision|#recall|#F1|#rows");
     for (size_t i = 0; i < classes.n_items; i++) {
         const kith_class_score *score = &result->per_class[classes.items[i].index];
-        kith_page_write(page, "<tr><td><bdi>%s</bdi></td>",
-                        result->class_names[classes.items[i].index]);
-        kith_page_bar_cell(page, "%f", score->precision);
-        kith_page_bar_cell(page, "%f", score->recall);
-        kith_page_bar_cell(page, "%f", score->f1);
-        kith_page_write(page, "<td class=\"n\">%n</td></tr>\n", score->n_true);
+        kith_page_row(page, NULL);
+        kith_page_cells(page, "%b", result->class_names[classes.items[i].index]);
+        kith_page_bar_cell(page, "%f", score->precision, 1);
+        kith_page_bar_cell(page, "%f", score->recall, 1);
+        kith_page_bar_cell(page, "%f", score->f1, 1);
+        kith_page_cells(page, "#%n", score->n_true);
     }
     kith_page_table_end(page);
     kith_page_markup(page, "</div>");
@@ -156,14 +154,12 @@ static void draw_predictions(kith_page *page, const kith_evaluation *result)
     kith_page_markup(page, "</div>\n");
 }
 
-static void write_mistake(kith_page *page, const kith_neighbour_view *view,
-                          const kith_explanation *mistake)
+static void write_mistake(kith_page *page, const kith_explanation *mistake)
 {
-    kith_page_write(page, "<div class=\"case\"><h3>Row <bdi>%s</bdi> is <b><bdi>%s</bdi></b>, but ",
-                    mistake->query.id, mistake->query.label);
+    kith_page_write(page, "<div class=\"case\"><h3>Row %b is <b>%b</b>, but ", mistake->query.id,
+                    mistake->query.label);
     if (mistake->predicted_name)
-        kith_page_write(page, "was taken for <b class=\"bad\"><bdi>%s</bdi></b>",
-                        mistake->predicted_name);
+        kith_page_write(page, "was taken for <b class=\"bad\">%b</b>", mistake->predicted_name);
     else if (!isnan(mistake->predicted_value))
         kith_page_write(page, "was predicted as <b class=\"bad\">%g</b>", mistake->predicted_value);
     else
@@ -172,7 +168,7 @@ static void write_mistake(kith_page *page, const kith_neighbour_view *view,
         kith_page_write(page, " by %n neighbour%S", mistake->n_voters,
                         kith_plural(mistake->n_voters));
     kith_page_write(page, "%S</h3>\n", mistake->is_tied ? ", in a tie" : "");
-    kith_neighbours_write(page, view, mistake);
+    kith_neighbours_write(page, mistake, N_NEIGHBOURS, N_COLUMNS);
     kith_page_markup(page, "</div>\n");
 }
 
@@ -180,7 +176,6 @@ static void write_mistakes(kith_page *page, const kith_evaluation *result)
 {
     if (result->n_mistakes == 0)
         return;
-    kith_neighbour_view view = {N_NEIGHBOURS, N_COLUMNS, true};
     kith_page_section(page, "The worst mistakes");
     kith_page_write(page, "<p>The rows %S, each with its nearest neighbours.%S</p>\n<div%S>\n",
                     result->task == KITH_CLASSIFY ? "where the wrong answer won most clearly"
@@ -193,7 +188,7 @@ static void write_mistakes(kith_page *page, const kith_evaluation *result)
     size_t n_shown =
         kith_min(result->n_mistakes, page->images.width ? N_MISTAKES : N_TABLED_MISTAKES);
     for (size_t i = 0; i < n_shown; i++)
-        write_mistake(page, &view, result->mistakes[i]);
+        write_mistake(page, result->mistakes[i]);
     kith_page_markup(page, "</div>\n");
 }
 

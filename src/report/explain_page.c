@@ -1,9 +1,7 @@
 /* The page of an explanation: the vote, the neighbours, and a map of them. */
 #include "model/model.h"
 #include "report/chart.h"
-#include "report/neighbours.h"
 #include "report/pages.h"
-#include "report/pictures.h"
 
 enum { MAX_NEIGHBOURS = KITH_MAX_MAPPED, MAX_COLUMNS = 10, MAX_NUMBERED = 30 };
 
@@ -12,8 +10,7 @@ static void write_lead(kith_page *page, const kith_explanation *why)
     kith_parameters model = page->about.applied;
     const char *label = kith_role_heading(&page->about, KITH_ROLE_LABEL, "its label");
     bool has_value = !isnan(why->predicted_value);
-    kith_page_write(page,
-                    "<p>Kith looks for the known rows that are most like row <b><bdi>%s</bdi></b>",
+    kith_page_write(page, "<p>Kith looks for the known rows that are most like row <b>%b</b>",
                     why->query.id);
     kith_page_write(page, "%S. The model: %S.</p>\n",
                     why->predicted_name ? ", and lets them vote"
@@ -22,16 +19,16 @@ static void write_lead(kith_page *page, const kith_explanation *why)
                     kith_parameters_in_words(&model).text);
     kith_page_tiles_begin(page);
     if (why->predicted_name)
-        kith_page_tile(page, "Prediction", "<bdi>%s</bdi>\nfor <bdi>%s</bdi>, with %p of the vote",
-                       why->predicted_name, label, why->n_votes ? why->votes[0].share : 1);
+        kith_page_tile(page, "Prediction", "%b\nfor %b, with %p of the vote", why->predicted_name,
+                       label, why->n_votes ? why->votes[0].share : 1);
     else if (has_value)
-        kith_page_tile(page, "Prediction", "%g\nfor <bdi>%s</bdi>: the neighbours’ %Smean",
+        kith_page_tile(page, "Prediction", "%g\nfor %b: the neighbours’ %Smean",
                        why->predicted_value, label,
                        model.weighting == KITH_WEIGHTS_UNIFORM ? "" : "weighted ");
     kith_page_tile(page, "Neighbours", "%n\nof %n known rows", why->n_voters, page->about.n_rows);
     if (why->n_neighbours > 0)
-        kith_page_tile(page, "Nearest row", "<bdi>%s</bdi>\nat a distance of %g",
-                       why->neighbours[0].name.id, why->neighbours[0].distance);
+        kith_page_tile(page, "Nearest row", "%b\nat a distance of %g", why->neighbours[0].name.id,
+                       why->neighbours[0].distance);
     kith_page_tiles_end(page);
 
     if (why->is_tied)
@@ -57,26 +54,25 @@ static void write_vote(kith_page *page, const kith_explanation *why)
     kith_page_table_begin(page, "class|#share of the vote|#neighbours");
     size_t n_shown = kith_min(why->n_votes, KITH_N_COLOURS);
     for (size_t i = 0; i < n_shown; i++) {
-        kith_page_write(page, "<tr class=\"%S\"><td><i class=\"dot\"></i><bdi>%s</bdi></td>",
-                        kith_chart_colour(i), why->votes[i].name);
-        kith_page_bar_cell(page, "%p", why->votes[i].share);
-        kith_page_write(page, "<td class=\"n\">%n</td></tr>\n", why->votes[i].n_neighbours);
+        kith_page_row(page, kith_chart_colour(i));
+        kith_page_cells(page, "<i class=\"dot\"></i>%b", why->votes[i].name);
+        kith_page_bar_cell(page, "%p", why->votes[i].share, 1);
+        kith_page_cells(page, "#%n", why->votes[i].n_neighbours);
     }
     kith_page_table_end(page);
     kith_page_markup(page, "</div>");
     kith_page_note_cut(page, n_shown, why->n_votes, "classes that got a vote");
 }
 
-static void draw_neighbour(const kith_chart *map, const kith_explanation *why, size_t rank,
-                           bool is_numbered)
+static void draw_neighbour(const kith_chart *map, const kith_explanation *why, size_t rank)
 {
+    bool is_numbered = rank < MAX_NUMBERED;
     const kith_explained_neighbour *neighbour = &why->neighbours[rank];
     kith_xy at = {neighbour->x, neighbour->y};
     kith_page_write(map->page, "<g class=\"%S\">", kith_neighbours_colour(why, neighbour));
-    kith_chart_dot_begin(map, is_numbered ? "large" : "small", at);
-    kith_page_write(map->page, "row %s: %s at a distance of %g", neighbour->name.id,
-                    neighbour->name.label ? neighbour->name.label : "", neighbour->distance);
-    kith_chart_dot_end(map);
+    kith_chart_dot(map, is_numbered ? "large" : "small", at, "row %s: %s at a distance of %g",
+                   neighbour->name.id, neighbour->name.label ? neighbour->name.label : "",
+                   neighbour->distance);
     if (is_numbered)
         kith_chart_label(map, "inside", at, kith_numeral_of_count(rank + 1).text);
     kith_page_markup(map->page, "</g>");
@@ -127,10 +123,8 @@ static void draw_map(kith_page *page, const kith_explanation *why)
         kith_chart_line(&map, "grey spoke",
                         (kith_xy[]){{0, 0}, {why->neighbours[i].x, why->neighbours[i].y}}, 2);
     for (size_t i = n; i-- > 0;) /* the nearest on top */
-        draw_neighbour(&map, why, i, i < MAX_NUMBERED);
-    kith_chart_dot_begin(&map, "large ink", (kith_xy){0, 0});
-    kith_page_write(page, "row %s", why->query.id);
-    kith_chart_dot_end(&map);
+        draw_neighbour(&map, why, i);
+    kith_chart_dot(&map, "large ink", (kith_xy){0, 0}, "row %s", why->query.id);
     kith_chart_label(&map, "inside ink", (kith_xy){0, 0}, "?");
     count_hidden(&map, why, (kith_xy){0, 0}, 0);
     for (size_t i = 0; i < n; i++)
@@ -176,9 +170,9 @@ static void write_columns(kith_page *page, const kith_explanation *why)
     }
     kith_page_table_begin(page, why->is_projected ? "component|#mean share" : "column|#mean share");
     for (size_t i = 0; i < n_shown; i++) {
-        kith_page_write(page, "<tr><td><bdi>%s</bdi></td>", why->columns[i].name);
-        kith_page_bar_cell(page, "%p", why->columns[i].share);
-        kith_page_markup(page, "</tr>\n");
+        kith_page_row(page, NULL);
+        kith_page_cells(page, "%b", why->columns[i].name);
+        kith_page_bar_cell(page, "%p", why->columns[i].share, 1);
     }
     kith_page_table_end(page);
     kith_page_note_cut(page, n_shown, why->n_features,
@@ -194,13 +188,12 @@ void kith_write_explain_page(kith_page *page, const kith_explanation *why)
     if (why->n_votes > 0)
         write_vote(page, why);
 
-    kith_neighbour_view view = {MAX_NEIGHBOURS, MAX_COLUMNS, false};
     kith_page_section(page, "The neighbours");
     kith_page_write(page, "<p>This row comes first, then its neighbours, nearest first. %S</p>\n",
                     page->images.width
                         ? "Below each are its label, id, rank, distance and share of the vote."
                         : "A coloured value makes up a quarter of its distance or more.");
-    kith_neighbours_write(page, &view, why);
+    kith_neighbours_write(page, why, MAX_NEIGHBOURS, MAX_COLUMNS);
     kith_page_note_cut(page, kith_min(why->n_neighbours, MAX_NEIGHBOURS), why->n_voters,
                        "neighbours");
 

@@ -4,9 +4,7 @@
 
 #include <assert.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Longer text is cut, so that one huge cell cannot swell a page. */
 enum { MAX_TEXT_WIDTH = 120 };
@@ -46,26 +44,10 @@ size_t kith_page_text_width(const char *text)
     return width;
 }
 
-static const char *entity_of(char character)
-{
-    switch (character) {
-    case '&':
-        return "&amp;";
-    case '<':
-        return "&lt;";
-    case '>':
-        return "&gt;";
-    case '"':
-        return "&quot;";
-    case '\'':
-        return "&#39;";
-    default:
-        return NULL;
-    }
-}
-
 void kith_page_text(kith_page *page, const char *text, size_t width)
 {
+    static const char *const entities[UINT8_MAX + 1] = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;"};
     while (*text) {
         kith_glyph shown = kith_glyph_next(&text);
         if (width_of(&shown) > width) {
@@ -73,13 +55,14 @@ void kith_page_text(kith_page *page, const char *text, size_t width)
             return;
         }
         width -= width_of(&shown);
-        const char *entity = entity_of(shown.bytes[0]);
+        const char *entity = entities[(uint8_t)shown.bytes[0]];
         kith_page_markup(page, entity ? entity : shown.bytes);
     }
 }
 
 static void write_real(kith_page *page, char conversion, double value)
 {
+    assert(conversion && strchr("gfp", conversion));
     if (isnan(value))
         kith_page_markup(page, "–");
     else if (conversion == 'g' && fabs(value) >= 1000 && fabs(value) < 1e12)
@@ -93,32 +76,36 @@ static void write_real(kith_page *page, char conversion, double value)
         kith_page_printf(page, "%.4f", value);
 }
 
-static void write_list(kith_page *page, const char *format, const char *line_feed,
-                       va_list arguments)
+/* Returns where it stopped: at `stop`, or at the end of the format. */
+static const char *write_until(kith_page *page, const char *next, char stop, va_list *arguments)
 {
-    for (const char *next = format; *next; next++) {
-        if (*next == '\n')
-            kith_page_markup(page, line_feed);
-        else if (*next != '%' || *++next == '%')
+    for (; *next && *next != stop; next++) {
+        if (*next != '%' || *++next == '%')
             kith_write_bytes(&page->html, next, 1);
         else if (*next == 's')
-            kith_page_text(page, va_arg(arguments, const char *), MAX_TEXT_WIDTH);
+            kith_page_text(page, va_arg(*arguments, const char *), MAX_TEXT_WIDTH);
+        else if (*next == 'b')
+            kith_page_write(page, "<bdi>%s</bdi>", va_arg(*arguments, const char *));
         else if (*next == 'S')
-            kith_page_markup(page, va_arg(arguments, const char *));
+            kith_page_markup(page, va_arg(*arguments, const char *));
         else if (*next == 'n')
-            kith_page_markup(page, kith_with_commas(va_arg(arguments, size_t)).text);
-        else {
-            assert(*next && strchr("gfp", *next));
-            write_real(page, *next, va_arg(arguments, double));
-        }
+            kith_page_markup(page, kith_with_commas(va_arg(*arguments, size_t)).text);
+        else
+            write_real(page, *next, va_arg(*arguments, double));
     }
+    return next;
+}
+
+void kith_page_write_list(kith_page *page, const char *format, va_list *arguments)
+{
+    write_until(page, format, '\0', arguments);
 }
 
 void kith_page_write(kith_page *page, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_list(page, format, "\n", arguments);
+    kith_page_write_list(page, format, &arguments);
     va_end(arguments);
 }
 
@@ -137,7 +124,9 @@ void kith_page_tile(kith_page *page, const char *name, const char *format, ...)
     kith_page_write(page, "<div><dt>%S</dt><dd class=\"value\">", name);
     va_list arguments;
     va_start(arguments, format);
-    write_list(page, format, "</dd><dd>", arguments);
+    format = write_until(page, format, '\n', &arguments);
+    kith_page_markup(page, "</dd><dd>");
+    kith_page_write_list(page, format + 1, &arguments);
     va_end(arguments);
     kith_page_markup(page, "</dd></div>\n");
 }
@@ -147,48 +136,50 @@ void kith_page_tiles_end(kith_page *page)
     kith_page_markup(page, "</dl>\n");
 }
 
-void kith_page_table_open(kith_page *page, const char *headings)
+void kith_page_cells(kith_page *page, const char *format, ...)
 {
-    kith_page_markup(page, "<div class=\"scroll\"><table>\n<thead><tr>");
-    for (const char *next = headings; next; next = strchr(next, '|')) {
-        next += *next == '|';
-        bool is_number = *next == '#';
-        next += is_number;
-        kith_page_printf(page, "<th%s>%.*s</th>", is_number ? " class=\"n\"" : "",
-                         (int)strcspn(next, "|"), next);
-    }
-}
-
-void kith_page_table_body(kith_page *page)
-{
-    kith_page_markup(page, "</tr></thead>\n<tbody>\n");
+    const char *tag = page->is_in_table_head ? "th" : "td";
+    va_list arguments;
+    va_start(arguments, format);
+    do {
+        bool is_number = *format == '#';
+        kith_page_write(page, "<%S%S>", tag, is_number ? " class=\"n\"" : "");
+        format = write_until(page, format + is_number, '|', &arguments);
+        kith_page_write(page, "</%S>", tag);
+    } while (*format++);
+    va_end(arguments);
 }
 
 void kith_page_table_begin(kith_page *page, const char *headings)
 {
-    kith_page_table_open(page, headings);
-    kith_page_table_body(page);
+    kith_page_markup(page, "<div class=\"scroll\"><table>\n<thead><tr>");
+    page->is_in_table_head = true;
+    kith_page_cells(page, headings);
+}
+
+void kith_page_row(kith_page *page, const char *style)
+{
+    kith_page_markup(page, page->is_in_table_head ? "</tr></thead>\n<tbody>\n" : "</tr>\n");
+    kith_page_write(page, style ? "<tr class=\"%S\">" : "<tr>", style);
+    page->is_in_table_head = false;
 }
 
 void kith_page_table_end(kith_page *page)
 {
-    kith_page_markup(page, "</tbody></table></div>\n");
+    kith_page_markup(page, page->is_in_table_head ? "</tr></thead></table></div>\n"
+                                                  : "</tr>\n</tbody></table></div>\n");
+    page->is_in_table_head = false;
 }
 
-void kith_page_scaled_bar_cell(kith_page *page, const char *format, double value, double most)
+void kith_page_bar_cell(kith_page *page, const char *format, double value, double most)
 {
     double share = value / most;
     kith_page_printf(page,
-                     "<td class=\"n\"><span class=\"bar\"><i style=\"width:%.1f%%\"></i></span>",
+                     "<td class=\"n\"><span class=\"bar\"><i style=\"width:%.1f%%\"></i></span>"
+                     "<span class=\"figure\">",
                      share > 0 ? 100 * fmin(share, 1) : 0);
-    kith_page_markup(page, "<span class=\"figure\">");
     kith_page_write(page, format, value);
     kith_page_markup(page, "</span></td>");
-}
-
-void kith_page_bar_cell(kith_page *page, const char *format, double share)
-{
-    kith_page_scaled_bar_cell(page, format, share, 1);
 }
 
 void kith_page_warn_of_duplicates(kith_page *page, size_t n_duplicates)

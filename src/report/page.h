@@ -11,6 +11,8 @@
 #include "report/images.h"
 #include "report/summary.h"
 
+#include <stdarg.h>
+
 /* Writers report no failure: `html` and `memory` keep theirs for one check at the end. */
 typedef struct {
     const kith_model *model;
@@ -19,6 +21,7 @@ typedef struct {
     kith_images images;
     kith_writer html;
     kith_arena memory;
+    bool is_in_table_head;
 } kith_page;
 
 /* These two write their text as it is, so never give them users'. */
@@ -28,9 +31,11 @@ KITH_PRINTF(2) void kith_page_printf(kith_page *page, const char *format, ...);
 /* `heading` is markup. */
 void kith_page_section(kith_page *page, const char *heading);
 
-/* Writes markup in which %s is users' text, %S our own markup, %n a size_t with commas, %g a
- * double in a few digits, %f one with four decimals and %p a share in per cent. */
+/* Writes markup in which %s is users' text, %b the same in a <bdi>, %S our own markup, %n a size_t
+ * with commas, %g a double in a few digits, %f one with four decimals and %p a share in per cent.
+ */
 void kith_page_write(kith_page *page, const char *format, ...);
+void kith_page_write_list(kith_page *page, const char *format, va_list *arguments);
 
 /* Writes users' text, cut with an ellipsis if it is wider than `width` characters. */
 void kith_page_text(kith_page *page, const char *text, size_t width);
@@ -44,18 +49,16 @@ void kith_page_tiles_begin(kith_page *page);
 void kith_page_tile(kith_page *page, const char *name, const char *format, ...);
 void kith_page_tiles_end(kith_page *page);
 
-/* A table that scrolls sideways if it must. `headings` is markup with '|' between the columns, each
- * of which starts with '#' if it holds numbers. */
+/* A table that scrolls sideways if it must. Cells are more headings until the first row, whose
+ * class in the style sheet may be NULL. `format` is as for kith_page_write, and both it and
+ * `headings` have '|' between the cells, each of which starts with '#' if it holds a number. */
 void kith_page_table_begin(kith_page *page, const char *headings);
+void kith_page_row(kith_page *page, const char *style);
+void kith_page_cells(kith_page *page, const char *format, ...);
 void kith_page_table_end(kith_page *page);
 
-/* kith_page_table_begin in two steps, between which more headings can be written. */
-void kith_page_table_open(kith_page *page, const char *headings);
-void kith_page_table_body(kith_page *page);
-
-/* A table cell with a bar, and beside it the number. `format` is "%g", "%f" or "%p". */
-void kith_page_bar_cell(kith_page *page, const char *format, double share);
-void kith_page_scaled_bar_cell(kith_page *page, const char *format, double value, double most);
+/* A cell with a bar that is full at `most`, and the number. `format` is "%g", "%f" or "%p". */
+void kith_page_bar_cell(kith_page *page, const char *format, double value, double most);
 
 void kith_page_warn_of_duplicates(kith_page *page, size_t n_duplicates);
 

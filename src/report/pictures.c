@@ -1,6 +1,4 @@
-#include "report/pictures.h"
-
-#include "report/png.h"
+#include "report/pages.h"
 
 #include <math.h>
 
@@ -24,9 +22,9 @@ static uint8_t shade_of(const kith_images *images, const double *channel, size_t
 
 void kith_picture_write_address(kith_page *page, const kith_images *images, const double *values)
 {
-    size_t side =
-        ((images->width > images->height ? images->width : images->height) - 1) / MAX_SIDE + 1;
-    size_t width = (images->width - 1) / side + 1, height = (images->height - 1) / side + 1;
+    size_t side = kith_divide_up(kith_max(images->width, images->height), MAX_SIDE);
+    size_t width = kith_divide_up(images->width, side),
+           height = kith_divide_up(images->height, side);
     uint8_t pixels[MAX_SIDE * MAX_SIDE * 3], *next = pixels;
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++)
@@ -35,8 +33,8 @@ void kith_picture_write_address(kith_page *page, const kith_images *images, cons
     kith_png_write_address(page, pixels, width, height, images->n_channels);
 }
 
-void kith_figure_begin(kith_page *page, const kith_named_row *row, const char *tone,
-                       bool is_subject)
+void kith_figure_write(kith_page *page, const kith_named_row *row, const char *tone,
+                       bool is_subject, const char *more, ...)
 {
     kith_page_write(page, "<figure%S><img alt=\"row %s\" src=\"",
                     is_subject ? " class=\"subject\"" : "", row->id);
@@ -49,9 +47,9 @@ void kith_figure_begin(kith_page *page, const kith_named_row *row, const char *t
     else if (page->about.task != KITH_TASK_AUTO)
         kith_page_markup(page, "<b>?</b>");
     kith_page_write(page, "<span title=\"row %s\">#%s</span>", row->id, row->id);
-}
-
-void kith_figure_end(kith_page *page)
-{
+    va_list arguments;
+    va_start(arguments, more);
+    kith_page_write_list(page, more, &arguments);
+    va_end(arguments);
     kith_page_markup(page, "</figcaption></figure>\n");
 }

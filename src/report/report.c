@@ -1,6 +1,5 @@
 /* The frame of every page. */
 #include "report/pages.h"
-#include "report/style.h"
 
 #include <locale.h>
 
@@ -18,12 +17,12 @@ static void write_head(kith_page *page, const char *question)
         "<link rel=\"icon\" href=\"data:,\">\n<title>%s: %s</title>\n"
         "<style>\n%S</style>\n</head>\n<body>\n",
         command, source, kith_style_sheet);
-    kith_page_write(page, "<header><p class=\"command\">%s <bdi>%s</bdi>", command, source);
+    kith_page_write(page, "<header><p class=\"command\">%s %b", command, source);
     if (options->test_source)
-        kith_page_write(page, " <bdi>%s</bdi>", kith_file_name(options->test_source));
+        kith_page_write(page, " %b", kith_file_name(options->test_source));
     kith_page_write(page, "</p><h1>%S</h1></header>\n<main>\n<section class=\"lead\">\n", question);
     if (page->about.shrinkage.is_shrunken)
-        kith_page_write(page, "<p class=\"warning\"><bdi>%s</bdi> was shrunk %S.</p>\n", source,
+        kith_page_write(page, "<p class=\"warning\">%b was shrunk %S.</p>\n", source,
                         kith_shrinkage_in_words(&page->about.shrinkage).text);
 }
 

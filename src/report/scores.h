@@ -30,6 +30,12 @@ extern const kith_score_kind kith_score_kinds[KITH_N_SCORES + 1];
 
 double kith_score_of(const kith_scores *scores, const kith_score_kind *kind);
 
+/* Its conversion for kith_page_write. */
+static inline const char *kith_score_format(const kith_score_kind *kind)
+{
+    return kind->is_share ? "%p" : kind->has_unit ? "%g" : "%f";
+}
+
 /* The score that `criterion` stands for among these candidates. */
 const kith_score_kind *kith_tuning_score(const kith_tuning *tuning, kith_criterion criterion);
 

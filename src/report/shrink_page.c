@@ -32,24 +32,21 @@ static void draw_size(const kith_chart *plot, const kith_size_table *table, size
     const kith_size_cost *cost = &table->sizes[index];
     kith_xy at = {times_smaller(table, cost), cost->score};
     kith_page_write(plot->page, "<g class=\"%S\">", kith_chart_colour(family_of(&cost->size)));
-    kith_chart_dot_begin(plot, cost == saved_size(plot->page) ? "large saved" : "large", at);
-    kith_page_write(plot->page, "%n rows, %n dimensions", cost->n_rows, cost->n_dims);
-    kith_chart_dot_end(plot);
+    kith_chart_dot(plot, cost == saved_size(plot->page) ? "large saved" : "large", at,
+                   "%n rows, %n dimensions", cost->n_rows, cost->n_dims);
     kith_chart_label(plot, "inside", at, kith_numeral_of_count(index + 1).text);
     kith_page_markup(plot->page, "</g>");
 }
 
-static void draw_sizes(kith_page *page, const kith_size_table *table, const char *score_name,
-                       bool is_share)
+static void draw_sizes(kith_page *page, const kith_size_table *table, const char *score_name)
 {
     static const char *const families[] = {"fewer dimensions", "fewer rows", "both"};
     kith_chart plot = {page, .x = {KITH_AXIS("times smaller"), .is_log = true},
-                       .y = {KITH_AXIS(score_name), .is_share = is_share}};
+                       .y = {KITH_AXIS(score_name), .is_share = table->task == KITH_CLASSIFY}};
     bool occurs[3] = {false};
     kith_axis_include(&plot.x, 1);
     kith_axis_include(&plot.y, table->full.score);
-    kith_axis_include(&plot.y,
-                      table->full.score - 0.01); /* so that a trifle does not look like a fall */
+    kith_axis_include(&plot.y, table->full.score - 0.01); /* or a trifle would look like a fall */
     for (size_t i = 0; i < table->n_sizes; i++) {
         kith_axis_include(&plot.x, times_smaller(table, &table->sizes[i]));
         kith_axis_include(&plot.y, table->sizes[i].score);
@@ -83,38 +80,29 @@ static kith_phrase method_of(const kith_size *size)
                           size->pruning ? kith_pruning_name(size->pruning) : "");
 }
 
-static void write_size(kith_page *page, const kith_size_table *table, const kith_size_cost *cost,
-                       bool is_share)
+static void write_size(kith_page *page, const kith_size_table *table, const kith_size_cost *cost)
 {
     bool is_full = cost == &table->full;
-    kith_page_write(page, "<tr%S><td>", cost == saved_size(page) ? " class=\"marked\"" : "");
-    if (is_full)
-        kith_page_markup(page, "full");
-    else
-        kith_page_write(page, "%n", (size_t)(cost - table->sizes) + 1);
-    kith_page_write(page, "</td><td class=\"n\">%S</td><td class=\"n\">",
-                    kith_file_size(cost->file_bytes).text);
-    kith_page_write(page, is_share ? "%p" : "%f", cost->score);
-    kith_page_markup(page, "</td><td class=\"n\">");
-    if (!is_full && !isnan(cost->loss))
-        kith_page_printf(page, "%.2f", cost->loss);
-    kith_page_write(page, "</td><td class=\"n\">%n</td><td class=\"n\">%n</td><td class=\"n\">",
-                    cost->n_rows, cost->n_dims);
-    if (cost->applied.k)
-        kith_page_write(page, "%n", cost->applied.k);
-    kith_page_markup(page, "</td><td class=\"n\">");
-    if (table->n_validation > 0)
-        kith_page_printf(page, "%.1f ms", 1000 * cost->predict_seconds);
+    size_t index = is_full ? 0 : (size_t)(cost - table->sizes);
     const char *const *requests = page->options->words.sizes;
-    kith_page_write(page, "</td><td><code>%s</code></td></tr>\n",
-                    requests && !is_full ? requests[cost - table->sizes]
-                                         : method_of(&cost->size).text);
+    kith_page_row(page, cost == saved_size(page) ? "marked" : NULL);
+    kith_page_cells(page, is_full ? "full" : "%n", index + 1);
+    kith_page_cells(page, table->task == KITH_CLASSIFY ? "#%S|#%p" : "#%S|#%f",
+                    kith_file_size(cost->file_bytes).text, cost->score);
+    kith_page_cells(page, is_full || isnan(cost->loss) ? "#" : "#%S",
+                    kith_phrase_of("%.2f", cost->loss).text);
+    kith_page_cells(page, cost->applied.k ? "#%n|#%n|#%n" : "#%n|#%n|#", cost->n_rows, cost->n_dims,
+                    cost->applied.k);
+    kith_page_cells(page, table->n_validation > 0 ? "#%S ms" : "#",
+                    kith_phrase_of("%.1f", 1000 * cost->predict_seconds).text);
+    kith_page_cells(page, "<code>%s</code>",
+                    requests && !is_full ? requests[index] : method_of(&cost->size).text);
 }
 
-static void write_tiles(kith_page *page, const kith_size_table *table, const char *score_name,
-                        bool is_share)
+static void write_tiles(kith_page *page, const kith_size_table *table, const char *score_name)
 {
     const kith_size_cost *full = &table->full, *shown = saved_size(page) ? saved_size(page) : full;
+    bool is_share = table->task == KITH_CLASSIFY;
     kith_page_tiles_begin(page);
     if (saved_size(page)) {
         kith_page_tile(page, "Saved model", "%S\nof %S", kith_file_size(shown->file_bytes).text,
@@ -137,7 +125,6 @@ static void write_tiles(kith_page *page, const kith_size_table *table, const cha
 void kith_write_shrink_page(kith_page *page, const kith_size_table *table)
 {
     const char *settings = page->options->words.settings;
-    bool is_share = table->task == KITH_CLASSIFY;
     kith_phrase score_name = kith_phrase_of("%s", kith_size_score(table)->name);
     score_name.text[0] = (char)toupper(score_name.text[0]);
     if (table->n_validation > 0)
@@ -147,19 +134,18 @@ void kith_write_shrink_page(kith_page *page, const kith_size_table *table)
     else
         kith_page_markup(page,
                          "<p>There were no labelled rows to spare, so nothing was scored.</p>\n");
-    write_tiles(page, table, score_name.text, is_share);
+    write_tiles(page, table, score_name.text);
     if (table->n_validation > 0 && table->n_sizes > 1)
-        draw_sizes(page, table, score_name.text, is_share);
+        draw_sizes(page, table, score_name.text);
 
     kith_page_section(page, "The models");
     kith_page_markup(page, "<p>A loss is in points: hundredths of the score. The time is that of "
                            "predicting all scored rows, and varies between runs.</p>\n");
-    kith_page_table_open(page, "model|#file|#score|#loss|#rows|#dimensions|#k|#time");
-    kith_page_write(page, "<th>%s</th>", settings ? settings : "method");
-    kith_page_table_body(page);
-    write_size(page, table, &table->full, is_share);
+    kith_page_table_begin(page, "model|#file|#score|#loss|#rows|#dimensions|#k|#time");
+    kith_page_cells(page, "%s", settings ? settings : "method");
+    write_size(page, table, &table->full);
     for (size_t i = 0; i < table->n_sizes; i++)
-        write_size(page, table, &table->sizes[i], is_share);
+        write_size(page, table, &table->sizes[i]);
     kith_page_table_end(page);
     if (table->n_sizes > 1)
         kith_page_markup(page,

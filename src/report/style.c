@@ -1,4 +1,4 @@
-#include "report/style.h"
+#include "report/pages.h"
 
 const char kith_style_sheet[] =
     ":root {\n"

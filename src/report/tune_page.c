@@ -4,8 +4,6 @@
 #include "report/ranking.h"
 #include "report/scores.h"
 
-#include <string.h>
-
 enum {
     N_BEST_LISTED = 12,
     MAX_LINE_POINTS = 100, /* a longer line keeps this many of its start, and as many of the rest */
@@ -44,15 +42,6 @@ static candidate_range all_of(const kith_tuning *tuning)
     return (candidate_range){tuning->candidates, tuning->candidates + tuning->n_candidates};
 }
 
-static void write_score(kith_page *page, const kith_scores *all, const kith_score_kind *kind)
-{
-    kith_page_write(page,
-                    kind->is_share   ? "%p"
-                    : kind->has_unit ? "%g"
-                                     : "%f",
-                    kith_score_of(all, kind));
-}
-
 static void draw_line(const kith_chart *plot, candidate_range line, const kith_score_kind *kind,
                       bool of_training)
 {
@@ -67,13 +56,10 @@ static void draw_line(const kith_chart *plot, candidate_range line, const kith_s
     kith_phrase classes = kith_phrase_of(
         "%s%s", kith_chart_colour(line.first->parameters.weighting), of_training ? " dashed" : "");
     kith_chart_line(plot, classes.text, points, n);
-    for (size_t i = 0; (!of_training || n == 1) && n <= MAX_DOTTED_POINTS && i < n; i++) {
-        kith_chart_dot_begin(plot, of_training ? "grey" : classes.text, points[i]);
-        kith_page_write(plot->page, "k = %n: ", line.first[i].parameters.k);
-        write_score(plot->page, of_training ? &line.first[i].training : &line.first[i].scores,
-                    kind);
-        kith_chart_dot_end(plot);
-    }
+    kith_phrase title = kith_phrase_of("k = %%n: %s", kith_score_format(kind));
+    for (size_t i = 0; (!of_training || n == 1) && n <= MAX_DOTTED_POINTS && i < n; i++)
+        kith_chart_dot(plot, of_training ? "grey" : classes.text, points[i], title.text,
+                       line.first[i].parameters.k, points[i].y);
 }
 
 static void draw_space(kith_chart plot, candidate_range space, const kith_candidate *best,
@@ -88,13 +74,10 @@ static void draw_space(kith_chart plot, candidate_range space, const kith_candid
         draw_line(&plot, line, kind, true);
         draw_line(&plot, line, kind, false);
     }
-    if (best >= space.first && best < space.end) {
-        kith_chart_dot_begin(
-            &plot, "ring",
-            (kith_xy){(double)best->parameters.k, kith_score_of(&best->scores, kind)});
-        kith_page_write(plot.page, "the best: k = %n", best->parameters.k);
-        kith_chart_dot_end(&plot);
-    }
+    if (best >= space.first && best < space.end)
+        kith_chart_dot(&plot, "ring",
+                       (kith_xy){(double)best->parameters.k, kith_score_of(&best->scores, kind)},
+                       "the best: k = %n", best->parameters.k);
     kith_chart_end(&plot);
     kith_page_markup(plot.page, "</div>\n");
 }
@@ -145,24 +128,21 @@ static void write_best(kith_page *page, const kith_tuning *tuning, const kith_sc
     kith_ranking_keep_top(&best, N_BEST_LISTED);
 
     kith_page_section(page, "The best settings");
-    kith_page_table_begin(page,
-                          tuning->task == KITH_REGRESS
-                              ? "#k|metric|scale|weights|#RMSE|#MAE|#R²"
-                              : "#k|metric|scale|weights|#Brier|#accuracy|#balanced|#macro F1");
+    kith_page_table_begin(page, "#k|metric|scale|weights");
+    for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++)
+        if (kind->task == tuning->task)
+            kith_page_cells(page, "#%S", kind->heading);
     for (size_t i = 0; i < best.n_items; i++) {
         const kith_candidate *candidate = &tuning->candidates[best.items[i].index];
-        kith_page_write(page, "<tr%S><td class=\"n\">%n</td><td>%S</td><td>%S</td><td>%S</td>",
-                        best.items[i].index == tuning->best ? " class=\"marked\"" : "",
-                        candidate->parameters.k, kith_metric_name(candidate->parameters.metric),
+        kith_page_row(page, best.items[i].index == tuning->best ? "marked" : NULL);
+        kith_page_cells(page, "#%n|%S|%S|%S", candidate->parameters.k,
+                        kith_metric_name(candidate->parameters.metric),
                         kith_scale_name(candidate->parameters.scale),
                         kith_weighting_name(candidate->parameters.weighting));
         for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++)
-            if (kind->task == tuning->task) {
-                kith_page_markup(page, "<td class=\"n\">");
-                write_score(page, &candidate->scores, kind);
-                kith_page_markup(page, "</td>");
-            }
-        kith_page_markup(page, "</tr>\n");
+            if (kind->task == tuning->task)
+                kith_page_cells(page, kith_phrase_of("#%s", kith_score_format(kind)).text,
+                                kith_score_of(&candidate->scores, kind));
     }
     kith_page_table_end(page);
     kith_page_note_cut(page, best.n_items, tuning->n_candidates, "settings");

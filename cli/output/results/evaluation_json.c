@@ -60,22 +60,6 @@ static void write_classification(json_writer *json, const kith_evaluation *evalu
     write_confusion(json, evaluation->confusion, evaluation->n_classes);
 }
 
-static void write_regression(json_writer *json, const kith_regression_score *score)
-{
-    json_count(json, "n_scored", score->n_scored);
-    json_number(json, "rmse", score->rmse);
-    json_number(json, "mae", score->mae);
-    json_number(json, "r2", score->r2);
-}
-
-static void write_coverage(json_writer *json, const kith_coverage *coverage, kith_task task)
-{
-    json_number(json, "interval", coverage->level);
-    json_count(json, "covered", coverage->n_covered);
-    json_number(json, "coverage", coverage->coverage);
-    json_number(json, task == KITH_CLASSIFY ? "mean_set_size" : "mean_width", coverage->mean_width);
-}
-
 void evaluation_write_json(const kith_evaluation *evaluation, output *out)
 {
     json_writer json = json_begin(out);
@@ -87,11 +71,21 @@ void evaluation_write_json(const kith_evaluation *evaluation, output *out)
     json_count(&json, "n_features", evaluation->n_features);
     if (!evaluation->parameters.k)
         json_count(&json, "n_outside", evaluation->n_outside);
-    if (evaluation->task == KITH_CLASSIFY)
+    bool has_classes = evaluation->task == KITH_CLASSIFY;
+    if (has_classes) {
         write_classification(&json, evaluation);
-    else
-        write_regression(&json, &evaluation->regression);
-    if (evaluation->coverage.level > 0)
-        write_coverage(&json, &evaluation->coverage, evaluation->task);
+    } else {
+        json_count(&json, "n_scored", evaluation->regression.n_scored);
+        json_number(&json, "rmse", evaluation->regression.rmse);
+        json_number(&json, "mae", evaluation->regression.mae);
+        json_number(&json, "r2", evaluation->regression.r2);
+    }
+    const kith_coverage *coverage = &evaluation->coverage;
+    if (coverage->level > 0) {
+        json_number(&json, "interval", coverage->level);
+        json_count(&json, "covered", coverage->n_covered);
+        json_number(&json, "coverage", coverage->coverage);
+        json_number(&json, has_classes ? "mean_set_size" : "mean_width", coverage->mean_width);
+    }
     json_end(&json);
 }

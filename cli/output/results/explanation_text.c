@@ -177,17 +177,6 @@ static void write_gaps(const char *intro, const char *const *names, size_t n_gap
                          intro, list.text);
 }
 
-/* Names those of the query's gaps that the table of values leaves out. */
-static void write_unlisted_gaps(const kith_explanation *why, size_t n_listed, output *out)
-{
-    const char *names[MAX_COLUMNS];
-    size_t n_gaps = 0;
-    for (size_t c = n_listed; c < why->n_columns; c++)
-        if (why->columns[c].query.is_imputed && n_gaps++ < MAX_COLUMNS)
-            names[n_gaps - 1] = why->columns[c].name;
-    write_gaps("Of those, the query", names, n_gaps, out);
-}
-
 static const char *points_remark(const explained_query *self)
 {
     if (self->why->is_projected)
@@ -234,15 +223,20 @@ static void write_values(const explained_query *self, output *out)
         output_string(
             out, "A value in [brackets] was missing, and filled in with the column's average.\n");
     double other_share = 0;
-    for (size_t c = n_listed; c < why->n_columns; c++)
+    const char *gaps[MAX_COLUMNS];
+    size_t n_gaps = 0;
+    for (size_t c = n_listed; c < why->n_columns; c++) {
         other_share += why->columns[c].share;
+        if (why->columns[c].query.is_imputed && n_gaps++ < MAX_COLUMNS)
+            gaps[n_gaps - 1] = why->columns[c].name;
+    }
     size_t n_others = why->n_features - n_listed;
     if (n_others > 0)
         output_paragraph(out, 0, "%s more column%s for %s of the distance%s.",
                          kith_with_commas(n_others).text, n_others == 1 ? " accounts" : "s account",
                          kith_percent(other_share).text,
                          other_share > 0 ? " (--json has them all)" : "");
-    write_unlisted_gaps(why, n_listed, out);
+    write_gaps("Of those, the query", gaps, n_gaps, out);
 }
 
 static void write_pictures(const explained_query *self, output *out)

@@ -1,5 +1,7 @@
 #include "args/arguments.h"
 
+#include "index/metric.h"
+
 #include <getopt.h>
 
 /* What getopt_long returns, besides letters. */
@@ -111,7 +113,7 @@ static void check_parameters(const settings *asked)
     if (!asked->given[OPTION_P] && is_minkowski)
         usage_error("--metric minkowski needs its power, such as --p 3");
     if (scale != KITH_SCALE_AUTO && scale != KITH_SCALE_NONE &&
-        (metric == KITH_HAMMING || metric == KITH_HAVERSINE))
+        (kith_metric_traits(metric)->is_categorical || kith_metric_traits(metric)->is_on_sphere))
         usage_error("--scale %s does not apply to --metric %s", kith_scale_name(scale),
                     kith_metric_name(metric));
 }

@@ -145,6 +145,13 @@ def test_a_refused_removal_changes_nothing(kith, model, ids, cause):
     assert model.read_bytes() == before
 
 
+def test_a_failed_add_says_nothing_of_its_rows(kith):
+    kith.run("fit", kith.write("t.csv", HEADER, ROWS), "-k", 1, "--drop", "secret", "-o", "m")
+    rows = "id,size,colour,label\nf,1,red,cat\n{},,red,cat\n"
+    assert "stands in" not in kith.run("add", "m", "-", input=rows.format("b").encode(), code=1)[1]
+    assert "stands in" in kith.run("add", "m", "-", input=rows.format("g").encode())[1]
+
+
 def test_a_data_file_is_never_edited(kith, pets):
     assert "no model file" in kith.error("add", pets[0], pets[0])
     assert "would replace an input" in kith.error("fit", pets[0], "-o", pets[0], code=2)

@@ -1,5 +1,6 @@
 #include "commands/steps/steps.h"
 
+#include "index/metric.h"
 #include "io/model_file.h"
 
 void session_free(session *work)
@@ -83,7 +84,8 @@ static bool needs_all_queries(const session *work)
     kith_metric metric = work->asked->parameters.metric;
     if (work->is_loaded && !work->asked->given[OPTION_METRIC])
         metric = kith_model_describe(work->model).applied.metric;
-    return metric == KITH_HAMMING && kith_table_describe(work->second.like)->is_sparse;
+    return kith_metric_traits(metric)->depends_on_width &&
+           kith_table_describe(work->second.like)->is_sparse;
 }
 
 void session_read_files(session *work, purpose goal)

@@ -100,9 +100,8 @@ kith_status kith_file_reader_start(kith_file_reader *reader, kith_error *error)
 kith_status kith_file_reader_open(const char *path, const kith_table_options *options,
                                   size_t block_bytes, kith_file_reader *reader, kith_error *error)
 {
-    *reader = (kith_file_reader){.block_bytes = block_bytes};
-    if (options)
-        reader->options = *options;
+    *reader = (kith_file_reader){.options = options ? *options : (kith_table_options){0},
+                                 .block_bytes = block_bytes};
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     KITH_TRY(kith_table_start(name, &reader->table, error));
     return kith_source_open(path, name, &reader->source, error);

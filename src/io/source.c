@@ -86,15 +86,6 @@ static kith_status fetch(kith_source *self, size_t n_bytes, void *out, size_t *n
     return KITH_OK;
 }
 
-static kith_status fetch_input(kith_source *self, kith_error *error)
-{
-    size_t n_read;
-    kith_status status = fetch(self, sizeof self->input, self->input, &n_read, error);
-    self->stream.next_in = self->input;
-    self->stream.avail_in = (uInt)n_read;
-    return status;
-}
-
 static kith_status produce_plain(kith_source *self, size_t n_bytes, void *out, size_t *n_read,
                                  kith_error *error)
 {
@@ -119,8 +110,11 @@ static kith_status produce_inflated(kith_source *self, size_t n_bytes, void *out
         bool can_go_on = stream->avail_in > 0 || self->is_inside_member;
         int result = can_go_on ? inflate(stream, Z_NO_FLUSH) : Z_BUF_ERROR;
         if (result == Z_BUF_ERROR) {
-            KITH_TRY(fetch_input(self, error));
-            if (stream->avail_in > 0)
+            size_t n_fetched;
+            KITH_TRY(fetch(self, sizeof self->input, self->input, &n_fetched, error));
+            stream->next_in = self->input;
+            stream->avail_in = (uInt)n_fetched;
+            if (n_fetched > 0)
                 continue;
             if (self->has_paused || !self->is_inside_member)
                 break;
@@ -206,26 +200,6 @@ static kith_status produce_decoded(kith_source *self, size_t n_bytes, char *out,
     return KITH_OK;
 }
 
-static kith_status start(kith_source *self, kith_error *error)
-{
-    struct stat file;
-    if (self->descriptor < 0 || fstat(self->descriptor, &file) != 0)
-        return fail_system(self->name, error);
-    if (S_ISDIR(file.st_mode))
-        return kith_fail(error, KITH_ERR_IO, "%s: it is a directory: name a file in it",
-                         self->name);
-    self->size = S_ISREG(file.st_mode) ? (size_t)file.st_size : 0;
-
-    self->stream.next_in = self->input;
-    for (size_t n = 1; n > 0 && self->n_fetched < 2; self->stream.avail_in += (uInt)n)
-        KITH_TRY(fetch(self, sizeof self->input - self->n_fetched, self->input + self->n_fetched,
-                       &n, error));
-    if (memcmp(self->input, "\x1f\x8b", 2) != 0)
-        return KITH_OK;
-    self->is_gzipped = inflateInit2(&self->stream, GZIP_WINDOW_BITS) == Z_OK;
-    return self->is_gzipped ? KITH_OK : fail_memory(self->name, error);
-}
-
 kith_status kith_source_open(const char *path, const char *name, kith_source **out,
                              kith_error *error)
 {
@@ -236,7 +210,21 @@ kith_status kith_source_open(const char *path, const char *name, kith_source **o
     kith_source_limit_size(self, true);
     self->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                               : open(path, O_RDONLY | O_CLOEXEC);
-    return start(self, error);
+    struct stat file;
+    if (self->descriptor < 0 || fstat(self->descriptor, &file) != 0)
+        return fail_system(name, error);
+    if (S_ISDIR(file.st_mode))
+        return kith_fail(error, KITH_ERR_IO, "%s: it is a directory: name a file in it", name);
+    self->size = S_ISREG(file.st_mode) ? (size_t)file.st_size : 0;
+
+    self->stream.next_in = self->input;
+    for (size_t n = 1; n > 0 && self->n_fetched < 2; self->stream.avail_in += (uInt)n)
+        KITH_TRY(fetch(self, sizeof self->input - self->n_fetched, self->input + self->n_fetched,
+                       &n, error));
+    if (memcmp(self->input, "\x1f\x8b", 2) != 0)
+        return KITH_OK;
+    self->is_gzipped = inflateInit2(&self->stream, GZIP_WINDOW_BITS) == Z_OK;
+    return self->is_gzipped ? KITH_OK : fail_memory(name, error);
 }
 
 void kith_source_free(kith_source *source)
@@ -279,12 +267,12 @@ kith_status kith_source_peek(kith_source *source, size_t n_bytes, kith_span *out
             return fail_memory(source->name, error);
         if (source->start > 0)
             memmove(source->ahead, source->ahead + source->start, n_held);
-        size_t n_read;
-        kith_status status = (source->encoding ? produce_decoded : produce)(
-            source, n_bytes - n_held, source->ahead + n_held, &n_read, error);
         source->start = 0;
+        source->end = n_held;
+        size_t n_read;
+        KITH_TRY((source->encoding ? produce_decoded : produce)(
+            source, n_bytes - n_held, source->ahead + n_held, &n_read, error));
         source->end = n_held += n_read;
-        KITH_TRY(status);
     }
     *out = (kith_span){source->ahead + source->start, kith_min(n_held, n_bytes)};
     return KITH_OK;

@@ -16,8 +16,8 @@ struct kith_table_stream {
     kith_file_reader reader; /* its table is what each part starts from */
     size_t part_bytes;
     int patience_ms;
-    kith_column_state *states, *next_states;
-    size_t n_array_rows; /* that are still to come */
+    kith_column_state *saved_states; /* the reader's, as they were before the present part */
+    size_t n_array_rows;             /* that are still to come */
 };
 
 static bool share_a_name(const kith_table *table, const kith_table *like)
@@ -126,8 +126,8 @@ void kith_table_stream_free(kith_table_stream *stream)
     if (!stream)
         return;
     kith_file_reader_close(&stream->reader);
-    free(stream->states);
-    free(stream->next_states);
+    free(stream->reader.states);
+    free(stream->saved_states);
     free(stream);
 }
 
@@ -160,23 +160,6 @@ static kith_status next_array_part(kith_table_stream *self, kith_table **part, k
     return read_part(self, self->n_array_rows > 0, part, error);
 }
 
-/* The reader works on a copy of the states, which counts only if the part is kept. */
-static bool lend_states(kith_table_stream *self, bool has_more)
-{
-    const kith_table_info *start = &self->reader.table->info;
-    if (start->format != KITH_FORMAT_DELIMITED || (!self->states && !has_more))
-        return true;
-    if (!self->states) {
-        self->states = calloc(start->n_columns, sizeof *self->states);
-        self->next_states = calloc(start->n_columns, sizeof *self->states);
-    }
-    if (!self->states || !self->next_states)
-        return false;
-    self->reader.states =
-        memcpy(self->next_states, self->states, start->n_columns * sizeof *self->states);
-    return true;
-}
-
 /* Without names, the width tells what the columns are, and empty ones at the right do not count. */
 static kith_status check_width(kith_file_reader *reader, const kith_table *part, kith_error *error)
 {
@@ -200,9 +183,15 @@ static kith_status try_text_part(kith_table_stream *self, size_t n_bytes, bool h
                                  bool can_wait, kith_table **part, kith_error *error)
 {
     kith_file_reader *reader = &self->reader;
-    size_t n_lines = reader->n_lines;
-    if (!lend_states(self, has_more))
-        return kith_table_fail_memory(reader->table, error);
+    size_t n_lines = reader->n_lines, n_columns = reader->table->info.n_columns;
+    if (!reader->states && has_more && reader->table->info.format == KITH_FORMAT_DELIMITED) {
+        reader->states = calloc(n_columns, sizeof *reader->states);
+        self->saved_states = calloc(n_columns, sizeof *reader->states);
+        if (!reader->states || !self->saved_states)
+            return kith_table_fail_memory(reader->table, error);
+    }
+    if (reader->states)
+        memcpy(self->saved_states, reader->states, n_columns * sizeof *reader->states);
     kith_source_fence(reader->source, n_bytes);
     kith_error problem;
     kith_status status = read_part(self, has_more, part, &problem);
@@ -210,13 +199,11 @@ static kith_status try_text_part(kith_table_stream *self, size_t n_bytes, bool h
         status = check_width(reader, *part, &problem);
     bool is_kept = !(reader->wants_more && has_more && can_wait);
     kith_source_unfence(reader->source, is_kept);
-    if (is_kept) {
-        self->next_states = self->states;
-        self->states = reader->states;
-        if (status != KITH_OK && error)
-            *error = problem;
-        return status;
-    }
+    if (is_kept)
+        return status ? kith_fail_because(error, status, problem.cause, "%s", problem.message)
+                      : KITH_OK;
+    if (reader->states)
+        memcpy(reader->states, self->saved_states, n_columns * sizeof *reader->states);
     reader->n_lines = n_lines;
     kith_table_release(part);
     return KITH_OK;

@@ -1,8 +1,5 @@
 #include "table/builder.h"
 
-/* The chunks of one task share a builder. */
-enum { MAX_TASK_CHUNKS = 8, NANOSECONDS_PER_CELL = 20 };
-
 bool kith_builder_begin(kith_builder *builder, size_t n_rows, size_t n_columns)
 {
     kith_arena *memory = &builder->memory;
@@ -22,14 +19,13 @@ void kith_builder_release(kith_builder *builder)
     free(builder->texts);
 }
 
-char *kith_builder_keep(kith_builder *builder, size_t n_bytes, kith_number *number)
+char *kith_builder_keep(kith_builder *builder, size_t n_bytes, uint8_t style, double value)
 {
-    size_t n_value_bytes = number->style == KITH_STYLE_VERBATIM ? sizeof number->value : 0;
+    size_t n_value_bytes = style == KITH_STYLE_VERBATIM ? sizeof value : 0;
     size_t offset = builder->n_text_bytes + n_value_bytes;
     if (!kith_reserve(&builder->texts, &builder->text_capacity, offset + n_bytes, 1))
         return NULL;
-    memcpy(builder->texts + builder->n_text_bytes, &number->value, n_value_bytes);
-    number->value = (double)offset;
+    memcpy(builder->texts + builder->n_text_bytes, &value, n_value_bytes);
     builder->n_text_bytes = offset + n_bytes;
     return builder->texts + offset;
 }
@@ -92,38 +88,40 @@ typedef struct {
     kith_table *table;
     kith_chunk_fill_fn *fill;
     const void *context;
+    kith_builder *builders; /* of each thread */
+    atomic_bool is_out_of_memory;
 } chunk_building;
 
-static bool build_chunks(void *context, size_t first, size_t end, kith_arena *scratch)
+static void build_chunk(void *context, size_t index, size_t worker)
 {
-    (void)scratch;
-    const chunk_building *self = context;
-    KITH_SCOPED(kith_builder_release) kith_builder builder = {0};
-    for (size_t i = first; i < end; i++) {
-        kith_chunk *chunk = kith_result_create(sizeof *chunk);
-        if (!chunk)
-            return false;
-        KITH_SCOPED_RESULT kith_chunk *old = self->table->chunks[i];
-        self->table->chunks[i] = chunk;
-        *chunk = (kith_chunk){old->first_row, old->n_rows, .first_line = old->first_line,
-                              .n_lines = old->n_lines};
-        if (!kith_builder_begin(&builder, old->n_rows, self->table->info.n_columns))
-            return false;
-        for (size_t row = 0; row < old->n_rows; row++)
-            kith_builder_begin_row(&builder, row, old->lines ? old->lines[row] : row);
-        if (!self->fill(self->context, old, &builder) || !kith_builder_pack(&builder, chunk))
-            return false;
+    chunk_building *self = context;
+    kith_builder *builder = &self->builders[worker];
+    KITH_SCOPED_RESULT kith_chunk *old = self->table->chunks[index];
+    kith_chunk *chunk = self->table->chunks[index] = kith_result_create(sizeof *chunk);
+    if (!chunk || !kith_builder_begin(builder, old->n_rows, self->table->info.n_columns)) {
+        self->is_out_of_memory = true;
+        return;
     }
-    return true;
+    *chunk = (kith_chunk){old->first_row, old->n_rows, .first_line = old->first_line,
+                          .n_lines = old->n_lines};
+    for (size_t row = 0; row < old->n_rows; row++)
+        kith_builder_begin_row(builder, row, old->lines ? old->lines[row] : row);
+    if (!self->fill(self->context, old, builder) || !kith_builder_pack(builder, chunk))
+        self->is_out_of_memory = true;
 }
 
 kith_status kith_table_build_chunks(kith_table *table, kith_job *job, kith_chunk_fill_fn *fill,
                                     const void *context, kith_error *error)
 {
-    chunk_building self = {table, fill, context};
-    size_t n = table->n_chunks, grain = kith_min(n / job->run.n_threads / 2 + 1, MAX_TASK_CHUNKS);
-    size_t n_cells = table->info.n_rows * table->info.n_columns / n;
-    kith_status status = kith_parallel_ranges(job, n, grain, NANOSECONDS_PER_CELL * (double)n_cells,
-                                              build_chunks, &self);
-    return kith_table_explain(table, status, error);
+    size_t n_threads = kith_min(job->run.n_threads, table->n_chunks);
+    KITH_SCOPED_BLOCK kith_builder *builders = kith_allocate_zeroed(n_threads, sizeof *builders);
+    if (!builders)
+        return kith_table_fail_memory(table, error);
+    chunk_building self = {table, fill, context, builders, false};
+    bool is_done = kith_parallel_for(job, n_threads, table->n_chunks, build_chunk, &self);
+    for (size_t i = 0; i < n_threads; i++)
+        kith_builder_release(&builders[i]);
+    if (self.is_out_of_memory)
+        return kith_table_fail_memory(table, error);
+    return kith_table_explain(table, is_done ? KITH_OK : KITH_ERR_CANCELLED, error);
 }

@@ -43,18 +43,20 @@ static inline void kith_builder_set(kith_builder *builder, size_t cell, size_t c
     builder->is_wide[cell] = builder->is_column_wide[column] = true;
 }
 
-/* Room for the string of a cell whose style keeps one. Replaces its value with its offset. */
-char *kith_builder_keep(kith_builder *builder, size_t n_bytes, kith_number *number);
+/* Room for the string of a cell whose style keeps one. Its offset in `texts` is the value to set.
+ */
+char *kith_builder_keep(kith_builder *builder, size_t n_bytes, uint8_t style, double value);
 
 /* Sets a cell from its value, and keeps its text if its style needs that. */
 static inline bool kith_builder_put(kith_builder *builder, size_t row, size_t column,
                                     kith_number number, kith_span text)
 {
     if (kith_style_keeps_text(number.style)) {
-        char *room = kith_builder_keep(builder, text.n_bytes + 1, &number);
+        char *room = kith_builder_keep(builder, text.n_bytes + 1, number.style, number.value);
         if (!room)
             return false;
         *(char *)mempcpy(room, text.start, text.n_bytes) = '\0';
+        number.value = (double)(room - builder->texts);
     }
     kith_builder_set(builder, row * builder->n_columns + column, column, number);
     return true;
@@ -67,7 +69,8 @@ bool kith_builder_pack(kith_builder *builder, kith_chunk *chunk);
 typedef bool kith_chunk_fill_fn(const void *context, const kith_chunk *chunk,
                                 kith_builder *builder);
 
-/* Replaces the cells of all of a table's chunks, on several threads. */
+/* Replaces the cells of all of a table's chunks, on several threads. After a failure, the table
+ * can only be freed. */
 kith_status kith_table_build_chunks(kith_table *table, kith_job *job, kith_chunk_fill_fn *fill,
                                     const void *context, kith_error *error);
 

@@ -54,11 +54,14 @@ static inline double kith_chunk_number(const kith_chunk *chunk, size_t row, size
 static inline kith_cell kith_chunk_cell(const kith_chunk *chunk, size_t row, size_t column)
 {
     kith_number raw = kith_chunk_raw(chunk, row, column);
-    if (!kith_style_keeps_text(raw.style))
-        return (kith_cell){raw, raw.style < KITH_STYLE_MISSING ? NULL
-                                                               : kith_missing_spelling(raw.style)};
-    double value = raw.style == KITH_STYLE_VERBATIM ? kith_chunk_number(chunk, row, column) : 0;
-    return (kith_cell){{value, raw.style}, chunk->texts + (size_t)raw.value};
+    const char *text = NULL;
+    if (kith_style_keeps_text(raw.style)) {
+        text = chunk->texts + (size_t)raw.value;
+        raw.value = raw.style == KITH_STYLE_VERBATIM ? kith_chunk_number(chunk, row, column) : 0;
+    } else if (raw.style >= KITH_STYLE_MISSING) {
+        text = kith_missing_spelling(raw.style);
+    }
+    return (kith_cell){{raw.value, raw.style}, text};
 }
 
 #endif

@@ -63,15 +63,6 @@ static void find_stretches(dense_gather *self)
     }
 }
 
-static void convert(const void *from, kith_type from_type, size_t n, void *to, kith_type to_type)
-{
-    if (from_type == to_type)
-        memcpy(to, from, n * kith_type_size(to_type));
-    else
-        for (size_t i = 0; i < n; i++)
-            kith_value_set(to, to_type, i, kith_value_get(from, from_type, i));
-}
-
 /* `chunk` is NULL in an array; otherwise `row` counts from its first. */
 static void gather_row(const dense_gather *self, const kith_chunk *chunk, size_t row, char *out)
 {
@@ -81,9 +72,12 @@ static void gather_row(const dense_gather *self, const kith_chunk *chunk, size_t
     kith_type dense_type = chunk ? KITH_UINT8 : array->type, type = self->type;
     for (size_t i = 0; i < self->n_stretches; i++) {
         stretch part = self->stretches[i];
-        if (!chunk || part.is_dense)
-            convert(dense + part.first * kith_type_size(dense_type), dense_type, part.n_columns,
-                    out, type);
+        if (part.is_dense && dense_type == type)
+            memcpy(out, dense + part.first * kith_type_size(type),
+                   part.n_columns * kith_type_size(type));
+        else if (part.is_dense || !chunk)
+            for (size_t j = 0; j < part.n_columns; j++)
+                kith_value_set(out, type, j, kith_value_get(dense, dense_type, part.first + j));
         else
             for (size_t j = 0; j < part.n_columns; j++)
                 kith_value_set(out, type, j, kith_chunk_number(chunk, row, part.first + j));

@@ -2,7 +2,7 @@
 #include "support/files.h"
 
 #include "base/random.h"
-#include "io/csv/parser.h"
+#include "io/csv/csv.h"
 
 enum { N_ROWS = 40, MAX_COLUMNS = 12, TEXT_BYTES = 1 << 15 };
 

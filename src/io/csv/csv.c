@@ -3,8 +3,6 @@
  * is one block a thread. */
 #include "io/csv/csv.h"
 
-#include "io/csv/parser.h"
-
 typedef struct {
     kith_file_reader *reader;
     kith_parser *parsers; /* of each thread */

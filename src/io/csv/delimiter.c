@@ -2,22 +2,26 @@
 
 typedef enum { FITS_NOT, FITS_RAGGEDLY, FITS_MOST_ROWS, FITS_ALL_ROWS } delimiter_fit;
 
-/* The cells in the next row, or 0 if its quotes make no sense with this delimiter. */
-static size_t measure_row(kith_scanner *scanner, size_t *n_numbers)
+kith_row_outline kith_row_measure(kith_scanner *scanner)
 {
-    size_t width = 0;
+    kith_row_outline row = {.start = *scanner};
     do {
         kith_field cell;
         if (kith_scanner_read_field(scanner, &cell)) {
             while (!kith_is_line_end(*scanner->at))
                 scanner->at++;
-            return 0;
+            return (kith_row_outline){.start = row.start};
         }
-        *n_numbers += kith_cell_interpret(cell.text).style < KITH_STYLE_WORD ||
-                      kith_formatted_number_parse(cell.text, ',').is_number;
-        width++;
+        kith_span text = cell.text;
+        uint8_t style = kith_cell_interpret(text).style;
+        row.first_cell = row.width++ == 0 ? text : row.first_cell;
+        row.n_filled += text.n_bytes > 0;
+        row.n_words += style == KITH_STYLE_WORD;
+        row.n_plain_numbers += style < KITH_STYLE_WORD;
+        row.n_numbers +=
+            style < KITH_STYLE_WORD || kith_formatted_number_parse(text, ',').is_number;
     } while (!scanner->is_row_ended);
-    return width;
+    return row;
 }
 
 kith_shape kith_shape_measure(kith_scanner scanner)
@@ -25,7 +29,8 @@ kith_shape kith_shape_measure(kith_scanner scanner)
     kith_shape shape = {0};
     size_t widths[KITH_SAMPLE_ROWS];
     while (shape.n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner)) {
-        size_t n_numbers = 0, width = measure_row(&scanner, &n_numbers), n_alike = 0;
+        kith_row_outline row = kith_row_measure(&scanner);
+        size_t width = row.width, n_alike = 0;
         widths[shape.n_rows++] = width;
         for (size_t i = 0; i < shape.n_rows; i++)
             n_alike += widths[i] == width;
@@ -36,7 +41,7 @@ kith_shape kith_shape_measure(kith_scanner scanner)
         }
         if (width > 1) {
             shape.n_split++;
-            shape.n_numbers += n_numbers;
+            shape.n_numbers += row.n_numbers;
         }
     }
     return shape;

@@ -1,9 +1,7 @@
 /* Three paths read a cell, each leaving to the next what it does not recognise: a plain integer
  * up to 255, any unquoted number, and anything at all. The first two find the cell's end as they
  * convert it, so numeric text is read once. */
-#include "io/csv/parser.h"
-
-#include "table/place.h"
+#include "io/csv/csv.h"
 
 enum { ZEROS_PER_WORD = 4, WORD_BYTES = 2 * ZEROS_PER_WORD };
 
@@ -82,10 +80,11 @@ static kith_status read_any_cell(kith_parser *parser, kith_scanner *scanner, siz
     kith_cell_stats_add(&parser->stats[column], *out);
     if (!kith_style_keeps_text(out->style))
         return KITH_OK;
-    char *room = kith_builder_keep(&parser->builder, cell.text.n_bytes + 1, out);
+    char *room = kith_builder_keep(&parser->builder, cell.text.n_bytes + 1, out->style, out->value);
     if (!room)
         return KITH_ERR_MEMORY;
     kith_field_copy(&cell, room);
+    out->value = (double)(room - parser->builder.texts);
     return KITH_OK;
 }
 

@@ -5,13 +5,6 @@
 /* A line of notes, such as "Year,2024,,", fills no more cells than this. */
 enum { NOTE_CELLS = 2 };
 
-typedef struct {
-    kith_scanner start;
-    size_t width, n_filled; /* both 0 if its quotes make no sense */
-    size_t n_marks;         /* that could delimit cells */
-    bool has_number, has_word, starts_empty, is_comment;
-} row_outline;
-
 /* Not "#ff0000", nor the "#" that heads a column of row numbers. */
 static bool is_comment(const char *p)
 {
@@ -27,51 +20,39 @@ kith_span kith_preamble_skip_comments(kith_span sample)
     return p < end ? (kith_span){p, (size_t)(end - p)} : sample;
 }
 
-static row_outline outline_row(kith_scanner *scanner)
+/* The characters that could delimit cells. */
+static size_t count_marks(kith_span text)
 {
-    row_outline row = {*scanner, .is_comment = is_comment(scanner->at)};
-    do {
-        kith_field cell;
-        if (kith_scanner_read_field(scanner, &cell)) {
-            const char *end = scanner->at;
-            while (!kith_is_line_end(*end))
-                end++;
-            kith_scanner_end_field(scanner, end);
-            return (row_outline){row.start, .is_comment = row.is_comment};
-        }
-        row.starts_empty |= row.width++ == 0 && cell.text.n_bytes == 0;
-        row.n_filled += cell.text.n_bytes > 0;
-        uint8_t style = kith_cell_interpret(cell.text).style;
-        row.has_number |= style < KITH_STYLE_WORD;
-        row.has_word |= style == KITH_STYLE_WORD;
-        for (size_t i = 0; i < cell.text.n_bytes; i++)
-            row.n_marks += cell.text.start[i] && strchr("\t;,|", cell.text.start[i]);
-    } while (!scanner->is_row_ended);
-    return row;
+    size_t n_marks = 0;
+    for (size_t i = 0; i < text.n_bytes; i++)
+        n_marks += text.start[i] && strchr("\t;,|", text.start[i]);
+    return n_marks;
 }
 
 /* `full` is the fullest row of the table's width. */
-static bool may_be_title(const row_outline *row, const row_outline *full)
+static bool may_be_title(const kith_row_outline *row, const kith_row_outline *full)
 {
-    if (row->is_comment)
+    if (is_comment(row->start.at))
         return true;
     if (row->start.delimiter == ' ')
         return row->width != full->width;
-    bool is_header_of_index = row->starts_empty && row->n_filled + 1 == full->width;
-    bool is_misdelimited = row->width == 1 && row->n_marks + 1 == full->width && full->width > 2;
+    bool is_header_of_index =
+        row->width > 0 && row->first_cell.n_bytes == 0 && row->n_filled + 1 == full->width;
+    bool is_misdelimited =
+        row->width == 1 && count_marks(row->first_cell) + 1 == full->width && full->width > 2;
     return row->n_filled <= kith_max(NOTE_CELLS, full->n_filled / 2) &&
            row->n_filled < full->n_filled && !is_header_of_index && !is_misdelimited;
 }
 
-static bool is_set_apart(const row_outline *row, const row_outline *full)
+static bool is_set_apart(const kith_row_outline *row, const kith_row_outline *full)
 {
-    if (row->is_comment)
+    if (is_comment(row->start.at))
         return true;
     /* Above 1,5 and 2,25, a word is the name of one column. */
-    if (row->start.delimiter == ',' && full->width == 2 && row->width == 1 && !full->has_word)
+    if (row->start.delimiter == ',' && full->width == 2 && row->width == 1 && full->n_words == 0)
         return false;
     bool is_above_gap = row[1].start.n_lines > row->start.n_lines + 1;
-    return row->n_filled == 1 && !row->has_number && (row->width == 1 || is_above_gap);
+    return row->n_filled == 1 && row->n_plain_numbers == 0 && (row->width == 1 || is_above_gap);
 }
 
 bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanner *scanner)
@@ -80,11 +61,11 @@ bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanne
         kith_preamble_skip_comments((kith_span){scanner->at, (size_t)(scanner->end - scanner->at)});
     kith_shape shape =
         kith_shape_measure(kith_scan(rest, scanner->delimiter, scanner->has_plain_quotes));
-    row_outline rows[KITH_SAMPLE_ROWS], full = {.width = shape.usual_width};
+    kith_row_outline rows[KITH_SAMPLE_ROWS], full = {.width = shape.usual_width};
     size_t n_rows = 0;
     for (kith_scanner next = *scanner; n_rows < KITH_SAMPLE_ROWS && kith_scanner_find_row(&next);
          n_rows++) {
-        rows[n_rows] = outline_row(&next);
+        rows[n_rows] = kith_row_measure(&next);
         if (rows[n_rows].width == full.width && rows[n_rows].n_filled > full.n_filled)
             full = rows[n_rows];
     }
@@ -94,14 +75,14 @@ bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanne
         n_titles++;
     if (n_titles == 0 || n_titles == n_rows || full.width > KITH_MAX_COLUMNS)
         return true;
-    const row_outline *below = &rows[n_titles];
+    const kith_row_outline *below = &rows[n_titles];
     bool has_header = false;
     kith_status status = KITH_OK; /* a doubt about the header is raised once it is the first row */
     if (header != KITH_HEADER_NO && below->width > 0)
         status = kith_header_detect(table, NULL, below->start, below->width, &has_header, NULL);
     /* The last comment may be the header, as NumPy writes it. */
-    bool is_header = rows[n_titles - 1].is_comment && rows[n_titles - 1].width == full.width &&
-                     header != KITH_HEADER_NO;
+    bool is_header = is_comment(rows[n_titles - 1].start.at) &&
+                     rows[n_titles - 1].width == full.width && header != KITH_HEADER_NO;
     while (n_apart < n_titles - is_header && is_set_apart(&rows[n_apart], &full))
         n_apart++;
     n_titles = has_header || status ? n_titles : n_apart;

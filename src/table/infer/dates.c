@@ -98,7 +98,7 @@ static kith_status fail_tie(const kith_table *table, size_t column, const date_c
 
 /* Leaves `*format` NULL if the column holds no dates. Fails on a tie only in the last round, when
  * the other columns have their formats. */
-static kith_status choose_format(const kith_inference *inference, size_t column,
+static kith_status choose_format(const kith_type_inference *inference, size_t column,
                                  const date_candidates *self, bool is_last_round,
                                  const char **format, kith_error *error)
 {
@@ -128,7 +128,7 @@ static kith_status choose_format(const kith_inference *inference, size_t column,
     return *format ? KITH_OK : fail_tie(table, column, self, most, error);
 }
 
-static kith_status infer_column(const kith_inference *inference, size_t column,
+static kith_status infer_column(const kith_type_inference *inference, size_t column,
                                 const char *common_format, bool is_last_round, kith_error *error)
 {
     kith_table *table = inference->table;
@@ -162,7 +162,7 @@ static kith_status infer_column(const kith_inference *inference, size_t column,
     return table->memory.failed ? kith_table_fail_memory(table, error) : KITH_OK;
 }
 
-kith_status kith_infer_dates(const kith_inference *inference, kith_error *error)
+kith_status kith_infer_dates(const kith_type_inference *inference, kith_error *error)
 {
     const kith_table *table = inference->table;
     const char *common = find_common_format(table, inference->options->like);

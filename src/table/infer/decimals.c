@@ -39,7 +39,7 @@ static void count_plain(kith_mark_counts *self, const kith_cursor *cursor)
 static void count_column(void *context, size_t column, size_t worker)
 {
     (void)worker;
-    const kith_inference *inference = context;
+    const kith_type_inference *inference = context;
     const kith_table *table = inference->table;
     const kith_column *about = &table->columns[column];
     kith_inferred_column *inferred = &inference->columns[column];
@@ -102,7 +102,7 @@ static kith_status fail_ambiguous(const kith_table *table, size_t column, kith_c
 }
 
 /* A file of decimal commas is seldom split at commas, so such a file inherits no comma. */
-static char inherit_mark(const kith_inference *inference)
+static char inherit_mark(const kith_type_inference *inference)
 {
     const kith_table *like = inference->options->like;
     const kith_table_info *info = &inference->table->info;
@@ -112,7 +112,7 @@ static char inherit_mark(const kith_inference *inference)
     return like->info.decimal;
 }
 
-static kith_status find_file_mark(const kith_inference *inference, kith_error *error)
+static kith_status find_file_mark(const kith_type_inference *inference, kith_error *error)
 {
     kith_table *table = inference->table;
     const kith_inferred_column *columns = inference->columns;
@@ -149,7 +149,8 @@ static kith_status find_file_mark(const kith_inference *inference, kith_error *e
     return KITH_OK;
 }
 
-static kith_status infer_column(const kith_inference *inference, size_t column, kith_error *error)
+static kith_status infer_column(const kith_type_inference *inference, size_t column,
+                                kith_error *error)
 {
     kith_table *table = inference->table;
     kith_inferred_column *inferred = &inference->columns[column];
@@ -174,7 +175,7 @@ static kith_status infer_column(const kith_inference *inference, size_t column, 
 }
 
 /* If `spares_unused`, those columns are taken to have shown nothing, and stay as they are. */
-static kith_status infer_columns(const kith_inference *inference, bool spares_unused,
+static kith_status infer_columns(const kith_type_inference *inference, bool spares_unused,
                                  kith_error *error)
 {
     kith_table *table = inference->table;
@@ -192,7 +193,7 @@ static kith_status infer_columns(const kith_inference *inference, bool spares_un
     return KITH_OK;
 }
 
-static kith_status check_earlier_parts(const kith_inference *inference, kith_error *error)
+static kith_status check_earlier_parts(const kith_type_inference *inference, kith_error *error)
 {
     for (size_t column = 0; column < inference->table->info.n_columns; column++) {
         kith_column_state *state = &inference->states[column];
@@ -208,7 +209,7 @@ static kith_status check_earlier_parts(const kith_inference *inference, kith_err
     return KITH_OK;
 }
 
-kith_status kith_infer_decimals(const kith_inference *inference, kith_error *error)
+kith_status kith_infer_decimals(const kith_type_inference *inference, kith_error *error)
 {
     kith_table *table = inference->table;
     size_t n_columns = table->info.n_columns, n_text = 0;

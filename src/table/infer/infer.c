@@ -23,7 +23,7 @@ kith_status kith_infer_take_options(kith_table *table, const kith_table_options 
 
 /* A flag for each column, or NULL if there is no memory. A list that is wrong marks none: it is
  * refused when the columns get their roles. */
-static kith_status start_columns(const kith_inference *self, const kith_cell_stats *stats,
+static kith_status start_columns(const kith_type_inference *self, const kith_cell_stats *stats,
                                  kith_error *error)
 {
     const kith_table *table = self->table, *like = self->options->like,
@@ -57,15 +57,19 @@ static kith_status start_columns(const kith_inference *self, const kith_cell_sta
     return KITH_OK;
 }
 
-/* Whatever the cell becomes, it keeps its spelling. */
-static kith_cell read_again(const kith_inference *self, size_t column, kith_cell cell,
+static bool may_change(const kith_type_inference *self, size_t column)
+{
+    return self->table->info.n_missing > 0 || self->columns[column].decimal ||
+           self->table->columns[column].date_format;
+}
+
+/* Whatever a filled cell becomes, it keeps its spelling. */
+static kith_cell read_again(const kith_type_inference *self, size_t column, kith_cell cell,
                             char buffer[KITH_CELL_BYTES])
 {
     const kith_table *table = self->table;
     const char *format = table->columns[column].date_format;
     char decimal = self->columns[column].decimal;
-    if (cell.number.style >= KITH_STYLE_MISSING)
-        return cell;
     kith_cell result = cell;
     bool is_missing = kith_is_called_missing(table, cell);
     if (!is_missing && (format || (decimal && cell.number.style != 0))) {
@@ -87,13 +91,15 @@ static kith_cell read_again(const kith_inference *self, size_t column, kith_cell
 
 static bool rewrite_chunk(const void *context, const kith_chunk *chunk, kith_builder *builder)
 {
+    const kith_type_inference *self = context;
     char buffer[KITH_CELL_BYTES];
     for (size_t row = 0; row < chunk->n_rows; row++)
         for (size_t column = 0; column < builder->n_columns; column++) {
-            kith_cell cell =
-                read_again(context, column, kith_chunk_cell(chunk, row, column), buffer);
-            if (!kith_builder_put(builder, row, column, cell.number,
-                                  kith_span_of(cell.text ? cell.text : "")))
+            kith_cell cell = kith_chunk_cell(chunk, row, column);
+            if (cell.number.style < KITH_STYLE_MISSING && may_change(self, column))
+                cell = read_again(self, column, cell, buffer);
+            kith_span text = cell.text ? kith_span_of(cell.text) : (kith_span){"", 0};
+            if (!kith_builder_put(builder, row, column, cell.number, text))
                 return false;
         }
     return true;
@@ -105,15 +111,15 @@ kith_status kith_infer_types(kith_table *table, const kith_table_options *option
 {
     KITH_SCOPED_BLOCK kith_inferred_column *columns =
         kith_allocate(table->info.n_columns, sizeof *columns);
-    const kith_inference self = {table, options, job, columns, states};
+    const kith_type_inference self = {table, options, job, columns, states};
     kith_cell_stats_describe(stats, table);
     KITH_TRY(start_columns(&self, stats, error));
     KITH_TRY(kith_infer_dates(&self, error));
     KITH_TRY(kith_infer_decimals(&self, error));
 
-    bool has_changes = table->info.n_missing > 0;
+    bool has_changes = false;
     for (size_t column = 0; column < table->info.n_columns; column++)
-        has_changes |= columns[column].decimal || table->columns[column].date_format;
+        has_changes |= may_change(&self, column);
     if (!has_changes || table->n_chunks == 0)
         return KITH_OK;
     KITH_TRY(kith_table_build_chunks(table, job, rewrite_chunk, &self, error));

@@ -21,13 +21,13 @@ typedef struct {
     kith_job *job;
     kith_inferred_column *columns;
     kith_column_state *states; /* NULL unless the table is a part of a file */
-} kith_inference;
+} kith_type_inference;
 
 /* Gives each column of dates its format. */
-kith_status kith_infer_dates(const kith_inference *inference, kith_error *error);
+kith_status kith_infer_dates(const kith_type_inference *inference, kith_error *error);
 
 /* Gives the table its decimal mark, and the other columns theirs. */
-kith_status kith_infer_decimals(const kith_inference *inference, kith_error *error);
+kith_status kith_infer_decimals(const kith_type_inference *inference, kith_error *error);
 
 static inline void kith_count_add(kith_count *count, size_t row)
 {

@@ -1,3 +1,4 @@
+#include "table/join.h"
 #include "table/serialize/format.h"
 
 static kith_status complete_part(kith_table_part *part, const kith_table_part *first,
@@ -179,4 +180,17 @@ kith_status kith_parts_serialize(const kith_table_part *given, size_t n_parts, k
         return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to copy its rows",
                          parts[0].table->info.source);
     return KITH_OK;
+}
+
+/* Joining is serializing and deserializing, so a model in memory and its file cannot differ. */
+kith_status kith_table_join(const kith_table_part *parts, size_t n_parts, const char *source,
+                            kith_table **out, kith_error *error)
+{
+    *out = NULL;
+    kith_writer writer = {0};
+    kith_status status = kith_parts_serialize(parts, n_parts, &writer, error);
+    KITH_SCOPED_BLOCK uint8_t *bytes = writer.bytes;
+    return status ? status
+                  : kith_table_deserialize(&(kith_reader){bytes, .n_left = writer.n_bytes}, source,
+                                           out, error);
 }

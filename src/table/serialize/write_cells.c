@@ -52,14 +52,6 @@ static column_encoding start_encoding(const cell_writer *self, size_t i)
     return encoding;
 }
 
-static kith_cell find_cell(const kith_table *table, const kith_chunk *chunk, size_t row,
-                           size_t column)
-{
-    if (column == KITH_ABSENT && !table->info.is_sparse)
-        return (kith_cell){{.style = KITH_STYLE_GAP}, ""};
-    return kith_table_cell(table, chunk, row, column);
-}
-
 static size_t find_code(cell_writer *self, column_encoding *encoding, kith_cell cell)
 {
     if (!cell.text && !encoding->is_text)
@@ -123,9 +115,11 @@ static void walk(cell_writer *self)
                                  : kith_matrix_row(&table->array, row),
                            columns, out_row);
             for (size_t j = self->n_byte_columns; j < self->n_columns; j++) {
-                size_t column = self->order[j];
-                visit_cell(self, &self->encodings[column],
-                           find_cell(table, chunk, row, kith_pick(columns, column)), out_row);
+                size_t column = self->order[j], from = kith_pick(columns, column);
+                kith_cell cell = from == KITH_ABSENT && !table->info.is_sparse
+                                     ? (kith_cell){{.style = KITH_STYLE_GAP}, ""}
+                                     : kith_table_cell(table, chunk, row, from);
+                visit_cell(self, &self->encodings[column], cell, out_row);
             }
         }
     }

@@ -1,6 +1,8 @@
 /* Making and freeing models. */
 #include "model/model.h"
 
+#include <math.h>
+
 #include "index/metric.h"
 #include "model/file/container.h"
 #include "model/parameters.h"
@@ -62,7 +64,17 @@ kith_status kith_locate_overflow(const kith_model *model, const kith_rows *queri
                                                                       : NULL;
     if (!rows)
         return status;
+    /* The index names the first value that fails. The largest in its column is the likelier slip.
+     */
     double value = kith_matrix_value(&rows->matrix, cause.row - 1, cause.column - 1);
+    for (size_t row = 0; row < model->rows.matrix.n_rows; row++) {
+        double other = kith_matrix_value(&model->rows.matrix, row, cause.column - 1);
+        if (fabs(other) > fabs(value)) {
+            value = other;
+            rows = &model->rows;
+            cause = KITH_CAUSE(KITH_CODE_ROW_OVERFLOWS, row + 1, .column = cause.column);
+        }
+    }
     kith_phrase place = kith_rows_place(rows, cause.row - 1, cause.column - 1, &cause);
     if (kith_metric_traits(model->applied.metric)->takes_p)
         cause.code = KITH_CODE_POWER_OVERFLOWS;

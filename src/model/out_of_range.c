@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "index/metric.h"
 #include "model/model.h"
 
@@ -117,7 +116,8 @@ static void report(const kith_rows *queries, size_t feature, const column_range 
     kith_occurrences_report(
         diagnostics, seen, KITH_WARNING, cause,
         "%s is far outside the training range of %.10g to %.10g (%zu such value%s in this column)",
-        seen->first.text, range->low, range->high, seen->count, kith_plural(seen->count));
+        seen->first.text, range->low + 0.0, range->high + 0.0, seen->count,
+        kith_plural(seen->count));
 }
 
 kith_status kith_diagnose_out_of_range(const kith_model *model, const kith_rows *queries,

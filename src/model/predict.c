@@ -1,5 +1,4 @@
 /* From neighbours to predictions. */
-#include "base/memory.h"
 #include "model/model.h"
 #include "model/vote.h"
 

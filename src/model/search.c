@@ -1,5 +1,4 @@
 /* From another table's rows to their neighbours. */
-#include "base/memory.h"
 #include "model/model.h"
 
 kith_status kith_model_match(const kith_model *model, const kith_table *table, kith_role *roles,

@@ -1,6 +1,5 @@
 /* The original values that a model keeps: what its file holds, and what adding and removing change.
  * Columns that were left out, and rows without a label, stay behind, as they may be private. */
-#include "base/memory.h"
 #include "model/model.h"
 #include "table/join.h"
 
@@ -145,6 +144,12 @@ kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
     KITH_TRY(kith_schema_copy(pattern->schema, added ? added->columns.n_features : 0,
                               kith_rows_source(rows), &model->schema, error));
     KITH_TRY(join_tables(rows, added, model, error));
+    /* A word that only removed rows had must not stay, even as a hash. */
+    kith_table *head = model->schema->head;
+    head->n_word_hashes = pattern->shrinkage.holds_points ? head->n_word_hashes : 0;
+    for (size_t i = 0; !pattern->shrinkage.holds_points && i < KITH_N_STORED_TABLES; i++)
+        if (model->tables[i] && !kith_table_learn_words(head, model->tables[i], NULL))
+            return kith_fail_memory(error, "for a model");
     KITH_TRY(number_rows(rows, added ? added->matrix.n_rows : 0, model, error));
     return kith_model_assemble(model, error);
 }

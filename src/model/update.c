@@ -1,5 +1,4 @@
 /* Adding and removing rows. A new model is made beside the old one, and then takes its place. */
-#include "base/memory.h"
 #include "model/model.h"
 #include "schema/column_stats.h"
 #include "table/place.h"

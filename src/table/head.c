@@ -4,34 +4,33 @@
 /* Text with more levels than this, and in which most cells differ, is ids or prose. */
 enum { MANY_LEVELS = 20 };
 
-/* How many of a column's levels other tables are likely to repeat. */
-static size_t count_words(const kith_table *table, size_t column, const kith_table *head)
-{
-    const kith_column *about = &table->columns[column];
-    bool is_free_text = about->n_levels > MANY_LEVELS &&
-                        2 * about->n_levels > table->info.n_rows - about->n_missing;
-    return is_free_text || head->columns[column].is_unused ? 0 : about->n_levels;
-}
-
 static uint32_t hash_word(kith_span word)
 {
     return kith_crc32(0, word.start, word.n_bytes);
 }
 
-static bool hash_words(const kith_table *table, kith_table *head)
+bool kith_table_learn_words(kith_table *head, const kith_table *table, const bool *is_unused)
 {
-    size_t n = table->n_word_hashes;
+    size_t n = head->n_word_hashes + table->n_word_hashes;
     for (size_t column = 0; column < table->info.n_columns; column++)
-        n += count_words(table, column, head);
-    uint32_t *hash = head->word_hashes = kith_arena_take(&head->memory, n, sizeof *hash);
-    if (!hash)
+        n += table->columns[column].n_levels;
+    uint32_t *hashes = kith_arena_take(&head->memory, n, sizeof *hashes), *next = hashes;
+    if (!hashes)
         return false;
-    head->n_word_hashes = n;
+    for (size_t i = 0; i < head->n_word_hashes; i++)
+        *next++ = head->word_hashes[i];
     for (size_t i = 0; i < table->n_word_hashes; i++)
-        *hash++ = table->word_hashes[i];
-    for (size_t column = 0; column < table->info.n_columns; column++)
-        for (size_t level = 0; level < count_words(table, column, head); level++)
-            *hash++ = hash_word(kith_span_of(table->columns[column].levels[level]));
+        *next++ = table->word_hashes[i];
+    for (size_t column = 0; column < table->info.n_columns; column++) {
+        const kith_column *about = &table->columns[column];
+        bool is_free_text = about->n_levels > MANY_LEVELS &&
+                            2 * about->n_levels > table->info.n_rows - about->n_missing;
+        bool recur = !is_free_text && !(is_unused ? is_unused[column] : about->is_unused);
+        for (size_t level = 0; recur && level < about->n_levels; level++)
+            *next++ = hash_word(kith_span_of(about->levels[level]));
+    }
+    head->word_hashes = hashes;
+    head->n_word_hashes = (size_t)(next - hashes);
     return true;
 }
 
@@ -53,7 +52,8 @@ kith_status kith_table_head(const kith_table *table, const bool *is_unused, size
                                     .row_starts = is_sparse ? no_rows : NULL};
     for (size_t column = 0; is_unused && column < table->info.n_columns; column++)
         self->columns[column].is_unused = is_unused[column];
-    status = hash_words(table, self) ? KITH_OK : kith_table_fail_memory(table, error);
+    status = kith_table_learn_words(self, table, is_unused) ? KITH_OK
+                                                            : kith_table_fail_memory(table, error);
     return kith_table_finish(status, head);
 }
 

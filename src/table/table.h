@@ -42,6 +42,9 @@ kith_table *kith_table_retain(const kith_table *table);
 kith_status kith_table_head(const kith_table *table, const bool *is_unused, size_t min_columns,
                             const char *source, kith_table **head, kith_error *error);
 
+/* Adds to a new head the hashes of a table's words. False if there is no memory. */
+bool kith_table_learn_words(kith_table *head, const kith_table *table, const bool *is_unused);
+
 /* Whether a level of a table, or of the one that a head was made from, is this word. */
 bool kith_table_has_word(const kith_table *table, kith_span word);
 

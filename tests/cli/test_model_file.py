@@ -2,6 +2,7 @@ import fcntl
 import gzip
 import resource
 import subprocess
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +80,8 @@ def test_values_of_dropped_columns_and_removed_rows_are_not_stored(kith, model):
     assert b"dog" in model.read_bytes()
     kith.run("remove", "m", "--ids", "d,e")
     assert b"dog" not in model.read_bytes()
+    hashes = [zlib.crc32(word).to_bytes(4, "little") for word in (b"cat", b"dog")]
+    assert [one in model.read_bytes() for one in hashes] == [True, False]
 
 
 def test_queries_without_a_header_keep_the_training_files_layout(kith, model):

@@ -6,3 +6,6 @@ endforeach()
 if(NOT CMAKE_CROSSCOMPILING)
     kith_add_test(test_lsh test_lsh.c support.c)
 endif()
+
+kith_add_test(test_no_memory test_no_memory.c support.c)
+target_link_options(test_no_memory PRIVATE LINKER:--wrap=posix_memalign)

@@ -7,7 +7,7 @@
 /* Allocations that still succeed before one fails; negative for all. The calls have one thread. */
 static long n_granted = -1;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 int __real_posix_memalign(void **memory, size_t alignment, size_t n_bytes);
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t n_bytes);
 

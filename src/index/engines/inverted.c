@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "index/engine.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 
@@ -58,6 +59,7 @@ static double value_of(const kith_distance *dist, const weighted_row *row, size_
 static weighted_row read_row(const kith_distance *dist, const kith_matrix *matrix, size_t row)
 {
     weighted_row self = {kith_matrix_stored(matrix, row), 1, 0};
+    assert(self.entries.columns || self.entries.n == 0);
     bool is_zero = true;
     for (size_t i = 0; i < self.entries.n; i++) {
         double value = value_of(dist, &self, i);

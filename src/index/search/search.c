@@ -179,8 +179,9 @@ static kith_status share_rows(search_state *self, double nanoseconds)
     return status;
 }
 
-static kith_status search_chunk(search_state *self)
+static kith_status search_next_chunk(search_state *self)
 {
+    KITH_TRY(kith_queue_advance(&self->queue, &self->job));
     const kith_index *index = self->index;
     size_t k = self->results.neighbours.k;
     size_t n = self->queue.n_entries;
@@ -213,12 +214,13 @@ static kith_status run_pass(search_state *self, const kith_segment *segments, si
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     self->queue = (kith_queue){self->index, &self->request, self->n_queries,
                                kith_segment_largest(segments, n_segments), .scratch = &scratch};
-    while (self->queue.n_earlier + self->queue.n_entries < self->n_queries) {
-        KITH_TRY(kith_queue_advance(&self->queue, &self->job));
-        KITH_TRY(search_chunk(self));
-    }
+    kith_status status = KITH_OK;
+    while (!status && self->queue.n_earlier + self->queue.n_entries < self->n_queries)
+        status = search_next_chunk(self);
+    self->segments = NULL;
+    self->queue = (kith_queue){0};
     self->results.has_earlier = true;
-    return KITH_OK;
+    return status;
 }
 
 /* One pass; or in blocks, one for each block of the first segment, and one for any others. */

@@ -85,10 +85,11 @@ static void write_size(kith_page *page, const kith_size_table *table, const kith
     bool is_full = cost == &table->full;
     size_t index = is_full ? 0 : (size_t)(cost - table->sizes);
     const char *const *requests = page->options->words.sizes;
+    kith_phrase file = kith_file_size(cost->file_bytes);
     kith_page_row(page, cost == saved_size(page) ? "marked" : NULL);
     kith_page_cells(page, is_full ? "full" : "%n", index + 1);
-    kith_page_cells(page, table->task == KITH_CLASSIFY ? "#%S|#%p" : "#%S|#%f",
-                    kith_file_size(cost->file_bytes).text, cost->score);
+    kith_page_cells(page, table->task == KITH_CLASSIFY ? "#%S|#%p" : "#%S|#%f", file.text,
+                    cost->score);
     kith_page_cells(page, is_full || isnan(cost->loss) ? "#" : "#%S",
                     kith_phrase_of("%.2f", cost->loss).text);
     kith_page_cells(page, cost->applied.k ? "#%n|#%n|#%n" : "#%n|#%n|#", cost->n_rows, cost->n_dims,

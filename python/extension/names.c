@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-#define DEFINE_NAMED(type, kind) \
-    type kind##_named(const char *name) \
-    { \
-        type value = 0; \
-        while (name && kith_##kind##_name(value) && strcmp(name, kith_##kind##_name(value)) != 0) \
-            value++; \
-        return value; \
+#define DEFINE_NAMED(type, kind)                                                                   \
+    type kind##_named(const char *name)                                                            \
+    {                                                                                              \
+        type value = 0;                                                                            \
+        while (name && kith_##kind##_name(value) && strcmp(name, kith_##kind##_name(value)) != 0)  \
+            value++;                                                                               \
+        return value;                                                                              \
     }
 
 DEFINE_NAMED(kith_metric, metric)
@@ -22,13 +22,13 @@ DEFINE_NAMED(kith_task, task)
 DEFINE_NAMED(kith_projection_kind, projection)
 DEFINE_NAMED(kith_pruning, pruning)
 
-#define DEFINE_LISTED(kind, n_values) \
-    static PyObject *list_##kind(void) \
-    { \
-        const char *names[n_values]; \
-        for (size_t value = 0; value < (n_values); value++) \
-            names[value] = kith_##kind##_name((kith_##kind)value); \
-        return texts_to_python(names, n_values); \
+#define DEFINE_LISTED(kind, n_values)                                                              \
+    static PyObject *list_##kind(void)                                                             \
+    {                                                                                              \
+        const char *names[n_values];                                                               \
+        for (size_t value = 0; value < (n_values); value++)                                        \
+            names[value] = kith_##kind##_name((kith_##kind)value);                                 \
+        return texts_to_python(names, n_values);                                                   \
     }
 
 DEFINE_LISTED(weighting, KITH_N_WEIGHTINGS)

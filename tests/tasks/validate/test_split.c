@@ -51,11 +51,15 @@ static void every_class_gets_its_share(void **state)
         size_t folds[N_ROWS] = {0}, n_folds = (size_t)seed + 1;
         for (size_t row = 0; row < N_ROWS; row++)
             classes[row] = (int32_t)kith_random_below(&random, 1 + row % N_CLASSES);
-        assert_int_equal(split(rows_of(N_ROWS, classes, NULL), (kith_split){.n_folds = n_folds}, seed, folds), KITH_OK);
+        assert_int_equal(
+            split(rows_of(N_ROWS, classes, NULL), (kith_split){.n_folds = n_folds}, seed, folds),
+            KITH_OK);
         for (size_t fold = 0; fold < n_folds; fold++)
             assert_stratified(classes, folds, fold, 1 / (double)n_folds);
         double fraction = (double)seed / N_ROWS;
-        assert_int_equal(split(rows_of(N_ROWS, classes, NULL), (kith_split){.holdout = fraction}, seed, folds), KITH_OK);
+        assert_int_equal(
+            split(rows_of(N_ROWS, classes, NULL), (kith_split){.holdout = fraction}, seed, folds),
+            KITH_OK);
         assert_stratified(classes, folds, 0, fraction);
     }
 }
@@ -64,9 +68,12 @@ static void the_seed_decides(void **state)
 {
     (void)state;
     size_t first[N_ROWS], again[N_ROWS], other[N_ROWS];
-    assert_int_equal(split(rows_of(N_ROWS, NULL, NULL), (kith_split){.n_folds = 5}, 1, first), KITH_OK);
-    assert_int_equal(split(rows_of(N_ROWS, NULL, NULL), (kith_split){.n_folds = 5}, 1, again), KITH_OK);
-    assert_int_equal(split(rows_of(N_ROWS, NULL, NULL), (kith_split){.n_folds = 5}, 2, other), KITH_OK);
+    assert_int_equal(split(rows_of(N_ROWS, NULL, NULL), (kith_split){.n_folds = 5}, 1, first),
+                     KITH_OK);
+    assert_int_equal(split(rows_of(N_ROWS, NULL, NULL), (kith_split){.n_folds = 5}, 1, again),
+                     KITH_OK);
+    assert_int_equal(split(rows_of(N_ROWS, NULL, NULL), (kith_split){.n_folds = 5}, 2, other),
+                     KITH_OK);
     assert_memory_equal(first, again, sizeof first);
     assert_memory_not_equal(first, other, sizeof first);
 }
@@ -75,12 +82,15 @@ static void empty_parts_are_refused(void **state)
 {
     (void)state;
     size_t folds[3];
-    assert_int_equal(split(rows_of(3, NULL, NULL), (kith_split){.n_folds = 1}, 0, folds), KITH_ERR_ARGUMENT);
-    assert_int_equal(split(rows_of(3, NULL, NULL), (kith_split){.n_folds = 4}, 0, folds), KITH_ERR_ARGUMENT);
+    assert_int_equal(split(rows_of(3, NULL, NULL), (kith_split){.n_folds = 1}, 0, folds),
+                     KITH_ERR_ARGUMENT);
+    assert_int_equal(split(rows_of(3, NULL, NULL), (kith_split){.n_folds = 4}, 0, folds),
+                     KITH_ERR_ARGUMENT);
     const double fractions[] = {0, 0.9, 1, NAN};
     for (size_t i = 0; i < 4; i++)
-        assert_int_equal(split(rows_of(3, NULL, NULL), (kith_split){.holdout = fractions[i]}, 0, folds),
-                         KITH_ERR_ARGUMENT);
+        assert_int_equal(
+            split(rows_of(3, NULL, NULL), (kith_split){.holdout = fractions[i]}, 0, folds),
+            KITH_ERR_ARGUMENT);
 }
 
 static void groups_stay_whole_in_even_folds(void **state)
@@ -98,7 +108,8 @@ static void groups_stay_whole_in_even_folds(void **state)
     }
     for (size_t fold = 0; fold < 4; fold++)
         assert_in_range(sizes[fold], 24, 27);
-    assert_int_equal(split(rows_of(100, NULL, groups), (kith_split){.n_folds = 27}, 1, folds), KITH_ERR_ARGUMENT);
+    assert_int_equal(split(rows_of(100, NULL, groups), (kith_split){.n_folds = 27}, 1, folds),
+                     KITH_ERR_ARGUMENT);
 }
 
 static void a_holdout_takes_its_share_of_the_groups(void **state)

@@ -179,6 +179,9 @@ PyObject *shrink_centres(PyObject *module, PyObject *arguments);
 PyObject *table_create(PyObject *module, PyObject *arguments);
 PyObject *table_from_matrix(PyObject *module, PyObject *arguments);
 
+/* A bytearray of flags: whether each row of the first column is missing. */
+PyObject *table_find_gaps(PyObject *module, PyObject *table_object);
+
 /* For PyArg_ParseTuple's O&: the `const kith_table *` in what those return, or NULL for None. */
 int table_or_none(PyObject *object, void *table);
 int table_required(PyObject *object, void *table);

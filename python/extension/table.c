@@ -1,6 +1,8 @@
 /* Tables from Python's columns and matrices. Python only hands one on, so it is a capsule. */
 #include "binding.h"
 
+#include "schema/column_stats.h"
+
 #include <string.h>
 
 static const char capsule_name[] = "kithnn._kith.Table";
@@ -48,6 +50,19 @@ bool is_text_column(const kith_table *table, size_t column)
 {
     const kith_table_info *info = table ? kith_table_describe(table) : NULL;
     return info && column < info->n_columns && info->columns[column].is_text;
+}
+
+PyObject *table_find_gaps(PyObject *module, PyObject *table_object)
+{
+    (void)module;
+    const kith_table *table;
+    if (!table_required(table_object, (void *)&table))
+        return NULL;
+    size_t n_rows = kith_table_describe(table)->n_rows;
+    PyObject *gaps = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)n_rows);
+    for (size_t row = 0; gaps && row < n_rows; row++)
+        PyByteArray_AsString(gaps)[row] = (char)kith_cell_is_missing(table, row, 0);
+    return gaps;
 }
 
 PyObject *table_from_matrix(PyObject *module, PyObject *arguments)

@@ -332,3 +332,45 @@ model = kithnn.TableClassifier(1).fit([[1, "a"], [5, "b"], [6, "a"]], ["x", "y",
 print(model.explain([[2, "a"]]), model.audit(), model.choices_)
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("cells", [[b"\xff", b"a"], ["a\0b", "a"], ["\udc80", "a"], [1j, 2j]])
+def test_an_unreadable_column_matters_only_where_it_is_used(cells):
+    plain = pd.DataFrame({"x": [0.5, 1.5]})
+    X = plain.assign(odd=pd.Series(cells, dtype=complex if cells[0] == 1j else object))
+    with pytest.raises(TypeError, match=r"'odd' cannot be read.*drop="):
+        TableNeighbors(1).fit(X)
+    with pytest.raises(TypeError, match="y cannot be read"):
+        TableRegressor(1).fit(plain, X["odd"])
+    for model in TableNeighbors(1, drop="odd").fit(X), TableNeighbors(1).fit(plain):
+        assert model.kneighbors(X).ids.tolist() == [[0], [1]]
+    grouped = TableNeighbors(1, group="odd").fit(plain.assign(odd=["a", "b"]))
+    with pytest.raises(TypeError, match="'odd' cannot be read"):
+        grouped.partial_fit(X)
+
+
+@pytest.mark.parametrize("backend", ["polars", "pyarrow"])
+@pytest.mark.parametrize(
+    ("index", "first"),
+    [
+        (pd.MultiIndex.from_tuples([(1, "a"), (2, "b")]), "(1, 'a')"),
+        (pd.period_range("2020-01", periods=2, freq="M"), "2020-01"),
+        (pd.interval_range(0, 2), "(0, 1]"),
+        (pd.date_range("2020-01-01", periods=2, unit="ns"), dt.datetime(2020, 1, 1)),
+    ],
+)
+def test_any_index_goes_into_any_frame(index, first, backend):
+    X = pd.DataFrame({"x": [0.5, 1.5]}, index)
+    model = TableClassifier(1).fit(X, ["a", "b"])
+    for result in model.kneighbors(X), model.explain(X):
+        assert pa.table(result.to_frame(backend))["id"][0].as_py() == first
+
+
+@pytest.mark.parametrize("gap", [None, "NA", -999])
+def test_weights_of_a_score_skip_the_rows_without_a_target(gap):
+    X = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5]})
+    model = TableRegressor(1, missing=-999).fit(X, [1.5, 2.5, 3.5, 4.5])
+    y = pd.Series([1.5, gap, 2.5, 4.5], dtype=object)
+    with pytest.warns(UserWarning, match="left out 1 row"):
+        score = model.score(X, y, sample_weight=[1, 100, 2, 1])
+    assert score == pytest.approx(1 - 2 / 4.75)

@@ -347,6 +347,21 @@ def test_changes_do_not_disturb_other_threads():
             task.result()
 
 
+def test_a_new_fit_waits_for_a_call_that_is_under_way():
+    model = TableClassifier(1).fit([[0.5], [1.5]], ["a", "b"])
+    refit = threading.Thread(target=model.fit, args=([[0.5], [1.5], [2.5]], ["x", "y", "z"]))
+
+    class SlowQueries:
+        def __array__(self, dtype=None, copy=None):
+            refit.start()
+            refit.join(0.5)
+            return np.array([[0.5], [1.5], [1.5]])
+
+    assert model.predict_proba(SlowQueries()).tolist() == [[1, 0], [0, 1], [0, 1]]
+    refit.join()
+    assert model.classes_.tolist() == ["x", "y", "z"]
+
+
 @pytest.mark.parametrize("call", ["fit", "predict", "evaluate", "audit"])
 def test_ctrl_c_stops_a_long_call(call, rng):
     X, y = rng.normal(size=(60_000, 40)), rng.integers(0, 2, 60_000)

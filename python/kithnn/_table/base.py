@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, check_scalar
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from .. import _kith
 from .._arrays import Data
@@ -19,9 +19,9 @@ from .._memory import parse_memory
 from .._remedies import diagnosed
 from .._threads import Guard, count_threads, reads, writes
 from . import convert
-from .columns import factorize, object_array
+from .columns import object_array
 from .files import write_atomically
-from .inputs import TRAINING, Rows, TextOptions, as_list, read_target
+from .inputs import TRAINING, Rows, TextOptions, as_list
 from .model import Input, Resources, TableModel
 from .parameters import CONSTRAINTS, to_library
 from .results import Audit, Choices, Costs, Explanations, Neighbors
@@ -122,11 +122,18 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = object_array(names)
         return self
 
+    @writes
+    def _replace(self, model: TableModel, has_names: bool) -> Self:
+        # Threads that wait at the old model's guard go on to use the new model.
+        model._guard = self._guard
+        return self._adopt(model, has_names)
+
     def _fit(self, X: Data, y: Data) -> Self:
         rows = Rows(X, TRAINING)
         model, parameters = self._create(rows, y)
         has_names = all(isinstance(label, str) for label in rows.labels or ())
-        return self._adopt(model.fit(parameters, self._resources(), keeps_fit=False), has_names)
+        model.fit(parameters, self._resources(), keeps_fit=False)
+        return (self._replace if self.__sklearn_is_fitted__() else self._adopt)(model, has_names)
 
     @writes
     def _add(self, X: Data, y: Data) -> Self:
@@ -373,5 +380,7 @@ class SupervisedTableBase(TableBase):
         )
         if sample_weight is None:
             return truth, predicted, None
-        is_scored = factorize(read_target(given.rows, y).cells).codes >= 0
+        assert given.labels is not None
+        is_scored = ~np.frombuffer(_kith.find_gaps(given.labels), bool)
+        check_consistent_length(is_scored, sample_weight)
         return truth, predicted, np.asarray(sample_weight)[is_scored]

@@ -30,7 +30,7 @@ class Factors(NamedTuple):
 
 
 class UnsupportedCellError(TypeError):
-    """A column holds what is no single value, such as a list."""
+    """A column holds what is no number, date or text, such as a list or an image's bytes."""
 
 
 def object_array(items: list[Any]) -> Array:
@@ -145,7 +145,7 @@ def as_numbers(distinct: Array) -> Array | None:
 def _typed_column(values: Array, is_missing: Array | None = None) -> Column | None:
     kind = values.dtype.kind
     if kind == "c":
-        raise ValueError("Complex data not supported: give the two parts as two columns.")
+        raise UnsupportedCellError("it holds complex numbers")
     if kind == "b":
         return Column("category", values.astype(np.int32), is_missing, FLAGS)
     if kind in "iuf":
@@ -178,7 +178,14 @@ def _column_of_objects(distinct: Array) -> Column | None:
 
 
 def spell(distinct: Array) -> list[str]:
-    return [each.decode() if isinstance(each, bytes) else str(each) for each in distinct]
+    try:
+        texts = [each.decode() if isinstance(each, bytes) else str(each) for each in distinct]
+        has_nul = b"\0" in "".join(texts).encode()
+    except UnicodeError:
+        raise UnsupportedCellError("it holds what is not UTF-8 text") from None
+    if has_nul:
+        raise UnsupportedCellError("it holds a NUL character")
+    return texts
 
 
 def text_column(factors: Factors, kind: str) -> Column:

@@ -88,9 +88,10 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
         _keep_parameters(self, locals())
 
     @property
+    @reads
     def classes_(self) -> Array:
         """The labels, sorted."""
-        model = self._fitted
+        model = self._model
         return np.asarray(model.classes[model.order])
 
     def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:

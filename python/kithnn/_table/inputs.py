@@ -132,7 +132,10 @@ class Rows:
         return not (index.dtype.kind in "iu" and np.array_equal(index, np.arange(self.n_rows)))
 
     def index_table(self) -> "_kith.Table":
-        column = key_column(factorize(self.index.to_flat_index().to_series()))
+        try:
+            column = key_column(factorize(self.index.to_flat_index().to_series()))
+        except UnsupportedCellError as error:
+            raise TypeError(f"X.index cannot be read ({error}): reset it.") from None
         return table_of("X.index", column, self.free_name(self.index.name, "index"), TextOptions())
 
     def _convert(self, place: int) -> Column:

@@ -16,6 +16,7 @@ from .classes import Spellings, check_classes, common_type, parse_cells, parse_d
 from .columns import (
     FLAGS,
     Column,
+    UnsupportedCellError,
     column_of,
     column_of_factors,
     factorize,
@@ -58,6 +59,13 @@ def _find_role(roles: Array, role: str) -> int | None:
 
 
 def _read_labels(target: Target, task: str, known: Spellings) -> tuple[Column, Spellings]:
+    try:
+        return _convert_labels(target, task, known)
+    except UnsupportedCellError as error:
+        raise TypeError(f"y cannot be read ({error}).") from None
+
+
+def _convert_labels(target: Target, task: str, known: Spellings) -> tuple[Column, Spellings]:
     if task == "regress":
         column = column_of(target.cells)
         if column.kind == "category" and column.levels == FLAGS:
@@ -285,7 +293,8 @@ class TableModel:
             if rows.matrix is None or self.info["has_ids"]:
                 roles = np.empty(rows.n_columns, np.int32)
                 self.native.match(table, roles)
-                rows.refuse_unsupported(ROLES[role] in FEATURES for role in roles)
+                used = (*FEATURES, "id", "group") if is_kept else FEATURES
+                rows.refuse_unsupported(ROLES[role] in used for role in roles)
                 id_column = _find_role(roles, "id")
             labels, spellings = None, self.spellings
             if y is not None:

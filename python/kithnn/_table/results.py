@@ -1,8 +1,10 @@
 """What a table model answers, as fields, as data frames and as web pages."""
 
+import datetime as dt
 import html
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from importlib.util import find_spec
 from typing import Any
 
@@ -17,12 +19,21 @@ _BACKENDS = ("pandas", "polars", "pyarrow")
 _MAX_ROWS_SHOWN = 10
 _MAX_COLUMNS_SHOWN = 8
 _MAX_PAGES_SHOWN = 3
+_PLAIN_TYPES = (type(None), int, float, Decimal, str, bytes, dt.date, dt.time, dt.timedelta)
+
+
+def _plain_cell(cell: object) -> object:
+    """Give a value that polars and pyarrow can hold: for a period or a tuple, its text."""
+    if isinstance(cell, np.datetime64 | np.timedelta64):  # item() makes nanoseconds an integer
+        cell = cell.astype(f"{cell.dtype.kind}8[us]")
+    cell = cell.item() if isinstance(cell, np.generic) else cell
+    return cell if isinstance(cell, _PLAIN_TYPES) else str(cell)
 
 
 def _frame_column(values: Array, backend: str) -> Data:
     if values.dtype != object or backend == "pandas":
         return values
-    items = [each.item() if isinstance(each, np.generic) else each for each in values]
+    items = [_plain_cell(each) for each in values]
     types = set(map(type, items)) - {type(None)}
     if len(types) > 1:  # which only pandas allows in one column
         one_type = float if types == {int, float} else str

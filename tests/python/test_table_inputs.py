@@ -374,3 +374,13 @@ def test_weights_of_a_score_skip_the_rows_without_a_target(gap):
     with pytest.warns(UserWarning, match="left out 1 row"):
         score = model.score(X, y, sample_weight=[1, 100, 2, 1])
     assert score == pytest.approx(1 - 2 / 4.75)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("gap", ["", " ", "unknown"])
+def test_a_blank_label_is_no_class(gap, make):
+    X = make({"x": [0.5, 1.5, 2.5, 3.5, 4.5], "y": ["b", gap, "a", None, "b"]})
+    with pytest.warns(UserWarning, match="left out 2 rows"):
+        model = TableClassifier(1, missing="unknown").fit(X, "y")
+    assert model.classes_.tolist() == ["a", "b"]
+    assert model.ids_.tolist() == [0, 2, 4]

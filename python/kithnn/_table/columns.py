@@ -119,6 +119,14 @@ def factorize(cells: Data) -> Factors:
     return _factorize_array(*typed) if typed else _factorize_objects(series.to_list())
 
 
+def without_blanks(factors: Factors) -> Factors:
+    """Make gaps of blank strings, which is how pyarrow reads a CSV file's empty cells."""
+    codes, distinct = factors
+    is_kept = np.array([not isinstance(x, str) or bool(x.strip()) for x in distinct], bool)
+    places = np.append(np.where(is_kept, is_kept.cumsum() - 1, -1), -1)  # the last is for -1
+    return Factors(places[codes], distinct[is_kept])
+
+
 def _seconds(moment: dt.date) -> float:
     if not isinstance(moment, dt.datetime):
         moment = dt.datetime.combine(moment, dt.time())

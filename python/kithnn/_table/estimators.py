@@ -48,7 +48,8 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The labels, sorted. Spellings that differ only in case or spaces are one class.
+        The labels, sorted. Spellings that differ only in case or spaces are one class, and so are
+        those of one number, such as '1.1' and '1.10'.
     $table_attributes
 
     Examples

@@ -23,6 +23,7 @@ from .columns import (
     key_column,
     object_array,
     values_of,
+    without_blanks,
 )
 from .inputs import TRAINING, Rows, Target, TextOptions, as_list, read_target, table_of
 from .results import Records
@@ -75,7 +76,7 @@ def _convert_labels(target: Target, task: str, known: Spellings) -> tuple[Column
         if column.values.dtype.kind == "f" and np.isinf(column.values).any():
             raise ValueError("Input y contains infinity.")
         return column, known
-    factors = factorize(target.cells)
+    factors = without_blanks(factorize(target.cells))
     check_classes(factors)
     return key_column(factors), known.including(factors.distinct)
 

@@ -1,4 +1,3 @@
-#include "args/arguments.h"
 #include "help/help.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "args/arguments.h"
+#include "commands/command.h"
 
 #include "index/metric.h"
 

@@ -1,5 +1,4 @@
 #include "commands/command.h"
-#include "output/remedies.h"
 
 enum { DEFAULT_LISTED = 10 };
 

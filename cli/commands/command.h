@@ -17,4 +17,8 @@ typedef struct {
 extern const command_spec eval_command, predict_command, search_command, tune_command, fit_command,
     add_command, remove_command, explain_command, audit_command, shrink_command, info_command;
 
+/* Reads the arguments that follow argv[0], the command's name, and refuses any that cannot apply.
+ * Stops early at --help or --version. */
+void arguments_parse(const command_spec *command, int argc, char **argv, settings *asked);
+
 #endif

@@ -1,5 +1,4 @@
 #include "commands/command.h"
-#include "output/remedies.h"
 
 /* A table that cannot be learned from as it stands is just the one that needs describing, so that
  * is a warning, and the columns are shown with such roles as can be found. */

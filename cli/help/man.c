@@ -16,13 +16,6 @@ static void write_text(output *out, const char *text)
     }
 }
 
-static void write_bold(output *out, const char *text)
-{
-    output_string(out, "\\fB");
-    write_text(out, text);
-    output_string(out, "\\fR");
-}
-
 static void write_synopsis(const command_spec *command, output *out)
 {
     output_format(out, "\\fBkith %s\\fR ", command->name);
@@ -65,10 +58,9 @@ static void write_option(const option_spec *option, output *out)
     output_string(out, ".TP\n");
     if (option_has_two_forms(option))
         output_format(out, "\\fB\\-%c\\fR, ", option->letter);
-    write_bold(out, option->flag);
-    if (option->value_name)
-        output_format(out, " \\fI%s\\fR", option->value_name);
-    output_string(out, "\n");
+    output_string(out, "\\fB");
+    write_text(out, option->flag);
+    output_format(out, option->value_name ? "\\fR \\fI%s\\fR\n" : "\\fR\n", option->value_name);
     write_text(out, help_of_option(option, FOR_EVAL).text);
     output_string(out, "\n");
 }

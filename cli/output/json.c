@@ -64,33 +64,21 @@ json_writer json_begin(output *out)
     return (json_writer){.out = out};
 }
 
+void json_open(json_writer *json, const char *key, char bracket)
+{
+    json_literal(json, key, (char[]){bracket, '\0'});
+    json->needs_comma = false;
+}
+
+void json_close(json_writer *json, char bracket)
+{
+    output_bytes(json->out, &bracket, 1);
+    json->needs_comma = true;
+}
+
 void json_end(json_writer *json)
 {
     output_string(json->out, "}\n");
-}
-
-void json_begin_object(json_writer *json, const char *key)
-{
-    json_literal(json, key, "{");
-    json->needs_comma = false;
-}
-
-void json_end_object(json_writer *json)
-{
-    output_string(json->out, "}");
-    json->needs_comma = true;
-}
-
-void json_begin_array(json_writer *json, const char *key)
-{
-    json_literal(json, key, "[");
-    json->needs_comma = false;
-}
-
-void json_end_array(json_writer *json)
-{
-    output_string(json->out, "]");
-    json->needs_comma = true;
 }
 
 void json_text(json_writer *json, const char *key, const char *text)

@@ -15,10 +15,9 @@ typedef struct {
 json_writer json_begin(output *out);
 void json_end(json_writer *json);
 
-void json_begin_object(json_writer *json, const char *key);
-void json_end_object(json_writer *json);
-void json_begin_array(json_writer *json, const char *key);
-void json_end_array(json_writer *json);
+/* An object with '{' and '}', or an array with '[' and ']'. */
+void json_open(json_writer *json, const char *key, char bracket);
+void json_close(json_writer *json, char bracket);
 
 /* NULL text is null, and so is a number that is not finite. */
 void json_text(json_writer *json, const char *key, const char *text);

@@ -3,6 +3,7 @@
 #define KITH_CLI_OUTPUT_LOG_H
 
 #include "base/error.h"
+#include "base/message.h"
 
 enum { EXIT_BAD_USAGE = 2 };
 
@@ -21,5 +22,9 @@ KITH_PRINTF(2) void log_line(log_level level, const char *format, ...);
  * for output are discarded. */
 #define fail(...)        (log_line(LOG_ERROR, __VA_ARGS__), exit(EXIT_FAILURE))
 #define usage_error(...) (log_line(LOG_ERROR, __VA_ARGS__), exit(EXIT_BAD_USAGE))
+
+/* The library's messages name a cause. This follows one with what to do, in terms of flags, such
+ * as " (--label)" or "; give --header no". It may be empty. */
+kith_phrase remedy_for(const kith_cause *cause);
 
 #endif

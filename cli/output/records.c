@@ -115,11 +115,11 @@ void records_count(records *self, size_t count)
 void records_set(records *self, const char *const *names, const bool *flags, size_t n_names)
 {
     if (self->as_json) {
-        json_begin_array(&self->row, begin_json_field(self));
+        json_open(&self->row, begin_json_field(self), '[');
         for (size_t i = 0; i < n_names; i++)
             if (flags[i])
                 json_text(&self->row, NULL, names[i]);
-        json_end_array(&self->row);
+        json_close(&self->row, ']');
         end_field(self);
         return;
     }

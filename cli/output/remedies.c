@@ -1,7 +1,6 @@
 /* What to do about each kith_code, in terms of flags. */
-#include "output/remedies.h"
-
 #include "args/options.h"
+#include "output/log.h"
 
 /* Each follows the library's message as it is. %s stands for the cause's suggestion, and %q for one
  * that is a column: a number, or a name in quotes. */

@@ -128,9 +128,6 @@ const kith_calibration *buffers_calibration(buffers *self, PyObject *bytes, kith
 /* A dict of the arrays, as bytearrays or None, and the counts. */
 PyObject *predictions_to_python(const kith_predictions *predictions, size_t n_classes);
 
-/* A kith_write_fn that appends to a kith_writer. */
-bool append_bytes(void *writer, const void *bytes, size_t n_bytes);
-
 /* ---- Names ---- */
 
 /* NULL gives the default. An unknown name gives the value after the last, which the library

@@ -1,8 +1,6 @@
 /* Between C's values and Python's. */
 #include "binding.h"
 
-#include "base/bytes.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -82,12 +80,6 @@ const char **texts_from_python(PyObject *tuple, size_t *n_texts)
     if (n_texts)
         *n_texts = (size_t)n;
     return texts;
-}
-
-bool append_bytes(void *writer, const void *bytes, size_t n_bytes)
-{
-    kith_write_bytes(writer, bytes, n_bytes);
-    return !((kith_writer *)writer)->failed;
 }
 
 enum { N_PARAMETERS = KITH_SETTING_SEED - KITH_SETTING_K + 1 };

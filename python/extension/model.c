@@ -156,7 +156,7 @@ static PyObject *model_save(PyObject *self, PyObject *nothing)
     kith_writer file = {0};
     library_call call;
     call_begin(&call, 1);
-    kith_status status = kith_model_save(model_of(self), append_bytes, &file, &call.error);
+    kith_status status = kith_model_save(model_of(self), kith_writer_take, &file, &call.error);
     PyObject *bytes = call_end(&call, file.failed ? KITH_ERR_MEMORY : status)
                           ? PyBytes_FromStringAndSize((char *)file.bytes, (Py_ssize_t)file.n_bytes)
                           : NULL;

@@ -14,7 +14,7 @@ static kith_status write_page(kith_status status, const kith_model *model,
 {
     if (status)
         return status;
-    status = kith_model_report(model, &report, append_bytes, page, error);
+    status = kith_model_report(model, &report, kith_writer_take, page, error);
     return page->failed ? KITH_ERR_MEMORY : status;
 }
 

@@ -26,6 +26,12 @@ void kith_write_bytes(kith_writer *writer, const void *bytes, size_t n_bytes)
         memcpy(room, bytes, n_bytes);
 }
 
+bool kith_writer_take(void *writer, const void *bytes, size_t n_bytes)
+{
+    kith_write_bytes(writer, bytes, n_bytes);
+    return !((kith_writer *)writer)->failed;
+}
+
 void kith_write_unsigned(kith_writer *writer, size_t n_bytes, uint64_t value)
 {
     uint8_t *room = kith_writer_extend(writer, n_bytes);

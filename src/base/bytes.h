@@ -20,6 +20,9 @@ void kith_write_float(kith_writer *writer, float value);
 void kith_write_string(kith_writer *writer, const char *text); /* with its NUL */
 void kith_write_name(kith_writer *writer, const char *name);   /* after its length, in one byte */
 
+/* kith_write_bytes as a kith_write_fn. */
+bool kith_writer_take(void *writer, const void *bytes, size_t n_bytes);
+
 /* Bytes that are used up. After a failure, reading gives NULL, "" or 0. */
 typedef struct {
     const uint8_t *at;

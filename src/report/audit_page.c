@@ -196,7 +196,7 @@ void kith_write_audit_page(kith_page *page, const kith_audit *audit)
         "is worth a look, but no proof of a fault.</p>\n",
         audit->n_rows, audit->n_neighbours, kith_metric_name(model.metric),
         kith_scale_name(model.scale));
-    kith_page_tiles_begin(page);
+    kith_page_markup(page, "<dl class=\"tiles\">\n");
     if (audit->has_labels)
         kith_page_tile(page, "Suspect labels", "%n\n%p of the rows", audit->total_labels,
                        (double)audit->total_labels / (double)audit->n_rows);
@@ -208,7 +208,7 @@ void kith_write_audit_page(kith_page *page, const kith_audit *audit)
     if (audit->has_labels)
         kith_page_tile(page, "Conflicts", "%n\ngroups whose labels differ",
                        audit->total_conflicting);
-    kith_page_tiles_end(page);
+    kith_page_markup(page, "</dl>\n");
 
     if (audit->has_labels)
         write_labels(page, audit);

@@ -171,7 +171,7 @@ void kith_chart_dot(const kith_chart *self, const char *classes, kith_xy at, con
     kith_page_markup(self->page, "<title>");
     va_list arguments;
     va_start(arguments, format);
-    kith_page_write_list(self->page, format, &arguments);
+    kith_page_write_until(self->page, format, '\0', &arguments);
     va_end(arguments);
     kith_page_markup(self->page, "</title></circle>\n");
 }

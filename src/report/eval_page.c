@@ -46,7 +46,7 @@ static void write_tiles(kith_page *page, const kith_evaluation *result)
     const kith_regression_score *fit = &result->regression;
     const kith_coverage *coverage = &result->coverage;
     bool has_classes = result->task == KITH_CLASSIFY;
-    kith_page_tiles_begin(page);
+    kith_page_markup(page, "<dl class=\"tiles\">\n");
     if (has_classes) {
         kith_page_tile(page, "Accuracy", "%p\n%n of %n", score->accuracy, score->n_correct,
                        result->n_test);
@@ -65,7 +65,7 @@ static void write_tiles(kith_page *page, const kith_evaluation *result)
         kith_page_tile(page, has_classes ? "Mean set size" : "Mean width", "%g\n%S",
                        coverage->mean_width, has_classes ? "in classes" : "of the intervals");
     }
-    kith_page_tiles_end(page);
+    kith_page_markup(page, "</dl>\n");
 }
 
 static void write_warnings(kith_page *page, const kith_evaluation *result)

@@ -17,7 +17,7 @@ static void write_lead(kith_page *page, const kith_explanation *why)
                     : has_value         ? ", and takes the mean of their values"
                                         : "",
                     kith_parameters_in_words(&model).text);
-    kith_page_tiles_begin(page);
+    kith_page_markup(page, "<dl class=\"tiles\">\n");
     if (why->predicted_name)
         kith_page_tile(page, "Prediction", "%b\nfor %b, with %p of the vote", why->predicted_name,
                        label, why->n_votes ? why->votes[0].share : 1);
@@ -29,7 +29,7 @@ static void write_lead(kith_page *page, const kith_explanation *why)
     if (why->n_neighbours > 0)
         kith_page_tile(page, "Nearest row", "%b\nat a distance of %g", why->neighbours[0].name.id,
                        why->neighbours[0].distance);
-    kith_page_tiles_end(page);
+    kith_page_markup(page, "</dl>\n");
 
     if (why->is_tied)
         kith_page_write(

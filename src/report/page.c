@@ -76,8 +76,7 @@ static void write_real(kith_page *page, char conversion, double value)
         kith_page_printf(page, "%.4f", value);
 }
 
-/* Returns where it stopped: at `stop`, or at the end of the format. */
-static const char *write_until(kith_page *page, const char *next, char stop, va_list *arguments)
+const char *kith_page_write_until(kith_page *page, const char *next, char stop, va_list *arguments)
 {
     for (; *next && *next != stop; next++) {
         if (*next != '%' || *++next == '%')
@@ -96,16 +95,11 @@ static const char *write_until(kith_page *page, const char *next, char stop, va_
     return next;
 }
 
-void kith_page_write_list(kith_page *page, const char *format, va_list *arguments)
-{
-    write_until(page, format, '\0', arguments);
-}
-
 void kith_page_write(kith_page *page, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    kith_page_write_list(page, format, &arguments);
+    kith_page_write_until(page, format, '\0', &arguments);
     va_end(arguments);
 }
 
@@ -114,26 +108,16 @@ void kith_page_section(kith_page *page, const char *heading)
     kith_page_write(page, "</section>\n<section>\n<h2>%S</h2>\n", heading);
 }
 
-void kith_page_tiles_begin(kith_page *page)
-{
-    kith_page_markup(page, "<dl class=\"tiles\">\n");
-}
-
 void kith_page_tile(kith_page *page, const char *name, const char *format, ...)
 {
     kith_page_write(page, "<div><dt>%S</dt><dd class=\"value\">", name);
     va_list arguments;
     va_start(arguments, format);
-    format = write_until(page, format, '\n', &arguments);
+    format = kith_page_write_until(page, format, '\n', &arguments);
     kith_page_markup(page, "</dd><dd>");
-    kith_page_write_list(page, format + 1, &arguments);
+    kith_page_write_until(page, format + 1, '\0', &arguments);
     va_end(arguments);
     kith_page_markup(page, "</dd></div>\n");
-}
-
-void kith_page_tiles_end(kith_page *page)
-{
-    kith_page_markup(page, "</dl>\n");
 }
 
 void kith_page_cells(kith_page *page, const char *format, ...)
@@ -144,7 +128,7 @@ void kith_page_cells(kith_page *page, const char *format, ...)
     do {
         bool is_number = *format == '#';
         kith_page_write(page, "<%S%S>", tag, is_number ? " class=\"n\"" : "");
-        format = write_until(page, format + is_number, '|', &arguments);
+        format = kith_page_write_until(page, format + is_number, '|', &arguments);
         kith_page_write(page, "</%S>", tag);
     } while (*format++);
     va_end(arguments);

@@ -35,7 +35,9 @@ void kith_page_section(kith_page *page, const char *heading);
  * with commas, %g a double in a few digits, %f one with four decimals and %p a share in per cent.
  */
 void kith_page_write(kith_page *page, const char *format, ...);
-void kith_page_write_list(kith_page *page, const char *format, va_list *arguments);
+
+/* Likewise, up to `stop` or the end of the format. Returns where it stopped. */
+const char *kith_page_write_until(kith_page *page, const char *next, char stop, va_list *arguments);
 
 /* Writes users' text, cut with an ellipsis if it is wider than `width` characters. */
 void kith_page_text(kith_page *page, const char *text, size_t width);
@@ -43,11 +45,9 @@ void kith_page_text(kith_page *page, const char *text, size_t width);
 /* About how many characters of ours it is as wide as. */
 size_t kith_page_text_width(const char *text);
 
-/* A headline figure, between kith_page_tiles_begin and kith_page_tiles_end. `format` is as for
- * kith_page_write, and gives the value, then a line feed, then a remark. */
-void kith_page_tiles_begin(kith_page *page);
+/* A headline figure, for a <dl class="tiles">. `format` is as for kith_page_write, and gives the
+ * value, then a line feed, then a remark. */
 void kith_page_tile(kith_page *page, const char *name, const char *format, ...);
-void kith_page_tiles_end(kith_page *page);
 
 /* A table that scrolls sideways if it must. Cells are more headings until the first row, whose
  * class in the style sheet may be NULL. `format` is as for kith_page_write, and both it and

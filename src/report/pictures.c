@@ -49,7 +49,7 @@ void kith_figure_write(kith_page *page, const kith_named_row *row, const char *t
     kith_page_write(page, "<span title=\"row %s\">#%s</span>", row->id, row->id);
     va_list arguments;
     va_start(arguments, more);
-    kith_page_write_list(page, more, &arguments);
+    kith_page_write_until(page, more, '\0', &arguments);
     va_end(arguments);
     kith_page_markup(page, "</figcaption></figure>\n");
 }

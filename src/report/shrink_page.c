@@ -104,7 +104,7 @@ static void write_tiles(kith_page *page, const kith_size_table *table, const cha
 {
     const kith_size_cost *full = &table->full, *shown = saved_size(page) ? saved_size(page) : full;
     bool is_share = table->task == KITH_CLASSIFY;
-    kith_page_tiles_begin(page);
+    kith_page_markup(page, "<dl class=\"tiles\">\n");
     if (saved_size(page)) {
         kith_page_tile(page, "Saved model", "%S\nof %S", kith_file_size(shown->file_bytes).text,
                        kith_file_size(full->file_bytes).text);
@@ -120,7 +120,7 @@ static void write_tiles(kith_page *page, const kith_size_table *table, const cha
     else if (table->n_validation > 0)
         kith_page_tile(page, score_name,
                        is_share ? "%p\nof the full model" : "%f\nof the full model", full->score);
-    kith_page_tiles_end(page);
+    kith_page_markup(page, "</dl>\n");
 }
 
 void kith_write_shrink_page(kith_page *page, const kith_size_table *table)

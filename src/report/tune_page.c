@@ -190,7 +190,7 @@ static void write_lead(kith_page *page, const kith_tuning *tuning, const kith_sc
         kith_page_write(page, "<b>%S</b>", kith_parameters_in_words(&model).text);
     kith_page_markup(page, "</p>\n");
 
-    kith_page_tiles_begin(page);
+    kith_page_markup(page, "<dl class=\"tiles\">\n");
     kith_page_tile(page, "Best k", "%n\n%S, %S weights", best->parameters.k,
                    kith_metric_name(model.metric), kith_weighting_name(model.weighting));
     if (tuning->task == KITH_REGRESS) {
@@ -208,7 +208,7 @@ static void write_lead(kith_page *page, const kith_tuning *tuning, const kith_sc
                        best->training.macro_f1);
         kith_page_tile(page, "Brier score", "%f\n0 is perfect", best->scores.brier);
     }
-    kith_page_tiles_end(page);
+    kith_page_markup(page, "</dl>\n");
     kith_page_markup(page, "<p class=\"note\">A winner’s score is optimistic: ");
     write_with_code(page, words->evaluation ? words->evaluation : "evaluating with k left open");
     kith_page_markup(page, " gives an honest one.</p>\n");

@@ -1,7 +1,5 @@
 #include "commands/steps/steps.h"
 
-#include "output/remedies.h"
-
 void check(session *work, kith_status status)
 {
     for (size_t i = 0; i < work->diagnostics.n_items; i++) {

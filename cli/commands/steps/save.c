@@ -33,12 +33,6 @@ void model_file_write(session *work, const kith_model *model)
                kith_plural(n_rows));
 }
 
-static bool collect(void *writer, const void *bytes, size_t n_bytes)
-{
-    kith_write_bytes(writer, bytes, n_bytes);
-    return !((kith_writer *)writer)->failed;
-}
-
 void save_model(session *work)
 {
     model_file_write(work, work->model);
@@ -49,7 +43,7 @@ void save_model(session *work)
     kith_writer file = {0};
     kith_load_options loading = {.without_index = true};
     kith_model *saved;
-    check(work, kith_model_save(work->model, collect, &file, &work->error));
+    check(work, kith_model_save(work->model, kith_writer_take, &file, &work->error));
     check(work, kith_model_load(file.bytes, file.n_bytes, &loading, &saved, &work->error));
     description_write_json(NULL, saved, work->out);
     kith_model_free(saved);

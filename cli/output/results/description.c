@@ -182,7 +182,7 @@ static void write_json_column(json_writer *json, const description *self, size_t
     char buffer[KITH_NAME_BYTES];
     kith_column_info column = describe_column(self, c, buffer);
     const kith_column *contents = contents_of(&column);
-    json_begin_object(json, NULL);
+    json_open(json, NULL, '{');
     json_text(json, "name", column.name);
     json_text(json, "role", self->model ? kith_role_name(column.role) : NULL);
     json_text(json, "holds", contents ? kind_of(contents) : NULL);
@@ -192,7 +192,7 @@ static void write_json_column(json_writer *json, const description *self, size_t
         json_count(json, "n_levels", contents->n_levels);
     if (!isnan(column.weight))
         json_number(json, "weight", column.weight);
-    json_end_object(json);
+    json_close(json, '}');
 }
 
 static void write_json_model(json_writer *json, const kith_model_info *model)
@@ -218,14 +218,14 @@ void description_write_json(const kith_table *table, const kith_model *model, ou
     json_count(&json, "n_columns", self.n_columns);
     json_number(&json, "n_features", model ? (double)self.about.n_features : NAN);
     if (self.about.task == KITH_CLASSIFY) {
-        json_begin_array(&json, "classes");
+        json_open(&json, "classes", '[');
         for (size_t i = 0; i < self.about.n_classes; i++)
             json_text(&json, NULL, self.about.class_names[i]);
-        json_end_array(&json);
+        json_close(&json, ']');
     }
-    json_begin_array(&json, "columns");
+    json_open(&json, "columns", '[');
     for (size_t c = 0; c < self.n_columns; c++)
         write_json_column(&json, &self, c);
-    json_end_array(&json);
+    json_close(&json, ']');
     json_end(&json);
 }

@@ -6,29 +6,29 @@ static void write_parameters(json_writer *json, const kith_evaluation *evaluatio
     json_parameters(json, &shown, evaluation->task);
     if (!kith_evaluation_tuned_folds(evaluation))
         return;
-    json_begin_array(json, "by_fold");
+    json_open(json, "by_fold", '[');
     for (size_t i = 0; i < evaluation->split.n_folds; i++) {
-        json_begin_object(json, NULL);
+        json_open(json, NULL, '{');
         json_parameters(json, &evaluation->by_fold[i], evaluation->task);
-        json_end_object(json);
+        json_close(json, '}');
     }
-    json_end_array(json);
+    json_close(json, ']');
 }
 
 static void write_classes(json_writer *json, const kith_evaluation *evaluation)
 {
-    json_begin_array(json, "per_class");
+    json_open(json, "per_class", '[');
     for (size_t i = 0; i < evaluation->n_classes; i++) {
         const kith_class_score *score = &evaluation->per_class[i];
-        json_begin_object(json, NULL);
+        json_open(json, NULL, '{');
         json_text(json, "class", evaluation->class_names[i]);
         json_number(json, "precision", score->precision);
         json_number(json, "recall", score->recall);
         json_number(json, "f1", score->f1);
         json_count(json, "support", score->n_true);
-        json_end_object(json);
+        json_close(json, '}');
     }
-    json_end_array(json);
+    json_close(json, ']');
 }
 
 static void write_confusion(json_writer *json, const size_t *counts, size_t n_classes)
@@ -37,14 +37,14 @@ static void write_confusion(json_writer *json, const size_t *counts, size_t n_cl
         json_literal(json, "confusion", "null");
         return;
     }
-    json_begin_array(json, "confusion");
+    json_open(json, "confusion", '[');
     for (size_t truth = 0; truth < n_classes; truth++) {
-        json_begin_array(json, NULL);
+        json_open(json, NULL, '[');
         for (size_t predicted = 0; predicted < n_classes; predicted++)
             json_count(json, NULL, counts[truth * n_classes + predicted]);
-        json_end_array(json);
+        json_close(json, ']');
     }
-    json_end_array(json);
+    json_close(json, ']');
 }
 
 static void write_classification(json_writer *json, const kith_evaluation *evaluation)

@@ -5,55 +5,54 @@
 /* Leaves its object open. */
 static void begin_cell(json_writer *json, const kith_explained_cell *cell)
 {
-    json_begin_object(json, NULL);
+    json_open(json, NULL, '{');
     json_text(json, "value", cell->text);
     json_flag(json, "filled", cell->is_imputed);
 }
 
 static void write_columns(json_writer *json, const kith_explanation *why)
 {
-    json_begin_array(json, "columns");
+    json_open(json, "columns", '[');
     for (size_t c = 0; c < why->n_columns; c++) {
         const kith_explained_column *column = &why->columns[c];
         begin_cell(json, &column->query);
         json_text(json, "name", column->name);
         json_number(json, "share", column->share);
         json_number(json, "fill", column->is_category ? NAN : column->imputed);
-        json_end_object(json);
+        json_close(json, '}');
     }
-    json_end_array(json);
+    json_close(json, ']');
 }
 
 static void write_neighbour(json_writer *json, const explained_query *self,
                             const kith_explained_neighbour *neighbour)
 {
-    json_begin_object(json, NULL);
-    json_named_row(json, &neighbour->name, self->is_of_model_file);
+    json_open_row(json, &neighbour->name, self->is_of_model_file);
     json_number(json, "distance", neighbour->distance);
     json_number(json, "vote_share", neighbour->vote_share);
-    json_begin_array(json, "cells");
+    json_open(json, "cells", '[');
     for (size_t c = 0; c < self->why->n_columns; c++) {
         begin_cell(json, &neighbour->cells[c]);
         json_number(json, "share", neighbour->cells[c].share);
-        json_end_object(json);
+        json_close(json, '}');
     }
-    json_end_array(json);
-    json_end_object(json);
+    json_close(json, ']');
+    json_close(json, '}');
 }
 
 static void write_vote(json_writer *json, const kith_explanation *why)
 {
     json_text(json, "prediction", why->predicted_name);
     json_flag(json, "tied", why->is_tied);
-    json_begin_array(json, "votes");
+    json_open(json, "votes", '[');
     for (size_t i = 0; i < why->n_votes; i++) {
-        json_begin_object(json, NULL);
+        json_open(json, NULL, '{');
         json_text(json, "class", why->votes[i].name);
         json_count(json, "n_neighbors", why->votes[i].n_neighbours);
         json_number(json, "share", why->votes[i].share);
-        json_end_object(json);
+        json_close(json, '}');
     }
-    json_end_array(json);
+    json_close(json, ']');
 }
 
 void explanation_write_json(const explained_query *self, output *out)
@@ -74,9 +73,9 @@ void explanation_write_json(const explained_query *self, output *out)
     json_count(&json, "n_filled", why->n_imputed);
     json_count(&json, "n_voters", why->n_voters);
     write_columns(&json, why);
-    json_begin_array(&json, "neighbors");
+    json_open(&json, "neighbors", '[');
     for (size_t i = 0; i < why->n_neighbours; i++)
         write_neighbour(&json, self, &why->neighbours[i]);
-    json_end_array(&json);
+    json_close(&json, ']');
     json_end(&json);
 }

@@ -63,7 +63,7 @@ void json_parameters(json_writer *json, const kith_parameters *parameters, kith_
 void json_split(json_writer *json, const kith_split *split);
 void json_shrinkage(json_writer *json, const kith_shrinkage *shrinkage);
 
-/* Its "row" is its place in SOURCE, which for a data file counts the rows that were left out. */
-void json_named_row(json_writer *json, const kith_named_row *name, bool is_of_model_file);
+/* Opens its object. "row" is its place in SOURCE, which in a data file counts the rows left out. */
+void json_open_row(json_writer *json, const kith_named_row *name, bool is_of_model_file);
 
 #endif

@@ -66,7 +66,7 @@ void json_shrinkage(json_writer *json, const kith_shrinkage *shrinkage)
         return;
     }
     bool has_variance = shrinkage->is_projected && shrinkage->projection != KITH_PROJECT_RANDOM;
-    json_begin_object(json, "shrunken");
+    json_open(json, "shrunken", '{');
     json_count(json, "n_rows_before", shrinkage->n_rows_before);
     json_count(json, "n_features_before", shrinkage->n_features_before);
     json_text(json, "projection",
@@ -74,11 +74,12 @@ void json_shrinkage(json_writer *json, const kith_shrinkage *shrinkage)
     json_number(json, "variance", has_variance ? shrinkage->variance : NAN);
     json_text(json, "method", shrinkage->pruning ? kith_pruning_name(shrinkage->pruning) : NULL);
     json_flag(json, "original_values", !shrinkage->holds_points);
-    json_end_object(json);
+    json_close(json, '}');
 }
 
-void json_named_row(json_writer *json, const kith_named_row *name, bool is_of_model_file)
+void json_open_row(json_writer *json, const kith_named_row *name, bool is_of_model_file)
 {
+    json_open(json, NULL, '{');
     json_count(json, "row", is_of_model_file ? name->row + 1 : name->number);
     json_text(json, "id", name->id);
     json_text(json, "label", name->label);

@@ -67,7 +67,7 @@ void sizes_write_text(const kith_size_table *sizes, bool is_ladder, output *out)
 static void write_cost(json_writer *json, const char *key, const kith_size_cost *cost,
                        kith_task task)
 {
-    json_begin_object(json, key);
+    json_open(json, key, '{');
     json_text(json, "flags", size_as_flags(&cost->size).text);
     json_count(json, "n_rows", cost->n_rows);
     json_count(json, "n_dims", cost->n_dims);
@@ -76,7 +76,7 @@ static void write_cost(json_writer *json, const char *key, const kith_size_cost 
     json_number(json, "score", cost->score);
     json_number(json, "loss", cost->loss);
     json_parameters(json, &cost->applied, task);
-    json_end_object(json);
+    json_close(json, '}');
 }
 
 void sizes_write_json(const kith_size_table *sizes, output *out)
@@ -90,9 +90,9 @@ void sizes_write_json(const kith_size_table *sizes, output *out)
         write_cost(&json, "shrunken", &sizes->made, sizes->task);
     else
         json_literal(&json, "shrunken", "null");
-    json_begin_array(&json, "sizes");
+    json_open(&json, "sizes", '[');
     for (size_t i = 0; i < sizes->n_sizes; i++)
         write_cost(&json, NULL, &sizes->sizes[i], sizes->task);
-    json_end_array(&json);
+    json_close(&json, ']');
     json_end(&json);
 }

@@ -53,12 +53,12 @@ void tuning_write_text(const kith_tuning *tuning, output *out)
 static void write_candidate(json_writer *json, const char *key, const kith_candidate *candidate,
                             kith_task task)
 {
-    json_begin_object(json, key);
+    json_open(json, key, '{');
     json_parameters(json, &candidate->parameters, task);
     for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++)
         if (kind->task == task)
             json_number(json, kind->key, kith_score_of(&candidate->scores, kind));
-    json_end_object(json);
+    json_close(json, '}');
 }
 
 void tuning_write_json(const kith_tuning *tuning, output *out)
@@ -71,9 +71,9 @@ void tuning_write_json(const kith_tuning *tuning, output *out)
     json_split(&json, &tuning->split);
     json_text(&json, "score", kith_criterion_name(tuning->criterion));
     write_candidate(&json, "best", &tuning->candidates[tuning->best], tuning->task);
-    json_begin_array(&json, "candidates");
+    json_open(&json, "candidates", '[');
     for (size_t i = 0; i < tuning->n_candidates; i++)
         write_candidate(&json, NULL, &tuning->candidates[i], tuning->task);
-    json_end_array(&json);
+    json_close(&json, ']');
     json_end(&json);
 }

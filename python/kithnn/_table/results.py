@@ -22,7 +22,7 @@ _MAX_PAGES_SHOWN = 3
 _PLAIN_TYPES = (type(None), int, float, Decimal, str, bytes, dt.date, dt.time, dt.timedelta)
 
 
-def _plain_cell(cell: object) -> object:
+def _plain_cell(cell: Data) -> Data:
     """Give a value that polars and pyarrow can hold: for a period or a tuple, its text."""
     if isinstance(cell, np.datetime64 | np.timedelta64):  # item() makes nanoseconds an integer
         cell = cell.astype(f"{cell.dtype.kind}8[us]")

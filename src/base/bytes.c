@@ -35,8 +35,8 @@ bool kith_writer_take(void *writer, const void *bytes, size_t n_bytes)
 void kith_write_unsigned(kith_writer *writer, size_t n_bytes, uint64_t value)
 {
     uint8_t *room = kith_writer_extend(writer, n_bytes);
-    for (size_t i = 0; room && i < n_bytes; i++)
-        room[i] = (uint8_t)(value >> 8 * i);
+    if (room)
+        kith_put_unsigned(room, n_bytes, value);
 }
 
 void kith_write_double(kith_writer *writer, double value)
@@ -84,10 +84,7 @@ kith_reader kith_read_part(kith_reader *reader, uint64_t n_bytes)
 uint64_t kith_read_unsigned(kith_reader *reader, size_t n_bytes)
 {
     const uint8_t *bytes = kith_read_items(reader, n_bytes, 1);
-    uint64_t value = 0;
-    for (size_t i = 0; bytes && i < n_bytes; i++)
-        value |= (uint64_t)bytes[i] << 8 * i;
-    return value;
+    return bytes ? kith_get_unsigned(bytes, n_bytes) : 0;
 }
 
 double kith_read_double(kith_reader *reader)

@@ -4,6 +4,21 @@
 
 #include <kith/core.h>
 
+/* At any alignment. */
+static inline void kith_put_unsigned(void *out, size_t n_bytes, uint64_t value)
+{
+    for (size_t i = 0; i < n_bytes; i++)
+        ((uint8_t *)out)[i] = (uint8_t)(value >> 8 * i);
+}
+
+static inline uint64_t kith_get_unsigned(const uint8_t *bytes, size_t n_bytes)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < n_bytes; i++)
+        value |= (uint64_t)bytes[i] << 8 * i;
+    return value;
+}
+
 /* Bytes that grow. Zeroed, it is empty. After a failure, writing does nothing. */
 typedef struct {
     uint8_t *bytes; /* the caller's to free() */

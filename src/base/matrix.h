@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 
+#include <math.h>
 #include <string.h>
 
 #include <kith/core.h>
@@ -109,6 +110,16 @@ static inline size_t kith_stored_column(kith_stored_row row, size_t i)
 static inline double kith_stored_value(kith_stored_row row, size_t i)
 {
     return kith_value_get(row.values, row.type, i);
+}
+
+/* The row's NaNs and infinities. */
+static inline size_t kith_matrix_count_not_finite(const kith_matrix *matrix, size_t row)
+{
+    kith_stored_row stored = kith_matrix_stored(matrix, row);
+    size_t n = 0;
+    for (size_t i = 0; stored.type != KITH_UINT8 && i < stored.n; i++)
+        n += isfinite(kith_stored_value(stored, i)) == 0;
+    return n;
 }
 
 /* Of a sparse matrix. */

@@ -161,18 +161,17 @@ static bool hash_rows(void *context, size_t first, size_t end, kith_arena *scrat
     return true;
 }
 
-kith_status kith_find_duplicates(const kith_matrix *rows, kith_job *job, size_t *firsts,
+kith_status kith_find_duplicates(const kith_matrix *rows, const kith_run *run, size_t *firsts,
                                  kith_error *error)
 {
     row_set set = make_set(rows, rows->n_rows, have_equal_values);
-    kith_status status = KITH_ERR_MEMORY;
-    if (set.slots)
-        status = kith_parallel_ranges(job, rows->n_rows, 1024, (double)rows->n_columns, hash_rows,
-                                      &(row_hashing){rows, firsts});
-    for (size_t row = 0; !status && row < rows->n_rows; row++)
+    kith_run quiet = kith_run_without_progress(run);
+    kith_job job;
+    kith_job_start(&job, &quiet, 0);
+    bool ok = set.slots && !kith_parallel_ranges(&job, rows->n_rows, 1024, (double)rows->n_columns,
+                                                 hash_rows, &(row_hashing){rows, firsts});
+    for (size_t row = 0; ok && row < rows->n_rows; row++)
         firsts[row] = add_row(&set, row, firsts[row]);
     free(set.slots);
-    if (status == KITH_ERR_MEMORY)
-        return kith_fail_memory(error, "to compare %zu rows", rows->n_rows);
-    return status ? kith_fail(error, status, "comparing the rows was cancelled") : KITH_OK;
+    return ok ? KITH_OK : kith_fail_memory(error, "to compare %zu rows", rows->n_rows);
 }

@@ -4,9 +4,9 @@
 
 #include "base/parallel.h"
 
-/* Writes, for each row, the first row with equal values. NaNs equal each other. The job lends its
- * threads, and is not advanced. */
-kith_status kith_find_duplicates(const kith_matrix *rows, kith_job *job, size_t *firsts,
+/* Writes, for each row, the first row with equal values. NaNs equal each other. The run lends its
+ * threads, and hears of no progress. */
+kith_status kith_find_duplicates(const kith_matrix *rows, const kith_run *run, size_t *firsts,
                                  kith_error *error);
 
 /* Whether dense rows are worth grouping, by a sample. */

@@ -9,7 +9,7 @@
 #include "index/batches.h"
 #include "schema/schema.h"
 #include "table/part.h"
-#include "transform/list.h"
+#include "transform/transform.h"
 
 /* The tables in which a model keeps its rows' original values. */
 enum {
@@ -148,6 +148,10 @@ kith_status kith_stored_parts_open(const kith_rows *rows, size_t n_features, kit
                                    kith_error *error);
 void kith_stored_parts_close(kith_stored_parts *parts);
 
+/* Leaves a new schema the hashes of only those words that the model stores anyway. Another could be
+ * confirmed by guessing. */
+kith_status kith_model_forget_words(const kith_model *model, kith_error *error);
+
 /* Makes the rows of a model that has its tables, its frozen transforms, an unfitted schema and, in
  * its rows' column map, their numbers. KITH_ERR_DATA if those do not fit together. */
 kith_status kith_model_assemble(kith_model *model, kith_error *error);
@@ -215,10 +219,6 @@ bool kith_queries_next(const kith_queries *queries, kith_batches *batches, kith_
 /* The list of one query, by the same rule, for kith_neighbours_free. It shows no progress. */
 kith_status kith_queries_search_one(const kith_queries *queries, size_t query, size_t k,
                                     const kith_run *run, kith_neighbours *list, kith_error *error);
-
-/* The model's own rows as queries, which need no closing. Set the search's `are_own`, or a filter.
- */
-kith_queries kith_queries_own(const kith_model *model);
 
 /* ---- predict.c ---- */
 

@@ -66,11 +66,6 @@ void kith_queries_close(kith_queries *queries)
     kith_rows_free(&queries->rows);
 }
 
-kith_queries kith_queries_own(const kith_model *model)
-{
-    return (kith_queries){model, kith_rows_view(&model->rows), .points = model->points};
-}
-
 kith_queries kith_queries_slice(const kith_queries *queries, size_t first, size_t n_rows)
 {
     return (kith_queries){queries->model, kith_rows_slice(&queries->rows, first, n_rows),
@@ -120,7 +115,7 @@ kith_status kith_model_search(const kith_model *model, const kith_table *table,
         *neighbours = (kith_neighbours){0};
     KITH_TRY(kith_model_check_indexed(model, error));
     KITH_SCOPED_ROWS rows = {0};
-    KITH_SCOPED_QUERIES queries = kith_queries_own(model);
+    KITH_SCOPED_QUERIES queries = {model, kith_rows_view(&model->rows), .points = model->points};
     if (table) {
         kith_input input = {table, .diagnostics = options->diagnostics};
         KITH_TRY(kith_model_encode(model, &input, &options->run, &rows, error));

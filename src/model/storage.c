@@ -1,7 +1,7 @@
 /* The original values that a model keeps: what its file holds, and what adding and removing change.
  * Columns that were left out, and rows without a label, stay behind, as they may be private. */
 #include "model/model.h"
-#include "table/join.h"
+#include "table/serialize.h"
 
 kith_status kith_stored_parts_open(const kith_rows *rows, size_t n_features, kith_stored_parts *out,
                                    kith_error *error)
@@ -38,6 +38,25 @@ void kith_stored_parts_close(kith_stored_parts *parts)
 {
     kith_table_free(parts->points);
     free(parts->features);
+}
+
+kith_status kith_model_forget_words(const kith_model *model, kith_error *error)
+{
+    const kith_schema *schema = model->schema;
+    kith_table *head = schema->head;
+    KITH_SCOPED(kith_stored_parts_close) kith_stored_parts stored = {0};
+    KITH_TRY(kith_stored_parts_open(&model->rows, schema->n_features, &stored, error));
+    head->word_hashes.n_bytes = 0;
+    for (size_t i = 0; i < KITH_N_STORED_TABLES; i++)
+        if (stored.parts[i].table)
+            kith_table_learn_words(head, stored.parts[i].table, stored.parts[i].selection);
+
+    /* Points have no words, but their axes keep the levels. */
+    for (size_t i = 0; model->shrinkage.holds_points && i < schema->n_features; i++)
+        for (size_t level = 0; level < kith_schema_count_levels(schema, i); level++)
+            if (head->columns[schema->features[i]].is_text && *schema->levels[i].names[level])
+                kith_table_learn_word(head, schema->levels[i].names[level]);
+    return head->word_hashes.failed ? kith_fail_memory(error, "for a model") : KITH_OK;
 }
 
 static bool tables_agree(const kith_model *model, size_t n_features)
@@ -144,12 +163,7 @@ kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
     KITH_TRY(kith_schema_copy(pattern->schema, added ? added->columns.n_features : 0,
                               kith_rows_source(rows), &model->schema, error));
     KITH_TRY(join_tables(rows, added, model, error));
-    /* A word that only removed rows had must not stay, even as a hash. */
-    kith_table *head = model->schema->head;
-    head->n_word_hashes = pattern->shrinkage.holds_points ? head->n_word_hashes : 0;
-    for (size_t i = 0; !pattern->shrinkage.holds_points && i < KITH_N_STORED_TABLES; i++)
-        if (model->tables[i] && !kith_table_learn_words(head, model->tables[i], NULL))
-            return kith_fail_memory(error, "for a model");
     KITH_TRY(number_rows(rows, added ? added->matrix.n_rows : 0, model, error));
-    return kith_model_assemble(model, error);
+    KITH_TRY(kith_model_assemble(model, error));
+    return kith_model_forget_words(model, error);
 }

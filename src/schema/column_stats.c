@@ -7,9 +7,6 @@
 #include "schema/value_key.h"
 #include "table/place.h"
 
-/* More distinct words than this are too many for typing mistakes, and may be free text. */
-enum { MANY_WORDS = 20 };
-
 static size_t count_rows(const kith_table *table)
 {
     return kith_table_describe(table)->n_rows;
@@ -138,13 +135,6 @@ kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *
     return KITH_OK;
 }
 
-bool kith_column_is_free_text(const kith_table *table, size_t column)
-{
-    const kith_column *about = kith_column_at(table, column);
-    return about->is_text && about->n_levels > MANY_WORDS &&
-           2 * about->n_levels > count_rows(table) - about->n_missing;
-}
-
 /* Such as 1,5 or $3. */
 static bool is_formatted_number(const char *text)
 {
@@ -164,7 +154,7 @@ kith_status kith_column_check_text(const kith_table *table, size_t column, bool 
             n_words++;
             n_formatted += is_formatted_number(about->levels[level]);
         }
-    bool has_typos = about->is_mixed && n_words <= MANY_WORDS;
+    bool has_typos = about->is_mixed && n_words <= KITH_MANY_WORDS;
     if (!has_typos && 2 * n_formatted <= n_words)
         return KITH_OK;
 

@@ -5,6 +5,7 @@
 #include <kith/table.h>
 
 #include "base/message.h"
+#include "table/table.h"
 
 /* In fewer rows, a pattern in a column's values is no sign of an id or of a leak. */
 enum { KITH_ROWS_TO_JUDGE = 20 };
@@ -34,9 +35,6 @@ size_t kith_column_count_distinct(const kith_table *table, size_t column);
 /* Whether all cells are filled and differ. */
 kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *is_unique,
                                   kith_error *error);
-
-/* Text with over 20 values, in which over half of the filled cells are distinct. */
-bool kith_column_is_free_text(const kith_table *table, size_t column);
 
 /* Fails if a column of text seems meant as numbers: there are a few words among them, or they are
  * written like 1,5 or $3. */

@@ -74,6 +74,8 @@ kith_status kith_schema_encode(const kith_schema *schema, const kith_input *inpu
                                kith_error *error)
 {
     rows->matrix.n_rows = kith_table_describe(rows->columns.table)->n_rows;
+    if (input->purpose != KITH_AS_QUERIES && rows->matrix.n_rows == 0)
+        return kith_fail(error, KITH_ERR_DATA, "%s has no rows", kith_rows_source(rows));
     if (input->purpose != KITH_AS_QUERIES && schema->task != KITH_TASK_AUTO)
         KITH_TRY(kith_targets_encode(schema, NULL, input, rows, error));
     return kith_features_encode(schema, NULL, input->diagnostics, rows, error);

@@ -1,37 +1,33 @@
-#include "base/bytes.h"
-#include "table/table.h"
+#include "base/memory.h"
+#include "table/part.h"
 
-/* Text with more levels than this, and in which most cells differ, is ids or prose. */
-enum { MANY_LEVELS = 20 };
-
-static uint32_t hash_word(kith_span word)
+bool kith_column_is_free_text(const kith_table *table, size_t column)
 {
-    return kith_crc32(0, word.start, word.n_bytes);
+    const kith_column *about = &table->columns[column];
+    return about->n_levels > KITH_MANY_WORDS &&
+           2 * about->n_levels > table->info.n_rows - about->n_missing;
 }
 
-bool kith_table_learn_words(kith_table *head, const kith_table *table, const bool *is_unused)
+void kith_table_learn_word(kith_table *head, const char *word)
 {
-    size_t n = head->n_word_hashes + table->n_word_hashes;
-    for (size_t column = 0; column < table->info.n_columns; column++)
-        n += table->columns[column].n_levels;
-    uint32_t *hashes = kith_arena_take(&head->memory, n, sizeof *hashes), *next = hashes;
-    if (!hashes)
-        return false;
-    for (size_t i = 0; i < head->n_word_hashes; i++)
-        *next++ = head->word_hashes[i];
-    for (size_t i = 0; i < table->n_word_hashes; i++)
-        *next++ = table->word_hashes[i];
-    for (size_t column = 0; column < table->info.n_columns; column++) {
-        const kith_column *about = &table->columns[column];
-        bool is_free_text = about->n_levels > MANY_LEVELS &&
-                            2 * about->n_levels > table->info.n_rows - about->n_missing;
-        bool recur = !is_free_text && !(is_unused ? is_unused[column] : about->is_unused);
-        for (size_t level = 0; recur && level < about->n_levels; level++)
-            *next++ = hash_word(kith_span_of(about->levels[level]));
+    kith_write_unsigned(&head->word_hashes, 4, kith_crc32(0, word, strlen(word)));
+}
+
+void kith_table_learn_words(kith_table *head, const kith_table *table, kith_selection selection)
+{
+    for (size_t i = 0; i < selection.n_columns; i++) {
+        const kith_column *about = kith_part_column(&(kith_table_part){table, selection}, i);
+        if (!about || about->n_levels == 0 || kith_column_is_free_text(table, selection.columns[i]))
+            continue;
+        KITH_SCOPED_BLOCK bool *is_used = kith_allocate_zeroed(about->n_levels, sizeof *is_used);
+        head->word_hashes.failed |= !is_used;
+        for (size_t j = 0; is_used && selection.rows && j < selection.n_rows; j++)
+            if (about->codes[selection.rows[j]] >= 0)
+                is_used[about->codes[selection.rows[j]]] = true;
+        for (size_t level = 0; is_used && level < about->n_levels; level++)
+            if (is_used[level] || !selection.rows)
+                kith_table_learn_word(head, about->levels[level]);
     }
-    head->word_hashes = hashes;
-    head->n_word_hashes = (size_t)(next - hashes);
-    return true;
 }
 
 kith_status kith_table_head(const kith_table *table, const bool *is_unused, size_t min_columns,
@@ -50,18 +46,22 @@ kith_status kith_table_head(const kith_table *table, const bool *is_unused, size
         self->array = (kith_matrix){.type = KITH_UINT8,
                                     .n_columns = self->info.n_columns,
                                     .row_starts = is_sparse ? no_rows : NULL};
-    for (size_t column = 0; is_unused && column < table->info.n_columns; column++)
-        self->columns[column].is_unused = is_unused[column];
-    status = kith_table_learn_words(self, table, is_unused) ? KITH_OK
-                                                            : kith_table_fail_memory(table, error);
+    kith_write_bytes(&self->word_hashes, table->word_hashes.bytes, table->word_hashes.n_bytes);
+    for (size_t c = 0; c < table->info.n_columns; c++) {
+        if (is_unused)
+            self->columns[c].is_unused = is_unused[c];
+        if (!self->columns[c].is_unused)
+            kith_table_learn_words(self, table, (kith_selection){.columns = &c, .n_columns = 1});
+    }
+    status = self->word_hashes.failed ? kith_table_fail_memory(table, error) : KITH_OK;
     return kith_table_finish(status, head);
 }
 
 bool kith_table_has_word(const kith_table *table, kith_span word)
 {
-    uint32_t hash = hash_word(word);
-    for (size_t i = 0; i < table->n_word_hashes; i++)
-        if (table->word_hashes[i] == hash)
+    uint32_t hash = kith_crc32(0, word.start, word.n_bytes);
+    for (size_t i = 0; i < table->word_hashes.n_bytes; i += 4)
+        if (kith_get_unsigned(table->word_hashes.bytes + i, 4) == hash)
             return true;
     for (size_t column = 0; column < table->info.n_columns; column++)
         for (size_t level = 0; level < table->columns[column].n_levels; level++)

@@ -8,7 +8,6 @@
 #ifndef KITH_TABLE_SERIALIZE_H
 #define KITH_TABLE_SERIALIZE_H
 
-#include "base/bytes.h"
 #include "table/part.h"
 
 /* Adds the one table that kith_table_join would make of the parts. A whole head will do too. */
@@ -25,5 +24,12 @@ static inline kith_status kith_table_serialize(const kith_table_part *part, kith
  * give KITH_ERR_DATA or some valid table, which may be a head. */
 kith_status kith_table_deserialize(kith_reader *reader, const char *source, kith_table **out,
                                    kith_error *error);
+
+/* A new table with the rows of each part in turn, at least one in all. It keeps what serializing
+ * keeps. The parts select equally many columns. The first gives the names, the format and the
+ * columns' properties; if it is sparse, so is the result, and the others must hold only numbers.
+ * `source` names the result in messages. */
+kith_status kith_table_join(const kith_table_part *parts, size_t n_parts, const char *source,
+                            kith_table **out, kith_error *error);
 
 #endif

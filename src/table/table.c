@@ -151,6 +151,7 @@ void kith_table_free(kith_table *table)
     for (size_t i = 0; i < table->n_chunks; i++)
         kith_result_free(table->chunks[i]);
     free(table->columns);
+    free(table->word_hashes.bytes);
     free((void *)table->chunks);
     if (table->mapping)
         munmap(table->mapping, table->n_mapped_bytes);

@@ -3,6 +3,7 @@
 #define KITH_TABLE_TABLE_H
 
 #include "base/arena.h"
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -25,9 +26,7 @@ struct kith_table {
 
     double *missing_values; /* of each of info.missing; NaN if it is no number */
 
-    /* In a head, what is left of the levels. */
-    uint32_t *word_hashes;
-    size_t n_word_hashes;
+    kith_writer word_hashes; /* in a head, what is left of the levels: a CRC-32 of each */
 
     kith_arena memory; /* of all else */
 };
@@ -42,8 +41,16 @@ kith_table *kith_table_retain(const kith_table *table);
 kith_status kith_table_head(const kith_table *table, const bool *is_unused, size_t min_columns,
                             const char *source, kith_table **head, kith_error *error);
 
-/* Adds to a new head the hashes of a table's words. False if there is no memory. */
-bool kith_table_learn_words(kith_table *head, const kith_table *table, const bool *is_unused);
+/* More distinct words than this are too many for typing mistakes. */
+enum { KITH_MANY_WORDS = 20 };
+
+/* Ids or prose: text with many words, in which over half of the filled cells are distinct. */
+bool kith_column_is_free_text(const kith_table *table, size_t column);
+
+/* Both add to a new head's hashes, which fail if there is no memory. The second takes the words in
+ * the selected rows of the listed columns. */
+void kith_table_learn_word(kith_table *head, const char *word);
+void kith_table_learn_words(kith_table *head, const kith_table *table, kith_selection selection);
 
 /* Whether a level of a table, or of the one that a head was made from, is this word. */
 bool kith_table_has_word(const kith_table *table, kith_span word);

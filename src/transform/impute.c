@@ -16,13 +16,10 @@ static kith_status fit(kith_fitting *fitting, kith_transform **out, kith_error *
 
 static bool has_missing(const kith_matrix *rows)
 {
-    bool found = false;
-    for (size_t row = 0; rows->type != KITH_UINT8 && !found && row < rows->n_rows; row++) {
-        kith_stored_row stored = kith_matrix_stored(rows, row);
-        for (size_t i = 0; i < stored.n; i++)
-            found |= isnan(kith_stored_value(stored, i));
-    }
-    return found;
+    for (size_t row = 0; row < rows->n_rows; row++)
+        if (kith_matrix_count_not_finite(rows, row))
+            return true;
+    return false;
 }
 
 /* Rows without a missing number are not copied. Sparse ones go on borrowing their structure. */

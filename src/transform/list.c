@@ -1,4 +1,4 @@
-#include "transform/list.h"
+#include "transform/transform.h"
 
 #include <assert.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "io/reader.h"
-#include "table/join.h"
+#include "table/serialize.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

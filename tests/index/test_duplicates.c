@@ -7,9 +7,7 @@ enum { N_ROWS = 1500 };
 
 static void find(const kith_matrix *rows, size_t *firsts)
 {
-    kith_job job;
-    kith_job_start(&job, NULL, 0);
-    assert_int_equal(kith_find_duplicates(rows, &job, firsts, NULL), KITH_OK);
+    assert_int_equal(kith_find_duplicates(rows, NULL, firsts, NULL), KITH_OK);
 }
 
 static bool are_equal(const kith_matrix *rows, size_t a, size_t b)

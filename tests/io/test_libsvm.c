@@ -1,6 +1,6 @@
 #include "support/files.h"
 
-#include "table/join.h"
+#include "table/serialize.h"
 
 static const char rows[] = "# A comment\n+1 1:0.5 3:2 \r\n0\n\n-1\t2:7 3:0 # more\n";
 

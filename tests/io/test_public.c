@@ -1,7 +1,7 @@
 /* Public tables, as they were published. */
 #include "support/files.h"
 
-#include "table/join.h"
+#include "table/serialize.h"
 
 static kith_table *read_public(const char *name, const kith_table_options *options)
 {

@@ -155,6 +155,54 @@ static bool refuse_bytes(void *context, const void *bytes, size_t n_bytes)
     return false;
 }
 
+static bool has_hash(const kith_writer *file, const char *word)
+{
+    uint8_t hash[4];
+    kith_put_unsigned(hash, sizeof hash, kith_crc32(0, word, strlen(word)));
+    return memmem(file->bytes, file->n_bytes, hash, sizeof hash);
+}
+
+static void words_that_are_not_stored_leave_no_hash(void **state)
+{
+    (void)state;
+    const char *csv = "id,size,colour,y\nann,1,red,cat\nbob,2,red,emu\ncy,8,blue,dog\n"
+                      "di,9,ochre,\n";
+    kith_model *plain = model_of(csv, NULL, &(kith_parameters){.k = 1}), *projected;
+    kith_size_table *cost;
+    kith_shrink_options options = {.size.n_dims = 2, .parameters.k = 1};
+    assert_ok(kith_model_shrink(plain, &options, &projected, &cost, &error));
+    kith_result_free(cost);
+    assert_ok(kith_model_remove(projected, (const char *[]){"bob"}, 1, NULL, &error));
+
+    kith_writer file = file_of(plain);
+    assert_true(has_hash(&file, "blue") && has_hash(&file, "bob") && has_hash(&file, "emu"));
+    assert_false(has_hash(&file, "ochre") || has_hash(&file, "di"));
+    free(file.bytes);
+
+    file = file_of(projected);
+    assert_true(has_hash(&file, "blue") && has_hash(&file, "ann") && has_hash(&file, "cat"));
+    assert_false(has_hash(&file, "ochre") || has_hash(&file, "bob") || has_hash(&file, "emu"));
+    free(file.bytes);
+}
+
+static void a_shrunken_file_has_the_size_that_was_stated(void **state)
+{
+    (void)state;
+    const kith_size sizes[] = {{.pruning = KITH_PRUNE_CENTRES, .n_rows = 2},
+                               {.pruning = KITH_PRUNE_CONDENSE}};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        kith_model *full = plain_model(), *small;
+        kith_size_table *cost;
+        kith_shrink_options options = {.size = sizes[i], .parameters.k = 1};
+        assert_ok(kith_model_shrink(full, &options, &small, &cost, &error));
+        kith_writer file = file_of(small);
+        assert_int_equal(file.n_bytes, cost->made.file_bytes);
+        free(file.bytes);
+        kith_result_free(cost);
+        kith_model_free(full);
+    }
+}
+
 static void saving_needs_a_fit_and_reports_a_failed_write(void **state)
 {
     (void)state;
@@ -175,6 +223,8 @@ int main(void)
         cmocka_unit_test(damage_under_a_right_checksum_gives_an_error_or_a_model),
         cmocka_unit_test(what_a_later_kith_may_write_is_named),
         cmocka_unit_test(values_that_were_left_out_or_removed_are_not_in_the_file),
+        cmocka_unit_test(words_that_are_not_stored_leave_no_hash),
+        cmocka_unit_test(a_shrunken_file_has_the_size_that_was_stated),
         cmocka_unit_test(saving_needs_a_fit_and_reports_a_failed_write),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -236,6 +236,12 @@ static void use_fully(kith_model *model)
     assert_ok(kith_model_audit(model, NULL, &audit, &error));
     assert_int_equal(audit->total_labels, 0);
 
+    const kith_table *empty = kith_model_describe(model).like;
+    kith_evaluation *none;
+    assert_fails(kith_model_add(model, empty, NULL, &error), KITH_ERR_DATA, "has no rows");
+    assert_fails(kith_model_evaluate(model, &(kith_evaluate_options){.test = empty}, &none, &error),
+                 KITH_ERR_DATA, "has no rows");
+
     assert_ok(kith_model_add(model, queries, NULL, &error));
     assert_fails(kith_model_add(model, queries, NULL, &error), KITH_ERR_DATA,
                  "already has a row 'new'");

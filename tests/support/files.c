@@ -1,6 +1,6 @@
 #include "support/files.h"
 
-#include "table/join.h"
+#include "table/serialize.h"
 
 const char *data_folder(void)
 {

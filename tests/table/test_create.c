@@ -2,7 +2,7 @@
 #include "support/files.h"
 
 #include "base/random.h"
-#include "table/join.h"
+#include "table/serialize.h"
 
 #define OPTIONS(...) (&(kith_table_options){__VA_ARGS__})
 

@@ -1,7 +1,6 @@
 #include "support/files.h"
 
 #include "base/random.h"
-#include "table/join.h"
 #include "table/serialize.h"
 
 static const char people[] = "id,age,size,kind,note\n"

@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "transform/axes.h"
-#include "transform/list.h"
+#include "transform/transform.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "transform/list.h"
+#include "transform/transform.h"
 
 #include <float.h>
 #include <math.h>

@@ -24,8 +24,7 @@ static void emit(checked_output *out, const void *bytes, size_t n_bytes)
 static void emit_unsigned(checked_output *out, size_t n_bytes, uint64_t value)
 {
     uint8_t bytes[sizeof value];
-    for (size_t i = 0; i < n_bytes; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
+    kith_put_unsigned(bytes, n_bytes, value);
     emit(out, bytes, n_bytes);
 }
 
@@ -62,8 +61,7 @@ bool kith_container_starts(const void *bytes, size_t n_bytes)
 
 uint64_t kith_container_stated_length(const void *header)
 {
-    kith_reader length = {.at = (const uint8_t *)header + KITH_HEADER_BYTES - 8, .n_left = 8};
-    return kith_read_unsigned(&length, 8);
+    return kith_get_unsigned((const uint8_t *)header + KITH_HEADER_BYTES - 8, 8);
 }
 
 kith_status kith_container_open(const void *bytes, size_t n_bytes, const char *source,

@@ -4,7 +4,6 @@
  * each feature. In a model of points those describe the points. A second table, of zeros and of
  * each category's levels, then has the original columns, with roles and a scaling of its own. */
 #include "model/file/fields.h"
-#include "table/join.h"
 #include "table/serialize.h"
 #include "transform/axes.h"
 

@@ -21,8 +21,6 @@ kith_status kith_infer_take_options(kith_table *table, const kith_table_options 
                                   like ? like->info.n_missing : options->n_missing, error);
 }
 
-/* A flag for each column, or NULL if there is no memory. A list that is wrong marks none: it is
- * refused when the columns get their roles. */
 static kith_status start_columns(const kith_type_inference *self, const kith_cell_stats *stats,
                                  kith_error *error)
 {

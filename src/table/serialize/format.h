@@ -37,20 +37,7 @@ static inline size_t kith_serial_code_bytes(size_t n_spellings)
 
 /* Items of arrays, little-endian and at any alignment. */
 
-static inline void kith_put_unsigned(void *out, size_t n_bytes, uint64_t value)
-{
-    for (size_t i = 0; i < n_bytes; i++)
-        ((uint8_t *)out)[i] = (uint8_t)(value >> 8 * i);
-}
-
-static inline uint64_t kith_get_unsigned(const uint8_t *bytes, size_t n_bytes)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < n_bytes; i++)
-        value |= (uint64_t)bytes[i] << 8 * i;
-    return value;
-}
-
+/* Items of arrays, little-endian and at any alignment. */
 static inline void kith_put_value(void *out, kith_type type, size_t i, double value)
 {
     if (type == KITH_FLOAT64) {

@@ -22,16 +22,6 @@ static void read_values(kith_reader *reader, size_t n, kith_table *table)
     }
 }
 
-/* NULL after a failure. */
-static uint32_t *read_uint32s(kith_reader *reader, size_t n, kith_table *table)
-{
-    const uint8_t *bytes = kith_read_items(reader, n, 4);
-    uint32_t *items = bytes ? kith_arena_take(&table->memory, n, sizeof *items) : NULL;
-    for (size_t i = 0; items && i < n; i++)
-        items[i] = (uint32_t)kith_get_unsigned(bytes + 4 * i, 4);
-    return items;
-}
-
 static void read_sparse(kith_reader *reader, kith_table *table)
 {
     kith_matrix *matrix = &table->array;
@@ -41,13 +31,16 @@ static void read_sparse(kith_reader *reader, kith_table *table)
     for (size_t row = 0; row < matrix->n_rows; row++)
         starts[row + 1] = starts[row] + (int64_t)kith_read_unsigned(reader, 4);
     size_t n_values = (size_t)starts[matrix->n_rows];
-    const uint32_t *columns = read_uint32s(reader, n_values, table);
+    const uint8_t *bytes = kith_read_items(reader, n_values, 4);
+    int32_t *columns = bytes ? kith_arena_take(&table->memory, n_values, sizeof *columns) : NULL;
     for (size_t row = 0; columns && row < matrix->n_rows; row++)
-        for (int64_t i = starts[row]; i < starts[row + 1]; i++)
-            reader->failed |= columns[i] >= matrix->n_columns ||
+        for (int64_t i = starts[row]; i < starts[row + 1]; i++) {
+            columns[i] = (int32_t)kith_get_unsigned(bytes + 4 * i, 4);
+            reader->failed |= (size_t)columns[i] >= matrix->n_columns ||
                               (i > starts[row] && columns[i] <= columns[i - 1]);
+        }
     matrix->row_starts = starts;
-    matrix->columns = (const int32_t *)columns;
+    matrix->columns = columns;
     read_values(reader, n_values, table);
 }
 
@@ -104,8 +97,9 @@ static void read_properties(kith_reader *reader, kith_table *table)
     reader->failed |=
         label_number > info->n_columns || info->image_height * info->image_width > info->n_columns;
 
-    table->n_word_hashes = kith_read_unsigned(reader, 4);
-    table->word_hashes = read_uint32s(reader, table->n_word_hashes, table);
+    kith_reader hashes = kith_read_part(reader, 4 * kith_read_unsigned(reader, 4));
+    kith_write_bytes(&table->word_hashes, hashes.at, hashes.n_left);
+    table->memory.failed |= table->word_hashes.failed;
     read_runs(reader, table);
 }
 

@@ -1,4 +1,4 @@
-#include "table/join.h"
+#include "table/serialize.h"
 #include "table/serialize/format.h"
 
 static kith_status complete_part(kith_table_part *part, const kith_table_part *first,
@@ -80,10 +80,8 @@ static void write_properties(const kith_table_part *part, bool is_head, kith_wri
     kith_write_unsigned(writer, 4, has_all ? table->info.image_height : 0);
     kith_write_unsigned(writer, 4, has_all ? table->info.image_width : 0);
 
-    size_t n_hashes = is_head ? table->n_word_hashes : 0;
-    kith_write_unsigned(writer, 4, n_hashes);
-    for (size_t i = 0; i < n_hashes; i++)
-        kith_write_unsigned(writer, 4, table->word_hashes[i]);
+    kith_write_unsigned(writer, 4, table->word_hashes.n_bytes / 4);
+    kith_write_bytes(writer, table->word_hashes.bytes, table->word_hashes.n_bytes);
 
     for (size_t first = 0, end = 0; first < n_columns; first = end) {
         unsigned properties = find_properties(part, first, is_head);

@@ -103,9 +103,7 @@ kith_status kith_model_audit(const kith_model *model, const kith_audit_options *
     KITH_TRY(list_worst(&self, NULL, n, &out->outliers, &out->n_outliers, error));
     out->median_distance = scores[order[(n - 1) / 2]] / 2 + scores[order[n / 2]] / 2;
 
-    kith_job job;
-    kith_job_start(&job, &(kith_run){.n_threads = options->run.n_threads}, 0);
-    KITH_TRY(kith_audit_duplicates(&self.namer, self.max_listed, &job, out, error));
+    KITH_TRY(kith_audit_duplicates(&self.namer, self.max_listed, &options->run, out, error));
     if (self.namer.memory->failed)
         return no_memory(model, error);
     *audit = kith_steal(&out);

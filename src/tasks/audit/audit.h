@@ -22,7 +22,7 @@ void kith_audit_outliers(const kith_neighbours *neighbours, double *scores);
 
 /* Fills in the audit's groups of rows with equal features: first those whose targets conflict, then
  * the larger ones, then by their first row. Missing numbers equal each other. */
-kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, kith_job *job,
+kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, const kith_run *run,
                                   kith_audit *audit, kith_error *error);
 
 #endif

@@ -52,7 +52,7 @@ static void list_groups(const kith_namer *namer, const size_t *firsts, equal_row
             *sets[firsts[row]].next++ = kith_name_model_row(namer, row);
 }
 
-kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, kith_job *job,
+kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, const kith_run *run,
                                   kith_audit *audit, kith_error *error)
 {
     const kith_rows *rows = &namer->model->rows;
@@ -62,7 +62,7 @@ kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, ki
     equal_rows *groups = kith_arena_take(&scratch, audit->n_rows / 2, sizeof *groups);
     if (scratch.failed)
         return kith_fail_memory(error, "to compare %zu rows", audit->n_rows);
-    KITH_TRY(kith_find_duplicates(&rows->matrix, job, firsts, error));
+    KITH_TRY(kith_find_duplicates(&rows->matrix, run, firsts, error));
     find_groups(rows, firsts, sets, groups, audit);
     audit->n_groups = kith_min(audit->total_groups, max_listed);
     list_groups(namer, firsts, sets, groups, audit);

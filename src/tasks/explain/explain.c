@@ -161,23 +161,15 @@ static kith_status map_neighbours(explainer *self, kith_error *error)
     return KITH_OK;
 }
 
-static size_t count_missing(const kith_matrix *query)
-{
-    kith_stored_row stored = kith_matrix_stored(query, 0);
-    size_t n_missing = 0;
-    for (size_t i = 0; i < stored.n; i++)
-        n_missing += isnan(kith_stored_value(stored, i)) != 0;
-    return n_missing;
-}
-
 static kith_status explain(explainer *self, kith_error *error)
 {
-    *self->out = (kith_explanation){.query = kith_name_query(&self->namer, &self->query.rows, 0),
-                                    .predicted_class = KITH_NO_CLASS,
-                                    .predicted_value = NAN,
-                                    .is_projected = self->model->shrinkage.is_projected,
-                                    .n_features = self->model->points.n_columns,
-                                    .n_imputed = count_missing(&self->query.rows.matrix)};
+    *self->out =
+        (kith_explanation){.query = kith_name_query(&self->namer, &self->query.rows, 0),
+                           .predicted_class = KITH_NO_CLASS,
+                           .predicted_value = NAN,
+                           .is_projected = self->model->shrinkage.is_projected,
+                           .n_features = self->model->points.n_columns,
+                           .n_imputed = kith_matrix_count_not_finite(&self->query.rows.matrix, 0)};
     KITH_TRY(find_voters(self, error));
     KITH_TRY(list_neighbours(self, error));
     if (kith_rows_are_labelled(&self->model->rows))
@@ -212,7 +204,7 @@ static bool name_imputed(const kith_model *model, const kith_matrix *query, kith
 {
     const kith_model unprojected = {.schema = model->schema};
     kith_arena *memory = kith_result_arena(out);
-    out->n_imputed = count_missing(query);
+    out->n_imputed = kith_matrix_count_not_finite(query, 0);
     const char **names = kith_arena_take(memory, out->n_imputed, sizeof *names);
     out->imputed_names = names;
     char buffer[KITH_NAME_BYTES];

@@ -5,15 +5,6 @@
 #include "base/matrix.h"
 #include "schema/rows.h"
 
-static bool is_finite(const kith_matrix *rows, size_t row)
-{
-    kith_stored_row stored = kith_matrix_stored(rows, row);
-    bool finite = true;
-    for (size_t i = 0; i < stored.n; i++)
-        finite &= isfinite(kith_stored_value(stored, i)) != 0;
-    return finite;
-}
-
 /* A search would refuse NaN too, but by its place in whatever part it was given. */
 kith_status kith_prune_check(const kith_matrix *rows, const int32_t *classes, size_t n_classes,
                              kith_error *error)
@@ -21,8 +12,8 @@ kith_status kith_prune_check(const kith_matrix *rows, const int32_t *classes, si
     if (rows->n_rows == 0)
         return kith_fail(error, KITH_ERR_DATA, "there are no rows to prune");
     KITH_TRY(kith_matrix_check_shape(rows, error));
-    for (size_t row = 0; kith_type_describe(rows->type)->is_float && row < rows->n_rows; row++)
-        if (!is_finite(rows, row))
+    for (size_t row = 0; row < rows->n_rows; row++)
+        if (kith_matrix_count_not_finite(rows, row))
             return kith_fail(error, KITH_ERR_DATA, "row %zu holds NaN or infinity", row);
     return kith_targets_check(&(kith_targets){.classes = classes, .n_classes = n_classes},
                               rows->n_rows, error);

@@ -61,7 +61,8 @@ static kith_status diagnose_lost_classes(const kith_rows *left, kith_diagnostics
 }
 
 /* Replaces the estimates in `cost` by the figures of a model that was made from all rows, and gives
- * a copy of that unless `shrunken` is NULL. */
+ * a copy of that unless `shrunken` is NULL. The copy is measured, as it keeps less of its parent.
+ */
 static kith_status deliver(const kith_baseline *baseline, const kith_model *small,
                            kith_size_cost *cost, kith_model **shrunken, kith_error *error)
 {
@@ -69,13 +70,17 @@ static kith_status deliver(const kith_baseline *baseline, const kith_model *smal
     cost->n_rows = small->rows.matrix.n_rows;
     cost->n_dims = small->rows.matrix.n_columns;
     cost->applied = small->applied;
-    KITH_TRY(kith_model_file_bytes(small, 1, &cost->file_bytes, error));
+    KITH_SCOPED_MODEL *copy = NULL;
+    KITH_TRY(kith_model_rebuild(small, &small->rows, NULL, &copy, error));
+    KITH_TRY(kith_model_file_bytes(copy, 1, &cost->file_bytes, error));
     if (cost->size.pruning)
         KITH_TRY(diagnose_lost_classes(&small->rows, diagnostics, error));
     if (cost->file_bytes >= baseline->cost.file_bytes)
         kith_diagnose(diagnostics, KITH_WARNING, KITH_CAUSE(0),
                       "the shrunken model is no smaller than the full model");
-    return shrunken ? kith_model_rebuild(small, &small->rows, NULL, shrunken, error) : KITH_OK;
+    if (shrunken)
+        *shrunken = kith_steal(&copy);
+    return KITH_OK;
 }
 
 static kith_status make_from_all_rows(const kith_baseline *baseline, kith_size_cost *cost,

@@ -205,9 +205,7 @@ static kith_status group_duplicates(const kith_model *model, const kith_run *run
     if (!groups)
         return kith_fail_memory(error, "to compare %zu rows", n_rows);
     size_t *sizes = groups + n_rows;
-    kith_job job;
-    kith_job_start(&job, &(kith_run){.n_threads = run->n_threads}, 0);
-    KITH_TRY(kith_find_duplicates(&model->rows.matrix, &job, groups, error));
+    KITH_TRY(kith_find_duplicates(&model->rows.matrix, run, groups, error));
     for (size_t row = 0; row < n_rows; row++)
         sizes[groups[row]] +=
             kith_targets_differ(&model->rows.targets, row, groups[row]) ? MAX_DUPLICATES : 1;

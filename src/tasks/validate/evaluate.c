@@ -4,9 +4,7 @@
 #include "base/memory.h"
 #include "model/parameters.h"
 #include "tasks/tasks.h"
-#include "tasks/validate/mistakes.h"
 #include "tasks/validate/score.h"
-#include "tasks/validate/split.h"
 
 enum {
     DEFAULT_FOLDS = 5,

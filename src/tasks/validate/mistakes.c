@@ -1,4 +1,4 @@
-#include "tasks/validate/mistakes.h"
+#include "tasks/validate/score.h"
 
 #include <math.h>
 

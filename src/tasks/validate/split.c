@@ -1,13 +1,12 @@
 /* Seeded, stratified splits. Rows are sorted by class, at random within each, and then dealt out
  * evenly in that order: any stretch of it, so any class, gets its share. */
-#include "tasks/validate/split.h"
+#include "tasks/tasks.h"
 
 #include <math.h>
 
 #include "base/memory.h"
 #include "base/random.h"
 #include "index/duplicates.h"
-#include "tasks/tasks.h"
 
 /* A row or a group. */
 typedef struct {
@@ -159,9 +158,7 @@ kith_status kith_model_check_splittable(const kith_model *model, const kith_run 
     KITH_SCOPED_BLOCK size_t *firsts = kith_allocate(n_rows, sizeof *firsts);
     if (!firsts)
         return kith_fail_memory(error, "to compare %zu rows", n_rows);
-    kith_job job;
-    kith_job_start(&job, &(kith_run){.n_threads = run->n_threads}, 0);
-    KITH_TRY(kith_find_duplicates(&model->rows.matrix, &job, firsts, error));
+    KITH_TRY(kith_find_duplicates(&model->rows.matrix, run, firsts, error));
     *n_duplicates = 0;
     for (size_t row = 0; row < n_rows; row++)
         *n_duplicates += firsts[row] != row;

@@ -4,7 +4,6 @@
 #include "model/parameters.h"
 #include "tasks/tasks.h"
 #include "tasks/validate/grid.h"
-#include "tasks/validate/split.h"
 
 /* One call of kith_model_tune. */
 typedef struct {

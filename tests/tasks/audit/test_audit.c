@@ -66,10 +66,8 @@ static void outliers_rank_by_mean_distance(void **state)
 static void assert_groups(const kith_model *model, size_t n_conflicting, const size_t *rows)
 {
     kith_arena memory = {0};
-    kith_job job;
-    kith_job_start(&job, NULL, 0);
     kith_audit found = {.n_rows = model->rows.matrix.n_rows};
-    assert_ok(kith_audit_duplicates(&(kith_namer){model, false, &memory}, SIZE_MAX, &job, &found,
+    assert_ok(kith_audit_duplicates(&(kith_namer){model, false, &memory}, SIZE_MAX, NULL, &found,
                                     &error));
     assert_true(found.n_groups == 3 && found.total_duplicates == 4);
     assert_int_equal(found.total_conflicting, n_conflicting);

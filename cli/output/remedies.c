@@ -51,11 +51,11 @@ static const char *const remedies[KITH_N_CODES] = {
         "; correct it, give it to --missing, or name the column in --categorical or --drop",
     [KITH_CODE_WORD_IN_LABEL] = "; correct it, give it to --missing, or give --task classify",
     [KITH_CODE_FORMATTED_FEATURE] =
-        "; write them like 1234.5 without units, or give --decimal for decimal commas, or "
-        "name the column in --categorical or --drop",
+        ("; write them like 1234.5 without units, or give --decimal for decimal commas, or "
+         "name the column in --categorical or --drop"),
     [KITH_CODE_FORMATTED_LABEL] =
-        "; write them like 1234.5 without units, or give --decimal for decimal commas, or "
-        "give --task classify",
+        ("; write them like 1234.5 without units, or give --decimal for decimal commas, or "
+         "give --task classify"),
     [KITH_CODE_EXTRA_COORDINATES] = "; leave the others out with --drop",
     [KITH_CODE_LACKS_FEATURES] = "; --drop COLS leaves columns out",
     [KITH_CODE_LABEL_CHOSEN] = " (--label COL)",

@@ -210,7 +210,9 @@ static PyObject *evaluation_to_python(const kith_evaluation *result)
         array_to_python(result->confusion, n_classes * n_classes, sizeof(size_t)), "true",
         targets_to_python(result->true_classes, result->true_values, result->n_test), "predicted",
         targets_to_python(result->predicted_classes, result->predicted_values, result->n_test),
-        "mistakes", LIST_TO_PYTHON(result->mistakes, result->n_mistakes, mistake_to_python, NULL));
+        "mistakes",
+        items_to_python(result->mistakes, result->n_mistakes, sizeof(void *), mistake_to_python,
+                        NULL));
 }
 
 PyObject *model_evaluate(PyObject *self, PyObject *arguments)

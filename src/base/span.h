@@ -27,7 +27,7 @@ static inline kith_span kith_span_trim(kith_span text)
 
 static inline bool kith_span_equals(kith_span a, kith_span b)
 {
-    return a.n_bytes == b.n_bytes && memcmp(a.start, b.start, a.n_bytes) == 0;
+    return a.n_bytes == b.n_bytes && (b.n_bytes == 0 || memcmp(a.start, b.start, b.n_bytes) == 0);
 }
 
 #endif

@@ -28,9 +28,10 @@ kith_status kith_text_start(kith_file_reader *reader, kith_error *error)
     KITH_TRY(kith_source_peek(reader->source, SAMPLE_BYTES, &text, error));
     if (text.n_bytes > 0 && (*text.start == '%' || *text.start == '#'))
         KITH_TRY(kith_source_peek(reader->source, COMMENTED_SAMPLE_BYTES, &text, error));
-    KITH_SCOPED_BLOCK char *sample = strndup(text.start, text.n_bytes);
+    KITH_SCOPED_BLOCK char *sample = kith_allocate_zeroed(text.n_bytes + 1, 1);
     if (!sample)
         return kith_table_fail_memory(reader->table, error);
+    memcpy(sample, text.start, text.n_bytes);
     const kith_table *like = reader->options.like;
     if (kith_is_arff(sample))
         return kith_arff_start(reader, error);

@@ -4,7 +4,7 @@
 
 #include "report/page.h"
 
-void kith_write_eval_page(kith_page *page, const kith_evaluation *evaluation);
+void kith_write_eval_page(kith_page *page, const kith_evaluation *result);
 void kith_write_tune_page(kith_page *page, const kith_tuning *tuning);
 void kith_write_explain_page(kith_page *page, const kith_explanation *why);
 void kith_write_audit_page(kith_page *page, const kith_audit *audit);

@@ -7,7 +7,7 @@
 #include "report/images.h"
 #include "report/scores.h"
 
-void evaluation_write_text(const kith_evaluation *evaluation, output *out);
+void evaluation_write_text(const kith_evaluation *self, output *out);
 void evaluation_write_json(const kith_evaluation *evaluation, output *out);
 
 void tuning_write_text(const kith_tuning *tuning, output *out);

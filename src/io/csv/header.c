@@ -1,8 +1,10 @@
 /* A header is a row of words above columns of numbers. Mistaking it either way would add or drop a
  * row unseen, so a first row that is partly like one is left to the user. */
-#include "io/csv/csv.h"
-
+#include <math.h>
 #include <strings.h>
+
+#include "base/message.h"
+#include "io/csv/csv.h"
 
 /* Shorter runs arise by chance in small tables. */
 enum { MIN_COUNTING_NAMES = 4, MIN_SERIES_NAMES = 3, MIN_SERIES_ROWS = 10, MIN_FRACTION_ROWS = 5 };
@@ -127,7 +129,8 @@ static kith_header weigh(const header_signs *seen, bool starts_empty)
 
 static bool is_name_in(const kith_table_info *like, kith_span word)
 {
-    for (size_t column = 0; like->has_header && column < like->n_columns; column++) {
+    for (size_t column = 0; word.n_bytes > 0 && like->has_header && column < like->n_columns;
+         column++) {
         const char *name = like->columns[column].name;
         if (strlen(name) == word.n_bytes && strncasecmp(name, word.start, word.n_bytes) == 0)
             return true;
@@ -151,7 +154,7 @@ static kith_header judge_by_training(const kith_table *like, const column_sample
 kith_status kith_header_detect(const kith_table *table, const kith_table *like, kith_scanner top,
                                size_t n_columns, bool *is_header, kith_error *error)
 {
-    KITH_SCOPED_BLOCK column_sample *samples = calloc(n_columns, sizeof *samples);
+    KITH_SCOPED_BLOCK column_sample *samples = kith_allocate_zeroed(n_columns, sizeof *samples);
     if (!samples)
         return kith_table_fail_memory(table, error);
     sample_columns(table, top, n_columns, samples);

@@ -1,4 +1,6 @@
 /* The values of a binary array, which IDX and NPY describe with different headers. */
+#include <math.h>
+
 #include "io/formats/formats.h"
 
 /* Rows to transpose together: a cache line of each column, even of bytes. */
@@ -142,8 +144,9 @@ static kith_status read_transposed(kith_file_reader *reader, void *values, kith_
 {
     size_t n_rows = reader->table->info.n_rows, n_columns = reader->table->info.n_columns;
     kith_type type = reader->table->array.type;
-    KITH_SCOPED_BLOCK void *runs =
-        values ? kith_allocate(n_rows * n_columns, kith_type_size(type)) : NULL;
+    KITH_SCOPED_BLOCK void *runs = kith_allocate(n_rows * n_columns, kith_type_size(type));
+    if (!values || !runs)
+        return kith_table_fail_memory(reader->table, error);
     KITH_TRY(read_values(reader, runs, error));
     for (size_t first = 0; first < n_rows; first += TILE_ROWS)
         for (size_t run = 0; run < n_columns; run++) {

@@ -133,5 +133,13 @@ kith_status kith_matrix_check_form(const kith_matrix *matrix, const char *noun, 
                     error, KITH_ERR_ARGUMENT,
                     "sparse %s %zu lists column %d: its columns must ascend from 0 to %zu", noun,
                     first_row + row, (int)matrix->columns[i], matrix->n_columns - 1);
+
+    const size_t size = kith_type_size(matrix->type), stride = kith_matrix_stride(matrix);
+    if (stride < matrix->n_columns * size)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the stride is %zu bytes, but a %s takes %zu",
+                         stride, noun, matrix->n_columns * size);
+    if (((uintptr_t)matrix->values | stride) % size != 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "each %s must be aligned to %zu bytes", noun,
+                         size);
     return KITH_OK;
 }

@@ -71,13 +71,6 @@ kith_status kith_index_check(const kith_index *index, const kith_matrix *given, 
     KITH_TRY(kith_matrix_check_form(given, noun, first_row, error));
     *matrix = *given;
     matrix->stride_bytes = kith_matrix_stride(given);
-    const size_t size = kith_type_size(matrix->type);
-    if (matrix->stride_bytes < matrix->n_columns * size)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "the stride is %zu bytes, but a %s takes %zu",
-                         matrix->stride_bytes, noun, matrix->n_columns * size);
-    if (((uintptr_t)matrix->values | matrix->stride_bytes) % size != 0)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "each %s must be aligned to %zu bytes", noun,
-                         size);
     if (!kith_type_describe(matrix->type)->is_float)
         return KITH_OK;
 

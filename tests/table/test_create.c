@@ -217,6 +217,14 @@ static void a_matrix_is_borrowed_or_copied(void **state)
     kith_table_free(table);
 
     kith_error error;
+    kith_matrix bad = matrix;
+    bad.stride_bytes = sizeof(double);
+    assert_int_equal(kith_table_from_matrix("X", &bad, false, &table, &error), KITH_ERR_ARGUMENT);
+    assert_says(&error, "the stride is 8 bytes, but a row takes 16");
+    bad.stride_bytes = 2 * sizeof(double) + 1;
+    assert_int_equal(kith_table_from_matrix("X", &bad, true, &table, &error), KITH_ERR_ARGUMENT);
+    assert_says(&error, "aligned to 8 bytes");
+
     matrix.n_columns = 3;
     assert_int_equal(kith_table_from_matrix("X", &matrix, false, &table, &error), KITH_ERR_DATA);
     assert_says(&error, "X: row 1, column 3: the value is infinite");

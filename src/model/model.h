@@ -50,7 +50,7 @@ struct kith_model {
 
 /* An unfitted model like `parent`, which must outlive it. It takes over `rows`, which are in the
  * same columns, even if it fails. If they are NULL it has a view of the parent's. */
-kith_status kith_model_derive(const kith_model *parent, kith_rows *rows, kith_model **model,
+kith_status kith_model_derive(const kith_model *parent, kith_rows *rows, kith_model **out,
                               kith_error *error);
 
 /* A model around an index that someone else keeps, for the scikit-learn classes. It has no schema
@@ -124,7 +124,7 @@ void kith_model_swap_fits(kith_model *model, kith_model *other);
 /* Derives an unfitted model whose rows are the indexed `base`'s as points: projected as `size`
  * says, or else on all of their axes. */
 kith_status kith_model_project(const kith_model *base, const kith_size *size, const kith_run *run,
-                               kith_model **model, kith_error *error);
+                               kith_model **out, kith_error *error);
 
 /* Turns encoded rows into points like the model's own, if it holds points. */
 kith_status kith_model_make_points(const kith_model *model, const kith_run *run, kith_rows *rows,
@@ -159,7 +159,7 @@ kith_status kith_model_assemble(kith_model *model, kith_error *error);
 /* A model like `pattern`, without an index, that owns a copy of these rows and then of `added`,
  * which may be NULL. Rows with neither numbers nor a first number, as centres are, count from 1. */
 kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
-                               const kith_rows *added, kith_model **model, kith_error *error);
+                               const kith_rows *added, kith_model **out, kith_error *error);
 
 /* ---- update.c ---- */
 

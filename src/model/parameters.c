@@ -23,7 +23,7 @@ static void lay_over(const kith_parameters *over, kith_parameters *to)
         to->k = over->k;
         to->radius = over->k ? 0 : over->radius;
         /* Without tuning, the other defaults are as good as given. */
-        to->given |= NEIGHBOURS | KITH_TUNABLE;
+        to->given |= KITH_TUNABLE | KITH_GIVEN(KITH_SETTING_RADIUS);
     }
     if (over->p != 0 || over->metric || over->given & KITH_GIVEN(KITH_SETTING_METRIC))
         to->p = over->p;

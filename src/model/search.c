@@ -113,6 +113,8 @@ kith_status kith_model_search(const kith_model *model, const kith_table *table,
     options = options ? options : &(const kith_query_options){0};
     if (neighbours)
         *neighbours = (kith_neighbours){0};
+    else if (!options->on_batch)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the search has nowhere to put its lists");
     KITH_TRY(kith_model_check_indexed(model, error));
     KITH_SCOPED_ROWS rows = {0};
     KITH_SCOPED_QUERIES queries = {model, kith_rows_view(&model->rows), .points = model->points};
@@ -137,9 +139,10 @@ kith_status kith_model_search(const kith_model *model, const kith_table *table,
     batches.memory_bytes = options->on_batch ? batches.memory_bytes : SIZE_MAX;
     kith_status status = KITH_OK;
     while (kith_queries_next(&queries, &batches, &status, error))
-        if (!options->on_batch)
+        if (neighbours && !options->on_batch)
             *neighbours = kith_batches_keep(&batches);
-        else if (!options->on_batch(options->context, batches.first, &batches.lists))
+        else if (options->on_batch &&
+                 !options->on_batch(options->context, batches.first, &batches.lists))
             return kith_fail(error, KITH_ERR_CANCELLED, "the search was cancelled");
     return status;
 }

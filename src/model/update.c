@@ -117,10 +117,11 @@ static kith_status mark(const kith_rows *rows, const char *const *ids, size_t n_
     }
     if (unknown.n_items == 0)
         return KITH_OK;
+    char buffer[2 * KITH_CELL_BYTES];
     return kith_fail(error, KITH_ERR_DATA,
                      "%s: unknown id%s %s, so nothing was removed; its ids are like %s",
                      kith_rows_source(rows), kith_plural(unknown.n_items), unknown.phrase.text,
-                     kith_quote(kith_dictionary_key(&names, 0)).text);
+                     kith_quote(kith_rows_name(rows, 0, buffer).id).text);
 }
 
 kith_status kith_model_remove(kith_model *model, const char *const *ids, size_t n_ids,

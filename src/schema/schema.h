@@ -64,7 +64,7 @@ kith_status kith_schema_infer(const kith_table *table, const kith_schema_options
  * each other. Of two coordinates, the longitude's column may come first. A table that is a head
  * already is shared. */
 kith_status kith_schema_create(const kith_table *table, const kith_role *roles, kith_task task,
-                               bool coordinates, bool is_longitude_first, kith_schema **schema,
+                               bool coordinates, bool is_longitude_first, kith_schema **out,
                                kith_error *error);
 
 /* A copy to be fitted again, with at least `n_features`: only sparse rows gain any. It has the
@@ -115,7 +115,7 @@ bool kith_schema_is_of_measurements(const kith_schema *schema);
  * gives an unfitted schema, and KITH_ERR_DATA for bytes that are unsound. */
 kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, kith_writer *writer,
                                   kith_error *error);
-kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kith_schema **schema,
+kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kith_schema **out,
                                     kith_error *error);
 
 #endif

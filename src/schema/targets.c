@@ -182,7 +182,7 @@ kith_status kith_targets_encode(const kith_schema *schema, kith_levels *learned,
     for (size_t c = 0; names && c < n_classes; c++)
         names[c] = c < n_known ? schema->classes.names[c]
                                : kith_arena_text(&rows->memory, found.names[c - n_known]);
-    if (rows->memory.failed)
+    if (!names || rows->memory.failed)
         return kith_rows_fail_memory(rows, error);
     rows->targets = (kith_targets){classes, n_classes, .class_names = names};
     return encoder.is_scored ? check_overlap(schema, rows, error) : KITH_OK;

@@ -7,6 +7,8 @@
 #ifndef KITH_TABLE_CHUNK_H
 #define KITH_TABLE_CHUNK_H
 
+#include <assert.h>
+
 #include "base/matrix.h"
 #include "table/cell.h"
 
@@ -56,6 +58,7 @@ static inline kith_cell kith_chunk_cell(const kith_chunk *chunk, size_t row, siz
     kith_number raw = kith_chunk_raw(chunk, row, column);
     const char *text = NULL;
     if (kith_style_keeps_text(raw.style)) {
+        assert(chunk->texts);
         text = chunk->texts + (size_t)raw.value;
         raw.value = raw.style == KITH_STYLE_VERBATIM ? kith_chunk_number(chunk, row, column) : 0;
     } else if (raw.style >= KITH_STYLE_MISSING) {

@@ -102,9 +102,10 @@ kith_status kith_columns_find(const kith_table *table, kith_setting setting,
     for (; list && *list; list++) {
         /* A name may hold a comma. */
         const char *separators = find_name(table, NULL, *list) == KITH_NO_COLUMN ? "," : "";
-        KITH_SCOPED_BLOCK char *names = strdup(*list);
+        KITH_SCOPED_BLOCK char *names = kith_allocate(strlen(*list) + 1, 1);
         if (!names || !is_found)
             return kith_fail_memory(error, "to find the columns");
+        memcpy(names, *list, strlen(*list) + 1);
         char *rest = NULL, *name = strtok_r(names, separators, &rest);
         if (!name)
             return kith_fail_because(error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = setting),

@@ -11,7 +11,7 @@
 #include "table/part.h"
 
 /* Adds the one table that kith_table_join would make of the parts. A whole head will do too. */
-kith_status kith_parts_serialize(const kith_table_part *parts, size_t n_parts, kith_writer *writer,
+kith_status kith_parts_serialize(const kith_table_part *given, size_t n_parts, kith_writer *writer,
                                  kith_error *error);
 
 static inline kith_status kith_table_serialize(const kith_table_part *part, kith_writer *writer,

@@ -53,10 +53,11 @@ static kith_status add_sparse_part(sparse_rows *self, const kith_table_part *par
         kith_stored_row cells =
             kith_matrix_stored(&table->array, kith_pick(part->selection.rows, i));
         size_t n = 0;
-        for (size_t j = 0; j < cells.n; j++)
-            if (places[cells.columns[j]])
-                row[n++] =
-                    (sparse_value){places[cells.columns[j]] - 1, kith_stored_value(cells, j)};
+        for (size_t j = 0; j < cells.n; j++) {
+            const int32_t place = places[kith_stored_column(cells, j)];
+            if (place)
+                row[n++] = (sparse_value){place - 1, kith_stored_value(cells, j)};
+        }
         if (!is_in_order)
             qsort(row, n, sizeof *row, compare_columns);
         add_row(self, row, n);

@@ -1,4 +1,6 @@
 /* Every row filter in every exact engine, against filtering a list of all rows. */
+#include <assert.h>
+
 #include "base/memory.h"
 #include "index/batches.h"
 #include "index/support.h"
@@ -130,6 +132,7 @@ static void check_filters(filter_case *self, const kith_index *scan)
     const kith_index_info info = kith_index_describe(scan);
     self->all =
         must_search(scan, &self->queries, info.n_rows - info.n_removed, (kith_search_options){0});
+    assert(self->all.distances);
     check_filter(self, 0);
     for (unsigned tests = 1; tests < N_SETS; tests *= 2) {
         check_filter(self, tests);

@@ -87,7 +87,7 @@ static bool find_cell(const cell_reader *self, const wide_column *wide, size_t r
         return isfinite(out->value);
     }
     code -= KITH_SERIAL_FIRST_SPELLING;
-    if (code >= wide->n_spellings)
+    if (code >= wide->n_spellings || !self->spellings.bytes)
         return false;
     memcpy(out, self->spellings.bytes + (wide->first_spelling + code) * sizeof *out, sizeof *out);
     return true;

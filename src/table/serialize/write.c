@@ -60,7 +60,9 @@ static unsigned find_properties(const kith_table_part *part, size_t i, bool is_h
 {
     const kith_column *column = kith_part_column(part, i);
     if (!column)
-        return part->table->columns[0].is_measurement ? KITH_SERIAL_IS_MEASUREMENT : 0;
+        return kith_table_describe(part->table)->columns[0].is_measurement
+                   ? KITH_SERIAL_IS_MEASUREMENT
+                   : 0;
     return (column->is_declared ? KITH_SERIAL_IS_DECLARED : 0U) |
            (column->is_measurement ? KITH_SERIAL_IS_MEASUREMENT : 0U) |
            (column->is_unused ? KITH_SERIAL_IS_UNUSED : 0U) |

@@ -72,7 +72,9 @@ typedef struct {
     kith_matrix matrix;      /* NaN is a missing number; a category is a code, and never NaN */
     const bool *is_category; /* one flag a column, or NULL if none is set */
     kith_targets targets;
-    const size_t *groups; /* of each row, numbered from 0 by first appearance; or NULL */
+    /* Which rows may judge each other, in scoring, tuning and calibration. Either may be NULL. */
+    const size_t *groups; /* numbered from 0 by first appearance: never a row of its own group */
+    const double *times;  /* finite keys: only rows of a lower one */
 
     kith_column_map columns;  /* zeroed for bare arrays */
     const size_t *table_rows; /* of each row; NULL if they count up from `first_row` */
@@ -93,7 +95,7 @@ size_t *kith_rows_start(const kith_table *table, size_t n_features, kith_rows *r
 kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_listed,
                            kith_rows *subset, kith_error *error);
 
-/* A view of neighbouring rows. Unless those are all, it has no groups. */
+/* A view of neighbouring rows. Unless those are all, it has no groups or times. */
 kith_rows kith_rows_slice(const kith_rows *rows, size_t first, size_t n_rows);
 
 static inline kith_rows kith_rows_view(const kith_rows *rows)

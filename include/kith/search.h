@@ -91,7 +91,10 @@ KITH_API kith_status kith_index_add(kith_index *index, const kith_matrix *rows, 
                                     kith_error *error);
 
 /* Hides rows from all later searches; the others keep their numbers. A row that is unknown,
- * already removed or listed twice is an error, and a failed call changes nothing. */
+ * already removed or listed twice is an error, and a failed call changes nothing.
+ *
+ * Once a sixteenth of the stored rows are removed, the call erases them and indexes the others
+ * again. Borrowed rows wait for a half, and the others are then copied if memory_bytes allows. */
 KITH_API kith_status kith_index_remove(kith_index *index, const int64_t *rows, size_t n_rows,
                                        kith_error *error);
 
@@ -101,7 +104,7 @@ typedef struct {
     size_t n_columns;
     size_t n_segments;
     bool is_sparse;
-    size_t n_values;          /* stored, if it is sparse */
+    size_t n_values;          /* if it is sparse, what kith_index_copy_rows writes at most */
     size_t n_bytes;           /* of memory held */
     kith_type type;           /* the narrowest that holds every row added */
     kith_algorithm algorithm; /* of the largest segment; never KITH_AUTO */
@@ -117,8 +120,8 @@ typedef struct {
 
 KITH_API kith_index_info kith_index_describe(const kith_index *index);
 
-/* Writes all rows, removed ones too, in order and without gaps, as kith_index_info's type. A sparse
- * index also fills in `row_starts` and `columns`, which may otherwise be NULL. */
+/* Writes all rows in order and without gaps, as kith_index_info's type, and zeros for a removed
+ * row. A sparse index also fills in `row_starts` and `columns`, which may otherwise be NULL. */
 KITH_API void kith_index_copy_rows(const kith_index *index, void *values, int64_t *row_starts,
                                    int32_t *columns);
 

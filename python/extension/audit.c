@@ -14,22 +14,24 @@ PyObject *audit_labels(PyObject *module, PyObject *arguments)
 {
     (void)module;
     PyObject *lists_fields, *targets_array, *weights_array, *checks_array;
-    Py_ssize_t n_classes;
-    if (!PyArg_ParseTuple(arguments, "O(OnO)O", &lists_fields, &targets_array, &n_classes,
+    Py_ssize_t first, n_classes;
+    if (!PyArg_ParseTuple(arguments, "On(OnO)O", &lists_fields, &first, &targets_array, &n_classes,
                           &weights_array, &checks_array))
         return NULL;
     buffers held = {0};
     size_t n_entries, n_rows;
     kith_neighbours lists = buffers_neighbours(&held, lists_fields, &n_entries);
     kith_targets targets = buffers_targets(&held, targets_array, n_classes, &n_rows);
-    buffers_expect(&held, n_rows, lists.n_queries);
+    if ((size_t)first > n_rows || lists.n_queries > n_rows - (size_t)first)
+        buffers_expect(&held, (size_t)first + lists.n_queries, n_rows);
     const double *row_weights = buffers_read(&held, weights_array, ITEM_FLOAT64, n_rows);
     size_t n_words = n_rows * (sizeof(kith_label_check) / sizeof(double));
     kith_label_check *checks = buffers_write(&held, checks_array, ITEM_FLOAT64, n_words);
     if (!held.failed) {
         library_call call;
         call_begin(&call, 1);
-        call_end(&call, kith_audit_labels(&lists, &targets, row_weights, checks, &call.error));
+        call_end(&call, kith_audit_labels(&lists, (size_t)first, &targets, n_rows, row_weights,
+                                          checks, &call.error));
     }
     return buffers_finish(&held);
 }

@@ -1,5 +1,9 @@
-/* kithnn._kith.Index: a kith_index. The package keeps changes from overlapping other calls. */
+/* kithnn._kith.Index: a kith_index. The package keeps changes from overlapping other calls.
+ *
+ * It never compacts itself. The package has targets to keep in step, and so makes a new one. */
 #include "binding.h"
+
+#include "index/index.h"
 
 typedef struct {
     PyObject ob_base;
@@ -90,7 +94,7 @@ static PyObject *index_remove(PyObject *self, PyObject *numbers)
     if (!held.failed) {
         library_call call;
         call_begin(&call, 1);
-        call_end(&call, kith_index_remove(index_of(self), rows, n_rows, &call.error));
+        call_end(&call, kith_index_mark_removed(index_of(self), rows, n_rows, &call.error));
     }
     return buffers_finish(&held);
 }
@@ -113,28 +117,86 @@ static PyObject *index_describe(PyObject *self, PyObject *nothing)
     return index_info_to_python(&info);
 }
 
+static PyObject *index_needs_compaction(PyObject *self, PyObject *nothing)
+{
+    (void)nothing;
+    return PyBool_FromLong(kith_index_needs_compaction(index_of(self)));
+}
+
+/* The row after each segment. */
+static PyObject *end_to_python(const void *item, const void *context)
+{
+    (void)context;
+    const kith_segment *segment = item;
+    return PyLong_FromSize_t(segment->first_row + segment->n_rows);
+}
+
+static PyObject *index_segment_ends(PyObject *self, PyObject *nothing)
+{
+    (void)nothing;
+    const kith_index *index = index_of(self);
+    return LIST_TO_PYTHON(index->segments, index->n_segments, end_to_python, NULL);
+}
+
+/* Sets the bit of each of the rows, which must ascend. */
+static bool choose_rows(const kith_index *index, const int64_t *rows, size_t n, uint64_t *chosen)
+{
+    for (size_t i = 0; i < n; i++) {
+        if ((size_t)rows[i] >= index->n_rows || (i > 0 && rows[i] <= rows[i - 1]))
+            return false;
+        chosen[rows[i] / 64] |= (uint64_t)1 << rows[i] % 64;
+    }
+    return true;
+}
+
+static kith_status take_rows(const kith_index *index, const int64_t *rows, kith_matrix *target,
+                             kith_arena *memory, kith_error *error)
+{
+    uint64_t *chosen = kith_arena_zeroed(memory, index->n_rows / 64 + 1, sizeof *chosen);
+    if (chosen && !choose_rows(index, rows, target->n_rows, chosen))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the rows must ascend below %zu", index->n_rows);
+    bool ok = chosen && kith_index_copy_chosen(index, chosen, target);
+    if (ok && target->row_starts) {
+        *target = kith_matrix_allocate(target, target->n_rows, true,
+                                       kith_matrix_count_stored(target), memory);
+        ok = !memory->failed && kith_index_copy_chosen(index, chosen, target);
+    }
+    return ok ? KITH_OK : kith_fail_memory(error, "to copy %zu rows", target->n_rows);
+}
+
+/* Fills `out` with the listed rows. If they are sparse it gets their starts, and the result is
+ * their values and columns. */
 static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)
 {
-    PyObject *values_array, *starts_array = Py_None, *columns_array = Py_None;
-    if (!PyArg_ParseTuple(arguments, "O|OO", &values_array, &starts_array, &columns_array))
+    PyObject *rows_array, *out;
+    if (!PyArg_ParseTuple(arguments, "OO", &rows_array, &out))
         return NULL;
-    kith_index_info info = kith_index_describe(index_of(self));
-    size_t n_values = info.is_sparse ? info.n_values : info.n_rows * info.n_columns;
+    const kith_index_info info = kith_index_describe(index_of(self));
     buffers held = {0};
-    void *values = buffers_write(&held, values_array, (item_type)info.type, n_values);
-    int64_t *starts = NULL;
-    int32_t *columns = NULL;
-    if (info.is_sparse) {
-        starts = buffers_write(&held, starts_array, ITEM_INT64, info.n_rows + 1);
-        columns = buffers_write(&held, columns_array, ITEM_INT32, n_values);
-    }
-    if (!held.failed) {
+    size_t n;
+    const int64_t *rows = buffers_list(&held, rows_array, ITEM_INT64, &n);
+    kith_matrix target = kith_matrix_dense(NULL, info.type, n, info.n_columns);
+    int64_t *starts = info.is_sparse ? buffers_write(&held, out, ITEM_INT64, n + 1) : NULL;
+    target.row_starts = starts;
+    if (!info.is_sparse)
+        target.values = buffers_write(&held, out, (item_type)info.type, n * info.n_columns);
+    kith_arena memory = {0};
+    bool ok = !held.failed;
+    if (ok) {
         library_call call;
         call_begin(&call, 1);
-        kith_index_copy_rows(index_of(self), values, starts, columns);
-        call_end(&call, KITH_OK);
+        ok = call_end(&call, take_rows(index_of(self), rows, &target, &memory, &call.error));
     }
-    return buffers_finish(&held);
+    PyObject *result = NULL;
+    if (ok && starts)
+        result = Py_BuildValue(
+            "NN", array_to_python(target.values, (size_t)starts[n], kith_type_size(info.type)),
+            array_to_python(target.columns, (size_t)starts[n], sizeof(int32_t)));
+    else if (ok)
+        result = Py_NewRef(Py_None);
+    kith_arena_release(&memory);
+    buffers_release(&held);
+    return result;
 }
 
 /* What both kinds of search are asked. */
@@ -184,8 +246,9 @@ static PyObject *index_search_radius(PyObject *self, PyObject *arguments)
 {
     request asked = {0};
     double radius;
-    if (!PyArg_ParseTuple(arguments, "OOdn", &asked.queries, &asked.excluded, &radius,
-                          &asked.n_threads))
+    Py_ssize_t most_neighbours;
+    if (!PyArg_ParseTuple(arguments, "OOdnn", &asked.queries, &asked.excluded, &radius,
+                          &most_neighbours, &asked.n_threads))
         return NULL;
     buffers held = {0};
     const kith_matrix *queries = open_request(&asked, index_of(self), &held);
@@ -194,8 +257,9 @@ static PyObject *index_search_radius(PyObject *self, PyObject *arguments)
     if (ok) {
         library_call call;
         asked.options.run = call_begin(&call, asked.n_threads);
-        ok = call_end(&call, kith_index_search_radius(index_of(self), queries, radius,
-                                                      &asked.options, &lists, &call.error));
+        ok = call_end(&call, kith_index_search_radius_capped(index_of(self), queries, radius,
+                                                             (size_t)most_neighbours,
+                                                             &asked.options, &lists, &call.error));
     }
     buffers_release(&held);
     if (!ok) {
@@ -209,6 +273,8 @@ static PyMethodDef index_methods[] = {
     {"add", index_add, METH_VARARGS, NULL},
     {"remove", index_remove, METH_O, NULL},
     {"describe", index_describe, METH_NOARGS, NULL},
+    {"needs_compaction", index_needs_compaction, METH_NOARGS, NULL},
+    {"segment_ends", index_segment_ends, METH_NOARGS, NULL},
     {"copy_rows", index_copy_rows, METH_VARARGS, NULL},
     {"search", index_search, METH_VARARGS, NULL},
     {"search_radius", index_search_radius, METH_VARARGS, NULL},

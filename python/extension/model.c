@@ -115,6 +115,7 @@ static PyObject *model_fit(PyObject *self, PyObject *arguments)
     return none_if(call_end(&call, kith_model_fit(model_of(self), &options, &call.error)));
 }
 
+/* Adding and removing give a new model, so that the package can change all or nothing. */
 static PyObject *model_add(PyObject *self, PyObject *arguments)
 {
     const kith_table *table;
@@ -127,8 +128,11 @@ static PyObject *model_add(PyObject *self, PyObject *arguments)
     library_call call;
     options.run = call_begin(&call, n_threads);
     options.diagnostics = &call.diagnostics;
-    kith_status status = kith_model_add(model_of(self), table, &options, &call.error);
-    return none_if(call_end_diagnosed(&call, status, diagnostics));
+    kith_model *changed = NULL;
+    kith_status status =
+        kith_model_with_rows(model_of(self), table, &options, &changed, &call.error);
+    call_end_diagnosed(&call, status, diagnostics);
+    return model_wrap(Py_TYPE(self), changed);
 }
 
 static PyObject *model_remove(PyObject *self, PyObject *arguments)
@@ -144,10 +148,12 @@ static PyObject *model_remove(PyObject *self, PyObject *arguments)
     library_call call;
     kith_update_options options = {.diagnostics = &call.diagnostics,
                                    .run = call_begin(&call, n_threads)};
-    kith_status status = kith_model_remove(model_of(self), ids, n_ids, &options, &call.error);
-    bool ok = call_end_diagnosed(&call, status, diagnostics);
+    kith_model *changed = NULL;
+    kith_status status =
+        kith_model_without_rows(model_of(self), ids, n_ids, &options, &changed, &call.error);
+    call_end_diagnosed(&call, status, diagnostics);
     PyMem_Free((void *)ids);
-    return none_if(ok);
+    return model_wrap(Py_TYPE(self), changed);
 }
 
 static PyObject *model_save(PyObject *self, PyObject *nothing)

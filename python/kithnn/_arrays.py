@@ -48,6 +48,14 @@ class Lists(NamedTuple):
         starts = np.concatenate([[0], np.cumsum(is_near)])[self.starts]
         return Lists(starts, self.rows[is_near], self.distances[is_near])
 
+    def without_gaps(self) -> "Lists":
+        """Drop the rows of -1 that fill up a list of fewer than k."""
+        is_row = self.rows.ravel() >= 0
+        if is_row.all():
+            return self
+        starts = np.concatenate([[0], np.cumsum(is_row)])[self.starts]
+        return Lists(starts, self.rows.ravel()[is_row], self.distances.ravel()[is_row])
+
     def in_row_order(self, n_rows: int) -> "Lists":
         shape = (len(self.starts) - 1, n_rows)
         graph = sparse.csr_matrix((self.distances, self.rows, self.starts), shape=shape)
@@ -76,18 +84,16 @@ class Growing:
     def __reduce__(self) -> tuple[Any, ...]:
         return Growing, (self.values,)
 
-    def append(self, values: Array) -> None:
-        start, end = len(self.values), len(self.values) + len(values)
-        if end > len(self._room):
-            self._room = np.empty((end + end // 2, *values.shape[1:]), self.values.dtype)
-            self._room[:start] = self.values
-        self._room[start:end] = values
-        self.values = self._room[:end]
-
-    def assign(self, places: Array, value: float) -> None:
-        if not self.values.flags.writeable:  # joblib loads large arrays as read-only maps
-            self.values = self._room = np.array(self.values)
-        self.values[places] = value
+    def extended(self, values: Array) -> "Growing":
+        """Give a longer one, which may share the room. This one's values stay as they are."""
+        start, end, room = len(self.values), len(self.values) + len(values), self._room
+        if end > len(room):
+            room = np.empty((end + end // 2, *values.shape[1:]), self.values.dtype)
+            room[:start] = self.values
+        room[start:end] = values
+        longer = Growing(room)
+        longer.values = room[:end]
+        return longer
 
 
 def refuse_rounding(given: Data, checked: Matrix) -> None:

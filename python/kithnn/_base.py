@@ -4,6 +4,7 @@ import copy
 import functools
 import operator
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, cast
 
@@ -20,8 +21,16 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from . import _kith
 from ._arrays import Array, Data, Matrix, refuse_rounding
+from ._changes import shallow_copy
 from ._memory import parse_memory
-from ._metrics import METRIC_NAMES, Metric, effective_metric, native_space, takes_sparse
+from ._metrics import (
+    METRIC_NAMES,
+    Metric,
+    check_radians,
+    effective_metric,
+    native_space,
+    takes_sparse,
+)
 from ._pairwise import PairwiseSearcher
 from ._searcher import IndexOptions, NativeSearcher, Queries, Searcher
 from ._threads import Guard, Method, reads, writes
@@ -92,21 +101,22 @@ def _rows_of_index(index: BaseEstimator, metric: Metric) -> Matrix:
     return rows
 
 
-def _check_row_numbers(rows: ArrayLike, is_removed: Array) -> Array:
+def _find_places(rows: ArrayLike, n_numbers: int, searcher: Searcher) -> Array:
     numbers = np.ravel(rows)
     if numbers.size and numbers.dtype.kind not in "iu":
         raise TypeError(
             f"Row numbers must be integers, not {numbers.dtype}. For a mask, pass "
             "np.flatnonzero(mask)."
         )
-    if (unknown := numbers[(numbers < 0) | (numbers >= len(is_removed))]).size:
-        raise ValueError(f"There is no row {unknown[0]}: rows go from 0 to {len(is_removed) - 1}.")
+    if (unknown := numbers[(numbers < 0) | (numbers >= n_numbers)]).size:
+        raise ValueError(f"There is no row {unknown[0]}: rows go from 0 to {n_numbers - 1}.")
     numbers = np.sort(numbers.astype(np.int64))
-    if (gone := numbers[is_removed[numbers]]).size:
+    places = searcher.numbering.places(numbers)
+    if (gone := numbers[(places < 0) | searcher.is_removed[places]]).size:
         raise ValueError(f"Row {gone[0]} is already removed.")
     if (repeated := numbers[1:][numbers[1:] == numbers[:-1]]).size:
         raise ValueError(f"Row {repeated[0]} is listed twice.")
-    return numbers
+    return places
 
 
 def check_k(k: int | None, n_rows: int, n_queries: float, are_own_rows: bool) -> int:
@@ -120,21 +130,6 @@ def check_k(k: int | None, n_rows: int, n_queries: float, are_own_rows: bool) ->
             f"n_neighbors = {k}, n_samples_fit = {n_rows}, n_samples = {n_queries}"
         )
     return int(k)
-
-
-def all_or_nothing(fit: Method) -> Method:
-    """Bring back the last fit if `fit`, which must only replace attributes, does not finish."""
-
-    @functools.wraps(fit)
-    def guarded(self: BaseEstimator, *args: object, **kwargs: object) -> object:
-        before = self.__dict__.copy()
-        try:
-            return fit(self, *args, **kwargs)
-        except BaseException:
-            self.__dict__ = before
-            raise
-
-    return cast(Method, guarded)
 
 
 def unless_precomputed(method: Method) -> Method:
@@ -192,6 +187,13 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         # Two estimators that shared an index would see each other's changes.
         return copy.deepcopy(self)
 
+    def __getstate__(self) -> dict[str, Any]:
+        saved = self
+        if self.__sklearn_is_fitted__() and self._searcher.is_removed.any():
+            saved = shallow_copy(self)
+            saved._compact(is_searched=False)
+        return dict(super(NeighborsBase, saved).__getstate__())
+
     @property
     def _guard(self) -> Guard:
         if not self.__sklearn_is_fitted__():
@@ -201,7 +203,9 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def _fit_X(self) -> Matrix:
         check_is_fitted(self)
-        return self._searcher.rows()
+        spread = self._searcher.numbering.spread
+        rows = spread(self._searcher.rows())
+        return spread(rows.T).T if self.effective_metric_ == "precomputed" else rows
 
     def _check_parameters(self) -> None:
         values = _parameter_reader(cast(Hashable, type(self)))(self)
@@ -228,7 +232,10 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         """Forget the last fit. Give the rows of X and, if X is an estimator, its removed ones."""
         self._check_parameters()
         metric, params = effective_metric(self.metric, self.p, self.metric_params)
-        removed = X._searcher.is_removed if hasattr(X, "_searcher") else None
+        removed = None
+        if hasattr(X, "_searcher"):
+            removed = np.ones(X.n_samples_fit_, bool)
+            removed[X._searcher.remaining_numbers()] = False
         if isinstance(X, _INDEX_TYPES):
             X = _rows_of_index(X, metric)
         self.__dict__.pop("_searcher", None)
@@ -252,6 +259,8 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
 
     def _index_rows(self, rows: Matrix, is_removed: Array | None) -> None:
         metric, params = self.effective_metric_, self.effective_metric_params_
+        if metric == "haversine":
+            check_radians(rows)
         memory_bytes = None if self.memory is None else parse_memory(self.memory)
         lsh = self._lsh_options() if self.algorithm == "lsh" else (0, 0, 0)
         searcher: Searcher
@@ -270,12 +279,22 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         if self.algorithm == "lsh" and (reason := searcher.why_exact):
             message = f"algorithm='lsh' searches exactly here, with a recall of 1: {reason}."
             warn(message)
-        if is_removed is not None:
-            searcher.remove(np.flatnonzero(is_removed))
         self.n_samples_fit_: int = rows.shape[0]
         self._searcher: Searcher = searcher
+        if is_removed is not None:
+            self._remove_rows(np.flatnonzero(is_removed))
+            searcher.commit()
+            if searcher.needs_compaction:
+                self._compact()
+        self._rows_changed()
 
     def _check_rows(self, X: Data) -> Matrix:
+        rows = self._check_columns(X)
+        if self.effective_metric_ == "haversine":
+            check_radians(rows)
+        return rows
+
+    def _check_columns(self, X: Data) -> Matrix:
         """Check rows against the fit. The library is left to look for NaN in plain arrays."""
         if (
             _is_plain(X)
@@ -293,7 +312,8 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
                 f"X has {distances.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_samples_fit_} features as input: a distance to each fitted row."
             )
-        return distances
+        numbering, places = self._searcher.numbering, np.arange(len(self._searcher.is_removed))
+        return distances[:, numbering.numbers(places)] if numbering.n_erased else distances
 
     def _check_queries(self, X: Data) -> Queries:
         if X is not None:
@@ -303,16 +323,43 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("Every row has been removed, so X=None leaves nothing to search for.")
         return Queries(None, self._searcher.n_remaining, self.n_jobs)
 
-    def _add_rows(self, rows: Matrix) -> None:
+    def _draft(self) -> Self:
+        """Give a copy to change, and then to commit; see `_changes`."""
+        self._guard.check_file()
+        draft = shallow_copy(self)
+        draft._searcher = shallow_copy(self._searcher)
+        return draft
+
+    def _commit(self, draft: Self, added: Matrix | None = None) -> None:
+        draft._rows_changed()
         try:
-            self._searcher.add(rows, self.n_jobs)
+            draft._searcher.commit(functools.partial(setattr, self, "__dict__", draft.__dict__))
         except ValueError:
-            self._explain_refusal(rows)
+            self._explain_refusal(added)
             raise
+        with suppress(MemoryError):  # the change is made, and the next one tries again
+            if self._searcher.needs_compaction:
+                draft = self._draft()
+                draft._compact()
+                self.__dict__ = draft.__dict__
+
+    def _add_rows(self, rows: Matrix) -> None:
+        self._searcher.add(rows, self.n_jobs)
         self.n_samples_fit_ += rows.shape[0]
 
-    def _remove_rows(self, numbers: Array) -> None:
-        self._searcher.remove(numbers)
+    def _remove_rows(self, places: Array) -> None:
+        self._searcher.remove(places)
+
+    def _rows_changed(self) -> None:
+        """Bring up to date whatever depends on which rows there are."""
+
+    def _keep_targets(self, places: Array) -> None:
+        """Erase what is kept of the rows at all other places."""
+
+    def _compact(self, is_searched: bool = True) -> None:
+        self._searcher, places = self._searcher.compacted(is_searched)
+        self._keep_targets(places)
+        self._rows_changed()
 
     def _check_audit_k(self, k: int | None, queries: Queries) -> int:
         n_rows, are_own_rows = self._searcher.n_remaining, queries.rows is None
@@ -339,7 +386,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         k, scores = self._check_audit_k(n_neighbors, queries), []
         try:
             for lists in self._searcher.nearest_in_blocks(queries, k):
-                scores.append(np.empty(len(lists.rows)))
+                scores.append(np.empty(len(lists.starts) - 1))
                 _kith.audit_outliers(lists, scores[-1])
         except ValueError:
             self._explain_refusal(queries.rows)
@@ -348,7 +395,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
 
     @writes
     def remove(self, rows: ArrayLike) -> Self:
-        """Hide rows from all later searches. The others keep their numbers.
+        """Take rows out of all later searches and pickles. The others keep their numbers.
 
         Parameters
         ----------
@@ -361,5 +408,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         self : object
             The estimator.
         """
-        self._remove_rows(_check_row_numbers(rows, self._searcher.is_removed))
+        draft = self._draft()
+        draft._remove_rows(_find_places(rows, self.n_samples_fit_, self._searcher))
+        self._commit(draft)
         return self

@@ -1,6 +1,7 @@
 """What the classifiers share: labels that come and go, and the vote on them."""
 
 from abc import abstractmethod
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -14,8 +15,9 @@ from sklearn.utils._param_validation import StrOptions
 from . import _kith
 from ._arrays import Array, Data
 from ._base import unless_precomputed
+from ._changes import all_or_nothing
 from ._inspection import InspectionBase, Output
-from ._labels import Labels, OutputWeight, encode
+from ._labels import LabelChange, LabelHistory, Labels, OutputWeight, encode
 from ._threads import reads, writes
 from ._voting import TIE_RULES
 from ._warnings import warn
@@ -71,6 +73,7 @@ class ClassifierBase(ClassifierMixin, InspectionBase):  # type: ignore[misc]
     }
     ties: str
     class_weight: ClassWeight
+    _history: LabelHistory
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -81,7 +84,31 @@ class ClassifierBase(ClassifierMixin, InspectionBase):  # type: ignore[misc]
     def _outlier_label(self, output: int, outliers: Array) -> Label:
         """Give the label for the queries on which no neighbour had any weight, or raise."""
 
+    @cached_property
+    def _labels(self) -> list[Labels]:
+        return self._history.replay()
+
+    @cached_property
+    def classes_(self) -> Shares:
+        """The labels, sorted; or a list of them for each output."""
+        classes = [labels.classes for labels in self._labels]
+        return classes if self.outputs_2d_ else classes[0]
+
+    def _current_history(self) -> LabelHistory:
+        return LabelHistory(self._labels) if "_labels" in self.__dict__ else self._history
+
+    def _record(self, change: LabelChange) -> None:
+        self._history = self._current_history().then(change)
+        self.__dict__.pop("_labels", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if history := state.pop("_history", None):
+            state["_labels"] = state.get("_labels") or history.replay()
+        return state
+
     def _start_targets(self, y: Array, is_complete: bool) -> None:
+        self.__dict__.pop("_history", None)
         self._labels = [Labels(column) for column in _split_outputs(y)]
         self._class_weights = check_class_weight(self.class_weight, len(self._labels))
         self.outputs_2d_ = len(self._labels) > 1
@@ -90,27 +117,30 @@ class ClassifierBase(ClassifierMixin, InspectionBase):  # type: ignore[misc]
                 refuse_misspelt_classes(table, labels.classes)
 
     def _check_more_targets(self, y: Array) -> Array:
-        columns = _split_outputs(y)
-        if len(columns) != len(self._labels):
-            raise ValueError(f"y has {len(columns)} outputs, but the fit had {len(self._labels)}.")
-        for labels, column in zip(self._labels, columns, strict=True):
+        columns, known = _split_outputs(y), self._current_history().start
+        if len(columns) != len(known):
+            raise ValueError(f"y has {len(columns)} outputs, but the fit had {len(known)}.")
+        for labels, column in zip(known, columns, strict=True):
             labels.check_kind(encode(column)[0])
         return y.reshape(len(y), -1)
 
     def _add_targets(self, y: Array) -> None:
-        for labels, column in zip(self._labels, y.T, strict=True):
-            labels.add(column)
+        self._record(LabelChange(added=list(np.array(y.T))))
 
-    def _remove_targets(self, numbers: Array) -> None:
-        for labels in self._labels:
-            labels.remove(numbers)
+    def _remove_rows(self, places: Array) -> None:
+        super()._remove_rows(places)
+        self._record(LabelChange(removed=[places]))
+
+    def _keep_targets(self, places: Array) -> None:
+        super()._keep_targets(places)
+        self._labels = [labels.keeping(places) for labels in self._labels]
+        self.__dict__.pop("_history", None)
 
     def _rows_changed(self) -> None:
         super()._rows_changed()
-        for labels in self._labels:
-            labels.drop_empty_classes()
-        classes = [labels.classes for labels in self._labels]
-        self.classes_: Any = classes if self.outputs_2d_ else classes[0]
+        self.__dict__.pop("classes_", None)
+        if "_labels" in self.__dict__:
+            self.classes_ = self.classes_  # for tools that look for a fit's results in __dict__
         # Filled on first use, so that adding a row need not visit all the others.
         self._weights_by_output: dict[int, Array | None] = {}
 
@@ -154,31 +184,31 @@ class ClassifierBase(ClassifierMixin, InspectionBase):  # type: ignore[misc]
         self : object
             The estimator.
         """
-        if self.__sklearn_is_fitted__():
-            declared = self._check_declared(classes)
-            self._extend(X, y, vote_weight)
-        else:
-            self._fit(X, y, vote_weight, is_complete=False)
-            declared = self._check_declared(classes)
-        if declared:
-            self._declare(declared)
+        (self._extend if self.__sklearn_is_fitted__() else self._start)(X, y, classes, vote_weight)
         return self
 
-    def _check_declared(self, classes: Data) -> list[Array]:
-        if classes is None:
-            return []
-        declared = [np.unique(each) for each in (classes if self.outputs_2d_ else [classes])]
-        if len(declared) != len(self._labels) or not all(map(len, declared)):
-            raise ValueError(f"classes needs labels for each output, of {len(self._labels)}.")
-        for labels, each in zip(self._labels, declared, strict=True):
-            labels.check_kind(each)
-        return declared
+    @all_or_nothing
+    def _start(self, X: Data, y: Data, classes: Data, vote_weight: ArrayLike | None) -> None:
+        self._fit(X, y, vote_weight, is_complete=False)
+        self._declare(classes)
+        self._rows_changed()
 
     @writes
-    def _declare(self, declared: list[Array]) -> None:
-        for labels, each in zip(self._labels, declared, strict=True):
-            labels.declare(each)
-        self._rows_changed()
+    def _extend(self, X: Data, y: Data, classes: Data, vote_weight: ArrayLike | None) -> None:
+        draft, rows = self._extended(X, y, vote_weight)
+        draft._declare(classes)
+        self._commit(draft, rows)
+
+    def _declare(self, classes: Data) -> None:
+        if classes is None:
+            return
+        declared = [np.unique(each) for each in (classes if self.outputs_2d_ else [classes])]
+        known = self._current_history().start
+        if len(declared) != len(known) or not all(map(len, declared)):
+            raise ValueError(f"classes needs labels for each output, of {len(known)}.")
+        for labels, each in zip(known, declared, strict=True):
+            labels.check_kind(each)
+        self._record(LabelChange(declared=declared))
 
     def _vote(self, X: Data, wants_shares: bool) -> tuple[list[Array], list[Array]]:
         """Give for each output the winning classes and, if wanted, each class's share."""

@@ -1,5 +1,6 @@
 """Classifiers."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,8 @@ class KNeighborsClassifier(KNeighborsVoter, ClassifierBase):
         raise ValueError(
             "All neighbors of some sample is getting zero weights. Please modify 'weights' to "
             "avoid this case if you are using a user-defined function. The first is query "
-            f"{outliers[0]}; a class_weight of 0 can be the cause too."
+            f"{outliers[0]}; a class_weight of 0, or a distance of NaN to every row, can be the "
+            "cause too."
         )
 
 
@@ -123,7 +125,7 @@ class RadiusNeighborsClassifier(RadiusNeighborsVoter, ClassifierBase):
         super()._start_targets(y, is_complete)
         given, n_outputs = self.outlier_label, len(self._labels)
         self._follows_majority = isinstance(given, str) and given == "most_frequent"
-        self.outlier_label_: Any = None
+        self.outlier_label_ = None
         if given is None or self._follows_majority:
             return
         chosen: Any = [given] * n_outputs if np.isscalar(given) else given
@@ -145,7 +147,12 @@ class RadiusNeighborsClassifier(RadiusNeighborsVoter, ClassifierBase):
     def _rows_changed(self) -> None:
         super()._rows_changed()
         if self._follows_majority:
-            self.outlier_label_ = [each.classes[each.counts.argmax()] for each in self._labels]
+            self.__dict__.pop("outlier_label_", None)
+
+    @cached_property
+    def outlier_label_(self) -> list[Label] | None:
+        """The outliers' label for each output."""
+        return [each.classes[each.counts.argmax()] for each in self._labels]
 
     def _outlier_label(self, output: int, outliers: Array) -> Label:
         if self.outlier_label_ is None:

@@ -2,7 +2,6 @@
 
 from typing import Any, ClassVar
 
-import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils._param_validation import StrOptions
 
@@ -150,8 +149,8 @@ def _search_and_queries(
     if not (mode == "connectivity" if include_self == "auto" else include_self):
         return search, None
     rows = search._fit_X
-    if isinstance(search, NeighborsBase) and search._searcher.is_removed.any():
-        rows = rows[np.flatnonzero(~search._searcher.is_removed)]
+    if isinstance(search, NeighborsBase) and search._searcher.n_remaining < rows.shape[0]:
+        rows = rows[search._searcher.remaining_numbers()]
     if hasattr(search, "feature_names_in_") and search is not X:
         del search.feature_names_in_  # the stored rows have none
     return search, rows

@@ -20,10 +20,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _kith
 from ._arrays import Array, Data
+from ._changes import all_or_nothing
 from ._explanation import Explanation
 from ._metrics import Metric
 from ._sweep import Scorer, ScoreReader, Targets, sweep
-from ._voting import Weights
+from ._voting import Weights, check_vote_weight
 from ._warnings import warn
 
 Scoring: TypeAlias = str | Callable[..., float] | Collection[str] | dict[str, Any] | None
@@ -190,6 +191,7 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
                 scores[side, :, m][:, is_possible] = found[:, places]
         return scores.reshape(len(sides), len(scorers), -1)
 
+    @all_or_nothing
     def fit(
         self, X: Data, y: Data, groups: Data = None, vote_weight: ArrayLike | None = None
     ) -> Self:
@@ -222,7 +224,7 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         first_metric = _as_list("metric", self.metric)[0]
         model = self._model_class(**self._settings(metric=first_metric)).fit(X, y, vote_weight)
         X, y, groups = indexable(X, y, groups)
-        votes = model._row_weights
+        votes = check_vote_weight(vote_weight, model.n_samples_fit_)
         native = self._native_targets(model, np.asarray(y)) if votes is None else None
         scorers = self._list_scorers(model)
         splits = self._list_splits(X, y, groups)

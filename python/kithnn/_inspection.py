@@ -24,7 +24,7 @@ _CHECK = np.dtype(
 
 
 class Output(NamedTuple):
-    """One column of y, with an item for each row ever added."""
+    """One column of y, with an item for each stored row."""
 
     targets: Array  # class numbers, or values if n_classes is 0
     n_classes: int
@@ -177,7 +177,7 @@ class InspectionBase(SupervisedBase):
         classes, targets = self._classes(), output.targets[rows]
         targets = targets if classes is None else classes[targets]
         for i, (prediction, votes) in enumerate(zip(*self._outcomes(vote, output), strict=True)):
-            voters = slice(starts[i], starts[i] + vote.k if vote.k else starts[i + 1])
+            voters = slice(starts[i], min(starts[i] + (vote.k or rows.size), starts[i + 1]))
             yield {
                 "prediction": prediction,
                 "votes": votes,
@@ -208,14 +208,14 @@ class InspectionBase(SupervisedBase):
             for _, vote in self._votes_by_block(queries)
             for each in self._explain_vote(vote, output)
         ]
-        if self.effective_metric_ == "precomputed":
-            return [Explanation(**vote) for vote in votes]
-        rows = self._searcher.rows_to_read()
-        asked = rows[~self._searcher.is_removed] if queries.rows is None else queries.rows
-        return [
-            Explanation(**vote, **self._compare(asked[i : i + 1], rows[vote["rows"]]))
-            for i, vote in enumerate(votes)
-        ]
+        if self.effective_metric_ != "precomputed":
+            places = np.unique(np.concatenate([vote["rows"] for vote in votes]))
+            asked, rows = self._searcher.spell_out(queries).rows, self._searcher.take(places)
+            assert asked is not None
+            for i, vote in enumerate(votes):
+                vote |= self._compare(asked[i : i + 1], rows[places.searchsorted(vote["rows"])])
+        numbers = self._searcher.numbering.numbers
+        return [Explanation(**vote | {"rows": numbers(vote["rows"])}) for vote in votes]
 
     @reads
     def label_issues(self, n_neighbors: int | None = None, *, only_suspects: bool = True) -> Array:
@@ -240,20 +240,23 @@ class InspectionBase(SupervisedBase):
             share of the vote or how many of the neighbours' spreads the value lies from them.
         """
         output, queries = self._only_output("label_issues"), self._check_queries(None)
-        lists = self._searcher.nearest(queries, self._check_audit_k(n_neighbors, queries))
+        k, first = self._check_audit_k(n_neighbors, queries), 0
         # The library checks row i against list i, so removed rows must leave no gaps.
         is_kept = ~self._searcher.is_removed
         rows, places = np.flatnonzero(is_kept), np.cumsum(is_kept) - 1
         weights = None if self._row_weights is None else self._row_weights[rows]
         output = Output(output.targets[rows], output.n_classes, weights)
         checks = np.empty(len(rows), _CHECK)
-        _kith.audit_labels(lists._replace(rows=places[lists.rows]), output, checks.view("f8"))
+        for lists in self._searcher.nearest_in_blocks(queries, k):
+            renumbered = lists._replace(rows=places[lists.rows])
+            _kith.audit_labels(renumbered, first, output, checks.view("f8"))
+            first += len(lists.starts) - 1
 
         order = np.lexsort((-checks["share"], -checks["score"]))
         order = order[checks["is_suspect"][order]] if only_suspects else order
         checks, targets, classes = checks[order], output.targets[order], self._classes()
         return _as_records(
-            row=rows[order],
+            row=self._searcher.numbering.numbers(rows[order]),
             target=targets if classes is None else classes[targets],
             suggested=checks["value"] if classes is None else classes[checks["class"]],
             score=checks["score"],

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.metrics import DistanceMetric
 from sklearn.neighbors import VALID_METRICS, VALID_METRICS_SPARSE
 
-from ._arrays import Array
+from ._arrays import Array, Matrix
 
 Metric: TypeAlias = str | Callable[..., float] | DistanceMetric
 
@@ -57,6 +58,21 @@ def takes_sparse(metric: Metric) -> bool:
     if not isinstance(metric, str):
         return True
     return metric in NATIVE_NAMES or metric in VALID_METRICS_SPARSE["brute"]
+
+
+def check_radians(rows: Matrix) -> None:
+    """Refuse points that are off the sphere. The margin lets float32 round a pole's latitude up."""
+    if rows.shape[1] != 2:  # which the library refuses
+        return
+    angles = rows.toarray() if sparse.issparse(rows) else rows
+    limits = np.array([math.pi / 2, 2 * math.pi]) * (1 + 1e-6)
+    is_off = ((angles > limits) | (angles < -limits)) & np.isfinite(angles)
+    if is_off.any():
+        row, column = np.argwhere(is_off)[0]
+        raise ValueError(
+            f"Row {row} has a {('latitude', 'longitude')[column]} of {angles[row, column]:g}, but "
+            "haversine takes (latitude, longitude) in radians. For degrees, pass np.radians(X)."
+        )
 
 
 def _column_weights(w: ArrayLike, n_columns: int) -> Array:

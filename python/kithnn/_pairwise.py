@@ -1,7 +1,7 @@
 """Search by distances that come from scikit-learn or from the caller, a chunk at a time."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -9,14 +9,19 @@ from sklearn import get_config
 from sklearn.metrics import DistanceMetric, pairwise_distances
 from sklearn.neighbors import VALID_METRICS, VALID_METRICS_SPARSE
 
-from ._arrays import Array, Lists, Matrix
-from ._memory import is_read_only_map
+from ._arrays import Array, Growing, Lists, Matrix
+from ._changes import shallow_copy
+from ._memory import find_mapped_file, is_read_only_map
 from ._metrics import METRIC_NAMES, Metric
 from ._searcher import Queries, Searcher
+from ._threads import Guard, reads
 
 # The distances held at once. Sorting a chunk in which all tie takes 64 bytes for each.
 CHUNK_ENTRIES = 1 << 21
 _ENTRY_BYTES = 64
+
+# A removed row costs only its share of a search, so compaction can wait for one in so many.
+_ROWS_PER_REMOVED = 4
 
 # Metrics that pairwise_distances lacks, and two whose parameters it would guess from each chunk.
 _TREE_METRICS = (METRIC_NAMES - set(VALID_METRICS["brute"])) | {"mahalanobis", "seuclidean"}
@@ -29,15 +34,27 @@ def _sorted_lists(n_queries: int, owners: Array, rows: Array, distances: Array) 
 
 
 class PairwiseSearcher(Searcher):
-    """Measures every pair. A distance of NaN comes last, and is within no radius."""
+    """Measures every pair. A row at a distance of NaN is no neighbour."""
+
+    # Rows that were added since they were last joined: (the earlier ones or None, a batch).
+    _added: tuple[Any, Matrix] | None = None
 
     def __init__(self, rows: Matrix, metric: Metric, params: dict[str, Any], copy: bool) -> None:
-        super().__init__(rows.shape[0])
         self._metric, self._params = metric, params
         self._check_form(rows)
         self._batches = [rows.copy() if copy and not is_read_only_map(rows) else rows]
+        super().__init__(rows.shape[0], self._batches[0])
         if isinstance(metric, str) and metric in _TREE_METRICS:
             self._metric = DistanceMetric.get_metric(metric, **params)
+
+    @reads
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_batches": [self._rows], "_added": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._guard = Guard(find_mapped_file(self._batches[0]))
+        self._is_removed = Growing(np.array(self.is_removed))  # joblib may have mapped it
 
     def _check_form(self, rows: Matrix) -> None:
         is_named = isinstance(self._metric, str)
@@ -47,21 +64,48 @@ class PairwiseSearcher(Searcher):
     @property
     def _rows(self) -> Matrix:
         """All rows. Batches are joined on use, so that adding costs only what is added."""
-        batches = self._batches
-        if len(batches) > 1:
-            is_sparse = sparse.issparse(batches[0])
-            rows = sparse.vstack(batches, format="csr") if is_sparse else np.vstack(batches)
-            batches = self._batches = [rows]
-        return batches[0]
+        added, batches = self._added, self._batches
+        if batches[0].shape[0] == len(self.is_removed):
+            return batches[0]
+        later = []
+        while added:
+            added, batch = added
+            later.append(batch)
+        parts = [*batches, *reversed(later)]
+        rows = sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+        self._batches = [rows]
+        self._added = None
+        return rows
 
-    def rows(self) -> Matrix:
-        return self._rows.copy()
+    @property
+    def needs_compaction(self) -> bool:
+        n_stored = len(self.is_removed)
+        return _ROWS_PER_REMOVED * (n_stored - self.n_remaining) >= n_stored
+
+    def take(self, places: Array) -> Matrix:
+        rows, is_removed = self._rows[places], self.is_removed[places]
+        if sparse.issparse(rows):
+            rows.data[np.repeat(is_removed, np.diff(rows.indptr))] = 0
+        else:
+            rows[is_removed] = 0
+        return rows
+
+    def rows_to_read(self) -> Matrix:
+        return self._rows
+
+    def _keeping(self, places: Array, is_searched: bool) -> Self:
+        rows, compact = self.take(places), shallow_copy(self)
+        compact._batches = [rows[:, places] if self._metric == "precomputed" else rows]
+        Searcher.__init__(compact, len(places), None)
+        return compact
 
     def add(self, rows: Matrix, n_jobs: int | None) -> None:
         if sparse.issparse(self._batches[0]):
-            self._batches.append(sparse.csr_matrix(rows, copy=True))
+            batch = sparse.csr_matrix(rows, copy=True)
         else:
-            self._batches.append(rows.toarray() if sparse.issparse(rows) else rows.copy())
+            batch = rows.toarray() if sparse.issparse(rows) else rows.copy()
+        is_joined = self._batches[0].shape[0] == len(self.is_removed)
+        self._added = None if is_joined else self._added, batch
         super().add(rows, n_jobs)
 
     def _parts(self, queries: Queries) -> Iterator[Queries]:
@@ -126,7 +170,7 @@ class PairwiseSearcher(Searcher):
         if k:
             distances[~is_kept] = np.nan
             kth = np.partition(distances, k - 1, axis=1)[:, k - 1 : k]
-            is_kept &= (distances <= kth) | np.isnan(kth)
+            is_kept &= distances <= np.where(np.isnan(kth), np.inf, kth)
         else:
             is_kept &= distances <= radius
         owners, rows = np.nonzero(is_kept)
@@ -137,9 +181,13 @@ class PairwiseSearcher(Searcher):
         for part in self._parts(queries):
             lists = self._shortlist(part, k, np.inf)
             first_k = lists.starts[:-1, None] + np.arange(k)
-            rows.append(lists.rows[first_k])
-            distances.append(lists.distances[first_k])
+            first_k[first_k >= lists.starts[1:, None]] = -1
+            rows.append(np.append(lists.rows, -1)[first_k])
+            distances.append(np.append(lists.distances, np.nan)[first_k])
         return Lists.of_equal_length(np.concatenate(rows), np.concatenate(distances))
+
+    def nearest_in_blocks(self, queries: Queries, k: int) -> Iterator[Lists]:
+        return map(Lists.without_gaps, super().nearest_in_blocks(queries, k))
 
     def within(self, queries: Queries, radius: float) -> Lists:
         return Lists.join([self._shortlist(part, 0, radius) for part in self._parts(queries)])

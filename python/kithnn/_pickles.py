@@ -4,6 +4,8 @@ A pickle names its classes by their modules, and holds their attributes. So thes
 they are, and go on taking the state that they had: the public estimators, `_arrays.Growing`,
 `_labels.Labels`, `_metrics.Space`, `_pairwise.PairwiseSearcher`, `_searcher.NativeSearcher` and
 `_threads.Guard`. Those that were renamed since are listed here.
+
+Later pickles also name `_numbering._from_steps`.
 """
 
 from . import _searcher

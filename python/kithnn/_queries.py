@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._arrays import Array, Data, Lists, Matrix
 from ._base import NeighborsBase, check_k
-from ._searcher import Queries
+from ._searcher import Queries, Searcher
 from ._threads import reads
 
 Seed: TypeAlias = int | np.random.RandomState | None
@@ -27,6 +27,11 @@ def draw_seed(seed: Seed) -> int:
     if isinstance(seed, int | np.integer):
         return int(seed)
     return int(check_random_state(seed).randint(2**32))
+
+
+def _numbered(lists: Lists, searcher: Searcher) -> Lists:
+    numbering = searcher.numbering
+    return lists._replace(rows=numbering.numbers(lists.rows)) if numbering.n_erased else lists
 
 
 class KNeighborsBase(NeighborsBase):
@@ -50,13 +55,14 @@ class KNeighborsBase(NeighborsBase):
         return check_k(k, self._searcher.n_remaining, queries.n, queries.rows is None)
 
     @reads
-    def _nearest(self, X: Data, k: int | None) -> Lists:
+    def _nearest(self, X: Data, k: int | None, by_place: bool = False) -> Lists:
         queries = self._check_queries(X)
         try:
-            return self._searcher.nearest(queries, self._check_k(k, queries))
+            lists = self._searcher.nearest(queries, self._check_k(k, queries))
         except ValueError:
             self._explain_refusal(queries.rows)
             raise
+        return lists if by_place else _numbered(lists, self._searcher)
 
     @overload
     def kneighbors(
@@ -89,7 +95,8 @@ class KNeighborsBase(NeighborsBase):
         distances : ndarray of shape (n_queries, n_neighbors)
             Only if `return_distance` is true.
         rows : ndarray of shape (n_queries, n_neighbors)
-            The neighbours' row numbers.
+            The neighbours' row numbers. A row at a distance of NaN is none, and if too few others
+            are left, -1 fills the list.
         """
         lists = self._nearest(X, n_neighbors)
         return (lists.distances, lists.rows) if return_distance else lists.rows
@@ -115,7 +122,7 @@ class KNeighborsBase(NeighborsBase):
             Each row's entries are stored nearest first.
         """
         _check_mode(mode)
-        return self._nearest(X, n_neighbors).graph(mode, self.n_samples_fit_)
+        return self._nearest(X, n_neighbors).without_gaps().graph(mode, self.n_samples_fit_)
 
 
 class RadiusNeighborsBase(NeighborsBase):
@@ -138,11 +145,13 @@ class RadiusNeighborsBase(NeighborsBase):
         radii = self._check_radius(radius, queries)
         try:
             if radii.ndim:
-                return Lists.join(list(self._searcher.within_in_blocks(queries, radii)))
-            return self._searcher.within(queries, float(radii))
+                lists = Lists.join(list(self._searcher.within_in_blocks(queries, radii)))
+            else:
+                lists = self._searcher.within(queries, float(radii))
         except ValueError:
             self._explain_refusal(queries.rows)
             raise
+        return _numbered(lists, self._searcher)
 
     @overload
     def radius_neighbors(

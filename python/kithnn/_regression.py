@@ -14,7 +14,7 @@ from ._docs import shared_docs
 from ._inspection import InspectionBase, Output
 from ._metrics import Metric
 from ._queries import Seed
-from ._threads import reads
+from ._threads import reads, writes
 from ._voting import KNeighborsVoter, RadiusNeighborsVoter, Weights
 from ._warnings import warn
 
@@ -41,8 +41,18 @@ class _RegressorBase(RegressorMixin, InspectionBase):  # type: ignore[misc]
         return y if y.dtype == np.float32 else _as_columns(y)
 
     def _add_targets(self, y: Array) -> None:
-        self._targets.append(y.reshape(len(y), -1))
+        self._targets = self._targets.extended(y.reshape(len(y), -1))
         self._is_float32 &= y.dtype == np.float32
+
+    def _keep_targets(self, places: Array) -> None:
+        super()._keep_targets(places)
+        targets = self._targets.values[places]
+        targets[self._searcher.is_removed] = 0
+        self._targets = Growing(targets)
+
+    @writes
+    def _extend(self, X: Data, y: Data, vote_weight: ArrayLike | None) -> None:
+        self._commit(*self._extended(X, y, vote_weight))
 
     def _outputs(self) -> list[Output]:
         columns = self._targets.values.T

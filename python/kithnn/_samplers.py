@@ -13,7 +13,8 @@ from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from . import _kith
 from ._arrays import Array, Data, Matrix, native_rows
-from ._base import NeighborsBase, all_or_nothing, check_k, validate_rows
+from ._base import NeighborsBase, check_k, validate_rows
+from ._changes import all_or_nothing
 from ._docs import shared_docs
 from ._labels import encode
 from ._metrics import effective_metric, foreign_metric_error, native_space

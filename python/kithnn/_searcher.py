@@ -1,18 +1,22 @@
-"""What the estimators search: numbered rows, some of them removed."""
+"""What the estimators search: stored rows, some of them removed. All here goes by their places."""
 
+import operator
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from scipy import sparse
 
 from . import _kith
 from ._arrays import Array, Growing, Lists, Matrix, NativeRows, is_native, native_rows
-from ._memory import is_map, is_read_only_map
+from ._changes import Step, run_together, shallow_copy
+from ._memory import find_mapped_file, is_map, is_read_only_map
 from ._metrics import Space
+from ._numbering import Numbering
 from ._threads import Guard, count_threads, reads
 
 # The neighbours that a prediction holds at once, at 16 bytes each.
@@ -32,10 +36,16 @@ class Queries(NamedTuple):
 
 
 class Searcher(ABC):
-    """Finds neighbours in the order of (distance, row number)."""
+    """Finds neighbours in the order of (distance, place).
 
-    def __init__(self, n_rows: int) -> None:
-        self._guard = Guard()
+    `add` and `remove` change nothing that a shallow copy shares until `commit`.
+    """
+
+    numbering = Numbering()
+    _steps: tuple[Step, ...] = ()
+
+    def __init__(self, n_rows: int, in_place: object) -> None:
+        self._guard = Guard(find_mapped_file(in_place))
         self._is_removed = Growing(np.zeros(n_rows, bool))
         self.n_remaining = n_rows
 
@@ -52,13 +62,27 @@ class Searcher(ABC):
         """The reason for doing without LSH, if that was asked for."""
         return "LSH serves only the Euclidean and cosine metrics"
 
+    @property
     @abstractmethod
+    def needs_compaction(self) -> bool: ...
+
+    @abstractmethod
+    def take(self, places: Array) -> Matrix:
+        """Give a copy of the rows at places that ascend, with zeros for removed ones."""
+
+    @abstractmethod
+    def _keeping(self, places: Array, is_searched: bool) -> Self:
+        """Give a new searcher of those rows. If it is only to be pickled, it needs no index."""
+
     def rows(self) -> Matrix:
-        """Give a copy of all rows, removed ones too."""
+        return self.take(np.arange(len(self.is_removed)))
 
     def rows_to_read(self) -> Matrix:
-        """Give all rows, without a copy where that can be spared."""
+        """Give the stored rows, without a copy where that can be spared."""
         return self.rows()
+
+    def remaining_numbers(self) -> Array:
+        return self.numbering.numbers(np.flatnonzero(~self.is_removed))
 
     @abstractmethod
     def nearest(self, queries: Queries, k: int) -> Lists:
@@ -68,21 +92,37 @@ class Searcher(ABC):
     def within(self, queries: Queries, radius: float) -> Lists: ...
 
     def add(self, rows: Matrix, n_jobs: int | None) -> None:
-        self._is_removed.append(np.zeros(rows.shape[0], bool))
+        self._is_removed = self._is_removed.extended(np.zeros(rows.shape[0], bool))
         self.n_remaining += rows.shape[0]
 
-    def remove(self, numbers: Array) -> None:
+    def remove(self, places: Array) -> None:
         """Remove rows, which must be distinct and still there."""
-        self._is_removed.assign(numbers, True)
-        self.n_remaining -= len(numbers)
+        self._steps += (partial(operator.setitem, self.is_removed, places, True),)
+        self.n_remaining -= len(places)
+
+    def commit(self, *last_steps: Step) -> None:
+        run_together([*self.__dict__.pop("_steps", ()), *last_steps])
+
+    def compacted(self, is_searched: bool) -> tuple[Self, Array]:
+        """Give a searcher without the removed rows, and the places that its own had here."""
+        # There must be a row, so one may stay, as zeros.
+        places = np.flatnonzero(~self.is_removed) if self.n_remaining else np.zeros(1, np.intp)
+        self._guard.check_file()
+        compact = self._keeping(places, is_searched)
+        self._guard.check_file()
+        compact._guard = self._guard.handed_to(compact._guard)
+        compact.numbering = self.numbering.keeping(places, len(self.is_removed))
+        compact.remove(np.flatnonzero(self.is_removed[places]))
+        compact.commit()
+        return compact, places
 
     def spell_out(self, queries: Queries) -> Queries:
         """Give the same queries as explicit rows, so that they can be taken in parts."""
         if queries.rows is not None:
             return queries
-        rows, numbers = self.rows_to_read(), np.flatnonzero(~self.is_removed)
-        rows = rows if len(numbers) == rows.shape[0] else rows[numbers]
-        return queries._replace(rows=rows, excluded=numbers)
+        places = np.flatnonzero(~self.is_removed)
+        rows = self.take(places) if self.is_removed.any() else self.rows_to_read()
+        return queries._replace(rows=rows, excluded=places)
 
     def nearest_in_blocks(self, queries: Queries, k: int) -> Iterator[Lists]:
         size = max(BLOCK_ENTRIES // k, 1)
@@ -93,23 +133,28 @@ class Searcher(ABC):
         for start in range(0, queries.n, size):
             yield self.nearest(queries.part(start, start + size), k)
 
+    def _within_block(self, queries: Queries, radius: float) -> Lists | None:
+        """Give None if the lists might outgrow a block."""
+        return None
+
     def within_in_blocks(self, queries: Queries, radius: float | Array) -> Iterator[Lists]:
         """Search by one radius, or one for each query."""
         # The first block is safe even if every row is near. Later ones grow while few are.
-        start, size = 0, max(BLOCK_ENTRIES // len(self.is_removed), 1)
+        start = 0
+        size = safe_size = max(BLOCK_ENTRIES // len(self.is_removed), 1)
         is_whole = queries.n <= size
         queries = queries if is_whole else self.spell_out(queries)
         while start < queries.n:
             part = queries if is_whole else queries.part(start, start + size)
-            if isinstance(radius, np.ndarray):
-                radii = radius[start : start + size]
-                lists = self.within(part, radii.max())
-                yield lists.within(radii)
-            else:
-                lists = self.within(part, radius)
-                yield lists
+            radii = radius[start : start + size] if isinstance(radius, np.ndarray) else None
+            search = self.within if size <= safe_size else self._within_block
+            lists = search(part, float(np.max(radius if radii is None else radii)))
+            if lists is None:
+                size = safe_size
+                continue
+            yield lists if radii is None else lists.within(radii)
             start += size
-            size = max(min(2 * size, BLOCK_ENTRIES * size // (len(lists.rows) + size)), 1)
+            size = max(min(2 * size, BLOCK_ENTRIES * size // (len(lists.rows) + size)), safe_size)
 
 
 class IndexOptions(NamedTuple):
@@ -160,8 +205,23 @@ class NativeSearcher(Searcher):
             self._memory_bytes,
             options.lsh,
         )
-        super().__init__(len(rows[1]) - 1 if isinstance(rows, tuple) else len(rows))
-        self._segment_ends = [self.n_remaining]
+        values, n_rows = (
+            (rows[0], len(rows[1]) - 1) if isinstance(rows, tuple) else (rows, len(rows))
+        )
+        super().__init__(n_rows, values if borrow else None)
+
+    def _keeping(self, places: Array, is_searched: bool) -> Self:
+        rows, options, compact = native_rows(self.take(places)), self._options, shallow_copy(self)
+        if is_searched:
+            compact._build(rows, options, borrow=False)
+        else:
+            compact._build(rows, options._replace(algorithm="brute"), borrow=True)
+            compact._options = options
+        return compact
+
+    @property
+    def needs_compaction(self) -> bool:
+        return self._index.needs_compaction()
 
     @reads
     def __getstate__(self) -> tuple[Any, ...]:
@@ -169,16 +229,18 @@ class NativeSearcher(Searcher):
         if options.algorithm == "lsh":
             # Its answers depend on which rows were hashed together, and on which were not.
             options = options._replace(memory_bytes=self._memory_bytes or sys.maxsize)
-            layout = self._segment_ends, self._borrowed is not None
-        return self.rows_to_read(), options, layout, np.flatnonzero(self.is_removed)
+            layout = self._index.segment_ends(), self._borrowed is not None
+        return self.rows_to_read(), options, layout, np.flatnonzero(self.is_removed), self.numbering
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        rows, options, layout, removed = state
+        rows, options, layout, removed, self.numbering = (*state, Numbering())[:5]  # 0.1 had four
         ends, borrow = layout or ([rows.shape[0]], is_read_only_map(rows))
         self._build(native_rows(rows[: ends[0]]), options, borrow)
         for start, end in pairwise(ends):
             self.add(rows[start:end], options.n_jobs)
+            self.commit()
         self.remove(removed)
+        self.commit()
 
     @reads
     def describe(self) -> "_kith._Description":
@@ -194,7 +256,9 @@ class NativeSearcher(Searcher):
 
     def rows_in_place(self) -> Array | None:
         """Give the caller's array, if that is where all the rows are."""
-        is_whole = isinstance(self._borrowed, np.ndarray) and len(self._segment_ends) == 1
+        is_whole = isinstance(self._borrowed, np.ndarray) and len(self._borrowed) == len(
+            self.is_removed
+        )
         return cast(Array, self._borrowed) if is_whole else None
 
     def rows_to_read(self) -> Matrix:
@@ -202,16 +266,18 @@ class NativeSearcher(Searcher):
         return self.rows() if rows is None else rows
 
     @reads
-    def rows(self) -> Matrix:
+    def take(self, places: Array) -> Matrix:
         info = self._index.describe()
-        shape = (info["n_rows"], info["n_columns"])
-        values = np.empty(info["n_values"] if info["is_sparse"] else shape, info["dtype"])
-        if not info["is_sparse"]:
-            self._index.copy_rows(values)
-            return values
-        starts, columns = np.empty(shape[0] + 1, np.int64), np.empty(len(values), np.int32)
-        self._index.copy_rows(values, starts, columns)
-        return sparse.csr_matrix((values, columns, starts), shape=shape)
+        shape = len(places), info["n_columns"]
+        out = (
+            np.empty(shape[0] + 1, np.int64)
+            if info["is_sparse"]
+            else np.empty(shape, info["dtype"])
+        )
+        if (parts := self._index.copy_rows(places, out)) is None:
+            return out
+        values, columns = np.frombuffer(parts[0], info["dtype"]), np.frombuffer(parts[1], np.int32)
+        return sparse.csr_matrix((values, columns, out), shape=shape)
 
     def nearest(self, queries: Queries, k: int) -> Lists:
         rows, distances = np.empty((queries.n, k), np.int64), np.empty((queries.n, k))
@@ -220,21 +286,25 @@ class NativeSearcher(Searcher):
         self._index.search(native, queries.excluded, k, n_threads, rows, distances)
         return Lists.of_equal_length(rows, distances)
 
-    def within(self, queries: Queries, radius: float) -> Lists:
+    def _within_block(self, queries: Queries, radius: float) -> Lists | None:
+        try:
+            return self.within(queries, radius, 2 * BLOCK_ENTRIES)  # as lists grow with spare room
+        except MemoryError:
+            return None
+
+    def within(self, queries: Queries, radius: float, most_neighbours: int = 0) -> Lists:
         native = None if queries.rows is None else native_rows(queries.rows)
         starts, rows, distances = self._index.search_radius(
-            native, queries.excluded, radius, count_threads(queries.n_jobs)
+            native, queries.excluded, radius, most_neighbours, count_threads(queries.n_jobs)
         )
         return Lists(
             np.frombuffer(starts, np.int64), np.frombuffer(rows, np.int64), np.frombuffer(distances)
         )
 
     def add(self, rows: Matrix, n_jobs: int | None) -> None:
-        self._index.add(native_rows(rows), count_threads(n_jobs))
+        self._steps += (partial(self._index.add, native_rows(rows), count_threads(n_jobs)),)
         super().add(rows, n_jobs)
-        n_kept = self._index.describe()["n_segments"] - 1
-        self._segment_ends = [*self._segment_ends[:n_kept], len(self.is_removed)]
 
-    def remove(self, numbers: Array) -> None:
-        self._index.remove(numbers)
-        super().remove(numbers)
+    def remove(self, places: Array) -> None:
+        self._steps += (partial(self._index.remove, places),)
+        super().remove(places)

@@ -61,7 +61,7 @@ class _Remembering(KNeighborsVoter):
 
     def remember(self, X: Data, n_listed: int) -> Lists:
         self._search = None
-        self._search = _Search(X, self._check_queries(X), self._nearest(X, n_listed))
+        self._search = _Search(X, self._check_queries(X), self._nearest(X, n_listed, by_place=True))
         return self._search.lists
 
     def _check_queries(self, X: Data) -> Queries:
@@ -72,7 +72,7 @@ class _Remembering(KNeighborsVoter):
     def _vote_blocks(self, queries: Queries) -> Iterator[Vote]:
         if self._search and queries is self._search.queries and not callable(self.weights):
             k = self._check_k(None, queries)
-            yield Vote(self._search.lists, k, 0.0, self.weights or "uniform")
+            yield Vote(self._search.lists.without_gaps(), k, 0.0, self.weights or "uniform")
         else:
             yield from super()._vote_blocks(queries)
 

@@ -1,31 +1,67 @@
 """How many threads a call uses, and which calls may overlap."""
 
 import functools
+import multiprocessing
 import os
-import signal
+import re
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
 
+import joblib
 import threadpoolctl
 from joblib.parallel import get_active_backend
 
 from . import _kith
+from ._memory import MappedFile
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+
+_count_cores = functools.cache(joblib.cpu_count)
+
+
+@functools.cache
+def _count_pool_processes(process: int) -> int:
+    """Count the children of a process's parent that run its command, give or take the numbers."""
+
+    def identify(folder: Path) -> tuple[bytes, bytes] | None:
+        with suppress(OSError, IndexError):  # it has ended
+            parent = (folder / "stat").read_bytes().rpartition(b")")[2].split()[1]
+            return parent, re.sub(rb"\d+", b"", (folder / "cmdline").read_bytes())
+        return None
+
+    own = identify(Path("/proc", str(process)))
+    return max(sum(identify(folder) == own for folder in Path("/proc").glob("[0-9]*")), 1)
+
+
+def _count_workers() -> int:
+    """Count the workers of joblib's pool. It tells none of them, and limits only loky's."""
+    me, n_workers = threading.current_thread(), 1
+    if me is not threading.main_thread():
+        n_workers = sum(type(each) is type(me) for each in threading.enumerate())
+    if multiprocessing.current_process().daemon:
+        n_workers *= _count_pool_processes(os.getpid())
+    return n_workers
 
 
 def count_threads(n_jobs: int | None) -> int:
     """Give the threads that `n_jobs` means, where 0 is all that the library may use."""
-    if n_jobs is None:
-        n_jobs = get_active_backend()[1]
-    if n_jobs is None:
-        return 0
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    backend, configured = get_active_backend()
+    n_jobs = configured if n_jobs is None else n_jobs
     if n_jobs == 0:
         raise ValueError("n_jobs == 0 has no meaning: use 1 for one thread, or -1 for all.")
-    return n_jobs if n_jobs > 0 else max(_kith.get_threads() + 1 + n_jobs, 1)
+    n_workers = _count_workers() if backend.nesting_level else 1
+    if n_jobs is None and n_workers == 1:
+        return 0
+    n_all = _kith.get_threads()
+    if n_workers > 1:
+        n_all = min(n_all, _count_cores() // n_workers)
+    return n_jobs if n_jobs and n_jobs > 0 else max(n_all + 1 + (n_jobs or -1), 1)
 
 
 class _Controller(threadpoolctl.LibController):  # type: ignore[misc]
@@ -58,16 +94,27 @@ class _Users:
 
 
 class Guard:
-    """Lets in any number of readers, or one writer.
+    """Lets in any number of readers, or one writer, while any file under the model is unchanged.
 
     A forked child has none of its parent's other threads, so each process keeps its own record.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, mapped_file: MappedFile | None = None) -> None:
         self._by_process = {os.getpid(): _Users()}
+        self.mapped_file = mapped_file
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Guard, ()
+
+    def handed_to(self, other: "Guard") -> "Guard":
+        """Give a guard for the model that `other` guards, at which this one's threads wait too."""
+        guard = Guard(other.mapped_file)
+        guard._by_process = self._by_process
+        return guard
+
+    def check_file(self) -> None:
+        if self.mapped_file:
+            self.mapped_file.check()
 
     def users(self) -> _Users:
         process = os.getpid()
@@ -91,37 +138,25 @@ def reads(method: Method) -> Method:
 
     @functools.wraps(method)
     def guarded(self: _Guarded, *args: object, **kwargs: object) -> object:
-        users, me = self._guard.users(), threading.get_ident()
+        guard = self._guard
+        users, me = guard.users(), threading.get_ident()
         if me in users.readers or me == users.writer:
             return method(self, *args, **kwargs)
         try:
             with users.door:
                 users.readers.add(me)
-            return method(self, *args, **kwargs)
+            guard.check_file()
+            answer = method(self, *args, **kwargs)
+            guard.check_file()
+            return answer
         finally:
             users.readers.discard(me)
 
     return cast(Method, guarded)
 
 
-@contextmanager
-def _ctrl_c_deferred() -> Iterator[None]:
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    caught: list[Any] = []
-    signal.signal(signal.SIGINT, lambda *arguments: caught.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if caught:
-            handler(*caught[0])
-
-
 def writes(method: Method) -> Method:
-    """Keep other threads out while `method` runs, and Ctrl-C, which could part rows from labels."""
+    """Keep other threads out while `method` runs."""
 
     @functools.wraps(method)
     def guarded(self: _Guarded, *args: object, **kwargs: object) -> object:
@@ -133,8 +168,7 @@ def writes(method: Method) -> Method:
                 time.sleep(0.0005)
             try:
                 users.writer = me
-                with _ctrl_c_deferred():
-                    return method(self, *args, **kwargs)
+                return method(self, *args, **kwargs)
             finally:
                 users.writer = None
 

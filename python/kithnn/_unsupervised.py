@@ -3,7 +3,8 @@
 from typing import Any, Self
 
 from ._arrays import Data
-from ._base import NeighborsBase, all_or_nothing, unless_precomputed
+from ._base import NeighborsBase, unless_precomputed
+from ._changes import all_or_nothing
 from ._docs import shared_docs
 from ._metrics import Metric
 from ._queries import KNeighborsBase, RadiusNeighborsBase, Seed
@@ -50,7 +51,9 @@ class UnsupervisedBase(NeighborsBase):
 
     @writes
     def _extend(self, X: Data) -> Self:
-        self._add_rows(self._check_rows(X))
+        rows, draft = self._check_rows(X), self._draft()
+        draft._add_rows(rows)
+        self._commit(draft, rows)
         return self
 
 

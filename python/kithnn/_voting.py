@@ -10,11 +10,11 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_array, check_consistent_length
 
 from . import _kith
-from ._arrays import Array, Data, Growing, Lists
-from ._base import NeighborsBase, all_or_nothing
+from ._arrays import Array, Data, Growing, Lists, Matrix
+from ._base import NeighborsBase
+from ._changes import all_or_nothing
 from ._queries import KNeighborsBase, RadiusNeighborsBase
 from ._searcher import Queries
-from ._threads import writes
 
 Weights: TypeAlias = str | Callable[[Array], ArrayLike] | None
 
@@ -31,7 +31,7 @@ class Vote(NamedTuple):
     neighbour_weights: Array | None = None
 
 
-def _check_vote_weight(vote_weight: ArrayLike | None, n_rows: int) -> Array | None:
+def check_vote_weight(vote_weight: ArrayLike | None, n_rows: int) -> Array | None:
     if vote_weight is None:
         return None
     weights = np.array(vote_weight, dtype=np.float64)
@@ -82,7 +82,7 @@ def vote_of_nearest(lists: Lists, k: int, weights: Weights) -> Vote:
     if not callable(weights):
         return Vote(lists, k, 0.0, weights or "uniform")
     given = _check_weights_given(weights(lists.distances), lists.rows.shape)
-    return Vote(lists, k, 0.0, "uniform", given)
+    return Vote(lists.without_gaps(), k, 0.0, "uniform", given[lists.rows >= 0])
 
 
 class SupervisedBase(NeighborsBase):
@@ -91,6 +91,7 @@ class SupervisedBase(NeighborsBase):
         "weights": [StrOptions(set(_WEIGHTINGS)), callable, None],
     }
     weights: Weights
+    _vote_weights: Growing | None
 
     @abstractmethod
     def _start_targets(self, y: Array, is_complete: bool) -> None:
@@ -110,16 +111,9 @@ class SupervisedBase(NeighborsBase):
     def _reach(self, queries: Queries) -> tuple[int, float]:
         """Give the k and the radius of a vote, of which one is 0."""
 
-    def _remove_targets(self, numbers: Array) -> None:
-        """Stop counting the targets of rows that are removed."""
-
-    def _rows_changed(self) -> None:
-        """Bring up to date whatever depends on which rows there are."""
-
-    def _remove_rows(self, numbers: Array) -> None:
-        super()._remove_rows(numbers)
-        self._remove_targets(numbers)
-        self._rows_changed()
+    def _keep_targets(self, places: Array) -> None:
+        if self._vote_weights is not None:
+            self._vote_weights = Growing(self._vote_weights.values[places])
 
     @property
     def _row_weights(self) -> Array | None:
@@ -129,18 +123,14 @@ class SupervisedBase(NeighborsBase):
     def _fit(self, X: Data, y: Data, vote_weight: ArrayLike | None, is_complete: bool) -> None:
         rows, is_removed = self._start_fit(X)
         y = check_targets(self, y, rows.shape[0])
-        weights = _check_vote_weight(vote_weight, len(y))
+        weights = check_vote_weight(vote_weight, len(y))
         if weights is not None:
             if not weights.any():
                 raise ValueError("vote_weight is zero for every row, which leaves none.")
             is_removed = (weights == 0) | (False if is_removed is None else is_removed)
         self._vote_weights = None if weights is None else Growing(weights)
         self._start_targets(y, is_complete)
-        self._index_rows(rows, None)
-        if is_removed is None:
-            self._rows_changed()
-        else:
-            self._remove_rows(np.flatnonzero(is_removed))
+        self._index_rows(rows, is_removed)
 
     def fit(self, X: Data, y: Data, vote_weight: ArrayLike | None = None) -> Self:
         """Index the rows of X, numbered from 0, and keep their targets.
@@ -162,21 +152,19 @@ class SupervisedBase(NeighborsBase):
         self._fit(X, y, vote_weight, is_complete=True)
         return self
 
-    @writes
-    def _extend(self, X: Data, y: Data, vote_weight: ArrayLike | None) -> None:
-        rows, n_before = self._check_rows(X), self.n_samples_fit_
+    def _extended(self, X: Data, y: Data, vote_weight: ArrayLike | None) -> tuple[Self, Matrix]:
+        """Give a draft with more rows, and those rows."""
+        rows, n_before = self._check_rows(X), len(self._searcher.is_removed)
         y = self._check_more_targets(check_targets(self, y, rows.shape[0]))
-        weights = _check_vote_weight(vote_weight, len(y))
-        self._add_rows(rows)  # the last step that can refuse
-        self._add_targets(y)
-        if weights is not None and self._vote_weights is None:
-            self._vote_weights = Growing(np.ones(n_before))
-        if self._vote_weights is not None:
-            self._vote_weights.append(np.ones(len(y)) if weights is None else weights)
-        if weights is None:
-            self._rows_changed()
-        else:
-            self._remove_rows(n_before + np.flatnonzero(weights == 0))
+        weights, draft = check_vote_weight(vote_weight, len(y)), self._draft()
+        draft._add_rows(rows)
+        draft._add_targets(y)
+        if weights is not None or self._vote_weights is not None:
+            earlier = self._vote_weights or Growing(np.ones(n_before))
+            draft._vote_weights = earlier.extended(np.ones(len(y)) if weights is None else weights)
+        if weights is not None:
+            draft._remove_rows(n_before + np.flatnonzero(weights == 0))
+        return draft, rows
 
     def _check_vote(self) -> None:
         """Refuse what `set_params` may have set since the fit, without the cost of a full check."""

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
 
 #include <sched.h>
@@ -24,6 +25,15 @@ static size_t count_cores(void)
     return n_online > 0 ? (size_t)n_online : 1;
 }
 
+/* Read once, as that takes longer than a small search. */
+static size_t cpu_quota(void)
+{
+    static atomic_size_t quota;
+    if (quota == 0)
+        quota = kith_cpu_quota("");
+    return quota;
+}
+
 size_t kith_threads_get(void)
 {
     size_t n_set = atomic_load(&threads_set);
@@ -31,7 +41,7 @@ size_t kith_threads_get(void)
         return n_set;
     const char *text = getenv("OMP_NUM_THREADS");
     long n_asked = text ? strtol(text, NULL, 10) : 0;
-    return n_asked > 0 ? (size_t)n_asked : count_cores();
+    return n_asked > 0 ? (size_t)n_asked : kith_min(count_cores(), cpu_quota());
 }
 
 void kith_threads_set(size_t n_threads)

@@ -7,23 +7,36 @@ enum {
     NEIGHBOUR_BYTES = sizeof(int64_t) + sizeof(double),
     MIN_QUERIES = 16, /* to keep the search's tiles full */
     /* The lengths of lists within a radius show only afterwards. So batches start at what surely
-     * fits, grow by this factor while lists stay short, and stop where threads are kept busy. */
+     * fits, grow by this factor while lists stay short, and stop where threads are kept busy. One
+     * whose lists outgrow the memory after all is given up, and searched in smaller parts. */
     RADIUS_GROWTH = 16,
     MAX_RADIUS_QUERIES = 4096,
+    SPARE_ROOM = 2, /* a growing list may have so many times the room that it uses */
 };
 
-static size_t largest_batch(const kith_batches *self, const kith_index_info *index)
+static size_t batch_neighbours(const kith_batches *self, const kith_index_info *index)
+{
+    size_t n_bytes = self->memory_bytes ? self->memory_bytes / 4 : BATCH_BYTES;
+    /* In blocks, each batch costs an indexing, so it takes all the memory that it may. */
+    return (index->is_in_blocks ? n_bytes : kith_min(n_bytes, BATCH_BYTES)) / NEIGHBOUR_BYTES;
+}
+
+/* The queries whose lists fit, whatever they find. */
+static size_t safe_batch(const kith_batches *self, const kith_index_info *index)
 {
     if (self->memory_bytes == SIZE_MAX)
         return SIZE_MAX;
-    size_t n_bytes = self->memory_bytes ? self->memory_bytes / 4 : BATCH_BYTES;
-    /* In blocks, each batch costs an indexing, so it takes all the memory that it may. */
-    size_t n_neighbours =
-        (index->is_in_blocks ? n_bytes : kith_min(n_bytes, BATCH_BYTES)) / NEIGHBOUR_BYTES;
-    size_t n_sure = kith_max(n_neighbours / (self->k ? self->k : index->n_rows), MIN_QUERIES);
+    return kith_max(batch_neighbours(self, index) / (self->k ? self->k : index->n_rows),
+                    MIN_QUERIES);
+}
+
+static size_t largest_batch(const kith_batches *self, const kith_index_info *index)
+{
+    size_t n_sure = safe_batch(self, index);
     if (self->k)
         return n_sure;
-    size_t n_likely = kith_min(n_neighbours / (self->longest + 1), RADIUS_GROWTH * self->n);
+    size_t n_likely =
+        kith_min(batch_neighbours(self, index) / (self->longest + 1), RADIUS_GROWTH * self->n);
     return kith_max(n_sure,
                     index->is_in_blocks ? n_likely : kith_min(n_likely, MAX_RADIUS_QUERIES));
 }
@@ -52,6 +65,8 @@ static kith_status search_batch(kith_batches *self, const kith_index_info *index
         .radius = self->radius,
         .filter = self->filter,
         .run = {run->n_threads, run->progress ? report_progress : NULL, self}};
+    if (self->n > safe_batch(self, index))
+        request.most_neighbours = SPARE_ROOM * batch_neighbours(self, index) + 1;
     kith_neighbours *lists = &self->lists;
     kith_neighbours_free(lists);
     lists->k = self->k;

@@ -39,22 +39,19 @@ static inline size_t add_row(row_set *set, size_t row, uint64_t hash)
     return row;
 }
 
-/* ---- Equal bytes, in dense rows ---- */
-
-static size_t row_bytes(const kith_matrix *rows)
-{
-    return rows->n_columns * kith_type_size(rows->type);
-}
+/* ---- Equal bytes ---- */
 
 static bool have_equal_bytes(const kith_matrix *rows, size_t a, size_t b)
 {
-    return memcmp(kith_matrix_row(rows, a), kith_matrix_row(rows, b), row_bytes(rows)) == 0;
+    const kith_stored_row x = kith_matrix_stored(rows, a), y = kith_matrix_stored(rows, b);
+    if (x.n != y.n || x.n == 0)
+        return x.n == y.n;
+    return memcmp(x.values, y.values, x.n * kith_type_size(x.type)) == 0 &&
+           (!x.columns || memcmp(x.columns, y.columns, x.n * sizeof *x.columns) == 0);
 }
 
-static uint64_t hash_bytes(const kith_matrix *rows, size_t row)
+static uint64_t hash_block(const char *bytes, size_t n)
 {
-    const char *bytes = kith_matrix_row(rows, row);
-    const size_t n = row_bytes(rows);
     /* Four chains hide the latency of the multiplication. */
     uint64_t chains[4] = {0};
     size_t i = 0;
@@ -70,6 +67,16 @@ static uint64_t hash_bytes(const kith_matrix *rows, size_t row)
     for (size_t c = 0; c < 4; c++)
         hash = kith_mix(hash + kith_mix(chains[c]) + tail[c]);
     return hash;
+}
+
+static uint64_t hash_bytes(const kith_matrix *rows, size_t row)
+{
+    const kith_stored_row x = kith_matrix_stored(rows, row);
+    if (x.n == 0)
+        return 0;
+    const uint64_t hash = hash_block(x.values, x.n * kith_type_size(x.type));
+    return x.columns ? kith_mix(hash) + hash_block((const char *)x.columns, x.n * sizeof *x.columns)
+                     : hash;
 }
 
 /* If the average row has c duplicates, a sample of s rows holds about c s^2 / 2n equal pairs: 2c

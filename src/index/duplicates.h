@@ -9,10 +9,10 @@
 kith_status kith_find_duplicates(const kith_matrix *rows, const kith_run *run, size_t *firsts,
                                  kith_error *error);
 
-/* Whether dense rows are worth grouping, by a sample. */
+/* Whether rows are worth grouping, by a sample. */
 bool kith_has_many_duplicates(const kith_matrix *rows);
 
-/* Numbers dense rows by their bytes, in order of appearance. A failure has no message. */
+/* Numbers rows by their bytes, in order of appearance. A failure has no message. */
 kith_status kith_number_distinct_rows(const kith_matrix *rows, kith_job *job, uint32_t *numbers,
                                       size_t *n_distinct);
 

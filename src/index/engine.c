@@ -127,8 +127,11 @@ kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *row
                               .recall = 1};
     for (size_t row = 0; dist->is_sparse && row < rows->n_rows; row++)
         segment->longest_row = kith_max(segment->longest_row, kith_matrix_stored(rows, row).n);
-    if (!algorithms[method->algorithm].engine->is_plain && !dist->is_sparse)
+    if (!algorithms[method->algorithm].engine->is_plain)
         KITH_TRY(kith_segment_group_duplicates(job, segment));
+    for (size_t i = 0; dist->is_sparse && i < segment->n_points; i++)
+        segment->n_values += kith_matrix_stored(&segment->storage, i).n *
+                             (kith_segment_start(segment, i + 1) - kith_segment_start(segment, i));
     segment->engine = select_engine(dist, segment);
     segment->description = segment->engine->description;
     return segment->engine->is_plain ? kith_segment_arrange(job, NULL, segment)

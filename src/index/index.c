@@ -8,37 +8,6 @@
 #include "index/duplicates.h"
 #include "index/engines/quantized/vectorizer.h"
 
-#include <inttypes.h>
-
-/* Writes the rows of the segments from `first` on. */
-static void copy_segments(const kith_index *index, size_t first, const kith_matrix *target)
-{
-    for (size_t s = first; s < index->n_segments; s++) {
-        const kith_segment *segment = &index->segments[s];
-        for (size_t position = 0, i = 0; position < segment->n_points; position++)
-            for (; i < kith_segment_start(segment, position + 1); i++)
-                kith_matrix_put_row(
-                    &segment->storage, kith_segment_storage_row(segment, position), target,
-                    kith_segment_row(segment, i) - index->segments[first].first_row);
-    }
-}
-
-static size_t count_stored(const kith_index *index, size_t first_segment)
-{
-    size_t n_values = 0;
-    for (size_t s = first_segment; index->dist.is_sparse && s < index->n_segments; s++)
-        n_values += kith_matrix_count_stored(&index->segments[s].storage);
-    return n_values;
-}
-
-/* The narrowest that holds `type` and the segments from `first_segment` on. */
-static kith_type widest_type(const kith_index *index, size_t first_segment, kith_type type)
-{
-    for (size_t s = first_segment; s < index->n_segments; s++)
-        type = kith_type_wider(type, index->segments[s].storage.type);
-    return type;
-}
-
 static size_t count_segments_kept(const kith_index *index, size_t n_new_rows)
 {
     size_t n_kept = index->n_segments;
@@ -60,17 +29,17 @@ static kith_status build_merged(const kith_index *index, size_t n_kept, const ki
     size_t first_row =
         n_kept < index->n_segments ? index->segments[n_kept].first_row : index->n_rows;
     size_t n_old = index->n_rows - first_row;
-    size_t n_values = count_stored(index, n_kept);
+    size_t n_values = kith_index_count_values(index, n_kept);
     for (size_t row = 0; is_sparse && row < rows->n_rows; row++)
         n_values += kith_matrix_count_sparse(rows, row);
-    const kith_matrix shape = {.type = widest_type(index, n_kept, rows->type),
+    const kith_matrix shape = {.type = kith_index_widest_type(index, n_kept, rows->type),
                                .n_columns = rows->n_columns};
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     kith_matrix merged =
         kith_matrix_allocate(&shape, n_old + rows->n_rows, is_sparse, n_values, &scratch);
     if (scratch.failed)
         return KITH_ERR_MEMORY;
-    copy_segments(index, n_kept, &merged);
+    kith_index_copy_segments(index, n_kept, &merged);
     for (size_t row = 0; row < rows->n_rows; row++)
         kith_matrix_put_row(rows, row, &merged, n_old + row);
     return kith_segment_build(&index->dist, &merged, first_row, method, false, job, segment);
@@ -103,6 +72,8 @@ static kith_status append(kith_index *index, const kith_matrix *rows, const kith
     else
         status =
             kith_segment_build(&index->dist, rows, index->n_rows, method, borrow, job, &segment);
+    if (status == KITH_OK && job->stopped)
+        status = KITH_ERR_CANCELLED;
     if (status != KITH_OK) {
         kith_segment_release(&segment);
         return kith_error_from_status(status, "index", rows->n_rows, "rows", error);
@@ -125,16 +96,20 @@ static size_t index_bytes(const kith_distance *dist, const kith_matrix *rows)
     return 96 + width + kith_min(width / 2, 256);
 }
 
+/* Where many rows are duplicates, the distinct ones are copied, for a moment twice. */
+size_t kith_index_row_bytes(const kith_distance *dist, const kith_matrix *rows)
+{
+    return index_bytes(dist, rows) +
+           (dist->is_sparse ? 0 : 2 * rows->n_columns * kith_type_size(rows->type));
+}
+
 /* Borrowed rows whose index would not fit in memory are kept as a plain scan, which needs none, and
  * a search with many queries indexes them in blocks of this many. 0 if an index of them all fits.
  */
 static size_t count_block_rows(const kith_distance *dist, const kith_matrix *rows,
                                size_t memory_bytes)
 {
-    const size_t borrowed = index_bytes(dist, rows);
-    /* Where many rows are duplicates, the distinct ones are copied, for a moment twice. */
-    const size_t copied =
-        borrowed + (dist->is_sparse ? 0 : 2 * rows->n_columns * kith_type_size(rows->type));
+    const size_t borrowed = index_bytes(dist, rows), copied = kith_index_row_bytes(dist, rows);
     if (rows->n_rows <= memory_bytes / copied ||
         (rows->n_rows <= memory_bytes / borrowed && !kith_has_many_duplicates(rows)))
         return 0;
@@ -156,6 +131,8 @@ static kith_status fill(kith_index *index, const kith_matrix *given,
     index->method = (kith_method){
         options->algorithm,
         {lsh->recall > 0 ? lsh->recall : KITH_DEFAULT_RECALL, lsh->k ? lsh->k : 10, lsh->seed}};
+    index->memory_bytes = options->memory_bytes;
+    index->n_threads = options->run.n_threads;
 
     kith_job job;
     kith_job_start(&job, &options->run, given ? given->n_rows : 0);
@@ -198,6 +175,7 @@ void kith_index_free(kith_index *index)
         kith_segment_release(&index->segments[s]);
     free(index->segments);
     free(index->live);
+    free(index->numbers);
     kith_distance_release(&index->dist);
     free(index);
 }
@@ -213,35 +191,6 @@ kith_status kith_index_add(kith_index *index, const kith_matrix *rows, const kit
                               : KITH_OK;
 }
 
-static void flip(uint64_t *bits, int64_t row)
-{
-    bits[row / 64] ^= (uint64_t)1 << row % 64;
-}
-
-kith_status kith_index_remove(kith_index *index, const int64_t *rows, size_t n_rows,
-                              kith_error *error)
-{
-    for (size_t i = 0; i < n_rows; i++) {
-        int64_t row = rows[i];
-        bool is_known = row >= 0 && (size_t)row < index->n_rows;
-        if (is_known && !kith_index_is_removed(index, (size_t)row)) {
-            flip(index->live, row);
-            continue;
-        }
-        while (i > 0)
-            flip(index->live, rows[--i]);
-        if (!is_known)
-            return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "there is no row %" PRId64 ": rows go from 0 to %zu", row,
-                             index->n_rows - 1);
-        bool was_removed = kith_index_is_removed(index, (size_t)row);
-        return kith_fail(error, KITH_ERR_ARGUMENT, "row %" PRId64 " is %s", row,
-                         was_removed ? "already removed" : "listed twice");
-    }
-    index->n_removed += n_rows;
-    return KITH_OK;
-}
-
 const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n)
 {
     const kith_segment *largest = segments;
@@ -254,14 +203,16 @@ const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n)
 kith_index_info kith_index_describe(const kith_index *index)
 {
     const kith_segment *largest = kith_segment_largest(index->segments, index->n_segments);
-    kith_index_info info = {.n_rows = index->n_rows,
-                            .n_removed = index->n_removed,
+    kith_index_info info = {.n_rows = index->n_rows + index->n_erased,
+                            .n_removed = index->n_removed + index->n_erased,
                             .n_columns = index->dist.n_columns,
                             .n_segments = index->n_segments,
                             .is_sparse = index->dist.is_sparse,
-                            .n_values = count_stored(index, 0),
-                            .n_bytes = sizeof *index + index->live_capacity * sizeof(uint64_t),
-                            .type = widest_type(index, 1, index->segments[0].storage.type),
+                            .n_values = kith_index_count_values(index, 0),
+                            .n_bytes = sizeof *index + index->live_capacity * sizeof *index->live +
+                                       index->n_numbered * sizeof *index->numbers,
+                            .type =
+                                kith_index_widest_type(index, 1, index->segments[0].storage.type),
                             .algorithm = largest->engine->algorithm,
                             .engine = largest->description,
                             .isa = index->isa->name,
@@ -277,18 +228,4 @@ kith_index_info kith_index_describe(const kith_index *index)
     if (asked->is_approximate && !info.is_approximate)
         info.why_exact = asked->why_exact(&index->dist, &index->method, &info);
     return info;
-}
-
-void kith_index_copy_rows(const kith_index *index, void *values, int64_t *row_starts,
-                          int32_t *columns)
-{
-    kith_matrix target =
-        kith_matrix_dense(values, widest_type(index, 1, index->segments[0].storage.type),
-                          index->n_rows, index->dist.n_columns);
-    if (index->dist.is_sparse) {
-        row_starts[0] = 0;
-        target.row_starts = row_starts;
-        target.columns = columns;
-    }
-    copy_segments(index, 0, &target);
 }

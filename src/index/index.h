@@ -1,4 +1,7 @@
-/* The inside of a kith_index, and what the files of this folder share. */
+/* The inside of a kith_index, and what the files of this folder share.
+ *
+ * In here, rows count from 0 among those that are stored. Callers know them by their numbers, which
+ * are the same until removed rows are erased. Both ascend together, so they break ties alike. */
 #ifndef KITH_INDEX_INDEX_H
 #define KITH_INDEX_INDEX_H
 
@@ -13,14 +16,60 @@ struct kith_index {
     size_t n_rows, n_removed;
     uint64_t *live; /* one bit a row, which removing it clears */
     size_t live_capacity;
+    size_t n_erased;  /* removed rows that are stored no more, and count in neither of the above */
+    int64_t *numbers; /* of the rows that the last compaction kept; later ones follow on */
+    size_t n_numbered;
+    size_t memory_bytes, n_threads; /* as it was created with, for compacting */
 };
+
+static inline int64_t kith_index_number(const kith_index *index, int64_t row)
+{
+    return (size_t)row < index->n_numbered ? index->numbers[row] : row + (int64_t)index->n_erased;
+}
+
+/* The row with a number that has been given out; -1 if it was erased, and for -1. */
+int64_t kith_index_find(const kith_index *index, int64_t number);
 
 static inline bool kith_index_is_removed(const kith_index *index, size_t row)
 {
     return !kith_bit_is_set(index->live, row);
 }
 
+static inline size_t kith_index_count_queries(const kith_index *index, const kith_matrix *queries)
+{
+    return queries ? queries->n_rows : index->n_rows - index->n_removed;
+}
+
 const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n);
+
+/* What a row takes at most while it is copied and indexed. */
+size_t kith_index_row_bytes(const kith_distance *dist, const kith_matrix *rows);
+
+/* ---- copy.c ---- */
+
+/* Of the segments from `first` on: the narrowest type for them and `type`, and their sparse values.
+ */
+kith_type kith_index_widest_type(const kith_index *index, size_t first, kith_type type);
+size_t kith_index_count_values(const kith_index *index, size_t first);
+
+/* Writes the rows of the segments from `first` on to the start of `target`. */
+void kith_index_copy_segments(const kith_index *index, size_t first, const kith_matrix *target);
+
+/* Writes the rows whose bits are set, in order, to a target with room for just so many. A removed
+ * row is written as zeros. A sparse target without values gets only its row_starts. False if out of
+ * memory. */
+bool kith_index_copy_chosen(const kith_index *index, const uint64_t *chosen,
+                            const kith_matrix *target);
+
+/* ---- removal.c ---- */
+
+/* kith_index_remove, without the compaction. */
+kith_status kith_index_mark_removed(kith_index *index, const int64_t *numbers, size_t n,
+                                    kith_error *error);
+
+bool kith_index_needs_compaction(const kith_index *index);
+
+/* ---- Checking and searching ---- */
 
 /* Checks a caller's shape and values, and returns the matrix with its stride filled in. Errors
  * count its rows from `first_row`. Any width will do until the index has one. */
@@ -37,6 +86,8 @@ typedef struct {
     size_t first_query;         /* the number that the filter and errors give the first of them */
     bool are_own;               /* query i is row i of the index, and no neighbour of itself */
     double radius;
+    /* If not 0, lists within the radius that outgrow this between them are KITH_ERR_MEMORY. */
+    size_t most_neighbours;
     kith_row_filter filter;
     kith_run run;
     kith_search_stats *stats; /* may be NULL */
@@ -48,5 +99,11 @@ typedef struct {
  * filter leaves any query fewer than k rows, the lists are closed up and given `starts`. */
 kith_status kith_search(const kith_index *index, const kith_search_request *request,
                         kith_neighbours *lists, kith_error *error);
+
+/* kith_index_search_radius, with a request's `most_neighbours`. */
+kith_status kith_index_search_radius_capped(const kith_index *index, const kith_matrix *queries,
+                                            double radius, size_t most_neighbours,
+                                            const kith_search_options *options,
+                                            kith_neighbours *neighbours, kith_error *error);
 
 #endif

@@ -24,20 +24,21 @@ static bool gather(void *context, size_t first, size_t end, kith_arena *scratch)
     return true;
 }
 
-/* Sparse rows stay in their order. */
 static kith_status copy_points(kith_job *job, const uint32_t *order, kith_segment *segment)
 {
     const kith_matrix source = segment->storage;
     const bool is_sparse = kith_matrix_is_sparse(&source);
+    size_t n_values = 0;
+    for (size_t i = 0; is_sparse && i < segment->n_points; i++)
+        n_values += kith_matrix_stored(&source, order ? order[i] : i).n;
     segment->storage =
-        kith_matrix_allocate(&source, segment->n_points, is_sparse,
-                             is_sparse ? kith_matrix_count_stored(&source) : 0, &segment->memory);
+        kith_matrix_allocate(&source, segment->n_points, is_sparse, n_values, &segment->memory);
     if (segment->memory.failed)
         return KITH_ERR_MEMORY;
     segment->is_copied = true;
     if (is_sparse) {
-        for (size_t row = 0; row < source.n_rows; row++)
-            kith_matrix_put_row(&source, row, &segment->storage, row);
+        for (size_t i = 0; i < segment->n_points; i++)
+            kith_matrix_put_row(&source, order ? order[i] : i, &segment->storage, i);
         return KITH_OK;
     }
     const size_t row_bytes = segment->storage.stride_bytes;

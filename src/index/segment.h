@@ -32,8 +32,8 @@ typedef struct {
     kith_matrix storage; /* with its stride filled in */
     bool is_copied;      /* into `memory`, in the order of the positions */
     bool stays_borrowed;
-    size_t longest_row; /* in stored values, if it is sparse */
-    bool is_ordered;    /* near points have near positions, and the engine can locate a query */
+    size_t longest_row, n_values; /* if it is sparse: the values of one row, and of all */
+    bool is_ordered; /* near points have near positions, and the engine can locate a query */
     /* Row numbers less first_row, by position; NULL if they are the positions. If there are
      * duplicates, position i has rows[row_starts[i]] up to rows[row_starts[i + 1]], ascending. */
     uint32_t *rows, *row_starts;

@@ -80,11 +80,20 @@ void kith_topk_tighten(kith_topk *topk)
     topk->limit = topk->items[k - 1];
 }
 
+static bool grow(kith_topk *topk)
+{
+    const size_t before = topk->capacity;
+    if (!kith_reserve(&topk->items, &topk->capacity, before + 1, sizeof *topk->items))
+        return false;
+    const ptrdiff_t n_more = (ptrdiff_t)(topk->capacity - before);
+    return !topk->allowance || atomic_fetch_sub(topk->allowance, n_more) >= n_more;
+}
+
 void kith_topk_append(kith_topk *topk, kith_neighbour neighbour)
 {
-    if (topk->n == topk->capacity &&
-        !kith_reserve(&topk->items, &topk->capacity, topk->n + 1, sizeof neighbour)) {
+    if (topk->n == topk->capacity && !grow(topk)) {
         topk->out_of_memory = true;
+        topk->limit = (kith_neighbour){0, -1}; /* so that nothing more comes */
         return;
     }
     topk->items[topk->n++] = neighbour;

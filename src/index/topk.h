@@ -3,6 +3,7 @@
 #ifndef KITH_INDEX_TOPK_H
 #define KITH_INDEX_TOPK_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,8 @@ typedef struct {
     size_t n, capacity;
     size_t k;           /* 0 in a radius search */
     bool out_of_memory; /* a radius search lost a neighbour */
+    /* If set, the items that the lists of a radius search may still take between them. */
+    atomic_ptrdiff_t *allowance;
 } kith_topk;
 
 /* Up to this k, items are kept sorted. Beyond it they are appended, and cut back to k when full. */

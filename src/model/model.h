@@ -163,6 +163,14 @@ kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
 
 /* ---- update.c ---- */
 
+/* As kith_model_add and kith_model_remove, but they give a new model, which borrows nothing. */
+kith_status kith_model_with_rows(const kith_model *model, const kith_table *table,
+                                 const kith_update_options *options, kith_model **out,
+                                 kith_error *error);
+kith_status kith_model_without_rows(const kith_model *model, const char *const *ids, size_t n_ids,
+                                    const kith_update_options *options, kith_model **out,
+                                    kith_error *error);
+
 /* That the rows, if they have ids, could be saved: none is missing, and all differ. */
 kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error);
 

@@ -46,8 +46,9 @@ static kith_status check_indexable(const kith_model *model, const kith_run *run,
     return kith_model_build_index(scan, 0, run, error);
 }
 
-static kith_status replace_rows(kith_model *model, const kith_rows *rows, const kith_rows *added,
-                                const kith_run *run, kith_error *error)
+static kith_status replace_rows(const kith_model *model, const kith_rows *rows,
+                                const kith_rows *added, const kith_run *run, kith_model **out,
+                                kith_error *error)
 {
     KITH_SCOPED_MODEL *changed = NULL;
     KITH_TRY(kith_model_rebuild(model, rows, added, &changed, error));
@@ -55,10 +56,8 @@ static kith_status replace_rows(kith_model *model, const kith_rows *rows, const 
         KITH_TRY(kith_model_build_index(changed, model->memory_bytes, run, error));
     else if (added && model->is_fitted)
         KITH_TRY(check_indexable(changed, run, error));
-    kith_model old = *model;
-    *model = *changed;
-    model->choice = old.choice;
-    *changed = old;
+    changed->choice = model->choice;
+    *out = kith_steal(&changed);
     return KITH_OK;
 }
 
@@ -77,8 +76,9 @@ static kith_status check_has(const kith_model *model, const kith_rows *added, ki
                      kith_table_describe(stored.table)->source);
 }
 
-kith_status kith_model_add(kith_model *model, const kith_table *table,
-                           const kith_update_options *options, kith_error *error)
+kith_status kith_model_with_rows(const kith_model *model, const kith_table *table,
+                                 const kith_update_options *options, kith_model **out,
+                                 kith_error *error)
 {
     options = options ? options : &(const kith_update_options){0};
     kith_input input = {table, options->labels, options->ids, KITH_AS_ADDITION,
@@ -95,7 +95,7 @@ kith_status kith_model_add(kith_model *model, const kith_table *table,
     }
     KITH_TRY(check_has(model, &added, own->group, stored->group, model->schema->group_column,
                        "group", error));
-    return replace_rows(model, &model->rows, &added, &options->run, error);
+    return replace_rows(model, &model->rows, &added, &options->run, out, error);
 }
 
 /* Sets the listed rows to SIZE_MAX. */
@@ -124,8 +124,9 @@ static kith_status mark(const kith_rows *rows, const char *const *ids, size_t n_
                      kith_quote(kith_rows_name(rows, 0, buffer).id).text);
 }
 
-kith_status kith_model_remove(kith_model *model, const char *const *ids, size_t n_ids,
-                              const kith_update_options *options, kith_error *error)
+kith_status kith_model_without_rows(const kith_model *model, const char *const *ids, size_t n_ids,
+                                    const kith_update_options *options, kith_model **out,
+                                    kith_error *error)
 {
     size_t n_rows = model->rows.matrix.n_rows, n_kept = 0, n_needed = kith_max(model->applied.k, 1);
     KITH_SCOPED_BLOCK size_t *list = kith_allocate_zeroed(n_rows, sizeof *list);
@@ -143,5 +144,29 @@ kith_status kith_model_remove(kith_model *model, const char *const *ids, size_t 
             n_kept, kith_plural(n_kept), n_needed);
     KITH_SCOPED_ROWS kept = {0};
     KITH_TRY(kith_rows_take(&model->rows, list, n_kept, &kept, error));
-    return replace_rows(model, &kept, NULL, options ? &options->run : NULL, error);
+    return replace_rows(model, &kept, NULL, options ? &options->run : NULL, out, error);
+}
+
+static kith_status swap(kith_model *model, kith_model *changed)
+{
+    const kith_model old = *model;
+    *model = *changed;
+    *changed = old;
+    return KITH_OK;
+}
+
+kith_status kith_model_add(kith_model *model, const kith_table *table,
+                           const kith_update_options *options, kith_error *error)
+{
+    KITH_SCOPED_MODEL *changed = NULL;
+    kith_status status = kith_model_with_rows(model, table, options, &changed, error);
+    return changed ? swap(model, changed) : status;
+}
+
+kith_status kith_model_remove(kith_model *model, const char *const *ids, size_t n_ids,
+                              const kith_update_options *options, kith_error *error)
+{
+    KITH_SCOPED_MODEL *changed = NULL;
+    kith_status status = kith_model_without_rows(model, ids, n_ids, options, &changed, error);
+    return changed ? swap(model, changed) : status;
 }

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from .. import _kith
 from .._arrays import Data
+from .._changes import all_or_nothing
 from .._memory import parse_memory
 from .._remedies import diagnosed
 from .._threads import Guard, count_threads, reads, writes
@@ -113,6 +114,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
             X, y, self._text_options(), type(self).__name__, is_kept=is_kept
         )
 
+    @all_or_nothing
     def _adopt(self, model: TableModel, has_names: bool = True) -> Self:
         self.__dict__.pop("costs_", None)
         self.__dict__.pop("feature_names_in_", None)
@@ -125,8 +127,14 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
     @writes
     def _replace(self, model: TableModel, has_names: bool) -> Self:
         # Threads that wait at the old model's guard go on to use the new model.
-        model._guard = self._guard
+        model._guard = self._guard.handed_to(model._guard)
         return self._adopt(model, has_names)
+
+    def _commit(self, changed: TableModel) -> Self:
+        self._guard.check_file()
+        changed._guard = self._guard.handed_to(changed._guard)
+        self._model = changed
+        return self
 
     def _fit(self, X: Data, y: Data) -> Self:
         rows = Rows(X, TRAINING)
@@ -137,9 +145,10 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
 
     @writes
     def _add(self, X: Data, y: Data) -> Self:
+        self._guard.check_file()
         with self._reading(X, self._require_target(y), is_kept=True) as (given, diagnostics):
-            self._model.add(given, self._n_threads, diagnostics)
-        return self
+            changed = self._model.with_rows(given, self._n_threads, diagnostics)
+        return self._commit(changed)
 
     @property
     def n_samples_fit_(self) -> int:
@@ -314,8 +323,9 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         self : object
             The estimator.
         """
-        self._model.remove(ids.to_pylist() if hasattr(ids, "to_pylist") else ids, self._n_threads)
-        return self
+        self._guard.check_file()
+        listed = ids.to_pylist() if hasattr(ids, "to_pylist") else ids
+        return self._commit(self._model.without_rows(listed, self._n_threads))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `kithnn.load` and the `kith` command read.

@@ -87,8 +87,16 @@ class Spellings(NamedTuple):
             return self.values.get(number, self.values.get(Decimal(float(number)), name))
         return name
 
+    def only(self, names: list[str]) -> "Spellings":
+        """Forget the labels of all other classes."""
+        kept = {self._value(name) for name in names}
+        return self._replace(values={key: x for key, x in self.values.items() if x in kept})
+
     def restore(self, names: list[str]) -> Array:
-        return object_array([self._value(name) for name in names]).astype(self.dtype)
+        values = object_array([self._value(name) for name in names])
+        typed = values.astype(self.dtype)
+        is_rounded = typed.dtype.kind == "f" and abs(typed).max(initial=0) >= 2**53
+        return values if is_rounded else typed
 
 
 def sorting_order(classes: Array) -> Array:

@@ -273,9 +273,17 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
         return np.column_stack([np.frombuffer(answer[end]) for end in ("lower", "upper")])
 
     def score(self, X: Data, y: Data, sample_weight: ArrayLike | None = None) -> float:
-        """Give R² on the rows that have a target. X and y are as in `fit`."""
+        """Give R² on the rows that have a target. X and y are as in `fit`.
+
+        Queries with no row inside the radius are left out with a warning, as in `evaluate`. If all
+        are, the score is NaN.
+        """
         truth, predicted, weights = self._scored(X, y, sample_weight)
-        return float(r2_score(truth, predicted, sample_weight=weights))
+        is_scored = ~np.isnan(predicted)
+        if not is_scored.any():
+            return np.nan
+        weights = None if weights is None else weights[is_scored]
+        return float(r2_score(truth[is_scored], predicted[is_scored], sample_weight=weights))
 
 
 @shared_docs

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .. import _kith
-from .._arrays import Array, Data
+from .._arrays import Array, Data, is_native
+from .._memory import find_mapped_file, is_read_only_map
 from .._remedies import diagnosed
 from .._threads import Guard, reads
 from .._warnings import warn
@@ -157,6 +158,8 @@ class TableModel:
 
         self = cls(native, Resources(), n_given, rows.backend, notes, spellings, np.empty(0), {})
         self.date_names = frozenset(rows.date_names)
+        if is_read_only_map(rows.matrix) and is_native(rows.matrix):
+            self._guard = Guard(find_mapped_file(rows.matrix))
         id_column = _find_role(self.roles, "id")
         self.ids = self.numbers - 1
         if self.info["has_ids"]:
@@ -303,23 +306,23 @@ class TableModel:
                 labels = table_of("y", column, None, text)
             yield Input(rows, table, id_column, labels, spellings), diagnostics
 
-    def add(self, given: Input, n_threads: int, diagnostics: list[Any]) -> None:
+    def with_rows(self, given: Input, n_threads: int, diagnostics: list[Any]) -> Self:
         has_ids, first_number = self.info["has_ids"], self.info["next_number"]
         goes_by_index = has_ids and _find_role(self.roles, "id") is None
         index = given.rows.index_table() if goes_by_index and given.rows.index is not None else None
         is_named = index is not None or (has_ids and given.id_column is not None)
         ids, n_before = given.ids, len(self.ids)
-        self.native.add(given.table, given.labels, index, n_threads, diagnostics)
-        self.spellings = given.spellings
-        self._refresh()
-        ids = ids[self.numbers[n_before:] - first_number]
-        new = ids if is_named else self._own_ids(np.arange(n_before, len(self.numbers)))
+        native = self.native.add(given.table, given.labels, index, n_threads, diagnostics)
+        model = replace(self, native=native, spellings=given.spellings)
+        ids = ids[model.numbers[n_before:] - first_number]
+        new = ids if is_named else model._own_ids(np.arange(n_before, len(model.numbers)))
         dtype = common_type(self.ids.dtype, new.dtype)
-        self.ids = np.concatenate([self.ids.astype(dtype), new.astype(dtype)])
+        model.ids = np.concatenate([self.ids.astype(dtype), new.astype(dtype)])
         if not has_ids and given.rows.has_own_index and not np.array_equal(ids, new):
             warn(f"The model's rows go by number, so the new ones count from {first_number - 1}.")
+        return model
 
-    def remove(self, ids: object, n_threads: int) -> None:
+    def without_rows(self, ids: object, n_threads: int) -> Self:
         is_one = isinstance(ids, tuple) and isinstance(self.ids[0], tuple)
         wanted = [ids] if is_one else as_list(ids)
         if any(isinstance(each, bool | np.bool_) for each in wanted):
@@ -337,11 +340,11 @@ class TableModel:
         if len(set(keys)) < len(keys):
             raise ValueError(f"The id {self.ids[np.bincount(rows).argmax()]} is listed twice.")
         if not len(rows):
-            return
+            return self
         with diagnosed() as diagnostics:
-            self.native.remove(tuple(self.native.ids(rows)), n_threads, diagnostics)
-            self.ids = np.delete(self.ids, rows)
-            self._refresh()
+            native = self.native.remove(tuple(self.native.ids(rows)), n_threads, diagnostics)
+        spellings = self.spellings.only(native.describe()["class_names"])
+        return replace(self, native=native, spellings=spellings, ids=np.delete(self.ids, rows))
 
     def warn_of_outside(self, n_outside: int, n_queries: int, parameters: dict[str, Any]) -> None:
         if n_outside:

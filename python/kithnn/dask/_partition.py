@@ -14,6 +14,7 @@ from .._arrays import Array, Data, Lists, Matrix
 from .._base import NeighborsBase
 from .._classification import KNeighborsClassifier
 from .._memory import is_map
+from .._metrics import check_radians
 from .._regression import KNeighborsRegressor
 from .._searcher import Queries
 from .._unsupervised import NearestNeighbors
@@ -116,6 +117,8 @@ class Partition:
         k = min(k, self.model.n_samples_fit_ - is_own)
         if queries is None or k == 0:
             return None
+        if self.model.effective_metric_ == "haversine":
+            check_radians(queries)
         asked = Queries(None if is_own else queries, queries.shape[0], self.model.n_jobs)
         _, rows, distances = self.model._searcher.nearest(asked, k)
         return TopK(rows + first_row, distances, self._targets_of(rows) if wants_targets else ())

@@ -19,7 +19,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _unsupervised
 from .._arrays import Array, Data
-from .._base import NeighborsBase, all_or_nothing, check_k
+from .._base import NeighborsBase, check_k
+from .._changes import all_or_nothing
 from .._docs import shared_docs
 from .._memory import is_read_only_map
 from .._metrics import effective_metric, foreign_metric_error, native_space

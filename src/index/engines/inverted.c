@@ -171,7 +171,7 @@ static void measure_likeliest(const kith_segment *segment, const weighted_row *q
         for (size_t p = 0; p < n; p++) {
             size_t i = first + picks[p];
             double bound = sums[i] + q->size;
-            if (!isinf(bound) && kith_query_admits(batch, query, segment->first_row + i))
+            if (!isinf(bound) && kith_segment_admits(segment, i, batch, query))
                 kith_topk_push(&likeliest, (kith_neighbour){bound > 0 ? bound : 0, (int64_t)i});
         }
     }
@@ -214,7 +214,7 @@ static void measure_survivors(const kith_segment *segment, const weighted_row *q
             if (has_ties && !shares[i] && !isinf(sums[i])) {
                 kith_segment_push(segment, i, 1, batch, query);
             } else if (sums[i] <= limit && /* which may have fallen */
-                       kith_query_admits(batch, query, segment->first_row + i)) {
+                       kith_segment_admits(segment, i, batch, query)) {
                 kith_segment_measure(segment, i, kith_consecutive, 1, batch, query);
                 limit = sum_limit(dist, q, query);
             }

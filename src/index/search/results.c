@@ -6,12 +6,15 @@
 /* A distance that overflows is infinite, though in truth it is only known to be above this. */
 static const double least_overflowing = 1e150;
 
-kith_topk kith_results_start_list(const kith_results *results, kith_neighbour *items)
+kith_topk kith_results_start_list(kith_results *results, kith_neighbour *items)
 {
     if (results->neighbours.k > 0)
         return kith_topk_nearest(results->neighbours.k, items);
     /* Within a larger radius, such a row may be a neighbour: it must be seen to be reported. */
-    return kith_topk_within(results->radius < least_overflowing ? results->radius : INFINITY);
+    kith_topk list =
+        kith_topk_within(results->radius < least_overflowing ? results->radius : INFINITY);
+    list.allowance = &results->allowance;
+    return list;
 }
 
 void kith_results_expect(const kith_results *results, size_t query)
@@ -45,9 +48,12 @@ void kith_results_drop_list(kith_topk *topk)
     topk->items = NULL;
 }
 
-bool kith_results_open(kith_neighbours lists, double radius, kith_results *results)
+bool kith_results_open(kith_neighbours lists, const kith_search_request *request,
+                       kith_results *results)
 {
-    *results = (kith_results){lists, radius, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *results = (kith_results){lists, request->radius, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    results->allowance =
+        request->most_neighbours ? (ptrdiff_t)request->most_neighbours : PTRDIFF_MAX;
     if (lists.k > 0)
         return true;
     results->neighbours.starts = kith_allocate_zeroed(lists.n_queries + 1, sizeof(int64_t));

@@ -2,7 +2,6 @@
  * to go round, each thread takes them all through its own part of the rows. */
 #include "index/search/search.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* For a batch's queries and their lists, so that a huge k or width means small batches. */
@@ -111,6 +110,55 @@ static bool search_segments(search_state *self, const kith_query_batch *shared)
     return true;
 }
 
+static bool is_zero_vector(const kith_distance *dist, const kith_query *query)
+{
+    const kith_stored_row stored = kith_matrix_stored(query->matrix, query->matrix_row);
+    for (size_t i = 0; i < stored.n; i++)
+        if (kith_stored_value(stored, i) != 0 &&
+            kith_distance_weight(dist, kith_stored_column(stored, i)) != 0)
+            return false;
+    return true;
+}
+
+static void push_rows_in_order(const search_state *self, double distance,
+                               const kith_query_batch *batch, kith_query *query)
+{
+    const kith_segment *last = &self->segments[self->n_segments - 1];
+    for (size_t row = self->segments->first_row; row < last->first_row + last->n_rows; row++) {
+        const kith_neighbour neighbour = {distance, (int64_t)row};
+        if (!kith_neighbour_is_before(neighbour, query->topk.limit))
+            return;
+        if (kith_query_admits(batch, query, row))
+            kith_topk_push(&query->topk, neighbour);
+    }
+}
+
+/* By angle, a zero vector is at distance 1 from every row, and no bound can rule out a tie. So such
+ * queries take the rows in order, and the engines see only the others. */
+static bool search_batch(search_state *self, const kith_query_batch *batch)
+{
+    if (!batch->dist->metric->traits.is_angular ||
+        kith_algorithm_engine(self->index->method.algorithm)->is_plain)
+        return search_segments(self, batch);
+    kith_query queries[KITH_MAX_BATCH];
+    size_t places[KITH_MAX_BATCH];
+    kith_query_batch others = *batch;
+    others.queries = queries;
+    others.n_queries = 0;
+    for (size_t i = 0; i < batch->n_queries; i++)
+        if (!is_zero_vector(batch->dist, &batch->queries[i])) {
+            places[others.n_queries] = i;
+            queries[others.n_queries++] = batch->queries[i];
+        } else if (batch->part == 0) {
+            push_rows_in_order(self, 1, batch, &batch->queries[i]);
+        }
+    const size_t n_others = others.n_queries;
+    const bool ok = n_others == 0 || search_segments(self, &others);
+    for (size_t i = 0; i < n_others; i++)
+        batch->queries[places[i]] = queries[i];
+    return ok;
+}
+
 static bool search_queries(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     search_state *self = context;
@@ -120,7 +168,7 @@ static bool search_queries(void *context, size_t first, size_t end, kith_arena *
     for (size_t i = 0; i < batch.n_queries; i++)
         kith_results_resume(&self->results, self->queue.entries[first + i].number,
                             &batch.queries[i].topk);
-    bool ok = search_segments(self, &batch);
+    bool ok = search_batch(self, &batch);
     bool is_complete = kith_job_continues(&self->job);
     for (size_t i = 0; i < batch.n_queries; i++) {
         kith_topk *topk = &batch.queries[i].topk;
@@ -141,7 +189,7 @@ static bool search_part(void *context, size_t part, size_t end, kith_arena *scra
         return false;
     batch.part = part;
     batch.n_parts = self->n_parts;
-    bool ok = search_segments(self, &batch);
+    bool ok = search_batch(self, &batch);
     pthread_mutex_lock(&self->results.mutex);
     for (size_t i = 0; i < batch.n_queries; i++) {
         kith_topk *topk = &batch.queries[i].topk;
@@ -284,8 +332,8 @@ static kith_status report_overflow(const search_state *self, kith_error *error)
 {
     const kith_queued_query query = self->results.overflow;
     const size_t number = self->request.first_query + query.number;
-    const size_t row_number = (size_t)self->results.overflow_row;
-    const kith_matrix row = find_row(self->index, row_number);
+    const kith_matrix row = find_row(self->index, (size_t)self->results.overflow_row);
+    const size_t row_number = (size_t)kith_index_number(self->index, self->results.overflow_row);
     kith_cause cause = {0};
     double largest = -1;
     for (size_t j = 0; j < row.n_columns; j++) {
@@ -299,17 +347,14 @@ static kith_status report_overflow(const search_state *self, kith_error *error)
         if (fabs(of_row) > fabs(of_query))
             continue;
         cause.code = query.own_row >= 0 ? KITH_CODE_ROW_OVERFLOWS : KITH_CODE_QUERY_OVERFLOWS;
-        cause.row = (query.own_row >= 0 ? (size_t)query.own_row : number) + 1;
+        cause.row =
+            (query.own_row >= 0 ? (size_t)kith_index_number(self->index, query.own_row) : number) +
+            1;
     }
     return kith_fail_because(
         error, KITH_ERR_DATA, cause,
         "the distance from query %zu to row %zu overflows float64: scale the values down", number,
         row_number);
-}
-
-static size_t count_queries(const kith_index *index, const kith_matrix *queries)
-{
-    return queries ? queries->n_rows : index->n_rows - index->n_removed;
 }
 
 kith_status kith_search(const kith_index *index, const kith_search_request *request,
@@ -318,7 +363,7 @@ kith_status kith_search(const kith_index *index, const kith_search_request *requ
     if (lists->k == 0 && !(request->radius >= 0))
         return kith_fail(error, KITH_ERR_ARGUMENT, "the radius is %g: it must be at least 0",
                          request->radius);
-    const size_t n_queries = count_queries(index, request->queries);
+    const size_t n_queries = kith_index_count_queries(index, request->queries);
     search_state self = {index, *request, n_queries, .n_parts = 1, .n_threads = 1};
     kith_job_start(&self.job, &request->run, n_queries);
     kith_matrix queries;
@@ -330,7 +375,7 @@ kith_status kith_search(const kith_index *index, const kith_search_request *requ
 
     lists->n_queries = n_queries;
     KITH_SCOPED(kith_arena_release) kith_arena arena = {0};
-    bool is_ready = kith_results_open(*lists, request->radius, &self.results) &&
+    bool is_ready = kith_results_open(*lists, request, &self.results) &&
                     leave_out_removed(index, &arena, &self.request.filter);
     kith_status status = is_ready ? run_passes(&self) : KITH_ERR_MEMORY;
     if (request->stats)
@@ -341,62 +386,4 @@ kith_status kith_search(const kith_index *index, const kith_search_request *requ
     status = kith_results_close(&self.results, status, error);
     *lists = self.results.neighbours;
     return status;
-}
-
-/* Also counts the rows that every query can have as neighbours. */
-static kith_status make_request(const kith_index *index, const kith_matrix *queries,
-                                const kith_search_options *given, kith_search_request *request,
-                                size_t *n_candidates, kith_error *error)
-{
-    const kith_search_options options = given ? *given : (kith_search_options){0};
-    *request = (kith_search_request){.queries = queries,
-                                     .filter.excluded = queries ? options.excluded : NULL,
-                                     .run = options.run,
-                                     .stats = options.stats};
-    bool excludes_one = !queries;
-    for (size_t i = 0; queries && options.excluded && i < queries->n_rows; i++) {
-        int64_t row = options.excluded[i];
-        if (row < -1 || row >= (int64_t)index->n_rows)
-            return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "query %zu excludes row %" PRId64 ", but rows go from 0 to %zu", i,
-                             row, index->n_rows - 1);
-        excludes_one |= row >= 0 && !kith_index_is_removed(index, (size_t)row);
-    }
-    size_t n_remaining = index->n_rows - index->n_removed;
-    *n_candidates = n_remaining - (excludes_one && n_remaining > 0);
-    return KITH_OK;
-}
-
-kith_status kith_index_search(const kith_index *index, const kith_matrix *queries, size_t k,
-                              const kith_search_options *options, int64_t *rows, double *distances,
-                              kith_error *error)
-{
-    kith_search_request request;
-    size_t n_candidates;
-    KITH_TRY(make_request(index, queries, options, &request, &n_candidates, error));
-    if (n_candidates == 0)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but no row is left to be a neighbour",
-                         k);
-    if (k == 0 || k > n_candidates) {
-        bool are_others = n_candidates < index->n_rows - index->n_removed;
-        return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "k is %zu, but the data has %zu %srows: choose k from 1 to %zu", k,
-                         n_candidates, are_others ? "other " : "", n_candidates);
-    }
-    if (count_queries(index, queries) > 0 && (!rows || !distances))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "the array for rows or distances is NULL");
-    kith_neighbours lists = {.k = k, .rows = rows, .distances = distances};
-    return kith_search(index, &request, &lists, error);
-}
-
-kith_status kith_index_search_radius(const kith_index *index, const kith_matrix *queries,
-                                     double radius, const kith_search_options *options,
-                                     kith_neighbours *neighbours, kith_error *error)
-{
-    *neighbours = (kith_neighbours){0};
-    kith_search_request request;
-    size_t n_candidates;
-    KITH_TRY(make_request(index, queries, options, &request, &n_candidates, error));
-    request.radius = radius;
-    return kith_search(index, &request, neighbours, error);
 }

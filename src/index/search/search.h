@@ -35,6 +35,7 @@ typedef struct {
     kith_neighbours neighbours; /* with a k, the caller's arrays */
     double radius;
     kith_neighbour **lists;      /* in a radius search, each query's, until all lengths are known */
+    atomic_ptrdiff_t allowance;  /* see kith_topk */
     bool has_earlier, has_later; /* passes of the search */
     atomic_bool has_short_list;  /* of the last pass. Until closing, one ends with a row of -1. */
     pthread_mutex_t mutex;
@@ -44,10 +45,11 @@ typedef struct {
 } kith_results;
 
 /* False if out of memory. Close it even then. */
-bool kith_results_open(kith_neighbours lists, double radius, kith_results *results);
+bool kith_results_open(kith_neighbours lists, const kith_search_request *request,
+                       kith_results *results);
 
 /* An empty list for one query. `items` has room for kith_topk_capacity(k). */
-kith_topk kith_results_start_list(const kith_results *results, kith_neighbour *items);
+kith_topk kith_results_start_list(kith_results *results, kith_neighbour *items);
 
 /* Puts back in a query's list what earlier passes delivered. */
 void kith_results_resume(kith_results *results, size_t query, kith_topk *topk);

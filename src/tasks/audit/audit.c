@@ -5,13 +5,22 @@
 
 #include "base/memory.h"
 
+/* What is kept of a row's list, since the worst rows are known only once all are scored. */
 typedef struct {
-    const kith_neighbours *lists;
+    size_t n;
+    int64_t rows[KITH_AUDIT_NEAREST];
+    double distances[KITH_AUDIT_NEAREST];
+} nearest_rows;
+
+typedef struct {
     size_t max_listed;
-    double *scores; /* one a row, as is `order` */
-    size_t *order;
     kith_namer namer;
     kith_audit *out;
+    /* One item a row. */
+    nearest_rows *nearest;
+    kith_label_check *checks;
+    double *outlier_scores;
+    size_t *order;
 } auditor;
 
 static kith_status no_memory(const kith_model *model, kith_error *error)
@@ -20,23 +29,24 @@ static kith_status no_memory(const kith_model *model, kith_error *error)
 }
 
 /* Lists the worst of the `n_found` rows that have a score. */
-static kith_status list_worst(auditor *self, const double *tie_breaks, size_t n_found,
-                              kith_finding **findings, size_t *n_listed, kith_error *error)
+static kith_status list_worst(auditor *self, const double *scores, const double *tie_breaks,
+                              size_t n_found, kith_finding **findings, size_t *n_listed,
+                              kith_error *error)
 {
     *n_listed = kith_min(n_found, self->max_listed);
     *findings = kith_arena_take(self->namer.memory, *n_listed, sizeof **findings);
     if (!*findings)
         return no_memory(self->namer.model, error);
-    KITH_TRY(kith_rank_scores(self->scores, tie_breaks, self->out->n_rows, self->order, error));
+    KITH_TRY(kith_rank_scores(scores, tie_breaks, self->out->n_rows, self->order, error));
     for (size_t i = 0; i < *n_listed; i++) {
         const size_t row = self->order[i];
-        const kith_neighbours list = kith_neighbours_of(self->lists, row);
+        const nearest_rows list = self->nearest[row];
         kith_finding *finding = &(*findings)[i];
         *finding = (kith_finding){.name = kith_name_model_row(&self->namer, row),
-                                  .score = self->scores[row],
+                                  .score = scores[row],
                                   .suggested_share = NAN,
                                   .suggested_value = NAN,
-                                  .n_nearest = kith_min(list.k, KITH_AUDIT_NEAREST)};
+                                  .n_nearest = list.n};
         for (size_t j = 0; j < finding->n_nearest; j++) {
             finding->nearest[j] = kith_name_model_row(&self->namer, (size_t)list.rows[j]);
             finding->distances[j] = list.distances[j];
@@ -46,21 +56,53 @@ static kith_status list_worst(auditor *self, const double *tie_breaks, size_t n_
 }
 
 /* Votes are never balanced here: that would call the common rows about each rare one wrong. */
+static kith_status score_batch(auditor *self, size_t first, const kith_neighbours *lists,
+                               kith_error *error)
+{
+    for (size_t i = 0; i < lists->n_queries; i++) {
+        const kith_neighbours list = kith_neighbours_of(lists, i);
+        nearest_rows *kept = &self->nearest[first + i];
+        kept->n = kith_min(list.k, KITH_AUDIT_NEAREST);
+        memcpy(kept->rows, list.rows, kept->n * sizeof *list.rows);
+        memcpy(kept->distances, list.distances, kept->n * sizeof *list.distances);
+    }
+    kith_audit_outliers(lists, self->outlier_scores + first);
+    if (!self->out->has_labels)
+        return KITH_OK;
+    return kith_audit_labels(lists, first, &self->namer.model->rows.targets, self->out->n_rows,
+                             NULL, self->checks, error);
+}
+
+static kith_status score_rows(auditor *self, const kith_run *run, kith_error *error)
+{
+    const kith_model *model = self->namer.model;
+    const kith_queries own = {model, kith_rows_view(&model->rows), .points = model->points};
+    kith_job job;
+    kith_job_start(&job, run, self->out->n_rows);
+    KITH_SCOPED(kith_batches_close)
+    kith_batches batches = kith_queries_search(&own, self->out->n_neighbours, &job);
+    batches.are_own = true;
+    kith_status status = KITH_OK;
+    while (kith_queries_next(&own, &batches, &status, error))
+        KITH_TRY(score_batch(self, batches.first, &batches.lists, error));
+    return status;
+}
 static kith_status list_labels(auditor *self, kith_error *error)
 {
     const kith_targets *targets = &self->namer.model->rows.targets;
     kith_audit *out = self->out;
-    KITH_SCOPED_BLOCK kith_label_check *checks = kith_allocate(out->n_rows, sizeof *checks);
+    const kith_label_check *checks = self->checks;
+    KITH_SCOPED_BLOCK double *scores = kith_allocate(out->n_rows, sizeof *scores);
     KITH_SCOPED_BLOCK double *shares = kith_allocate(out->n_rows, sizeof *shares);
-    if (!checks || !shares)
+    if (!scores || !shares)
         return no_memory(self->namer.model, error);
-    KITH_TRY(kith_audit_labels(self->lists, targets, NULL, checks, error));
     for (size_t row = 0; row < out->n_rows; row++) {
-        self->scores[row] = checks[row].is_suspect ? checks[row].score : NAN;
+        scores[row] = checks[row].is_suspect ? checks[row].score : NAN;
         shares[row] = checks[row].suggested_share;
         out->total_labels += checks[row].is_suspect;
     }
-    KITH_TRY(list_worst(self, shares, out->total_labels, &out->labels, &out->n_labels, error));
+    KITH_TRY(
+        list_worst(self, scores, shares, out->total_labels, &out->labels, &out->n_labels, error));
     for (size_t i = 0; i < out->n_labels; i++) {
         const kith_label_check *check = &checks[self->order[i]];
         out->labels[i].suggested_share = check->suggested_share;
@@ -84,23 +126,26 @@ kith_status kith_model_audit(const kith_model *model, const kith_audit_options *
     KITH_SCOPED_RESULT kith_audit *out = kith_result_create(sizeof *out);
     KITH_SCOPED_BLOCK double *scores = kith_allocate(n, sizeof *scores);
     KITH_SCOPED_BLOCK size_t *order = kith_allocate(n, sizeof *order);
-    if (!out || !scores || !order)
+    KITH_SCOPED_BLOCK nearest_rows *nearest = kith_allocate(n, sizeof *nearest);
+    KITH_SCOPED_BLOCK kith_label_check *checks = kith_allocate_zeroed(n, sizeof *checks);
+    if (!out || !scores || !order || !nearest || !checks)
         return no_memory(model, error);
     out->n_rows = n;
     out->n_neighbours =
         kith_min(options->n_neighbours ? options->n_neighbours : KITH_AUDIT_NEIGHBOURS, n - 1);
     out->has_labels = kith_rows_are_labelled(&model->rows);
 
-    /* In one batch, since the worst rows are known only once all are scored. */
-    KITH_SCOPED(kith_neighbours_free) kith_neighbours lists = {0};
-    KITH_TRY(kith_model_search(
-        model, NULL, &(kith_query_options){out->n_neighbours, .run = options->run}, &lists, error));
-    auditor self = {&lists, options->max_listed ? options->max_listed : SIZE_MAX,  scores,
-                    order,  {model, options->with_values, kith_result_arena(out)}, out};
+    auditor self = {options->max_listed ? options->max_listed : SIZE_MAX,
+                    {model, options->with_values, kith_result_arena(out)},
+                    out,
+                    nearest,
+                    checks,
+                    scores,
+                    .order = order};
+    KITH_TRY(score_rows(&self, &options->run, error));
     if (out->has_labels)
         KITH_TRY(list_labels(&self, error));
-    kith_audit_outliers(&lists, scores);
-    KITH_TRY(list_worst(&self, NULL, n, &out->outliers, &out->n_outliers, error));
+    KITH_TRY(list_worst(&self, scores, NULL, n, &out->outliers, &out->n_outliers, error));
     out->median_distance = scores[order[(n - 1) / 2]] / 2 + scores[order[n / 2]] / 2;
 
     KITH_TRY(kith_audit_duplicates(&self.namer, self.max_listed, &options->run, out, error));

@@ -12,10 +12,12 @@ typedef struct {
     double suggested_value;  /* the neighbours' median */
 } kith_label_check;
 
-/* Checks each row's target. Nearer rows weigh more, times `row_weights` unless that is NULL. */
-kith_status kith_audit_labels(const kith_neighbours *neighbours, const kith_targets *targets,
-                              const double *row_weights, kith_label_check *checks,
-                              kith_error *error);
+/* Checks the targets of the rows from `first` on, whose lists these are. Nearer rows weigh more,
+ * times `row_weights` unless that is NULL. `checks` has an item for each of the `n_rows`. Give the
+ * batches in order: the checks are complete after the last. */
+kith_status kith_audit_labels(const kith_neighbours *neighbours, size_t first,
+                              const kith_targets *targets, size_t n_rows, const double *row_weights,
+                              kith_label_check *checks, kith_error *error);
 
 /* Writes the mean distance of each list, or infinity for an empty one. */
 void kith_audit_outliers(const kith_neighbours *neighbours, double *scores);

@@ -59,32 +59,34 @@ static void score_values(const double *values, size_t n, kith_label_check *check
     }
 }
 
-kith_status kith_audit_labels(const kith_neighbours *neighbours, const kith_targets *targets,
-                              const double *row_weights, kith_label_check *checks,
-                              kith_error *error)
+kith_status kith_audit_labels(const kith_neighbours *neighbours, size_t first,
+                              const kith_targets *targets, size_t n_rows, const double *row_weights,
+                              kith_label_check *checks, kith_error *error)
 {
-    size_t n_rows = neighbours->n_queries, longest = 0;
-    KITH_TRY(kith_targets_check(targets, n_rows, error));
-    for (size_t i = 0; i < kith_neighbours_start(neighbours, n_rows); i++)
+    const size_t end = first + neighbours->n_queries;
+    if (first == 0)
+        KITH_TRY(kith_targets_check(targets, n_rows, error));
+    for (size_t i = 0; i < kith_neighbours_start(neighbours, neighbours->n_queries); i++)
         if ((uint64_t)neighbours->rows[i] >= n_rows)
             return kith_fail(error, KITH_ERR_ARGUMENT,
                              "a list has the neighbour %" PRId64 ", but there are %zu rows",
                              neighbours->rows[i], n_rows);
-    for (size_t row = 0; row < n_rows; row++)
-        longest = kith_max(longest, kith_neighbours_of(neighbours, row).k);
+    size_t longest = 0;
+    for (size_t i = 0; i < neighbours->n_queries; i++)
+        longest = kith_max(longest, kith_neighbours_of(neighbours, i).k);
     KITH_SCOPED_BLOCK double *room =
         kith_allocate_zeroed(targets->classes ? targets->n_classes : longest, sizeof *room);
     if (!room)
         return kith_fail_memory(error, "to check %zu labels", n_rows);
 
-    for (size_t row = 0; row < n_rows; row++) {
-        kith_neighbours list = kith_neighbours_of(neighbours, row);
+    for (size_t row = first; row < end; row++) {
+        kith_neighbours list = kith_neighbours_of(neighbours, row - first);
         checks[row] = targets->classes ? check_class(list.rows, list.k, targets->classes,
                                                      targets->classes[row], row_weights, room)
                                        : summarise(list.rows, list.k, targets->values,
                                                    targets->values[row], room);
     }
-    if (!targets->classes)
+    if (!targets->classes && end == n_rows)
         score_values(targets->values, n_rows, checks);
     return KITH_OK;
 }

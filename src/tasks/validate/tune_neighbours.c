@@ -33,6 +33,8 @@ kith_status kith_tune_neighbours(const kith_neighbours *neighbours, const kith_t
                                  const kith_tune_options *options, kith_scores *scores,
                                  kith_error *error)
 {
+    if (!options)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "tuning needs a grid");
     const kith_grid *grid = &options->grid;
     KITH_TRY(check_lists(neighbours, targets, n_rows, truth, error));
     KITH_SCOPED(kith_grid_search_end) kith_grid_search search = {0};

@@ -33,11 +33,12 @@ static void only_the_wrong_target_is_suspect(void **state)
         values[i] = i == 9 ? 500 : (double)i;
     }
     kith_label_check of_classes[N], of_values[N];
-    assert_int_equal(
-        kith_audit_labels(&lists, &(kith_targets){classes, .n_classes = 2}, NULL, of_classes, NULL),
-        0);
-    assert_int_equal(
-        kith_audit_labels(&lists, &(kith_targets){.values = values}, NULL, of_values, NULL), 0);
+    assert_int_equal(kith_audit_labels(&lists, 0, &(kith_targets){classes, .n_classes = 2},
+                                       lists.n_queries, NULL, of_classes, NULL),
+                     0);
+    assert_int_equal(kith_audit_labels(&lists, 0, &(kith_targets){.values = values},
+                                       lists.n_queries, NULL, of_values, NULL),
+                     0);
     for (size_t i = 0; i < N; i++) {
         assert_int_equal(of_classes[i].is_suspect, i == 9);
         assert_int_equal(of_classes[i].suggested_class, 1);

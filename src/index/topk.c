@@ -86,7 +86,7 @@ static bool grow(kith_topk *topk)
     if (!kith_reserve(&topk->items, &topk->capacity, before + 1, sizeof *topk->items))
         return false;
     const ptrdiff_t n_more = (ptrdiff_t)(topk->capacity - before);
-    return !topk->allowance || atomic_fetch_sub(topk->allowance, n_more) >= n_more;
+    return !topk->allowance || before == 0 || atomic_fetch_sub(topk->allowance, n_more) >= n_more;
 }
 
 void kith_topk_append(kith_topk *topk, kith_neighbour neighbour)

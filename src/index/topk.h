@@ -19,7 +19,7 @@ typedef struct {
     size_t n, capacity;
     size_t k;           /* 0 in a radius search */
     bool out_of_memory; /* a radius search lost a neighbour */
-    /* If set, the items that the lists of a radius search may still take between them. */
+    /* If set, the items by which the lists of a radius search may still grow between them. */
     atomic_ptrdiff_t *allowance;
 } kith_topk;
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "index/batches.h"
+#include "index/index.h"
 #include "index/support.h"
 
 #include <string.h>
@@ -163,7 +164,7 @@ static void check_engine(const char *engine, const kith_matrix *all, size_t n_qu
         kith_index *index = i ? scan : self.index;
         assert_int_equal(kith_index_add(index, &added, NULL, NULL), KITH_OK);
         for (int64_t row = 1; row < (int64_t)n_rows; row += 3)
-            assert_int_equal(kith_index_remove(index, &row, 1, NULL), KITH_OK);
+            assert_int_equal(kith_index_mark_removed(index, &row, 1, NULL), KITH_OK);
     }
     check_filters(&self, scan);
     kith_index_free(scan);

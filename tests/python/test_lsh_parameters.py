@@ -47,10 +47,13 @@ def test_recall_is_met_and_reported_and_follows_the_seed(families):
 def test_a_pickle_misses_the_same_neighbours(copy, families):
     X, queries = families
     model = hashing(copy=copy, random_state=None).fit(X[:36_000])
-    model.partial_fit(X[36_000:36_300].astype(float)).partial_fit(X[36_300:]).remove([3, 36_001])
+    model.partial_fit(X[36_000:36_300].astype(float)).partial_fit(X[36_300:])
     loaded = pickle.loads(pickle.dumps(model))
     assert loaded.recall_ == model.recall_ < 1
     assert_array_equal(loaded.kneighbors(queries), model.kneighbors(queries))
+    without_one = pickle.loads(pickle.dumps(model.remove(3)))  # whose rows are hashed afresh
+    assert 0.8 <= without_one.recall_ < 1
+    assert without_one.kneighbors(X[[3, 4]], 1)[1].ravel().tolist()[1:] == [4]
 
 
 def test_rows_in_blocks_are_searched_exactly_even_after_pickling(families):

@@ -7,8 +7,9 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from kithnn import KNeighborsClassifier, NearestNeighbors, _kith, _memory
+from kithnn import KNeighborsClassifier, NearestNeighbors, TableClassifier, _kith, _memory
 from numpy.testing import assert_array_equal
+from sklearn.base import clone
 
 
 @pytest.fixture
@@ -57,6 +58,45 @@ def test_rows_in_blocks_vote_change_and_pickle(mapped, sample):
         each.partial_fit(queries[:9], y[:9]).remove([4, 301])
     for each in model, pickle.loads(pickle.dumps(model)):
         assert_array_equal(each.kneighbors(queries), whole.kneighbors(queries))
+
+
+MAPPING_MODELS = [
+    KNeighborsClassifier(),
+    KNeighborsClassifier(metric="canberra"),
+    TableClassifier(5),
+]
+
+
+@pytest.mark.parametrize("n_rows", [300, 3])
+@pytest.mark.parametrize("model", MAPPING_MODELS, ids=range(3))
+def test_a_file_that_is_written_over_is_named(model, n_rows, mapped, sample):
+    X, y, queries = sample
+    model = clone(model).fit(rows := mapped(X), y)
+    np.save(rows.filename, -X[:n_rows])
+    for call in (
+        lambda: model.predict(queries),
+        lambda: model.remove(list(range(200))),
+        lambda: pickle.dumps(model),
+    ):
+        with pytest.raises(RuntimeError, match=r"X\.npy has been written to"):
+            call()
+    assert_array_equal(model.fit(X, y).predict(queries), clone(model).fit(X, y).predict(queries))
+
+
+@pytest.mark.parametrize("model", MAPPING_MODELS, ids=range(3))
+def test_a_file_that_is_replaced_gives_the_old_answers(model, mapped, sample, tmp_path):
+    X, y, queries = sample
+    model = clone(model).fit(mapped(X), y)
+    before = model.predict(queries)
+    np.save(tmp_path / "new.npy", -X)
+    (tmp_path / "new.npy").replace(tmp_path / "X.npy")
+    assert_array_equal(model.predict(queries), before)
+
+
+def test_mapped_rows_are_copied_only_once_they_fit(mapped, sample):
+    model = NearestNeighbors(memory=4000).fit(X := mapped(sample[0])).remove(range(200))
+    assert np.shares_memory(model._searcher.rows_to_read(), X)
+    assert len(model.remove(range(200, 290))._searcher.rows_to_read()) == 10
 
 
 CAPPED = """

@@ -3,11 +3,17 @@
 import numpy as np
 import pytest
 import sklearn
-from kithnn import KNeighborsClassifier, KNeighborsTransformer, NearestNeighbors, _pairwise
+from kithnn import (
+    KNeighborsClassifier,
+    KNeighborsRegressor,
+    KNeighborsTransformer,
+    NearestNeighbors,
+    _pairwise,
+)
 from kithnn._searcher import NativeSearcher
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
-from sklearn import neighbors
+from sklearn import clone, neighbors
 from sklearn.metrics import DistanceMetric
 
 NATIVE = "chebyshev cosine euclidean hamming haversine manhattan minkowski"
@@ -83,10 +89,32 @@ def test_a_sparse_precomputed_graph(sample):
         model.kneighbors(n_neighbors=9)
 
 
-def test_an_undefined_distance_comes_last():
-    model = NearestNeighbors(metric="nan_euclidean").fit([[np.nan, 1], [4, 0], [1, np.nan]])
-    assert model.kneighbors([[0, np.nan]], 3)[1].tolist() == [[2, 1, 0]]
-    assert model.radius_neighbors([[0, np.nan]], np.inf)[1][0].tolist() == [1, 2]
+def test_a_row_at_an_undefined_distance_is_no_neighbour():
+    X, queries = [[np.nan, 1], [4, 0], [1, np.nan]], [[0, np.nan], [1, 0.5]]
+    model = NearestNeighbors(metric="nan_euclidean").fit(X)
+    assert model.kneighbors(queries, 3)[1].tolist() == [[2, 1, -1], [2, 0, 1]]
+    assert model.kneighbors_graph(queries, 3).toarray().tolist() == [[0, 1, 1], [1, 1, 1]]
+    assert model.radius_neighbors(queries, np.inf)[1][0].tolist() == [1, 2]
+    assert model.outlier_scores(queries, 3)[0] == pytest.approx(2.5 * np.sqrt(2))
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance", "linear", lambda d: 1 / (1 + d)])
+def test_a_row_at_an_undefined_distance_has_no_vote(weights):
+    X, queries = np.array([[np.nan, 1], [4, 0], [1, np.nan]]), [[0, np.nan], [1, 0.5]]
+    for kind, y in (KNeighborsRegressor, [900.0, 1, 2]), (KNeighborsClassifier, ["a", "c", "b"]):
+        model = kind(3, metric="nan_euclidean", weights=weights).fit(X, y)
+        without = clone(model).set_params(n_neighbors=2).fit(X[1:], y[1:])
+        assert model.predict(queries)[0] == without.predict(queries)[0]
+        assert model.explain(queries)[0].rows.tolist() == [2, 1]
+
+
+@pytest.mark.parametrize("degrees", [[50, 8], [0.3, 32], [-90, 0]])
+def test_haversine_refuses_degrees(degrees):
+    corners = np.radians([[90, 180], [-90, -180], [0, 360]]).astype(np.float32)
+    model = NearestNeighbors(n_neighbors=1, metric="haversine").fit(corners)
+    for call in model.fit, model.partial_fit, model.kneighbors, model.radius_neighbors:
+        with pytest.raises(ValueError, match=r"Row 1 has a l\w+ of .* in radians"):
+            call([[0, 0], degrees])
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.float16])

@@ -379,3 +379,13 @@ def test_ctrl_c_stops_a_long_call(call, rng):
         calls[call]()
     assert time.monotonic() - start < 10
     assert model.predict(X[:1]).shape == (1,)
+
+
+@pytest.mark.filterwarnings("ignore:.*no row inside the radius")
+def test_a_score_leaves_out_queries_without_a_neighbour():
+    model = TableRegressor(radius=0.5, scale="none").fit([[0], [1], [2]], [0.0, 10, 20])
+    X, y = [[0], [2], [50]], [2.0, 18, 500]
+    with pytest.warns(UserWarning, match="1 of 3 queries had no row inside the radius"):
+        assert model.score(X, y) == pytest.approx(1 - 8 / 128)
+    assert model.score(X, y, [1, 1, 9]) == model.score(X[:2], y[:2])
+    assert np.isnan(model.score(X[2:], y[2:]))

@@ -11,8 +11,7 @@ import joblib
 import numpy as np
 import pytest
 import threadpoolctl
-from kithnn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, _kith
-from kithnn._searcher import Searcher
+from kithnn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, _kith, _threads
 from numpy.testing import assert_array_equal
 
 
@@ -78,19 +77,25 @@ def test_n_jobs_and_joblib_set_the_threads(slow, monkeypatch):
         assert interrupt(slow.kneighbors)[0] == 3
 
 
-def test_ctrl_c_never_parts_rows_from_their_labels(monkeypatch):
-    model, add = KNeighborsClassifier(1).fit([[0]], ["a"]), Searcher.add
+def test_ctrl_c_stops_a_change_and_undoes_it(rng):
+    model = KNeighborsClassifier(1, metric="haversine").fit([[0, 0]], [7])
+    X = rng.random((4_000_000, 2))
+    interrupt(lambda: model.partial_fit(X, np.zeros(len(X), int)))
+    assert model.partial_fit([[1, 1]], [8]).predict([[0, 0], [0.9, 0.9]]).tolist() == [7, 8]
 
-    def add_after_ctrl_c(*arguments):
-        signal.raise_signal(signal.SIGINT)
-        add(*arguments)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Searcher, "add", add_after_ctrl_c)
-        with pytest.raises(KeyboardInterrupt):
-            model.partial_fit([[1]], ["b"])
-    assert model.partial_fit([[2]], ["c"]).predict([[0], [1], [2]]).tolist() == ["a", "b", "c"]
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+def count_shares():
+    return _threads.count_threads(None), _threads.count_threads(-1), _threads.count_threads(7)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("backend", ["threading", "multiprocessing"])
+def test_joblibs_workers_share_the_cores(backend, monkeypatch):
+    monkeypatch.setattr(_kith, "get_threads", lambda: 12)
+    monkeypatch.setattr(_threads, "_count_cores", lambda: 12)
+    shares = joblib.Parallel(3, backend)(joblib.delayed(count_shares)() for _ in range(6))
+    assert shares == [(4, 4, 7)] * 6
+    assert count_shares() == (0, 12, 7)
 
 
 @pytest.fixture

@@ -35,13 +35,13 @@ MODELS = [
 ]
 CHANGES = {
     "partial_fit": lambda model: model.partial_fit(X[32:40], -y[32:40]),
-    "remove": lambda model: model.remove([5]),
+    "remove": lambda model: model.remove([4]),
     "remove many": lambda model: model.remove(list(range(12))),
     "fit": lambda model: model.fit(X[20:40], y[20:40]),
 }
 
 
-class InjectedError(Exception):
+class InjectedError(BaseException):
     pass
 
 
@@ -76,7 +76,7 @@ def answers(model):
 
 
 def check_every_point(fitted, change, step=1):
-    before, after = answers(copy.copy(fitted)), answers(change(copy.deepcopy(fitted)))
+    before, after = answers(copy.deepcopy(fitted)), answers(change(copy.deepcopy(fitted)))
     assert before != after
     for n_points in itertools.count(0, step):
         model = copy.deepcopy(fitted)

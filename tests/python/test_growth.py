@@ -26,6 +26,10 @@ def count_stored(model):
     return len(model._searcher.is_removed)
 
 
+def gap(a, b):
+    return abs(a - b).sum()
+
+
 def peak_bytes(call):
     tracemalloc.start()
     try:
@@ -35,11 +39,15 @@ def peak_bytes(call):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize(
-    "model",
-    [KNeighborsClassifier(), KNeighborsRegressor(), KNeighborsRegressor(metric=lambda a, b: 0)],
-    ids=["classes", "values", "callable"],
+    ("model", "form"),
+    [
+        (KNeighborsClassifier(), np.asarray),
+        (KNeighborsRegressor(), sparse.csr_array),
+        (KNeighborsRegressor(metric="canberra"), np.asarray),
+        (KNeighborsRegressor(metric=gap), sparse.csr_array),
+    ],
+    ids=range(4),
 )
 def test_a_window_stays_as_small_as_a_fresh_fit(model, form, rng):
     n_live, n_step = 200, 10
@@ -103,7 +111,8 @@ def test_a_pickle_has_nothing_of_a_removed_row(model, sample):
     secrets = [X[7, 1].tobytes(), y[7].encode() if y.dtype == object else y[7].tobytes()]
     model = clone(model).fit(X, y)
     assert all(secret in pickle.dumps(model) for secret in secrets)
-    assert not any(secret in pickle.dumps(model.remove([7])) for secret in secrets)
+    model.remove([7])
+    assert not any(secret in pickle.dumps(model) for secret in secrets)
 
 
 def test_the_last_row_goes_too():

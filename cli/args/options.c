@@ -11,6 +11,7 @@ DEFINE_CHOICE(criterion)
 DEFINE_CHOICE(metric)
 DEFINE_CHOICE(outside)
 DEFINE_CHOICE(scale)
+DEFINE_CHOICE(spellings)
 DEFINE_CHOICE(task)
 DEFINE_CHOICE(ties)
 DEFINE_CHOICE(weighting)
@@ -86,6 +87,12 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_CATEGORICAL] = {"Columns", "--categorical", "COLS",
                             "columns whose values are only equal or unequal", FOR_ROLES,
                             INTO(roles.categorical, VALUE_COLUMNS), SETS(CATEGORICAL)},
+    [OPTION_SPELLINGS] = {"Columns", "--spellings", "RULE",
+                          "whether labels and categories such as Yes and yes are one", FOR_ROLES,
+                          CHOICE(roles.spellings, spellings), SETS(SPELLINGS)},
+    [OPTION_KEEP_SENTINELS] = {"Columns", "--keep-sentinels", NULL,
+                               "take no far number, such as -999, for a gap", FOR_ROLES,
+                               SETS(SENTINELS)},
     [OPTION_GROUP] = {"Columns", "--group", "COL",
                       "rows that agree in this column, such as a patient's, never score each other",
                       FOR_LEARNING | FOR_INFO, INTO(roles.group, VALUE_TEXT), SETS(GROUP)},
@@ -110,7 +117,7 @@ const option_spec options[N_OPTIONS] = {
                         "the decimal mark: point or comma (default: detected)", FOR_READING,
                         INTO(reading.decimal, VALUE_DECIMAL), SETS(DECIMAL)},
     [OPTION_MISSING] = {"Files", "--missing", "VALUES",
-                        "more ways to write a gap, such as -999,unknown", FOR_READING,
+                        "more ways to write a gap, such as -999,unknown or COL=0", FOR_READING,
                         INTO(missing, VALUE_LIST), SETS(MISSING)},
     [OPTION_DATE_FORMAT] = {"Files", "--date-format", "FORMAT",
                             "how dates are written, such as %d/%m/%Y (default: detected)",

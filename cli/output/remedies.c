@@ -51,25 +51,30 @@ static const char *const remedies[KITH_N_CODES] = {
         "; correct it, give it to --missing, or name the column in --categorical or --drop",
     [KITH_CODE_WORD_IN_LABEL] = "; correct it, give it to --missing, or give --task classify",
     [KITH_CODE_FORMATTED_FEATURE] =
-        ("; write them like 1234.5 without units, or give --decimal for decimal commas, or "
-         "name the column in --categorical or --drop"),
+        ("; write them like 1234.5, or give --decimal for decimal commas, or name the column in "
+         "--categorical or --drop"),
     [KITH_CODE_FORMATTED_LABEL] =
-        ("; write them like 1234.5 without units, or give --decimal for decimal commas, or "
-         "give --task classify"),
+        "; write them like 1234.5, or give --decimal for decimal commas, or give --task classify",
+    [KITH_CODE_MIXED_UNITS] =
+        "; convert them to one unit, or name the column in --categorical or --drop",
+    [KITH_CODE_ROUNDED_INTEGER] =
+        ": subtract an offset, or name the column in --id, --categorical or --drop",
+    [KITH_CODE_SENTINELS] = " (--keep-sentinels)",
+    [KITH_CODE_SPELLINGS_APART] = " (--spellings merge)",
     [KITH_CODE_EXTRA_COORDINATES] = "; leave the others out with --drop",
     [KITH_CODE_LACKS_FEATURES] = "; --drop COLS leaves columns out",
     [KITH_CODE_LABEL_CHOSEN] = " (--label COL)",
     [KITH_CODE_LABEL_SET_ASIDE] = " (--label COL, or --label none)",
     [KITH_CODE_IDS_CHOSEN] = " (--id COL, or --id none)",
     [KITH_CODE_CATEGORIES_CHOSEN] = " (--drop COLS)",
-    [KITH_CODE_SHARED_IDS] = ": --group %q keeps them together",
+    [KITH_CODE_SHARED_IDS] = " (--group COL, or --id none)",
     [KITH_CODE_EMPTY_COLUMNS] = "",
     [KITH_CODE_FREE_TEXT] = " (--categorical COLS)",
     [KITH_CODE_LEAK] = " (--drop COLS)",
     [KITH_CODE_MATCHED_BY_POSITION] = "",
     [KITH_CODE_IMPUTED] = " (--drop COLS)",
     [KITH_CODE_NO_NUMBERS] = "",
-    [KITH_CODE_RESPELLED] = "",
+    [KITH_CODE_RESPELLED] = " (--spellings exact)",
     [KITH_CODE_UNKNOWN_CATEGORY] = "",
     [KITH_CODE_UNKNOWN_CLASS] = "",
 

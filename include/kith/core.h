@@ -50,6 +50,8 @@ typedef enum {
     KITH_SETTING_GROUP,
     KITH_SETTING_DROP,
     KITH_SETTING_CATEGORICAL,
+    KITH_SETTING_SPELLINGS,
+    KITH_SETTING_SENTINELS,
     /* kith_table_options */
     KITH_SETTING_DELIMITER,
     KITH_SETTING_HEADER,
@@ -112,8 +114,12 @@ typedef enum {
     KITH_CODE_AMBIGUOUS_TASK,
     KITH_CODE_WORD_IN_FEATURE, /* that seems to hold numbers */
     KITH_CODE_WORD_IN_LABEL,
-    KITH_CODE_FORMATTED_FEATURE, /* its numbers are written like $3 or 1,5 */
+    KITH_CODE_FORMATTED_FEATURE, /* its numbers are written like 1,5 beside decimal points */
     KITH_CODE_FORMATTED_LABEL,
+    KITH_CODE_MIXED_UNITS,
+    KITH_CODE_ROUNDED_INTEGER, /* in a feature: float64 cannot hold it */
+    KITH_CODE_SENTINELS,       /* numbers such as -999 were taken for gaps */
+    KITH_CODE_SPELLINGS_APART,
     KITH_CODE_EXTRA_COORDINATES,
     KITH_CODE_LACKS_FEATURES,
     KITH_CODE_LABEL_CHOSEN,
@@ -123,7 +129,7 @@ typedef enum {
     KITH_CODE_SHARED_IDS,
     KITH_CODE_EMPTY_COLUMNS,
     KITH_CODE_FREE_TEXT,
-    KITH_CODE_LEAK, /* a feature restates the label */
+    KITH_CODE_LEAK, /* a feature gives the label away */
     KITH_CODE_MATCHED_BY_POSITION,
     KITH_CODE_IMPUTED,
     KITH_CODE_NO_NUMBERS, /* in a whole feature */

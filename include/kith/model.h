@@ -28,10 +28,20 @@ typedef enum {
     KITH_N_ROLES,
 } kith_role;
 
+/* Whether labels and categories that are spelled almost alike, as Yes and yes are, are one. */
 typedef enum {
-    /* None for cosine, haversine, measurements, sparse rows and search alone, or where no column is
-     * a category and 75% of the varying ones span at least half of the widest range, as pixels do.
-     * Otherwise standard. */
+    /* In a file's text, unless its values are codes such as a and A. Never in declared values or
+     * in a table from memory. */
+    KITH_SPELLINGS_AUTO,
+    KITH_SPELLINGS_MERGE,
+    KITH_SPELLINGS_EXACT,
+    KITH_N_SPELLING_RULES,
+} kith_spellings;
+
+typedef enum {
+    /* Standard if a feature is a date. Else none for cosine, haversine, measurements and sparse
+     * rows; and, where no column is a category, for search alone, or if 75% of the varying columns
+     * span at least half of the widest range, as pixels do. Otherwise standard. */
     KITH_SCALE_AUTO,
     KITH_SCALE_NONE,
     /* 1 / the population standard deviation. The values of a two-valued column are instead as far
@@ -93,6 +103,7 @@ typedef enum {
 /* Names as the command and Python spell them; NULL for a value out of range. */
 KITH_API const char *kith_task_name(kith_task task);
 KITH_API const char *kith_role_name(kith_role role);
+KITH_API const char *kith_spellings_name(kith_spellings spellings);
 KITH_API const char *kith_scale_name(kith_scale scale);
 KITH_API const char *kith_weighting_name(kith_weighting weighting);
 KITH_API const char *kith_ties_name(kith_ties ties);
@@ -113,8 +124,10 @@ typedef struct {
     const kith_table *ids;     /* one column that names the rows, if none of the table's does */
     const kith_table *queries; /* read in this call alone: the column that it lacks is the label */
     kith_task task;
-    bool for_search;  /* a label is optional and only set aside; every row is kept */
-    bool coordinates; /* the features are latitude and longitude alone, as haversine needs */
+    kith_spellings spellings;
+    bool keeps_sentinels; /* a number such as -999, far from all others, is a value and no gap */
+    bool for_search;      /* a label is optional and only set aside; every row is kept */
+    bool coordinates;     /* the features are latitude and longitude alone, as haversine needs */
     kith_diagnostics *diagnostics;
     KITH_RESERVED;
 } kith_schema_options;

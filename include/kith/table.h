@@ -37,14 +37,14 @@ typedef struct {
     char decimal;            /* '.' or ','; 0 to detect it */
     const char *date_format; /* such as "%d/%m/%Y", for the columns that it fits */
     /* More spellings of a missing cell. One that is a number matches by value, so "-200" covers
-     * -200,0. */
+     * -200,0. One like "pressure=0" is for that column alone, of `like` if that is given. */
     const char *const *missing;
     size_t n_missing;
 
     /* For queries, test rows or added rows: the training table, or kith_model_info's `like`. Its
-     * decimal mark and date formats settle what this one leaves ambiguous, its text columns stay
-     * text, and its `missing` applies unless some are given here. A LIBSVM file takes its first
-     * index, and is at least as wide. Borrowed for the call. */
+     * decimal mark and date formats settle what this one leaves ambiguous, its columns keep their
+     * units or stay text, and its `missing` applies unless some are given here. A LIBSVM file takes
+     * its first index, and is at least as wide. Borrowed for the call. */
     const kith_table *like;
 
     /* Columns that will not be used, as kith_table_find_columns takes them. What is ambiguous in
@@ -77,8 +77,10 @@ typedef struct {
     /* If not NULL, the cells are dates or times, read as this format says. Their numbers
      * are seconds since 1970 in UTC, or since midnight. kith_table_text gives them as written. */
     const char *date_format;
+    const char *unit; /* such as "kg", "%" or "$", written beside the numbers; or NULL */
 
     /* Columns of text. */
+    bool has_na_level; /* NA is no gap here, but a code like the others, such as EU */
     bool is_mixed; /* at least half of the filled cells are numbers: the words may be mistakes */
     size_t n_levels;
     const char *const *levels; /* the distinct cells, UTF-8, in order of first appearance */

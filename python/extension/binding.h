@@ -139,6 +139,7 @@ kith_ties ties_named(const char *name);
 kith_scale scale_named(const char *name);
 kith_outside outside_named(const char *name);
 kith_task task_named(const char *name);
+kith_spellings spellings_named(const char *name);
 kith_projection_kind projection_named(const char *name);
 kith_pruning pruning_named(const char *name);
 
@@ -177,7 +178,7 @@ PyObject *table_create(PyObject *module, PyObject *arguments);
 PyObject *table_from_matrix(PyObject *module, PyObject *arguments);
 
 /* A bytearray of flags: whether each row of the first column is missing. */
-PyObject *table_find_gaps(PyObject *module, PyObject *table_object);
+PyObject *table_find_gaps(PyObject *module, PyObject *arguments);
 
 /* For PyArg_ParseTuple's O&: the `const kith_table *` in what those return, or NULL for None. */
 int table_or_none(PyObject *object, void *table);

@@ -55,17 +55,20 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
 {
     (void)keywords;
     const kith_table *table;
-    const char *task;
+    const char *task, *spellings;
     PyObject *drop, *categorical, *diagnostics;
-    int coordinates;
+    int coordinates, keeps_sentinels;
     kith_schema_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&(zzzOOsp)O", table_required, &table, table_or_none,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&(zzzOOsp)(zp)O", table_required, &table, table_or_none,
                           &options.labels, table_or_none, &options.ids, &options.label, &options.id,
-                          &options.group, &drop, &categorical, &task, &coordinates, &diagnostics))
+                          &options.group, &drop, &categorical, &task, &coordinates, &spellings,
+                          &keeps_sentinels, &diagnostics))
         return NULL;
     options.task = task_named(task);
     options.for_search = options.task == KITH_TASK_AUTO;
     options.coordinates = coordinates;
+    options.spellings = spellings_named(spellings);
+    options.keeps_sentinels = keeps_sentinels;
     options.drop = texts_from_python(drop, NULL);
     options.categorical = texts_from_python(categorical, NULL);
     kith_model *model = NULL;

@@ -19,6 +19,7 @@ DEFINE_NAMED(kith_ties, ties)
 DEFINE_NAMED(kith_scale, scale)
 DEFINE_NAMED(kith_outside, outside)
 DEFINE_NAMED(kith_task, task)
+DEFINE_NAMED(kith_spellings, spellings)
 DEFINE_NAMED(kith_projection_kind, projection)
 DEFINE_NAMED(kith_pruning, pruning)
 
@@ -58,6 +59,8 @@ static const char *const setting_names[KITH_N_SETTINGS] = {
     [KITH_SETTING_GROUP] = "group",
     [KITH_SETTING_DROP] = "drop",
     [KITH_SETTING_CATEGORICAL] = "categorical",
+    [KITH_SETTING_SPELLINGS] = "spellings",
+    [KITH_SETTING_SENTINELS] = "sentinels",
     [KITH_SETTING_DELIMITER] = "delimiter",
     [KITH_SETTING_HEADER] = "header",
     [KITH_SETTING_SKIP] = "skip",
@@ -118,6 +121,10 @@ static const char *const code_names[KITH_N_CODES] = {
     CODE(WORD_IN_LABEL),
     CODE(FORMATTED_FEATURE),
     CODE(FORMATTED_LABEL),
+    CODE(MIXED_UNITS),
+    CODE(ROUNDED_INTEGER),
+    CODE(SENTINELS),
+    CODE(SPELLINGS_APART),
     CODE(EXTRA_COORDINATES),
     CODE(LACKS_FEATURES),
     CODE(LABEL_CHOSEN),

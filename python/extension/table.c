@@ -1,7 +1,7 @@
 /* Tables from Python's columns and matrices. Python only hands one on, so it is a capsule. */
 #include "binding.h"
 
-#include "schema/column_stats.h"
+#include "model/model.h"
 
 #include <string.h>
 
@@ -52,16 +52,18 @@ bool is_text_column(const kith_table *table, size_t column)
     return info && column < info->n_columns && info->columns[column].is_text;
 }
 
-PyObject *table_find_gaps(PyObject *module, PyObject *table_object)
+PyObject *table_find_gaps(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    const kith_table *table;
-    if (!table_required(table_object, (void *)&table))
+    kith_column_ref label = {0};
+    PyObject *owner;
+    if (!PyArg_ParseTuple(arguments, "OO&", &owner, table_required, &label.table))
         return NULL;
-    size_t n_rows = kith_table_describe(table)->n_rows;
-    PyObject *gaps = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)n_rows);
+    const kith_model *model = model_inside(owner);
+    size_t n_rows = kith_table_describe(label.table)->n_rows;
+    PyObject *gaps = model ? PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)n_rows) : NULL;
     for (size_t row = 0; gaps && row < n_rows; row++)
-        PyByteArray_AsString(gaps)[row] = (char)kith_cell_is_missing(table, row, 0);
+        PyByteArray_AsString(gaps)[row] = (char)!kith_schema_is_labelled(model->schema, label, row);
     return gaps;
 }
 

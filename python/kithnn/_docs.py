@@ -141,8 +141,12 @@ group : column, default=None
     Rows that agree in this column, such as a patient's, never score each other.
 drop, categorical : column or list of columns, default=None
     Columns to leave out, and columns whose values are only equal or unequal.
-missing : value or list of values, default=None
-    More ways to write a gap, such as ``[-999, 'unknown']``.
+spellings : {'auto', 'merge', 'exact'}, default=None
+    With 'merge', labels and categories such as 'Yes' and 'yes' are one. Otherwise they stay apart.
+missing : value, list of values or dict, default=None
+    More ways to write a gap, such as ``[-999, 'unknown']``, or ``{'pressure': 0}`` for one column.
+keep_sentinels : bool, default=False
+    Whether a number such as -999, far from all others, stays a value instead of becoming a gap.
 date_format : str, default=None
     How dates in strings are written, such as '%d/%m/%Y'. None detects it.
 decimal : {'.', ','}, default=None

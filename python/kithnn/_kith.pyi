@@ -49,7 +49,7 @@ def create_table(
     unused: tuple[str, ...],
     /,
 ) -> Table: ...
-def find_gaps(table: Table, /) -> bytearray: ...
+def find_gaps(model: Model, labels: Table, /) -> bytearray: ...
 def table_from_matrix(source: str, rows: _Rows, borrow: bool, /) -> Table: ...
 
 @final
@@ -63,6 +63,7 @@ class Model:
         options: tuple[
             str | None, str | None, str | None, tuple[str, ...], tuple[str, ...], str, bool
         ],
+        values: tuple[str | None, bool],  # spellings, keeps_sentinels
         diagnostics: _Diagnostics,
         /,
     ) -> Model: ...

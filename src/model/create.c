@@ -23,7 +23,7 @@ kith_status kith_model_create(const kith_table *table, const kith_schema_options
     model->tables[KITH_STORED_GROUPS] = kith_table_retain(columns->group.table);
     if (model->rows.table_rows)
         KITH_TRY(kith_model_forget_words(model, error));
-    kith_diagnose_leaks(&model->rows, options->diagnostics);
+    KITH_TRY(kith_diagnose_leaks(&model->rows, options->diagnostics, error));
     KITH_TRY(kith_diagnostics_check(options->diagnostics, KITH_OK, error));
     *out = kith_steal(&model);
     return KITH_OK;

@@ -50,9 +50,11 @@ kith_status kith_model_check_parameters(const kith_model *model, const kith_para
 
 kith_scale kith_model_default_scale(const kith_model *model, kith_scale scale)
 {
-    bool share_a_unit =
-        !model->shrinkage.holds_points && kith_schema_is_of_measurements(model->schema);
-    return scale == KITH_SCALE_AUTO && share_a_unit ? KITH_SCALE_NONE : scale;
+    if (scale != KITH_SCALE_AUTO || model->shrinkage.holds_points)
+        return scale;
+    if (kith_model_has_dates(model))
+        return KITH_SCALE_STANDARD;
+    return kith_schema_is_of_measurements(model->schema) ? KITH_SCALE_NONE : scale;
 }
 
 /* Before any transform. */

@@ -99,7 +99,13 @@ void kith_model_row_values(const kith_model *model, const kith_rows *rows, size_
 kith_status kith_model_check_parameters(const kith_model *model, const kith_parameters *parameters,
                                         kith_error *error);
 
-/* KITH_SCALE_NONE if that is what auto means for this model, whatever its values; else `scale`. */
+/* Dates count in seconds, so unscaled they would decide every distance. */
+static inline bool kith_model_has_dates(const kith_model *model)
+{
+    return model->schema && !model->shrinkage.holds_points && kith_schema_has_dates(model->schema);
+}
+
+/* What auto means for this model, if its values do not matter to that; else `scale`. */
 kith_scale kith_model_default_scale(const kith_model *model, kith_scale scale);
 
 /* Applies parameters that leave nothing to be tuned, and fits the transforms to `sample`, or to the

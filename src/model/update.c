@@ -1,4 +1,7 @@
 /* Adding and removing rows. A new model is made beside the old one, and then takes its place. */
+#include <math.h>
+
+#include "base/matrix.h"
 #include "model/model.h"
 #include "schema/column_stats.h"
 #include "table/place.h"
@@ -46,12 +49,56 @@ static kith_status check_indexable(const kith_model *model, const kith_run *run,
     return kith_model_build_index(scan, 0, run, error);
 }
 
-static kith_status replace_rows(const kith_model *model, const kith_rows *rows,
-                                const kith_rows *added, const kith_run *run, kith_model **out,
-                                kith_error *error)
+/* Whether the new rows vary in a feature that was constant, and so was scaled to nothing. Its first
+ * few other values say little of its spread or its relevance, so each of them counts too. */
+static bool starts_to_vary(const kith_matrix *rows, size_t n_old, size_t feature)
 {
+    enum { SETTLING_ROWS = 32 };
+    const double constant = kith_matrix_value(rows, 0, feature);
+    size_t n_constant = 1;
+    while (n_constant < n_old &&
+           !islessgreater(kith_matrix_value(rows, n_constant, feature), constant))
+        n_constant++;
+    const size_t n_since = n_old - n_constant;
+    if (isnan(constant) ||
+        (n_since > 0 && (n_since >= SETTLING_ROWS || n_constant < SETTLING_ROWS)))
+        return false;
+    for (size_t row = n_old; row < rows->n_rows; row++)
+        if (islessgreater(kith_matrix_value(rows, row, feature), constant))
+            return true;
+    return false;
+}
+
+/* The scaling stays as it was fitted, unless it would go on ignoring a column. */
+static kith_status revive_features(kith_model *changed, size_t n_old,
+                                   const kith_update_options *options, kith_error *error)
+{
+    const kith_rows *rows = &changed->rows;
+    if (!changed->is_fitted || changed->applied.scale == KITH_SCALE_NONE ||
+        changed->shrinkage.holds_points || kith_matrix_is_sparse(&rows->matrix))
+        return KITH_OK;
+    kith_list revived = {0};
+    for (size_t i = 0; i < rows->matrix.n_columns; i++)
+        if (starts_to_vary(&rows->matrix, n_old, i))
+            kith_list_add(&revived,
+                          kith_column_phrase(changed->schema->head, changed->schema->features[i]));
+    if (revived.n_items == 0)
+        return KITH_OK;
+    kith_diagnose(options->diagnostics, KITH_CHOICE, KITH_CAUSE(0),
+                  "the scaling is fitted afresh, as the rows were all alike in column%s %s",
+                  kith_plural(revived.n_items), revived.phrase.text);
+    const kith_parameters applied = changed->applied;
+    return kith_model_fit_transforms(changed, &applied, NULL, &options->run, error);
+}
+
+static kith_status replace_rows(const kith_model *model, const kith_rows *rows, const kith_rows *added,
+                                const kith_update_options *options, kith_model **out, kith_error *error)
+{
+    const kith_run *run = options ? &options->run : NULL;
     KITH_SCOPED_MODEL *changed = NULL;
     KITH_TRY(kith_model_rebuild(model, rows, added, &changed, error));
+    if (added)
+        KITH_TRY(revive_features(changed, rows->matrix.n_rows, options, error));
     if (model->index)
         KITH_TRY(kith_model_build_index(changed, model->memory_bytes, run, error));
     else if (added && model->is_fitted)
@@ -95,7 +142,7 @@ kith_status kith_model_with_rows(const kith_model *model, const kith_table *tabl
     }
     KITH_TRY(check_has(model, &added, own->group, stored->group, model->schema->group_column,
                        "group", error));
-    return replace_rows(model, &model->rows, &added, &options->run, out, error);
+    return replace_rows(model, &model->rows, &added, options, out, error);
 }
 
 /* Sets the listed rows to SIZE_MAX. */
@@ -144,7 +191,7 @@ kith_status kith_model_without_rows(const kith_model *model, const char *const *
             n_kept, kith_plural(n_kept), n_needed);
     KITH_SCOPED_ROWS kept = {0};
     KITH_TRY(kith_rows_take(&model->rows, list, n_kept, &kept, error));
-    return replace_rows(model, &kept, NULL, options ? &options->run : NULL, out, error);
+    return replace_rows(model, &kept, NULL, options, out, error);
 }
 
 static kith_status swap(kith_model *model, kith_model *changed)

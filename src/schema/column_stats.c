@@ -1,10 +1,12 @@
 #include "schema/column_stats.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/dictionary.h"
 #include "base/memory.h"
 #include "schema/value_key.h"
+#include "table/infer/formats.h"
 #include "table/place.h"
 
 static size_t count_rows(const kith_table *table)
@@ -39,53 +41,21 @@ static bool continues_word(const char *at)
     return is_upper(at[0]) && is_upper(at[-1]) && !is_lower(at[1]);
 }
 
+bool kith_name_starts_word(const char *name, const char *at)
+{
+    return (is_lower(*at) || is_upper(*at)) && (at == name || !continues_word(at));
+}
+
 bool kith_name_has_word(const char *name, const char *word)
 {
     for (const char *at = name; at && *at; at++) {
         size_t n = 0;
         while (word[n] && (at[n] | 0x20) == word[n] && (n == 0 || continues_word(at + n)))
             n++;
-        if (!word[n] && (at == name || !continues_word(at)) && !continues_word(at + n))
+        if (!word[n] && kith_name_starts_word(name, at) && !continues_word(at + n))
             return true;
     }
     return false;
-}
-
-static bool counts_up(const kith_table *table, size_t column)
-{
-    double first = kith_table_number(table, 0, column);
-    for (size_t row = 1; row < count_rows(table); row++)
-        if (kith_table_number(table, row, column) - first != (double)row)
-            return false;
-    return first == floor(first);
-}
-
-/* Serial numbers are distinct integers that fill at least half of their range. A measurement would
- * repeat: n draws from `span` values make about n * n / (2 * span) equal pairs, so we ask that ten
- * are to be expected, where none is seen. */
-kith_status kith_column_is_serial(const kith_table *table, size_t column, bool *is_serial,
-                                  kith_error *error)
-{
-    *is_serial = false;
-    size_t n_rows = count_rows(table), max_span = kith_min(2 * n_rows, n_rows * n_rows / 20);
-    double first = kith_table_number(table, 0, column), low = first, high = first;
-    for (size_t row = 0; row < n_rows; row++) {
-        double value = kith_table_number(table, row, column);
-        low = value < low ? value : low;
-        high = value > high ? value : high;
-        if (value != floor(value) || high - low >= (double)max_span || (row && value == first))
-            return KITH_OK;
-    }
-    KITH_SCOPED_BLOCK bool *is_seen = kith_allocate_zeroed(max_span, sizeof *is_seen);
-    if (!is_seen)
-        return kith_fail_memory(error, "to compare ids");
-    *is_serial = true;
-    for (size_t row = 0; *is_serial && row < n_rows; row++) {
-        size_t place = (size_t)(kith_table_number(table, row, column) - low);
-        *is_serial = !is_seen[place];
-        is_seen[place] = true;
-    }
-    return KITH_OK;
 }
 
 bool kith_column_is_integral(const kith_table *table, size_t column)
@@ -115,24 +85,52 @@ size_t kith_column_count_distinct(const kith_table *table, size_t column)
     return n_seen;
 }
 
-kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *is_unique,
-                                  kith_error *error)
+static bool counts_up(const kith_table *table, size_t column)
+{
+    double first = kith_table_number(table, 0, column);
+    for (size_t row = 0; row < count_rows(table); row++)
+        if (kith_table_number(table, row, column) - first != (double)row)
+            return false;
+    return true;
+}
+
+kith_status kith_column_count_spellings(const kith_table *table, size_t column, size_t *n_spellings,
+                                        kith_error *error)
 {
     const kith_column *about = kith_column_at(table, column);
-    *is_unique = about->is_text ? about->n_levels == count_rows(table) : about->n_missing == 0;
-    if (!*is_unique || about->is_text || counts_up(table, column))
+    *n_spellings = about->is_text ? about->n_levels : count_rows(table);
+    if (about->is_text || counts_up(table, column))
         return KITH_OK;
 
     /* By spelling, since long ids may round to one double. */
     KITH_SCOPED(kith_dictionary_release) kith_dictionary seen = {0};
-    for (size_t row = 0; *is_unique && row < count_rows(table); row++) {
+    for (size_t row = 0; row < count_rows(table); row++) {
         char buffer[KITH_CELL_BYTES];
         const char *id = kith_table_text(table, row, column, buffer);
-        if (kith_dictionary_add(&seen, kith_span_of(id)) < 0)
+        if (!kith_cell_is_missing(table, row, column) &&
+            kith_dictionary_add(&seen, kith_span_of(id)) < 0)
             return kith_fail_memory(error, "to compare ids");
-        *is_unique = seen.n_keys > row;
     }
+    *n_spellings = seen.n_keys;
     return KITH_OK;
+}
+
+size_t kith_column_find_rounded(const kith_table *table, size_t column)
+{
+    /* Beyond 64 bits, digits are how a program happened to print a float. */
+    for (size_t row = 0; kith_column_at(table, column)->is_rounded && row < count_rows(table);
+         row++) {
+        char buffer[KITH_CELL_BYTES], held[KITH_CELL_BYTES];
+        const char *digits = kith_table_text(table, row, column, buffer);
+        digits += strspn(digits, "+-0");
+        double magnitude = fabs(kith_table_number(table, row, column));
+        if (!(magnitude >= 0x1p53 && magnitude <= 0x1p64) || digits[strspn(digits, "0123456789")])
+            continue;
+        snprintf(held, sizeof held, "%.0f", magnitude);
+        if (strcmp(digits, held) != 0)
+            return row;
+    }
+    return KITH_WHOLE;
 }
 
 /* Such as 1,5 or $3. */
@@ -142,35 +140,71 @@ static bool is_formatted_number(const char *text)
            strpbrk(text, ",%$€£") && !strchr(text + 1, '-');
 }
 
-kith_status kith_column_check_text(const kith_table *table, size_t column, bool is_label,
-                                   kith_error *error)
+/* A few values that repeat are categories, even if most are numbers, as in 0, 1, 2 and 3+. A word
+ * that occurs once and marks no bound is more likely a slip. */
+static bool has_few_levels(const kith_table *table, size_t column)
+{
+    enum { MAX_LEVELS = 20, MAX_LEVELS_WITH_UNITS = 8 };
+    const kith_column *about = kith_column_at(table, column);
+    if (about->n_levels > (about->unit ? MAX_LEVELS_WITH_UNITS : MAX_LEVELS) ||
+        2 * about->n_levels > count_rows(table) - about->n_missing)
+        return false;
+    bool is_seen[MAX_LEVELS] = {0};
+    for (size_t row = 0; row < count_rows(table); row++) {
+        int32_t level = about->codes[row];
+        if (level < 0 || !isnan(kith_table_number(table, row, column)))
+            continue;
+        if (is_seen[level] || strpbrk(about->levels[level], "+<>"))
+            return true;
+        is_seen[level] = true;
+    }
+    return false;
+}
+
+bool kith_column_has_bad_numbers(const kith_table *table, size_t column)
 {
     const kith_column *about = kith_column_at(table, column);
-    if (about->is_declared)
-        return KITH_OK;
+    if (!about->is_text || about->is_declared)
+        return false;
+    if (about->unit)
+        return !has_few_levels(table, column);
     size_t n_words = 0, n_formatted = 0;
-    for (size_t level = 0; level < about->n_levels; level++)
-        if (!kith_is_decimal(about->levels[level])) {
-            n_words++;
-            n_formatted += is_formatted_number(about->levels[level]);
-        }
-    bool has_typos = about->is_mixed && n_words <= KITH_MANY_WORDS;
-    if (!has_typos && 2 * n_formatted <= n_words)
-        return KITH_OK;
+    for (size_t level = 0; level < about->n_levels; level++) {
+        kith_span text = kith_span_of(about->levels[level]);
+        bool is_number =
+            kith_is_decimal(text.start) ||
+            (about->is_mixed &&
+             kith_quantity_parse(text, table->info.decimal ? table->info.decimal : '.', NULL)
+                 .is_number);
+        n_words += !is_number;
+        n_formatted += !is_number && is_formatted_number(text.start);
+    }
+    return 2 * n_formatted > n_words ||
+           (about->is_mixed && n_words <= KITH_MANY_WORDS && !has_few_levels(table, column));
+}
 
+kith_status kith_fail_bad_numbers(const kith_table *table, size_t column, bool is_label,
+                                  const kith_list *others, kith_error *error)
+{
+    const kith_column *about = kith_column_at(table, column);
     size_t row = 0;
     while (about->codes[row] < 0 || !isnan(kith_table_number(table, row, column)))
         row++;
     const char *word = about->levels[about->codes[row]];
-    kith_cause cause = kith_cause_at(table, row, column);
-    cause.setting = is_label ? KITH_SETTING_TASK : KITH_SETTING_CATEGORICAL;
-    if (is_formatted_number(word))
+    kith_cause cause = {.setting = is_label ? KITH_SETTING_TASK : KITH_SETTING_CATEGORICAL};
+    kith_phrase message = kith_phrase_of(
+        "%s is not a plain number, in a column that seems to hold numbers", kith_quote(word).text);
+    if (kith_column_has_other_unit(about, word, &message))
+        cause.code = is_label ? KITH_CODE_WORD_IN_LABEL : KITH_CODE_MIXED_UNITS;
+    else if (is_formatted_number(word))
         cause.code = is_label ? KITH_CODE_FORMATTED_LABEL : KITH_CODE_FORMATTED_FEATURE;
     else
         cause.code = is_label ? KITH_CODE_WORD_IN_LABEL : KITH_CODE_WORD_IN_FEATURE;
-    return kith_fail_because(error, KITH_ERR_DATA, cause,
-                             "%s: %s is not a plain number, in a column that seems to hold numbers",
-                             kith_place(table, row, column).text, kith_quote(word).text);
+    if (others->n_items == 0)
+        return kith_fail_at(error, table, row, column, cause, "%s", message.text);
+    return kith_fail_at(error, table, row, column, cause,
+                        "%s, and there are such cells in column%s %s too", message.text,
+                        kith_plural(others->n_items), others->phrase.text);
 }
 
 kith_status kith_fail_free_text(const kith_table *table, const kith_list *columns,

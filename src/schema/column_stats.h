@@ -10,6 +10,9 @@
 /* In fewer rows, a pattern in a column's values is no sign of an id or of a leak. */
 enum { KITH_ROWS_TO_JUDGE = 20 };
 
+/* An id with up to this many values names kinds, such as plans, and not individuals. */
+enum { KITH_FEW_IDS = 12 };
+
 static inline const kith_column *kith_column_at(const kith_table *table, size_t column)
 {
     return &kith_table_describe(table)->columns[column];
@@ -21,9 +24,8 @@ bool kith_cell_is_missing(const kith_table *table, size_t row, size_t column);
  * "ID_no", but not of "acid". The name may be NULL. */
 bool kith_name_has_word(const char *name, const char *word);
 
-/* Whether the column numbers the rows, even if they have since been sorted or some left out. */
-kith_status kith_column_is_serial(const kith_table *table, size_t column, bool *is_serial,
-                                  kith_error *error);
+/* Whether one of the name's words starts at this place in it. */
+bool kith_name_starts_word(const char *name, const char *at);
 
 /* Whether every filled cell is an integer. */
 bool kith_column_is_integral(const kith_table *table, size_t column);
@@ -32,14 +34,20 @@ bool kith_column_is_integral(const kith_table *table, size_t column);
 enum { KITH_DISTINCT_LIMIT = 101 };
 size_t kith_column_count_distinct(const kith_table *table, size_t column);
 
-/* Whether all cells are filled and differ. */
-kith_status kith_column_is_unique(const kith_table *table, size_t column, bool *is_unique,
-                                  kith_error *error);
+/* How many spellings the filled cells have. */
+kith_status kith_column_count_spellings(const kith_table *table, size_t column, size_t *n_spellings,
+                                        kith_error *error);
 
-/* Fails if a column of text seems meant as numbers: there are a few words among them, or they are
- * written like 1,5 or $3. */
-kith_status kith_column_check_text(const kith_table *table, size_t column, bool is_label,
-                                   kith_error *error);
+/* The first row with an integer that float64 cannot hold, or KITH_WHOLE. */
+size_t kith_column_find_rounded(const kith_table *table, size_t column);
+
+/* Whether a column of text seems meant as numbers: there are a few words among them, their units
+ * differ, or they are written like 1,5 beside decimal points. */
+bool kith_column_has_bad_numbers(const kith_table *table, size_t column);
+
+/* The failure for such a column, which names the others too. */
+kith_status kith_fail_bad_numbers(const kith_table *table, size_t column, bool is_label,
+                                  const kith_list *others, kith_error *error);
 
 /* The failure for a table whose only features are these columns of free text. */
 kith_status kith_fail_free_text(const kith_table *table, const kith_list *columns,

@@ -62,11 +62,11 @@ kith_status kith_schema_fit(kith_schema *schema, kith_diagnostics *diagnostics, 
     for (size_t i = 0; map->table && schema->levels && i < schema->n_features; i++)
         kith_levels_release(&schema->levels[i]);
 
+    const kith_input input = {.diagnostics = diagnostics};
     if (schema->task != KITH_TASK_AUTO)
-        KITH_TRY(kith_targets_encode(schema, &schema->classes,
-                                     &(kith_input){.diagnostics = diagnostics}, rows, error));
+        KITH_TRY(kith_targets_encode(schema, &schema->classes, &input, rows, error));
     if (map->table)
-        KITH_TRY(kith_features_encode(schema, schema->levels, diagnostics, rows, error));
+        KITH_TRY(kith_features_encode(schema, schema->levels, &input, rows, error));
     return map->group.table ? encode_groups(rows, diagnostics, error) : KITH_OK;
 }
 
@@ -78,5 +78,5 @@ kith_status kith_schema_encode(const kith_schema *schema, const kith_input *inpu
         return kith_fail(error, KITH_ERR_DATA, "%s has no rows", kith_rows_source(rows));
     if (input->purpose != KITH_AS_QUERIES && schema->task != KITH_TASK_AUTO)
         KITH_TRY(kith_targets_encode(schema, NULL, input, rows, error));
-    return kith_features_encode(schema, NULL, input->diagnostics, rows, error);
+    return kith_features_encode(schema, NULL, input, rows, error);
 }

@@ -6,9 +6,8 @@
 
 /* ---- targets.c ---- */
 
-/* Fails if every label is missing, and warns if some are. */
-kith_status kith_labels_check(kith_column_ref label, kith_diagnostics *diagnostics,
-                              kith_error *error);
+/* Fails if every label is missing. */
+kith_status kith_labels_check(kith_column_ref label, kith_error *error);
 
 /* Chooses between classes and values by what the labels look like. */
 kith_status kith_task_infer(kith_column_ref label, kith_diagnostics *diagnostics, kith_task *task,
@@ -23,6 +22,10 @@ kith_status kith_targets_encode(const kith_schema *schema, kith_levels *learned,
 
 /* Sets the matrix of rows whose number is settled. `learned` is likewise, for each feature. */
 kith_status kith_features_encode(const kith_schema *schema, kith_levels *learned,
-                                 kith_diagnostics *diagnostics, kith_rows *rows, kith_error *error);
+                                 const kith_input *input, kith_rows *rows, kith_error *error);
+
+/* A number of another table, in the place of a training column; NaN if it is a gap there. */
+double kith_schema_read_number(const kith_schema *schema, size_t training_column,
+                               kith_column_ref column, size_t row);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "schema/column_stats.h"
 #include "schema/encoding.h"
+#include "table/gaps.h"
 #include "table/place.h"
 
 /* How a feature gets into the matrix. */
@@ -20,6 +21,7 @@ typedef struct {
     const kith_schema *schema;
     kith_levels *learned;
     kith_diagnostics *diagnostics;
+    bool is_addition;
     kith_rows *rows;
     const kith_column_map *map;
     size_t n_rows;
@@ -36,6 +38,21 @@ static const kith_column *column_of(const feature_encoder *self, size_t feature)
     return kith_column_at(self->map->table, self->map->features[feature]);
 }
 
+/* The extra features of wider sparse rows have none. */
+static size_t training_column_of(const kith_schema *schema, size_t feature)
+{
+    return feature < schema->n_features ? schema->features[feature] : KITH_NO_COLUMN;
+}
+
+double kith_schema_read_number(const kith_schema *schema, size_t training_column,
+                               kith_column_ref column, size_t row)
+{
+    double value = kith_table_number(column.table, row, column.column);
+    bool is_gap = value == kith_schema_sentinel(schema, training_column) ||
+                  kith_table_is_unpaired_gap(column.table, training_column, value);
+    return is_gap ? NAN : value;
+}
+
 static copy_method choose_method(const feature_encoder *self, size_t feature)
 {
     const kith_schema *schema = self->schema;
@@ -43,7 +60,10 @@ static copy_method choose_method(const feature_encoder *self, size_t feature)
     if (kith_schema_is_category(schema, feature))
         return COPY_CODES;
     /* A place with the mean latitude would be made up, so the table is left to refuse that gap. */
-    if (!column->is_text && column->n_missing > 0 && !schema->coordinates)
+    const size_t training = training_column_of(schema, feature);
+    bool may_have_gaps = column->n_missing > 0 || !isnan(kith_schema_sentinel(schema, training)) ||
+                         kith_table_is_unpaired_gap(self->map->table, training, NAN);
+    if (!column->is_text && may_have_gaps && !schema->coordinates)
         return COPY_WITH_GAPS;
     if (kith_table_describe(self->map->table)->is_sparse &&
         (!kith_table_describe(schema->head)->is_sparse || schema->coordinates))
@@ -63,11 +83,17 @@ static bool encode_categories(feature_encoder *self)
         if (self->methods[i] != COPY_CODES)
             continue;
         KITH_SCOPED(kith_levels_release) kith_levels unknown = {0};
-        kith_level_encoder encoder = {{self->map->table, self->map->features[i]},
-                                      KITH_ROLE_CATEGORY,
-                                      .known = self->learned ? NULL : &self->schema->levels[i],
-                                      .added = self->learned ? &self->learned[i] : &unknown,
-                                      .diagnostics = self->diagnostics};
+        kith_level_encoder encoder = {
+            {self->map->table, self->map->features[i]},
+            KITH_ROLE_CATEGORY,
+            .known = self->learned ? NULL : &self->schema->levels[i],
+            .added = self->learned ? &self->learned[i] : &unknown,
+            .diagnostics = self->diagnostics,
+            .matching = self->schema->matchings[i],
+            .has_na_level =
+                !self->learned &&
+                kith_column_at(self->schema->head, self->schema->features[i])->has_na_level,
+            .is_addition = self->is_addition};
         ok = kith_levels_encode(&encoder, self->rows, self->codes + self->n_codes);
         self->n_codes += self->n_rows;
     }
@@ -109,12 +135,28 @@ static bool merge(const feature_encoder *self)
             else if (self->methods[i] == COPY_CODES)
                 value = self->codes[n_categories++ * n_rows + row];
             else
-                value = kith_table_number(map->table, kith_rows_table_row(self->rows, row),
-                                          map->features[i]);
+                value = kith_schema_read_number(self->schema, training_column_of(self->schema, i),
+                                                (kith_column_ref){map->table, map->features[i]},
+                                                kith_rows_table_row(self->rows, row));
             kith_value_set(values, type, row * width + i, value);
         }
     self->rows->matrix = kith_matrix_dense(values, type, n_rows, width);
     return values != NULL;
+}
+
+/* Adds the other columns of words to the table's message about the first. */
+static kith_status name_other_faults(const feature_encoder *self, kith_status status,
+                                     kith_error *error)
+{
+    kith_list others = {0};
+    for (size_t i = 0; status == KITH_ERR_DATA && error && i < self->map->n_features; i++)
+        if (self->methods[i] == COPY_IN_BULK && column_of(self, i)->is_text &&
+            self->map->features[i] + 1 != error->cause.column)
+            kith_list_add(&others, kith_column_phrase(self->map->table, self->map->features[i]));
+    if (others.n_items)
+        kith_error_set(error, error->cause, "words stand for numbers in column%s %s, and at %s",
+                       kith_plural(others.n_items), others.phrase.text, error->message);
+    return status;
 }
 
 static kith_status make_matrix(feature_encoder *self, kith_error *error)
@@ -137,7 +179,8 @@ static kith_status make_matrix(feature_encoder *self, kith_error *error)
 
     void *storage = NULL;
     if (bulk.n_columns)
-        KITH_TRY(kith_table_matrix(map->table, &bulk, NULL, &self->bulk, &storage, error));
+        KITH_TRY(name_other_faults(
+            self, kith_table_matrix(map->table, &bulk, NULL, &self->bulk, &storage, error), error));
     bool ok = !storage || kith_arena_adopt(is_all ? &self->rows->memory : &self->scratch, storage);
     if (is_all)
         self->rows->matrix = self->bulk;
@@ -227,11 +270,46 @@ static kith_status check_degrees(const kith_rows *rows, kith_error *error)
     return KITH_OK;
 }
 
-kith_status kith_features_encode(const kith_schema *schema, kith_levels *learned,
-                                 kith_diagnostics *diagnostics, kith_rows *rows, kith_error *error)
+/* Two such integers could be at a distance of 0. */
+static kith_status check_rounding(const kith_schema *schema, const kith_column_map *map,
+                                  kith_error *error)
 {
-    feature_encoder self = {schema, learned,        diagnostics,
-                            rows,   &rows->columns, .n_rows = rows->matrix.n_rows};
+    kith_list columns = {0};
+    size_t first_row = 0, first_column = 0;
+    for (size_t i = 0; !schema->accepts_rounding && i < map->n_features; i++) {
+        size_t row = kith_schema_is_category(schema, i)
+                         ? KITH_WHOLE
+                         : kith_column_find_rounded(map->table, map->features[i]);
+        if (row == KITH_WHOLE)
+            continue;
+        if (columns.n_items == 0) {
+            first_row = row;
+            first_column = map->features[i];
+        }
+        kith_list_add(&columns, kith_column_phrase(map->table, map->features[i]));
+    }
+    if (columns.n_items == 0)
+        return KITH_OK;
+    return kith_fail_at(
+        error, map->table, first_row, first_column,
+        KITH_CAUSE(KITH_CODE_ROUNDED_INTEGER, .setting = KITH_SETTING_DROP),
+        "float64 cannot hold the integer %s exactly, so distances in column%s %s would be wrong",
+        kith_quote_cell(map->table, first_row, first_column).text, kith_plural(columns.n_items),
+        columns.phrase.text);
+}
+
+kith_status kith_features_encode(const kith_schema *schema, kith_levels *learned,
+                                 const kith_input *input, kith_rows *rows, kith_error *error)
+{
+    KITH_TRY(check_rounding(schema, &rows->columns, error));
+    kith_diagnostics *diagnostics = input->diagnostics;
+    feature_encoder self = {schema,
+                            learned,
+                            diagnostics,
+                            input->purpose == KITH_AS_ADDITION,
+                            rows,
+                            &rows->columns,
+                            .n_rows = rows->matrix.n_rows};
     rows->is_category = schema->is_category;
     kith_status status = make_matrix(&self, error);
     if (!status && diagnostics && may_have_gaps(&self))

@@ -2,7 +2,7 @@
 #ifndef KITH_SCHEMA_INFERENCE_H
 #define KITH_SCHEMA_INFERENCE_H
 
-#include <kith/model.h>
+#include "schema/schema.h"
 
 /* A finer kith_role, which also tells how a column came by it. */
 typedef enum {
@@ -16,7 +16,6 @@ typedef enum {
     ROLE_GIVEN_ID,
     ROLE_NAMED_ID,
     ROLE_COUNTING_ID,
-    ROLE_DISTINCT_ID,
 } kith_tentative_role;
 
 typedef struct {
@@ -26,13 +25,17 @@ typedef struct {
     char **keys; /* of the columns' names; NULL without a header */
     kith_tentative_role *roles;
     size_t id_column; /* the one of the ids that names the rows, or KITH_NO_COLUMN */
-    bool is_longitude_first;
+    bool is_longitude_first, is_group_inferred;
 } kith_role_inference;
 
 /* ---- ids.c ---- */
 
 /* Marks the ids among the open columns, except for the one that is named like a label. */
 kith_status kith_ids_find(kith_role_inference *self, size_t named_label, kith_error *error);
+
+/* Once the label is known: marks the serial numbers that only its order shows, and gives the ids
+ * that rows share their roles. */
+kith_status kith_ids_refine(kith_role_inference *self, kith_error *error);
 
 /* Unless an id was given, the first that is unique names the rows. */
 kith_status kith_ids_choose(kith_role_inference *self, kith_error *error);
@@ -44,5 +47,17 @@ size_t kith_label_find_by_name(const kith_role_inference *self);
 
 /* Settles the label, given what kith_label_find_by_name found. */
 kith_status kith_label_choose(kith_role_inference *self, size_t named, kith_error *error);
+
+/* ---- spellings.c ---- */
+
+/* Chooses how the values of a training column of classes or categories are compared. */
+kith_status kith_matching_choose(kith_column_ref column, const kith_schema_options *options,
+                                 kith_matching *matching, kith_error *error);
+
+/* ---- sentinels.c ---- */
+
+/* Gives a schema whose task is settled the sentinels of its training table. */
+kith_status kith_sentinels_find(kith_schema *schema, const kith_table *table,
+                                kith_diagnostics *diagnostics, kith_error *error);
 
 #endif

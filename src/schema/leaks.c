@@ -1,84 +1,159 @@
-/* Features that restate the label. Most columns are ruled out within their first few rows. */
+/* Features that give the label away: alone, each fixes it in nearly every row. A category does so
+ * if each of its levels has one class, and a number if a few thresholds part the classes, or if the
+ * target rises or falls with it. Most columns are ruled out by a small sample of their rows. */
 #include <math.h>
 
+#include "base/matrix.h"
 #include "base/memory.h"
 #include "schema/column_stats.h"
 #include "schema/schema.h"
 #include "table/place.h"
 
-/* Classes are compared in pairs, and with few rows each, any column of codes would match them. */
-enum { MAX_CLASSES = 1000, MIN_ROWS_PER_CLASS = 5 };
+enum {
+    SAMPLE_ROWS = 200,
+    /* With few rows for a class, or outside the largest class, some column fits by chance. */
+    MIN_ROWS_PER_CLASS = 5,
+    MIN_MINORITY = 8,
+    /* A leak leaves one in this many of the mistakes that the largest class alone would make, as a
+     * rounded threshold does. The best honest columns of well-known tables leave one in 30. */
+    LEAK_DIVISOR = 50,
+    SAMPLE_DIVISOR = 4,
+};
 
-/* A word's code or a number; NaN if missing. */
-static double cell(const kith_rows *rows, size_t row, size_t column)
+typedef struct {
+    double value, target; /* a gap is an infinite value, since it may leak too */
+} pair;
+
+static int compare_pairs(const void *left, const void *right)
 {
-    const kith_column *about = kith_column_at(rows->columns.table, column);
-    row = kith_rows_table_row(rows, row);
-    if (!about->is_text)
-        return kith_table_number(rows->columns.table, row, column);
-    return about->codes[row] < 0 ? NAN : (double)about->codes[row];
+    const pair *a = left, *b = right;
+    if (a->value != b->value)
+        return a->value < b->value ? -1 : 1;
+    return (a->target > b->target) - (a->target < b->target);
 }
 
-/* Whether each class has one value, which no other has. */
-static bool renames_classes(const kith_rows *rows, size_t column)
+/* Of sorted pairs, in which those of one value are a level. */
+typedef struct {
+    size_t n_levels, n_distinct; /* the latter counts pairs */
+    size_t n_mistakes;           /* rows without their level's commonest target */
+    size_t n_changes;            /* of that target, from one level to the next */
+    size_t n_lone;               /* levels of one row */
+    size_t n_rises, n_falls;     /* levels with a target above, or below, one of the last level */
+} level_counts;
+
+static level_counts count_levels(const pair *pairs, size_t n_pairs)
 {
-    size_t n_classes = rows->targets.n_classes;
-    if (n_classes < 2 ||
-        n_classes > kith_min(MAX_CLASSES, rows->matrix.n_rows / MIN_ROWS_PER_CLASS))
-        return false;
-    double of_class[MAX_CLASSES];
-    for (size_t c = 0; c < n_classes; c++)
-        of_class[c] = NAN;
-    for (size_t row = 0; row < rows->matrix.n_rows; row++) {
-        double value = cell(rows, row, column), *own = &of_class[rows->targets.classes[row]];
-        if (value == *own)
-            continue;
-        if (isnan(value) || !isnan(*own))
-            return false;
-        for (size_t c = 0; c < n_classes; c++)
-            if (of_class[c] == value)
-                return false;
-        *own = value;
+    level_counts out = {0};
+    double last_commonest = 0;
+    for (size_t first = 0, last_first = 0, end = 0; first < n_pairs;
+         last_first = first, first = end) {
+        double commonest = 0;
+        size_t n_commonest = 0;
+        for (size_t run = first; end < n_pairs && pairs[end].value == pairs[first].value; end++) {
+            run = pairs[end].target == pairs[run].target ? run : end;
+            out.n_distinct += run == end;
+            commonest = end - run >= n_commonest ? pairs[end].target : commonest;
+            n_commonest = kith_max(n_commonest, end - run + 1);
+        }
+        out.n_mistakes += end - first - n_commonest;
+        out.n_lone += end - first == 1;
+        if (out.n_levels++ > 0) {
+            out.n_changes += commonest != last_commonest;
+            out.n_rises += pairs[end - 1].target > pairs[last_first].target;
+            out.n_falls += pairs[first].target < pairs[first - 1].target;
+        }
+        last_commonest = commonest;
     }
-    return true;
+    return out;
 }
 
-/* Whether the column is the target in another unit, judged by the line through rows a and b. */
-static bool rescales_values(const kith_rows *rows, size_t column, size_t a, size_t b)
+typedef struct {
+    const kith_rows *rows;
+    pair *pairs;
+} leak_search;
+
+/* Of evenly spaced rows. Without a feature, all are one level. */
+static level_counts count_sample(const leak_search *self, size_t feature, size_t n_rows)
 {
-    const double *values = rows->targets.values, tolerance = 1e-4; /* for rounded digits */
-    double origin = cell(rows, a, column), span = cell(rows, b, column) - origin;
-    for (size_t row = 0; span != 0 && row < rows->matrix.n_rows; row++) {
-        double share = (values[row] - values[a]) / (values[b] - values[a]);
-        if (!(fabs((cell(rows, row, column) - origin) / span - share) <= tolerance))
-            return false;
+    const kith_rows *rows = self->rows;
+    for (size_t i = 0; i < n_rows; i++) {
+        size_t row = i * rows->matrix.n_rows / n_rows;
+        double value =
+            feature == KITH_NO_COLUMN ? 0 : kith_matrix_value(&rows->matrix, row, feature);
+        self->pairs[i] =
+            (pair){isnan(value) ? INFINITY : value,
+                   rows->targets.values ? rows->targets.values[row] : rows->targets.classes[row]};
     }
-    return span != 0;
+    qsort(self->pairs, n_rows, sizeof *self->pairs, compare_pairs);
+    return count_levels(self->pairs, n_rows);
 }
 
-void kith_diagnose_leaks(const kith_rows *rows, kith_diagnostics *diagnostics)
+typedef enum { NO_LEAK, PARTS_CLASSES, RESTATES_TARGET } leak_kind;
+
+/* `all` counts the same rows as one level. A sample's levels may have a single row. */
+static leak_kind judge(const leak_search *self, size_t feature, size_t n_rows, level_counts all)
+{
+    const kith_rows *rows = self->rows;
+    const bool is_sample = n_rows < rows->matrix.n_rows;
+    const bool is_category = rows->is_category && rows->is_category[feature];
+    const size_t n_allowed = all.n_mistakes / (is_sample ? SAMPLE_DIVISOR : LEAK_DIVISOR);
+    const level_counts own = count_sample(self, feature, n_rows);
+    const bool may_be_code = is_category || !is_sample || own.n_lone < own.n_levels * 3 / 4;
+    if (may_be_code && own.n_mistakes + (is_sample ? 0 : own.n_lone) <= n_allowed)
+        return own.n_levels == all.n_distinct ? RESTATES_TARGET : PARTS_CLASSES;
+    if (is_category)
+        return NO_LEAK;
+    if (rows->targets.values) {
+        size_t n_turns = kith_min(own.n_rises, own.n_falls);
+        bool is_monotone = n_turns <= own.n_levels / (is_sample ? SAMPLE_DIVISOR : LEAK_DIVISOR);
+        bool is_fine = 2 * own.n_levels >= own.n_distinct && 2 * all.n_distinct >= own.n_distinct;
+        return is_monotone && (is_fine || is_sample) ? RESTATES_TARGET : NO_LEAK;
+    }
+    /* A class may lie on both sides of the others. Each row that strays adds two changes. */
+    size_t n_thresholds = kith_min(own.n_changes, all.n_distinct);
+    return own.n_mistakes + kith_divide_up(own.n_changes - n_thresholds, 2) <= n_allowed
+               ? PARTS_CLASSES
+               : NO_LEAK;
+}
+
+kith_status kith_diagnose_leaks(const kith_rows *rows, kith_diagnostics *diagnostics,
+                                kith_error *error)
 {
     const kith_column_map *map = &rows->columns;
-    if (!diagnostics || !kith_rows_are_labelled(rows) || rows->matrix.n_rows < KITH_ROWS_TO_JUDGE ||
-        map->n_features < 2)
-        return;
-    const double *values = rows->targets.values;
-    size_t lowest = 0, highest = 0;
-    for (size_t row = 1; values && row < rows->matrix.n_rows; row++) {
-        lowest = values[row] < values[lowest] ? row : lowest;
-        highest = values[row] > values[highest] ? row : highest;
+    const size_t n_rows = rows->matrix.n_rows, n_sampled = kith_min(n_rows, SAMPLE_ROWS);
+    if (!diagnostics || !kith_rows_are_labelled(rows) || n_rows < KITH_ROWS_TO_JUDGE ||
+        map->n_features < 2 || rows->targets.n_classes > n_rows / MIN_ROWS_PER_CLASS ||
+        kith_column_at(map->table, map->features[0])->is_measurement)
+        return KITH_OK;
+    KITH_SCOPED_BLOCK pair *pairs = kith_allocate(n_rows, sizeof *pairs);
+    if (!pairs)
+        return kith_rows_fail_memory(rows, error);
+    const leak_search self = {rows, pairs};
+    const level_counts all = count_sample(&self, KITH_NO_COLUMN, n_rows);
+    const level_counts sample = count_sample(&self, KITH_NO_COLUMN, n_sampled);
+
+    kith_list leaks = {0}, restating = {0};
+    size_t first_leak = 0, first_restating = 0;
+    for (size_t i = 0; all.n_mistakes >= MIN_MINORITY && i < map->n_features; i++) {
+        leak_kind kind = judge(&self, i, n_sampled, sample);
+        kind = kind && n_sampled < n_rows ? judge(&self, i, n_rows, all) : kind;
+        if (kind) {
+            kith_list_add(&leaks, kith_column_phrase(map->table, map->features[i]));
+            first_leak = first_leak ? first_leak : map->features[i] + 1;
+        }
+        if (kind == RESTATES_TARGET) {
+            kith_list_add(&restating, kith_column_phrase(map->table, map->features[i]));
+            first_restating = first_restating ? first_restating : map->features[i] + 1;
+        }
     }
-    kith_list leaks = {0};
-    for (size_t i = 0; i < map->n_features; i++) {
-        size_t column = map->features[i];
-        if (kith_column_at(map->table, column)->is_measurement)
-            continue;
-        if (values ? rescales_values(rows, column, lowest, highest) : renames_classes(rows, column))
-            kith_list_add(&leaks, kith_column_phrase(map->table, column));
-    }
-    if (leaks.n_items)
+    /* Where most columns part the classes, those are simply far apart. */
+    const bool is_easy = leaks.n_items > 1 && 2 * leaks.n_items > map->n_features;
+    const kith_list *named = is_easy ? &restating : &leaks;
+    if (named->n_items)
         kith_diagnose(diagnostics, KITH_WARNING,
-                      KITH_CAUSE(.code = KITH_CODE_LEAK, .setting = KITH_SETTING_DROP),
-                      "the label is restated in column%s %s, so a score says little",
-                      kith_plural(leaks.n_items), leaks.phrase.text);
+                      KITH_CAUSE(KITH_CODE_LEAK, .column = is_easy ? first_restating : first_leak,
+                                 .setting = KITH_SETTING_DROP),
+                      "the label is given away by column%s %s, so a score says little",
+                      kith_plural(named->n_items), named->phrase.text);
+    return KITH_OK;
 }

@@ -39,26 +39,82 @@ typedef struct {
     int32_t code;
 } spelling;
 
-/* -1 if there is no memory. */
-static int32_t encode_value(const kith_level_encoder *self, const char *value, const char *name)
+/* An encoder at work. */
+typedef struct {
+    kith_level_encoder given;
+    /* If a value may be a loose match for a known one: their loose keys, and for each of those its
+     * one level or -1. */
+    kith_dictionary loose_keys;
+    int32_t *loose_levels;
+} level_lookup;
+
+static void release_lookup(level_lookup *self)
 {
-    KITH_SCOPED_BLOCK char *key = kith_value_key(value);
-    if (!key)
-        return -1;
-    int32_t code = self->known ? kith_dictionary_find(&self->known->keys, kith_span_of(key)) : -1;
-    if (code >= 0)
-        return code;
-    code = kith_levels_add(self->added, key, name);
-    return code < 0 ? code : code + (int32_t)kith_levels_count(self->known);
+    kith_dictionary_release(&self->loose_keys);
+    free(self->loose_levels);
 }
 
-/* A number that is written with a decimal comma or in groups, or as a date, counts by its value. */
-static int32_t encode_number(const kith_level_encoder *self, size_t row)
+/* False if there is no memory. */
+static bool index_loosely(level_lookup *self)
 {
-    const kith_column_ref from = self->column;
+    const kith_level_encoder *given = &self->given;
+    const kith_column *column = kith_column_at(given->column.table, given->column.column);
+    if (given->matching != KITH_MATCH_DECLARED || !given->known || given->is_addition ||
+        (column->is_text && column->is_declared))
+        return true;
+    self->loose_levels = kith_allocate(kith_levels_count(given->known), sizeof(int32_t));
+    for (size_t i = 0; self->loose_levels && i < kith_levels_count(given->known); i++) {
+        const size_t n_keys = self->loose_keys.n_keys;
+        KITH_SCOPED_BLOCK char *key = kith_value_key(given->known->names[i], KITH_MATCH_LOOSE);
+        int32_t place = key ? kith_dictionary_add(&self->loose_keys, kith_span_of(key)) : -1;
+        if (place < 0)
+            return false;
+        self->loose_levels[place] = (size_t)place == n_keys ? (int32_t)i : -1;
+    }
+    return self->loose_levels;
+}
+
+/* -1 if there is no memory. */
+static int32_t encode_value(const level_lookup *self, const char *value, const char *name)
+{
+    const kith_levels *known = self->given.known;
+    KITH_SCOPED_BLOCK char *key = kith_value_key(value, self->given.matching);
+    if (!key)
+        return -1;
+    int32_t code = known ? kith_dictionary_find(&known->keys, kith_span_of(key)) : -1;
+    if (code < 0 && self->loose_levels) {
+        KITH_SCOPED_BLOCK char *loose = kith_value_key(value, KITH_MATCH_LOOSE);
+        if (!loose)
+            return -1;
+        int32_t place = kith_dictionary_find(&self->loose_keys, kith_span_of(loose));
+        code = place < 0 ? place : self->loose_levels[place];
+    }
+    if (code >= 0)
+        return code;
+    code = kith_levels_add(self->given.added, key, name);
+    return code < 0 ? code : code + (int32_t)kith_levels_count(known);
+}
+
+/* A query whose columns have no names is read before it is known where NA is a level. */
+static int32_t encode_gap(const level_lookup *self, size_t row)
+{
+    const kith_level_encoder *given = &self->given;
+    char buffer[KITH_CELL_BYTES];
+    const char *text = kith_table_text(given->column.table, row, given->column.column, buffer);
+    text = given->has_na_level && strcmp(text, "NA") == 0 ? text : "";
+    return encode_value(self, text, text);
+}
+
+/* A number that is written with a decimal comma or in groups, or as a date, counts by its value.
+ * One with a unit, such as the class 4G, counts as it would among words. */
+static int32_t encode_number(const level_lookup *self, size_t row)
+{
+    const kith_column_ref from = self->given.column;
+    const kith_column *column = kith_column_at(from.table, from.column);
     char buffer[KITH_CELL_BYTES], plain[KITH_CELL_BYTES];
     const char *text = kith_table_text(from.table, row, from.column, buffer);
-    if (kith_is_decimal(text) && !kith_column_at(from.table, from.column)->has_thousands)
+    if ((kith_is_decimal(text) && !column->has_thousands) || column->unit ||
+        self->given.matching != KITH_MATCH_LOOSE)
         return encode_value(self, text, text);
     snprintf(plain, sizeof plain, "%.14e", kith_table_number(from.table, row, from.column));
     /* The host's locale may have written another mark. */
@@ -106,7 +162,8 @@ static void diagnose_respelled(const kith_level_encoder *self, const kith_column
     }
     if (seen && seen->examples.n_items)
         kith_occurrences_report(self->diagnostics, seen, KITH_WARNING,
-                                KITH_CAUSE(.code = KITH_CODE_RESPELLED, .column = from.column + 1),
+                                KITH_CAUSE(.code = KITH_CODE_RESPELLED, .column = from.column + 1,
+                                           .setting = KITH_SETTING_SPELLINGS),
                                 "%s: matched regardless of case, spacing and a final dot: %s",
                                 kith_place(from.table, KITH_WHOLE, from.column).text,
                                 seen->examples.phrase.text);
@@ -138,19 +195,20 @@ bool kith_levels_encode(const kith_level_encoder *encoder, const kith_rows *rows
     const kith_column *column = kith_column_at(from.table, from.column);
     KITH_SCOPED_BLOCK spelling *spellings =
         kith_allocate_zeroed(column->n_levels, sizeof *spellings);
-    bool ok = spellings != NULL;
+    KITH_SCOPED(release_lookup) level_lookup lookup = {.given = *encoder};
+    bool ok = spellings && index_loosely(&lookup);
     for (size_t i = 0; ok && i < rows->matrix.n_rows; i++) {
         size_t row = kith_rows_table_row(rows, i);
         if (kith_cell_is_missing(from.table, row, from.column)) {
-            codes[i] = encode_value(encoder, "", "");
+            codes[i] = encode_gap(&lookup, row);
         } else if (column->is_text) {
             const char *text = column->levels[column->codes[row]];
             spelling *own = &spellings[column->codes[row]];
             if (own->n_rows++ == 0)
-                own->code = encode_value(encoder, text, text);
+                own->code = encode_value(&lookup, text, text);
             codes[i] = own->code;
         } else {
-            codes[i] = encode_number(encoder, row);
+            codes[i] = encode_number(&lookup, row);
         }
         ok = codes[i] >= 0;
     }

@@ -5,6 +5,7 @@
 
 #include "base/dictionary.h"
 #include "schema/rows.h"
+#include "schema/value_key.h"
 
 /* Zeroed, there are none. Their codes count from 0, in the order in which they were added. */
 typedef struct {
@@ -36,6 +37,9 @@ typedef struct {
     kith_levels *added;       /* gets all other values, whose codes follow the known ones */
     bool is_scored;           /* so an unknown label counts as a mistake */
     kith_diagnostics *diagnostics;
+    kith_matching matching;
+    bool has_na_level; /* as the training column has */
+    bool is_addition;  /* so new values will be stored as they are spelled */
 } kith_level_encoder;
 
 /* Writes a code for each of the rows, and warns of respelled and unknown values. A missing cell is

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "schema/column_stats.h"
 #include "schema/schema.h"
+#include "table/infer/formats.h"
 #include "table/lookup.h"
 #include "table/place.h"
 
@@ -138,25 +139,43 @@ static kith_status map_features(const matcher *self, kith_rows *rows, kith_error
     return KITH_OK;
 }
 
-/* A date is a number of seconds, which must not be compared with a plain number. */
-static kith_status check_dates(const matcher *self, const kith_column_map *map, kith_error *error)
+static kith_phrase describe_numbers(const kith_column *column)
+{
+    return column->unit ? kith_phrase_of("numbers in %s", kith_quote(column->unit).text)
+                        : kith_phrase_of(column->date_format ? "dates" : "plain numbers");
+}
+
+/* A date is a number of seconds, which must not be compared with a plain number; nor must one unit
+ * be with another. Plain numbers are taken to be in the training column's unit. */
+static kith_status check_kind(const matcher *self, kith_column_ref column, size_t training_column,
+                              kith_error *error)
+{
+    const kith_column *own = kith_column_at(column.table, column.column);
+    const kith_column *other = &self->training->columns[training_column];
+    const bool dates_differ = !own->date_format != !other->date_format;
+    const bool units_differ =
+        own->unit && !(other->unit && kith_units_agree(own->unit, other->unit));
+    if (own->is_text || own->n_missing == self->own->n_rows || !(dates_differ || units_differ))
+        return KITH_OK;
+    kith_cause cause = dates_differ ? KITH_CAUSE(.setting = KITH_SETTING_DATE_FORMAT)
+                                    : KITH_CAUSE(.code = KITH_CODE_MIXED_UNITS);
+    cause.column = column.column + 1;
+    return kith_fail_because(error, KITH_ERR_DATA, cause, "%s: it holds %s, but in %s it holds %s",
+                             kith_place(column.table, KITH_WHOLE, column.column).text,
+                             describe_numbers(own).text, self->training->source,
+                             describe_numbers(other).text);
+}
+
+static kith_status check_kinds(const matcher *self, const kith_column_map *map, kith_error *error)
 {
     const kith_schema *schema = self->schema;
-    for (size_t i = 0; i < schema->n_features; i++) {
-        const size_t column = map->features[i];
-        const kith_column *own = &self->own->columns[column];
-        const kith_column *other = &self->training->columns[schema->features[i]];
-        bool has_numbers = !kith_schema_is_category(schema, i) && !own->is_text &&
-                           own->n_missing < self->own->n_rows;
-        if (has_numbers && !own->date_format != !other->date_format)
-            return kith_fail_because(
-                error, KITH_ERR_DATA,
-                KITH_CAUSE(.column = column + 1, .setting = KITH_SETTING_DATE_FORMAT),
-                "%s: it holds %s, but in %s it holds %s",
-                kith_place(map->table, KITH_WHOLE, column).text,
-                own->date_format ? "dates" : "plain numbers", self->training->source,
-                other->date_format ? "dates" : "plain numbers");
-    }
+    for (size_t i = 0; i < schema->n_features; i++)
+        if (!kith_schema_is_category(schema, i))
+            KITH_TRY(check_kind(self, (kith_column_ref){map->table, map->features[i]},
+                                schema->features[i], error));
+    if (self->input->purpose != KITH_AS_QUERIES && schema->task == KITH_REGRESS &&
+        schema->label_column != KITH_NO_COLUMN && map->label.table)
+        KITH_TRY(check_kind(self, map->label, schema->label_column, error));
     return KITH_OK;
 }
 
@@ -217,8 +236,8 @@ static kith_status match(matcher *self, kith_rows *rows, kith_error *error)
         KITH_TRY(pair_by_position(self, error));
     }
     KITH_TRY(map_features(self, rows, error));
-    KITH_TRY(check_dates(self, map, error));
     map->label = partner_of(self, self->schema->label_column, self->named_label);
+    KITH_TRY(check_kinds(self, map, error));
     map->id = partner_of(self, self->schema->id_column, find_own_id(self));
     map->group = partner_of(self, self->schema->group_column, KITH_NO_COLUMN);
     if (input->purpose != KITH_AS_QUERIES)

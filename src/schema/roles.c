@@ -4,6 +4,7 @@
 #include "schema/column_stats.h"
 #include "schema/encoding.h"
 #include "schema/inference.h"
+#include "table/gaps.h"
 #include "table/lookup.h"
 #include "table/place.h"
 
@@ -115,16 +116,35 @@ static kith_status take_coordinates(kith_role_inference *self, size_t columns[2]
     return KITH_OK;
 }
 
+/* Fails, naming them all, if open columns seem meant as numbers but are not. */
+static kith_status check_numbers(const kith_role_inference *self, kith_error *error)
+{
+    const bool infers_task = !self->options->task && !self->options->for_search;
+    size_t first = KITH_NO_COLUMN;
+    kith_list others = {0};
+    for (size_t c = 0; c < self->info->n_columns; c++) {
+        bool counts = self->roles[c] == ROLE_OPEN || (self->roles[c] == ROLE_LABEL && infers_task);
+        if (!counts || !kith_column_has_bad_numbers(self->table, c))
+            continue;
+        if (first == KITH_NO_COLUMN)
+            first = c;
+        else
+            kith_list_add(&others, kith_column_phrase(self->table, c));
+    }
+    if (first == KITH_NO_COLUMN)
+        return KITH_OK;
+    return kith_fail_bad_numbers(self->table, first, self->roles[first] == ROLE_LABEL, &others,
+                                 error);
+}
+
 /* Leaves out open columns from which nothing can be learned, and lists the free text among them. */
-static kith_status drop_useless(kith_role_inference *self, kith_list *free_text, kith_error *error)
+static void drop_useless(kith_role_inference *self, kith_list *free_text)
 {
     kith_list empty = {0};
     for (size_t c = 0; c < self->info->n_columns; c++) {
         const kith_column *column = &self->info->columns[c];
         if (self->roles[c] != ROLE_OPEN)
             continue;
-        if (column->is_text)
-            KITH_TRY(kith_column_check_text(self->table, c, false, error));
         bool is_empty = column->n_missing == self->info->n_rows;
         if (is_empty || kith_column_is_free_text(self->table, c)) {
             self->roles[c] = ROLE_DROPPED;
@@ -139,14 +159,32 @@ static kith_status drop_useless(kith_role_inference *self, kith_list *free_text,
         kith_diagnose(diagnostics, KITH_CHOICE,
                       KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_CATEGORICAL),
                       "left out as text that is mostly distinct: %s", free_text->phrase.text);
-    return KITH_OK;
+}
+
+static void diagnose_units(const kith_role_inference *self)
+{
+    kith_list units = {0};
+    for (size_t c = 0; c < self->info->n_columns; c++) {
+        const kith_column *column = &self->info->columns[c];
+        if (column->unit && !column->is_text &&
+            (self->roles[c] == ROLE_OPEN || self->roles[c] == ROLE_LABEL))
+            kith_list_add(&units,
+                          kith_phrase_of("%s in %s", kith_column_phrase(self->table, c).text,
+                                         kith_quote(column->unit).text));
+    }
+    if (units.n_items)
+        kith_diagnose(self->options->diagnostics, KITH_CHOICE,
+                      KITH_CAUSE(.setting = KITH_SETTING_CATEGORICAL), "numbers with a unit: %s",
+                      units.phrase.text);
 }
 
 /* Afterwards the columns that are still open are the numbers. */
 static kith_status choose_features(kith_role_inference *self, kith_error *error)
 {
     kith_list free_text = {0}, text = {0};
-    KITH_TRY(drop_useless(self, &free_text, error));
+    KITH_TRY(check_numbers(self, error));
+    drop_useless(self, &free_text);
+    diagnose_units(self);
     bool has_features = false;
     for (size_t c = 0; c < self->info->n_columns; c++) {
         if (self->roles[c] == ROLE_OPEN && self->info->columns[c].is_text) {
@@ -185,6 +223,7 @@ static kith_status assign_roles(kith_role_inference *self, kith_error *error)
     const bool by_name = options->coordinates && self->info->has_header;
     const bool seeks_label = !options->label && !options->labels;
     size_t coordinates[2] = {0};
+    KITH_TRY(kith_table_check_missing(self->table, error));
     KITH_TRY(apply_settings(self, error));
     if (by_name) {
         KITH_TRY(find_coordinate(self, latitude, &coordinates[0], error));
@@ -195,6 +234,8 @@ static kith_status assign_roles(kith_role_inference *self, kith_error *error)
         KITH_TRY(kith_ids_find(self, named_label, error));
     if (seeks_label)
         KITH_TRY(kith_label_choose(self, named_label, error));
+    if (!is_none(options->id))
+        KITH_TRY(kith_ids_refine(self, error));
     if (!by_name)
         KITH_TRY(choose_features(self, error));
     if (!by_name && options->coordinates)
@@ -261,10 +302,25 @@ static kith_status map_columns(kith_schema *schema, const kith_table *table,
         KITH_TRY(kith_column_map_attach(map, KITH_ROLE_ID, options->ids, error));
     if (options->for_search)
         return KITH_OK;
-    KITH_TRY(kith_labels_check(map->label, options->diagnostics, error));
+    KITH_TRY(kith_labels_check(map->label, error));
     schema->task = options->task;
     return schema->task ? KITH_OK
                         : kith_task_infer(map->label, options->diagnostics, &schema->task, error);
+}
+
+/* How the values of this table, and of all later ones, are read. */
+static kith_status choose_rules(kith_schema *schema, const kith_schema_options *options,
+                                const kith_column_map *map, kith_error *error)
+{
+    if (schema->task == KITH_CLASSIFY)
+        KITH_TRY(kith_matching_choose(map->label, options, &schema->class_matching, error));
+    for (size_t i = 0; i < schema->n_features; i++)
+        if (kith_schema_is_category(schema, i))
+            KITH_TRY(kith_matching_choose((kith_column_ref){map->table, map->features[i]}, options,
+                                          &schema->matchings[i], error));
+    if (options->keeps_sentinels)
+        return KITH_OK;
+    return kith_sentinels_find(schema, map->table, options->diagnostics, error);
 }
 
 kith_status kith_schema_infer(const kith_table *table, const kith_schema_options *options,
@@ -275,6 +331,9 @@ kith_status kith_schema_infer(const kith_table *table, const kith_schema_options
     *rows = (kith_rows){0};
     if (!kith_task_name(options->task))
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no task", (int)options->task);
+    if (!kith_spellings_name(options->spellings))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no rule for spellings",
+                         (int)options->spellings);
     if (info->n_rows == 0)
         return kith_fail(error, KITH_ERR_DATA, "%s has no rows", info->source);
     kith_role_inference self = {table, info, options,
@@ -282,5 +341,8 @@ kith_status kith_schema_infer(const kith_table *table, const kith_schema_options
                                 .id_column = KITH_NO_COLUMN};
     kith_status status = infer_roles(&self, schema, error);
     kith_column_keys_free(self.keys);
-    return status ? status : map_columns(*schema, table, options, rows, error);
+    KITH_TRY(status);
+    (*schema)->is_group_inferred = self.is_group_inferred;
+    KITH_TRY(map_columns(*schema, table, options, rows, error));
+    return choose_rules(*schema, options, &rows->columns, error);
 }

@@ -10,6 +10,12 @@ const char *kith_task_name(kith_task task)
     return (unsigned)task < KITH_N_TASKS ? names[task] : NULL;
 }
 
+const char *kith_spellings_name(kith_spellings spellings)
+{
+    static const char *const names[] = {"auto", "merge", "exact"};
+    return (unsigned)spellings < KITH_N_SPELLING_RULES ? names[spellings] : NULL;
+}
+
 const char *kith_role_name(kith_role role)
 {
     static const char *const names[] = {"left out", "number", "category", "label", "id", "group"};
@@ -88,6 +94,8 @@ kith_status kith_schema_create(const kith_table *table, const kith_role *roles, 
     if (has_categories) {
         schema->is_category = kith_arena_take(memory, schema->n_features, sizeof(bool));
         schema->levels = kith_arena_zeroed(memory, schema->n_features, sizeof *schema->levels);
+        schema->matchings =
+            kith_arena_zeroed(memory, schema->n_features, sizeof *schema->matchings);
         if (memory->failed)
             return fail_memory(info->source, error);
         for (size_t i = 0; i < schema->n_features; i++)
@@ -101,6 +109,30 @@ kith_status kith_schema_create(const kith_table *table, const kith_role *roles, 
     for (size_t c = 0; c < info->n_columns; c++)
         is_unused[c] = roles[c] == KITH_ROLE_LEFT_OUT;
     return kith_table_head(table, is_unused, 0, info->source, &schema->head, error);
+}
+
+bool kith_schema_reserve_sentinels(kith_schema *schema)
+{
+    if (schema->sentinels)
+        return true;
+    const size_t n_columns = kith_table_describe(schema->head)->n_columns;
+    schema->sentinels = kith_arena_take(&schema->memory, n_columns, sizeof *schema->sentinels);
+    for (size_t c = 0; schema->sentinels && c < n_columns; c++)
+        schema->sentinels[c] = NAN;
+    return schema->sentinels;
+}
+
+/* How values are read. The copy may have more features, which are plain numbers. */
+static void copy_rules(const kith_schema *schema, kith_schema *copy)
+{
+    copy->is_group_inferred = schema->is_group_inferred;
+    copy->accepts_rounding = schema->accepts_rounding;
+    copy->class_matching = schema->class_matching;
+    if (schema->matchings)
+        memcpy(copy->matchings, schema->matchings, schema->n_features * sizeof *copy->matchings);
+    if (schema->sentinels && kith_schema_reserve_sentinels(copy))
+        memcpy(copy->sentinels, schema->sentinels,
+               kith_table_describe(schema->head)->n_columns * sizeof *copy->sentinels);
 }
 
 kith_status kith_schema_copy(const kith_schema *schema, size_t n_features, const char *source,
@@ -122,6 +154,7 @@ kith_status kith_schema_copy(const kith_schema *schema, size_t n_features, const
         for (size_t level = 0; level < kith_schema_count_levels(schema, i); level++)
             if (!kith_levels_add_from(&(*copy)->levels[i], &schema->levels[i], level))
                 return fail_memory(source, error);
+    copy_rules(schema, *copy);
     (*copy)->label_name = kith_arena_text(&(*copy)->memory, schema->label_name);
     return (*copy)->memory.failed ? fail_memory(source, error) : KITH_OK;
 }
@@ -144,4 +177,19 @@ bool kith_schema_is_of_measurements(const kith_schema *schema)
         if (!kith_column_at(schema->head, schema->features[i])->is_measurement)
             return false;
     return true;
+}
+
+bool kith_schema_has_dates(const kith_schema *schema)
+{
+    for (size_t i = 0; i < schema->n_features; i++)
+        if (kith_column_at(schema->head, schema->features[i])->date_format &&
+            !kith_schema_is_category(schema, i))
+            return true;
+    return false;
+}
+
+bool kith_schema_is_id_category(const kith_schema *schema, size_t feature)
+{
+    return kith_schema_count_levels(schema, feature) > KITH_FEW_IDS &&
+           kith_name_has_word(kith_column_at(schema->head, schema->features[feature])->name, "id");
 }

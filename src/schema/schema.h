@@ -7,6 +7,7 @@
 #ifndef KITH_SCHEMA_SCHEMA_H
 #define KITH_SCHEMA_SCHEMA_H
 
+#include <math.h>
 #include <stdatomic.h>
 
 #include "base/bytes.h"
@@ -25,6 +26,13 @@ typedef struct {
     bool coordinates;  /* the features are a latitude and a longitude, in that order */
     kith_task task;    /* KITH_TASK_AUTO for search alone */
 
+    bool is_group_inferred; /* the group is an id that rows share, and no setting named it */
+    bool accepts_rounding;  /* of integers that float64 cannot hold, as version 1 did */
+    double
+        *sentinels; /* of each column: the number that is a gap in it, or NaN. NULL if none is. */
+
+    kith_matching *matchings; /* of each feature, or NULL if none is a category */
+    kith_matching class_matching;
     kith_levels *levels; /* of each feature, or NULL if none is a category */
     kith_levels classes;
     kith_arena memory;
@@ -40,6 +48,15 @@ static inline bool kith_schema_is_category(const kith_schema *schema, size_t fea
 {
     return schema->is_category && feature < schema->n_features && schema->is_category[feature];
 }
+
+/* Of a training column, which may be KITH_NO_COLUMN; NaN if it has none. */
+static inline double kith_schema_sentinel(const kith_schema *schema, size_t column)
+{
+    return schema->sentinels && column != KITH_NO_COLUMN ? schema->sentinels[column] : NAN;
+}
+
+/* Gives each column NaN, unless they have sentinels already. False if there is no memory. */
+bool kith_schema_reserve_sentinels(kith_schema *schema);
 
 static inline bool kith_schema_is_longitude_first(const kith_schema *schema)
 {
@@ -78,8 +95,9 @@ kith_status kith_schema_copy(const kith_schema *schema, size_t n_features, const
 kith_status kith_schema_fit(kith_schema *schema, kith_diagnostics *diagnostics, kith_rows *rows,
                             kith_error *error);
 
-/* Warns of features that restate the targets of training rows. */
-void kith_diagnose_leaks(const kith_rows *rows, kith_diagnostics *diagnostics);
+/* Warns of features that give away the targets of training rows. */
+kith_status kith_diagnose_leaks(const kith_rows *rows, kith_diagnostics *diagnostics,
+                                kith_error *error);
 
 typedef enum {
     KITH_AS_QUERIES,  /* every row, without targets */
@@ -104,12 +122,21 @@ kith_status kith_schema_match(const kith_schema *schema, const kith_input *input
 kith_status kith_schema_encode(const kith_schema *schema, const kith_input *input, kith_rows *rows,
                                kith_error *error);
 
+/* Whether a cell in the place of the label is neither a gap nor a sentinel. */
+bool kith_schema_is_labelled(const kith_schema *schema, kith_column_ref label, size_t row);
+
 /* 0 for a number. A level out of range has the name "". */
 size_t kith_schema_count_levels(const kith_schema *schema, size_t feature);
 const char *kith_schema_level_name(const kith_schema *schema, size_t feature, size_t level);
 
 /* Whether all features are measurements, as an array's are. */
 bool kith_schema_is_of_measurements(const kith_schema *schema);
+
+bool kith_schema_has_dates(const kith_schema *schema);
+
+/* Whether the feature is an id of many levels that is kept as a category, such as a store's. Rows
+ * that share it are alike, so they tell little of a new one. */
+bool kith_schema_is_id_category(const kith_schema *schema, size_t feature);
 
 /* All but the classes, and the levels only if asked: the rest follows from the stored rows. Loading
  * gives an unfitted schema, and KITH_ERR_DATA for bytes that are unsound. */

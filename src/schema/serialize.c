@@ -5,6 +5,8 @@
  *     table   the head
  *     1 each  the role of each of its columns
  *     string  the label's name, if flagged
+ *     1 each  if flagged, the kith_matching of the classes, and of each category
+ *     8 each  if flagged, each column's sentinel or NaN
  *     levels  if flagged, for each category: an 8-byte count, then each level's key and name
  */
 #include "table/serialize.h"
@@ -16,7 +18,10 @@ enum {
     IS_LONGITUDE_FIRST = 2,
     HAS_LABEL_NAME = 4,
     HAS_LEVELS = 8,
-    ALL_FLAGS = 15,
+    HAS_MATCHINGS = 16,
+    HAS_SENTINELS = 32,
+    IS_GROUP_INFERRED = 64,
+    ACCEPTS_ROUNDING = 128,
 };
 
 static void write_levels(const kith_levels *levels, kith_writer *writer)
@@ -28,6 +33,22 @@ static void write_levels(const kith_levels *levels, kith_writer *writer)
     }
 }
 
+static bool has_matchings(const kith_schema *schema)
+{
+    return schema->matchings || schema->class_matching;
+}
+
+static void write_rules(const kith_schema *schema, kith_writer *writer)
+{
+    if (has_matchings(schema))
+        kith_write_unsigned(writer, 1, schema->class_matching);
+    for (size_t i = 0; i < schema->n_features; i++)
+        if (kith_schema_is_category(schema, i))
+            kith_write_unsigned(writer, 1, schema->matchings[i]);
+    for (size_t c = 0; schema->sentinels && c < kith_table_describe(schema->head)->n_columns; c++)
+        kith_write_double(writer, schema->sentinels[c]);
+}
+
 kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, kith_writer *writer,
                                   kith_error *error)
 {
@@ -36,7 +57,11 @@ kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, k
                         (schema->coordinates ? HAS_COORDINATES : 0U) |
                             (kith_schema_is_longitude_first(schema) ? IS_LONGITUDE_FIRST : 0U) |
                             (schema->label_name ? HAS_LABEL_NAME : 0U) |
-                            (with_levels ? HAS_LEVELS : 0U));
+                            (with_levels ? HAS_LEVELS : 0U) |
+                            (has_matchings(schema) ? HAS_MATCHINGS : 0U) |
+                            (schema->sentinels ? HAS_SENTINELS : 0U) |
+                            (schema->is_group_inferred ? IS_GROUP_INFERRED : 0U) |
+                            (schema->accepts_rounding ? ACCEPTS_ROUNDING : 0U));
     KITH_TRY(kith_table_serialize(&(kith_table_part){.table = schema->head}, writer, error));
     const size_t n_columns = kith_table_describe(schema->head)->n_columns;
     uint8_t *roles = kith_writer_extend(writer, n_columns);
@@ -44,6 +69,7 @@ kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, k
         roles[c] = (uint8_t)schema->roles[c];
     if (schema->label_name)
         kith_write_string(writer, schema->label_name);
+    write_rules(schema, writer);
     for (size_t i = 0; with_levels && i < schema->n_features; i++)
         if (kith_schema_is_category(schema, i))
             write_levels(&schema->levels[i], writer);
@@ -65,6 +91,28 @@ static bool read_levels(kith_reader *reader, kith_levels *levels)
     return true;
 }
 
+static kith_matching read_matching(kith_reader *reader)
+{
+    uint64_t matching = kith_read_unsigned(reader, 1);
+    reader->failed |= matching >= KITH_N_MATCHINGS;
+    return reader->failed ? KITH_MATCH_LOOSE : (kith_matching)matching;
+}
+
+static void read_rules(kith_reader *reader, uint64_t flags, kith_schema *schema)
+{
+    schema->is_group_inferred =
+        (flags & IS_GROUP_INFERRED) && schema->group_column != KITH_NO_COLUMN;
+    schema->accepts_rounding = flags & ACCEPTS_ROUNDING;
+    if (flags & HAS_MATCHINGS)
+        schema->class_matching = read_matching(reader);
+    for (size_t i = 0; (flags & HAS_MATCHINGS) && i < schema->n_features; i++)
+        if (kith_schema_is_category(schema, i))
+            schema->matchings[i] = read_matching(reader);
+    if ((flags & HAS_SENTINELS) && kith_schema_reserve_sentinels(schema))
+        for (size_t c = 0; c < kith_table_describe(schema->head)->n_columns; c++)
+            schema->sentinels[c] = kith_read_double(reader);
+}
+
 kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kith_schema **out,
                                     kith_error *error)
 {
@@ -79,7 +127,7 @@ kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kit
         return kith_fail_memory(error, "to load %s", source);
     for (size_t c = 0; c < info->n_columns; c++)
         roles[c] = (kith_role)kith_read_unsigned(reader, 1);
-    if (reader->failed || flags > ALL_FLAGS || info->n_rows > 0)
+    if (reader->failed || info->n_rows > 0)
         return kith_fail_parts(source, error);
     KITH_TRY(kith_schema_create(head, roles, task, flags & HAS_COORDINATES,
                                 flags & IS_LONGITUDE_FIRST, out, error));
@@ -87,6 +135,7 @@ kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kit
     kith_schema *schema = *out;
     if (flags & HAS_LABEL_NAME)
         schema->label_name = kith_arena_text(&schema->memory, kith_read_string(reader));
+    read_rules(reader, flags, schema);
     bool has_memory = !schema->memory.failed;
     for (size_t i = 0; has_memory && (flags & HAS_LEVELS) && i < schema->n_features; i++)
         if (kith_schema_is_category(schema, i))

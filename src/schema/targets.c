@@ -9,23 +9,18 @@
 /* Up to this many distinct integers are classes, and from KITH_DISTINCT_LIMIT they are amounts. */
 enum { FEW_LABELS = 10 };
 
-kith_status kith_labels_check(kith_column_ref label, kith_diagnostics *diagnostics,
-                              kith_error *error)
+static kith_status fail_unlabelled(kith_column_ref label, kith_error *error)
+{
+    return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.column = label.column + 1),
+                             "%s: no row has a label",
+                             kith_place(label.table, KITH_WHOLE, label.column).text);
+}
+
+kith_status kith_labels_check(kith_column_ref label, kith_error *error)
 {
     size_t n_missing = kith_column_at(label.table, label.column)->n_missing;
-    if (n_missing == 0)
-        return KITH_OK;
-    if (n_missing == kith_table_describe(label.table)->n_rows)
-        return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.column = label.column + 1),
-                                 "%s: no row has a label",
-                                 kith_place(label.table, KITH_WHOLE, label.column).text);
-    size_t first = 0;
-    while (!kith_cell_is_missing(label.table, first, label.column))
-        first++;
-    kith_diagnose(diagnostics, KITH_WARNING, kith_cause_at(label.table, first, label.column),
-                  "left out %zu row%s without a label, first at %s", n_missing,
-                  kith_plural(n_missing), kith_place(label.table, first, KITH_WHOLE).text);
-    return KITH_OK;
+    return n_missing < kith_table_describe(label.table)->n_rows ? KITH_OK
+                                                                : fail_unlabelled(label, error);
 }
 
 static kith_status choose(kith_task chosen, const char *labels_are, kith_diagnostics *diagnostics,
@@ -41,7 +36,8 @@ kith_status kith_task_infer(kith_column_ref label, kith_diagnostics *diagnostics
                             kith_error *error)
 {
     if (kith_column_at(label.table, label.column)->is_text) {
-        KITH_TRY(kith_column_check_text(label.table, label.column, true, error));
+        if (kith_column_has_bad_numbers(label.table, label.column))
+            return kith_fail_bad_numbers(label.table, label.column, true, &(kith_list){0}, error);
         return choose(KITH_CLASSIFY, "text", diagnostics, task);
     }
     if (!kith_column_is_integral(label.table, label.column))
@@ -49,6 +45,8 @@ kith_status kith_task_infer(kith_column_ref label, kith_diagnostics *diagnostics
     size_t n_distinct = kith_column_count_distinct(label.table, label.column);
     if (n_distinct <= FEW_LABELS)
         return choose(KITH_CLASSIFY, "up to 10 distinct integers", diagnostics, task);
+    if (kith_column_at(label.table, label.column)->unit)
+        return choose(KITH_REGRESS, "numbers with a unit", diagnostics, task);
     if (n_distinct == KITH_DISTINCT_LIMIT)
         return choose(KITH_REGRESS, "over 100 distinct integers", diagnostics, task);
     kith_cause cause = {
@@ -58,18 +56,34 @@ kith_status kith_task_infer(kith_column_ref label, kith_diagnostics *diagnostics
                              kith_place(label.table, KITH_WHOLE, label.column).text, n_distinct);
 }
 
-static kith_status keep_labelled(kith_rows *rows, kith_diagnostics *diagnostics, kith_error *error)
+bool kith_schema_is_labelled(const kith_schema *schema, kith_column_ref label, size_t row)
+{
+    return !kith_cell_is_missing(label.table, row, label.column) &&
+           isnan(kith_table_number(label.table, row, label.column)) ==
+               isnan(kith_schema_read_number(schema, schema->label_column, label, row));
+}
+
+static kith_status keep_labelled(const kith_schema *schema, kith_rows *rows,
+                                 kith_diagnostics *diagnostics, kith_error *error)
 {
     const kith_column_ref label = rows->columns.label;
-    KITH_TRY(kith_labels_check(label, diagnostics, error));
-    if (kith_column_at(label.table, label.column)->n_missing == 0)
+    const size_t n_rows = rows->matrix.n_rows;
+    size_t first = 0, n_kept = 0;
+    while (first < n_rows && kith_schema_is_labelled(schema, label, first))
+        first++;
+    if (first == n_rows)
         return KITH_OK;
-    size_t *kept = kith_arena_take(&rows->memory, rows->matrix.n_rows, sizeof *kept), n_kept = 0;
+    size_t *kept = kith_arena_take(&rows->memory, n_rows, sizeof *kept);
     if (!kept)
         return kith_rows_fail_memory(rows, error);
-    for (size_t row = 0; row < rows->matrix.n_rows; row++)
-        if (!kith_cell_is_missing(label.table, row, label.column))
+    for (size_t row = 0; row < n_rows; row++)
+        if (kith_schema_is_labelled(schema, label, row))
             kept[n_kept++] = row;
+    if (n_kept == 0)
+        return fail_unlabelled(label, error);
+    kith_diagnose(diagnostics, KITH_WARNING, kith_cause_at(label.table, first, label.column),
+                  "left out %zu row%s without a label, first at %s", n_rows - n_kept,
+                  kith_plural(n_rows - n_kept), kith_place(label.table, first, KITH_WHOLE).text);
     rows->table_rows = kept;
     rows->matrix.n_rows = n_kept;
     return KITH_OK;
@@ -84,6 +98,8 @@ static kith_status read_values(kith_rows *rows, kith_error *error)
     for (size_t i = 0; i < rows->matrix.n_rows; i++) {
         size_t row = kith_rows_table_row(rows, i);
         values[i] = kith_table_number(label.table, row, label.column);
+        if (isnan(values[i]) && kith_column_at(label.table, label.column)->unit)
+            return kith_table_fail_cell(label.table, row, label.column, error);
         if (isnan(values[i]))
             return kith_fail_because(error, KITH_ERR_DATA,
                                      kith_cause_at(label.table, row, label.column),
@@ -160,7 +176,7 @@ static kith_status check_overlap(const kith_schema *schema, const kith_rows *row
 kith_status kith_targets_encode(const kith_schema *schema, kith_levels *learned,
                                 const kith_input *input, kith_rows *rows, kith_error *error)
 {
-    KITH_TRY(keep_labelled(rows, input->diagnostics, error));
+    KITH_TRY(keep_labelled(schema, rows, input->diagnostics, error));
     if (schema->task == KITH_REGRESS)
         return read_values(rows, error);
 
@@ -170,7 +186,9 @@ kith_status kith_targets_encode(const kith_schema *schema, kith_levels *learned,
                                   learned ? NULL : &schema->classes,
                                   &found,
                                   input->purpose == KITH_AS_TEST,
-                                  input->diagnostics};
+                                  input->diagnostics,
+                                  schema->class_matching,
+                                  .is_addition = input->purpose == KITH_AS_ADDITION};
     int32_t *classes = kith_arena_take(&rows->memory, rows->matrix.n_rows, sizeof *classes);
     if (!classes || !kith_levels_encode(&encoder, rows, classes) ||
         (learned && !sort_classes(rows, &found, classes, learned)))

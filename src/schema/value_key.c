@@ -4,6 +4,7 @@
 
 #include "base/fold.h"
 #include "base/scope.h"
+#include "table/cell.h"
 
 #define DIGITS "0123456789"
 
@@ -61,11 +62,25 @@ static char *decimal_key(const char *text)
     return key;
 }
 
-char *kith_value_key(const char *text)
+static bool has_fraction(const char *decimal)
 {
+    const char *point = strchr(decimal, '.');
+    return point && point[1 + strspn(point + 1, "0")] != '\0';
+}
+
+char *kith_value_key(const char *text, kith_matching matching)
+{
+    if (matching >= KITH_MATCH_DECLARED)
+        return strdup(text);
     KITH_SCOPED_BLOCK char *folded = kith_name_key(text);
-    size_t length = folded ? strlen(folded) : 0;
+    if (!folded)
+        return NULL;
+    size_t length = strlen(folded);
     if (length > 1 && folded[length - 1] == '.' && folded[length - 2] != '.')
         folded[length - 1] = '\0';
-    return folded && kith_is_decimal(folded) ? decimal_key(folded) : kith_steal(&folded);
+    if (matching == KITH_MATCH_FLAGS && kith_flag_value(folded) >= 0)
+        return decimal_key(kith_flag_value(folded) ? "1" : "0");
+    if (!kith_is_decimal(folded) || (matching == KITH_MATCH_CODES && has_fraction(folded)))
+        return kith_steal(&folded);
+    return decimal_key(folded);
 }

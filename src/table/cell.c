@@ -24,6 +24,15 @@ const char *kith_missing_spelling(uint8_t style)
     return missing_spellings[style - KITH_STYLE_MISSING];
 }
 
+int kith_flag_value(const char *text)
+{
+    const char *word = (*text | 0x20) == 't' ? "true" : "false";
+    size_t n = 0;
+    while (word[n] && (text[n] | 0x20) == word[n])
+        n++;
+    return word[n] || text[n] ? -1 : *word == 't';
+}
+
 const kith_flaw *kith_cell_check(kith_span text)
 {
     _Static_assert(KITH_MAX_CELL_MIB == 1, "the message states the limit");

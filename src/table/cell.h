@@ -13,7 +13,8 @@
 /* The styles of cells that are no numbers follow those of numbers. */
 enum {
     KITH_STYLE_WORD = KITH_STYLE_VERBATIM + 1,
-    KITH_STYLE_MISSING,         /* plus the index of a usual spelling, of which "" is the first */
+    KITH_STYLE_MISSING, /* plus the index of a usual spelling, of which "" is the first */
+    KITH_STYLE_NA = KITH_STYLE_MISSING + 2,
     KITH_STYLE_GAP = UINT8_MAX, /* missing, in a spelling of its own */
 };
 
@@ -52,6 +53,9 @@ static inline kith_type kith_type_widen(kith_type type, double value)
 kith_number kith_cell_interpret(kith_span text);
 
 const char *kith_missing_spelling(uint8_t style);
+
+/* 1 for True and 0 for False, in any case; -1 for other text. */
+int kith_flag_value(const char *text);
 
 /* What is wrong with a text, to follow its place in a message. */
 typedef struct {

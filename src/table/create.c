@@ -220,6 +220,7 @@ static kith_status take_columns(kith_table *table, const kith_column_data *colum
     if (!self.levels)
         return kith_table_fail_memory(table, error);
     table->info.has_header = columns[0].name != NULL;
+    table->has_exact_text = true;
     KITH_TRY(kith_infer_take_options(table, options, error));
     for (size_t column = 0; column < n_columns; column++)
         KITH_TRY(take_name(table, column, columns[column].name, error));

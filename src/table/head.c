@@ -4,8 +4,11 @@
 bool kith_column_is_free_text(const kith_table *table, size_t column)
 {
     const kith_column *about = &table->columns[column];
-    return about->n_levels > KITH_MANY_WORDS &&
-           2 * about->n_levels > table->info.n_rows - about->n_missing;
+    const size_t n_rows = table->info.n_rows, n_filled = n_rows - about->n_missing;
+    /* A category that few rows have has little room to repeat itself. */
+    const bool is_rare_category =
+        20 * about->n_levels <= n_rows && 4 * about->n_levels <= 3 * n_filled;
+    return about->n_levels > KITH_MANY_WORDS && 2 * about->n_levels > n_filled && !is_rare_category;
 }
 
 void kith_table_learn_word(kith_table *head, const char *word)

@@ -129,6 +129,22 @@ kith_status kith_table_find_columns(const kith_table *table, const char *const *
 
 typedef char *name_key_fn(const char *name);
 
+/* As kith_name_key, without what parts the words, since programs write "Sib Sp" as "Sib.Sp",
+ * "sib_sp" or "SibSp". It stays between digits, and as a minus: x1_1 is not x11, nor t-1 t1. */
+static char *joined_key(const char *name)
+{
+    char *key = kith_name_key(name), *end = key;
+    for (const char *at = key; at && *at; at++) {
+        bool is_in_number =
+            kith_digit(at[1]) < 10 && (*at == '-' || (end > key && kith_digit(end[-1]) < 10));
+        if (is_in_number || !strchr(" _-.", *at))
+            *end++ = *at;
+    }
+    if (end > key)
+        *end = '\0';
+    return key;
+}
+
 /* The columns of both tables that share a key. */
 typedef struct {
     size_t n_from, n_to;
@@ -182,7 +198,8 @@ kith_status kith_columns_pair(const kith_table *from, const kith_table *to, size
         found[c] = !by_name && a->n_columns == b->n_columns ? c : KITH_NO_COLUMN;
     /* Exact spellings go first, since one table may have both "T" and "t". */
     if (!found || (by_name && (!pair_by(a, b, strdup, SIZE_MAX, found) ||
-                               !pair_by(a, b, kith_name_key, 1, found))))
+                               !pair_by(a, b, kith_name_key, 1, found) ||
+                               !pair_by(a, b, joined_key, 1, found))))
         return kith_fail_memory(error, "to match the columns of %s", b->source);
     *partners = kith_steal(&found);
     return KITH_OK;

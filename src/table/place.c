@@ -1,5 +1,6 @@
 #include "table/place.h"
 
+#include "table/infer/formats.h"
 #include "table/table.h"
 
 kith_phrase kith_quote_cell(const kith_table *table, size_t row, size_t column)
@@ -70,6 +71,19 @@ void kith_error_add_line(kith_error *error, const kith_table *table, size_t line
                    error->message);
 }
 
+bool kith_column_has_other_unit(const kith_column *column, const char *word, kith_phrase *message)
+{
+    kith_quantity own;
+    if (!column->unit || !kith_quantity_split(kith_span_of(word), &own) ||
+        kith_units_agree(own.unit, column->unit))
+        return false;
+    *message =
+        kith_phrase_of("%s has %s%s, in a column whose unit is %s", kith_quote(word).text,
+                       *own.unit ? "the unit " : "no unit",
+                       *own.unit ? kith_quote(own.unit).text : "", kith_quote(column->unit).text);
+    return true;
+}
+
 static kith_flaw explain_word(const kith_column *column, const char *word)
 {
     if (column->date_format)
@@ -92,6 +106,10 @@ kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t col
         return kith_fail_at(error, table, row, column,
                             KITH_CAUSE(KITH_CODE_MISSING_NUMBER, .setting = KITH_SETTING_DROP),
                             "the value is missing (%s)", *text ? text : "empty");
+    kith_phrase message;
+    if (kith_column_has_other_unit(&table->columns[column], text, &message))
+        return kith_fail_at(error, table, row, column, KITH_CAUSE(.code = KITH_CODE_MIXED_UNITS),
+                            "%s", message.text);
     kith_flaw flaw = explain_word(&table->columns[column], text);
     return kith_fail_at(error, table, row, column, KITH_CAUSE(flaw.code, .setting = flaw.setting),
                         "%s is not a finite number: %s", kith_quote(text).text, flaw.text);

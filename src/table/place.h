@@ -35,6 +35,10 @@ void kith_error_add_line(kith_error *error, const kith_table *table, size_t line
     (kith_error_set(error, cause, __VA_ARGS__), kith_error_add_line(error, table, line, column),   \
      (kith_status)KITH_ERR_DATA)
 
+/* Whether a word is a number in another unit than that of its column. The message then says so, to
+ * follow the cell's place. */
+bool kith_column_has_other_unit(const kith_column *column, const char *word, kith_phrase *message);
+
 /* Says why a cell, which is missing or a word, cannot serve as a number. */
 kith_status kith_table_fail_cell(const kith_table *table, size_t row, size_t column,
                                  kith_error *error);

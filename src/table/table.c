@@ -1,5 +1,7 @@
 #include "table/table.h"
 
+#include "table/gaps.h"
+
 #include <assert.h>
 #include <sys/mman.h>
 
@@ -55,33 +57,6 @@ char *kith_table_keep(kith_table *table, kith_span text)
     return copy ? memcpy(copy, text.start, text.n_bytes) : NULL;
 }
 
-kith_status kith_table_set_missing(kith_table *table, const char *const *spellings, size_t n,
-                                   kith_error *error)
-{
-    const kith_cause cause = {.setting = KITH_SETTING_MISSING};
-    if (n > KITH_MAX_MISSING)
-        return kith_fail_because(error, KITH_ERR_ARGUMENT, cause,
-                                 "at most %d values can be called missing", KITH_MAX_MISSING);
-    const char **copies = kith_arena_take(&table->memory, n, sizeof *copies);
-    double *values = kith_arena_take(&table->memory, n, sizeof *values);
-    for (size_t i = 0; copies && values && i < n; i++) {
-        kith_span text = kith_span_of(spellings[i]);
-        if (kith_cell_check(text))
-            return kith_fail_because(error, KITH_ERR_ARGUMENT, cause,
-                                     "a value that is called missing must be short, and in UTF-8");
-        copies[i] = kith_arena_text(&table->memory, spellings[i]);
-        /* With a comma, 9,999 is two numbers, so then only its spelling counts. */
-        kith_number number = kith_cell_interpret(text);
-        values[i] = number.style < KITH_STYLE_WORD ? number.value : NAN;
-    }
-    if (table->memory.failed)
-        return kith_table_fail_memory(table, error);
-    table->info.missing = copies;
-    table->info.n_missing = n;
-    table->missing_values = values;
-    return KITH_OK;
-}
-
 kith_status kith_table_copy_description(const kith_table *table, size_t min_columns,
                                         const char *source, kith_table **copy, kith_error *error)
 {
@@ -111,25 +86,11 @@ kith_status kith_table_copy_description(const kith_table *table, size_t min_colu
             .has_thousands = column->has_thousands,
             .type = KITH_UINT8,
             .date_format = kith_arena_text(&self->memory, column->date_format),
+            .unit = kith_arena_text(&self->memory, column->unit),
+            .has_na_level = column->has_na_level,
         };
     }
     return self->memory.failed ? kith_table_fail_memory(self, error) : KITH_OK;
-}
-
-bool kith_table_is_missing_text(const kith_table *table, kith_span text)
-{
-    for (size_t i = 0; i < table->info.n_missing; i++)
-        if (kith_span_equals(text, kith_span_of(table->info.missing[i])))
-            return true;
-    return false;
-}
-
-bool kith_table_is_missing_number(const kith_table *table, double value)
-{
-    for (size_t i = 0; i < table->info.n_missing; i++)
-        if (table->missing_values[i] == value)
-            return true;
-    return false;
 }
 
 kith_table *kith_table_retain(const kith_table *table)

@@ -10,6 +10,14 @@
 #include "table/chunk.h"
 #include "table/limits.h"
 
+/* A spelling that the user calls missing. */
+typedef struct {
+    const char *text; /* without the name of its column */
+    double value;     /* NaN if it is no number */
+    bool is_scoped;   /* to one column, which is this in the table and in `like`, or else none: */
+    size_t column, like_column;
+} kith_gap_spelling;
+
 struct kith_table {
     kith_table_info info;
     kith_column *columns; /* from malloc(), as are their levels and codes */
@@ -24,7 +32,8 @@ struct kith_table {
     size_t n_mapped_bytes;
     const size_t *lines; /* of each sparse row, if it was read from text */
 
-    double *missing_values; /* of each of info.missing; NaN if it is no number */
+    kith_gap_spelling *gaps; /* one for each of info.missing */
+    bool has_exact_text;     /* a program gave its strings, so no two are slips for one */
 
     kith_writer word_hashes; /* in a head, what is left of the levels: a CRC-32 of each */
 
@@ -82,18 +91,10 @@ kith_chunk *kith_table_add_chunk(kith_table *table, size_t first_row, size_t n_r
 /* The text as a string in the table's memory, or NULL. */
 char *kith_table_keep(kith_table *table, kith_span text);
 
-/* Gives the table a copy of the spellings that the user calls missing. */
-kith_status kith_table_set_missing(kith_table *table, const char *const *spellings, size_t n,
-                                   kith_error *error);
-
 /* A copy of the description, with at least `min_columns`, but with no cells or levels. Free it even
  * after a failure. */
 kith_status kith_table_copy_description(const kith_table *table, size_t min_columns,
                                         const char *source, kith_table **copy, kith_error *error);
-
-/* Whether the user calls this text, or this number, missing. */
-bool kith_table_is_missing_text(const kith_table *table, kith_span text);
-bool kith_table_is_missing_number(const kith_table *table, double value);
 
 /* The chunk that holds the row; NULL if the table has none. */
 const kith_chunk *kith_table_find_chunk(const kith_table *table, size_t row);

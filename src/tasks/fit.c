@@ -25,8 +25,10 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
     /* What was left to Kith stays so for a later fit, unless that would be on pruned rows. */
     fitted->asked = keeps && !is_pruned ? kith_parameters_merge(&model->asked, &options->parameters)
                                         : parameters;
-    /* A search gives distances in the table's own units. */
-    if (parameters.scale == KITH_SCALE_AUTO && !is_labelled && !options->scales_as_labelled)
+    /* A search gives distances in the table's own units, which dates and categories lack. */
+    bool has_units = !model->rows.is_category && !kith_model_has_dates(model);
+    if (parameters.scale == KITH_SCALE_AUTO && !is_labelled && has_units &&
+        !options->scales_as_labelled)
         parameters.scale = KITH_SCALE_NONE;
     KITH_TRY(kith_model_check_parameters(fitted, &parameters, error));
     KITH_TRY(kith_auto_tune(fitted, &parameters, &options->run, &fitted->choice, error));

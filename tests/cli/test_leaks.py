@@ -6,11 +6,12 @@ import pytest
 N = 150
 CLASSES = np.repeat([*"abc"], N // 3)
 NOISE = np.random.default_rng(0).random(N)
+SIGNAL = np.random.default_rng(2).normal(size=N)
 
 
 def table(kith, column, labels=CLASSES, order=range(N)):
     rows = [[NOISE[i], column[i], labels[i]] for i in order]
-    return kith.write("t.csv", ["a", "No", "label"], rows)
+    return kith.write("t.csv", ["a", "b", "label"], rows)
 
 
 @pytest.mark.parametrize(
@@ -26,7 +27,7 @@ def test_serial_numbers_are_ids_after_sorting_or_filtering(kith, order):
 
 @pytest.mark.parametrize(
     "column",
-    [np.arange(N) ** 2, np.arange(N) // 2, np.arange(N) + 0.5, [*range(N - 1), 7]],
+    [(NOISE * 1e6).astype(int), np.arange(N) // 2, np.arange(N) + 0.5, [*range(N - 1), 7]],
     ids=["sparse", "pairs", "fractions", "one repeat"],
 )
 def test_other_numbers_are_features(kith, column):
@@ -40,14 +41,39 @@ def test_other_numbers_are_features(kith, column):
         (np.repeat([*"xyz"], N // 3), CLASSES, True),
         ((NOISE**2 * 180 + 32).round(2), NOISE**2 * 100, True),
         (np.repeat([7, 2, 7], N // 3), CLASSES, False),
-        ([5, *np.repeat([7, 2, 5], N // 3)[1:]], CLASSES, False),
-        (NOISE**3, NOISE**2, False),
+        ([5] * 5 + [*np.repeat([7, 2, 5], N // 3)[5:]], CLASSES, False),
+        (NOISE**3, NOISE**2, True),
+        (np.repeat([*"uvwxyz"], N // 6), CLASSES, True),
+        (np.repeat([1, 4, 2, 5, 3, 6], N // 6), CLASSES, True),
+        (SIGNAL.round(2), SIGNAL > 0.2, True),
+        (SIGNAL, abs(SIGNAL) > 0.7, True),
+        (np.where(SIGNAL > 0, NOISE[::-1].astype(str), ""), SIGNAL > 0, True),
+        (SIGNAL + NOISE[::-1] / 2, SIGNAL > 0.2, False),
+        (SIGNAL + NOISE[::-1] / 5, SIGNAL, False),
         (np.ones(N), NOISE**2, False),
     ],
 )
-def test_a_feature_that_restates_the_label_is_told(kith, column, labels, is_leak):
+def test_a_feature_that_gives_the_label_away_is_told(kith, column, labels, is_leak):
     _, err = kith.run("eval", table(kith, column, labels), "-k", 3, "--quiet")
-    assert ("the label is restated in column 'No'" in err) == is_leak
+    assert ("the label is given away by column 'b'" in err) == is_leak
+
+
+@pytest.mark.parametrize("kind", ["threshold", "subtype", "logarithm"])
+def test_a_leak_is_found_beyond_the_first_sample(kith, kind):
+    a, b, c = np.random.default_rng(0).normal(size=(3, 3000))
+    subtype = (b * 20).astype(int)
+    column, label = {
+        "threshold": (b.round(3), b > 2),
+        "subtype": ([f"s{each}" for each in subtype], subtype % 3),
+        "logarithm": (b.round(3), np.exp(b)),
+    }[kind]
+    train = kith.write("t.csv", [*"abc", "label"], zip(a, column, c, label, strict=True))
+    assert "given away by column 'b', so" in kith.run("fit", train, "-k", 3, "-o", "m")[1]
+
+
+def test_classes_that_lie_far_apart_are_no_leak(kith):
+    rows = [[NOISE[i] + i % 2 * 9, SIGNAL[i] + i % 2 * 9, "ab"[i % 2]] for i in range(N)]
+    assert "given away" not in kith.run("eval", kith.write("t.csv", [*"pq", "label"], rows))[1]
 
 
 def test_ids_of_queries_alone_are_found_by_name_whatever_their_values(kith, pets):
@@ -65,10 +91,9 @@ def test_test_rows_that_repeat_training_rows_are_counted(kith, pets):
     assert "distance 0" not in kith.run("eval", pets[0], test, "-k", 1)[1]
 
 
-def test_an_id_that_rows_share_is_offered_as_a_group(kith):
+def test_an_id_that_rows_share_is_a_group(kith):
     visits = [[i, i // 5, NOISE[i // 5], "ab"[i // 5 % 2]] for i in range(N)]
     train = kith.write("t.csv", ["visit_id", "patient_id", "a", "label"], visits)
-    _, err = kith.run("eval", train, "-k", 1)
-    assert "--group 'patient_id' keeps them together" in err
-    assert "--group 'visit_id'" not in err
-    assert "share an id" not in kith.run("eval", train, "-k", 1, "--group", "patient_id")[1]
+    roles = [column["role"] for column in kith.json("info", train)["columns"]]
+    assert roles == ["id", "group", "number", "label"]
+    assert kith.json("eval", train, "-k", 1)["accuracy"] < 0.7

@@ -98,8 +98,9 @@ static void search_keeps_the_files_units_and_rows(void **state)
 {
     (void)state;
     const char *csv = "a,colour,label\n1000,red,\n0,red,1\n3,,0\n";
-    kith_model *model = model_of(csv, &(kith_schema_options){.for_search = true},
-                                 &(kith_parameters){.k = 1, .metric = KITH_MANHATTAN});
+    kith_model *model =
+        model_of(csv, &(kith_schema_options){.for_search = true},
+                 &(kith_parameters){.k = 1, .metric = KITH_MANHATTAN, .scale = KITH_SCALE_NONE});
     kith_diagnostics diagnostics = {0};
     kith_neighbours found = search(model, "colour,a\nRed,2\nblue,1000\n", &diagnostics);
     assert_non_null(find_diagnostic(&diagnostics, "no training row has: 'blue'"));

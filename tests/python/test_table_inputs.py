@@ -69,7 +69,7 @@ def name_of(value):
     ids=name_of,
 )
 def test_amounts(column, unit):
-    model = TableNeighbors(4, id="none").fit(frame_of(column))
+    model = TableNeighbors(4, id="none", scale="none").fit(frame_of(column))
     assert model.choices_.roles == {"x": "number"}
     distances, rows = model.kneighbors(frame_of(column[:1]))
     assert rows.tolist() == [[0, 1, 3, 2]]  # the gap stands for the mean
@@ -83,7 +83,7 @@ def test_amounts(column, unit):
         pd.Series([1, 2, 1, None], dtype="category"),
         pd.Series([True, False, True, None], dtype="boolean"),
         pd.Series([True, False, True, None], dtype=object),
-        pd.Series(["a", (1, 2), "A ", None]),
+        pd.Series(["a", (1, 2), "a ", None]),
         *[pl.Series(WORDS, dtype=t) for t in (pl.String, pl.Categorical, pl.Enum(["z", "b", "a"]))],
         pl.Series([True, False, True, None]),
         pa.array(WORDS),
@@ -115,7 +115,7 @@ def test_strings_follow_the_decimal_mark_and_the_date_format():
         TableNeighbors(1, date_format="%d/%m/%Y").fit(X)
     with pytest.raises(ValueError, match="date_format="):
         TableNeighbors(1, decimal=",").fit(X)
-    model = TableNeighbors(1, decimal=",", date_format="%m/%d/%Y", metric="l1").fit(X)
+    model = TableNeighbors(1, decimal=",", date_format="%m/%d/%Y", metric="l1", scale="none").fit(X)
     assert model.kneighbors().distances[0, 0] == DAY + 1
 
 
@@ -157,7 +157,7 @@ def test_classes_keep_their_type_and_are_sorted(X, y):
 def test_spellings_merge_and_unlabelled_rows_are_left_out():
     X, y = np.arange(5.0)[:, None], pd.Series(["Yes", "no", None, "yes", "no"])
     with pytest.warns(UserWarning, match="without a label|yes") as caught:
-        model = TableClassifier(1).fit(X, y)
+        model = TableClassifier(1, spellings="merge").fit(X, y)
     assert {each.filename for each in caught} == {__file__}
     assert model.classes_.tolist() == ["Yes", "no"]
     assert model.ids_.tolist() == [0, 1, 3, 4]

@@ -174,8 +174,8 @@ static void ids_are_no_features(void **state)
     assert_roles(s, train(s, generate("a,rowId,y", "FDT", 5), defaults), 1, 2, 1);
     assert_roles(s, train(s, generate(",a,y", "DFT", 5), defaults), 1, 2, 0);
     assert_roles(s, train(s, generate("a,n,y", "FCT", 20), defaults), 1, 2, 1);
-    assert_roles(s, train(s, generate("n,a,y", "DFT", 20), defaults), 1, 2, 0);
-    assert_roles(s, train(s, generate("shop_id,n,a,y", "TCFT", 20), defaults), 1, 3, 1);
+    assert_roles(s, train(s, generate("n,a,y", "DFT", 20), defaults), 2, 2, none);
+    assert_roles(s, train(s, generate("shop_id,n,a,y", "TCFT", 20), defaults), 2, 3, 1);
     assert_roles(s, train(s, generate("name,a,y", "WFT", 30), defaults), 1, 2, none);
     assert_noted(s, "mostly distinct: 'name'");
 
@@ -232,8 +232,8 @@ static void spellings_of_a_value_share_a_key(void **state)
                                {"9007199254740993", "9007199254740993.0", "09007199254740993"}};
     for (size_t i = 0; i < 21; i++)
         for (size_t j = 0; j < 21; j++) {
-            char *a = kith_value_key(groups[i / 3][i % 3]),
-                 *b = kith_value_key(groups[j / 3][j % 3]);
+            char *a = kith_value_key(groups[i / 3][i % 3], KITH_MATCH_LOOSE),
+                 *b = kith_value_key(groups[j / 3][j % 3], KITH_MATCH_LOOSE);
             assert_int_equal(strcmp(a, b) == 0, i / 3 == j / 3);
             free(a);
             free(b);
@@ -261,7 +261,7 @@ static void damaged_numbers_do_not_become_categories(void **state)
     const char *slip = "a,y\n1,0\n2,0\nx3,1\n";
     assert_refused(s, train(s, slip, defaults), "line 4, column 1 (a): 'x3'");
     assert_done(s, train(s, slip, (kith_schema_options){.categorical = LIST("a")}));
-    assert_refused(s, train(s, "a,y\n$1.50,0\n$2.50,1\n", defaults), "line 2, column 1 (a)");
+    assert_refused(s, train(s, "a,y\n$1.50,0\n€2.50,1\n", defaults), "line 3, column 1 (a)");
     assert_done(s, train(s, "a,y\n1,0\n,1\n", defaults));
     assert_noted(s, "1 missing number");
 }

@@ -51,6 +51,8 @@ static void check_roles(const settings *asked, kith_model_info model)
         [OPTION_CATEGORICAL] =
             roles->categorical && !have_role(&model, *roles->categorical, KITH_ROLE_CATEGORY),
         [OPTION_GROUP] = roles->group && !have_role(&model, roles->group, KITH_ROLE_GROUP),
+        [OPTION_SPELLINGS] = roles->spellings != KITH_SPELLINGS_AUTO,
+        [OPTION_KEEP_SENTINELS] = asked->given[OPTION_KEEP_SENTINELS],
         [OPTION_LABELS] = asked->labels != NULL};
     for (option_id id = 0; id < N_OPTIONS; id++)
         if (changes[id])
@@ -113,6 +115,7 @@ kith_status session_create_model(session *work, bool for_search)
     kith_schema_options roles = asked->roles;
     roles.labels = work->source.labels;
     roles.queries = work->second.table;
+    roles.keeps_sentinels = asked->given[OPTION_KEEP_SENTINELS];
     roles.for_search = for_search;
     roles.coordinates = asked->parameters.metric == KITH_HAVERSINE ||
                         choice_set_has(&asked->metrics, KITH_HAVERSINE);

@@ -22,7 +22,7 @@ from .._threads import Guard, count_threads, reads, writes
 from . import convert
 from .columns import object_array
 from .files import write_atomically
-from .inputs import TRAINING, Rows, TextOptions, as_list
+from .inputs import TRAINING, Rows, TextOptions, spell_missing
 from .model import Input, Resources, TableModel
 from .parameters import CONSTRAINTS, to_library
 from .results import Audit, Choices, Costs, Explanations, Neighbors
@@ -88,7 +88,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         return Resources(self._n_threads, 0 if self.memory is None else parse_memory(self.memory))
 
     def _text_options(self) -> TextOptions:
-        missing = tuple(map(str, as_list(self.missing)))
+        missing = spell_missing(self.missing)
         return TextOptions(self.decimal, self.date_format, missing, self._n_threads)
 
     def _require_target(self, y: Data) -> Data:
@@ -391,6 +391,6 @@ class SupervisedTableBase(TableBase):
         if sample_weight is None:
             return truth, predicted, None
         assert given.labels is not None
-        is_scored = ~np.frombuffer(_kith.find_gaps(given.labels), bool)
+        is_scored = ~np.frombuffer(_kith.find_gaps(model.native, given.labels), bool)
         check_consistent_length(is_scored, sample_weight)
         return truth, predicted, np.asarray(sample_weight)[is_scored]

@@ -48,8 +48,7 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The labels, sorted. Spellings that differ only in case or spaces are one class, and so are
-        those of one number, such as '1.1' and '1.10'.
+        The labels, sorted.
     $table_attributes
 
     Examples
@@ -77,7 +76,9 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
         group: ColumnName = None,
         drop: ColumnNames = None,
         categorical: ColumnNames = None,
+        spellings: str | None = None,
         missing: object = None,
+        keep_sentinels: bool = False,
         date_format: str | None = None,
         decimal: str | None = None,
         algorithm: str | None = None,
@@ -213,7 +214,9 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
         group: ColumnName = None,
         drop: ColumnNames = None,
         categorical: ColumnNames = None,
+        spellings: str | None = None,
         missing: object = None,
+        keep_sentinels: bool = False,
         date_format: str | None = None,
         decimal: str | None = None,
         algorithm: str | None = None,
@@ -322,7 +325,9 @@ class TableNeighbors(TableBase):
         group: ColumnName = None,
         drop: ColumnNames = None,
         categorical: ColumnNames = None,
+        spellings: str | None = None,
         missing: object = None,
+        keep_sentinels: bool = False,
         date_format: str | None = None,
         decimal: str | None = None,
         algorithm: str | None = None,

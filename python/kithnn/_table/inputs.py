@@ -39,6 +39,13 @@ def as_list(given: object) -> list[Any]:
     return list(given) if is_several else [given]  # type: ignore[call-overload]
 
 
+def spell_missing(given: object) -> tuple[str, ...]:
+    """Take values, or those of each column by its label, as kith_table_options does."""
+    if isinstance(given, dict):
+        return tuple(f"{label}={each}" for label in given for each in as_list(given[label]))
+    return tuple(map(str, as_list(given)))
+
+
 def _as_array(given: Data) -> Array:
     """Give an array in which numbers beside strings are still numbers."""
     if isinstance(given, np.ma.MaskedArray):

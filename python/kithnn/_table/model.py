@@ -154,7 +154,10 @@ class TableModel:
             table = rows.table(text, unused=drop, label=label)
             names = rows.names or [str(place + 1) for place in range(len(rows.cells))]
             rows.refuse_unsupported(name not in drop for name in names)
-            native = _kith.Model(table, labels, index, (*roles, task, is_on_earth), diagnostics)
+            values = settings["spellings"], settings["keep_sentinels"]
+            native = _kith.Model(
+                table, labels, index, (*roles, task, is_on_earth), values, diagnostics
+            )
 
         self = cls(native, Resources(), n_given, rows.backend, notes, spellings, np.empty(0), {})
         self.date_names = frozenset(rows.date_names)

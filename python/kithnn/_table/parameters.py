@@ -36,7 +36,9 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "group": _COLUMN,
     "drop": _COLUMNS,
     "categorical": _COLUMNS,
-    "missing": [Real, *_COLUMNS],
+    "spellings": [StrOptions({"auto", "merge", "exact"}), None],
+    "missing": [Real, dict, *_COLUMNS],
+    "keep_sentinels": ["boolean"],
     "date_format": [str, None],
     "decimal": [StrOptions({".", ","}), None],
 }

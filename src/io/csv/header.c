@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "io/csv/csv.h"
+#include "table/gaps.h"
 
 /* Shorter runs arise by chance in small tables. */
 enum { MIN_COUNTING_NAMES = 4, MIN_SERIES_NAMES = 3, MIN_SERIES_ROWS = 10, MIN_FRACTION_ROWS = 5 };
@@ -38,7 +39,7 @@ static kith_number guess(const kith_table *table, kith_span text)
     kith_number number = kith_cell_interpret(text);
     if (number.style != KITH_STYLE_WORD)
         return number;
-    if (kith_table_is_missing_text(table, kith_span_trim(text)))
+    if (kith_table_is_missing_text(table, KITH_NO_COLUMN, kith_span_trim(text)))
         return (kith_number){.style = KITH_STYLE_GAP};
     kith_formatted_number written = kith_formatted_number_parse(text, ',');
     written = written.is_number ? written : kith_formatted_number_parse(text, '.');

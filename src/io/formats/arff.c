@@ -3,6 +3,7 @@
 #include "base/dictionary.h"
 #include "io/formats/formats.h"
 #include "table/builder.h"
+#include "table/gaps.h"
 
 #include <strings.h>
 
@@ -168,7 +169,7 @@ static const char *interpret(const kith_file_reader *reader, size_t column, kith
     const kith_table *table = reader->table;
     const kith_attribute *attribute = &reader->attributes[column];
     bool is_missing = (!word.is_quoted && kith_span_equals(word.text, kith_span_of("?"))) ||
-                      kith_table_is_missing_text(table, word.text);
+                      kith_table_is_missing_text(table, column, word.text);
     *out = (kith_number){.style = is_missing ? KITH_STYLE_GAP : KITH_STYLE_WORD};
     if (is_missing || attribute->kind == STRING)
         return NULL;
@@ -184,7 +185,7 @@ static const char *interpret(const kith_file_reader *reader, size_t column, kith
     }
     if (kith_number_parse(word.text.start, out) != word.text.start + word.text.n_bytes)
         return "is not a finite number, as its @attribute line says it is";
-    if (kith_table_is_missing_number(table, out->value))
+    if (kith_table_is_missing_number(table, column, out->value))
         *out = (kith_number){.style = KITH_STYLE_GAP};
     return NULL;
 }
@@ -226,7 +227,7 @@ static kith_status fill_in(arff_rows *self, size_t column, kith_error *error)
         return put(self, column, (kith_number){0, KITH_STYLE_WORD},
                    kith_dictionary_span(&attribute->values, 0), error);
     kith_number zero = {0};
-    if (attribute->kind == NUMERIC && kith_table_is_missing_number(self->reader->table, 0))
+    if (attribute->kind == NUMERIC && kith_table_is_missing_number(self->reader->table, column, 0))
         zero.style = KITH_STYLE_GAP;
     else if (attribute->kind == STRING || attribute->kind == NOMINAL)
         zero.style = KITH_STYLE_MISSING;
@@ -302,6 +303,7 @@ static kith_status read_rows(kith_file_reader *reader, kith_error *error)
     KITH_SCOPED(kith_builder_release) kith_builder builder = {0};
     arff_rows self = {reader, .builder = &builder};
     char *line;
+    KITH_TRY(kith_table_scope_missing(table, reader->options.like, error));
     KITH_TRY(kith_lines_next(&text, '%', &line, error));
     while (line)
         KITH_TRY(read_chunk(&self, &text, &line, error));

@@ -49,8 +49,10 @@ static kith_status read_roles(migration *self, kith_reader *reader, const kith_t
     if (!table || reader->failed || coordinates > LONGITUDE_FIRST ||
         n_columns != kith_table_describe(table)->n_columns)
         return kith_fail_parts(self->source, error);
-    return kith_schema_create(table, roles, task, coordinates != NO_COORDINATES,
-                              coordinates == LONGITUDE_FIRST, schema, error);
+    KITH_TRY(kith_schema_create(table, roles, task, coordinates != NO_COORDINATES,
+                                coordinates == LONGITUDE_FIRST, schema, error));
+    (*schema)->accepts_rounding = true;
+    return KITH_OK;
 }
 
 static kith_per_column *append(kith_transforms *list, const kith_transform_class *kind,

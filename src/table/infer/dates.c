@@ -128,6 +128,22 @@ static kith_status choose_format(const kith_type_inference *inference, size_t co
     return *format ? KITH_OK : fail_tie(table, column, self, most, error);
 }
 
+/* Plain numbers such as 20140501 are dates if all of them are days that exist, which among
+ * amounts of that size only one in 27 is. A stream cannot know that of its later parts. */
+static const char *guess_compact_format(const kith_type_inference *inference, size_t column)
+{
+    enum { MIN_CELLS = 20, FIRST_DAY = 19000101, LAST_DAY = 20991231 };
+    const kith_table *table = inference->table;
+    const kith_column *about = &table->columns[column];
+    if (inference->options->like || inference->states || about->is_text ||
+        table->info.n_rows - about->n_missing < MIN_CELLS)
+        return NULL;
+    for (kith_cursor cursor = {.table = table, .column = column}; kith_cursor_advance(&cursor);)
+        if (cursor.cell.number.value < FIRST_DAY || cursor.cell.number.value > LAST_DAY)
+            return NULL;
+    return "%Y%m%d";
+}
+
 static kith_status infer_column(const kith_type_inference *inference, size_t column,
                                 const char *common_format, bool is_last_round, kith_error *error)
 {
@@ -135,6 +151,7 @@ static kith_status infer_column(const kith_type_inference *inference, size_t col
     kith_column_state *state = inference->states ? &inference->states[column] : NULL;
     const kith_inferred_column *about = &inference->columns[column];
     const char *inherited = about->partner ? about->partner->date_format : common_format;
+    inherited = inherited ? inherited : guess_compact_format(inference, column);
     date_candidates self = {.formats = {inference->options->date_format, inherited}};
     if (state)
         self.dates = state->dates;

@@ -9,8 +9,9 @@ static const char marks[] = ".,";
 static void count_text(kith_mark_counts *self, const kith_cursor *cursor)
 {
     kith_span text = kith_span_of(cursor->cell.text);
-    const kith_formatted_number as[] = {kith_formatted_number_parse(text, '.'),
-                                        kith_formatted_number_parse(text, ',')};
+    const char *unit = cursor->table->columns[cursor->column].unit;
+    const kith_formatted_number as[] = {kith_quantity_parse(text, '.', unit),
+                                        kith_quantity_parse(text, ',', unit)};
     bool is_word = cursor->cell.number.style == KITH_STYLE_WORD;
     bool is_number = as[POINT].is_number || as[COMMA].is_number;
     self->n_numbers += is_number || !is_word;
@@ -66,7 +67,7 @@ static void count_column(void *context, size_t column, size_t worker)
     }
     if (states)
         states[column].marks = found;
-    if (2 * found.n_numbers >= found.n_filled)
+    if (2 * found.n_numbers >= found.n_filled || about->unit)
         inferred->marks = found;
 }
 

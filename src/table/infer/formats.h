@@ -13,7 +13,32 @@ typedef struct {
  * minus. */
 kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal);
 
-enum { KITH_USUAL_DATE_FORMATS = 22 };
+/* Moves past a mark that may group thousands, and returns it; NULL if there is none. */
+const char *kith_skip_separator(kith_span *text);
+
+enum { KITH_UNIT_BYTES = 32 };
+
+/* A number as it is written in accounts and catalogues: -$5, (12.50), 7-, 2650 CC or 5%. */
+typedef struct {
+    kith_span digits; /* with their marks, for kith_formatted_number_parse */
+    bool is_negative;
+    char unit[KITH_UNIT_BYTES]; /* all that stands around the number, but its sign; may be "" */
+} kith_quantity;
+
+/* False if the text is none. A unit may follow the number, but only a currency may lead, as other
+ * letters there make a code, such as V10. */
+bool kith_quantity_split(kith_span text, kith_quantity *out);
+
+/* As kith_formatted_number_parse, for a quantity that has no unit or this one, which may be NULL.
+ */
+kith_formatted_number kith_quantity_parse(kith_span text, char decimal, const char *unit);
+
+/* Whether two spellings are of one unit, as "Kg" and "kgs" are. */
+bool kith_units_agree(const char *a, const char *b);
+
+bool kith_is_currency(kith_span text);
+
+enum { KITH_USUAL_DATE_FORMATS = 27 };
 
 /* Those that are detected. */
 extern const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS];
@@ -21,7 +46,8 @@ extern const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS];
 /* Whether it has directives, and only those that are known. No text fits any other. */
 bool kith_date_format_is_valid(const char *format);
 
-/* False unless the whole text fits the format, and is a day and a time that exist. */
+/* False unless the whole text fits the format, and is a day and a time that exist. With a day and a
+ * full year, - and / stand for each other. */
 bool kith_date_parse(kith_span text, const char *format, double *seconds);
 
 /* In any of the usual formats. */

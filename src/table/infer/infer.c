@@ -57,34 +57,57 @@ static kith_status start_columns(const kith_type_inference *self, const kith_cel
 
 static bool may_change(const kith_type_inference *self, size_t column)
 {
-    return self->table->info.n_missing > 0 || self->columns[column].decimal ||
-           self->table->columns[column].date_format;
+    const kith_column *about = &self->table->columns[column];
+    const kith_inferred_column *inferred = &self->columns[column];
+    return self->table->info.n_missing > 0 || inferred->decimal || inferred->has_flags ||
+           about->date_format || about->has_na_level;
 }
 
-/* Whatever a filled cell becomes, it keeps its spelling. */
+/* A filled cell, in the light of its column. */
+static kith_cell reinterpret(const kith_type_inference *self, size_t column, kith_cell cell,
+                             char buffer[KITH_CELL_BYTES])
+{
+    const kith_column *about = &self->table->columns[column];
+    const kith_inferred_column *inferred = &self->columns[column];
+    const bool is_word = cell.number.style == KITH_STYLE_WORD;
+    if (inferred->has_flags && is_word)
+        return (kith_cell){{kith_flag_value(cell.text), KITH_STYLE_VERBATIM}, cell.text};
+    if (!about->date_format &&
+        !(inferred->decimal && (cell.number.style != 0 || inferred->needs_unit)))
+        return cell;
+
+    const char *text = kith_cell_text(cell, buffer);
+    const kith_cell word = {{.style = KITH_STYLE_WORD}, text};
+    kith_formatted_number number = {0};
+    if (about->date_format) /* a bare number among dates is not seconds */
+        return kith_date_parse(kith_span_of(text), about->date_format, &number.value)
+                   ? (kith_cell){{number.value, KITH_STYLE_VERBATIM}, text}
+                   : word;
+    number = kith_quantity_parse(kith_span_of(text), inferred->decimal, about->unit);
+    if (!number.is_number)
+        return cell;
+    if (inferred->needs_unit && number.value != 0 &&
+        kith_quantity_parse(kith_span_of(text), inferred->decimal, NULL).is_number)
+        return word;
+    return (kith_cell){{number.value, KITH_STYLE_VERBATIM}, text};
+}
+
+/* Whatever a cell becomes, it keeps its spelling. */
 static kith_cell read_again(const kith_type_inference *self, size_t column, kith_cell cell,
                             char buffer[KITH_CELL_BYTES])
 {
     const kith_table *table = self->table;
-    const char *format = table->columns[column].date_format;
-    char decimal = self->columns[column].decimal;
-    kith_cell result = cell;
-    bool is_missing = kith_is_called_missing(table, cell);
-    if (!is_missing && (format || (decimal && cell.number.style != 0))) {
-        const char *text = kith_cell_text(cell, buffer);
-        kith_formatted_number number = {0};
-        if (format)
-            number.is_number = kith_date_parse(kith_span_of(text), format, &number.value);
-        else
-            number = kith_formatted_number_parse(kith_span_of(text), decimal);
-        if (number.is_number)
-            result = (kith_cell){{number.value, KITH_STYLE_VERBATIM}, text};
-        else if (format) /* a bare number among dates is not seconds */
-            result = (kith_cell){{.style = KITH_STYLE_WORD}, text};
-        is_missing = !format && kith_is_called_missing(table, result);
+    if (cell.number.style == KITH_STYLE_NA && table->columns[column].has_na_level)
+        cell.number.style = KITH_STYLE_WORD;
+    if (cell.number.style >= KITH_STYLE_MISSING)
+        return cell;
+    bool is_missing = kith_is_called_missing(table, column, cell);
+    if (!is_missing) {
+        cell = reinterpret(self, column, cell, buffer);
+        is_missing =
+            !table->columns[column].date_format && kith_is_called_missing(table, column, cell);
     }
-    return is_missing ? (kith_cell){{.style = KITH_STYLE_GAP}, kith_cell_text(result, buffer)}
-                      : result;
+    return is_missing ? (kith_cell){{.style = KITH_STYLE_GAP}, kith_cell_text(cell, buffer)} : cell;
 }
 
 static bool rewrite_chunk(const void *context, const kith_chunk *chunk, kith_builder *builder)
@@ -94,7 +117,7 @@ static bool rewrite_chunk(const void *context, const kith_chunk *chunk, kith_bui
     for (size_t row = 0; row < chunk->n_rows; row++)
         for (size_t column = 0; column < builder->n_columns; column++) {
             kith_cell cell = kith_chunk_cell(chunk, row, column);
-            if (cell.number.style < KITH_STYLE_MISSING && may_change(self, column))
+            if (may_change(self, column))
                 cell = read_again(self, column, cell, buffer);
             kith_span text = cell.text ? kith_span_of(cell.text) : (kith_span){"", 0};
             if (!kith_builder_put(builder, row, column, cell.number, text))
@@ -112,7 +135,9 @@ kith_status kith_infer_types(kith_table *table, const kith_table_options *option
     const kith_type_inference self = {table, options, job, columns, states};
     kith_cell_stats_describe(stats, table);
     KITH_TRY(start_columns(&self, stats, error));
+    KITH_TRY(kith_table_scope_missing(table, options->like, error));
     KITH_TRY(kith_infer_dates(&self, error));
+    KITH_TRY(kith_infer_words(&self, error));
     KITH_TRY(kith_infer_decimals(&self, error));
 
     bool has_changes = false;

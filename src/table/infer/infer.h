@@ -48,7 +48,9 @@ typedef struct {
     bool depends_on_mark, is_read_with_comma;
     kith_date_counts dates;
     const char *date_format; /* static, or the options' */
-    kith_sum sum;            /* by which a row of totals is known */
+    bool has_settled_unit;   /* by the first part with a filled cell */
+    char unit[KITH_UNIT_BYTES];
+    kith_sum sum; /* by which a row of totals is known */
 } kith_column_state;
 
 /* Checks the options that apply to any text, and gives the table its missing values. */

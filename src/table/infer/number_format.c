@@ -23,14 +23,11 @@ static size_t move_digits(kith_span *text, char **out)
     return n;
 }
 
-/* Moves past a thousands separator and returns it; NULL if there is none. */
-static const char *skip_separator(kith_span *text, char decimal)
+const char *kith_skip_separator(kith_span *text)
 {
     /* Three of the spaces are no-break, narrow no-break and thin. Apostrophes are Swiss. */
     static const char *const separators[] = {",",      ".",      " ", "\u00a0",
                                              "\u202f", "\u2009", "'", "\u2019"};
-    if (text->n_bytes <= GROUP_DIGITS || *text->start == decimal)
-        return NULL;
     for (size_t i = 0; i < sizeof separators / sizeof *separators; i++)
         if (skip(text, separators[i]))
             return separators[i];
@@ -51,8 +48,9 @@ kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal)
 
     const char *first = out;
     size_t n_leading = move_digits(&text, &out);
-    bool may_group = n_leading > 0 && n_leading <= GROUP_DIGITS && *first != '0';
-    const char *separator = may_group ? skip_separator(&text, decimal) : NULL;
+    bool may_group = n_leading > 0 && n_leading <= GROUP_DIGITS && *first != '0' &&
+                     text.n_bytes > GROUP_DIGITS && *text.start != decimal;
+    const char *separator = may_group ? kith_skip_separator(&text) : NULL;
     for (bool has_group = separator; has_group; has_group = skip(&text, separator))
         if (move_digits(&text, &out) != GROUP_DIGITS)
             return none;

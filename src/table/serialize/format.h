@@ -9,7 +9,13 @@
 
 enum { KITH_SERIAL_CELLS, KITH_SERIAL_DENSE, KITH_SERIAL_SPARSE };
 enum { KITH_SERIAL_HAS_NAMES = 1, KITH_SERIAL_IS_ZERO_BASED = 2, KITH_SERIAL_HAS_PROPERTIES = 4 };
-enum { KITH_SERIAL_BYTES = 1, KITH_SERIAL_HAS_THOUSANDS = 2, KITH_SERIAL_HAS_DATES = 4 };
+enum {
+    KITH_SERIAL_BYTES = 1,
+    KITH_SERIAL_HAS_THOUSANDS = 2,
+    KITH_SERIAL_HAS_DATES = 4,
+    KITH_SERIAL_HAS_UNIT = 8,
+    KITH_SERIAL_HAS_NA_LEVEL = 16,
+};
 enum { KITH_SERIAL_NUMBER, KITH_SERIAL_WORD, KITH_SERIAL_MISSING };
 
 /* A column's properties. The last two are for a head, which has no cells to show them. */
@@ -34,8 +40,6 @@ static inline size_t kith_serial_code_bytes(size_t n_spellings)
     size_t n_codes = KITH_SERIAL_FIRST_SPELLING + n_spellings;
     return n_codes <= 1 << 8 ? 1 : n_codes <= 1 << 16 ? 2 : 4;
 }
-
-/* Items of arrays, little-endian and at any alignment. */
 
 /* Items of arrays, little-endian and at any alignment. */
 static inline void kith_put_value(void *out, kith_type type, size_t i, double value)

@@ -1,4 +1,5 @@
 /* No count in a serialized table is believed until the bytes that it promises have been seen. */
+#include "table/gaps.h"
 #include "table/serialize/format.h"
 #include "table/stats.h"
 

@@ -65,12 +65,15 @@ static void read_column(cell_reader *self, kith_table *table, size_t column)
     kith_reader *reader = self->reader;
     kith_column *about = &table->columns[column];
     uint64_t flags = kith_read_unsigned(reader, 1);
-    reader->failed |= flags >= 2 * KITH_SERIAL_HAS_DATES;
+    reader->failed |= flags >= 2 * KITH_SERIAL_HAS_NA_LEVEL;
+    about->has_na_level = flags & KITH_SERIAL_HAS_NA_LEVEL;
     about->has_thousands = flags & KITH_SERIAL_HAS_THOUSANDS;
     if (table->info.has_header)
         about->name = kith_arena_text(&table->memory, kith_read_cell_text(reader));
     if (flags & KITH_SERIAL_HAS_DATES)
         about->date_format = kith_arena_text(&table->memory, kith_read_cell_text(reader));
+    if (flags & KITH_SERIAL_HAS_UNIT)
+        about->unit = kith_arena_text(&table->memory, kith_read_cell_text(reader));
     if (!(flags & KITH_SERIAL_BYTES))
         read_wide_column(self, column);
 }

@@ -4,8 +4,8 @@
 #include "table/serialize/format.h"
 
 typedef struct {
-    bool is_bytes, is_text, has_thousands;
-    const char *name, *date_format;
+    bool is_bytes, is_text, has_thousands, has_na_level;
+    const char *name, *date_format, *unit;
 
     kith_dictionary spellings; /* each key is a spelling as it is written */
     uint32_t styles;           /* a bit for each that a cell has */
@@ -44,10 +44,13 @@ static column_encoding start_encoding(const cell_writer *self, size_t i)
         encoding.has_thousands |= column && column->has_thousands;
         if (column && !encoding.date_format)
             encoding.date_format = column->date_format;
+        if (column && !encoding.unit)
+            encoding.unit = column->unit;
+        encoding.has_na_level |= column && column->has_na_level;
     }
     if (encoding.is_text) {
         encoding.has_thousands = false;
-        encoding.date_format = NULL;
+        encoding.date_format = encoding.unit = NULL;
     }
     return encoding;
 }
@@ -132,11 +135,15 @@ static void write_column(cell_writer *self, column_encoding *encoding)
     kith_write_unsigned(writer, 1,
                         (encoding->is_bytes ? KITH_SERIAL_BYTES : 0U) |
                             (encoding->has_thousands ? KITH_SERIAL_HAS_THOUSANDS : 0U) |
-                            (encoding->date_format ? KITH_SERIAL_HAS_DATES : 0U));
+                            (encoding->date_format ? KITH_SERIAL_HAS_DATES : 0U) |
+                            (encoding->unit ? KITH_SERIAL_HAS_UNIT : 0U) |
+                            (encoding->has_na_level ? KITH_SERIAL_HAS_NA_LEVEL : 0U));
     if (self->parts[0].table->info.has_header)
         kith_write_string(writer, encoding->name);
     if (encoding->date_format)
         kith_write_string(writer, encoding->date_format);
+    if (encoding->unit)
+        kith_write_string(writer, encoding->unit);
     if (encoding->is_bytes)
         return;
 

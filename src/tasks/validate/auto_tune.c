@@ -232,7 +232,9 @@ static kith_status start_search(const kith_model *model, const kith_parameters *
                       .scales = &scale,
                       .n_scales = !(open & KITH_GIVEN(KITH_SETTING_SCALE))};
     kith_tune_options options = {.grid = grid, .parameters = *given, .run = *run};
-    return kith_grid_search_start(&options, n_available, search, error);
+    KITH_TRY(kith_grid_search_start(&options, n_available, search, error));
+    kith_grid_search_scale_dates(model, &grid, search);
+    return KITH_OK;
 }
 
 kith_status kith_auto_tune(const kith_model *model, kith_parameters *parameters,

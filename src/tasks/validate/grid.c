@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "index/metric.h"
+#include "model/model.h"
 #include "model/parameters.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
@@ -115,6 +116,21 @@ kith_status kith_grid_search_start(const kith_tune_options *options, size_t n_av
     KITH_TRY(list_ks(&options->grid, n_available, search, error));
     search->n_votes = search->n_weightings * search->n_ks;
     return KITH_OK;
+}
+
+void kith_grid_search_scale_dates(const kith_model *model, const kith_grid *grid,
+                                  kith_grid_search *search)
+{
+    if (grid->n_scales || !kith_model_has_dates(model))
+        return;
+    const size_t n_spaces = search->n_spaces;
+    search->n_spaces = 0;
+    for (size_t i = 0; i < n_spaces; i++) {
+        const kith_grid_space space = search->spaces[i];
+        bool is_raw =
+            space.scale == KITH_SCALE_NONE && !kith_metric_traits(space.metric)->is_categorical;
+        add_space(search, space.metric, is_raw ? KITH_SCALE_STANDARD : space.scale);
+    }
 }
 
 void kith_grid_search_end(kith_grid_search *search)

@@ -36,6 +36,10 @@ kith_status kith_grid_search_start(const kith_tune_options *options, size_t n_av
                                    kith_grid_search *search, kith_error *error);
 void kith_grid_search_end(kith_grid_search *search);
 
+/* If the model has dates and the grid left the scales open, standardises the unscaled spaces. */
+void kith_grid_search_scale_dates(const kith_model *model, const kith_grid *grid,
+                                  kith_grid_search *search);
+
 /* A candidate's parameters, which leave nothing open. */
 kith_parameters kith_grid_parameters(const kith_grid_search *search, size_t space, size_t vote);
 

@@ -78,6 +78,7 @@ static kith_status start(tuner *t, size_t n_available, size_t n_scored, kith_err
                         n_rows, kith_plural(n_rows));
     if (status)
         return kith_error_locate(status, kith_rows_source(&t->model->rows), error);
+    kith_grid_search_scale_dates(t->model, &t->options.grid, search);
     search->job.n_total =
         search->n_spaces * (n_scored + (t->options.with_training_scores ? n_rows : 0));
 

@@ -39,10 +39,10 @@ def test_other_numbers_are_features(kith, column):
     [
         (np.repeat([7, 2, 5], N // 3), CLASSES, True),
         (np.repeat([*"xyz"], N // 3), CLASSES, True),
-        ((NOISE**2 * 180 + 32).round(2), NOISE**2 * 100, True),
+        ((SIGNAL * 180 + 32).round(2), SIGNAL * 100, True),
         (np.repeat([7, 2, 7], N // 3), CLASSES, False),
         ([5] * 5 + [*np.repeat([7, 2, 5], N // 3)[5:]], CLASSES, False),
-        (NOISE**3, NOISE**2, True),
+        (-(SIGNAL**3), SIGNAL, True),
         (np.repeat([*"uvwxyz"], N // 6), CLASSES, True),
         (np.repeat([1, 4, 2, 5, 3, 6], N // 6), CLASSES, True),
         (SIGNAL.round(2), SIGNAL > 0.2, True),
@@ -50,7 +50,7 @@ def test_other_numbers_are_features(kith, column):
         (np.where(SIGNAL > 0, NOISE[::-1].astype(str), ""), SIGNAL > 0, True),
         (SIGNAL + NOISE[::-1] / 2, SIGNAL > 0.2, False),
         (SIGNAL + NOISE[::-1] / 5, SIGNAL, False),
-        (np.ones(N), NOISE**2, False),
+        (np.ones(N), SIGNAL, False),
     ],
 )
 def test_a_feature_that_gives_the_label_away_is_told(kith, column, labels, is_leak):

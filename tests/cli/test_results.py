@@ -156,7 +156,8 @@ def test_id_and_kept_columns_come_first_as_they_were_written(kith, pets):
 
 def test_categories_are_only_equal_or_unequal(kith):
     zones = kith.write("zones.csv", ["zone", "x"], [[1, 0], [90, 1], [2, 3]])
-    found = kith.json("search", zones, "-k", 1, "--categorical", "zone", "--metric", "manhattan")
+    flags = ["--categorical", "zone", "--metric", "manhattan", "--scale", "none"]
+    found = kith.json("search", zones, "-k", 1, *flags)
     assert [(row["neighbor"], row["distance"]) for row in found] == [(2, 2), (1, 2), (2, 3)]
 
 

@@ -20,7 +20,7 @@ TABLES = {
     "pendigits.tra": ("--label last", 0.98),
     "housing.csv": ("--label median_house_value", 0.72),
     "auto-mpg.data": ("--label 1", 0.8),
-    "AirQualityUCI.csv": ("--label C6H6(GT) --missing -200", 0.9),
+    "AirQualityUCI.csv": ("--label C6H6(GT)", 0.9),
     "world.cities.csv": ("--label country.etc --metric haversine", 0.9),
     "credit-g.arff": ("", 0.7),
     "vote.arff": ("", 0.9),

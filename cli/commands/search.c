@@ -87,11 +87,12 @@ const command_spec search_command = {
     .operands = "SOURCE [QUERIES]",
     .second_file = IS_OPTIONAL,
     .summary = "list neighbours and their distances",
-    .description = "Lists the nearest rows of SOURCE for each row of QUERIES, as "
-                   "query,rank,neighbor,distance. Without QUERIES, each row is searched against "
-                   "the others. Rows are named by their ids, or numbered from 1. By default k is "
-                   "5, and distances are in the file's own units unless it has dates or categories; "
-                   "a model file brings its own k, metric and scaling.",
+    .description =
+        "Lists the nearest rows of SOURCE for each row of QUERIES, as "
+        "query,rank,neighbor,distance. Without QUERIES, each row is searched against "
+        "the others. Rows are named by their ids, or numbered from 1. By default k is "
+        "5, and distances are in the file's own units unless it has dates or categories; "
+        "a model file brings its own k, metric and scaling.",
     .examples = "  kith search vectors.npy queries.npy -k 10 --metric cosine\n"
                 "  kith search cities.csv --id name --metric haversine --radius 50\n",
     .run = run_search,

@@ -91,8 +91,9 @@ static kith_status revive_features(kith_model *changed, size_t n_old,
     return kith_model_fit_transforms(changed, &applied, NULL, &options->run, error);
 }
 
-static kith_status replace_rows(const kith_model *model, const kith_rows *rows, const kith_rows *added,
-                                const kith_update_options *options, kith_model **out, kith_error *error)
+static kith_status replace_rows(const kith_model *model, const kith_rows *rows,
+                                const kith_rows *added, const kith_update_options *options,
+                                kith_model **out, kith_error *error)
 {
     const kith_run *run = options ? &options->run : NULL;
     KITH_SCOPED_MODEL *changed = NULL;

@@ -156,7 +156,9 @@ static void diagnose_respelled(const kith_level_encoder *self, const kith_column
     kith_occurrences *seen = kith_column_occurrences(self->diagnostics, KITH_CODE_RESPELLED, from);
     for (size_t i = 0; seen && i < column->n_levels; i++) {
         const char *text = column->levels[i];
-        if (spellings[i].n_rows > 0 && !kith_is_decimal(text) &&
+        bool is_number = kith_is_decimal(text) ||
+                         (self->matching == KITH_MATCH_FLAGS && kith_flag_value(text) >= 0);
+        if (spellings[i].n_rows > 0 && !is_number &&
             strcmp(name_of(self, (size_t)spellings[i].code), text) != 0)
             kith_occurrences_add_example(seen, text);
     }

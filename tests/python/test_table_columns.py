@@ -44,7 +44,7 @@ def test_units():
     with pytest.raises(ValueError, match=r"'€'.*'\$'"):
         distances(model, w=["€5"])
     with pytest.raises(ValueError, match=r"'lb'.*'kg'.*'v'.*drop="):
-        model.fit(pd.DataFrame(dict.fromkeys("wv", ["1 kg", "2 kg", "3 lb"])))
+        model.fit(pd.DataFrame({name: ["1 kg", "2 kg", "3 lb"] for name in "wv"}))
 
 
 def test_integers_that_would_round_are_refused():

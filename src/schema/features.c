@@ -90,9 +90,7 @@ static bool encode_categories(feature_encoder *self)
             .added = self->learned ? &self->learned[i] : &unknown,
             .diagnostics = self->diagnostics,
             .matching = self->schema->matchings[i],
-            .has_na_level =
-                !self->learned &&
-                kith_column_at(self->schema->head, self->schema->features[i])->has_na_level,
+            .training = self->learned ? NULL : kith_column_at(self->schema->head, self->schema->features[i]),
             .is_addition = self->is_addition};
         ok = kith_levels_encode(&encoder, self->rows, self->codes + self->n_codes);
         self->n_codes += self->n_rows;

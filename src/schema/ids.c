@@ -151,6 +151,20 @@ static kith_status is_sorted_by_label(const kith_role_inference *self, bool *out
     return KITH_OK;
 }
 
+static double mean_step(kith_column_ref column, size_t first, size_t n_steps)
+{
+    return fabs(kith_table_number(column.table, first + n_steps, column.column) -
+                kith_table_number(column.table, first, column.column)) / (double)n_steps;
+}
+
+/* Sorted measurements thin out towards both ends, and serial numbers do not. The margin is three standard errors of a mean of random steps. */
+static bool has_tails(kith_column_ref column, size_t n_rows)
+{
+    const size_t n_tail = n_rows / KITH_ROWS_TO_JUDGE;
+    return fmin(mean_step(column, 0, n_tail), mean_step(column, n_rows - 1 - n_tail, n_tail)) >
+           mean_step(column, n_rows / 4, n_rows / 2) * (1 + 3 / sqrt((double)n_tail));
+}
+
 /* In a table that is sorted by label, a number that grows with every row gives the label away,
  * whatever its gaps. */
 static kith_status find_ordered_serials(kith_role_inference *self, kith_error *error)
@@ -159,7 +173,7 @@ static kith_status find_ordered_serials(kith_role_inference *self, kith_error *e
     for (size_t c = 0; c < self->info->n_columns; c++) {
         if (self->roles[c] != ROLE_OPEN || self->info->columns[c].is_measurement ||
             !find_direction((kith_column_ref){self->table, c}, self->info->n_rows, true) ||
-            !may_be_serial(self, c))
+            !may_be_serial(self, c) || has_tails((kith_column_ref){self->table, c}, self->info->n_rows))
             continue;
         if (!is_sorted)
             KITH_TRY(is_sorted_by_label(self, &is_sorted, error));

@@ -101,12 +101,12 @@ static int32_t encode_gap(const level_lookup *self, size_t row)
     const kith_level_encoder *given = &self->given;
     char buffer[KITH_CELL_BYTES];
     const char *text = kith_table_text(given->column.table, row, given->column.column, buffer);
-    text = given->has_na_level && strcmp(text, "NA") == 0 ? text : "";
+    text = given->training && given->training->has_na_level && strcmp(text, "NA") == 0 ? text : "";
     return encode_value(self, text, text);
 }
 
 /* A number that is written with a decimal comma or in groups, or as a date, counts by its value.
- * One with a unit, such as the class 4G, counts as it would among words. */
+ * One with a unit, such as the class 4G, or in the place of a word, counts as a word would. */
 static int32_t encode_number(const level_lookup *self, size_t row)
 {
     const kith_column_ref from = self->given.column;
@@ -114,7 +114,7 @@ static int32_t encode_number(const level_lookup *self, size_t row)
     char buffer[KITH_CELL_BYTES], plain[KITH_CELL_BYTES];
     const char *text = kith_table_text(from.table, row, from.column, buffer);
     if ((kith_is_decimal(text) && !column->has_thousands) || column->unit ||
-        self->given.matching != KITH_MATCH_LOOSE)
+        self->given.matching != KITH_MATCH_LOOSE || (self->given.training && self->given.training->is_text))
         return encode_value(self, text, text);
     snprintf(plain, sizeof plain, "%.14e", kith_table_number(from.table, row, from.column));
     /* The host's locale may have written another mark. */

@@ -38,7 +38,7 @@ typedef struct {
     bool is_scored;           /* so an unknown label counts as a mistake */
     kith_diagnostics *diagnostics;
     kith_matching matching;
-    bool has_na_level; /* as the training column has */
+    const kith_column *training; /* the column in whose place this stands, if there is one */
     bool is_addition;  /* so new values will be stored as they are spelled */
 } kith_level_encoder;
 

@@ -11,10 +11,11 @@
 #include "table/place.h"
 
 /* Distances from a column's other values, in units of their range. */
-static const double far_ranges = 2, apart_ranges = 0.1;
+static const double apart_ranges = 0.1, far_ranges = 1, very_far_ranges = 2;
 
 enum {
     MIN_POSITIVE = 99,      /* lower ones are counts */
+    MAX_LONE_NEGATIVE = -9, /* higher ones may end a scale, as -1 does beside 0 and 1 */
     MAX_SENTINELS = 16,     /* each costs a pass over the columns */
     MAX_BYTE_COLUMNS = 256, /* a table with more holds pixels, whose bytes are all values */
 };
@@ -56,7 +57,7 @@ static void measure(const kith_table *table, column_ends *ends, size_t n_columns
 typedef struct {
     size_t n_cells;  /* that hold it, if it is at an end */
     double distance; /* in units of their range; 0 among them, or if they are all equal */
-    bool is_apart;
+    bool is_apart, is_far, is_very_far;
 } standing;
 
 static standing find_standing(const column_ends *ends, double value)
@@ -67,6 +68,8 @@ static standing find_standing(const column_ends *ends, double value)
     standing out = {.n_cells = is_low ? ends->low.n_first : is_high ? ends->high.n_first : 0};
     if (low < high) {
         out.distance = fmax(0, fmax(low - value, value - high) / (high - low));
+        out.is_very_far = out.distance > very_far_ranges || (value <= MAX_LONE_NEGATIVE && low >= 0);
+        out.is_far = out.is_very_far || out.distance > (value > MAX_LONE_NEGATIVE && value < 0 ? very_far_ranges : far_ranges);
         out.is_apart = out.distance > apart_ranges || (value < 0 && low >= 0);
     }
     return out;
@@ -83,7 +86,7 @@ static bool is_nines(double value)
 
 static bool is_candidate(const column_ends *ends, double value)
 {
-    return (value < 0 || value >= MIN_POSITIVE) && find_standing(ends, value).distance > far_ranges;
+    return (value < 0 || value >= MIN_POSITIVE) && find_standing(ends, value).is_far;
 }
 
 static bool is_sentinel(const column_ends *ends, size_t n_columns, double value)
@@ -92,11 +95,11 @@ static bool is_sentinel(const column_ends *ends, size_t n_columns, double value)
     bool is_far_minority = false;
     for (const column_ends *own = ends; own < ends + n_columns; own++) {
         standing at = find_standing(own, value);
-        bool is_far = at.distance > far_ranges, recurs = at.n_cells > 1;
-        n_far += recurs && is_far;
+        bool recurs = at.n_cells > 1;
+        n_far += recurs && at.is_far;
         n_apart += recurs && at.is_apart;
         n_ordinary += at.n_cells > 0 && !at.is_apart && at.distance > 0;
-        is_far_minority |= is_far && at.n_cells > (value > 0) && 2 * at.n_cells < own->n_filled;
+        is_far_minority |= at.is_very_far && at.n_cells > (value > 0) && 2 * at.n_cells < own->n_filled;
     }
     /* A value at which most columns simply end is the limit of a scale. */
     if (n_ordinary > n_apart)

@@ -68,6 +68,7 @@ def test_points_of_integers_keep_both_coordinates(kith):
         ("a", GAPPED, np.sort(NOISE), "id"),
         ("a", GAPPED, COINS, "number"),
         ("a", np.sort(INCOMES.reshape(3, -1)).ravel(), SORTED, "number"),
+        ("a", np.sort(AMOUNTS * 100).astype(int), SORTED, "number"),
         ("Invoice No", INCOMES, COINS, "id"),
         ("number_of_staff", INCOMES, COINS, "number"),
         ("SampleNumber", np.arange(N) % 50, COINS, "left out"),
@@ -140,6 +141,10 @@ def test_amounts_have_their_values_however_they_are_written(kith, notation):
     assert distances(kith, "m", train) == expected
     assert distances(kith, "m", write(kith, "q.csv", profit=cells[:1])) == expected[:3]
     assert distances(kith, "m", plain) == expected
+
+
+def test_indian_grouping(kith):
+    assert distances(kith, write(kith, price=["₹4,50,000", "₹1,00,50,000"]), "-k", 1)[0] == 9600000
 
 
 def test_a_target_may_have_a_unit(kith):
@@ -245,6 +250,10 @@ def test_a_saved_model_knows_its_sentinel_in_all_columns(kith, header):
         (with_code(NOISE, -999, N), OTHER, True),
         (with_code(np.arange(N) % 60, 999), OTHER, True),
         (with_code(NOISE, -200), with_code(abs(AMOUNTS), -200), True),
+        (with_code(INCOMES, -999), OTHER, True),
+        (with_code(INCOMES, -200), with_code(abs(AMOUNTS), -200), True),
+        (with_code(INCOMES, -200), OTHER, False),
+        (np.arange(N) % 3 - 1, np.arange(N) // 2 % 3 - 1, False),
         (with_code(NOISE, 500), OTHER, False),
         (with_code(NOISE, 500, N), with_code(OTHER, 500, N), False),
         (with_code(NOISE + 70, 0), with_code(OTHER + 70, 0), False),

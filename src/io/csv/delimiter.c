@@ -56,6 +56,31 @@ static delimiter_fit judge(kith_shape shape)
     return shape.n_split > 0 && 2 * shape.n_split >= shape.n_rows ? FITS_RAGGEDLY : FITS_NOT;
 }
 
+static bool has_unit(const kith_table *table, const char *unit)
+{
+    for (size_t c = 0; table && c < table->info.n_columns; c++)
+        if (table->columns[c].unit && kith_units_agree(table->columns[c].unit, unit))
+            return true;
+    return false;
+}
+
+/* Lines such as "5 kg" are one cell if they share the unit, and either the training table has it or
+ * the header does not split as they do. */
+static bool is_column_of_quantities(kith_span sample, const kith_table_options *options, kith_shape spaced)
+{
+    kith_quantity first = {0}, own;
+    kith_scanner scanner = kith_scan(sample, '\t', options->has_plain_quotes);
+    for (size_t row = 0; row < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner); row++) {
+        kith_row_outline line = kith_row_measure(&scanner);
+        bool is_quantity = line.width == 1 && kith_quantity_split(line.first_cell, &own);
+        if (is_quantity && !*first.unit)
+            first = own;
+        if (row > 0 && !(is_quantity && kith_units_agree(first.unit, own.unit)))
+            return false;
+    }
+    return *first.unit && (judge(spaced) != FITS_ALL_ROWS || has_unit(options->like, first.unit));
+}
+
 char kith_delimiter_detect(kith_span sample, const kith_table_options *options)
 {
     /* A tie goes to the one less likely to be inside a cell, as the commas in 1,5;2,5 are. */
@@ -88,7 +113,7 @@ char kith_delimiter_detect(kith_span sample, const kith_table_options *options)
     if (is_spaced && may_be_decimal && judge(best_shape) != FITS_NOT)
         is_spaced = (options->decimal == ',' && judge(spaced) == FITS_ALL_ROWS) ||
                     spaced.n_numbers >= n_rows_of_numbers * spaced.usual_width;
-    return is_spaced ? ' ' : best;
+    return is_spaced && !is_column_of_quantities(sample, options, spaced) ? ' ' : best;
 }
 
 static bool has_bad_quote(kith_span sample)

@@ -51,9 +51,13 @@ kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal)
     bool may_group = n_leading > 0 && n_leading <= GROUP_DIGITS && *first != '0' &&
                      text.n_bytes > GROUP_DIGITS && *text.start != decimal;
     const char *separator = may_group ? kith_skip_separator(&text) : NULL;
-    for (bool has_group = separator; has_group; has_group = skip(&text, separator))
-        if (move_digits(&text, &out) != GROUP_DIGITS)
+    for (bool has_group = separator; has_group;) {
+        size_t n_digits = move_digits(&text, &out);
+        has_group = skip(&text, separator);
+        /* In India, all groups but the last have two digits: 12,34,567. */
+        if (n_digits != GROUP_DIGITS && !(n_digits == 2 && has_group && *separator == ',' && n_leading <= 2))
             return none;
+    }
     bool has_fraction = skip(&text, (char[]){decimal, '\0'});
     if (has_fraction) {
         *out++ = '.';

@@ -90,7 +90,9 @@ static bool encode_categories(feature_encoder *self)
             .added = self->learned ? &self->learned[i] : &unknown,
             .diagnostics = self->diagnostics,
             .matching = self->schema->matchings[i],
-            .training = self->learned ? NULL : kith_column_at(self->schema->head, self->schema->features[i]),
+            .training = self->learned
+                            ? NULL
+                            : kith_column_at(self->schema->head, self->schema->features[i]),
             .is_addition = self->is_addition};
         ok = kith_levels_encode(&encoder, self->rows, self->codes + self->n_codes);
         self->n_codes += self->n_rows;

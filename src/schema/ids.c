@@ -154,10 +154,12 @@ static kith_status is_sorted_by_label(const kith_role_inference *self, bool *out
 static double mean_step(kith_column_ref column, size_t first, size_t n_steps)
 {
     return fabs(kith_table_number(column.table, first + n_steps, column.column) -
-                kith_table_number(column.table, first, column.column)) / (double)n_steps;
+                kith_table_number(column.table, first, column.column)) /
+           (double)n_steps;
 }
 
-/* Sorted measurements thin out towards both ends, and serial numbers do not. The margin is three standard errors of a mean of random steps. */
+/* Sorted measurements thin out towards both ends, and serial numbers do not. The margin is three
+ * standard errors of a mean of random steps. */
 static bool has_tails(kith_column_ref column, size_t n_rows)
 {
     const size_t n_tail = n_rows / KITH_ROWS_TO_JUDGE;
@@ -173,7 +175,8 @@ static kith_status find_ordered_serials(kith_role_inference *self, kith_error *e
     for (size_t c = 0; c < self->info->n_columns; c++) {
         if (self->roles[c] != ROLE_OPEN || self->info->columns[c].is_measurement ||
             !find_direction((kith_column_ref){self->table, c}, self->info->n_rows, true) ||
-            !may_be_serial(self, c) || has_tails((kith_column_ref){self->table, c}, self->info->n_rows))
+            !may_be_serial(self, c) ||
+            has_tails((kith_column_ref){self->table, c}, self->info->n_rows))
             continue;
         if (!is_sorted)
             KITH_TRY(is_sorted_by_label(self, &is_sorted, error));

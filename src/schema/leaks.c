@@ -1,6 +1,7 @@
 /* Features that give the label away: alone, each fixes it in nearly every row. A category does so
  * if each of its levels has one class, and a number if a few thresholds part the classes, or if the
- * target rises or falls with it. Most columns are ruled out by a small sample of their rows. */
+ * target rises or falls with it. Columns are tried on growing samples of their rows, and most fail
+ * the first. */
 #include <math.h>
 
 #include "base/matrix.h"
@@ -11,6 +12,8 @@
 
 enum {
     SAMPLE_ROWS = 200,
+    SAMPLE_GROWTH = 10,
+    MAX_SAMPLES = 9, /* the last has all rows of the longest table */
     /* With few rows for a class, or outside the largest class, some column fits by chance. */
     MIN_ROWS_PER_CLASS = 5,
     MIN_MINORITY = 8,
@@ -70,6 +73,7 @@ static level_counts count_levels(const pair *pairs, size_t n_pairs)
 typedef struct {
     const kith_rows *rows;
     pair *pairs;
+    level_counts baselines[MAX_SAMPLES]; /* of each sample as one level, once it is needed */
 } leak_search;
 
 /* Of evenly spaced rows. Without a feature, all are one level. */
@@ -97,6 +101,8 @@ static leak_kind judge(const leak_search *self, size_t feature, size_t n_rows, l
     const bool is_sample = n_rows < rows->matrix.n_rows;
     const bool is_category = rows->is_category && rows->is_category[feature];
     const size_t n_allowed = all.n_mistakes / (is_sample ? SAMPLE_DIVISOR : LEAK_DIVISOR);
+    if (all.n_mistakes < MIN_MINORITY) /* a larger sample may show more */
+        return is_sample ? PARTS_CLASSES : NO_LEAK;
     const level_counts own = count_sample(self, feature, n_rows);
     const bool may_be_code = is_category || !is_sample || own.n_lone < own.n_levels * 3 / 4;
     if (may_be_code && own.n_mistakes + (is_sample ? 0 : own.n_lone) <= n_allowed)
@@ -116,11 +122,37 @@ static leak_kind judge(const leak_search *self, size_t feature, size_t n_rows, l
                : NO_LEAK;
 }
 
+static leak_kind find_leak(leak_search *self, size_t feature)
+{
+    const size_t n_rows = self->rows->matrix.n_rows;
+    level_counts *all = self->baselines;
+    for (size_t size = SAMPLE_ROWS;; size *= SAMPLE_GROWTH, all++) {
+        size = kith_min(size, n_rows);
+        if (all->n_levels == 0)
+            *all = count_sample(self, KITH_NO_COLUMN, size);
+        leak_kind kind = judge(self, feature, size, *all);
+        if (!kind || size == n_rows)
+            return kind;
+    }
+}
+
+typedef struct {
+    kith_list names;
+    size_t first_column;
+} leak_list;
+
+static void add_leak(leak_list *list, const kith_column_map *map, size_t feature)
+{
+    if (list->names.n_items == 0)
+        list->first_column = map->features[feature];
+    kith_list_add(&list->names, kith_column_phrase(map->table, map->features[feature]));
+}
+
 kith_status kith_diagnose_leaks(const kith_rows *rows, kith_diagnostics *diagnostics,
                                 kith_error *error)
 {
     const kith_column_map *map = &rows->columns;
-    const size_t n_rows = rows->matrix.n_rows, n_sampled = kith_min(n_rows, SAMPLE_ROWS);
+    const size_t n_rows = rows->matrix.n_rows;
     if (!diagnostics || !kith_rows_are_labelled(rows) || n_rows < KITH_ROWS_TO_JUDGE ||
         map->n_features < 2 || rows->targets.n_classes > n_rows / MIN_ROWS_PER_CLASS ||
         kith_column_at(map->table, map->features[0])->is_measurement)
@@ -128,32 +160,23 @@ kith_status kith_diagnose_leaks(const kith_rows *rows, kith_diagnostics *diagnos
     KITH_SCOPED_BLOCK pair *pairs = kith_allocate(n_rows, sizeof *pairs);
     if (!pairs)
         return kith_rows_fail_memory(rows, error);
-    const leak_search self = {rows, pairs};
-    const level_counts all = count_sample(&self, KITH_NO_COLUMN, n_rows);
-    const level_counts sample = count_sample(&self, KITH_NO_COLUMN, n_sampled);
-
-    kith_list leaks = {0}, restating = {0};
-    size_t first_leak = 0, first_restating = 0;
-    for (size_t i = 0; all.n_mistakes >= MIN_MINORITY && i < map->n_features; i++) {
-        leak_kind kind = judge(&self, i, n_sampled, sample);
-        kind = kind && n_sampled < n_rows ? judge(&self, i, n_rows, all) : kind;
-        if (kind) {
-            kith_list_add(&leaks, kith_column_phrase(map->table, map->features[i]));
-            first_leak = first_leak ? first_leak : map->features[i] + 1;
-        }
-        if (kind == RESTATES_TARGET) {
-            kith_list_add(&restating, kith_column_phrase(map->table, map->features[i]));
-            first_restating = first_restating ? first_restating : map->features[i] + 1;
-        }
+    leak_search self = {rows, .pairs = pairs};
+    leak_list leaks = {0}, restating = {0};
+    for (size_t i = 0; i < map->n_features; i++) {
+        leak_kind kind = find_leak(&self, i);
+        if (kind)
+            add_leak(&leaks, map, i);
+        if (kind == RESTATES_TARGET)
+            add_leak(&restating, map, i);
     }
     /* Where most columns part the classes, those are simply far apart. */
-    const bool is_easy = leaks.n_items > 1 && 2 * leaks.n_items > map->n_features;
-    const kith_list *named = is_easy ? &restating : &leaks;
-    if (named->n_items)
+    const bool is_easy = leaks.names.n_items > 1 && 2 * leaks.names.n_items > map->n_features;
+    const leak_list *named = is_easy ? &restating : &leaks;
+    if (named->names.n_items)
         kith_diagnose(diagnostics, KITH_WARNING,
-                      KITH_CAUSE(KITH_CODE_LEAK, .column = is_easy ? first_restating : first_leak,
+                      KITH_CAUSE(KITH_CODE_LEAK, .column = named->first_column + 1,
                                  .setting = KITH_SETTING_DROP),
                       "the label is given away by column%s %s, so a score says little",
-                      kith_plural(named->n_items), named->phrase.text);
+                      kith_plural(named->names.n_items), named->names.phrase.text);
     return KITH_OK;
 }

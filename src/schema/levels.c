@@ -114,7 +114,8 @@ static int32_t encode_number(const level_lookup *self, size_t row)
     char buffer[KITH_CELL_BYTES], plain[KITH_CELL_BYTES];
     const char *text = kith_table_text(from.table, row, from.column, buffer);
     if ((kith_is_decimal(text) && !column->has_thousands) || column->unit ||
-        self->given.matching != KITH_MATCH_LOOSE || (self->given.training && self->given.training->is_text))
+        self->given.matching != KITH_MATCH_LOOSE ||
+        (self->given.training && self->given.training->is_text))
         return encode_value(self, text, text);
     snprintf(plain, sizeof plain, "%.14e", kith_table_number(from.table, row, from.column));
     /* The host's locale may have written another mark. */

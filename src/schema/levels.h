@@ -39,7 +39,7 @@ typedef struct {
     kith_diagnostics *diagnostics;
     kith_matching matching;
     const kith_column *training; /* the column in whose place this stands, if there is one */
-    bool is_addition;  /* so new values will be stored as they are spelled */
+    bool is_addition;            /* so new values will be stored as they are spelled */
 } kith_level_encoder;
 
 /* Writes a code for each of the rows, and warns of respelled and unknown values. A missing cell is

@@ -68,8 +68,11 @@ static standing find_standing(const column_ends *ends, double value)
     standing out = {.n_cells = is_low ? ends->low.n_first : is_high ? ends->high.n_first : 0};
     if (low < high) {
         out.distance = fmax(0, fmax(low - value, value - high) / (high - low));
-        out.is_very_far = out.distance > very_far_ranges || (value <= MAX_LONE_NEGATIVE && low >= 0);
-        out.is_far = out.is_very_far || out.distance > (value > MAX_LONE_NEGATIVE && value < 0 ? very_far_ranges : far_ranges);
+        out.is_very_far =
+            out.distance > very_far_ranges || (value <= MAX_LONE_NEGATIVE && low >= 0);
+        out.is_far =
+            out.is_very_far ||
+            out.distance > (value > MAX_LONE_NEGATIVE && value < 0 ? very_far_ranges : far_ranges);
         out.is_apart = out.distance > apart_ranges || (value < 0 && low >= 0);
     }
     return out;
@@ -99,7 +102,8 @@ static bool is_sentinel(const column_ends *ends, size_t n_columns, double value)
         n_far += recurs && at.is_far;
         n_apart += recurs && at.is_apart;
         n_ordinary += at.n_cells > 0 && !at.is_apart && at.distance > 0;
-        is_far_minority |= at.is_very_far && at.n_cells > (value > 0) && 2 * at.n_cells < own->n_filled;
+        is_far_minority |=
+            at.is_very_far && at.n_cells > (value > 0) && 2 * at.n_cells < own->n_filled;
     }
     /* A value at which most columns simply end is the limit of a scale. */
     if (n_ordinary > n_apart)

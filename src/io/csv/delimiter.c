@@ -66,7 +66,8 @@ static bool has_unit(const kith_table *table, const char *unit)
 
 /* Lines such as "5 kg" are one cell if they share the unit, and either the training table has it or
  * the header does not split as they do. */
-static bool is_column_of_quantities(kith_span sample, const kith_table_options *options, kith_shape spaced)
+static bool is_column_of_quantities(kith_span sample, const kith_table_options *options,
+                                    kith_shape spaced)
 {
     kith_quantity first = {0}, own;
     kith_scanner scanner = kith_scan(sample, '\t', options->has_plain_quotes);

@@ -55,7 +55,8 @@ kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal)
         size_t n_digits = move_digits(&text, &out);
         has_group = skip(&text, separator);
         /* In India, all groups but the last have two digits: 12,34,567. */
-        if (n_digits != GROUP_DIGITS && !(n_digits == 2 && has_group && *separator == ',' && n_leading <= 2))
+        if (n_digits != GROUP_DIGITS &&
+            !(n_digits == 2 && has_group && *separator == ',' && n_leading <= 2))
             return none;
     }
     bool has_fraction = skip(&text, (char[]){decimal, '\0'});

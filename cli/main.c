@@ -29,7 +29,9 @@ static void generate(const char *what, output *out)
 
 static void run(const command_spec *command, const settings *asked, output *out)
 {
-    log_is_quiet = asked->given[OPTION_QUIET];
+    log_least_level = asked->given[OPTION_QUIET]     ? LOG_WARNING
+                      : asked->given[OPTION_VERBOSE] ? LOG_DETAIL
+                                                     : LOG_CHOICE;
     kith_threads_set(asked->n_threads);
     session work = {.asked = asked, .as_json = asked->given[OPTION_JSON], .out = out};
     command->run(&work);

@@ -147,6 +147,7 @@ void arguments_parse(const command_spec *command, int argc, char **argv, setting
     while (optind < argc) /* after "--" */
         take_operand(command, argv[optind++], asked);
     asked->parameters.balanced = asked->given[OPTION_BALANCED];
+    asked->roles.plain_folds = asked->given[OPTION_PLAIN_FOLDS];
     asked->reading.has_plain_quotes = asked->given[OPTION_PLAIN_QUOTES];
 
     check_files(command, asked);

@@ -5,11 +5,10 @@ static void log_split(const session *work, const kith_evaluation *result)
 {
     const settings *asked = work->asked;
     if (!asked->given[OPTION_FOLDS] && !asked->given[OPTION_HOLDOUT])
-        log_choice("with no TEST file, scoring by %zu folds (--folds, --holdout)",
+        log_detail("with no TEST file, scoring by %zu folds (--folds, --holdout)",
                    result->split.n_folds);
-    if (!asked->given[OPTION_SEED])
-        log_choice("rows are split at random with seed 0 (--seed)");
-    log_duplicates(result->n_duplicates, kith_model_describe(work->model).n_rows);
+    if (!asked->given[OPTION_SEED] && !result->caveats.time)
+        log_detail("rows are split at random with seed 0 (--seed)");
     log_fit_of_split(work, result);
 }
 
@@ -39,12 +38,6 @@ static void run_eval(session *work)
     if (!status) {
         if (!scoring.test)
             log_split(work, result);
-        else if (result->n_duplicates > 0)
-            log_choice("%s of %s test rows %s at distance 0 from a training row, which can flatter "
-                       "the score",
-                       kith_with_commas(result->n_duplicates).text,
-                       kith_with_commas(result->n_test).text,
-                       result->n_duplicates == 1 ? "is" : "are");
         log_outside(&result->parameters, result->n_outside, result->n_test);
     }
     check(work, status);

@@ -18,17 +18,19 @@ static void run_tune(session *work)
         .run = with_progress};
     scoring.parameters.given |= KITH_GIVEN(KITH_SETTING_SEED); /* as in kith eval */
     if (!kith_is_split(&asked->split))
-        log_choice("scoring by leave-one-out (--folds, --holdout)");
+        log_detail("scoring by leave-one-out (--folds, --holdout)");
     progress_begin("tuning");
     KITH_SCOPED_RESULT kith_tuning *tuning = NULL;
     check(work, kith_model_tune(work->model, &scoring, &tuning, &work->error));
-    log_duplicates(tuning->n_duplicates, tuning->n_rows);
 
     kith_phrase best = parameters_as_flags(&tuning->candidates[tuning->best].parameters, '\n');
     kith_report_words words = {
         .command = "kith tune", .evaluation = "`kith eval` without `-k`", .best = best.text};
     report_write(work, (kith_report_options){.tuning = tuning, .words = words});
-    (work->as_json ? tuning_write_json : tuning_write_text)(tuning, work->out);
+    if (work->as_json)
+        tuning_write_json(tuning, work->out);
+    else
+        tuning_write_text(tuning, asked->given[OPTION_VERBOSE], work->out);
 }
 
 const command_spec tune_command = {
@@ -36,7 +38,8 @@ const command_spec tune_command = {
     .bit = FOR_TUNE,
     .operands = "TRAIN",
     .summary = "score each k, metric, scaling and weighting",
-    .description = "Scores a grid of settings by leave-one-out, or by --folds, and marks the best. "
+    .description = "Scores a grid of settings by leave-one-out, or by --folds, and lists the best "
+                   "ten, or with -v all. "
                    "Here -k, --metric, --scale and --weights take lists, and -k also ranges such "
                    "as 1-9, or 1:29:2 with a step.",
     .examples = "  kith tune passengers.csv --label Survived\n"

@@ -6,13 +6,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool log_is_quiet;
+log_level log_least_level = LOG_CHOICE;
 
 void log_line(log_level level, const char *format, ...)
 {
-    static const char *const prefixes[] = {
-        [LOG_CHOICE] = "kith: ", [LOG_WARNING] = "kith: warning: ", [LOG_ERROR] = "kith: error: "};
-    if (level == LOG_CHOICE && log_is_quiet)
+    static const char *const prefixes[] = {[LOG_DETAIL] = "kith: ",
+                                           [LOG_CHOICE] = "kith: ",
+                                           [LOG_WARNING] = "kith: warning: ",
+                                           [LOG_ERROR] = "kith: error: "};
+    if (level < log_least_level)
         return;
     char message[8192];
     va_list arguments;

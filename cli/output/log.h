@@ -7,14 +7,15 @@
 
 enum { EXIT_BAD_USAGE = 2 };
 
-typedef enum { LOG_CHOICE, LOG_WARNING, LOG_ERROR } log_level;
+typedef enum { LOG_DETAIL, LOG_CHOICE, LOG_WARNING, LOG_ERROR } log_level;
 
-/* Silences choices. Warnings and errors are always shown. */
-extern bool log_is_quiet;
+/* Lower levels are not shown. Warnings and errors always are. */
+extern log_level log_least_level;
 
 KITH_PRINTF(2) void log_line(log_level level, const char *format, ...);
 
 /* What was chosen for the user, with the flag that overrides it. */
+#define log_detail(...)  log_line(LOG_DETAIL, __VA_ARGS__) /* a choice that is routine */
 #define log_choice(...)  log_line(LOG_CHOICE, __VA_ARGS__)
 #define log_warning(...) log_line(LOG_WARNING, __VA_ARGS__)
 

@@ -52,7 +52,7 @@ static void draw(double share, double elapsed_seconds)
 void progress_begin(const char *activity)
 {
     progress_erase();
-    bar.enabled = !log_is_quiet && isatty(STDERR_FILENO);
+    bar.enabled = log_least_level <= LOG_CHOICE && isatty(STDERR_FILENO);
     bar.activity = activity;
     progress_narrow(0, 1);
     bar.start_seconds = kith_seconds_now();

@@ -68,6 +68,7 @@ static const char *const remedies[KITH_N_CODES] = {
     [KITH_CODE_IDS_CHOSEN] = " (--id COL, or --id none)",
     [KITH_CODE_CATEGORIES_CHOSEN] = " (--drop COLS)",
     [KITH_CODE_SHARED_IDS] = " (--group COL, or --id none)",
+    [KITH_CODE_TIME_CHOSEN] = " (--time COL, or --time none)",
     [KITH_CODE_EMPTY_COLUMNS] = "",
     [KITH_CODE_FREE_TEXT] = " (--categorical COLS)",
     [KITH_CODE_LEAK] = " (--drop COLS)",

@@ -48,6 +48,8 @@ typedef enum {
     KITH_SETTING_LABELS,
     KITH_SETTING_ID,
     KITH_SETTING_GROUP,
+    KITH_SETTING_TIME,
+    KITH_SETTING_PLAIN_FOLDS,
     KITH_SETTING_DROP,
     KITH_SETTING_CATEGORICAL,
     KITH_SETTING_SPELLINGS,
@@ -127,6 +129,7 @@ typedef enum {
     KITH_CODE_IDS_CHOSEN,
     KITH_CODE_CATEGORIES_CHOSEN,
     KITH_CODE_SHARED_IDS,
+    KITH_CODE_TIME_CHOSEN,
     KITH_CODE_EMPTY_COLUMNS,
     KITH_CODE_FREE_TEXT,
     KITH_CODE_LEAK, /* a feature gives the label away */
@@ -150,7 +153,7 @@ typedef enum {
 
     /* Validating and calibrating. */
     KITH_CODE_PRUNED_ROWS,        /* cannot score each other */
-    KITH_CODE_NO_BETTER,          /* than always answering the majority class */
+    KITH_CODE_NO_BETTER,          /* than always answering the majority class, or the mean */
     KITH_CODE_BALANCED_NO_BETTER, /* likewise, but balanced votes do not aim at plain accuracy */
     KITH_CODE_NEVER_PREDICTED,    /* some class, by votes that are not balanced */
 

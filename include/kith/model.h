@@ -25,6 +25,7 @@ typedef enum {
     KITH_ROLE_LABEL,
     KITH_ROLE_ID,
     KITH_ROLE_GROUP,
+    KITH_ROLE_TIME, /* orders the rows, and is no feature */
     KITH_N_ROLES,
 } kith_role;
 
@@ -119,6 +120,9 @@ typedef struct {
     const char *label; /* or, if `for_search`, "none" */
     const char *id;    /* or "none" */
     const char *group; /* no feature: rows that agree in it are never split */
+    /* Or "none". Rows are scored only by earlier ones. By default, a date that the table is sorted
+     * by. It is a feature only if that improves the score. */
+    const char *time;
     const char *const *drop, *const *categorical; /* lists that end with NULL */
     const kith_table *labels;  /* one column that holds the labels, as for IDX and NPY */
     const kith_table *ids;     /* one column that names the rows, if none of the table's does */
@@ -128,6 +132,9 @@ typedef struct {
     bool keeps_sentinels; /* a number such as -999, far from all others, is a value and no gap */
     bool for_search;      /* a label is optional and only set aside; every row is kept */
     bool coordinates;     /* the features are latitude and longitude alone, as haversine needs */
+    /* Any row may score any other, whatever their copies, ids and dates. `group` and `time` still
+     * hold if they are given. */
+    bool plain_folds;
     kith_diagnostics *diagnostics;
     KITH_RESERVED;
 } kith_schema_options;
@@ -217,6 +224,8 @@ typedef struct {
     size_t n_features; /* that it holds: a projected model's are its dimensions */
     size_t n_columns;  /* for kith_model_column */
     bool has_ids, has_groups;
+    bool plain_folds;
+    size_t time_column; /* of `like`, that orders the rows; or KITH_NO_COLUMN */
     kith_task task;
     size_t n_classes;
     const char *const *class_names; /* in ascending order */
@@ -547,11 +556,34 @@ KITH_API kith_status kith_model_audit(const kith_model *model, const kith_audit_
 
 /* ---- Evaluating and tuning ---- */
 
-/* Keeps groups whole, or else is stratified in classification. It takes the parameters' seed. */
+/* Keeps copies and groups whole, and is stratified in classification. It takes the parameters'
+ * seed. Rows that are ordered in time are cut into periods instead, each of which but the first is
+ * scored by the earlier ones; a holdout is then the latest rows. See docs/scoring.md. */
 typedef struct {
     size_t n_folds;
     double holdout; /* in place of folds, the share of the rows to hold out */
 } kith_split;
+
+typedef struct {
+    const char *name; /* or such as "column 3" if it has none */
+    kith_role role;
+} kith_unused_column;
+
+/* What bears on a score, and is to be shown with it. */
+typedef struct {
+    const char *target; /* the label's name; NULL if it has none */
+
+    /* Which rows were kept from scoring each other. All are zeroed for a test table. */
+    const char *time;  /* the column by which rows were scored forward in time, or NULL */
+    const char *group; /* the column whose values were new to each model, or NULL */
+    size_t n_copies;   /* rows that stayed with the row that they repeat, exactly or rounded */
+    const char *split; /* all that in words, or NULL if any row could score any other */
+
+    size_t n_left_out; /* columns, besides the label, that are not in the distance */
+    const kith_unused_column *left_out;
+    size_t n_warnings; /* such as of a column that gives the label away */
+    const kith_diagnostic *warnings;
+} kith_caveats;
 
 typedef struct {
     size_t n_true, n_predicted, n_correct;
@@ -570,7 +602,9 @@ typedef struct {
 typedef struct {
     size_t n_scored; /* predictions that are not NaN; without any, the scores are NaN */
     double rmse, mae;
-    double r2; /* for a constant truth, 1 if the predictions are perfect and otherwise 0 */
+    /* For a constant truth, 1 if the predictions are perfect and otherwise 0. Forward in time, the
+     * errors are compared with the spread about each period's own mean. */
+    double r2;
 } kith_regression_score;
 
 typedef struct {
@@ -586,12 +620,17 @@ typedef struct {
 typedef struct {
     kith_task task;
     kith_split split;       /* zeroed for a test table */
-    size_t n_train, n_test; /* by folds, both are all rows: each is scored once */
+    size_t n_train, n_test; /* by folds, all rows and those that were scored, once each */
     size_t n_features;
     size_t n_outside; /* left empty, these are wrong classes or unscored values */
     /* In a split, the rows whose features repeat an earlier row's. In a test table, those at
-     * distance 0 from a training row. Either can flatter the score. */
+     * distance 0 from a training row. */
     size_t n_duplicates;
+    kith_caveats caveats;
+    /* Less cautious scores of the same settings, without a Brier score; each may be NULL. The first
+     * is by plain folds, and so for groups that are known. The second is forward in time for known
+     * groups, where rows have both times and groups. */
+    const kith_scores *shuffled, *forward_known;
 
     /* By folds, the first fold's; but if they were tuned, those that all rows give. */
     kith_parameters parameters;
@@ -604,7 +643,7 @@ typedef struct {
     kith_classification_score classification;
     kith_class_score *per_class;
     size_t *confusion;        /* [t * n_classes + p] rows of class t were predicted as p; or NULL */
-    bool is_no_better;        /* than always answering the majority class */
+    bool is_no_better;        /* than always answering the majority class, or the mean */
     size_t n_never_predicted; /* classes that occur in the training rows and the scored ones */
     int32_t first_never_predicted;
     kith_regression_score regression;
@@ -671,6 +710,7 @@ typedef struct {
     kith_criterion criterion;
     size_t n_rows, n_scored;
     size_t n_duplicates; /* rows whose features repeat an earlier row's */
+    kith_caveats caveats;
     size_t n_candidates;
     kith_candidate *candidates; /* by metric, then scale, then weighting, then ascending k */
     size_t best;                /* the first, among equals */
@@ -679,8 +719,9 @@ typedef struct {
 typedef struct {
     kith_grid grid;
     kith_parameters parameters; /* that all candidates share: p, ties, balanced, algorithm, seed */
-    /* Zeroed for leave-one-out, which leaves out a row's whole group, and if any group has over
-     * 1,000 rows, other groups too, up to a fifth of all rows. */
+    /* Zeroed for leave-one-out, which leaves out a row's copies, its whole group, and its own and
+     * later periods. If any group has over 1,000 rows, other groups go too, up to a fifth of all.
+     */
     kith_split split;
     kith_criterion criterion;
     bool with_training_scores;
@@ -721,6 +762,8 @@ typedef struct {
 typedef struct {
     kith_task task;
     size_t n_validation; /* 0 for a model that is unlabelled, pruned, or too small to spare a row */
+    bool is_held_out;    /* those rows were, from the model's own */
+    kith_caveats caveats;
     kith_size_cost full;
     size_t n_sizes;
     kith_size_cost *sizes;        /* largest file first */

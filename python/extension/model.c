@@ -57,11 +57,12 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     const kith_table *table;
     const char *task, *spellings;
     PyObject *drop, *categorical, *diagnostics;
-    int coordinates, keeps_sentinels;
+    int coordinates, keeps_sentinels, plain_folds;
     kith_schema_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&(zzzOOsp)(zp)O", table_required, &table, table_or_none,
-                          &options.labels, table_or_none, &options.ids, &options.label, &options.id,
-                          &options.group, &drop, &categorical, &task, &coordinates, &spellings,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&(zzzzOOspp)(zp)O", table_required, &table,
+                          table_or_none, &options.labels, table_or_none, &options.ids,
+                          &options.label, &options.id, &options.group, &options.time, &drop,
+                          &categorical, &task, &coordinates, &plain_folds, &spellings,
                           &keeps_sentinels, &diagnostics))
         return NULL;
     options.task = task_named(task);
@@ -69,6 +70,7 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     options.coordinates = coordinates;
     options.spellings = spellings_named(spellings);
     options.keeps_sentinels = keeps_sentinels;
+    options.plain_folds = plain_folds;
     options.drop = texts_from_python(drop, NULL);
     options.categorical = texts_from_python(categorical, NULL);
     kith_model *model = NULL;
@@ -210,21 +212,22 @@ static PyObject *model_describe(PyObject *self, PyObject *nothing)
     kith_model_info info = kith_model_describe(model);
     kith_column_ref label = model->rows.columns.label, id = model->rows.columns.id;
     const kith_scores *scores = &info.choice.scores;
-    return Py_BuildValue("{ss sn sn sK sN sN sN sN sN sN sN sN sN sn s{sd sd sd sd sd sd sd}}",
-                         "task", kith_task_name(info.task), "n_rows", info.n_rows, "n_columns",
-                         info.n_columns, "next_number", (unsigned long long)model->next_number,
-                         "has_ids", PyBool_FromLong(info.has_ids), "has_text_ids",
-                         PyBool_FromLong(is_text_column(id.table, id.column)), "has_text_labels",
-                         PyBool_FromLong(is_text_column(label.table, label.column)), "holds_points",
-                         PyBool_FromLong(info.shrinkage.holds_points), "has_centres",
-                         PyBool_FromLong(info.shrinkage.pruning == KITH_PRUNE_CENTRES),
-                         "class_names", texts_to_python(info.class_names, info.n_classes), "asked",
-                         parameters_to_python(&info.asked, NULL), "applied",
-                         parameters_to_python(&info.applied, NULL), "index",
-                         index_info_to_python(&info.index), "n_tuning_rows", info.choice.n_scored,
-                         "scores", "accuracy", scores->accuracy, "balanced_accuracy",
-                         scores->balanced_accuracy, "macro_f1", scores->macro_f1, "brier",
-                         scores->brier, "rmse", scores->rmse, "mae", scores->mae, "r2", scores->r2);
+    return Py_BuildValue(
+        "{sN sn ss sn sn sK sN sN sN sN sN sN sN sN sN sn s{sd sd sd sd sd sd sd}}", "plain_folds",
+        PyBool_FromLong(info.plain_folds), "time_column", (Py_ssize_t)info.time_column, "task",
+        kith_task_name(info.task), "n_rows", info.n_rows, "n_columns", info.n_columns,
+        "next_number", (unsigned long long)model->next_number, "has_ids",
+        PyBool_FromLong(info.has_ids), "has_text_ids",
+        PyBool_FromLong(is_text_column(id.table, id.column)), "has_text_labels",
+        PyBool_FromLong(is_text_column(label.table, label.column)), "holds_points",
+        PyBool_FromLong(info.shrinkage.holds_points), "has_centres",
+        PyBool_FromLong(info.shrinkage.pruning == KITH_PRUNE_CENTRES), "class_names",
+        texts_to_python(info.class_names, info.n_classes), "asked",
+        parameters_to_python(&info.asked, NULL), "applied",
+        parameters_to_python(&info.applied, NULL), "index", index_info_to_python(&info.index),
+        "n_tuning_rows", info.choice.n_scored, "scores", "accuracy", scores->accuracy,
+        "balanced_accuracy", scores->balanced_accuracy, "macro_f1", scores->macro_f1, "brier",
+        scores->brier, "rmse", scores->rmse, "mae", scores->mae, "r2", scores->r2);
 }
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "report/images.h"
 #include "report/pages.h"
+#include "report/scores.h"
 
 #include <stdlib.h>
 
@@ -195,14 +196,53 @@ static PyObject *targets_to_python(const int32_t *classes, const double *values,
                    : array_to_python(values, n_rows, sizeof *values);
 }
 
+static PyObject *left_out_to_python(const void *item, const void *context)
+{
+    (void)context;
+    const kith_unused_column *column = item;
+    return Py_BuildValue("Ns", text_to_python(column->name), kith_role_name(column->role));
+}
+
+static PyObject *warning_to_python(const void *item, const void *context)
+{
+    (void)context;
+    return text_to_python(((const kith_diagnostic *)item)->message);
+}
+
+static PyObject *side_score_to_python(const void *item, const void *context)
+{
+    (void)context;
+    const kith_side_score *side = item;
+    const kith_scores *scores = side->scores;
+    return Py_BuildValue("sN{sd sd sd sd sd sd}", side->key, text_to_python(side->remark.text),
+                         "accuracy", scores->accuracy, "balanced_accuracy",
+                         scores->balanced_accuracy, "macro_f1", scores->macro_f1, "rmse",
+                         scores->rmse, "mae", scores->mae, "r2", scores->r2);
+}
+
+static PyObject *caveats_to_python(const kith_evaluation *result)
+{
+    const kith_caveats *caveats = &result->caveats;
+    kith_side_score sides[KITH_MAX_SIDE_SCORES];
+    size_t n_sides = kith_list_side_scores(result, sides);
+    return Py_BuildValue(
+        "{sN s{ss sN sN sn sN} sN sN sN}", "target", text_to_python(caveats->target), "split",
+        "kind", kith_split_kind(caveats, kith_is_split(&result->split)), "time",
+        text_to_python(caveats->time), "group", text_to_python(caveats->group), "n_copies",
+        caveats->n_copies, "description", text_to_python(caveats->split), "left_out",
+        LIST_TO_PYTHON(caveats->left_out, caveats->n_left_out, left_out_to_python, NULL),
+        "warnings", LIST_TO_PYTHON(caveats->warnings, caveats->n_warnings, warning_to_python, NULL),
+        "sides", LIST_TO_PYTHON(sides, n_sides, side_score_to_python, NULL));
+}
+
 static PyObject *evaluation_to_python(const kith_evaluation *result)
 {
     size_t n_classes = result->n_classes, n_folds = result->by_fold ? result->split.n_folds : 0;
     return Py_BuildValue(
-        "{sn sn sn sn sd sN s{sd sd} sN sN sN sN sN sN sN sN}", "n_train", result->n_train,
-        "n_test", result->n_test, "n_outside", result->n_outside, "n_duplicates",
-        result->n_duplicates, "level", result->coverage.level, "scores", scores_to_python(result),
-        "coverage", "coverage", result->coverage.coverage, "mean_width",
+        "{sN sn sn sn sd sN s{sd sd} sN sN sN sN sN sN sN sN}", "caveats",
+        caveats_to_python(result), "n_train", result->n_train, "n_test", result->n_test,
+        "n_outside", result->n_outside, "level", result->coverage.level, "scores",
+        scores_to_python(result), "coverage", "coverage", result->coverage.coverage, "mean_width",
         result->coverage.mean_width, "parameters", parameters_to_python(&result->parameters, NULL),
         "by_fold", LIST_TO_PYTHON(result->by_fold, n_folds, parameters_to_python, NULL),
         "class_names", texts_to_python(result->class_names, n_classes), "per_class",

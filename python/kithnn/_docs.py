@@ -151,6 +151,13 @@ date_format : str, default=None
     How dates in strings are written, such as '%d/%m/%Y'. None detects it.
 decimal : {'.', ','}, default=None
     The decimal mark of numbers in strings. None detects it.""",
+    "table_scoring": """\
+time : column or 'none', default=None
+    Rows are scored, tuned and calibrated only by earlier ones in this column, which is a feature
+    only if that helps. None takes a date, or an index of dates, that the rows are sorted by.
+plain_folds : bool, default=False
+    Lets any row score any other, whatever their copies, ids and dates. `group` and `time` still
+    hold if they are given.""",
     "table_running": """\
 algorithm : {'auto', 'kd_tree', 'filter', 'scan', 'lsh'}, default=None
     All but 'lsh' give the same answer. None, 'brute' and 'ball_tree' leave it to the library.

@@ -59,9 +59,17 @@ class Model:
         table: Table,
         labels: Table | None,
         ids: Table | None,
-        # label, id, group, drop, categorical, task, coordinates
+        # label, id, group, time, drop, categorical, task, coordinates, plain_folds
         options: tuple[
-            str | None, str | None, str | None, tuple[str, ...], tuple[str, ...], str, bool
+            str | None,
+            str | None,
+            str | None,
+            str | None,
+            tuple[str, ...],
+            tuple[str, ...],
+            str,
+            bool,
+            bool,
         ],
         values: tuple[str | None, bool],  # spellings, keeps_sentinels
         diagnostics: _Diagnostics,

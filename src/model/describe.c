@@ -12,17 +12,20 @@ static const kith_projection *projection_of(const kith_model *model)
     return (const kith_projection *)kith_transforms_find(&model->frozen, &kith_project);
 }
 
-/* The label, the id and the group that the model has, in that order. */
-static size_t list_others(const kith_model *model, kith_column_info others[3])
+enum { N_OTHERS = 4 };
+
+/* The label, the id, the group and the time that the model has, in that order. */
+static size_t list_others(const kith_model *model, kith_column_info others[N_OTHERS])
 {
     const kith_column_map *map = &model->rows.columns;
     bool had_label_column = model->schema->label_column != KITH_NO_COLUMN;
     const kith_column_info all[] = {
         {NULL, KITH_ROLE_LABEL, NAN, had_label_column ? map->label.table : NULL, map->label.column},
         {NULL, KITH_ROLE_ID, NAN, map->id.table, map->id.column},
-        {NULL, KITH_ROLE_GROUP, NAN, map->group.table, map->group.column}};
+        {NULL, KITH_ROLE_GROUP, NAN, map->group.table, map->group.column},
+        {NULL, KITH_ROLE_TIME, NAN, map->time.table, map->time.column}};
     size_t n = 0;
-    for (size_t i = 0; i < 3; i++)
+    for (size_t i = 0; i < N_OTHERS; i++)
         if (all[i].table)
             others[n++] = all[i];
     return n;
@@ -32,7 +35,7 @@ kith_model_info kith_model_describe(const kith_model *model)
 {
     const kith_rows *rows = &model->rows;
     const kith_projection *projection = projection_of(model);
-    kith_column_info others[3];
+    kith_column_info others[N_OTHERS];
     kith_model_info info = {.source = kith_rows_source(rows),
                             .like = model->schema->head,
                             .roles = model->schema->roles,
@@ -43,6 +46,8 @@ kith_model_info kith_model_describe(const kith_model *model)
                                              : kith_table_describe(model->schema->head)->n_columns,
                             .has_ids = rows->columns.id.table,
                             .has_groups = rows->columns.group.table,
+                            .plain_folds = model->schema->structure.plain_folds,
+                            .time_column = model->schema->structure.time_column - 1,
                             .task = model->schema->task,
                             .n_classes = rows->targets.n_classes,
                             .class_names = rows->targets.class_names,
@@ -153,7 +158,7 @@ kith_column_info kith_model_column(const kith_model *model, size_t column,
     if (projection && column < projection->n_dims)
         return describe_feature(model, name_dimension(model, projection, column, buffer), column);
 
-    kith_column_info others[3];
+    kith_column_info others[N_OTHERS];
     size_t n_others = list_others(model, others);
     if (projection) {
         kith_column_info other = others[column - projection->n_dims];

@@ -17,6 +17,7 @@ enum {
     KITH_STORED_LABELS,
     KITH_STORED_IDS,
     KITH_STORED_GROUPS,
+    KITH_STORED_TIMES,
     KITH_N_STORED_TABLES,
 };
 
@@ -45,6 +46,12 @@ struct kith_model {
     kith_index *index;
     kith_arena memory; /* of those */
 };
+
+/* ---- create.c ---- */
+
+/* kith_model_create itself is in tasks/, as it tries whether the time should be set aside. */
+kith_status kith_model_from_table(const kith_table *table, const kith_schema_options *options,
+                                  bool sets_time_aside, kith_model **out, kith_error *error);
 
 /* ---- model.c ---- */
 

@@ -12,6 +12,7 @@ kith_status kith_model_match(const kith_model *model, const kith_table *table, k
         roles[c] = map->label.table && c == map->label.column   ? KITH_ROLE_LABEL
                    : map->id.table && c == map->id.column       ? KITH_ROLE_ID
                    : map->group.table && c == map->group.column ? KITH_ROLE_GROUP
+                   : map->time.table && c == map->time.column   ? KITH_ROLE_TIME
                                                                 : KITH_ROLE_LEFT_OUT;
     for (size_t i = 0; i < map->n_features; i++)
         if (map->features[i] < n_columns)

@@ -9,7 +9,8 @@ kith_status kith_stored_parts_open(const kith_rows *rows, size_t n_features, kit
     const kith_column_map *map = &rows->columns;
     const kith_column_ref refs[KITH_N_STORED_TABLES] = {[KITH_STORED_LABELS] = map->label,
                                                         [KITH_STORED_IDS] = map->id,
-                                                        [KITH_STORED_GROUPS] = map->group};
+                                                        [KITH_STORED_GROUPS] = map->group,
+                                                        [KITH_STORED_TIMES] = map->time};
     size_t n_rows = rows->matrix.n_rows;
     *out = (kith_stored_parts){0};
     for (size_t i = 0; i < KITH_N_STORED_TABLES; i++) {
@@ -82,6 +83,7 @@ kith_status kith_model_assemble(kith_model *model, kith_error *error)
     map->label.table = model->tables[KITH_STORED_LABELS];
     map->id.table = model->tables[KITH_STORED_IDS];
     map->group.table = model->tables[KITH_STORED_GROUPS];
+    map->time.table = model->tables[KITH_STORED_TIMES];
     kith_model_note_points(model);
 
     kith_features original = {.n_columns = model->schema->n_features};

@@ -59,6 +59,11 @@ static void write_tiles(kith_page *page, const kith_evaluation *result)
         kith_page_tile(page, "RMSE", "%g\nroot mean squared error", fit->rmse);
         kith_page_tile(page, "MAE", "%g\nmean absolute error", fit->mae);
     }
+    kith_side_score sides[KITH_MAX_SIDE_SCORES];
+    for (size_t i = 0, n = kith_list_side_scores(result, sides); i < n; i++)
+        kith_page_tile(page, sides[i].heading, has_classes ? "%p\n%S %s" : "%f\n%S %s",
+                       kith_score_of(sides[i].scores, sides[i].kind), sides[i].kind->name,
+                       sides[i].remark.text);
     if (coverage->n_scored > 0) {
         kith_page_tile(page, "Coverage", "%p\n%g%% was asked for", coverage->coverage,
                        100 * coverage->level);
@@ -70,21 +75,11 @@ static void write_tiles(kith_page *page, const kith_evaluation *result)
 
 static void write_warnings(kith_page *page, const kith_evaluation *result)
 {
-    if (result->is_no_better)
-        kith_page_markup(page,
-                         "<p class=\"warning\">In plain accuracy, the model does no better than "
-                         "always answering the commonest class.</p>\n");
-    if (result->n_never_predicted > 0)
-        kith_page_write(
-            page, "<p class=\"warning\">The model never predicts %n class%S <b>%s</b>.</p>\n",
-            result->n_never_predicted, result->n_never_predicted == 1 ? ":" : "es, such as",
-            result->class_names[result->first_never_predicted]);
+    kith_page_caveats(page, &result->caveats);
     if (result->n_outside > 0)
         kith_page_write(page,
                         "<p class=\"warning\">%n of %n rows had no row inside the radius.</p>\n",
                         result->n_outside, result->n_test);
-    if (kith_is_split(&result->split))
-        kith_page_warn_of_duplicates(page, result->n_duplicates);
 }
 
 static void write_classes(kith_page *page, const kith_evaluation *result)

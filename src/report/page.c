@@ -1,6 +1,7 @@
 #include "report/page.h"
 
 #include "report/glyph.h"
+#include "report/scores.h"
 
 #include <assert.h>
 #include <math.h>
@@ -166,14 +167,22 @@ void kith_page_bar_cell(kith_page *page, const char *format, double value, doubl
     kith_page_markup(page, "</span></td>");
 }
 
-void kith_page_warn_of_duplicates(kith_page *page, size_t n_duplicates)
+/* For a whole sentence that holds users' text, which %s would cut short. */
+static void write_paragraph(kith_page *page, const char *start, const char *text)
 {
-    if (n_duplicates > 0)
-        kith_page_write(
-            page,
-            "<p class=\"warning\">%n %S an earlier row in all features, which can flatter "
-            "the score.</p>\n",
-            n_duplicates, n_duplicates == 1 ? "row repeats" : "rows repeat");
+    kith_page_markup(page, start);
+    kith_page_text(page, text, SIZE_MAX);
+    kith_page_markup(page, ".</p>\n");
+}
+
+void kith_page_caveats(kith_page *page, const kith_caveats *caveats)
+{
+    if (caveats->split)
+        write_paragraph(page, "<p>The rows were scored ", caveats->split);
+    for (size_t i = 0; i < caveats->n_warnings; i++)
+        write_paragraph(page, "<p class=\"warning\">Warning: ", caveats->warnings[i].message);
+    if (caveats->n_left_out)
+        write_paragraph(page, "<p class=\"note\">Left out: ", kith_left_out_in_words(caveats).text);
 }
 
 void kith_page_note_cut(kith_page *page, size_t n_shown, size_t n_all, const char *things)

@@ -60,7 +60,8 @@ void kith_page_table_end(kith_page *page);
 /* A cell with a bar that is full at `most`, and the number. `format` is "%g", "%f" or "%p". */
 void kith_page_bar_cell(kith_page *page, const char *format, double value, double most);
 
-void kith_page_warn_of_duplicates(kith_page *page, size_t n_duplicates);
+/* The split, the warnings and the columns that were left out. */
+void kith_page_caveats(kith_page *page, const kith_caveats *caveats);
 
 /* Says that a list was cut, if it was. */
 void kith_page_note_cut(kith_page *page, size_t n_shown, size_t n_all, const char *things);

@@ -3,7 +3,8 @@
 
 #include <locale.h>
 
-static void write_head(kith_page *page, const char *question)
+/* `caveats` are those of a score, or NULL. */
+static void write_head(kith_page *page, const char *question, const kith_caveats *caveats)
 {
     const kith_report_options *options = page->options;
     const char *command = options->words.command ? options->words.command : "Kith";
@@ -21,6 +22,8 @@ static void write_head(kith_page *page, const char *question)
     if (options->test_source)
         kith_page_write(page, " %b", kith_file_name(options->test_source));
     kith_page_write(page, "</p><h1>%S</h1></header>\n<main>\n<section class=\"lead\">\n", question);
+    if (caveats && caveats->target)
+        kith_page_write(page, "<p>The target is <b>%b</b>.</p>\n", caveats->target);
     if (page->about.shrinkage.is_shrunken)
         kith_page_write(page, "<p class=\"warning\">%b was shrunk %S.</p>\n", source,
                         kith_shrinkage_in_words(&page->about.shrinkage).text);
@@ -30,19 +33,20 @@ static void write_page(kith_page *page)
 {
     const kith_report_options *options = page->options;
     if (options->evaluation) {
-        write_head(page, "How good is the model?");
+        write_head(page, "How good is the model?", &options->evaluation->caveats);
         kith_write_eval_page(page, options->evaluation);
     } else if (options->tuning) {
-        write_head(page, "Which settings work best?");
+        write_head(page, "Which settings work best?", &options->tuning->caveats);
         kith_write_tune_page(page, options->tuning);
     } else if (options->explanation) {
-        write_head(page, "Why this prediction?");
+        write_head(page, "Why this prediction?", NULL);
         kith_write_explain_page(page, options->explanation);
     } else if (options->audit) {
-        write_head(page, "Which rows look wrong?");
+        write_head(page, "Which rows look wrong?", NULL);
         kith_write_audit_page(page, options->audit);
     } else {
-        write_head(page, "What does a smaller model cost?");
+        write_head(page, "What does a smaller model cost?", &options->sizes->caveats);
+        kith_page_caveats(page, &options->sizes->caveats);
         kith_write_shrink_page(page, options->sizes);
     }
     kith_page_write(page,

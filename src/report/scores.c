@@ -1,5 +1,7 @@
 #include "report/scores.h"
 
+#include <string.h>
+
 #define SCORE(field) #field, .offset = offsetof(kith_scores, field)
 
 const kith_score_kind kith_score_kinds[KITH_N_SCORES + 1] = {
@@ -58,4 +60,47 @@ kith_parameters kith_evaluation_parameters(const kith_evaluation *evaluation)
         if (evaluation->by_fold[i].scale != shown.scale)
             shown.scale = KITH_SCALE_AUTO;
     return shown;
+}
+
+const char *kith_split_kind(const kith_caveats *caveats, bool is_split)
+{
+    return !is_split ? "test" : caveats->time ? "forward" : caveats->split ? "grouped" : "shuffled";
+}
+
+kith_phrase kith_left_out_in_words(const kith_caveats *caveats)
+{
+    kith_list list = {0};
+    for (size_t i = 0; i < caveats->n_left_out; i++) {
+        const kith_unused_column *column = &caveats->left_out[i];
+        kith_phrase item = {""};
+        kith_phrase_append_excerpt(&item, column->name, strlen(column->name));
+        if (column->role != KITH_ROLE_LEFT_OUT)
+            kith_phrase_append(&item, " (%s)", kith_role_name(column->role));
+        kith_list_add(&list, item);
+    }
+    if (list.n_items > KITH_LIST_ITEMS)
+        kith_phrase_append(&list.phrase, " (%zu in all)", list.n_items);
+    return list.phrase;
+}
+
+size_t kith_list_side_scores(const kith_evaluation *evaluation,
+                             kith_side_score sides[KITH_MAX_SIDE_SCORES])
+{
+    const kith_caveats *caveats = &evaluation->caveats;
+    const kith_score_kind *kind = evaluation->task == KITH_REGRESS
+                                      ? &kith_score_kinds[KITH_SCORE_R2]
+                                      : accuracy_under(&evaluation->parameters);
+    const kith_phrase known = kith_phrase_of("for known values of %s",
+                                             kith_quote(caveats->group ? caveats->group : "").text);
+    size_t n = 0;
+    if (evaluation->forward_known)
+        sides[n++] =
+            (kith_side_score){"forward_known", "Forward", evaluation->forward_known, kind, known};
+    if (evaluation->shuffled)
+        sides[n++] = (kith_side_score){
+            "shuffled", "Shuffled", evaluation->shuffled, kind,
+            caveats->time    ? kith_phrase_of("where later rows predict earlier ones too")
+            : caveats->group ? known
+                             : kith_phrase_of("where copies predict each other")};
+    return n;
 }

@@ -2,6 +2,8 @@
 #ifndef KITH_REPORT_SCORES_H
 #define KITH_REPORT_SCORES_H
 
+#include "base/message.h"
+
 #include <kith/model.h>
 
 typedef struct {
@@ -54,5 +56,25 @@ static inline bool kith_evaluation_tuned_folds(const kith_evaluation *evaluation
 
 /* The parameters to show. The scale is auto if that rule went different ways in the folds. */
 kith_parameters kith_evaluation_parameters(const kith_evaluation *evaluation);
+
+/* "test", "shuffled", "grouped" or "forward". */
+const char *kith_split_kind(const kith_caveats *caveats, bool is_split);
+
+/* "PassengerId (id), Name, Ticket", cut short if they are many. It holds users' text. */
+kith_phrase kith_left_out_in_words(const kith_caveats *caveats);
+
+/* A score that stands beside an evaluation's own. */
+typedef struct {
+    const char *key, *heading;
+    const kith_scores *scores;
+    const kith_score_kind *kind; /* the one to show */
+    kith_phrase remark;          /* what it is a score for; it holds users' text */
+} kith_side_score;
+
+enum { KITH_MAX_SIDE_SCORES = 2 };
+
+/* Returns how many there are. */
+size_t kith_list_side_scores(const kith_evaluation *evaluation,
+                             kith_side_score sides[KITH_MAX_SIDE_SCORES]);
 
 #endif

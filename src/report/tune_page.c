@@ -177,9 +177,9 @@ static void write_lead(kith_page *page, const kith_tuning *tuning, const kith_sc
     kith_page_write(page, "<p>%n setting%S, scored ", tuning->n_candidates,
                     kith_plural(tuning->n_candidates));
     if (!kith_is_split(&tuning->split))
-        kith_page_write(page, "by leave-one-out on %n rows", tuning->n_rows);
+        kith_page_write(page, "by leave-one-out on %n rows", tuning->n_scored);
     else if (tuning->split.n_folds)
-        kith_page_write(page, "on %n rows in %n folds", tuning->n_rows, tuning->split.n_folds);
+        kith_page_write(page, "on %n rows in %n folds", tuning->n_scored, tuning->split.n_folds);
     else
         kith_page_write(page, "on %n of %n rows", tuning->n_scored, tuning->n_rows);
     kith_page_write(page, ". The %S %S is that of<br>", by->is_error ? "lowest" : "highest",
@@ -212,7 +212,7 @@ static void write_lead(kith_page *page, const kith_tuning *tuning, const kith_sc
     kith_page_markup(page, "<p class=\"note\">A winner’s score is optimistic: ");
     write_with_code(page, words->evaluation ? words->evaluation : "evaluating with k left open");
     kith_page_markup(page, " gives an honest one.</p>\n");
-    kith_page_warn_of_duplicates(page, tuning->n_duplicates);
+    kith_page_caveats(page, &tuning->caveats);
 }
 
 void kith_write_tune_page(kith_page *page, const kith_tuning *tuning)

@@ -27,6 +27,14 @@ bool kith_name_has_word(const char *name, const char *word);
 /* Whether one of the name's words starts at this place in it. */
 bool kith_name_starts_word(const char *name, const char *at);
 
+/* Whether it holds points in time: dates, and not times of day, or numbers that are named so. */
+static inline bool kith_column_is_date(const kith_column *column)
+{
+    const char *format = column->date_format;
+    return format ? strstr(format, "%Y") || strstr(format, "%y")
+                  : !column->is_text && kith_name_has_word(column->name, "timestamp");
+}
+
 /* Whether every filled cell is an integer. */
 bool kith_column_is_integral(const kith_table *table, size_t column);
 

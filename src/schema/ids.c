@@ -197,15 +197,13 @@ static kith_status place_shared_id(kith_role_inference *self, size_t column, kit
     KITH_TRY(kith_column_count_spellings(self->table, column, &n_ids, error));
     if (n_ids == n_filled || n_ids < 2 || self->info->n_rows < KITH_ROWS_TO_JUDGE)
         return KITH_OK;
-    /* The gaps would be one group. */
-    const bool is_mostly_filled = 10 * n_filled >= 9 * self->info->n_rows;
     const char *role = NULL;
     if (n_ids * n_ids <= n_filled || (n_ids <= KITH_FEW_IDS && 2 * n_ids <= n_filled)) {
         if (options->coordinates)
             return KITH_OK;
         self->roles[column] = ROLE_CATEGORY;
         role = "a category";
-    } else if (n_ids > KITH_FEW_IDS && is_mostly_filled && !options->for_search &&
+    } else if (n_ids > KITH_FEW_IDS && !options->for_search && !options->plain_folds &&
                !options->group && !self->is_group_inferred) {
         self->roles[column] = ROLE_GROUP;
         self->is_group_inferred = true;
@@ -226,6 +224,13 @@ kith_status kith_ids_refine(kith_role_inference *self, kith_error *error)
         if (self->roles[c] == ROLE_NAMED_ID &&
             kith_name_has_word(self->info->columns[c].name, "id"))
             KITH_TRY(place_shared_id(self, c, error));
+    if (self->id_column != KITH_NO_COLUMN && !self->options->group && !self->is_group_inferred) {
+        /* An id that was given keeps its role, and groups the rows as well if they share it. */
+        size_t n_ids;
+        KITH_TRY(kith_column_count_spellings(self->table, self->id_column, &n_ids, error));
+        self->is_group_inferred =
+            n_ids + self->info->columns[self->id_column].n_missing < self->info->n_rows;
+    }
     return find_ordered_serials(self, error);
 }
 

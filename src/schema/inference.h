@@ -11,6 +11,7 @@ typedef enum {
     ROLE_COORDINATE,
     ROLE_LABEL,
     ROLE_GROUP,
+    ROLE_TIME,
     ROLE_DROPPED,
     /* Ids, in order of precedence. */
     ROLE_GIVEN_ID,
@@ -26,6 +27,8 @@ typedef struct {
     kith_tentative_role *roles;
     size_t id_column; /* the one of the ids that names the rows, or KITH_NO_COLUMN */
     bool is_longitude_first, is_group_inferred;
+    bool sets_time_aside;
+    kith_row_structure structure; /* starts with the time column, if that was given */
 } kith_role_inference;
 
 /* ---- ids.c ---- */
@@ -59,5 +62,10 @@ kith_status kith_matching_choose(kith_column_ref column, const kith_schema_optio
 /* Gives a schema whose task is settled the sentinels of its training table. */
 kith_status kith_sentinels_find(kith_schema *schema, const kith_table *table,
                                 kith_diagnostics *diagnostics, kith_error *error);
+
+/* ---- time.c ---- */
+
+/* Once all other roles are settled, finds the column that orders the rows in time. */
+kith_status kith_time_find(kith_role_inference *self, kith_error *error);
 
 #endif

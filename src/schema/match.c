@@ -240,6 +240,7 @@ static kith_status match(matcher *self, kith_rows *rows, kith_error *error)
     KITH_TRY(check_kinds(self, map, error));
     map->id = partner_of(self, self->schema->id_column, find_own_id(self));
     map->group = partner_of(self, self->schema->group_column, KITH_NO_COLUMN);
+    map->time = partner_of(self, kith_schema_time_column(self->schema), KITH_NO_COLUMN);
     if (input->purpose != KITH_AS_QUERIES)
         KITH_TRY(require_labels(self, map, error));
     return input->ids && !map->id.table

@@ -66,6 +66,11 @@ static kith_status apply_settings(kith_role_inference *self, kith_error *error)
         KITH_TRY(give_role(self, KITH_SETTING_ID, options->id, ROLE_GIVEN_ID, error));
     if (options->group)
         KITH_TRY(give_role(self, KITH_SETTING_GROUP, options->group, ROLE_GROUP, error));
+    if (options->time && !is_none(options->time)) {
+        size_t column;
+        KITH_TRY(kith_column_find(self->table, KITH_SETTING_TIME, options->time, &column, error));
+        self->structure.time_column = column + 1;
+    }
     KITH_TRY(give_roles(self, KITH_SETTING_DROP, options->drop, ROLE_DROPPED, error));
     return give_roles(self, KITH_SETTING_CATEGORICAL, options->categorical, ROLE_CATEGORY, error);
 }
@@ -232,6 +237,10 @@ static kith_status assign_roles(kith_role_inference *self, kith_error *error)
     size_t named_label = seeks_label ? kith_label_find_by_name(self) : KITH_NO_COLUMN;
     if (!is_none(options->id))
         KITH_TRY(kith_ids_find(self, named_label, error));
+    /* A time that was given is no id, even if it counts the rows. */
+    const size_t time = self->structure.time_column;
+    if (time && self->roles[time - 1] > ROLE_GIVEN_ID)
+        self->roles[time - 1] = ROLE_OPEN;
     if (seeks_label)
         KITH_TRY(kith_label_choose(self, named_label, error));
     if (!is_none(options->id))
@@ -246,7 +255,8 @@ static kith_status assign_roles(kith_role_inference *self, kith_error *error)
                       kith_column_phrase(self->table, coordinates[0]).text,
                       kith_column_phrase(self->table, coordinates[1]).text);
     self->is_longitude_first = coordinates[0] > coordinates[1];
-    return kith_ids_choose(self, error);
+    KITH_TRY(kith_ids_choose(self, error));
+    return kith_time_find(self, error);
 }
 
 static kith_role final_role(const kith_role_inference *self, size_t column)
@@ -263,6 +273,8 @@ static kith_role final_role(const kith_role_inference *self, size_t column)
         return KITH_ROLE_LABEL;
     case ROLE_GROUP:
         return KITH_ROLE_GROUP;
+    case ROLE_TIME:
+        return KITH_ROLE_TIME;
     default:
         return column == self->id_column ? KITH_ROLE_ID : KITH_ROLE_LEFT_OUT;
     }
@@ -296,6 +308,9 @@ static kith_status map_columns(kith_schema *schema, const kith_table *table,
     map->label = kith_column_of(table, schema->label_column);
     map->id = kith_column_of(table, schema->id_column);
     map->group = kith_column_of(table, schema->group_column);
+    if (schema->is_group_inferred && !map->group.table)
+        map->group = map->id;
+    map->time = kith_column_of(table, kith_schema_time_column(schema));
     if (options->labels && !options->for_search)
         KITH_TRY(kith_column_map_attach(map, KITH_ROLE_LABEL, options->labels, error));
     if (options->ids && !map->id.table)
@@ -324,7 +339,8 @@ static kith_status choose_rules(kith_schema *schema, const kith_schema_options *
 }
 
 kith_status kith_schema_infer(const kith_table *table, const kith_schema_options *options,
-                              kith_schema **schema, kith_rows *rows, kith_error *error)
+                              bool sets_time_aside, kith_schema **schema, kith_rows *rows,
+                              kith_error *error)
 {
     const kith_table_info *info = kith_table_describe(table);
     *schema = NULL;
@@ -336,12 +352,16 @@ kith_status kith_schema_infer(const kith_table *table, const kith_schema_options
                          (int)options->spellings);
     if (info->n_rows == 0)
         return kith_fail(error, KITH_ERR_DATA, "%s has no rows", info->source);
-    kith_role_inference self = {table, info, options,
+    kith_role_inference self = {table,
+                                info,
+                                options,
                                 info->has_header ? kith_column_keys_create(table) : NULL,
-                                .id_column = KITH_NO_COLUMN};
+                                .id_column = KITH_NO_COLUMN,
+                                .sets_time_aside = sets_time_aside};
     kith_status status = infer_roles(&self, schema, error);
     kith_column_keys_free(self.keys);
     KITH_TRY(status);
+    (*schema)->structure = self.structure;
     (*schema)->is_group_inferred = self.is_group_inferred;
     KITH_TRY(map_columns(*schema, table, options, rows, error));
     return choose_rules(*schema, options, &rows->columns, error);

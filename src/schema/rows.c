@@ -38,6 +38,7 @@ kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_l
 {
     *subset = (kith_rows){.is_category = rows->is_category,
                           .targets = rows->targets,
+                          .relations = rows->relations,
                           .columns = rows->columns,
                           .is_subset = true};
     kith_arena *memory = &subset->memory;
@@ -45,6 +46,8 @@ kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_l
         gather(rows->targets.classes, sizeof(int32_t), list, n_listed, memory);
     subset->targets.values = gather(rows->targets.values, sizeof(double), list, n_listed, memory);
     subset->times = gather(rows->times, sizeof(double), list, n_listed, memory);
+    subset->relations.instants =
+        gather(rows->relations.instants, sizeof(double), list, n_listed, memory);
     size_t *groups = gather(rows->groups, sizeof *groups, list, n_listed, memory);
     size_t *table_rows = kith_arena_take(memory, n_listed, sizeof *table_rows);
     KITH_SCOPED_BLOCK size_t *renumbered = /* from 1 */
@@ -74,7 +77,7 @@ kith_rows kith_rows_slice(const kith_rows *rows, size_t first, size_t n_rows)
     view.matrix = kith_matrix_slice(&rows->matrix, first, n_rows);
     view.targets = kith_targets_from(rows->targets, first);
     view.groups = NULL;
-    view.times = NULL;
+    view.times = view.relations.instants = NULL;
     view.first_row += first;
     if (view.table_rows)
         view.table_rows += first;

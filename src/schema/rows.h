@@ -32,8 +32,8 @@ typedef struct {
     const char *source;
     const kith_table *table; /* of the features; NULL if the rows are points, which have no cells */
     size_t n_features;
-    const size_t *features; /* the column of each */
-    kith_column_ref label, id, group;
+    const size_t *features;                 /* the column of each */
+    kith_column_ref label, id, group, time; /* the last only if it is no feature */
     const uint64_t *numbers; /* of the tables' rows; NULL if they count up from `first_number` */
     uint64_t first_number;
 } kith_column_map;
@@ -67,6 +67,17 @@ static inline bool kith_targets_differ(const kith_targets *targets, size_t a, si
     return targets->values && targets->values[a] != targets->values[b];
 }
 
+/* How the groups and the times of some rows came about; see tasks/relations/. */
+typedef struct {
+    bool are_found;
+    bool has_rounded_copies;
+    bool has_inferred_groups; /* by an id or a feature, of which later rows may repeat a value */
+    size_t n_duplicates;      /* rows whose features repeat an earlier row's */
+    size_t n_copies;          /* those of them, and the rounded ones, that are in its group */
+    size_t group_column;      /* of the training table, from 1; or 0 */
+    const double *instants;   /* each row's own time, of which `times` are the periods */
+} kith_relations;
+
 /* Rows borrow their tables, and a subset or a view borrows from the rows that it was made from. */
 typedef struct {
     kith_matrix matrix;      /* NaN is a missing number; a category is a code, and never NaN */
@@ -75,6 +86,7 @@ typedef struct {
     /* Which rows may judge each other, in scoring, tuning and calibration. Either may be NULL. */
     const size_t *groups; /* numbered from 0 by first appearance: never a row of its own group */
     const double *times;  /* finite keys: only rows of a lower one */
+    kith_relations relations;
 
     kith_column_map columns;  /* zeroed for bare arrays */
     const size_t *table_rows; /* of each row; NULL if they count up from `first_row` */

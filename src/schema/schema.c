@@ -18,7 +18,8 @@ const char *kith_spellings_name(kith_spellings spellings)
 
 const char *kith_role_name(kith_role role)
 {
-    static const char *const names[] = {"left out", "number", "category", "label", "id", "group"};
+    static const char *const names[] = {"left out", "number", "category", "label",
+                                        "id",       "group",  "time"};
     return (unsigned)role < KITH_N_ROLES ? names[role] : NULL;
 }
 
@@ -59,7 +60,7 @@ static bool index_roles(kith_schema *schema, size_t n_columns, bool *has_categor
             return false;
         if (single[role])
             *single[role] = c;
-        else if (role != KITH_ROLE_LEFT_OUT)
+        else if (role != KITH_ROLE_LEFT_OUT && role != KITH_ROLE_TIME)
             schema->features[schema->n_features++] = c;
         *has_categories |= role == KITH_ROLE_CATEGORY;
     }
@@ -155,8 +156,17 @@ kith_status kith_schema_copy(const kith_schema *schema, size_t n_features, const
             if (!kith_levels_add_from(&(*copy)->levels[i], &schema->levels[i], level))
                 return fail_memory(source, error);
     copy_rules(schema, *copy);
+    (*copy)->structure = schema->structure;
     (*copy)->label_name = kith_arena_text(&(*copy)->memory, schema->label_name);
     return (*copy)->memory.failed ? fail_memory(source, error) : KITH_OK;
+}
+
+size_t kith_schema_find_feature(const kith_schema *schema, size_t column)
+{
+    for (size_t i = 0; i < schema->n_features; i++)
+        if (schema->features[i] == column)
+            return i;
+    return KITH_NO_COLUMN;
 }
 
 size_t kith_schema_count_levels(const kith_schema *schema, size_t feature)

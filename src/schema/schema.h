@@ -13,6 +13,14 @@
 #include "base/bytes.h"
 #include "schema/levels.h"
 
+/* What was given or found about the order of the training rows. Zeroed, there is none. */
+typedef struct {
+    bool plain_folds;   /* nothing is to be inferred about how the rows are related */
+    bool is_timeless;   /* no date is to be taken for their time */
+    size_t time_column; /* from 1, whatever its role; 0 for none, or for ids of their own */
+    int row_order;      /* 1 or -1 if the rows ascend or descend in time; else 0 */
+} kith_row_structure;
+
 /* It never changes once it is fitted, so models share it. */
 typedef struct {
     atomic_size_t n_users;
@@ -25,6 +33,7 @@ typedef struct {
     bool *is_category; /* one flag a feature, or NULL if none is set */
     bool coordinates;  /* the features are a latitude and a longitude, in that order */
     kith_task task;    /* KITH_TASK_AUTO for search alone */
+    kith_row_structure structure;
 
     bool is_group_inferred; /* the group is an id that rows share, and no setting named it */
     bool accepts_rounding;  /* of integers that float64 cannot hold, as version 1 did */
@@ -63,6 +72,16 @@ static inline bool kith_schema_is_longitude_first(const kith_schema *schema)
     return schema->coordinates && schema->features[0] > schema->features[1];
 }
 
+/* The column with the role KITH_ROLE_TIME, or KITH_NO_COLUMN. */
+static inline size_t kith_schema_time_column(const kith_schema *schema)
+{
+    size_t number = schema->structure.time_column;
+    return number && schema->roles[number - 1] == KITH_ROLE_TIME ? number - 1 : KITH_NO_COLUMN;
+}
+
+/* The feature that a column is, or KITH_NO_COLUMN. */
+size_t kith_schema_find_feature(const kith_schema *schema, size_t column);
+
 kith_schema *kith_schema_retain(kith_schema *schema);
 void kith_schema_free(kith_schema *schema);
 KITH_DEFINE_RELEASE(kith_schema)
@@ -73,9 +92,10 @@ KITH_DEFINE_RELEASE(kith_schema)
 /* Whatever makes a schema leaves it to be freed, even if it fails. Diagnostics may be NULL. */
 
 /* Gives roles to the columns of a training table, settles the task, and starts `rows` with their
- * column map. */
+ * column map. The column that orders the rows in time is a feature unless `sets_time_aside`. */
 kith_status kith_schema_infer(const kith_table *table, const kith_schema_options *options,
-                              kith_schema **schema, kith_rows *rows, kith_error *error);
+                              bool sets_time_aside, kith_schema **schema, kith_rows *rows,
+                              kith_error *error);
 
 /* An unfitted schema with these roles, which are checked: KITH_ERR_DATA means that they contradict
  * each other. Of two coordinates, the longitude's column may come first. A table that is a head

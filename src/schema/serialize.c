@@ -4,6 +4,9 @@
  *     1       flags
  *     table   the head
  *     1 each  the role of each of its columns
+ *     1       whether folds are plain (1), and whether no date is the rows' time (2)
+ *     1       0 if the rows descend in time, 2 if they ascend, or else 1
+ *     8       the column that orders them in time, from 1; or 0
  *     string  the label's name, if flagged
  *     1 each  if flagged, the kith_matching of the classes, and of each category
  *     8 each  if flagged, each column's sentinel or NaN
@@ -23,6 +26,22 @@ enum {
     IS_GROUP_INFERRED = 64,
     ACCEPTS_ROUNDING = 128,
 };
+
+static void write_structure(const kith_row_structure *structure, kith_writer *writer)
+{
+    kith_write_unsigned(writer, 1, structure->plain_folds + 2U * structure->is_timeless);
+    kith_write_unsigned(writer, 1, (uint64_t)structure->row_order + 1);
+    kith_write_unsigned(writer, 8, structure->time_column);
+}
+
+static kith_row_structure read_structure(kith_reader *reader, size_t n_columns)
+{
+    const uint64_t flags = kith_read_unsigned(reader, 1);
+    const uint64_t order = kith_read_unsigned(reader, 1);
+    const uint64_t time_column = kith_read_unsigned(reader, 8);
+    reader->failed |= flags > 3 || order > 2 || time_column > n_columns;
+    return (kith_row_structure){flags & 1, flags & 2, time_column, (int)order - 1};
+}
 
 static void write_levels(const kith_levels *levels, kith_writer *writer)
 {
@@ -67,6 +86,7 @@ kith_status kith_schema_serialize(const kith_schema *schema, bool with_levels, k
     uint8_t *roles = kith_writer_extend(writer, n_columns);
     for (size_t c = 0; roles && c < n_columns; c++)
         roles[c] = (uint8_t)schema->roles[c];
+    write_structure(&schema->structure, writer);
     if (schema->label_name)
         kith_write_string(writer, schema->label_name);
     write_rules(schema, writer);
@@ -127,12 +147,14 @@ kith_status kith_schema_deserialize(kith_reader *reader, const char *source, kit
         return kith_fail_memory(error, "to load %s", source);
     for (size_t c = 0; c < info->n_columns; c++)
         roles[c] = (kith_role)kith_read_unsigned(reader, 1);
+    const kith_row_structure structure = read_structure(reader, info->n_columns);
     if (reader->failed || info->n_rows > 0)
         return kith_fail_parts(source, error);
     KITH_TRY(kith_schema_create(head, roles, task, flags & HAS_COORDINATES,
                                 flags & IS_LONGITUDE_FIRST, out, error));
 
     kith_schema *schema = *out;
+    schema->structure = structure;
     if (flags & HAS_LABEL_NAME)
         schema->label_name = kith_arena_text(&schema->memory, kith_read_string(reader));
     read_rules(reader, flags, schema);

@@ -2,6 +2,7 @@
  */
 #include "base/memory.h"
 #include "model/parameters.h"
+#include "tasks/relations/relations.h"
 #include "tasks/tasks.h"
 
 enum { DEFAULT_SEARCH_K = 5 };
@@ -31,6 +32,9 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
         !options->scales_as_labelled)
         parameters.scale = KITH_SCALE_NONE;
     KITH_TRY(kith_model_check_parameters(fitted, &parameters, error));
+    /* Only what is judged by the targets needs to know which rows may judge each other. */
+    if (kith_parameters_open(&parameters) || parameters.scale > KITH_SCALE_RELEVANCE)
+        KITH_TRY(kith_relate(fitted, &fitted->rows, &options->run, error));
     KITH_TRY(kith_auto_tune(fitted, &parameters, &options->run, &fitted->choice, error));
 
     kith_run quiet = kith_run_without_progress(&options->run);

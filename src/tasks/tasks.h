@@ -1,5 +1,5 @@
-/* What the tasks need of each other. From the bottom up: explain and conformal, then validate, then
- * audit and shrink. */
+/* What the tasks need of each other. From the bottom up: relations, explain and conformal, then
+ * validate, then audit and shrink. */
 #ifndef KITH_TASKS_TASKS_H
 #define KITH_TASKS_TASKS_H
 
@@ -35,15 +35,19 @@ kith_status kith_queries_predict_bounded(const kith_queries *queries,
 
 /* ---- validate/ ---- */
 
-/* Tunes what the merged `parameters` leave open on the model's rows, so that nothing is. */
+/* Tunes what the merged `parameters` leave open on the model's related rows, so that nothing is. */
 kith_status kith_auto_tune(const kith_model *model, kith_parameters *parameters,
                            const kith_run *run, kith_choice *choice, kith_error *error);
 
-/* Deals the rows into folds numbered from 0; a holdout is fold 0. The caller frees `*folds`. */
-kith_status kith_split_rows(const kith_rows *rows, const kith_split *split, uint64_t seed,
-                            size_t **folds, kith_error *error);
+#define KITH_NO_FOLD SIZE_MAX
 
-/* Copies the rows that are in `fold`, and those that are not. */
+/* Deals related rows into folds numbered from 0; a holdout is fold 0. Forward in time, some rows
+ * are in KITH_NO_FOLD. The split's folds become fewer where the groups or the times that Kith found
+ * allow no more. The caller frees `*folds`. */
+kith_status kith_split_rows(const kith_rows *rows, kith_split *split, uint64_t seed, size_t **folds,
+                            kith_error *error);
+
+/* Copies the rows that are in `fold`, and those that may judge all of them. */
 kith_status kith_rows_of_fold(const kith_rows *rows, const size_t *folds, size_t fold,
                               kith_rows *held, kith_rows *training, kith_error *error);
 
@@ -55,10 +59,24 @@ kith_status kith_tune_neighbours(const kith_neighbours *neighbours, const kith_t
                                  const kith_tune_options *options, kith_scores *scores,
                                  kith_error *error);
 
-/* Fails unless the rows are labelled and were not pruned. Counts those whose features repeat an
- * earlier row's, as they can flatter a score. */
-kith_status kith_model_check_splittable(const kith_model *model, const kith_run *run,
-                                        size_t *n_duplicates, kith_error *error);
+/* Derives a model whose rows are related. Fails unless they are labelled and were not pruned. */
+kith_status kith_model_open_to_split(const kith_model *model, const kith_run *run, kith_model **out,
+                                     kith_error *error);
+
+/* Whether the column that orders the rows in time should stay a feature, if it is one. */
+kith_status kith_try_time_as_feature(const kith_model *model, bool *is_useful, kith_error *error);
+
+/* Of a model whose related rows have no times: the date on which its score rests, as a column of
+ * the training table; or KITH_NO_COLUMN. */
+kith_status kith_find_carrying_date(const kith_model *model, const kith_run *run, size_t *column,
+                                    kith_error *error);
+
+/* These fill in zeroed caveats. The last is always needed, and checks the memory for all. */
+void kith_caveats_note_split(const kith_schema *schema, const kith_rows *rows, size_t time_column,
+                             kith_caveats *out, kith_arena *memory);
+void kith_caveats_warn(const kith_diagnostics *diagnostics, kith_caveats *out, kith_arena *memory);
+kith_status kith_caveats_note_model(const kith_model *model, kith_caveats *out, kith_arena *memory,
+                                    kith_error *error);
 
 static inline bool kith_split_is_set(const kith_split *split)
 {

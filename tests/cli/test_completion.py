@@ -69,7 +69,7 @@ def test_each_shell_offers_the_flags_of_the_help(kith):
         assert set(re.search(rf" {command}:-\*\) words='(.*)'", bash)[1].split()) == flags
         specifications = zsh.split(f"\n{command})\n")[1].split(";;")[0]
         offered = re.findall(r"^ +'(?:\(.*?\))?([-a-z]+)", specifications, re.MULTILINE)
-        assert set(offered) == flags | {"-o", "-q", "-h"}
+        assert set(offered) == flags | {"-o", "-q", "-v", "-h"}
 
 
 def test_the_manual_page_has_every_flag_and_example(kith):

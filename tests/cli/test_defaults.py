@@ -65,7 +65,7 @@ def test_far_values_are_judged_by_all_training_rows(kith):
 
 def test_dates_are_neither_ids_nor_plain_numbers(kith):
     days = [[f"2020-01-{day:02}", day % 3, day % 2] for day in range(1, 29)]
-    train = kith.write("t.csv", ["day", "a", "label"], days)
+    train = kith.write("t.csv", ["day", "a", "label"], days[1::2] + days[::2][::-1])
     assert roles(kith, train) == ["number", "number", "label"]
     assert "it holds dates" in kith.error("predict", train, "-", input=b"day,a\n17,1\n")
 

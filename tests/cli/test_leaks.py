@@ -86,9 +86,9 @@ def test_ids_of_queries_alone_are_found_by_name_whatever_their_values(kith, pets
 def test_test_rows_that_repeat_training_rows_are_counted(kith, pets):
     header, fresh = ["length", "height", "label"], [[3, 3, "cat"], [7, 7, "dog"]]
     test = kith.write("q.csv", header, [[1, 2, "cat"], *fresh, [9, 8, "dog"]])
-    assert "2 of 4 test rows are at distance 0" in kith.run("eval", pets[0], test, "-k", 1)[1]
+    assert "2 of 4 test rows are at distance 0" in kith.run("eval", pets[0], test, "-k", 1)[0]
     test = kith.write("q.csv", header, fresh)
-    assert "distance 0" not in kith.run("eval", pets[0], test, "-k", 1)[1]
+    assert "distance 0" not in kith.run("eval", pets[0], test, "-k", 1)[0]
 
 
 def test_an_id_that_rows_share_is_a_group(kith):

@@ -166,7 +166,7 @@ def test_eval_warns_of_a_model_that_learned_nothing(kith, browser, show):
     show("eval", "rare.csv", "-k", 9)
     baseline, ignored = browser.each(".warning")
     assert "no better" in baseline
-    assert ignored == "The model never predicts 1 class: b."
+    assert ignored == "Warning: the model never predicts the class 'b'."
 
 
 @pytest.mark.parametrize("n_classes", [26, 40, 1000, 1001])

@@ -126,8 +126,9 @@ def test_splits_follow_the_seed_alone(kith):
 
 @pytest.mark.usefixtures("blobs")
 def test_each_choice_names_its_flag(kith):
-    out, err = kith.run("eval", "train.csv", "-k", 3)
+    out, err = kith.run("eval", "train.csv", "-k", 3, "-v")
     assert "120, in 5 folds" in out
+    assert set(kith.run("eval", "train.csv", "-k", 3)[1].splitlines()) < set(err.splitlines())
     for flag in ["delimiter", "header", "label", "task", "folds", "seed", "scale", "algorithm"]:
         assert f"--{flag}" in err
     assert kith.run("eval", "train.csv", "-k", 3, "--quiet") == (out, "")

@@ -55,14 +55,14 @@ def visits(kith):
 
 
 def test_duplicates_are_reported(kith, visits):
-    assert "200 of 300 rows are duplicates" in kith.run("tune", visits, "-k", 1)[1]
+    assert "200 rows repeat" in kith.run("tune", visits, "-k", 1, "--plain-folds")[0]
     assert kith.json("tune", visits, "-k", 1)["n_duplicates"] == 200
 
 
 @pytest.mark.parametrize("split", [(), ("--folds", 5), ("--holdout", 0.4)])
 def test_a_group_never_scores_itself(kith, visits, split):
     for flags, is_flattered in [(["--drop", "patient"], True), (["--group", "patient"], False)]:
-        job = [visits, "-k", 1, *split, *flags]
+        job = [visits, "-k", 1, "--plain-folds", *split, *flags]
         assert (kith.json("tune", *job)["best"]["accuracy"] > 0.8) == is_flattered
         assert (kith.json("eval", *job)["accuracy"] > 0.8) == is_flattered
 

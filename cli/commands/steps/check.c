@@ -1,11 +1,17 @@
 #include "commands/steps/steps.h"
 
+static log_level level_of(const kith_diagnostic *item)
+{
+    if (item->severity == KITH_WARNING)
+        return LOG_WARNING;
+    return item->cause.code == KITH_CODE_CATEGORIES_CHOSEN ? LOG_DETAIL : LOG_CHOICE;
+}
+
 void check(session *work, kith_status status)
 {
     for (size_t i = 0; i < work->diagnostics.n_items; i++) {
         const kith_diagnostic *item = &work->diagnostics.items[i];
-        log_line(item->severity == KITH_WARNING ? LOG_WARNING : LOG_CHOICE, "%s%s", item->message,
-                 remedy_for(&item->cause).text);
+        log_line(level_of(item), "%s%s", item->message, remedy_for(&item->cause).text);
     }
     kith_diagnostics_free(&work->diagnostics);
     if (status == KITH_OK)

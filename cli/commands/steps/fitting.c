@@ -63,7 +63,7 @@ static void log_index(const kith_parameters *applied, const kith_index_info *ind
                    kith_with_commas(n_kib < 1024 ? n_kib : n_kib >> 10).text,
                    n_kib < 1024 ? "KiB" : "MiB");
     else if (applied->algorithm == KITH_AUTO)
-        log_choice("searching by %s on %s (--algorithm)", index->engine, index->isa);
+        log_detail("searching by %s on %s (--algorithm)", index->engine, index->isa);
     else if (applied->algorithm != index->algorithm && applied->algorithm != KITH_LSH)
         log_warning("--algorithm %s cannot serve this search; %s gives the same answer",
                     kith_algorithm_name(applied->algorithm), kith_algorithm_name(index->algorithm));
@@ -112,13 +112,4 @@ void log_outside(const kith_parameters *applied, size_t n_outside, size_t n_quer
                     kith_with_commas(n_outside).text, kith_with_commas(n_queries).text,
                     applied->outside == KITH_OUTSIDE_NEAREST ? "the nearest row's label"
                                                              : "no prediction");
-}
-
-void log_duplicates(size_t n_duplicates, size_t n_rows)
-{
-    if (n_duplicates > 0)
-        log_choice("%s of %s rows %s of an earlier row in all features, which can flatter the "
-                   "score (--group COL keeps related rows together)",
-                   kith_with_commas(n_duplicates).text, kith_with_commas(n_rows).text,
-                   n_duplicates == 1 ? "is a duplicate" : "are duplicates");
 }

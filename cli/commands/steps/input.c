@@ -62,7 +62,7 @@ static void log_left_out(const settings *asked, const kith_table_info *info)
         log_warning("%s: left out %s row%s with nothing but delimiters", info->source,
                     kith_with_commas(info->n_empty_rows).text, kith_plural(info->n_empty_rows));
     if (info->n_empty_columns > 0)
-        log_choice("%s: left out %s empty column%s at the right", info->source,
+        log_detail("%s: left out %s empty column%s at the right", info->source,
                    kith_with_commas(info->n_empty_columns).text,
                    kith_plural(info->n_empty_columns));
     if (info->total_line > 0)

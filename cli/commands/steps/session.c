@@ -39,6 +39,17 @@ static bool have_role(const kith_model_info *model, const char *list, kith_role 
     return agrees;
 }
 
+static bool is_time_column(const kith_model_info *model, const char *name)
+{
+    if (is_none(name))
+        return model->time_column == KITH_NO_COLUMN;
+    size_t *columns = allocate(kith_table_describe(model->like)->n_columns, sizeof *columns);
+    size_t n_columns;
+    return kith_table_find_columns(model->like, (const char *[]){name, NULL}, columns, &n_columns,
+                                   NULL) == KITH_OK &&
+           n_columns == 1 && columns[0] == model->time_column;
+}
+
 /* A model file's columns have their roles, which no flag can change. */
 static void check_roles(const settings *asked, kith_model_info model)
 {
@@ -53,6 +64,8 @@ static void check_roles(const settings *asked, kith_model_info model)
         [OPTION_GROUP] = roles->group && !have_role(&model, roles->group, KITH_ROLE_GROUP),
         [OPTION_SPELLINGS] = roles->spellings != KITH_SPELLINGS_AUTO,
         [OPTION_KEEP_SENTINELS] = asked->given[OPTION_KEEP_SENTINELS],
+        [OPTION_TIME] = roles->time && !is_time_column(&model, roles->time),
+        [OPTION_PLAIN_FOLDS] = roles->plain_folds && !model.plain_folds,
         [OPTION_LABELS] = asked->labels != NULL};
     for (option_id id = 0; id < N_OPTIONS; id++)
         if (changes[id])

@@ -109,9 +109,6 @@ void log_fit_of_split(const session *work, const kith_evaluation *evaluation);
 
 void log_outside(const kith_parameters *applied, size_t n_outside, size_t n_queries);
 
-/* For scores that come from splitting the training rows. */
-void log_duplicates(size_t n_duplicates, size_t n_rows);
-
 /* ---- report.c: --report FILE, and the pictures of --image ---- */
 
 /* The shape of the rows, by --image or by their file. */

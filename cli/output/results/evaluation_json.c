@@ -1,5 +1,7 @@
 #include "output/results/results.h"
 
+#include <math.h>
+
 static void write_parameters(json_writer *json, const kith_evaluation *evaluation)
 {
     kith_parameters shown = kith_evaluation_parameters(evaluation);
@@ -60,6 +62,19 @@ static void write_classification(json_writer *json, const kith_evaluation *evalu
     write_confusion(json, evaluation->confusion, evaluation->n_classes);
 }
 
+static void write_side_scores(json_writer *json, const kith_evaluation *evaluation)
+{
+    kith_side_score sides[KITH_MAX_SIDE_SCORES];
+    for (size_t i = 0, n = kith_list_side_scores(evaluation, sides); i < n; i++) {
+        json_open(json, sides[i].key, '{');
+        json_text(json, "description", sides[i].remark.text);
+        for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++)
+            if (!isnan(kith_score_of(sides[i].scores, kind)))
+                json_number(json, kind->key, kith_score_of(sides[i].scores, kind));
+        json_close(json, '}');
+    }
+}
+
 void evaluation_write_json(const kith_evaluation *evaluation, output *out)
 {
     json_writer json = json_begin(out);
@@ -87,5 +102,8 @@ void evaluation_write_json(const kith_evaluation *evaluation, output *out)
         json_number(&json, "coverage", coverage->coverage);
         json_number(&json, has_classes ? "mean_set_size" : "mean_width", coverage->mean_width);
     }
+    json_flag(&json, "no_better", evaluation->is_no_better);
+    write_side_scores(&json, evaluation);
+    json_caveats(&json, &evaluation->caveats, kith_is_split(&evaluation->split));
     json_end(&json);
 }

@@ -22,17 +22,19 @@ static void write_model(const kith_evaluation *self, output *out)
     kith_parameters shown = kith_evaluation_parameters(self);
     output_format(out, "Model     %s\n", kith_parameters_in_words(&shown).text);
     if (kith_evaluation_tuned_folds(self))
-        output_string(
-            out,
-            "          as all rows choose; each fold was scored by a choice made without it\n");
+        output_string(out, "          tuned on all rows; each fold tuned its own\n");
 
     kith_numeral n_train = kith_with_commas(self->n_train);
     kith_numeral n_test = kith_with_commas(self->n_test);
-    if (self->split.n_folds)
+    if (self->split.n_folds && self->n_test < self->n_train)
+        output_format(out, "Rows      %s of %s, in %zu fold%s\n", n_test.text, n_train.text,
+                      self->split.n_folds, kith_plural(self->split.n_folds));
+    else if (self->split.n_folds)
         output_format(out, "Rows      %s, in %zu folds\n", n_test.text, self->split.n_folds);
     else
         output_format(out, "Rows      %s training, %s %s\n", n_train.text, n_test.text,
                       kith_is_split(&self->split) ? "held out" : "test");
+    caveats_write_split(&self->caveats, out);
 }
 
 static void write_summary(const kith_evaluation *self, output *out)
@@ -198,16 +200,28 @@ static void write_coverage(const kith_evaluation *self, output *out)
                   coverage->mean_width);
 }
 
+static void write_side_scores(const kith_evaluation *self, output *out)
+{
+    kith_side_score sides[KITH_MAX_SIDE_SCORES];
+    for (size_t i = 0, n = kith_list_side_scores(self, sides); i < n; i++) {
+        const kith_score_kind *kind = sides[i].kind;
+        const double score = kith_score_of(sides[i].scores, kind);
+        output_format(out, kind->is_share ? "%-10s%s %.2f%%, " : "%-10s%s %.6f, ", sides[i].heading,
+                      kind->name, kind->is_share ? 100 * score : score);
+        output_text(out, sides[i].remark.text);
+        output_string(out, "\n");
+    }
+}
+
 void evaluation_write_text(const kith_evaluation *self, output *out)
 {
     write_model(self, out);
-    if (self->task == KITH_REGRESS) {
-        write_regression(self, out);
-        write_coverage(self, out);
-        return;
-    }
-    write_summary(self, out);
+    (self->task == KITH_REGRESS ? write_regression : write_summary)(self, out);
     write_coverage(self, out);
+    write_side_scores(self, out);
+    caveats_write_text(&self->caveats, out);
+    if (self->task == KITH_REGRESS)
+        return;
     write_classes(self, out);
     write_confusion(self, out);
 }

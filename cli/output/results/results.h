@@ -10,7 +10,8 @@
 void evaluation_write_text(const kith_evaluation *self, output *out);
 void evaluation_write_json(const kith_evaluation *evaluation, output *out);
 
-void tuning_write_text(const kith_tuning *tuning, output *out);
+/* The best few candidates, or all in the grid's order. */
+void tuning_write_text(const kith_tuning *tuning, bool lists_all, output *out);
 void tuning_write_json(const kith_tuning *tuning, output *out);
 
 typedef struct {
@@ -47,6 +48,13 @@ const char *format_name(kith_format format);
  * columns, or is NULL if they could not be given any. */
 void description_write_text(const kith_table *table, const kith_model *model, output *out);
 void description_write_json(const kith_table *table, const kith_model *model, output *out);
+
+/* ---- caveats.c ---- */
+
+/* The split goes above the scores, and the rest below them. */
+void caveats_write_split(const kith_caveats *caveats, output *out);
+void caveats_write_text(const kith_caveats *caveats, output *out);
+void json_caveats(json_writer *json, const kith_caveats *caveats, bool is_split);
 
 /* ---- shared.c: the parts that several results have in common ---- */
 

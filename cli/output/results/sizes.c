@@ -58,6 +58,11 @@ void sizes_write_text(const kith_size_table *sizes, bool is_ladder, output *out)
         add_cost(&table, sizes, &sizes->sizes[i], is_ladder);
     grid_write(&table, out);
 
+    const kith_caveats *caveats = &sizes->caveats;
+    if (caveats->split || caveats->n_left_out || caveats->n_warnings)
+        output_string(out, "\n");
+    caveats_write_split(caveats, out);
+    caveats_write_text(caveats, out);
     if (is_ladder && sizes->picked)
         output_string(out, "\n* The smallest within --max-loss.\n");
     else if (is_ladder && sizes->n_sizes > 0)
@@ -85,6 +90,7 @@ void sizes_write_json(const kith_size_table *sizes, output *out)
     json_task(&json, sizes->task);
     json_text(&json, "score", sizes->task ? kith_size_score(sizes)->key : NULL);
     json_count(&json, "n_validation", sizes->n_validation);
+    json_caveats(&json, &sizes->caveats, sizes->is_held_out);
     write_cost(&json, "full", &sizes->full, sizes->task);
     if (sizes->picked)
         write_cost(&json, "shrunken", &sizes->made, sizes->task);

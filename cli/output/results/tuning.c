@@ -1,19 +1,23 @@
+#include "output/allocate.h"
 #include "output/results/results.h"
 
-enum { SCORE_WIDTH = 9 };
+enum { SCORE_WIDTH = 9, N_BEST_LISTED = 10 };
 
 static void write_heading(const kith_tuning *tuning, output *out)
 {
     kith_numeral n_rows = kith_with_commas(tuning->n_rows);
+    kith_phrase scored = kith_phrase_of("%s", kith_with_commas(tuning->n_scored).text);
+    if (tuning->n_scored < tuning->n_rows)
+        kith_phrase_append(&scored, " of %s", n_rows.text);
     if (!kith_is_split(&tuning->split))
-        output_format(out, "Rows      %s, by leave-one-out\n", n_rows.text);
+        output_format(out, "Rows      %s, by leave-one-out\n", scored.text);
     else if (tuning->split.n_folds)
-        output_format(out, "Rows      %s, in %zu folds\n", n_rows.text, tuning->split.n_folds);
+        output_format(out, "Rows      %s, in %zu folds\n", scored.text, tuning->split.n_folds);
     else
         output_format(out, "Rows      %s, with %s held out\n", n_rows.text,
                       kith_with_commas(tuning->n_scored).text);
-    if (tuning->n_duplicates > 0)
-        output_format(out, "Duplicate %s of them\n", kith_with_commas(tuning->n_duplicates).text);
+    caveats_write_split(&tuning->caveats, out);
+    caveats_write_text(&tuning->caveats, out);
     output_string(out, "\nmetric     scale      weights       k");
     for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++)
         if (kind->task == tuning->task) {
@@ -23,10 +27,30 @@ static void write_heading(const kith_tuning *tuning, output *out)
     output_string(out, "\n");
 }
 
-void tuning_write_text(const kith_tuning *tuning, output *out)
+/* The best candidate that is not listed yet, and the first among equals. */
+static size_t next_best(const kith_tuning *tuning, bool *is_listed)
+{
+    const kith_score_kind *by = kith_tuning_score(tuning, tuning->criterion);
+    size_t best = SIZE_MAX;
+    double least = 0;
+    for (size_t i = 0; i < tuning->n_candidates; i++) {
+        double cost = (by->is_error ? 1 : -1) * kith_score_of(&tuning->candidates[i].scores, by);
+        if (!is_listed[i] && (best == SIZE_MAX || cost < least)) {
+            best = i;
+            least = cost;
+        }
+    }
+    is_listed[best] = true;
+    return best;
+}
+
+void tuning_write_text(const kith_tuning *tuning, bool lists_all, output *out)
 {
     write_heading(tuning, out);
-    for (size_t i = 0; i < tuning->n_candidates; i++) {
+    const bool is_cut = !lists_all && tuning->n_candidates > N_BEST_LISTED;
+    bool *is_listed = allocate(tuning->n_candidates, sizeof *is_listed);
+    for (size_t place = 0; place < (is_cut ? N_BEST_LISTED : tuning->n_candidates); place++) {
+        const size_t i = is_cut ? next_best(tuning, is_listed) : place;
         const kith_candidate *candidate = &tuning->candidates[i];
         output_format(out, "%-10s %-10s %-8s %6zu", kith_metric_name(candidate->parameters.metric),
                       kith_scale_name(candidate->parameters.scale),
@@ -41,6 +65,9 @@ void tuning_write_text(const kith_tuning *tuning, output *out)
         }
         output_string(out, i == tuning->best ? "  * best\n" : "\n");
     }
+    if (is_cut)
+        output_format(out, "These are the best %d of %s (-v lists all).\n", N_BEST_LISTED,
+                      kith_with_commas(tuning->n_candidates).text);
     const kith_parameters *best = &tuning->candidates[tuning->best].parameters;
     const kith_score_kind *by = kith_tuning_score(tuning, tuning->criterion);
     output_format(out, "\nBest      %s\n", parameters_as_flags(best, ' ').text);
@@ -69,6 +96,7 @@ void tuning_write_json(const kith_tuning *tuning, output *out)
     json_count(&json, "n_scored", tuning->n_scored);
     json_count(&json, "n_duplicates", tuning->n_duplicates);
     json_split(&json, &tuning->split);
+    json_caveats(&json, &tuning->caveats, true);
     json_text(&json, "score", kith_criterion_name(tuning->criterion));
     write_candidate(&json, "best", &tuning->candidates[tuning->best], tuning->task);
     json_open(&json, "candidates", '[');

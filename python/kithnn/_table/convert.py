@@ -146,7 +146,11 @@ def evaluation(
         predicted = (labels if (predicted >= 0).all() else object_array([*labels, None]))[predicted]
     else:
         worst = [parse_cells([each[2] for each in mistakes], False), _field(mistakes, 4, float)]
-    has_level = fields["level"] > 0
+    has_level, caveats = fields["level"] > 0, fields["caveats"]
+    sides = {
+        key: {"description": words} | {name: x for name, x in scores.items() if not np.isnan(x)}
+        for key, words, scores in caveats["sides"]
+    }
     return Evaluation(
         scores=fields["scores"] | (fields["coverage"] if has_level else {}),
         n_train=fields["n_train"],
@@ -158,6 +162,12 @@ def evaluation(
         y_true=true,
         y_pred=predicted,
         mistakes=Records({"id": ids, "target": worst[0], "predicted": worst[1]}, model.backend),
+        target=caveats["target"],
+        split=caveats["split"],
+        shuffled=sides.get("shuffled"),
+        forward_known=sides.get("forward_known"),
+        left_out=dict(caveats["left_out"]),
+        warnings=caveats["warnings"],
         notes=notes,
         _backend=model.backend,
         _page=page.decode(),

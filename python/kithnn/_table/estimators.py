@@ -43,6 +43,7 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
     balanced : bool, default=False
         Whether all classes have the same total weight, as with ``class_weight='balanced'``.
     $table_columns
+    $table_scoring
     $table_running
 
     Attributes
@@ -74,6 +75,8 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
         balanced: bool = False,
         id: ColumnName = None,
         group: ColumnName = None,
+        time: ColumnName = None,
+        plain_folds: bool = False,
         drop: ColumnNames = None,
         categorical: ColumnNames = None,
         spellings: str | None = None,
@@ -185,6 +188,7 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
     $table_space
     $table_vote
     $table_columns
+    $table_scoring
     $table_running
 
     Attributes
@@ -212,6 +216,8 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
         outside: str | None = None,
         id: ColumnName = None,
         group: ColumnName = None,
+        time: ColumnName = None,
+        plain_folds: bool = False,
         drop: ColumnNames = None,
         categorical: ColumnNames = None,
         spellings: str | None = None,
@@ -387,6 +393,10 @@ def load(
     kinds = TableClassifier, TableRegressor, TableNeighbors
     kind = next(each for each in kinds if each._task == model.task)
     parameters = from_library(model.info["asked"], model.task) | _column_parameters(model)
+    if model.task != "auto":
+        names, place = model.native.describe_table()["names"], model.info["time_column"]
+        parameters["time"] = None if place < 0 else names[place] if names else place
+        parameters["plain_folds"] = model.info["plain_folds"]
     if model.info["holds_points"]:  # whose space says nothing of how to fit the original columns
         parameters.pop("scale", None)
         parameters["metric"] = "cosine" if parameters.get("metric") == "cosine" else None

@@ -17,9 +17,6 @@ def _finish(
 ) -> Evaluation:
     fields, page = answer
     model.warn_of_outside(fields["n_outside"], fields["n_test"], fields["parameters"])
-    if fields["n_duplicates"]:
-        others = "a training row" if test else "an earlier row"
-        notes.append(f"{fields['n_duplicates']} rows repeat {others}, which can flatter the score")
     return convert.evaluation(model, test, fields, page, notes)
 
 
@@ -70,12 +67,14 @@ def evaluate(
 
     An unfitted estimator is cross-validated on X and y, and stays unfitted. Each fold scales and
     tunes without its test rows. A fitted one is scored on X and y as a test set or, without them,
-    cross-validated on its own rows.
+    cross-validated on its own rows. Copies and the rows of one customer stay in one fold, and a
+    table that is sorted by a date is scored forward in time.
 
     Parameters
     ----------
     model : TableClassifier or TableRegressor
-        Its `random_state` seeds the split, and its `group` keeps rows together.
+        Its `random_state` seeds the split, and its `group`, `time` and `plain_folds` say which
+        rows may score each other.
     X, y : as in `fit`
         Rows without a target are left out.
     folds : int, default=None

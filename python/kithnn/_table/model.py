@@ -124,8 +124,8 @@ class TableModel:
         """Give an unfitted model. `settings` are an estimator's parameters."""
 
         def refer(name: str) -> tuple[str, ...]:
-            given = settings[name]
-            is_one = name in ("id", "group") or rows.find(given) is not None
+            given = settings.get(name)
+            is_one = name in ("id", "group", "time") or rows.find(given) is not None
             columns = [given] if is_one and given is not None else as_list(given)
             return tuple(rows.refer(name, column) for column in columns)
 
@@ -149,15 +149,15 @@ class TableModel:
         drop, index = refer("drop"), rows.index_table() if rows.has_own_index else None
         [id_name], [group] = refer("id") or [None], refer("group") or [None]
         is_on_earth = settings["metric"] == "haversine"
-        roles = (None if labels else label_name), id_name, group, drop, refer("categorical")
+        [time] = refer("time") or [None]
+        roles = (None if labels else label_name), id_name, group, time, drop, refer("categorical")
+        kind = task, is_on_earth, bool(settings.get("plain_folds"))
         with diagnosed(notes) as diagnostics:
             table = rows.table(text, unused=drop, label=label)
             names = rows.names or [str(place + 1) for place in range(len(rows.cells))]
             rows.refuse_unsupported(name not in drop for name in names)
             values = settings["spellings"], settings["keep_sentinels"]
-            native = _kith.Model(
-                table, labels, index, (*roles, task, is_on_earth), values, diagnostics
-            )
+            native = _kith.Model(table, labels, index, (*roles, *kind), values, diagnostics)
 
         self = cls(native, Resources(), n_given, rows.backend, notes, spellings, np.empty(0), {})
         self.date_names = frozenset(rows.date_names)
@@ -277,7 +277,7 @@ class TableModel:
         return {
             name: self.parse_column(name, cells, is_text)
             for name, role, _, is_text, cells in columns
-            if name is not None and cells is not None and role in (*FEATURES, "group")
+            if name is not None and cells is not None and role in (*FEATURES, "group", "time")
         }
 
     # ---- Other tables ----
@@ -300,7 +300,7 @@ class TableModel:
             if rows.matrix is None or self.info["has_ids"]:
                 roles = np.empty(rows.n_columns, np.int32)
                 self.native.match(table, roles)
-                used = (*FEATURES, "id", "group") if is_kept else FEATURES
+                used = (*FEATURES, "id", "group", "time") if is_kept else FEATURES
                 rows.refuse_unsupported(ROLES[role] in used for role in roles)
                 id_column = _find_role(roles, "id")
             labels, spellings = None, self.spellings

@@ -34,6 +34,8 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "recall": [Interval(Real, 0, 1, closed="right"), None],
     "id": _COLUMN,
     "group": _COLUMN,
+    "time": _COLUMN,
+    "plain_folds": ["boolean"],
     "drop": _COLUMNS,
     "categorical": _COLUMNS,
     "spellings": [StrOptions({"auto", "merge", "exact"}), None],

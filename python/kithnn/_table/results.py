@@ -150,7 +150,7 @@ class Choices:
 
     @property
     def roles(self) -> dict[Any, str]:
-        """Each column's role: 'number', 'category', 'label', 'id', 'group' or left out."""
+        """Each column's role: 'number', 'category', 'label', 'id', 'group', 'time' or left out."""
         return dict(zip(self.columns["column"].tolist(), self.columns["role"], strict=True))
 
     def to_frame(self, backend: str | None = None) -> Data:
@@ -340,7 +340,8 @@ class Evaluation(Page):
         'accuracy', 'balanced_accuracy', 'macro_f1' and the baseline 'majority_accuracy'; or
         'rmse', 'mae' and 'r2'. With a level, also 'coverage' and 'mean_width'.
     n_train, n_test : int
-        The rows that were learned from and scored. By folds, both are all rows.
+        The rows that were learned from and scored. By folds, both are all rows, except that
+        forward in time the earliest are not scored.
     params : dict
         The parameters. By folds, those that all rows give: each fold tuned its own.
     params_by_fold : list of dict
@@ -353,6 +354,18 @@ class Evaluation(Page):
         For the scored rows, in their order.
     mistakes : Records
         The worst ones: the rows' ids, their targets and their predictions.
+    target : str or None
+        The name of y.
+    split : dict
+        Its 'kind' is 'test', 'shuffled', 'grouped' or 'forward'. It also has the 'time' and 'group'
+        columns, the 'n_copies' that were kept together, and a 'description'.
+    shuffled, forward_known : dict or None
+        Less cautious scores, each with a 'description': by plain folds, and forward in time for
+        groups that are known.
+    left_out : dict
+        The role of each column that is not in the distance.
+    warnings : list of str
+        What bears on the scores, such as a column that gives the target away.
     notes : list of str
         What was chosen along the way.
     """
@@ -367,6 +380,12 @@ class Evaluation(Page):
     y_true: Array
     y_pred: Array
     mistakes: Records
+    target: str | None
+    split: dict[str, Any]
+    shuffled: dict[str, Any] | None
+    forward_known: dict[str, Any] | None
+    left_out: dict[str, str]
+    warnings: list[str]
     notes: list[str]
     _backend: str | None
     _page: str = field()
@@ -380,4 +399,13 @@ class Evaluation(Page):
     def __repr__(self) -> str:
         scores = ", ".join(f"{name} {format_cell(round(x, 4))}" for name, x in self.scores.items())
         lines = [f"{scores}, on {self.n_test} rows", call_text(self.params)]
+        if self.split["description"]:
+            lines.append(f"scored {self.split['description']}")
+        main = "r2" if self.classes is None else "accuracy"
+        for name, side in (("forward", self.forward_known), ("shuffled", self.shuffled)):
+            if side and main in side:
+                lines.append(f"{name}: {main} {round(side[main], 4)}, {side['description']}")
+        if self.left_out:
+            lines.append(f"left out: {', '.join(map(format_cell, self.left_out))}")
+        lines += [f"warning: {each}" for each in self.warnings]
         return "\n".join(lines if self.classes is None else [*lines, "", repr(self.classes)])

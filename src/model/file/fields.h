@@ -47,8 +47,8 @@ enum {
 
 static inline kith_section_list kith_sections(void)
 {
-    static const char *const tags[KITH_N_SECTIONS] = {"PARM", "SCHM", "SHRK", "FROZ", "XFRM",
-                                                      "NUMS", "FEAT", "LABL", "IDEN", "GRUP"};
+    static const char *const tags[KITH_N_SECTIONS] = {
+        "PARM", "SCHM", "SHRK", "FROZ", "XFRM", "NUMS", "FEAT", "LABL", "IDEN", "GRUP", "TIME"};
     return (kith_section_list){tags, KITH_N_SECTIONS};
 }
 

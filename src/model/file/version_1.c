@@ -105,9 +105,9 @@ static bool are_all_ones(const kith_transform *weights, size_t n)
 static kith_status split_rows(migration *self, kith_error *error)
 {
     const kith_schema *schema = self->of_rows;
-    const size_t *columns[KITH_N_STORED_TABLES] = {schema->features, &schema->label_column,
-                                                   &schema->id_column, &schema->group_column};
-    for (size_t i = 0; i < KITH_N_STORED_TABLES; i++) {
+    const size_t *columns[] = {schema->features, &schema->label_column, &schema->id_column,
+                               &schema->group_column};
+    for (size_t i = 0; i <= KITH_STORED_GROUPS; i++) {
         kith_selection selection = {
             .columns = columns[i], .n_columns = i == KITH_STORED_FEATURES ? schema->n_features : 1};
         if (*columns[i] != KITH_NO_COLUMN && !self->model->tables[i])

@@ -13,6 +13,7 @@
 #include "base/select.h"
 #include "index/index.h"
 #include "tasks/conformal/score.h"
+#include "tasks/relations/relations.h"
 
 enum {
     /* At a level of 0.9, these give a standard error of 0.3 and of 0.9 points of coverage. */
@@ -37,6 +38,7 @@ typedef struct {
 /* One call of kith_model_calibrate. */
 typedef struct {
     const kith_model *model;
+    kith_rows related; /* a view of its rows */
     double level;
     kith_job job;
     size_t *rows; /* that are to be left out */
@@ -62,10 +64,10 @@ static void record(void *context, size_t query, const kith_conformal_score *scor
     c->unique[c->n_unique + query] = (residual){error, score->spread, score->is_duplicate};
 }
 
-/* Records the residuals of the first n rows, each predicted without itself or its group. */
+/* Records the residuals of the first n rows, each predicted by the rows that may judge it. */
 static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, kith_error *error)
 {
-    const kith_rows *all = &c->model->rows;
+    const kith_rows *all = &c->related;
     int64_t *own_rows = kith_arena_take(&c->memory, n, sizeof *own_rows);
     size_t *own_groups = kith_arena_take(&c->memory, n, sizeof *own_groups);
     if (c->memory.failed)
@@ -83,6 +85,8 @@ static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, k
     KITH_SCOPED_ROWS sample = {0};
     KITH_SCOPED_QUERIES queries = {0};
     KITH_TRY(kith_rows_take(all, c->rows, n, &sample, error));
+    filter.row_keys = all->times;
+    filter.query_keys = sample.times;
     KITH_TRY(kith_queries_open(c->model, &sample, &run, &queries, error));
     return kith_conformal_score_each(&queries, &filter, &c->job, record, c, error);
 }
@@ -99,18 +103,24 @@ static size_t sample_size(const kith_rows *rows, double level, size_t *group_siz
     return kith_max(affordable, (size_t)needed);
 }
 
-/* Writes a uniform sample of the rows that are not removed, in order, and returns its size. */
-static size_t draw_sample(const kith_model *model, double level, size_t *rows)
+/* No row judges those of the first period. */
+static bool is_judged(const calibrator *c, size_t row)
 {
-    const kith_index *index = model->index;
-    size_t n_wanted = sample_size(&model->rows, level, rows), n = 0;
-    size_t n_left = index->n_rows - index->n_removed;
-    kith_random random = {model->applied.seed};
-    for (size_t row = 0; row < index->n_rows; row++) {
-        if (!kith_index_is_removed(index, row) &&
-            kith_random_below(&random, n_left--) < n_wanted - n)
+    const double *periods = c->related.times;
+    return !kith_index_is_removed(c->model->index, row) && (!periods || periods[row] > 0);
+}
+
+/* Writes a uniform sample of the rows that can be judged, in order, and returns its size. */
+static size_t draw_sample(const calibrator *c, size_t *rows)
+{
+    const size_t n_rows = c->model->index->n_rows;
+    size_t n_wanted = sample_size(&c->related, c->level, rows), n = 0, n_left = 0;
+    for (size_t row = 0; row < n_rows; row++)
+        n_left += is_judged(c, row);
+    kith_random random = {c->model->applied.seed};
+    for (size_t row = 0; row < n_rows; row++)
+        if (is_judged(c, row) && kith_random_below(&random, n_left--) < n_wanted - n)
             rows[n++] = row;
-    }
     return n;
 }
 
@@ -217,9 +227,10 @@ static kith_status add_unique_rows(calibrator *c, kith_error *error)
 static kith_status refuse_level(const calibrator *c, size_t n_scored, size_t n_sampled,
                                 kith_error *error)
 {
-    const char *cause = n_scored == n_sampled ? "there are"
-                        : c->model->vote.k    ? "those with a neighbour outside their group are"
-                                              : "those with another inside the radius are";
+    const char *cause = c->related.times        ? "those with earlier rows to predict them are"
+                        : n_scored == n_sampled ? "there are"
+                        : c->model->vote.k      ? "those with a neighbour outside their group are"
+                                                : "those with another inside the radius are";
     const kith_rows *rows = &c->model->rows;
     kith_phrase place =
         kith_phrase_of("%s%s: ", rows->is_subset ? "a split of " : "", kith_rows_source(rows));
@@ -234,8 +245,14 @@ static kith_status refuse_level(const calibrator *c, size_t n_scored, size_t n_s
 static kith_status calibrate(calibrator *c, kith_calibration *out, kith_error *error)
 {
     size_t n_rows = c->model->rows.matrix.n_rows;
+    const kith_run run = kith_job_nested(&c->job);
+    KITH_TRY(kith_relate(c->model, &c->related, &run, error));
+    /* Exact copies need no groups, as they are at distance 0 and get a limit of their own. */
+    const kith_relations *relations = &c->related.relations;
+    if (relations->n_copies && !relations->group_column && !relations->has_rounded_copies)
+        c->related.groups = NULL;
     c->rows = kith_arena_take(&c->memory, n_rows, sizeof *c->rows);
-    size_t n = c->rows ? draw_sample(c->model, c->level, c->rows) : 0;
+    size_t n = c->rows ? draw_sample(c, c->rows) : 0;
     c->unique = kith_arena_take(&c->memory, n, sizeof *c->unique);
     c->duplicates = kith_arena_take(&c->memory, n, sizeof *c->duplicates);
     c->scores = kith_arena_take(&c->memory, n, sizeof *c->scores);
@@ -269,9 +286,10 @@ kith_status kith_model_calibrate(const kith_model *model, double level, const ki
     KITH_SCOPED_RESULT kith_calibration *out = kith_result_create(sizeof *out);
     if (!out)
         return kith_fail_memory(error, "to calibrate");
-    calibrator c = {.model = model, .level = level};
+    calibrator c = {.model = model, .related = kith_rows_view(&model->rows), .level = level};
     kith_job_start(&c.job, run, 0);
     kith_status status = calibrate(&c, out, error);
+    kith_rows_free(&c.related);
     kith_arena_release(&c.memory);
     *calibration = status ? NULL : kith_steal(&out);
     return status;

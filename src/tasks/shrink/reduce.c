@@ -43,7 +43,9 @@ static kith_status replace_by_centres(const reducer *self, const kith_centres *c
         values[i] = (float)centres->values[i];
     left->matrix = kith_matrix_dense(values, KITH_FLOAT32, centres->n_centres, width);
     left->groups = NULL;
-    left->columns.id = left->columns.group = (kith_column_ref){0};
+    left->times = NULL;
+    left->relations = (kith_relations){.are_found = true};
+    left->columns.id = left->columns.group = left->columns.time = (kith_column_ref){0};
     left->columns.numbers = NULL;
     left->columns.first_number = 0;
     return KITH_OK;

@@ -1,6 +1,8 @@
 /* Shrinking measures one size, or a ladder of them, on the training rows of a baseline. Then it
  * makes the size that was picked from all rows. */
 #include "tasks/shrink/shrink.h"
+#include "tasks/relations/relations.h"
+#include "tasks/tasks.h"
 
 #include "base/memory.h"
 #include "model/parameters.h"
@@ -150,8 +152,18 @@ kith_status kith_model_shrink(const kith_model *model, const kith_shrink_options
                                                    sizeof *table->sizes)))
         return kith_fail_memory(error, "for a table of sizes");
 
+    KITH_SCOPED_MODEL *related = NULL;
+    KITH_TRY(kith_model_derive(model, NULL, &related, error));
+    if (kith_rows_are_labelled(&model->rows) && !model->shrinkage.pruning)
+        KITH_TRY(kith_relate(related, &related->rows, &options->run, error));
     KITH_SCOPED(kith_baseline_close) kith_baseline baseline = {0};
-    KITH_TRY(kith_baseline_open(model, options, &baseline, error));
+    KITH_TRY(kith_baseline_open(related, options, &baseline, error));
+    kith_arena *memory = kith_result_arena(table);
+    table->is_held_out = kith_baseline_holds_out(&baseline);
+    if (table->is_held_out)
+        kith_caveats_note_split(model->schema, &related->rows,
+                                model->schema->structure.time_column - 1, &table->caveats, memory);
+    KITH_TRY(kith_caveats_note_model(related, &table->caveats, memory, error));
     table->task = model->schema->task;
     table->n_validation = baseline.validation.matrix.n_rows;
     table->full = baseline.cost;

@@ -203,6 +203,25 @@ kith_status kith_accumulator_create(kith_grid_search *search, const kith_targets
     return KITH_OK;
 }
 
+void kith_accumulator_use_periods(kith_accumulator *totals, const kith_rows *queries)
+{
+    const size_t n = queries->matrix.n_rows;
+    if (!queries->times || !queries->targets.values)
+        return;
+    totals->truth_spread_sq = 0;
+    /* They are few, and are numbered from 0. */
+    for (size_t period = 0, n_done = 0; n_done < n; period++) {
+        double mean = 0, count = 0;
+        for (size_t i = 0; i < n; i++)
+            if (queries->times[i] == (double)period) {
+                double value = queries->targets.values[i] * totals->unit, step = value - mean;
+                mean += step / ++count;
+                totals->truth_spread_sq += step * (value - mean);
+                n_done++;
+            }
+    }
+}
+
 void kith_accumulator_free(kith_accumulator *totals)
 {
     kith_arena_release(&totals->memory);

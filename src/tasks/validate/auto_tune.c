@@ -2,14 +2,14 @@
  * same rows, and those that are clearly behind the leader drop out. The test is on the rows' paired
  * losses, which vary far less than the losses themselves.
  *
- * A row's duplicate predicts it from distance 0, which flatters k = 1 and hides how well new rows
- * fare. So duplicates are left out together. Yet a table that repeats rows will probably be asked
- * about them again, so the weighting alone is picked with the duplicates left in. */
+ * Rows are judged as new ones would be: not by their copies, their group or later rows. Yet a table
+ * that repeats rows will probably be asked about them again, so the weighting alone is picked with
+ * the copies left in. And a model of customers will be asked about known ones too, so k and the
+ * weighting are then picked for new and known ones together. */
 #include <math.h>
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "index/duplicates.h"
 #include "model/parameters.h"
 #include "tasks/tasks.h"
 #include "tasks/validate/grid.h"
@@ -24,8 +24,6 @@ enum {
     FIRST_QUERIES = 1000,
     MIN_LAST_QUERIES = 2000,
     MAX_LAST_QUERIES = 8000,
-    /* More equal rows than this are a common case, and stay each other's neighbours. */
-    MAX_DUPLICATES = 32,
 };
 
 /* Queries times values that the last round may cost. */
@@ -91,6 +89,7 @@ static kith_status score_space(race *r, const kith_leave_one_out *split, double 
     KITH_TRY(kith_accumulator_create(&r->search, &rows->targets, rows->matrix.n_rows,
                                      &queries->targets, queries->matrix.n_rows, &totals, error));
     totals.losses = losses;
+    kith_accumulator_use_periods(&totals, queries);
     KITH_TRY(kith_leave_one_out_score(split, one->space, &totals, error));
     (losses ? pick_votes : pick_weighting)(&totals, one);
     return KITH_OK;
@@ -155,7 +154,8 @@ static kith_status run_round_on_sample(race *r, const kith_leave_one_out *all, k
         groups[i] = all->groups[list[i]];
     KITH_SCOPED(kith_leave_one_out_free) kith_leave_one_out split = {0};
     KITH_TRY(kith_leave_one_out_create(all->parent, &sample, groups, &split, error));
-    bool has_enough = n_rows - split.largest_group > kith_grid_largest_k(&r->search);
+    bool has_enough =
+        split.n_available > kith_grid_largest_k(&r->search) && split.n_judged >= SAMPLE_QUERIES;
     return has_enough ? run_round(r, &split, SAMPLE_QUERIES, error) : KITH_OK;
 }
 
@@ -168,21 +168,51 @@ static kith_status run_round_with_duplicates(race *r, const kith_model *model, k
     return score_space(r, &split, NULL, &r->candidates[r->leader], error);
 }
 
-static kith_status run_race(race *r, kith_leave_one_out *split, size_t n_duplicates,
-                            kith_error *error)
+/* Picks the leader's vote by the sum of its errors for new groups and for known ones. */
+static kith_status run_round_with_known_groups(race *r, const kith_leave_one_out *apart,
+                                               kith_error *error)
+{
+    const kith_rows *rows = apart->rows;
+    candidate_space *leader = &r->candidates[r->leader];
+    KITH_SCOPED(kith_leave_one_out_free) kith_leave_one_out known = {0};
+    KITH_SCOPED(kith_accumulator_free) kith_accumulator for_new = {0}, for_known = {0};
+    KITH_TRY(kith_leave_one_out_create(apart->parent, rows, NULL, &known, error));
+    KITH_TRY(kith_leave_one_out_draw(&known, r->n_scored, r->search.shared.seed, error));
+    for (int is_known = 0; is_known < 2; is_known++) {
+        const kith_leave_one_out *split = is_known ? &known : apart;
+        kith_accumulator *totals = is_known ? &for_known : &for_new;
+        KITH_TRY(kith_accumulator_create(&r->search, &rows->targets, rows->matrix.n_rows,
+                                         &split->queries.targets, r->n_scored, totals, error));
+        kith_accumulator_use_periods(totals, &split->queries);
+        KITH_TRY(kith_leave_one_out_score(split, leader->space, totals, error));
+    }
+    size_t best = 0;
+    for (size_t vote = 1; vote < r->search.n_votes; vote++)
+        if (for_new.errors_sq[vote] + for_known.errors_sq[vote] <
+            for_new.errors_sq[best] + for_known.errors_sq[best])
+            best = vote;
+    leader->votes[leader->weighting] = best;
+    leader->scores[leader->weighting] = kith_accumulator_scores(&for_new, best);
+    return KITH_OK;
+}
+
+static kith_status run_race(race *r, kith_leave_one_out *split, kith_error *error)
 {
     const kith_matrix *rows = &split->rows->matrix;
     size_t n_rows = rows->n_rows, n_spaces = r->search.n_spaces;
     size_t n_values =
         kith_matrix_is_sparse(rows) ? kith_matrix_count_stored(rows) : n_rows * rows->n_columns;
     double n_affordable = fmin(last_round_work / (double)(n_values + 1), MAX_LAST_QUERIES);
-    size_t n_last = kith_min(kith_max((size_t)n_affordable, MIN_LAST_QUERIES), n_rows);
+    size_t n_last = kith_min(kith_max((size_t)n_affordable, MIN_LAST_QUERIES), split->n_judged);
     bool has_sample = n_spaces > 1 && n_values > SAMPLE_VALUES && n_rows >= 2 * SAMPLE_ROWS;
     bool has_first = n_spaces > 1 && n_last >= 4 * FIRST_QUERIES;
     /* Under one row in a hundred cannot tip the choice by much. */
-    bool has_duplicates = r->search.n_weightings > 1 && 100 * n_duplicates >= n_rows;
+    const kith_relations *relations = &split->rows->relations;
+    bool has_duplicates = r->search.n_weightings > 1 && !relations->group_column &&
+                          100 * relations->n_copies >= n_rows;
+    size_t n_later = relations->has_inferred_groups ? 2 : has_duplicates;
     size_t n_early = (has_sample ? SAMPLE_QUERIES : 0U) + (has_first ? FIRST_QUERIES : 0U);
-    r->search.job.n_total = n_spaces * (n_early + n_last) + (has_duplicates ? n_last : 0);
+    r->search.job.n_total = n_spaces * (n_early + n_last) + n_later * n_last;
 
     for (; r->n_candidates < n_spaces; r->n_candidates++)
         r->candidates[r->n_candidates].space = r->n_candidates;
@@ -191,29 +221,9 @@ static kith_status run_race(race *r, kith_leave_one_out *split, size_t n_duplica
     if (has_first && r->n_candidates > 1)
         KITH_TRY(run_round(r, split, FIRST_QUERIES, error));
     KITH_TRY(run_round(r, split, n_last, error));
+    if (relations->has_inferred_groups)
+        return run_round_with_known_groups(r, split, error);
     return has_duplicates ? run_round_with_duplicates(r, split->parent, error) : KITH_OK;
-}
-
-/* Leaves out together the rows that are equal in features, if all of them are equal in target too.
- * Where the targets differ, the rows are separate cases that look alike, and fair neighbours. */
-static kith_status group_duplicates(const kith_model *model, const kith_run *run,
-                                    kith_leave_one_out *split, size_t *n_duplicates,
-                                    kith_error *error)
-{
-    size_t n_rows = model->rows.matrix.n_rows, limit = kith_min(MAX_DUPLICATES, n_rows - 1);
-    KITH_SCOPED_BLOCK size_t *groups = kith_allocate_zeroed(n_rows, 2 * sizeof *groups);
-    if (!groups)
-        return kith_fail_memory(error, "to compare %zu rows", n_rows);
-    size_t *sizes = groups + n_rows;
-    KITH_TRY(kith_find_duplicates(&model->rows.matrix, run, groups, error));
-    for (size_t row = 0; row < n_rows; row++)
-        sizes[groups[row]] +=
-            kith_targets_differ(&model->rows.targets, row, groups[row]) ? MAX_DUPLICATES : 1;
-    for (size_t row = 0; row < n_rows; row++) {
-        groups[row] = sizes[groups[row]] <= limit ? groups[row] : row;
-        *n_duplicates += groups[row] != row;
-    }
-    return kith_leave_one_out_create(model, &model->rows, groups, split, error);
 }
 
 /* A setting that is not open is a list of one. */
@@ -247,17 +257,15 @@ kith_status kith_auto_tune(const kith_model *model, kith_parameters *parameters,
     run = run ? run : &(const kith_run){0};
     KITH_TRY(kith_rows_check_labelled(rows, error));
     KITH_SCOPED(kith_leave_one_out_free) kith_leave_one_out split = {0};
-    size_t n_rows = rows->matrix.n_rows, n_duplicates = 0;
-    KITH_TRY(rows->groups ? kith_leave_one_out_create(model, rows, rows->groups, &split, error)
-                          : group_duplicates(model, run, &split, &n_duplicates, error));
+    KITH_TRY(kith_leave_one_out_create(model, rows, rows->groups, &split, error));
     /* If all rows are one group, nothing can be compared, and the first candidate wins. */
-    size_t n_available = n_rows - split.largest_group;
+    size_t n_rows = rows->matrix.n_rows, n_available = split.n_available;
     KITH_SCOPED(end_race) race r = {0};
     KITH_TRY(
         start_search(model, parameters, n_available ? n_available : n_rows, run, &r.search, error));
     size_t n_candidates = r.search.n_spaces * r.search.n_votes;
     if (n_available > 0 && n_candidates > 1)
-        KITH_TRY(run_race(&r, &split, n_duplicates, error));
+        KITH_TRY(run_race(&r, &split, error));
     const candidate_space *best = &r.candidates[r.leader];
     *parameters = kith_grid_parameters(&r.search, best->space, best->votes[best->weighting]);
     *choice = (kith_choice){n_candidates, r.n_scored,

@@ -3,7 +3,9 @@
 
 #include "base/memory.h"
 #include "model/parameters.h"
+#include "tasks/relations/relations.h"
 #include "tasks/tasks.h"
+#include "tasks/validate/grid.h"
 #include "tasks/validate/score.h"
 
 enum {
@@ -13,7 +15,7 @@ enum {
     MIN_BATCH_ROWS = 256,
 };
 
-/* One call of kith_model_evaluate. */
+/* One score of a call of kith_model_evaluate. */
 typedef struct {
     const kith_model *model;
     kith_evaluate_options options; /* with the parameters merged */
@@ -21,6 +23,10 @@ typedef struct {
     kith_run run;                  /* of the steps that count none */
     size_t n_scored;               /* so far; until the end, the result lists them fold by fold */
     double total_width;
+    kith_model *described; /* whose parameters are shown */
+    /* If not NULL, the folds take its parameters and transforms, and learn nothing themselves. */
+    const kith_model *pattern;
+    bool hides_times; /* from the folds' models, as the model of all rows has none */
     kith_mistakes worst;
     kith_arena scratch;
     kith_evaluation *out;
@@ -173,66 +179,174 @@ static kith_status fit(evaluator *e, kith_rows *rows, kith_model **model, kith_e
     kith_fit_options options = {e->options.parameters, .memory_bytes = e->options.memory_bytes,
                                 .run = e->run};
     KITH_TRY(kith_model_derive(e->model, rows, model, error));
-    return kith_model_fit(*model, &options, error);
+    if (!e->pattern)
+        return kith_model_fit(*model, &options, error);
+    kith_parameters parameters = e->pattern->applied;
+    parameters.k = kith_min(parameters.k, (*model)->rows.matrix.n_rows);
+    KITH_TRY(kith_model_keep_transforms(*model, &parameters, e->pattern, error));
+    return kith_model_build_index(*model, options.memory_bytes, &e->run, error);
 }
 
-static kith_status evaluate_fold(evaluator *e, const size_t *folds, size_t fold, kith_error *error)
+static kith_status evaluate_fold(evaluator *e, const kith_rows *rows, const size_t *folds,
+                                 size_t fold, kith_error *error)
 {
     KITH_SCOPED_ROWS held = {0}, training = {0};
     KITH_SCOPED_MODEL *model = NULL;
-    KITH_TRY(kith_rows_of_fold(&e->model->rows, folds, fold, &held, &training, error));
+    KITH_TRY(kith_rows_of_fold(rows, folds, fold, &held, &training, error));
+    if (e->hides_times)
+        training.times = training.relations.instants = NULL;
     KITH_TRY(fit(e, &training, &model, error));
     if (fold == 0)
         describe(model, e->out);
     if (e->out->by_fold)
         e->out->by_fold[fold] = model->applied;
-    return predict(e, model, &held, error);
+    KITH_TRY(predict(e, model, &held, error));
+    if (!e->out->by_fold) {
+        e->out->n_train = model->rows.matrix.n_rows;
+        e->described = kith_steal(&model);
+    }
+    return KITH_OK;
 }
 
-/* Puts one item a row, listed fold by fold, in the table's order. `items` may be NULL. */
+/* Puts one item a scored row, listed fold by fold, in the table's order. `items` may be NULL. */
 static void unfold(evaluator *e, const size_t *folds, void *items, size_t item_bytes)
 {
-    size_t n_rows = e->out->n_test;
+    const size_t n_rows = e->model->rows.matrix.n_rows, n_folds = e->out->split.n_folds;
     e->scratch.n_taken = 0;
-    const char *next = items ? kith_arena_copy(&e->scratch, items, n_rows, item_bytes) : NULL;
-    for (size_t fold = 0; next && fold < e->out->split.n_folds; fold++)
-        for (size_t row = 0; row < n_rows; row++)
+    const char *next =
+        items ? kith_arena_copy(&e->scratch, items, e->out->n_test, item_bytes) : NULL;
+    for (size_t fold = 0; next && fold < n_folds; fold++)
+        for (size_t row = 0, place = 0; row < n_rows; place += folds[row++] < n_folds)
             if (folds[row] == fold) {
-                memcpy((char *)items + row * item_bytes, next, item_bytes);
+                memcpy((char *)items + place * item_bytes, next, item_bytes);
                 next += item_bytes;
             }
 }
 
-static kith_status evaluate_split(evaluator *e, kith_error *error)
+/* R² within each period, as a later table would get it: that a model tells one period's level from
+ * another's is no use there. The rows are still listed fold by fold. */
+static void score_within_periods(kith_evaluation *out, const size_t *folds, size_t n_rows)
+{
+    const double rmse = out->regression.rmse;
+    double spread_sq = 0; /* in units of the RMSE */
+    for (size_t fold = 0, first = 0; rmse > 0 && fold < out->split.n_folds; fold++) {
+        const size_t n = kith_fold_size(folds, n_rows, fold);
+        const double *truth = out->true_values + first, *predicted = out->predicted_values + first;
+        double mean = 0, count = 0;
+        for (size_t i = 0; i < n; i++)
+            if (!isnan(predicted[i])) {
+                double step = truth[i] - mean;
+                mean += step / ++count;
+                spread_sq += step / rmse * ((truth[i] - mean) / rmse);
+            }
+        first += n;
+    }
+    if (spread_sq > 0)
+        out->regression.r2 = 1 - (double)out->regression.n_scored / spread_sq;
+}
+
+/* `rows` are the model's, though they may be related otherwise. */
+static kith_status evaluate_folds(evaluator *e, const kith_rows *rows, kith_error *error)
 {
     kith_evaluation *out = e->out;
     out->split = e->options.split;
     if (!kith_split_is_set(&out->split))
         out->split.n_folds = DEFAULT_FOLDS;
     KITH_SCOPED_BLOCK size_t *folds = NULL;
-    KITH_TRY(kith_model_check_splittable(e->model, &e->run, &out->n_duplicates, error));
-    KITH_TRY(
-        kith_split_rows(&e->model->rows, &out->split, e->options.parameters.seed, &folds, error));
+    KITH_TRY(kith_split_rows(rows, &out->split, e->options.parameters.seed, &folds, error));
 
-    size_t n_rows = e->model->rows.matrix.n_rows, n_folds = out->split.n_folds;
-    size_t n_test = n_folds ? n_rows : kith_fold_size(folds, n_rows, 0);
-    out->n_train = n_folds ? n_rows : n_rows - n_test;
-    KITH_TRY(start(e, &e->model->rows, n_test, error));
-    for (size_t fold = 0; fold < kith_max(n_folds, 1); fold++)
-        KITH_TRY(evaluate_fold(e, folds, fold, error));
-    if (n_folds && kith_parameters_open(&e->options.parameters)) {
-        /* Each fold tuned its own parameters. Those that the user will get are tuned on all rows.
-         */
-        KITH_SCOPED_MODEL *whole = NULL;
-        KITH_TRY(fit(e, NULL, &whole, error));
-        describe(whole, out);
-    }
+    size_t n_rows = rows->matrix.n_rows, n_folds = kith_max(out->split.n_folds, 1), n_test = 0;
+    for (size_t row = 0; row < n_rows; row++)
+        n_test += folds[row] < n_folds;
+    out->n_train = n_rows;
+    KITH_TRY(start(e, rows, n_test, error));
+    for (size_t fold = 0; fold < n_folds; fold++)
+        KITH_TRY(evaluate_fold(e, rows, folds, fold, error));
     score(e);
+    if (rows->times && out->task == KITH_REGRESS)
+        score_within_periods(out, folds, n_rows);
     unfold(e, folds, out->true_classes, sizeof(int32_t));
     unfold(e, folds, out->predicted_classes, sizeof(int32_t));
     unfold(e, folds, out->true_values, sizeof(double));
     unfold(e, folds, out->predicted_values, sizeof(double));
     return e->scratch.failed ? kith_fail_memory(error, "to score %zu rows", n_test) : KITH_OK;
+}
+
+static void end_evaluator(evaluator *e)
+{
+    for (size_t i = 0; i < e->worst.n_items; i++)
+        kith_result_free(e->worst.items[i].explanation);
+    kith_model_free(e->described);
+    kith_arena_release(&e->scratch);
+    kith_result_free(e->out);
+}
+
+/* Scores the same settings with fewer rows kept apart. If they were tuned, they are not again. */
+static kith_status score_less_cautiously(const evaluator *first, const kith_rows *related,
+                                         bool keeps_times, const kith_scores **out,
+                                         kith_error *error)
+{
+    const kith_evaluate_options *options = &first->options;
+    KITH_SCOPED(end_evaluator)
+    evaluator e = {.model = first->model,
+                   .options = {.split = options->split,
+                               .parameters = options->parameters,
+                               .memory_bytes = options->memory_bytes},
+                   .run = first->run,
+                   .pattern = kith_parameters_open(&options->parameters) ? first->described : NULL,
+                   .out = kith_result_create(sizeof *e.out)};
+    kith_scores *scores =
+        kith_arena_copy(kith_result_arena(first->out), &kith_no_scores, 1, sizeof *scores);
+    if (!e.out || !scores)
+        return kith_fail_memory(error, "to evaluate");
+    e.out->task = first->out->task;
+    kith_job_start(&e.job, &e.run, 0);
+    kith_rows rows = kith_rows_view(related);
+    kith_unrelate(&rows, keeps_times);
+    KITH_TRY(evaluate_folds(&e, &rows, error));
+    if (e.out->task == KITH_REGRESS) {
+        scores->rmse = e.out->regression.rmse;
+        scores->mae = e.out->regression.mae;
+        scores->r2 = e.out->regression.r2;
+    } else {
+        scores->accuracy = e.out->classification.accuracy;
+        scores->balanced_accuracy = e.out->classification.balanced_accuracy;
+        scores->macro_f1 = e.out->classification.macro_f1;
+    }
+    *out = scores;
+    return KITH_OK;
+}
+
+/* The model's rows are related. */
+static kith_status evaluate_split(evaluator *e, kith_error *error)
+{
+    const kith_schema *schema = e->model->schema;
+    kith_evaluation *out = e->out;
+    KITH_SCOPED_ROWS rows = kith_rows_view(&e->model->rows);
+    size_t date = KITH_NO_COLUMN;
+    KITH_TRY(kith_find_carrying_date(e->model, &e->run, &date, error));
+    e->hides_times = date != KITH_NO_COLUMN;
+    if (e->hides_times)
+        KITH_TRY(kith_order_in_time(schema, date, 0, &rows, error));
+    kith_caveats_note_split(schema, &rows,
+                            e->hides_times ? date : schema->structure.time_column - 1,
+                            &out->caveats, kith_result_arena(out));
+    out->n_duplicates = rows.relations.n_duplicates;
+
+    KITH_TRY(evaluate_folds(e, &rows, error));
+    if (out->by_fold && kith_parameters_open(&e->options.parameters)) {
+        /* Each fold tuned its own parameters. Those that the user will get are tuned on all rows.
+         */
+        KITH_TRY(fit(e, NULL, &e->described, error));
+        describe(e->described, out);
+    }
+    /* Under one copy in a hundred rows cannot move the score by much. */
+    const bool has_groups = rows.relations.group_column;
+    if (rows.times || has_groups || 100 * rows.relations.n_copies >= rows.matrix.n_rows)
+        KITH_TRY(score_less_cautiously(e, &rows, false, &out->shuffled, error));
+    if (rows.times && has_groups)
+        KITH_TRY(score_less_cautiously(e, &rows, true, &out->forward_known, error));
+    return KITH_OK;
 }
 
 static void find_weaknesses(kith_evaluation *out)
@@ -273,18 +387,39 @@ static void diagnose_weaknesses(const kith_evaluation *out, kith_diagnostics *di
                       first);
 }
 
-static void end_evaluator(evaluator *e)
+/* The result keeps them, and the caller's diagnostics get those of the model's quality too. */
+static kith_status note_caveats(const evaluator *e, kith_error *error)
 {
-    for (size_t i = 0; i < e->worst.n_items; i++)
-        kith_result_free(e->worst.items[i].explanation);
-    kith_arena_release(&e->scratch);
-    kith_result_free(e->out);
+    const double least_r2 = 0.01; /* which is as good as none */
+    kith_evaluation *out = e->out;
+    KITH_SCOPED(kith_diagnostics_free) kith_diagnostics found = {0};
+    if (out->task == KITH_CLASSIFY) {
+        find_weaknesses(out);
+        diagnose_weaknesses(out, &found);
+    } else if (out->regression.n_scored > 1 && out->regression.r2 < least_r2) {
+        out->is_no_better = true;
+        kith_diagnose(&found, KITH_WARNING, KITH_CAUSE(.code = KITH_CODE_NO_BETTER),
+                      "the model does no better than the mean of the scored rows");
+    }
+    for (size_t i = 0; i < found.n_items; i++)
+        kith_diagnose(e->options.diagnostics, KITH_WARNING, found.items[i].cause, "%s",
+                      found.items[i].message);
+    if (e->options.test && out->n_duplicates)
+        kith_diagnose(
+            &found, KITH_WARNING, KITH_CAUSE(0),
+            "%zu of %zu test rows %s at distance 0 from a training row, which can flatter "
+            "the score",
+            out->n_duplicates, out->n_test, out->n_duplicates == 1 ? "is" : "are");
+    kith_caveats_warn(&found, &out->caveats, kith_result_arena(out));
+    KITH_TRY(kith_diagnostics_check(&found, KITH_OK, error));
+    return kith_caveats_note_model(e->model, &out->caveats, kith_result_arena(out), error);
 }
 
 kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_options *options,
                                 kith_evaluation **evaluation, kith_error *error)
 {
     *evaluation = NULL;
+    KITH_SCOPED_MODEL *related = NULL;
     KITH_SCOPED(end_evaluator)
     evaluator e = {.model = model, .out = kith_result_create(sizeof *e.out)};
     if (!e.out)
@@ -298,6 +433,10 @@ kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_opt
     if (e.options.explain)
         e.worst.explain = *e.options.explain;
     e.worst.explain.run = e.run;
+    if (!e.options.test) {
+        KITH_TRY(kith_model_open_to_split(model, &e.run, &related, error));
+        e.model = related;
+    }
     KITH_TRY(e.options.test ? evaluate_test_table(&e, error) : evaluate_split(&e, error));
 
     kith_arena *memory = kith_result_arena(e.out);
@@ -309,10 +448,7 @@ kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_opt
     e.out->mistakes = mistakes;
     if (memory->failed)
         return kith_fail_memory(error, "for %zu mistakes", e.worst.n_items);
-    if (e.out->task == KITH_CLASSIFY) {
-        find_weaknesses(e.out);
-        diagnose_weaknesses(e.out, e.options.diagnostics);
-    }
+    KITH_TRY(note_caveats(&e, error));
     KITH_TRY(kith_diagnostics_check(e.options.diagnostics, KITH_OK, error));
     *evaluation = kith_steal(&e.out);
     return KITH_OK;

@@ -71,6 +71,9 @@ kith_status kith_accumulator_create(kith_grid_search *search, const kith_targets
                                     kith_accumulator *totals, kith_error *error);
 void kith_accumulator_free(kith_accumulator *totals);
 
+/* If the queries have times, has R² compare the errors with the spread within each period. */
+void kith_accumulator_use_periods(kith_accumulator *totals, const kith_rows *queries);
+
 /* Votes on equally long lists of at least the largest k, and adds up the outcomes in the order of
  * the queries. `row_weights` may be NULL. */
 kith_status kith_accumulator_add(kith_accumulator *totals, const kith_neighbours *lists,
@@ -95,26 +98,29 @@ typedef struct {
 kith_status kith_fold_score(const kith_fold *fold, size_t space, kith_accumulator *totals,
                             kith_error *error);
 
-/* ---- leave_one_out.c: each of some rows is scored by all rows outside its group ---- */
+/* ---- leave_one_out.c: each of some rows is scored by all rows that may judge it ---- */
 
 typedef struct {
     const kith_model *parent;
     const kith_rows *rows;        /* like the parent's */
     size_t *groups, *group_sizes; /* a group's number is its first row */
     size_t largest_group;
-    kith_rows queries; /* group by group, in random order */
+    size_t n_available; /* the fewest rows that judge any query */
+    size_t n_judged;    /* rows that can be queries: all, or those after the first period */
+    double first_period;
+    kith_rows queries; /* period by period, and then group by group in random order */
     size_t *query_groups;
     kith_arena memory;
 } kith_leave_one_out;
 
 /* The `groups` of the rows are numbers below the parent's count of rows; or NULL if each row is its
- * own. Free the result even after a failure. */
+ * own. Their times hold either way. Free the result even after a failure. */
 kith_status kith_leave_one_out_create(const kith_model *parent, const kith_rows *rows,
                                       const size_t *groups, kith_leave_one_out *out,
                                       kith_error *error);
 void kith_leave_one_out_free(kith_leave_one_out *self);
 
-/* Picks the queries at random, in place of any earlier ones. */
+/* Picks at most `n_judged` queries at random, in place of any earlier ones. */
 kith_status kith_leave_one_out_draw(kith_leave_one_out *self, size_t n_queries, uint64_t seed,
                                     kith_error *error);
 

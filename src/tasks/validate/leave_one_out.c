@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/random.h"
 #include "model/model.h"
@@ -11,6 +13,32 @@ enum {
      * group's whole part out of the index. */
     MAX_FILTERED_GROUP = 1000,
 };
+
+static bool is_judged(const kith_leave_one_out *self, size_t row)
+{
+    return !self->rows->times || self->rows->times[row] > self->first_period;
+}
+
+/* Every query is judged by the first period, but for its own group. `sizes` is room for those. */
+static void count_first_period(kith_leave_one_out *self, size_t *sizes)
+{
+    const size_t n_rows = self->rows->matrix.n_rows;
+    self->first_period = INFINITY;
+    for (size_t row = 0; row < n_rows; row++)
+        self->first_period = fmin(self->first_period, self->rows->times[row]);
+    memset(sizes, 0, n_rows * sizeof *sizes);
+    size_t n_first = 0, largest = 0;
+    for (size_t row = 0; row < n_rows; row++)
+        if (!is_judged(self, row)) {
+            n_first++;
+            sizes[self->groups[row]]++;
+        }
+    for (size_t row = 0; row < n_rows; row++)
+        if (is_judged(self, row))
+            largest = kith_max(largest, sizes[self->groups[row]]);
+    self->n_judged = n_rows - n_first;
+    self->n_available = self->n_judged ? n_first - largest : 0;
+}
 
 kith_status kith_leave_one_out_create(const kith_model *parent, const kith_rows *rows,
                                       const size_t *groups, kith_leave_one_out *out,
@@ -30,6 +58,10 @@ kith_status kith_leave_one_out_create(const kith_model *parent, const kith_rows 
         size_t group = out->groups[row] = groups ? firsts[groups[row]] : row;
         out->largest_group = kith_max(out->largest_group, ++out->group_sizes[group]);
     }
+    out->n_judged = n_rows;
+    out->n_available = n_rows - out->largest_group;
+    if (rows->times)
+        count_first_period(out, out->query_groups);
     return KITH_OK;
 }
 
@@ -40,6 +72,7 @@ void kith_leave_one_out_free(kith_leave_one_out *self)
 }
 
 typedef struct {
+    double period;
     uint64_t group_hash;
     size_t row;
 } drawn_row;
@@ -47,6 +80,8 @@ typedef struct {
 static int compare_drawn_rows(const void *left, const void *right)
 {
     const drawn_row *a = left, *b = right;
+    if (a->period != b->period)
+        return a->period < b->period ? -1 : 1;
     if (a->group_hash != b->group_hash)
         return a->group_hash < b->group_hash ? -1 : 1;
     return (a->row > b->row) - (a->row < b->row);
@@ -59,9 +94,13 @@ kith_status kith_leave_one_out_draw(kith_leave_one_out *self, size_t n_queries, 
     if (!drawn)
         return kith_fail_memory(error, "to draw %zu rows", n_queries);
     size_t *rows = self->query_groups; /* until they are copied */
-    kith_draw_rows(self->rows->matrix.n_rows, n_queries, seed, rows);
+    kith_draw_rows(self->n_judged, n_queries, seed, rows);
+    for (size_t row = 0, place = 0, i = 0; i < n_queries; row++)
+        if (is_judged(self, row) && place++ == rows[i])
+            rows[i++] = row;
     for (size_t i = 0; i < n_queries; i++)
-        drawn[i] = (drawn_row){kith_mix(kith_mix(seed) + self->groups[rows[i]]), rows[i]};
+        drawn[i] = (drawn_row){self->rows->times ? self->rows->times[rows[i]] : 0,
+                               kith_mix(kith_mix(seed) + self->groups[rows[i]]), rows[i]};
     qsort(drawn, n_queries, sizeof *drawn, compare_drawn_rows);
     for (size_t i = 0; i < n_queries; i++)
         rows[i] = drawn[i].row;
@@ -129,9 +168,41 @@ static kith_status score_by_parts(const kith_leave_one_out *self, bool holds_par
     return KITH_OK;
 }
 
+/* Each period is scored by a model of the earlier ones. */
+static kith_status score_by_periods(const kith_leave_one_out *self, size_t space,
+                                    kith_accumulator *totals, kith_error *error)
+{
+    const size_t n_rows = self->rows->matrix.n_rows, n_queries = self->queries.matrix.n_rows;
+    const double *periods = self->queries.times;
+    KITH_SCOPED_BLOCK size_t *list = kith_allocate(n_rows, sizeof *list);
+    if (!list)
+        return kith_fail_memory(error, "to split %zu rows", n_rows);
+    for (size_t first = 0, end = 0; first < n_queries; first = end) {
+        while (end < n_queries && periods[end] == periods[first])
+            end++;
+        size_t n_listed = 0;
+        for (size_t row = 0; row < n_rows; row++)
+            if (self->rows->times[row] < periods[first])
+                list[n_listed++] = row;
+        KITH_SCOPED_ROWS earlier = {0},
+                         queries = kith_rows_slice(&self->queries, first, end - first);
+        KITH_TRY(kith_rows_take(self->rows, list, n_listed, &earlier, error));
+        for (size_t i = 0; i < n_listed; i++)
+            list[i] = self->groups[list[i]];
+        kith_fold fold = {
+            self->parent, &earlier, &queries,
+            .filter = {.row_groups = list, .query_groups = self->query_groups + first},
+            .most_excluded = n_listed - self->n_available};
+        KITH_TRY(kith_fold_score(&fold, space, totals, error));
+    }
+    return KITH_OK;
+}
+
 kith_status kith_leave_one_out_score(const kith_leave_one_out *self, size_t space,
                                      kith_accumulator *totals, kith_error *error)
 {
+    if (self->rows->times)
+        return score_by_periods(self, space, totals, error);
     size_t n_rows = self->rows->matrix.n_rows;
     bool holds_parts_out =
         self->largest_group > MAX_FILTERED_GROUP &&

@@ -7,7 +7,7 @@
 
 /* One call of kith_model_tune. */
 typedef struct {
-    const kith_model *model;
+    kith_model *model;         /* with related rows */
     kith_tune_options options; /* with the parameters merged */
     kith_grid_search search;
     kith_accumulator totals[KITH_MAX_SPACES];
@@ -105,6 +105,7 @@ static kith_status reset_totals(tuner *t, const kith_rows *queries, kith_error *
         KITH_TRY(kith_accumulator_create(&t->search, &rows->targets, rows->matrix.n_rows,
                                          &queries->targets, queries->matrix.n_rows, &t->totals[i],
                                          error));
+        kith_accumulator_use_periods(&t->totals[i], queries);
     }
     return KITH_OK;
 }
@@ -127,35 +128,57 @@ static kith_scores scores_of(const tuner *t, size_t candidate)
 static kith_status leave_one_out(tuner *t, kith_error *error)
 {
     const kith_rows *rows = &t->model->rows;
-    size_t n_rows = rows->matrix.n_rows;
     KITH_SCOPED(kith_leave_one_out_free) kith_leave_one_out split = {0};
     KITH_TRY(kith_leave_one_out_create(t->model, rows, rows->groups, &split, error));
-    KITH_TRY(start(t, n_rows - split.largest_group, n_rows, error));
-    KITH_TRY(kith_leave_one_out_draw(&split, n_rows, t->search.shared.seed, error));
-    KITH_TRY(reset_totals(t, rows, error));
+    KITH_TRY(start(t, split.n_available, split.n_judged, error));
+    KITH_TRY(kith_leave_one_out_draw(&split, split.n_judged, t->search.shared.seed, error));
+    KITH_TRY(reset_totals(t, rows->times ? &split.queries : rows, error));
     for (size_t i = 0; i < t->search.n_spaces; i++)
         KITH_TRY(kith_leave_one_out_score(&split, i, &t->totals[i], error));
     return KITH_OK;
 }
 
+static kith_status start_folds(tuner *t, const size_t *folds, size_t n_folds, kith_error *error)
+{
+    const kith_rows *rows = &t->model->rows;
+    size_t n_rows = t->out->n_rows, n_available = n_rows, n_scored = 0;
+    KITH_SCOPED_BLOCK size_t *list = kith_allocate(n_rows, sizeof *list);
+    KITH_SCOPED_BLOCK double *periods = kith_allocate(n_rows, sizeof *periods);
+    if (!list || !periods)
+        return kith_rows_fail_memory(rows, error);
+    for (size_t fold = 0; fold < n_folds; fold++) {
+        KITH_SCOPED_ROWS held = {0}, training = {0};
+        if (rows->times)
+            KITH_TRY(kith_rows_of_fold(rows, folds, fold, &held, &training, error));
+        n_available =
+            kith_min(n_available, rows->times ? training.matrix.n_rows
+                                              : n_rows - kith_fold_size(folds, n_rows, fold));
+    }
+    for (size_t row = 0; row < n_rows; row++)
+        if (folds[row] < n_folds) {
+            periods[n_scored] = (double)folds[row];
+            list[n_scored++] = row;
+        }
+    KITH_TRY(start(t, n_available, n_scored, error));
+    if (n_scored == n_rows)
+        return reset_totals(t, rows, error);
+
+    KITH_SCOPED_ROWS scored = {0};
+    KITH_TRY(kith_rows_take(rows, list, n_scored, &scored, error));
+    scored.times = rows->times ? periods : NULL;
+    return reset_totals(t, &scored, error);
+}
+
 static kith_status cross_validate(tuner *t, kith_error *error)
 {
     const kith_rows *rows = &t->model->rows;
-    size_t n_rows = t->out->n_rows, n_folds = kith_max(t->options.split.n_folds, 1);
     KITH_SCOPED_BLOCK size_t *folds = NULL;
-    KITH_TRY(kith_split_rows(rows, &t->options.split, t->options.parameters.seed, &folds, error));
-    size_t largest = 0, n_scored = 0;
-    for (size_t fold = 0; fold < n_folds; fold++) {
-        size_t size = kith_fold_size(folds, n_rows, fold);
-        largest = kith_max(largest, size);
-        n_scored += size;
-    }
-    KITH_TRY(start(t, n_rows - largest, n_scored, error));
+    KITH_TRY(kith_split_rows(rows, &t->out->split, t->options.parameters.seed, &folds, error));
+    size_t n_folds = kith_max(t->out->split.n_folds, 1);
+    KITH_TRY(start_folds(t, folds, n_folds, error));
     for (size_t fold = 0; fold < n_folds; fold++) {
         KITH_SCOPED_ROWS held = {0}, training = {0};
         KITH_TRY(kith_rows_of_fold(rows, folds, fold, &held, &training, error));
-        if (fold == 0)
-            KITH_TRY(reset_totals(t, t->options.split.n_folds ? rows : &held, error));
         KITH_TRY(score_spaces(t, &training, &held, error));
     }
     return KITH_OK;
@@ -168,8 +191,12 @@ static kith_status tune(tuner *t, kith_error *error)
     *out = (kith_tuning){.task = t->model->schema->task,
                          .split = t->options.split,
                          .criterion = t->options.criterion,
-                         .n_rows = rows->matrix.n_rows};
-    KITH_TRY(kith_model_check_splittable(t->model, &t->options.run, &out->n_duplicates, error));
+                         .n_rows = rows->matrix.n_rows,
+                         .n_duplicates = rows->relations.n_duplicates};
+    const kith_schema *schema = t->model->schema;
+    kith_caveats_note_split(schema, rows, schema->structure.time_column - 1, &out->caveats,
+                            kith_result_arena(out));
+    KITH_TRY(kith_caveats_note_model(t->model, &out->caveats, kith_result_arena(out), error));
     KITH_TRY(kith_error_locate(check_criterion(out->criterion, rows->targets.classes, error),
                                kith_rows_source(rows), error));
     KITH_TRY(adapt_grid(t, error));
@@ -192,16 +219,19 @@ kith_status kith_model_tune(const kith_model *model, const kith_tune_options *op
                             kith_tuning **tuning, kith_error *error)
 {
     *tuning = NULL;
-    tuner t = {.model = model, .out = kith_result_create(sizeof *t.out)};
+    tuner t = {.out = kith_result_create(sizeof *t.out)};
     if (!t.out)
         return kith_fail_memory(error, "to tune");
     if (options)
         t.options = *options;
     t.options.parameters = kith_parameters_merge(&model->asked, &t.options.parameters);
-    kith_status status = tune(&t, error);
+    kith_status status = kith_model_open_to_split(model, &t.options.run, &t.model, error);
+    if (!status)
+        status = tune(&t, error);
     for (size_t i = 0; i < t.search.n_spaces; i++)
         kith_accumulator_free(&t.totals[i]);
     kith_grid_search_end(&t.search);
+    kith_model_free(t.model);
     if (status)
         kith_result_free(t.out);
     else

@@ -1,6 +1,7 @@
 #include "model/parameters.h"
 #include "support/made_up.h"
 #include "support/tables.h"
+#include "tasks/relations/relations.h"
 #include "tasks/tasks.h"
 
 #include <math.h>
@@ -15,6 +16,8 @@ static tuned auto_tune(const made_up *table, bool with_classes, const size_t *gr
 {
     kith_model *model = made_up_model(table, with_classes);
     model->rows.groups = groups;
+    model->rows.relations.are_found = groups;
+    assert_ok(kith_relate(model, &model->rows, NULL, &error));
     tuned out = {.best = kith_parameters_merge(NULL, &options.parameters)};
     assert_ok(kith_auto_tune(model, &out.best, &options.run, &out.choice, &error));
     assert_int_equal(kith_parameters_open(&out.best), 0);
@@ -94,6 +97,10 @@ static void duplicates_and_groups_do_not_flatter_a_candidate(void **state)
 
     for (size_t row = 200; row < 400; row++)
         table.features[2 * row] += 1e-9;
+    assert_true(auto_tune(&table, false, NULL, defaults).choice.scores.r2 < 0.3);
+
+    for (size_t row = 200; row < 400; row++)
+        table.values[row] += 0.01 * table.features[2 * row];
     assert_true(auto_tune(&table, false, NULL, defaults).choice.scores.r2 > 0.99);
     t = auto_tune(&table, false, pairs, defaults);
     assert_true(t.best.k > 20 && t.choice.scores.r2 < 0.3);

@@ -180,6 +180,7 @@ static void large_groups_are_held_out_as_folds_are(void **state)
     for (size_t row = 0; row < 2500; row++)
         halves[row] = row % 2;
     model->rows.groups = halves;
+    model->rows.relations.are_found = true;
     kith_grid grid = {.ks = &(size_t){3}, .n_ks = 1};
     kith_tuning *by_group = tune(model, (kith_tune_options){.grid = grid});
     kith_tuning *by_fold = tune(model, (kith_tune_options){.grid = grid, .split.n_folds = 2});
@@ -328,6 +329,7 @@ static void impossible_requests_are_refused(void **state)
     kith_grid cosine = {.metrics = &(kith_metric){KITH_COSINE}, .n_metrics = 1};
     assert_refused(model, (kith_tune_options){.grid = cosine}, "column 4 (d)");
     model->rows.groups = zeros;
+    model->rows.relations.are_found = true;
     assert_refused(model, (kith_tune_options){0}, "none to learn from");
     model->shrinkage.pruning = KITH_PRUNE_EDIT;
     assert_refused(model, (kith_tune_options){0}, "cannot score each other");

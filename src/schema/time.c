@@ -1,0 +1,108 @@
+/* Finding the column that orders a table's rows in time. */
+#include <math.h>
+
+#include "schema/column_stats.h"
+#include "schema/inference.h"
+#include "table/place.h"
+
+enum {
+    /* Two steps forward in time, and none back, are no accident among enough rows. */
+    MIN_STEPS = 2,
+    /* A log may have a late entry, and several series may follow each other, once in so many. */
+    STEPS_PER_EXCEPTION = 50,
+};
+
+/* From each filled cell of a column to the next. */
+typedef struct {
+    size_t n_up, n_down;
+} column_steps;
+
+static column_steps count_steps(const kith_table *table, size_t column)
+{
+    column_steps steps = {0};
+    double last = NAN;
+    for (size_t row = 0; row < kith_table_describe(table)->n_rows; row++) {
+        double value = kith_table_number(table, row, column);
+        steps.n_up += value > last;
+        steps.n_down += value < last;
+        last = isnan(value) ? last : value;
+    }
+    return steps;
+}
+
+static int row_order(column_steps steps)
+{
+    return (steps.n_down == 0) - (steps.n_up == 0);
+}
+
+/* A model keeps the values of a feature. Of any other column it keeps only the order of the rows,
+ * which must then have no exception. */
+static bool is_sorted_by_date(const kith_table *table, size_t column, bool is_feature)
+{
+    if (!kith_column_is_date(kith_column_at(table, column)))
+        return false;
+    column_steps steps = count_steps(table, column);
+    size_t n_steps = steps.n_up + steps.n_down;
+    return n_steps >= MIN_STEPS &&
+           kith_min(steps.n_up, steps.n_down) <= (is_feature ? n_steps / STEPS_PER_EXCEPTION : 0);
+}
+
+/* Features come first, and last the ids that a data frame's index gives. */
+static void find_time(kith_role_inference *self)
+{
+    size_t *number = &self->structure.time_column;
+    for (int is_feature = 1; is_feature >= 0; is_feature--)
+        for (size_t c = 0; !*number && c < self->info->n_columns; c++)
+            if ((self->roles[c] == ROLE_OPEN) == is_feature && self->roles[c] != ROLE_LABEL &&
+                self->roles[c] != ROLE_GROUP && is_sorted_by_date(self->table, c, is_feature))
+                *number = c + 1;
+    const kith_table *index = self->options->ids;
+    if (!*number && !(index && is_sorted_by_date(index, 0, false)))
+        return;
+    self->structure.row_order =
+        row_order(*number ? count_steps(self->table, *number - 1) : count_steps(index, 0));
+    kith_diagnose(self->options->diagnostics, KITH_CHOICE,
+                  KITH_CAUSE(.code = KITH_CODE_TIME_CHOSEN, .setting = KITH_SETTING_TIME),
+                  "the rows are sorted by %s%s, so only earlier rows score later ones",
+                  *number ? "the dates of column " : "their dates",
+                  *number ? kith_column_phrase(self->table, *number - 1).text : "");
+}
+
+static kith_status check_given_time(kith_role_inference *self, kith_error *error)
+{
+    const size_t c = self->structure.time_column - 1;
+    const bool is_text = self->info->columns[c].is_text;
+    const column_steps steps = is_text ? (column_steps){0} : count_steps(self->table, c);
+    self->structure.row_order = row_order(steps);
+    const char *fault = self->roles[c] == ROLE_LABEL     ? "it is the label"
+                        : is_text                        ? "it holds neither dates nor numbers"
+                        : steps.n_up + steps.n_down == 0 ? "its values do not differ"
+                        : self->roles[c] != ROLE_OPEN && !self->structure.row_order
+                            ? "it has another role, and the rows are not sorted by it"
+                            : NULL;
+    if (!fault)
+        return KITH_OK;
+    return kith_fail_because(error, KITH_ERR_ARGUMENT,
+                             KITH_CAUSE(.column = c + 1, .setting = KITH_SETTING_TIME),
+                             "%s: column %s cannot order the rows in time, as %s",
+                             self->info->source, kith_column_phrase(self->table, c).text, fault);
+}
+
+kith_status kith_time_find(kith_role_inference *self, kith_error *error)
+{
+    const kith_schema_options *options = self->options;
+    self->structure.plain_folds = options->plain_folds;
+    self->structure.is_timeless = options->time && !self->structure.time_column;
+    if (self->structure.time_column)
+        KITH_TRY(check_given_time(self, error));
+    else if (!options->for_search && !options->plain_folds && !options->time &&
+             self->info->n_rows >= KITH_ROWS_TO_JUDGE)
+        find_time(self);
+
+    /* Beside coordinates, nothing else is a feature. */
+    const size_t number = self->structure.time_column;
+    if (number && self->roles[number - 1] == ROLE_OPEN &&
+        (self->sets_time_aside || options->coordinates))
+        self->roles[number - 1] = ROLE_TIME;
+    return KITH_OK;
+}

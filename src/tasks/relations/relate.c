@@ -1,0 +1,124 @@
+#include "base/memory.h"
+#include "schema/column_stats.h"
+#include "tasks/relations/relations.h"
+
+/* One call of kith_relate. Each array has an item for each row. */
+typedef struct {
+    const kith_model *model;
+    size_t n_rows;
+    size_t *copies, *groups; /* the first row of each row's set */
+    size_t *scratch;
+    kith_relations found;
+} relator;
+
+/* Leaves the size of each set in the scratch array, and returns the largest. */
+static size_t measure_sets(const relator *self, const size_t *firsts)
+{
+    size_t largest = 0;
+    memset(self->scratch, 0, self->n_rows * sizeof *self->scratch);
+    for (size_t row = 0; row < self->n_rows; row++)
+        largest = kith_max(largest, ++self->scratch[firsts[row]]);
+    return largest;
+}
+
+/* Settles groups that were inferred from this column, which may leave none. */
+static void dissolve_defaults(relator *self, size_t column)
+{
+    bool has_any = false;
+    measure_sets(self, self->groups);
+    for (size_t row = 0; row < self->n_rows; row++) {
+        if (self->scratch[self->groups[row]] * KITH_MIN_GROUPS > self->n_rows)
+            self->groups[row] = row;
+        has_any |= self->groups[row] != row;
+    }
+    self->found.has_inferred_groups = has_any;
+    self->found.group_column = has_any ? column + 1 : 0;
+}
+
+static void group_by_column(relator *self)
+{
+    const kith_rows *rows = &self->model->rows;
+    const kith_schema *schema = self->model->schema;
+    const kith_column_ref cells = rows->columns.group;
+    for (size_t row = self->n_rows; row-- > 0;)
+        self->scratch[rows->groups[row]] = row;
+    for (size_t row = 0; row < self->n_rows; row++) {
+        bool has_no_id =
+            schema->is_group_inferred &&
+            kith_cell_is_missing(cells.table, kith_rows_table_row(rows, row), cells.column);
+        self->groups[row] = has_no_id ? row : self->scratch[rows->groups[row]];
+    }
+    if (schema->is_group_inferred)
+        dissolve_defaults(self, schema->group_column != KITH_NO_COLUMN ? schema->group_column
+                                                                       : schema->id_column);
+    else
+        self->found.group_column = schema->group_column + 1;
+}
+
+static kith_status group_by_entity(relator *self, kith_error *error)
+{
+    size_t feature = KITH_NO_COLUMN;
+    KITH_TRY(kith_find_entity_feature(self->model, self->copies, &feature, error));
+    if (feature == KITH_NO_COLUMN)
+        return KITH_OK;
+    KITH_TRY(kith_group_by_feature(self->model, feature, self->groups, error));
+    dissolve_defaults(self, self->model->schema->features[feature]);
+    return KITH_OK;
+}
+
+/* Copies in different groups join them, unless that chains too many together. */
+static void add_copies(relator *self)
+{
+    size_t *joined = self->copies, most = self->n_rows / 2;
+    if (self->found.group_column)
+        most = kith_max(measure_sets(self, self->groups), self->n_rows / KITH_MIN_GROUPS);
+    for (size_t row = 0; row < self->n_rows; row++)
+        kith_join_sets(joined, row, self->groups[row]);
+    for (size_t row = 0; row < self->n_rows; row++)
+        joined[row] = joined[joined[row]];
+    if (measure_sets(self, joined) <= most)
+        memcpy(self->groups, joined, self->n_rows * sizeof *joined);
+    else
+        self->found.n_copies = 0;
+}
+
+static kith_status find_groups(relator *self, const kith_run *run, kith_error *error)
+{
+    const kith_model *model = self->model;
+    const bool infers = !model->schema->structure.plain_folds;
+    for (size_t row = 0; row < self->n_rows; row++)
+        self->groups[row] = row;
+    KITH_TRY(kith_find_copies(model, run, self->copies, &self->found, error));
+    if (model->rows.groups && (infers || !model->schema->is_group_inferred))
+        group_by_column(self);
+    if (infers && !self->found.group_column)
+        KITH_TRY(group_by_entity(self, error));
+    if (self->found.n_copies)
+        add_copies(self);
+    for (size_t row = 0, n_groups = 0; row < self->n_rows; row++)
+        self->groups[row] = self->groups[row] == row ? n_groups++ : self->groups[self->groups[row]];
+    return KITH_OK;
+}
+
+kith_status kith_relate(const kith_model *model, kith_rows *rows, const kith_run *run,
+                        kith_error *error)
+{
+    if (!model->schema || rows->relations.are_found)
+        return KITH_OK;
+    const size_t n_rows = rows->matrix.n_rows;
+    KITH_SCOPED_BLOCK size_t *room = kith_allocate(n_rows, 2 * sizeof *room);
+    size_t *groups = kith_arena_take(&rows->memory, n_rows, sizeof *groups);
+    if (!room || !groups)
+        return kith_rows_fail_memory(rows, error);
+    relator self = {model, n_rows, room, groups, room + n_rows, {.are_found = true}};
+    const kith_run quiet = kith_run_without_progress(run);
+    KITH_TRY(find_groups(&self, &quiet, error));
+    rows->groups = self.found.group_column || self.found.n_copies ? groups : NULL;
+    rows->relations = self.found;
+
+    const kith_row_structure *structure = &model->schema->structure;
+    if (!structure->time_column && !structure->row_order)
+        return KITH_OK;
+    return kith_order_in_time(model->schema, structure->time_column - 1, structure->row_order, rows,
+                              error);
+}

@@ -141,8 +141,9 @@ kith_status kith_model_with_rows(const kith_model *model, const kith_table *tabl
         KITH_TRY(collect_ids(&model->rows, &ids, error));
         KITH_TRY(collect_ids(&added, &ids, error));
     }
-    KITH_TRY(check_has(model, &added, own->group, stored->group, model->schema->group_column,
-                       "group", error));
+    if (!model->schema->is_group_inferred)
+        KITH_TRY(check_has(model, &added, own->group, stored->group, model->schema->group_column,
+                           "group", error));
     return replace_rows(model, &model->rows, &added, options, out, error);
 }
 

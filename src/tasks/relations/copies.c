@@ -10,9 +10,11 @@
 enum {
     FEW_LEVELS = 12,
     FEW_INTEGERS = 32, /* in a row, as grades or the days of a month are */
-    /* So many equal rows, and so many times the mean, are a common case such as all zeros. */
-    COMMON_SIZE = 32,
-    COMMON_RATIO = 8,
+    /* So many equal rows are a common case, such as all zeros, if they are also so many times the
+     * set of that rank. Many large sets are copies, as of a rare class that was oversampled. */
+    COMMON_SIZE = 8,
+    COMMON_RATIO = 4,
+    COMMON_RANK = 5,
     N_COUNTED_SIZES = 64,
     MIN_SETS = 10, /* of one size, to tell anything by */
 };
@@ -90,6 +92,18 @@ static bool repeat_by_nature(const kith_rows *rows, const equal_set *sets, size_
     return n_conflicting * 2 > n_duplicates || (!has_peak(sets, n_rows) && are_discrete(rows));
 }
 
+static size_t size_at_rank(const equal_set *sets, size_t n_rows)
+{
+    size_t largest[COMMON_RANK] = {0}; /* descending */
+    for (size_t row = 0; row < n_rows; row++)
+        for (size_t i = 0, size = sets[row].n_rows; i < COMMON_RANK; i++) {
+            size_t smaller = kith_min(size, largest[i]);
+            largest[i] = kith_max(size, largest[i]);
+            size = smaller;
+        }
+    return largest[COMMON_RANK - 1];
+}
+
 /* Leaves in `firsts`, which come by features alone, only the copies. */
 static kith_status keep_copies(const kith_rows *rows, size_t n_duplicates, size_t *firsts,
                                kith_error *error)
@@ -103,7 +117,7 @@ static kith_status keep_copies(const kith_rows *rows, size_t n_duplicates, size_
         sets[firsts[row]].has_conflict |= kith_targets_differ(&rows->targets, row, firsts[row]);
     }
     const bool by_nature = repeat_by_nature(rows, sets, n_duplicates);
-    const size_t most = kith_max(COMMON_SIZE, COMMON_RATIO * n_rows / (n_rows - n_duplicates));
+    const size_t most = kith_max(COMMON_SIZE, COMMON_RATIO * size_at_rank(sets, n_rows));
     for (size_t row = 0; row < n_rows; row++)
         if (by_nature || sets[firsts[row]].has_conflict || sets[firsts[row]].n_rows > most)
             firsts[row] = row;

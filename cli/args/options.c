@@ -70,11 +70,22 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_WEIGHTS] = {"Voting", "--weights", "HOW", "how much each neighbour counts",
                         FOR_LEARNING, CHOICE(parameters.weighting, weighting), OR_LIST(weightings),
                         SETS(WEIGHTING)},
-    [OPTION_TIES] = {"Voting", "--ties", "RULE", "which class wins a tied vote", FOR_LEARNING,
-                     CHOICE(parameters.ties, ties), SETS(TIES)},
+    [OPTION_TIES] = {"Voting", "--ties", "RULE",
+                     "whether equally far rows share a place, and who wins an even vote",
+                     FOR_LEARNING, CHOICE(parameters.ties, ties), SETS(TIES)},
     [OPTION_BALANCED] = {"Voting", "--balanced", NULL,
                          "give rare classes as much say as common ones", FOR_LEARNING,
                          SETS(BALANCED)},
+    [OPTION_POSITIVE] = {"Voting", "--positive", "CLASS",
+                         "the class to look for, which ROC curves and --threshold are about",
+                         FOR_VOTING, INTO(parameters.positive, VALUE_NAME), SETS(POSITIVE)},
+    [OPTION_THRESHOLD] = {"Voting", "--threshold", "P",
+                          "predict the --positive class from this probability on, such as 0.2",
+                          FOR_VOTING, INTO(parameters.threshold, VALUE_SHARE), SETS(THRESHOLD)},
+    [OPTION_REJECT] = {"Voting", "--reject", "SHARE",
+                       "predict nothing for a query that is more remote than this share of the "
+                       "rows, such as 0.99",
+                       FOR_VOTING, INTO(parameters.reject, VALUE_FRACTION), SETS(REJECT)},
     [OPTION_TASK] = {"Voting", "--task", "TASK", "whether labels are classes or quantities",
                      FOR_LEARNING | FOR_AUDIT | FOR_INFO, CHOICE(roles.task, task), SETS(TASK)},
 
@@ -168,7 +179,7 @@ const option_spec options[N_OPTIONS] = {
          "save the smallest model that loses at most this many points of its score, such as 0.5",
          FOR_SHRINK, INTO(max_loss, VALUE_DISTANCE)},
 
-    [OPTION_PROBA] = {"Output", "--proba", NULL, "add each class's share of the vote", FOR_PREDICT,
+    [OPTION_PROBA] = {"Output", "--proba", NULL, "add each class's probability", FOR_PREDICT,
                       .kind = VALUE_NONE},
     [OPTION_INTERVAL] =
         {"Output", "--interval", "SHARE",

@@ -17,6 +17,9 @@ typedef enum {
     OPTION_WEIGHTS,
     OPTION_TIES,
     OPTION_BALANCED,
+    OPTION_POSITIVE,
+    OPTION_THRESHOLD,
+    OPTION_REJECT,
     OPTION_TASK,
     OPTION_LABEL,
     OPTION_ID,
@@ -171,6 +174,7 @@ typedef enum {
     VALUE_DELIMITER, /* char */
     VALUE_DECIMAL,   /* char */
     VALUE_TEXT,      /* const char * */
+    VALUE_NAME,      /* char[KITH_NAME_BYTES] */
     VALUE_LIST,      /* text_list */
     VALUE_COLUMNS,   /* const char *const *, for kith_table_find_columns */
     VALUE_FILE,      /* const char * */

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <strings.h>
 
 static _Noreturn void refuse(const option_spec *option, const char *wanted, const char *text)
@@ -187,6 +188,10 @@ void value_parse(const option_spec *option, const char *text, settings *asked)
         break;
     case VALUE_DECIMAL:
         *(char *)field = parse_decimal(option, text);
+        break;
+    case VALUE_NAME:
+        if (snprintf(field, KITH_NAME_BYTES, "%s", text) >= KITH_NAME_BYTES)
+            usage_error("the value of %s must have under %d bytes", option->flag, KITH_NAME_BYTES);
         break;
     case VALUE_LIST:
         *(text_list *)field = split_list(text);

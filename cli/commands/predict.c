@@ -13,7 +13,7 @@ typedef struct {
     size_t n_fields;
     kith_calibration *calibration;
     records rows;
-    size_t n_queries, n_outside;
+    size_t n_queries, n_outside, n_rejected;
 } predicting;
 
 static void choose_copied_columns(predicting *self)
@@ -120,6 +120,7 @@ static kith_status predict_part(void *context, const kith_table *part)
     KITH_TRY(kith_model_predict(self->work->model, part, &wanted, &counts, &self->work->error));
     self->n_queries += counts->n_rows;
     self->n_outside += counts->n_outside;
+    self->n_rejected += counts->n_rejected;
     kith_result_free(counts);
     return KITH_OK;
 }
@@ -147,6 +148,7 @@ static void run_predict(session *work)
     stream_queries(work, predict_part, &self);
     records_end(&self.rows);
     log_outside(&self.model.applied, self.n_outside, self.n_queries);
+    log_rejected(&self.model.applied, self.n_rejected, self.n_queries);
     kith_result_free(self.calibration);
 }
 

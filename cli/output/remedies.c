@@ -91,6 +91,7 @@ static const char *const remedies[KITH_N_CODES] = {
     [KITH_CODE_NO_ROW_IN_RADIUS] = "; widen it, or give --outside nearest or --outside empty",
     [KITH_CODE_FEWER_ROWS_THAN_K] = ": first lower its k, with kith fit MODEL -k N -o NEW",
     [KITH_CODE_NO_MODEL_FILE] = ": kith fit makes one",
+    [KITH_CODE_THRESHOLD_WITHOUT_CLASS] = ": name it with --positive CLASS",
 
     /* Validating and calibrating. */
     [KITH_CODE_PRUNED_ROWS] = ": give kith eval a TEST file",

@@ -39,6 +39,9 @@ typedef enum {
     KITH_SETTING_WEIGHTING,
     KITH_SETTING_TIES,
     KITH_SETTING_BALANCED,
+    KITH_SETTING_POSITIVE,
+    KITH_SETTING_THRESHOLD,
+    KITH_SETTING_REJECT,
     KITH_SETTING_ALGORITHM,
     KITH_SETTING_RECALL,
     KITH_SETTING_SEED,
@@ -150,6 +153,7 @@ typedef enum {
     KITH_CODE_NO_ROW_IN_RADIUS,
     KITH_CODE_FEWER_ROWS_THAN_K, /* would be left by removing */
     KITH_CODE_NO_MODEL_FILE,
+    KITH_CODE_THRESHOLD_WITHOUT_CLASS,
 
     /* Validating and calibrating. */
     KITH_CODE_PRUNED_ROWS,        /* cannot score each other */

@@ -64,8 +64,11 @@ typedef enum {
 } kith_weighting;
 
 typedef enum {
-    KITH_TIES_NEAREST, /* drop the farthest neighbour until one class leads */
-    KITH_TIES_LOWEST,  /* the lowest class, as in scikit-learn */
+    /* In a model, all rows at the k-th distance share the places that are left. An even vote drops
+     * the farthest neighbour until one class leads. */
+    KITH_TIES_NEAREST,
+    /* As in scikit-learn: exactly k rows vote, and an even vote goes to the lowest class. */
+    KITH_TIES_LOWEST,
     KITH_N_TIE_RULES,
 } kith_ties;
 
@@ -148,6 +151,8 @@ KITH_API void kith_model_free(kith_model *model);
 
 #define KITH_GIVEN(setting) ((uint64_t)1 << (setting))
 
+enum { KITH_NAME_BYTES = 256 };
+
 /* A field is given if it is not 0, or if `given` has its bit, such as
  * KITH_GIVEN(KITH_SETTING_METRIC) for Euclidean. Unless k or a radius is given, Kith tunes k and
  * whichever of the metric, the scale and the weighting are not. Other fields default to their 0.
@@ -163,7 +168,18 @@ typedef struct {
     kith_scale scale;
     kith_weighting weighting;
     kith_ties ties;
-    bool balanced; /* each class's rows together have the same weight */
+    bool balanced; /* picks the class whose probability is highest for its share of the rows */
+    /* The vote of a version-1 file: exactly k rows, and balancing weighs the rows, which changes
+     * the probabilities too. Given along with the tie rule. */
+    bool is_plain_vote;
+    /* Probabilities are in proportion to a class's share of the vote, plus this times its share of
+     * the rows. Given along with k, and tuned with it. */
+    double smoothing;
+    char positive[KITH_NAME_BYTES]; /* the class that the threshold and ranking scores are about */
+    double threshold;               /* predicts that class from this probability on; 0 for none */
+    /* No prediction for a query that is farther from its neighbours than this share of the training
+     * rows are from theirs; 0 for no limit. */
+    double reject;
     kith_algorithm algorithm;
     double recall; /* for KITH_LSH; 0 for 0.95 */
     uint64_t seed; /* of every sample, split and hash */
@@ -192,7 +208,7 @@ KITH_API kith_status kith_model_fit(kith_model *model, const kith_fit_options *o
 typedef struct {
     double accuracy, balanced_accuracy, macro_f1;
     /* The mean over rows of the summed squared errors of the probabilities, from 0 to 2. If
-     * balanced, the mean of the classes' means. */
+     * balanced, as it would be if all classes were equally common. */
     double brier;
     double rmse, mae, r2;
 } kith_scores;
@@ -242,8 +258,6 @@ typedef struct {
 } kith_model_info;
 
 KITH_API kith_model_info kith_model_describe(const kith_model *model);
-
-enum { KITH_NAME_BYTES = 256 };
 
 typedef struct {
     const char *name; /* NULL if columns have none; it may point into the caller's buffer */
@@ -306,7 +320,10 @@ typedef struct {
     size_t n_rows; /* that were left out and predicted */
     /* The highest score that is let in, for a new row and for a duplicate of a training row. */
     double limit, duplicate_limit;
-    double floor; /* added to the spread of the neighbours' values */
+    double floor;         /* added to the spread of the neighbours' values */
+    size_t n_surrounding; /* the nearest rows that a score looks at */
+    size_t n_classes;
+    const double *class_limits; /* those two limits for each class in turn, in their place */
 } kith_calibration;
 
 /* Calibrates by leave-one-out for a `level` between 0 and 1. Fails with KITH_ERR_DATA if the rows
@@ -323,6 +340,7 @@ typedef struct {
     size_t n_rows;
     size_t n_outside;      /* queries with no row inside the radius */
     size_t n_duplicates;   /* queries at distance 0 from a training row */
+    size_t n_rejected;     /* queries too far from the training rows to get a prediction */
     int32_t *classes;      /* in classification */
     double *probabilities; /* one for each class, for each row */
     bool *sets;            /* likewise; a query without a prediction has every class */
@@ -349,7 +367,8 @@ KITH_API kith_status kith_model_predict(const kith_model *model, const kith_tabl
                                         const kith_predict_options *options,
                                         kith_predictions **predictions, kith_error *error);
 
-/* The vote by itself, on lists from any search. Classes are numbers from 0. */
+/* The vote by itself, on lists from any search, so ties at the k-th distance share no places.
+ * Classes are numbers from 0. */
 typedef struct {
     size_t k;      /* the first k of each list vote, so one search serves many k; 0 for all */
     double radius; /* that the lists were found with, for linear weights when k is 0 */
@@ -463,12 +482,14 @@ typedef struct {
     double predicted_value;     /* NaN in classification, and where there is no prediction */
     bool is_tied;               /* classes had equal votes, and the tie rule decided */
     bool is_outside;            /* no row is inside the radius: the neighbours are none or one */
+    bool is_rejected;           /* too far from the training rows to get a prediction */
+    bool is_overruled; /* by balancing, the threshold or smoothing: the vote's winner lost */
     /* The model measures projections. The columns are those, and their text is numbers. */
     bool is_projected;
 
     size_t n_votes;
     kith_class_vote *votes; /* of the voters' classes: the winner, then by descending share */
-    size_t n_voters;        /* of which the neighbours are the nearest */
+    size_t n_voters; /* of which the neighbours are the nearest; above k if they share places */
     size_t n_neighbours;
     kith_explained_neighbour *neighbours;
     /* By descending share, equals in the table's order. Of sparse rows, only the columns in which
@@ -485,7 +506,7 @@ typedef struct {
 #define KITH_MAX_MAPPED 64
 
 typedef struct {
-    size_t max_neighbours; /* 0 for all that vote */
+    size_t max_neighbours; /* 0 for all that vote, but at most 100 more than k */
     size_t max_columns;    /* 0 for all */
     bool with_values;      /* of each named row, as to draw images */
     kith_diagnostics *diagnostics;
@@ -529,7 +550,8 @@ typedef struct {
     size_t n_rows, n_neighbours;
     bool has_labels;
 
-    size_t n_labels, total_labels; /* rows where another class wins, or whose score is above 3 */
+    /* Rows where another class wins, and not just by being commoner; or whose score is above 3. */
+    size_t n_labels, total_labels;
     kith_finding *labels;
 
     size_t n_outliers; /* any row can be listed: compare its score with the median */
@@ -614,6 +636,37 @@ typedef struct {
     double mean_width; /* of the intervals, or the mean number of classes in a set */
 } kith_coverage;
 
+/* How a class's probability ranks its rows above the others: NaN unless there are both. */
+typedef struct {
+    double roc_auc, average_precision;
+    double coverage; /* of its rows by the sets; NaN without a level or without rows */
+} kith_class_ranking;
+
+typedef struct {
+    size_t n_points;
+    double *x, *y;
+} kith_curve;
+
+typedef struct {
+    int32_t class_number;
+    kith_curve roc;              /* the true positive rate over the false positive rate */
+    kith_curve precision_recall; /* the precision over the recall */
+} kith_class_curves;
+
+/* Of the rows that got a prediction; NaN if there are none. */
+typedef struct {
+    double log_loss; /* in which no probability is below 2^-52 */
+    /* The class that was given, or else the rarer of two; otherwise KITH_NO_CLASS. */
+    int32_t positive_class;
+    double roc_auc, average_precision; /* that class's, or else the means over the classes */
+    kith_class_ranking *per_class;
+    size_t n_curves;
+    kith_class_curves
+        *curves; /* that class's, or else those of the few lowest average precisions */
+    /* How often that class, or else the likeliest one, was true, over its mean probability. */
+    kith_curve calibration;
+} kith_probability_score;
+
 /* With more classes than this, a confusion matrix is too large to read and is not made. */
 #define KITH_MAX_CONFUSION_CLASSES 1000
 
@@ -622,7 +675,7 @@ typedef struct {
     kith_split split;       /* zeroed for a test table */
     size_t n_train, n_test; /* by folds, all rows and those that were scored, once each */
     size_t n_features;
-    size_t n_outside; /* left empty, these are wrong classes or unscored values */
+    size_t n_outside, n_rejected; /* left empty, these are wrong classes or unscored values */
     /* In a split, the rows whose features repeat an earlier row's. In a test table, those at
      * distance 0 from a training row. */
     size_t n_duplicates;
@@ -642,6 +695,7 @@ typedef struct {
     const char *const *class_names;
     kith_classification_score classification;
     kith_class_score *per_class;
+    kith_probability_score probabilities;
     size_t *confusion;        /* [t * n_classes + p] rows of class t were predicted as p; or NULL */
     bool is_no_better;        /* than always answering the majority class, or the mean */
     size_t n_never_predicted; /* classes that occur in the training rows and the scored ones */

@@ -1,6 +1,8 @@
 /* Between C's values and Python's. */
 #include "binding.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,10 +91,11 @@ PyObject *parameters_to_python(const void *parameters, const void *context)
     (void)context;
     const kith_parameters *from = parameters;
     PyObject *values =
-        Py_BuildValue("ndzzdzzzNzdK", from->k, from->radius, kith_outside_name(from->outside),
+        Py_BuildValue("ndzzdzzzNNddzdK", from->k, from->radius, kith_outside_name(from->outside),
                       kith_metric_name(from->metric), from->p, kith_scale_name(from->scale),
                       kith_weighting_name(from->weighting), kith_ties_name(from->ties),
-                      PyBool_FromLong(from->balanced), kith_algorithm_name(from->algorithm),
+                      PyBool_FromLong(from->balanced), text_to_python(from->positive),
+                      from->threshold, from->reject, kith_algorithm_name(from->algorithm),
                       from->recall, (unsigned long long)from->seed);
     PyObject *settings = values ? PyDict_New() : NULL;
     for (int i = 0; settings && i < N_PARAMETERS; i++) {
@@ -115,16 +118,22 @@ int parameters_from_python(PyObject *settings, void *parameters)
             out.given |= KITH_GIVEN(KITH_SETTING_K + i);
     }
     const char *outside = NULL, *metric = NULL, *scale = NULL, *weighting = NULL, *ties = NULL,
-               *algorithm = NULL;
+               *algorithm = NULL, *positive = "";
     Py_ssize_t k = 0;
     int balanced = false;
     unsigned long long seed = 0;
     PyObject *nothing = PyTuple_New(0);
-    bool ok = nothing && PyArg_ParseTupleAndKeywords(nothing, settings, "|$ndssdssspsdK",
-                                                     (char **)keywords, &k, &out.radius, &outside,
-                                                     &metric, &out.p, &scale, &weighting, &ties,
-                                                     &balanced, &algorithm, &out.recall, &seed);
+    bool ok = nothing &&
+              PyArg_ParseTupleAndKeywords(nothing, settings, "|$ndssdssspsddsdK", (char **)keywords,
+                                          &k, &out.radius, &outside, &metric, &out.p, &scale,
+                                          &weighting, &ties, &balanced, &positive, &out.threshold,
+                                          &out.reject, &algorithm, &out.recall, &seed);
     Py_XDECREF(nothing);
+    if (ok && strlen(positive) >= sizeof out.positive) {
+        PyErr_Format(PyExc_ValueError, "positive must have under %d bytes", KITH_NAME_BYTES);
+        return false;
+    }
+    memcpy(out.positive, positive, ok ? strlen(positive) : 0);
     out.k = (size_t)k;
     out.outside = outside_named(outside);
     out.metric = metric_named(metric);
@@ -138,23 +147,40 @@ int parameters_from_python(PyObject *settings, void *parameters)
     return ok;
 }
 
+/* The struct, and then the limits of the classes. */
 PyObject *calibration_to_python(kith_calibration *calibration)
 {
+    size_t n_limit_bytes = calibration ? 2 * calibration->n_classes * sizeof(double) : 0;
     PyObject *bytes = array_to_python(calibration, 1, sizeof *calibration);
+    if (bytes && n_limit_bytes) {
+        if (PyByteArray_Resize(bytes, (Py_ssize_t)(sizeof *calibration + n_limit_bytes)))
+            Py_CLEAR(bytes);
+        else
+            memcpy(PyByteArray_AsString(bytes) + sizeof *calibration, calibration->class_limits,
+                   n_limit_bytes);
+    }
     kith_result_free(calibration);
     return bytes;
 }
 
 const kith_calibration *buffers_calibration(buffers *self, PyObject *bytes, kith_calibration *room)
 {
-    const void *given = buffers_read(self, bytes, ITEM_UINT8, sizeof *room);
-    return given ? memcpy(room, given, sizeof *room) : NULL;
+    size_t n_bytes = 0;
+    const char *given = bytes == Py_None ? NULL : buffers_list(self, bytes, ITEM_UINT8, &n_bytes);
+    if (!given)
+        return NULL;
+    *room = (kith_calibration){0};
+    memcpy(room, given, kith_min(n_bytes, sizeof *room));
+    buffers_expect(self, n_bytes, sizeof *room + 2 * room->n_classes * sizeof(double));
+    room->class_limits = room->n_classes ? (const void *)(given + sizeof *room) : NULL;
+    return self->failed ? NULL : room;
 }
 
 PyObject *predictions_to_python(const kith_predictions *predictions, size_t n_classes)
 {
     size_t n = predictions->n_rows;
-    return Py_BuildValue("{sn sN sN sN sN sN sN}", "n_outside", predictions->n_outside, "classes",
+    return Py_BuildValue("{sn sn sN sN sN sN sN sN}", "n_outside", predictions->n_outside,
+                         "n_rejected", predictions->n_rejected, "classes",
                          array_to_python(predictions->classes, n, sizeof(int32_t)), "probabilities",
                          array_to_python(predictions->probabilities, n * n_classes, sizeof(double)),
                          "sets", array_to_python(predictions->sets, n * n_classes, sizeof(bool)),

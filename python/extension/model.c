@@ -372,12 +372,11 @@ static PyObject *model_predict(PyObject *self, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&pOnO", table_required, &queries, &with_probabilities,
                           &calibration_bytes, &n_threads, &diagnostics))
         return NULL;
-    buffers held = {0};
+    KITH_SCOPED(buffers_release) buffers held = {0};
     kith_calibration calibration;
     kith_predict_options options = {
         .with_probabilities = with_probabilities,
         .calibration = buffers_calibration(&held, calibration_bytes, &calibration)};
-    buffers_release(&held);
     if (held.failed)
         return NULL;
 

@@ -239,13 +239,14 @@ static PyObject *evaluation_to_python(const kith_evaluation *result)
 {
     size_t n_classes = result->n_classes, n_folds = result->by_fold ? result->split.n_folds : 0;
     return Py_BuildValue(
-        "{sN sn sn sn sd sN s{sd sd} sN sN sN sN sN sN sN sN}", "caveats",
+        "{sN sn sn sn sn sd sN s{sd sd} sN sN sN sN sN sN sN sN}", "caveats",
         caveats_to_python(result), "n_train", result->n_train, "n_test", result->n_test,
-        "n_outside", result->n_outside, "level", result->coverage.level, "scores",
-        scores_to_python(result), "coverage", "coverage", result->coverage.coverage, "mean_width",
-        result->coverage.mean_width, "parameters", parameters_to_python(&result->parameters, NULL),
-        "by_fold", LIST_TO_PYTHON(result->by_fold, n_folds, parameters_to_python, NULL),
-        "class_names", texts_to_python(result->class_names, n_classes), "per_class",
+        "n_outside", result->n_outside, "n_rejected", result->n_rejected, "level",
+        result->coverage.level, "scores", scores_to_python(result), "coverage", "coverage",
+        result->coverage.coverage, "mean_width", result->coverage.mean_width, "parameters",
+        parameters_to_python(&result->parameters, NULL), "by_fold",
+        LIST_TO_PYTHON(result->by_fold, n_folds, parameters_to_python, NULL), "class_names",
+        texts_to_python(result->class_names, n_classes), "per_class",
         LIST_TO_PYTHON(result->per_class, n_classes, class_score_to_python, NULL), "confusion",
         array_to_python(result->confusion, n_classes * n_classes, sizeof(size_t)), "true",
         targets_to_python(result->true_classes, result->true_values, result->n_test), "predicted",

@@ -132,7 +132,13 @@ scale : {'auto', 'none', 'standard', 'minmax', 'relevance'}, default=None
 weights : {'uniform', 'distance', 'linear'}, default=None
     How much each neighbour counts. If not tuned, 'uniform'.
 outside : {'empty', 'nearest', 'error'}, default=None
-    What a query gets if no row is inside the radius. None is 'empty'.""",
+    What a query gets if no row is inside the radius. None is 'empty'.
+ties : {'nearest', 'lowest'}, default=None
+    None is 'nearest': rows at the k-th distance share the places that are left, and an even vote
+    drops the farthest neighbours. 'lowest' takes exactly k rows, and then the lowest class.
+reject : float, default=None
+    Predicts nothing for a query that is farther from its neighbours than this share of the
+    training rows are, such as 0.99.""",
     "table_columns": """\
 id : column or 'none', default=None
     The column that names the rows, and is no feature. None finds it. A column is a frame's label,

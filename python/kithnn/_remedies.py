@@ -17,6 +17,9 @@ PARAMETER_NAMES = {
     "weighting": "weights",
     "ties": "ties",
     "balanced": "balanced",
+    "positive": "positive",
+    "threshold": "threshold",
+    "reject": "reject",
     "algorithm": "algorithm",
     "recall": "recall",
     "seed": "random_state",
@@ -124,6 +127,7 @@ REMEDIES = {
     "NO_ROW_IN_RADIUS": "; widen it, or give outside='nearest' or outside='empty'",
     "FEWER_ROWS_THAN_K": ": first fit with a lower n_neighbors=",
     "NO_MODEL_FILE": ": a table estimator's save() makes one",
+    "THRESHOLD_WITHOUT_CLASS": ": name it as positive",
     # Validating and calibrating.
     "PRUNED_ROWS": ": give evaluate() a test set as X and y",
     "NO_BETTER": "",

@@ -1,5 +1,7 @@
 #include "index/batches.h"
 
+#include <math.h>
+
 #include "index/index.h"
 
 enum {
@@ -63,6 +65,7 @@ static kith_status search_batch(kith_batches *self, const kith_index_info *index
         .first_query = self->first,
         .are_own = self->are_own,
         .radius = self->radius,
+        .radii = self->radii ? self->radii + self->first : NULL,
         .filter = self->filter,
         .run = {run->n_threads, run->progress ? report_progress : NULL, self}};
     if (self->n > safe_batch(self, index))
@@ -109,4 +112,12 @@ bool kith_batches_next(kith_batches *batches, kith_status *status, kith_error *e
 void kith_batches_close(kith_batches *batches)
 {
     kith_neighbours_free(&batches->lists);
+}
+
+double kith_mean_distance(const double *distances, size_t n)
+{
+    double mean = n ? 0 : INFINITY;
+    for (size_t i = 0; i < n; i++)
+        mean += distances[i] / (double)n;
+    return mean;
 }

@@ -20,6 +20,7 @@ typedef struct {
     bool are_own; /* they are all of the index's rows, each to be searched against the others */
     size_t k;     /* 0 to go by the radius */
     double radius;
+    const double *radii;    /* if not NULL, one for each query in its place */
     kith_row_filter filter; /* for all of the queries */
     size_t memory_bytes;    /* that the index was given, or 0; SIZE_MAX for one batch of all */
     kith_job *job;          /* is advanced by one for each query */
@@ -52,6 +53,9 @@ static inline kith_neighbours kith_neighbours_of(const kith_neighbours *lists, s
     return (kith_neighbours){1, kith_neighbours_start(lists, query + 1) - start, NULL,
                              lists->rows + start, lists->distances + start};
 }
+
+/* Infinite if there are none. */
+double kith_mean_distance(const double *distances, size_t n);
 
 KITH_DEFINE_RELEASE(kith_index)
 

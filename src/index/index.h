@@ -88,6 +88,7 @@ typedef struct {
     double radius;
     /* If not 0, lists within the radius that outgrow this between them are KITH_ERR_MEMORY. */
     size_t most_neighbours;
+    const double *radii; /* if not NULL, one for each of these queries in its place */
     kith_row_filter filter;
     kith_run run;
     kith_search_stats *stats; /* may be NULL */

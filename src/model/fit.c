@@ -40,6 +40,14 @@ kith_status kith_model_check_parameters(const kith_model *model, const kith_para
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_BALANCED),
             "balancing needs classes, and %s has none", kith_rows_source(rows));
+    if (parameters->smoothing > 0 && !rows->targets.classes)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "smoothing needs classes, and %s has none",
+                         kith_rows_source(rows));
+    if (parameters->threshold > 0 && !*parameters->positive)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_THRESHOLD_WITHOUT_CLASS, .setting = KITH_SETTING_POSITIVE),
+            "a threshold needs the class that it is for");
     if (parameters->scale == KITH_SCALE_RELEVANCE && !kith_rows_are_labelled(rows))
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT,
@@ -124,9 +132,11 @@ kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const
     const kith_parameters *applied = &model->applied;
     const kith_rows *rows = &model->rows;
     size_t n_rows = rows->matrix.n_rows;
-    double *row_weights =
-        applied->balanced ? kith_arena_take(&model->memory, n_rows, sizeof *row_weights) : NULL;
+    double *row_weights = applied->balanced && applied->is_plain_vote
+                              ? kith_arena_take(&model->memory, n_rows, sizeof *row_weights)
+                              : NULL;
     find_space(model);
+    kith_model_prepare_decisions(model);
     if (model->memory.failed)
         return kith_fail_memory(error, "to learn from %s", kith_rows_source(rows));
     model->vote = kith_parameters_vote(applied, row_weights);
@@ -144,7 +154,13 @@ kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const
         KITH_TRY(kith_balance_classes(rows->targets.classes, n_rows, rows->targets.n_classes,
                                       row_weights, error));
     kith_status status = kith_index_create(&model->points, &options, &model->index, error);
-    return kith_locate_overflow(model, NULL, status, error);
+    KITH_TRY(kith_locate_overflow(model, NULL, status, error));
+    if (!kith_rows_are_labelled(rows))
+        return KITH_OK;
+    if (kith_model_shares_ties(model))
+        KITH_TRY(kith_distinct_build(&model->points, &rows->targets, options, &model->memory,
+                                     &model->distinct, error));
+    return applied->reject > 0 ? kith_model_find_reject_limit(model, run, error) : KITH_OK;
 }
 
 void kith_model_swap_fits(kith_model *model, kith_model *other)

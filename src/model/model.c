@@ -60,10 +60,12 @@ kith_status kith_locate_overflow(const kith_model *model, const kith_rows *queri
 kith_model kith_model_view(const kith_index *index, const kith_rows *rows, const kith_space *space,
                            const kith_parameters *parameters, const double *row_weights)
 {
+    kith_parameters plain = *parameters;
+    plain.is_plain_vote = true;
     return (kith_model){.rows = kith_rows_view(rows),
                         .is_fitted = true,
-                        .asked = *parameters,
-                        .applied = *parameters,
+                        .asked = plain,
+                        .applied = plain,
                         .points = rows->matrix,
                         .space = *space,
                         .vote = kith_parameters_vote(parameters, row_weights),
@@ -84,6 +86,7 @@ void kith_model_free(kith_model *model)
     if (!model)
         return;
     kith_index_free(model->index);
+    kith_index_free(model->distinct.index);
     kith_arena_release(&model->memory);
     kith_transforms_clear(&model->transforms);
     kith_transforms_clear(&model->frozen);

@@ -7,6 +7,8 @@
 #define KITH_MODEL_MODEL_H
 
 #include "index/batches.h"
+#include "model/ties/distinct.h"
+#include "model/vote.h"
 #include "schema/schema.h"
 #include "table/part.h"
 #include "transform/transform.h"
@@ -44,8 +46,19 @@ struct kith_model {
     kith_vote_options vote;
     size_t memory_bytes;
     kith_index *index;
-    kith_arena memory; /* of those */
+    kith_distinct distinct;
+    const double *priors; /* each class's share of the rows; NULL if votes go as they are */
+    int32_t positive;     /* or KITH_NO_CLASS */
+    double reject_limit;  /* of a query's mean distance from its neighbours */
+    kith_arena memory;    /* of those */
 };
+
+/* Whether rows at the k-th distance share the places that are left. */
+static inline bool kith_model_shares_ties(const kith_model *model)
+{
+    return model->applied.ties == KITH_TIES_NEAREST && !model->applied.is_plain_vote &&
+           kith_rows_are_labelled(&model->rows);
+}
 
 /* ---- create.c ---- */
 
@@ -237,10 +250,6 @@ kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job
 bool kith_queries_next(const kith_queries *queries, kith_batches *batches, kith_status *status,
                        kith_error *error);
 
-/* The list of one query, by the same rule, for kith_neighbours_free. It shows no progress. */
-kith_status kith_queries_search_one(const kith_queries *queries, size_t query, size_t k,
-                                    const kith_run *run, kith_neighbours *list, kith_error *error);
-
 /* ---- predict.c ---- */
 
 /* Makes room for predictions of the model's kind; check the arena afterwards. */
@@ -252,20 +261,48 @@ kith_predictions kith_predictions_allocate(const kith_model *model, size_t n_row
 kith_predictions kith_predictions_slice(const kith_predictions *all, size_t n_classes, size_t first,
                                         size_t n_rows);
 
-/* Applies the model's rule to a query with no row inside the radius: fails, or gives the list that
- * is to vote with default options in its place, which is empty or the nearest row. The caller
- * frees it. */
-kith_status kith_queries_fall_back(const kith_queries *queries, size_t query, const kith_run *run,
-                                   kith_neighbours *list, kith_error *error);
+/* Starts a zeroed voting by the model's rule, or with `is_fallback` by that of the nearest row. */
+kith_status kith_model_start_voting(const kith_model *model, bool is_fallback, kith_voting *voting,
+                                    kith_error *error);
 
-/* Votes on lists of the model's rows, into `out` from its start. `options` may be NULL. */
-kith_status kith_model_vote(const kith_model *model, const kith_neighbours *lists,
-                            const kith_vote_options *options, const kith_predictions *out,
-                            kith_error *error);
+/* Writes the outcome of the latest vote as row `query` of `out`. `room` has one value a class. */
+void kith_model_write_outcome(const kith_model *model, const kith_voting *voting, double *room,
+                              const kith_predictions *out, size_t query);
+
+/* For a query with no row inside the radius, fails if that is the model's rule. */
+kith_status kith_queries_check_outside(const kith_queries *queries, size_t query,
+                                       kith_error *error);
 
 /* Fills in `out`, but for its bounds, and adds to its counts. Advances the job by one a query. */
 kith_status kith_queries_predict(const kith_queries *queries, kith_job *job, kith_predictions *out,
                                  kith_error *error);
+
+/* ---- decide.c ---- */
+
+/* The class that the parameters call positive, or KITH_NO_CLASS. */
+int32_t kith_find_positive(const kith_targets *targets, const kith_parameters *parameters);
+
+/* Fails if they name a class that the model's rows do not have. */
+kith_status kith_model_check_positive(const kith_model *model, const kith_parameters *parameters,
+                                      kith_error *error);
+
+/* Sets the priors and the positive class. Check the model's arena afterwards. */
+void kith_model_prepare_decisions(kith_model *model);
+
+/* Turns the classes' shares of a vote into probabilities, in place. */
+void kith_model_probabilities(const kith_model *model, double *shares);
+
+/* The class to predict. Equals go by the tie rule, which gave the vote to `winner`. */
+int32_t kith_model_decide(const kith_model *model, const double *probabilities, int32_t winner);
+
+/* ---- reject.c ---- */
+
+/* Sets the limit of an indexed model that is to reject queries. */
+kith_status kith_model_find_reject_limit(kith_model *model, const kith_run *run, kith_error *error);
+
+/* Empties the predictions of the queries beyond that limit, if there is one, and counts them. */
+kith_status kith_queries_reject(const kith_queries *queries, const kith_run *run,
+                                kith_predictions *out, kith_error *error);
 
 KITH_DEFINE_RELEASE(kith_model)
 #define KITH_SCOPED_MODEL KITH_SCOPED(kith_model_release) kith_model

@@ -1,5 +1,7 @@
 #include "model/parameters.h"
 
+#include <math.h>
+
 #include "base/error.h"
 #include "index/metric.h"
 
@@ -22,17 +24,26 @@ static void lay_over(const kith_parameters *over, kith_parameters *to)
     if (gives_neighbours(over)) {
         to->k = over->k;
         to->radius = over->k ? 0 : over->radius;
+        to->smoothing = over->smoothing;
         /* Without tuning, the other defaults are as good as given. */
         to->given |= KITH_TUNABLE | KITH_GIVEN(KITH_SETTING_RADIUS);
     }
     if (over->p != 0 || over->metric || over->given & KITH_GIVEN(KITH_SETTING_METRIC))
         to->p = over->p;
+    if (over->is_plain_vote || over->ties || over->given & KITH_GIVEN(KITH_SETTING_TIES))
+        to->is_plain_vote = over->is_plain_vote;
+    if (*over->positive || over->given & KITH_GIVEN(KITH_SETTING_POSITIVE)) {
+        memcpy(to->positive, over->positive, sizeof to->positive - 1);
+        to->given |= KITH_GIVEN(KITH_SETTING_POSITIVE);
+    }
     TAKE(metric, KITH_SETTING_METRIC)
     TAKE(outside, KITH_SETTING_OUTSIDE)
     TAKE(scale, KITH_SETTING_SCALE)
     TAKE(weighting, KITH_SETTING_WEIGHTING)
     TAKE(ties, KITH_SETTING_TIES)
     TAKE(balanced, KITH_SETTING_BALANCED)
+    TAKE(threshold, KITH_SETTING_THRESHOLD)
+    TAKE(reject, KITH_SETTING_REJECT)
     TAKE(algorithm, KITH_SETTING_ALGORITHM)
     TAKE(recall, KITH_SETTING_RECALL)
     TAKE(seed, KITH_SETTING_SEED)
@@ -59,7 +70,7 @@ void kith_parameters_reopen(kith_parameters *parameters, uint64_t open)
         return;
     parameters->given &= ~(open | NEIGHBOURS);
     parameters->k = 0;
-    parameters->radius = 0;
+    parameters->radius = parameters->smoothing = 0;
     if (open & KITH_GIVEN(KITH_SETTING_METRIC))
         parameters->metric = 0;
     if (open & KITH_GIVEN(KITH_SETTING_SCALE))
@@ -93,6 +104,12 @@ kith_status kith_parameters_check(const kith_parameters *parameters, kith_error 
         {KITH_SETTING_WEIGHTING, kith_weighting_name(parameters->weighting),
          "there is no such weighting"},
         {KITH_SETTING_TIES, kith_ties_name(parameters->ties), "there is no such tie rule"},
+        {KITH_SETTING_NONE, parameters->smoothing >= 0 && isfinite(parameters->smoothing),
+         "the smoothing must be finite, and 0 or more"},
+        {KITH_SETTING_THRESHOLD, parameters->threshold >= 0 && parameters->threshold <= 1,
+         "the threshold must be above 0 and at most 1"},
+        {KITH_SETTING_REJECT, parameters->reject >= 0 && parameters->reject < 1,
+         "the share of the rows that sets the limit for rejecting must lie between 0 and 1"},
         {KITH_SETTING_ALGORITHM, kith_algorithm_name(parameters->algorithm),
          "there is no such algorithm"},
         {KITH_SETTING_RECALL, parameters->recall >= 0 && parameters->recall <= 1,

@@ -1,6 +1,6 @@
 /* From neighbours to predictions. */
-#include "model/model.h"
-#include "model/vote.h"
+#include "base/memory.h"
+#include "model/ties/neighbourhoods.h"
 
 kith_predictions kith_predictions_allocate(const kith_model *model, size_t n_rows,
                                            bool with_probabilities, bool with_bounds,
@@ -35,64 +35,87 @@ kith_predictions kith_predictions_slice(const kith_predictions *all, size_t n_cl
         .upper = all->upper ? all->upper + first : NULL};
 }
 
-kith_status kith_model_vote(const kith_model *model, const kith_neighbours *lists,
-                            const kith_vote_options *options, const kith_predictions *out,
-                            kith_error *error)
+kith_status kith_model_start_voting(const kith_model *model, bool is_fallback, kith_voting *voting,
+                                    kith_error *error)
+{
+    voting->targets = model->rows.targets;
+    voting->n_rows = model->rows.matrix.n_rows;
+    const kith_vote_options nearest = {.k = 1, .ties = model->vote.ties};
+    return kith_voting_start(voting, is_fallback ? &nearest : &model->vote, error);
+}
+
+void kith_model_write_outcome(const kith_model *model, const kith_voting *voting, double *room,
+                              const kith_predictions *out, size_t query)
 {
     const kith_targets *targets = &model->rows.targets;
-    size_t n_rows = model->rows.matrix.n_rows;
-    if (!targets->classes)
-        return kith_vote_regress(lists, targets->values, n_rows, 1, options, out->values, error);
-    return kith_vote_classify(lists, targets->classes, n_rows, targets->n_classes, options,
-                              out->classes, out->probabilities, error);
+    if (!targets->classes) {
+        out->values[query] = kith_voters_mean(&voting->voters, targets->values, 1);
+        return;
+    }
+    out->classes[query] = voting->lead.winner;
+    if (!out->probabilities && !model->priors)
+        return;
+    double *shares = out->probabilities ? out->probabilities + query * targets->n_classes : room;
+    kith_voting_class_shares(voting, shares);
+    if (voting->lead.winner == KITH_NO_CLASS)
+        return;
+    kith_model_probabilities(model, shares);
+    out->classes[query] = kith_model_decide(model, shares, voting->lead.winner);
 }
 
-kith_status kith_queries_fall_back(const kith_queries *queries, size_t query, const kith_run *run,
-                                   kith_neighbours *list, kith_error *error)
+kith_status kith_queries_check_outside(const kith_queries *queries, size_t query, kith_error *error)
 {
     const kith_parameters *applied = &queries->model->applied;
-    *list = (kith_neighbours){.n_queries = 1};
-    if (applied->outside == KITH_OUTSIDE_EMPTY)
+    if (applied->outside != KITH_OUTSIDE_ERROR)
         return KITH_OK;
-    if (applied->outside == KITH_OUTSIDE_ERROR) {
-        kith_cause cause = {.code = KITH_CODE_NO_ROW_IN_RADIUS, .setting = KITH_SETTING_OUTSIDE};
-        kith_phrase place = kith_rows_place(&queries->rows, query, SIZE_MAX, &cause);
-        return kith_fail_because(error, KITH_ERR_DATA, cause,
-                                 "%s: no training row is within the radius %g", place.text,
-                                 applied->radius);
-    }
-    return kith_queries_search_one(queries, query, 1, run, list, error);
+    kith_cause cause = {.code = KITH_CODE_NO_ROW_IN_RADIUS, .setting = KITH_SETTING_OUTSIDE};
+    kith_phrase place = kith_rows_place(&queries->rows, query, SIZE_MAX, &cause);
+    return kith_fail_because(error, KITH_ERR_DATA, cause,
+                             "%s: no training row is within the radius %g", place.text,
+                             applied->radius);
 }
 
+/* For a query with no row inside the radius, whose prediction is empty so far. */
 static kith_status predict_outsider(const kith_queries *queries, size_t query, const kith_run *run,
-                                    const kith_predictions *all, kith_error *error)
+                                    double *room, const kith_predictions *out, kith_error *error)
 {
-    kith_predictions own =
-        kith_predictions_slice(all, queries->model->rows.targets.n_classes, query, 1);
-    KITH_SCOPED(kith_neighbours_free) kith_neighbours list = {0};
-    KITH_TRY(kith_queries_fall_back(queries, query, run, &list, error));
-    return kith_model_vote(queries->model, &list, NULL, &own, error);
+    if (queries->model->applied.outside != KITH_OUTSIDE_NEAREST)
+        return kith_queries_check_outside(queries, query, error);
+    kith_job job;
+    kith_job_start(&job, run, 1);
+    kith_queries one = kith_queries_slice(queries, query, 1);
+    KITH_SCOPED_NEIGHBOURHOODS near = kith_queries_neighbourhoods(&one, 1, false, &job);
+    KITH_SCOPED_VOTING voting = {0};
+    kith_status status = kith_model_start_voting(one.model, true, &voting, error);
+    if (status || !kith_neighbourhoods_next(&near, &status, error))
+        return status;
+    KITH_TRY(kith_voting_take(&voting, near.items, NULL, query, error));
+    kith_model_write_outcome(one.model, &voting, room, out, query);
+    return KITH_OK;
 }
 
 kith_status kith_queries_predict(const kith_queries *queries, kith_job *job, kith_predictions *out,
                                  kith_error *error)
 {
     const kith_model *model = queries->model;
-    size_t depth = kith_vote_depth(model->vote.k, model->vote.weighting, model->points.n_rows);
-    KITH_SCOPED(kith_batches_close) kith_batches batches = kith_queries_search(queries, depth, job);
-    kith_status status = kith_rows_check_labelled(&model->rows, error);
-    while (!status && kith_queries_next(queries, &batches, &status, error)) {
-        const kith_neighbours *lists = &batches.lists;
-        kith_predictions batch = kith_predictions_slice(out, model->rows.targets.n_classes,
-                                                        batches.first, lists->n_queries);
-        KITH_TRY(kith_model_vote(model, lists, &model->vote, &batch, error));
-        for (size_t i = 0; i < lists->n_queries; i++) {
-            kith_neighbours list = kith_neighbours_of(lists, i);
-            out->n_duplicates += list.k > 0 && list.distances[0] == 0;
-            out->n_outside += list.k == 0;
-            if (list.k == 0)
-                KITH_TRY(predict_outsider(queries, batches.first + i, &job->run, out, error));
+    KITH_TRY(kith_rows_check_labelled(&model->rows, error));
+    KITH_SCOPED_VOTING voting = {0};
+    KITH_TRY(kith_model_start_voting(model, false, &voting, error));
+    KITH_SCOPED_BLOCK double *room = kith_allocate(voting.targets.n_classes, sizeof *room);
+    if (!room)
+        return kith_fail_memory(error, "for %zu classes", voting.targets.n_classes);
+    const kith_run nested = kith_job_nested(job), quiet = kith_run_without_progress(&job->run);
+    KITH_SCOPED_NEIGHBOURHOODS voters = kith_queries_voters(queries, job);
+    kith_status status = KITH_OK;
+    while (kith_neighbourhoods_next(&voters, &status, error))
+        for (size_t i = 0, query = voters.first; i < voters.n_items; i++, query++) {
+            const kith_neighbourhood *near = &voters.items[i];
+            KITH_TRY(kith_voting_take(&voting, near, NULL, query, error));
+            kith_model_write_outcome(model, &voting, room, out, query);
+            out->n_duplicates += near->n_listed > 0 && near->distances[0] == 0;
+            out->n_outside += near->n_listed == 0;
+            if (near->n_listed == 0)
+                KITH_TRY(predict_outsider(queries, query, &quiet, room, out, error));
         }
-    }
-    return status;
+    return status ? status : kith_queries_reject(queries, &nested, out, error);
 }

@@ -93,20 +93,6 @@ bool kith_queries_next(const kith_queries *queries, kith_batches *batches, kith_
     return false;
 }
 
-kith_status kith_queries_search_one(const kith_queries *queries, size_t query, size_t k,
-                                    const kith_run *run, kith_neighbours *list, kith_error *error)
-{
-    kith_run quiet = kith_run_without_progress(run);
-    kith_job job;
-    kith_job_start(&job, &quiet, 1);
-    kith_queries one = kith_queries_slice(queries, query, 1);
-    KITH_SCOPED(kith_batches_close) kith_batches batches = kith_queries_search(&one, k, &job);
-    kith_status status = KITH_OK;
-    if (kith_queries_next(&one, &batches, &status, error))
-        *list = kith_batches_keep(&batches);
-    return status;
-}
-
 kith_status kith_model_search(const kith_model *model, const kith_table *table,
                               const kith_query_options *options, kith_neighbours *neighbours,
                               kith_error *error)

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "model/vote_weights.h"
 
 const char *kith_weighting_name(kith_weighting weighting)
 {
@@ -19,18 +18,8 @@ const char *kith_ties_name(kith_ties ties)
     return (unsigned)ties < KITH_N_TIE_RULES ? names[ties] : NULL;
 }
 
-/* One call's votes, a query at a time. */
-typedef struct {
-    const kith_neighbours *lists;
-    size_t n_rows;
-    const int32_t *classes; /* or NULL */
-    size_t n_classes;
-    kith_vote_options options;
-    kith_voters voters;
-    double *totals; /* of each class */
-} voting;
-
-static kith_status start_voting(voting *self, const kith_vote_options *options, kith_error *error)
+kith_status kith_voting_start(kith_voting *self, const kith_vote_options *options,
+                              kith_error *error)
 {
     self->options = options ? *options : (kith_vote_options){0};
     options = &self->options;
@@ -38,32 +27,31 @@ static kith_status start_voting(voting *self, const kith_vote_options *options, 
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no weighting", (int)options->weighting);
     if (!kith_ties_name(options->ties))
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no tie rule", (int)options->ties);
-    if (!self->lists->starts && options->k > self->lists->k)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but the lists hold %zu neighbours",
-                         options->k, self->lists->k);
-    self->totals = kith_allocate_zeroed(self->n_classes, sizeof *self->totals);
-    return self->totals ? KITH_OK : kith_fail_memory(error, "for %zu classes", self->n_classes);
+    size_t n_classes = self->targets.n_classes;
+    self->totals = kith_allocate_zeroed(n_classes, sizeof *self->totals);
+    return self->totals ? KITH_OK : kith_fail_memory(error, "for %zu classes", n_classes);
 }
 
-static void end_voting(voting *self)
+void kith_voting_end(kith_voting *self)
 {
-    free(self->voters.weights);
+    kith_voters_release(&self->voters);
     free(self->totals);
 }
 
-static kith_status check_voters(const voting *self, size_t query, kith_error *error)
+static kith_status check_voters(const kith_voting *self, size_t query, kith_error *error)
 {
     const kith_voters *voters = &self->voters;
+    const kith_targets *targets = &self->targets;
     for (size_t i = 0; i < voters->n; i++) {
         int64_t row = voters->rows[i];
         if ((uint64_t)row >= self->n_rows)
             return kith_fail(error, KITH_ERR_ARGUMENT,
                              "query %zu has the neighbour %" PRId64 ", but there are %zu rows",
                              query, row, self->n_rows);
-        if (self->classes && (size_t)self->classes[row] >= self->n_classes)
+        if (targets->classes && (size_t)targets->classes[row] >= targets->n_classes)
             return kith_fail(error, KITH_ERR_ARGUMENT,
                              "row %" PRId64 " has the class %" PRId32 ", but there are %zu classes",
-                             row, self->classes[row], self->n_classes);
+                             row, targets->classes[row], targets->n_classes);
         if (!(voters->weights[i] >= 0))
             return kith_fail(error, KITH_ERR_DATA,
                              "neighbour %zu of query %zu weighs %g, but weights must be 0 or more",
@@ -77,57 +65,99 @@ static kith_status check_voters(const voting *self, size_t query, kith_error *er
     return KITH_OK;
 }
 
-/* Weighs one query's voters and, given classes, adds up their totals. */
-static kith_status find_voters(voting *self, size_t query, kith_lead *lead, kith_error *error)
+kith_status kith_voting_take(kith_voting *self, const kith_neighbourhood *near, const double *given,
+                             size_t query, kith_error *error)
 {
     kith_voters *voters = &self->voters;
-    const kith_vote_options *options = &self->options;
+    const int32_t *classes = self->targets.classes;
+    const size_t k = self->options.k;
     /* Clearing only what was touched keeps the cost free of the number of classes. */
-    for (size_t i = 0; self->classes && i < voters->n; i++)
-        self->totals[self->classes[voters->rows[i]]] = 0;
-    *lead = (kith_lead){KITH_NO_CLASS, 0};
-
-    size_t start = kith_neighbours_start(self->lists, query);
-    size_t n_listed = kith_neighbours_start(self->lists, query + 1) - start;
-    voters->n = options->k ? kith_min(options->k, n_listed) : n_listed;
-    voters->total = 0;
+    for (size_t i = 0; classes && i < voters->n; i++)
+        self->totals[classes[voters->rows[i]]] = 0;
+    self->lead = (kith_lead){KITH_NO_CLASS, 0};
+    if (!kith_voters_find(voters, near, k, &self->targets))
+        return kith_fail_memory(error, "for %zu votes", near->n_listed);
     if (voters->n == 0)
         return KITH_OK;
-    if (!kith_reserve(&voters->weights, &voters->capacity, voters->n, sizeof *voters->weights))
-        return kith_fail_memory(error, "for %zu votes", voters->n);
 
-    voters->rows = self->lists->rows + start;
-    if (options->neighbour_weights) {
-        memcpy(voters->weights, options->neighbour_weights + start,
-               voters->n * sizeof *voters->weights);
+    if (given) {
+        memcpy(voters->weights, given, voters->n * sizeof *voters->weights);
     } else {
-        const double *distances = self->lists->distances + start;
-        double edge = voters->n < n_listed ? distances[voters->n]
-                      : options->k         ? INFINITY
-                                           : options->radius;
-        kith_voters_weigh(voters, distances, edge, options->weighting);
+        double edge = k == 0               ? self->options.radius
+                      : k < near->n_listed ? near->distances[k]
+                                           : INFINITY;
+        kith_voters_weigh(voters, voters->distances, edge, self->options.weighting);
     }
     KITH_TRY(check_voters(self, query, error));
-    kith_voters_normalise(voters, options);
-    for (size_t i = 0; self->classes && i < voters->n; i++) {
-        int32_t voted = self->classes[voters->rows[i]];
-        kith_lead_update(lead, voted, self->totals[voted] += voters->weights[i], options->ties);
-    }
+    kith_voters_normalise(voters, &self->options);
+    if (classes)
+        self->lead = kith_voters_count(voters, classes, self->options.ties, self->totals);
     return KITH_OK;
+}
+
+void kith_voting_class_shares(const kith_voting *self, double *shares)
+{
+    for (size_t c = 0; c < self->targets.n_classes; c++)
+        shares[c] = self->voters.total > 0 ? self->totals[c] / self->voters.total : 0;
+}
+
+bool kith_voting_is_even(const kith_voting *self)
+{
+    for (size_t i = 0; self->lead.highest > 0 && i < self->voters.n; i++) {
+        int32_t voted = self->targets.classes[self->voters.rows[i]];
+        if (voted != self->lead.winner && self->totals[voted] == self->lead.highest)
+            return true;
+    }
+    return false;
+}
+
+double kith_voting_row_share(const kith_voting *self, size_t place, int64_t row)
+{
+    const kith_voters *voters = &self->voters;
+    const kith_tie *tie = &voters->tie;
+    const int32_t *classes = self->targets.classes;
+    if (voters->total == 0)
+        return 0;
+    if (place < tie->n_nearer)
+        return voters->weights[place] / voters->total;
+    for (size_t i = 0; i < tie->n_tallies; i++)
+        if (!classes || classes[tie->tallies[i].row] == classes[row])
+            return voters->weights[tie->n_nearer + i] / (double)tie->tallies[i].n_rows /
+                   voters->total;
+    return 0;
+}
+
+/* ---- On lists from any search ---- */
+
+static kith_status start_on_lists(kith_voting *self, const kith_neighbours *lists,
+                                  const kith_vote_options *options, kith_error *error)
+{
+    if (options && !lists->starts && options->k > lists->k)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "k is %zu, but the lists hold %zu neighbours",
+                         options->k, lists->k);
+    return kith_voting_start(self, options, error);
+}
+
+static kith_status take_list(kith_voting *self, const kith_neighbours *lists, size_t query,
+                             kith_error *error)
+{
+    const kith_neighbourhood near = kith_neighbourhood_of(lists, query);
+    const double *given = self->options.neighbour_weights;
+    return kith_voting_take(self, &near, given ? given + kith_neighbours_start(lists, query) : NULL,
+                            query, error);
 }
 
 kith_status kith_vote_classify(const kith_neighbours *neighbours, const int32_t *classes,
                                size_t n_rows, size_t n_classes, const kith_vote_options *options,
                                int32_t *predicted, double *probabilities, kith_error *error)
 {
-    KITH_SCOPED(end_voting) voting v = {neighbours, n_rows, classes, .n_classes = n_classes};
-    KITH_TRY(start_voting(&v, options, error));
+    KITH_SCOPED_VOTING voting = {{classes, .n_classes = n_classes}, .n_rows = n_rows};
+    KITH_TRY(start_on_lists(&voting, neighbours, options, error));
     for (size_t query = 0; query < neighbours->n_queries; query++) {
-        kith_lead lead;
-        KITH_TRY(find_voters(&v, query, &lead, error));
-        predicted[query] = lead.winner;
-        for (size_t c = 0; probabilities && c < n_classes; c++)
-            *probabilities++ = v.voters.total > 0 ? v.totals[c] / v.voters.total : 0;
+        KITH_TRY(take_list(&voting, neighbours, query, error));
+        predicted[query] = voting.lead.winner;
+        if (probabilities)
+            kith_voting_class_shares(&voting, probabilities + query * n_classes);
     }
     return KITH_OK;
 }
@@ -136,17 +166,12 @@ kith_status kith_vote_regress(const kith_neighbours *neighbours, const double *t
                               size_t n_rows, size_t n_outputs, const kith_vote_options *options,
                               double *predicted, kith_error *error)
 {
-    KITH_SCOPED(end_voting) voting v = {neighbours, .n_rows = n_rows};
-    KITH_TRY(start_voting(&v, options, error));
+    KITH_SCOPED_VOTING voting = {.n_rows = n_rows};
+    KITH_TRY(start_on_lists(&voting, neighbours, options, error));
     for (size_t query = 0; query < neighbours->n_queries; query++) {
-        KITH_TRY(find_voters(&v, query, &(kith_lead){0}, error));
-        for (size_t output = 0; output < n_outputs; output++) {
-            kith_mean mean = {0, INFINITY, -INFINITY};
-            for (size_t i = 0; i < v.voters.n; i++)
-                kith_mean_add(&mean, targets[(size_t)v.voters.rows[i] * n_outputs + output],
-                              v.voters.weights[i]);
-            *predicted++ = kith_mean_value(&mean, v.voters.total);
-        }
+        KITH_TRY(take_list(&voting, neighbours, query, error));
+        for (size_t output = 0; output < n_outputs; output++)
+            *predicted++ = kith_voters_mean(&voting.voters, targets + output, n_outputs);
     }
     return KITH_OK;
 }
@@ -155,24 +180,16 @@ kith_status kith_vote_shares(const kith_neighbours *neighbours, const kith_targe
                              size_t n_rows, const kith_vote_options *options, double *shares,
                              bool *is_tied, kith_error *error)
 {
-    const int32_t *classes = is_tied && targets ? targets->classes : NULL;
-    KITH_SCOPED(end_voting)
-    voting v = {neighbours, n_rows, classes, .n_classes = classes ? targets->n_classes : 0};
-    KITH_TRY(start_voting(&v, options, error));
+    KITH_SCOPED_VOTING voting = {is_tied && targets ? *targets : (kith_targets){0},
+                                 .n_rows = n_rows};
+    KITH_TRY(start_on_lists(&voting, neighbours, options, error));
     for (size_t query = 0; query < neighbours->n_queries; query++) {
-        kith_lead lead;
-        KITH_TRY(find_voters(&v, query, &lead, error));
+        KITH_TRY(take_list(&voting, neighbours, query, error));
         size_t start = kith_neighbours_start(neighbours, query);
-        for (size_t i = 0; start + i < kith_neighbours_start(neighbours, query + 1); i++)
-            shares[start + i] =
-                i < v.voters.n && v.voters.total > 0 ? v.voters.weights[i] / v.voters.total : 0;
-        bool has_rival = false;
-        for (size_t i = 0; classes && lead.highest > 0 && i < v.voters.n; i++) {
-            int32_t voted = classes[v.voters.rows[i]];
-            has_rival |= voted != lead.winner && v.totals[voted] == lead.highest;
-        }
+        for (size_t i = start; i < kith_neighbours_start(neighbours, query + 1); i++)
+            shares[i] = kith_voting_row_share(&voting, i - start, neighbours->rows[i]);
         if (is_tied)
-            is_tied[query] = has_rival;
+            is_tied[query] = kith_voting_is_even(&voting);
     }
     return KITH_OK;
 }

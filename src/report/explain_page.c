@@ -36,6 +36,9 @@ static void write_lead(kith_page *page, const kith_explanation *why)
             page, "<p class=\"warning\">The vote was a tie, which was decided by %S.</p>\n",
             model.ties == KITH_TIES_NEAREST ? "dropping the farthest neighbours until one class led"
                                             : "taking the class that sorts first");
+    kith_phrase exceptions = kith_exceptions_in_words(why, &model);
+    if (*exceptions.text)
+        kith_page_write(page, "<p class=\"warning\">%S</p>\n", exceptions.text);
     if (why->is_outside)
         kith_page_write(page, "<p class=\"warning\">No row is inside the radius, so %S.</p>\n",
                         why->n_neighbours ? "the nearest row decides" : "there is no prediction");

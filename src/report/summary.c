@@ -69,6 +69,36 @@ kith_phrase kith_parameters_in_words(const kith_parameters *parameters)
     kith_phrase_append(
         &words, ", %s weights, scale %s%s", kith_weighting_name(parameters->weighting),
         kith_scale_name(parameters->scale), parameters->balanced ? ", balanced" : "");
+    if (parameters->threshold > 0)
+        kith_phrase_append(&words, ", threshold %g", parameters->threshold);
+    if (parameters->reject > 0)
+        kith_phrase_append(&words, ", reject %g", parameters->reject);
+    return words;
+}
+
+kith_phrase kith_exceptions_in_words(const kith_explanation *why, const kith_parameters *applied)
+{
+    kith_phrase words = {""};
+    if (applied->k && why->n_voters > applied->k)
+        kith_phrase_append(
+            &words,
+            "k is %zu, but the farthest of these rows are equally far, so they share "
+            "the places that are left. ",
+            applied->k);
+    if (why->is_rejected)
+        kith_phrase_append(
+            &words,
+            "The query is farther from its neighbours than %g%% of the training rows "
+            "are, so there is no prediction. ",
+            100 * applied->reject);
+    if (why->is_overruled)
+        kith_phrase_append(&words, "The class with most votes is not the prediction, because %s. ",
+                           applied->threshold > 0 ? "the threshold decides on the positive class"
+                           : applied->balanced
+                               ? "balancing favours the rarer classes"
+                               : "the vote is close and the other class is commoner");
+    if (*words.text)
+        words.text[strlen(words.text) - 1] = '\0';
     return words;
 }
 

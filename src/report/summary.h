@@ -32,6 +32,10 @@ kith_phrase kith_file_size(size_t n_bytes);
 /* "k = 5, euclidean, uniform weights, scale standard" */
 kith_phrase kith_parameters_in_words(const kith_parameters *parameters);
 
+/* Sentences on why a prediction is not simply the outcome of a vote of k rows, or else "". They
+ * hold no users' text. */
+kith_phrase kith_exceptions_in_words(const kith_explanation *why, const kith_parameters *applied);
+
 /* What follows "was shrunk": "from 600 rows and 64 features to made-up centres, so it holds no
  * original values". */
 kith_phrase kith_shrinkage_in_words(const kith_shrinkage *shrinkage);

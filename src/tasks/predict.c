@@ -27,6 +27,7 @@ static kith_status predict(const kith_queries *queries, const kith_predict_optio
         kith_predictions batch = kith_predictions_slice(&room, n_classes, 0, some.points.n_rows);
         KITH_TRY(kith_queries_predict_bounded(&some, options->calibration, &job, &batch, error));
         result->n_outside += batch.n_outside;
+        result->n_rejected += batch.n_rejected;
         result->n_duplicates += batch.n_duplicates;
         if (options->on_batch && !options->on_batch(options->context, first, &batch))
             return kith_fail(error, KITH_ERR_CANCELLED, "the prediction was cancelled");

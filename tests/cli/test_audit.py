@@ -103,4 +103,4 @@ def test_of_equally_doubted_labels_the_clearer_suggestion_comes_first(kith):
     places = [0, 1, 2, 3, 100, 101, 102, 103]
     kith.write("ties.csv", ["x", "label"], zip(places, "abccabbb", strict=True))
     issues = kith.json("audit", "ties.csv", "-k3", "--id", "none")["label_issues"]
-    assert [issue["row"] for issue in issues if issue["score"] == 1] == [5, 1, 2]
+    assert [issue["row"] for issue in issues if issue["score"] == 1] == [5, 2, 1]

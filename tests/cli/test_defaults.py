@@ -8,9 +8,9 @@ def roles(kith, *arguments):
 
 @pytest.mark.usefixtures("blobs")
 def test_the_choice_is_told_as_flags_that_repeat_it(kith):
-    out, err = kith.run("predict", "train.csv", "test.csv", "--proba")
+    out, err = kith.run("predict", "train.csv", "test.csv")
     flags = err.split("kith: chose ")[1].split(",")[0].split()
-    assert kith.run("predict", "train.csv", "test.csv", "--proba", *flags)[0] == out
+    assert kith.run("predict", "train.csv", "test.csv", *flags)[0] == out
 
 
 @pytest.mark.parametrize(

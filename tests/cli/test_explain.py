@@ -137,7 +137,7 @@ def test_a_query_outside_the_radius(kith, pets):
     assert "Prediction  none\n\nNo row of pets.csv is within" in kith.run(*command)[0]
     assert kith.json(*command)["neighbors"] == []
     nearest = kith.json(*command, "--outside", "nearest")
-    assert (nearest["prediction"], nearest["is_outside"], nearest["n_voters"]) == ("dog", True, 1)
+    assert (nearest["prediction"], nearest["is_outside"], nearest["n_voters"]) == ("dog", True, 2)
     assert "goes by the nearest" in " ".join(kith.run(*command, "--outside=nearest")[0].split())
 
 

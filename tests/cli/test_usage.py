@@ -127,7 +127,7 @@ def test_bad_usage(kith, line, cause):
     assert cause in kith.error(*line.split(), code=2)
 
 
-@pytest.mark.parametrize("flag", ["--proba", "--ties=lowest", "--balanced"])
+@pytest.mark.parametrize("flag", ["--proba", "--positive=1", "--balanced"])
 def test_flags_for_classes_are_refused_in_regression(kith, flag):
     prices = kith.write("prices.csv", ["x", "y"], [[1, 0.5], [4, 1.5]])
     assert "only to classes" in kith.error("predict", prices, prices, "-k1", flag, code=2)

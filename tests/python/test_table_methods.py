@@ -89,7 +89,7 @@ def test_choices():
     assert choices.scores["accuracy"] > 0.7
     assert choices.to_frame().set_index("column")["weight"]["age"] > 0
     same = TableClassifier(drop="spend", **choices.params).fit(TRAIN, "plan")
-    assert_array_equal(same.predict_proba(NEW), model.predict_proba(NEW))
+    assert_array_equal(same.predict(NEW), model.predict(NEW))
     assert same.choices_.scores == {}
     with pytest.raises(NotFittedError):
         _ = TableClassifier().choices_

@@ -105,6 +105,15 @@ void log_fit_of_split(const session *work, const kith_evaluation *evaluation)
     log_index(&evaluation->parameters, &evaluation->index, work->memory_bytes);
 }
 
+void log_rejected(const kith_parameters *applied, size_t n_rejected, size_t n_queries)
+{
+    if (n_rejected > 0)
+        log_warning("%s of %s queries were farther from their neighbours than %g%% of the training "
+                    "rows are, and got no prediction (--reject)",
+                    kith_with_commas(n_rejected).text, kith_with_commas(n_queries).text,
+                    100 * applied->reject);
+}
+
 void log_outside(const kith_parameters *applied, size_t n_outside, size_t n_queries)
 {
     if (n_outside > 0)

@@ -141,7 +141,8 @@ kith_status session_create_model(session *work, bool for_search)
 
 static void check_task(const settings *asked, kith_task task, purpose goal)
 {
-    static const option_id for_classes[] = {OPTION_TIES, OPTION_BALANCED, OPTION_PROBA};
+    static const option_id for_classes[] = {OPTION_BALANCED, OPTION_POSITIVE, OPTION_THRESHOLD,
+                                            OPTION_PROBA};
     if (task == KITH_TASK_AUTO && goal != TO_SEARCH && goal != TO_LEARN)
         fail("%s was fitted without labels, and serves only kith search", asked->source);
     for (size_t i = 0; task == KITH_REGRESS && i < sizeof for_classes / sizeof *for_classes; i++)

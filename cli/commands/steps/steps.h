@@ -108,6 +108,7 @@ void fit_model(session *work, kith_fit_options fitting);
 void log_fit_of_split(const session *work, const kith_evaluation *evaluation);
 
 void log_outside(const kith_parameters *applied, size_t n_outside, size_t n_queries);
+void log_rejected(const kith_parameters *applied, size_t n_rejected, size_t n_queries);
 
 /* ---- report.c: --report FILE, and the pictures of --image ---- */
 

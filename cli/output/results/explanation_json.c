@@ -68,6 +68,8 @@ void explanation_write_json(const explained_query *self, output *out)
     else
         json_number(&json, "prediction", why->predicted_value);
     json_flag(&json, "is_outside", why->is_outside);
+    if (self->model.applied.reject > 0)
+        json_flag(&json, "is_rejected", why->is_rejected);
     json_flag(&json, "projected", why->is_projected);
     json_shrinkage(&json, &self->model.shrinkage);
     json_count(&json, "n_filled", why->n_imputed);

@@ -39,6 +39,15 @@ static void write_prediction(const explained_query *self, output *out)
     output_string(out, "\n\n");
 }
 
+static void write_exceptions(const explained_query *self, output *out)
+{
+    kith_phrase words = kith_exceptions_in_words(self->why, &self->model.applied);
+    if (*words.text) {
+        output_string(out, "\n");
+        output_paragraph(out, 0, "%s", words.text);
+    }
+}
+
 static void write_method(const explained_query *self, output *out)
 {
     const kith_parameters *model = &self->model.applied;
@@ -253,6 +262,7 @@ void explanation_write_text(const explained_query *self, output *out)
 {
     write_prediction(self, out);
     write_method(self, out);
+    write_exceptions(self, out);
     if (self->why->n_votes > 0 && self->why->n_voters > 1)
         write_votes(self, out);
     if (self->why->n_neighbours == 0)

@@ -48,7 +48,15 @@ void json_parameters(json_writer *json, const kith_parameters *parameters, kith_
     if (task == KITH_CLASSIFY) {
         json_text(json, "ties", kith_ties_name(parameters->ties));
         json_flag(json, "balanced", parameters->balanced);
+    } else if (task == KITH_REGRESS && parameters->ties) {
+        json_text(json, "ties", kith_ties_name(parameters->ties));
     }
+    if (*parameters->positive)
+        json_text(json, "positive", parameters->positive);
+    if (parameters->threshold > 0)
+        json_number(json, "threshold", parameters->threshold);
+    if (parameters->reject > 0)
+        json_number(json, "reject", parameters->reject);
 }
 
 void json_split(json_writer *json, const kith_split *split)

@@ -369,7 +369,7 @@ class SupervisedTableBase(TableBase):
             answer = model.native.predict(
                 given.table, with_probabilities, calibration, self._n_threads, diagnostics
             )
-        model.warn_of_outside(answer["n_outside"], given.rows.n_rows, model.info["applied"])
+        model.warn_of_empty(answer, given.rows.n_rows, model.info["applied"])
         return answer
 
     @reads
@@ -384,7 +384,7 @@ class SupervisedTableBase(TableBase):
                 given.table, given.labels, {}, 0, 0.0, 0.0, 0, self._n_threads, diagnostics
             )
             diagnostics[:] = [each for each in diagnostics if each[2][0] not in _VERDICTS]
-        model.warn_of_outside(fields["n_outside"], fields["n_test"], fields["parameters"])
+        model.warn_of_empty(fields, fields["n_test"], fields["parameters"])
         truth, predicted = (
             np.frombuffer(fields[n], model.target_type) for n in ("true", "predicted")
         )

@@ -37,11 +37,13 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
     ----------
     $table_space
     $table_vote
-    ties : {'nearest', 'lowest'}, default=None
-        Who wins a tied vote. None is 'nearest': the class that leads once enough of the farthest
-        neighbours are dropped.
     balanced : bool, default=False
-        Whether all classes have the same total weight, as with ``class_weight='balanced'``.
+        Whether to predict the class whose probability is highest for its share of the rows. The
+        probabilities stay as they are.
+    positive : class, default=None
+        The class to look for, which `threshold`, ROC AUC and average precision are about.
+    threshold : float, default=None
+        Predicts `positive` from this probability on, and otherwise the best of the other classes.
     $table_columns
     $table_scoring
     $table_running
@@ -73,6 +75,9 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
         outside: str | None = None,
         ties: str | None = None,
         balanced: bool = False,
+        positive: object = None,
+        threshold: float | None = None,
+        reject: float | None = None,
         id: ColumnName = None,
         group: ColumnName = None,
         time: ColumnName = None,
@@ -128,7 +133,7 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
         Returns
         -------
         y : ndarray of shape (n_queries,)
-            In y's own type. With None, and a warning, where no row is inside the radius.
+            In y's own type. With None, and a warning, where `outside` or `reject` says so.
         """
         return self._model.labels_of(np.frombuffer(self._predict(X)["classes"], np.int32))
 
@@ -138,7 +143,7 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
 
     @reads
     def predict_proba(self, X: Data) -> Array:
-        """Give each class's share of the vote.
+        """Give each class's probability: its share of the vote, smoothed if k was tuned.
 
         Parameters
         ----------
@@ -214,6 +219,8 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
         scale: str | None = None,
         weights: str | None = None,
         outside: str | None = None,
+        ties: str | None = None,
+        reject: float | None = None,
         id: ColumnName = None,
         group: ColumnName = None,
         time: ColumnName = None,
@@ -259,7 +266,7 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
         Returns
         -------
         y : ndarray of shape (n_queries,)
-            NaN, with a warning, where no row is inside the radius.
+            NaN, with a warning, where `outside` or `reject` says so.
         """
         return np.frombuffer(self._predict(X)["values"])
 

@@ -16,7 +16,7 @@ def _finish(
     model: TableModel, test: Input | None, answer: tuple[dict[str, Any], bytes], notes: list[str]
 ) -> Evaluation:
     fields, page = answer
-    model.warn_of_outside(fields["n_outside"], fields["n_test"], fields["parameters"])
+    model.warn_of_empty(fields, fields["n_test"], fields["parameters"])
     return convert.evaluation(model, test, fields, page, notes)
 
 

@@ -349,8 +349,16 @@ class TableModel:
         spellings = self.spellings.only(native.describe()["class_names"])
         return replace(self, native=native, spellings=spellings, ids=np.delete(self.ids, rows))
 
-    def warn_of_outside(self, n_outside: int, n_queries: int, parameters: dict[str, Any]) -> None:
-        if n_outside:
+    def warn_of_empty(
+        self, counts: dict[str, Any], n_queries: int, parameters: dict[str, Any]
+    ) -> None:
+        if n_rejected := counts["n_rejected"]:
+            warn(
+                f"{n_rejected} of {n_queries} queries were farther from their neighbours than "
+                f"{100 * parameters['reject']:g}% of the training rows are, and got no prediction "
+                "(reject)."
+            )
+        if n_outside := counts["n_outside"]:
             is_empty = parameters["outside"] == "empty"
             outcome = "no prediction" if is_empty else "the nearest row's target"
             warn(

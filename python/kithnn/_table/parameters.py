@@ -10,8 +10,10 @@ from .._base import ALGORITHMS, NeighborsBase
 from .._metrics import NATIVE_NAMES
 from .._queries import draw_seed
 from .._remedies import PARAMETER_NAMES
+from .columns import object_array, spell
 
-_SETTINGS = "k radius outside metric p scale weighting ties balanced algorithm recall seed"
+_SETTINGS = """k radius outside metric p scale weighting ties balanced positive threshold reject
+    algorithm recall seed"""
 _PARAMETERS = {setting: PARAMETER_NAMES[setting] for setting in _SETTINGS.split()}
 _ALGORITHMS = {**ALGORITHMS, "kdtree": "kdtree"}
 _ALGORITHM_NAMES = {"brute": "scan", "kdtree": "kd_tree"}
@@ -19,7 +21,7 @@ _ALGORITHM_NAMES = {"brute": "scan", "kdtree": "kd_tree"}
 _COLUMN = [str, Integral, tuple, None]
 _COLUMNS = [*_COLUMN, set, frozenset, "array-like"]
 
-CONSTRAINTS: dict[str, list[Any]] = {
+CONSTRAINTS: dict[str, Any] = {
     **{
         name: NeighborsBase._parameter_constraints[name]
         for name in ("n_neighbors", "radius", "p", "n_jobs", "memory", "random_state")
@@ -30,6 +32,9 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "weights": [StrOptions(set(_kith.names["weighting"])), None],
     "ties": [StrOptions(set(_kith.names["ties"])), None],
     "balanced": ["boolean"],
+    "positive": "no_validation",
+    "threshold": [Interval(Real, 0, 1, closed="right"), None],
+    "reject": [Interval(Real, 0, 1, closed="neither"), None],
     "algorithm": [StrOptions(set(_ALGORITHMS)), None],
     "recall": [Interval(Real, 0, 1, closed="right"), None],
     "id": _COLUMN,
@@ -50,6 +55,8 @@ def to_library(parameters: dict[str, Any]) -> dict[str, Any]:
     """Give the settings that are not left to the library."""
     named = ((setting, parameters.get(name)) for setting, name in _PARAMETERS.items())
     given = {setting: value for setting, value in named if value is not None and value is not False}
+    if (positive := parameters.get("positive")) is not None:  # False may be a class
+        given["positive"] = spell(object_array([positive]))[0].strip()
     if "k" in given and "radius" in given:
         raise ValueError("Give either n_neighbors or radius, not both.")
     if "metric" in given or "p" in given:
@@ -68,8 +75,10 @@ def from_library(settings: dict[str, Any], task: str) -> dict[str, Any]:
     idle = {"k"} if settings.get("k") == 0 else {"radius", "outside"}
     idle |= set() if settings.get("metric") == "minkowski" else {"p"}
     idle |= set() if settings.get("algorithm") == "lsh" and settings.get("recall") else {"recall"}
-    idle |= set() if task == "classify" else {"ties", "balanced"}
-    idle |= {"weighting", "outside"} if task == "auto" else set()
+    idle |= set() if task == "classify" else {"balanced"}
+    idle |= {"ties"} if task == "regress" and settings.get("ties") == "nearest" else set()
+    idle |= {name for name in ("positive", "threshold", "reject") if not settings.get(name)}
+    idle |= {"weighting", "outside", "ties", "reject"} if task == "auto" else set()
     kept = {_PARAMETERS[name]: value for name, value in settings.items() if name not in idle}
     if "algorithm" in kept:
         kept["algorithm"] = _ALGORITHM_NAMES.get(kept["algorithm"], kept["algorithm"])

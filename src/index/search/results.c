@@ -6,13 +6,18 @@
 /* A distance that overflows is infinite, though in truth it is only known to be above this. */
 static const double least_overflowing = 1e150;
 
-kith_topk kith_results_start_list(kith_results *results, kith_neighbour *items)
+static double radius_of(const kith_results *results, size_t query)
+{
+    return results->radii ? results->radii[query] : results->radius;
+}
+
+kith_topk kith_results_start_list(kith_results *results, size_t query, kith_neighbour *items)
 {
     if (results->neighbours.k > 0)
         return kith_topk_nearest(results->neighbours.k, items);
     /* Within a larger radius, such a row may be a neighbour: it must be seen to be reported. */
-    kith_topk list =
-        kith_topk_within(results->radius < least_overflowing ? results->radius : INFINITY);
+    double radius = radius_of(results, query);
+    kith_topk list = kith_topk_within(radius < least_overflowing ? radius : INFINITY);
     list.allowance = &results->allowance;
     return list;
 }
@@ -51,7 +56,8 @@ void kith_results_drop_list(kith_topk *topk)
 bool kith_results_open(kith_neighbours lists, const kith_search_request *request,
                        kith_results *results)
 {
-    *results = (kith_results){lists, request->radius, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *results =
+        (kith_results){lists, request->radius, request->radii, .mutex = PTHREAD_MUTEX_INITIALIZER};
     results->allowance =
         request->most_neighbours ? (ptrdiff_t)request->most_neighbours : PTRDIFF_MAX;
     if (lists.k > 0)
@@ -100,7 +106,7 @@ bool kith_results_deliver(kith_results *results, const kith_queued_query *entry,
         return true;
     }
     while (!results->has_later && topk->n > 0 &&
-           topk->items[topk->n - 1].distance > results->radius)
+           topk->items[topk->n - 1].distance > radius_of(results, query))
         topk->n--;
     results->neighbours.starts[query + 1] = (int64_t)topk->n;
     results->lists[query] = topk->items;

@@ -74,12 +74,12 @@ static bool load_batch(search_state *self, size_t first, size_t end, kith_arena 
         if (!kith_matrix_is_sparse(entry->matrix))
             __builtin_prefetch(kith_matrix_row(entry->matrix, entry->matrix_row));
         kith_results_expect(&self->results, entry->number);
-        queries[i] =
-            (kith_query){.matrix = entry->matrix,
-                         .matrix_row = entry->matrix_row,
-                         .number = self->request.first_query + entry->number,
-                         .own_row = entry->own_row,
-                         .topk = kith_results_start_list(&self->results, items + i * capacity)};
+        queries[i] = (kith_query){
+            .matrix = entry->matrix,
+            .matrix_row = entry->matrix_row,
+            .number = self->request.first_query + entry->number,
+            .own_row = entry->own_row,
+            .topk = kith_results_start_list(&self->results, entry->number, items + i * capacity)};
     }
     bool is_filtered = !kith_row_filter_is_empty(&self->request.filter);
     *batch = (kith_query_batch){.dist = dist,
@@ -211,7 +211,8 @@ static kith_status share_rows(search_state *self, double nanoseconds)
     if (self->queue.scratch->failed)
         return KITH_ERR_MEMORY;
     for (size_t i = 0; i < n; i++) {
-        self->merged[i] = kith_results_start_list(&self->results, items + i * capacity);
+        self->merged[i] = kith_results_start_list(&self->results, self->queue.entries[i].number,
+                                                  items + i * capacity);
         kith_results_resume(&self->results, self->queue.entries[i].number, &self->merged[i]);
     }
 

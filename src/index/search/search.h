@@ -34,6 +34,7 @@ kith_status kith_queue_advance(kith_queue *queue, kith_job *job);
 typedef struct {
     kith_neighbours neighbours; /* with a k, the caller's arrays */
     double radius;
+    const double *radii;         /* if not NULL, each query's own */
     kith_neighbour **lists;      /* in a radius search, each query's, until all lengths are known */
     atomic_ptrdiff_t allowance;  /* see kith_topk */
     bool has_earlier, has_later; /* passes of the search */
@@ -49,7 +50,7 @@ bool kith_results_open(kith_neighbours lists, const kith_search_request *request
                        kith_results *results);
 
 /* An empty list for one query. `items` has room for kith_topk_capacity(k). */
-kith_topk kith_results_start_list(kith_results *results, kith_neighbour *items);
+kith_topk kith_results_start_list(kith_results *results, size_t query, kith_neighbour *items);
 
 /* Puts back in a query's list what earlier passes delivered. */
 void kith_results_resume(kith_results *results, size_t query, kith_topk *topk);

@@ -103,6 +103,32 @@ void kith_read_recalls(kith_reader *reader, kith_model *model)
         kith_parameters_check(&model->asked, NULL) || kith_parameters_check(&model->applied, NULL);
 }
 
+void kith_write_decisions(const kith_model *model, kith_writer *writer)
+{
+    const kith_parameters *sets[] = {&model->asked, &model->applied};
+    for (size_t i = 0; i < 2; i++) {
+        kith_write_unsigned(writer, 1, sets[i]->is_plain_vote);
+        kith_write_double(writer, sets[i]->smoothing);
+        kith_write_double(writer, sets[i]->threshold);
+        kith_write_double(writer, sets[i]->reject);
+        kith_write_name(writer, sets[i]->positive);
+    }
+}
+
+void kith_read_decisions(kith_reader *reader, kith_model *model)
+{
+    kith_parameters *sets[] = {&model->asked, &model->applied};
+    for (size_t i = 0; i < 2; i++) {
+        sets[i]->is_plain_vote = kith_read_unsigned(reader, 1) != 0;
+        sets[i]->smoothing = kith_read_double(reader);
+        sets[i]->threshold = kith_read_double(reader);
+        sets[i]->reject = kith_read_double(reader);
+        const kith_name positive = kith_read_name(reader);
+        memcpy(sets[i]->positive, positive.text, sizeof sets[i]->positive);
+        reader->failed |= kith_parameters_check(sets[i], NULL);
+    }
+}
+
 void kith_write_shrinkage(const kith_shrinkage *shrinkage, kith_writer *writer)
 {
     if (!shrinkage->is_shrunken)

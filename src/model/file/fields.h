@@ -22,6 +22,10 @@ void kith_write_parameters(const kith_model *model, kith_writer *writer);
 void kith_read_parameters(kith_file_reading *file, kith_reader *reader, kith_model *model);
 void kith_read_recalls(kith_reader *reader, kith_model *model);
 
+/* Likewise, the parameters of what follows the vote, which version 1 lacks. */
+void kith_write_decisions(const kith_model *model, kith_writer *writer);
+void kith_read_decisions(kith_reader *reader, kith_model *model);
+
 /* Nothing for a model that was not shrunk. */
 void kith_write_shrinkage(const kith_shrinkage *shrinkage, kith_writer *writer);
 void kith_read_shrinkage(kith_file_reading *file, kith_reader *reader, kith_shrinkage *shrinkage);

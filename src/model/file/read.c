@@ -11,6 +11,7 @@ static kith_status read_sections(kith_reader body, const char *source, kith_mode
     KITH_TRY(kith_container_split(body, kith_sections(), source, sections, error));
     kith_read_parameters(&file, &sections[KITH_SECTION_PARAMETERS], model);
     kith_read_recalls(&sections[KITH_SECTION_PARAMETERS], model);
+    kith_read_decisions(&sections[KITH_SECTION_PARAMETERS], model);
     kith_read_shrinkage(&file, &sections[KITH_SECTION_SHRINKAGE], &model->shrinkage);
     KITH_TRY(kith_check_names(&file, error));
     KITH_TRY(

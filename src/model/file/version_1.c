@@ -155,6 +155,7 @@ static kith_status migrate(migration *self, kith_error *error)
     kith_file_reading file = {.source = self->source};
     kith_task task = kith_read_task(&file, &sections[SETS]);
     kith_read_parameters(&file, &sections[SETS], model);
+    model->asked.is_plain_vote = model->applied.is_plain_vote = true;
     if (sections[RECL].at)
         kith_read_recalls(&sections[RECL], model);
     kith_read_shrinkage(&file, &sections[SHRK], &model->shrinkage);

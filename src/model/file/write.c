@@ -16,6 +16,7 @@ static kith_status serialize(const kith_model *model, kith_writer *sections, kit
     kith_write_parameters(model, &sections[KITH_SECTION_PARAMETERS]);
     kith_write_double(&sections[KITH_SECTION_PARAMETERS], model->asked.recall);
     kith_write_double(&sections[KITH_SECTION_PARAMETERS], model->applied.recall);
+    kith_write_decisions(model, &sections[KITH_SECTION_PARAMETERS]);
     kith_write_shrinkage(&model->shrinkage, &sections[KITH_SECTION_SHRINKAGE]);
     kith_transforms_save(&model->frozen, &sections[KITH_SECTION_FROZEN]);
     kith_transforms_save(&model->transforms, &sections[KITH_SECTION_TRANSFORMS]);

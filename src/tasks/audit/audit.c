@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "model/ties/neighbourhoods.h"
 
 /* What is kept of a row's list, since the worst rows are known only once all are scored. */
 typedef struct {
@@ -56,21 +57,25 @@ static kith_status list_worst(auditor *self, const double *scores, const double 
 }
 
 /* Votes are never balanced here: that would call the common rows about each rare one wrong. */
-static kith_status score_batch(auditor *self, size_t first, const kith_neighbours *lists,
-                               kith_error *error)
+static kith_status score_batch(auditor *self, const kith_neighbourhoods *batch, kith_error *error)
 {
-    for (size_t i = 0; i < lists->n_queries; i++) {
-        const kith_neighbours list = kith_neighbours_of(lists, i);
-        nearest_rows *kept = &self->nearest[first + i];
-        kept->n = kith_min(list.k, KITH_AUDIT_NEAREST);
-        memcpy(kept->rows, list.rows, kept->n * sizeof *list.rows);
-        memcpy(kept->distances, list.distances, kept->n * sizeof *list.distances);
+    const size_t k = self->out->n_neighbours;
+    for (size_t i = 0, row = batch->first; i < batch->n_items; i++, row++) {
+        const kith_neighbourhood *near = &batch->items[i];
+        const size_t n = kith_min(near->n_listed, k);
+        nearest_rows *kept = &self->nearest[row];
+        kept->n = kith_min(n, KITH_AUDIT_NEAREST);
+        for (size_t j = 0; j < kept->n; j++) {
+            kept->rows[j] = near->rows[j];
+            kept->distances[j] = near->distances[j];
+        }
+        self->outlier_scores[row] = kith_mean_distance(near->distances, n);
     }
-    kith_audit_outliers(lists, self->outlier_scores + first);
     if (!self->out->has_labels)
         return KITH_OK;
-    return kith_audit_labels(lists, first, &self->namer.model->rows.targets, self->out->n_rows,
-                             NULL, self->checks, error);
+    const kith_label_audit audit = {&self->namer.model->rows.targets, self->out->n_rows, .k = k,
+                                    .checks = self->checks};
+    return kith_check_labels(&audit, batch->items, batch->first, batch->n_items, error);
 }
 
 static kith_status score_rows(auditor *self, const kith_run *run, kith_error *error)
@@ -79,14 +84,15 @@ static kith_status score_rows(auditor *self, const kith_run *run, kith_error *er
     const kith_queries own = {model, kith_rows_view(&model->rows), .points = model->points};
     kith_job job;
     kith_job_start(&job, run, self->out->n_rows);
-    KITH_SCOPED(kith_batches_close)
-    kith_batches batches = kith_queries_search(&own, self->out->n_neighbours, &job);
-    batches.are_own = true;
+    KITH_SCOPED_NEIGHBOURHOODS near =
+        kith_queries_neighbourhoods(&own, self->out->n_neighbours, false, &job);
+    near.search.are_own = true;
     kith_status status = KITH_OK;
-    while (kith_queries_next(&own, &batches, &status, error))
-        KITH_TRY(score_batch(self, batches.first, &batches.lists, error));
+    while (kith_neighbourhoods_next(&near, &status, error))
+        KITH_TRY(score_batch(self, &near, error));
     return status;
 }
+
 static kith_status list_labels(auditor *self, kith_error *error)
 {
     const kith_targets *targets = &self->namer.model->rows.targets;

@@ -6,11 +6,24 @@
 
 typedef struct {
     double score;            /* as in kith_finding */
-    bool is_suspect;         /* another class wins the vote, or the score is above 3 */
+    bool is_suspect;         /* as for kith_audit's labels */
     int32_t suggested_class; /* the winner, which is the row's own class in a tie */
     double suggested_share;  /* of the vote */
     double suggested_value;  /* the neighbours' median */
 } kith_label_check;
+
+/* The rows whose labels are checked, and where the checks go: one for each row. */
+typedef struct {
+    const kith_targets *targets;
+    size_t n_rows;
+    const double *row_weights; /* may be NULL */
+    size_t k;                  /* 0 for all that are listed */
+    kith_label_check *checks;
+} kith_label_audit;
+
+/* As kith_audit_labels, for the neighbourhoods of `n` rows. */
+kith_status kith_check_labels(const kith_label_audit *audit, const kith_neighbourhood *near,
+                              size_t first, size_t n, kith_error *error);
 
 /* Checks the targets of the rows from `first` on, whose lists these are. Nearer rows weigh more,
  * times `row_weights` unless that is NULL. `checks` has an item for each of the `n_rows`. Give the

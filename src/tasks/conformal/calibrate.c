@@ -88,7 +88,8 @@ static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, k
     filter.row_keys = all->times;
     filter.query_keys = sample.times;
     KITH_TRY(kith_queries_open(c->model, &sample, &run, &queries, error));
-    return kith_conformal_score_each(&queries, &filter, &c->job, record, c, error);
+    return kith_conformal_score_each(&queries, &filter, KITH_N_SURROUNDING, &c->job, record, c,
+                                     error);
 }
 
 /* `group_sizes` is room for one count a row. */
@@ -260,7 +261,9 @@ static kith_status calibrate(calibrator *c, kith_calibration *out, kith_error *e
         return kith_fail_memory(error, "to calibrate %zu rows", n_rows);
     KITH_TRY(leave_out(c, n, false, error));
     sort_by_kind(c, n);
-    *out = (kith_calibration){.level = c->level, .n_rows = c->n_unique + c->n_duplicates};
+    *out = (kith_calibration){.level = c->level,
+                              .n_rows = c->n_unique + c->n_duplicates,
+                              .n_surrounding = KITH_N_SURROUNDING};
     if (!suffice(c->level, out->n_rows))
         return refuse_level(c, out->n_rows, n, error);
     c->duplicate_share = (double)c->n_duplicates / (double)out->n_rows;

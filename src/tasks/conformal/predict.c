@@ -29,6 +29,8 @@ static void write_prediction(void *context, size_t query, const kith_conformal_s
     }
     out->classes[query] = score->winner;
     for (size_t c = 0, first = query * output->n_classes; c < output->n_classes; c++) {
+        if (calibration->class_limits)
+            limit = calibration->class_limits[2 * c + score->is_duplicate];
         out->sets[first + c] = score->class_scores[c] <= limit;
         if (out->probabilities)
             out->probabilities[first + c] = score->probabilities[c];
@@ -45,5 +47,10 @@ kith_status kith_queries_predict_bounded(const kith_queries *queries,
         return kith_fail(error, KITH_ERR_ARGUMENT, "the calibration is empty: calibrate first");
     KITH_TRY(kith_conformal_check(queries->model, error));
     conformal_output output = {calibration, queries->model->rows.targets.n_classes, out};
-    return kith_conformal_score_each(queries, NULL, job, write_prediction, &output, error);
+    if (calibration->class_limits && calibration->n_classes != output.n_classes)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the calibration is that of another model");
+    KITH_TRY(kith_conformal_score_each(queries, NULL, calibration->n_surrounding, job,
+                                       write_prediction, &output, error));
+    const kith_run nested = kith_job_nested(job);
+    return kith_queries_reject(queries, &nested, out, error);
 }

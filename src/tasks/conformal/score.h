@@ -5,6 +5,13 @@
 
 #include "model/model.h"
 
+/* The rows that show how much targets vary about a query, however few of them vote. Fewer would
+ * make widths noisy, and more would make them less local. Sets may need more. */
+enum { KITH_N_SURROUNDING = 20 };
+
+/* The score of a class that has neither a voter nor a surrounding row, which is the highest. */
+#define KITH_ABSENT_SCORE 2.0
+
 /* One query. Its arrays last until the next. */
 typedef struct {
     bool is_outside;   /* no row is inside the radius */
@@ -29,7 +36,8 @@ kith_status kith_conformal_check(const kith_model *model, kith_error *error);
 /* Calls `take` for each query in order, and advances the job by one. `leave_out` is NULL for new
  * queries; with it, they are training rows, and one outside the radius is never an error. */
 kith_status kith_conformal_score_each(const kith_queries *queries, const kith_row_filter *leave_out,
-                                      kith_job *job, kith_conformal_score_fn *take, void *context,
+                                      size_t n_surrounding, kith_job *job,
+                                      kith_conformal_score_fn *take, void *context,
                                       kith_error *error);
 
 #endif

@@ -4,15 +4,21 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "model/vote.h"
+#include "model/ties/neighbourhoods.h"
 #include "tasks/tasks.h"
+
+/* A tie may have any number of rows, and more than these would tell nothing new. */
+enum { MAX_TIED_LISTED = 100 };
 
 typedef struct {
     const kith_model *model;
     kith_queries query; /* a view of the one */
     const kith_explain_options *options;
-    kith_neighbours list;   /* that the prediction goes by */
-    kith_vote_options vote; /* likewise */
+    kith_job job;
+    kith_neighbourhoods search;
+    bool falls_back;      /* on the nearest row, as none is inside the radius */
+    kith_neighbours list; /* of all voters */
+    kith_voting voting;
     kith_namer namer;
     kith_arena scratch;
     kith_explanation *out;
@@ -23,30 +29,58 @@ static kith_status no_memory(kith_error *error)
     return kith_fail_memory(error, "for an explanation");
 }
 
-static kith_status find_voters(explainer *self, kith_error *error)
+/* Searches for k rows, or by the radius if that is 0, and lists them with all that share a place.
+ */
+static kith_status list_voters(explainer *self, size_t k, kith_error *error)
 {
-    const kith_model *model = self->model;
-    const kith_run *run = &self->options->run;
-    self->vote = model->vote;
-    size_t depth = self->vote.k;
-    if (kith_rows_are_labelled(&model->rows))
-        depth = kith_vote_depth(depth, self->vote.weighting, model->rows.matrix.n_rows);
-
-    KITH_TRY(kith_queries_search_one(&self->query, 0, depth, run, &self->list, error));
-
-    /* Having no neighbour is something to explain, even where predicting would fail. */
-    self->out->is_outside = kith_neighbours_start(&self->list, 1) == 0;
-    if (self->out->is_outside && model->applied.outside == KITH_OUTSIDE_NEAREST) {
-        kith_neighbours_free(&self->list);
-        self->vote = (kith_vote_options){0};
-        KITH_TRY(kith_queries_fall_back(&self->query, 0, run, &self->list, error));
+    bool has_edge = kith_rows_are_labelled(&self->model->rows) &&
+                    self->model->vote.weighting == KITH_WEIGHTS_LINEAR;
+    kith_neighbourhoods_close(&self->search);
+    kith_neighbours_free(&self->list);
+    self->search = kith_queries_neighbourhoods(&self->query, k, has_edge, &self->job);
+    kith_status status = KITH_OK;
+    if (!kith_neighbourhoods_next(&self->search, &status, error))
+        return status;
+    const kith_neighbourhood *near = self->search.items;
+    if (!kith_has_tie(near, k)) {
+        self->out->n_voters = k ? kith_min(k, near->n_listed) : near->n_listed;
+        self->list = kith_batches_keep(&self->search.search);
+        return KITH_OK;
     }
-    size_t n_found = kith_neighbours_start(&self->list, 1);
-    self->out->n_voters = self->vote.k ? kith_min(self->vote.k, n_found) : n_found;
+    KITH_SCOPED(kith_batches_close)
+    kith_batches within = kith_queries_search(&self->query, 0, &self->job);
+    within.radius = near->distances[k];
+    if (!kith_queries_next(&self->query, &within, &status, error))
+        return status;
+    self->list = kith_batches_keep(&within);
+    /* An approximate search may have missed nearer rows, which then have no vote. */
+    size_t n = 0;
+    for (; near->distances[n] < within.radius; n++) {
+        self->list.rows[n] = near->rows[n];
+        self->list.distances[n] = near->distances[n];
+    }
+    for (size_t i = n; i < kith_neighbours_start(&self->list, 1); i++)
+        if (self->list.distances[i] == within.radius) {
+            self->list.rows[n] = self->list.rows[i];
+            self->list.distances[n++] = within.radius;
+        }
+    self->out->n_voters = n;
     return KITH_OK;
 }
 
-static kith_status list_votes(explainer *self, const double *probabilities, kith_error *error)
+static kith_status find_voters(explainer *self, kith_error *error)
+{
+    const kith_run quiet = kith_run_without_progress(&self->options->run);
+    kith_job_start(&self->job, &quiet, 0);
+    KITH_TRY(list_voters(self, self->model->vote.k, error));
+    /* Having no neighbour is something to explain, even where predicting would fail. */
+    self->out->is_outside = self->out->n_voters == 0;
+    self->falls_back =
+        self->out->is_outside && self->model->applied.outside == KITH_OUTSIDE_NEAREST;
+    return self->falls_back ? list_voters(self, 1, error) : KITH_OK;
+}
+
+static kith_status list_votes(explainer *self, const double *shares, kith_error *error)
 {
     const kith_targets *targets = &self->model->rows.targets;
     const size_t n_classes = targets->n_classes;
@@ -61,47 +95,54 @@ static kith_status list_votes(explainer *self, const double *probabilities, kith
     for (size_t i = 0; i < out->n_voters; i++)
         counts[targets->classes[self->list.rows[i]]]++;
     for (size_t c = 0; c < n_classes; c++)
-        keys[c] = (int32_t)c == out->predicted_class ? INFINITY : probabilities[c];
+        keys[c] = (int32_t)c == out->predicted_class ? INFINITY : shares[c];
 
     KITH_TRY(kith_rank_scores(keys, NULL, n_classes, order, error));
     for (size_t i = 0; i < n_classes; i++) {
         int32_t c = (int32_t)order[i];
         if (counts[c])
             out->votes[out->n_votes++] =
-                (kith_class_vote){c, kith_name_class(&self->namer, c), counts[c], probabilities[c]};
+                (kith_class_vote){c, kith_name_class(&self->namer, c), counts[c], shares[c]};
     }
-    if (out->n_votes && out->predicted_class != KITH_NO_CLASS)
-        out->predicted_name = out->votes[0].name;
+    if (out->predicted_class != KITH_NO_CLASS)
+        out->predicted_name = kith_name_class(&self->namer, out->predicted_class);
     return KITH_OK;
 }
 
 static kith_status take_vote(explainer *self, kith_error *error)
 {
-    const kith_rows *rows = &self->model->rows;
     kith_explanation *out = self->out;
-    double *shares = kith_arena_take(&self->scratch, out->n_voters + 1, sizeof *shares);
+    kith_voting *voting = &self->voting;
     kith_predictions predicted =
         kith_predictions_allocate(self->model, 1, true, false, &self->scratch);
     if (self->scratch.failed)
         return no_memory(error);
-    KITH_TRY(kith_vote_shares(&self->list, &rows->targets, rows->matrix.n_rows, &self->vote, shares,
-                              &out->is_tied, error));
-    KITH_TRY(kith_model_vote(self->model, &self->list, &self->vote, &predicted, error));
+    KITH_TRY(kith_model_start_voting(self->model, self->falls_back, voting, error));
+    KITH_TRY(kith_voting_take(voting, self->search.items, NULL, 0, error));
+    kith_model_write_outcome(self->model, voting, NULL, &predicted, 0);
+    KITH_TRY(kith_queries_reject(&self->query, &self->job.run, &predicted, error));
+    out->is_rejected = predicted.n_rejected > 0;
 
     for (size_t i = 0; i < out->n_neighbours; i++)
-        out->neighbours[i].vote_share = shares[i];
+        out->neighbours[i].vote_share = kith_voting_row_share(voting, i, self->list.rows[i]);
     if (predicted.values) {
         out->predicted_value = predicted.values[0];
         return KITH_OK;
     }
     out->predicted_class = predicted.classes[0];
+    out->is_overruled = !out->is_rejected && out->predicted_class != voting->lead.winner;
+    out->is_tied = !out->is_rejected && !out->is_overruled && kith_voting_is_even(voting);
+    kith_voting_class_shares(voting, predicted.probabilities);
     return list_votes(self, predicted.probabilities, error);
 }
 
 static kith_status list_neighbours(explainer *self, kith_error *error)
 {
     const kith_targets *targets = &self->model->rows.targets;
-    const size_t most = self->options->max_neighbours;
+    const size_t k = self->falls_back ? 1 : self->model->vote.k;
+    const size_t most = self->options->max_neighbours ? self->options->max_neighbours
+                        : k                           ? k + MAX_TIED_LISTED
+                                                      : 0;
     kith_explanation *out = self->out;
     out->n_neighbours = most ? kith_min(most, out->n_voters) : out->n_voters;
     out->neighbours =
@@ -192,6 +233,8 @@ kith_status kith_queries_explain(const kith_queries *queries, size_t query,
                       .namer = {queries->model, options->with_values, kith_result_arena(out)},
                       .out = out};
     kith_status status = explain(&self, error);
+    kith_neighbourhoods_close(&self.search);
+    kith_voting_end(&self.voting);
     kith_neighbours_free(&self.list);
     kith_arena_release(&self.scratch);
     *explanation = status ? NULL : kith_steal(&out);

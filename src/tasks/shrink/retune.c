@@ -93,6 +93,7 @@ kith_status kith_retune(const kith_pruned_rows *rows, bool with_weighting,
 {
     const size_t n_rows = rows->all.matrix.n_rows, n_left = rows->left.matrix.n_rows;
     parameters->k = 1;
+    parameters->smoothing = 0; /* it was tuned for the full model's vote */
     if (n_left == 1)
         return KITH_OK;
 

@@ -37,6 +37,7 @@ typedef struct {
     size_t space;
     size_t votes[KITH_N_WEIGHTINGS]; /* the best with each weighting */
     kith_scores scores[KITH_N_WEIGHTINGS];
+    double smoothings[KITH_N_WEIGHTINGS];
     size_t weighting; /* of the best of those, as an index */
     double loss;      /* its sum */
     double *losses;   /* for each query */
@@ -71,6 +72,7 @@ static void pick_votes(const kith_accumulator *totals, candidate_space *one)
             best = totals->errors_sq[vote] < totals->errors_sq[best] ? vote : best;
         one->votes[w] = best;
         one->scores[w] = kith_accumulator_scores(totals, best);
+        one->smoothings[w] = kith_accumulator_smoothing(totals, best);
     }
     pick_weighting(totals, one);
     size_t best = one->votes[one->weighting];
@@ -79,8 +81,8 @@ static void pick_votes(const kith_accumulator *totals, candidate_space *one)
         one->losses[i] = totals->losses[i * search->n_votes + best];
 }
 
-/* Given room for the `losses` of every vote, picks the space's best ks and weighting. Without, it
- * keeps the ks and picks only the weighting. */
+/* Given room for the `losses` and the lifts of every vote, picks the space's best ks and weighting.
+ * Without, it keeps the ks and picks only the weighting. */
 static kith_status score_space(race *r, const kith_leave_one_out *split, double *losses,
                                candidate_space *one, kith_error *error)
 {
@@ -89,6 +91,7 @@ static kith_status score_space(race *r, const kith_leave_one_out *split, double 
     KITH_TRY(kith_accumulator_create(&r->search, &rows->targets, rows->matrix.n_rows,
                                      &queries->targets, queries->matrix.n_rows, &totals, error));
     totals.losses = losses;
+    totals.lifts = losses ? losses + totals.n_queries * r->search.n_votes : NULL;
     kith_accumulator_use_periods(&totals, queries);
     KITH_TRY(kith_leave_one_out_score(split, one->space, &totals, error));
     (losses ? pick_votes : pick_weighting)(&totals, one);
@@ -125,12 +128,12 @@ static kith_status run_round(race *r, kith_leave_one_out *split, size_t n_querie
 {
     size_t n_votes = r->search.n_votes, n_entered = r->n_candidates;
     KITH_SCOPED_BLOCK double *losses =
-        kith_allocate(n_queries, (n_votes + n_entered) * sizeof *losses);
+        kith_allocate(n_queries, (2 * n_votes + n_entered) * sizeof *losses);
     if (!losses)
         return kith_fail_memory(error, "to score %zu candidates", n_votes);
     KITH_TRY(kith_leave_one_out_draw(split, n_queries, r->search.shared.seed, error));
     for (size_t i = 0; i < n_entered; i++) {
-        r->candidates[i].losses = losses + (n_votes + i) * n_queries;
+        r->candidates[i].losses = losses + (2 * n_votes + i) * n_queries;
         KITH_TRY(score_space(r, split, losses, &r->candidates[i], error));
     }
     r->n_scored = n_queries;
@@ -138,6 +141,29 @@ static kith_status run_round(race *r, kith_leave_one_out *split, size_t n_querie
     /* The progress counts the spaces that had dropped out, too. */
     kith_job_advance(&r->search.job, (r->search.n_spaces - n_entered) * n_queries);
     return KITH_OK;
+}
+
+/* Tries larger ks in the leader's space, for as long as they help. */
+static kith_status grow_k(race *r, kith_leave_one_out *split, kith_error *error)
+{
+    kith_grid_search *search = &r->search;
+    r->candidates[0] = r->candidates[r->leader];
+    r->n_candidates = 1;
+    r->leader = 0;
+    for (;;) {
+        const candidate_space before = r->candidates[0];
+        const size_t n_ks = search->n_ks;
+        if (!kith_grid_grow(search, search->ks[before.votes[before.weighting] % n_ks]))
+            return KITH_OK;
+        search->job.n_total += search->n_spaces * r->n_scored;
+        KITH_TRY(run_round(r, split, r->n_scored, error));
+        if (!kith_growth_helps(before.loss, r->candidates[0].loss)) {
+            r->candidates[0] = before;
+            search->n_ks = n_ks;
+            search->n_votes = search->n_weightings * n_ks;
+            return KITH_OK;
+        }
+    }
 }
 
 static kith_status run_round_on_sample(race *r, const kith_leave_one_out *all, kith_error *error)
@@ -221,6 +247,7 @@ static kith_status run_race(race *r, kith_leave_one_out *split, kith_error *erro
     if (has_first && r->n_candidates > 1)
         KITH_TRY(run_round(r, split, FIRST_QUERIES, error));
     KITH_TRY(run_round(r, split, n_last, error));
+    KITH_TRY(grow_k(r, split, error));
     if (relations->has_inferred_groups)
         return run_round_with_known_groups(r, split, error);
     return has_duplicates ? run_round_with_duplicates(r, split->parent, error) : KITH_OK;
@@ -242,6 +269,8 @@ static kith_status start_search(const kith_model *model, const kith_parameters *
                       .scales = &scale,
                       .n_scales = !(open & KITH_GIVEN(KITH_SETTING_SCALE))};
     kith_tune_options options = {.grid = grid, .parameters = *given, .run = *run};
+    /* Balancing moves only the decision, so the probabilities are tuned without it. */
+    options.parameters.balanced &= given->is_plain_vote;
     KITH_TRY(kith_grid_search_start(&options, n_available, search, error));
     kith_grid_search_scale_dates(model, &grid, search);
     return KITH_OK;
@@ -267,7 +296,9 @@ kith_status kith_auto_tune(const kith_model *model, kith_parameters *parameters,
     if (n_available > 0 && n_candidates > 1)
         KITH_TRY(run_race(&r, &split, error));
     const candidate_space *best = &r.candidates[r.leader];
+    r.search.shared.balanced = parameters->balanced;
     *parameters = kith_grid_parameters(&r.search, best->space, best->votes[best->weighting]);
+    parameters->smoothing = parameters->is_plain_vote ? 0 : best->smoothings[best->weighting];
     *choice = (kith_choice){n_candidates, r.n_scored,
                             r.n_scored ? best->scores[best->weighting] : kith_no_scores};
     return KITH_OK;

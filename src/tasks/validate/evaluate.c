@@ -103,6 +103,7 @@ static kith_status predict_batch(evaluator *e, const kith_queries *batch,
     }
     e->n_scored += n;
     out->n_outside += predicted.n_outside;
+    out->n_rejected += predicted.n_rejected;
     if (e->options.test)
         out->n_duplicates += predicted.n_duplicates;
     if (calibration)

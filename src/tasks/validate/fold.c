@@ -1,5 +1,5 @@
-#include "model/model.h"
-#include "model/vote.h"
+#include "base/memory.h"
+#include "model/ties/neighbourhoods.h"
 #include "tasks/validate/grid.h"
 
 kith_status kith_fold_score(const kith_fold *fold, size_t space, kith_accumulator *totals,
@@ -12,6 +12,7 @@ kith_status kith_fold_score(const kith_fold *fold, size_t space, kith_accumulato
     parameters.k = 0;
     parameters.recall = 0;
     parameters.seed = 0;
+    parameters.reject = 0;
     kith_rows training = kith_rows_view(fold->training);
     KITH_SCOPED_MODEL *model = NULL;
     KITH_TRY(kith_model_derive(fold->parent, &training, &model, error));
@@ -20,16 +21,24 @@ kith_status kith_fold_score(const kith_fold *fold, size_t space, kith_accumulato
 
     KITH_SCOPED_QUERIES queries = {0};
     KITH_TRY(kith_queries_open(model, fold->queries, &run, &queries, error));
-    size_t depth = kith_vote_depth(kith_grid_largest_k(search), KITH_WEIGHTS_LINEAR,
-                                   model->rows.matrix.n_rows - fold->most_excluded);
-    KITH_SCOPED(kith_batches_close)
-    kith_batches batches = kith_queries_search(&queries, depth, &search->job);
-    batches.filter = fold->filter;
+    /* Weighing the rows picks the classes that a balanced decision does. */
+    const kith_targets *targets = &model->rows.targets;
+    const size_t n_rows = model->rows.matrix.n_rows;
+    KITH_SCOPED_BLOCK double *row_weights = NULL;
+    if (parameters.balanced) {
+        if (!(row_weights = kith_allocate(n_rows, sizeof *row_weights)))
+            return kith_fail_memory(error, "to weigh %zu rows", n_rows);
+        KITH_TRY(
+            kith_balance_classes(targets->classes, n_rows, targets->n_classes, row_weights, error));
+    }
+    KITH_SCOPED_NEIGHBOURHOODS voters =
+        kith_queries_neighbourhoods(&queries, kith_grid_largest_k(search), true, &search->job);
+    voters.search.filter = fold->filter;
     kith_status status = KITH_OK;
-    while (kith_queries_next(&queries, &batches, &status, error)) {
-        kith_targets truth = kith_targets_from(fold->queries->targets, batches.first);
-        KITH_TRY(kith_accumulator_add(totals, &batches.lists, &model->rows.targets,
-                                      model->vote.row_weights, &truth, error));
+    while (kith_neighbourhoods_next(&voters, &status, error)) {
+        kith_targets truth = kith_targets_from(fold->queries->targets, voters.first);
+        KITH_TRY(kith_accumulator_add(totals, voters.items, voters.n_items, targets, row_weights,
+                                      &truth, error));
     }
     return status;
 }

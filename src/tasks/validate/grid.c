@@ -12,7 +12,8 @@
 const kith_scores kith_no_scores = {NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
 /* Scores change with the logarithm of k, so finer steps would only fit noise. */
-const size_t kith_default_ks[] = {1, 2, 3, 4, 5, 7, 9, 11, 15, 19, 23, 31, 39, 47, 63};
+const size_t kith_default_ks[] = {1,  2,  3,  4,  5,   7,   9,   11,  15,  19,  23,  31,
+                                  39, 47, 63, 95, 127, 191, 255, 383, 511, 767, 1023};
 
 static const kith_metric default_metrics[] = {KITH_EUCLIDEAN, KITH_MANHATTAN};
 static const kith_scale default_scales[] = {KITH_SCALE_NONE, KITH_SCALE_STANDARD,
@@ -87,7 +88,7 @@ static int compare_sizes(const void *left, const void *right)
 static kith_status list_ks(const kith_grid *grid, size_t n_available, kith_grid_search *search,
                            kith_error *error)
 {
-    size_t n = grid->n_ks ? grid->n_ks : KITH_N_DEFAULT_KS;
+    size_t n = grid->n_ks ? grid->n_ks : LENGTH(kith_default_ks);
     size_t *ks = search->ks = kith_allocate(n, sizeof *ks);
     if (!ks)
         return kith_fail_memory(error, "for %zu values of k", n);
@@ -102,6 +103,8 @@ static kith_status list_ks(const kith_grid *grid, size_t n_available, kith_grid_
     for (size_t i = 1; i < n && ks[i] <= n_available; i++)
         if (ks[i] != ks[search->n_ks - 1])
             ks[search->n_ks++] = ks[i];
+    search->n_possible_ks = search->n_ks;
+    search->n_ks = grid->n_ks ? search->n_ks : kith_min(search->n_ks, KITH_N_DEFAULT_KS);
     return KITH_OK;
 }
 
@@ -138,12 +141,21 @@ void kith_grid_search_end(kith_grid_search *search)
     free(search->ks);
 }
 
+bool kith_grid_grow(kith_grid_search *search, size_t best_k)
+{
+    if (search->n_ks == search->n_possible_ks || best_k < search->ks[search->n_ks - 2])
+        return false;
+    search->n_ks = kith_min(search->n_ks + KITH_N_LARGE_KS / 2, search->n_possible_ks);
+    search->n_votes = search->n_weightings * search->n_ks;
+    return true;
+}
+
 kith_parameters kith_grid_parameters(const kith_grid_search *search, size_t space, size_t vote)
 {
     kith_parameters parameters = search->shared;
     parameters.given |= KITH_TUNABLE;
     parameters.k = search->ks[vote % search->n_ks];
-    parameters.radius = 0;
+    parameters.radius = parameters.smoothing = 0;
     parameters.weighting = search->weightings[vote / search->n_ks];
     parameters.metric = search->spaces[space].metric;
     parameters.p = kith_metric_traits(parameters.metric)->takes_p ? parameters.p : 0;

@@ -5,12 +5,14 @@
 
 #include "base/parallel.h"
 #include "index/row_filter.h"
-#include "schema/rows.h"
+#include "model/ties/tie.h"
 
-enum { KITH_N_DEFAULT_KS = 15, KITH_MAX_SPACES = KITH_N_METRICS * KITH_N_SCALES };
+enum { KITH_N_DEFAULT_KS = 15, KITH_N_LARGE_KS = 8 };
+enum { KITH_MAX_SPACES = KITH_N_METRICS * KITH_N_SCALES };
 
-extern const size_t kith_default_ks[KITH_N_DEFAULT_KS]; /* ascending */
-extern const kith_scores kith_no_scores;                /* all NaN */
+/* Ascending. The large ones are tried only while they help. */
+extern const size_t kith_default_ks[KITH_N_DEFAULT_KS + KITH_N_LARGE_KS];
+extern const kith_scores kith_no_scores; /* all NaN */
 
 typedef struct {
     kith_metric metric;
@@ -27,7 +29,8 @@ typedef struct {
     size_t n_weightings;
     size_t *ks; /* ascending */
     size_t n_ks;
-    size_t n_votes; /* vote v has weighting v / n_ks, and k number v % n_ks */
+    size_t n_possible_ks; /* with the large ones that follow, if the grid gave none */
+    size_t n_votes;       /* vote v has weighting v / n_ks, and k number v % n_ks */
 } kith_grid_search;
 
 /* Every query will have `n_available` rows, at least 1, to be its neighbours. The job starts with a
@@ -39,6 +42,15 @@ void kith_grid_search_end(kith_grid_search *search);
 /* If the model has dates and the grid left the scales open, standardises the unscaled spaces. */
 void kith_grid_search_scale_dates(const kith_model *model, const kith_grid *grid,
                                   kith_grid_search *search);
+/* Adds some larger ks, if there are any and `best_k` is among the largest so far. That renumbers
+ * the votes. */
+bool kith_grid_grow(kith_grid_search *search, size_t best_k);
+
+/* Whether larger ks have lowered a positive loss by enough to pay for their slower searches. */
+static inline bool kith_growth_helps(double loss_before, double loss)
+{
+    return loss < loss_before * (1 - 1e-3);
+}
 
 /* A candidate's parameters, which leave nothing open. */
 kith_parameters kith_grid_parameters(const kith_grid_search *search, size_t space, size_t vote);
@@ -61,6 +73,9 @@ typedef struct {
     double *errors_sq, *errors_abs;  /* for each vote */
     size_t *n_predicted, *n_correct; /* for each vote, for each class */
     double *losses; /* NULL, or the caller's room for each query's squared error under each vote */
+    /* With `losses`, as much room for the true class's share of the vote over its share of the
+     * queries. */
+    double *lifts;
     kith_arena memory;
 } kith_accumulator;
 
@@ -74,14 +89,18 @@ void kith_accumulator_free(kith_accumulator *totals);
 /* If the queries have times, has R² compare the errors with the spread within each period. */
 void kith_accumulator_use_periods(kith_accumulator *totals, const kith_rows *queries);
 
-/* Votes on equally long lists of at least the largest k, and adds up the outcomes in the order of
- * the queries. `row_weights` may be NULL. */
-kith_status kith_accumulator_add(kith_accumulator *totals, const kith_neighbours *lists,
-                                 const kith_targets *targets, const double *row_weights,
-                                 const kith_targets *truth, kith_error *error);
+/* Votes on neighbourhoods of at least the largest k, and adds up the outcomes in the order of the
+ * queries. `row_weights` may be NULL. */
+kith_status kith_accumulator_add(kith_accumulator *totals, const kith_neighbourhood *voters,
+                                 size_t n_queries, const kith_targets *targets,
+                                 const double *row_weights, const kith_targets *truth,
+                                 kith_error *error);
 
 /* Once all queries have been added. */
 kith_scores kith_accumulator_scores(const kith_accumulator *totals, size_t vote);
+
+/* The smoothing under which a vote has the least log loss, by the lifts; 0 in regression. */
+double kith_accumulator_smoothing(const kith_accumulator *totals, size_t vote);
 
 /* ---- fold.c: scoring one space on one fold ---- */
 
@@ -91,7 +110,6 @@ typedef struct {
     const kith_rows *training, *queries;
     const kith_rows *sample; /* that the transforms are fitted to; NULL for the training rows */
     kith_row_filter filter;  /* for queries that are among the training rows */
-    size_t most_excluded;    /* by the filter, for any one query */
 } kith_fold;
 
 /* Fits a model of that space, searches it once, and adds all of the grid's votes to the totals. */

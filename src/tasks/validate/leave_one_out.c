@@ -120,8 +120,7 @@ static kith_fold filtered_fold(const kith_leave_one_out *self, const kith_rows *
         .training = self->rows,
         .queries = queries,
         .sample = sample,
-        .filter = {.row_groups = self->groups, .query_groups = self->query_groups + first},
-        .most_excluded = self->largest_group};
+        .filter = {.row_groups = self->groups, .query_groups = self->query_groups + first}};
 }
 
 /* Marks the groups of the part whose queries start at `first`, and returns where those end. */
@@ -191,8 +190,7 @@ static kith_status score_by_periods(const kith_leave_one_out *self, size_t space
             list[i] = self->groups[list[i]];
         kith_fold fold = {
             self->parent, &earlier, &queries,
-            .filter = {.row_groups = list, .query_groups = self->query_groups + first},
-            .most_excluded = n_listed - self->n_available};
+            .filter = {.row_groups = list, .query_groups = self->query_groups + first}};
         KITH_TRY(kith_fold_score(&fold, space, totals, error));
     }
     return KITH_OK;

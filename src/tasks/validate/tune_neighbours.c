@@ -53,7 +53,14 @@ kith_status kith_tune_neighbours(const kith_neighbours *neighbours, const kith_t
     KITH_SCOPED(kith_accumulator_free) kith_accumulator totals = {0};
     KITH_TRY(kith_accumulator_create(&search, targets, n_rows, truth, neighbours->n_queries,
                                      &totals, error));
-    KITH_TRY(kith_accumulator_add(&totals, neighbours, targets, row_weights, truth, error));
+    KITH_SCOPED_BLOCK kith_neighbourhood *voters =
+        kith_allocate(neighbours->n_queries, sizeof *voters);
+    if (!voters)
+        return kith_fail_memory(error, "for the voters of %zu queries", neighbours->n_queries);
+    for (size_t query = 0; query < neighbours->n_queries; query++)
+        voters[query] = kith_neighbourhood_of(neighbours, query);
+    KITH_TRY(kith_accumulator_add(&totals, voters, neighbours->n_queries, targets, row_weights,
+                                  truth, error));
     for (size_t vote = 0; vote < search.n_votes; vote++)
         scores[vote] = kith_accumulator_scores(&totals, vote);
     return KITH_OK;

@@ -125,7 +125,8 @@ static void a_large_table_first_races_on_a_sample(void **state)
     kith_fit_options options = {.parameters.given = KITH_GIVEN(KITH_SETTING_METRIC),
                                 .run = {.progress = note_total, .progress_context = &n_queries}};
     tuned t = auto_tune(&table, true, NULL, options);
-    assert_int_equal(n_queries, 3 * (1024 + t.choice.n_scored));
+    /* After the last round, one more tries larger ks. */
+    assert_int_equal(n_queries, 3 * (1024 + 2 * t.choice.n_scored));
     assert_int_not_equal(t.best.scale, KITH_SCALE_NONE);
     assert_int_equal(t.choice.n_scored, 2000);
     made_up_free(&table);

@@ -74,6 +74,12 @@ static void answer(const kith_model *all, const kith_tuning *tuning,
         predicted.values = &out->values[row];
     }
     assert_ok(kith_queries_predict(&queries, &job, &predicted, &error));
+    /* A balanced Brier score is of the probabilities that equally common classes would have. */
+    double total = 0, *shares = out->probabilities[row];
+    for (size_t c = 0; parameters->balanced && c < 3; c++)
+        total += shares[c] /= model->priors[c];
+    for (size_t c = 0; parameters->balanced && c < 3; c++)
+        shares[c] /= total;
     kith_queries_close(&queries);
     kith_model_free(model);
 }
@@ -82,6 +88,16 @@ static void assert_near(double got, double expected)
 {
     if (!(fabs(got - expected) < 1e-12))
         fail_msg("%.17g is not %.17g", got, expected);
+}
+
+static bool has_even_vote(const answers *a)
+{
+    for (size_t row = 0; row < N_ROWS; row++)
+        for (int32_t c = 0; c < 3; c++)
+            if (c != a->classes[row] &&
+                a->probabilities[row][c] > a->probabilities[row][a->classes[row]] - 1e-12)
+                return true;
+    return false;
 }
 
 static void check_scores(const kith_model *model, const kith_tuning *tuning,
@@ -102,9 +118,12 @@ static void check_scores(const kith_model *model, const kith_tuning *tuning,
     }
     kith_class_score per_class[3];
     kith_classification_score expected = kith_score_classes(truth, a.classes, N_ROWS, 3, per_class);
-    assert_true(got.accuracy == expected.accuracy && got.macro_f1 == expected.macro_f1);
-    assert_near(got.balanced_accuracy,
-                (per_class[0].recall + per_class[1].recall + per_class[2].recall) / 3);
+    /* Tuning balances by weights, and a model by its decision: an even vote may go either way. */
+    if (!parameters->balanced || !has_even_vote(&a)) {
+        assert_true(got.accuracy == expected.accuracy && got.macro_f1 == expected.macro_f1);
+        assert_near(got.balanced_accuracy,
+                    (per_class[0].recall + per_class[1].recall + per_class[2].recall) / 3);
+    }
     double brier = 0;
     for (size_t row = 0; row < N_ROWS; row++)
         for (int32_t c = 0; c < 3; c++)

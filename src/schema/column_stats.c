@@ -146,19 +146,40 @@ static bool has_few_levels(const kith_table *table, size_t column)
 {
     enum { MAX_LEVELS = 20, MAX_LEVELS_WITH_UNITS = 8 };
     const kith_column *about = kith_column_at(table, column);
-    if (about->n_levels > (about->unit ? MAX_LEVELS_WITH_UNITS : MAX_LEVELS) ||
-        2 * about->n_levels > count_rows(table) - about->n_missing)
+    if (about->n_levels > MAX_LEVELS || 2 * about->n_levels > count_rows(table) - about->n_missing)
         return false;
     bool is_seen[MAX_LEVELS] = {0};
     for (size_t row = 0; row < count_rows(table); row++) {
         int32_t level = about->codes[row];
         if (level < 0 || !isnan(kith_table_number(table, row, column)))
             continue;
-        if (is_seen[level] || strpbrk(about->levels[level], "+<>"))
+        const char *word = about->levels[level];
+        if (about->n_levels > MAX_LEVELS_WITH_UNITS &&
+            kith_column_has_other_unit(about, word, &(kith_phrase){0}))
+            return false;
+        if (is_seen[level] || strpbrk(word, "+<>"))
             return true;
         is_seen[level] = true;
     }
     return false;
+}
+
+/* Of a column of text. */
+static size_t find_first_word(const kith_table *table, size_t column)
+{
+    size_t row = 0;
+    while (kith_column_at(table, column)->codes[row] < 0 ||
+           !isnan(kith_table_number(table, row, column)))
+        row++;
+    return row;
+}
+
+static bool has_two_date_formats(const kith_table *table, size_t column)
+{
+    char buffer[KITH_CELL_BYTES];
+    return kith_column_at(table, column)->date_format &&
+           kith_is_date(kith_span_of(
+               kith_table_text(table, find_first_word(table, column), column, buffer)));
 }
 
 bool kith_column_has_bad_numbers(const kith_table *table, size_t column)
@@ -166,6 +187,8 @@ bool kith_column_has_bad_numbers(const kith_table *table, size_t column)
     const kith_column *about = kith_column_at(table, column);
     if (!about->is_text || about->is_declared)
         return false;
+    if (has_two_date_formats(table, column))
+        return true;
     if (about->unit)
         return !has_few_levels(table, column);
     size_t n_words = 0, n_formatted = 0;
@@ -187,13 +210,14 @@ kith_status kith_fail_bad_numbers(const kith_table *table, size_t column, bool i
                                   const kith_list *others, kith_error *error)
 {
     const kith_column *about = kith_column_at(table, column);
-    size_t row = 0;
-    while (about->codes[row] < 0 || !isnan(kith_table_number(table, row, column)))
-        row++;
+    const size_t row = find_first_word(table, column);
     const char *word = about->levels[about->codes[row]];
     kith_cause cause = {.setting = is_label ? KITH_SETTING_TASK : KITH_SETTING_CATEGORICAL};
     kith_phrase message = kith_phrase_of(
         "%s is not a plain number, in a column that seems to hold numbers", kith_quote(word).text);
+    if (about->date_format)
+        message = kith_phrase_of("%s is no date like %s, as most in its column are",
+                                 kith_quote(word).text, about->date_format);
     if (kith_column_has_other_unit(about, word, &message))
         cause.code = is_label ? KITH_CODE_WORD_IN_LABEL : KITH_CODE_MIXED_UNITS;
     else if (is_formatted_number(word))

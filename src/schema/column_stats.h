@@ -49,8 +49,8 @@ kith_status kith_column_count_spellings(const kith_table *table, size_t column, 
 /* The first row with an integer that float64 cannot hold, or KITH_WHOLE. */
 size_t kith_column_find_rounded(const kith_table *table, size_t column);
 
-/* Whether a column of text seems meant as numbers: there are a few words among them, their units
- * differ, or they are written like 1,5 beside decimal points. */
+/* Whether a column of text seems meant as numbers: there are a few words among them, their units or
+ * date formats differ, or they are written like 1,5 beside decimal points. */
 bool kith_column_has_bad_numbers(const kith_table *table, size_t column);
 
 /* The failure for such a column, which names the others too. */

@@ -127,7 +127,10 @@ NOTATIONS = {
     "decimal comma": lambda x: f"R$ {x:,.2f}".translate({44: 46, 46: 44}),
     "spelled two ways": signed("{} Kg", "-{} kgs"),
     **{form: form.format for form in ["{} EUR", "¥{}", "₹{}", "CHF {}", "Rs. {}", "{}kg", "{} °C"]},
-    **{form: form.format for form in ["{}%", "{} m/s2", "{} m²", "{} sq. ft.", "${}/month"]},
+    **{
+        form: form.format
+        for form in ["{}%", "{} l/100km", "{} m/s2", "{} m²", "{} sq. ft.", "${}/month"]
+    },
 }
 
 
@@ -141,6 +144,21 @@ def test_amounts_have_their_values_however_they_are_written(kith, notation):
     assert distances(kith, "m", train) == expected
     assert distances(kith, "m", write(kith, "q.csv", profit=cells[:1])) == expected[:3]
     assert distances(kith, "m", plain) == expected
+
+
+def test_an_amount_that_may_be_thousands_stops(kith):
+    train = write(kith, price=["R$ 16.890", "R$ 990"])
+    assert "'R$ 16.890' is ambiguous" in kith.error("search", train, "-k", 1)
+    assert distances(kith, train, "-k", 1, "--decimal", ",")[0] == 15900
+
+
+def test_a_dash_for_no_cents_is_no_minus(kith):
+    assert distances(kith, write(kith, price=["Rs. 500/-", "Rs. 499.50"]), "-k", 1)[0] == 0.5
+
+
+def test_a_first_row_of_bounds_is_no_header(kith):
+    train = write(kith, kids=["3+", 0, 1] * 9, seats=["more", 2, 4] * 9, label=COINS[:27])
+    assert roles(kith, train) == ["category", "category", "label"]
 
 
 def test_indian_grouping(kith):
@@ -193,6 +211,7 @@ def test_queries_may_not_bring_another_unit(kith, header):
         ["18-24", "25-34", "65+"],
         ["0", "1", "2", "3+"],
         ["2", "4", "more"],
+        ["< 1 year", "1 year", *(f"{n} years" for n in range(2, 10)), "10+ years"],
         [f"{row}{seat}" for row in range(1, 6) for seat in "ABCDEF"],
     ],
     ids=lambda values: values[-1],
@@ -301,6 +320,8 @@ def test_na_among_codes_is_a_value(kith, header):
         "201405{:02}T000000".format,
         "201405{:02}T093000Z".format,
         "201405{:02}".format,
+        "201405{:02}T0930".format,
+        lambda day: f"05-{day:02}-14" if day <= 12 else f"5/{day}/14",
         "Mon, {} May 2014 09:30:00 GMT".format,
         lambda day: f"05-{day:02}-2014" if day <= 12 else f"5/{day}/2014",
         lambda day: f"2014-05-{day:02}" if day % 2 else f"2014/5/{day}",
@@ -310,6 +331,12 @@ def test_more_dates(kith, spell):
     kith.run("fit", write(kith, day=map(spell, range(1, 25))), "--label", "none", "-o", "m")
     query = write(kith, "q.csv", day=[spell(26)])
     assert distances(kith, "m", query, "-k", 1, "--scale", "none") == [2 * 86400]
+
+
+def test_dates_in_two_formats_stop(kith):
+    days = [f"2019-03-{i % 28 + 1:02}" if i % 3 else f"3/{i % 28 + 1}/2019" for i in range(N)]
+    message = kith.error("eval", write(kith, day=days, x=NOISE, label=COINS))
+    assert "'3/1/2019' is no date like %Y-%m-%d" in message
 
 
 def test_dates_are_never_left_unscaled(kith):

@@ -91,6 +91,16 @@ bool kith_preamble_skip(const kith_table *table, kith_header header, kith_scanne
     return status != KITH_ERR_MEMORY;
 }
 
+/* As 3+ does among the values 0, 1 and 2, and a name does not. */
+static bool recurs(const kith_table *table, size_t row, size_t column)
+{
+    const int32_t *codes = table->columns[column].codes;
+    for (size_t other = 0; other < table->info.n_rows && other < KITH_SAMPLE_ROWS; other++)
+        if (other != row && codes[other] == codes[row])
+            return true;
+    return false;
+}
+
 /* A title that was too full to be passed over becomes the header, and leaves the real one among the
  * rows, where it would turn every column into text. */
 kith_status kith_preamble_check(const kith_table *table, kith_header header, kith_error *error)
@@ -109,7 +119,7 @@ kith_status kith_preamble_check(const kith_table *table, kith_header header, kit
                 !is_number && info->columns[c].is_text && info->columns[c].codes[row] >= 0;
             n_numbers += is_number;
             n_filled += is_number || is_word;
-            n_names += is_word && info->columns[c].is_mixed;
+            n_names += is_word && info->columns[c].is_mixed && !recurs(table, row, c);
         }
         if (n_numbers && (n_filled > NOTE_CELLS || n_filled == info->n_columns))
             break;

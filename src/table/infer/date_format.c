@@ -9,12 +9,36 @@
 
 enum { DAY_SECONDS = 86400, EPOCH_YEAR = 1970, FIRST_SHORT_YEAR = 1969 /* as in POSIX */ };
 
-const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS] = {
-    "%Y-%m-%d",       "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y",  "%d.%m.%Y",      "%d/%m/%y",
-    "%m/%d/%y",       "%y/%m/%d", "%d.%m.%y", "%d %b %Y",  "%d-%b-%Y",      "%d-%b-%y",
-    "%d %b %y",       "%d%b%Y",   "%b %d %Y", "%b %d, %Y", "%a, %d %b %Y",  "%a, %b %d, %Y",
-    "%a %b %d %X %Y", "%b %Y",    "%b-%Y",    "%Y-%m",     "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%S%z",
-    "%Y%m%d %H%M%S",  "%X",       "%H.%M.%S"};
+const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS] = {"%Y-%m-%d",
+                                                                "%Y.%m.%d",
+                                                                "%d/%m/%Y",
+                                                                "%m/%d/%Y",
+                                                                "%d.%m.%Y",
+                                                                "%d/%m/%y",
+                                                                "%m/%d/%y",
+                                                                "%y/%m/%d",
+                                                                "%d.%m.%y",
+                                                                "%d %b %Y",
+                                                                "%d-%b-%Y",
+                                                                "%d-%b-%y",
+                                                                "%d %b %y",
+                                                                "%d%b%Y",
+                                                                "%b %d %Y",
+                                                                "%b %d, %Y",
+                                                                "%a, %d %b %Y",
+                                                                "%a, %b %d, %Y",
+                                                                "%a %b %d %X %Y",
+                                                                "%b %Y",
+                                                                "%b-%Y",
+                                                                "%Y-%m",
+                                                                "%Y%m%dT%H%M%S",
+                                                                "%Y%m%dT%H%M%S%z",
+                                                                "%Y%m%dT%H%M%S.%f",
+                                                                "%Y%m%dT%H%M%S.%f%z",
+                                                                "%Y%m%dT%H%M",
+                                                                "%Y%m%d %H%M%S",
+                                                                "%X",
+                                                                "%H.%M.%S"};
 
 /* A text, and what has been read of it. */
 typedef struct {
@@ -205,11 +229,11 @@ static bool count_seconds(const date_scanner *self, double *out)
 }
 
 /* A spreadsheet rewrites the dates that it understands, and so leaves 03-01-2019 beside 3/13/2019.
- * Shorter forms, such as 01-02-03, are too often codes. */
+ */
 static bool take_literal(date_scanner *self, char c, const char *format)
 {
-    return take(self, c) || ((c == '-' || c == '/') && take(self, c == '-' ? '/' : '-') &&
-                             strstr(format, "%Y") && strstr(format, "%d"));
+    return take(self, c) ||
+           ((c == '-' || c == '/') && take(self, c == '-' ? '/' : '-') && strstr(format, "%d"));
 }
 
 bool kith_date_parse(kith_span text, const char *format, double *seconds)

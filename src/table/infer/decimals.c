@@ -137,12 +137,16 @@ static kith_status find_file_mark(const kith_type_inference *inference, kith_err
                             kith_quote_cell(table, points.first_row, firsts[POINT]).text);
     }
 
-    /* Alone, 1.234 is a fraction, unless semicolons or the training file suggest commas. */
+    /* Alone, 1.234 is a fraction, unless semicolons, the training file or a currency suggest
+     * commas. */
     const kith_table *like = inference->options->like;
     bool is_point_suspect = table->info.delimiter == ';' || (like && like->info.decimal == ',');
     for (size_t column = 0; column < table->info.n_columns; column++) {
         const kith_count *doubtful = columns[column].marks.doubtful;
-        if (doubtful[COMMA].n > 0 || (doubtful[POINT].n > 0 && is_point_suspect))
+        const char *unit = table->columns[column].unit;
+        bool is_money =
+            unit && kith_is_currency(kith_span_of(unit)) && !kith_currency_has_point(unit);
+        if (doubtful[COMMA].n > 0 || (doubtful[POINT].n > 0 && (is_point_suspect || is_money)))
             return fail_ambiguous(table, column, doubtful[doubtful[COMMA].n > 0], error);
         if (doubtful[POINT].n > 0)
             table->info.decimal = '.';

@@ -38,7 +38,10 @@ bool kith_units_agree(const char *a, const char *b);
 
 bool kith_is_currency(kith_span text);
 
-enum { KITH_USUAL_DATE_FORMATS = 27 };
+/* Whether amounts that start with it have a decimal point, so that $1,234 is not in doubt. */
+bool kith_currency_has_point(const char *currency);
+
+enum { KITH_USUAL_DATE_FORMATS = 30 };
 
 /* Those that are detected. */
 extern const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS];
@@ -46,8 +49,8 @@ extern const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS];
 /* Whether it has directives, and only those that are known. No text fits any other. */
 bool kith_date_format_is_valid(const char *format);
 
-/* False unless the whole text fits the format, and is a day and a time that exist. With a day and a
- * full year, - and / stand for each other. */
+/* False unless the whole text fits the format, and is a day and a time that exist. In a format with
+ * a day, - and / stand for each other. */
 bool kith_date_parse(kith_span text, const char *format, double *seconds);
 
 /* In any of the usual formats. */

@@ -56,7 +56,7 @@ bool kith_is_currency(kith_span text)
     static const char names[] =
         " AED ARS AUD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR JPY KES KRW "
         "MXN MYR NGN NOK NZD PHP PKR PLN RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR "
-        "Fr. kr kr. Kč RM Rp Rp. Rs Rs. zł ";
+        "Fr. kr kr. Kč RM Rp Rp. Rs Rs. S/ S/. zł ";
     if (is_listed(text, names))
         return true;
     /* A sign may follow its country's capitals, as in R$. Most signs are U+20A0 to U+20BF. */
@@ -66,16 +66,23 @@ bool kith_is_currency(kith_span text)
            (text.n_bytes == 3 && take_front(&text, "\xe2\x82") && (uint8_t)*text.start >= 0xa0);
 }
 
-/* One word or two, such as "kg", "°C", "m/s2" or "sq. ft.". Not the end of 3+, 2nd, 5 pm or 5x7. */
-static bool is_suffix(kith_span text)
+bool kith_currency_has_point(const char *currency)
+{
+    return is_listed(kith_span_of(currency), " $ £ ¥ ₹ ");
+}
+
+/* One word or two, such as "kg", "°C", "m/s2" or "sq. ft.". Not the end of 3+, 2nd, 5 pm or 5x7:
+ * only after a space may it have other digits than a power, as l/100km has. */
+static bool is_suffix(kith_span text, bool is_spaced)
 {
     size_t n_spaces = 0;
     for (size_t i = 0; i < text.n_bytes; i++) {
         char c = lower(text.start[i]);
         bool is_power = (c == '2' || c == '3') && i > 0 && i + 1 == text.n_bytes &&
                         strchr("mstn^", text.start[i - 1]);
+        bool is_inner = i > 0 && is_spaced && n_spaces == 0 && (is_digit(c) || c == '-');
         if (!(c >= 'a' && c <= 'z') && !(c & 0x80) && !strchr(i ? "%$/.^ " : "%$/\"'", c) &&
-            !is_power)
+            !is_power && !is_inner)
             return false;
         n_spaces += c == ' ';
     }
@@ -123,6 +130,8 @@ bool kith_quantity_split(kith_span text, kith_quantity *out)
     enum { MAX_BYTES = 80 };
     if (text.n_bytes > MAX_BYTES)
         return false;
+    /* These dashes stand for no cents, and are no minus. */
+    (void)(take_back(&text, "/-") || take_back(&text, ",-") || take_back(&text, ".-"));
     *out = (kith_quantity){.digits = find_digits(text)};
     const char *end = out->digits.start + out->digits.n_bytes;
     kith_span before = trim((kith_span){text.start, (size_t)(out->digits.start - text.start)});
@@ -143,7 +152,8 @@ bool kith_quantity_split(kith_span text, kith_quantity *out)
     before = trim(before);
     after = trim(after);
     if (out->digits.n_bytes == 0 || n_signs + is_inner > 1 || before.n_bytes > MAX_CURRENCY ||
-        (before.n_bytes > 0 && !kith_is_currency(before)) || !is_suffix(after))
+        (before.n_bytes > 0 && !kith_is_currency(before)) ||
+        !is_suffix(after, after.n_bytes > 0 && after.start[-1] == ' '))
         return false;
     memcpy(mempcpy(out->unit, before.start, before.n_bytes), after.start, after.n_bytes);
     return true;
@@ -182,10 +192,8 @@ kith_formatted_number kith_quantity_parse(kith_span text, char decimal, const ch
     number = kith_formatted_number_parse(quantity.digits, decimal);
     number.value = quantity.is_negative ? 0 - number.value : number.value;
 
-    /* Where these are spent, a comma never starts decimals, so $1,234 is not in doubt. */
-    if (decimal == ',' && number.has_fraction &&
-        is_listed(kith_span_of(quantity.unit), " $ £ ¥ ₹ ") && !is_digit(*text.start) &&
-        kith_formatted_number_parse(quantity.digits, '.').is_number)
+    if (decimal == ',' && number.has_fraction && kith_currency_has_point(quantity.unit) &&
+        !is_digit(*text.start) && kith_formatted_number_parse(quantity.digits, '.').is_number)
         return (kith_formatted_number){0};
     return number;
 }

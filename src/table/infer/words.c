@@ -56,8 +56,8 @@ static const char *choose_unit(const unit_counts *self)
     }
     bool is_money = kith_is_currency(kith_span_of(self->units[best]));
     size_t n_needing = self->n_filled - self->n_zeros - (is_money ? self->n_bare : 0);
-    bool is_usual =
-        2 * n_with_unit >= n_needing && MIN_SHARE_DIVISOR * self->counts[best] >= n_needing;
+    bool is_usual = 2 * n_with_unit >= n_needing &&
+                    (is_money || MIN_SHARE_DIVISOR * self->counts[best] >= n_needing);
     return n_with_unit > 0 && is_usual ? self->units[best] : NULL;
 }
 

@@ -57,6 +57,10 @@ typedef struct {
      * lives. */
     bool may_map;
 
+    /* If a LIBSVM file has over 16,384 columns and fewer values than columns, keep only the label
+     * and the columns that hold a value. A model matches them by their `source_columns`. */
+    bool may_narrow;
+
     kith_run run; /* progress counts the file's bytes; a pipe's total is 0 */
     KITH_RESERVED;
 } kith_table_options;
@@ -97,6 +101,7 @@ typedef struct {
     bool is_mapped;      /* the values stay in the file */
     size_t label_column; /* where the source's convention puts the label, or KITH_NO_COLUMN */
     size_t image_height, image_width; /* of each row, if the source is an array of images; or 0 */
+    const int32_t *source_columns; /* if it was narrowed, each one's column in the file; or NULL */
 
     /* For a part of a file, as kith_table_stream gives it. */
     size_t first_row; /* how many rows came before it */

@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include "model/model.h"
+#include "table/narrow.h"
 
 #include <stdlib.h>
 
@@ -198,11 +199,12 @@ static PyObject *model_describe_table(PyObject *self, PyObject *nothing)
     kith_model_info model = kith_model_describe(model_of(self));
     const kith_table_info *table = kith_table_describe(model.like);
     size_t n_named = table->has_header ? table->n_columns : 0;
-    return Py_BuildValue(
-        "{sN sN sN sN}", "roles", array_to_python(model.roles, table->n_columns, sizeof(kith_role)),
-        "names", LIST_TO_PYTHON(table->columns, n_named, column_name_to_python, NULL), "is_text",
-        LIST_TO_PYTHON(table->columns, n_named, column_is_text_to_python, NULL), "missing",
-        texts_to_python(table->missing, table->n_missing));
+    return Py_BuildValue("{sn sN sN sN sN}", "width", kith_source_width(table), "roles",
+                         array_to_python(model.roles, table->n_columns, sizeof(kith_role)), "names",
+                         LIST_TO_PYTHON(table->columns, n_named, column_name_to_python, NULL),
+                         "is_text",
+                         LIST_TO_PYTHON(table->columns, n_named, column_is_text_to_python, NULL),
+                         "missing", texts_to_python(table->missing, table->n_missing));
 }
 
 static PyObject *model_describe(PyObject *self, PyObject *nothing)

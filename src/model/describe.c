@@ -4,6 +4,7 @@
 
 #include "model/model.h"
 #include "model/parameters.h"
+#include "table/narrow.h"
 #include "transform/axes.h"
 
 /* NULL unless the rows are points. */
@@ -115,7 +116,8 @@ const char *kith_model_feature_name(const kith_model *model, size_t feature,
         return name;
     /* A sparse file numbers its features itself, after the label. */
     if (head && !projection && head->is_sparse && head->label_column == 0)
-        (void)snprintf(buffer, KITH_NAME_BYTES, "index %zu", column - head->is_zero_based);
+        (void)snprintf(buffer, KITH_NAME_BYTES, "index %zu",
+                       kith_source_column(head, column) - head->is_zero_based);
     else
         (void)snprintf(buffer, KITH_NAME_BYTES, "column %zu", column + 1);
     return buffer;

@@ -159,6 +159,17 @@ kith_status kith_model_make_points(const kith_model *model, const kith_run *run,
 /* Brings the shrinkage up to date with the frozen transforms. */
 void kith_model_note_points(kith_model *model);
 
+/* ---- rare_levels.c ---- */
+
+/* Notes in a model of points which of the rows that they were made from have a rare level. */
+kith_status kith_model_note_rare_levels(kith_model *model, const kith_rows *rows,
+                                        kith_error *error);
+
+/* `after` was just rebuilt from `before`, and forgets the rare levels whose rows are all gone.
+ * `added` are the encoded rows that it gained, if any. */
+kith_status kith_model_update_rare_levels(const kith_model *before, const kith_matrix *added,
+                                          kith_model *after, kith_error *error);
+
 /* ---- storage.c ---- */
 
 /* Where the original values of some rows are. A part that the rows lack has no table. */

@@ -8,6 +8,11 @@ kith_status kith_model_match(const kith_model *model, const kith_table *table, k
     KITH_TRY(kith_schema_match(model->schema, &(kith_input){.table = table}, &rows, error));
     const kith_column_map *map = &rows.columns;
     size_t n_columns = roles ? kith_table_describe(table)->n_columns : 0;
+    if (rows.aligned) { /* so the map is another table's */
+        for (size_t c = 0; c < n_columns; c++)
+            roles[c] = c == 0 && map->label.table ? KITH_ROLE_LABEL : KITH_ROLE_NUMBER;
+        return KITH_OK;
+    }
     for (size_t c = 0; c < n_columns; c++)
         roles[c] = map->label.table && c == map->label.column   ? KITH_ROLE_LABEL
                    : map->id.table && c == map->id.column       ? KITH_ROLE_ID

@@ -1,6 +1,7 @@
 /* The original values that a model keeps: what its file holds, and what adding and removing change.
  * Columns that were left out, and rows without a label, stay behind, as they may be private. */
 #include "model/model.h"
+#include "table/narrow.h"
 #include "table/serialize.h"
 
 kith_status kith_stored_parts_open(const kith_rows *rows, size_t n_features, kith_stored_parts *out,
@@ -164,6 +165,8 @@ kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
     kith_schema_free(model->schema);
     KITH_TRY(kith_schema_copy(pattern->schema, added ? added->columns.n_features : 0,
                               kith_rows_source(rows), &model->schema, error));
+    if (added && added->columns.table)
+        KITH_TRY(kith_table_copy_source_columns(model->schema->head, added->aligned, error));
     KITH_TRY(join_tables(rows, added, model, error));
     KITH_TRY(number_rows(rows, added ? added->matrix.n_rows : 0, model, error));
     KITH_TRY(kith_model_assemble(model, error));

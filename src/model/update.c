@@ -92,12 +92,13 @@ static kith_status revive_features(kith_model *changed, size_t n_old,
 }
 
 static kith_status replace_rows(const kith_model *model, const kith_rows *rows,
-                                const kith_rows *added, const kith_update_options *options,
+                                const kith_rows *added, const kith_matrix *encoded, const kith_update_options *options,
                                 kith_model **out, kith_error *error)
 {
     const kith_run *run = options ? &options->run : NULL;
     KITH_SCOPED_MODEL *changed = NULL;
     KITH_TRY(kith_model_rebuild(model, rows, added, &changed, error));
+    KITH_TRY(kith_model_update_rare_levels(model, encoded, changed, error));
     if (added)
         KITH_TRY(revive_features(changed, rows->matrix.n_rows, options, error));
     if (model->index)
@@ -132,7 +133,10 @@ kith_status kith_model_with_rows(const kith_model *model, const kith_table *tabl
     kith_input input = {table, options->labels, options->ids, KITH_AS_ADDITION,
                         options->diagnostics};
     KITH_SCOPED_ROWS added = {0};
-    KITH_TRY(kith_model_encode(model, &input, &options->run, &added, error));
+    KITH_TRY(kith_model_encode_values(model, &input, &options->run, &added, error));
+    const kith_matrix encoded = added.matrix;
+    const kith_run quiet = kith_run_without_progress(&options->run);
+    KITH_TRY(kith_model_make_points(model, &quiet, &added, error));
 
     const kith_column_map *own = &added.columns, *stored = &model->rows.columns;
     KITH_TRY(check_has(model, &added, own->id, stored->id, model->schema->id_column, "id", error));
@@ -144,7 +148,7 @@ kith_status kith_model_with_rows(const kith_model *model, const kith_table *tabl
     if (!model->schema->is_group_inferred)
         KITH_TRY(check_has(model, &added, own->group, stored->group, model->schema->group_column,
                            "group", error));
-    return replace_rows(model, &model->rows, &added, options, out, error);
+    return replace_rows(model, &model->rows, &added, &encoded, options, out, error);
 }
 
 /* Sets the listed rows to SIZE_MAX. */
@@ -193,7 +197,7 @@ kith_status kith_model_without_rows(const kith_model *model, const char *const *
             n_kept, kith_plural(n_kept), n_needed);
     KITH_SCOPED_ROWS kept = {0};
     KITH_TRY(kith_rows_take(&model->rows, list, n_kept, &kept, error));
-    return replace_rows(model, &kept, NULL, options, out, error);
+    return replace_rows(model, &kept, NULL, &(kith_matrix){0}, options, out, error);
 }
 
 static kith_status swap(kith_model *model, kith_model *changed)

@@ -24,6 +24,25 @@ bool kith_levels_add_from(kith_levels *levels, const kith_levels *from, size_t c
     return kith_levels_add(levels, kith_dictionary_key(&from->keys, code), from->names[code]) >= 0;
 }
 
+bool kith_levels_forget(kith_levels *levels, const bool *is_forgotten)
+{
+    KITH_SCOPED(kith_dictionary_release) kith_dictionary old = levels->keys;
+    kith_dictionary keys = {0};
+    for (size_t code = 0; code < old.n_keys; code++) {
+        char unmatched[32];
+        snprintf(unmatched, sizeof unmatched, "\x01%zu", code);
+        const char *key = is_forgotten[code] ? unmatched : kith_dictionary_key(&old, code);
+        if ((size_t)kith_dictionary_add(&keys, kith_span_of(key)) != code) {
+            old = keys;
+            return false;
+        }
+        if (is_forgotten[code])
+            memset(levels->names[code], 0, strlen(levels->names[code]));
+    }
+    levels->keys = keys;
+    return true;
+}
+
 void kith_levels_release(kith_levels *levels)
 {
     for (size_t i = 0; i < kith_levels_count(levels); i++)

@@ -46,4 +46,8 @@ typedef struct {
  * the level "". False if there is no memory. */
 bool kith_levels_encode(const kith_level_encoder *encoder, const kith_rows *rows, int32_t *codes);
 
+/* Replaces the flagged levels by ones that no cell matches, so that the others keep their codes.
+ * False if there is no memory. */
+bool kith_levels_forget(kith_levels *levels, const bool *is_forgotten);
+
 #endif

@@ -5,6 +5,7 @@
 #include "schema/schema.h"
 #include "table/infer/formats.h"
 #include "table/lookup.h"
+#include "table/narrow.h"
 #include "table/place.h"
 
 typedef struct {
@@ -14,7 +15,8 @@ typedef struct {
     size_t n_extra; /* features beyond the schema's, which are the last columns */
     /* For each training column: the input's, or KITH_NO_COLUMN or KITH_AMBIGUOUS_COLUMN. */
     size_t *partners;
-    size_t named_label; /* the column with the schema's label_name, or KITH_NO_COLUMN */
+    size_t named_label;   /* the column with the schema's label_name, or KITH_NO_COLUMN */
+    bool has_blank_label; /* which aligning put in */
 } matcher;
 
 #define fail_memory(self, error)                                                                   \
@@ -238,6 +240,8 @@ static kith_status match(matcher *self, kith_rows *rows, kith_error *error)
     KITH_TRY(map_features(self, rows, error));
     map->label = partner_of(self, self->schema->label_column, self->named_label);
     KITH_TRY(check_kinds(self, map, error));
+    if (self->has_blank_label)
+        map->label = (kith_column_ref){0};
     map->id = partner_of(self, self->schema->id_column, find_own_id(self));
     map->group = partner_of(self, self->schema->group_column, KITH_NO_COLUMN);
     map->time = partner_of(self, kith_schema_time_column(self->schema), KITH_NO_COLUMN);
@@ -248,12 +252,33 @@ static kith_status match(matcher *self, kith_rows *rows, kith_error *error)
                : KITH_OK;
 }
 
+/* Narrowed tables each have their own columns, so the input is first given the training table's. */
+static kith_status align(matcher *self, kith_input *input, kith_rows *rows, kith_error *error)
+{
+    const size_t width = kith_source_width(self->training);
+    if (self->own->format != KITH_FORMAT_LIBSVM) {
+        self->has_blank_label = self->own->n_columns + 1 == width;
+        if (self->own->n_columns + self->has_blank_label != width)
+            return kith_fail(
+                error, KITH_ERR_DATA, "%s has %zu columns, but %s has %zu, with its label",
+                self->own->source, self->own->n_columns, self->training->source, width);
+    }
+    KITH_TRY(kith_table_align(input->table, self->schema->head, self->has_blank_label,
+                              &rows->aligned, error));
+    input->table = rows->aligned;
+    self->own = kith_table_describe(input->table);
+    return KITH_OK;
+}
+
 kith_status kith_schema_match(const kith_schema *schema, const kith_input *input, kith_rows *rows,
                               kith_error *error)
 {
     *rows = (kith_rows){0};
-    matcher self = {schema, input, kith_table_describe(schema->head),
+    kith_input own = *input;
+    matcher self = {schema, &own, kith_table_describe(schema->head),
                     kith_table_describe(input->table), .named_label = KITH_NO_COLUMN};
+    if (self.training->source_columns || self.own->source_columns)
+        KITH_TRY(align(&self, &own, rows, error));
     self.n_extra = count_extra(&self);
     kith_status status = match(&self, rows, error);
     free(self.partners);

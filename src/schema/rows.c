@@ -10,6 +10,7 @@
 
 void kith_rows_free(kith_rows *rows)
 {
+    kith_table_free(rows->aligned);
     kith_arena_release(&rows->memory);
     *rows = (kith_rows){0};
 }
@@ -72,6 +73,7 @@ kith_rows kith_rows_slice(const kith_rows *rows, size_t first, size_t n_rows)
 {
     kith_rows view = *rows;
     view.memory = (kith_arena){0};
+    view.aligned = NULL;
     if (n_rows == rows->matrix.n_rows)
         return view;
     view.matrix = kith_matrix_slice(&rows->matrix, first, n_rows);

@@ -93,7 +93,8 @@ typedef struct {
     size_t first_row;
     bool is_subset; /* of a training table, which messages then call "a split of" it */
 
-    kith_arena memory; /* empty in a view */
+    kith_table *aligned; /* the table of `columns`, if matching had to make it; none in a view */
+    kith_arena memory;   /* empty in a view */
 } kith_rows;
 
 /* Whatever fills in rows leaves them to be freed, even if it fails. */

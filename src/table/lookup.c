@@ -2,6 +2,7 @@
 
 #include "base/dictionary.h"
 #include "base/fold.h"
+#include "table/narrow.h"
 #include "table/place.h"
 #include "table/table.h"
 
@@ -48,13 +49,13 @@ static size_t find_name(const kith_table *table, char *const *keys, const char *
     return found;
 }
 
-static size_t find_position(const char *key, size_t n_columns)
+static size_t find_position(const char *key, const kith_table_info *info)
 {
     if (strcmp(key, "last") == 0)
-        return n_columns - 1;
+        return info->n_columns - 1;
     char *end;
     unsigned long number = strtoul(key, &end, 10);
-    return !*end && number >= 1 && number <= n_columns ? number - 1 : KITH_NO_COLUMN;
+    return !*end && number >= 1 ? kith_find_source_column(info, number - 1) : KITH_NO_COLUMN;
 }
 
 static kith_status find(name_search *self, const char *text, size_t *column, kith_error *error)
@@ -69,7 +70,7 @@ static kith_status find(name_search *self, const char *text, size_t *column, kit
         if (!key || (info->has_header && !self->keys))
             return kith_fail_memory(error, "to find the columns");
         *column = find_name(self->table, self->keys, key);
-        *column = *column == KITH_NO_COLUMN ? find_position(key, info->n_columns) : *column;
+        *column = *column == KITH_NO_COLUMN ? find_position(key, info) : *column;
     }
     if (*column == KITH_AMBIGUOUS_COLUMN)
         return kith_fail_because(error, KITH_ERR_DATA, cause,

@@ -1,7 +1,7 @@
 #include "table/place.h"
 
 #include "table/infer/formats.h"
-#include "table/table.h"
+#include "table/narrow.h"
 
 kith_phrase kith_quote_cell(const kith_table *table, size_t row, size_t column)
 {
@@ -19,7 +19,8 @@ static const char *name_of(const kith_table *table, size_t column)
 kith_phrase kith_column_phrase(const kith_table *table, size_t column)
 {
     const char *name = name_of(table, column);
-    return name ? kith_quote(name) : kith_phrase_of("%zu", column + 1);
+    return name ? kith_quote(name)
+                : kith_phrase_of("%zu", kith_source_column(&table->info, column) + 1);
 }
 
 static kith_phrase place(const kith_table *table, const char *unit, size_t line, size_t column)
@@ -28,7 +29,7 @@ static kith_phrase place(const kith_table *table, const char *unit, size_t line,
     if (line != KITH_WHOLE)
         kith_phrase_append(&phrase, " %s %zu%s", unit, line, column != KITH_WHOLE ? "," : "");
     if (column != KITH_WHOLE)
-        kith_phrase_append(&phrase, " column %zu", column + 1);
+        kith_phrase_append(&phrase, " column %zu", kith_source_column(&table->info, column) + 1);
     const char *name = name_of(table, column);
     if (name) {
         kith_phrase_append(&phrase, " (");

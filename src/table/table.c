@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include "table/gaps.h"
+#include "table/narrow.h"
 
 #include <assert.h>
 #include <sys/mman.h>
@@ -72,6 +73,7 @@ kith_status kith_table_copy_description(const kith_table *table, size_t min_colu
     if (n_columns > 0)
         KITH_TRY(kith_table_add_columns(self, n_columns, error));
 
+    KITH_TRY(kith_table_copy_source_columns(self, table, error));
     self->info.label_column = info->label_column;
     for (size_t i = 0; i < n_columns; i++) {
         const kith_column added = {.is_measurement = true};

@@ -34,6 +34,7 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
     KITH_TRY(kith_model_check_parameters(fitted, &parameters, error));
     /* Only a class that is named now must be there: another may have lost its rows since. */
     KITH_TRY(kith_model_check_positive(fitted, &options->parameters, error));
+    fitted->memory_bytes = options->memory_bytes;
     /* Only what is judged by the targets needs to know which rows may judge each other. */
     if (kith_parameters_open(&parameters) || parameters.scale > KITH_SCALE_RELEVANCE)
         KITH_TRY(kith_relate(fitted, &fitted->rows, &options->run, error));

@@ -1,9 +1,11 @@
 #include "transform/transform.h"
 
+#include "transform/rare_levels.h"
+
 #include <assert.h>
 
 static const kith_transform_class *const kinds[] = {&kith_impute, &kith_rescale, &kith_range,
-                                                    &kith_project};
+                                                    &kith_project, &kith_rare_levels};
 
 /* A transform knows a matrix, and the user a file. */
 static kith_status locate(const kith_rows *rows, kith_status status, kith_error *error)

@@ -35,7 +35,7 @@ MODELS = [
 ]
 CHANGES = {
     "partial_fit": lambda model: model.partial_fit(X[32:40], -y[32:40]),
-    "remove": lambda model: model.remove([4]),
+    "remove": lambda model: model.remove([3]),
     "remove many": lambda model: model.remove(list(range(12))),
     "fit": lambda model: model.fit(X[20:40], y[20:40]),
 }

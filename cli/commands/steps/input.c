@@ -118,6 +118,7 @@ void input_read(session *work, const char *path, const kith_stream_options *pace
     reading.missing = asked->missing.items;
     reading.n_missing = asked->missing.n_items;
     reading.like = file->like;
+    reading.may_narrow = true;
     reading.unused = file->unused;
     reading.may_map = true;
     progress_begin("reading");

@@ -197,7 +197,7 @@ class TableModel:
         info, table = native.describe(), native.describe_table()
         spellings = Spellings.of_file(info["class_names"], info["has_text_labels"])
         roles = np.frombuffer(table["roles"], np.int32)
-        n_given = int(np.count_nonzero(roles != ROLES.index("label")))
+        n_given = table["width"] - int(np.count_nonzero(roles == ROLES.index("label")))
         self = cls(native, resources, n_given, None, [], spellings, np.empty(0), {})
         self.ids = self._own_ids(np.arange(info["n_rows"]))
         return self

@@ -1,6 +1,7 @@
 /* LIBSVM: each line is a label, and then index:value for each feature that is not 0. The label is
  * the table's first column, and is stored like any other. */
 #include "io/formats/formats.h"
+#include "table/narrow.h"
 
 /* Rows as they arrive. A feature's column is its index plus 1, until it is known where they start.
  */
@@ -180,6 +181,10 @@ static kith_status read_table(kith_file_reader *reader, kith_error *error)
     table->array.n_columns = kith_max(n_columns, reader->n_used_columns);
     table->info.n_rows = self.n_rows;
     table->info.is_zero_based = is_zero_based;
+    const bool is_wanted = other ? other->source_columns || n_columns > other->n_columns : !like;
+    if (reader->options.may_narrow && is_wanted &&
+        ((other && other->source_columns) || kith_is_worth_narrowing(n_columns, self.n_values)))
+        KITH_TRY(kith_table_narrow(table, self.columns, error));
     KITH_TRY(kith_table_add_columns(table, table->array.n_columns, error));
     return kith_table_describe_columns(table, error);
 }

@@ -92,4 +92,7 @@ void kith_write_cells(const kith_table_part *parts, size_t n_parts, size_t n_row
 /* Into a table whose rows and columns are counted. False if memory runs out. */
 bool kith_read_cells(kith_reader *reader, kith_table *table);
 
+/* Added to the type of a sparse head whose `source_columns` follow, in 4 bytes each. */
+enum { KITH_SERIAL_IS_NARROWED = 0x80 };
+
 #endif

@@ -1,5 +1,6 @@
 /* No count in a serialized table is believed until the bytes that it promises have been seen. */
 #include "table/gaps.h"
+#include "table/narrow.h"
 #include "table/serialize/format.h"
 #include "table/stats.h"
 
@@ -45,10 +46,26 @@ static void read_sparse(kith_reader *reader, kith_table *table)
     read_values(reader, n_values, table);
 }
 
+static void read_source_columns(kith_reader *reader, kith_table *table)
+{
+    const size_t n = table->info.n_columns;
+    const uint8_t *bytes = kith_read_items(reader, n, 4);
+    int32_t *sources = bytes ? kith_arena_take(&table->memory, n, sizeof *sources) : NULL;
+    for (size_t i = 0; sources && i < n; i++) {
+        sources[i] = (int32_t)kith_get_unsigned(bytes + 4 * i, 4);
+        reader->failed |= sources[i] < KITH_PADDING_COLUMN || sources[i] > KITH_MAX_COLUMNS;
+    }
+    table->info.source_columns = sources;
+}
+
 static void read_matrix(kith_reader *reader, kith_table *table)
 {
     const kith_table_info *info = &table->info;
     uint64_t type = kith_read_unsigned(reader, 1);
+    if (type & KITH_SERIAL_IS_NARROWED && info->is_sparse && info->n_rows == 0) {
+        type -= KITH_SERIAL_IS_NARROWED;
+        read_source_columns(reader, table);
+    }
     reader->failed |= type > KITH_UINT8;
     if (reader->failed)
         return;

@@ -132,7 +132,10 @@ static kith_status write_sparse(const kith_table_part *parts, size_t n_parts, ki
     KITH_SCOPED_BLOCK void *storage = NULL;
     KITH_TRY(kith_sparse_gather(parts, n_parts, &matrix, &storage, error));
     size_t n_values = kith_matrix_count_stored(&matrix);
-    kith_write_unsigned(writer, 1, matrix.type);
+    const int32_t *sources = matrix.n_rows == 0 ? parts[0].table->info.source_columns : NULL;
+    kith_write_unsigned(writer, 1, matrix.type | (sources ? KITH_SERIAL_IS_NARROWED : 0U));
+    for (size_t column = 0; sources && column < matrix.n_columns; column++)
+        kith_write_unsigned(writer, 4, (uint32_t)sources[column]);
     for (size_t row = 0; row < matrix.n_rows; row++)
         kith_write_unsigned(writer, 4, kith_matrix_stored(&matrix, row).n);
     uint8_t *out = kith_writer_extend(writer, n_values * (4 + kith_type_size(matrix.type)));

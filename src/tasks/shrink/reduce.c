@@ -173,6 +173,8 @@ kith_status kith_reduce(const kith_reduction *from, const kith_size *size, kith_
     (*model)->asked = self.asked;
     if (size->pruning == KITH_PRUNE_CENTRES)
         (*model)->next_number = (*model)->rows.matrix.n_rows + 1;
+    else if (from->projected)
+        KITH_TRY(kith_model_note_rare_levels(*model, &base->rows, error));
     record(&base->rows, size->pruning, &(*model)->shrinkage);
     return kith_model_keep_transforms(*model, &self.applied, self.parent, error);
 }

@@ -7,6 +7,28 @@ const char *kith_pruning_name(kith_pruning pruning)
     return (unsigned)pruning < KITH_N_PRUNINGS ? names[pruning] : NULL;
 }
 
+/* A point has an axis for each level of a category, unless it is given fewer dimensions. With many
+ * levels, the points of a small table would fill the memory. */
+static kith_status check_levels(const kith_model *model, kith_error *error)
+{
+    enum { MANY_LEVELS = 1 << 10, MANY_VALUES = 1 << 24 };
+    const kith_schema *schema = model->schema;
+    size_t n_levels = 0, widest = 0;
+    for (size_t i = 0; i < schema->n_features; i++) {
+        n_levels += kith_schema_count_levels(schema, i);
+        if (kith_schema_count_levels(schema, i) > kith_schema_count_levels(schema, widest))
+            widest = i;
+    }
+    if (n_levels <= kith_max(MANY_LEVELS, 8 * schema->n_features) ||
+        n_levels * model->rows.matrix.n_rows <= MANY_VALUES)
+        return KITH_OK;
+    kith_cause cause = {.code = KITH_CODE_CENTRES_OF_SPARSE_ROWS, .setting = KITH_SETTING_DIMS};
+    const kith_phrase place = kith_rows_place(&model->rows, SIZE_MAX, widest, &cause);
+    return kith_fail_because(error, KITH_ERR_ARGUMENT, cause,
+                             "%s: it has %zu levels, and a point would need a value for each",
+                             place.text, kith_schema_count_levels(schema, widest));
+}
+
 static kith_status check_points(const kith_size *size, const kith_model *model, kith_metric metric,
                                 kith_error *error)
 {
@@ -29,7 +51,7 @@ static kith_status check_points(const kith_size *size, const kith_model *model, 
             error, KITH_ERR_ARGUMENT,
             KITH_CAUSE(.code = KITH_CODE_CENTRES_OF_SPARSE_ROWS, .setting = KITH_SETTING_DIMS),
             "%s is sparse, and its centres would not be", source);
-    return KITH_OK;
+    return size->n_dims ? KITH_OK : check_levels(model, error);
 }
 
 kith_status kith_size_check(const kith_size *size, const kith_model *model, kith_metric metric,

@@ -169,6 +169,7 @@ static kith_status grow_k(race *r, kith_leave_one_out *split, kith_error *error)
 static kith_status run_round_on_sample(race *r, const kith_leave_one_out *all, kith_error *error)
 {
     size_t n_all = all->rows->matrix.n_rows, n_rows = kith_max(n_all / 16, SAMPLE_ROWS);
+    n_rows = kith_min(n_rows, kith_largest_sample(&all->rows->matrix));
     KITH_SCOPED_BLOCK size_t *list = kith_allocate(n_rows, sizeof *list);
     if (!list)
         return kith_fail_memory(error, "to draw %zu rows", n_rows);

@@ -17,7 +17,7 @@ kith_status kith_fold_score(const kith_fold *fold, size_t space, kith_accumulato
     KITH_SCOPED_MODEL *model = NULL;
     KITH_TRY(kith_model_derive(fold->parent, &training, &model, error));
     KITH_TRY(kith_model_fit_transforms(model, &parameters, fold->sample, &run, error));
-    KITH_TRY(kith_model_build_index(model, 0, &run, error));
+    KITH_TRY(kith_model_build_index(model, fold->parent->memory_bytes, &run, error));
 
     KITH_SCOPED_QUERIES queries = {0};
     KITH_TRY(kith_queries_open(model, fold->queries, &run, &queries, error));

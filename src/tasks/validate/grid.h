@@ -3,6 +3,8 @@
 #ifndef KITH_TASKS_VALIDATE_GRID_H
 #define KITH_TASKS_VALIDATE_GRID_H
 
+#include "base/matrix.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "index/row_filter.h"
 #include "model/ties/tie.h"
@@ -145,5 +147,13 @@ kith_status kith_leave_one_out_draw(kith_leave_one_out *self, size_t n_queries, 
 /* As kith_fold_score, for those queries. */
 kith_status kith_leave_one_out_score(const kith_leave_one_out *self, size_t space,
                                      kith_accumulator *totals, kith_error *error);
+
+/* The most rows that tuning copies as a sample, so that it never copies all of a large table. It
+ * must not depend on the memory at hand, as the choice would then. */
+static inline size_t kith_largest_sample(const kith_matrix *rows)
+{
+    enum { VALUES = 1 << 22, ROWS = 4096 };
+    return kith_matrix_is_sparse(rows) ? SIZE_MAX : kith_max(VALUES / rows->n_columns, ROWS);
+}
 
 #endif

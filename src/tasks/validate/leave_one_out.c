@@ -156,6 +156,11 @@ static kith_status score_by_parts(const kith_leave_one_out *self, bool holds_par
                 list[n_listed++] = row;
         for (size_t i = first; i < end; i++)
             is_marked[self->query_groups[i]] = false;
+        const size_t n_others = n_listed;
+        if (!holds_parts_out)
+            n_listed = kith_min(n_others, kith_largest_sample(&self->rows->matrix));
+        for (size_t i = 0; i < n_listed; i++)
+            list[i] = list[i * n_others / n_listed];
 
         KITH_SCOPED_ROWS others = {0},
                          queries = kith_rows_slice(&self->queries, first, end - first);

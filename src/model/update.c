@@ -92,8 +92,9 @@ static kith_status revive_features(kith_model *changed, size_t n_old,
 }
 
 static kith_status replace_rows(const kith_model *model, const kith_rows *rows,
-                                const kith_rows *added, const kith_matrix *encoded, const kith_update_options *options,
-                                kith_model **out, kith_error *error)
+                                const kith_rows *added, const kith_matrix *encoded,
+                                const kith_update_options *options, kith_model **out,
+                                kith_error *error)
 {
     const kith_run *run = options ? &options->run : NULL;
     KITH_SCOPED_MODEL *changed = NULL;

@@ -256,7 +256,7 @@ static kith_status match(matcher *self, kith_rows *rows, kith_error *error)
 static kith_status align(matcher *self, kith_input *input, kith_rows *rows, kith_error *error)
 {
     const size_t width = kith_source_width(self->training);
-    if (self->own->format != KITH_FORMAT_LIBSVM) {
+    if (!self->own->is_sparse || self->own->label_column != 0) { /* so it has a fixed width */
         self->has_blank_label = self->own->n_columns + 1 == width;
         if (self->own->n_columns + self->has_blank_label != width)
             return kith_fail(

@@ -23,7 +23,7 @@ from sklearn.base import clone
 
 PACKAGE = str(Path(kithnn.__file__).parent)
 X = np.arange(48.0).reshape(-1, 1)
-y = np.arange(48) // 4
+y = np.arange(48) // 4 + np.arange(48) % 2
 
 MODELS = [
     KNeighborsClassifier(1, class_weight="balanced"),
@@ -35,7 +35,7 @@ MODELS = [
 ]
 CHANGES = {
     "partial_fit": lambda model: model.partial_fit(X[32:40], -y[32:40]),
-    "remove": lambda model: model.remove([3]),
+    "remove": lambda model: model.remove([4]),
     "remove many": lambda model: model.remove(list(range(12))),
     "fit": lambda model: model.fit(X[20:40], y[20:40]),
 }

@@ -27,6 +27,9 @@ MNIST_IMAGES := "$(MNIST)/train-images-idx3-ubyte.gz" "$(MNIST)/t10k-images-idx3
 C_FILES = $(shell find include src cli python tests examples bench -name '*.[ch]')
 TOOLS := build/venv/tools
 PEERS := build/venv/peers
+FLOORS := build/venv/floors
+FLOOR_TESTS := $(addprefix tests/python/test_,$(addsuffix .py,audit_methods bounds changes \
+               explain_method growth memory metrics table_methods threads votes))
 BENCH_FOLDERS := --build build/release --data "$(or $(KITH_DATA),build)"
 
 configure = cmake --preset $(1) --log-level=WARNING --no-warn-unused-cli -DKITH_WERROR=$(WERROR) \
@@ -38,7 +41,7 @@ pytest = KITH_COMMAND="$(CURDIR)/build/$(1)/kith" $(TOOLS)/bin/python -m pytest
 .NOTPARALLEL:
 .PHONY: all deps demo mnist mnist-data install package python clean \
         bench bench-ready bench-dask bench-lsh bench-mnist \
-        test test-needs test-asan test-tsan test-aarch64 fuzz lint format
+        test test-needs test-floors test-asan test-tsan test-aarch64 fuzz lint format
 
 all:
 	@scripts/need --check $(BUILD_NEEDS)
@@ -106,6 +109,14 @@ test: test-needs python
 	$(call ctest,dev)
 	$(call pytest,dev)
 
+test-floors: python $(FLOORS)/ready
+	PYTHONPATH="$(CURDIR)/build/dev/python" $(FLOORS)/bin/python -m pytest $(FLOOR_TESTS)
+
+# The oldest releases that pyproject.toml allows.
+build/floors.txt: pyproject.toml tests/requirements-floors.txt
+	@mkdir -p build
+	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\(.*\)",/\1==\2/p' $< | cat - $(word 2,$^) >$@
+
 # A sanitizer exits with 1 unless told otherwise, as the command does for bad data.
 test-asan: export ASAN_OPTIONS := exitcode=99
 test-asan: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
@@ -148,7 +159,8 @@ format: $(TOOLS)/ready
 $(TOOLS)/ready: tests/requirements.txt
 $(PEERS)/ready: bench/requirements.txt
 $(PEERS)/ready: VENV_NEEDS := g++ python3-dev
-$(TOOLS)/ready $(PEERS)/ready:
+$(FLOORS)/ready: build/floors.txt
+$(TOOLS)/ready $(PEERS)/ready $(FLOORS)/ready:
 	@scripts/need python3-venv ca-certificates $(VENV_NEEDS)
 	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $^

@@ -259,7 +259,7 @@ typedef struct {
 } kith_run;
 
 /* The threads that a call uses unless it asks for a number: the value last set, else
- * OMP_NUM_THREADS, else the cores in the affinity mask. */
+ * OMP_NUM_THREADS, else the cores in the affinity mask, within the control group's CPU quota. */
 KITH_API size_t kith_threads_get(void);
 
 /* Sets that number for the whole process; 0 unsets it. */

@@ -95,6 +95,11 @@ def circle(sources):
     return None
 
 
+def test_the_extension_counts_its_references_to_constants():
+    """Python 3.12's headers make these macros take no reference, which 3.11 then loses."""
+    assert [path for path, text in under("python/").items() if "Py_RETURN_" in text] == []
+
+
 def test_the_schema_and_the_model_form_no_circle():
     assert circle(under("src/schema/", "src/transform/", "src/model/")) is None
 

@@ -23,7 +23,7 @@ from sklearn.base import clone
 
 PACKAGE = str(Path(kithnn.__file__).parent)
 X = np.arange(48.0).reshape(-1, 1)
-y = np.arange(48) // 4 + np.arange(48) % 2
+y = np.arange(48) % 3 + np.arange(48) // 12 * 3
 
 MODELS = [
     KNeighborsClassifier(1, class_weight="balanced"),

@@ -176,7 +176,7 @@ kith_status kith_diagnose_leaks(const kith_rows *rows, kith_diagnostics *diagnos
         kith_diagnose(diagnostics, KITH_WARNING,
                       KITH_CAUSE(KITH_CODE_LEAK, .column = named->first_column + 1,
                                  .setting = KITH_SETTING_DROP),
-                      "the label is given away by column%s %s, so a score says little",
+                      "the label is given away by column%s %s, which new rows may not have",
                       kith_plural(named->names.n_items), named->names.phrase.text);
     return KITH_OK;
 }

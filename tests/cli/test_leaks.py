@@ -68,7 +68,7 @@ def test_a_leak_is_found_beyond_the_first_sample(kith, kind):
         "logarithm": (b.round(3), np.exp(b)),
     }[kind]
     train = kith.write("t.csv", [*"abc", "label"], zip(a, column, c, label, strict=True))
-    assert "given away by column 'b', so" in kith.run("fit", train, "-k", 3, "-o", "m")[1]
+    assert "given away by column 'b', which" in kith.run("fit", train, "-k", 3, "-o", "m")[1]
 
 
 def test_classes_that_lie_far_apart_are_no_leak(kith):

@@ -306,7 +306,8 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
 class TableNeighbors(TableBase):
     """Searches the rows of a table that has no labels, as ``kith fit --label none`` does.
 
-    Nothing is tuned. None means 5 neighbours, by Euclidean distance in the columns' own units.
+    Nothing is tuned. None means 5 neighbours, by Euclidean distance in the columns' own units,
+    or standardised if some are dates or categories.
 
     Parameters
     ----------
@@ -321,7 +322,7 @@ class TableNeighbors(TableBase):
     Examples
     --------
     >>> TableNeighbors(1).fit([[0, "a"], [3, "b"], [4, "a"]]).kneighbors([[5, "a"]])
-    (array([[1.]]), array([[2]]))
+    (array([[0.58834841]]), array([[2]]))
     """
 
     _task = "auto"

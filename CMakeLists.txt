@@ -31,14 +31,13 @@ kith_add_folders(kith_core base index table schema transform model tasks report)
 
 # The readers of files.
 if(NOT KITH_CORE_ONLY)
-    find_package(ZLIB REQUIRED)
-    pkg_check_modules(kith_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+    pkg_check_modules(kith_io REQUIRED IMPORTED_TARGET libarchive expat libutf8proc zlib)
     add_library(kith_io OBJECT)
     target_include_directories(kith_io PUBLIC include src)
-    target_link_libraries(kith_io PRIVATE ZLIB::ZLIB PkgConfig::kith_utf8proc)
+    target_link_libraries(kith_io PRIVATE PkgConfig::kith_io)
     kith_add_folders(kith_io io)
     list(APPEND kith_objects $<TARGET_OBJECTS:kith_io>)
-    list(APPEND kith_dependencies ZLIB::ZLIB PkgConfig::kith_utf8proc)
+    list(APPEND kith_dependencies PkgConfig::kith_io)
 endif()
 
 # Both libraries hold the same objects, and show only include/ to what links them.

@@ -15,7 +15,8 @@ endif
 export PYTHONPYCACHEPREFIX := $(CURDIR)/build/cache/python
 
 # Debian packages.
-BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config zlib1g-dev libutf8proc-dev
+BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config \
+               libarchive-dev libexpat1-dev libutf8proc-dev zlib1g-dev
 C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev libjansson-dev
 DEV_NEEDS := $(C_TEST_NEEDS) python3-dev
 COMMAND_TEST_NEEDS := chromium fonts-dejavu-core groff-base zsh

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(kith_command ${sources})
 target_include_directories(kith_command PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(kith_command PRIVATE kith_static PkgConfig::kith_utf8proc m)
+target_link_libraries(kith_command PRIVATE kith_static PkgConfig::kith_io m)
 set_target_properties(kith_command PROPERTIES
     OUTPUT_NAME kith RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -59,7 +59,12 @@ int main(int argc, char **argv)
 
     /* Opened first, so that a wrong path shows before the long work. */
     output out;
-    output_open(&out, runs && !command->writes_model ? asked.output : NULL);
+    bool has_results_file = runs && !command->writes_model;
+    if (has_results_file)
+        target_check_results(&asked);
+    output_open(&out, has_results_file ? asked.output : NULL);
+    if (has_results_file)
+        target_hide_like_inputs(&asked, &out);
     if (runs)
         run(command, &asked, &out);
     else if (wants_help && command)

@@ -5,7 +5,8 @@ include(CMakePackageConfigHelpers)
 
 # Plain flags, not imported targets: find_package(kith) then has nothing else to find, and users
 # of the shared library need none of our dependencies' headers.
-set(static_flags -lutf8proc -lz -lm -pthread)
+list(TRANSFORM kith_io_STATIC_LIBRARIES PREPEND -l OUTPUT_VARIABLE static_flags)
+list(APPEND static_flags -lm -pthread)
 target_link_libraries(kith_static INTERFACE "$<INSTALL_INTERFACE:${static_flags}>")
 set_target_properties(kith_shared PROPERTIES EXPORT_NAME kith)
 
@@ -60,5 +61,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # Only static linking needs these.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libutf8proc-dev, zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libarchive-dev, libexpat1-dev, libutf8proc-dev, zlib1g-dev")
 include(CPack)

@@ -23,6 +23,16 @@ static const char *header_choice(int value)
     return names[value];
 }
 
+static const char *format_choice(int value)
+{
+    static const char *const names[] = {[KITH_TEXT_AUTO] = "auto",
+                                        [KITH_TEXT_DELIMITED] = "csv",
+                                        [KITH_TEXT_ARFF] = "arff",
+                                        [KITH_TEXT_LIBSVM] = "libsvm",
+                                        NULL};
+    return names[value];
+}
+
 /* To project or prune nothing is no choice on the command line. */
 static const char *projection_choice(int value)
 {
@@ -118,6 +128,11 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_TEST_LABELS] = {"Files", "--test-labels", "FILE", "the same for TEST",
                             FOR_EVAL | FOR_SHRINK, INTO(test_labels, VALUE_FILE),
                             SETS(TEST_LABELS)},
+    [OPTION_SHEET] = {"Files", "--sheet", "A[,B]",
+                      "a workbook's sheet, by name or number, or A of SOURCE and B of the second",
+                      FOR_READING, INTO(sheets, VALUE_TEXT_PAIR), SETS(SHEET)},
+    [OPTION_FORMAT] = {"Files", "--format", "NAME", "the format of text files", FOR_READING,
+                       CHOICE(reading.format, format), SETS(FORMAT)},
     [OPTION_DELIMITER] = {"Files", "--delimiter", "CHAR",
                           "what separates cells: one character, tab or space (default: detected)",
                           FOR_READING, INTO(reading.delimiter, VALUE_DELIMITER), SETS(DELIMITER)},
@@ -136,9 +151,9 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_DATE_FORMAT] = {"Files", "--date-format", "FORMAT",
                             "how dates are written, such as %d/%m/%Y (default: detected)",
                             FOR_READING, INTO(reading.date_format, VALUE_TEXT), SETS(DATE_FORMAT)},
-    [OPTION_ENCODING] = {"Files", "--encoding", "NAME",
-                         "of text that is not UTF-8, such as windows-1252", FOR_READING,
-                         INTO(reading.encoding, VALUE_TEXT), SETS(ENCODING)},
+    [OPTION_ENCODING] = {"Files", "--encoding", "A[,B]",
+                         "of text files, such as windows-1252, or A of SOURCE and B of the second",
+                         FOR_READING, INTO(encodings, VALUE_TEXT_PAIR), SETS(ENCODING)},
     [OPTION_PLAIN_QUOTES] = {"Files", "--plain-quotes", NULL, "take quotes as ordinary characters",
                              FOR_READING, SETS(PLAIN_QUOTES)},
 

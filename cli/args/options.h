@@ -31,6 +31,8 @@ typedef enum {
     OPTION_TIME,
     OPTION_LABELS,
     OPTION_TEST_LABELS,
+    OPTION_SHEET,
+    OPTION_FORMAT,
     OPTION_DELIMITER,
     OPTION_HEADER,
     OPTION_SKIP,
@@ -75,6 +77,10 @@ typedef struct {
     size_t source, second;
     bool is_shared; /* one number was given for both */
 } count_pair;
+
+typedef struct {
+    const char *source, *second;
+} text_pair;
 
 /* So many, or such a share of the whole; the other field is 0. */
 typedef struct {
@@ -129,6 +135,7 @@ typedef struct {
     int method;      /* a kith_pruning, counted from KITH_PRUNE_CENTRES */
     double max_loss; /* in points: hundredths of accuracy or R² */
     count_pair skipped_lines;
+    text_pair encodings, sheets;
     kith_table_options reading;
     kith_schema_options roles;
     kith_parameters parameters;
@@ -175,6 +182,7 @@ typedef enum {
     VALUE_DECIMAL,   /* char */
     VALUE_TEXT,      /* const char * */
     VALUE_NAME,      /* char[KITH_NAME_BYTES] */
+    VALUE_TEXT_PAIR, /* text_pair */
     VALUE_LIST,      /* text_list */
     VALUE_COLUMNS,   /* const char *const *, for kith_table_find_columns */
     VALUE_FILE,      /* const char * */

@@ -149,6 +149,14 @@ static text_list split_list(const char *text)
     return list;
 }
 
+static text_pair parse_text_pair(const option_spec *option, const char *text)
+{
+    text_list list = split_list(text);
+    if (list.n_items == 0 || list.n_items > 2 || *text == ',' || text[strlen(text) - 1] == ',')
+        refuse(option, "one name, or one for each of two files", text);
+    return (text_pair){list.items[0], list.items[list.n_items - 1]};
+}
+
 void value_parse(const option_spec *option, const char *text, settings *asked)
 {
     if (!*text)
@@ -192,6 +200,9 @@ void value_parse(const option_spec *option, const char *text, settings *asked)
     case VALUE_NAME:
         if (snprintf(field, KITH_NAME_BYTES, "%s", text) >= KITH_NAME_BYTES)
             usage_error("the value of %s must have under %d bytes", option->flag, KITH_NAME_BYTES);
+        break;
+    case VALUE_TEXT_PAIR:
+        *(text_pair *)field = parse_text_pair(option, text);
         break;
     case VALUE_LIST:
         *(text_list *)field = split_list(text);

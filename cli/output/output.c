@@ -1,5 +1,6 @@
 #include "output/output.h"
 
+#include "base/mapping.h"
 #include "base/memory.h"
 #include "output/progress.h"
 
@@ -14,7 +15,8 @@
 
 enum { MAX_LINKS = 40, MAX_OPEN_FILES = 2 };
 
-/* Static, so that a signal or an exit can remove the files. */
+/* A temporary file has no name until it is whole, so that not even kill -9 leaves it behind. Where
+ * the file system has no such files, it has a hidden one, which a signal or an exit removes. */
 static struct temporary {
     char path[PATH_MAX];
     volatile sig_atomic_t exists;
@@ -43,24 +45,72 @@ static void remove_temporaries_at_end(void)
     (void)atexit(remove_temporaries);
 }
 
-/* Holds signals back until their handler knows of the file. */
-static int create_temporary(struct temporary *file)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    remove_temporaries_at_end();
-    int descriptor = mkstemp(file->path);
-    file->exists = descriptor >= 0;
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return descriptor;
-}
-
 /* Includes the last slash; 0 if there is none. */
 static int folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? (int)(slash - path) + 1 : 0;
+}
+
+static sigset_t hold_signals(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+/* Beside `path`. */
+static int create_temporary(output *self, const char *path)
+{
+    /* A nameless file gets its name through /proc. */
+    int descriptor = access("/proc/self/fd", X_OK) == 0
+                         ? open(text_of("%.*s.", folder_length(path), path), O_TMPFILE | O_WRONLY,
+                                S_IRUSR | S_IWUSR)
+                         : -1;
+    if (descriptor >= 0)
+        return descriptor;
+    struct temporary *file = self->temporary = &temporaries[temporaries[0].exists];
+    assert(!file->exists);
+    (void)snprintf(file->path, sizeof file->path, "%.*s.kith-XXXXXX", folder_length(path), path);
+    sigset_t before = hold_signals(); /* until their handler knows of the file */
+    remove_temporaries_at_end();
+    descriptor = mkstemp(file->path);
+    file->exists = descriptor >= 0;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return descriptor;
+}
+
+static bool link_descriptor(int descriptor, const char *path)
+{
+    return linkat(AT_FDCWD, text_of("/proc/self/fd/%d", descriptor), AT_FDCWD, path,
+                  AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* A link replaces no file, so for that it takes a hidden name between two calls. */
+static bool put_in_place(const output *self)
+{
+    const char *path = self->final_path;
+    if (self->temporary) {
+        self->temporary->exists = rename(self->temporary->path, path) != 0;
+        return !self->temporary->exists;
+    }
+    if (link_descriptor(self->descriptor, path))
+        return true;
+    struct stat file;
+    if (errno != EEXIST || fstat(self->descriptor, &file) != 0)
+        return false;
+    const char *hidden =
+        text_of("%.*s.kith-%jx", folder_length(path), path, (uintmax_t)file.st_ino);
+    sigset_t before = hold_signals();
+    bool is_linked = link_descriptor(self->descriptor, hidden);
+    bool is_placed = is_linked && rename(hidden, path) == 0;
+    int failure = errno;
+    if (is_linked && !is_placed)
+        unlink(hidden);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    errno = failure;
+    return is_placed;
 }
 
 /* The descriptor that a path such as /dev/fd/3 stands for, or -1. */
@@ -89,12 +139,11 @@ static const char *follow_links(const char *path)
 
 /* Opens a file beside `path`, with the permissions that writing to `path` itself would leave.
  * `old` is the file that is there now, or NULL. */
-static int open_temporary(struct temporary *file, const char *path, const struct stat *old)
+static int open_temporary(output *self, const char *path, const struct stat *old)
 {
     if (old && access(path, W_OK) != 0)
         return -1;
-    (void)snprintf(file->path, sizeof file->path, "%.*s.kith-XXXXXX", folder_length(path), path);
-    int descriptor = create_temporary(file);
+    int descriptor = create_temporary(self, path);
     if (descriptor < 0)
         return -1;
 
@@ -120,10 +169,8 @@ static int open_target(output *self, const char *target)
         return -1;
     if (exists && !S_ISREG(old.st_mode))
         return open(target, O_WRONLY);
-    self->temporary = &temporaries[temporaries[0].exists];
-    assert(!self->temporary->exists);
     self->final_path = target;
-    return open_temporary(self->temporary, target, exists ? &old : NULL);
+    return open_temporary(self, target, exists ? &old : NULL);
 }
 
 /* If stderr was closed, a new file takes its number, and would get our messages. */
@@ -148,6 +195,17 @@ void output_open(output *self, const char *path)
     if (self->descriptor < 0)
         fail("cannot write to %s: %s", self->name, strerror(errno));
     self->is_terminal = isatty(self->descriptor);
+}
+
+void output_hide_like(output *self, const char *input)
+{
+    struct stat own, other;
+    if (!self->final_path || !input || fstat(self->descriptor, &own) != 0 ||
+        (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &other) : stat(input, &other)) != 0 ||
+        !S_ISREG(other.st_mode) || (other.st_mode & S_IROTH))
+        return;
+    bool group_may_read = (other.st_mode & S_IRGRP) && other.st_gid == own.st_gid;
+    (void)fchmod(self->descriptor, own.st_mode & (S_IRWXU | (group_may_read ? S_IRWXG : 0U)));
 }
 
 bool is_same_file(const struct stat *a, const struct stat *b)
@@ -193,12 +251,11 @@ void output_close(output *self)
     progress_erase();
     output_flush(self);
     keep_failure(self, self->final_path && fsync(self->descriptor) != 0);
-    keep_failure(self, close(self->descriptor) != 0);
     if (self->final_path && !self->failure) {
-        keep_failure(self, rename(self->temporary->path, self->final_path) != 0);
-        self->temporary->exists = self->failure != 0;
+        keep_failure(self, !put_in_place(self));
         sync_folder(self->final_path);
     }
+    keep_failure(self, close(self->descriptor) != 0);
     if (self->lock)
         close(self->lock);
     /* A reader that has closed the pipe, as head does, has all that it wants. */
@@ -217,6 +274,9 @@ bool output_would_replace(const char *path, const char *input)
 
 void output_flush(output *self)
 {
+    kith_error changed; /* results from a file that has changed must not get out */
+    if (kith_mappings_check(&changed))
+        fail("%s", changed.message);
     if (self->is_terminal)
         progress_erase();
     for (size_t n_done = 0; n_done < self->n_buffered && !self->failure;) {

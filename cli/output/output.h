@@ -15,9 +15,9 @@ typedef struct {
     int descriptor;
     int lock; /* a descriptor of the old file, or 0 */
     bool is_terminal;
-    int failure;            /* the errno of the first failed call, or 0 */
-    const char *final_path; /* what the temporary file becomes, or NULL if there is none */
-    struct temporary *temporary;
+    int failure;                 /* the errno of the first failed call, or 0 */
+    const char *final_path;      /* what the temporary file becomes, or NULL if there is none */
+    struct temporary *temporary; /* NULL unless that has a name */
     size_t n_buffered;
     char buffer[1 << 16];
 } output;
@@ -28,6 +28,9 @@ void output_open(output *self, const char *path);
 /* Waits until no other kith is changing the file, and keeps the others waiting until output_close.
  * Does nothing if the output is no file, or the file does not exist yet. */
 void output_lock(output *self);
+
+/* Closes the file to the group, or to others, if they may not read `input`: a path, "-" or NULL. */
+void output_hide_like(output *self, const char *input);
 
 /* Puts the file in place. */
 void output_close(output *self);

@@ -25,10 +25,11 @@ static const char *const remedies[KITH_N_CODES] = {
     [KITH_CODE_DATES_MISREAD] = ": give their --date-format",
     [KITH_CODE_AMBIGUOUS_DATE] = ": give --date-format one of %s",
     [KITH_CODE_STRAY_QUOTE] = ", or use --plain-quotes if the file quotes nothing",
-    [KITH_CODE_NOT_UTF8] = ", or name its encoding, as in --encoding windows-1252",
+    [KITH_CODE_NOT_UTF8] = ", or name its encoding, as in --encoding %s",
     [KITH_CODE_UTF16] = ", or use --encoding %s",
     [KITH_CODE_NUL_BYTES] = ": remove them, save it as CSV UTF-8, or give its --encoding",
     [KITH_CODE_WRONG_ENCODING] = ": give the right --encoding",
+    [KITH_CODE_AMBIGUOUS_FORMAT] = ": give --format libsvm or --format csv",
     [KITH_CODE_ONLY_HEADER] = ": if that line is a row, use --header %s",
     [KITH_CODE_ODD_FIRST_LINE] =
         ": correct it or, if it is a title, give the number of lines above the table with --skip",

@@ -436,7 +436,7 @@ KITH_API kith_status kith_model_load(const void *bytes, size_t n_bytes,
                                      const kith_load_options *options, kith_model **model,
                                      kith_error *error);
 
-/* Likewise from a file, which may be gzipped, or from standard input if `path` is "-". */
+/* Likewise from a file, which may be compressed, or from standard input if `path` is "-". */
 KITH_API kith_status kith_model_read(const char *path, const kith_load_options *options,
                                      kith_model **model, kith_error *error);
 

@@ -12,7 +12,7 @@ typedef struct kith_table kith_table;
 #define KITH_NO_COLUMN SIZE_MAX
 
 typedef enum {
-    KITH_FORMAT_DELIMITED,
+    KITH_FORMAT_DELIMITED, /* or a sheet of a workbook, which is read by the same rules */
     KITH_FORMAT_IDX,
     KITH_FORMAT_NPY,
     KITH_FORMAT_ARFF,   /* by convention, the last column is the label */
@@ -21,6 +21,13 @@ typedef enum {
 } kith_format;
 
 typedef enum { KITH_HEADER_AUTO, KITH_HEADER_YES, KITH_HEADER_NO } kith_header;
+
+typedef enum {
+    KITH_TEXT_AUTO,
+    KITH_TEXT_DELIMITED,
+    KITH_TEXT_ARFF,
+    KITH_TEXT_LIBSVM,
+} kith_text_format;
 
 /* What a table leaves ambiguous, such as 1,234 or 03/04/2020, fails the reading unless an option or
  * `like` settles it. */
@@ -31,7 +38,11 @@ typedef struct {
     size_t n_skipped_lines; /* at the top of the file; 0 to detect titles */
     bool has_plain_quotes;  /* a quote is an ordinary character everywhere */
 
-    const char *encoding; /* of a file of any text: a name that iconv knows; NULL for UTF-8 */
+    /* A file of any text. */
+    kith_text_format format;
+    const char *encoding; /* a name that iconv knows; NULL for UTF-8 */
+
+    const char *sheet; /* of an xlsx file: its name or number from 1; NULL for the first visible */
 
     /* Text from any source. */
     char decimal;            /* '.' or ','; 0 to detect it */
@@ -53,8 +64,9 @@ typedef struct {
     const char *const *unused;
 
     /* Map a plain NPY or IDX file instead of copying it, if its values are uint8, float32 or
-     * float64 in this machine's byte order and in C order. It must not change while the table
-     * lives. */
+     * float64 in this machine's byte order and in C order. If the file then changes, the
+     * calls that search or save its rows fail with KITH_ERR_IO. To outlive its truncation, the
+     * first mapping installs a SIGBUS handler, which passes on all other faults. */
     bool may_map;
 
     /* If a LIBSVM file has over 16,384 columns and fewer values than columns, keep only the label
@@ -109,6 +121,8 @@ typedef struct {
     double share_read; /* of the file so far, from 0 to 1; always 0 for a pipe */
 
     /* What was given or detected. Tell the user of each that was not given. */
+    const char *sheet; /* its name; NULL but for a workbook */
+    size_t n_sheets;
     char delimiter;             /* 0 but for delimited text */
     char decimal;               /* '.' or ','; 0 if nothing shows which */
     bool has_plain_quotes;      /* the file's quotes are part of its text */
@@ -117,14 +131,16 @@ typedef struct {
     size_t n_missing;
 
     /* What was left out unasked. Tell the user of each that is not 0. */
-    size_t n_title_lines;   /* at the top of the file: the n_skipped_lines that does the same */
-    size_t n_empty_rows;    /* with nothing but delimiters */
-    size_t n_empty_columns; /* at the right, without a name or a value */
-    size_t total_line;      /* of a last row that is called Total and holds the columns' sums */
+    size_t n_title_lines; /* at the top of the file: the n_skipped_lines that does the same */
+    size_t n_subheader_lines, subheader_line; /* of units or types under the header; the first */
+    size_t n_empty_rows;                      /* with nothing but delimiters */
+    size_t n_empty_columns;                   /* at the right, without a name or a value */
+    size_t total_line; /* of a last row that is called Total and holds the columns' sums */
 } kith_table_info;
 
 /* Reads a file or a pipe, or standard input if `path` is "-". The content tells the format, and
- * whether it is gzipped. An array's first axis gives the rows, and the others the columns. */
+ * how it is compressed or archived. An array's first axis gives the rows, and the others the
+ * columns. */
 KITH_API kith_status kith_table_read(const char *path, const kith_table_options *options,
                                      kith_table **out, kith_error *error);
 

@@ -73,6 +73,7 @@ REMEDIES = {
     "UTF16": "",
     "NUL_BYTES": "",
     "WRONG_ENCODING": "",
+    "AMBIGUOUS_FORMAT": "",
     "ONLY_HEADER": "",
     "ODD_FIRST_LINE": "",
     "AMBIGUOUS_HEADER": "",

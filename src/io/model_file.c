@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "io/source.h"
+#include "io/unpack/unpack.h"
 #include "model/file/container.h"
 
 #include <kith/model.h>
@@ -28,12 +28,19 @@ static ssize_t peek(int file, char bytes[KITH_SIGNATURE_BYTES])
     return n_bytes;
 }
 
-/* Looks through gzip, as the reading will. */
+static kith_status open_unpacked(const char *path, const char *name, kith_source **source,
+                                 kith_error *error)
+{
+    KITH_TRY(kith_source_open(path, name, source, error));
+    return kith_unpack(*source, &(kith_packing){0}, error);
+}
+
+/* Looks through compression, as the reading will. */
 static bool is_model_on_disk(const char *path)
 {
     KITH_SCOPED(kith_source_release) kith_source *from = NULL;
     kith_span start;
-    return kith_source_open(path, path, &from, NULL) == KITH_OK &&
+    return open_unpacked(path, path, &from, NULL) == KITH_OK &&
            kith_source_peek(from, KITH_SIGNATURE_BYTES, &start, NULL) == KITH_OK &&
            kith_container_starts(start.start, start.n_bytes);
 }
@@ -72,7 +79,7 @@ static kith_status read_file(const char *path, const char *name, kith_writer *fi
                              kith_error *error)
 {
     KITH_SCOPED(kith_source_release) kith_source *from = NULL;
-    KITH_TRY(kith_source_open(path, name, &from, error));
+    KITH_TRY(open_unpacked(path, name, &from, error));
     KITH_TRY(read_up_to(from, KITH_HEADER_BYTES, file, error));
     if (file->n_bytes < KITH_HEADER_BYTES || !kith_container_starts(file->bytes, file->n_bytes))
         return KITH_OK;

@@ -3,10 +3,6 @@
 /* The second is for files that open with comments, which can be long. */
 enum { SAMPLE_BYTES = 64 << 10, COMMENTED_SAMPLE_BYTES = 1 << 20 };
 
-enum { MAX_SIGNATURE_BYTES = 16 };
-
-#define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
-
 static kith_status open_text(kith_file_reader *reader, kith_error *error)
 {
     KITH_TRY(kith_infer_take_options(reader->table, &reader->options, error));
@@ -22,7 +18,42 @@ static kith_status open_text(kith_file_reader *reader, kith_error *error)
     return KITH_OK;
 }
 
-kith_status kith_text_start(kith_file_reader *reader, kith_error *error)
+/* Not a header such as {id},{name} or [mm],[kg]. */
+static bool is_json(const char *sample, bool *has_lines)
+{
+    const char *p = sample + strspn(sample, " \t\r\n[");
+    *has_lines = !memchr(sample, '[', (size_t)(p - sample));
+    if (*p != '{' || *(p += 1 + strspn(p + 1, " \t\r\n")) != '"')
+        return false;
+    p += 1 + strcspn(p + 1, "\"");
+    *has_lines = *has_lines && strstr(sample, "\n{");
+    return *p && p[1 + strspn(p + 1, " ")] == ':';
+}
+
+/* Names the format, and gives the Python that makes a table of it. */
+static kith_status fail_for_pandas(const kith_table *table, const char *format,
+                                   const char *function, const char *arguments, kith_error *error)
+{
+    const char *path = table->info.source;
+    bool is_literal = !strpbrk(path, "\"\\") && strlen(path) < sizeof(kith_phrase) / 2;
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s: it is %s, which Kith reads in Python: import kithnn, pandas; "
+                     "kithnn.TableClassifier().fit(pandas.%s(\"%s\"%s), \"LABEL\")",
+                     path, format, function, is_literal ? path : "FILE", arguments);
+}
+
+static kith_status refuse_parquet(kith_file_reader *reader, kith_error *error)
+{
+    return fail_for_pandas(reader->table, "Parquet", "read_parquet", "", error);
+}
+
+static kith_status refuse_arrow(kith_file_reader *reader, kith_error *error)
+{
+    return fail_for_pandas(reader->table, "Arrow or Feather", "read_feather", "", error);
+}
+
+static kith_status detect_text_format(kith_file_reader *reader, kith_text_format *format,
+                                      kith_error *error)
 {
     kith_span text;
     KITH_TRY(kith_source_peek(reader->source, SAMPLE_BYTES, &text, error));
@@ -32,12 +63,33 @@ kith_status kith_text_start(kith_file_reader *reader, kith_error *error)
     if (!sample)
         return kith_table_fail_memory(reader->table, error);
     memcpy(sample, text.start, text.n_bytes);
+    bool has_lines;
+    if (is_json(sample, &has_lines))
+        return fail_for_pandas(reader->table, has_lines ? "JSON Lines" : "JSON", "read_json",
+                               has_lines ? ", lines=True" : "", error);
     const kith_table *like = reader->options.like;
-    if (kith_is_arff(sample))
-        return kith_arff_start(reader, error);
-    if (!reader->options.delimiter && kith_is_libsvm(sample, like && like->info.is_sparse))
-        return kith_libsvm_start(reader, error);
-    return kith_csv_start(reader, error);
+    *format = kith_is_arff(sample) ? KITH_TEXT_ARFF
+              : reader->options.delimiter
+                  ? KITH_TEXT_DELIMITED
+                  : kith_libsvm_detect(sample, like && like->info.is_sparse);
+    if (*format == KITH_TEXT_AUTO && like)
+        *format = KITH_TEXT_DELIMITED;
+    if (*format != KITH_TEXT_AUTO)
+        return KITH_OK;
+    return kith_fail_because(error, KITH_ERR_DATA,
+                             KITH_CAUSE(KITH_CODE_AMBIGUOUS_FORMAT, .setting = KITH_SETTING_FORMAT),
+                             "%s: it could be LIBSVM, or a table with times of day",
+                             reader->table->info.source);
+}
+
+kith_status kith_text_start(kith_file_reader *reader, kith_error *error)
+{
+    kith_text_format format = reader->options.format;
+    if (format == KITH_TEXT_AUTO)
+        KITH_TRY(detect_text_format(reader, &format, error));
+    return format == KITH_TEXT_ARFF     ? kith_arff_start(reader, error)
+           : format == KITH_TEXT_LIBSVM ? kith_libsvm_start(reader, error)
+                                        : kith_csv_start(reader, error);
 }
 
 static kith_status open_wide_text(kith_file_reader *reader, kith_error *error)
@@ -53,49 +105,43 @@ static kith_status open_wide_text(kith_file_reader *reader, kith_error *error)
 
 /* The first match counts. A format has a reader, or else advice on what to do with it. */
 static const struct {
-    const char *signature;
-    size_t n_bytes;
+    kith_signature signature;
     kith_read_step_fn *read;
     const char *advice;
 } formats[] = {
-    {SIGNATURE("\x93NUMPY"), kith_npy_start, NULL},
-    {SIGNATURE("PK\3\4"), NULL,
-     "an xlsx workbook, an npz file or another zip archive: save the sheet as CSV UTF-8, or unzip "
-     "the archive"},
-    {SIGNATURE("\xd0\xcf\x11\xe0"), NULL, "an xls workbook: save the sheet as CSV UTF-8"},
-    {SIGNATURE("PAR1\x15"), NULL, "Parquet: convert it to CSV, with pandas or DuckDB"},
-    {SIGNATURE("ARROW1\0"), NULL, "Arrow or Feather: convert it to CSV"},
-    {SIGNATURE("\x89HDF"), NULL, "HDF5: save the array as NPY"},
-    {SIGNATURE("SQLite format 3"), NULL, "an SQLite database: export the table as CSV"},
-    {SIGNATURE("\x1f\x8b"), NULL, "gzipped twice: decompress it once with gunzip"},
-    {SIGNATURE("BZh91AY"), NULL, "compressed with bzip2: decompress it first"},
-    {SIGNATURE("\3757zXZ"), NULL, "compressed with xz: decompress it first"},
-    {SIGNATURE("\x28\xb5\x2f\xfd"), NULL, "compressed with zstd: decompress it first"},
-    {SIGNATURE("\xff\xfe"), open_wide_text, NULL},
-    {SIGNATURE("\xfe\xff"), open_wide_text, NULL},
-    {SIGNATURE("\0\0\xfe\xff"), open_wide_text, NULL},
-    {SIGNATURE("\0\0"), kith_idx_start, NULL},
-    {SIGNATURE(""), open_text, NULL},
+    {KITH_SIGNATURE(0, "\x93NUMPY"), kith_npy_start, NULL},
+    {KITH_SIGNATURE(0, "PAR1\x15"), refuse_parquet, NULL},
+    {KITH_SIGNATURE(0, "ARROW1\0"), refuse_arrow, NULL},
+    {KITH_SIGNATURE(0, "\xd0\xcf\x11\xe0"), NULL,
+     "an xls workbook, or one with a password: save it as xlsx without one, or as CSV UTF-8"},
+    {KITH_SIGNATURE(0, "\x89HDF"), NULL, "HDF5: save the array as NPY"},
+    {KITH_SIGNATURE(0, "SQLite format 3"), NULL, "an SQLite database: export the table as CSV"},
+    {KITH_SIGNATURE(0, "7z\xbc\xaf"), NULL, "a 7z archive: unpack it"},
+    {KITH_SIGNATURE(0, "Rar!\x1a"), NULL, "a RAR archive: unpack it"},
+    {KITH_SIGNATURE(0, "\4\"M\x18"), NULL, "compressed with lz4: decompress it"},
+    {KITH_SIGNATURE(0, "\x1f\x9d"), NULL, "a .Z file: decompress it with gunzip"},
+    {KITH_SIGNATURE(0, "PK\5\6"), NULL, "an empty zip archive"},
+    {KITH_SIGNATURE(0, "\xff\xfe"), open_wide_text, NULL},
+    {KITH_SIGNATURE(0, "\xfe\xff"), open_wide_text, NULL},
+    {KITH_SIGNATURE(0, "\0\0\xfe\xff"), open_wide_text, NULL},
+    {KITH_SIGNATURE(0, "\0\0"), kith_idx_start, NULL},
+    {KITH_SIGNATURE(0, ""), open_text, NULL},
 };
 
 kith_status kith_file_reader_start(kith_file_reader *reader, kith_error *error)
 {
-    /* No signature holds a line end, so a pipe need not send more than its first line. */
-    kith_span start;
-    for (size_t n = 1; n <= MAX_SIGNATURE_BYTES; n++) {
-        KITH_TRY(kith_source_peek(reader->source, n, &start, error));
-        if (start.n_bytes < n || start.start[n - 1] == '\n')
-            break;
-    }
-    size_t i = 0;
-    while (start.n_bytes < formats[i].n_bytes ||
-           memcmp(start.start, formats[i].signature, formats[i].n_bytes) != 0)
-        i++;
-    if (!formats[i].read)
-        return kith_fail(error, KITH_ERR_DATA, "%s: it is %s", reader->table->info.source,
-                         formats[i].advice);
+    KITH_TRY(kith_unpack(reader->source, &reader->packing, error));
     kith_job_start(&reader->job, &reader->options.run, kith_source_size(reader->source));
-    return formats[i].read(reader, error);
+    if (reader->packing.is_workbook)
+        return kith_xlsx_start(reader, error);
+    for (size_t i = 0;; i++) {
+        bool matches;
+        KITH_TRY(kith_source_matches(reader->source, formats[i].signature, &matches, error));
+        if (matches)
+            return formats[i].read ? formats[i].read(reader, error)
+                                   : kith_fail(error, KITH_ERR_DATA, "%s: it is %s",
+                                               reader->table->info.source, formats[i].advice);
+    }
 }
 
 kith_status kith_file_reader_open(const char *path, const kith_table_options *options,
@@ -122,16 +168,32 @@ void kith_file_reader_close(kith_file_reader *reader)
     kith_table_free(reader->table);
 }
 
+static kith_status read_all(kith_file_reader *reader, kith_error *error)
+{
+    KITH_TRY(kith_file_reader_start(reader, error));
+    if (!reader->read_rows)
+        KITH_TRY(kith_text_start(reader, error));
+    return reader->read_rows(reader, error);
+}
+
+static kith_status skip_rest(kith_source *source, kith_error *error)
+{
+    for (kith_span rest = {.n_bytes = 1}; rest.n_bytes > 0; kith_source_skip(source, rest.n_bytes))
+        KITH_TRY(kith_source_peek_ready(source, 1, &rest, NULL, error));
+    return KITH_OK;
+}
+
 kith_status kith_table_read_blocks(const char *path, const kith_table_options *options,
                                    size_t block_bytes, kith_table **out, kith_error *error)
 {
     *out = NULL;
     KITH_SCOPED(kith_file_reader_close) kith_file_reader reader = {0};
     KITH_TRY(kith_file_reader_open(path, options, block_bytes, &reader, error));
-    KITH_TRY(kith_file_reader_start(&reader, error));
-    if (!reader.read_rows)
-        KITH_TRY(kith_text_start(&reader, error));
-    KITH_TRY(reader.read_rows(&reader, error));
+    kith_status status = read_all(&reader, error);
+    /* If the first of several files is no table, the others are the cause to name. */
+    if (status == KITH_ERR_DATA && reader.packing.is_in_tar)
+        KITH_TRY(skip_rest(reader.source, error));
+    KITH_TRY(status);
     *out = kith_steal(&reader.table);
     return KITH_OK;
 }

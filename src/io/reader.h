@@ -3,7 +3,7 @@
 #ifndef KITH_IO_READER_H
 #define KITH_IO_READER_H
 
-#include "io/source.h"
+#include "io/unpack/unpack.h"
 #include "table/infer/infer.h"
 #include "table/place.h"
 
@@ -21,6 +21,7 @@ typedef kith_status kith_read_step_fn(kith_file_reader *reader, kith_error *erro
 struct kith_file_reader {
     kith_table *table;
     kith_source *source;
+    kith_packing packing;
     kith_table_options options;
     size_t block_bytes; /* to convert at a time */
     kith_job job;
@@ -47,10 +48,11 @@ kith_status kith_file_reader_open(const char *path, const kith_table_options *op
                                   size_t block_bytes, kith_file_reader *reader, kith_error *error);
 void kith_file_reader_close(kith_file_reader *reader);
 
-/* Takes an array's first step. For text it leaves `read_rows` NULL: kith_text_start is next. */
+/* Takes the first step of an array or a workbook. For text it leaves `read_rows` NULL:
+ * kith_text_start is next. */
 kith_status kith_file_reader_start(kith_file_reader *reader, kith_error *error);
 
-/* Takes the first step of the format that the start of the text shows. */
+/* Takes the first step of the format that is given, or that the start of the text shows. */
 kith_status kith_text_start(kith_file_reader *reader, kith_error *error);
 
 /* kith_table_read with a chosen block size, which changes nothing in the table. */
@@ -66,13 +68,15 @@ kith_status kith_arff_start(kith_file_reader *reader, kith_error *error);
 kith_status kith_libsvm_start(kith_file_reader *reader, kith_error *error);
 kith_status kith_idx_start(kith_file_reader *reader, kith_error *error);
 kith_status kith_npy_start(kith_file_reader *reader, kith_error *error);
+kith_status kith_xlsx_start(kith_file_reader *reader, kith_error *error);
 
 /* Frees the attributes that kith_arff_start has left. */
 void kith_arff_release(kith_file_reader *reader);
 
 bool kith_is_arff(const char *sample);
 
-/* If it is expected, rows that could be something else count too. */
-bool kith_is_libsvm(const char *sample, bool is_expected);
+/* LIBSVM or delimited text; KITH_TEXT_AUTO if the rows could be either. If LIBSVM is expected, that
+ * settles it. */
+kith_text_format kith_libsvm_detect(const char *sample, bool is_expected);
 
 #endif

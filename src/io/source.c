@@ -1,280 +1,238 @@
 #include "io/source.h"
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/parallel.h"
 #include "table/limits.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     INPUT_BYTES = 64 << 10,
     MAX_CALL_BYTES = 1 << 30, /* zlib counts in 32 bits */
-    MAX_DEFLATE_RATIO = 1032, /* a match of 258 bytes in 2 bits */
-    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
-    DECODER_ROOM = 64, /* in which iconv can always make headway */
+    FILTER_ROOM = 64,         /* in which iconv can always make headway */
 };
 
-struct kith_source {
+/* What a source shares with the inputs of its filters. */
+typedef struct {
     int descriptor;
     bool has_ended; /* a terminal would wait for more if asked again */
-    size_t size, n_fetched, n_produced, max_bytes;
-    double deadline; /* in seconds, after which a pipe is not waited for, or 0 */
-    bool has_paused; /* it was silent until then */
+    size_t size, n_fetched, max_bytes;
+    double expansion; /* of the user's file into this one, if this is a copy; else 1 */
+    double deadline;  /* in seconds, after which a pipe is not waited for, or 0 */
+    bool has_paused;  /* it was silent until then */
+    kith_status status;
+    kith_error failure;
+    char name[];
+} stored_file;
 
-    bool is_gzipped, is_inside_member;
-    z_stream stream; /* in a plain file too, its input is what remains of `input` */
-    unsigned char input[INPUT_BYTES];
-
-    const char *encoding; /* NULL unless the text is decoded */
-    iconv_t converter;
-    char encoded[INPUT_BYTES]; /* that wait for it */
-    size_t n_encoded, n_decoded_lines;
-    char last_decoded;
+struct kith_source {
+    stored_file *file;
+    const kith_filter *filter; /* NULL if the bytes come straight from the file */
+    void *state;
+    kith_source *input;
+    size_t n_produced;
 
     char *ahead; /* peeked at, from `start` to `end` */
     size_t start, end, capacity;
     bool is_fenced;
     size_t fence_start, fence_end;
-
-    char name[];
 };
 
-static kith_status fail_system(const char *name, kith_error *error)
+static kith_status fail_system(const stored_file *file, kith_error *error)
 {
-    return kith_fail(error, KITH_ERR_IO, "%s: cannot read it: %s", name, strerror(errno));
+    return kith_fail(error, KITH_ERR_IO, "%s: cannot read it: %s", file->name, strerror(errno));
 }
 
-static kith_status fail_memory(const char *name, kith_error *error)
+kith_status kith_source_fail_memory(const kith_source *source, kith_error *error)
 {
-    return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", name);
+    return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", source->file->name);
 }
 
-static bool is_silent_until_deadline(const kith_source *self)
+static bool is_silent_until_deadline(const stored_file *file)
 {
-    double left_ms = 1000 * (self->deadline - kith_seconds_now());
-    struct pollfd input = {.fd = self->descriptor, .events = POLLIN};
+    double left_ms = 1000 * (file->deadline - kith_seconds_now());
+    struct pollfd input = {.fd = file->descriptor, .events = POLLIN};
     return poll(&input, 1, left_ms > 0 ? (int)left_ms : 0) <= 0;
 }
 
-/* Gives what one read gives, which is nothing only at the end or in a pause. So do the next few. */
-static kith_status fetch(kith_source *self, size_t n_bytes, void *out, size_t *n_read,
+static kith_status fetch(stored_file *file, size_t n_bytes, void *out, size_t *n_read,
                          kith_error *error)
 {
-    *n_read = 0;
-    while (*n_read == 0 && !self->has_ended) {
-        self->has_paused = self->deadline > 0 && is_silent_until_deadline(self);
-        if (self->has_paused)
+    while (*n_read == 0 && !file->has_ended) {
+        file->has_paused = file->deadline > 0 && is_silent_until_deadline(file);
+        if (file->has_paused)
             break;
-        ssize_t n = read(self->descriptor, out, n_bytes);
+        ssize_t n = read(file->descriptor, out, n_bytes);
         if (n < 0 && errno == EINTR)
             continue;
         if (n < 0)
-            return fail_system(self->name, error);
-        self->has_ended = n == 0;
+            return fail_system(file, error);
+        file->has_ended = n == 0;
         *n_read = (size_t)n;
     }
-    self->n_fetched += *n_read;
+    file->n_fetched += *n_read;
     return KITH_OK;
 }
 
-static kith_status produce_plain(kith_source *self, size_t n_bytes, void *out, size_t *n_read,
-                                 kith_error *error)
+static size_t max_expanded_bytes(size_t n_stored)
 {
-    if (self->stream.avail_in == 0)
-        return fetch(self, n_bytes, out, n_read, error);
-    *n_read = kith_min(n_bytes, self->stream.avail_in);
-    memcpy(out, self->stream.next_in, *n_read);
-    self->stream.next_in += *n_read;
-    self->stream.avail_in -= (uInt)*n_read;
-    return KITH_OK;
+    return kith_max((size_t)KITH_FREE_EXPANSION_MIB << 20,
+                    kith_product(n_stored, KITH_MAX_EXPANSION));
 }
 
-/* Not gzread, which passes over whatever follows the last member: that could be appended rows. */
-static kith_status produce_inflated(kith_source *self, size_t n_bytes, void *out, size_t *n_read,
-                                    kith_error *error)
+kith_status kith_source_check_expansion(const kith_source *source, size_t n_stored, size_t n_bytes,
+                                        kith_error *error)
 {
-    z_stream *stream = &self->stream;
-    stream->next_out = out;
-    stream->avail_out = (uInt)n_bytes;
-    while (stream->avail_out == n_bytes) {
-        /* Even without input, zlib may have output left over. */
-        bool can_go_on = stream->avail_in > 0 || self->is_inside_member;
-        int result = can_go_on ? inflate(stream, Z_NO_FLUSH) : Z_BUF_ERROR;
-        if (result == Z_BUF_ERROR) {
-            size_t n_fetched;
-            KITH_TRY(fetch(self, sizeof self->input, self->input, &n_fetched, error));
-            stream->next_in = self->input;
-            stream->avail_in = (uInt)n_fetched;
-            if (n_fetched > 0)
-                continue;
-            if (self->has_paused || !self->is_inside_member)
-                break;
-        }
-        self->is_inside_member = result != Z_STREAM_END;
-        if (result == Z_STREAM_END)
-            inflateReset(stream);
-        else if (result == Z_MEM_ERROR)
-            return fail_memory(self->name, error);
-        else if (result != Z_OK)
-            return kith_fail(error, KITH_ERR_DATA,
-                             "%s: the gzip data is %s at byte %zu: copy or download the file again",
-                             self->name, result == Z_BUF_ERROR ? "truncated" : "damaged",
-                             self->n_fetched - stream->avail_in);
-    }
-    *n_read = n_bytes - stream->avail_out;
-    return KITH_OK;
+    if (n_bytes <= max_expanded_bytes((size_t)((double)n_stored / source->file->expansion)))
+        return KITH_OK;
+    return kith_fail(error, KITH_ERR_DATA,
+                     "%s: it expands to over %d MiB and over %d times its size, the limit: if you "
+                     "trust it, unpack it, or save it as CSV",
+                     source->file->name, KITH_FREE_EXPANSION_MIB, KITH_MAX_EXPANSION);
 }
 
-static kith_status produce_some(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
-                                kith_error *error)
-{
-    *n_read = 0;
-    kith_status status = (self->is_gzipped ? produce_inflated : produce_plain)(
-        self, kith_min(n_bytes, MAX_CALL_BYTES), out, n_read, error);
-    self->n_produced += *n_read;
-    if (kith_max(self->n_produced, self->size) > self->max_bytes)
-        return kith_fail(error, KITH_ERR_DATA, "%s: it holds over %d GiB, the limit: split it",
-                         self->name, KITH_MAX_FILE_GIB);
-    return status;
-}
-
-static kith_status produce(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
+/* Gives what one read gives, which is nothing only at the end or in a pause. */
+static kith_status produce(kith_source *self, size_t n_bytes, void *out, size_t *n_read,
                            kith_error *error)
 {
+    stored_file *file = self->file;
     *n_read = 0;
-    for (size_t n = 1; n > 0 && *n_read < n_bytes; *n_read += n)
-        KITH_TRY(produce_some(self, n_bytes - *n_read, out + *n_read, &n, error));
-    return KITH_OK;
-}
-
-/* Decodes what fits. `is_last` says that no bytes will be added, as it must if none wait. */
-static kith_status decode(kith_source *self, size_t n_bytes, char *out, size_t *n_written,
-                          bool is_last, kith_error *error)
-{
-    char *from = self->encoded, *to = out;
-    /* With no input, iconv gives up a letter that it held back in case an accent followed. */
-    size_t result =
-        iconv(self->converter, self->n_encoded ? &from : NULL, &self->n_encoded, &to, &n_bytes);
-    bool is_invalid = result == (size_t)-1 && (errno == EILSEQ || (errno == EINVAL && is_last));
-    memmove(self->encoded, from, self->n_encoded);
-    *n_written = (size_t)(to - out);
-    for (; out < to; self->last_decoded = *out++)
-        self->n_decoded_lines += *out == '\r' || (*out == '\n' && self->last_decoded != '\r');
-    if (!is_invalid)
-        return KITH_OK;
-    const kith_cause cause = {KITH_CODE_WRONG_ENCODING, .setting = KITH_SETTING_ENCODING};
-    return kith_fail_because(error, KITH_ERR_DATA, cause, "%s: line %zu is not text in %s",
-                             self->name, self->n_decoded_lines + 1,
-                             kith_quote(self->encoding).text);
-}
-
-/* Gives at least `n_bytes`, unless the text ends, and up to DECODER_ROOM more. */
-static kith_status produce_decoded(kith_source *self, size_t n_bytes, char *out, size_t *n_read,
-                                   kith_error *error)
-{
-    *n_read = 0;
-    for (bool is_last = false; *n_read < n_bytes && !self->has_paused;) {
-        size_t n = 0;
-        if (self->n_encoded > 0 || is_last)
-            KITH_TRY(
-                decode(self, n_bytes - *n_read + DECODER_ROOM, out + *n_read, &n, is_last, error));
-        *n_read += n;
-        if (is_last)
-            break;
-        if (n > 0)
-            continue;
-        KITH_TRY(produce_some(self, sizeof self->encoded - self->n_encoded,
-                              self->encoded + self->n_encoded, &n, error));
-        self->n_encoded += n;
-        is_last = n == 0;
-    }
-    return KITH_OK;
+    n_bytes = kith_min(n_bytes, MAX_CALL_BYTES);
+    /* Nothing is read after a failure, and whoever asks again gets the same one. */
+    if (!file->status)
+        file->status = self->filter ? self->filter->read(self->state, self->input, n_bytes, out,
+                                                         n_read, &file->failure)
+                                    : fetch(file, n_bytes, out, n_read, &file->failure);
+    if (file->status)
+        return kith_fail_because(error, file->status, file->failure.cause, "%s",
+                                 file->failure.message);
+    self->n_produced += *n_read;
+    if (kith_max(self->n_produced, file->size) > file->max_bytes)
+        return kith_fail(error, KITH_ERR_DATA, "%s: it holds over %d GiB, the limit: split it",
+                         file->name, KITH_MAX_FILE_GIB);
+    /* By what has been fetched and not by the size, so that a large file is refused as soon. */
+    return self->filter
+               ? kith_source_check_expansion(self, file->n_fetched, self->n_produced, error)
+               : KITH_OK;
 }
 
 kith_status kith_source_open(const char *path, const char *name, kith_source **out,
                              kith_error *error)
 {
-    kith_source *self = *out = calloc(1, sizeof *self + strlen(name) + 1);
-    if (!self)
-        return fail_memory(name, error);
-    memcpy(self->name, name, strlen(name) + 1);
-    kith_source_limit_size(self, true);
-    self->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+    *out = calloc(1, sizeof **out);
+    stored_file *file = *out ? calloc(1, sizeof *file + strlen(name) + 1) : NULL;
+    if (!file)
+        return kith_fail(error, KITH_ERR_MEMORY, "%s: no memory to read it", name);
+    (*out)->file = file;
+    memcpy(file->name, name, strlen(name) + 1);
+    file->expansion = 1;
+    kith_source_limit_size(*out, true);
+    file->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                               : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat file;
-    if (self->descriptor < 0 || fstat(self->descriptor, &file) != 0)
-        return fail_system(name, error);
-    if (S_ISDIR(file.st_mode))
+    struct stat about;
+    if (file->descriptor < 0 || fstat(file->descriptor, &about) != 0)
+        return fail_system(file, error);
+    if (S_ISDIR(about.st_mode))
         return kith_fail(error, KITH_ERR_IO, "%s: it is a directory: name a file in it", name);
-    self->size = S_ISREG(file.st_mode) ? (size_t)file.st_size : 0;
+    file->size = S_ISREG(about.st_mode) ? (size_t)about.st_size : 0;
+    return KITH_OK;
+}
 
-    self->stream.next_in = self->input;
-    for (size_t n = 1; n > 0 && self->n_fetched < 2; self->stream.avail_in += (uInt)n)
-        KITH_TRY(fetch(self, sizeof self->input - self->n_fetched, self->input + self->n_fetched,
-                       &n, error));
-    if (memcmp(self->input, "\x1f\x8b", 2) != 0)
-        return KITH_OK;
-    self->is_gzipped = inflateInit2(&self->stream, GZIP_WINDOW_BITS) == Z_OK;
-    return self->is_gzipped ? KITH_OK : fail_memory(name, error);
+/* Leaves it with its file alone. */
+static void drop_filters(kith_source *self)
+{
+    if (self->filter) {
+        self->filter->free(self->state);
+        drop_filters(self->input);
+        free(self->input);
+    }
+    free(self->ahead);
+    *self = (kith_source){.file = self->file};
 }
 
 void kith_source_free(kith_source *source)
 {
     if (!source)
         return;
-    if (source->is_gzipped)
-        inflateEnd(&source->stream);
-    if (source->encoding)
-        iconv_close(source->converter);
-    if (source->descriptor >= 0)
-        close(source->descriptor);
-    free(source->ahead);
+    drop_filters(source);
+    if (source->file && source->file->descriptor >= 0)
+        close(source->file->descriptor);
+    free(source->file);
     free(source);
 }
 
-kith_status kith_source_decode(kith_source *source, const char *encoding, kith_error *error)
+const char *kith_source_name(const kith_source *source)
 {
-    /* To iconv, an empty name means the locale's encoding. */
-    source->converter = *encoding ? iconv_open("UTF-8", encoding) : NULL;
-    if (!*encoding || (intptr_t)source->converter == -1)
-        return kith_fail_because(error, KITH_ERR_ARGUMENT,
-                                 KITH_CAUSE(.setting = KITH_SETTING_ENCODING),
-                                 "an encoding is a name such as windows-1252, latin1 or utf-16, "
-                                 "but not %s: iconv -l lists them",
-                                 kith_quote(encoding).text);
-    source->encoding = encoding;
-    source->n_encoded = source->end - source->start;
-    assert(source->n_encoded <= sizeof source->encoded);
-    memcpy(source->encoded, source->ahead + source->start, source->n_encoded);
-    source->start = source->end;
+    return source->file->name;
+}
+
+kith_status kith_source_push(kith_source *source, const kith_filter *filter, void *state,
+                             kith_error *error)
+{
+    kith_source *input = state ? malloc(sizeof *input) : NULL;
+    if (!input) {
+        if (state)
+            filter->free(state);
+        return kith_source_fail_memory(source, error);
+    }
+    *input = *source;
+    *source = (kith_source){input->file, filter, state, .input = input};
+    return KITH_OK;
+}
+
+static kith_status fill(kith_source *self, size_t n_bytes, kith_error *error)
+{
+    size_t room = kith_max(n_bytes, INPUT_BYTES) + FILTER_ROOM;
+    if (!kith_reserve(&self->ahead, &self->capacity, room, 1))
+        return kith_source_fail_memory(self, error);
+    self->end -= self->start;
+    if (self->start > 0)
+        memmove(self->ahead, self->ahead + self->start, self->end);
+    self->start = 0;
+    for (size_t n = 1; n > 0 && self->end < n_bytes; self->end += n)
+        KITH_TRY(produce(self, room - self->end, self->ahead + self->end, &n, error));
     return KITH_OK;
 }
 
 kith_status kith_source_peek(kith_source *source, size_t n_bytes, kith_span *out, kith_error *error)
 {
+    if (source->end - source->start < n_bytes && !source->is_fenced)
+        KITH_TRY(fill(source, n_bytes, error));
     size_t n_held = (source->is_fenced ? source->fence_end : source->end) - source->start;
-    if (n_held < n_bytes && !source->is_fenced) {
-        if (!kith_reserve(&source->ahead, &source->capacity, n_bytes + DECODER_ROOM, 1))
-            return fail_memory(source->name, error);
-        if (source->start > 0)
-            memmove(source->ahead, source->ahead + source->start, n_held);
-        source->start = 0;
-        source->end = n_held;
-        size_t n_read;
-        KITH_TRY((source->encoding ? produce_decoded : produce)(
-            source, n_bytes - n_held, source->ahead + n_held, &n_read, error));
-        source->end = n_held += n_read;
-    }
     *out = (kith_span){source->ahead + source->start, kith_min(n_held, n_bytes)};
+    return KITH_OK;
+}
+
+kith_status kith_source_peek_ready(kith_source *source, size_t n_least, kith_span *out,
+                                   bool *has_paused, kith_error *error)
+{
+    if (!has_paused)
+        source->file->deadline = 0;
+    KITH_TRY(kith_source_peek(source, n_least, out, error));
+    out->n_bytes = source->end - source->start;
+    if (has_paused)
+        *has_paused = source->file->has_paused;
+    return KITH_OK;
+}
+
+kith_status kith_source_matches(kith_source *source, kith_signature signature, bool *matches,
+                                kith_error *error)
+{
+    *matches = true;
+    for (size_t i = 0; *matches && i < signature.offset + signature.bytes.n_bytes; i++) {
+        kith_span start;
+        KITH_TRY(kith_source_peek(source, i + 1, &start, error));
+        *matches =
+            start.n_bytes > i &&
+            (i < signature.offset ? start.start[i] != '\n' && start.start[i] != '\r'
+                                  : start.start[i] == signature.bytes.start[i - signature.offset]);
+    }
     return KITH_OK;
 }
 
@@ -288,22 +246,35 @@ void kith_source_unskip(kith_source *source, size_t n_bytes)
     source->start -= n_bytes;
 }
 
+kith_status kith_source_read(kith_source *source, size_t n_bytes, void *out, size_t *n_read,
+                             kith_error *error)
+{
+    *n_read = kith_min(source->end - source->start, n_bytes);
+    if (*n_read > 0)
+        memcpy(out, source->ahead + source->start, *n_read);
+    source->start += *n_read;
+    for (size_t n = 1; n > 0 && *n_read < n_bytes; *n_read += n)
+        KITH_TRY(produce(source, n_bytes - *n_read, (char *)out + *n_read, &n, error));
+    return KITH_OK;
+}
+
 kith_status kith_source_gather(kith_source *source, size_t n_least, size_t n_most, int patience_ms,
                                kith_span *out, kith_gathered *how, kith_error *error)
 {
+    stored_file *file = source->file;
     size_t n_asked = kith_min(n_least, n_most);
     kith_status status = kith_source_peek(source, n_asked, out, error);
-    source->deadline = kith_seconds_now() + patience_ms / 1000.0;
+    file->deadline = kith_seconds_now() + patience_ms / 1000.0;
     /* In steps, so that a short file takes no more room than it needs. */
     while (status == KITH_OK && out->n_bytes == n_asked && n_asked < n_most) {
         n_asked = kith_min(kith_max(2 * n_asked, INPUT_BYTES), n_most);
         status = kith_source_peek(source, n_asked, out, error);
     }
     *how = out->n_bytes == n_most ? KITH_GATHERED_FULL
-           : source->has_paused   ? KITH_GATHERED_PAUSED
+           : file->has_paused     ? KITH_GATHERED_PAUSED
                                   : KITH_GATHERED_LAST;
-    source->deadline = 0;
-    source->has_paused = false;
+    file->deadline = 0;
+    file->has_paused = false;
     return status;
 }
 
@@ -322,47 +293,88 @@ void kith_source_unfence(kith_source *source, bool keeps_place)
 
 void kith_source_limit_size(kith_source *source, bool is_limited)
 {
-    source->max_bytes = is_limited ? (size_t)KITH_MAX_FILE_GIB << 30 : SIZE_MAX;
+    source->file->max_bytes = is_limited ? (size_t)KITH_MAX_FILE_GIB << 30 : SIZE_MAX;
 }
 
-void *kith_source_map(kith_source *source, size_t n_bytes, size_t item_bytes)
+/* Of the next byte in a plain file, or -1. Standard input may have been partly read by another. */
+static off_t offset_in_file(const kith_source *self)
 {
-    /* Standard input may have been opened, and partly read, by another. */
-    off_t fetched = source->is_gzipped ? -1 : lseek(source->descriptor, 0, SEEK_CUR);
-    size_t offset = (size_t)fetched - source->stream.avail_in - (source->end - source->start);
-    if (fetched < 0 || offset + n_bytes != source->size || offset % item_bytes != 0)
-        return NULL;
-    void *mapping = mmap(NULL, source->size, PROT_READ, MAP_SHARED, source->descriptor, 0);
-    return mapping == MAP_FAILED ? NULL : mapping;
+    off_t fetched = self->filter ? -1 : lseek(self->file->descriptor, 0, SEEK_CUR);
+    return fetched < 0 || self->file->size == 0 ? -1 : fetched - (off_t)(self->end - self->start);
 }
 
-kith_status kith_source_read(kith_source *source, size_t n_bytes, void *out, size_t *n_read,
-                             kith_error *error)
+int kith_source_mappable(const kith_source *source, size_t n_bytes, size_t item_bytes)
 {
-    size_t n_held = kith_min(source->end - source->start, n_bytes);
-    if (n_held > 0)
-        memcpy(out, source->ahead + source->start, n_held);
-    source->start += n_held;
-    kith_status status = produce(source, n_bytes - n_held, (char *)out + n_held, n_read, error);
-    *n_read += n_held;
+    off_t offset = offset_in_file(source);
+    bool fits = offset >= 0 && (size_t)offset + n_bytes == source->file->size &&
+                (size_t)offset % item_bytes == 0;
+    return fits ? source->file->descriptor : -1;
+}
+
+static kith_status copy_rest(kith_source *self, int copy, size_t *n_copied, kith_error *error)
+{
+    for (kith_span rest;;) {
+        KITH_TRY(kith_source_peek_ready(self, 1, &rest, NULL, error));
+        if (rest.n_bytes == 0)
+            return KITH_OK;
+        ssize_t n_written = write(copy, rest.start, rest.n_bytes);
+        if (n_written <= 0)
+            return fail_system(self->file, error);
+        kith_source_skip(self, (size_t)n_written);
+        *n_copied += (size_t)n_written;
+    }
+}
+
+kith_status kith_source_make_seekable(kith_source *source, kith_error *error)
+{
+    stored_file *file = source->file;
+    if (offset_in_file(source) == 0)
+        return KITH_OK;
+    int copy = memfd_create("kith", MFD_CLOEXEC);
+    if (copy < 0)
+        return fail_system(file, error);
+    size_t n_copied = 0;
+    kith_status status = copy_rest(source, copy, &n_copied, error);
+    drop_filters(source);
+    close(file->descriptor);
+    file->descriptor = copy;
+    file->size = n_copied;
+    if (n_copied > file->n_fetched)
+        file->expansion *= (double)n_copied / (double)file->n_fetched;
     return status;
+}
+
+off_t kith_source_seek(kith_source *source, off_t offset, int whence)
+{
+    source->start = source->end = source->n_produced = source->file->n_fetched = 0;
+    source->file->has_ended = false;
+    return lseek(source->file->descriptor, offset, whence);
+}
+
+void kith_source_replace(kith_source *source, void *bytes, size_t n_bytes)
+{
+    drop_filters(source);
+    source->ahead = bytes;
+    source->end = source->capacity = source->file->size = source->file->n_fetched = n_bytes;
+    source->file->has_ended = true;
 }
 
 size_t kith_source_size(const kith_source *source)
 {
-    return source->size;
+    return source->file->size;
 }
 
 size_t kith_source_position(const kith_source *source)
 {
-    return source->n_fetched;
+    return source->file->n_fetched;
 }
 
 size_t kith_source_bound(const kith_source *source)
 {
+    const stored_file *file = source->file;
     if (source->is_fenced)
         return source->fence_end - source->fence_start;
-    if (source->size == 0)
-        return source->max_bytes;
-    return kith_min(source->size * (source->is_gzipped ? MAX_DEFLATE_RATIO : 1), source->max_bytes);
+    if (file->size == 0)
+        return file->max_bytes;
+    return kith_min(source->filter ? max_expanded_bytes(file->size) : file->size, file->max_bytes);
 }

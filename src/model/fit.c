@@ -155,6 +155,7 @@ kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const
                                       row_weights, error));
     kith_status status = kith_index_create(&model->points, &options, &model->index, error);
     KITH_TRY(kith_locate_overflow(model, NULL, status, error));
+    KITH_TRY(kith_rows_check_files(rows, error));
     if (!kith_rows_are_labelled(rows))
         return KITH_OK;
     if (kith_model_shares_ties(model))

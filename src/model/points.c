@@ -12,6 +12,7 @@ kith_status kith_model_make_points(const kith_model *model, const kith_run *run,
     kith_matrix points;
     kith_status status =
         kith_transforms_apply(&model->frozen, rows, run, &points, &rows->memory, error);
+    status = status ? status : kith_rows_check_files(rows, error);
     rows->matrix = points;
     rows->is_category = NULL;
     rows->columns.table = NULL;

@@ -168,6 +168,9 @@ kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
     if (added && added->columns.table)
         KITH_TRY(kith_table_copy_source_columns(model->schema->head, added->aligned, error));
     KITH_TRY(join_tables(rows, added, model, error));
+    KITH_TRY(kith_rows_check_files(rows, error));
+    if (added)
+        KITH_TRY(kith_rows_check_files(added, error));
     KITH_TRY(number_rows(rows, added ? added->matrix.n_rows : 0, model, error));
     KITH_TRY(kith_model_assemble(model, error));
     return kith_model_forget_words(model, error);

@@ -68,7 +68,9 @@ kith_status kith_schema_fit(kith_schema *schema, kith_diagnostics *diagnostics, 
         KITH_TRY(kith_targets_encode(schema, &schema->classes, &input, rows, error));
     if (map->table)
         KITH_TRY(kith_features_encode(schema, schema->levels, &input, rows, error));
-    return map->group.table ? encode_groups(rows, diagnostics, error) : KITH_OK;
+    if (map->group.table)
+        KITH_TRY(encode_groups(rows, diagnostics, error));
+    return kith_rows_check_files(rows, error);
 }
 
 kith_status kith_schema_encode(const kith_schema *schema, const kith_input *input, kith_rows *rows,
@@ -79,5 +81,6 @@ kith_status kith_schema_encode(const kith_schema *schema, const kith_input *inpu
         return kith_fail(error, KITH_ERR_DATA, "%s has no rows", kith_rows_source(rows));
     if (input->purpose != KITH_AS_QUERIES && schema->task != KITH_TASK_AUTO)
         KITH_TRY(kith_targets_encode(schema, NULL, input, rows, error));
-    return kith_features_encode(schema, NULL, input, rows, error);
+    KITH_TRY(kith_features_encode(schema, NULL, input, rows, error));
+    return kith_rows_check_files(rows, error);
 }

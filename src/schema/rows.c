@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "table/place.h"
+#include "table/table.h"
 
 void kith_rows_free(kith_rows *rows)
 {
@@ -205,4 +206,10 @@ kith_occurrences *kith_column_occurrences(kith_diagnostics *diagnostics, kith_co
     if (seen && info->first_row == 0)
         *seen = (kith_occurrences){.item = seen->item};
     return seen;
+}
+
+kith_status kith_rows_check_files(const kith_rows *rows, kith_error *error)
+{
+    KITH_TRY(kith_table_check_file(rows->columns.table, error));
+    return kith_table_check_file(rows->columns.label.table, error);
 }

@@ -148,4 +148,7 @@ kith_status kith_rows_check_labelled(const kith_rows *rows, kith_error *error);
 /* For bare arrays: that there are targets, and all are valid. */
 kith_status kith_targets_check(const kith_targets *targets, size_t n_rows, kith_error *error);
 
+/* Fails if a file that the rows are mapped from has changed. Call it after reading them. */
+kith_status kith_rows_check_files(const kith_rows *rows, kith_error *error);
+
 #endif

@@ -11,6 +11,10 @@ enum {
     KITH_MAX_CELL_MIB = 1,
     KITH_MAX_ROW_MIB = 64,
     KITH_MAX_FILE_GIB = 64, /* once decompressed */
+    /* A file may expand to the first size, or by the second factor. Tables seldom pass 50. */
+    KITH_FREE_EXPANSION_MIB = 64,
+    KITH_MAX_EXPANSION = 200,
+    KITH_MAX_WRAPPINGS = 4, /* a tar.gz file has two */
 };
 
 #endif

@@ -139,7 +139,7 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
         self.type = kith_type_wider(self.type, kith_part_column(&part, i)->type);
     }
     if (borrow(&self, out))
-        return KITH_OK;
+        return kith_table_check_file(table, error);
 
     KITH_SCOPED_BLOCK stretch *stretches = self.stretches =
         kith_allocate(n_columns, sizeof *stretches);
@@ -155,6 +155,7 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
         table,
         kith_parallel_ranges(&self.job, n_rows, grain, (double)n_columns, gather_rows, &self),
         error));
+    KITH_TRY(kith_table_check_file(table, error));
     *out = (kith_matrix){values, self.type, n_rows, n_columns, .stride_bytes = 0};
     *storage = kith_steal(&values);
     return KITH_OK;

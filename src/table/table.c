@@ -1,10 +1,10 @@
 #include "table/table.h"
 
+#include "base/mapping.h"
 #include "table/gaps.h"
 #include "table/narrow.h"
 
 #include <assert.h>
-#include <sys/mman.h>
 
 kith_status kith_table_start(const char *source, kith_table **out, kith_error *error)
 {
@@ -67,6 +67,7 @@ kith_status kith_table_copy_description(const kith_table *table, size_t min_colu
     source = self->info.source;
     self->info = *info;
     self->info.source = source;
+    self->info.sheet = kith_arena_text(&self->memory, info->sheet);
     self->info.n_columns = 0;
     size_t n_columns = kith_max(info->n_columns, min_columns);
     KITH_TRY(kith_table_set_missing(self, info->missing, info->n_missing, error));
@@ -116,10 +117,14 @@ void kith_table_free(kith_table *table)
     free(table->columns);
     free(table->word_hashes.bytes);
     free((void *)table->chunks);
-    if (table->mapping)
-        munmap(table->mapping, table->n_mapped_bytes);
+    kith_mapping_free(table->mapping);
     kith_arena_release(&table->memory);
     free(table);
+}
+
+kith_status kith_table_check_file(const kith_table *table, kith_error *error)
+{
+    return table ? kith_mapping_check(table->mapping, error) : KITH_OK;
 }
 
 const kith_table_info *kith_table_describe(const kith_table *table)

@@ -28,8 +28,7 @@ struct kith_table {
     size_t n_chunks, chunk_capacity;
     kith_matrix array;
     bool is_borrowed; /* the matrix lies in the caller's memory, or in the mapping */
-    void *mapping;
-    size_t n_mapped_bytes;
+    const void *mapping;
     const size_t *lines; /* of each sparse row, if it was read from text */
 
     kith_gap_spelling *gaps; /* one for each of info.missing */
@@ -63,6 +62,10 @@ void kith_table_learn_words(kith_table *head, const kith_table *table, kith_sele
 
 /* Whether a level of a table, or of the one that a head was made from, is this word. */
 bool kith_table_has_word(const kith_table *table, kith_span word);
+
+/* Fails if the table is mapped and its file has changed. Call it after reading cells. The table may
+ * be NULL. */
+kith_status kith_table_check_file(const kith_table *table, kith_error *error);
 
 /* The line of the file on which a row starts, from 1; 0 if it came from no text. */
 size_t kith_table_line(const kith_table *table, size_t row);

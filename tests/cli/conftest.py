@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import resource
 import subprocess
 
 import numpy as np
@@ -50,6 +51,17 @@ def kith(tmp_path):
     if "KITH_COMMAND" not in os.environ:
         pytest.fail("set KITH_COMMAND to the built command, as `make test` does")
     return Kith(os.path.abspath(os.environ["KITH_COMMAND"]), tmp_path)
+
+
+@pytest.fixture
+def cap(kith):
+    """Gives the options for a run that may allocate so many MiB."""
+    with open(kith.path, "rb") as command:
+        if b"san_init" in command.read():
+            pytest.skip("a sanitizer maps more than the cap")
+    return lambda mib: {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (mib << 20, mib << 20))
+    }
 
 
 @pytest.fixture

@@ -31,7 +31,9 @@ def test_labels_are_found_beside_images(kith, tmp_path, images, labels):
     assert "4 correct of 4" in out
     assert f"images/{labels} (--labels)" in err
     assert f"images/{labels} (--test-labels)" in err
-    assert "would replace an input" in kith.error(*job, "-o", f"images/{labels}", code=2)
+    assert ("compress it" if labels.endswith(".gz") else "would replace an input") in kith.error(
+        *job, "-o", f"images/{labels}", code=2
+    )
 
 
 def test_labels_in_files_of_their_own(kith, tmp_path):

@@ -2,7 +2,7 @@ import os
 import resource
 import signal
 import stat
-import time
+import subprocess
 
 import numpy as np
 import pytest
@@ -98,13 +98,11 @@ def test_a_failed_run_leaves_the_old_file_and_nothing_else(kith, long_job, tmp_p
 
 
 def test_a_stopped_run_leaves_nothing(kith, tmp_path):
-    reading, writing = os.pipe()
-    with kith.start("search", "-", "-o", "out.csv", stdin=reading) as process:
-        while process.poll() is None and not any(tmp_path.iterdir()):
-            time.sleep(0.01)
+    with kith.start("search", "-", "-o", "out.csv", stdin=subprocess.PIPE) as process:
+        process.stdin.write(b"1,1\n" * 100_000)  # more than a pipe holds, so the run is under way
+        process.stdin.flush()
         process.terminate()
-    os.close(reading)
-    os.close(writing)
+        process.wait()
     assert process.returncode == -signal.SIGTERM
     assert list(tmp_path.iterdir()) == []
 

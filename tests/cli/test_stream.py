@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import resource
 import select
 import subprocess
 
@@ -189,12 +188,8 @@ def test_an_endless_producer_is_dropped_when_the_reader_leaves(kith, pets):
 
 
 @pytest.fixture
-def capped(kith):
-    """Options for a run that may allocate 40 MiB."""
-    with open(kith.path, "rb") as command:
-        if b"san_init" in command.read():
-            pytest.skip("a sanitizer maps more than the cap")
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (40 << 20, 40 << 20))}
+def capped(cap):
+    return cap(40)
 
 
 @pytest.mark.parametrize("flags", [(), ("--drop", "last", "--threads", 2)])

@@ -1,4 +1,4 @@
-foreach(name arff arrays blocks conformance csv libsvm public sources stream)
+foreach(name arff arrays blocks conformance csv libsvm mapped public sources stream)
     kith_add_test(test_io_${name} test_${name}.c ../support/files.c)
 endforeach()
 pkg_check_modules(test_jansson REQUIRED IMPORTED_TARGET jansson)

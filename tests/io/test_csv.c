@@ -112,7 +112,7 @@ static void other_encodings_are_read_on_request(void **state)
     assert_reads_as(BYTES("\x80,b\n1,caf\xe9"), &windows, "€|b=1|café/");
     assert_refused(BYTES("a,b\r\n1,x\r\n2,\x81\n"), &windows,
                    "line 3 is not text in 'windows-1252'");
-    assert_refused(BYTES("PK\3\4"), &windows, "xlsx");
+    assert_refused(BYTES("PK\3\4"), &windows, "zip data");
     assert_refused(BYTES("1"), &(kith_table_options){.encoding = "runes"}, "but not 'runes'");
     assert_refused(BYTES("\xff\xfe\x31\0"), NULL, "it is UTF-16 text");
     assert_refused(BYTES("\xff\xfe\x31\0\x31"), &wide, "line 1 is not text");
@@ -208,7 +208,7 @@ static void bad_text_is_refused_with_its_place(void **state)
         {"x\n1,5\n2,25\n", "line 1 has 1 cell, but most rows have 2"},
         {"7\n1,2,3\n4,5,6\n", "line 1 has 1 cell, but most rows have 3"},
         {"1;2;a\n1,2,a\n4,5,b\n", "line 1 has 1 cell, but most rows have 3"},
-        {"a,b\ncm,kg\n1,2\n3,4\n", "line 2 is a second row of words"},
+        {"a,b,c,\ne,f,g,h\n1,2,3,4\n5,6,7,8\n", "line 2 is a second row of words"},
         {"a,b\n1,2,\n3,4,5\n6,7,\n", "line 1 has 2 cells, but most rows have 3"},
         {"\"a\"\t\"b\"\n1\t\"x\"\n2\t\"y\" z\n", "line 3, column 2 (b): the cell goes on"},
         {"1,oops,3\n4,5,6\n", "'oops' in column 2 looks like a name"},

@@ -1,5 +1,7 @@
 #include "support/files.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -44,6 +46,66 @@ static void cut_damaged_or_extended_gzip_is_refused(void **state)
     assert_refused(gzip(0, BYTES("\0\0\x08\1\0\0\0\3\1\2")), NULL, "promises 3 rows");
 }
 
+static la_ssize_t take(struct archive *archive, void *out, const void *bytes, size_t n_bytes)
+{
+    (void)archive;
+    kith_write_bytes(out, bytes, n_bytes);
+    return (la_ssize_t)n_bytes;
+}
+
+typedef int archive_setting(struct archive *);
+
+static kith_writer pack(archive_setting *format, archive_setting *filter, kith_span content)
+{
+    kith_writer packed = {0};
+    struct archive *archive = archive_write_new();
+    struct archive_entry *entry = archive_entry_new();
+    assert_int_equal(format(archive), ARCHIVE_OK);
+    assert_int_equal(filter(archive), ARCHIVE_OK);
+    archive_write_set_bytes_per_block(archive, 0);
+    assert_int_equal(archive_write_open(archive, &packed, NULL, take, NULL), ARCHIVE_OK);
+    archive_entry_set_pathname(entry, "a.csv");
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_size(entry, (la_int64_t)content.n_bytes);
+    assert_int_equal(archive_write_header(archive, entry), ARCHIVE_OK);
+    assert_int_equal(archive_write_data(archive, content.start, content.n_bytes), content.n_bytes);
+    archive_entry_free(entry);
+    assert_int_equal(archive_write_free(archive), ARCHIVE_OK);
+    return packed;
+}
+
+static void no_cut_or_changed_byte_gives_another_table(void **state)
+{
+    (void)state;
+    static const struct {
+        archive_setting *format, *filter;
+        bool has_checksum;
+    } ways[] = {{archive_write_set_format_raw, archive_write_add_filter_gzip, true},
+                {archive_write_set_format_raw, archive_write_add_filter_bzip2, true},
+                {archive_write_set_format_raw, archive_write_add_filter_xz, true},
+                {archive_write_set_format_raw, archive_write_add_filter_zstd, false},
+                {archive_write_set_format_zip, archive_write_add_filter_none, true},
+                {archive_write_set_format_ustar, archive_write_add_filter_gzip, true},
+                {archive_write_set_format_gnutar, archive_write_add_filter_xz, true}};
+    const char *expected = "a|b=1|2/3|4/";
+    for (size_t i = 0; i < COUNT(ways); i++) {
+        kith_writer packed = pack(ways[i].format, ways[i].filter, BYTES("a,b\n1,2\n3,4\n"));
+        const kith_span whole = {(char *)packed.bytes, packed.n_bytes};
+        assert_reads_as(whole, NULL, expected);
+        for (size_t at = strlen("BZh91AY&SY"); at < whole.n_bytes; at++) {
+            kith_error error;
+            assert_null(try_read((kith_span){whole.start, at}, NULL, USUAL_BLOCK_BYTES, &error));
+            packed.bytes[at] ^= 1;
+            kith_table *table = try_read(whole, NULL, USUAL_BLOCK_BYTES, &error);
+            if (table && ways[i].has_checksum)
+                assert_spelled(table, expected);
+            kith_table_free(table);
+            packed.bytes[at] ^= 1;
+        }
+        free(packed.bytes);
+    }
+}
+
 static void standard_input_may_be_a_pipe(void **state)
 {
     (void)state;
@@ -63,11 +125,12 @@ static void standard_input_may_be_a_pipe(void **state)
 static void other_files_are_named_for_what_they_are(void **state)
 {
     (void)state;
-    assert_refused(BYTES("PK\3\4\x14\0"), NULL, "xlsx");
+    assert_refused(BYTES("PK\3\4\x14\0"), NULL, "zip data is truncated");
     assert_refused(BYTES("PAR1\x15\4"), NULL, "Parquet");
     assert_refused(BYTES("\xff\xfex\0"), NULL, "UTF-16");
     assert_refused(BYTES("x\0,\0y\0"), NULL, "NUL bytes");
-    assert_refused(BYTES("\3757zXZ\0"), NULL, "xz");
+    assert_refused(BYTES("\3757zXZ\0"), NULL, "xz data is truncated");
+    assert_refused(BYTES("7z\xbc\xaf\x27\x1c"), NULL, "7z");
     assert_reads_as(BYTES("PAR1,PAR2\n1,2\n"), NULL, "PAR1|PAR2=1|2/");
 
     kith_table *table;
@@ -100,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gzip_members_join_up),
         cmocka_unit_test(cut_damaged_or_extended_gzip_is_refused),
+        cmocka_unit_test(no_cut_or_changed_byte_gives_another_table),
         cmocka_unit_test(standard_input_may_be_a_pipe),
         cmocka_unit_test(other_files_are_named_for_what_they_are),
         cmocka_unit_test(reading_can_be_cancelled),

@@ -1,5 +1,7 @@
 #include "commands/steps/steps.h"
 
+#include "base/mapping.h"
+
 static log_level level_of(const kith_diagnostic *item)
 {
     if (item->severity == KITH_WARNING)
@@ -9,6 +11,9 @@ static log_level level_of(const kith_diagnostic *item)
 
 void check(session *work, kith_status status)
 {
+    /* Whatever else the call found may have come from that. */
+    if (kith_mappings_check(&work->error))
+        fail("%s", work->error.message);
     for (size_t i = 0; i < work->diagnostics.n_items; i++) {
         const kith_diagnostic *item = &work->diagnostics.items[i];
         log_line(level_of(item), "%s%s", item->message, remedy_for(&item->cause).text);

@@ -2,6 +2,7 @@
 
 #include "io/model_file.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 static bool is_array(const kith_table *table)
@@ -16,14 +17,17 @@ static void log_dialect(const settings *asked, const kith_table_info *info)
     if (info->format == KITH_FORMAT_DELIMITED) {
         const char quoted[] = {'\'', info->delimiter, '\'', '\0'};
         const char *blank = info->delimiter == ' ' ? "spaces" : "tabs";
-        if (!asked->reading.delimiter && info->n_columns > 1)
+        if (info->sheet)
+            split = text_of(", in sheet %s%s", kith_quote(info->sheet).text,
+                            info->n_sheets > 1 ? text_of(" of %zu (--sheet)", info->n_sheets) : "");
+        else if (!asked->reading.delimiter && info->n_columns > 1)
             split = text_of(", split at %s (--delimiter)",
                             strchr(" \t", info->delimiter) ? blank : quoted);
         if (asked->reading.header == KITH_HEADER_AUTO)
             header = info->has_header ? ", with a header (--header)" : ", no header (--header)";
     } else {
-        split = text_of(", %s%s", format_name(info->format),
-                        info->is_zero_based ? " with indices from 0" : "");
+        split =
+            text_of(", %s%s", format_name(info), info->is_zero_based ? " with indices from 0" : "");
     }
     size_t n_rows = info->first_row + info->n_rows;
     log_choice("%s: %s row%s%s, %s column%s%s%s", info->source, kith_with_commas(n_rows).text,
@@ -58,6 +62,12 @@ static void log_left_out(const settings *asked, const kith_table_info *info)
     if (info->n_title_lines > 0)
         log_warning("%s: left out the first %s line%s as a title (--skip)", info->source,
                     kith_with_commas(info->n_title_lines).text, kith_plural(info->n_title_lines));
+    if (info->n_subheader_lines > 0)
+        log_warning("%s: left out %s under the header, as units or types and no data", info->source,
+                    info->n_subheader_lines == 1
+                        ? text_of("line %zu", info->subheader_line)
+                        : text_of("lines %zu to %zu", info->subheader_line,
+                                  info->subheader_line + info->n_subheader_lines - 1));
     if (info->n_empty_rows > 0)
         log_warning("%s: left out %s row%s with nothing but delimiters", info->source,
                     kith_with_commas(info->n_empty_rows).text, kith_plural(info->n_empty_rows));
@@ -96,14 +106,38 @@ static bool has_more(const input *file)
     return file->table && kith_table_describe(file->table)->has_more;
 }
 
+/* Yields `status`. An encoding that it suggests is for this file, and would garble the other. */
+static kith_status suggest_encoding(session *work, const input *file, kith_status status)
+{
+    kith_cause *cause = &work->error.cause;
+    if (!status || (cause->code != KITH_CODE_NOT_UTF8 && cause->code != KITH_CODE_UTF16))
+        return status;
+    const char *name = cause->code == KITH_CODE_UTF16 ? "utf-16" : "windows-1252";
+    const text_pair *given = &work->asked->encodings;
+    if (!work->asked->second || work->is_loaded)
+        *cause = kith_suggest(*cause, "%s", name);
+    else if (file->is_second)
+        *cause = kith_suggest(*cause, "%s,%s", given->source ? given->source : "utf-8", name);
+    else
+        *cause = kith_suggest(*cause, "%s,%s", name, given->second ? given->second : "utf-8");
+    return status;
+}
+
 /* A failure leaves the present part in place. */
-static kith_status read_next_part(input *file, kith_error *error)
+static kith_status read_next_part(session *work, input *file)
 {
     kith_table *part;
-    KITH_TRY(kith_table_stream_next(file->stream, &part, error));
+    KITH_TRY(
+        suggest_encoding(work, file, kith_table_stream_next(file->stream, &part, &work->error)));
     kith_table_free(file->table);
     file->table = part;
     return KITH_OK;
+}
+
+/* UTF-8 needs no decoding, and a file that is not UTF-8 then gets the usual advice. */
+static const char *encoding_of(const char *name)
+{
+    return name && strcasecmp(name, "utf-8") == 0 ? NULL : name;
 }
 
 void input_read(session *work, const char *path, const kith_stream_options *pace, input *file)
@@ -114,7 +148,10 @@ void input_read(session *work, const char *path, const kith_stream_options *pace
         fail("%s is a model file, which only the first file can be", path);
 
     kith_table_options reading = asked->reading;
-    reading.n_skipped_lines = file->n_skipped_lines;
+    bool is_second = file->is_second;
+    reading.n_skipped_lines = is_second ? asked->skipped_lines.second : asked->skipped_lines.source;
+    reading.encoding = encoding_of(is_second ? asked->encodings.second : asked->encodings.source);
+    reading.sheet = is_second ? asked->sheets.second : asked->sheets.source;
     reading.missing = asked->missing.items;
     reading.n_missing = asked->missing.n_items;
     reading.like = file->like;
@@ -123,11 +160,14 @@ void input_read(session *work, const char *path, const kith_stream_options *pace
     reading.may_map = true;
     progress_begin("reading");
     if (pace) {
-        check(work, kith_table_stream_open(path, &reading, pace, &file->stream, &work->error));
-        check(work, read_next_part(file, &work->error));
+        kith_status status =
+            kith_table_stream_open(path, &reading, pace, &file->stream, &work->error);
+        check(work, suggest_encoding(work, file, status));
+        check(work, read_next_part(work, file));
     } else {
         reading.run = with_progress;
-        check(work, kith_table_read(path, &reading, &file->table, &work->error));
+        kith_status status = kith_table_read(path, &reading, &file->table, &work->error);
+        check(work, suggest_encoding(work, file, status));
     }
     if (!has_more(file))
         log_reading(asked, file->table);
@@ -146,7 +186,7 @@ static kith_status answer_parts(session *work, answer_fn *answer, void *context)
         output_flush(work->out);
         if (work->out->failure)
             break;
-        KITH_TRY(read_next_part(queries, &work->error));
+        KITH_TRY(read_next_part(work, queries));
     }
     return KITH_OK;
 }
@@ -188,7 +228,7 @@ void input_read_labels(session *work, option_id option, const char *path, input 
     if (!path && !work->asked->roles.label && is_array(file->table) &&
         (path = find_sibling_labels(source)))
         log_choice("the labels of %s are in %s (%s)", source, path, options[option].flag);
-    input labels = {.n_skipped_lines = file->n_skipped_lines};
+    input labels = {.is_second = file->is_second};
     if (path)
         input_read(work, path, NULL, &labels);
     file->labels = labels.table;
@@ -197,4 +237,10 @@ void input_read_labels(session *work, option_id option, const char *path, input 
 bool input_has_text_file(const input *file)
 {
     return (file->table && !is_array(file->table)) || (file->labels && !is_array(file->labels));
+}
+
+bool input_has_workbook(const input *file)
+{
+    return (file->table && kith_table_describe(file->table)->sheet) ||
+           (file->labels && kith_table_describe(file->labels)->sheet);
 }

@@ -87,4 +87,5 @@ void report_open(session *work)
                     "name such as report.html",
                     path);
     output_open(&work->report_file, path);
+    target_hide_like_inputs(work->asked, &work->report_file);
 }

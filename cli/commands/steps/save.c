@@ -6,7 +6,9 @@ void model_file_open(session *work)
 {
     const char *path = work->asked->output ? work->asked->output : work->asked->source;
     bool is_standard = strcmp(path, "-") == 0;
+    target_check_model(work->asked);
     output_open(&work->model_file, path);
+    target_hide_like_inputs(work->asked, &work->model_file);
     if (work->model_file.is_terminal)
         usage_error("a model file is not for a terminal: give -o FILE");
     if (work->as_json && is_standard)

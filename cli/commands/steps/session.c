@@ -18,8 +18,7 @@ void session_read_model(session *work)
     kith_load_options loading = {.without_index = true};
     check(work, kith_model_read(work->asked->source, &loading, &work->model, &work->error));
     work->is_loaded = true;
-    work->second = (input){.n_skipped_lines = work->asked->skipped_lines.second,
-                           .like = kith_model_describe(work->model).like};
+    work->second = (input){.is_second = true, .like = kith_model_describe(work->model).like};
 }
 
 /* Whether all the columns that `list` names have that role already. */
@@ -83,12 +82,10 @@ static void read_source(session *work, purpose goal)
         check_roles(asked, kith_model_describe(work->model));
         return;
     }
-    work->source =
-        (input){.n_skipped_lines = asked->skipped_lines.source, .unused = asked->roles.drop};
+    work->source = (input){.unused = asked->roles.drop};
     input_read(work, asked->source, NULL, &work->source);
-    work->second = (input){.n_skipped_lines = asked->skipped_lines.second,
-                           .like = work->source.table,
-                           .unused = asked->roles.drop};
+    work->second =
+        (input){.is_second = true, .like = work->source.table, .unused = asked->roles.drop};
     if (goal != TO_SEARCH)
         input_read_labels(work, OPTION_LABELS, asked->labels, &work->source);
 }
@@ -116,7 +113,10 @@ void session_read_files(session *work, purpose goal)
             input_read_labels(work, OPTION_TEST_LABELS, asked->test_labels, &work->second);
     }
     bool has_text = input_has_text_file(&work->source) || input_has_text_file(&work->second);
-    for (option_id id = OPTION_DELIMITER; id <= OPTION_PLAIN_QUOTES; id++)
+    if (asked->given[OPTION_SHEET] && !input_has_workbook(&work->source) &&
+        !input_has_workbook(&work->second))
+        usage_error("--sheet applies only to xlsx workbooks");
+    for (option_id id = OPTION_FORMAT; id <= OPTION_PLAIN_QUOTES; id++)
         if (asked->given[id] && !has_text)
             usage_error("%s applies only to text files, not to IDX, NPY or a model",
                         options[id].flag);

@@ -10,7 +10,7 @@
 /* A file that a command reads. */
 typedef struct {
     /* Set these before reading. */
-    size_t n_skipped_lines;
+    bool is_second;            /* so that it takes the second of each pair of values */
     const kith_table *like;    /* the training table, for any other */
     const char *const *unused; /* columns, as in kith_table_options */
 
@@ -71,6 +71,7 @@ void input_read_labels(session *work, option_id option, const char *path, input 
 void input_protect(const settings *asked, const char *path);
 
 bool input_has_text_file(const input *file);
+bool input_has_workbook(const input *file);
 
 /* Answers one part, or the model's own rows if that is NULL. It may cancel if the output fails. */
 typedef kith_status answer_fn(void *context, const kith_table *part);
@@ -123,6 +124,15 @@ void report_check_images(const session *work);
  * words. */
 void report_open(session *work);
 void report_write(session *work, kith_report_options page);
+
+/* ---- target.c ---- */
+
+/* Usage errors if the file of -o is of another kind, by its content or by its name. */
+void target_check_results(const settings *asked);
+void target_check_model(const settings *asked);
+
+/* What is written holds values of the inputs, and so must be as private as they are. */
+void target_hide_like_inputs(const settings *asked, output *file);
 
 /* ---- save.c: the model file of -o, or else SOURCE, which is written whole or not at all ---- */
 

@@ -5,14 +5,14 @@
 
 enum { MAX_COLUMNS_LISTED = 50, MAX_CLASSES_LISTED = 10, MAX_NAME_WIDTH = 28, EXAMPLE_WIDTH = 20 };
 
-const char *format_name(kith_format format)
+const char *format_name(const kith_table_info *table)
 {
     static const char *const names[] = {[KITH_FORMAT_DELIMITED] = "delimited text",
                                         [KITH_FORMAT_IDX] = "IDX",
                                         [KITH_FORMAT_NPY] = "NPY",
                                         [KITH_FORMAT_ARFF] = "ARFF",
                                         [KITH_FORMAT_LIBSVM] = "LIBSVM"};
-    return names[format];
+    return table->sheet ? "xlsx" : names[table->format];
 }
 
 typedef struct {
@@ -167,7 +167,7 @@ void description_write_text(const kith_table *table, const kith_model *model, ou
 {
     description self = describe(table, model);
     if (table)
-        output_format(out, "Format    %s\n", format_name(kith_table_describe(table)->format));
+        output_format(out, "Format    %s\n", format_name(kith_table_describe(table)));
     else
         write_model(&self.about, out);
     output_format(out, "Rows      %s\nColumns   %s\n", kith_with_commas(self.n_rows).text,
@@ -210,7 +210,7 @@ void description_write_json(const kith_table *table, const kith_model *model, ou
 {
     description self = describe(table, model);
     json_writer json = json_begin(out);
-    json_text(&json, "format", table ? format_name(kith_table_describe(table)->format) : "model");
+    json_text(&json, "format", table ? format_name(kith_table_describe(table)) : "model");
     json_task(&json, self.about.task);
     if (!table)
         write_json_model(&json, &self.about);

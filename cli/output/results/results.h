@@ -42,7 +42,7 @@ kith_phrase size_as_flags(const kith_size *size);
 void sizes_write_text(const kith_size_table *sizes, bool is_ladder, output *out);
 void sizes_write_json(const kith_size_table *sizes, output *out);
 
-const char *format_name(kith_format format);
+const char *format_name(const kith_table_info *table);
 
 /* Describes a model file if `table` is NULL. Otherwise `model` gives the roles of that table's
  * columns, or is NULL if they could not be given any. */

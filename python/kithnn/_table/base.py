@@ -333,7 +333,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         path : str or path
-            The file appears whole or not at all.
+            The file appears whole or not at all. It replaces only a model, or a file named *.kith.
         """
         write_atomically(path, self._fitted.save())
 

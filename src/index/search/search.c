@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "base/mapping.h"
+
 /* For a batch's queries and their lists, so that a huge k or width means small batches. */
 enum { BATCH_BYTES = 8 << 20 };
 
@@ -358,6 +360,15 @@ static kith_status report_overflow(const search_state *self, kith_error *error)
         row_number);
 }
 
+/* Rows or queries may be borrowed from a mapped file, which must not have changed. */
+static kith_status check_files(const search_state *self, kith_error *error)
+{
+    for (size_t i = 0; i < self->index->n_segments; i++)
+        KITH_TRY(kith_mapping_check(self->index->segments[i].storage.values, error));
+    return self->request.queries ? kith_mapping_check(self->request.queries->values, error)
+                                 : KITH_OK;
+}
+
 kith_status kith_search(const kith_index *index, const kith_search_request *request,
                         kith_neighbours *lists, kith_error *error)
 {
@@ -382,6 +393,7 @@ kith_status kith_search(const kith_index *index, const kith_search_request *requ
     if (request->stats)
         *request->stats = (kith_search_stats){self.n_measured, self.n_threads, self.n_parts};
     status = kith_error_from_status(status, "search for", n_queries, "queries", error);
+    status = status ? status : check_files(&self, error);
     if (status == KITH_OK && self.results.overflow.matrix)
         status = report_overflow(&self, error);
     status = kith_results_close(&self.results, status, error);

@@ -41,6 +41,15 @@ char kith_delimiter_detect(kith_span sample, const kith_table_options *options);
 kith_status kith_header_detect(const kith_table *table, const kith_table *like, kith_scanner top,
                                size_t n_columns, bool *is_header, kith_error *error);
 
+/* Whether the row at `top`, which has no numbers and is no wider than the table, holds units. */
+kith_status kith_units_detect(const kith_table *table, kith_scanner top, bool *is_units,
+                              kith_error *error);
+
+/* Moves a scanner that stands below a header of `n_names` filled cells past any rows that describe
+ * the columns. They may give the table its label. */
+kith_status kith_subheader_skip(kith_table *table, size_t n_names, kith_scanner *scanner,
+                                kith_error *error);
+
 /* The text after any lines such as "# Exported today", unless there is nothing else. */
 kith_span kith_preamble_skip_comments(kith_span sample);
 

@@ -56,6 +56,16 @@ static delimiter_fit judge(kith_shape shape)
     return shape.n_split > 0 && 2 * shape.n_split >= shape.n_rows ? FITS_RAGGEDLY : FITS_NOT;
 }
 
+/* Whether tabs part some row into fewer filled cells than `width`. */
+static bool has_short_tabbed_row(kith_span sample, const kith_table_options *options, size_t width)
+{
+    kith_scanner scanner = kith_scan(sample, '\t', options->has_plain_quotes);
+    for (size_t row = 0; row < KITH_SAMPLE_ROWS && kith_scanner_find_row(&scanner); row++)
+        if (kith_row_measure(&scanner).n_filled < width)
+            return true;
+    return false;
+}
+
 static bool has_unit(const kith_table *table, const char *unit)
 {
     for (size_t c = 0; table && c < table->info.n_columns; c++)
@@ -110,6 +120,10 @@ char kith_delimiter_detect(kith_span sample, const kith_table_options *options)
                      spaced.n_numbers > best_shape.n_numbers &&
                      (spaced.usual_width != best_shape.usual_width ||
                       spaced.n_usual != best_shape.n_usual || judge(spaced) == FITS_ALL_ROWS);
+    /* A tab that is doubled here and there, to align the columns, makes no cell. */
+    is_spaced |= best == '\t' && judge(best_shape) == FITS_MOST_ROWS &&
+                 judge(spaced) == FITS_ALL_ROWS && spaced.n_numbers > 0 &&
+                 !has_short_tabbed_row(sample, options, spaced.usual_width);
     size_t n_rows_of_numbers = spaced.n_rows - (spaced.n_rows > 2); /* all but for a header */
     if (is_spaced && may_be_decimal && judge(best_shape) != FITS_NOT)
         is_spaced = (options->decimal == ',' && judge(spaced) == FITS_ALL_ROWS) ||

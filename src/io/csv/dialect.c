@@ -235,6 +235,11 @@ static kith_status read_top(sniffer *self, kith_error *error)
     KITH_TRY(kith_table_add_columns(table, self->n_columns, error));
     if (!table->info.has_header)
         return KITH_OK;
+    kith_scanner header = top;
+    size_t n_header_lines = below.n_lines;
+    KITH_TRY(kith_subheader_skip(table, kith_row_measure(&header).n_filled, &below, error));
+    table->info.subheader_line = self->line + n_header_lines;
+    table->info.n_subheader_lines = below.n_lines - n_header_lines;
     follow(self, &below);
     return take_names(self, top, error);
 }

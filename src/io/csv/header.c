@@ -179,3 +179,37 @@ kith_status kith_header_detect(const kith_table *table, const kith_table *like, 
         KITH_CAUSE(KITH_CODE_AMBIGUOUS_QUERY_HEADER, .setting = KITH_SETTING_HEADER),
         " could be a header or a row, and %s has no header", like->info.source);
 }
+
+/* Not 5 kg, <0.1 or inf, which stand for numbers; but m2 or 1/s. */
+static bool may_be_unit(kith_span word)
+{
+    size_t first_digit = 0, n_letters = 0;
+    for (; first_digit < word.n_bytes && kith_digit(word.start[first_digit]) > 9; first_digit++)
+        n_letters += (unsigned)(word.start[first_digit] | ' ') - 'a' < 26;
+    bool is_infinity = first_digit == word.n_bytes && word.n_bytes >= 3 && n_letters == 3 &&
+                       strncasecmp(word.start + word.n_bytes - 3, "inf", 3) == 0;
+    return !is_infinity && (first_digit == word.n_bytes || n_letters > 0);
+}
+
+kith_status kith_units_detect(const kith_table *table, kith_scanner top, bool *is_units,
+                              kith_error *error)
+{
+    size_t n_columns = table->info.n_columns, n_units = 0, n_others = 0;
+    KITH_SCOPED_BLOCK column_sample *samples = kith_allocate_zeroed(n_columns, sizeof *samples);
+    if (!samples)
+        return kith_table_fail_memory(table, error);
+    sample_columns(table, top, n_columns, samples);
+    bool is_like_data = false;
+    for (const column_sample *sample = samples; sample < samples + n_columns; sample++) {
+        if (sample->top.n_bytes == 0 || guess(table, sample->top).style != KITH_STYLE_WORD)
+            continue;
+        bool is_unit = sample->n_numbers > 0 && sample->n_words == 0 && may_be_unit(sample->top);
+        n_units += is_unit;
+        n_others += !is_unit;
+        is_like_data |= kith_is_date(sample->top) ||
+                        (sample->repeats_top && !kith_span_equals(sample->top, kith_span_of("-")));
+    }
+    /* One word among others is more likely a slip in one cell. */
+    *is_units = !is_like_data && (n_units > 1 || (n_units == 1 && n_others == 0));
+    return KITH_OK;
+}

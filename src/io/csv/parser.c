@@ -88,20 +88,27 @@ static kith_status read_any_cell(kith_parser *parser, kith_scanner *scanner, siz
     return KITH_OK;
 }
 
-static kith_status fail_width(kith_parser *parser, kith_scanner *scanner, size_t row,
-                              size_t n_cells)
+/* `start` stands at the row that has too many cells or too few. */
+static kith_status fail_width(kith_parser *parser, kith_scanner start)
 {
-    kith_field cell;
-    for (bool is_readable = true; is_readable && !scanner->is_row_ended; n_cells++)
-        is_readable = !kith_scanner_read_field(scanner, &cell);
-    parser->line = parser->builder.lines[row];
+    size_t n_cells = 0, n_filled = 0;
+    parser->line = start.n_lines;
     parser->column = KITH_WHOLE;
-    return kith_fail(&parser->problem, KITH_ERR_DATA,
-                     " has %zu cell%s, but the table has %zu column%s: %s", n_cells,
-                     kith_plural(n_cells), parser->n_columns, kith_plural(parser->n_columns),
-                     n_cells < parser->n_columns
-                         ? "complete the row or remove it"
-                         : "remove the extra cells, or quote any that holds the delimiter");
+    for (bool goes_on = true; goes_on; n_cells++) {
+        kith_field cell = {0};
+        goes_on = !kith_scanner_read_field(&start, &cell) && !start.is_row_ended;
+        n_filled += cell.text.n_bytes > 0;
+    }
+    bool is_aligned = parser->delimiter == '\t' && n_filled == parser->n_columns;
+    const kith_cause as_spaces = {.setting = KITH_SETTING_DELIMITER, .suggestion = "space"};
+    return kith_fail_because(
+        &parser->problem, KITH_ERR_DATA, is_aligned ? as_spaces : KITH_CAUSE(0),
+        " has %zu cell%s, but the table has %zu column%s: %s", n_cells, kith_plural(n_cells),
+        parser->n_columns, kith_plural(parser->n_columns),
+        is_aligned                    ? "a tab is doubled, or ends the line"
+        : n_cells < parser->n_columns ? "complete the row or remove it"
+                                      : "remove the extra cells, or quote any that holds the "
+                                        "delimiter");
 }
 
 static kith_status read_row(kith_parser *parser, kith_scanner *scanner, size_t row)
@@ -109,6 +116,7 @@ static kith_status read_row(kith_parser *parser, kith_scanner *scanner, size_t r
     kith_builder *builder = &parser->builder;
     const size_t n_columns = parser->n_columns, first = row * n_columns;
     const char delimiter = parser->delimiter;
+    const kith_scanner row_start = *scanner;
     kith_builder_begin_row(builder, row, scanner->n_lines);
 
     size_t column = 0;
@@ -132,7 +140,7 @@ static kith_status read_row(kith_parser *parser, kith_scanner *scanner, size_t r
     } while (++column < n_columns && !scanner->is_row_ended);
 
     bool is_whole = column == n_columns && scanner->is_row_ended;
-    return is_whole ? KITH_OK : fail_width(parser, scanner, row, column);
+    return is_whole ? KITH_OK : fail_width(parser, row_start);
 }
 
 kith_status kith_parser_run(kith_parser *parser, kith_chunk *chunk)

@@ -1,5 +1,5 @@
 /* ARFF, the format of Weka: a header that declares each column, and then rows. Its sparse rows may
- * hold categories, so they are filled in. */
+ * hold categories, so they are filled in. KEEL's format adds lines that name the label. */
 #include "base/dictionary.h"
 #include "io/formats/formats.h"
 #include "table/builder.h"
@@ -155,6 +155,21 @@ static kith_status read_attribute(kith_file_reader *reader, char *p, kith_error 
                           kith_quote(p).text);
 }
 
+/* Of several outputs, none is the label unasked. */
+static kith_status read_outputs(kith_file_reader *reader, char *p, kith_error *error)
+{
+    kith_table_info *info = &reader->table->info;
+    kith_field name;
+    KITH_TRY(read_word(reader, &p, KITH_WHOLE, &name, error));
+    for (size_t column = 0; column < info->n_columns; column++)
+        if (kith_span_equals(name.text, kith_span_of(info->columns[column].name))) {
+            info->label_column = *p == ',' ? KITH_NO_COLUMN : column;
+            return KITH_OK;
+        }
+    return kith_line_fail(error, reader, KITH_WHOLE, "the output %s has no @attribute line",
+                          kith_quote_bytes(name.text.start, name.text.n_bytes).text);
+}
+
 typedef struct {
     kith_file_reader *reader;
     kith_builder *builder;
@@ -162,14 +177,23 @@ typedef struct {
     size_t n_filled_in;
 } arff_rows;
 
+/* ARFF writes ? and KEEL <null>. Among numbers, NaN and the like can mean nothing else. */
+static bool is_gap(const kith_attribute *attribute, kith_field word)
+{
+    if (attribute->kind == NUMERIC && kith_cell_interpret(word.text).style >= KITH_STYLE_MISSING)
+        return true;
+    return !word.is_quoted && (kith_span_equals(word.text, kith_span_of("?")) ||
+                               kith_span_equals(word.text, kith_span_of("<null>")));
+}
+
 /* Gives the word's number. Returns what is wrong with it, or NULL. */
 static const char *interpret(const kith_file_reader *reader, size_t column, kith_field word,
                              kith_number *out)
 {
     const kith_table *table = reader->table;
     const kith_attribute *attribute = &reader->attributes[column];
-    bool is_missing = (!word.is_quoted && kith_span_equals(word.text, kith_span_of("?"))) ||
-                      kith_table_is_missing_text(table, column, word.text);
+    bool is_missing =
+        is_gap(attribute, word) || kith_table_is_missing_text(table, column, word.text);
     *out = (kith_number){.style = is_missing ? KITH_STYLE_GAP : KITH_STYLE_WORD};
     if (is_missing || attribute->kind == STRING)
         return NULL;
@@ -330,8 +354,13 @@ kith_status kith_arff_start(kith_file_reader *reader, kith_error *error)
         size_t n = table->info.n_columns;
         if (n > 0 && take_keyword(&line, "@data"))
             break;
-        if (take_keyword(&line, "@relation"))
+        if (take_keyword(&line, "@relation") || take_keyword(&line, "@inputs") ||
+            take_keyword(&line, "@input"))
             continue;
+        if (take_keyword(&line, "@outputs") || take_keyword(&line, "@output")) {
+            KITH_TRY(read_outputs(reader, line, error));
+            continue;
+        }
         if (!take_keyword(&line, "@attribute"))
             return kith_line_fail(error, reader, KITH_WHOLE,
                                   "%s stands where ARFF has @attribute lines and then @data",

@@ -37,35 +37,49 @@ static const char *read_index(const char *start, size_t *index)
     return p > start && *p == ':' ? p + 1 : NULL;
 }
 
-/* A number and a time, as in "7 12:30", could pass for a row. */
+/* A number and times, as in "7 9:30 17:45", could pass for a row. */
 static bool is_like_time(const char *field, const char *value)
 {
     return value - field <= 3 && kith_digit(value[0]) < 6 && kith_digit(value[1]) < 10 &&
            (ends_field(value[2]) || value[2] == ':');
 }
 
-bool kith_is_libsvm(const char *sample, bool is_expected)
+/* As in "1,3", where a row may have several. */
+static bool is_label_list(const char *field)
 {
-    bool has_rows = false;
+    size_t length = (size_t)(skip_field(field) - field);
+    return strspn(field, "0123456789,") == length && memchr(field, ',', length);
+}
+
+kith_text_format kith_libsvm_detect(const char *sample, bool is_expected)
+{
+    bool has_rows = false, has_several_times = false, is_well_formed = true;
     for (const char *p = sample; *(p += strspn(p, " \t\r\n")); p += strcspn(p, "\r\n")) {
         if (*p == '#')
             continue;
         kith_number label;
         const char *first = p;
         p = skip_field(p);
-        bool has_label = kith_number_parse(first, &label) == p;
-        size_t n_pairs = 0, index;
-        for (; !ends_field(*(p = kith_skip_padding(p, ' '))); p = skip_field(p)) {
+        bool has_label = kith_number_parse(first, &label) == p || is_label_list(first);
+        size_t n_fields = 0, n_pairs = 0, index = 0, n_before = 0;
+        for (; !ends_field(*(p = kith_skip_padding(p, ' '))); p = skip_field(p), n_fields++) {
             const char *value = strncmp(p, "qid:", 4) == 0 ? p + 4 : read_index(p, &index);
             if (!value)
-                return has_label && n_pairs > 1;
-            n_pairs += is_expected || !is_like_time(p, value);
+                return has_label && n_pairs > 1 ? KITH_TEXT_LIBSVM : KITH_TEXT_DELIMITED;
+            bool is_time = !is_expected && is_like_time(p, value);
+            n_pairs += !is_time;
+            is_well_formed &= !is_time || (index >= n_before && *p != '0' && *value != '0' &&
+                                           ends_field(value[2]));
+            n_before = index + 1;
         }
         if (!has_label || n_pairs > 0)
-            return has_label || n_pairs > 1;
-        has_rows = true;
+            return has_label || n_pairs > 1 ? KITH_TEXT_LIBSVM : KITH_TEXT_DELIMITED;
+        has_rows |= !is_label_list(first);
+        has_several_times |= n_fields > 1;
     }
-    return has_rows && is_expected;
+    return has_rows && is_expected               ? KITH_TEXT_LIBSVM
+           : has_several_times && is_well_formed ? KITH_TEXT_AUTO
+                                                 : KITH_TEXT_DELIMITED;
 }
 
 static bool reserve_value(libsvm_rows *self)
@@ -113,6 +127,10 @@ static kith_status read_row(libsvm_rows *self, const char *p, kith_error *error)
 {
     kith_number number;
     const char *end = kith_number_parse(p, &number);
+    if (is_label_list(p))
+        return fail_field(self, p,
+                          "is a list of labels, but Kith takes one label a row: keep one of them",
+                          error);
     if (!end || !ends_field(*end))
         return fail_field(
             self, p, "is no label: start each row with one number, or 0 if it has none", error);

@@ -43,6 +43,7 @@ kith_status kith_model_save(const kith_model *model, kith_write_fn *write, void 
     KITH_SCOPED(release) kith_writer sections[KITH_N_SECTIONS] = {0};
     KITH_TRY(kith_rows_check_ids(&model->rows, error));
     KITH_TRY(serialize(model, sections, error));
+    KITH_TRY(kith_rows_check_files(&model->rows, error));
     if (!kith_container_write(kith_sections(), sections, write, context))
         return kith_fail(error, KITH_ERR_IO, "the model could not be written");
     return KITH_OK;

@@ -1,0 +1,19 @@
+/* Files that are mapped for reading, and that another program may write over meanwhile. Reading one
+ * never crashes, but what was read counts only if a check passes afterwards. */
+#ifndef KITH_BASE_MAPPING_H
+#define KITH_BASE_MAPPING_H
+
+#include <kith/core.h>
+
+/* Maps the whole file, which has `n_bytes`. NULL if it cannot, so that the caller must copy it.
+ * `name` must outlive the mapping. */
+const void *kith_mapping_create(int descriptor, size_t n_bytes, const char *name);
+void kith_mapping_free(const void *start);
+
+/* Fails, naming the file, if `address` lies in a mapping whose file has changed. */
+kith_status kith_mapping_check(const void *address, kith_error *error);
+
+/* Likewise for every mapping of the process. */
+kith_status kith_mappings_check(kith_error *error);
+
+#endif

@@ -12,6 +12,7 @@ enum {
     SAMPLE_ROWS = 8192,
     MIN_LEVELS = 20,
     MAX_ROWS_PER_REPEAT = 10, /* fewer repeats could move a score little */
+    MAX_ROWS_PER_NAMED = 3,   /* nor could a column that is mostly gaps or a default */
     MIN_PIXELS = 64,
 };
 
@@ -112,10 +113,11 @@ static double loss_within(const row_sample *sample, size_t feature)
     const double share = any.mean > 0 ? within.mean / any.mean : 1;
     const bool has_many = across.n + 1 >= (double)kith_max(MIN_LEVELS, 2 * targets->n_classes) &&
                           within.n * MAX_ROWS_PER_REPEAT >= (double)sample->n_rows * sample->share;
+    const bool names_many = (within.n + across.n) * MAX_ROWS_PER_NAMED >= (double)sample->n_rows;
     const bool fixes = share <= (is_number ? most_in_number : most_in_category) &&
                        (1 - share) * sqrt(n_expected) >= clear_margin;
     const bool is_unordered = !is_number || across.mean >= least_across_numbers * any.mean;
-    return has_many && fixes && is_unordered ? share : 1;
+    return has_many && names_many && fixes && is_unordered ? share : 1;
 }
 
 static bool may_name_entities(const kith_model *model, size_t feature)

@@ -13,7 +13,7 @@
 
 enum {
     N_NEIGHBOURS = 6, /* so a row may have five other versions */
-    SLAB_ROWS = 2000,
+    SLAB_ROWS = 1000,
     PROBE_ROWS = 128, /* that show which column has the most values */
     /* Chance gives a few such pairs, and so few could not move a score. */
     MIN_COPIES = 5,
@@ -22,7 +22,7 @@ enum {
      * g^d rows. After the wider one, any small differences will do. */
     ROUNDING_GAP = 3,
     JITTER_GAP = 30,
-    MIN_JITTERED_COLUMNS = 3,
+    MIN_DIFFERING_COLUMNS = 3,
 };
 
 /* Whether one is the other, rounded or cut to some decimal place. If that holds for any place, it
@@ -49,22 +49,27 @@ static bool is_copy(const kith_rows *rows, size_t a, size_t b, bool may_be_jitte
     if (targets->values ? !is_rounding(targets->values[a], targets->values[b])
                         : kith_targets_differ(targets, a, b))
         return false;
-    size_t n_differing = 0;
-    bool is_rounded = true, has_fraction = false;
+    size_t n_differing = 0, n_fractions = 0, n_differing_fractions = 0;
+    bool is_rounded = true;
     for (size_t c = 0; c < rows->matrix.n_columns && (is_rounded || may_be_jittered); c++) {
         double x = kith_matrix_value(&rows->matrix, a, c);
         double y = kith_matrix_value(&rows->matrix, b, c);
-        if (x == y || (isnan(x) && isnan(y)))
-            continue;
-        if (rows->is_category && rows->is_category[c])
+        if (isnan(x) != isnan(y) || (x != y && rows->is_category && rows->is_category[c]))
             return false;
+        bool is_fraction = x > floor(x) || y > floor(y);
+        n_fractions += is_fraction;
+        if (x == y || isnan(x))
+            continue;
         n_differing++;
+        n_differing_fractions += is_fraction;
         is_rounded &= is_rounding(x, y);
-        has_fraction |= x != floor(x) || y != floor(y);
     }
-    /* A difference of integers, as of the ages 29 and 30, is too often a rounding by chance. */
-    return (is_rounded && (has_fraction || n_differing >= MIN_JITTERED_COLUMNS)) ||
-           (may_be_jittered && n_differing >= MIN_JITTERED_COLUMNS);
+    /* Rounding changes most of a row's fractions. One difference among many, or one of integers, as
+     * of the ages 29 and 30, is too often a rounding by chance. */
+    if (n_differing >= MIN_DIFFERING_COLUMNS)
+        return is_rounded || may_be_jittered;
+    return is_rounded && 2 * n_differing_fractions > n_fractions &&
+           (n_differing > 1 || may_be_jittered);
 }
 
 /* Joins a row with its copies among its neighbours. */

@@ -32,6 +32,9 @@ static const double last_round_work = 2e9;
 /* In standard errors. Chance puts an equally good space this far behind once in 160 rounds. */
 static const double clear_margin = 2.5;
 
+/* Rows that share a group show that most later ones will be of a known group too. */
+static const double known_weight = 3;
+
 /* A space that is still in the race, and how it did in the latest round. */
 typedef struct {
     size_t space;
@@ -195,7 +198,7 @@ static kith_status run_round_with_duplicates(race *r, const kith_model *model, k
     return score_space(r, &split, NULL, &r->candidates[r->leader], error);
 }
 
-/* Picks the leader's vote by the sum of its errors for new groups and for known ones. */
+/* Picks the leader's vote by a weighted sum of its errors for new groups and for known ones. */
 static kith_status run_round_with_known_groups(race *r, const kith_leave_one_out *apart,
                                                kith_error *error)
 {
@@ -215,8 +218,8 @@ static kith_status run_round_with_known_groups(race *r, const kith_leave_one_out
     }
     size_t best = 0;
     for (size_t vote = 1; vote < r->search.n_votes; vote++)
-        if (for_new.errors_sq[vote] + for_known.errors_sq[vote] <
-            for_new.errors_sq[best] + for_known.errors_sq[best])
+        if (for_new.errors_sq[vote] - for_new.errors_sq[best] <
+            known_weight * (for_known.errors_sq[best] - for_known.errors_sq[vote]))
             best = vote;
     leader->votes[leader->weighting] = best;
     leader->scores[leader->weighting] = kith_accumulator_scores(&for_new, best);

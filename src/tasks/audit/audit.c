@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "model/ties/neighbourhoods.h"
+#include "tasks/relations/relations.h"
 
 /* What is kept of a row's list, since the worst rows are known only once all are scored. */
 typedef struct {
@@ -78,15 +79,34 @@ static kith_status score_batch(auditor *self, const kith_neighbourhoods *batch, 
     return kith_check_labels(&audit, batch->items, batch->first, batch->n_items, error);
 }
 
+/* A row must not hide behind its copies, or behind a group that was given. Yet it is best judged by
+ * the other rows of its customer and of its time, so those stay in view. */
+static kith_status group_rows(const kith_model *model, const kith_run *run, kith_rows *rows,
+                              kith_error *error)
+{
+    KITH_TRY(kith_relate(model, rows, run, error));
+    if (!rows->relations.has_inferred_groups)
+        return KITH_OK;
+    size_t *copies = kith_arena_take(&rows->memory, rows->matrix.n_rows, sizeof *copies);
+    if (!copies)
+        return no_memory(model, error);
+    rows->groups = copies;
+    const kith_run quiet = kith_run_without_progress(run);
+    return kith_find_copies(model, &quiet, copies, &rows->relations, error);
+}
+
 static kith_status score_rows(auditor *self, const kith_run *run, kith_error *error)
 {
     const kith_model *model = self->namer.model;
     const kith_queries own = {model, kith_rows_view(&model->rows), .points = model->points};
+    KITH_SCOPED_ROWS grouped = kith_rows_view(&model->rows);
+    KITH_TRY(group_rows(model, run, &grouped, error));
     kith_job job;
     kith_job_start(&job, run, self->out->n_rows);
     KITH_SCOPED_NEIGHBOURHOODS near =
         kith_queries_neighbourhoods(&own, self->out->n_neighbours, false, &job);
     near.search.are_own = true;
+    near.search.filter.row_groups = near.search.filter.query_groups = grouped.groups;
     kith_status status = KITH_OK;
     while (kith_neighbourhoods_next(&near, &status, error))
         KITH_TRY(score_batch(self, &near, error));

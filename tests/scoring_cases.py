@@ -1,0 +1,132 @@
+"""Tables that shuffled folds flatter, and some that only look so, with their right scores."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+
+def days(n):
+    return (np.datetime64("2021-01-01") + np.arange(n)).astype(str)
+
+
+def named(rows, **more):
+    return {**{f"x{c}": column for c, column in enumerate(rows.T)}, **more}
+
+
+def coins(random, n):
+    return random.choice(["yes", "no"], n)
+
+
+def copied(change, n=500):
+    def make(random):
+        rows = random.normal(size=(n, 5)).round(6)
+        return named(np.vstack([rows, change(rows, random)]), label=np.tile(coins(random, n), 2))
+
+    return make
+
+
+def doubled_flags(random):
+    rows = random.integers(0, 2, (400, 20))
+    return named(np.tile(rows, (2, 1)), label=np.tile(coins(random, 400), 2))
+
+
+def oversampled(random):
+    rows = np.repeat(np.arange(420), [1] * 400 + [20] * 20)
+    label = np.where(rows < 400, "no", "yes")
+    return named(random.normal(size=(420, 4)).round(4)[rows], label=label)
+
+
+def few_rows(random):
+    rows = random.integers(0, 2, (600, 5))
+    return named(rows, label=np.where(rows.sum(axis=1) % 2, "odd", "even"))
+
+
+def panel(name, spell):
+    def make(random):
+        who = np.repeat(np.arange(150), 8)
+        rows = random.normal(size=(150, 4))[who] + random.normal(0, 0.1, (1200, 4))
+        label = coins(random, 150)[who]
+        return {name: [spell(each) for each in who], **named(rows.round(3), label=label)}
+
+    return make
+
+
+def idle_towns(random):
+    x = random.normal(size=600).round(4)
+    label = np.where(x + random.normal(0, 0.2, 600) > 0, "yes", "no")
+    return {"town": [f"T{each}" for each in random.integers(0, 40, 600)], "x": x, "label": label}
+
+
+def ages(random):
+    age, x = random.integers(18, 80, 600), random.normal(size=600).round(4)
+    return {"age": age, "x": x, "label": np.where(age + random.normal(0, 2, 600) > 50, "a", "b")}
+
+
+def walk(order):
+    def make(random):
+        x, steps = random.normal(size=(2, 1000)).round(3)
+        columns = {"date": days(1000), "x": x, "target": steps.cumsum().round(3)}
+        rows = order(random)
+        return {name: column[rows] for name, column in columns.items()}
+
+    return make
+
+
+def sensor(random):
+    drift = random.normal(0, 0.1, 1200).cumsum()
+    x, z = random.normal(size=(2, 1200)).round(3)
+    return {"date": days(1200), "x": x, "z": z, "target": (5 * x + drift).round(2)}
+
+
+def birth_date(random):
+    x = random.normal(size=600).round(3)
+    return {"born": days(600), "x": x, "target": (np.arange(600) / 100 + 20 * x / 9).round(3)}
+
+
+def idle_date(order):
+    def make(random):
+        x, z, noise = random.normal(size=(3, 600)).round(3)
+        return {"date": order(days(600), random), "x": x, "z": z, "target": x + z + noise / 4}
+
+    return make
+
+
+class Case(NamedTuple):
+    make: Callable
+    kind: str
+    column: str | None
+    low: float
+    high: float
+    shuffled: float = 0  # at least
+
+
+CHANCE, POOR = (0.38, 0.62), (-np.inf, 0.3)
+CASES = {
+    "doubled": Case(copied(lambda rows, _: rows), "grouped", None, *CHANCE),
+    "rounded": Case(copied(lambda rows, _: rows.round(3)), "grouped", None, *CHANCE),
+    "coarse": Case(copied(lambda rows, _: rows.round(1)), "grouped", None, *CHANCE),
+    "many_rounded": Case(copied(lambda rows, _: rows.round(2), 2500), "grouped", None, *CHANCE),
+    "jittered": Case(
+        copied(lambda rows, random: random.normal(rows, 1e-3)), "grouped", None, *CHANCE
+    ),
+    "doubled_flags": Case(doubled_flags, "grouped", None, *CHANCE),
+    "oversampled": Case(oversampled, "grouped", None, 0, 0.7),
+    "few_rows": Case(few_rows, "shuffled", None, 0.95, 1),
+    "panel": Case(panel("customer", "C{}".format), "grouped", "customer", *CHANCE, 0.9),
+    "panel_id": Case(panel("customer_id", "C{}".format), "grouped", "customer_id", *CHANCE, 0.9),
+    "panel_number": Case(panel("customer", int), "grouped", "customer", *CHANCE, 0.9),
+    "idle_towns": Case(idle_towns, "shuffled", None, 0.85, 1),
+    "ages": Case(ages, "shuffled", None, 0.9, 1),
+    "walk": Case(walk(lambda _: slice(None)), "forward", "date", *POOR),
+    "walk_back": Case(walk(lambda _: slice(None, None, -1)), "forward", "date", *POOR),
+    "walk_unsorted": Case(walk(lambda r: r.permutation(1000)), "forward", "date", *POOR, 0.9),
+    "sensor": Case(sensor, "forward", "date", 0.6, 1),
+    "birth_date": Case(birth_date, "forward", "born", 0.3, 1),
+    "idle_date": Case(idle_date(lambda dates, _: dates), "forward", "date", 0.85, 1),
+    "idle_unsorted": Case(idle_date(lambda d, r: r.permutation(d)), "shuffled", None, 0.85, 1),
+}
+
+
+def columns_of(name):
+    return CASES[name].make(np.random.default_rng(0))

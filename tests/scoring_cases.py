@@ -75,8 +75,8 @@ def walk(order):
 
 def sensor(random):
     drift = random.normal(0, 0.1, 1200).cumsum()
-    x, z = random.normal(size=(2, 1200)).round(3)
-    return {"date": days(1200), "x": x, "z": z, "target": (5 * x + drift).round(2)}
+    x, z, noise = random.normal(size=(3, 1200)).round(3)
+    return {"date": days(1200), "x": x, "z": z, "target": (8 * x + 2 * noise + drift).round(2)}
 
 
 def birth_date(random):
@@ -126,6 +126,10 @@ CASES = {
     "idle_date": Case(idle_date(lambda dates, _: dates), "forward", "date", 0.85, 1),
     "idle_unsorted": Case(idle_date(lambda d, r: r.permutation(d)), "shuffled", None, 0.85, 1),
 }
+
+
+# The others are scored with this k, to save time.
+K, TUNED = 7, ("doubled", "rounded", "panel", "panel_id", "walk", "sensor")
 
 
 def columns_of(name):

@@ -127,8 +127,9 @@ typedef struct {
      * by. It is a feature only if that improves the score. */
     const char *time;
     const char *const *drop, *const *categorical; /* lists that end with NULL */
-    const kith_table *labels;  /* one column that holds the labels, as for IDX and NPY */
-    const kith_table *ids;     /* one column that names the rows, if none of the table's does */
+    const kith_table *labels; /* one column that holds the labels, as for IDX and NPY */
+    const kith_table *ids;    /* one column that names the rows, if none of the table's does */
+    const kith_table *dates;  /* read in this call alone: one column, to order the rows if sorted */
     const kith_table *queries; /* read in this call alone: the column that it lacks is the label */
     kith_task task;
     kith_spellings spellings;

@@ -60,11 +60,11 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     PyObject *drop, *categorical, *diagnostics;
     int coordinates, keeps_sentinels, plain_folds;
     kith_schema_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&(zzzzOOspp)(zp)O", table_required, &table,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&(zzzzOOspp)(zp)O", table_required, &table,
                           table_or_none, &options.labels, table_or_none, &options.ids,
-                          &options.label, &options.id, &options.group, &options.time, &drop,
-                          &categorical, &task, &coordinates, &plain_folds, &spellings,
-                          &keeps_sentinels, &diagnostics))
+                          table_or_none, &options.dates, &options.label, &options.id,
+                          &options.group, &options.time, &drop, &categorical, &task, &coordinates,
+                          &plain_folds, &spellings, &keeps_sentinels, &diagnostics))
         return NULL;
     options.task = task_named(task);
     options.for_search = options.task == KITH_TASK_AUTO;

@@ -59,6 +59,7 @@ class Model:
         table: Table,
         labels: Table | None,
         ids: Table | None,
+        dates: Table | None,
         # label, id, group, time, drop, categorical, task, coordinates, plain_folds
         options: tuple[
             str | None,

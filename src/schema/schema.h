@@ -17,7 +17,7 @@
 typedef struct {
     bool plain_folds;   /* nothing is to be inferred about how the rows are related */
     bool is_timeless;   /* no date is to be taken for their time */
-    size_t time_column; /* from 1, whatever its role; 0 for none, or for ids of their own */
+    size_t time_column; /* from 1, whatever its role; 0 for none, or for dates beside the table */
     int row_order;      /* 1 or -1 if the rows ascend or descend in time; else 0 */
 } kith_row_structure;
 

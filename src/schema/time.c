@@ -47,7 +47,7 @@ static bool is_sorted_by_date(const kith_table *table, size_t column, bool is_fe
            kith_min(steps.n_up, steps.n_down) <= (is_feature ? n_steps / STEPS_PER_EXCEPTION : 0);
 }
 
-/* Features come first, and last the ids that a data frame's index gives. */
+/* Features come first, and last the dates beside the table, as a data frame's index is. */
 static void find_time(kith_role_inference *self)
 {
     size_t *number = &self->structure.time_column;
@@ -56,7 +56,7 @@ static void find_time(kith_role_inference *self)
             if ((self->roles[c] == ROLE_OPEN) == is_feature && self->roles[c] != ROLE_LABEL &&
                 self->roles[c] != ROLE_GROUP && is_sorted_by_date(self->table, c, is_feature))
                 *number = c + 1;
-    const kith_table *index = self->options->ids;
+    const kith_table *index = self->options->dates;
     if (!*number && !(index && is_sorted_by_date(index, 0, false)))
         return;
     self->structure.row_order =

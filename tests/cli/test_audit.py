@@ -43,7 +43,7 @@ def test_each_flaw_is_found(kith, flawed):
 def test_outlier_scores_are_mean_distances_of_search(kith, flawed):
     distances = [hit["distance"] for hit in kith.json("search", flawed, "-k7", "--scale=standard")]
     means = np.reshape(distances, (120, 7)).mean(axis=1)
-    outliers = kith.json("audit", flawed, "-k7", "--top", 120)["outliers"]
+    outliers = kith.json("audit", flawed, "-k7", "--top", 120, "--plain-folds")["outliers"]
     assert [o["score"] for o in outliers] == pytest.approx(sorted(means, reverse=True))
     assert [o["score"] for o in outliers] == pytest.approx([means[o["row"] - 1] for o in outliers])
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scoring_cases import CASES, columns_of, days
+from scoring_cases import CASES, TUNED, K, columns_of, days
 
 
 def write(kith, columns, name="t.csv", rows=slice(None)):
@@ -24,7 +24,8 @@ def roles(kith, *arguments):
 
 @pytest.mark.parametrize("name", CASES)
 def test_each_kind_of_table_gets_its_split_and_its_score(kith, name):
-    expected, result = CASES[name], kith.json("eval", case(kith, name))
+    flags = [] if name in TUNED else ["-k", K, "--weights", "distance"]
+    expected, result = CASES[name], kith.json("eval", case(kith, name), *flags)
     split = result["split"]
     assert (split["kind"], split["time"] or split["group"]) == (expected.kind, expected.column)
     assert expected.low <= score(result) <= expected.high
@@ -184,7 +185,7 @@ def test_a_wrong_label_cannot_hide_behind_its_copies(kith):
     rows = [*range(200), *[wrong] * 7]
     train = write(kith, {"a": x[:, 0], "b": x[:, 1], "label": label}, rows=rows)
     found = [
-        {each["row"] - 1 for each in kith.json("audit", train, *flags)["labels"]}
+        {each["row"] - 1 for each in kith.json("audit", train, *flags)["label_issues"]}
         for flags in ([], ["--plain-folds"])
     ]
     assert wrong in found[0] - found[1]
@@ -205,7 +206,8 @@ def test_wines_score_as_their_distinct_rows_do(kith, data):
     wines = data / "tables/winequality-white.csv"
     (kith.folder / "d.csv").write_text("\n".join(dict.fromkeys(wines.read_text().splitlines())))
     scores = [
-        kith.json("eval", each, "--label", "quality")["accuracy"] for each in (wines, "d.csv")
+        kith.json("eval", each, "--label", "quality", "--folds", 3)["accuracy"]
+        for each in (wines, "d.csv")
     ]
     assert scores[0] == pytest.approx(scores[1], abs=0.03)
 

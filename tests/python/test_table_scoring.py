@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from kithnn import TableClassifier, TableRegressor, evaluate, load
-from scoring_cases import CASES, columns_of
+from scoring_cases import CASES, TUNED, K, columns_of
 
 
 def case(name, **parameters):
@@ -21,7 +21,8 @@ def score(scores):
 
 @pytest.mark.parametrize("name", CASES)
 def test_each_kind_of_table_gets_its_split_and_its_score(name):
-    expected, result = CASES[name], evaluate(*case(name))
+    given = {} if name in TUNED else {"n_neighbors": K, "weights": "distance"}
+    expected, result = CASES[name], evaluate(*case(name, **given))
     split = result.split
     assert (split["kind"], split["time"] or split["group"]) == (expected.kind, expected.column)
     assert expected.low <= score(result.scores) <= expected.high
@@ -51,7 +52,7 @@ def test_forward_predictions_are_those_of_the_later_rows_in_their_order():
 
 def test_an_index_of_dates_orders_the_rows():
     model, frame, y = case("idle_date", n_neighbors=3)
-    frame.index = pd.to_datetime(frame.pop("date"))
+    frame.index = pd.to_datetime(frame.pop("date")).dt.floor("7D")
     saved = pickle.loads(pickle.dumps(model.fit(frame, y)))
     assert evaluate(saved).split["kind"] == "forward"
     assert evaluate(TableRegressor(3, time="none"), frame, y).split["kind"] == "shuffled"

@@ -145,6 +145,13 @@ class Rows:
             raise TypeError(f"X.index cannot be read ({error}): reset it.") from None
         return table_of("X.index", column, self.free_name(self.index.name, "index"), TextOptions())
 
+    def date_table(self) -> "_kith.Table | None":
+        """Give X's pandas index if it holds dates, unique or not."""
+        if self.index is None or self.index.dtype.kind != "M":
+            return None
+        column = column_of(self.index.to_series())
+        return table_of("X.index", column, None, TextOptions())
+
     def _convert(self, place: int) -> Column:
         try:
             return column_of(self.cells[place])

@@ -157,7 +157,9 @@ class TableModel:
             names = rows.names or [str(place + 1) for place in range(len(rows.cells))]
             rows.refuse_unsupported(name not in drop for name in names)
             values = settings["spellings"], settings["keep_sentinels"]
-            native = _kith.Model(table, labels, index, (*roles, *kind), values, diagnostics)
+            native = _kith.Model(
+                table, labels, index, rows.date_table(), (*roles, *kind), values, diagnostics
+            )
 
         self = cls(native, Resources(), n_given, rows.backend, notes, spellings, np.empty(0), {})
         self.date_names = frozenset(rows.date_names)

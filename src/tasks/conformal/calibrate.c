@@ -70,11 +70,15 @@ static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, k
     const kith_rows *all = &c->related;
     int64_t *own_rows = kith_arena_take(&c->memory, n, sizeof *own_rows);
     size_t *own_groups = kith_arena_take(&c->memory, n, sizeof *own_groups);
+    double *own_keys = kith_arena_take(&c->memory, n, sizeof *own_keys);
     if (c->memory.failed)
         return kith_fail_memory(error, "to calibrate %zu rows", n);
     for (size_t i = 0; i < n; i++) {
         own_rows[i] = (int64_t)c->rows[i];
         own_groups[i] = all->groups ? all->groups[c->rows[i]] : 0;
+        /* A model is often used for longer than one period, and errors grow with time. So the
+         * period before the row's is left out too, unless it is the first. */
+        own_keys[i] = all->times ? fmax(all->times[c->rows[i]] - 1, 1) : 0;
     }
     kith_row_filter filter = {.excluded = own_rows,
                               .row_groups = all->groups,
@@ -86,7 +90,7 @@ static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, k
     KITH_SCOPED_QUERIES queries = {0};
     KITH_TRY(kith_rows_take(all, c->rows, n, &sample, error));
     filter.row_keys = all->times;
-    filter.query_keys = sample.times;
+    filter.query_keys = all->times ? own_keys : NULL;
     KITH_TRY(kith_queries_open(c->model, &sample, &run, &queries, error));
     return kith_conformal_score_each(&queries, &filter, KITH_N_SURROUNDING, &c->job, record, c,
                                      error);

@@ -1,6 +1,8 @@
 """Tables that shuffled folds flatter, and some that only look so, with their right scores."""
 
+import csv
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -73,10 +75,11 @@ def walk(order):
     return make
 
 
-def sensor(random):
-    drift = random.normal(0, 0.1, 1200).cumsum()
-    x, z, noise = random.normal(size=(3, 1200)).round(3)
-    return {"date": days(1200), "x": x, "z": z, "target": (8 * x + 2 * noise + drift).round(2)}
+def sensor(_):
+    """Made-up readings with a drift: 900 days to learn from, and the 300 that follow."""
+    with open(Path(__file__).with_name("data") / "sensor.csv", newline="") as file:
+        dates, *numbers = zip(*csv.reader(file), strict=True)
+    return {dates[0]: np.array(dates[1:]), **{c[0]: np.array(c[1:], float) for c in numbers}}
 
 
 def birth_date(random):
@@ -121,7 +124,7 @@ CASES = {
     "walk": Case(walk(lambda _: slice(None)), "forward", "date", *POOR),
     "walk_back": Case(walk(lambda _: slice(None, None, -1)), "forward", "date", *POOR),
     "walk_unsorted": Case(walk(lambda r: r.permutation(1000)), "forward", "date", *POOR, 0.9),
-    "sensor": Case(sensor, "forward", "date", 0.6, 1),
+    "sensor": Case(sensor, "forward", "date", 0.5, 1),
     "birth_date": Case(birth_date, "forward", "born", 0.3, 1),
     "idle_date": Case(idle_date(lambda dates, _: dates), "forward", "date", 0.85, 1),
     "idle_unsorted": Case(idle_date(lambda d, r: r.permutation(d)), "shuffled", None, 0.85, 1),

@@ -150,6 +150,9 @@ const char *code_name(kith_code code);
 /* A dict with the names of some enumerations' values. */
 PyObject *names_to_python(void);
 
+/* A whole file's address and the owner of its mapping; or None if it cannot be mapped. */
+PyObject *mapping_create(PyObject *module, PyObject *arguments);
+
 /* ---- The scikit-learn classes ---- */
 
 extern PyType_Spec index_spec;

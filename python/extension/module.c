@@ -43,6 +43,7 @@ static PyMethodDef functions[] = {
     {"create_table", table_create, METH_VARARGS, NULL},
     {"table_from_matrix", table_from_matrix, METH_VARARGS, NULL},
     {"find_gaps", table_find_gaps, METH_VARARGS, NULL},
+    {"map_file", mapping_create, METH_VARARGS, NULL},
     {"memory_budget", memory_budget, METH_NOARGS, NULL},
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_O, NULL},

@@ -9,6 +9,9 @@ import weakref
 
 import numpy as np
 
+from . import _kith
+from ._arrays import Array, Matrix
+
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGT])I?)?B?\s*", re.IGNORECASE)
 
 
@@ -16,54 +19,81 @@ _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGT])I?)?B?\s*", re.IGNORECASE)
 _TICK_SECONDS = 0.01
 
 
-def _mapping_of(array: object) -> mmap.mmap | None:
-    while isinstance(array, np.ndarray | memoryview):
-        array = array.base if isinstance(array, np.ndarray) else array.obj
-    return array if isinstance(array, mmap.mmap) else None
-
-
-def is_map(array: object) -> bool:
-    return _mapping_of(array) is not None
-
-
-def is_read_only_map(array: object) -> bool:
-    """Whether `array` is a view of a file that is mapped for reading alone."""
-    mapping = _mapping_of(array)
-    return mapping is not None and memoryview(mapping).readonly
-
-
 class MappedFile:
-    """A file whose rows a model uses in place. Writing over it changes them, or takes them away."""
+    """The file under rows that a model uses in place. Writing over it changes them, or ends them.
 
-    def __init__(self, path: str) -> None:
-        self._path, self._descriptor = path, os.open(path, os.O_RDONLY)
+    If they are read-only, NumPy takes this for the same rows in a mapping of the library's own.
+    Reading those after the file has been cut short gives zeros, where the caller's would crash.
+    """
+
+    def __init__(self, given: Array, path: bytes, offset: int) -> None:
+        self.given, self._path, self._descriptor = given, path, os.open(path, os.O_RDONLY)
         weakref.finalize(self, os.close, self._descriptor)
-        self._stamp = self._read_stamp()
-        if abs(time.time() - self._stamp[0] / 1e9) < _TICK_SECONDS:
+        self._stamp = modified_ns, n_bytes = self._read_stamp()
+        if abs(time.time() - modified_ns / 1e9) < _TICK_SECONDS:
             time.sleep(_TICK_SECONDS)  # so that the next write gets another stamp
+        if offset + np.dot(np.subtract(given.shape, 1), given.strides) + given.itemsize > n_bytes:
+            raise self._changed()
+        self.__array_interface__ = dict(given.__array_interface__)
+        if is_read_only_map(given) and (own := _kith.map_file(self._descriptor, n_bytes, path)):
+            start, self._mapping = own
+            self.__array_interface__["data"] = start + offset, True
 
     def _read_stamp(self) -> tuple[int, int]:
         status = os.fstat(self._descriptor)
         return status.st_mtime_ns, status.st_size
 
+    def _changed(self) -> RuntimeError:
+        return RuntimeError(
+            f"{os.fsdecode(self._path)} has been written to, and the model's rows are mapped from "
+            "it. Map it and fit again. To replace such a file, save under another name and rename."
+        )
+
     def check(self) -> None:
         if self._read_stamp() != self._stamp:
-            raise RuntimeError(
-                f"{self._path} has been written to since the fit, and the model's rows are mapped "
-                "from it. Fit again. To replace such a file, save under another name and rename."
-            )
+            raise self._changed()
 
 
-def find_mapped_file(array: object) -> MappedFile | None:
-    """Give None unless `array` is mapped from a file that still has a name."""
-    if not (isinstance(array, np.ndarray) and is_map(array)):
-        return None
+def _owner_of(array: object) -> object:
+    while isinstance(array, np.ndarray | memoryview):
+        array = array.base if isinstance(array, np.ndarray) else array.obj
+    return array
+
+
+def mapped_file_of(array: object) -> MappedFile | None:
+    """Give the file of what `watched` gave."""
+    owner = _owner_of(array)
+    return owner if isinstance(owner, MappedFile) else None
+
+
+def unwatched(array: Matrix) -> Matrix:
+    """Give the caller's own array for what `watched` gave. joblib passes that on by its name."""
+    return file.given if (file := mapped_file_of(array)) else array
+
+
+def is_map(array: object) -> bool:
+    return isinstance(_owner_of(unwatched(array)), mmap.mmap)
+
+
+def is_read_only_map(array: object) -> bool:
+    """Whether `array` is a view of a file that is mapped for reading alone."""
+    owner = _owner_of(unwatched(array))
+    return isinstance(owner, mmap.mmap) and memoryview(owner).readonly
+
+
+def watched(rows: Matrix) -> Matrix:
+    """Give the same rows, over a MappedFile if they are mapped from a file that has a name."""
+    if not (isinstance(rows, np.ndarray) and isinstance(_owner_of(rows), mmap.mmap)):
+        return rows
     with open("/proc/self/maps", "rb") as regions:  # since an mmap does not know its file
-        for addresses, *fields in (line.rstrip(b"\n").split(maxsplit=5) for line in regions):
+        for line in regions:
+            addresses, _, offset, *_, path = line.rstrip(b"\n").split(maxsplit=5)
             start, end = (int(each, 16) for each in addresses.split(b"-"))
-            if start <= array.ctypes.data < end and os.path.isfile(fields[-1]):
-                return MappedFile(os.fsdecode(fields[-1]))
-    return None
+            if start <= rows.ctypes.data < end and path.startswith(b"/") and os.path.isfile(path):
+                return np.asarray(
+                    MappedFile(rows, path, rows.ctypes.data - start + int(offset, 16))
+                )
+    return rows
 
 
 def parse_memory(memory: float | str) -> int:

@@ -11,7 +11,7 @@ from sklearn.neighbors import VALID_METRICS, VALID_METRICS_SPARSE
 
 from ._arrays import Array, Growing, Lists, Matrix
 from ._changes import shallow_copy
-from ._memory import find_mapped_file, is_read_only_map
+from ._memory import is_read_only_map, mapped_file_of, unwatched, watched
 from ._metrics import METRIC_NAMES, Metric
 from ._searcher import Queries, Searcher
 from ._threads import Guard, reads
@@ -42,18 +42,19 @@ class PairwiseSearcher(Searcher):
     def __init__(self, rows: Matrix, metric: Metric, params: dict[str, Any], copy: bool) -> None:
         self._metric, self._params = metric, params
         self._check_form(rows)
-        self._batches = [rows.copy() if copy and not is_read_only_map(rows) else rows]
+        self._batches = [rows.copy() if copy and not is_read_only_map(rows) else watched(rows)]
         super().__init__(rows.shape[0], self._batches[0])
         if isinstance(metric, str) and metric in _TREE_METRICS:
             self._metric = DistanceMetric.get_metric(metric, **params)
 
     @reads
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_batches": [self._rows], "_added": None}
+        return {**self.__dict__, "_batches": [unwatched(self._rows)], "_added": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        self._guard = Guard(find_mapped_file(self._batches[0]))
+        self._batches[0] = watched(self._batches[0])
+        self._guard = Guard(mapped_file_of(self._batches[0]))
         self._is_removed = Growing(np.array(self.is_removed))  # joblib may have mapped it
 
     def _check_form(self, rows: Matrix) -> None:

@@ -14,7 +14,7 @@ from scipy import sparse
 from . import _kith
 from ._arrays import Array, Growing, Lists, Matrix, NativeRows, is_native, native_rows
 from ._changes import Step, run_together, shallow_copy
-from ._memory import find_mapped_file, is_map, is_read_only_map
+from ._memory import is_map, is_read_only_map, mapped_file_of, unwatched, watched
 from ._metrics import Space
 from ._numbering import Numbering
 from ._threads import Guard, count_threads, reads
@@ -45,7 +45,7 @@ class Searcher(ABC):
     _steps: tuple[Step, ...] = ()
 
     def __init__(self, n_rows: int, in_place: object) -> None:
-        self._guard = Guard(find_mapped_file(in_place))
+        self._guard = Guard(mapped_file_of(in_place))
         self._is_removed = Growing(np.zeros(n_rows, bool))
         self.n_remaining = n_rows
 
@@ -191,6 +191,8 @@ class NativeSearcher(Searcher):
         self._build(native, options, borrow=not copy or is_read_only_map(native))
 
     def _build(self, rows: NativeRows, options: IndexOptions, borrow: bool) -> None:
+        if borrow:
+            rows = (watched(rows[0]), *rows[1:]) if isinstance(rows, tuple) else watched(rows)
         self._options, self._borrowed = options, rows if borrow else None
         self._memory_bytes = options.memory_bytes or (
             _kith.memory_budget() if is_map(self._borrowed) else 0
@@ -230,7 +232,13 @@ class NativeSearcher(Searcher):
             # Its answers depend on which rows were hashed together, and on which were not.
             options = options._replace(memory_bytes=self._memory_bytes or sys.maxsize)
             layout = self._index.segment_ends(), self._borrowed is not None
-        return self.rows_to_read(), options, layout, np.flatnonzero(self.is_removed), self.numbering
+        return (
+            unwatched(self.rows_to_read()),
+            options,
+            layout,
+            np.flatnonzero(self.is_removed),
+            self.numbering,
+        )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         rows, options, layout, removed, self.numbering = (*state, Numbering())[:5]  # 0.1 had four

@@ -146,11 +146,10 @@ def reads(method: Method) -> Method:
             with users.door:
                 users.readers.add(me)
             guard.check_file()
-            answer = method(self, *args, **kwargs)
-            guard.check_file()
-            return answer
+            return method(self, *args, **kwargs)
         finally:
             users.readers.discard(me)
+            guard.check_file()
 
     return cast(Method, guarded)
 

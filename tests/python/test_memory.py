@@ -1,5 +1,6 @@
 """Mapped rows stay in their file, however large it is."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -36,7 +37,7 @@ def test_a_map_and_its_slices_are_not_copied(dtype, view, memory, mapped, rng):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 2
-    assert np.shares_memory(model._searcher.rows_to_read(), X)
+    assert np.shares_memory(_memory.unwatched(model._searcher.rows_to_read()), X)
     assert is_in_blocks(model) == (memory is not None)
     assert_array_equal(found, NearestNeighbors().fit(np.array(X)).kneighbors(np.array(X[:40])))
 
@@ -93,9 +94,31 @@ def test_a_file_that_is_replaced_gives_the_old_answers(model, mapped, sample, tm
     assert_array_equal(model.predict(queries), before)
 
 
+def test_a_file_that_is_cut_short_during_a_call_is_named(mapped, rng):
+    rows = mapped(rng.random((5_000, 4)))
+
+    def cut_short_and_measure(a, b):
+        os.truncate(rows.filename, 0)
+        return abs(a - b).sum()
+
+    model = NearestNeighbors(metric=cut_short_and_measure).fit(rows)
+    with pytest.raises(RuntimeError, match=r"X\.npy has been written to"):
+        model.kneighbors([[0, 0, 0, 0]])
+    with pytest.raises(RuntimeError, match=r"X\.npy has been written to"):
+        NearestNeighbors().fit(rows)
+
+
+@pytest.mark.parametrize("model", [KNeighborsClassifier(), TableClassifier(5)], ids=range(2))
+def test_the_library_survives_a_file_that_is_cut_short(model, mapped, rng, monkeypatch):
+    model = clone(model).fit(rows := mapped(rng.random((5_000, 4))), np.arange(5_000) % 2)
+    monkeypatch.setattr(_memory.MappedFile, "check", lambda _: os.truncate(rows.filename, 0))
+    with pytest.raises(ValueError, match=r"X\.npy: it was changed while in use"):
+        model.predict(np.zeros((1, 4)))
+
+
 def test_mapped_rows_are_copied_only_once_they_fit(mapped, sample):
     model = NearestNeighbors(memory=4000).fit(X := mapped(sample[0])).remove(range(200))
-    assert np.shares_memory(model._searcher.rows_to_read(), X)
+    assert np.shares_memory(_memory.unwatched(model._searcher.rows_to_read()), X)
     assert len(model.remove(range(200, 290))._searcher.rows_to_read()) == 10
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _kith
 from .._arrays import Array, Data, is_native
-from .._memory import find_mapped_file, is_read_only_map
+from .._memory import is_read_only_map, mapped_file_of, watched
 from .._remedies import diagnosed
 from .._threads import Guard, reads
 from .._warnings import warn
@@ -129,6 +129,8 @@ class TableModel:
             columns = [given] if is_one and given is not None else as_list(given)
             return tuple(rows.refer(name, column) for column in columns)
 
+        if is_read_only_map(rows.matrix) and is_native(rows.matrix):
+            rows.matrix = watched(rows.matrix)
         if rows.matrix is not None and text.missing:
             raise ValueError("missing applies to tables. In an array of numbers, make gaps NaN.")
         label_name, labels, label, spellings = "none", None, None, Spellings({})
@@ -163,8 +165,7 @@ class TableModel:
 
         self = cls(native, Resources(), n_given, rows.backend, notes, spellings, np.empty(0), {})
         self.date_names = frozenset(rows.date_names)
-        if is_read_only_map(rows.matrix) and is_native(rows.matrix):
-            self._guard = Guard(find_mapped_file(rows.matrix))
+        self._guard = Guard(mapped_file_of(rows.matrix))
         id_column = _find_role(self.roles, "id")
         self.ids = self.numbers - 1
         if self.info["has_ids"]:

@@ -95,6 +95,21 @@ static size_t count_dimensions(const kith_distance *dist, const kith_segment *se
     return n_dimensions;
 }
 
+/* Whether a category has many levels with few points each, going by its codes. A tree would be all
+ * splits of that column, and rule nothing out, as a query's neighbours are mostly of other levels.
+ */
+static bool has_thin_levels(const kith_distance *dist, const kith_segment *segment)
+{
+    enum { MANY_LEVELS = 64, THIN_POINTS = 64 };
+    const double most_levels = (double)kith_max(segment->n_points / THIN_POINTS, MANY_LEVELS);
+    for (size_t j = 0; dist->category_weights && j < dist->n_columns; j++)
+        for (size_t i = 0; dist->category_weights[j] > 0 && i < N_PAIRS; i++)
+            if (kith_matrix_value(&segment->storage, i * segment->n_points / N_PAIRS, j) >
+                most_levels)
+                return true;
+    return false;
+}
+
 /* The engine asked for if it can serve the space, else the one likely to be fastest. Those give
  * the same answer, so a poor choice costs only time. */
 static const kith_engine *select_engine(const kith_distance *dist, const kith_segment *segment)
@@ -108,6 +123,7 @@ static const kith_engine *select_engine(const kith_distance *dist, const kith_se
     if (segment->n_points <= FEW_POINTS)
         return &kith_scan_engine;
     if (kith_kdtree_engine.can_serve(dist) && dist->n_columns <= TREE_COLUMNS &&
+        !has_thin_levels(dist, segment) &&
         (dist->n_columns <= TREE_DIMENSIONS || count_dimensions(dist, segment) <= TREE_DIMENSIONS))
         return &kith_kdtree_engine;
     return kith_quantized_engine.can_serve(dist) ? &kith_quantized_engine : &kith_scan_engine;

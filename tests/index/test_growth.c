@@ -160,6 +160,20 @@ static void identical_rows_and_zero_vectors_need_no_scan(void **state)
     }
 }
 
+static void a_category_of_thin_levels_needs_no_scan(void **state)
+{
+    (void)state;
+    kith_matrix rows = make_matrix(BELL, KITH_FLOAT64, N_ALL, 3, 1);
+    for (size_t row = 0; row < N_ALL; row++)
+        ((double *)rows.values)[3 * row] = (double)(row % (N_ALL / 2));
+    const kith_matrix queries = kith_matrix_slice(&rows, 0, N_QUERIES);
+    const kith_space space = {.is_category = (bool[]){true, false, false}};
+    kith_index *index = must_index(&rows, (kith_index_options){.space = space});
+    assert_in_range(count_measured(index, &queries), 0, N_QUERIES * N_ALL / 10);
+    kith_index_free(index);
+    free_matrix(&rows);
+}
+
 static void radius_batches_stay_small_when_queries_turn_from_far_to_near(void **state)
 {
     (void)state;
@@ -193,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_window_stays_as_small_as_a_fresh_index),
         cmocka_unit_test(removed_rows_cost_a_search_nothing),
         cmocka_unit_test(identical_rows_and_zero_vectors_need_no_scan),
+        cmocka_unit_test(a_category_of_thin_levels_needs_no_scan),
         cmocka_unit_test(radius_batches_stay_small_when_queries_turn_from_far_to_near),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

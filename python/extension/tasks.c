@@ -160,13 +160,15 @@ PyObject *model_audit(PyObject *self, PyObject *arguments)
 
 /* ---- Evaluating ---- */
 
-static PyObject *class_score_to_python(const void *item, const void *context)
+static PyObject *class_score_to_python(const void *item, const void *evaluation)
 {
-    (void)context;
+    const kith_evaluation *result = evaluation;
     const kith_class_score *score = item;
-    return Py_BuildValue("{sn sn sd sd sd}", "n_true", score->n_true, "n_predicted",
+    const kith_class_ranking *ranking = &result->probabilities.per_class[score - result->per_class];
+    return Py_BuildValue("{sn sn sd sd sd sd sd sd}", "n_true", score->n_true, "n_predicted",
                          score->n_predicted, "precision", score->precision, "recall", score->recall,
-                         "f1", score->f1);
+                         "f1", score->f1, "roc_auc", ranking->roc_auc, "average_precision",
+                         ranking->average_precision, "coverage", ranking->coverage);
 }
 
 static PyObject *mistake_to_python(const void *item, const void *context)
@@ -185,9 +187,12 @@ static PyObject *scores_to_python(const kith_evaluation *result)
     if (result->task == KITH_REGRESS)
         return Py_BuildValue("{sd sd sd}", "rmse", values->rmse, "mae", values->mae, "r2",
                              values->r2);
-    return Py_BuildValue("{sd sd sd sd}", "accuracy", classes->accuracy, "balanced_accuracy",
-                         classes->balanced_accuracy, "macro_f1", classes->macro_f1,
-                         "majority_accuracy", classes->majority_accuracy);
+    return Py_BuildValue("{sd sd sd sd sd sd sd}", "accuracy", classes->accuracy,
+                         "balanced_accuracy", classes->balanced_accuracy, "macro_f1",
+                         classes->macro_f1, "majority_accuracy", classes->majority_accuracy,
+                         "log_loss", result->probabilities.log_loss, "roc_auc",
+                         result->probabilities.roc_auc, "average_precision",
+                         result->probabilities.average_precision);
 }
 
 static PyObject *targets_to_python(const int32_t *classes, const double *values, size_t n_rows)
@@ -247,7 +252,7 @@ static PyObject *evaluation_to_python(const kith_evaluation *result)
         parameters_to_python(&result->parameters, NULL), "by_fold",
         LIST_TO_PYTHON(result->by_fold, n_folds, parameters_to_python, NULL), "class_names",
         texts_to_python(result->class_names, n_classes), "per_class",
-        LIST_TO_PYTHON(result->per_class, n_classes, class_score_to_python, NULL), "confusion",
+        LIST_TO_PYTHON(result->per_class, n_classes, class_score_to_python, result), "confusion",
         array_to_python(result->confusion, n_classes * n_classes, sizeof(size_t)), "true",
         targets_to_python(result->true_classes, result->true_values, result->n_test), "predicted",
         targets_to_python(result->predicted_classes, result->predicted_values, result->n_test),

@@ -8,8 +8,8 @@
 #include "model/model.h"
 
 enum {
-    /* More neighbours would only blur the edge of the data. */
-    MAX_NEIGHBOURS = 15,
+    /* Fewer would let one near copy hide a remote row, and more would blur the edge of the data. */
+    N_NEIGHBOURS = 10,
     /* The limit is read from a sample, with about so many rows beyond it. */
     MIN_SAMPLE = 10000,
     MIN_BEYOND = 100,
@@ -25,8 +25,7 @@ static const kith_model *measuring_model(const kith_model *model)
 static kith_status measure(const kith_model *model, const kith_rows *rows, kith_row_filter filter,
                            const kith_run *run, double *means, kith_error *error)
 {
-    size_t k = kith_min(model->applied.k ? model->applied.k : MAX_NEIGHBOURS, MAX_NEIGHBOURS);
-    k = kith_max(kith_min(k, model->rows.matrix.n_rows - 1), 1);
+    size_t k = kith_max(kith_min(N_NEIGHBOURS, model->rows.matrix.n_rows - 1), 1);
     KITH_SCOPED_QUERIES queries = {0};
     KITH_TRY(kith_queries_open(measuring_model(model), rows, run, &queries, error));
     kith_job job;
@@ -49,23 +48,26 @@ kith_status kith_model_find_reject_limit(kith_model *model, const kith_run *run,
     size_t n = (size_t)fmin(fmax(MIN_SAMPLE, MIN_BEYOND / (1 - share)), (double)all->matrix.n_rows);
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     size_t *list = kith_arena_take(&scratch, n, sizeof *list);
-    int64_t *own_rows = kith_arena_take(&scratch, n, sizeof *own_rows);
     size_t *own_groups = kith_arena_take(&scratch, n, sizeof *own_groups);
     double *means = kith_arena_take(&scratch, n, sizeof *means);
     if (scratch.failed)
         return kith_fail_memory(error, "to measure %zu rows", n);
     kith_draw_rows(all->matrix.n_rows, n, model->applied.seed, list);
-    for (size_t i = 0; i < n; i++) {
-        own_rows[i] = (int64_t)list[i];
-        own_groups[i] = all->groups ? all->groups[list[i]] : 0;
-    }
+    for (size_t i = 0; all->groups && i < n; i++)
+        own_groups[i] = all->groups[list[i]];
+    /* A row's duplicates, itself among them, say nothing of how far a new row lies. */
     kith_row_filter filter = {
-        .excluded = own_rows, .row_groups = all->groups, .query_groups = own_groups};
+        .row_groups = all->groups, .query_groups = own_groups, .without_duplicates = true};
     KITH_SCOPED_ROWS sample = {0};
     KITH_TRY(kith_rows_take(all, list, n, &sample, error));
     KITH_TRY(measure(model, &sample, filter, run, means, error));
     kith_sort_doubles(means, n);
-    model->reject_limit = means[kith_min((size_t)(share * (double)n), n - 1)];
+    while (n > 0 && isinf(means[n - 1]))
+        n--;
+    /* If no row has a neighbour, all are one point or one group. Only the first shows a limit. */
+    model->reject_limit = n             ? means[kith_min((size_t)(share * (double)n), n - 1)]
+                          : all->groups ? INFINITY
+                                        : 0;
     return KITH_OK;
 }
 

@@ -80,6 +80,12 @@ static void write_warnings(kith_page *page, const kith_evaluation *result)
         kith_page_write(page,
                         "<p class=\"warning\">%n of %n rows had no row inside the radius.</p>\n",
                         result->n_outside, result->n_test);
+    if (result->n_rejected > 0)
+        kith_page_write(page,
+                        "<p class=\"warning\">%n of %n rows were rejected as too remote, and count "
+                        "as %S.</p>\n",
+                        result->n_rejected, result->n_test,
+                        result->task == KITH_CLASSIFY ? "wrong" : "unscored");
 }
 
 static void write_classes(kith_page *page, const kith_evaluation *result)
@@ -94,7 +100,9 @@ static void write_classes(kith_page *page, const kith_evaluation *result)
                      "<p><b>Precision</b> is how often that answer was right, <b>recall</b> how "
                      "many of its rows were found, and <b>F1</b> a blend of both.</p>\n"
                      "<div class=\"many-bars\">");
-    kith_page_table_begin(page, "class|#precision|#recall|#F1|#rows");
+    const bool has_sets = result->coverage.level > 0;
+    kith_page_table_begin(page, has_sets ? "class|#precision|#recall|#F1|#rows|#coverage"
+                                         : "class|#precision|#recall|#F1|#rows");
     for (size_t i = 0; i < classes.n_items; i++) {
         const kith_class_score *score = &result->per_class[classes.items[i].index];
         kith_page_row(page, NULL);
@@ -103,6 +111,9 @@ static void write_classes(kith_page *page, const kith_evaluation *result)
         kith_page_bar_cell(page, "%f", score->recall, 1);
         kith_page_bar_cell(page, "%f", score->f1, 1);
         kith_page_cells(page, "#%n", score->n_true);
+        if (has_sets)
+            kith_page_cells(page, score->n_true ? "#%p" : "#",
+                            result->probabilities.per_class[classes.items[i].index].coverage);
     }
     kith_page_table_end(page);
     kith_page_markup(page, "</div>");
@@ -158,8 +169,9 @@ static void write_mistake(kith_page *page, const kith_explanation *mistake)
     else if (!isnan(mistake->predicted_value))
         kith_page_write(page, "was predicted as <b class=\"bad\">%g</b>", mistake->predicted_value);
     else
-        kith_page_markup(page, "has no row inside the radius");
-    if (mistake->n_voters > 0)
+        kith_page_markup(page, mistake->is_rejected ? "was rejected as too remote"
+                                                    : "has no row inside the radius");
+    if (mistake->n_voters > 0 && !mistake->is_rejected)
         kith_page_write(page, " by %n neighbour%S", mistake->n_voters,
                         kith_plural(mistake->n_voters));
     kith_page_write(page, "%S</h3>\n", mistake->is_tied ? ", in a tie" : "");
@@ -196,6 +208,8 @@ void kith_write_eval_page(kith_page *page, const kith_evaluation *result)
         kith_confusion_write(page, result);
     else if (result->regression.n_scored > 0)
         draw_predictions(page, result);
+    if (result->task == KITH_CLASSIFY)
+        kith_probabilities_write(page, result);
     write_mistakes(page, result);
     if (result->task == KITH_CLASSIFY)
         write_classes(page, result);

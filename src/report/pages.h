@@ -18,6 +18,10 @@ extern const char kith_style_sheet[];
 /* A section with the confusion matrix as a heat map, beside the commonest mistakes. */
 void kith_confusion_write(kith_page *page, const kith_evaluation *result);
 
+/* A section with the scores of the probabilities, and their ROC, precision-recall and calibration
+ * plots. */
+void kith_probabilities_write(kith_page *page, const kith_evaluation *result);
+
 /* A query beside its neighbours: as pictures if the rows are images, or else as a table. If the
  * query has a label, a neighbour's is good or bad. Otherwise it has the colour of its place in the
  * vote. */

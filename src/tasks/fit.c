@@ -46,6 +46,8 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
         KITH_TRY(kith_model_keep_transforms(fitted, &parameters, model, error));
     else
         KITH_TRY(kith_model_fit_transforms(fitted, &parameters, NULL, &quiet, error));
+    /* The index must be the one that loading the model builds, which knows of no relations. */
+    fitted->rows.groups = model->rows.groups;
     KITH_TRY(kith_model_build_index(fitted, options->memory_bytes, &quiet, error));
     kith_model_swap_fits(model, fitted);
     return KITH_OK;

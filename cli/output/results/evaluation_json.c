@@ -28,6 +28,11 @@ static void write_classes(json_writer *json, const kith_evaluation *evaluation)
         json_number(json, "recall", score->recall);
         json_number(json, "f1", score->f1);
         json_count(json, "support", score->n_true);
+        const kith_class_ranking *ranking = &evaluation->probabilities.per_class[i];
+        json_number(json, "roc_auc", ranking->roc_auc);
+        json_number(json, "average_precision", ranking->average_precision);
+        if (evaluation->coverage.level > 0)
+            json_number(json, "coverage", ranking->coverage);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -58,6 +63,14 @@ static void write_classification(json_writer *json, const kith_evaluation *evalu
     json_number(json, "macro_f1", score->macro_f1);
     json_text(json, "majority_class", evaluation->class_names[score->majority_class]);
     json_number(json, "majority_accuracy", score->majority_accuracy);
+    const kith_probability_score *ranked = &evaluation->probabilities;
+    json_number(json, "log_loss", ranked->log_loss);
+    json_text(json, "positive_class",
+              ranked->positive_class == KITH_NO_CLASS
+                  ? NULL
+                  : evaluation->class_names[ranked->positive_class]);
+    json_number(json, "roc_auc", ranked->roc_auc);
+    json_number(json, "average_precision", ranked->average_precision);
     write_classes(json, evaluation);
     write_confusion(json, evaluation->confusion, evaluation->n_classes);
 }
@@ -86,6 +99,8 @@ void evaluation_write_json(const kith_evaluation *evaluation, output *out)
     json_count(&json, "n_features", evaluation->n_features);
     if (!evaluation->parameters.k)
         json_count(&json, "n_outside", evaluation->n_outside);
+    if (evaluation->parameters.reject > 0)
+        json_count(&json, "n_rejected", evaluation->n_rejected);
     bool has_classes = evaluation->task == KITH_CLASSIFY;
     if (has_classes) {
         write_classification(&json, evaluation);

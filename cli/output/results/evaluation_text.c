@@ -2,6 +2,8 @@
 #include "output/results/results.h"
 #include "report/ranking.h"
 
+#include <math.h>
+
 enum {
     MAX_NAME_WIDTH = 32,
     MAX_MATRIX_WIDTH = 120,
@@ -37,6 +39,22 @@ static void write_model(const kith_evaluation *self, output *out)
     caveats_write_split(&self->caveats, out);
 }
 
+static void write_probabilities(const kith_evaluation *self, output *out)
+{
+    const kith_probability_score *score = &self->probabilities;
+    if (!isnan(score->log_loss))
+        output_format(out, "Log loss  %.6f\n", score->log_loss);
+    if (isnan(score->roc_auc))
+        return;
+    output_format(out, "ROC AUC   %.6f, and average precision %.6f (", score->roc_auc,
+                  score->average_precision);
+    output_string(out, score->positive_class == KITH_NO_CLASS ? "means of the classes"
+                                                              : "of the class ");
+    if (score->positive_class != KITH_NO_CLASS)
+        output_text(out, self->class_names[score->positive_class]);
+    output_string(out, ")\n");
+}
+
 static void write_summary(const kith_evaluation *self, output *out)
 {
     const kith_classification_score *score = &self->classification;
@@ -45,7 +63,13 @@ static void write_summary(const kith_evaluation *self, output *out)
     if (self->parameters.balanced)
         output_format(out, "Balanced  %.2f%% (the mean of the classes' recalls)\n",
                       100 * score->balanced_accuracy);
+    if (self->n_rejected > 0 && self->n_rejected < self->n_test)
+        output_format(out,
+                      "Rejected  %s, which count as wrong; the others have an accuracy of %.2f%%\n",
+                      kith_with_commas(self->n_rejected).text,
+                      100 * (double)score->n_correct / (double)(self->n_test - self->n_rejected));
     output_format(out, "Macro F1  %.6f\n", score->macro_f1);
+    write_probabilities(self, out);
     output_format(out,
                   "Baseline  %.2f%% (always the commonest class: ", 100 * score->majority_accuracy);
     output_text(out, self->class_names[score->majority_class]);
@@ -65,12 +89,17 @@ static void write_classes(const kith_evaluation *self, output *out)
     }
     size_t width = name_width(self, text_width("class"));
     output_column(out, "class", width);
-    output_string(out, "  precision  recall      F1       rows\n");
+    output_string(out, "  precision  recall      F1       rows");
+    output_string(out, self->coverage.level > 0 ? "  coverage\n" : "\n");
     for (size_t i = 0; i < classes.n_items; i++) {
         const kith_class_score *score = &per_class[classes.items[i].index];
         output_column(out, self->class_names[classes.items[i].index], width);
-        output_format(out, "  %9.4f  %6.4f  %6.4f  %9s\n", score->precision, score->recall,
-                      score->f1, kith_with_commas(score->n_true).text);
+        output_format(out, "  %9.4f  %6.4f  %6.4f  %9s", score->precision, score->recall, score->f1,
+                      kith_with_commas(score->n_true).text);
+        double coverage = self->probabilities.per_class[classes.items[i].index].coverage;
+        if (!isnan(coverage))
+            output_format(out, "  %7.2f%%", 100 * coverage);
+        output_string(out, "\n");
     }
 }
 
@@ -179,8 +208,8 @@ static void write_regression(const kith_evaluation *self, output *out)
 {
     const kith_regression_score *score = &self->regression;
     if (score->n_scored < self->n_test)
-        output_format(out, "Scored    %s (the others have no neighbour)\n",
-                      kith_with_commas(score->n_scored).text);
+        output_format(out, "Scored    %s (the others %s)\n", kith_with_commas(score->n_scored).text,
+                      self->n_rejected ? "got no prediction" : "have no neighbour");
     if (score->n_scored > 0)
         output_format(out, "RMSE      %.6g\nMAE       %.6g\nR²        %.6f\n", score->rmse,
                       score->mae, score->r2);

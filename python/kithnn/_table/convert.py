@@ -139,7 +139,10 @@ def evaluation(
         labels = spellings.restore(fields["class_names"])
         named = dict(zip(fields["class_names"], labels, strict=True))
         worst = [object_array([named.get(each[place]) for each in mistakes]) for place in (2, 3)]
-        classes = Records({"class": labels, **_records(fields["per_class"])}, model.backend)
+        by_class = _records(fields["per_class"])
+        if not fields["level"]:
+            del by_class["coverage"]
+        classes = Records({"class": labels, **by_class}, model.backend)
         if fields["confusion"]:
             confusion = np.frombuffer(fields["confusion"], np.intp).reshape(len(labels), -1)
         true = labels[true]
@@ -155,6 +158,7 @@ def evaluation(
         scores=fields["scores"] | (fields["coverage"] if has_level else {}),
         n_train=fields["n_train"],
         n_test=fields["n_test"],
+        n_rejected=fields["n_rejected"],
         params=from_library(fields["parameters"], model.task),
         params_by_fold=[from_library(each, model.task) for each in fields["by_fold"]],
         classes=classes,

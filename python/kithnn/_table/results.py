@@ -337,17 +337,20 @@ class Evaluation(Page):
     Attributes
     ----------
     scores : dict
-        'accuracy', 'balanced_accuracy', 'macro_f1' and the baseline 'majority_accuracy'; or
-        'rmse', 'mae' and 'r2'. With a level, also 'coverage' and 'mean_width'.
+        'accuracy', 'balanced_accuracy', 'macro_f1', the baseline 'majority_accuracy', 'log_loss',
+        'roc_auc' and 'average_precision'; or 'rmse', 'mae' and 'r2'. With a level, also 'coverage'
+        and 'mean_width'.
     n_train, n_test : int
         The rows that were learned from and scored. By folds, both are all rows, except that
         forward in time the earliest are not scored.
+    n_rejected : int
+        Those that `reject` left without a prediction: wrong classes, or unscored values.
     params : dict
         The parameters. By folds, those that all rows give: each fold tuned its own.
     params_by_fold : list of dict
         Empty without folds.
     classes : Records or None
-        Each class's precision, recall and F1.
+        Each class's precision, recall, F1, ROC AUC, average precision and, with a level, coverage.
     confusion : ndarray of shape (n_classes, n_classes) or None
         True classes down and predicted ones across, in the order of `classes`.
     y_true, y_pred : ndarray of shape (n_test,)
@@ -373,6 +376,7 @@ class Evaluation(Page):
     scores: dict[str, float]
     n_train: int
     n_test: int
+    n_rejected: int
     params: dict[str, Any]
     params_by_fold: list[dict[str, Any]]
     classes: Records | None

@@ -5,13 +5,12 @@
  * Duplicates break this. A row with a duplicate is predicted better than new rows are; without its
  * duplicates, worse than queries that repeat a training row. So each kind has a limit of its own,
  * from the rows of its kind. */
-#include <float.h>
 #include <math.h>
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "base/select.h"
 #include "index/index.h"
+#include "tasks/conformal/limits.h"
 #include "tasks/conformal/score.h"
 #include "tasks/relations/relations.h"
 
@@ -23,17 +22,13 @@ enum {
     MAX_PASSED = 1 << 25,
     /* A limit wants about so many scores beyond it, so the sample grows with the level. */
     MIN_MISSES = 50,
+    /* A class that may miss fewer times in the sample is sampled again, with the other rare ones.
+     */
+    MIN_CLASS_MISSES = 10,
+    /* While a limit lets in classes that no surrounding row has, more rows are looked at. */
+    SURROUNDING_GROWTH = 4,
+    MAX_SURROUNDING = 1280,
 };
-
-/* Where nearly all errors are 0, an interval still has this share of its usual scale. */
-static const double least_limit = 0.01;
-
-/* Of a row that was left out. */
-typedef struct {
-    double error; /* or the score of its class; NaN if it got no prediction */
-    double spread;
-    bool is_duplicate;
-} residual;
 
 /* One call of kith_model_calibrate. */
 typedef struct {
@@ -41,12 +36,11 @@ typedef struct {
     kith_rows related; /* a view of its rows */
     double level;
     kith_job job;
-    size_t *rows; /* that are to be left out */
-    /* The sampled rows that got a prediction, by kind. */
-    residual *unique, *duplicates;
-    size_t n_unique, n_duplicates;
-    double duplicate_share; /* of the sample, as it was drawn */
-    double *scores;         /* room for either kind */
+    size_t n_surrounding;
+    const bool *is_sampled; /* for each class; NULL for all */
+    size_t *rows;           /* that are to be left out */
+    size_t n_sampled, n_judged;
+    kith_residuals found;
     kith_arena memory;
 } calibrator;
 
@@ -61,7 +55,8 @@ static void record(void *context, size_t query, const kith_conformal_score *scor
         error = score->winner == KITH_NO_CLASS ? NAN : score->class_scores[targets->classes[row]];
     else
         error = fabs(targets->values[row] - score->value);
-    c->unique[c->n_unique + query] = (residual){error, score->spread, score->is_duplicate};
+    c->found.unique[c->found.n_unique + query] = (kith_residual){
+        error, score->spread, score->is_duplicate, targets->classes ? targets->classes[row] : 0};
 }
 
 /* Records the residuals of the first n rows, each predicted by the rows that may judge it. */
@@ -92,7 +87,7 @@ static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, k
     filter.row_keys = all->times;
     filter.query_keys = all->times ? own_keys : NULL;
     KITH_TRY(kith_queries_open(c->model, &sample, &run, &queries, error));
-    return kith_conformal_score_each(&queries, &filter, KITH_N_SURROUNDING, &c->job, record, c,
+    return kith_conformal_score_each(&queries, &filter, c->n_surrounding, &c->job, record, c,
                                      error);
 }
 
@@ -112,16 +107,18 @@ static size_t sample_size(const kith_rows *rows, double level, size_t *group_siz
 static bool is_judged(const calibrator *c, size_t row)
 {
     const double *periods = c->related.times;
-    return !kith_index_is_removed(c->model->index, row) && (!periods || periods[row] > 0);
+    return !kith_index_is_removed(c->model->index, row) && (!periods || periods[row] > 0) &&
+           (!c->is_sampled || c->is_sampled[c->related.targets.classes[row]]);
 }
 
 /* Writes a uniform sample of the rows that can be judged, in order, and returns its size. */
-static size_t draw_sample(const calibrator *c, size_t *rows)
+static size_t draw_sample(calibrator *c, size_t *rows)
 {
     const size_t n_rows = c->model->index->n_rows;
     size_t n_wanted = sample_size(&c->related, c->level, rows), n = 0, n_left = 0;
     for (size_t row = 0; row < n_rows; row++)
         n_left += is_judged(c, row);
+    c->n_judged = n_left;
     kith_random random = {c->model->applied.seed};
     for (size_t row = 0; row < n_rows; row++)
         if (is_judged(c, row) && kith_random_below(&random, n_left--) < n_wanted - n)
@@ -129,87 +126,18 @@ static size_t draw_sample(const calibrator *c, size_t *rows)
     return n;
 }
 
-/* `floor` is 0 in classification. */
-static void sort_scores(const residual *residuals, size_t n, double floor, double *scores)
-{
-    for (size_t i = 0; i < n; i++) {
-        double error = residuals[i].error;
-        scores[i] = floor > 0 && isfinite(error) ? error / (residuals[i].spread + floor) : error;
-    }
-    kith_sort_doubles(scores, n);
-}
-
-/* From 1. The margin keeps 0.9 * 10, which may round up, from asking for a tenth row. */
-static size_t rank_at(double level, size_t n)
-{
-    return (size_t)ceil(level * (double)(n + 1) * (1 - 0x1p-50));
-}
-
-static bool suffice(double level, size_t n_scores)
-{
-    return rank_at(level, n_scores) <= n_scores;
-}
-
-/* The highest score if they do not suffice, and 0 if there is none. */
-static double score_at(double level, const double *sorted, size_t n)
-{
-    return n && level > 0 ? sorted[kith_min(rank_at(level, n), n) - 1] : 0;
-}
-
-/* The mean error. Added to each spread, it keeps the chance agreement of a few neighbours from
- * giving a narrow interval, for which all others would have to be wider. */
-static double floor_of(const residual *residuals, size_t n)
-{
-    double mean = 0;
-    size_t n_scored = 0;
-    for (size_t i = 0; i < n; i++)
-        if (isfinite(residuals[i].error))
-            mean += (residuals[i].error - mean) / (double)++n_scored;
-    return fmax(mean, DBL_MIN);
-}
-
-static void set_limits(const calibrator *c, kith_calibration *out)
-{
-    bool is_regression = c->model->rows.targets.values;
-    double least = is_regression ? least_limit : 0, misses = 1 - c->level;
-    if (is_regression)
-        out->floor =
-            fmax(floor_of(c->unique, c->n_unique), floor_of(c->duplicates, c->n_duplicates));
-
-    /* Duplicates come at least in pairs, which count as one observation. */
-    bool duplicates_suffice = suffice(c->level, c->n_duplicates / 2);
-    sort_scores(c->duplicates, c->n_duplicates, out->floor, c->scores);
-    out->duplicate_limit = fmax(score_at(c->level, c->scores, c->n_duplicates), least);
-    if (duplicates_suffice) {
-        /* Duplicates often miss less than they may. New rows get a part of what they leave: at most
-         * a quarter more misses, and none where duplicates are few or are nearly all there is. */
-        size_t n_missed = 0;
-        for (size_t i = 0; i < c->n_duplicates; i++)
-            n_missed += c->scores[i] > out->duplicate_limit;
-        double left = misses - (double)n_missed / (double)c->n_duplicates;
-        misses += left * c->duplicate_share * (1 - c->duplicate_share);
-    }
-
-    sort_scores(c->unique, c->n_unique, out->floor, c->scores);
-    out->limit = fmax(score_at(1 - misses, c->scores, c->n_unique), least);
-    if (!suffice(c->level, c->n_unique))
-        out->limit = fmax(out->limit, out->duplicate_limit);
-    if (!duplicates_suffice)
-        out->duplicate_limit = fmax(out->limit, out->duplicate_limit);
-}
-
 /* Sorts the n residuals just recorded by kind, and keeps the rows of the duplicates. */
 static void sort_by_kind(calibrator *c, size_t n)
 {
-    const residual *recorded = c->unique + c->n_unique;
+    const kith_residual *recorded = c->found.unique + c->found.n_unique;
     for (size_t i = 0; i < n; i++) {
         if (isnan(recorded[i].error))
             continue;
         if (recorded[i].is_duplicate) {
-            c->rows[c->n_duplicates] = c->rows[i];
-            c->duplicates[c->n_duplicates++] = recorded[i];
+            c->rows[c->found.n_duplicates] = c->rows[i];
+            c->found.duplicates[c->found.n_duplicates++] = recorded[i];
         } else {
-            c->unique[c->n_unique++] = recorded[i];
+            c->found.unique[c->found.n_unique++] = recorded[i];
         }
     }
 }
@@ -218,12 +146,12 @@ static void sort_by_kind(calibrator *c, size_t n)
  * count as unique too, with their duplicates left out. */
 static kith_status add_unique_rows(calibrator *c, kith_error *error)
 {
-    double n_lacking = MIN_MISSES / (1 - c->level) - (double)c->n_unique;
-    size_t n = n_lacking > 0 ? (size_t)fmin(n_lacking, (double)c->n_duplicates) : 0;
+    double n_lacking = MIN_MISSES / (1 - c->level) - (double)c->found.n_unique;
+    size_t n = n_lacking > 0 ? (size_t)fmin(n_lacking, (double)c->found.n_duplicates) : 0;
     if (n == 0)
         return KITH_OK;
     for (size_t i = 0; i < n; i++)
-        c->rows[i] = c->rows[i * c->n_duplicates / n];
+        c->rows[i] = c->rows[i * c->found.n_duplicates / n];
     KITH_TRY(leave_out(c, n, true, error));
     sort_by_kind(c, n);
     return KITH_OK;
@@ -247,32 +175,96 @@ static kith_status refuse_level(const calibrator *c, size_t n_scored, size_t n_s
         cause, n_scored);
 }
 
-static kith_status calibrate(calibrator *c, kith_calibration *out, kith_error *error)
+/* Draws a sample and finds its residuals. Those with a prediction are counted in `n_scored`. */
+static kith_status score_sample(calibrator *c, size_t *n_scored, kith_error *error)
 {
     size_t n_rows = c->model->rows.matrix.n_rows;
+    c->rows = kith_arena_take(&c->memory, n_rows, sizeof *c->rows);
+    size_t n = c->n_sampled = c->rows ? draw_sample(c, c->rows) : 0;
+    c->found =
+        (kith_residuals){.unique = kith_arena_take(&c->memory, n, sizeof(kith_residual)),
+                         .duplicates = kith_arena_take(&c->memory, n, sizeof(kith_residual))};
+    if (c->memory.failed || !c->rows)
+        return kith_fail_memory(error, "to calibrate %zu rows", n_rows);
+    KITH_TRY(leave_out(c, n, false, error));
+    sort_by_kind(c, n);
+    *n_scored = c->found.n_unique + c->found.n_duplicates;
+    c->found.duplicate_share = (double)c->found.n_duplicates / (double)kith_max(*n_scored, 1);
+    return add_unique_rows(c, error);
+}
+
+/* Replaces the residuals by those of a sample of the classes that had few rows in the last one, or
+ * by none if that would show no more of them. */
+static kith_status score_rare_classes(calibrator *c, kith_error *error)
+{
+    const kith_targets *targets = &c->related.targets;
+    c->found = (kith_residuals){0};
+    if (!targets->classes || c->n_sampled == c->n_judged)
+        return KITH_OK;
+    size_t *counts = kith_arena_zeroed(&c->memory, targets->n_classes, sizeof *counts);
+    bool *is_rare = kith_arena_take(&c->memory, targets->n_classes, sizeof *is_rare);
+    if (c->memory.failed)
+        return kith_fail_memory(error, "for %zu classes", targets->n_classes);
+    for (size_t row = 0; row < c->model->index->n_rows; row++)
+        counts[targets->classes[row]] += is_judged(c, row);
+    const double misses_a_row = (1 - c->level) * (double)c->n_sampled / (double)c->n_judged;
+    size_t n_rare = 0;
+    for (size_t i = 0; i < targets->n_classes; i++) {
+        is_rare[i] = (double)counts[i] * misses_a_row < MIN_CLASS_MISSES;
+        n_rare += is_rare[i] ? counts[i] : 0;
+    }
+    if (n_rare == 0 || 2 * n_rare > c->n_judged)
+        return KITH_OK;
+    c->is_sampled = is_rare;
+    return score_sample(c, &n_rare, error);
+}
+
+static kith_status find_limits(calibrator *c, double *class_limits, kith_calibration *out,
+                               kith_error *error)
+{
+    c->memory.n_taken = 0;
+    c->is_sampled = NULL;
+    c->n_surrounding = out->n_surrounding;
+    KITH_TRY(score_sample(c, &out->n_rows, error));
+    if (!kith_scores_suffice(c->level, out->n_rows))
+        return refuse_level(c, out->n_rows, c->n_sampled, error);
+    const kith_residuals of_all = c->found;
+    KITH_TRY(score_rare_classes(c, error));
+    if (!kith_set_limits(&of_all, &c->found, class_limits, out))
+        return kith_fail_memory(error, "to calibrate %zu rows", out->n_rows);
+    return KITH_OK;
+}
+
+static bool admits_absent_classes(const kith_calibration *calibration)
+{
+    for (size_t i = 0; i < 2 * calibration->n_classes; i++)
+        if (calibration->class_limits[i] >= KITH_ABSENT_SCORE)
+            return true;
+    return false;
+}
+
+static kith_status calibrate(calibrator *c, kith_calibration *out, kith_error *error)
+{
+    const kith_targets *targets = &c->model->rows.targets;
     const kith_run run = kith_job_nested(&c->job);
     KITH_TRY(kith_relate(c->model, &c->related, &run, error));
     /* Exact copies need no groups, as they are at distance 0 and get a limit of their own. */
     const kith_relations *relations = &c->related.relations;
     if (relations->n_copies && !relations->group_column && !relations->has_rounded_copies)
         c->related.groups = NULL;
-    c->rows = kith_arena_take(&c->memory, n_rows, sizeof *c->rows);
-    size_t n = c->rows ? draw_sample(c, c->rows) : 0;
-    c->unique = kith_arena_take(&c->memory, n, sizeof *c->unique);
-    c->duplicates = kith_arena_take(&c->memory, n, sizeof *c->duplicates);
-    c->scores = kith_arena_take(&c->memory, n, sizeof *c->scores);
-    if (c->memory.failed || !c->rows)
-        return kith_fail_memory(error, "to calibrate %zu rows", n_rows);
-    KITH_TRY(leave_out(c, n, false, error));
-    sort_by_kind(c, n);
     *out = (kith_calibration){.level = c->level,
-                              .n_rows = c->n_unique + c->n_duplicates,
-                              .n_surrounding = KITH_N_SURROUNDING};
-    if (!suffice(c->level, out->n_rows))
-        return refuse_level(c, out->n_rows, n, error);
-    c->duplicate_share = (double)c->n_duplicates / (double)out->n_rows;
-    KITH_TRY(add_unique_rows(c, error));
-    set_limits(c, out);
+                              .n_surrounding = KITH_N_SURROUNDING,
+                              .n_classes = targets->classes ? targets->n_classes : 0};
+    double *class_limits = NULL;
+    if (targets->classes && !(class_limits = kith_arena_take(kith_result_arena(out),
+                                                             2 * out->n_classes, sizeof(double))))
+        return kith_fail_memory(error, "for %zu classes", out->n_classes);
+    KITH_TRY(find_limits(c, class_limits, out, error));
+    const size_t most = kith_min(c->model->rows.matrix.n_rows, MAX_SURROUNDING);
+    while (admits_absent_classes(out) && out->n_surrounding * SURROUNDING_GROWTH <= most) {
+        out->n_surrounding *= SURROUNDING_GROWTH;
+        KITH_TRY(find_limits(c, class_limits, out, error));
+    }
     return KITH_OK;
 }
 

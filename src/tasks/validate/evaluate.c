@@ -6,6 +6,7 @@
 #include "tasks/relations/relations.h"
 #include "tasks/tasks.h"
 #include "tasks/validate/grid.h"
+#include "tasks/validate/probabilities.h"
 #include "tasks/validate/score.h"
 
 enum {
@@ -28,6 +29,7 @@ typedef struct {
     const kith_model *pattern;
     bool hides_times; /* from the folds' models, as the model of all rows has none */
     kith_mistakes worst;
+    kith_kept_probabilities probabilities;
     kith_arena scratch;
     kith_evaluation *out;
 } evaluator;
@@ -54,6 +56,8 @@ static kith_status start(evaluator *e, const kith_rows *rows, size_t n_test, kit
         for (size_t c = 0; names && c < n_classes; c++)
             names[c] = kith_arena_text(memory, rows->targets.class_names[c]);
         out->class_names = names;
+        KITH_TRY(kith_kept_probabilities_start(&e->probabilities, n_test, out->n_training_classes,
+                                               error));
     }
     if (out->split.n_folds)
         out->by_fold = kith_arena_take(memory, out->split.n_folds, sizeof *out->by_fold);
@@ -90,7 +94,7 @@ static kith_status predict_batch(evaluator *e, const kith_queries *batch,
     size_t n = batch->rows.matrix.n_rows;
     e->scratch.n_taken = 0;
     kith_predictions predicted =
-        kith_predictions_allocate(batch->model, n, e->worst.capacity > 0, calibration, &e->scratch);
+        kith_predictions_allocate(batch->model, n, true, calibration, &e->scratch);
     if (e->scratch.failed)
         return kith_fail_memory(error, "for %zu predictions", n);
     KITH_TRY(kith_queries_predict_bounded(batch, calibration, &e->job, &predicted, error));
@@ -100,6 +104,7 @@ static kith_status predict_batch(evaluator *e, const kith_queries *batch,
     } else {
         memcpy(out->true_classes + e->n_scored, truth->classes, n * sizeof(int32_t));
         memcpy(out->predicted_classes + e->n_scored, predicted.classes, n * sizeof(int32_t));
+        kith_kept_probabilities_add(&e->probabilities, truth->classes, &predicted);
     }
     e->n_scored += n;
     out->n_outside += predicted.n_outside;
@@ -121,7 +126,7 @@ static kith_status predict(evaluator *e, const kith_model *model, const kith_row
         KITH_TRY(
             kith_model_calibrate(queries.model, e->options.level, &e->run, &calibration, error));
     size_t n_rows = rows->matrix.n_rows, batch_rows = n_rows;
-    if (calibration || e->worst.capacity)
+    if (e->out->task == KITH_CLASSIFY)
         batch_rows =
             kith_max(BATCH_VALUES / kith_max(e->out->n_training_classes, 1), MIN_BATCH_ROWS);
     for (size_t first = 0; first < n_rows; first += batch_rows) {
@@ -139,7 +144,7 @@ static void describe(const kith_model *model, kith_evaluation *out)
     out->index = kith_index_describe(model->index);
 }
 
-static void score(evaluator *e)
+static kith_status score(evaluator *e, kith_error *error)
 {
     kith_evaluation *out = e->out;
     if (out->task == KITH_REGRESS)
@@ -156,6 +161,8 @@ static void score(evaluator *e)
         out->coverage.coverage = (double)out->coverage.n_covered / n;
         out->coverage.mean_width = e->total_width / n;
     }
+    return out->task == KITH_CLASSIFY ? kith_score_probabilities(&e->probabilities, out, error)
+                                      : KITH_OK;
 }
 
 static kith_status evaluate_test_table(evaluator *e, kith_error *error)
@@ -170,8 +177,7 @@ static kith_status evaluate_test_table(evaluator *e, kith_error *error)
     KITH_TRY(predict(e, e->model, &rows, error));
     e->out->n_train = e->model->rows.matrix.n_rows;
     describe(e->model, e->out);
-    score(e);
-    return KITH_OK;
+    return score(e, error);
 }
 
 /* As kith_model_derive, and fits the result. */
@@ -263,7 +269,7 @@ static kith_status evaluate_folds(evaluator *e, const kith_rows *rows, kith_erro
     KITH_TRY(start(e, rows, n_test, error));
     for (size_t fold = 0; fold < n_folds; fold++)
         KITH_TRY(evaluate_fold(e, rows, folds, fold, error));
-    score(e);
+    KITH_TRY(score(e, error));
     if (rows->times && out->task == KITH_REGRESS)
         score_within_periods(out, folds, n_rows);
     unfold(e, folds, out->true_classes, sizeof(int32_t));
@@ -279,6 +285,7 @@ static void end_evaluator(evaluator *e)
         kith_result_free(e->worst.items[i].explanation);
     kith_model_free(e->described);
     kith_arena_release(&e->scratch);
+    kith_arena_release(&e->probabilities.memory);
     kith_result_free(e->out);
 }
 

@@ -138,7 +138,7 @@ void kith_grid_search_scale_dates(const kith_model *model, const kith_grid *grid
 
 void kith_grid_search_end(kith_grid_search *search)
 {
-    free(search->ks);
+    free(kith_steal(&search->ks));
 }
 
 bool kith_grid_grow(kith_grid_search *search, size_t best_k)

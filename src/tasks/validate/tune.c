@@ -10,6 +10,7 @@ typedef struct {
     kith_model *model;         /* with related rows */
     kith_tune_options options; /* with the parameters merged */
     kith_grid_search search;
+    size_t n_ks; /* if not 0, so many of the default ks are tried */
     kith_accumulator totals[KITH_MAX_SPACES];
     kith_tuning *out;
 } tuner;
@@ -78,6 +79,8 @@ static kith_status start(tuner *t, size_t n_available, size_t n_scored, kith_err
                         n_rows, kith_plural(n_rows));
     if (status)
         return kith_error_locate(status, kith_rows_source(&t->model->rows), error);
+    while (search->n_ks < t->n_ks && kith_grid_grow(search, SIZE_MAX)) {
+    }
     kith_grid_search_scale_dates(t->model, &t->options.grid, search);
     search->job.n_total =
         search->n_spaces * (n_scored + (t->options.with_training_scores ? n_rows : 0));
@@ -184,6 +187,19 @@ static kith_status cross_validate(tuner *t, kith_error *error)
     return KITH_OK;
 }
 
+static kith_status score_grid(tuner *t, kith_error *error)
+{
+    kith_tuning *out = t->out;
+    KITH_TRY(kith_split_is_set(&out->split) ? cross_validate(t, error) : leave_one_out(t, error));
+    out->best = 0;
+    for (size_t i = 0; i < out->n_candidates; i++) {
+        out->candidates[i].scores = scores_of(t, i);
+        if (cost_of(t, &out->candidates[i].scores) < cost_of(t, &out->candidates[out->best].scores))
+            out->best = i;
+    }
+    return KITH_OK;
+}
+
 static kith_status tune(tuner *t, kith_error *error)
 {
     const kith_rows *rows = &t->model->rows;
@@ -200,11 +216,11 @@ static kith_status tune(tuner *t, kith_error *error)
     KITH_TRY(kith_error_locate(check_criterion(out->criterion, rows->targets.classes, error),
                                kith_rows_source(rows), error));
     KITH_TRY(adapt_grid(t, error));
-    KITH_TRY(kith_split_is_set(&out->split) ? cross_validate(t, error) : leave_one_out(t, error));
-    for (size_t i = 0; i < out->n_candidates; i++) {
-        out->candidates[i].scores = scores_of(t, i);
-        if (cost_of(t, &out->candidates[i].scores) < cost_of(t, &out->candidates[out->best].scores))
-            out->best = i;
+    KITH_TRY(score_grid(t, error));
+    while (kith_grid_grow(&t->search, out->candidates[out->best].parameters.k)) {
+        t->n_ks = t->search.n_ks;
+        kith_grid_search_end(&t->search);
+        KITH_TRY(score_grid(t, error));
     }
     if (!t->options.with_training_scores)
         return KITH_OK;

@@ -85,6 +85,7 @@ void kith_model_free(kith_model *model)
 {
     if (!model)
         return;
+    kith_model_free(model->plain);
     kith_index_free(model->index);
     kith_index_free(model->distinct.index);
     kith_arena_release(&model->memory);

@@ -49,6 +49,7 @@ struct kith_model {
     kith_distinct distinct;
     const double *priors; /* each class's share of the rows; NULL if votes go as they are */
     int32_t positive;     /* or KITH_NO_CLASS */
+    kith_model *plain;    /* in which rejecting measures, if not in this one; else NULL */
     double reject_limit;  /* of a query's mean distance from its neighbours */
     kith_arena memory;    /* of those */
 };

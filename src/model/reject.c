@@ -15,10 +15,27 @@ enum {
     MIN_BEYOND = 100,
 };
 
+/* A space that was fitted to the targets hides a remote value in a column that says little of them.
+ * Such a model gets a plain one beside it. */
+static kith_status make_plain_model(kith_model *model, const kith_run *run, kith_error *error)
+{
+    const kith_parameters *applied = &model->applied;
+    if (applied->scale < KITH_SCALE_RELEVANCE)
+        return KITH_OK;
+    const kith_parameters plain = {.k = 1,
+                                   .metric = applied->metric,
+                                   .p = applied->p,
+                                   .scale = KITH_SCALE_STANDARD,
+                                   .ties = KITH_TIES_LOWEST};
+    KITH_TRY(kith_model_derive(model, NULL, &model->plain, error));
+    KITH_TRY(kith_model_fit_transforms(model->plain, &plain, NULL, run, error));
+    return kith_model_build_index(model->plain, model->memory_bytes, run, error);
+}
+
 /* The model, with the same rows, in whose space remoteness is measured. */
 static const kith_model *measuring_model(const kith_model *model)
 {
-    return model;
+    return model->plain ? model->plain : model;
 }
 
 /* Writes each row's mean distance from its neighbours, or infinity if it has none. */
@@ -43,6 +60,7 @@ static kith_status measure(const kith_model *model, const kith_rows *rows, kith_
 
 kith_status kith_model_find_reject_limit(kith_model *model, const kith_run *run, kith_error *error)
 {
+    KITH_TRY(make_plain_model(model, run, error));
     const kith_rows *all = &model->rows;
     const double share = model->applied.reject;
     size_t n = (size_t)fmin(fmax(MIN_SAMPLE, MIN_BEYOND / (1 - share)), (double)all->matrix.n_rows);

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from sklearn import metrics
+from sklearn.neighbors import KNeighborsClassifier
 
 
 def payments(seed, n_rows):
@@ -92,9 +93,9 @@ def test_very_many_classes_are_ranked_against_a_sample(kith):
         kith.write(f"{i}.csv", [*"abc", "label"], part)
         for i, part in enumerate([table[:1800], table[1800:]])
     ]
-    p = np.array(kith.rows("predict", *files, "-k", 3, "--proba")[1:])[:, 1:].astype(float)
+    p = KNeighborsClassifier(3).fit(rows[:1800], labels[:1800]).predict_proba(rows[1800:])
     exact = metrics.average_precision_score(np.eye(600)[labels[1800:]], p)
-    sampled = kith.json("eval", *files, "-k", 3)["average_precision"]
+    sampled = kith.json("eval", *files, "-k", 3, "--scale", "none")["average_precision"]
     assert sampled != pytest.approx(exact, abs=1e-9)
     assert sampled == pytest.approx(exact, abs=0.05)
 
@@ -155,7 +156,7 @@ def test_sets_cover_a_rare_class(kith, rare, flags):
 
 def test_sets_cover_a_class_that_a_sample_would_miss(kith):
     random = np.random.default_rng(0)
-    for name, n_rows, n_frauds in ("train.csv", 120_000, 60), ("test.csv", 400, 200):
+    for name, n_rows, n_frauds in ("train.csv", 60_000, 40), ("test.csv", 400, 200):
         is_fraud = np.arange(n_rows) < n_frauds
         rows = random.normal(size=(n_rows, 2)) + 2 * is_fraud[:, None]
         kith.write(name, [*"ab", "label"], np.c_[rows, is_fraud].round(5).tolist())

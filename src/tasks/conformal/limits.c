@@ -120,6 +120,14 @@ static bool is_undercovered(const kith_residual *residuals, size_t n, double lev
            (n_allowed >= 2 || n_missed > n_allowed + 0.2 * (double)n);
 }
 
+/* The coverage of a limit from few scores varies widely, so it is aimed a standard error higher, as
+ * far as that leaves out the highest score. */
+static double cautious_level(double level, size_t n_scores)
+{
+    const double n = (double)kith_max(n_scores, 1);
+    return fmax(level, fmin(level + sqrt(level * (1 - level) / n), (n - 1) / (n + 1)));
+}
+
 static size_t keep_pooled(const kith_residual *residuals, size_t n, const bool *has_own,
                           kith_residual *kept)
 {
@@ -159,6 +167,7 @@ static bool set_class_limits(const kith_residuals *found, const kith_residuals *
             has_own[c] = is_undercovered(own->unique, own->n_unique, out->level, out->limit) ||
                          is_undercovered(own->duplicates, own->n_duplicates, out->level,
                                          out->duplicate_limit);
+            alone.level = cautious_level(out->level, kith_max(own->n_unique, own->n_duplicates));
             if (has_own[c])
                 set_limits(own, false, scores, &alone);
             limits[2 * c] = fmax(alone.limit, out->limit);

@@ -738,7 +738,7 @@ KITH_API kith_status kith_model_evaluate(const kith_model *model,
 
 /* What to try: each combination of these lists. An empty list leaves that setting to Kith:
  *
- * - k from 1 to 63 in growing steps, as far as the rows allow;
+ * - k from 1 to 63 in growing steps, as far as the rows allow, and up to 1023 while that helps;
  * - all three weightings;
  * - Euclidean and Manhattan; none, standard and relevance. With both of these lists empty, only
  *   unscaled Euclidean, standard Euclidean, standard Manhattan and relevance Manhattan. */

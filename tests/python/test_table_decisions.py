@@ -10,10 +10,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics
 
 
-def rare(seed):
+def rare(seed, n_rows=3000):
     random = np.random.default_rng(seed)
-    X = random.normal(size=(3000, 4))
-    return X, random.random(3000) < 1 / (1 + np.exp(4.6 - X[:, 0] - 0.7 * X[:, 1]))
+    X = random.normal(size=(n_rows, 4))
+    return X, random.random(n_rows) < 1 / (1 + np.exp(4.6 - X[:, 0] - 0.7 * X[:, 1]))
 
 
 def test_only_the_table_estimators_share_places():
@@ -55,7 +55,7 @@ def test_remote_queries_get_no_prediction():
 
 @pytest.mark.filterwarnings("ignore:the model")
 def test_an_evaluation_scores_the_probabilities_of_a_rare_class():
-    model, (new, truth) = TableClassifier().fit(*rare(0)), rare(1)
+    model, (new, truth) = TableClassifier().fit(*rare(0, 6000)), rare(1, 9000)
     p = model.predict_proba(new)[:, 1]
     result = kithnn.evaluate(model, new, truth, level=0.9)
     assert p.min() > 0

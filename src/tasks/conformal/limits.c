@@ -120,12 +120,12 @@ static bool is_undercovered(const kith_residual *residuals, size_t n, double lev
            (n_allowed >= 2 || n_missed > n_allowed + 0.2 * (double)n);
 }
 
-/* The coverage of a limit from few scores varies widely, so it is aimed a standard error higher, as
- * far as that leaves out the highest score. */
+/* The coverage of a limit from few scores varies widely, so it is aimed half a standard error
+ * higher, as far as that leaves out the highest score. */
 static double cautious_level(double level, size_t n_scores)
 {
     const double n = (double)kith_max(n_scores, 1);
-    return fmax(level, fmin(level + sqrt(level * (1 - level) / n), (n - 1) / (n + 1)));
+    return fmax(level, fmin(level + sqrt(level * (1 - level) / n) / 2, (n - 1) / (n + 1)));
 }
 
 static size_t keep_pooled(const kith_residual *residuals, size_t n, const bool *has_own,

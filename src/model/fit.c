@@ -126,6 +126,23 @@ static void find_space(kith_model *model)
     model->space.weights = weights;
 }
 
+/* A space that was fitted to the targets hides a remote value in a column that says little of them.
+ * To reject queries, such a model gets a plain one beside it. */
+static kith_status make_plain_model(kith_model *model, const kith_run *run, kith_error *error)
+{
+    const kith_parameters *applied = &model->applied;
+    if (applied->scale < KITH_SCALE_RELEVANCE)
+        return KITH_OK;
+    const kith_parameters plain = {.k = 1,
+                                   .metric = applied->metric,
+                                   .p = applied->p,
+                                   .scale = KITH_SCALE_STANDARD,
+                                   .ties = KITH_TIES_LOWEST};
+    KITH_TRY(kith_model_derive(model, NULL, &model->plain, error));
+    KITH_TRY(kith_model_fit_transforms(model->plain, &plain, NULL, run, error));
+    return kith_model_build_index(model->plain, model->memory_bytes, run, error);
+}
+
 kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const kith_run *run,
                                    kith_error *error)
 {
@@ -161,7 +178,10 @@ kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const
     if (kith_model_shares_ties(model))
         KITH_TRY(kith_distinct_build(&model->points, &rows->targets, options, &model->memory,
                                      &model->distinct, error));
-    return applied->reject > 0 ? kith_model_find_reject_limit(model, run, error) : KITH_OK;
+    if (applied->reject == 0)
+        return KITH_OK;
+    KITH_TRY(make_plain_model(model, run, error));
+    return kith_model_find_reject_limit(model, run, error);
 }
 
 void kith_model_swap_fits(kith_model *model, kith_model *other)

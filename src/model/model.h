@@ -285,6 +285,10 @@ void kith_model_write_outcome(const kith_model *model, const kith_voting *voting
 kith_status kith_queries_check_outside(const kith_queries *queries, size_t query,
                                        kith_error *error);
 
+/* Empties the predictions of the queries that the model rejects, and counts them. */
+kith_status kith_queries_reject(const kith_queries *queries, const kith_run *run,
+                                kith_predictions *out, kith_error *error);
+
 /* Fills in `out`, but for its bounds, and adds to its counts. Advances the job by one a query. */
 kith_status kith_queries_predict(const kith_queries *queries, kith_job *job, kith_predictions *out,
                                  kith_error *error);
@@ -309,12 +313,19 @@ int32_t kith_model_decide(const kith_model *model, const double *probabilities, 
 
 /* ---- reject.c ---- */
 
+/* The model, with the same rows, in whose index remoteness is measured. */
+static inline const kith_model *kith_model_for_rejecting(const kith_model *model)
+{
+    return model->plain ? model->plain : model;
+}
+
+/* Writes each point's mean distance from its neighbours, or infinity if it has none. */
+kith_status kith_measure_remoteness(const kith_model *model, const kith_matrix *points,
+                                    kith_row_filter filter, const kith_run *run, double *means,
+                                    kith_error *error);
+
 /* Sets the limit of an indexed model that is to reject queries. */
 kith_status kith_model_find_reject_limit(kith_model *model, const kith_run *run, kith_error *error);
-
-/* Empties the predictions of the queries beyond that limit, if there is one, and counts them. */
-kith_status kith_queries_reject(const kith_queries *queries, const kith_run *run,
-                                kith_predictions *out, kith_error *error);
 
 KITH_DEFINE_RELEASE(kith_model)
 #define KITH_SCOPED_MODEL KITH_SCOPED(kith_model_release) kith_model

@@ -1,4 +1,6 @@
 /* From neighbours to predictions. */
+#include <math.h>
+
 #include "base/memory.h"
 #include "model/ties/neighbourhoods.h"
 
@@ -91,6 +93,45 @@ static kith_status predict_outsider(const kith_queries *queries, size_t query, c
         return status;
     KITH_TRY(kith_voting_take(&voting, near.items, NULL, query, error));
     kith_model_write_outcome(one.model, &voting, room, out, query);
+    return KITH_OK;
+}
+
+static void leave_empty(const kith_predictions *one, size_t n_classes)
+{
+    double *values[] = {one->values, one->lower, one->upper};
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
+        if (values[i])
+            *values[i] = NAN;
+    if (one->classes)
+        *one->classes = KITH_NO_CLASS;
+    for (size_t c = 0; one->probabilities && c < n_classes; c++)
+        one->probabilities[c] = 0;
+    for (size_t c = 0; one->sets && c < n_classes; c++)
+        one->sets[c] = true;
+}
+
+kith_status kith_queries_reject(const kith_queries *queries, const kith_run *run,
+                                kith_predictions *out, kith_error *error)
+{
+    const kith_model *model = queries->model;
+    if (model->applied.reject == 0)
+        return KITH_OK;
+    const size_t n_queries = queries->points.n_rows, n_classes = model->rows.targets.n_classes;
+    KITH_SCOPED_BLOCK double *means = kith_allocate(n_queries, sizeof *means);
+    if (!means)
+        return kith_fail_memory(error, "to measure %zu queries", n_queries);
+    KITH_SCOPED_QUERIES measured = {0};
+    KITH_TRY(
+        kith_queries_open(kith_model_for_rejecting(model), &queries->rows, run, &measured, error));
+    kith_status status = kith_measure_remoteness(measured.model, &measured.points,
+                                                 (kith_row_filter){0}, run, means, error);
+    KITH_TRY(kith_locate_overflow(measured.model, &measured.rows, status, error));
+    for (size_t query = 0; query < n_queries; query++)
+        if (means[query] > model->reject_limit) {
+            kith_predictions one = kith_predictions_slice(out, n_classes, query, 1);
+            leave_empty(&one, n_classes);
+            out->n_rejected++;
+        }
     return KITH_OK;
 }
 

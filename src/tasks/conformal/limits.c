@@ -8,6 +8,9 @@
 #include "base/scope.h"
 #include "base/select.h"
 
+/* A limit from fewer rows would be mostly chance. */
+enum { MIN_CLASS_ROWS = 15 };
+
 /* Where nearly all errors are 0, an interval still has this share of its usual scale. */
 static const double least_limit = 0.01;
 
@@ -116,7 +119,8 @@ static bool is_undercovered(const kith_residual *residuals, size_t n, double lev
     double n_missed = 0, n_allowed = (1 - level) * (double)n;
     for (size_t i = 0; i < n; i++)
         n_missed += residuals[i].error > limit;
-    return kith_scores_suffice(level, n) && n_missed > n_allowed + 1.5 * sqrt(n_allowed * level) &&
+    return n >= MIN_CLASS_ROWS && kith_scores_suffice(level, n) &&
+           n_missed > n_allowed + 1.5 * sqrt(n_allowed * level) &&
            (n_allowed >= 2 || n_missed > n_allowed + 0.2 * (double)n);
 }
 

@@ -50,8 +50,12 @@ static kith_status calibrate(fixture *f, double level)
 {
     kith_calibration *calibration;
     kith_status status = kith_model_calibrate(&f->model, level, NULL, &calibration, &f->error);
-    if (!status)
+    if (!status) {
         f->calibration = *calibration;
+        if (calibration->class_limits)
+            f->calibration.class_limits = kith_arena_copy(&f->memory, calibration->class_limits,
+                                                          2 * N_CLASSES, sizeof(double));
+    }
     kith_result_free(calibration);
     return status;
 }

@@ -52,6 +52,7 @@ WORDS = "guest\tf\ta\ncrew\tm\tb\ncrew\tm\tb\nguest\tf\ta\n"
         ("continuous\tcontinuous\ta b\n\t\tclass\n", NUMBERS, "lines 2 to 3"),
         ("d\td\td\n\t\tclass\n", WORDS, "lines 2 to 3"),
         ("d\td\td\n\n", WORDS, "lines 2 to 3"),
+        (" \nd\td\td\n\t\t\n\t\tclass\n", WORDS, "lines 2 to 5"),
         ("cm\tcm\t\n", NUMBERS, "line 2"),
         ("[m/s2]\t°C\tname\n", NUMBERS, "line 2"),
         ("\t%\t\n", NUMBERS, "line 2"),

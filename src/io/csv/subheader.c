@@ -40,13 +40,21 @@ static bool is_orange_flag(kith_span cell)
 /* The letters alone could be data, so the flags must have a gap, or name the class in full. */
 static bool skip_orange_rows(kith_scanner *scanner, size_t n_columns, size_t *label_column)
 {
-    kith_scanner types = *scanner, flags = types;
-    size_t class_column = KITH_NO_COLUMN;
+    kith_scanner types = *scanner;
+    kith_scanner_find_row(&types);
+    kith_scanner flags = types;
     if (!read_row_of(&flags, is_orange_type, NULL))
         return false;
+    /* The row of flags may be blank, so blank rows are passed over only to reach the class. */
+    size_t class_column = KITH_NO_COLUMN;
     kith_scanner below = flags;
-    if (!read_row_of(&below, is_orange_flag, &class_column))
-        return false;
+    if (!kith_scanner_find_row(&below) || !read_row_of(&below, is_orange_flag, &class_column) ||
+        class_column == KITH_NO_COLUMN) {
+        below = flags;
+        class_column = KITH_NO_COLUMN;
+        if (!read_row_of(&below, is_orange_flag, NULL))
+            return false;
+    }
     bool names_class = memmem(flags.at, (size_t)(below.at - flags.at), "class", strlen("class"));
     bool has_spaces = memchr(types.at, ' ', (size_t)(flags.at - types.at));
     bool has_gap = kith_row_measure(&flags).n_filled < n_columns;

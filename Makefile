@@ -20,6 +20,7 @@ BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config \
 C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev libjansson-dev
 DEV_NEEDS := $(C_TEST_NEEDS) python3-dev
 COMMAND_TEST_NEEDS := chromium fonts-dejavu-core groff-base zsh
+STATIC_LINK_NEEDS := libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev nettle-dev
 CROSS_NEEDS := cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross xz-utils
 
 KITH := build/release/kith
@@ -101,7 +102,7 @@ clean:
 	rm -rf build
 
 test-needs:
-	@scripts/need $(DEV_NEEDS) $(COMMAND_TEST_NEEDS) curl dpkg-dev file git
+	@scripts/need $(DEV_NEEDS) $(COMMAND_TEST_NEEDS) $(STATIC_LINK_NEEDS) curl dpkg-dev file git
 
 test: test-needs python
 	@[ -n "$$KITH_DATA" ] || echo "KITH_DATA is not set: tests that need real data will skip."

@@ -5,9 +5,9 @@ include(CMakePackageConfigHelpers)
 
 # Plain flags, not imported targets: find_package(kith) then has nothing else to find, and users
 # of the shared library need none of our dependencies' headers.
-list(TRANSFORM kith_io_STATIC_LIBRARIES PREPEND -l OUTPUT_VARIABLE static_flags)
-list(APPEND static_flags -lm -pthread)
-target_link_libraries(kith_static INTERFACE "$<INSTALL_INTERFACE:${static_flags}>")
+list(TRANSFORM kith_io_LIBRARIES PREPEND -l OUTPUT_VARIABLE direct_flags)
+list(APPEND direct_flags -lm -pthread)
+target_link_libraries(kith_static INTERFACE "$<INSTALL_INTERFACE:${direct_flags}>")
 set_target_properties(kith_shared PROPERTIES EXPORT_NAME kith)
 
 install(TARGETS kith_command)
@@ -43,6 +43,9 @@ install(FILES ${PROJECT_BINARY_DIR}/kithConfigVersion.cmake DESTINATION ${cmake_
 
 file(RELATIVE_PATH includedir_from_libdir
      ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+# A wholly static program needs what those libraries need, too.
+list(TRANSFORM kith_io_STATIC_LIBRARIES PREPEND -l OUTPUT_VARIABLE static_flags)
+list(APPEND static_flags -lm -pthread)
 list(JOIN static_flags " " static_flags)
 configure_file(cmake/kith.pc.in kith.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/kith.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

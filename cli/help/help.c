@@ -7,7 +7,7 @@ enum { HELP_COLUMN = 24 };
 const char help_on_kith[] =
     "Kith classifies, regresses and searches by exact k-nearest neighbours.\n";
 const char help_on_operands[] =
-    "A data file is delimited text, xlsx, ARFF, LIBSVM, IDX or NPY, compressed or not.\n"
+    "A data file is delimited text, xlsx, ARFF, LIBSVM, IDX or NPY, plain or packed.\n"
     "SOURCE and TRAIN may also be a model file; - is standard input.\n"
     "COL is a name, a number from 1, or last. COLS are joined with commas.\n";
 const char help_on_results[] =

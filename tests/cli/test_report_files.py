@@ -54,7 +54,7 @@ def test_a_bad_path_is_refused_before_the_work(kith, blobs, command, path):
         (("--report", "./train.csv"), "would replace an input file"),
         (("--report", "test.csv"), "would replace an input file"),
         (("--report", "notes.csv"), "not named as a web page"),
-        (("--report", "page.html", "-o", "./page.html"), "where the results go too"),
+        (("--report", "page", "-o", "./page"), "where the results go too"),
         (("--report", "-"), "where the results go too"),
         (("--report", "page.html", "--image", "3x3"), "needs 9 features"),
     ],

@@ -44,7 +44,8 @@ def from_deb(build, folder):
     if not shutil.which("dpkg-shlibdeps"):
         pytest.skip("dpkg-dev is not installed")
     package = pack(build, "DEB", folder, "*.deb")
-    assert "libutf8proc" in run("dpkg-deb", "--field", package, "Depends")
+    needs = run("dpkg-deb", "--field", package, "Depends")
+    assert all(library in needs for library in ("libarchive", "libexpat", "libutf8proc", "zlib"))
     run("dpkg-deb", "--extract", package, folder / "root")
     return folder / "root/usr"
 

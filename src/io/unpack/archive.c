@@ -8,20 +8,14 @@
 #include <locale.h>
 #include <unistd.h>
 
-/* Set, and not left to be detected, or damage at the start would pass for an unknown format. */
-static int set_raw_format(struct archive *archive)
-{
-    return archive_read_set_format(archive, ARCHIVE_FORMAT_RAW);
-}
-
 static const struct {
     const char *name;
     int filter;
     int (*support_format)(struct archive *);
 } wrappings[] = {
-    [KITH_BZIP2] = {"bzip2", ARCHIVE_FILTER_BZIP2, set_raw_format},
-    [KITH_XZ] = {"xz", ARCHIVE_FILTER_XZ, set_raw_format},
-    [KITH_ZSTD] = {"zstd", ARCHIVE_FILTER_ZSTD, set_raw_format},
+    [KITH_BZIP2] = {"bzip2", ARCHIVE_FILTER_BZIP2, archive_read_support_format_raw},
+    [KITH_XZ] = {"xz", ARCHIVE_FILTER_XZ, archive_read_support_format_raw},
+    [KITH_ZSTD] = {"zstd", ARCHIVE_FILTER_ZSTD, archive_read_support_format_raw},
     [KITH_TAR] = {"tar", ARCHIVE_FILTER_NONE, archive_read_support_format_tar},
     [KITH_ZIP] = {"zip", ARCHIVE_FILTER_NONE, archive_read_support_format_zip_seekable},
 };
@@ -74,13 +68,17 @@ static bool open_archive(kith_archive *self)
     int filter = wrappings[self->wrapping].filter;
     if (!archive || wrappings[self->wrapping].support_format(archive) != ARCHIVE_OK)
         return false;
-    if (filter != ARCHIVE_FILTER_NONE && archive_read_append_filter(archive, filter) != ARCHIVE_OK)
+    bool is_filtered = filter != ARCHIVE_FILTER_NONE;
+    if (is_filtered && (archive_read_append_filter(archive, filter) != ARCHIVE_OK ||
+                        archive_read_support_format_empty(archive) != ARCHIVE_OK))
         return false;
     if (self->wrapping == KITH_ZIP) {
         kith_source_seek(self->input, 0, SEEK_SET);
         archive_read_set_seek_callback(archive, seek_input);
     }
-    return archive_read_open(archive, self, NULL, give_input, NULL) == ARCHIVE_OK;
+    /* Damage at the start opens as an empty file, but leaves its message. */
+    return archive_read_open(archive, self, NULL, give_input, NULL) == ARCHIVE_OK &&
+           !(is_filtered && archive_error_string(archive));
 }
 
 /* libarchive converts names to the locale's encoding, and loses those that do not fit. */

@@ -214,8 +214,9 @@ class InspectionBase(SupervisedBase):
             assert asked is not None
             for i, vote in enumerate(votes):
                 vote |= self._compare(asked[i : i + 1], rows[places.searchsorted(vote["rows"])])
-        numbers = self._searcher.numbering.numbers
-        return [Explanation(**vote | {"rows": numbers(vote["rows"])}) for vote in votes]
+        for vote in votes:
+            vote["rows"] = self._searcher.numbering.numbers(vote["rows"])
+        return [Explanation(**vote) for vote in votes]
 
     @reads
     def label_issues(self, n_neighbors: int | None = None, *, only_suspects: bool = True) -> Array:

@@ -241,7 +241,8 @@ class NativeSearcher(Searcher):
         )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        rows, options, layout, removed, self.numbering = (*state, Numbering())[:5]  # 0.1 had four
+        rows, options, layout, removed, *later = state  # 0.1 had no more
+        self.numbering = later[0] if later else Numbering()
         ends, borrow = layout or ([rows.shape[0]], is_read_only_map(rows))
         self._build(native_rows(rows[: ends[0]]), options, borrow)
         for start, end in pairwise(ends):

@@ -74,8 +74,8 @@ static size_t mark_filled(alignment *self)
     for (size_t row = 0; row < table->info.n_rows; row++) {
         const kith_stored_row stored = kith_matrix_stored(&table->array, row);
         for (size_t i = 0; i < stored.n; i++) {
-            n_filled += !self->is_extra[stored.columns[i]];
-            self->is_extra[stored.columns[i]] = true;
+            n_filled += !self->is_extra[kith_stored_column(stored, i)];
+            self->is_extra[kith_stored_column(stored, i)] = true;
         }
     }
     return n_filled;

@@ -71,10 +71,12 @@ kith_status kith_try_time_as_feature(const kith_model *model, bool *is_useful, k
 kith_status kith_find_carrying_date(const kith_model *model, const kith_run *run, size_t *column,
                                     kith_error *error);
 
-/* These fill in zeroed caveats. The last is always needed, and checks the memory for all. */
+/* These fill in zeroed caveats. The last is always needed, and checks the memory for all. The
+ * diagnostics get the warnings of a poor model too. */
 void kith_caveats_note_split(const kith_schema *schema, const kith_rows *rows, size_t time_column,
                              kith_caveats *out, kith_arena *memory);
-void kith_caveats_warn(const kith_diagnostics *diagnostics, kith_caveats *out, kith_arena *memory);
+kith_status kith_caveats_note_weaknesses(kith_evaluation *out, kith_diagnostics *diagnostics,
+                                         kith_error *error);
 kith_status kith_caveats_note_model(const kith_model *model, kith_caveats *out, kith_arena *memory,
                                     kith_error *error);
 

@@ -47,7 +47,7 @@ void kith_caveats_note_split(const kith_schema *schema, const kith_rows *rows, s
     out->split = words.n_items ? kith_arena_text(memory, words.phrase.text) : NULL;
 }
 
-void kith_caveats_warn(const kith_diagnostics *diagnostics, kith_caveats *out, kith_arena *memory)
+static void add_warnings(const kith_diagnostics *diagnostics, kith_caveats *out, kith_arena *memory)
 {
     const size_t n_before = out->n_warnings, n_warnings = n_before + diagnostics->n_items;
     kith_diagnostic *warnings = kith_arena_take(memory, n_warnings, sizeof *warnings);
@@ -79,7 +79,71 @@ kith_status kith_caveats_note_model(const kith_model *model, kith_caveats *out, 
                       "%zu row%s an earlier row in all features, which can flatter the score",
                       relations->n_duplicates,
                       relations->n_duplicates == 1 ? " repeats" : "s repeat");
-    kith_caveats_warn(&found, out, memory);
+    add_warnings(&found, out, memory);
     return memory->failed ? kith_rows_fail_memory(&model->rows, error)
                           : kith_diagnostics_check(&found, KITH_OK, error);
+}
+
+static void find_weaknesses(kith_evaluation *out)
+{
+    size_t n_occurring = 0;
+    for (size_t c = 0; c < out->n_classes; c++) {
+        const kith_class_score *one = &out->per_class[c];
+        n_occurring += one->n_true > 0;
+        if (one->n_true > 0 && one->n_predicted == 0 && c < out->n_training_classes &&
+            out->n_never_predicted++ == 0)
+            out->first_never_predicted = (int32_t)c;
+    }
+    const kith_classification_score *score = &out->classification;
+    out->is_no_better =
+        n_occurring > 1 && score->n_correct <= out->per_class[score->majority_class].n_true;
+}
+
+static void diagnose_weaknesses(const kith_evaluation *out, kith_diagnostics *diagnostics)
+{
+    bool balanced = out->parameters.balanced;
+    if (out->is_no_better)
+        kith_diagnose(
+            diagnostics, KITH_WARNING,
+            KITH_CAUSE(.code = balanced ? KITH_CODE_BALANCED_NO_BETTER : KITH_CODE_NO_BETTER),
+            "the model does no better than the majority baseline, which always answers '%s'%s",
+            out->class_names[out->classification.majority_class],
+            balanced ? ", in plain accuracy" : "");
+    const char *first = out->class_names[out->first_never_predicted];
+    kith_cause cause =
+        balanced ? KITH_CAUSE(0)
+                 : KITH_CAUSE(.code = KITH_CODE_NEVER_PREDICTED, .setting = KITH_SETTING_BALANCED);
+    if (out->n_never_predicted == 1)
+        kith_diagnose(diagnostics, KITH_WARNING, cause, "the model never predicts the class '%s'",
+                      first);
+    else if (out->n_never_predicted > 1)
+        kith_diagnose(diagnostics, KITH_WARNING, cause,
+                      "the model never predicts %zu classes, such as '%s'", out->n_never_predicted,
+                      first);
+}
+
+kith_status kith_caveats_note_weaknesses(kith_evaluation *out, kith_diagnostics *diagnostics,
+                                         kith_error *error)
+{
+    const double least_r2 = 0.01; /* which is as good as none */
+    KITH_SCOPED(kith_diagnostics_free) kith_diagnostics found = {0};
+    if (out->task == KITH_CLASSIFY) {
+        find_weaknesses(out);
+        diagnose_weaknesses(out, &found);
+    } else if (out->regression.n_scored > 1 && out->regression.r2 < least_r2) {
+        out->is_no_better = true;
+        kith_diagnose(&found, KITH_WARNING, KITH_CAUSE(.code = KITH_CODE_NO_BETTER),
+                      "the model does no better than the mean of the scored rows");
+    }
+    for (size_t i = 0; i < found.n_items; i++)
+        kith_diagnose(diagnostics, KITH_WARNING, found.items[i].cause, "%s",
+                      found.items[i].message);
+    if (!kith_split_is_set(&out->split) && out->n_duplicates)
+        kith_diagnose(
+            &found, KITH_WARNING, KITH_CAUSE(0),
+            "%zu of %zu test rows %s at distance 0 from a training row, which can flatter "
+            "the score",
+            out->n_duplicates, out->n_test, out->n_duplicates == 1 ? "is" : "are");
+    add_warnings(&found, &out->caveats, kith_result_arena(out));
+    return kith_diagnostics_check(&found, KITH_OK, error);
 }

@@ -357,72 +357,6 @@ static kith_status evaluate_split(evaluator *e, kith_error *error)
     return KITH_OK;
 }
 
-static void find_weaknesses(kith_evaluation *out)
-{
-    size_t n_occurring = 0;
-    for (size_t c = 0; c < out->n_classes; c++) {
-        const kith_class_score *one = &out->per_class[c];
-        n_occurring += one->n_true > 0;
-        if (one->n_true > 0 && one->n_predicted == 0 && c < out->n_training_classes &&
-            out->n_never_predicted++ == 0)
-            out->first_never_predicted = (int32_t)c;
-    }
-    const kith_classification_score *score = &out->classification;
-    out->is_no_better =
-        n_occurring > 1 && score->n_correct <= out->per_class[score->majority_class].n_true;
-}
-
-static void diagnose_weaknesses(const kith_evaluation *out, kith_diagnostics *diagnostics)
-{
-    bool balanced = out->parameters.balanced;
-    if (out->is_no_better)
-        kith_diagnose(
-            diagnostics, KITH_WARNING,
-            KITH_CAUSE(.code = balanced ? KITH_CODE_BALANCED_NO_BETTER : KITH_CODE_NO_BETTER),
-            "the model does no better than the majority baseline, which always answers '%s'%s",
-            out->class_names[out->classification.majority_class],
-            balanced ? ", in plain accuracy" : "");
-    const char *first = out->class_names[out->first_never_predicted];
-    kith_cause cause =
-        balanced ? KITH_CAUSE(0)
-                 : KITH_CAUSE(.code = KITH_CODE_NEVER_PREDICTED, .setting = KITH_SETTING_BALANCED);
-    if (out->n_never_predicted == 1)
-        kith_diagnose(diagnostics, KITH_WARNING, cause, "the model never predicts the class '%s'",
-                      first);
-    else if (out->n_never_predicted > 1)
-        kith_diagnose(diagnostics, KITH_WARNING, cause,
-                      "the model never predicts %zu classes, such as '%s'", out->n_never_predicted,
-                      first);
-}
-
-/* The result keeps them, and the caller's diagnostics get those of the model's quality too. */
-static kith_status note_caveats(const evaluator *e, kith_error *error)
-{
-    const double least_r2 = 0.01; /* which is as good as none */
-    kith_evaluation *out = e->out;
-    KITH_SCOPED(kith_diagnostics_free) kith_diagnostics found = {0};
-    if (out->task == KITH_CLASSIFY) {
-        find_weaknesses(out);
-        diagnose_weaknesses(out, &found);
-    } else if (out->regression.n_scored > 1 && out->regression.r2 < least_r2) {
-        out->is_no_better = true;
-        kith_diagnose(&found, KITH_WARNING, KITH_CAUSE(.code = KITH_CODE_NO_BETTER),
-                      "the model does no better than the mean of the scored rows");
-    }
-    for (size_t i = 0; i < found.n_items; i++)
-        kith_diagnose(e->options.diagnostics, KITH_WARNING, found.items[i].cause, "%s",
-                      found.items[i].message);
-    if (e->options.test && out->n_duplicates)
-        kith_diagnose(
-            &found, KITH_WARNING, KITH_CAUSE(0),
-            "%zu of %zu test rows %s at distance 0 from a training row, which can flatter "
-            "the score",
-            out->n_duplicates, out->n_test, out->n_duplicates == 1 ? "is" : "are");
-    kith_caveats_warn(&found, &out->caveats, kith_result_arena(out));
-    KITH_TRY(kith_diagnostics_check(&found, KITH_OK, error));
-    return kith_caveats_note_model(e->model, &out->caveats, kith_result_arena(out), error);
-}
-
 kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_options *options,
                                 kith_evaluation **evaluation, kith_error *error)
 {
@@ -456,7 +390,8 @@ kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_opt
     e.out->mistakes = mistakes;
     if (memory->failed)
         return kith_fail_memory(error, "for %zu mistakes", e.worst.n_items);
-    KITH_TRY(note_caveats(&e, error));
+    KITH_TRY(kith_caveats_note_weaknesses(e.out, e.options.diagnostics, error));
+    KITH_TRY(kith_caveats_note_model(e.model, &e.out->caveats, memory, error));
     KITH_TRY(kith_diagnostics_check(e.options.diagnostics, KITH_OK, error));
     *evaluation = kith_steal(&e.out);
     return KITH_OK;

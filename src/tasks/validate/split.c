@@ -158,7 +158,8 @@ static kith_status split_forward(splitter *s, size_t *folds, kith_error *error)
     }
     for (size_t row = 0; row < n_rows; row++) {
         size_t unit = unit_of(rows, row), period = folds[row];
-        bool has_turn = unit % turn == period % turn && unit != unit_of(rows, earliest);
+        size_t place = (unit + s->n_units - unit_of(rows, earliest)) % s->n_units;
+        bool has_turn = place > 0 && place % turn == period % turn;
         folds[row] = first_periods[unit] == period || has_turn ? period : 0;
         numbers[folds[row]] = 1;
     }

@@ -26,6 +26,7 @@ typedef enum {
     KITH_ROLE_ID,
     KITH_ROLE_GROUP,
     KITH_ROLE_TIME, /* orders the rows, and is no feature */
+    KITH_ROLE_TEXT, /* a feature that counts by its words */
     KITH_N_ROLES,
 } kith_role;
 
@@ -51,6 +52,9 @@ typedef enum {
     KITH_SCALE_MINMAX, /* 1 / the range */
     /* Standard, times the root of the share of the targets' variance that the column explains. */
     KITH_SCALE_RELEVANCE,
+    /* Fitted to the targets, for Manhattan distance and exponential weights, which it implies; see
+     * docs/learned-space.md. */
+    KITH_SCALE_LEARNED,
     KITH_N_SCALES,
 } kith_scale;
 
@@ -60,6 +64,7 @@ typedef enum {
     /* The distance of neighbour k + 1, or the radius, minus d. Uniform where that makes all 0, or
      * where the list has no neighbour k + 1. */
     KITH_WEIGHTS_LINEAR,
+    KITH_WEIGHTS_EXPONENTIAL, /* exp(-d) */
     KITH_N_WEIGHTINGS,
 } kith_weighting;
 
@@ -127,6 +132,10 @@ typedef struct {
      * by. It is a feature only if that improves the score. */
     const char *time;
     const char *const *drop, *const *categorical; /* lists that end with NULL */
+    /* Likewise, or "none". By default, free text is a feature if there is no other, or if it
+     * clearly adds to the others and the space will be learned. */
+    const char *const *text;
+    const struct kith_parameters *parameters; /* that the model is to be fitted with, for that */
     const kith_table *labels; /* one column that holds the labels, as for IDX and NPY */
     const kith_table *ids;    /* one column that names the rows, if none of the table's does */
     const kith_table *dates;  /* read in this call alone: one column, to order the rows if sorted */
@@ -156,10 +165,11 @@ enum { KITH_NAME_BYTES = 256 };
 
 /* A field is given if it is not 0, or if `given` has its bit, such as
  * KITH_GIVEN(KITH_SETTING_METRIC) for Euclidean. Unless k or a radius is given, Kith tunes k and
- * whichever of the metric, the scale and the weighting are not. Other fields default to their 0.
+ * whichever of the metric, the scale and the weighting are not. If none of those is given, a table
+ * of enough rows gets a learned space. Other fields default to their 0.
  *
  * Every call lays the fields that it is given over those that the model was last asked for. */
-typedef struct {
+typedef struct kith_parameters {
     uint64_t given;
     size_t k;      /* for search alone, 5 by default */
     double radius; /* inclusive, in place of k */
@@ -407,7 +417,9 @@ typedef struct {
     KITH_RESERVED;
 } kith_update_options;
 
-/* Both keep the parameters and the transforms, and the other rows keep their ids and numbers.
+/* Both keep the parameters, and the other rows keep their ids and numbers. The transforms stay too,
+ * unless added rows vary in a column that was constant, or make up most of some class of a learned
+ * space.
  *
  * Added rows may bring new classes and categories, but no id that is taken. */
 KITH_API kith_status kith_model_add(kith_model *model, const kith_table *table,

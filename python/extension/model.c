@@ -1,8 +1,8 @@
 /* kithnn._kith.Model: a kith_model. The package keeps changes from overlapping other calls. */
 #include "binding.h"
 
-#include "model/model.h"
 #include "table/narrow.h"
+#include "tasks/tasks.h"
 
 #include <stdlib.h>
 
@@ -57,14 +57,16 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     (void)keywords;
     const kith_table *table;
     const char *task, *spellings;
-    PyObject *drop, *categorical, *diagnostics;
+    PyObject *drop, *categorical, *text, *diagnostics;
+    kith_parameters parameters = {0};
     int coordinates, keeps_sentinels, plain_folds;
-    kith_schema_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&(zzzzOOspp)(zp)O", table_required, &table,
+    kith_schema_options options = {.parameters = &parameters};
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&(zzzzOOOspp)(zp)O&O", table_required, &table,
                           table_or_none, &options.labels, table_or_none, &options.ids,
                           table_or_none, &options.dates, &options.label, &options.id,
-                          &options.group, &options.time, &drop, &categorical, &task, &coordinates,
-                          &plain_folds, &spellings, &keeps_sentinels, &diagnostics))
+                          &options.group, &options.time, &drop, &categorical, &text, &task,
+                          &coordinates, &plain_folds, &spellings, &keeps_sentinels,
+                          parameters_from_python, &parameters, &diagnostics))
         return NULL;
     options.task = task_named(task);
     options.for_search = options.task == KITH_TASK_AUTO;
@@ -74,8 +76,10 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     options.plain_folds = plain_folds;
     options.drop = texts_from_python(drop, NULL);
     options.categorical = texts_from_python(categorical, NULL);
+    const char *const *texts = texts_from_python(text, NULL);
+    options.text = texts && *texts ? texts : NULL;
     kith_model *model = NULL;
-    if (options.categorical) {
+    if (texts) {
         library_call call;
         call_begin(&call, 1);
         options.diagnostics = &call.diagnostics;
@@ -84,6 +88,7 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     }
     PyMem_Free((void *)options.drop);
     PyMem_Free((void *)options.categorical);
+    PyMem_Free((void *)texts);
     PyObject *self = model_wrap(type, model);
     if (self)
         ((model_object *)self)->table = Py_NewRef(PyTuple_GetItem(arguments, 0));

@@ -126,11 +126,12 @@ metric : str, default=None
     columns of latitude and longitude in degrees, and gives kilometres. If not tuned, Euclidean.
 p : float, default=None
     Minkowski's power.
-scale : {'auto', 'none', 'standard', 'minmax', 'relevance'}, default=None
-    How columns are brought to one scale. If not tuned, 'auto'.""",
+scale : {'auto', 'none', 'standard', 'minmax', 'relevance', 'learned'}, default=None
+    How columns are brought to one scale. If none of these settings nor `weights` is given, a
+    labelled table of enough rows gets 'learned'. If not tuned, 'auto'.""",
     "table_vote": """\
-weights : {'uniform', 'distance', 'linear'}, default=None
-    How much each neighbour counts. If not tuned, 'uniform'.
+weights : {'uniform', 'distance', 'linear', 'exponential'}, default=None
+    How much each neighbour counts. If not tuned, 'uniform', or in a learned space 'exponential'.
 outside : {'empty', 'nearest', 'error'}, default=None
     What a query gets if no row is inside the radius. None is 'empty'.
 ties : {'nearest', 'lowest'}, default=None
@@ -147,6 +148,9 @@ group : column, default=None
     Rows that agree in this column, such as a patient's, never score each other.
 drop, categorical : column or list of columns, default=None
     Columns to leave out, and columns whose values are only equal or unequal.
+text : column, list of columns or 'none', default=None
+    Columns of free text, to compare by their words. None takes them if there is no other feature,
+    or if they clearly add to the others in a learned space.
 spellings : {'auto', 'merge', 'exact'}, default=None
     With 'merge', labels and categories such as 'Yes' and 'yes' are one. Otherwise they stay apart.
 missing : value, list of values or dict, default=None

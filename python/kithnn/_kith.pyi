@@ -60,7 +60,7 @@ class Model:
         labels: Table | None,
         ids: Table | None,
         dates: Table | None,
-        # label, id, group, time, drop, categorical, task, coordinates, plain_folds
+        # label, id, group, time, drop, categorical, text, task, coordinates, plain_folds
         options: tuple[
             str | None,
             str | None,
@@ -68,11 +68,13 @@ class Model:
             str | None,
             tuple[str, ...],
             tuple[str, ...],
+            tuple[str, ...],
             str,
             bool,
             bool,
         ],
         values: tuple[str | None, bool],  # spellings, keeps_sentinels
+        parameters: _Parameters,
         diagnostics: _Diagnostics,
         /,
     ) -> Model: ...

@@ -91,8 +91,10 @@ void kith_mapping_free(const void *start)
         return;
     pthread_mutex_lock(&mutex);
     struct mapping *entry = find(start);
-    munmap(atomic_exchange(&entry->start, NULL), entry->n_bytes);
-    close(entry->descriptor);
+    if (entry) {
+        munmap(atomic_exchange(&entry->start, NULL), entry->n_bytes);
+        close(entry->descriptor);
+    }
     pthread_mutex_unlock(&mutex);
 }
 

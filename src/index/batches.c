@@ -59,7 +59,8 @@ static kith_status search_batch(kith_batches *self, const kith_index_info *index
     const kith_run *run = &self->job->run;
     const kith_matrix queries = kith_matrix_slice(self->queries, self->first, self->n);
     /* The index has its own rows in an order that is faster to search in. */
-    bool are_all_rows = self->are_own && self->n == index->n_rows && index->n_removed == 0;
+    bool are_all_rows =
+        self->are_own && !self->are_moved && self->n == index->n_rows && index->n_removed == 0;
     kith_search_request request = {
         .queries = are_all_rows ? NULL : &queries,
         .first_query = self->first,

@@ -17,8 +17,9 @@
 typedef struct {
     const kith_index *index;
     const kith_matrix *queries;
-    bool are_own; /* they are all of the index's rows, each to be searched against the others */
-    size_t k;     /* 0 to go by the radius */
+    bool are_own;   /* they are all of the index's rows, each to be searched against the others */
+    bool are_moved; /* but from other places than they have in the index */
+    size_t k;       /* 0 to go by the radius */
     double radius;
     const double *radii;    /* if not NULL, one for each query in its place */
     kith_row_filter filter; /* for all of the queries */

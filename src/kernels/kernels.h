@@ -43,6 +43,11 @@ typedef struct {
  * of this many bytes. */
 enum { KITH_FLOAT_PAD = 16, KITH_CODE_PAD = 64 };
 
+static inline size_t kith_padded(size_t n)
+{
+    return (n + KITH_FLOAT_PAD - 1) / KITH_FLOAT_PAD * KITH_FLOAT_PAD;
+}
+
 /* 127 * 127 times this is below 2^31. */
 enum { KITH_MAX_CODE_WIDTH = 1 << 16 };
 
@@ -141,6 +146,54 @@ typedef struct {
     size_t n_rows, n_columns, row_step, column_step;
 } kith_floats;
 
+/* ---- Learning a space: the same bits from every table. Lengths are padded, as for floats. ---- */
+
+/* A multiple of one row of a table. */
+typedef struct {
+    uint32_t slot;
+    float weight;
+} kith_term;
+
+/* Adam's state (Kingma and Ba, 2015), with a Gaussian prior about 0. One item a parameter. */
+typedef struct {
+    size_t n;
+    float *values, *gradient, *momentum, *power;
+    const float *rates,
+        *precisions; /* the prior adds the value times its precision to the gradient */
+} kith_adam;
+
+/* Queries are weighed against the candidates so many at a time. */
+enum { KITH_SOFT_QUERIES = 4 };
+
+/* Points under Manhattan distance, an axis at a time. The candidates come first, and then the
+ * queries. */
+typedef struct {
+    const float *axes; /* `stride` values each */
+    size_t stride, n_candidates;
+    size_t n_numbers, n_axes; /* the axes after the numbers are categories */
+    const float *costs;       /* of a mismatch, for each axis */
+    /* A candidate counts only if its group differs from the query's, and its period is earlier. */
+    const float *groups, *periods;
+} kith_soft_points;
+
+typedef struct {
+    /* sums = the terms' total, over rows of `width`. */
+    void (*add_terms)(const kith_term *terms, size_t n_terms, const float *table, size_t width,
+                      float *sums);
+    /* Its transpose: adds each term's multiple of `values` to its row. */
+    void (*spread_terms)(const kith_term *terms, size_t n_terms, const float *values, size_t width,
+                         float *table);
+    /* One step, with the rates times `rate` and the precisions times `prior`. */
+    void (*adam)(const kith_adam *state, float rate, float prior);
+    /* For the queries from that point on, writes each candidate's exp(nearest distance - distance),
+     * or 0. */
+    void (*soft_weights)(const kith_soft_points *points, size_t first_query, float *weights);
+    /* From the derivative by each query's distance to each candidate, writes that by each point's
+     * place on one axis. For a category, the queries' items add up to that by its cost. */
+    void (*soft_gradient)(const kith_soft_points *points, size_t axis, const float *by_distance,
+                          float *by_place);
+} kith_learning_kernels;
+
 typedef struct {
     /* The norm of each weighted difference. */
     void (*distances)(const kith_pairs *pairs, kith_norm norm, double *distances);
@@ -188,6 +241,8 @@ typedef struct {
      * that order. */
     size_t (*pick)(const double *values, size_t n, double limit, bool lowest_first,
                    uint32_t *picks);
+
+    kith_learning_kernels learning;
 } kith_kernels;
 
 typedef struct {

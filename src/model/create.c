@@ -3,7 +3,7 @@
 #include "model/model.h"
 
 kith_status kith_model_from_table(const kith_table *table, const kith_schema_options *options,
-                                  bool sets_time_aside, kith_model **out, kith_error *error)
+                                  kith_trial_roles tried, kith_model **out, kith_error *error)
 {
     *out = NULL;
     KITH_SCOPED_MODEL *model = calloc(1, sizeof *model);
@@ -13,8 +13,7 @@ kith_status kith_model_from_table(const kith_table *table, const kith_schema_opt
     model->next_number = info->first_row + info->n_rows + 1;
     model->version = KITH_FILE_VERSION;
 
-    KITH_TRY(
-        kith_schema_infer(table, options, sets_time_aside, &model->schema, &model->rows, error));
+    KITH_TRY(kith_schema_infer(table, options, tried, &model->schema, &model->rows, error));
     KITH_TRY(kith_schema_fit(model->schema, options->diagnostics, &model->rows, error));
     const kith_column_map *columns = &model->rows.columns;
     model->tables[KITH_STORED_FEATURES] = kith_table_retain(columns->table);

@@ -1,6 +1,8 @@
 /* After the vote: shares become probabilities, and probabilities a class. */
 #include <math.h>
 
+#include "base/elementary.h"
+
 #include "base/number.h"
 #include "model/model.h"
 
@@ -47,7 +49,8 @@ void kith_model_prepare_decisions(kith_model *model)
     const size_t n_rows = model->rows.matrix.n_rows;
     model->positive = kith_find_positive(targets, applied);
     bool balances = applied->balanced && !applied->is_plain_vote;
-    if (!targets->classes || (!balances && applied->smoothing == 0 && applied->threshold == 0))
+    if (!targets->classes || (!balances && applied->smoothing == 0 && applied->threshold == 0 &&
+                              model->tuning.smoothing == 0))
         return;
     double *priors = kith_arena_zeroed(&model->memory, targets->n_classes, sizeof *priors);
     for (size_t row = 0; priors && row < n_rows; row++)
@@ -59,9 +62,15 @@ void kith_model_prepare_decisions(kith_model *model)
 
 void kith_model_probabilities(const kith_model *model, double *shares)
 {
-    const double smoothing = model->applied.smoothing;
-    for (size_t c = 0; smoothing > 0 && c < model->rows.targets.n_classes; c++)
+    const size_t n_classes = model->rows.targets.n_classes;
+    const double smoothing = model->applied.smoothing + model->tuning.smoothing;
+    for (size_t c = 0; smoothing > 0 && c < n_classes; c++)
         shares[c] = (shares[c] + smoothing * model->priors[c]) / (1 + smoothing);
+    if (model->tuning.sharpening == 0)
+        return;
+    for (size_t c = 0; c < n_classes; c++)
+        shares[c] = shares[c] > 0 ? model->tuning.sharpening * kith_log(shares[c]) : -INFINITY;
+    kith_softmax(shares, n_classes);
 }
 
 static double merit(const kith_model *model, const double *probabilities, int32_t c)

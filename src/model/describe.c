@@ -130,10 +130,10 @@ static kith_column_info describe_feature(const kith_model *model, const char *na
     return (kith_column_info){
         .name = name,
         .role =
-            rows->is_category && rows->is_category[feature] ? KITH_ROLE_CATEGORY : KITH_ROLE_NUMBER,
-        .weight = !model->is_fitted ? NAN
-                  : scale           ? kith_per_column_get(scale, feature)
-                                    : 1,
+            rows->is_category ? kith_schema_feature_role(model->schema, feature) : KITH_ROLE_NUMBER,
+        .weight = !model->is_fitted || kith_model_learned(model) ? NAN
+                  : scale ? kith_per_column_get(scale, feature)
+                          : 1,
         .table = model->tables[KITH_STORED_FEATURES],
         .column = rows->columns.table ? rows->columns.features[feature] : feature};
 }
@@ -169,7 +169,7 @@ kith_column_info kith_model_column(const kith_model *model, size_t column,
     }
     const char *name = kith_table_describe(schema->head)->columns[column].name;
     kith_role role = schema->roles[column];
-    if (role == KITH_ROLE_NUMBER || role == KITH_ROLE_CATEGORY)
+    if (kith_role_is_feature(role))
         return describe_feature(model, name, feature_of(schema, column));
     for (size_t i = 0; i < n_others; i++)
         if (others[i].role == role)
@@ -186,6 +186,10 @@ kith_named_row kith_model_row(const kith_model *model, size_t row, char buffer[2
 
 double kith_model_imputed_value(const kith_model *model, size_t feature)
 {
+    const kith_learned_space *learned = kith_model_learned(model);
+    for (size_t i = 0; learned && i < learned->n_numbers; i++)
+        if (learned->inputs[i].feature == feature)
+            return learned->inputs[i].median;
     const kith_transform *means = kith_transforms_find(&model->transforms, &kith_impute);
     return means ? kith_per_column_get(means, feature) : 0;
 }

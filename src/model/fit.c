@@ -11,6 +11,8 @@ static kith_status check_metric(const kith_model *model, kith_metric metric, kit
     if (traits->is_on_sphere && !model->schema->coordinates)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s needs %s read as coordinates", traits->name,
                          kith_rows_source(rows));
+    if (kith_model_is_of_texts(model))
+        return KITH_OK;
     for (size_t i = 0; !traits->takes_categories && rows->is_category && i < rows->matrix.n_columns;
          i++)
         if (rows->is_category[i]) {
@@ -53,6 +55,10 @@ kith_status kith_model_check_parameters(const kith_model *model, const kith_para
             error, KITH_ERR_ARGUMENT,
             KITH_CAUSE(.code = KITH_CODE_RELEVANCE_WITHOUT_LABELS, .setting = KITH_SETTING_SCALE),
             "scaling by relevance needs labels");
+    if (parameters->scale == KITH_SCALE_LEARNED && parameters->metric != KITH_MANHATTAN)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_METRIC),
+            "a learned space has Manhattan distance, not %s", kith_metric_name(parameters->metric));
     return check_metric(model, parameters->metric, error);
 }
 
@@ -98,6 +104,12 @@ kith_status kith_model_fit_transforms(kith_model *model, const kith_parameters *
     KITH_SCOPED(kith_fitting_end)
     kith_fitting fitting = {sample ? sample : &model->rows, raw_features(model).space, applied,
                             .run = run};
+    if (applied->scale == KITH_SCALE_LEARNED)
+        return kith_transforms_fit(&model->transforms, &kith_learned, &fitting, error);
+    if (kith_model_is_of_texts(model)) {
+        applied->scale = KITH_SCALE_NONE;
+        return kith_transforms_fit(&model->transforms, &kith_words_alone, &fitting, error);
+    }
     KITH_TRY(kith_scale_resolve(&fitting, &applied->scale, error));
     KITH_TRY(kith_transforms_fit(&model->transforms, &kith_impute, &fitting, error));
     if (applied->scale == KITH_SCALE_NONE)
@@ -118,6 +130,8 @@ static void find_space(kith_model *model)
 {
     kith_features features = kith_transforms_describe(&model->transforms, raw_features(model));
     model->space = features.space;
+    if (model->applied.weighting == KITH_WEIGHTS_EXPONENTIAL)
+        model->tuning = features.vote;
     if (!features.space.weights || features.n_weights == features.n_columns)
         return;
     double *weights = kith_arena_take(&model->memory, features.n_columns, sizeof *weights);
@@ -126,21 +140,18 @@ static void find_space(kith_model *model)
     model->space.weights = weights;
 }
 
-/* A space that was fitted to the targets hides a remote value in a column that says little of them.
- * To reject queries, such a model gets a plain one beside it. */
-static kith_status make_plain_model(kith_model *model, const kith_run *run, kith_error *error)
+kith_status kith_model_standardise(const kith_model *model, const kith_run *run, kith_model **out,
+                                   kith_error *error)
 {
     const kith_parameters *applied = &model->applied;
-    if (applied->scale < KITH_SCALE_RELEVANCE)
-        return KITH_OK;
     const kith_parameters plain = {.k = 1,
                                    .metric = applied->metric,
                                    .p = applied->p,
                                    .scale = KITH_SCALE_STANDARD,
                                    .ties = KITH_TIES_LOWEST};
-    KITH_TRY(kith_model_derive(model, NULL, &model->plain, error));
-    KITH_TRY(kith_model_fit_transforms(model->plain, &plain, NULL, run, error));
-    return kith_model_build_index(model->plain, model->memory_bytes, run, error);
+    KITH_TRY(kith_model_derive(model, NULL, out, error));
+    KITH_TRY(kith_model_fit_transforms(*out, &plain, NULL, run, error));
+    return kith_model_build_index(*out, model->memory_bytes, run, error);
 }
 
 kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const kith_run *run,
@@ -180,7 +191,8 @@ kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const
                                      &model->distinct, error));
     if (applied->reject == 0)
         return KITH_OK;
-    KITH_TRY(make_plain_model(model, run, error));
+    if (applied->scale >= KITH_SCALE_RELEVANCE)
+        KITH_TRY(kith_model_standardise(model, run, &model->plain, error));
     return kith_model_find_reject_limit(model, run, error);
 }
 

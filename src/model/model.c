@@ -88,6 +88,7 @@ void kith_model_free(kith_model *model)
     kith_model_free(model->plain);
     kith_index_free(model->index);
     kith_index_free(model->distinct.index);
+
     kith_arena_release(&model->memory);
     kith_transforms_clear(&model->transforms);
     kith_transforms_clear(&model->frozen);

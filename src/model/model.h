@@ -11,7 +11,7 @@
 #include "model/vote.h"
 #include "schema/schema.h"
 #include "table/part.h"
-#include "transform/transform.h"
+#include "transform/learned/learned.h"
 
 /* The tables in which a model keeps its rows' original values. */
 enum {
@@ -47,12 +47,32 @@ struct kith_model {
     size_t memory_bytes;
     kith_index *index;
     kith_distinct distinct;
-    const double *priors; /* each class's share of the rows; NULL if votes go as they are */
-    int32_t positive;     /* or KITH_NO_CLASS */
-    kith_model *plain;    /* in which rejecting measures, if not in this one; else NULL */
-    double reject_limit;  /* of a query's mean distance from its neighbours */
-    kith_arena memory;    /* of those */
+    kith_vote_tuning tuning; /* zeroed unless the vote is the one that its space was learned for */
+    const double *priors;    /* each class's share of the rows; NULL if votes go as they are */
+    int32_t positive;        /* or KITH_NO_CLASS */
+    kith_model *plain;       /* in which rejecting measures, if not in this one; else NULL */
+    double reject_limit;     /* of a query's mean distance from its neighbours */
+    kith_arena memory;       /* of those */
 };
+
+/* NULL unless its space is learned. */
+static inline const kith_learned_space *kith_model_learned(const kith_model *model)
+{
+    return (const kith_learned_space *)kith_transforms_find(&model->transforms, &kith_learned);
+}
+
+/* For a learned space whose k was left to Kith. Each row keeps that many others. */
+static inline size_t kith_learned_k(size_t n_rows)
+{
+    return kith_min(KITH_LEARNED_VOTERS, kith_max(n_rows, 2) - 1);
+}
+
+/* Whether k is that, and so follows the number of rows. */
+static inline bool kith_model_has_learned_k(const kith_model *model)
+{
+    return kith_model_learned(model) && !model->shrinkage.pruning &&
+           model->applied.k == kith_learned_k(model->rows.matrix.n_rows) && !model->asked.k;
+}
 
 /* Whether rows at the k-th distance share the places that are left. */
 static inline bool kith_model_shares_ties(const kith_model *model)
@@ -63,9 +83,9 @@ static inline bool kith_model_shares_ties(const kith_model *model)
 
 /* ---- create.c ---- */
 
-/* kith_model_create itself is in tasks/, as it tries whether the time should be set aside. */
+/* kith_model_create itself is in tasks/, as it tries which texts and times are worth keeping. */
 kith_status kith_model_from_table(const kith_table *table, const kith_schema_options *options,
-                                  bool sets_time_aside, kith_model **out, kith_error *error);
+                                  kith_trial_roles tried, kith_model **out, kith_error *error);
 
 /* ---- model.c ---- */
 
@@ -126,6 +146,11 @@ static inline bool kith_model_has_dates(const kith_model *model)
     return model->schema && !model->shrinkage.holds_points && kith_schema_has_dates(model->schema);
 }
 
+static inline bool kith_model_is_of_texts(const kith_model *model)
+{
+    return model->rows.vocabulary && kith_schema_is_of_texts(model->schema);
+}
+
 /* What auto means for this model, if its values do not matter to that; else `scale`. */
 kith_scale kith_model_default_scale(const kith_model *model, kith_scale scale);
 
@@ -141,6 +166,11 @@ kith_status kith_model_keep_transforms(kith_model *model, const kith_parameters 
 
 /* The last step: transforms the rows and indexes them. */
 kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const kith_run *run,
+                                   kith_error *error);
+
+/* Derives an indexed model of standardised columns. A space that was fitted to the targets cannot
+ * tell how remote a row is: it hides a value beyond the training range, or in a weak column. */
+kith_status kith_model_standardise(const kith_model *model, const kith_run *run, kith_model **out,
                                    kith_error *error);
 
 /* Exchanges the fits and the indexes of a model and of one that has a view of its rows. */
@@ -199,15 +229,10 @@ kith_status kith_model_assemble(kith_model *model, kith_error *error);
 kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
                                const kith_rows *added, kith_model **out, kith_error *error);
 
-/* ---- update.c ---- */
+/* ---- ids.c ---- */
 
-/* As kith_model_add and kith_model_remove, but they give a new model, which borrows nothing. */
-kith_status kith_model_with_rows(const kith_model *model, const kith_table *table,
-                                 const kith_update_options *options, kith_model **out,
-                                 kith_error *error);
-kith_status kith_model_without_rows(const kith_model *model, const char *const *ids, size_t n_ids,
-                                    const kith_update_options *options, kith_model **out,
-                                    kith_error *error);
+/* Adds the rows' ids, or else their numbers. Fails on one that is missing, or is there already. */
+kith_status kith_rows_collect_ids(const kith_rows *rows, kith_dictionary *ids, kith_error *error);
 
 /* That the rows, if they have ids, could be saved: none is missing, and all differ. */
 kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error);
@@ -249,6 +274,9 @@ typedef struct {
 /* Transforms the rows. Close the queries even after a failure. */
 kith_status kith_queries_open(const kith_model *model, const kith_rows *rows, const kith_run *run,
                               kith_queries *queries, kith_error *error);
+/* Likewise for all of the model's own rows. Set the search's `are_own`, or a filter. */
+kith_status kith_queries_open_own(const kith_model *model, const kith_run *run,
+                                  kith_queries *queries, kith_error *error);
 void kith_queries_close(kith_queries *queries);
 #define KITH_SCOPED_QUERIES KITH_SCOPED(kith_queries_close) kith_queries
 

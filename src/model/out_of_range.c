@@ -39,7 +39,7 @@ static void set_ranges(const kith_model *model, const kith_transforms *with_ends
         widest = counts ? fmax(widest, ranges[c].margin) : widest;
     }
     /* Unscaled columns share a unit: a bright pixel at the dark rim of an image is no surprise. */
-    for (size_t c = 0; !scale && c < n_columns; c++)
+    for (size_t c = 0; !scale && !kith_model_learned(model) && c < n_columns; c++)
         ranges[c].margin = fmax(ranges[c].margin, widest);
 }
 

@@ -19,8 +19,32 @@ static bool gives_neighbours(const kith_parameters *parameters)
         to->given |= KITH_GIVEN(setting);                                                          \
     }
 
+static bool gives(const kith_parameters *parameters, kith_setting setting, unsigned value)
+{
+    return value || parameters->given & KITH_GIVEN(setting);
+}
+
+/* A learned space brings its metric and its weighting, and what suited it suits no other space. */
+static void change_space(const kith_parameters *over, kith_parameters *to)
+{
+    const bool was_learned = to->scale == KITH_SCALE_LEARNED;
+    const bool is_learned = gives(over, KITH_SETTING_SCALE, over->scale)
+                                ? over->scale == KITH_SCALE_LEARNED
+                                : was_learned && (!gives(over, KITH_SETTING_METRIC, over->metric) ||
+                                                  over->metric == KITH_MANHATTAN);
+    if (is_learned == was_learned)
+        return;
+    kith_parameters_reopen(to, KITH_TUNABLE);
+    if (is_learned) {
+        to->given |= KITH_GIVEN(KITH_SETTING_METRIC) | KITH_GIVEN(KITH_SETTING_WEIGHTING);
+        to->metric = KITH_MANHATTAN;
+        to->weighting = KITH_WEIGHTS_EXPONENTIAL;
+    }
+}
+
 static void lay_over(const kith_parameters *over, kith_parameters *to)
 {
+    change_space(over, to);
     if (gives_neighbours(over)) {
         to->k = over->k;
         to->radius = over->k ? 0 : over->radius;
@@ -62,6 +86,13 @@ kith_parameters kith_parameters_merge(const kith_parameters *base, const kith_pa
 uint64_t kith_parameters_open(const kith_parameters *parameters)
 {
     return gives_neighbours(parameters) ? 0 : KITH_TUNABLE & ~parameters->given;
+}
+
+bool kith_parameters_may_learn(const kith_parameters *parameters)
+{
+    const kith_parameters merged = kith_parameters_merge(NULL, parameters);
+    return merged.scale == KITH_SCALE_LEARNED ||
+           (kith_parameters_open(&merged) == KITH_TUNABLE && merged.algorithm != KITH_LSH);
 }
 
 void kith_parameters_reopen(kith_parameters *parameters, uint64_t open)

@@ -19,6 +19,10 @@ kith_parameters kith_parameters_merge(const kith_parameters *base, const kith_pa
  */
 uint64_t kith_parameters_open(const kith_parameters *parameters);
 
+/* Whether a space is to be learned, if the rows suit that. They may be NULL, and need no merging.
+ */
+bool kith_parameters_may_learn(const kith_parameters *parameters);
+
 /* Leaves these settings to be tuned again, and k with them, unless there are none. */
 void kith_parameters_reopen(kith_parameters *parameters, uint64_t open);
 

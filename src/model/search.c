@@ -21,8 +21,7 @@ kith_status kith_model_match(const kith_model *model, const kith_table *table, k
                                                                 : KITH_ROLE_LEFT_OUT;
     for (size_t i = 0; i < map->n_features; i++)
         if (map->features[i] < n_columns)
-            roles[map->features[i]] =
-                kith_schema_is_category(model->schema, i) ? KITH_ROLE_CATEGORY : KITH_ROLE_NUMBER;
+            roles[map->features[i]] = kith_schema_feature_role(model->schema, i);
     return KITH_OK;
 }
 
@@ -53,9 +52,10 @@ kith_status kith_queries_open(const kith_model *model, const kith_rows *rows, co
     kith_run quiet = kith_run_without_progress(run);
     /* Sparse files state no width, so queries may have features that no training row uses. */
     kith_matrix *matrix = &queries->rows.matrix;
-    if (model->schema && kith_matrix_is_sparse(matrix))
+    const bool may_differ = model->schema && kith_matrix_is_sparse(matrix);
+    if (may_differ)
         matrix->n_columns = kith_max(matrix->n_columns, model->points.n_columns);
-    if (model->schema && matrix->n_columns > model->points.n_columns) {
+    if (may_differ && matrix->n_columns > model->points.n_columns) {
         KITH_TRY(kith_model_derive(model, NULL, &queries->widened, error));
         queries->widened->rows.matrix.n_columns = matrix->n_columns;
         KITH_TRY(kith_model_keep_transforms(queries->widened, &model->applied, model, error));
@@ -64,6 +64,15 @@ kith_status kith_queries_open(const kith_model *model, const kith_rows *rows, co
     }
     return kith_transforms_apply(&model->transforms, &queries->rows, &quiet, &queries->points,
                                  &queries->rows.memory, error);
+}
+
+kith_status kith_queries_open_own(const kith_model *model, const kith_run *run,
+                                  kith_queries *queries, kith_error *error)
+{
+    kith_rows rows = kith_rows_view(&model->rows);
+    rows.are_left_out = kith_model_learned(model);
+    *queries = (kith_queries){model, rows, .points = model->points};
+    return rows.are_left_out ? kith_queries_open(model, &rows, run, queries, error) : KITH_OK;
 }
 
 void kith_queries_close(kith_queries *queries)
@@ -83,6 +92,7 @@ kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job
     const kith_model *model = queries->model;
     return (kith_batches){.index = model->index,
                           .queries = &queries->points,
+                          .are_moved = queries->rows.are_left_out,
                           .k = k,
                           .radius = model->applied.radius,
                           .memory_bytes = model->memory_bytes,
@@ -109,11 +119,13 @@ kith_status kith_model_search(const kith_model *model, const kith_table *table,
         return kith_fail(error, KITH_ERR_ARGUMENT, "the search has nowhere to put its lists");
     KITH_TRY(kith_model_check_indexed(model, error));
     KITH_SCOPED_ROWS rows = {0};
-    KITH_SCOPED_QUERIES queries = {model, kith_rows_view(&model->rows), .points = model->points};
+    KITH_SCOPED_QUERIES queries = {0};
     if (table) {
         kith_input input = {table, .diagnostics = options->diagnostics};
         KITH_TRY(kith_model_encode(model, &input, &options->run, &rows, error));
         KITH_TRY(kith_queries_open(model, &rows, &options->run, &queries, error));
+    } else {
+        KITH_TRY(kith_queries_open_own(model, &options->run, &queries, error));
     }
     size_t k = options->k ? options->k : model->applied.k, n_rows = model->points.n_rows - !table;
     if (k > n_rows)

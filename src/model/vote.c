@@ -8,7 +8,7 @@
 
 const char *kith_weighting_name(kith_weighting weighting)
 {
-    static const char *const names[] = {"uniform", "distance", "linear"};
+    static const char *const names[] = {"uniform", "distance", "linear", "exponential"};
     return (unsigned)weighting < KITH_N_WEIGHTINGS ? names[weighting] : NULL;
 }
 

@@ -6,6 +6,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/elementary.h"
+
 bool kith_voters_find(kith_voters *voters, const kith_neighbourhood *near, size_t k,
                       const kith_targets *targets)
 {
@@ -63,6 +65,9 @@ void kith_voters_weigh(kith_voters *voters, const double *distances, double edge
     bool slopes = is_linear(weighting, distances, edge);
     if (weighting == KITH_WEIGHTS_DISTANCE)
         weigh_by_distance(voters, distances);
+    else if (weighting == KITH_WEIGHTS_EXPONENTIAL)
+        for (size_t i = 0; i < voters->n; i++)
+            voters->weights[i] = kith_exp(distances[0] - distances[i]);
     else
         for (size_t i = 0; i < voters->n; i++)
             voters->weights[i] = slopes ? edge - distances[i] : 1;

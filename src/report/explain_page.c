@@ -45,7 +45,7 @@ static void write_lead(kith_page *page, const kith_explanation *why)
     if (why->n_imputed > 0)
         kith_page_write(
             page,
-            "<p class=\"warning\">This row lacks %n number%S, for which the training mean "
+            "<p class=\"warning\">This row lacks %n number%S, for which the training average "
             "stood in.</p>\n",
             why->n_imputed, kith_plural(why->n_imputed));
 }

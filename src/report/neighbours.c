@@ -98,7 +98,8 @@ static void write_table(kith_page *page, const kith_explanation *why, size_t n_s
     }
     kith_page_table_end(page);
     if (has_imputed)
-        kith_page_markup(page, "<p class=\"note\">* Missing, so the training mean stood in.</p>\n");
+        kith_page_markup(page,
+                         "<p class=\"note\">* Missing, so the training average stood in.</p>\n");
 }
 
 void kith_neighbours_write(kith_page *page, const kith_explanation *why, size_t max_neighbours,

@@ -234,8 +234,8 @@ kith_status kith_fail_bad_numbers(const kith_table *table, size_t column, bool i
 kith_status kith_fail_free_text(const kith_table *table, const kith_list *columns,
                                 kith_error *error)
 {
-    return kith_fail(error, KITH_ERR_DATA,
-                     "%s has no features but free text (column %s), which needs vectorising first: "
-                     "Kith's examples/spam.py shows how in Python, with TF-IDF",
-                     kith_table_describe(table)->source, columns->phrase.text);
+    return kith_fail_because(
+        error, KITH_ERR_DATA, KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_TEXT),
+        "%s has no features but text that is mostly distinct, in column%s %s",
+        kith_table_describe(table)->source, kith_plural(columns->n_items), columns->phrase.text);
 }

@@ -68,6 +68,8 @@ kith_status kith_schema_fit(kith_schema *schema, kith_diagnostics *diagnostics, 
         KITH_TRY(kith_targets_encode(schema, &schema->classes, &input, rows, error));
     if (map->table)
         KITH_TRY(kith_features_encode(schema, schema->levels, &input, rows, error));
+    if (map->table && schema->has_texts)
+        KITH_TRY(kith_texts_encode(schema, &schema->vocabulary, rows, error));
     if (map->group.table)
         KITH_TRY(encode_groups(rows, diagnostics, error));
     return kith_rows_check_files(rows, error);
@@ -82,5 +84,7 @@ kith_status kith_schema_encode(const kith_schema *schema, const kith_input *inpu
     if (input->purpose != KITH_AS_QUERIES && schema->task != KITH_TASK_AUTO)
         KITH_TRY(kith_targets_encode(schema, NULL, input, rows, error));
     KITH_TRY(kith_features_encode(schema, NULL, input, rows, error));
+    if (schema->vocabulary.starts)
+        KITH_TRY(kith_texts_encode(schema, NULL, rows, error));
     return kith_rows_check_files(rows, error);
 }

@@ -28,4 +28,10 @@ kith_status kith_features_encode(const kith_schema *schema, kith_levels *learned
 double kith_schema_read_number(const kith_schema *schema, size_t training_column,
                                kith_column_ref column, size_t row);
 
+/* ---- text/tfidf.c ---- */
+
+/* Sets the words of such rows. For training rows, `learned` is the schema's vocabulary. */
+kith_status kith_texts_encode(const kith_schema *schema, kith_vocabulary *learned, kith_rows *rows,
+                              kith_error *error);
+
 #endif

@@ -88,7 +88,8 @@ static bool encode_categories(feature_encoder *self)
             KITH_ROLE_CATEGORY,
             .known = self->learned ? NULL : &self->schema->levels[i],
             .added = self->learned ? &self->learned[i] : &unknown,
-            .diagnostics = self->diagnostics,
+            /* Texts are expected to be new. */
+            .diagnostics = kith_schema_is_text(self->schema, i) ? NULL : self->diagnostics,
             .matching = self->schema->matchings[i],
             .training = self->learned
                             ? NULL
@@ -237,7 +238,7 @@ static void diagnose_gaps(const feature_encoder *self)
     kith_occurrences_report(
         diagnostics, kith_column_occurrences(diagnostics, KITH_CODE_IMPUTED, whole), KITH_CHOICE,
         KITH_CAUSE(.code = KITH_CODE_IMPUTED, .setting = KITH_SETTING_DROP),
-        "%s: the training mean stands in for %zu missing number%s, in column%s %s", map->source,
+        "%s: the training average stands in for %zu missing number%s, in column%s %s", map->source,
         n_gaps, kith_plural(n_gaps), kith_plural(gapped.n_items), gapped.phrase.text);
     kith_occurrences *seen = kith_column_occurrences(diagnostics, KITH_CODE_NO_NUMBERS, whole);
     if (empty.n_items)

@@ -8,6 +8,7 @@
 typedef enum {
     ROLE_OPEN, /* a feature, unless something speaks against it */
     ROLE_CATEGORY,
+    ROLE_TEXT,
     ROLE_COORDINATE,
     ROLE_LABEL,
     ROLE_GROUP,
@@ -27,7 +28,7 @@ typedef struct {
     kith_tentative_role *roles;
     size_t id_column; /* the one of the ids that names the rows, or KITH_NO_COLUMN */
     bool is_longitude_first, is_group_inferred;
-    bool sets_time_aside;
+    kith_trial_roles tried;
     kith_row_structure structure; /* starts with the time column, if that was given */
 } kith_role_inference;
 
@@ -62,6 +63,12 @@ kith_status kith_matching_choose(kith_column_ref column, const kith_schema_optio
 /* Gives a schema whose task is settled the sentinels of its training table. */
 kith_status kith_sentinels_find(kith_schema *schema, const kith_table *table,
                                 kith_diagnostics *diagnostics, kith_error *error);
+
+/* ---- text/choose.c ---- */
+
+/* Makes texts of the open columns that are prose, if they were found useful or if nothing else is
+ * left to go by. */
+void kith_texts_choose(kith_role_inference *self);
 
 /* ---- time.c ---- */
 

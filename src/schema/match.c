@@ -95,8 +95,8 @@ static kith_status pair_by_position(matcher *self, kith_error *error)
         return fail_memory(self, error);
     for (size_t c = 0, next = 0; c < full; c++) {
         kith_role role = schema->roles[c];
-        bool is_present = width == full || role == KITH_ROLE_NUMBER || role == KITH_ROLE_CATEGORY ||
-                          (lacks_label && role != KITH_ROLE_LABEL);
+        bool is_present =
+            width == full || kith_role_is_feature(role) || (lacks_label && role != KITH_ROLE_LABEL);
         next += next == self->named_label;
         self->partners[c] = is_present ? next++ : KITH_NO_COLUMN;
     }

@@ -72,6 +72,8 @@ static kith_status apply_settings(kith_role_inference *self, kith_error *error)
         self->structure.time_column = column + 1;
     }
     KITH_TRY(give_roles(self, KITH_SETTING_DROP, options->drop, ROLE_DROPPED, error));
+    if (options->text && !is_none(*options->text))
+        KITH_TRY(give_roles(self, KITH_SETTING_TEXT, options->text, ROLE_TEXT, error));
     return give_roles(self, KITH_SETTING_CATEGORICAL, options->categorical, ROLE_CATEGORY, error);
 }
 
@@ -162,7 +164,7 @@ static void drop_useless(kith_role_inference *self, kith_list *free_text)
                       "left out as empty: %s", empty.phrase.text);
     if (free_text->n_items)
         kith_diagnose(diagnostics, KITH_CHOICE,
-                      KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_CATEGORICAL),
+                      KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_TEXT),
                       "left out as text that is mostly distinct: %s", free_text->phrase.text);
 }
 
@@ -187,6 +189,7 @@ static void diagnose_units(const kith_role_inference *self)
 static kith_status choose_features(kith_role_inference *self, kith_error *error)
 {
     kith_list free_text = {0}, text = {0};
+    kith_texts_choose(self);
     KITH_TRY(check_numbers(self, error));
     drop_useless(self, &free_text);
     diagnose_units(self);
@@ -196,7 +199,7 @@ static kith_status choose_features(kith_role_inference *self, kith_error *error)
             self->roles[c] = ROLE_CATEGORY;
             kith_list_add(&text, kith_column_phrase(self->table, c));
         }
-        has_features |= self->roles[c] == ROLE_OPEN || self->roles[c] == ROLE_CATEGORY;
+        has_features |= self->roles[c] <= ROLE_TEXT;
     }
     if (text.n_items)
         kith_diagnose(self->options->diagnostics, KITH_CHOICE,
@@ -267,6 +270,8 @@ static kith_role final_role(const kith_role_inference *self, size_t column)
         return coordinates ? KITH_ROLE_LEFT_OUT : KITH_ROLE_NUMBER;
     case ROLE_CATEGORY:
         return coordinates ? KITH_ROLE_LEFT_OUT : KITH_ROLE_CATEGORY;
+    case ROLE_TEXT:
+        return coordinates ? KITH_ROLE_LEFT_OUT : KITH_ROLE_TEXT;
     case ROLE_COORDINATE:
         return KITH_ROLE_NUMBER;
     case ROLE_LABEL:
@@ -339,7 +344,7 @@ static kith_status choose_rules(kith_schema *schema, const kith_schema_options *
 }
 
 kith_status kith_schema_infer(const kith_table *table, const kith_schema_options *options,
-                              bool sets_time_aside, kith_schema **schema, kith_rows *rows,
+                              kith_trial_roles tried, kith_schema **schema, kith_rows *rows,
                               kith_error *error)
 {
     const kith_table_info *info = kith_table_describe(table);
@@ -357,7 +362,7 @@ kith_status kith_schema_infer(const kith_table *table, const kith_schema_options
                                 options,
                                 info->has_header ? kith_column_keys_create(table) : NULL,
                                 .id_column = KITH_NO_COLUMN,
-                                .sets_time_aside = sets_time_aside};
+                                .tried = tried};
     kith_status status = infer_roles(&self, schema, error);
     kith_column_keys_free(self.keys);
     KITH_TRY(status);

@@ -39,6 +39,7 @@ kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_l
                            kith_rows *subset, kith_error *error)
 {
     *subset = (kith_rows){.is_category = rows->is_category,
+                          .vocabulary = rows->vocabulary,
                           .targets = rows->targets,
                           .relations = rows->relations,
                           .columns = rows->columns,
@@ -55,7 +56,9 @@ kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_l
     KITH_SCOPED_BLOCK size_t *renumbered = /* from 1 */
         kith_allocate_zeroed(groups ? rows->matrix.n_rows : 0, sizeof *renumbered);
     if (memory->failed || !renumbered ||
-        !kith_matrix_gather(&rows->matrix, list, n_listed, &subset->matrix, memory))
+        !kith_matrix_gather(&rows->matrix, list, n_listed, &subset->matrix, memory) ||
+        (rows->vocabulary &&
+         !kith_matrix_gather(&rows->words, list, n_listed, &subset->words, memory)))
         return kith_fail_memory(error, "to copy %zu rows", n_listed);
 
     for (size_t i = 0; i < n_listed; i++)
@@ -78,6 +81,8 @@ kith_rows kith_rows_slice(const kith_rows *rows, size_t first, size_t n_rows)
     if (n_rows == rows->matrix.n_rows)
         return view;
     view.matrix = kith_matrix_slice(&rows->matrix, first, n_rows);
+    if (rows->vocabulary)
+        view.words = kith_matrix_slice(&rows->words, first, n_rows);
     view.targets = kith_targets_from(rows->targets, first);
     view.groups = NULL;
     view.times = view.relations.instants = NULL;
@@ -85,6 +90,21 @@ kith_rows kith_rows_slice(const kith_rows *rows, size_t first, size_t n_rows)
     if (view.table_rows)
         view.table_rows += first;
     return view;
+}
+
+kith_words kith_rows_words(const kith_rows *rows, size_t row, size_t feature)
+{
+    if (kith_rows_count_words(rows, feature) == 0)
+        return (kith_words){0};
+    const kith_stored_row all = kith_matrix_stored(&rows->words, row);
+    const size_t *starts = rows->vocabulary->starts + feature;
+    size_t first = 0, end = all.n;
+    while (first < end && kith_stored_column(all, first) < starts[0])
+        first++;
+    while (first < end && kith_stored_column(all, end - 1) >= starts[1])
+        end--;
+    return (kith_words){end - first, all.columns + first, (const float *)all.values + first,
+                        (int32_t)starts[0]};
 }
 
 const char *kith_rows_source(const kith_rows *rows)
@@ -212,4 +232,14 @@ kith_status kith_rows_check_files(const kith_rows *rows, kith_error *error)
 {
     KITH_TRY(kith_table_check_file(rows->columns.table, error));
     return kith_table_check_file(rows->columns.label.table, error);
+}
+
+void kith_class_priors(const kith_targets *targets, size_t n_rows, double *priors)
+{
+    for (size_t c = 0; c < targets->n_classes; c++)
+        priors[c] = 0.5;
+    for (size_t row = 0; row < n_rows; row++)
+        priors[targets->classes[row]]++;
+    for (size_t c = 0; c < targets->n_classes; c++)
+        priors[c] /= (double)n_rows + 0.5 * (double)targets->n_classes;
 }

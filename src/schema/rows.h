@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/diagnostics.h"
+#include "schema/text/vocabulary.h"
 
 /* A column of some table. Zeroed, there is none. */
 typedef struct {
@@ -78,15 +79,22 @@ typedef struct {
     const double *instants;   /* each row's own time, of which `times` are the periods */
 } kith_relations;
 
+/* Writes each class's share of the rows, counting half a row more for each so that none is 0. */
+void kith_class_priors(const kith_targets *targets, size_t n_rows, double *priors);
+
 /* Rows borrow their tables, and a subset or a view borrows from the rows that it was made from. */
 typedef struct {
     kith_matrix matrix;      /* NaN is a missing number; a category is a code, and never NaN */
     const bool *is_category; /* one flag a column, or NULL if none is set */
+    /* A text is a category in the matrix, and has its TF-IDF vector here. Zeroed without texts. */
+    kith_matrix words;
+    const kith_vocabulary *vocabulary;
     kith_targets targets;
     /* Which rows may judge each other, in scoring, tuning and calibration. Either may be NULL. */
     const size_t *groups; /* numbered from 0 by first appearance: never a row of its own group */
     const double *times;  /* finite keys: only rows of a lower one */
     kith_relations relations;
+    bool are_left_out; /* they are a model's own, to be placed as if it had never seen them */
 
     kith_column_map columns;  /* zeroed for bare arrays */
     const size_t *table_rows; /* of each row; NULL if they count up from `first_row` */
@@ -120,6 +128,23 @@ static inline bool kith_rows_are_labelled(const kith_rows *rows)
 {
     return rows->targets.classes || rows->targets.values;
 }
+
+/* The size of a feature's vocabulary; 0 unless it is a text. */
+static inline size_t kith_rows_count_words(const kith_rows *rows, size_t feature)
+{
+    const size_t *starts = rows->vocabulary ? rows->vocabulary->starts : NULL;
+    return starts ? starts[feature + 1] - starts[feature] : 0;
+}
+
+/* One text's vector. */
+typedef struct {
+    size_t n;
+    const int32_t *codes; /* ascending, from the feature's `first_code` on */
+    const float *weights;
+    int32_t first_code;
+} kith_words;
+
+kith_words kith_rows_words(const kith_rows *rows, size_t row, size_t feature);
 
 static inline size_t kith_rows_table_row(const kith_rows *rows, size_t row)
 {

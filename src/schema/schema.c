@@ -19,7 +19,7 @@ const char *kith_spellings_name(kith_spellings spellings)
 const char *kith_role_name(kith_role role)
 {
     static const char *const names[] = {"left out", "number", "category", "label",
-                                        "id",       "group",  "time"};
+                                        "id",       "group",  "time",     "text"};
     return (unsigned)role < KITH_N_ROLES ? names[role] : NULL;
 }
 
@@ -37,6 +37,7 @@ void kith_schema_free(kith_schema *schema)
     for (size_t i = 0; schema->levels && i < schema->n_features; i++)
         kith_levels_release(&schema->levels[i]);
     kith_levels_release(&schema->classes);
+    kith_vocabulary_release(&schema->vocabulary);
     kith_table_free(schema->head);
     kith_arena_release(&schema->memory);
     free(schema);
@@ -62,7 +63,8 @@ static bool index_roles(kith_schema *schema, size_t n_columns, bool *has_categor
             *single[role] = c;
         else if (role != KITH_ROLE_LEFT_OUT && role != KITH_ROLE_TIME)
             schema->features[schema->n_features++] = c;
-        *has_categories |= role == KITH_ROLE_CATEGORY;
+        *has_categories |= role == KITH_ROLE_CATEGORY || role == KITH_ROLE_TEXT;
+        schema->has_texts |= role == KITH_ROLE_TEXT;
     }
     return schema->coordinates ? schema->n_features == 2 && !*has_categories
                                : schema->n_features > 0;
@@ -100,7 +102,7 @@ kith_status kith_schema_create(const kith_table *table, const kith_role *roles, 
         if (memory->failed)
             return fail_memory(info->source, error);
         for (size_t i = 0; i < schema->n_features; i++)
-            schema->is_category[i] = roles[schema->features[i]] == KITH_ROLE_CATEGORY;
+            schema->is_category[i] = roles[schema->features[i]] != KITH_ROLE_NUMBER;
     }
 
     if (info->n_rows == 0) {
@@ -202,4 +204,12 @@ bool kith_schema_is_id_category(const kith_schema *schema, size_t feature)
 {
     return kith_schema_count_levels(schema, feature) > KITH_FEW_IDS &&
            kith_name_has_word(kith_column_at(schema->head, schema->features[feature])->name, "id");
+}
+
+bool kith_schema_is_of_texts(const kith_schema *schema)
+{
+    for (size_t i = 0; schema && i < schema->n_features; i++)
+        if (!kith_schema_is_text(schema, i))
+            return false;
+    return schema;
 }

@@ -44,6 +44,8 @@ typedef struct {
     kith_matching class_matching;
     kith_levels *levels; /* of each feature, or NULL if none is a category */
     kith_levels classes;
+    bool has_texts;
+    kith_vocabulary vocabulary;
     kith_arena memory;
 } kith_schema;
 
@@ -56,6 +58,22 @@ static inline const char *kith_schema_source(const kith_schema *schema)
 static inline bool kith_schema_is_category(const kith_schema *schema, size_t feature)
 {
     return schema->is_category && feature < schema->n_features && schema->is_category[feature];
+}
+
+static inline bool kith_role_is_feature(kith_role role)
+{
+    return role == KITH_ROLE_NUMBER || role == KITH_ROLE_CATEGORY || role == KITH_ROLE_TEXT;
+}
+
+static inline kith_role kith_schema_feature_role(const kith_schema *schema, size_t feature)
+{
+    return feature < schema->n_features ? schema->roles[schema->features[feature]]
+                                        : KITH_ROLE_NUMBER;
+}
+
+static inline bool kith_schema_is_text(const kith_schema *schema, size_t feature)
+{
+    return kith_schema_feature_role(schema, feature) == KITH_ROLE_TEXT;
 }
 
 /* Of a training column, which may be KITH_NO_COLUMN; NaN if it has none. */
@@ -91,10 +109,19 @@ KITH_DEFINE_RELEASE(kith_schema)
 
 /* Whatever makes a schema leaves it to be freed, even if it fails. Diagnostics may be NULL. */
 
+/* What only a trial of the rows can tell of their roles. */
+typedef struct {
+    bool sets_time_aside;       /* the column that orders the rows in time is no feature */
+    const bool *is_useful_text; /* of each column, beside other features; NULL if none is */
+} kith_trial_roles;
+
+/* Whether a column reads like sentences or titles, and not like codes or a few fixed phrases. */
+bool kith_column_is_prose(const kith_table *table, size_t column);
+
 /* Gives roles to the columns of a training table, settles the task, and starts `rows` with their
- * column map. The column that orders the rows in time is a feature unless `sets_time_aside`. */
+ * column map. */
 kith_status kith_schema_infer(const kith_table *table, const kith_schema_options *options,
-                              bool sets_time_aside, kith_schema **schema, kith_rows *rows,
+                              kith_trial_roles tried, kith_schema **schema, kith_rows *rows,
                               kith_error *error);
 
 /* An unfitted schema with these roles, which are checked: KITH_ERR_DATA means that they contradict
@@ -151,6 +178,9 @@ const char *kith_schema_level_name(const kith_schema *schema, size_t feature, si
 
 /* Whether all features are measurements, as an array's are. */
 bool kith_schema_is_of_measurements(const kith_schema *schema);
+
+/* Whether all features are texts. `schema` may be NULL. */
+bool kith_schema_is_of_texts(const kith_schema *schema);
 
 bool kith_schema_has_dates(const kith_schema *schema);
 

@@ -102,7 +102,7 @@ kith_status kith_time_find(kith_role_inference *self, kith_error *error)
     /* Beside coordinates, nothing else is a feature. */
     const size_t number = self->structure.time_column;
     if (number && self->roles[number - 1] == ROLE_OPEN &&
-        (self->sets_time_aside || options->coordinates))
+        (self->tried.sets_time_aside || options->coordinates))
         self->roles[number - 1] = ROLE_TIME;
     return KITH_OK;
 }

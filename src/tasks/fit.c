@@ -36,16 +36,21 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
     KITH_TRY(kith_model_check_positive(fitted, &options->parameters, error));
     fitted->memory_bytes = options->memory_bytes;
     /* Only what is judged by the targets needs to know which rows may judge each other. */
-    if (kith_parameters_open(&parameters) || parameters.scale > KITH_SCALE_RELEVANCE)
+    if (kith_parameters_open(&parameters))
         KITH_TRY(kith_relate(fitted, &fitted->rows, &options->run, error));
+    KITH_TRY(kith_choose_space(fitted, &parameters, error));
     KITH_TRY(kith_auto_tune(fitted, &parameters, &options->run, &fitted->choice, error));
 
     kith_run quiet = kith_run_without_progress(&options->run);
     if (keeps && parameters.metric == model->applied.metric &&
-        parameters.scale == model->applied.scale)
+        parameters.scale == model->applied.scale) {
         KITH_TRY(kith_model_keep_transforms(fitted, &parameters, model, error));
-    else
+    } else if (parameters.scale == KITH_SCALE_LEARNED) {
+        KITH_TRY(kith_relate(fitted, &fitted->rows, &options->run, error));
+        KITH_TRY(kith_model_fit_transforms(fitted, &parameters, NULL, &options->run, error));
+    } else {
         KITH_TRY(kith_model_fit_transforms(fitted, &parameters, NULL, &quiet, error));
+    }
     /* The index must be the one that loading the model builds, which knows of no relations. */
     fitted->rows.groups = model->rows.groups;
     KITH_TRY(kith_model_build_index(fitted, options->memory_bytes, &quiet, error));

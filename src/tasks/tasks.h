@@ -19,6 +19,28 @@ static inline kith_status kith_search_once(const kith_matrix *rows, kith_index_o
                              error);
 }
 
+/* ---- update.c ---- */
+
+/* As kith_model_add and kith_model_remove, but they give a new model, which borrows nothing. */
+kith_status kith_model_with_rows(const kith_model *model, const kith_table *table,
+                                 const kith_update_options *options, kith_model **out,
+                                 kith_error *error);
+kith_status kith_model_without_rows(const kith_model *model, const char *const *ids, size_t n_ids,
+                                    const kith_update_options *options, kith_model **out,
+                                    kith_error *error);
+
+/* ---- learn.c ---- */
+
+/* Settles what merged parameters leave open of the space, where the model's rows call for one: a
+ * learned space with its k, or the cosine of texts. */
+kith_status kith_choose_space(const kith_model *model, kith_parameters *parameters,
+                              kith_error *error);
+
+/* Gives, for each of the table's columns, whether it is a text that clearly adds to the other
+ * features; or NULL if none is. The caller frees that. */
+kith_status kith_try_texts(const kith_table *table, const kith_schema_options *options,
+                           bool **is_useful, kith_error *error);
+
 /* ---- explain/ ---- */
 
 /* As kith_model_explain, for one of the queries. It has a label if they have targets. */

@@ -4,7 +4,6 @@
 #ifndef KITH_TRANSFORM_AXES_H
 #define KITH_TRANSFORM_AXES_H
 
-#include "base/memory.h"
 #include "kernels/kernels.h"
 #include "transform/transform.h"
 
@@ -20,11 +19,6 @@ typedef struct {
     double *centre, *gains; /* of each axis, padded with zeros */
     float *basis;           /* padded axes x padded dims; NULL if the axes are kept */
 } kith_projection;
-
-static inline size_t kith_padded(size_t n)
-{
-    return kith_round_up(n, KITH_FLOAT_PAD);
-}
 
 /* Writes a row's padded vector, and returns its squared length. `work` has room for as many. A
  * category that is new lies on none of its column's axes. */

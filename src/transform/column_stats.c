@@ -3,7 +3,6 @@
 #include "transform/column_stats.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/matrix.h"
 #include "base/memory.h"

@@ -23,9 +23,10 @@ static bool has_missing(const kith_matrix *rows)
 }
 
 /* Rows without a missing number are not copied. Sparse ones go on borrowing their structure. */
-static kith_status apply(const kith_transform *means, const kith_run *run, kith_matrix *rows,
-                         kith_arena *memory, kith_error *error)
+static kith_status apply(const kith_transform *means, const kith_rows *source, const kith_run *run,
+                         kith_matrix *rows, kith_arena *memory, kith_error *error)
 {
+    (void)source;
     (void)run;
     if (!has_missing(rows))
         return KITH_OK;

@@ -4,8 +4,9 @@
 
 #include <assert.h>
 
-static const kith_transform_class *const kinds[] = {&kith_impute, &kith_rescale, &kith_range,
-                                                    &kith_project, &kith_rare_levels};
+static const kith_transform_class *const kinds[] = {
+    &kith_impute,      &kith_rescale, &kith_range,      &kith_project,
+    &kith_rare_levels, &kith_learned, &kith_words_alone};
 
 /* A transform knows a matrix, and the user a file. */
 static kith_status locate(const kith_rows *rows, kith_status status, kith_error *error)
@@ -61,9 +62,9 @@ kith_status kith_transforms_apply(const kith_transforms *list, const kith_rows *
     *points = rows->matrix;
     for (size_t i = 0; i < list->n_items; i++)
         if (list->items[i]->kind->apply)
-            KITH_TRY(locate(rows,
-                            list->items[i]->kind->apply(list->items[i], run, points, memory, error),
-                            error));
+            KITH_TRY(locate(
+                rows, list->items[i]->kind->apply(list->items[i], rows, run, points, memory, error),
+                error));
     return KITH_OK;
 }
 
@@ -84,7 +85,8 @@ void kith_transforms_save(const kith_transforms *list, kith_writer *writer)
 {
     for (size_t i = 0; i < list->n_items; i++) {
         kith_write_name(writer, list->items[i]->kind->name);
-        list->items[i]->kind->save(list->items[i], writer);
+        if (list->items[i]->kind->save)
+            list->items[i]->kind->save(list->items[i], writer);
     }
 }
 

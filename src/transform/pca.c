@@ -6,6 +6,7 @@
  * few steps are enough. The variance along each is then measured on all rows. */
 #include <math.h>
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "index/engines/quantized/subspace.h"
 #include "transform/axes.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/matrix.h"
+#include "base/memory.h"
 #include "index/metric.h"
 #include "transform/axes.h"
 
@@ -161,9 +162,10 @@ static bool project_rows(void *context, size_t first, size_t end, kith_arena *sc
     return true;
 }
 
-static kith_status apply(const kith_transform *base, const kith_run *run, kith_matrix *rows,
-                         kith_arena *memory, kith_error *error)
+static kith_status apply(const kith_transform *base, const kith_rows *source, const kith_run *run,
+                         kith_matrix *rows, kith_arena *memory, kith_error *error)
 {
+    (void)source;
     const kith_projection *self = (const kith_projection *)base;
     const kith_isa *isa;
     KITH_TRY(kith_isa_select(NULL, &isa, error));

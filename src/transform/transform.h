@@ -29,11 +29,18 @@ void kith_fitting_end(kith_fitting *fitting);
 /* Words a bare KITH_ERR_MEMORY or KITH_ERR_CANCELLED, and yields the status. */
 kith_status kith_fitting_fail(const kith_fitting *fitting, kith_status status, kith_error *error);
 
+/* The vote for which a space was learned. A class's probability goes as its share of the vote, plus
+ * `smoothing` times its prior, to the power of `sharpening`. Zeroed, it is the share. */
+typedef struct {
+    double smoothing, sharpening;
+} kith_vote_tuning;
+
 /* The features that come into a transform, or out of it. */
 typedef struct {
     size_t n_columns;
     kith_space space;
     size_t n_weights; /* of the space. Sparse rows may have gained columns since, which weigh 0. */
+    kith_vote_tuning vote;
 } kith_features;
 
 static inline double kith_features_weight(const kith_features *features, size_t column)
@@ -47,13 +54,13 @@ typedef struct {
     const char *name; /* in a model file */
     /* It may leave a transform to be released, even if it fails. A cause names the column. */
     kith_status (*fit)(kith_fitting *fitting, kith_transform **out, kith_error *error);
-    /* Replaces the matrix, in memory from the arena; NULL if the rows stay as they are. A failure's
-     * cause names the row. */
-    kith_status (*apply)(const kith_transform *self, const kith_run *run, kith_matrix *rows,
-                         kith_arena *memory, kith_error *error);
+    /* Replaces the matrix that earlier transforms have made of `source`, in memory from the arena;
+     * NULL if it stays as it is. A failure's cause names the row. */
+    kith_status (*apply)(const kith_transform *self, const kith_rows *source, const kith_run *run,
+                         kith_matrix *rows, kith_arena *memory, kith_error *error);
     /* NULL if they stay as they are. */
     void (*describe)(const kith_transform *self, kith_features *features);
-    void (*save)(const kith_transform *self, kith_writer *writer);
+    void (*save)(const kith_transform *self, kith_writer *writer); /* NULL if it has no bytes */
     /* Fails the reader unless the bytes are sound and suit these features. NULL only then, or for
      * want of memory. */
     kith_transform *(*load)(kith_reader *reader, const kith_features *features);
@@ -105,6 +112,9 @@ extern const kith_transform_class kith_impute;
 extern const kith_transform_class kith_rescale;
 extern const kith_transform_class kith_range;
 extern const kith_transform_class kith_project;
+/* These two read the encoded rows themselves, so each stands alone in its list. */
+extern const kith_transform_class kith_learned;
+extern const kith_transform_class kith_words_alone;
 
 /* The values of kith_range come in these pairs. */
 enum { KITH_RANGE_LOW, KITH_RANGE_HIGH, KITH_RANGE_VALUES };

@@ -81,7 +81,7 @@ def test_the_manual_has_every_flag(kith, request):
         ("eval a -k 1 -z", "unknown option '-z'"),
         ("eval a -k 1 --weight distance", "did you mean --weights?"),
         ("eval a -k 1 --json=yes", "--json takes no value"),
-        ("eval a -k 1 --weights far", "uniform, distance or linear, not 'far'"),
+        ("eval a -k 1 --weights far", "uniform, distance, linear or exponential, not 'far'"),
         ("eval a -k 1 --radius 1", "-k or --radius, not both"),
         ("eval a --radius -1", "--radius takes a number from 0 up"),
         ("eval a --radius nan", "not 'nan'"),

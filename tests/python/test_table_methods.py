@@ -77,7 +77,7 @@ def test_model_selection():
 
 
 def test_choices():
-    model = TableClassifier(drop="spend").fit(TRAIN, "plan")
+    model = TableClassifier(drop="spend", weights="linear").fit(TRAIN, "plan")
     choices = model.choices_
     assert [choices.roles[name] for name in ("customer_id", "age", "town", "plan")] == [
         "id",
@@ -85,7 +85,7 @@ def test_choices():
         "category",
         "label",
     ]
-    assert "'name' (categorical=)" in repr(choices)
+    assert "'name' (text=, categorical=)" in repr(choices)
     assert choices.scores["accuracy"] > 0.7
     assert choices.to_frame().set_index("column")["weight"]["age"] > 0
     same = TableClassifier(drop="spend", **choices.params).fit(TRAIN, "plan")

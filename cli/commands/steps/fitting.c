@@ -30,7 +30,11 @@ void default_search_k(const session *work, kith_parameters *parameters)
 static void log_parameters(const kith_parameters *applied, const kith_choice *choice,
                            bool is_scale_auto)
 {
-    if (choice->n_scored)
+    if (applied->scale == KITH_SCALE_LEARNED)
+        log_choice("learned the distance from the labels; the nearest %zu rows vote (-k or --scale "
+                   "for a plain distance)",
+                   applied->k);
+    else if (choice->n_scored)
         log_choice("chose %s, the best of %s by leave-one-out on %s rows (kith tune shows scores)",
                    parameters_as_flags(applied, ' ').text,
                    kith_with_commas(choice->n_candidates).text,

@@ -26,7 +26,7 @@ static bool have_role(const kith_model_info *model, const char *list, kith_role 
 {
     if (is_none(list) && role == KITH_ROLE_LABEL && model->task == KITH_TASK_AUTO)
         return true;
-    if (is_none(list) && role == KITH_ROLE_ID &&
+    if (is_none(list) && (role == KITH_ROLE_ID || role == KITH_ROLE_TEXT) &&
         kith_column_of_role(model->like, model->roles, role) == KITH_NO_COLUMN)
         return true;
     size_t *columns = allocate(kith_table_describe(model->like)->n_columns, sizeof *columns);
@@ -60,6 +60,7 @@ static void check_roles(const settings *asked, kith_model_info model)
         [OPTION_DROP] = roles->drop && !have_role(&model, *roles->drop, KITH_ROLE_LEFT_OUT),
         [OPTION_CATEGORICAL] =
             roles->categorical && !have_role(&model, *roles->categorical, KITH_ROLE_CATEGORY),
+        [OPTION_TEXT] = roles->text && !have_role(&model, *roles->text, KITH_ROLE_TEXT),
         [OPTION_GROUP] = roles->group && !have_role(&model, roles->group, KITH_ROLE_GROUP),
         [OPTION_SPELLINGS] = roles->spellings != KITH_SPELLINGS_AUTO,
         [OPTION_KEEP_SENTINELS] = asked->given[OPTION_KEEP_SENTINELS],
@@ -130,6 +131,7 @@ kith_status session_create_model(session *work, bool for_search)
     roles.queries = work->second.table;
     roles.keeps_sentinels = asked->given[OPTION_KEEP_SENTINELS];
     roles.for_search = for_search;
+    roles.parameters = &asked->parameters;
     roles.coordinates = asked->parameters.metric == KITH_HAVERSINE ||
                         choice_set_has(&asked->metrics, KITH_HAVERSINE);
     roles.diagnostics = &work->diagnostics;

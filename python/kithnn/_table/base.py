@@ -104,8 +104,8 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         self._validate_params()
         settings = self.get_params(deep=False)
         parameters, text = to_library(settings), self._text_options()
-        model = TableModel.create(rows, self._require_target(y), self._task, settings, text)
-        return model, parameters
+        y = self._require_target(y)
+        return TableModel.create(rows, y, self._task, settings, text, parameters), parameters
 
     def _reading(
         self, X: Data, y: Data = None, *, is_kept: bool = False

@@ -84,6 +84,7 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
         plain_folds: bool = False,
         drop: ColumnNames = None,
         categorical: ColumnNames = None,
+        text: ColumnNames = None,
         spellings: str | None = None,
         missing: object = None,
         keep_sentinels: bool = False,
@@ -227,6 +228,7 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
         plain_folds: bool = False,
         drop: ColumnNames = None,
         categorical: ColumnNames = None,
+        text: ColumnNames = None,
         spellings: str | None = None,
         missing: object = None,
         keep_sentinels: bool = False,
@@ -339,6 +341,7 @@ class TableNeighbors(TableBase):
         group: ColumnName = None,
         drop: ColumnNames = None,
         categorical: ColumnNames = None,
+        text: ColumnNames = None,
         spellings: str | None = None,
         missing: object = None,
         keep_sentinels: bool = False,
@@ -373,6 +376,7 @@ def _column_parameters(model: TableModel) -> dict[str, Any]:
         "group": next(iter(named["group"]), None),
         "drop": named[ROLES[0]] or None,
         "categorical": named["category"] or None,
+        "text": named["text"] or None,
         "missing": table["missing"] or None,
     }
 

@@ -30,7 +30,7 @@ from .inputs import TRAINING, Rows, Target, TextOptions, as_list, read_target, t
 from .results import Records
 
 ROLES = _kith.names["role"]
-FEATURES = ("number", "category")
+FEATURES = ("number", "category", "text")
 
 
 class Resources(NamedTuple):
@@ -119,9 +119,16 @@ class TableModel:
 
     @classmethod
     def create(
-        cls, rows: Rows, y: Data, task: str, settings: dict[str, Any], text: TextOptions
+        cls,
+        rows: Rows,
+        y: Data,
+        task: str,
+        settings: dict[str, Any],
+        text: TextOptions,
+        parameters: dict[str, Any],
     ) -> Self:
-        """Give an unfitted model. `settings` are an estimator's parameters."""
+        """Give an unfitted model. `settings` are an estimator's parameters, and `parameters` those
+        that the library will fit it with."""
 
         def refer(name: str) -> tuple[str, ...]:
             given = settings.get(name)
@@ -152,7 +159,8 @@ class TableModel:
         [id_name], [group] = refer("id") or [None], refer("group") or [None]
         is_on_earth = settings["metric"] == "haversine"
         [time] = refer("time") or [None]
-        roles = (None if labels else label_name), id_name, group, time, drop, refer("categorical")
+        lists = drop, refer("categorical"), refer("text")
+        roles = (None if labels else label_name), id_name, group, time, *lists
         kind = task, is_on_earth, bool(settings.get("plain_folds"))
         with diagnosed(notes) as diagnostics:
             table = rows.table(text, unused=drop, label=label)
@@ -160,7 +168,14 @@ class TableModel:
             rows.refuse_unsupported(name not in drop for name in names)
             values = settings["spellings"], settings["keep_sentinels"]
             native = _kith.Model(
-                table, labels, index, rows.date_table(), (*roles, *kind), values, diagnostics
+                table,
+                labels,
+                index,
+                rows.date_table(),
+                (*roles, *kind),
+                values,
+                parameters,
+                diagnostics,
             )
 
         self = cls(native, Resources(), n_given, rows.backend, notes, spellings, np.empty(0), {})

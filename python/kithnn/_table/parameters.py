@@ -43,6 +43,7 @@ CONSTRAINTS: dict[str, Any] = {
     "plain_folds": ["boolean"],
     "drop": _COLUMNS,
     "categorical": _COLUMNS,
+    "text": _COLUMNS,
     "spellings": [StrOptions({"auto", "merge", "exact"}), None],
     "missing": [Real, dict, *_COLUMNS],
     "keep_sentinels": ["boolean"],

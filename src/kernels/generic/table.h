@@ -9,6 +9,7 @@
 #include "kernels/generic/distances.h"
 
 #include "kernels/generic/codes.h"
+#include "kernels/generic/learning.h"
 #include "kernels/generic/multiply.h"
 #include "kernels/generic/pick.h"
 #include "kernels/generic/rows.h"
@@ -30,4 +31,5 @@ const kith_kernels KERNELS = {
     .near_box = near_box,
     .take_lowest = take_lowest,
     .pick = pick,
+    .learning = {add_terms, spread_terms, adam, soft_weights, soft_gradient},
 };

@@ -3,6 +3,20 @@
 #include "model/file/fields.h"
 #include "table/serialize.h"
 
+static bool reads_encoded_rows(const kith_transforms *list)
+{
+    return kith_transforms_find(list, &kith_learned) ||
+           kith_transforms_find(list, &kith_words_alone);
+}
+
+static bool transforms_agree(const kith_model *model, bool keep_width)
+{
+    if (reads_encoded_rows(&model->frozen) ||
+        (model->applied.scale == KITH_SCALE_LEARNED) != (kith_model_learned(model) != NULL))
+        return false;
+    return reads_encoded_rows(&model->transforms) ? model->transforms.n_items == 1 : keep_width;
+}
+
 static kith_status read_sections(kith_reader body, const char *source, kith_model *model,
                                  kith_error *error)
 {
@@ -23,7 +37,8 @@ static kith_status read_sections(kith_reader body, const char *source, kith_mode
     size_t n_stored = features.n_columns;
     KITH_TRY(kith_transforms_load(&sections[KITH_SECTION_TRANSFORMS], source, &features,
                                   &model->transforms, error));
-    sections[KITH_SECTION_TRANSFORMS].failed |= features.n_columns != n_stored;
+    sections[KITH_SECTION_TRANSFORMS].failed |=
+        !transforms_agree(model, features.n_columns == n_stored);
 
     for (size_t i = 0; i < KITH_N_STORED_TABLES; i++)
         if (sections[KITH_SECTION_TABLES + i].at)
@@ -50,7 +65,9 @@ kith_status kith_model_load(const void *bytes, size_t n_bytes, const kith_load_o
     KITH_TRY(
         (model->version == 1 ? kith_read_version_1 : read_sections)(body, source, model, error));
     KITH_TRY(kith_model_assemble(model, error));
-    if (kith_model_check_parameters(model, &model->applied, NULL))
+    if (kith_model_check_parameters(model, &model->applied, NULL) ||
+        (kith_model_learned(model) &&
+         (kith_matrix_is_sparse(&model->rows.matrix) || !kith_rows_are_labelled(&model->rows))))
         return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its settings do not suit its rows",
                          source);
     if (!options->without_index)

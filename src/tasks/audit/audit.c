@@ -72,7 +72,7 @@ static kith_status score_batch(auditor *self, const kith_neighbourhoods *batch, 
         }
         self->outlier_scores[row] = kith_mean_distance(near->distances, n);
     }
-    if (!self->out->has_labels)
+    if (!self->out->has_labels || batch->queries->model != self->namer.model)
         return KITH_OK;
     const kith_label_audit audit = {&self->namer.model->rows.targets, self->out->n_rows, .k = k,
                                     .checks = self->checks};
@@ -95,10 +95,12 @@ static kith_status group_rows(const kith_model *model, const kith_run *run, kith
     return kith_find_copies(model, &quiet, copies, &rows->relations, error);
 }
 
-static kith_status score_rows(auditor *self, const kith_run *run, kith_error *error)
+/* In the space of `model`, which has the audited rows. */
+static kith_status score_rows(auditor *self, const kith_model *model, const kith_run *run,
+                              kith_error *error)
 {
-    const kith_model *model = self->namer.model;
-    const kith_queries own = {model, kith_rows_view(&model->rows), .points = model->points};
+    KITH_SCOPED_QUERIES own = {0};
+    KITH_TRY(kith_queries_open_own(model, run, &own, error));
     KITH_SCOPED_ROWS grouped = kith_rows_view(&model->rows);
     KITH_TRY(group_rows(model, run, &grouped, error));
     kith_job job;
@@ -168,9 +170,14 @@ kith_status kith_model_audit(const kith_model *model, const kith_audit_options *
                     checks,
                     scores,
                     .order = order};
-    KITH_TRY(score_rows(&self, &options->run, error));
+    KITH_TRY(score_rows(&self, model, &options->run, error));
     if (out->has_labels)
         KITH_TRY(list_labels(&self, error));
+    if (kith_model_learned(model)) {
+        KITH_SCOPED_MODEL *standard = NULL;
+        KITH_TRY(kith_model_standardise(model, &options->run, &standard, error));
+        KITH_TRY(score_rows(&self, standard, &options->run, error));
+    }
     KITH_TRY(list_worst(&self, scores, NULL, n, &out->outliers, &out->n_outliers, error));
     out->median_distance = scores[order[(n - 1) / 2]] / 2 + scores[order[n / 2]] / 2;
 

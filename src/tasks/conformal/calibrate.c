@@ -86,6 +86,7 @@ static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, k
     KITH_TRY(kith_rows_take(all, c->rows, n, &sample, error));
     filter.row_keys = all->times;
     filter.query_keys = all->times ? own_keys : NULL;
+    sample.are_left_out = true;
     KITH_TRY(kith_queries_open(c->model, &sample, &run, &queries, error));
     return kith_conformal_score_each(&queries, &filter, c->n_surrounding, &c->job, record, c,
                                      error);

@@ -15,10 +15,41 @@ typedef struct {
     size_t *order;       /* by descending mean share */
 } comparison;
 
+/* Each word's share goes to its text. */
+static kith_status share_by_words(comparison *self, size_t row, kith_error *error)
+{
+    const kith_model *model = self->model;
+    const size_t *starts = model->rows.vocabulary->starts;
+    KITH_SCOPED_BLOCK double *by_word = kith_allocate(model->points.n_columns, sizeof *by_word);
+    if (!by_word)
+        return kith_fail_memory(error, "for %zu words", model->points.n_columns);
+    KITH_TRY(kith_column_shares(&model->space, &self->query->points, 0, &model->points, row,
+                                by_word, error));
+    for (size_t j = 0; j < self->out->n_features; j++) {
+        self->shares[j] = 0;
+        for (size_t word = starts[j]; word < starts[j + 1]; word++)
+            self->shares[j] += by_word[word];
+    }
+    return KITH_OK;
+}
+
 static kith_status find_shares(comparison *self, size_t neighbour, kith_error *error)
 {
-    return kith_column_shares(&self->model->space, &self->query->points, 0, &self->model->points,
-                              self->out->neighbours[neighbour].name.row, self->shares, error);
+    const kith_model *model = self->model;
+    const size_t row = self->out->neighbours[neighbour].name.row, n = self->out->n_features;
+    if (kith_transforms_find(&model->transforms, &kith_words_alone))
+        return share_by_words(self, row, error);
+    if (!kith_model_learned(model))
+        return kith_column_shares(&model->space, &self->query->points, 0, &model->points, row,
+                                  self->shares, error);
+    KITH_TRY(kith_learned_attribute(kith_model_learned(model), &self->query->rows, 0, &model->rows,
+                                    row, self->shares, error));
+    double total = 0;
+    for (size_t j = 0; j < n; j++)
+        total += self->shares[j];
+    for (size_t j = 0; total > 0 && j < n; j++)
+        self->shares[j] /= total;
+    return KITH_OK;
 }
 
 /* Points and sparse rows have no cells in a table, so their values are spelled out. */
@@ -64,9 +95,9 @@ static kith_status average_shares(comparison *self, kith_error *error)
     double *means = self->mean_shares;
     for (size_t j = 0; j < out->n_features; j++)
         means[j] = NAN;
-    zero_stored_columns(&self->query->points, 0, means);
+    zero_stored_columns(&self->query->rows.matrix, 0, means);
     for (size_t i = 0; i < out->n_neighbours; i++)
-        zero_stored_columns(&self->model->points, out->neighbours[i].name.row, means);
+        zero_stored_columns(&self->model->rows.matrix, out->neighbours[i].name.row, means);
 
     size_t n_differing = 0;
     for (size_t i = 0; i < out->n_neighbours; i++) {

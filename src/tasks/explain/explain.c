@@ -209,7 +209,7 @@ static kith_status explain(explainer *self, kith_error *error)
                            .predicted_class = KITH_NO_CLASS,
                            .predicted_value = NAN,
                            .is_projected = self->model->shrinkage.is_projected,
-                           .n_features = self->model->points.n_columns,
+                           .n_features = self->model->rows.matrix.n_columns,
                            .n_imputed = kith_matrix_count_not_finite(&self->query.rows.matrix, 0)};
     KITH_TRY(find_voters(self, error));
     KITH_TRY(list_neighbours(self, error));

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "model/parameters.h"
+#include "tasks/relations/relations.h"
 
 /* Centres are no size without their number, but only the kind of sizes to try. */
 static bool asks_for_one_size(const kith_shrink_options *options)
@@ -99,6 +100,8 @@ static kith_status make_from_all_rows(const kith_baseline *baseline, kith_size_c
         kith_parameters measured = from.base->applied;
         measured.algorithm = KITH_BRUTE; /* which costs nothing to build: it is never searched */
         KITH_TRY(kith_model_derive(baseline->model, NULL, &whole, error));
+        if (kith_model_learned(from.base))
+            KITH_TRY(kith_relate(whole, &whole->rows, from.run, error));
         KITH_TRY(kith_model_fit_transforms(whole, &measured, NULL, from.run, error));
         KITH_TRY(kith_model_build_index(whole, 0, from.run, error));
         from.base = whole;

@@ -40,6 +40,12 @@ static kith_status check_points(const kith_size *size, const kith_model *model, 
             "%s holds projections or centres already: shrink the data or the model that it came "
             "from",
             source);
+    if (model->rows.vocabulary)
+        return kith_fail_because(error, KITH_ERR_ARGUMENT,
+                                 KITH_CAUSE(.setting = KITH_SETTING_PRUNING),
+                                 "%s has texts, so it can be pruned by edit or condense, but has "
+                                 "no projections or centres",
+                                 source);
     if (kith_metric_name(metric) && !kith_metric_traits(metric)->survives_projection)
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT,

@@ -20,7 +20,9 @@ kith_status kith_fold_score(const kith_fold *fold, size_t space, kith_accumulato
     KITH_TRY(kith_model_build_index(model, fold->parent->memory_bytes, &run, error));
 
     KITH_SCOPED_QUERIES queries = {0};
-    KITH_TRY(kith_queries_open(model, fold->queries, &run, &queries, error));
+    kith_rows left_out = kith_rows_view(fold->queries);
+    left_out.are_left_out = fold->queries != fold->training;
+    KITH_TRY(kith_queries_open(model, &left_out, &run, &queries, error));
     /* Weighing the rows picks the classes that a balanced decision does. */
     const kith_targets *targets = &model->rows.targets;
     const size_t n_rows = model->rows.matrix.n_rows;

@@ -64,14 +64,21 @@ static void list_spaces(const kith_grid *grid, kith_grid_search *search)
         const kith_metric_properties *traits = kith_metric_traits(metrics[m]);
         bool is_unscaled = traits->is_categorical || (!traits->takes_weights && !grid->n_scales);
         for (size_t s = 0; s < (grid->n_scales ? grid->n_scales : LENGTH(default_scales)); s++)
-            add_space(search, metrics[m], is_unscaled ? KITH_SCALE_NONE : scales[s]);
+            if (scales[s] == KITH_SCALE_LEARNED && !grid->n_metrics)
+                add_space(search, KITH_MANHATTAN, scales[s]);
+            else
+                add_space(search, metrics[m], is_unscaled ? KITH_SCALE_NONE : scales[s]);
     }
 }
 
 static void list_weightings(const kith_grid *grid, kith_grid_search *search)
 {
     bool is_listed[KITH_N_WEIGHTINGS] = {0};
-    for (size_t i = 0; i < (grid->n_weightings ? grid->n_weightings : KITH_N_WEIGHTINGS); i++) {
+    /* Exponential weights depend on the unit of the distance, which only a learned space fits. */
+    size_t n_default = KITH_WEIGHTS_EXPONENTIAL;
+    for (size_t i = 0; i < search->n_spaces; i++)
+        n_default = search->spaces[i].scale == KITH_SCALE_LEARNED ? KITH_N_WEIGHTINGS : n_default;
+    for (size_t i = 0; i < (grid->n_weightings ? grid->n_weightings : n_default); i++) {
         kith_weighting weighting = grid->n_weightings ? grid->weightings[i] : (kith_weighting)i;
         if (!is_listed[weighting])
             search->weightings[search->n_weightings++] = weighting;

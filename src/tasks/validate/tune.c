@@ -58,6 +58,14 @@ static kith_status adapt_grid(tuner *t, kith_error *error)
         grid->metrics = metric;
         grid->n_metrics = 1;
     }
+    /* Texts have one space: that of their words if they are alone, and otherwise a learned one. */
+    if (t->model->rows.vocabulary && !grid->n_metrics && !grid->n_scales) {
+        static const kith_metric metrics[] = {KITH_MANHATTAN, KITH_COSINE};
+        static const kith_scale own_scales[] = {KITH_SCALE_LEARNED, KITH_SCALE_NONE};
+        grid->metrics = &metrics[kith_model_is_of_texts(t->model)];
+        grid->scales = &own_scales[kith_model_is_of_texts(t->model)];
+        grid->n_metrics = grid->n_scales = 1;
+    }
     kith_scale *scales = kith_arena_take(kith_result_arena(t->out), grid->n_scales, sizeof *scales);
     if (!scales)
         return kith_fail_memory(error, "for %zu kinds of scaling", grid->n_scales);

@@ -2,40 +2,9 @@
 #include <math.h>
 
 #include "base/matrix.h"
-#include "model/model.h"
-#include "schema/column_stats.h"
 #include "table/place.h"
-
-/* Adds the rows' ids, or else their numbers. Fails on one that is missing, or is there already. */
-static kith_status collect_ids(const kith_rows *rows, kith_dictionary *ids, kith_error *error)
-{
-    const kith_column_ref cells = rows->columns.id;
-    const size_t n_before = ids->n_keys;
-    for (size_t i = 0; i < rows->matrix.n_rows; i++) {
-        char buffer[2 * KITH_CELL_BYTES];
-        const kith_named_row name = kith_rows_name(rows, i, buffer);
-        int32_t code = kith_dictionary_add(ids, kith_span_of(name.id));
-        if (code < 0)
-            return kith_fail_memory(error, "for the ids of %s", kith_rows_source(rows));
-        bool is_missing = cells.table && kith_cell_is_missing(cells.table, name.row, cells.column);
-        if (!cells.table || ((size_t)code == n_before + i && !is_missing))
-            continue;
-        return kith_fail_because(
-            error, KITH_ERR_DATA, kith_cause_at(cells.table, name.row, cells.column),
-            is_missing ? "%s: a model's rows need ids, and this has none"
-            : (size_t)code < n_before
-                ? "%s: duplicate id: the model already has a row %s; remove that first"
-                : "%s: duplicate id: an earlier row is %s too, and a model's ids must differ",
-            kith_place(cells.table, name.row, cells.column).text, kith_quote(name.id).text);
-    }
-    return KITH_OK;
-}
-
-kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error)
-{
-    KITH_SCOPED(kith_dictionary_release) kith_dictionary ids = {0};
-    return rows->columns.id.table ? collect_ids(rows, &ids, error) : KITH_OK;
-}
+#include "tasks/relations/relations.h"
+#include "tasks/tasks.h"
 
 /* Rows that an index would refuse must not get into a file, so a model without one tries the plain
  * scan, which costs least. */
@@ -69,14 +38,37 @@ static bool starts_to_vary(const kith_matrix *rows, size_t n_old, size_t feature
     return false;
 }
 
-/* The scaling stays as it was fitted, unless it would go on ignoring a column. */
-static kith_status revive_features(kith_model *changed, size_t n_old,
-                                   const kith_update_options *options, kith_error *error)
+/* Relating the rows leaves its marks on them, so the space is learned on a view. */
+static kith_status refit(kith_model *changed, const kith_run *run, kith_error *error)
+{
+    const kith_parameters applied = changed->applied;
+    KITH_SCOPED_ROWS rows = kith_rows_view(&changed->rows);
+    if (kith_model_learned(changed)) {
+        KITH_TRY(kith_relate(changed, &rows, run, error));
+        if (kith_why_not_learnable(&rows))
+            return KITH_OK;
+    }
+    return kith_model_fit_transforms(changed, &applied, &rows, run, error);
+}
+
+/* The transforms stay as they were fitted, unless they would go on ignoring a column, or a class.
+ */
+static kith_status follow_added_rows(kith_model *changed, size_t n_old,
+                                     const kith_update_options *options, kith_error *error)
 {
     const kith_rows *rows = &changed->rows;
     if (!changed->is_fitted || changed->applied.scale == KITH_SCALE_NONE ||
         changed->shrinkage.holds_points || kith_matrix_is_sparse(&rows->matrix))
         return KITH_OK;
+    bool is_outgrown = false;
+    if (kith_model_learned(changed) && !changed->shrinkage.pruning)
+        KITH_TRY(kith_learned_is_outgrown(kith_model_learned(changed), rows, &is_outgrown, error));
+    if (is_outgrown) {
+        kith_diagnose(options->diagnostics, KITH_CHOICE, KITH_CAUSE(0),
+                      "the space is learned afresh, as most rows%s are new to it",
+                      rows->targets.classes ? " of some class" : "");
+        return refit(changed, &options->run, error);
+    }
     kith_list revived = {0};
     for (size_t i = 0; i < rows->matrix.n_columns; i++)
         if (starts_to_vary(&rows->matrix, n_old, i))
@@ -87,8 +79,7 @@ static kith_status revive_features(kith_model *changed, size_t n_old,
     kith_diagnose(options->diagnostics, KITH_CHOICE, KITH_CAUSE(0),
                   "the scaling is fitted afresh, as the rows were all alike in column%s %s",
                   kith_plural(revived.n_items), revived.phrase.text);
-    const kith_parameters applied = changed->applied;
-    return kith_model_fit_transforms(changed, &applied, NULL, &options->run, error);
+    return refit(changed, &options->run, error);
 }
 
 static kith_status replace_rows(const kith_model *model, const kith_rows *rows,
@@ -101,7 +92,7 @@ static kith_status replace_rows(const kith_model *model, const kith_rows *rows,
     KITH_TRY(kith_model_rebuild(model, rows, added, &changed, error));
     KITH_TRY(kith_model_update_rare_levels(model, encoded, changed, error));
     if (added)
-        KITH_TRY(revive_features(changed, rows->matrix.n_rows, options, error));
+        KITH_TRY(follow_added_rows(changed, rows->matrix.n_rows, options, error));
     if (model->index)
         KITH_TRY(kith_model_build_index(changed, model->memory_bytes, run, error));
     else if (added && model->is_fitted)
@@ -143,8 +134,8 @@ kith_status kith_model_with_rows(const kith_model *model, const kith_table *tabl
     KITH_TRY(check_has(model, &added, own->id, stored->id, model->schema->id_column, "id", error));
     if (stored->id.table) {
         KITH_SCOPED(kith_dictionary_release) kith_dictionary ids = {0};
-        KITH_TRY(collect_ids(&model->rows, &ids, error));
-        KITH_TRY(collect_ids(&added, &ids, error));
+        KITH_TRY(kith_rows_collect_ids(&model->rows, &ids, error));
+        KITH_TRY(kith_rows_collect_ids(&added, &ids, error));
     }
     if (!model->schema->is_group_inferred)
         KITH_TRY(check_has(model, &added, own->group, stored->group, model->schema->group_column,
@@ -157,7 +148,7 @@ static kith_status mark(const kith_rows *rows, const char *const *ids, size_t n_
                         kith_error *error)
 {
     KITH_SCOPED(kith_dictionary_release) kith_dictionary names = {0};
-    KITH_TRY(collect_ids(rows, &names, error));
+    KITH_TRY(kith_rows_collect_ids(rows, &names, error));
     kith_list unknown = {0};
     for (size_t i = 0; i < n_ids; i++) {
         int32_t row = kith_dictionary_find(&names, kith_span_of(ids[i]));
@@ -182,7 +173,8 @@ kith_status kith_model_without_rows(const kith_model *model, const char *const *
                                     const kith_update_options *options, kith_model **out,
                                     kith_error *error)
 {
-    size_t n_rows = model->rows.matrix.n_rows, n_kept = 0, n_needed = kith_max(model->applied.k, 1);
+    size_t n_rows = model->rows.matrix.n_rows, n_kept = 0,
+           n_needed = kith_model_has_learned_k(model) ? 1 : kith_max(model->applied.k, 1);
     KITH_SCOPED_BLOCK size_t *list = kith_allocate_zeroed(n_rows, sizeof *list);
     if (!list)
         return kith_fail_memory(error, "to remove rows");

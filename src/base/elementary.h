@@ -1,0 +1,21 @@
+/* Elementary functions from the four exact operations alone. Those of libm round differently from
+ * one system to the next, and whatever is learned must have the same bits on all. They are good to
+ * a few units in the last place. */
+#ifndef KITH_BASE_ELEMENTARY_H
+#define KITH_BASE_ELEMENTARY_H
+
+#include <stddef.h>
+
+/* 0 below -700, and infinite above 700. */
+double kith_exp(double x);
+
+/* Of a finite x above 0. */
+double kith_log(double x);
+
+/* Of an x whose square is finite. */
+double kith_asinh(double x);
+
+/* Replaces n > 0 logarithms by their exponentials' shares of the total. */
+void kith_softmax(double *values, size_t n);
+
+#endif

@@ -64,12 +64,13 @@ static bool is_copy(const kith_rows *rows, size_t a, size_t b, bool may_be_jitte
         n_differing_fractions += is_fraction;
         is_rounded &= is_rounding(x, y);
     }
-    /* Rounding changes most of a row's fractions. One difference among many, or one of integers, as
-     * of the ages 29 and 30, is too often a rounding by chance. */
+    /* A few differences are too often a rounding by chance, above all those of integers such as the
+     * ages 29 and 30. They must be in most of the fractions, or come with the wider gap. */
     if (n_differing >= MIN_DIFFERING_COLUMNS)
         return is_rounded || may_be_jittered;
-    return is_rounded && 2 * n_differing_fractions > n_fractions &&
-           (n_differing > 1 || may_be_jittered);
+    if (!is_rounded || n_differing_fractions == 0)
+        return false;
+    return may_be_jittered || (n_differing > 1 && 2 * n_differing_fractions > n_fractions);
 }
 
 /* Joins a row with its copies among its neighbours. */

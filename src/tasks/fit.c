@@ -47,6 +47,7 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
         KITH_TRY(kith_model_keep_transforms(fitted, &parameters, model, error));
     } else if (parameters.scale == KITH_SCALE_LEARNED) {
         KITH_TRY(kith_relate(fitted, &fitted->rows, &options->run, error));
+        KITH_TRY(kith_mix_known_groups(&fitted->rows, error));
         KITH_TRY(kith_model_fit_transforms(fitted, &parameters, NULL, &options->run, error));
     } else {
         KITH_TRY(kith_model_fit_transforms(fitted, &parameters, NULL, &quiet, error));

@@ -122,3 +122,22 @@ kith_status kith_relate(const kith_model *model, kith_rows *rows, const kith_run
     return kith_order_in_time(model->schema, structure->time_column - 1, structure->row_order, rows,
                               error);
 }
+
+kith_status kith_mix_known_groups(kith_rows *rows, kith_error *error)
+{
+    if (!rows->relations.has_inferred_groups)
+        return KITH_OK;
+    const size_t n_rows = rows->matrix.n_rows;
+    size_t *mixed = kith_arena_take(&rows->memory, n_rows, sizeof *mixed);
+    KITH_SCOPED_BLOCK size_t *numbers = kith_allocate_zeroed(n_rows, sizeof *numbers); /* from 1 */
+    if (!mixed || !numbers)
+        return kith_rows_fail_memory(rows, error);
+    for (size_t row = 0, n_groups = 0; row < n_rows; row++) {
+        const size_t group = rows->groups[row];
+        if (numbers[group] == 0 || group % 2)
+            numbers[group] = ++n_groups;
+        mixed[row] = numbers[group] - 1;
+    }
+    rows->groups = mixed;
+    return KITH_OK;
+}

@@ -15,6 +15,10 @@
 kith_status kith_relate(const kith_model *model, kith_rows *rows, const kith_run *run,
                         kith_error *error);
 
+/* A model of customers will be asked about known ones as well as new ones. So that a space is
+ * learned for both, this dissolves every second group, if the groups were inferred. */
+kith_status kith_mix_known_groups(kith_rows *rows, kith_error *error);
+
 /* Lets any row judge any other, but for their times if `keeps_times`. */
 static inline void kith_unrelate(kith_rows *rows, bool keeps_times)
 {

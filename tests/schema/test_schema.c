@@ -64,8 +64,8 @@ static kith_status train_on(fixture *s, const kith_table *table, kith_schema_opt
 {
     forget_training(s);
     options.diagnostics = &s->diagnostics;
-    kith_status status =
-        kith_schema_infer(table, &options, false, &s->schema, &s->training, &s->error);
+    kith_status status = kith_schema_infer(table, &options, (kith_trial_roles){0}, &s->schema,
+                                           &s->training, &s->error);
     return status ? status : kith_schema_fit(s->schema, &s->diagnostics, &s->training, &s->error);
 }
 

@@ -43,6 +43,7 @@ const char kith_style_sheet[] =
     "section { margin: 16px 0; padding: clamp(12px, 2.5vw, 22px) }\n"
     "section.lead { margin: 0; padding: 0; border: 0; background: none }\n"
     ".tiles { display: flex; flex-wrap: wrap; gap: 12px; margin: 16px 0 0 }\n"
+    "section .tiles { margin: 0 0 12px }\n"
     ".tiles > div { flex: 1 1 150px; padding: 12px 16px }\n"
     ".tiles dt, .tiles dd { margin: 0; color: var(--soft); font-size: 13px }\n"
     ".tiles .value { color: var(--ink); font-size: clamp(20px, 3vw, 27px); font-weight: 650; "

@@ -79,6 +79,8 @@ def test_an_explanation_counts_all_that_share_a_place(kith):
     assert (why["prediction"], why["n_voters"]) == ("b", 401)
     assert [vote["share"] for vote in why["votes"]] == pytest.approx([0.6, 0.4])
     assert [row["vote_share"] for row in why["neighbors"][:2]] == pytest.approx([0.2, 0.002])
+    shown = [row["label"] for row in why["neighbors"][1:]]
+    assert shown.count("b") / len(shown) == pytest.approx(0.75, abs=0.05)
 
 
 def test_the_rule_is_saved_with_the_model(kith):

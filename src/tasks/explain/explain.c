@@ -136,6 +136,21 @@ static kith_status take_vote(explainer *self, kith_error *error)
     return list_votes(self, predicted.probabilities, error);
 }
 
+/* Where only some rows of a tie are shown, they are taken evenly from it: the first ones of a
+ * sorted table would all be of one class. */
+static void spread_over_tie(const kith_neighbours *list, size_t n_voters, size_t n_shown)
+{
+    size_t first = n_shown;
+    while (first > 0 && list->distances[first - 1] == list->distances[n_voters - 1])
+        first--;
+    for (size_t i = first; i < n_shown; i++) {
+        int64_t *picked = &list->rows[first + (i - first) * (n_voters - first) / (n_shown - first)];
+        int64_t row = *picked;
+        *picked = list->rows[i];
+        list->rows[i] = row;
+    }
+}
+
 static kith_status list_neighbours(explainer *self, kith_error *error)
 {
     const kith_targets *targets = &self->model->rows.targets;
@@ -145,6 +160,8 @@ static kith_status list_neighbours(explainer *self, kith_error *error)
                                                       : 0;
     kith_explanation *out = self->out;
     out->n_neighbours = most ? kith_min(most, out->n_voters) : out->n_voters;
+    if (k > 0 && out->n_voters > k)
+        spread_over_tie(&self->list, out->n_voters, out->n_neighbours);
     out->neighbours =
         kith_arena_take(self->namer.memory, out->n_neighbours, sizeof *out->neighbours);
     if (!out->neighbours)

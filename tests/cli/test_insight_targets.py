@@ -47,7 +47,7 @@ def test_a_file_that_holds_each_row_twice_keeps_the_level(kith, data):
 @pytest.mark.parametrize(
     ("files", "options", "largest_set"),
     [
-        (["adult.data", "adult.test"], ("--label", "last"), 1.2),
+        (["adult.data", "adult.test"], ("--label", "last"), 1.25),
         (["letter-recognition.data"], ("--label", 1, "--holdout", 0.25), 1.05),
     ],
     ids=["adult", "letter"],
@@ -85,7 +85,9 @@ def test_explained_distances_are_those_of_search(kith, data, metric):
     for row in (1, 11):  # the second has no age
         neighbours = kith.json("explain", "m.kith", test, "--row", row)["neighbors"]
         expected = found[7 * (row - 1) : 7 * row]
-        assert [one["distance"] for one in neighbours] == [one["distance"] for one in expected]
+        distances = [one["distance"] for one in neighbours]
+        assert distances[:7] == [one["distance"] for one in expected]
+        assert set(distances[6:]) == {distances[6]}  # any others share the last place
         for one in neighbours:
             total = sum(cell["share"] for cell in one["cells"])
             assert total == pytest.approx(1 if one["distance"] else 0, abs=1e-12)

@@ -92,9 +92,10 @@ static kith_label_check summarise(kith_neighbour_part *parts, size_t n_parts, do
     double low = own, high = own, spread = 0, n_below = 0;
     if (n_parts > 1)
         qsort(parts, n_parts, sizeof *parts, compare_values);
-    for (size_t i = 0; i < n_parts && 2 * n_below <= n_places; n_below += parts[i++].n_places) {
+    for (size_t i = 0; i < n_parts && 2 * n_below <= n_places; i++) {
         low = 2 * n_below < n_places ? parts[i].value : low;
         high = parts[i].value;
+        n_below += parts[i].n_places;
     }
     const double median = low / 2 + high / 2;
     for (size_t i = 0; i < n_parts; i++)

@@ -143,6 +143,7 @@ def test_eval_shows_the_scores_and_the_confusion(browser, show, blobs):
             it["class"],
             *(f"{it[key]:.4f}" for key in ("precision", "recall", "f1")),
             str(it["support"]),
+            f"{it['coverage']:.2%}",
         ]
         for it in scores["per_class"]
     ]

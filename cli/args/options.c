@@ -179,6 +179,8 @@ const option_spec options[N_OPTIONS] = {
                     FOR_REMOVE, INTO(ids, VALUE_LIST)},
     [OPTION_ROW] = {"Rows", "--row", "N", "the row of QUERIES to explain, from 1", FOR_EXPLAIN,
                     INTO(row, VALUE_COUNT), .least = 1},
+    [OPTION_ROW_ID] = {"Rows", "--row-id", "ID", "the row of QUERIES to explain, by its id",
+                       FOR_EXPLAIN, INTO(row_id, VALUE_TEXT)},
     [OPTION_TOP] = {"Rows", "--top", "N", "show up to N rows in each list", FOR_AUDIT | FOR_EXPLAIN,
                     INTO(n_listed, VALUE_COUNT), .least = 1},
 

@@ -49,6 +49,7 @@ typedef enum {
     OPTION_SCORE,
     OPTION_IDS,
     OPTION_ROW,
+    OPTION_ROW_ID,
     OPTION_TOP,
     OPTION_DIMS,
     OPTION_PROJECTION,
@@ -131,6 +132,7 @@ typedef struct {
     double interval; /* the coverage, such as 0.9 */
     image_size image;
     size_t row, n_listed;
+    const char *row_id;
     amount dims, rows;
     kith_projection_kind projection;
     int method;      /* a kith_pruning, counted from KITH_PRUNE_CENTRES */

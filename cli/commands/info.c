@@ -17,10 +17,15 @@ static void run_info(session *work)
     session_read_files(work, TO_LEARN);
     if (!work->is_loaded)
         create_model(work);
+    KITH_SCOPED_RESULT kith_importances *learned = NULL;
+    if (work->is_loaded)
+        check(work,
+              kith_model_importances(work->model, work->as_json ? SIZE_MAX : MAX_CURVES_LISTED,
+                                     NULL, &learned, &work->error));
     if (work->as_json)
-        description_write_json(work->source.table, work->model, work->out);
+        description_write_json(work->source.table, work->model, learned, work->out);
     else
-        description_write_text(work->source.table, work->model, work->out);
+        description_write_text(work->source.table, work->model, learned, work->out);
 }
 
 const command_spec info_command = {
@@ -30,7 +35,7 @@ const command_spec info_command = {
     .summary = "show how a table is read, or what a model holds",
     .description = "Lists the columns of SOURCE: what each holds, and whether it serves as a "
                    "feature, the label or the id. For a model it adds the settings, and each "
-                   "feature's weight.",
+                   "feature's weight, or its importance and curve if the space is learned.",
     .examples = "  kith info passengers.csv --label Survived\n"
                 "  kith info survival.kith --json\n",
     .run = run_info,

@@ -465,7 +465,8 @@ typedef struct {
     size_t column;    /* of the model, as for kith_model_column */
     const char *name; /* or such as "column 3" if it has none */
     bool is_category;
-    double imputed; /* the training mean */
+    bool is_text;   /* free text, which is a category too */
+    double imputed; /* the training mean, or in a learned space about the median */
     double share;   /* the mean over the neighbours that differ from the query at all */
     kith_explained_cell query;
 } kith_explained_column;
@@ -486,7 +487,17 @@ typedef struct {
     const char *name;
     size_t n_neighbours;
     double share;
+    double probability; /* as kith_model_predict gives it: the share, unless that is smoothed */
 } kith_class_vote;
+
+/* What one of the query's values added to the predicted value, or to the probability of the
+ * predicted class: an estimate of its Shapley value. */
+typedef struct {
+    size_t column; /* of the model, as for kith_model_column */
+    const char *name;
+    kith_explained_cell query;
+    double amount;
+} kith_contribution;
 
 typedef struct {
     kith_named_row query; /* it has a label if it is a test row */
@@ -513,6 +524,18 @@ typedef struct {
     size_t n_imputed;  /* of the query's features, listed or not */
     /* In a model of points, those are features of the training table, and these are their names. */
     const char *const *imputed_names;
+
+    double n_effective; /* voters: 1 / the sum of their squared shares; 0 without a vote */
+    double probability; /* of the predicted class; NaN if there is none */
+    /* The baseline, the contributions and that of the other columns add up to the probability, or
+     * to the predicted value. There are none without a prediction, for a mistake of an evaluation,
+     * for one feature, sparse rows or points, or for over 64 features unless the space is learned.
+     */
+    size_t n_contributions;
+    kith_contribution *contributions; /* largest first, whatever their sign */
+    double other_contribution;
+    double baseline;     /* the mean prediction for a sample of the training rows */
+    size_t n_background; /* the rows of that sample */
 } kith_explanation;
 
 /* Only so many neighbours get a place on the map. */
@@ -532,6 +555,44 @@ typedef struct {
 KITH_API kith_status kith_model_explain(const kith_model *model, const kith_table *queries,
                                         size_t row, const kith_explain_options *options,
                                         kith_explanation **explanation, kith_error *error);
+
+/* A value of a column, and what the learned space makes of it. */
+typedef struct {
+    const char *text; /* a level, a number or an ISO date */
+    double value;     /* NaN for a level; a date counts in seconds from 1970 */
+    double place; /* its distance from the first point along the column's axis; NaN for a level */
+    /* On the log odds of the column's class, or on the target, against the column's mean. NaN if
+     * the classes are too many to have a score each. */
+    double effect;
+} kith_effect;
+
+typedef struct {
+    size_t column; /* of the model, as for kith_model_column */
+    const char *name;
+    kith_role role;
+    bool is_date;
+    double importance; /* its share of the mean distance between two random rows */
+
+    /* Its curve: ascending numbers, or the commonest levels by descending effect. A text has none.
+     */
+    size_t n_effects;
+    kith_effect *effects;
+    double missing_effect;  /* what it adds that a number is missing; NaN if none was */
+    int32_t class_number;   /* whose score it moves most, or KITH_NO_CLASS */
+    const char *class_name; /* or NULL */
+} kith_column_importance;
+
+typedef struct {
+    kith_task task;
+    size_t n_columns;                /* one for each feature; 0 unless the space is learned */
+    kith_column_importance *columns; /* by descending importance */
+} kith_importances;
+
+/* What a fitted model has learned of each column. The first `max_curves` of them get their curves.
+ * It needs no index. */
+KITH_API kith_status kith_model_importances(const kith_model *model, size_t max_curves,
+                                            const kith_run *run, kith_importances **importances,
+                                            kith_error *error);
 
 /* ---- Auditing ---- */
 
@@ -724,6 +785,9 @@ typedef struct {
      * Each is explained by the model that made it. */
     size_t n_mistakes;
     const kith_explanation *const *mistakes;
+    /* NULL unless curves were asked for and the space is learned. By folds, they are those of a
+     * model that is fitted to all rows. */
+    const kith_importances *importances;
 } kith_evaluation;
 
 typedef struct {
@@ -737,6 +801,7 @@ typedef struct {
     double level;                  /* of the intervals or sets to score; 0 for none */
     size_t n_mistakes;             /* the most to explain */
     const kith_explain_options *explain;
+    size_t max_curves; /* as for kith_model_importances; 0 for no importances */
     kith_diagnostics *diagnostics;
     kith_run run;
     KITH_RESERVED;

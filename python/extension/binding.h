@@ -198,6 +198,9 @@ kith_model *model_inside(PyObject *object);
 /* An object of this type, which takes over the model even if it fails. */
 PyObject *model_wrap(PyTypeObject *type, kith_model *model);
 
+/* A list of the columns, by descending importance, of which so many have their curves. */
+PyObject *model_importances(PyObject *self, PyObject *arguments);
+
 /* Methods that give a result with its web page. */
 PyObject *model_explain(PyObject *self, PyObject *arguments);
 PyObject *model_audit(PyObject *self, PyObject *arguments);

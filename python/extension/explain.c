@@ -1,4 +1,4 @@
-/* Each neighbour's share of a vote, and which columns make up a distance. */
+/* Each neighbour's share of a vote, which columns make up a distance, and their importances. */
 #include "binding.h"
 
 #include "model/vote.h"
@@ -51,4 +51,40 @@ PyObject *explain_columns(PyObject *module, PyObject *arguments)
         call_end(&call, status);
     }
     return buffers_finish(&held);
+}
+
+static PyObject *effect_to_python(const void *item, const void *context)
+{
+    (void)context;
+    const kith_effect *point = item;
+    return Py_BuildValue("Nddd", text_to_python(point->text), point->value, point->place,
+                         point->effect);
+}
+
+static PyObject *importance_to_python(const void *item, const void *model)
+{
+    const kith_column_importance *column = item;
+    char buffer[KITH_NAME_BYTES];
+    kith_column_info info = kith_model_column(model, column->column, buffer);
+    return Py_BuildValue(
+        "{sn sN sN sN sd si sd sN}", "column", column->column, "name", text_to_python(info.name),
+        "is_text", PyBool_FromLong(is_text_column(info.table, info.column)), "is_date",
+        PyBool_FromLong(column->is_date), "importance", column->importance, "class",
+        column->class_number, "missing_effect", column->missing_effect, "effects",
+        LIST_TO_PYTHON(column->effects, column->n_effects, effect_to_python, NULL));
+}
+
+PyObject *model_importances(PyObject *self, PyObject *arguments)
+{
+    const kith_model *model = model_inside(self);
+    Py_ssize_t max_curves;
+    if (!PyArg_ParseTuple(arguments, "n", &max_curves))
+        return NULL;
+    KITH_SCOPED_RESULT kith_importances *found = NULL;
+    library_call call;
+    const kith_run run = call_begin(&call, 1);
+    if (!call_end(&call,
+                  kith_model_importances(model, (size_t)max_curves, &run, &found, &call.error)))
+        return NULL;
+    return LIST_TO_PYTHON(found->columns, found->n_columns, importance_to_python, model);
 }

@@ -416,6 +416,7 @@ static PyMethodDef model_methods[] = {
     {"calibrate", model_calibrate, METH_VARARGS, NULL},
     {"predict", model_predict, METH_VARARGS, NULL},
     {"explain", model_explain, METH_VARARGS, NULL},
+    {"importances", model_importances, METH_VARARGS, NULL},
     {"audit", model_audit, METH_VARARGS, NULL},
     {"evaluate", model_evaluate, METH_VARARGS, NULL},
     {"shrink", model_shrink, METH_VARARGS, NULL},

@@ -70,11 +70,22 @@ static PyObject *vote_to_python(const void *item, const void *context)
     return Py_BuildValue("id", vote->class_number, vote->share);
 }
 
+static PyObject *contribution_to_python(const void *item, const void *context)
+{
+    (void)context;
+    const kith_contribution *contribution = item;
+    return Py_BuildValue("nd", contribution->column, contribution->amount);
+}
+
 static PyObject *explanation_to_python(const kith_explanation *why, const kith_model *model)
 {
     return Py_BuildValue(
-        "{si sd sN sN sN sN}", "class", why->predicted_class, "value", why->predicted_value,
-        "is_tied", PyBool_FromLong(why->is_tied), "votes",
+        "{sd sd sd sd sN si sd sN sN sN sN}", "n_effective", why->n_effective, "probability",
+        why->probability, "baseline", why->baseline, "other_contribution", why->other_contribution,
+        "contributions",
+        LIST_TO_PYTHON(why->contributions, why->n_contributions, contribution_to_python, NULL),
+        "class", why->predicted_class, "value", why->predicted_value, "is_tied",
+        PyBool_FromLong(why->is_tied), "votes",
         LIST_TO_PYTHON(why->votes, why->n_votes, vote_to_python, NULL), "neighbours",
         LIST_TO_PYTHON(why->neighbours, why->n_neighbours, neighbour_to_python, why), "columns",
         LIST_TO_PYTHON(why->columns, why->n_columns, column_to_python, model));
@@ -265,14 +276,16 @@ PyObject *model_evaluate(PyObject *self, PyObject *arguments)
 {
     const kith_model *model = model_inside(self);
     kith_evaluate_options options = {0};
-    kith_ask_for_mistakes(&options, has_images(model));
+    int is_for_scores = false; /* alone, so that the page needs no mistakes and no curves */
     Py_ssize_t n_folds, memory_bytes, n_threads;
     PyObject *diagnostics;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&nddnnO", table_or_none, &options.test, table_or_none,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&nddnnO|p", table_or_none, &options.test, table_or_none,
                           &options.test_labels, parameters_from_python, &options.parameters,
                           &n_folds, &options.split.holdout, &options.level, &memory_bytes,
-                          &n_threads, &diagnostics))
+                          &n_threads, &diagnostics, &is_for_scores))
         return NULL;
+    if (!is_for_scores)
+        kith_ask_for_mistakes(&options, has_images(model));
     options.split.n_folds = (size_t)n_folds;
     options.memory_bytes = (size_t)memory_bytes;
     kith_evaluation *result = NULL;

@@ -180,6 +180,12 @@ n_jobs : int, default=None
     ``OMP_NUM_THREADS`` allow, and -2 one fewer.
 memory : number, str or None, default=None
     The bytes, such as '512M', past which each search indexes the rows a block at a time.""",
+    "table_learned": """\
+feature_importances_ : ndarray of shape (n_features_in_,)
+    Only with a learned space: each column's share of the mean distance between two rows.
+curves_ : Records
+    Likewise: for some values of each column, their effect on the log odds of a class or on the
+    target, and their place on its axis. A number's value None has what a gap adds.""",
     "table_attributes": """\
 choices_ : Choices
     The parameters as they were applied, each column's role, and the reasons.

@@ -121,6 +121,7 @@ class Model:
     def explain(
         self, queries: Table, row: int, n_threads: int, diagnostics: _Diagnostics, /
     ) -> _Report: ...
+    def importances(self, max_curves: int, /) -> list[dict[str, Any]]: ...
     def audit(self, k: int, max_listed: int, n_threads: int, /) -> _Report: ...
     def evaluate(
         self,
@@ -133,6 +134,7 @@ class Model:
         memory_bytes: int,
         n_threads: int,
         diagnostics: _Diagnostics,
+        is_for_scores: bool = False,
         /,
     ) -> _Report: ...
     def shrink(

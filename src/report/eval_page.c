@@ -21,6 +21,7 @@ void kith_ask_for_mistakes(kith_evaluate_options *options, bool are_images)
         .max_neighbours = N_NEIGHBOURS, .max_columns = N_COLUMNS, .with_values = true};
     options->n_mistakes = are_images ? N_MISTAKES : N_TABLED_MISTAKES;
     options->explain = are_images ? &as_pictures : &as_table;
+    options->max_curves = KITH_PAGE_CURVES;
 }
 
 static void write_model(kith_page *page, const kith_evaluation *result)
@@ -210,6 +211,7 @@ void kith_write_eval_page(kith_page *page, const kith_evaluation *result)
         draw_predictions(page, result);
     if (result->task == KITH_CLASSIFY)
         kith_probabilities_write(page, result);
+    kith_importances_write(page, result->importances);
     write_mistakes(page, result);
     if (result->task == KITH_CLASSIFY)
         write_classes(page, result);

@@ -1,4 +1,6 @@
 /* The page of an explanation: the vote, the neighbours, and a map of them. */
+#include <math.h>
+
 #include "model/model.h"
 #include "report/chart.h"
 #include "report/pages.h"
@@ -18,7 +20,10 @@ static void write_lead(kith_page *page, const kith_explanation *why)
                                         : "",
                     kith_parameters_in_words(&model).text);
     kith_page_markup(page, "<dl class=\"tiles\">\n");
-    if (why->predicted_name)
+    if (why->predicted_name && (kith_has_own_probabilities(why) || why->is_overruled))
+        kith_page_tile(page, "Prediction", "%b\nfor %b, with a probability of %p",
+                       why->predicted_name, label, why->probability);
+    else if (why->predicted_name)
         kith_page_tile(page, "Prediction", "%b\nfor %b, with %p of the vote", why->predicted_name,
                        label, why->n_votes ? why->votes[0].share : 1);
     else if (has_value)
@@ -26,6 +31,9 @@ static void write_lead(kith_page *page, const kith_explanation *why)
                        why->predicted_value, label,
                        model.weighting == KITH_WEIGHTS_UNIFORM ? "" : "weighted ");
     kith_page_tile(page, "Neighbours", "%n\nof %n known rows", why->n_voters, page->about.n_rows);
+    if (kith_has_unequal_votes(why))
+        kith_page_tile(page, "Effective voters", "%n\nas nearer ones count for more",
+                       (size_t)lround(why->n_effective));
     if (why->n_neighbours > 0)
         kith_page_tile(page, "Nearest row", "%b\nat a distance of %g", why->neighbours[0].name.id,
                        why->neighbours[0].distance);
@@ -45,22 +53,28 @@ static void write_lead(kith_page *page, const kith_explanation *why)
     if (why->n_imputed > 0)
         kith_page_write(
             page,
-            "<p class=\"warning\">This row lacks %n number%S, for which the training average "
+            "<p class=\"warning\">This row lacks %n number%S, for which the training %S "
             "stood in.</p>\n",
-            why->n_imputed, kith_plural(why->n_imputed));
+            why->n_imputed, kith_plural(why->n_imputed), kith_imputed_in_words(&model));
 }
 
 static void write_vote(kith_page *page, const kith_explanation *why)
 {
     kith_page_section(page, "The vote");
+    const bool has_probabilities = kith_has_own_probabilities(why);
+    if (has_probabilities)
+        kith_page_write(page, "<p>%S</p>\n", kith_probabilities_in_words(&page->about.applied));
     kith_page_markup(page, "<div class=\"long-bars\">");
     kith_page_table_begin(page, "class|#share of the vote|#neighbours");
+    if (has_probabilities)
+        kith_page_cells(page, "#probability");
     size_t n_shown = kith_min(why->n_votes, KITH_N_COLOURS);
     for (size_t i = 0; i < n_shown; i++) {
         kith_page_row(page, kith_chart_colour(i));
         kith_page_cells(page, "<i class=\"dot\"></i>%b", why->votes[i].name);
         kith_page_bar_cell(page, "%p", why->votes[i].share, 1);
-        kith_page_cells(page, "#%n", why->votes[i].n_neighbours);
+        kith_page_cells(page, has_probabilities ? "#%n|#%p" : "#%n", why->votes[i].n_neighbours,
+                        why->votes[i].probability);
     }
     kith_page_table_end(page);
     kith_page_markup(page, "</div>");
@@ -183,6 +197,15 @@ static void write_columns(kith_page *page, const kith_explanation *why)
     kith_page_markup(page, "</div>\n");
 }
 
+static void write_importances(kith_page *page)
+{
+    KITH_SCOPED_RESULT kith_importances *importances = NULL;
+    if (kith_model_learned(page->model) &&
+        kith_model_importances(page->model, KITH_PAGE_CURVES, NULL, &importances, NULL))
+        page->memory.failed = true;
+    kith_importances_write(page, importances);
+}
+
 void kith_write_explain_page(kith_page *page, const kith_explanation *why)
 {
     write_lead(page, why);
@@ -190,6 +213,8 @@ void kith_write_explain_page(kith_page *page, const kith_explanation *why)
         return;
     if (why->n_votes > 0)
         write_vote(page, why);
+    if (!page->images.width)
+        kith_contributions_write(page, why);
 
     kith_page_section(page, "The neighbours");
     kith_page_write(page, "<p>This row comes first, then its neighbours, nearest first. %S</p>\n",
@@ -208,4 +233,5 @@ void kith_write_explain_page(kith_page *page, const kith_explanation *why)
     else
         write_columns(page, why);
     kith_page_markup(page, "</div>\n");
+    write_importances(page);
 }

@@ -45,7 +45,10 @@ static bool write_cell(kith_page *page, const kith_explained_column *column,
                        const kith_explained_cell *cell)
 {
     bool is_query = cell == &column->query;
-    kith_page_write(page, "<td class=\"%S%S%S\"", column->is_category ? "" : "n",
+    kith_page_write(page, "<td class=\"%S%S%S\"",
+                    column->is_text       ? "prose"
+                    : column->is_category ? ""
+                                          : "n",
                     cell->is_imputed ? " filled" : "",
                     is_query                     ? ""
                     : cell->share >= large_share ? " differs"
@@ -98,8 +101,10 @@ static void write_table(kith_page *page, const kith_explanation *why, size_t n_s
     }
     kith_page_table_end(page);
     if (has_imputed)
-        kith_page_markup(page,
-                         "<p class=\"note\">* Missing, so the training average stood in.</p>\n");
+        kith_page_write(page, "<p class=\"note\">* Missing, so the training %S stood in.</p>\n",
+                        kith_imputed_in_words(page->options->evaluation
+                                                  ? &page->options->evaluation->parameters
+                                                  : &page->about.applied));
 }
 
 void kith_neighbours_write(kith_page *page, const kith_explanation *why, size_t max_neighbours,

@@ -10,7 +10,7 @@ void kith_write_explain_page(kith_page *page, const kith_explanation *why);
 void kith_write_audit_page(kith_page *page, const kith_audit *audit);
 void kith_write_shrink_page(kith_page *page, const kith_size_table *table);
 
-/* Has an evaluation explain the worst mistakes, as its page shows them. */
+/* Has an evaluation explain the worst mistakes and the columns, as its page shows them. */
 void kith_ask_for_mistakes(kith_evaluate_options *options, bool are_images);
 
 extern const char kith_style_sheet[];
@@ -21,6 +21,14 @@ void kith_confusion_write(kith_page *page, const kith_evaluation *result);
 /* A section with the scores of the probabilities, and their ROC, precision-recall and calibration
  * plots. */
 void kith_probabilities_write(kith_page *page, const kith_evaluation *result);
+
+enum { KITH_PAGE_CURVES = 8 };
+
+/* A section with the columns' importances and their first curves; nothing if there are none. */
+void kith_importances_write(kith_page *page, const kith_importances *importances);
+
+/* A section with what each of a query's values did to its prediction; likewise. */
+void kith_contributions_write(kith_page *page, const kith_explanation *why);
 
 /* A query beside its neighbours: as pictures if the rows are images, or else as a table. If the
  * query has a label, a neighbour's is good or bad. Otherwise it has the colour of its place in the

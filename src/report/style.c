@@ -77,6 +77,8 @@ const char kith_style_sheet[] =
     "border-radius: 4px; background: var(--rule); overflow: hidden }\n"
     ".bar i { display: block; height: 100%; background: var(--c, var(--accent)) }\n"
     ".long-bars .bar { width: min(520px, 45vw - 110px); height: 10px }\n"
+    ".signed .bar { background: linear-gradient(var(--soft) 0 0) center / 1px 100% no-repeat }\n"
+    "td.prose bdi { max-width: min(60ch, 70vw) }\n"
     ".figure { display: inline-block; min-width: 7ch }\n"
     "\n"
     "/* The confusion matrix. Its cells hide their counts where these would not fit. */\n"

@@ -102,6 +102,51 @@ kith_phrase kith_exceptions_in_words(const kith_explanation *why, const kith_par
     return words;
 }
 
+kith_phrase kith_signed(double value)
+{
+    if (value == 0)
+        return (kith_phrase){"0"};
+    return fabs(value) >= 100 && fabs(value) < 1e12 ? kith_phrase_of("%+.0f", value)
+                                                    : kith_phrase_of("%+.3g", value);
+}
+
+kith_phrase kith_contribution_in_words(const kith_explanation *why, double amount)
+{
+    if (isnan(why->probability))
+        return kith_signed(amount);
+    return fabs(amount) < 0.0005 ? kith_phrase_of("0.0") : kith_phrase_of("%+.1f", 100 * amount);
+}
+
+double kith_other_contributions(const kith_explanation *why, size_t n_shown)
+{
+    double sum = why->other_contribution;
+    for (size_t i = n_shown; i < why->n_contributions; i++)
+        sum += why->contributions[i].amount;
+    return sum;
+}
+
+bool kith_has_own_probabilities(const kith_explanation *why)
+{
+    for (size_t i = 0; !why->is_rejected && i < why->n_votes; i++)
+        if (fabs(why->votes[i].probability - why->votes[i].share) > 1e-9)
+            return true;
+    return false;
+}
+
+const char *kith_probabilities_in_words(const kith_parameters *applied)
+{
+    return applied->scale == KITH_SCALE_LEARNED
+               ? "The probability is the vote, corrected for how often such a vote was right on "
+                 "the training rows."
+               : "The probability is the vote, moved a little toward each class's share of the "
+                 "training rows, since a few neighbours are never proof.";
+}
+
+double kith_curve_height(const kith_effect *point)
+{
+    return isnan(point->effect) ? point->place : point->effect;
+}
+
 kith_phrase kith_shrinkage_in_words(const kith_shrinkage *shrinkage)
 {
     static const char *const rows_left[KITH_N_PRUNINGS] = {

@@ -36,6 +36,36 @@ kith_phrase kith_parameters_in_words(const kith_parameters *parameters);
  * hold no users' text. */
 kith_phrase kith_exceptions_in_words(const kith_explanation *why, const kith_parameters *applied);
 
+/* "+1.25", "-0.0312" or "0" */
+kith_phrase kith_signed(double value);
+
+/* In points of probability, as "+12.5", or in the target's units. */
+kith_phrase kith_contribution_in_words(const kith_explanation *why, double amount);
+
+/* That of all columns but the first `n_shown`. */
+double kith_other_contributions(const kith_explanation *why, size_t n_shown);
+
+/* Whether the weights are so unequal that the effective number of voters is worth telling. */
+static inline bool kith_has_unequal_votes(const kith_explanation *why)
+{
+    return why->n_effective > 0 && why->n_effective + 0.5 < (double)why->n_voters;
+}
+
+/* Whether some class's probability is not its share of the vote. */
+bool kith_has_own_probabilities(const kith_explanation *why);
+
+/* A sentence on why that is. */
+const char *kith_probabilities_in_words(const kith_parameters *applied);
+
+/* What stands in for a missing number: "average" or "median". */
+static inline const char *kith_imputed_in_words(const kith_parameters *applied)
+{
+    return applied->scale == KITH_SCALE_LEARNED ? "median" : "average";
+}
+
+/* What a curve shows of a point: its effect, or its place if it has none. */
+double kith_curve_height(const kith_effect *point);
+
 /* What follows "was shrunk": "from 600 rows and 64 features to made-up centres, so it holds no
  * original values". */
 kith_phrase kith_shrinkage_in_words(const kith_shrinkage *shrinkage);

@@ -99,6 +99,13 @@ Kith found the 3 rows of pets.csv that are most like this query: its
   dog             2   67%  #############
   cat             1   33%  #######
 
+For a typical training row, the probability of label = dog is 67%, and for this
+query it is 67%. Each of its values adds about so many points:
+
+  column  value  adds
+  length  3       0.0
+  height  5       0.0
+
 The neighbours, nearest first. A distance of 0 is a perfect match.
 
       id  label  distance  vote  differs most in

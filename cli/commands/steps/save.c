@@ -47,7 +47,7 @@ void save_model(session *work)
     kith_model *saved;
     check(work, kith_model_save(work->model, kith_writer_take, &file, &work->error));
     check(work, kith_model_load(file.bytes, file.n_bytes, &loading, &saved, &work->error));
-    description_write_json(NULL, saved, work->out);
+    description_write_json(NULL, saved, NULL, work->out);
     kith_model_free(saved);
     free(file.bytes);
 }

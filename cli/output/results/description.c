@@ -77,12 +77,17 @@ static void write_range(const kith_table *table, size_t column, bool is_computed
     output_text(out, kith_table_text(table, highest, column, buffer));
 }
 
+static bool has_weights(const description *self)
+{
+    return !self->table && self->about.applied.scale != KITH_SCALE_LEARNED;
+}
+
 static void write_values(const description *self, const kith_column_info *column, output *out)
 {
     const kith_column *contents = contents_of(column);
     output_format(out, "  %-7s %8s", kind_of(contents), kith_with_commas(contents->n_missing).text);
     if (isnan(column->weight))
-        output_spaces(out, self->table ? 0 : 11);
+        output_spaces(out, has_weights(self) ? 11 : 0);
     else
         output_format(out, " %10.3g", column->weight);
     if (contents->is_empty)
@@ -110,7 +115,7 @@ static void write_columns(const description *self, output *out)
     output_string(out, "\n #  ");
     output_column(out, "name", width);
     output_format(out, "  role      holds    missing%s  values\n",
-                  self->table ? "" : "     weight");
+                  has_weights(self) ? "     weight" : "");
     for (size_t c = 0; c < n_listed; c++) {
         kith_column_info column = describe_column(self, c, buffer);
         output_format(out, "%2zu  ", c + 1);
@@ -163,7 +168,8 @@ static void write_model(const kith_model_info *model, output *out)
         model->shrinkage.holds_points ? "; other files still come in the original columns" : "");
 }
 
-void description_write_text(const kith_table *table, const kith_model *model, output *out)
+void description_write_text(const kith_table *table, const kith_model *model,
+                            const kith_importances *learned, output *out)
 {
     description self = describe(table, model);
     if (table)
@@ -175,6 +181,7 @@ void description_write_text(const kith_table *table, const kith_model *model, ou
     if (model)
         write_task(&self.about, out);
     write_columns(&self, out);
+    importances_write_text(learned, out);
 }
 
 static void write_json_column(json_writer *json, const description *self, size_t c)
@@ -206,7 +213,8 @@ static void write_json_model(json_writer *json, const kith_model_info *model)
     json_shrinkage(json, &model->shrinkage);
 }
 
-void description_write_json(const kith_table *table, const kith_model *model, output *out)
+void description_write_json(const kith_table *table, const kith_model *model,
+                            const kith_importances *learned, output *out)
 {
     description self = describe(table, model);
     json_writer json = json_begin(out);
@@ -227,5 +235,6 @@ void description_write_json(const kith_table *table, const kith_model *model, ou
     for (size_t c = 0; c < self.n_columns; c++)
         write_json_column(&json, &self, c);
     json_close(&json, ']');
+    json_importances(&json, learned);
     json_end(&json);
 }

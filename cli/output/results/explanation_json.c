@@ -24,6 +24,20 @@ static void write_columns(json_writer *json, const kith_explanation *why)
     json_close(json, ']');
 }
 
+static void write_contributions(json_writer *json, const kith_explanation *why)
+{
+    json_number(json, "baseline", why->baseline);
+    json_open(json, "contributions", '[');
+    for (size_t i = 0; i < why->n_contributions; i++) {
+        begin_cell(json, &why->contributions[i].query);
+        json_text(json, "name", why->contributions[i].name);
+        json_number(json, "contribution", why->contributions[i].amount);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_number(json, "other_contribution", why->n_contributions ? why->other_contribution : NAN);
+}
+
 static void write_neighbour(json_writer *json, const explained_query *self,
                             const kith_explained_neighbour *neighbour)
 {
@@ -43,6 +57,7 @@ static void write_neighbour(json_writer *json, const explained_query *self,
 static void write_vote(json_writer *json, const kith_explanation *why)
 {
     json_text(json, "prediction", why->predicted_name);
+    json_number(json, "probability", why->probability);
     json_flag(json, "tied", why->is_tied);
     json_open(json, "votes", '[');
     for (size_t i = 0; i < why->n_votes; i++) {
@@ -50,6 +65,7 @@ static void write_vote(json_writer *json, const kith_explanation *why)
         json_text(json, "class", why->votes[i].name);
         json_count(json, "n_neighbors", why->votes[i].n_neighbours);
         json_number(json, "share", why->votes[i].share);
+        json_number(json, "probability", why->votes[i].probability);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -74,6 +90,8 @@ void explanation_write_json(const explained_query *self, output *out)
     json_shrinkage(&json, &self->model.shrinkage);
     json_count(&json, "n_filled", why->n_imputed);
     json_count(&json, "n_voters", why->n_voters);
+    json_number(&json, "n_effective", why->n_effective);
+    write_contributions(&json, why);
     write_columns(&json, why);
     json_open(&json, "neighbors", '[');
     for (size_t i = 0; i < why->n_neighbours; i++)

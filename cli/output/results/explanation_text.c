@@ -70,33 +70,44 @@ static void write_method(const explained_query *self, output *out)
             source, reach.text, label_heading(&self->model));
         return;
     }
+    kith_phrase effect = {""};
+    if (kith_has_unequal_votes(self->why))
+        effect = kith_phrase_of(" In effect, that is like %.0f with an equal say.",
+                                self->why->n_effective);
     kith_phrase use = self->model.task == KITH_CLASSIFY
                           ? kith_phrase_of("They vote, each with its own value of %s",
                                            label_heading(&self->model))
                           : kith_phrase_of("The prediction is the average of their %s",
                                            label_heading(&self->model));
     output_paragraph(
-        out, 0, "Kith found the %s rows of %s that are %s: its \"neighbours\". %s%s%s.",
+        out, 0, "Kith found the %s rows of %s that are %s: its \"neighbours\". %s%s%s.%s",
         kith_with_commas(n_voters).text, source, reach.text, use.text,
         model->weighting == KITH_WEIGHTS_UNIFORM ? "" : ", and nearer ones count for more",
-        model->balanced ? "; rows of a rare class have more say (--balanced)" : "");
+        model->balanced ? "; rows of a rare class have more say (--balanced)" : "", effect.text);
 }
 
 static void write_votes(const explained_query *self, output *out)
 {
     const kith_explanation *why = self->why;
-    grid table = {.n_columns = 4, .alignment = "<>><"};
-    grid_add(&table, label_heading(&self->model), "neighbours", "vote", "");
+    const bool has_probabilities = kith_has_own_probabilities(why);
+    grid table = {.n_columns = 5, .alignment = "<>>><"};
+    grid_add(&table, label_heading(&self->model), "neighbours", "vote",
+             has_probabilities ? "probability" : "", "");
     for (size_t i = 0; i < kith_min(why->n_votes, MAX_CLASSES); i++) {
         const kith_class_vote *vote = &why->votes[i];
         char bar[BAR_WIDTH + 1] = "";
         memset(bar, '#', (size_t)lround(BAR_WIDTH * vote->share));
         grid_add(&table, vote->name, kith_with_commas(vote->n_neighbours).text,
-                 kith_percent(vote->share).text, bar);
+                 kith_percent(vote->share).text,
+                 has_probabilities ? kith_percent(vote->probability).text : "", bar);
     }
     grid_write(&table, out);
     if (why->n_votes > MAX_CLASSES)
         output_format(out, "  and %zu more\n", why->n_votes - MAX_CLASSES);
+    if (has_probabilities) {
+        output_string(out, "\n");
+        output_paragraph(out, 0, "%s", kith_probabilities_in_words(&self->model.applied));
+    }
     if (why->is_tied) {
         output_string(out, "\n");
         output_paragraph(out, 0, "The vote is a tie. It went to %s, %s (--ties).",
@@ -105,6 +116,51 @@ static void write_votes(const explained_query *self, output *out)
                              ? "which comes first in sorted order"
                              : "which leads once the farthest neighbours are left out");
     }
+}
+
+static void add_contribution(grid *table, const kith_explanation *why, double amount, double most)
+{
+    char bar[BAR_WIDTH + 1] = "";
+    const double share = fabs(amount) / most;
+    memset(bar, amount < 0 ? '-' : '+', share > 0 ? (size_t)lround(BAR_WIDTH * share) : 0);
+    grid_add(table, kith_contribution_in_words(why, amount).text, bar);
+}
+
+static void write_contributions(const explained_query *self, output *out)
+{
+    const kith_explanation *why = self->why;
+    output_string(out, "\n");
+    if (why->predicted_name)
+        output_paragraph(out, 0,
+                         "For a typical training row, the probability of %s = %s is %s, and for this "
+                         "query it is %s. Each of its values adds about so many points:",
+                         label_heading(&self->model), why->predicted_name, kith_percent(why->baseline).text,
+                         kith_percent(why->probability).text);
+    else
+        output_paragraph(out, 0,
+                         "For a typical training row the prediction is %s, and for this query it "
+                         "is %s. Each of its values adds about so much:",
+                         kith_rounded(why->baseline).text, kith_rounded(why->predicted_value).text);
+    const size_t n_listed = kith_min(why->n_contributions, MAX_COLUMNS);
+    const size_t n_others = why->n_features - n_listed;
+    const double others = kith_other_contributions(why, n_listed);
+    const double most = fmax(fabs(why->contributions[0].amount), fabs(others));
+    grid table = {.n_columns = 4, .alignment = "<<><"};
+    grid_add(&table, "column", "value", "adds", "");
+    for (size_t i = 0; i < n_listed; i++) {
+        const kith_contribution *one = &why->contributions[i];
+        grid_add(&table, one->name, *one->query.text ? one->query.text : "(blank)");
+        add_contribution(&table, why, one->amount, most);
+    }
+    if (n_others > 0) {
+        grid_add(
+            &table,
+            kith_phrase_of("%s other%s", kith_with_commas(n_others).text, kith_plural(n_others))
+                .text,
+            "");
+        add_contribution(&table, why, others, most);
+    }
+    grid_write(&table, out);
 }
 
 /* The columns with the largest shares of one neighbour's distance. */
@@ -131,6 +187,9 @@ static void write_neighbours(const explained_query *self, output *out)
     const char *unit =
         self->model.applied.metric == KITH_HAVERSINE   ? "Distances are in kilometres."
         : self->model.applied.scale == KITH_SCALE_NONE ? "A distance of 0 is a perfect match."
+        : self->model.applied.scale == KITH_SCALE_LEARNED
+            ? "The distance was learned: a difference counts by how much it says about the answer, "
+              "so near rows may differ widely in other ways."
         : self->model.applied.scale == KITH_SCALE_RELEVANCE
             ? "A distance of 0 is a perfect match. Columns count by how much they say about the "
               "answer, whatever their units."
@@ -174,7 +233,8 @@ static bool add_value(grid *table, const kith_explained_column *column,
 }
 
 /* `intro` leads into "has no value for". Only the first MAX_COLUMNS names are read. */
-static void write_gaps(const char *intro, const char *const *names, size_t n_gaps, output *out)
+static void write_gaps(const explained_query *self, const char *intro, const char *const *names,
+                       size_t n_gaps, output *out)
 {
     kith_phrase list = {""};
     for (size_t i = 0; i < kith_min(n_gaps, MAX_COLUMNS); i++)
@@ -182,8 +242,8 @@ static void write_gaps(const char *intro, const char *const *names, size_t n_gap
     if (n_gaps > MAX_COLUMNS)
         kith_phrase_append(&list, ", and %s more", kith_with_commas(n_gaps - MAX_COLUMNS).text);
     if (n_gaps > 0)
-        output_paragraph(out, 0, "%s has no value for %s; the training rows' average stood in.",
-                         intro, list.text);
+        output_paragraph(out, 0, "%s has no value for %s; the training rows' %s stood in.", intro,
+                         list.text, kith_imputed_in_words(&self->model.applied));
 }
 
 static const char *points_remark(const explained_query *self)
@@ -195,6 +255,22 @@ static const char *points_remark(const explained_query *self)
         return " This model was shrunk: it holds no original values, so these are in its own "
                "units, after any scaling.";
     return "";
+}
+
+/* A text needs a line for each row. */
+static void write_texts(const kith_explanation *why, size_t c, size_t n_compared, output *out)
+{
+    const kith_explained_column *column = &why->columns[c];
+    grid table = {.n_columns = 2, .alignment = "><"};
+    grid_add(&table, "",
+             kith_phrase_of("%s (share %s)", column->name, kith_percent(column->share).text).text,
+             "query");
+    add_value(&table, column, &column->query, false);
+    for (size_t i = 0; i < n_compared; i++) {
+        grid_add(&table, kith_phrase_of("#%zu", i + 1).text);
+        add_value(&table, column, &why->neighbours[i].cells[c], false);
+    }
+    grid_write(&table, out);
 }
 
 static void write_values(const explained_query *self, output *out)
@@ -212,25 +288,33 @@ static void write_values(const explained_query *self, output *out)
         whose.text, why->n_neighbours == 1 ? "" : ", on average", points_remark(self));
 
     grid table = {.n_columns = 3 + n_compared, .alignment = "<>", .n_repeated = 3};
-    grid_add(&table, "column", "share", "query");
-    for (size_t i = 0; i < n_compared; i++)
-        grid_add(&table, kith_phrase_of("#%zu", i + 1).text);
     bool has_gaps = false;
     bool is_computed = why->is_projected || holds_centres(self) ||
                        kith_table_describe(self->queries)->format == KITH_FORMAT_NPY;
     for (size_t c = 0; c < n_listed; c++) {
         const kith_explained_column *column = &why->columns[c];
+        if (column->is_text) {
+            write_texts(why, c, n_compared, out);
+            continue;
+        }
+        if (table.n_cells == 0) {
+            grid_add(&table, "column", "share", "query");
+            for (size_t i = 0; i < n_compared; i++)
+                grid_add(&table, kith_phrase_of("#%zu", i + 1).text);
+        }
         grid_add(&table, column->name, kith_percent(column->share).text);
         has_gaps |= add_value(&table, column, &column->query, is_computed);
         for (size_t i = 0; i < n_compared; i++)
             has_gaps |= add_value(&table, column, &why->neighbours[i].cells[c], is_computed);
     }
-    grid_write(&table, out);
+    if (table.n_cells > 0)
+        grid_write(&table, out);
 
     output_string(out, has_gaps || n_listed < why->n_features ? "\n" : "");
     if (has_gaps)
-        output_string(
-            out, "A value in [brackets] was missing, and filled in with the column's average.\n");
+        output_format(out,
+                      "A value in [brackets] was missing, and filled in with the column's %s.\n",
+                      kith_imputed_in_words(&self->model.applied));
     double other_share = 0;
     const char *gaps[MAX_COLUMNS];
     size_t n_gaps = 0;
@@ -245,7 +329,7 @@ static void write_values(const explained_query *self, output *out)
                          kith_with_commas(n_others).text, n_others == 1 ? " accounts" : "s account",
                          kith_percent(other_share).text,
                          other_share > 0 ? " (--json has them all)" : "");
-    write_gaps("Of those, the query", gaps, n_gaps, out);
+    write_gaps(self, "Of those, the query", gaps, n_gaps, out);
 }
 
 static void write_pictures(const explained_query *self, output *out)
@@ -267,6 +351,8 @@ void explanation_write_text(const explained_query *self, output *out)
         write_votes(self, out);
     if (self->why->n_neighbours == 0)
         return;
+    if (self->why->n_contributions > 0 && !self->images.width)
+        write_contributions(self, out);
     write_neighbours(self, out);
     if (self->images.width)
         write_pictures(self, out);
@@ -274,6 +360,6 @@ void explanation_write_text(const explained_query *self, output *out)
         write_values(self, out);
     if (self->model.shrinkage.holds_points && self->why->n_imputed > 0) {
         output_string(out, "\n");
-        write_gaps("The query", self->why->imputed_names, self->why->n_imputed, out);
+        write_gaps(self, "The query", self->why->imputed_names, self->why->n_imputed, out);
     }
 }

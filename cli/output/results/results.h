@@ -45,9 +45,18 @@ void sizes_write_json(const kith_size_table *sizes, output *out);
 const char *format_name(const kith_table_info *table);
 
 /* Describes a model file if `table` is NULL. Otherwise `model` gives the roles of that table's
- * columns, or is NULL if they could not be given any. */
-void description_write_text(const kith_table *table, const kith_model *model, output *out);
-void description_write_json(const kith_table *table, const kith_model *model, output *out);
+ * columns, or is NULL if they could not be given any. `learned` may be NULL. */
+void description_write_text(const kith_table *table, const kith_model *model,
+                            const kith_importances *learned, output *out);
+void description_write_json(const kith_table *table, const kith_model *model,
+                            const kith_importances *learned, output *out);
+
+/* ---- importances.c: each writes nothing unless there are some ---- */
+
+enum { MAX_CURVES_LISTED = 20 };
+
+void importances_write_text(const kith_importances *importances, output *out);
+void json_importances(json_writer *json, const kith_importances *importances);
 
 /* ---- caveats.c ---- */
 

@@ -14,7 +14,7 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from .. import _kith
-from .._arrays import Data
+from .._arrays import Array, Data
 from .._changes import all_or_nothing
 from .._memory import parse_memory
 from .._remedies import diagnosed
@@ -23,9 +23,9 @@ from . import convert
 from .columns import object_array
 from .files import write_atomically
 from .inputs import TRAINING, Rows, TextOptions, spell_missing
-from .model import Input, Resources, TableModel
+from .model import ROLES, Input, Resources, TableModel, find_rows
 from .parameters import CONSTRAINTS, to_library
-from .results import Audit, Choices, Costs, Explanations, Neighbors
+from .results import Audit, Choices, Costs, Explanations, Neighbors, Records
 
 # Warnings about a low score, which a search over parameters would repeat for each poor candidate.
 _VERDICTS = ("NO_BETTER", "BALANCED_NO_BETTER", "NEVER_PREDICTED")
@@ -198,13 +198,16 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         return neighbors if return_distance else neighbors.ids
 
     @reads
-    def explain(self, X: Data) -> Explanations:
-        """Show the rows behind each prediction, and the columns in which they differ.
+    def explain(self, X: Data, ids: object = None) -> Explanations:
+        """Show the rows behind each prediction, and what each of the query's values adds to it.
 
         Parameters
         ----------
         X : table or array of shape (n_queries, n_columns)
             The queries. Each gets a web page, so give only those that you will look at.
+        ids : id or list of ids, default=None
+            Explains only these rows of X, in this order. They go by X's column of ids, or else its
+            index, or else their places.
 
         Returns
         -------
@@ -213,9 +216,10 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         """
         model, explanations = self._model, Explanations()
         with self._reading(X) as (given, diagnostics):
-            for row, query_id in enumerate(given.ids):
+            known = given.ids
+            for row in range(len(known)) if ids is None else find_rows(known, ids, "explain"):
                 answer = model.native.explain(given.table, row, self._n_threads, diagnostics)
-                explanations.append(convert.explanation(model, query_id, *answer))
+                explanations.append(convert.explanation(model, known[row], *answer))
         return explanations
 
     @reads
@@ -357,6 +361,32 @@ class SupervisedTableBase(TableBase):
         """
         return self._fit(X, y)
 
+    def _importances(self, max_curves: int) -> list[dict[str, Any]]:
+        model = self._model
+        columns = [] if model.info["holds_points"] else model.native.importances(max_curves)
+        if not columns:
+            raise AttributeError(
+                "Only a learned space of the table's own columns has importances and curves. Fit "
+                "with scale='learned'."
+            )
+        return columns
+
+    @property
+    @reads
+    def feature_importances_(self) -> Array:
+        """Each column's share of the mean learned distance; 0 for one that is no feature."""
+        roles = self._model.roles
+        importances = np.zeros(len(roles))
+        for column in self._importances(0):
+            importances[column["column"]] = column["importance"]
+        return np.asarray(importances[roles != ROLES.index("label")])
+
+    @property
+    @reads
+    def curves_(self) -> Records:
+        """Each column's learned curve, a row for each point, the most important column first."""
+        return convert.curves(self._model, self._importances(len(self._model.roles)))
+
     @reads
     def _predict(
         self, X: Data, with_probabilities: bool = False, level: float | None = None
@@ -381,7 +411,7 @@ class SupervisedTableBase(TableBase):
         model = self._model
         with self._reading(X, self._require_target(y)) as (given, diagnostics):
             fields, _ = model.native.evaluate(
-                given.table, given.labels, {}, 0, 0.0, 0.0, 0, self._n_threads, diagnostics
+                given.table, given.labels, {}, 0, 0.0, 0.0, 0, self._n_threads, diagnostics, True
             )
             diagnostics[:] = [each for each in diagnostics if each[2][0] not in _VERDICTS]
         model.warn_of_empty(fields, fields["n_test"], fields["parameters"])

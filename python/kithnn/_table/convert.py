@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array, Lists
-from .classes import parse_cells
+from .classes import parse_cells, parse_dates
 from .columns import object_array
 from .model import ROLES, Input, TableModel
 from .parameters import from_library
@@ -56,6 +56,38 @@ def neighbors(
     return Neighbors.of(Lists(offsets, rows, distances), k, Records(columns, model.backend))
 
 
+def _contributions(
+    model: TableModel, fields: dict[str, Any], cells: dict[int, tuple[Any, Any]]
+) -> Records:
+    rows = [(*cells[column], amount) for column, amount in fields["contributions"]]
+    if len(rows) < len(cells):
+        rows.append((None, None, fields["other_contribution"]))
+    names, values, amounts = map(list, zip(*rows, strict=True))
+    columns = {"column": object_array(names), "value": object_array(values)}
+    return Records(columns | {"contribution": np.array(amounts)}, model.backend)
+
+
+def curves(model: TableModel, columns: list[dict[str, Any]]) -> Records:
+    parts = []
+    for column in columns:
+        points = column["effects"]
+        texts, numbers = [point[0] or None for point in points], _field(points, 1, float)
+        values = list(parse_cells(texts, column["is_text"]) if np.isnan(numbers).any() else numbers)
+        if column["is_date"] and (dates := parse_dates(texts)) is not None:
+            values = list(dates)
+        if not np.isnan(column["missing_effect"]):
+            values.append(None)
+            points = [*points, (None, np.nan, np.nan, column["missing_effect"])]
+        name = column["column"] if column["name"] is None else column["name"]
+        fields = {"column": object_array([name] * len(points)), "value": object_array(values)}
+        if model.task == "classify":
+            label = None if column["class"] < 0 else model.classes.tolist()[column["class"]]
+            fields["class"] = object_array([label] * len(points))
+        fields |= {"effect": _field(points, 3, float), "place": _field(points, 2, float)}
+        parts.append(Records(fields, None))
+    return stack(parts, model.backend)
+
+
 def explanation(
     model: TableModel, query_id: object, fields: dict[str, Any], page: bytes
 ) -> TableExplanation:
@@ -71,7 +103,11 @@ def explanation(
         names.append(place if name is None else name)
 
     labels, rows = model.classes.tolist(), _field(voters, 0, np.int64)
-    value = None if np.isnan(fields["value"]) else fields["value"]
+    value, probability, baseline = (
+        None if np.isnan(fields[name]) else fields[name]
+        for name in ("value", "probability", "baseline")
+    )
+    cells = {columns[c][0]: (names[j], values[0, j]) for j, c in enumerate(order)}
     return TableExplanation(
         prediction=labels[fields["class"]] if fields["class"] >= 0 else value,
         votes={labels[code]: share for code, share in fields["votes"]},
@@ -85,6 +121,10 @@ def explanation(
         values=values[1:],
         column_shares=shares,
         id=query_id,
+        n_effective=fields["n_effective"],
+        probability=probability,
+        baseline=baseline,
+        contributions=None if baseline is None else _contributions(model, fields, cells),
         _backend=model.backend,
         _page=page.decode(),
     )

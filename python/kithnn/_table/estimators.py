@@ -52,6 +52,7 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    $table_learned
     $table_attributes
 
     Examples
@@ -199,6 +200,7 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
 
     Attributes
     ----------
+    $table_learned
     $table_attributes
 
     Examples

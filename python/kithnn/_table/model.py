@@ -55,6 +55,28 @@ class Input(NamedTuple):
         return np.arange(self.rows.n_rows) if index is None else index.to_numpy(copy=True)
 
 
+def find_rows(known: Array, ids: object, method: str) -> Array:
+    """Give the place among the known ids of one id, or of each of several."""
+    is_one = isinstance(ids, tuple) and isinstance(known[0], tuple)
+    wanted = [ids] if is_one else as_list(ids)
+    if any(isinstance(each, bool | np.bool_) for each in wanted):
+        raise TypeError(f"{method} takes ids, not a mask. Pass X.index[mask], or those rows' ids.")
+    keys = wanted
+    if known.dtype.kind in "mM":  # NumPy alone would drop the nanoseconds of pandas's times
+        times = [each.to_numpy() if hasattr(each, "to_numpy") else each for each in wanted]
+        keys = np.array(times, known.dtype).tolist()
+    places: dict[object, int | None] = {}
+    for row, key in enumerate(known.tolist()):
+        places[key] = None if key in places else row
+    for each, key in zip(wanted, keys, strict=True):
+        if key not in places:
+            example = known[:1].tolist()[0] if known.dtype.kind != "M" else known[0]
+            raise ValueError(f"No row has the id {each!r}. The ids are like {example!r}.")
+        if places[key] is None:
+            raise ValueError(f"Several rows have the id {each!r}.")
+    return np.array([places[key] for key in keys], np.int64)
+
+
 def _find_role(roles: Array, role: str) -> int | None:
     places = np.flatnonzero(roles == ROLES.index(role))
     return int(places[0]) if places.size else None
@@ -344,21 +366,8 @@ class TableModel:
         return model
 
     def without_rows(self, ids: object, n_threads: int) -> Self:
-        is_one = isinstance(ids, tuple) and isinstance(self.ids[0], tuple)
-        wanted = [ids] if is_one else as_list(ids)
-        if any(isinstance(each, bool | np.bool_) for each in wanted):
-            raise TypeError("remove takes ids, not a mask. Pass X.index[mask], or those rows' ids.")
-        keys = wanted
-        if self.ids.dtype.kind in "mM":  # NumPy alone would drop the nanoseconds of pandas's times
-            times = [each.to_numpy() if hasattr(each, "to_numpy") else each for each in wanted]
-            keys = np.array(times, self.ids.dtype).tolist()
-        places = {key: row for row, key in enumerate(self.ids.tolist())}
-        for each, key in zip(wanted, keys, strict=True):
-            if key not in places:
-                example = self.ids[:1].tolist()[0] if self.ids.dtype.kind != "M" else self.ids[0]
-                raise ValueError(f"No row has the id {each!r}. The ids are like {example!r}.")
-        rows = np.array([places[key] for key in keys], np.int64)
-        if len(set(keys)) < len(keys):
+        rows = find_rows(self.ids, ids, "remove")
+        if len(np.unique(rows)) < len(rows):
             raise ValueError(f"The id {self.ids[np.bincount(rows).argmax()]} is listed twice.")
         if not len(rows):
             return self

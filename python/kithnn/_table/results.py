@@ -205,11 +205,41 @@ class TableExplanation(Page, Explanation):
     ----------
     id : object
         The query's id, its label in the index, or its place.
+    n_effective : float
+        How many voters there are in effect: 1 over the sum of their squared shares.
+    probability : float or None
+        That of the predicted class, as `predict_proba` gives it.
+    baseline : float or None
+        The probability of that class, or the prediction, for a typical training row.
+    contributions : Records or None
+        Each 'column' with the query's 'value' and its 'contribution', the largest first. With the
+        baseline they add up to the probability, or the prediction. Of over 32 columns, those that
+        matter least come last, together, as the column None.
     """
 
     id: Any
+    n_effective: float
+    probability: float | None
+    baseline: float | None
+    contributions: Records | None
     _backend: str | None
     _page: str = field()
+
+    def _verdict(self) -> list[str]:
+        lines = super()._verdict()
+        if self.probability is not None:
+            probability = f"{self.probability:.0%}"
+            if probability != f"{self.votes.get(self.prediction, 0):.0%}":
+                lines[0] += f", with a probability of {probability}"
+        if 0 < self.n_effective < len(self.rows) - 0.5:
+            lines.append(f"Effective voters: {self.n_effective:.0f} of {len(self.rows)}")
+        if self.contributions is not None:
+            start, step = (".6g", "+.3g") if self.probability is None else (".1%", "+.1%")
+            parts = zip(self.contributions["column"], self.contributions["contribution"], strict=True)
+            named = [f"{'others' if c is None else format_cell(c)} {x:{step}}" for c, x in parts]
+            named[_MAX_COLUMNS_SHOWN:] = ["..."] * (len(named) > _MAX_COLUMNS_SHOWN)
+            lines.append(f"From a baseline of {self.baseline:{start}}: {', '.join(named)}")
+        return lines
 
     def _records(self) -> Records:
         assert self.columns is not None

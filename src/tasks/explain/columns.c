@@ -16,45 +16,53 @@ typedef struct {
 } comparison;
 
 /* Each word's share goes to its text. */
-static kith_status share_by_words(comparison *self, size_t row, kith_error *error)
+static kith_status share_by_words(const kith_queries *query, size_t row, double *shares,
+                                  kith_error *error)
 {
-    const kith_model *model = self->model;
+    const kith_model *model = query->model;
     const size_t *starts = model->rows.vocabulary->starts;
     KITH_SCOPED_BLOCK double *by_word = kith_allocate(model->points.n_columns, sizeof *by_word);
     if (!by_word)
         return kith_fail_memory(error, "for %zu words", model->points.n_columns);
-    KITH_TRY(kith_column_shares(&model->space, &self->query->points, 0, &model->points, row,
-                                by_word, error));
-    for (size_t j = 0; j < self->out->n_features; j++) {
-        self->shares[j] = 0;
+    KITH_TRY(
+        kith_column_shares(&model->space, &query->points, 0, &model->points, row, by_word, error));
+    for (size_t j = 0; j < model->rows.matrix.n_columns; j++) {
+        shares[j] = 0;
         for (size_t word = starts[j]; word < starts[j + 1]; word++)
-            self->shares[j] += by_word[word];
+            shares[j] += by_word[word];
     }
+    return KITH_OK;
+}
+
+kith_status kith_feature_shares(const kith_queries *query, size_t row, double *shares,
+                                kith_error *error)
+{
+    const kith_model *model = query->model;
+    const size_t n = model->rows.matrix.n_columns;
+    if (kith_transforms_find(&model->transforms, &kith_words_alone))
+        return share_by_words(query, row, shares, error);
+    if (!kith_model_learned(model))
+        return kith_column_shares(&model->space, &query->points, 0, &model->points, row, shares,
+                                  error);
+    KITH_TRY(kith_learned_attribute(kith_model_learned(model), &query->rows, 0, &model->rows, row,
+                                    shares, error));
+    double total = 0;
+    for (size_t j = 0; j < n; j++)
+        total += shares[j];
+    for (size_t j = 0; total > 0 && j < n; j++)
+        shares[j] /= total;
     return KITH_OK;
 }
 
 static kith_status find_shares(comparison *self, size_t neighbour, kith_error *error)
 {
-    const kith_model *model = self->model;
-    const size_t row = self->out->neighbours[neighbour].name.row, n = self->out->n_features;
-    if (kith_transforms_find(&model->transforms, &kith_words_alone))
-        return share_by_words(self, row, error);
-    if (!kith_model_learned(model))
-        return kith_column_shares(&model->space, &self->query->points, 0, &model->points, row,
-                                  self->shares, error);
-    KITH_TRY(kith_learned_attribute(kith_model_learned(model), &self->query->rows, 0, &model->rows,
-                                    row, self->shares, error));
-    double total = 0;
-    for (size_t j = 0; j < n; j++)
-        total += self->shares[j];
-    for (size_t j = 0; total > 0 && j < n; j++)
-        self->shares[j] /= total;
-    return KITH_OK;
+    return kith_feature_shares(self->query, self->out->neighbours[neighbour].name.row, self->shares,
+                               error);
 }
 
 /* Points and sparse rows have no cells in a table, so their values are spelled out. */
-static kith_explained_cell read_cell(const kith_rows *rows, size_t row, size_t feature,
-                                     kith_arena *memory)
+kith_explained_cell kith_read_cell(const kith_rows *rows, size_t row, size_t feature,
+                                   kith_arena *memory)
 {
     const kith_column_map *columns = &rows->columns;
     double value = kith_matrix_value(&rows->matrix, row, feature);
@@ -77,9 +85,10 @@ static kith_explained_column describe_column(const comparison *self, size_t feat
         .column = kith_model_feature_column(model, feature),
         .name = name,
         .is_category = model->rows.is_category && model->rows.is_category[feature],
+        .is_text = kith_rows_count_words(&model->rows, feature) > 0,
         .imputed = kith_model_imputed_value(model, feature),
         .share = self->mean_shares[feature],
-        .query = read_cell(&self->query->rows, 0, feature, self->memory)};
+        .query = kith_read_cell(&self->query->rows, 0, feature, self->memory)};
 }
 
 static void zero_stored_columns(const kith_matrix *rows, size_t row, double *values)
@@ -141,7 +150,7 @@ static kith_status list_cells(comparison *self, size_t i, kith_error *error)
     KITH_TRY(find_shares(self, i, error));
     for (size_t j = 0; j < n_columns; j++) {
         neighbour->cells[j] =
-            read_cell(&self->model->rows, neighbour->name.row, self->order[j], self->memory);
+            kith_read_cell(&self->model->rows, neighbour->name.row, self->order[j], self->memory);
         neighbour->cells[j].share = self->shares[self->order[j]];
     }
     for (size_t j = n_columns; j < self->out->n_features; j++)

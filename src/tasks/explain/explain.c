@@ -1,4 +1,5 @@
-/* One query's neighbours, their vote and their map. columns.c adds their columns. */
+/* One query's neighbours, their vote and their map. columns.c adds their columns, and
+ * contributions.c what each of the query's values did to the prediction. */
 #include "tasks/explain/explain.h"
 
 #include <math.h>
@@ -80,18 +81,20 @@ static kith_status find_voters(explainer *self, kith_error *error)
     return self->falls_back ? list_voters(self, 1, error) : KITH_OK;
 }
 
-static kith_status list_votes(explainer *self, const double *shares, kith_error *error)
+static kith_status list_votes(explainer *self, const double *probabilities, kith_error *error)
 {
     const kith_targets *targets = &self->model->rows.targets;
     const size_t n_classes = targets->n_classes;
     kith_explanation *out = self->out;
     size_t *order = kith_arena_take(&self->scratch, n_classes, sizeof *order);
     size_t *counts = kith_arena_zeroed(&self->scratch, n_classes, sizeof *counts);
+    double *shares = kith_arena_take(&self->scratch, n_classes, sizeof *shares);
     double *keys = kith_arena_take(&self->scratch, n_classes, sizeof *keys);
     out->votes =
         kith_arena_take(self->namer.memory, kith_min(n_classes, out->n_voters), sizeof *out->votes);
     if (self->scratch.failed || !out->votes)
         return no_memory(error);
+    kith_voting_class_shares(&self->voting, shares);
     for (size_t i = 0; i < out->n_voters; i++)
         counts[targets->classes[self->list.rows[i]]]++;
     for (size_t c = 0; c < n_classes; c++)
@@ -101,12 +104,27 @@ static kith_status list_votes(explainer *self, const double *shares, kith_error 
     for (size_t i = 0; i < n_classes; i++) {
         int32_t c = (int32_t)order[i];
         if (counts[c])
-            out->votes[out->n_votes++] =
-                (kith_class_vote){c, kith_name_class(&self->namer, c), counts[c], shares[c]};
+            out->votes[out->n_votes++] = (kith_class_vote){c, kith_name_class(&self->namer, c),
+                                                           counts[c], shares[c], probabilities[c]};
     }
-    if (out->predicted_class != KITH_NO_CLASS)
+    if (out->predicted_class != KITH_NO_CLASS) {
         out->predicted_name = kith_name_class(&self->namer, out->predicted_class);
+        out->probability = probabilities[out->predicted_class];
+    }
     return KITH_OK;
+}
+
+static void weigh_voters(explainer *self)
+{
+    kith_explanation *out = self->out;
+    double sum_sq = 0;
+    for (size_t i = 0; i < out->n_voters; i++) {
+        const double share = kith_voting_row_share(&self->voting, i, self->list.rows[i]);
+        if (i < out->n_neighbours)
+            out->neighbours[i].vote_share = share;
+        sum_sq += share * share;
+    }
+    out->n_effective = sum_sq > 0 ? fmin(1 / sum_sq, (double)out->n_voters) : 0;
 }
 
 static kith_status take_vote(explainer *self, kith_error *error)
@@ -123,8 +141,7 @@ static kith_status take_vote(explainer *self, kith_error *error)
     KITH_TRY(kith_queries_reject(&self->query, &self->job.run, &predicted, error));
     out->is_rejected = predicted.n_rejected > 0;
 
-    for (size_t i = 0; i < out->n_neighbours; i++)
-        out->neighbours[i].vote_share = kith_voting_row_share(voting, i, self->list.rows[i]);
+    weigh_voters(self);
     if (predicted.values) {
         out->predicted_value = predicted.values[0];
         return KITH_OK;
@@ -132,7 +149,6 @@ static kith_status take_vote(explainer *self, kith_error *error)
     out->predicted_class = predicted.classes[0];
     out->is_overruled = !out->is_rejected && out->predicted_class != voting->lead.winner;
     out->is_tied = !out->is_rejected && !out->is_overruled && kith_voting_is_even(voting);
-    kith_voting_class_shares(voting, predicted.probabilities);
     return list_votes(self, predicted.probabilities, error);
 }
 
@@ -225,6 +241,8 @@ static kith_status explain(explainer *self, kith_error *error)
         (kith_explanation){.query = kith_name_query(&self->namer, &self->query.rows, 0),
                            .predicted_class = KITH_NO_CLASS,
                            .predicted_value = NAN,
+                           .probability = NAN,
+                           .baseline = NAN,
                            .is_projected = self->model->shrinkage.is_projected,
                            .n_features = self->model->rows.matrix.n_columns,
                            .n_imputed = kith_matrix_count_not_finite(&self->query.rows.matrix, 0)};
@@ -298,6 +316,7 @@ kith_status kith_model_explain(const kith_model *model, const kith_table *querie
     KITH_TRY(kith_model_make_points(model, &run, &one, error));
     KITH_TRY(kith_queries_open(model, &one, &run, &query, error));
     KITH_TRY(kith_queries_explain(&query, 0, options, &out, error));
+    KITH_TRY(kith_explain_contributions(&query, &options->run, out, error));
     if (model->shrinkage.holds_points && !name_imputed(model, &encoded, out))
         return no_memory(error);
     *explanation = kith_steal(&out);

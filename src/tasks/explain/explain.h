@@ -34,6 +34,19 @@ kith_status kith_column_shares(const kith_space *space, const kith_matrix *queri
                                const kith_matrix *rows, size_t row, double *shares,
                                kith_error *error);
 
+/* Writes each feature's share of the distance between the one query and a row of its model. */
+kith_status kith_feature_shares(const kith_queries *query, size_t row, double *shares,
+                                kith_error *error);
+
+/* A feature of a row as it was written. Check the arena afterwards. */
+kith_explained_cell kith_read_cell(const kith_rows *rows, size_t row, size_t feature,
+                                   kith_arena *memory);
+
+/* Given an explanation with the prediction for the one query, fills in its baseline and its
+ * contributions, where the model can have any. */
+kith_status kith_explain_contributions(const kith_queries *query, const kith_run *run,
+                                       kith_explanation *explanation, kith_error *error);
+
 /* Given an explanation with the neighbours of the one query, fills in its columns, and each
  * neighbour's cells. */
 kith_status kith_explain_columns(const kith_queries *query, size_t max_columns,

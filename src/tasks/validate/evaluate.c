@@ -357,6 +357,20 @@ static kith_status evaluate_split(evaluator *e, kith_error *error)
     return KITH_OK;
 }
 
+static kith_status add_importances(evaluator *e, kith_error *error)
+{
+    if (!e->options.max_curves || e->out->parameters.scale != KITH_SCALE_LEARNED)
+        return KITH_OK;
+    if (!e->options.test && !e->described)
+        KITH_TRY(fit(e, NULL, &e->described, error));
+    kith_importances *importances;
+    KITH_TRY(kith_model_importances(e->options.test ? e->model : e->described,
+                                    e->options.max_curves, &e->run, &importances, error));
+    e->out->importances = importances;
+    kith_result_adopt(e->out, importances);
+    return KITH_OK;
+}
+
 kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_options *options,
                                 kith_evaluation **evaluation, kith_error *error)
 {
@@ -380,6 +394,7 @@ kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_opt
         e.model = related;
     }
     KITH_TRY(e.options.test ? evaluate_test_table(&e, error) : evaluate_split(&e, error));
+    KITH_TRY(add_importances(&e, error));
 
     kith_arena *memory = kith_result_arena(e.out);
     const kith_explanation **mistakes = kith_arena_take(memory, e.worst.n_items, sizeof(void *));

@@ -571,7 +571,7 @@ typedef struct {
     const char *name;
     kith_role role;
     bool is_date;
-    double importance; /* its share of the mean distance between two random rows */
+    double importance; /* its share of what makes the scores of two random rows differ */
 
     /* Its curve: ascending numbers, or the commonest levels by descending effect. A text has none.
      */

@@ -182,7 +182,7 @@ memory : number, str or None, default=None
     The bytes, such as '512M', past which each search indexes the rows a block at a time.""",
     "table_learned": """\
 feature_importances_ : ndarray of shape (n_features_in_,)
-    Only with a learned space: each column's share of the mean distance between two rows.
+    Only with a learned space: each column's share of what makes two rows' scores differ.
 curves_ : Records
     Likewise: for some values of each column, their effect on the log odds of a class or on the
     target, and their place on its axis. A number's value None has what a gap adds.""",

@@ -155,8 +155,8 @@ void kith_importances_write(kith_page *page, const kith_importances *importances
     const kith_column_importance *columns = importances->columns;
     const size_t n_shown = kith_min(importances->n_columns, MAX_IMPORTANCES);
     kith_page_section(page, "What the model has learned");
-    kith_page_markup(page, "<p>A column’s <b>importance</b> is its share of the mean distance "
-                           "between two rows.</p>\n<div class=\"long-bars\">");
+    kith_page_markup(page, "<p>A column’s <b>importance</b> is its share of what makes the model "
+                           "expect different answers for two rows.</p>\n<div class=\"long-bars\">");
     kith_page_table_begin(page, "column|#importance");
     for (size_t i = 0; i < n_shown; i++) {
         kith_page_row(page, NULL);
@@ -170,7 +170,7 @@ void kith_importances_write(kith_page *page, const kith_importances *importances
     kith_page_section(page, "The learned curves");
     kith_page_write(page,
                     "<p>The <b>effect</b> of a value is what it adds to %S, against the column’s "
-                    "mean. Rows whose values have like effects are near each other. That is a "
+                    "mean. That is a "
                     "pattern in the table, and need not be a cause.</p>\n",
                     importances->task == KITH_REGRESS ? "a first estimate of the target"
                                                       : "the log odds of the class that is named");

@@ -98,7 +98,9 @@ def test_importances_and_curves_are_those_of_the_formula(kith, houses):
     sizes, effects = np.array([[p["value"], p["effect"]] for p in columns["size"]["curve"]]).T
     assert (np.diff(effects) > 0).all()
     assert effects == pytest.approx(10 * (sizes - 5), abs=6)
-    assert {p["value"]: p["effect"] for p in columns["town"]["curve"]} == pytest.approx(TOWNS, abs=2)
+    assert {p["value"]: p["effect"] for p in columns["town"]["curve"]} == pytest.approx(
+        TOWNS, abs=2
+    )
     assert max(abs(p["effect"]) for p in columns["noise"]["curve"]) < 2
     dates = [dt.date.fromisoformat(p["value"]) for p in columns["built"]["curve"]]
     assert dates == sorted(dates)

@@ -52,6 +52,10 @@ static void serve(kith_model *model)
     for (size_t c = 0; c < info.n_columns && c < MAX_COLUMNS_SERVED; c++)
         kith_model_column(model, c, buffer);
 
+    kith_importances *importances = NULL;
+    kith_model_importances(model, MAX_COLUMNS_SERVED, NULL, &importances, &error);
+    kith_result_free(importances);
+
     kith_table *query = make_query(&info);
     kith_diagnostics diagnostics = {0};
     kith_predictions *predictions = NULL;

@@ -131,11 +131,12 @@ static void write_contributions(const explained_query *self, output *out)
     const kith_explanation *why = self->why;
     output_string(out, "\n");
     if (why->predicted_name)
-        output_paragraph(out, 0,
-                         "For a typical training row, the probability of %s = %s is %s, and for this "
-                         "query it is %s. Each of its values adds about so many points:",
-                         label_heading(&self->model), why->predicted_name, kith_percent(why->baseline).text,
-                         kith_percent(why->probability).text);
+        output_paragraph(
+            out, 0,
+            "For a typical training row, the probability of %s = %s is %s, and for this "
+            "query it is %s. Each of its values adds about so many points:",
+            label_heading(&self->model), why->predicted_name, kith_percent(why->baseline).text,
+            kith_percent(why->probability).text);
     else
         output_paragraph(out, 0,
                          "For a typical training row the prediction is %s, and for this query it "

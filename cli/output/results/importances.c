@@ -70,9 +70,9 @@ void importances_write_text(const kith_importances *importances, output *out)
     const bool has_classes = importances->task == KITH_CLASSIFY;
     output_string(out, "\n");
     output_paragraph(out, 0,
-                     "What the model has learned. A column's importance is its share of the mean "
-                     "distance between two rows. A value's effect is what it adds to %s, and the "
-                     "curve shows how that goes with the value.",
+                     "What the model has learned. A column's importance is its share of what makes "
+                     "the model expect different answers for two rows. A value's effect is what it "
+                     "adds to %s, and the curve shows how that goes with the value.",
                      has_classes ? "the log odds of the class" : "a first estimate of the target");
     const size_t n_listed = kith_min(importances->n_columns, MAX_CURVES_LISTED);
     grid table = {.n_columns = 5, .alignment = "<><<<"};

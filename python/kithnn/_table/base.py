@@ -374,7 +374,7 @@ class SupervisedTableBase(TableBase):
     @property
     @reads
     def feature_importances_(self) -> Array:
-        """Each column's share of the mean learned distance; 0 for one that is no feature."""
+        """Each column's share of what moves the learned scores; 0 for one that is no feature."""
         roles = self._model.roles
         importances = np.zeros(len(roles))
         for column in self._importances(0):

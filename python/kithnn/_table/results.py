@@ -235,7 +235,9 @@ class TableExplanation(Page, Explanation):
             lines.append(f"Effective voters: {self.n_effective:.0f} of {len(self.rows)}")
         if self.contributions is not None:
             start, step = (".6g", "+.3g") if self.probability is None else (".1%", "+.1%")
-            parts = zip(self.contributions["column"], self.contributions["contribution"], strict=True)
+            parts = zip(
+                self.contributions["column"], self.contributions["contribution"], strict=True
+            )
             named = [f"{'others' if c is None else format_cell(c)} {x:{step}}" for c, x in parts]
             named[_MAX_COLUMNS_SHOWN:] = ["..."] * (len(named) > _MAX_COLUMNS_SHOWN)
             lines.append(f"From a baseline of {self.baseline:{start}}: {', '.join(named)}")

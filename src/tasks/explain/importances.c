@@ -1,4 +1,4 @@
-/* What a learned space makes of each column: how much of a distance it is, and its curve, which is
+/* What a learned space makes of each column: how much it moves the scores, and its curve, which is
  * the partial dependence (Friedman, 2001) of a score on it. */
 #include <float.h>
 #include <math.h>
@@ -50,8 +50,9 @@ static kith_status check_cancelled(surveyor *self, kith_error *error)
                : kith_fail(error, KITH_ERR_CANCELLED, "measuring the columns was cancelled");
 }
 
-/* Draws the sample. Writes each feature's share of the summed distances of its pairs. A mean of each
- * pair's shares would slight a column that differs seldom but decides when it does. */
+/* Draws the sample. Writes each feature's share of what moves the scores between its pairs. That
+ * follows the predictions more closely than its share of the distance, in which a column that is
+ * finely resolved takes more than it decides. */
 static kith_status measure_pairs(surveyor *self, double *importances, kith_error *error)
 {
     const kith_learned_space *space = self->space;
@@ -72,10 +73,10 @@ static kith_status measure_pairs(surveyor *self, double *importances, kith_error
     }
     double total = 0;
     for (const size_t *pair = self->sample; pair < self->sample + 2 * self->n_pairs; pair += 2) {
-        KITH_TRY(kith_learned_attribute(space, rows, pair[0], rows, pair[1], parts, error));
+        KITH_TRY(kith_learned_trace(space, rows, pair[0], pair[1], parts, error));
         for (size_t j = 0; j < n_features; j++) {
-            importances[j] += parts[j];
-            total += parts[j];
+            importances[j] += fabs(parts[j]);
+            total += fabs(parts[j]);
         }
     }
     for (size_t j = 0; total > 0 && j < n_features; j++)

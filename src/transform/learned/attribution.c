@@ -11,6 +11,7 @@ typedef struct {
     float *units[2];                     /* for each network */
     double differences[KITH_MAX_SCORES]; /* summed over the networks */
     double *slopes; /* for each unit of a network: how fast the scores' distance grows with it */
+    kith_arena *memory;
 } row_pair;
 
 /* The slope of a unit's output between the two rows. */
@@ -67,13 +68,35 @@ static void trace_scores(const row_pair *pair, size_t fold, double *parts)
         }
 }
 
+/* Encodes both rows, and writes how far each feature pushes their scores apart, or pulls them
+ * together if that is negative. */
+static kith_status compare_rows(row_pair *pair, const kith_rows *rows_a, size_t a,
+                                const kith_rows *rows_b, size_t b, double *parts, kith_error *error)
+{
+    const kith_learned_space *self = pair->space;
+    const kith_isa *isa;
+    KITH_TRY(kith_isa_select(NULL, &isa, error));
+    pair->slopes = kith_arena_take(pair->memory, self->width, sizeof(double));
+    for (size_t i = 0; i < 2; i++) {
+        pair->terms[i] = kith_arena_take(pair->memory, self->n_terms, sizeof(kith_term));
+        pair->units[i] =
+            kith_arena_take(pair->memory, self->width, KITH_LEARNED_FOLDS * sizeof(float));
+    }
+    if (pair->memory->failed)
+        return kith_fail_memory(error, "to compare two rows");
+    kith_learned_encode(self, rows_a, a, pair->terms[0]);
+    kith_learned_encode(self, rows_b, b, pair->terms[1]);
+    compare_scores(pair, isa->kernels);
+    memset(parts, 0, rows_b->matrix.n_columns * sizeof *parts);
+    for (size_t fold = 0; fold < KITH_LEARNED_FOLDS; fold++)
+        trace_scores(pair, fold, parts);
+    return KITH_OK;
+}
+
 /* The features that push the scores apart share their distance; those that pull get none. */
 static void share_scores(const row_pair *pair, size_t n_features, double *parts)
 {
     const kith_learned_space *self = pair->space;
-    memset(parts, 0, n_features * sizeof *parts);
-    for (size_t fold = 0; fold < KITH_LEARNED_FOLDS; fold++)
-        trace_scores(pair, fold, parts);
     double distance = 0, pushed = 0;
     for (size_t s = 0; s < self->n_scores; s++)
         distance += fabs(pair->differences[s]) * self->score_gain / KITH_LEARNED_FOLDS;
@@ -87,19 +110,9 @@ kith_status kith_learned_attribute(const kith_learned_space *self, const kith_ro
                                    size_t a, const kith_rows *rows_b, size_t b, double *parts,
                                    kith_error *error)
 {
-    const kith_isa *isa;
-    KITH_TRY(kith_isa_select(NULL, &isa, error));
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
-    row_pair pair = {self, .slopes = kith_arena_take(&scratch, self->width, sizeof(double))};
-    for (size_t i = 0; i < 2; i++) {
-        pair.terms[i] = kith_arena_take(&scratch, self->n_terms, sizeof(kith_term));
-        pair.units[i] = kith_arena_take(&scratch, self->width, KITH_LEARNED_FOLDS * sizeof(float));
-    }
-    if (scratch.failed)
-        return kith_fail_memory(error, "to compare two rows");
-    kith_learned_encode(self, rows_a, a, pair.terms[0]);
-    kith_learned_encode(self, rows_b, b, pair.terms[1]);
-    compare_scores(&pair, isa->kernels);
+    row_pair pair = {self, .memory = &scratch};
+    KITH_TRY(compare_rows(&pair, rows_a, a, rows_b, b, parts, error));
     share_scores(&pair, rows_b->matrix.n_columns, parts);
 
     for (size_t i = 0; i < self->n_numbers + self->n_categories; i++) {
@@ -112,6 +125,13 @@ kith_status kith_learned_attribute(const kith_learned_space *self, const kith_ro
             parts[c] += self->weights[kith_input_axis(self, i)];
     }
     return KITH_OK;
+}
+
+kith_status kith_learned_trace(const kith_learned_space *self, const kith_rows *rows, size_t a,
+                               size_t b, double *parts, kith_error *error)
+{
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    return compare_rows(&(row_pair){self, .memory = &scratch}, rows, a, rows, b, parts, error);
 }
 
 kith_status kith_learned_effects(const kith_learned_space *self, const kith_learned_input *input,

@@ -134,6 +134,11 @@ kith_status kith_learned_attribute(const kith_learned_space *self, const kith_ro
                                    size_t a, const kith_rows *rows_b, size_t b, double *parts,
                                    kith_error *error);
 
+/* Writes how far each feature pushes the scores of two rows apart, or pulls them together if that
+ * is negative. */
+kith_status kith_learned_trace(const kith_learned_space *self, const kith_rows *rows, size_t a,
+                               size_t b, double *parts, kith_error *error);
+
 /* Writes, for each of an input's first `n_slots`, the mean scores of the listed rows if they had
  * that knot or level. */
 kith_status kith_learned_effects(const kith_learned_space *self, const kith_learned_input *input,

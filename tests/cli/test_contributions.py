@@ -76,7 +76,7 @@ def test_the_least_of_many_columns_count_together(kith):
 
 def test_a_text_contributes_by_its_words(kith):
     random = np.random.default_rng(7)
-    filler = "the room was on a quiet street near our old town and station".split()
+    filler = ["the", "room", "was", "on", "a", "quiet", "street", "near", "our", "old", "station"]
     rows = [
         [random.normal(), " ".join([*random.choice(filler, 12), word]), label]
         for word, label in [("lovely", "good"), ("awful", "bad")] * 200

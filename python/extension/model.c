@@ -1,7 +1,7 @@
 /* kithnn._kith.Model: a kith_model. The package keeps changes from overlapping other calls. */
 #include "binding.h"
 
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 #include "tasks/tasks.h"
 
 #include <stdlib.h>

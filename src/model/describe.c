@@ -4,7 +4,7 @@
 
 #include "model/model.h"
 #include "model/parameters.h"
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 #include "transform/axes.h"
 
 /* NULL unless the rows are points. */

@@ -1,7 +1,7 @@
 /* The original values that a model keeps: what its file holds, and what adding and removing change.
  * Columns that were left out, and rows without a label, stay behind, as they may be private. */
 #include "model/model.h"
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 #include "table/serialize.h"
 
 kith_status kith_stored_parts_open(const kith_rows *rows, size_t n_features, kith_stored_parts *out,

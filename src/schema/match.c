@@ -5,7 +5,7 @@
 #include "schema/schema.h"
 #include "table/infer/formats.h"
 #include "table/lookup.h"
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 #include "table/place.h"
 
 typedef struct {

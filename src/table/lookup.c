@@ -2,7 +2,7 @@
 
 #include "base/dictionary.h"
 #include "base/fold.h"
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 #include "table/place.h"
 #include "table/table.h"
 

@@ -1,7 +1,7 @@
 #include "table/place.h"
 
 #include "table/infer/formats.h"
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 
 kith_phrase kith_quote_cell(const kith_table *table, size_t row, size_t column)
 {

@@ -2,7 +2,7 @@
 
 #include "base/mapping.h"
 #include "table/gaps.h"
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 
 #include <assert.h>
 

@@ -1,7 +1,7 @@
 /* LIBSVM: each line is a label, and then index:value for each feature that is not 0. The label is
  * the table's first column, and is stored like any other. */
 #include "io/formats/formats.h"
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 
 /* Rows as they arrive. A feature's column is its index plus 1, until it is known where they start.
  */

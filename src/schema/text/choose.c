@@ -1,6 +1,6 @@
 /* Which columns count by their words. */
 #include "base/memory.h"
-#include "schema/inference.h"
+#include "schema/infer/inference.h"
 #include "table/place.h"
 #include "table/table.h"
 

@@ -1,6 +1,6 @@
 /* No count in a serialized table is believed until the bytes that it promises have been seen. */
 #include "table/gaps.h"
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 #include "table/serialize/format.h"
 #include "table/stats.h"
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "schema/column_stats.h"
 #include "schema/encoding.h"
-#include "schema/inference.h"
+#include "schema/infer/inference.h"
 #include "table/gaps.h"
 #include "table/lookup.h"
 #include "table/place.h"

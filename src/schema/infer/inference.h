@@ -1,6 +1,6 @@
 /* A training table's columns while their roles are being inferred. */
-#ifndef KITH_SCHEMA_INFERENCE_H
-#define KITH_SCHEMA_INFERENCE_H
+#ifndef KITH_SCHEMA_INFER_INFERENCE_H
+#define KITH_SCHEMA_INFER_INFERENCE_H
 
 #include "schema/schema.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "schema/column_stats.h"
-#include "schema/inference.h"
+#include "schema/infer/inference.h"
 #include "table/place.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "table/narrow.h"
+#include "table/matrix/narrow.h"
 
 #include "kernels/kernels.h"
 #include "table/part.h"

@@ -1,6 +1,6 @@
 /* Finding the label. It is never guessed from its position: the last column is too often wrong. */
 #include "schema/column_stats.h"
-#include "schema/inference.h"
+#include "schema/infer/inference.h"
 #include "schema/rows.h"
 #include "table/lookup.h"
 #include "table/place.h"

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "schema/column_stats.h"
-#include "schema/inference.h"
+#include "schema/infer/inference.h"
 #include "table/place.h"
 
 /* Distances from a column's other values, in units of their range. */

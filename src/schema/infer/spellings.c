@@ -2,7 +2,7 @@
  * classes flatters a score unseen, so spellings that may be distinct stay so. */
 #include "base/memory.h"
 #include "schema/column_stats.h"
-#include "schema/inference.h"
+#include "schema/infer/inference.h"
 #include "table/place.h"
 
 /* Slips of the pen are rarer than one in this many of the cells that they spell alike. */

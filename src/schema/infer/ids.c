@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "schema/column_stats.h"
-#include "schema/inference.h"
+#include "schema/infer/inference.h"
 #include "table/place.h"
 
 /* "Invoice No" or "sample_number", but not "number_of_staff". */

@@ -1,7 +1,7 @@
 /* Sparse tables without their empty columns, so that their cost follows their values and not their
  * highest index. */
-#ifndef KITH_TABLE_NARROW_H
-#define KITH_TABLE_NARROW_H
+#ifndef KITH_TABLE_MATRIX_NARROW_H
+#define KITH_TABLE_MATRIX_NARROW_H
 
 #include "table/table.h"
 

@@ -1,7 +1,7 @@
 """Scores Kith, told only the task, beside LightGBM and scikit-learn's usual neighbours pipeline.
 
-The folder has an `index.csv` with each table's name and task, and NAME.csv.gz with the target in its
-last column. docs/learned-space.md gives the method. Exits with 1 if a target is missed.
+The folder has an `index.csv` with each table's name and task, and NAME.csv.gz with the target
+last. docs/learned-space.md gives the method. Exits with 1 if a target is missed.
 """
 
 from __future__ import annotations

@@ -71,6 +71,27 @@ kith_scale kith_model_default_scale(const kith_model *model, kith_scale scale)
     return kith_schema_is_of_measurements(model->schema) ? KITH_SCALE_NONE : scale;
 }
 
+/* More voters change little, as their weights are small; unless nearly all are of one class, and
+ * the few others make up a probability. Each row keeps k others. */
+size_t kith_learned_k(const kith_rows *rows)
+{
+    enum { LEAST_VOTERS = 128, MOST_VOTERS = 1024, RARE_VOTERS = 12 };
+    const size_t n_rows = rows->matrix.n_rows;
+    const int32_t *classes = rows->targets.classes;
+    /* Boyer and Moore's vote finds the class of most rows, if there is one. */
+    int32_t commonest = 0;
+    for (size_t row = 0, lead = 0; classes && row < n_rows; row++) {
+        commonest = lead ? commonest : classes[row];
+        lead = classes[row] == commonest ? lead + 1 : lead - 1;
+    }
+    size_t n_rare = 0, k = LEAST_VOTERS;
+    for (size_t row = 0; row < n_rows; row++)
+        n_rare += !classes || classes[row] != commonest;
+    while (k < MOST_VOTERS && k * n_rare < RARE_VOTERS * n_rows)
+        k *= 2;
+    return kith_min(k, kith_max(n_rows, 2) - 1);
+}
+
 /* Before any transform. */
 static kith_features raw_features(const kith_model *model)
 {

@@ -61,19 +61,6 @@ static inline const kith_learned_space *kith_model_learned(const kith_model *mod
     return (const kith_learned_space *)kith_transforms_find(&model->transforms, &kith_learned);
 }
 
-/* For a learned space whose k was left to Kith. Each row keeps that many others. */
-static inline size_t kith_learned_k(size_t n_rows)
-{
-    return kith_min(KITH_LEARNED_VOTERS, kith_max(n_rows, 2) - 1);
-}
-
-/* Whether k is that, and so follows the number of rows. */
-static inline bool kith_model_has_learned_k(const kith_model *model)
-{
-    return kith_model_learned(model) && !model->shrinkage.pruning &&
-           model->applied.k == kith_learned_k(model->rows.matrix.n_rows) && !model->asked.k;
-}
-
 /* Whether rows at the k-th distance share the places that are left. */
 static inline bool kith_model_shares_ties(const kith_model *model)
 {
@@ -153,6 +140,16 @@ static inline bool kith_model_is_of_texts(const kith_model *model)
 
 /* What auto means for this model, if its values do not matter to that; else `scale`. */
 kith_scale kith_model_default_scale(const kith_model *model, kith_scale scale);
+
+/* For a learned space whose k was left to Kith. */
+size_t kith_learned_k(const kith_rows *rows);
+
+/* Whether its k is that, and so follows its rows. */
+static inline bool kith_model_has_learned_k(const kith_model *model)
+{
+    return kith_model_learned(model) && !model->shrinkage.pruning && !model->asked.k &&
+           model->applied.k == kith_learned_k(&model->rows);
+}
 
 /* Applies parameters that leave nothing to be tuned, and fits the transforms to `sample`, or to the
  * model's rows if that is NULL. It leaves `asked` alone. */

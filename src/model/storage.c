@@ -159,8 +159,8 @@ kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
     kith_model *model = *out;
     model->is_fitted = model->kept_transforms = pattern->is_fitted;
     model->applied = pattern->applied;
-    if (kith_model_has_learned_k(pattern))
-        model->applied.k = kith_learned_k(rows->matrix.n_rows + (added ? added->matrix.n_rows : 0));
+    const bool renews_k = kith_model_has_learned_k(pattern);
+    model->applied.k = renews_k ? 1 : model->applied.k;
     kith_transforms_extend(&model->transforms, &pattern->transforms);
 
     /* The levels and the classes follow from the values, so the schema is fitted again. */
@@ -175,6 +175,8 @@ kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
         KITH_TRY(kith_rows_check_files(added, error));
     KITH_TRY(number_rows(rows, added ? added->matrix.n_rows : 0, model, error));
     KITH_TRY(kith_model_assemble(model, error));
+    if (renews_k)
+        model->applied.k = kith_learned_k(&model->rows);
     if (kith_model_learned(pattern)) {
         kith_transforms_clear(&model->transforms);
         if (!(model->transforms.items[0] =

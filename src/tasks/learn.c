@@ -105,7 +105,7 @@ kith_status kith_choose_space(const kith_model *model, kith_parameters *paramete
     parameters->scale = KITH_SCALE_LEARNED;
     parameters->metric = KITH_MANHATTAN;
     if (kith_parameters_open(parameters))
-        parameters->k = kith_learned_k(model->rows.matrix.n_rows);
+        parameters->k = kith_learned_k(&model->rows);
     parameters->given |= KITH_TUNABLE;
     return KITH_OK;
 }

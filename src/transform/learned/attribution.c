@@ -118,8 +118,8 @@ kith_status kith_learned_attribute(const kith_learned_space *self, const kith_ro
     for (size_t i = 0; i < self->n_numbers + self->n_categories; i++) {
         const size_t c = self->inputs[i].feature;
         if (i < self->n_numbers)
-            parts[c] += fabsf(kith_number_place(self, pair.terms[0] + 2 * i) -
-                              kith_number_place(self, pair.terms[1] + 2 * i));
+            parts[c] += fabsf(kith_number_place(self, pair.terms[0][2 * i + 1]) -
+                              kith_number_place(self, pair.terms[1][2 * i + 1]));
         else if (kith_matrix_value(&rows_a->matrix, a, c) !=
                  kith_matrix_value(&rows_b->matrix, b, c))
             parts[c] += self->weights[kith_input_axis(self, i)];

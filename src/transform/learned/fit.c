@@ -40,6 +40,8 @@ static kith_status remember_folds(const kith_learning *learning, const kith_rows
 static kith_status learn(kith_learning *learning, const kith_rows *all)
 {
     KITH_TRY(kith_learning_prepare(learning));
+    learning->job->n_total = KITH_ROUND_WORK * (KITH_ADDITIVE_ROUNDS + KITH_HIDDEN_ROUNDS) + KITH_SAMPLE_STEPS +
+        (learning->n_rows > kith_most_candidates(learning->space) ? KITH_NEIGHBOUR_STEPS : 0);
     KITH_TRY(remember_folds(learning, all));
     KITH_TRY(kith_learn_networks(learning));
     return kith_learn_metric(learning);
@@ -79,10 +81,7 @@ static kith_status fit(kith_fitting *fitting, kith_transform **out, kith_error *
     if (!(*out = (kith_transform *)self))
         return kith_fitting_fail(fitting, KITH_ERR_MEMORY, error);
     kith_job job;
-    kith_job_start(&job, fitting->run,
-                   KITH_ROUND_WORK * (KITH_ADDITIVE_ROUNDS + KITH_HIDDEN_ROUNDS) +
-                       KITH_SAMPLE_STEPS +
-                       (sample.matrix.n_rows > KITH_MAX_CANDIDATES ? KITH_NEIGHBOUR_STEPS : 0));
+    kith_job_start(&job, fitting->run, 0);
     KITH_SCOPED(kith_learning_end)
     kith_learning learning = {self, &sample, isa->kernels, &job,
                               .random = {fitting->parameters->seed}};

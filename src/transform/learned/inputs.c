@@ -8,8 +8,8 @@
 #include "transform/learned/learning.h"
 
 enum {
-    N_BINS = 16,
-    MAX_KNOTS = N_BINS + 1,
+    MAX_BINS = 16,
+MAX_KNOTS = MAX_BINS + 1,
     /* Each slot costs time in every step, and rarer levels and words teach little. */
     MAX_LEVEL_SLOTS = 2048,
     MAX_WORD_SLOTS = 4096,
@@ -33,7 +33,7 @@ static double initial_place(double midrank, double standard_score)
 
 /* All distinct values if they are few. Otherwise knots are evenly spaced in the summed roots of the
  * values' counts, so that a common value takes more than a rare one but not all. */
-static knot_list find_knots(const double *sorted, size_t n)
+static knot_list find_knots(const double *sorted, size_t n, size_t n_bins)
 {
     const double unit = kith_unit_for(fmax(-sorted[0], sorted[n - 1])), origin = sorted[0] * unit;
     double mean = 0, spread_sq = 0, total = 0;
@@ -55,8 +55,8 @@ static knot_list find_knots(const double *sorted, size_t n)
         while (end < n && sorted[end] == sorted[first])
             end++;
         passed += first ? sqrt((double)(end - first)) : 0;
-        double bin = passed / total * N_BINS;
-        if (n_distinct > MAX_KNOTS && end < n && (bin < next || list.n == N_BINS))
+        double bin = passed / total * (double)n_bins;
+        if (n_distinct > n_bins + 1 && end < n && (bin < next || list.n == n_bins))
             continue;
         next = floor(bin) + 1;
         double place = initial_place((double)(first + end) / (double)(2 * n),
@@ -118,7 +118,9 @@ static void add_number(kith_learning *learning, size_t feature, const kith_colum
                        double *sorted, size_t *n_knots)
 {
     const size_t n = sort_sample(learning, feature, stats, sorted);
-    knot_list list = find_knots(sorted, n);
+    /* Among hundreds of columns, fine curves would cost much time and fit only noise. */
+    const size_t n_features = learning->rows->matrix.n_columns;
+    knot_list list = find_knots(sorted, n, n_features > 512 ? 4 : n_features > 128 ? 8 : MAX_BINS);
     size_t middle = 0;
     while (middle + 1 < list.n && list.knots[middle] < sorted[n / 2])
         middle++;

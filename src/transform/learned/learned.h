@@ -16,8 +16,8 @@ enum {
     KITH_MAX_SCORES = 32,
     KITH_HIDDEN_UNITS = 32, /* at least: padding adds some */
     KITH_NETWORK_BATCH = 128,
-    KITH_LEARNED_VOTERS = 128, /* more change little, as their weights are small */
-    KITH_MAX_WORD_TERMS = 64,  /* the heaviest words of a text stand for it */
+
+    KITH_MAX_WORD_TERMS = 64, /* the heaviest words of a text stand for it */
 };
 
 /* In the order in which the inputs come. A gap says whether a number is missing, and is itself
@@ -99,11 +99,11 @@ size_t kith_learned_fold(const kith_learned_space *self, const kith_rows *rows, 
 void kith_learned_encode(const kith_learned_space *self, const kith_rows *rows, size_t row,
                          kith_term *terms);
 
-/* Where a number lies on its axis, given its two terms. */
-static inline float kith_number_place(const kith_learned_space *self, const kith_term terms[2])
+/* Where a number lies on its axis, given the upper of its two terms. */
+static inline float kith_number_place(const kith_learned_space *self, kith_term upper)
 {
-    return terms[0].weight * self->places[terms[0].slot] +
-           terms[1].weight * self->places[terms[1].slot];
+    return (1 - upper.weight) * self->places[upper.slot - 1] +
+           upper.weight * self->places[upper.slot];
 }
 
 /* Rectifies the rows' units, and writes their padded scores. */

@@ -9,10 +9,7 @@
 #include "index/batches.h"
 #include "transform/learned/learning.h"
 
-enum {
-    BATCH = KITH_METRIC_BATCH,
-    N_NEIGHBOURS = 64, /* that each query brings to a batch */
-};
+enum { BATCH = KITH_METRIC_BATCH };
 
 typedef struct {
     kith_learning *learning;
@@ -46,7 +43,7 @@ static kith_status learn_from_sample(metric_fit *m)
     kith_sampler all = kith_sampler_create(m->learning, KITH_NO_FOLD, false, &m->memory);
     if (m->memory.failed)
         return KITH_ERR_MEMORY;
-    batch->n_candidates = kith_min(all.n_rows, KITH_MAX_CANDIDATES);
+    batch->n_candidates = kith_min(all.n_rows, kith_most_candidates(m->learning->space));
     memcpy(batch->candidates, all.rows, batch->n_candidates * sizeof *all.rows);
     for (size_t step = 0; step < KITH_SAMPLE_STEPS; step++) {
         if (batch->n_candidates < all.n_rows)
@@ -98,7 +95,7 @@ static kith_status find_neighbours(metric_fit *m, const size_t *queries, size_t 
     kith_job search;
     kith_job_start(&search, &options.run, n_queries);
     KITH_SCOPED(kith_batches_close)
-    kith_batches batches = {index, &query_points, .k = N_NEIGHBOURS, .memory_bytes = SIZE_MAX,
+    kith_batches batches = {index, &query_points, .k = kith_most_candidates(self) / BATCH, .memory_bytes = SIZE_MAX,
                             .job = &search};
     batches.filter = (kith_row_filter){.excluded = excluded,
                                        .row_groups = rows->groups,
@@ -110,8 +107,6 @@ static kith_status find_neighbours(metric_fit *m, const size_t *queries, size_t 
         *lists = kith_batches_keep(&batches);
     return status;
 }
-
-_Static_assert(BATCH *N_NEIGHBOURS <= KITH_MAX_CANDIDATES, "a batch holds all of its neighbours");
 
 static kith_status learn_from_neighbours(metric_fit *m)
 {
@@ -187,5 +182,5 @@ kith_status kith_learn_metric(kith_learning *learning)
 
     KITH_TRY(start(&m));
     KITH_TRY(learn_from_sample(&m));
-    return learning->n_rows > KITH_MAX_CANDIDATES ? learn_from_neighbours(&m) : KITH_OK;
+    return learning->n_rows > kith_most_candidates(learning->space) ? learn_from_neighbours(&m) : KITH_OK;
 }

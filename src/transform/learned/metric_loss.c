@@ -18,6 +18,9 @@ struct kith_metric_work {
     size_t fold;
     double factor; /* of each query's gradient */
     float *gradient;
+    /* For each number or category, for each row: the upper of its two terms, or its level. A step
+     * goes through the rows of one axis at a time, which would otherwise lie far apart. */
+    kith_term *columns;
 
     kith_soft_points points;
     size_t *rows; /* of each point, as are the next three */
@@ -32,6 +35,18 @@ struct kith_metric_work {
     } queries[BATCH];
 };
 
+static void transpose_terms(const kith_learning *learning, kith_term *columns)
+{
+    const kith_learned_space *self = learning->space;
+    for (size_t row = 0; row < learning->n_rows; row++)
+        for (size_t i = 0; i < self->n_numbers + self->n_categories; i++)
+            columns[i * learning->n_rows + row] =
+                i < self->n_numbers
+                    ? learning->terms[row * self->n_terms + 2 * i + 1]
+                    : (kith_term){.weight = (float)kith_matrix_value(&learning->rows->matrix, row,
+                                                                     self->inputs[i].feature)};
+}
+
 kith_metric_work *kith_metric_work_create(const kith_learning *learning, kith_arena *memory)
 {
     const kith_learned_space *self = learning->space;
@@ -41,6 +56,10 @@ kith_metric_work *kith_metric_work_create(const kith_learning *learning, kith_ar
     if (!w)
         return NULL;
     w->learning = learning;
+    w->columns =
+        kith_arena_take(memory, learning->n_rows, (n_axes - self->n_scores) * sizeof(kith_term));
+    if (w->columns)
+        transpose_terms(learning, w->columns);
     w->rows = kith_arena_take(memory, n_points, sizeof *w->rows);
     w->groups = kith_arena_take(memory, 1, axis_bytes);
     w->periods = kith_arena_take(memory, 1, axis_bytes);
@@ -112,21 +131,23 @@ static bool place_axes(void *context, size_t first, size_t end, kith_arena *scra
     const kith_metric_work *w = context;
     const kith_learning *learning = w->learning;
     const kith_learned_space *self = learning->space;
-    const kith_matrix *matrix = &learning->rows->matrix;
-    const size_t stride = w->points.stride, n_scores = self->n_scores;
-    for (size_t point = 0; point < stride; point++) {
-        const size_t row = w->rows[point];
-        const kith_term *terms = learning->terms + row * self->n_terms;
-        const float *scores = learning->scores[w->fold] + row * n_scores;
-        float *places = w->axes + point;
-        size_t axis = first;
-        for (; axis < kith_min(end, self->n_numbers); axis++)
-            places[axis * stride] = kith_number_place(self, terms + 2 * axis);
-        for (; axis < kith_min(end, self->n_numbers + n_scores); axis++)
-            places[axis * stride] = (float)self->score_gain * scores[axis - self->n_numbers];
-        for (; axis < end; axis++)
-            places[axis * stride] = (float)kith_value_get(
-                kith_matrix_row(matrix, row), matrix->type, self->inputs[axis - n_scores].feature);
+    const size_t n_points = w->points.stride, n_numbers = self->n_numbers,
+                 n_scores = self->n_scores;
+    for (size_t axis = first; axis < end; axis++) {
+        float *restrict places = w->axes + axis * n_points;
+        if (axis < n_numbers) {
+            const kith_term *column = w->columns + axis * learning->n_rows;
+            for (size_t i = 0; i < n_points; i++)
+                places[i] = kith_number_place(self, column[w->rows[i]]);
+        } else if (axis < n_numbers + n_scores) {
+            const float *scores = learning->scores[w->fold] + axis - n_numbers;
+            for (size_t i = 0; i < n_points; i++)
+                places[i] = (float)self->score_gain * scores[w->rows[i] * n_scores];
+        } else {
+            const kith_term *column = w->columns + (axis - n_scores) * learning->n_rows;
+            for (size_t i = 0; i < n_points; i++)
+                places[i] = column[w->rows[i]].weight;
+        }
     }
     return true;
 }
@@ -215,10 +236,11 @@ static void differentiate_number(const kith_metric_work *w, size_t number, const
     const kith_learned_space *self = w->learning->space;
     const kith_learned_input *input = &self->inputs[number];
     float *by_warp = w->gradient + kith_first_warp(self), above = 0, total = 0;
+    const kith_term *column = w->columns + number * w->learning->n_rows;
     for (size_t point = 0; point < w->points.stride; point++) {
-        const kith_term *own = w->learning->terms + w->rows[point] * self->n_terms + 2 * number;
-        by_warp[own[0].slot] += own[0].weight * by_place[point];
-        by_warp[own[1].slot] += own[1].weight * by_place[point];
+        const kith_term upper = column[w->rows[point]];
+        by_warp[upper.slot - 1] += (1 - upper.weight) * by_place[point];
+        by_warp[upper.slot] += upper.weight * by_place[point];
     }
     for (size_t slot = input->first_slot + input->n_slots - 1; slot > input->first_slot; slot--) {
         above += by_warp[slot];
@@ -257,7 +279,7 @@ kith_status kith_metric_loss(kith_metric_work *work, const kith_metric_batch *ba
     list_points(work, batch);
     const size_t n_axes = work->points.n_axes, stride = work->points.stride;
     const double n = (double)stride;
-    KITH_TRY(kith_parallel_ranges(job, n_axes, 8, n, place_axes, work));
+    KITH_TRY(kith_parallel_ranges(job, n_axes, 1, n, place_axes, work));
     KITH_TRY(kith_parallel_ranges(job, BATCH, 2 * KITH_SOFT_QUERIES,
                                   n * (0.03 * (double)n_axes + 1), predict_queries, work));
     KITH_TRY(kith_parallel_ranges(job, n_axes, 1, 0.06 * n * BATCH, differentiate_axes, work));

@@ -124,7 +124,7 @@ static void place_inputs(const placement *p, size_t row, const kith_term *terms,
     const kith_learned_space *self = p->space;
     const kith_matrix *matrix = &p->rows->matrix;
     for (size_t i = 0; i < self->n_numbers; i++)
-        point[i] = kith_number_place(self, terms + 2 * i);
+        point[i] = kith_number_place(self, terms[2 * i + 1]);
     memset(point + self->n_numbers, 0, self->n_scores * sizeof *point);
     for (size_t i = self->n_numbers; i < self->n_numbers + self->n_categories; i++)
         point[kith_input_axis(self, i)] = (float)kith_value_get(

@@ -149,6 +149,7 @@ typedef struct {
      * hold if they are given. */
     bool plain_folds;
     kith_diagnostics *diagnostics;
+    kith_run run; /* of the trials of times and texts */
     KITH_RESERVED;
 } kith_schema_options;
 

@@ -59,14 +59,15 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     const char *task, *spellings;
     PyObject *drop, *categorical, *text, *diagnostics;
     kith_parameters parameters = {0};
+    Py_ssize_t n_threads;
     int coordinates, keeps_sentinels, plain_folds;
     kith_schema_options options = {.parameters = &parameters};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&(zzzzOOOspp)(zp)O&O", table_required, &table,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&(zzzzOOOspp)(zp)O&nO", table_required, &table,
                           table_or_none, &options.labels, table_or_none, &options.ids,
                           table_or_none, &options.dates, &options.label, &options.id,
                           &options.group, &options.time, &drop, &categorical, &text, &task,
                           &coordinates, &plain_folds, &spellings, &keeps_sentinels,
-                          parameters_from_python, &parameters, &diagnostics))
+                          parameters_from_python, &parameters, &n_threads, &diagnostics))
         return NULL;
     options.task = task_named(task);
     options.for_search = options.task == KITH_TASK_AUTO;
@@ -81,7 +82,7 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     kith_model *model = NULL;
     if (texts) {
         library_call call;
-        call_begin(&call, 1);
+        options.run = call_begin(&call, n_threads);
         options.diagnostics = &call.diagnostics;
         call_end_diagnosed(&call, kith_model_create(table, &options, &model, &call.error),
                            diagnostics);

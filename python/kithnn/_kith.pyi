@@ -75,6 +75,7 @@ class Model:
         ],
         values: tuple[str | None, bool],  # spellings, keeps_sentinels
         parameters: _Parameters,
+        n_threads: int,
         diagnostics: _Diagnostics,
         /,
     ) -> Model: ...

@@ -14,7 +14,7 @@ kith_status kith_model_create(const kith_table *table, const kith_schema_options
     KITH_TRY(kith_model_from_table(table, options, (kith_trial_roles){false, is_useful_text},
                                    &model, error));
     bool is_useful = true;
-    KITH_TRY(kith_try_time_as_feature(model, &is_useful, error));
+    KITH_TRY(kith_try_time_as_feature(model, &options->run, &is_useful, error));
     if (is_useful) {
         *out = kith_steal(&model);
         return KITH_OK;

@@ -111,18 +111,19 @@ kith_status kith_choose_space(const kith_model *model, kith_parameters *paramete
 }
 
 /* A model of the table with all of its prose as texts. */
-static kith_status screen_texts(kith_model *model, bool *is_useful, kith_error *error)
+static kith_status screen_texts(kith_model *model, const kith_run *run, bool *is_useful,
+                                kith_error *error)
 {
     const kith_schema *schema = model->schema;
     if (!schema->has_texts || kith_schema_is_of_texts(schema))
         return KITH_OK;
-    KITH_TRY(kith_relate(model, &model->rows, NULL, error));
+    KITH_TRY(kith_relate(model, &model->rows, run, error));
     if (kith_why_not_learnable(&model->rows))
         return KITH_OK;
     KITH_SCOPED_BLOCK bool *by_feature = kith_allocate(schema->n_features, sizeof *by_feature);
     if (!by_feature)
         return kith_rows_fail_memory(&model->rows, error);
-    KITH_TRY(kith_screen_texts(&model->rows, by_feature, error));
+    KITH_TRY(kith_screen_texts(&model->rows, run, by_feature, error));
     for (size_t i = 0; i < schema->n_features; i++)
         is_useful[schema->features[i]] = by_feature[i];
     return KITH_OK;
@@ -148,5 +149,5 @@ kith_status kith_try_texts(const kith_table *table, const kith_schema_options *o
     KITH_TRY(kith_model_from_table(table, &silent, (kith_trial_roles){false, *is_useful}, &model,
                                    error));
     memset(*is_useful, false, n_columns);
-    return screen_texts(model, *is_useful, error);
+    return screen_texts(model, &options->run, *is_useful, error);
 }

@@ -86,7 +86,8 @@ kith_status kith_model_open_to_split(const kith_model *model, const kith_run *ru
                                      kith_error *error);
 
 /* Whether the column that orders the rows in time should stay a feature, if it is one. */
-kith_status kith_try_time_as_feature(const kith_model *model, bool *is_useful, kith_error *error);
+kith_status kith_try_time_as_feature(const kith_model *model, const kith_run *run, bool *is_useful,
+                                     kith_error *error);
 
 /* Of a model whose related rows have no times: the date on which its score rests, as a column of
  * the training table; or KITH_NO_COLUMN. */

@@ -1,4 +1,4 @@
-foreach(name arena bytes diagnostics limits matrix select text)
+foreach(name arena bytes diagnostics elementary limits matrix select text)
     kith_add_test(test_base_${name} test_${name}.c)
 endforeach()
 

@@ -11,7 +11,14 @@ import joblib
 import numpy as np
 import pytest
 import threadpoolctl
-from kithnn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, _kith, _threads
+from kithnn import (
+    KNeighborsClassifier,
+    KNeighborsRegressor,
+    NearestNeighbors,
+    TableRegressor,
+    _kith,
+    _threads,
+)
 from numpy.testing import assert_array_equal
 
 
@@ -58,6 +65,14 @@ def test_ctrl_c_stops_a_search(method, slow):
     n_threads, cpu_seconds = interrupt(getattr(slow, method))
     assert cpu_seconds / n_threads < 1
     assert slow.kneighbors(np.zeros((1, 16)))[1].shape == (1, 5)
+
+
+def test_ctrl_c_stops_learning_a_space(rng):
+    X = rng.normal(size=(20_000, 100)) * np.arange(1, 101)
+    model = TableRegressor()
+    n_threads, cpu_seconds = interrupt(lambda: model.fit(X, X[:, 0] * X[:, 1]))
+    assert cpu_seconds / n_threads < 1
+    assert not hasattr(model, "n_features_in_")
 
 
 @pytest.mark.parametrize("limit", [1, 3])

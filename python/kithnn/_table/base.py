@@ -105,7 +105,9 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         settings = self.get_params(deep=False)
         parameters, text = to_library(settings), self._text_options()
         y = self._require_target(y)
-        return TableModel.create(rows, y, self._task, settings, text, parameters), parameters
+        n_threads = self._resources().n_threads
+        model = TableModel.create(rows, y, self._task, settings, text, parameters, n_threads)
+        return model, parameters
 
     def _reading(
         self, X: Data, y: Data = None, *, is_kept: bool = False

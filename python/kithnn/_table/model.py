@@ -148,6 +148,7 @@ class TableModel:
         settings: dict[str, Any],
         text: TextOptions,
         parameters: dict[str, Any],
+        n_threads: int,
     ) -> Self:
         """Give an unfitted model. `settings` are an estimator's parameters, and `parameters` those
         that the library will fit it with."""
@@ -197,6 +198,7 @@ class TableModel:
                 (*roles, *kind),
                 values,
                 parameters,
+                n_threads,
                 diagnostics,
             )
 

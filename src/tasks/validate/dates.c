@@ -67,7 +67,8 @@ static bool has_dense_labelled_cells(const kith_rows *rows)
            !kith_matrix_is_sparse(&rows->matrix);
 }
 
-kith_status kith_try_time_as_feature(const kith_model *model, bool *is_useful, kith_error *error)
+kith_status kith_try_time_as_feature(const kith_model *model, const kith_run *run, bool *is_useful,
+                                     kith_error *error)
 {
     const kith_schema *schema = model->schema;
     const size_t feature = kith_schema_find_feature(schema, schema->structure.time_column - 1);
@@ -75,11 +76,10 @@ kith_status kith_try_time_as_feature(const kith_model *model, bool *is_useful, k
     if (feature == KITH_NO_COLUMN || schema->n_features == 1 || schema->coordinates ||
         kith_schema_is_category(schema, feature) || !has_dense_labelled_cells(&model->rows))
         return KITH_OK;
-    const kith_run run = {.n_threads = 1}; /* as making a model is given none */
     KITH_SCOPED_ROWS rows = kith_rows_view(&model->rows);
     double ratio = NAN;
-    KITH_TRY(kith_relate(model, &rows, &run, error));
-    KITH_TRY(compare(model, &rows, feature, &run, &ratio, error));
+    KITH_TRY(kith_relate(model, &rows, run, error));
+    KITH_TRY(compare(model, &rows, feature, run, &ratio, error));
     *is_useful = !(ratio > most_if_useful);
     return KITH_OK;
 }

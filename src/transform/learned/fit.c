@@ -40,7 +40,8 @@ static kith_status remember_folds(const kith_learning *learning, const kith_rows
 static kith_status learn(kith_learning *learning, const kith_rows *all)
 {
     KITH_TRY(kith_learning_prepare(learning));
-    learning->job->n_total = KITH_ROUND_WORK * (KITH_ADDITIVE_ROUNDS + KITH_HIDDEN_ROUNDS) + KITH_SAMPLE_STEPS +
+    learning->job->n_total =
+        KITH_ROUND_WORK * (KITH_ADDITIVE_ROUNDS + KITH_HIDDEN_ROUNDS) + KITH_SAMPLE_STEPS +
         (learning->n_rows > kith_most_candidates(learning->space) ? KITH_NEIGHBOUR_STEPS : 0);
     KITH_TRY(remember_folds(learning, all));
     KITH_TRY(kith_learn_networks(learning));

@@ -9,7 +9,7 @@
 
 enum {
     MAX_BINS = 16,
-MAX_KNOTS = MAX_BINS + 1,
+    MAX_KNOTS = MAX_BINS + 1,
     /* Each slot costs time in every step, and rarer levels and words teach little. */
     MAX_LEVEL_SLOTS = 2048,
     MAX_WORD_SLOTS = 4096,

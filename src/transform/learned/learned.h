@@ -125,7 +125,8 @@ const char *kith_why_not_learnable(const kith_rows *rows);
 
 /* Writes, for each feature, whether it is a text whose words clearly add to what the other features
  * say of the targets. The rows must be learnable. */
-kith_status kith_screen_texts(const kith_rows *rows, bool *is_useful, kith_error *error);
+kith_status kith_screen_texts(const kith_rows *rows, const kith_run *run, bool *is_useful,
+                              kith_error *error);
 
 /* ---- attribution.c ---- */
 

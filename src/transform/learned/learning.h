@@ -98,7 +98,8 @@ enum { KITH_METRIC_BATCH = 64, KITH_MAX_CANDIDATES = 4096 };
 /* A step's work grows with its candidates times the axes, so a wide space has fewer. */
 static inline size_t kith_most_candidates(const kith_learned_space *self)
 {
-    return kith_min(kith_max((1 << 19) / kith_learned_axes(self), KITH_MAX_CANDIDATES / 4), KITH_MAX_CANDIDATES);
+    return kith_min(kith_max((1 << 19) / kith_learned_axes(self), KITH_MAX_CANDIDATES / 4),
+                    KITH_MAX_CANDIDATES);
 }
 
 /* The metric's parameters are logarithms of factors. After these come one for each number and

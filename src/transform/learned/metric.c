@@ -95,8 +95,8 @@ static kith_status find_neighbours(metric_fit *m, const size_t *queries, size_t 
     kith_job search;
     kith_job_start(&search, &options.run, n_queries);
     KITH_SCOPED(kith_batches_close)
-    kith_batches batches = {index, &query_points, .k = kith_most_candidates(self) / BATCH, .memory_bytes = SIZE_MAX,
-                            .job = &search};
+    kith_batches batches = {index, &query_points, .k = kith_most_candidates(self) / BATCH,
+                            .memory_bytes = SIZE_MAX, .job = &search};
     batches.filter = (kith_row_filter){.excluded = excluded,
                                        .row_groups = rows->groups,
                                        .query_groups = groups,
@@ -182,5 +182,6 @@ kith_status kith_learn_metric(kith_learning *learning)
 
     KITH_TRY(start(&m));
     KITH_TRY(learn_from_sample(&m));
-    return learning->n_rows > kith_most_candidates(learning->space) ? learn_from_neighbours(&m) : KITH_OK;
+    return learning->n_rows > kith_most_candidates(learning->space) ? learn_from_neighbours(&m)
+                                                                    : KITH_OK;
 }

@@ -82,18 +82,19 @@ static kith_status screen(kith_learning *learning, const kith_rows *rows, bool *
     return KITH_OK;
 }
 
-kith_status kith_screen_texts(const kith_rows *rows, bool *is_useful, kith_error *error)
+kith_status kith_screen_texts(const kith_rows *rows, const kith_run *run, bool *is_useful,
+                              kith_error *error)
 {
     const kith_isa *isa;
     KITH_SCOPED_ROWS sample = {0};
     KITH_TRY(kith_isa_select(NULL, &isa, error));
     KITH_TRY(kith_learning_sample(rows, 0, &sample, error));
     kith_job job;
-    kith_job_start(&job, NULL, 0);
+    kith_job_start(&job, run, KITH_ROUND_WORK * (KITH_ADDITIVE_ROUNDS + KITH_HIDDEN_ROUNDS));
     kith_learned_space space = {0};
     kith_learning learning = {&space, &sample, isa->kernels, &job, .without_texts = true};
     kith_status status = screen(&learning, &sample, is_useful);
     kith_learning_end(&learning);
     kith_arena_release(&space.base.memory);
-    return status ? kith_rows_fail_memory(rows, error) : KITH_OK;
+    return kith_fitting_fail(&(kith_fitting){.rows = rows}, status, error);
 }

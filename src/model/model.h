@@ -266,6 +266,7 @@ typedef struct {
     kith_rows rows; /* a view, whose memory holds the points */
     kith_matrix points;
     kith_model *widened;
+    const int64_t *excluded; /* for each, a row that is no neighbour of it, or -1; may be NULL */
 } kith_queries;
 
 /* Transforms the rows. Close the queries even after a failure. */

@@ -84,7 +84,8 @@ void kith_queries_close(kith_queries *queries)
 kith_queries kith_queries_slice(const kith_queries *queries, size_t first, size_t n_rows)
 {
     return (kith_queries){queries->model, kith_rows_slice(&queries->rows, first, n_rows),
-                          .points = kith_matrix_slice(&queries->points, first, n_rows)};
+                          .points = kith_matrix_slice(&queries->points, first, n_rows),
+                          .excluded = queries->excluded ? queries->excluded + first : NULL};
 }
 
 kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job *job)
@@ -93,6 +94,7 @@ kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job
     return (kith_batches){.index = model->index,
                           .queries = &queries->points,
                           .are_moved = queries->rows.are_left_out,
+                          .filter.excluded = queries->excluded,
                           .k = k,
                           .radius = model->applied.radius,
                           .memory_bytes = model->memory_bytes,

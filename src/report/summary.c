@@ -112,9 +112,14 @@ kith_phrase kith_signed(double value)
 
 kith_phrase kith_contribution_in_words(const kith_explanation *why, double amount)
 {
-    if (isnan(why->probability))
+    const bool is_in_points = !isnan(why->probability);
+    const double largest = fmax(fabs(why->contributions[0].amount), fabs(why->other_contribution));
+    if (!is_in_points && !(largest >= 1e-4 && largest < 1e12))
         return kith_signed(amount);
-    return fabs(amount) < 0.0005 ? kith_phrase_of("0.0") : kith_phrase_of("%+.1f", 100 * amount);
+    const int n_decimals = is_in_points ? 1 : (int)fmax(0, 2 - floor(log10(largest)));
+    const double shown = is_in_points ? 100 * amount : amount;
+    return fabs(shown) <= 0.5 * pow(10, -n_decimals) ? kith_phrase_of("%.*f", n_decimals, 0.0)
+                                                     : kith_phrase_of("%+.*f", n_decimals, shown);
 }
 
 double kith_other_contributions(const kith_explanation *why, size_t n_shown)

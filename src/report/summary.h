@@ -39,7 +39,8 @@ kith_phrase kith_exceptions_in_words(const kith_explanation *why, const kith_par
 /* "+1.25", "-0.0312" or "0" */
 kith_phrase kith_signed(double value);
 
-/* In points of probability, as "+12.5", or in the target's units. */
+/* In points of probability, as "+12.5", or in the target's units with the decimals of the largest.
+ */
 kith_phrase kith_contribution_in_words(const kith_explanation *why, double amount);
 
 /* That of all columns but the first `n_shown`. */

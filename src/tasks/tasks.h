@@ -45,7 +45,7 @@ kith_status kith_try_texts(const kith_table *table, const kith_schema_options *o
 
 /* As kith_model_explain, for one of the queries. It has a label if they have targets. */
 kith_status kith_queries_explain(const kith_queries *queries, size_t query,
-                                 const kith_explain_options *options,
+                                 const kith_explain_options *options, bool with_contributions,
                                  kith_explanation **explanation, kith_error *error);
 
 /* ---- conformal/ ---- */

@@ -74,6 +74,17 @@ def test_the_least_of_many_columns_count_together(kith):
     assert total(why) == pytest.approx(why["prediction"])
 
 
+def test_a_sampled_row_does_not_vote_for_itself(kith):
+    """Among many columns it would stay the nearest row, whatever became of the one that counts."""
+    random = np.random.default_rng(9)
+    x = np.column_stack([np.arange(2000) % 2 * 3, random.normal(size=(2000, 30)).round(2)])
+    names = [f"c{i}" for i in range(31)]
+    kith.write("t.csv", [*names, "y"], [[*row, "yes" if row[0] else "no"] for row in x.tolist()])
+    kith.write("q.csv", names, [[3, *random.normal(size=30)]])
+    why = kith.json("explain", "t.csv", "q.csv", "-k", 1, "--scale", "none", "--label", "y")
+    assert amounts(why)["c0"] == pytest.approx(0.5, abs=0.07)
+
+
 def test_a_text_contributes_by_its_words(kith):
     random = np.random.default_rng(7)
     filler = ["the", "room", "was", "on", "a", "quiet", "street", "near", "our", "old", "station"]

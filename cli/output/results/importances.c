@@ -26,8 +26,9 @@ static kith_phrase sketch_curve(const kith_column_importance *column, range all)
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     kith_phrase line = kith_phrase_of("%s ", column->effects[0].text);
     for (size_t i = 0; i < column->n_effects; i++) {
-        double share = (kith_curve_height(&column->effects[i]) - all.low) / (all.high - all.low);
-        kith_phrase_append(&line, "%s", bars[share > 0 ? lround(7 * share) : 0]);
+        double share = (kith_curve_height(&column->effects[i]) / 2 - all.low / 2) /
+                       (all.high / 2 - all.low / 2);
+        kith_phrase_append(&line, "%s", bars[share > 0 ? lround(7 * fmin(share, 1)) : 0]);
     }
     kith_phrase_append(&line, " %s", column->effects[column->n_effects - 1].text);
     return line;
@@ -80,6 +81,10 @@ void importances_write_text(const kith_importances *importances, output *out)
     for (size_t i = 0; i < n_listed; i++)
         add_column(&table, &importances->columns[i]);
     grid_write(&table, out);
+    const kith_column_importance *first = importances->columns;
+    if (first->n_effects && isnan(first->effects->effect))
+        output_string(
+            out, "  So many classes have no effects: a curve is a number's place in the space.\n");
     if (n_listed < importances->n_columns)
         output_format(out, "  and %s more (--json has them all)\n",
                       kith_with_commas(importances->n_columns - n_listed).text);

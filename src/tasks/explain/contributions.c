@@ -3,7 +3,10 @@
  *
  * A walk starts from a training row, the background, and takes over the query's values one at a
  * time. The model predicts every row on the way, and a column is credited with the change at its
- * step. Each walk ends at the query, so the credits add up exactly, however few walks there are. */
+ * step. Each walk ends at the query, so the credits add up exactly, however few walks there are.
+ *
+ * A background would be the nearest row of its own walks, and hold them at its target. So it is
+ * left out of their searches, unless the query's own vote depends on it. */
 #include <math.h>
 
 #include "base/random.h"
@@ -24,6 +27,8 @@ typedef struct {
     const kith_queries *query;
     kith_model model; /* a view of the query's, which gives every row a prediction */
     kith_random random;
+    const int64_t *near; /* the rows that the query's vote depends on */
+    size_t n_near;
     size_t n_features, n_steps;
     size_t n_backgrounds, backgrounds[MAX_BACKGROUNDS];
     size_t *order; /* the features; each of the first has a step of its own */
@@ -161,20 +166,34 @@ static double outcome_of(const walker *self, const kith_predictions *predicted, 
                                     (size_t)self->out->predicted_class];
 }
 
+static bool is_near(const walker *self, size_t row)
+{
+    for (size_t i = 0; i < self->n_near; i++)
+        if (self->near[i] == (int64_t)row)
+            return true;
+    return false;
+}
+
 static kith_status walk_from(walker *self, const size_t *backgrounds, size_t n, kith_job *job,
                              kith_error *error)
 {
     KITH_SCOPED_ROWS hybrids = allocate_hybrids(self, backgrounds, n);
     const size_t n_steps = self->n_steps, n_rows = hybrids.matrix.n_rows;
     size_t *steps = kith_arena_take(&hybrids.memory, n_rows, sizeof *steps);
+    int64_t *excluded = kith_arena_take(&hybrids.memory, n_rows, sizeof *excluded);
     kith_predictions predicted =
         kith_predictions_allocate(&self->model, n_rows, true, false, &hybrids.memory);
     if (hybrids.memory.failed)
         return no_memory(error);
-    for (size_t i = 0, first = 0; i < n; i++, first += 2 * n_steps)
+    for (size_t i = 0, first = 0; i < n; i++, first += 2 * n_steps) {
         write_walks(self, backgrounds[i], &hybrids, first, steps + first);
+        const int64_t own = is_near(self, backgrounds[i]) ? -1 : (int64_t)backgrounds[i];
+        for (size_t row = first; row < first + 2 * n_steps; row++)
+            excluded[row] = own;
+    }
     KITH_SCOPED_QUERIES queries = {0};
     KITH_TRY(kith_queries_open(&self->model, &hybrids, &job->run, &queries, error));
+    queries.excluded = excluded;
     KITH_TRY(kith_queries_predict(&queries, job, &predicted, error));
 
     kith_explanation *out = self->out;
@@ -227,7 +246,8 @@ static kith_status walk(walker *self, const kith_run *run, kith_error *error)
     return list_contributions(self, error);
 }
 
-kith_status kith_explain_contributions(const kith_queries *query, const kith_run *run,
+kith_status kith_explain_contributions(const kith_queries *query, const int64_t *near,
+                                       size_t n_near, const kith_run *run,
                                        kith_explanation *explanation, kith_error *error)
 {
     const kith_model *model = query->model;
@@ -236,11 +256,13 @@ kith_status kith_explain_contributions(const kith_queries *query, const kith_run
         model->shrinkage.holds_points || kith_matrix_is_sparse(&model->rows.matrix) ||
         n_features < 2 || (n_features > MAX_PLAIN_FEATURES && !kith_model_learned(model)))
         return KITH_OK;
-    walker self = {query,
-                   *model,
-                   {model->applied.seed},
-                   n_features,
-                   kith_min(n_features, MAX_STEPS),
+    walker self = {.query = query,
+                   .model = *model,
+                   .random = {model->applied.seed},
+                   .near = near,
+                   .n_near = n_near,
+                   .n_features = n_features,
+                   .n_steps = kith_min(n_features, MAX_STEPS),
                    .out = explanation};
     self.model.applied.reject = 0;
     self.model.applied.outside = KITH_OUTSIDE_NEAREST;

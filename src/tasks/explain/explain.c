@@ -15,6 +15,7 @@ typedef struct {
     const kith_model *model;
     kith_queries query; /* a view of the one */
     const kith_explain_options *options;
+    bool with_contributions;
     kith_job job;
     kith_neighbourhoods search;
     bool falls_back;      /* on the nearest row, as none is inside the radius */
@@ -253,18 +254,28 @@ static kith_status explain(explainer *self, kith_error *error)
     KITH_TRY(kith_explain_columns(&self->query, self->options->max_columns, self->out, error));
     if (self->out->n_neighbours)
         KITH_TRY(map_neighbours(self, error));
+    if (self->out->n_voters && self->with_contributions) {
+        /* Linear weights depend on the next row too. */
+        const size_t n_near =
+            kith_min(self->out->n_voters + 1, kith_neighbours_start(&self->list, 1));
+        KITH_TRY(kith_explain_contributions(&self->query, self->list.rows, n_near,
+                                            &self->options->run, self->out, error));
+    }
     return self->namer.memory->failed ? no_memory(error) : KITH_OK;
 }
 
 kith_status kith_queries_explain(const kith_queries *queries, size_t query,
-                                 const kith_explain_options *options,
+                                 const kith_explain_options *options, bool with_contributions,
                                  kith_explanation **explanation, kith_error *error)
 {
     options = options ? options : &(const kith_explain_options){0};
     KITH_SCOPED_RESULT kith_explanation *out = kith_result_create(sizeof *out);
     if (!out)
         return no_memory(error);
-    explainer self = {queries->model, kith_queries_slice(queries, query, 1), options,
+    explainer self = {queries->model,
+                      kith_queries_slice(queries, query, 1),
+                      options,
+                      with_contributions,
                       .namer = {queries->model, options->with_values, kith_result_arena(out)},
                       .out = out};
     kith_status status = explain(&self, error);
@@ -315,8 +326,7 @@ kith_status kith_model_explain(const kith_model *model, const kith_table *querie
     KITH_SCOPED_RESULT kith_explanation *out = NULL;
     KITH_TRY(kith_model_make_points(model, &run, &one, error));
     KITH_TRY(kith_queries_open(model, &one, &run, &query, error));
-    KITH_TRY(kith_queries_explain(&query, 0, options, &out, error));
-    KITH_TRY(kith_explain_contributions(&query, &options->run, out, error));
+    KITH_TRY(kith_queries_explain(&query, 0, options, true, &out, error));
     if (model->shrinkage.holds_points && !name_imputed(model, &encoded, out))
         return no_memory(error);
     *explanation = kith_steal(&out);

@@ -43,8 +43,9 @@ kith_explained_cell kith_read_cell(const kith_rows *rows, size_t row, size_t fea
                                    kith_arena *memory);
 
 /* Given an explanation with the prediction for the one query, fills in its baseline and its
- * contributions, where the model can have any. */
-kith_status kith_explain_contributions(const kith_queries *query, const kith_run *run,
+ * contributions, where the model can have any. `near` are the rows that its vote depends on. */
+kith_status kith_explain_contributions(const kith_queries *query, const int64_t *near,
+                                       size_t n_near, const kith_run *run,
                                        kith_explanation *explanation, kith_error *error);
 
 /* Given an explanation with the neighbours of the one query, fills in its columns, and each

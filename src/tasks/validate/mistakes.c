@@ -50,7 +50,7 @@ kith_status kith_mistakes_add(kith_mistakes *worst, const kith_queries *batch,
     }
     for (kith_mistake *one = worst->items; one < worst->items + worst->n_items; one++)
         if (!one->explanation)
-            KITH_TRY(
-                kith_queries_explain(batch, one->query, &worst->explain, &one->explanation, error));
+            KITH_TRY(kith_queries_explain(batch, one->query, &worst->explain, false,
+                                          &one->explanation, error));
     return KITH_OK;
 }

@@ -195,7 +195,7 @@ static void bare_arrays_can_be_explained(void **state)
     kith_queries queries;
     kith_explanation *e;
     assert_ok(kith_queries_open(&view, &query, NULL, &queries, &error));
-    assert_ok(kith_queries_explain(&queries, 0, NULL, &e, &error));
+    assert_ok(kith_queries_explain(&queries, 0, NULL, false, &e, &error));
     assert_true(e->predicted_class == 1 && e->neighbours[0].name.row == 1);
     assert_true(e->columns[0].column == 1 && e->columns[0].share == 1);
     assert_string_equal(e->neighbours[0].cells[0].text, "4");

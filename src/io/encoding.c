@@ -51,23 +51,22 @@ static void free_decoder(void *state)
     free(state);
 }
 
-/* Python spells some encodings in ways that iconv does not know, and takes _ for -. */
+/* Python spells some encodings in ways that iconv does not know, and writes _ for - in its own
+ * names, which have no capitals. */
 static kith_phrase name_for_iconv(const char *encoding)
 {
     static const char *const aliases[][2] = {
         {"latin-1", "latin1"},     {"latin-2", "latin2"},     {"latin-9", "iso-8859-15"},
         {"utf-8-sig", "utf-8"},    {"utf8-sig", "utf-8"},     {"mac-roman", "macintosh"},
         {"macroman", "macintosh"}, {"utf-16-le", "utf-16le"}, {"utf-16-be", "utf-16be"},
-        {"utf-32-le", "utf-32le"}, {"utf-32-be", "utf-32be"}, {"utf-8", "utf-8"},
-        {"utf-16", "utf-16"},      {"utf-32", "utf-32"},      {"euc-jp", "euc-jp"},
-        {"euc-kr", "euc-kr"},      {"koi8-r", "koi8-r"}};
+        {"utf-32-le", "utf-32le"}, {"utf-32-be", "utf-32be"}};
     kith_phrase name = kith_phrase_of("%s", encoding);
     for (char *p = name.text; (p = strchr(p, '_'));)
         *p = '-';
     for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
         if (strcasecmp(name.text, aliases[i][0]) == 0)
             return kith_phrase_of("%s", aliases[i][1]);
-    return kith_phrase_of("%s", encoding);
+    return strpbrk(encoding, "-ABCDEFGHIJKLMNOPQRSTUVWXYZ") ? kith_phrase_of("%s", encoding) : name;
 }
 
 kith_status kith_source_decode(kith_source *source, const char *encoding, kith_error *error)

@@ -18,8 +18,20 @@ static kith_status open_text(kith_file_reader *reader, kith_error *error)
     return KITH_OK;
 }
 
+/* Rows such as [1, 2.5, "a"]: one in each line, or all in a list. */
+static bool is_json_arrays(const char *sample, bool *has_lines)
+{
+    const char *row = sample + strspn(sample, " \t\r\n");
+    if (*row != '[')
+        return false;
+    const char *first = row + strspn(row, " \t\r\n["), *end = first + strcspn(first, "]");
+    *has_lines = !memchr(row + 1, '[', (size_t)(first - row - 1));
+    return *end && strchr("-\"0123456789", *first) && memchr(first, ',', (size_t)(end - first)) &&
+           (!*has_lines || strchr("\r\n", end[1]));
+}
+
 /* Not a header such as {id},{name} or [mm],[kg]. */
-static bool is_json(const char *sample, bool *has_lines)
+static bool is_json_objects(const char *sample, bool *has_lines)
 {
     const char *p = sample + strspn(sample, " \t\r\n[");
     *has_lines = !memchr(sample, '[', (size_t)(p - sample));
@@ -64,7 +76,7 @@ static kith_status detect_text_format(kith_file_reader *reader, kith_text_format
         return kith_table_fail_memory(reader->table, error);
     memcpy(sample, text.start, text.n_bytes);
     bool has_lines;
-    if (is_json(sample, &has_lines))
+    if (is_json_objects(sample, &has_lines) || is_json_arrays(sample, &has_lines))
         return fail_for_pandas(reader->table, has_lines ? "JSON Lines" : "JSON", "read_json",
                                has_lines ? ", lines=True" : "", error);
     const kith_table *like = reader->options.like;
@@ -103,6 +115,8 @@ static kith_status open_wide_text(kith_file_reader *reader, kith_error *error)
                              reader->table->info.source);
 }
 
+static const char web_page[] = "a web page: download the table itself, or save it as CSV";
+
 /* The first match counts. A format has a reader, or else advice on what to do with it. */
 static const struct {
     kith_signature signature;
@@ -116,6 +130,15 @@ static const struct {
      "an xls workbook, or one with a password: save it as xlsx without one, or as CSV UTF-8"},
     {KITH_SIGNATURE(0, "\x89HDF"), NULL, "HDF5: save the array as NPY"},
     {KITH_SIGNATURE(0, "SQLite format 3"), NULL, "an SQLite database: export the table as CSV"},
+    {KITH_SIGNATURE(0, "\x80\4\x95"), NULL, "a pickle: load it in Python"},
+    {KITH_SIGNATURE(0, "\x80\5\x95"), NULL, "a pickle: load it in Python"},
+    {KITH_SIGNATURE(0, "MATLAB 5.0 MAT"), NULL, "a MATLAB file: save the array as NPY or CSV"},
+    {KITH_SIGNATURE(0, "<?xml "), NULL, "XML: save the table as xlsx or CSV"},
+    {KITH_SIGNATURE(0, "<!DOCTYPE "), NULL, web_page},
+    {KITH_SIGNATURE(0, "<!doctype "), NULL, web_page},
+    {KITH_SIGNATURE(0, "<html"), NULL, web_page},
+    {KITH_SIGNATURE(0, "<table "), NULL, web_page},
+    {KITH_SIGNATURE(0, "version https://git-lfs"), NULL, "a Git LFS pointer: run git lfs pull"},
     {KITH_SIGNATURE(0, "7z\xbc\xaf"), NULL, "a 7z archive: unpack it"},
     {KITH_SIGNATURE(0, "Rar!\x1a"), NULL, "a RAR archive: unpack it"},
     {KITH_SIGNATURE(0, "\4\"M\x18"), NULL, "compressed with lz4: decompress it"},

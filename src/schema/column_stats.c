@@ -22,42 +22,6 @@ bool kith_cell_is_missing(const kith_table *table, size_t row, size_t column)
     return about->is_text ? about->codes[row] < 0 : isnan(kith_table_number(table, row, column));
 }
 
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
-/* Letters beyond ASCII count as lower case. */
-static bool is_lower(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c & 0x80);
-}
-
-/* Whether a word goes on from at[-1] to at[0]. Capitals start one in "userId" and "IDNumber". */
-static bool continues_word(const char *at)
-{
-    if (is_lower(at[0]))
-        return is_lower(at[-1]) || is_upper(at[-1]);
-    return is_upper(at[0]) && is_upper(at[-1]) && !is_lower(at[1]);
-}
-
-bool kith_name_starts_word(const char *name, const char *at)
-{
-    return (is_lower(*at) || is_upper(*at)) && (at == name || !continues_word(at));
-}
-
-bool kith_name_has_word(const char *name, const char *word)
-{
-    for (const char *at = name; at && *at; at++) {
-        size_t n = 0;
-        while (word[n] && (at[n] | 0x20) == word[n] && (n == 0 || continues_word(at + n)))
-            n++;
-        if (!word[n] && kith_name_starts_word(name, at) && !continues_word(at + n))
-            return true;
-    }
-    return false;
-}
-
 bool kith_column_is_integral(const kith_table *table, size_t column)
 {
     if (kith_column_at(table, column)->is_text)
@@ -133,11 +97,11 @@ size_t kith_column_find_rounded(const kith_table *table, size_t column)
     return KITH_WHOLE;
 }
 
-/* Such as 1,5 or $3. */
+/* Such as 1,5 or $3, but not a band: 1,000+ or $5-$9. */
 static bool is_formatted_number(const char *text)
 {
     return text[strspn(text, "0123456789+-.,%$ €£")] == '\0' && strpbrk(text, "0123456789") &&
-           strpbrk(text, ",%$€£") && !strchr(text + 1, '-');
+           strpbrk(text, ",%$€£") && !strpbrk(text + 1, "+-");
 }
 
 /* A few values that repeat are categories, even if most are numbers, as in 0, 1, 2 and 3+. A word

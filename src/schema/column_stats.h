@@ -1,10 +1,11 @@
-/* What a column's name and cells say about it. */
+/* What a column's cells say about it. */
 #ifndef KITH_SCHEMA_COLUMN_STATS_H
 #define KITH_SCHEMA_COLUMN_STATS_H
 
 #include <kith/table.h>
 
 #include "base/message.h"
+#include "schema/names.h"
 #include "table/table.h"
 
 /* In fewer rows, a pattern in a column's values is no sign of an id or of a leak. */
@@ -19,13 +20,6 @@ static inline const kith_column *kith_column_at(const kith_table *table, size_t 
 }
 
 bool kith_cell_is_missing(const kith_table *table, size_t row, size_t column);
-
-/* Whether `word`, in lower case, is a whole word of the name: "id" is one of "PassengerId" and
- * "ID_no", but not of "acid". The name may be NULL. */
-bool kith_name_has_word(const char *name, const char *word);
-
-/* Whether one of the name's words starts at this place in it. */
-bool kith_name_starts_word(const char *name, const char *at);
 
 /* Whether it holds points in time: dates, and not times of day, or numbers that are named so. */
 static inline bool kith_column_is_date(const kith_column *column)

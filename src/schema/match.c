@@ -196,7 +196,7 @@ static size_t find_own_id(const matcher *self)
     size_t found = KITH_NO_COLUMN;
     for (size_t c = 0; self->own->has_header && c < self->own->n_columns; c++) {
         const char *name = self->own->columns[c].name;
-        if (!kith_name_has_word(name, "id") || c == self->named_label || is_partner(self, c))
+        if (!kith_name_is_id(name) || c == self->named_label || is_partner(self, c))
             continue;
         if (strlen(name) == strlen("id"))
             return c;

@@ -203,7 +203,7 @@ bool kith_schema_has_dates(const kith_schema *schema)
 bool kith_schema_is_id_category(const kith_schema *schema, size_t feature)
 {
     return kith_schema_count_levels(schema, feature) > KITH_FEW_IDS &&
-           kith_name_has_word(kith_column_at(schema->head, schema->features[feature])->name, "id");
+           kith_name_is_id(kith_column_at(schema->head, schema->features[feature])->name);
 }
 
 bool kith_schema_is_of_texts(const kith_schema *schema)

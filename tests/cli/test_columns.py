@@ -66,6 +66,18 @@ def test_points_of_integers_keep_both_coordinates(kith):
         ("a", GAPPED, SORTED, "id"),
         ("a", GAPPED[::-1], SORTED, "id"),
         ("a", GAPPED, np.sort(NOISE), "id"),
+        ("a", np.r_[GAPPED[0], GAPPED[:-1]], SORTED, "left out"),
+        ("a", [*GAPPED[:50], "", *GAPPED[51:]], SORTED, "left out"),
+        ("a", GAPPED + 10**6 * (np.arange(N) // 40), np.arange(N) // 40, "id"),
+        ("a", GAPPED, GAPPED * 2.5, "number"),
+        ("Annual income", np.sort(INCOMES), SORTED, "number"),
+        ("temperature", np.arange(N), COINS, "number"),
+        ("sales_no", INCOMES, COINS, "id"),
+        ("Unnamed: 0", GAPPED, COINS, "id"),
+        ("#", GAPPED, COINS, "id"),
+        ("USERID", INCOMES, COINS, "id"),
+        ("customerid", np.arange(N) % 40, COINS, "group"),
+        ("paid", INCOMES, COINS, "number"),
         ("a", GAPPED, COINS, "number"),
         ("a", np.sort(INCOMES.reshape(3, -1)).ravel(), SORTED, "number"),
         ("a", np.sort(AMOUNTS * 100).astype(int), SORTED, "number"),
@@ -125,6 +137,9 @@ NOTATIONS = {
     "typographic minus": signed("{}\u00a0€", "\u2212{}\u00a0€"),
     "minus before the unit": signed("{} EUR", "{}- EUR"),
     "decimal comma": lambda x: f"R$ {x:,.2f}".translate({44: 46, 46: 44}),
+    "en dash": signed("{}", "\u2013{}"),
+    "plural": signed("{} inches", "-{} inch"),
+    **{form: form.format for form in ["{:.6e} V", "R {}", "usd {}", "KSh{}", "{} km per hour"]},
     "spelled two ways": signed("{} Kg", "-{} kgs"),
     **{form: form.format for form in ["{} EUR", "¥{}", "₹{}", "CHF {}", "Rs. {}", "{}kg", "{} °C"]},
     **{
@@ -206,6 +221,12 @@ def test_queries_may_not_bring_another_unit(kith, header):
     [
         ["V10", "V11", "V12"],
         ["Store 1", "Store 2"],
+        ["R10", "R11", "R12"],
+        ["R-22", "R-32"],
+        ["rs4680", "rs6265"],
+        [f"{flat}{side}" for flat in range(1, 16) for side in "AB"],
+        [f"{10**power:,}+" for power in range(1, 9)],
+        [f"{year}-{(year + 1) % 100:02}" for year in range(1996, 2018)],
         ["1st", "2nd", "3rd"],
         ["6 months", "1 year", "2 years"],
         ["18-24", "25-34", "65+"],
@@ -276,7 +297,17 @@ def test_a_saved_model_knows_its_sentinel_in_all_columns(kith, header):
         (with_code(NOISE, 500), OTHER, False),
         (with_code(NOISE, 500, N), with_code(OTHER, 500, N), False),
         (with_code(NOISE + 70, 0), with_code(OTHER + 70, 0), False),
-        (with_code(abs(AMOUNTS), -1), with_code(abs(NOISE), -1), False),
+        (with_code(abs(AMOUNTS), -1), with_code(abs(NOISE), -1), True),
+        (with_code(18 + np.arange(N) % 60, -1), with_code(170 + 9 * NOISE, -1), True),
+        (with_code(18 + np.arange(N) % 60, -1), OTHER, False),
+        (np.arange(N) % 30 - 1, np.arange(N) % 17 - 1, False),
+        (np.where(np.arange(N) % 4, -999, NOISE), OTHER, True),
+        (with_code(1 + np.arange(N) % 5, 99), with_code(1 + np.arange(N) % 7, 99), True),
+        (with_code(NOISE, 500), with_code(OTHER, 500), True),
+        (with_code(np.arange(N) % 31, 100), with_code(np.arange(N) % 29, 100), False),
+        (np.resize([1, 7, 30, 365], N), np.resize([1, 2, 14, 30, 365], N), False),
+        (np.resize([4.99, 9.99, 19.99, 99.99], N), OTHER, False),
+        (with_code(np.arange(N) % 29 * 100 + 99 + 100, 9999), OTHER, False),
         (with_code(abs(AMOUNTS) / 4, 999), OTHER, False),
     ],
 )
@@ -307,6 +338,8 @@ def test_na_among_codes_is_a_value(kith, header):
     assert kith.json("eval", "m", write(kith, "one.csv", x=[0.5], label=["NA"]))["accuracy"] == 1
     assert "NA" not in classes(kith, ["NA", "EU", "AS"], "--missing", "NA")
     assert "NA" not in classes(kith, ["NA", "MALE", "FEMALE"])
+    assert "NA" in classes(kith, ["NA", "EMEA", "APAC", "LATAM"])
+    assert "NA" not in classes(kith, ["NA", "YES", "NO"])
     fit(kith, write(kith, region=["", "NA", "EU"], x=[1.5] * 3, label=[*"abc"]))
     assert predictions(kith, "m", write(kith, "q.csv", header, region=["NA"], x=[1.5])) == ["b"]
 
@@ -321,6 +354,14 @@ def test_na_among_codes_is_a_value(kith, header):
         "201405{:02}T093000Z".format,
         "201405{:02}".format,
         "201405{:02}T0930".format,
+        "201405{:02}093000".format,
+        "201405{:02} 09:30:00".format,
+        "2014年5月{}日".format,
+        "2014:05:{:02} 09:30:00".format,
+        "{:02}/May/2014:09:30:00 +0200".format,
+        "May-{:02}-2014".format,
+        lambda day: f"Sept. {day}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 20, 'th') }, 2014",
+        lambda day: f"2014-05-{day:02} " + ("09:00 PDT" if day < 25 else "12:00 EDT"),
         lambda day: f"05-{day:02}-14" if day <= 12 else f"5/{day}/14",
         "Mon, {} May 2014 09:30:00 GMT".format,
         lambda day: f"05-{day:02}-2014" if day <= 12 else f"5/{day}/2014",

@@ -27,6 +27,7 @@ PEOPLE = "x,nom\n1,Zoé\n9,René\n"
         ("latin-1", "utf-8", "windows-1252,utf-8"),
         ("utf-8-sig", "utf-16", "utf-8,utf-16"),
         ("utf_16", "cp1252", "utf-16,windows-1252"),
+        ("utf_8", "iso8859_15", "utf-8,windows-1252"),
     ],
 )
 def test_each_file_has_its_own_encoding_and_the_advice_keeps_both(kith, first, second, advice):
@@ -119,6 +120,12 @@ def test_a_doubled_tab_makes_no_cell(kith):
         ("Parquet", pd.DataFrame.to_parquet, 'read_parquet("file")'),
         ("Feather", pd.DataFrame.to_feather, 'read_feather("file")'),
         ("JSON,", lambda table, path: table.to_json(path, orient="records"), 'read_json("file")'),
+        ("JSON,", lambda table, path: table.to_json(path, orient="values"), 'read_json("file")'),
+        (
+            "JSON Lines",
+            lambda table, path: path.write_text('[1, "no"]\n[2, "yes"]\n'),
+            'read_json("file", lines=True)',
+        ),
         (
             "JSON Lines",
             lambda table, path: table.to_json(path, orient="records", lines=True),
@@ -131,3 +138,21 @@ def test_formats_for_python_come_with_the_code_that_reads_them(kith, name, write
     message = kith.error("eval", "file")
     assert name in message
     assert message.endswith(f'pandas; kithnn.TableClassifier().fit(pandas.{reader}, "LABEL")')
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a pickle", pd.DataFrame.to_pickle),
+        ("a web page", pd.DataFrame.to_html),
+        ("XML", lambda table, path: table.to_xml(path, parser="etree")),
+        ("a Git LFS", lambda table, path: path.write_text("version https://git-lfs.github.com\n")),
+    ],
+)
+def test_what_is_no_table_is_named(kith, name, write):
+    write(pd.DataFrame({"a": [1, 2], "label": ["no", "yes"]}), kith.folder / "file")
+    assert f"it is {name}" in kith.error("eval", "file")
+
+
+def test_names_in_brackets_are_no_json(kith):
+    assert shape(kith, "[1],[2 mm],[label]\n" + "1.5,2,a\n2.5,3,b\n") == ("delimited text", 2, 3)

@@ -65,6 +65,19 @@ def test_each_kind_of_cell_has_its_value(kith, writer):
     ]
 
 
+@pytest.mark.parametrize(
+    ("shown", "read"),
+    [("USD #,##0.00", "1.5"), ("RM0.00", "1.5"), ("mm:ss.00", "1900-01-01 12:00:00")],
+)
+def test_a_currency_in_a_format_makes_no_date(kith, shown, read):
+    with xlsxwriter.Workbook(kith.folder / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["x", "paid"])
+        sheet.write(1, 0, 1)
+        sheet.write(1, 1, 1.5, book.add_format({"num_format": shown}))
+    assert cells(kith, "paid") == [[read]]
+
+
 @pytest.mark.parametrize("writer", ["openpyxl", "XlsxWriter"])
 def test_titles_empty_rows_and_totals_are_treated_as_in_csv(kith, writer):
     header = ["day", "width", "height", "label"]

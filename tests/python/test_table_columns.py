@@ -13,6 +13,7 @@ N = 120
 RANDOM = np.random.default_rng(0)
 NOISE, OTHER, THIRD = RANDOM.normal(size=(3, N)).round(3)
 COINS = RANDOM.choice(["heads", "tails"], N)
+DAYS = np.arange(N) * 11 % 28 + 1
 IS_CODED = np.arange(N) % 10 == 3
 
 
@@ -26,6 +27,8 @@ def test_roles(backend):
     columns = {
         "income": (RANDOM.choice(10**5, N, replace=False), "number"),
         "ticket": (RANDOM.integers(1, 99, N).cumsum(), "id"),
+        "loss": ([f"({x})" if x % 2 else f"{x}" for x in RANDOM.integers(1, 999, N)], "number"),
+        "paid": ([f"3/{d}/2019" if d > 12 else f"03-{d:02}-2019" for d in DAYS], "number"),
         "plan_id": (np.arange(N) % 5, "category"),
         "patient_id": (np.arange(N) % 41, "group"),
         "engine": ([f"{x} CC" for x in RANDOM.integers(900, 3000, N)], "number"),
@@ -50,6 +53,11 @@ def test_units():
 def test_integers_that_would_round_are_refused():
     with pytest.raises(ValueError, match="cannot hold the integer '1700000000000000001'"):
         TableNeighbors(1).fit(pd.DataFrame({"t": [1700000000000000001, 1700000000000000002]}))
+
+
+def test_names_match_whatever_parts_their_words():
+    model = TableClassifier(1).fit(pd.DataFrame({"SibSp": [0, 5], "x": [1, 1]}), [*"ab"])
+    assert model.predict(pd.DataFrame({"x": [1, 1], "Sib Sp": [5, 0]})).tolist() == [*"ba"]
 
 
 def test_sentinels():

@@ -23,7 +23,9 @@ kith_shown_as kith_custom_format_kind(const char *format)
     for (const char *p = format; *p && *p != ';'; p += *p != '\0') {
         if (*p == '[' && p[1] != ']' && p[1 + strspn(p + 1, "hmsHMS")] == ']')
             return KITH_SHOWN_AS_DURATION;
-        if (strchr("0#?", *p) && !has_day && !has_time && !has_m)
+        /* In a time, zeros only show the fraction of a second. Elsewhere letters are a unit. */
+        bool is_fraction = has_time && *p == '0' && strchr(".,0", p[-1]);
+        if (strchr("0#?", *p) && !is_fraction)
             return KITH_SHOWN_AS_NUMBER;
         has_day |= strchr("ydYD", *p) != NULL;
         has_time |= strchr("hsHS", *p) != NULL;

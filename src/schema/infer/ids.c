@@ -3,29 +3,10 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/select.h"
 #include "schema/column_stats.h"
 #include "schema/infer/inference.h"
 #include "table/place.h"
-
-/* "Invoice No" or "sample_number", but not "number_of_staff". */
-static bool is_named_like_serial(const char *name)
-{
-    static const char *const words[] = {"no", "nr", "num", "number", "serial", "key", "code"};
-    const char *last = name;
-    for (const char *at = name; at && *at; at++)
-        if (kith_name_starts_word(name, at))
-            last = at;
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (kith_name_has_word(last, words[i]))
-            return true;
-    return last == name && (kith_name_has_word(name, "index") || kith_name_has_word(name, "row"));
-}
-
-static int compare_doubles(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
 
 /* Ids are issued in runs, with leaps between them. Measurements are dense in their middle half,
  * where the mean step from one to the next is under 4 times the median. `values` is overwritten. */
@@ -33,13 +14,20 @@ static bool is_in_runs(double *values, size_t n_values)
 {
     enum { MIN_MEAN_OVER_MEDIAN = 50 };
     const size_t n_steps = n_values / 2;
-    qsort(values, n_values, sizeof *values, compare_doubles);
+    kith_sort_doubles(values, n_values);
     double *steps = values + n_values / 4;
     const double mean = (steps[n_steps] - steps[0]) / (double)n_steps;
     for (size_t i = 0; i < n_steps; i++)
         steps[i] = steps[i + 1] - steps[i];
-    qsort(steps, n_steps, sizeof *steps, compare_doubles);
+    kith_sort_doubles(steps, n_steps);
     return mean > MIN_MEAN_OVER_MEDIAN * steps[n_steps / 2];
+}
+
+static bool may_hold_serials(const kith_role_inference *self, size_t column)
+{
+    const kith_column *about = &self->info->columns[column];
+    return !about->is_measurement && !about->date_format && !about->unit && !about->is_text &&
+           self->info->n_rows >= KITH_ROWS_TO_JUDGE && !kith_name_is_amount(about->name);
 }
 
 /* Whether all cells are plain integers, of which no later one is the first. That rules out most
@@ -47,11 +35,10 @@ static bool is_in_runs(double *values, size_t n_values)
 static bool may_be_serial(const kith_role_inference *self, size_t column)
 {
     const kith_column *about = &self->info->columns[column];
-    if (about->is_measurement || about->date_format || about->unit || about->n_missing > 0 ||
-        about->is_text || self->info->n_rows < KITH_ROWS_TO_JUDGE)
+    if (about->n_missing > 0 || !may_hold_serials(self, column))
         return false;
     const double first = kith_table_number(self->table, 0, column);
-    const bool may_restart = about->is_rounded || is_named_like_serial(about->name);
+    const bool may_restart = about->is_rounded || kith_name_is_serial(about->name);
     for (size_t row = 0; row < self->info->n_rows; row++) {
         double value = kith_table_number(self->table, row, column);
         if (value != floor(value) || (row > 0 && value == first && !may_restart))
@@ -79,7 +66,7 @@ static kith_status is_serial(const kith_role_inference *self, size_t column, boo
      * from `span` values make about n * n / (2 * span) equal pairs, and we ask for ten. */
     const double n = (double)n_rows;
     const bool is_dense = high - low >= n - 1 && high - low < fmin(2 * n, floor(n * n / 20));
-    const bool is_named = is_named_like_serial(self->info->columns[column].name);
+    const bool is_named = kith_name_is_serial(self->info->columns[column].name);
     *out = is_dense || is_named || kith_column_find_rounded(self->table, column) != KITH_WHOLE ||
            (column == 0 && is_in_runs(values, n_rows));
     if (!*out)
@@ -98,7 +85,7 @@ kith_status kith_ids_find(kith_role_inference *self, size_t named_label, kith_er
         if (self->roles[c] != ROLE_OPEN || c == named_label || column->is_measurement)
             continue;
         bool counts = false;
-        if (kith_name_has_word(column->name, "id") || (c == 0 && self->keys && !*self->keys[c]))
+        if (kith_name_is_id(column->name) || (c == 0 && self->keys && !*self->keys[c]))
             self->roles[c] = ROLE_NAMED_ID;
         else if (may_be_serial(self, c))
             KITH_TRY(is_serial(self, c, &counts, error));
@@ -108,30 +95,40 @@ kith_status kith_ids_find(kith_role_inference *self, size_t named_label, kith_er
     return KITH_OK;
 }
 
-/* 1 if the numbers never fall, -1 if they never rise, and else 0; also 0 for a tie, if `strictly`.
- */
-static int find_direction(kith_column_ref column, size_t n_rows, bool strictly)
+/* From the row before. */
+static double step_to(kith_column_ref column, size_t row)
+{
+    return kith_table_number(column.table, row, column.column) -
+           kith_table_number(column.table, row - 1, column.column);
+}
+
+/* Whether the numbers never fall, or never rise, with at most so many steps that do neither. */
+static bool is_monotonic(kith_column_ref column, size_t n_rows, size_t max_ties)
 {
     int direction = 0;
-    for (size_t row = 1; row < n_rows; row++) {
-        double step = kith_table_number(column.table, row, column.column) -
-                      kith_table_number(column.table, row - 1, column.column);
+    for (size_t row = 1, n_ties = 0; row < n_rows; row++) {
+        double step = step_to(column, row);
         int own = (step > 0) - (step < 0);
-        if (own * direction < 0 || (own == 0 && strictly))
-            return 0;
+        if (own * direction < 0 || (own == 0 && n_ties++ == max_ties))
+            return false;
         direction = own ? own : direction;
     }
-    return direction;
+    return direction != 0;
+}
+
+static kith_column_ref find_label(const kith_role_inference *self)
+{
+    for (size_t c = 0; c < self->info->n_columns; c++)
+        if (self->roles[c] == ROLE_LABEL)
+            return (kith_column_ref){self->table, c};
+    return (kith_column_ref){self->options->labels, 0};
 }
 
 /* Whether each of several labels has one run of rows, or they are amounts in order. */
 static kith_status is_sorted_by_label(const kith_role_inference *self, bool *out, kith_error *error)
 {
     const size_t n_rows = self->info->n_rows;
-    kith_column_ref label = {self->options->labels, 0};
-    for (size_t c = 0; c < self->info->n_columns; c++)
-        if (self->roles[c] == ROLE_LABEL)
-            label = (kith_column_ref){self->table, c};
+    const kith_column_ref label = find_label(self);
     *out = false;
     if (!label.table || kith_table_describe(label.table)->n_rows != n_rows)
         return KITH_OK;
@@ -147,7 +144,7 @@ static kith_status is_sorted_by_label(const kith_role_inference *self, bool *out
             last = own;
         }
     *out = n_labels > 1 && n_runs == n_labels &&
-           (2 * n_labels <= n_rows || find_direction(label, n_rows, false));
+           (2 * n_labels <= n_rows || is_monotonic(label, n_rows, n_rows));
     return KITH_OK;
 }
 
@@ -167,22 +164,48 @@ static bool has_tails(kith_column_ref column, size_t n_rows)
            mean_step(column, n_rows / 4, n_rows / 2) * (1 + 3 / sqrt((double)n_tail));
 }
 
-/* In a table that is sorted by label, a number that grows with every row gives the label away,
- * whatever its gaps. */
+/* A measurement that sets the target takes its long steps where the target does. The gaps in a
+ * serial number have nothing to do with either. */
+static bool steps_with_target(kith_column_ref column, kith_column_ref target, size_t n_rows)
+{
+    static const double min_r_squared = 0.5;
+    double n = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
+    for (size_t row = 1; row < n_rows; row++) {
+        const double own = step_to(column, row), other = step_to(target, row);
+        if (isnan(own + other))
+            continue;
+        n++;
+        x += own;
+        y += other;
+        xx += own * own;
+        yy += other * other;
+        xy += own * other;
+    }
+    /* Classes take a few steps only, at which a serial number may well leap to its next block. */
+    return kith_column_count_distinct(target.table, target.column) >= KITH_ROWS_TO_JUDGE &&
+           (n * xy - x * y) * (n * xy - x * y) >
+               min_r_squared * (n * xx - x * x) * (n * yy - y * y);
+}
+
+/* In a table that is sorted by label, a number that grows with nearly every row gives the label
+ * away, whatever its gaps. */
 static kith_status find_ordered_serials(kith_role_inference *self, kith_error *error)
 {
+    enum { ROWS_PER_TIE = 50 }; /* a row that was entered twice, or a gap */
+    const size_t n_rows = self->info->n_rows;
     bool is_sorted = false;
     for (size_t c = 0; c < self->info->n_columns; c++) {
-        if (self->roles[c] != ROLE_OPEN || self->info->columns[c].is_measurement ||
-            !find_direction((kith_column_ref){self->table, c}, self->info->n_rows, true) ||
-            !may_be_serial(self, c) ||
-            has_tails((kith_column_ref){self->table, c}, self->info->n_rows))
+        const kith_column_ref column = {self->table, c};
+        if (self->roles[c] != ROLE_OPEN || !may_hold_serials(self, c) ||
+            !is_monotonic(column, n_rows, n_rows / ROWS_PER_TIE) ||
+            !kith_column_is_integral(self->table, c) || has_tails(column, n_rows))
             continue;
         if (!is_sorted)
             KITH_TRY(is_sorted_by_label(self, &is_sorted, error));
         if (!is_sorted)
             break;
-        self->roles[c] = ROLE_COUNTING_ID;
+        if (!steps_with_target(column, find_label(self), n_rows))
+            self->roles[c] = ROLE_COUNTING_ID;
     }
     return KITH_OK;
 }
@@ -221,8 +244,7 @@ static kith_status place_shared_id(kith_role_inference *self, size_t column, kit
 kith_status kith_ids_refine(kith_role_inference *self, kith_error *error)
 {
     for (size_t c = 0; c < self->info->n_columns; c++)
-        if (self->roles[c] == ROLE_NAMED_ID &&
-            kith_name_has_word(self->info->columns[c].name, "id"))
+        if (self->roles[c] == ROLE_NAMED_ID && kith_name_is_id(self->info->columns[c].name))
             KITH_TRY(place_shared_id(self, c, error));
     if (self->id_column != KITH_NO_COLUMN && !self->options->group && !self->is_group_inferred) {
         /* An id that was given keeps its role, and groups the rows as well if they share it. */

@@ -1,7 +1,8 @@
 /* Sentinels: numbers such as -200 or 9999 that stand for a gap. One shows itself as a column's
  * lowest or highest value, far from all the others. A real outlier is far too, so it must also
- * recur in other columns, or be written with nines. It is then a gap in every column in which it
- * stands apart, or would. */
+ * recur in other columns, or be written with nines. The top of a price list is neither rare nor
+ * wrong, so a positive one must show more. It is then a gap in every column in which it stands
+ * apart, or would. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -12,10 +13,12 @@
 
 /* Distances from a column's other values, in units of their range. */
 static const double apart_ranges = 0.1, far_ranges = 1, very_far_ranges = 2;
+static const double remote_ranges = 5, beyond_any_list_ranges = 50;
 
 enum {
     MIN_POSITIVE = 99,      /* lower ones are counts */
     MAX_LONE_NEGATIVE = -9, /* higher ones may end a scale, as -1 does beside 0 and 1 */
+    MAX_FEW_VALUES = 12,    /* as on a scale of answers, or in a list of sizes */
     MAX_SENTINELS = 16,     /* each costs a pass over the columns */
     MAX_BYTE_COLUMNS = 256, /* a table with more holds pixels, whose bytes are all values */
 };
@@ -29,6 +32,7 @@ typedef struct {
 typedef struct {
     size_t column, n_filled;
     column_end low, high;
+    size_t n_distinct; /* counted only if an end stands apart */
 } column_ends;
 
 static void add_value(column_end *end, double value)
@@ -41,6 +45,13 @@ static void add_value(column_end *end, double value)
         end->second = value;
 }
 
+static bool has_outlying_end(const column_ends *ends)
+{
+    const double range = -ends->high.second - ends->low.second;
+    return range >= 0 && fmax(ends->low.second - ends->low.first,
+                              ends->high.second - ends->high.first) > apart_ranges * range;
+}
+
 static void measure(const kith_table *table, column_ends *ends, size_t n_columns)
 {
     for (size_t i = 0; i < table->n_chunks; i++)
@@ -51,6 +62,23 @@ static void measure(const kith_table *table, column_ends *ends, size_t n_columns
                 add_value(&own->low, value);
                 add_value(&own->high, -value);
             }
+    for (column_ends *own = ends; own < ends + n_columns; own++)
+        own->n_distinct =
+            has_outlying_end(own) ? kith_column_count_distinct(table, own->column) : 0;
+}
+
+static bool ends_in(double value, const char *digits)
+{
+    char text[KITH_NUMBER_BYTES];
+    const size_t length = kith_number_shortest(value, text), n = strlen(digits);
+    return length > n && strcmp(text + length - n, digits) == 0;
+}
+
+/* Plans, sizes and prices go up in growing steps: 1, 7, 30, 365, or 4.99, 19.99, 99.99. */
+static bool is_like_list(const column_ends *ends, double low, double high)
+{
+    return (ends->n_distinct <= MAX_FEW_VALUES && high - low > 2 * (double)ends->n_distinct) ||
+           (ends_in(low, "9") && ends_in(high, "99"));
 }
 
 /* A number, beside a column's other values. */
@@ -66,15 +94,21 @@ static standing find_standing(const column_ends *ends, double value)
     const double low = is_low ? ends->low.second : ends->low.first;
     const double high = -(is_high ? ends->high.second : ends->high.first);
     standing out = {.n_cells = is_low ? ends->low.n_first : is_high ? ends->high.n_first : 0};
-    if (low < high) {
-        out.distance = fmax(0, fmax(low - value, value - high) / (high - low));
-        out.is_very_far =
-            out.distance > very_far_ranges || (value <= MAX_LONE_NEGATIVE && low >= 0);
-        out.is_far =
-            out.is_very_far ||
-            out.distance > (value > MAX_LONE_NEGATIVE && value < 0 ? very_far_ranges : far_ranges);
-        out.is_apart = out.distance > apart_ranges || (value < 0 && low >= 0);
-    }
+    if (!(low < high))
+        return out;
+    out.distance = fmax(0, fmax(low - value, value - high) / (high - low));
+    const bool is_lone_negative = value < 0 && low >= 0;
+    out.is_apart = out.distance > apart_ranges || is_lone_negative;
+    if (value > 0 && out.is_apart && out.distance < beyond_any_list_ranges &&
+        is_like_list(ends, low, high))
+        return out;
+    out.is_very_far =
+        out.distance > very_far_ranges || (is_lone_negative && value <= MAX_LONE_NEGATIVE);
+    if (value < 0 && value > MAX_LONE_NEGATIVE)
+        out.is_far = out.is_very_far || (is_lone_negative && out.distance > apart_ranges &&
+                                         ends->n_distinct > MAX_FEW_VALUES);
+    else
+        out.is_far = out.is_very_far || out.distance > far_ranges;
     return out;
 }
 
@@ -95,20 +129,25 @@ static bool is_candidate(const column_ends *ends, double value)
 static bool is_sentinel(const column_ends *ends, size_t n_columns, double value)
 {
     size_t n_far = 0, n_apart = 0, n_ordinary = 0;
-    bool is_far_minority = false;
+    bool is_very_far = false, is_remote = false;
     for (const column_ends *own = ends; own < ends + n_columns; own++) {
         standing at = find_standing(own, value);
         bool recurs = at.n_cells > 1;
         n_far += recurs && at.is_far;
         n_apart += recurs && at.is_apart;
         n_ordinary += at.n_cells > 0 && !at.is_apart && at.distance > 0;
-        is_far_minority |=
-            at.is_very_far && at.n_cells > (value > 0) && 2 * at.n_cells < own->n_filled;
+        is_remote |= recurs && at.is_far && at.distance > remote_ranges;
+        is_very_far |= at.is_very_far &&
+                       (value < 0 ? at.n_cells > 0 : recurs && 2 * at.n_cells < own->n_filled);
     }
     /* A value at which most columns simply end is the limit of a scale. */
     if (n_ordinary > n_apart)
         return false;
-    return (is_far_minority && is_nines(value)) || n_far > 1 || (value < 0 && n_far && n_apart > 1);
+    if (is_very_far && is_nines(value))
+        return true;
+    if (value < 0)
+        return n_far > 0 && n_apart > 1;
+    return n_far > 1 && (is_remote || is_nines(value) || value == MIN_POSITIVE);
 }
 
 /* Gives the value to the columns that have no sentinel yet, or only one that they do not hold. */
@@ -150,7 +189,7 @@ static size_t list_columns(const kith_schema *schema, const kith_table *table, c
         bool is_pixel = about->type == KITH_UINT8 && table->info.n_columns > MAX_BYTE_COLUMNS;
         if (is_amount && !is_pixel && !about->is_measurement && !about->is_text &&
             !about->date_format)
-            ends[n_columns++] = (column_ends){c, 0, none, none};
+            ends[n_columns++] = (column_ends){c, .low = none, .high = none};
     }
     return n_columns;
 }

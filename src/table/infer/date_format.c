@@ -3,6 +3,7 @@
 #include "table/infer/formats.h"
 
 #include "base/number.h"
+#include "table/infer/text.h"
 
 #include <math.h>
 #include <time.h>
@@ -23,6 +24,16 @@ const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS] = {"%Y-%m-%d",
                                                                 "%d-%b-%y",
                                                                 "%d %b %y",
                                                                 "%d%b%Y",
+                                                                "%d%b%Y:%X",
+                                                                "%d/%b/%Y:%X",
+                                                                "%d %b, %Y",
+                                                                "%b-%d-%Y",
+                                                                "%Y-%b-%d",
+                                                                "%Y年%m月%d日",
+                                                                "%Y. %m. %d.",
+                                                                "%Y:%m:%d %X",
+                                                                "%Y-%m-%d_%H-%M-%S",
+                                                                "%Y%m%d %X",
                                                                 "%b %d %Y",
                                                                 "%b %d, %Y",
                                                                 "%a, %d %b %Y",
@@ -49,14 +60,9 @@ typedef struct {
     bool has_time;
 } date_scanner;
 
-static char lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-}
-
 static bool take(date_scanner *self, char c)
 {
-    bool is_next = self->at < self->end && lower(*self->at) == lower(c);
+    bool is_next = self->at < self->end && kith_lower(*self->at) == kith_lower(c);
     self->at += is_next;
     return is_next;
 }
@@ -117,6 +123,17 @@ static bool take_half(date_scanner *self)
 
 static bool take_zone(date_scanner *self)
 {
+    /* Those of RFC 5322, and Central Europe's. */
+    static const struct {
+        const char *name;
+        int hours;
+    } zones[] = {{"est", -5}, {"edt", -4}, {"cst", -6}, {"cdt", -5}, {"mst", -7},
+                 {"mdt", -6}, {"pst", -8}, {"pdt", -7}, {"cet", 1},  {"cest", 2}};
+    for (size_t i = 0; i < sizeof zones / sizeof *zones; i++)
+        if (take_word(self, zones[i].name, strlen(zones[i].name))) {
+            self->zone_minutes = 60 * zones[i].hours;
+            return true;
+        }
     bool is_named = take(self, 'z') || take_word(self, "utc", 3) || take_word(self, "gmt", 3);
     int sign = take(self, '+') ? 1 : -take(self, '-'), hours, minutes = 0;
     if (sign == 0)
@@ -236,6 +253,18 @@ static bool take_literal(date_scanner *self, char c, const char *format)
            ((c == '-' || c == '/') && take(self, c == '-' ? '/' : '-') && strstr(format, "%d"));
 }
 
+/* What prose adds to a field before a space or a comma: "Sept. 1st, 2024". */
+static void skip_ending(date_scanner *self, char directive)
+{
+    if (directive == 'd')
+        (void)(take_word(self, "st", 2) || take_word(self, "nd", 2) || take_word(self, "rd", 2) ||
+               take_word(self, "th", 2));
+    if (directive == 'b' && self->month == 9)
+        take(self, 't');
+    if (directive == 'b')
+        take(self, '.');
+}
+
 bool kith_date_parse(kith_span text, const char *format, double *seconds)
 {
     text = kith_span_trim(text);
@@ -246,6 +275,8 @@ bool kith_date_parse(kith_span text, const char *format, double *seconds)
                                 : take_literal(&self, *p, format);
         if (!fits)
             return false;
+        if (p > format && p[-1] == '%' && (p[1] == ' ' || p[1] == ','))
+            skip_ending(&self, *p);
     }
     if (self.at < self.end && !self.has_time) {
         take(&self, ',');

@@ -138,10 +138,27 @@ static const char *guess_compact_format(const kith_type_inference *inference, si
     if (inference->options->like || inference->states || about->is_text ||
         table->info.n_rows - about->n_missing < MIN_CELLS)
         return NULL;
-    for (kith_cursor cursor = {.table = table, .column = column}; kith_cursor_advance(&cursor);)
-        if (cursor.cell.number.value < FIRST_DAY || cursor.cell.number.value > LAST_DAY)
+    bool has_time = false; /* as 20140501093000 has. If only some do, no format fits them all. */
+    for (kith_cursor cursor = {.table = table, .column = column}; kith_cursor_advance(&cursor);) {
+        has_time = cursor.cell.number.value > LAST_DAY;
+        const double day = cursor.cell.number.value / (has_time ? 1e6 : 1);
+        if (day < FIRST_DAY || day > LAST_DAY + 1)
             return NULL;
-    return "%Y%m%d";
+    }
+    return has_time ? "%Y%m%d%H%M%S" : "%Y%m%d";
+}
+
+/* Seasons and fiscal years, such as 2011-12 and 2012-13, of which twelve look like months. */
+static bool holds_seasons(const kith_table *table, size_t column)
+{
+    for (kith_cursor cursor = {.table = table, .column = column}; kith_cursor_advance(&cursor);) {
+        double seconds;
+        const char *text = cursor.cell.number.style == KITH_STYLE_WORD ? cursor.cell.text : "";
+        if (!kith_date_parse(kith_span_of(text), "%Y-%y", &seconds) ||
+            (strtol(text, NULL, 10) + 1) % 100 != strtol(strchr(text, '-') + 1, NULL, 10))
+            return false;
+    }
+    return true;
 }
 
 static kith_status infer_column(const kith_type_inference *inference, size_t column,
@@ -157,7 +174,8 @@ static kith_status infer_column(const kith_type_inference *inference, size_t col
         self.dates = state->dates;
     self.dates.is_text |= table->columns[column].is_text;
     memcpy((void *)(self.formats + FIRST_USUAL), kith_date_formats, sizeof kith_date_formats);
-    if (!self.dates.is_text && !self.formats[GIVEN] && !self.formats[INHERITED])
+    if (!self.formats[GIVEN] && !self.formats[INHERITED] &&
+        (!self.dates.is_text || (!state && holds_seasons(table, column))))
         return KITH_OK;
     count_fits(table, column, &self);
 

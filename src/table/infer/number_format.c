@@ -2,17 +2,9 @@
 #include "table/infer/formats.h"
 
 #include "base/number.h"
+#include "table/infer/text.h"
 
 enum { MAX_BYTES = 64, GROUP_DIGITS = 3 };
-
-static bool skip(kith_span *text, const char *prefix)
-{
-    size_t n_bytes = strlen(prefix);
-    if (text->n_bytes < n_bytes || memcmp(text->start, prefix, n_bytes) != 0)
-        return false;
-    *text = (kith_span){text->start + n_bytes, text->n_bytes - n_bytes};
-    return true;
-}
 
 static size_t move_digits(kith_span *text, char **out)
 {
@@ -29,7 +21,7 @@ const char *kith_skip_separator(kith_span *text)
     static const char *const separators[] = {",",      ".",      " ", "\u00a0",
                                              "\u202f", "\u2009", "'", "\u2019"};
     for (size_t i = 0; i < sizeof separators / sizeof *separators; i++)
-        if (skip(text, separators[i]))
+        if (kith_take_front(text, separators[i]))
             return separators[i];
     return NULL;
 }
@@ -41,10 +33,10 @@ kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal)
     if (text.n_bytes >= MAX_BYTES)
         return none;
     char plain[MAX_BYTES], *out = plain;
-    if (skip(&text, "-") || skip(&text, "\u2212"))
+    if (kith_take_front(&text, "-") || kith_take_front(&text, "\u2212"))
         *out++ = '-';
     else
-        skip(&text, "+");
+        kith_take_front(&text, "+");
 
     const char *first = out;
     size_t n_leading = move_digits(&text, &out);
@@ -53,13 +45,13 @@ kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal)
     const char *separator = may_group ? kith_skip_separator(&text) : NULL;
     for (bool has_group = separator; has_group;) {
         size_t n_digits = move_digits(&text, &out);
-        has_group = skip(&text, separator);
+        has_group = kith_take_front(&text, separator);
         /* In India, all groups but the last have two digits: 12,34,567. */
         if (n_digits != GROUP_DIGITS &&
             !(n_digits == 2 && has_group && *separator == ',' && n_leading <= 2))
             return none;
     }
-    bool has_fraction = skip(&text, (char[]){decimal, '\0'});
+    bool has_fraction = kith_take_front(&text, (char[]){decimal, '\0'});
     if (has_fraction) {
         *out++ = '.';
         if (move_digits(&text, &out) == 0 && decimal == ',')

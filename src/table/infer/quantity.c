@@ -1,6 +1,7 @@
 /* Units are never converted, so Kith needs no list of them: it only has to tell two apart. */
 #include "base/number.h"
 #include "table/infer/formats.h"
+#include "table/infer/text.h"
 
 /* In bytes. Longer text beside a number is prose. */
 enum { MAX_CURRENCY = 8, MAX_SUFFIX = 16 };
@@ -10,74 +11,55 @@ static bool is_digit(char c)
     return kith_digit(c) < 10;
 }
 
-static char lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-}
-
-static bool take_front(kith_span *text, const char *part)
-{
-    size_t n = strlen(part);
-    if (text->n_bytes < n || memcmp(text->start, part, n) != 0)
-        return false;
-    *text = (kith_span){text->start + n, text->n_bytes - n};
-    return true;
-}
-
-static bool take_back(kith_span *text, const char *part)
-{
-    size_t n = strlen(part);
-    if (text->n_bytes < n || memcmp(text->start + text->n_bytes - n, part, n) != 0)
-        return false;
-    text->n_bytes -= n;
-    return true;
-}
-
 static kith_span trim(kith_span text)
 {
     static const char *const spaces[] = {" ", "\u00a0", "\u202f", "\u2009"};
     for (size_t i = 0; i < sizeof spaces / sizeof *spaces; i++)
-        while (take_front(&text, spaces[i]) || take_back(&text, spaces[i]))
+        while (kith_take_front(&text, spaces[i]) || kith_take_back(&text, spaces[i]))
             continue;
     return text;
 }
 
-/* `words` has a space before and after each. */
-static bool is_listed(kith_span word, const char *words)
+/* A usual code, in any case. */
+static bool is_currency_code(kith_span text)
 {
-    for (const char *at = words; (at = strchr(at, ' ')) && *++at;)
-        if (kith_span_equals(word, (kith_span){at, strcspn(at, " ")}))
-            return true;
-    return false;
+    static const char codes[] =
+        " aed ars aud bdt bgn brl cad chf clp cny cop czk dkk egp eur gbp ghs hkd huf idr ils inr "
+        "isk jpy kes krw ksh kwd lkr mxn myr ngn nok npr nzd php pkr pln qar rmb ron rub sar sek "
+        "sgd thb try twd tzs uah ugx usd vnd zar ";
+    if (text.n_bytes != 3)
+        return false;
+    const char code[] = {kith_lower(text.start[0]), kith_lower(text.start[1]),
+                         kith_lower(text.start[2])};
+    return kith_is_listed((kith_span){code, sizeof code}, codes);
 }
 
 bool kith_is_currency(kith_span text)
 {
-    static const char names[] =
-        " AED ARS AUD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR JPY KES KRW "
-        "MXN MYR NGN NOK NZD PHP PKR PLN RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR "
-        "Fr. kr kr. Kč RM Rp Rp. Rs Rs. S/ S/. zł ";
-    if (is_listed(text, names))
+    if (is_currency_code(text) ||
+        kith_is_listed(text,
+                       " Fr. kr kr. Kr Kr. Kč R RM Rp Rp. rs rs. Rs Rs. RS RS. S/ S/. Tk zł "))
         return true;
     /* A sign may follow its country's capitals, as in R$. Most signs are U+20A0 to U+20BF. */
     while (text.n_bytes > 0 && *text.start >= 'A' && *text.start <= 'Z')
         text = (kith_span){text.start + 1, text.n_bytes - 1};
-    return is_listed(text, " $ ¢ £ ¥ ฿ ＄ ￥ ") ||
-           (text.n_bytes == 3 && take_front(&text, "\xe2\x82") && (uint8_t)*text.start >= 0xa0);
+    return kith_is_listed(text, " $ ¢ £ ¥ ৳ ฿ ＄ ￥ ") ||
+           (text.n_bytes == 3 && kith_take_front(&text, "\xe2\x82") &&
+            (uint8_t)*text.start >= 0xa0);
 }
 
 bool kith_currency_has_point(const char *currency)
 {
-    return is_listed(kith_span_of(currency), " $ £ ¥ ₹ ");
+    return kith_is_listed(kith_span_of(currency), " $ £ ¥ ₹ ");
 }
 
-/* One word or two, such as "kg", "°C", "m/s2" or "sq. ft.". Not the end of 3+, 2nd, 5 pm or 5x7:
- * only after a space may it have other digits than a power, as l/100km has. */
+/* One word or two, such as "kg", "°C", "m/s2" or "sq. ft.", or "km per hour". Not the end of 3+,
+ * 2nd, 5 pm or 5x7: only after a space may it have other digits than a power, as l/100km has. */
 static bool is_suffix(kith_span text, bool is_spaced)
 {
     size_t n_spaces = 0;
     for (size_t i = 0; i < text.n_bytes; i++) {
-        char c = lower(text.start[i]);
+        char c = kith_lower(text.start[i]);
         bool is_power = (c == '2' || c == '3') && i > 0 && i + 1 == text.n_bytes &&
                         strchr("mstn^", text.start[i - 1]);
         bool is_inner = i > 0 && is_spaced && n_spaces == 0 && (is_digit(c) || c == '-');
@@ -86,28 +68,43 @@ static bool is_suffix(kith_span text, bool is_spaced)
             return false;
         n_spaces += c == ' ';
     }
-    return text.n_bytes <= MAX_SUFFIX && n_spaces <= 1 &&
-           !is_listed(text, " st nd rd th am pm AM PM ");
+    bool is_rate = memmem(text.start, text.n_bytes, " per ", strlen(" per "));
+    return text.n_bytes <= MAX_SUFFIX && n_spaces <= (is_rate ? 2U : 1U) &&
+           !kith_is_listed(text, " st nd rd th am pm AM PM ");
 }
 
 /* Takes a sign from before and after the number, and counts those that it finds. */
 static void take_signs(kith_span *before, kith_span *after, unsigned *n_signs, bool *is_negative)
 {
     kith_span inner = *before, rest = *after;
-    bool is_minus = take_front(&inner, "(") && take_back(&rest, ")");
+    bool is_minus = kith_take_front(&inner, "(") && kith_take_back(&rest, ")");
     if (is_minus) {
         *before = inner;
         *after = rest;
     }
-    is_minus = is_minus || take_front(before, "-") || take_front(before, "\u2212") ||
-               take_back(after, "-");
-    *n_signs += is_minus || take_front(before, "+");
+    is_minus = is_minus || kith_take_front(before, "-") || kith_take_front(before, "\u2212") ||
+               kith_take_front(before, "\u2013") || kith_take_back(after, "-");
+    *n_signs += is_minus || kith_take_front(before, "+");
     *is_negative |= is_minus;
     *before = trim(*before);
     *after = trim(*after);
 }
 
-/* From the first digit, or its decimal point, to the last digit before anything but a mark. */
+/* The end of an exponent such as e-3 that starts at `at`; `at` itself if there is none. */
+static const char *skip_exponent(const char *at, const char *end)
+{
+    kith_span rest = {at, (size_t)(end - at)};
+    if (!kith_take_front(&rest, "e") && !kith_take_front(&rest, "E"))
+        return at;
+    (void)(kith_take_front(&rest, "-") || kith_take_front(&rest, "+"));
+    const char *last = rest.start;
+    while (last < end && is_digit(*last))
+        last++;
+    return last > rest.start ? last : at;
+}
+
+/* From the first digit, or its decimal point, to the last digit before anything but a mark or an
+ * exponent. */
 static kith_span find_digits(kith_span text)
 {
     const char *start = text.start, *end = start + text.n_bytes;
@@ -119,10 +116,21 @@ static kith_span find_digits(kith_span text)
             rest = (kith_span){last = rest.start + 1, rest.n_bytes - 1};
         } else if (rest.start > last || !kith_skip_separator(&rest)) {
             bool has_point = start < end && start > text.start && start[-1] == '.' &&
-                             (start - 1 == text.start || lower(start[-2]) < 'a');
-            return (kith_span){start - has_point, (size_t)(last - start) + has_point};
+                             (start - 1 == text.start || kith_lower(start[-2]) < 'a');
+            return (kith_span){start - has_point,
+                               (size_t)(skip_exponent(last, end) - start) + has_point};
         }
     }
+}
+
+/* R 120 and usd 5 are money, but R120, R-22 and rs4680 are codes. `prefix` stands before a number.
+ */
+static bool is_start_of_code(kith_span prefix)
+{
+    if (!kith_is_listed(prefix, " R rs RS ") && !(is_currency_code(prefix) && *prefix.start >= 'a'))
+        return false;
+    const char next = prefix.start[prefix.n_bytes];
+    return next != ' ' && !(next & 0x80); /* the other spaces are beyond ASCII */
 }
 
 bool kith_quantity_split(kith_span text, kith_quantity *out)
@@ -131,7 +139,8 @@ bool kith_quantity_split(kith_span text, kith_quantity *out)
     if (text.n_bytes > MAX_BYTES)
         return false;
     /* These dashes stand for no cents, and are no minus. */
-    (void)(take_back(&text, "/-") || take_back(&text, ",-") || take_back(&text, ".-"));
+    (void)(kith_take_back(&text, "/-") || kith_take_back(&text, ",-") ||
+           kith_take_back(&text, ".-"));
     *out = (kith_quantity){.digits = find_digits(text)};
     const char *end = out->digits.start + out->digits.n_bytes;
     kith_span before = trim((kith_span){text.start, (size_t)(out->digits.start - text.start)});
@@ -141,18 +150,18 @@ bool kith_quantity_split(kith_span text, kith_quantity *out)
     unsigned n_signs = 0;
     take_signs(&before, &after, &n_signs, &out->is_negative);
     kith_span currency = before, suffix = after;
-    bool is_inner = take_back(&currency, "(") && take_front(&suffix, ")");
+    bool is_inner = kith_take_back(&currency, "(") && kith_take_front(&suffix, ")");
     if (is_inner) {
         before = currency;
         after = suffix;
     }
-    is_inner = is_inner || take_back(&before, "-") || take_back(&before, "\u2212") ||
-               take_front(&after, "- ");
+    is_inner = is_inner || kith_take_back(&before, "-") || kith_take_back(&before, "\u2212") ||
+               kith_take_front(&after, "- ");
     out->is_negative |= is_inner;
     before = trim(before);
     after = trim(after);
-    if (out->digits.n_bytes == 0 || n_signs + is_inner > 1 || before.n_bytes > MAX_CURRENCY ||
-        (before.n_bytes > 0 && !kith_is_currency(before)) ||
+    if (out->digits.n_bytes == 0 || is_start_of_code(before) || n_signs + is_inner > 1 ||
+        before.n_bytes > MAX_CURRENCY || (before.n_bytes > 0 && !kith_is_currency(before)) ||
         !is_suffix(after, after.n_bytes > 0 && after.start[-1] == ' '))
         return false;
     memcpy(mempcpy(out->unit, before.start, before.n_bytes), after.start, after.n_bytes);
@@ -164,7 +173,9 @@ static size_t count_stem_bytes(const char *unit)
 {
     size_t n = strlen(unit);
     n -= n > 1 && unit[n - 1] == '.';
-    return n - (n > 2 && lower(unit[n - 1]) == 's' && lower(unit[n - 2]) >= 'a');
+    if (n > 4 && memcmp(unit + n - 4, "ches", 4) == 0) /* inches */
+        return n - 2;
+    return n - (n > 2 && kith_lower(unit[n - 1]) == 's' && kith_lower(unit[n - 2]) >= 'a');
 }
 
 bool kith_units_agree(const char *a, const char *b)
@@ -174,9 +185,9 @@ bool kith_units_agree(const char *a, const char *b)
         return false;
     /* Case matters in a symbol with milli or mega, and in bits and bytes. */
     for (size_t i = 0; i < n; i++) {
-        bool keeps_case = n <= 2 && lower(a[i]) == (i == 0 ? 'm' : 'b') && lower(a[n - 1]) != 'l' &&
-                          lower(a[0]) != 'l';
-        if (keeps_case ? a[i] != b[i] : lower(a[i]) != lower(b[i]))
+        bool keeps_case = n <= 2 && kith_lower(a[i]) == (i == 0 ? 'm' : 'b') &&
+                          kith_lower(a[n - 1]) != 'l' && kith_lower(a[0]) != 'l';
+        if (keeps_case ? a[i] != b[i] : kith_lower(a[i]) != kith_lower(b[i]))
             return false;
     }
     return true;

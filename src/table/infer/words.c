@@ -1,6 +1,7 @@
 /* What a column's words are, where they are not plain text: units beside numbers, flags in place of
  * numbers, or codes of which NA is one. */
 #include "table/infer/inference.h"
+#include "table/infer/text.h"
 
 /* Text in which none of this many cells at the top is a quantity is not read further. */
 enum { SAMPLE_CELLS = 100 };
@@ -45,6 +46,16 @@ static void count_units(const kith_table *table, size_t column, unit_counts *sel
     }
 }
 
+/* As of flats, seats and sizes: 12A beside 12B. No two units start the alphabet like that. */
+static bool are_letters_in_order(const unit_counts *self)
+{
+    unsigned letters = 0;
+    for (size_t i = 0; i < self->n_units; i++)
+        if (kith_is_listed(kith_span_of(self->units[i]), " A B C D E a b c d e "))
+            letters |= 1U << (kith_lower(*self->units[i]) - 'a');
+    return letters & letters >> 1;
+}
+
 /* The commonest unit, if at least half of the cells have one. A 0 needs none, and nor does money.
  * Cells in other units stay words, so the column's user is shown the first. */
 static const char *choose_unit(const unit_counts *self)
@@ -58,7 +69,7 @@ static const char *choose_unit(const unit_counts *self)
     size_t n_needing = self->n_filled - self->n_zeros - (is_money ? self->n_bare : 0);
     bool is_usual = 2 * n_with_unit >= n_needing &&
                     (is_money || MIN_SHARE_DIVISOR * self->counts[best] >= n_needing);
-    return n_with_unit > 0 && is_usual ? self->units[best] : NULL;
+    return n_with_unit > 0 && is_usual && !are_letters_in_order(self) ? self->units[best] : NULL;
 }
 
 static void infer_unit(const kith_type_inference *inference, size_t column)
@@ -93,18 +104,26 @@ static bool holds_flags(const kith_table *table, size_t column)
     return true;
 }
 
-/* NA is North America or Namibia where most other cells are two capitals as well. */
+/* Two capitals, but for the answer NO, or the usual code of a sales region. */
+static bool is_place_code(const char *text)
+{
+    static const char regions[] = " AFR AMER ANZ APAC APJ ASIA ASPAC CEE DACH EMEA EUNE EUR EUW "
+                                  "LAC LATAM MEA MENA OCE ROW SEA ";
+    return (strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 2 && !text[2] &&
+            strcmp(text, "NO") != 0) ||
+           kith_is_listed(kith_span_of(text), regions);
+}
+
+/* NA is North America or Namibia where most other cells are codes of places as well. */
 static bool has_na_level(const kith_table *table, size_t column)
 {
-    static const char capitals[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     size_t n_na = 0, n_filled = 0, n_alike = 0;
     for (size_t i = 0; i < table->n_chunks; i++)
         for (size_t row = 0; row < table->chunks[i]->n_rows; row++) {
             kith_cell cell = kith_chunk_cell(table->chunks[i], row, column);
             n_na += cell.number.style == KITH_STYLE_NA;
             n_filled += cell.number.style < KITH_STYLE_MISSING;
-            n_alike += cell.number.style == KITH_STYLE_WORD && strspn(cell.text, capitals) == 2 &&
-                       !cell.text[2];
+            n_alike += cell.number.style == KITH_STYLE_WORD && is_place_code(cell.text);
         }
     return n_na > 0 && 2 * n_alike >= n_filled;
 }

@@ -1,0 +1,40 @@
+/* Taking a cell's text apart, whatever the locale. */
+#ifndef KITH_TABLE_INFER_TEXT_H
+#define KITH_TABLE_INFER_TEXT_H
+
+#include "base/span.h"
+
+static inline char kith_lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+/* Removes `part` if the text starts with it. */
+static inline bool kith_take_front(kith_span *text, const char *part)
+{
+    size_t n = strlen(part);
+    if (text->n_bytes < n || memcmp(text->start, part, n) != 0)
+        return false;
+    *text = (kith_span){text->start + n, text->n_bytes - n};
+    return true;
+}
+
+static inline bool kith_take_back(kith_span *text, const char *part)
+{
+    size_t n = strlen(part);
+    if (text->n_bytes < n || memcmp(text->start + text->n_bytes - n, part, n) != 0)
+        return false;
+    text->n_bytes -= n;
+    return true;
+}
+
+/* `words` has a space before and after each. */
+static inline bool kith_is_listed(kith_span word, const char *words)
+{
+    for (const char *at = words; (at = strchr(at, ' ')) && *++at;)
+        if (kith_span_equals(word, (kith_span){at, strcspn(at, " ")}))
+            return true;
+    return false;
+}
+
+#endif

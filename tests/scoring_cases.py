@@ -28,6 +28,12 @@ def copied(change, n=500):
     return make
 
 
+def rounded_units(random):
+    """Rounding to decimal places wipes out the column of small values."""
+    rows = (random.normal(size=(500, 5)) * [0.002, 1, 5, 20, 3]).round(6)
+    return named(np.vstack([rows, rows.round(2)]), label=np.tile(coins(random, 500), 2))
+
+
 def doubled_flags(random):
     rows = random.integers(0, 2, (400, 20))
     return named(np.tile(rows, (2, 1)), label=np.tile(coins(random, 400), 2))
@@ -44,11 +50,11 @@ def few_rows(random):
     return named(rows, label=np.where(rows.sum(axis=1) % 2, "odd", "even"))
 
 
-def panel(name, spell):
+def panel(name, spell, n_customers=150, n_each=8):
     def make(random):
-        who = np.repeat(np.arange(150), 8)
-        rows = random.normal(size=(150, 4))[who] + random.normal(0, 0.1, (1200, 4))
-        label = coins(random, 150)[who]
+        who = np.repeat(np.arange(n_customers), n_each)
+        rows = random.normal(size=(n_customers, 4))[who] + random.normal(0, 0.1, (len(who), 4))
+        label = coins(random, n_customers)[who]
         return {name: [spell(each) for each in who], **named(rows.round(3), label=label)}
 
     return make
@@ -71,6 +77,14 @@ def walk(order):
         columns = {"date": days(1000), "x": x, "target": steps.cumsum().round(3)}
         rows = order(random)
         return {name: column[rows] for name, column in columns.items()}
+
+    return make
+
+
+def counted_walk(name, start, step):
+    def make(random):
+        x, steps = random.normal(size=(2, 1000)).round(3)
+        return {name: start + step * np.arange(1000), "x": x, "target": steps.cumsum().round(3)}
 
     return make
 
@@ -110,6 +124,7 @@ CASES = {
     "rounded": Case(copied(lambda rows, _: rows.round(3)), "grouped", None, *CHANCE),
     "coarse": Case(copied(lambda rows, _: rows.round(1)), "grouped", None, *CHANCE),
     "many_rounded": Case(copied(lambda rows, _: rows.round(2), 2500), "grouped", None, *CHANCE),
+    "rounded_units": Case(rounded_units, "grouped", None, *CHANCE),
     "jittered": Case(
         copied(lambda rows, random: random.normal(rows, 1e-3)), "grouped", None, *CHANCE
     ),
@@ -119,11 +134,16 @@ CASES = {
     "panel": Case(panel("customer", "C{}".format), "grouped", "customer", *CHANCE, 0.9),
     "panel_id": Case(panel("customer_id", "C{}".format), "grouped", "customer_id", *CHANCE, 0.9),
     "panel_number": Case(panel("customer", int), "grouped", "customer", *CHANCE, 0.9),
+    "panel_names": Case(panel("who", "Person {} X".format, 700, 2), "grouped", "who", *CHANCE, 0.7),
+    "few_patients": Case(panel("patient", "P{}".format, 14, 40), "grouped", "patient", 0, 0.8, 0.9),
     "idle_towns": Case(idle_towns, "shuffled", None, 0.85, 1),
     "ages": Case(ages, "shuffled", None, 0.9, 1),
     "walk": Case(walk(lambda _: slice(None)), "forward", "date", *POOR),
     "walk_back": Case(walk(lambda _: slice(None, None, -1)), "forward", "date", *POOR),
     "walk_unsorted": Case(walk(lambda r: r.permutation(1000)), "forward", "date", *POOR, 0.9),
+    "walk_seconds": Case(counted_walk("time_s", 0, 0.5), "forward", "time_s", *POOR),
+    "walk_epoch": Case(counted_walk("event_ts", 1.6e9, 60.5), "forward", "event_ts", *POOR),
+    "durations": Case(counted_walk("cook_time", 1, 0.5), "shuffled", None, -np.inf, 1),
     "sensor": Case(sensor, "forward", "date", 0.5, 1),
     "birth_date": Case(birth_date, "forward", "born", 0.3, 1),
     "idle_date": Case(idle_date(lambda dates, _: dates), "forward", "date", 0.85, 1),

@@ -60,7 +60,7 @@ void kith_model_prepare_decisions(kith_model *model)
     model->priors = priors;
 }
 
-void kith_model_probabilities(const kith_model *model, double *shares)
+void kith_model_probabilities(const kith_model *model, double nearest, double *shares)
 {
     const size_t n_classes = model->rows.targets.n_classes;
     const double smoothing = model->applied.smoothing + model->tuning.smoothing;
@@ -71,6 +71,8 @@ void kith_model_probabilities(const kith_model *model, double *shares)
     for (size_t c = 0; c < n_classes; c++)
         shares[c] = shares[c] > 0 ? model->tuning.sharpening * kith_log(shares[c]) : -INFINITY;
     kith_softmax(shares, n_classes);
+    for (size_t c = 0; nearest > model->tuning.far_distance && c < n_classes; c++)
+        shares[c] += model->tuning.far_shrinkage * (model->priors[c] - shares[c]);
 }
 
 static double merit(const kith_model *model, const double *probabilities, int32_t c)

@@ -331,8 +331,9 @@ kith_status kith_model_check_positive(const kith_model *model, const kith_parame
 /* Sets the priors and the positive class. Check the model's arena afterwards. */
 void kith_model_prepare_decisions(kith_model *model);
 
-/* Turns the classes' shares of a vote into probabilities, in place. */
-void kith_model_probabilities(const kith_model *model, double *shares);
+/* Turns the classes' shares of a vote into probabilities, in place, given how far the nearest voter
+ * is. */
+void kith_model_probabilities(const kith_model *model, double nearest, double *shares);
 
 /* The class to predict. Equals go by the tie rule, which gave the vote to `winner`. */
 int32_t kith_model_decide(const kith_model *model, const double *probabilities, int32_t winner);

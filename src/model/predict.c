@@ -61,7 +61,7 @@ void kith_model_write_outcome(const kith_model *model, const kith_voting *voting
     kith_voting_class_shares(voting, shares);
     if (voting->lead.winner == KITH_NO_CLASS)
         return;
-    kith_model_probabilities(model, shares);
+    kith_model_probabilities(model, voting->voters.distances[0], shares);
     out->classes[query] = kith_model_decide(model, shares, voting->lead.winner);
 }
 

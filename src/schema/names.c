@@ -55,6 +55,22 @@ static const char *find_last_word(const char *name)
     return last;
 }
 
+static size_t count_words(const char *name)
+{
+    size_t n_words = 0;
+    for (const char *at = name; at && *at; at++)
+        n_words += starts_word(name, at);
+    return n_words;
+}
+
+/* One of `words`, alone or with one of `qualifiers`. */
+static bool is_only(const char *name, const char *const *words, const char *const *qualifiers)
+{
+    const size_t n_words = count_words(name);
+    return has_any_word(name, words) &&
+           (n_words == 1 || (n_words == 2 && has_any_word(name, qualifiers)));
+}
+
 bool kith_name_is_id(const char *name)
 {
     /* The ending alone would also take "acid", "humid" and "paid". */
@@ -88,4 +104,29 @@ bool kith_name_is_amount(const char *name)
         "score",       "size",     "speed",    "spend",    "sqft",       "temp",
         "temperature", "volume",   "wage",     "weight",   "width",      NULL};
     return has_any_word(name, words) && !kith_name_is_serial(name);
+}
+
+bool kith_name_is_of_individuals(const char *name)
+{
+    static const char *const individuals[] = {
+        "account",  "animal",     "client",  "customer",    "device",  "donor",
+        "employee", "household",  "member",  "participant", "patient", "person",
+        "player",   "respondent", "session", "speaker",     "student", "subject",
+        "user",     "volunteer",  "writer",  NULL};
+    static const char *const suffixes[] = {"id",   "no",  "nr",   "num", "number",
+                                           "code", "key", "name", NULL};
+    return is_only(name, individuals, suffixes);
+}
+
+kith_time_name kith_name_of_time(const char *name)
+{
+    static const char *const years[] = {"year", "yr", NULL};
+    static const char *const times[] = {"time", "date", "datetime", "ts",   "epoch", "unix",
+                                        "day",  "week", "month",    "hour", NULL};
+    static const char *const units[] = {"s", "ms", "sec", "seconds", "min", "step", "utc", NULL};
+    if (has_any_word(name, years))
+        return KITH_NAMES_YEAR;
+    if (is_only(name, times, units))
+        return KITH_NAMES_TIME;
+    return has_any_word(name, times) ? KITH_MENTIONS_TIME : KITH_NAMES_NO_TIME;
 }

@@ -17,4 +17,16 @@ bool kith_name_is_serial(const char *name);
 /* "income", "Sale Price" or "weight_kg". */
 bool kith_name_is_amount(const char *name);
 
+/* "patient", "Subject#" or "customer_no", but not "customer_type". */
+bool kith_name_is_of_individuals(const char *name);
+
+typedef enum {
+    KITH_NAMES_NO_TIME,
+    KITH_MENTIONS_TIME, /* "cook_time" or "event_ts" */
+    KITH_NAMES_TIME,    /* "Time" or "time_ms" */
+    KITH_NAMES_YEAR,
+} kith_time_name;
+
+kith_time_name kith_name_of_time(const char *name);
+
 #endif

@@ -193,10 +193,14 @@ bool kith_schema_is_of_measurements(const kith_schema *schema)
 
 bool kith_schema_has_dates(const kith_schema *schema)
 {
-    for (size_t i = 0; i < schema->n_features; i++)
-        if (kith_column_at(schema->head, schema->features[i])->date_format &&
-            !kith_schema_is_category(schema, i))
+    for (size_t i = 0; i < schema->n_features; i++) {
+        const size_t column = schema->features[i];
+        const kith_column *about = kith_column_at(schema->head, column);
+        if (!kith_schema_is_category(schema, i) &&
+            (about->date_format || kith_column_is_date(about) ||
+             column + 1 == schema->structure.time_column))
             return true;
+    }
     return false;
 }
 

@@ -146,8 +146,8 @@ kith_status kith_try_texts(const kith_table *table, const kith_schema_options *o
     kith_schema_options silent = *options;
     silent.diagnostics = NULL;
     KITH_SCOPED_MODEL *model = NULL;
-    KITH_TRY(kith_model_from_table(table, &silent, (kith_trial_roles){false, *is_useful}, &model,
-                                   error));
+    KITH_TRY(kith_model_from_table(table, &silent, (kith_trial_roles){.is_useful_text = *is_useful},
+                                   &model, error));
     memset(*is_useful, false, n_columns);
     return screen_texts(model, &options->run, *is_useful, error);
 }

@@ -30,9 +30,10 @@ void kith_fitting_end(kith_fitting *fitting);
 kith_status kith_fitting_fail(const kith_fitting *fitting, kith_status status, kith_error *error);
 
 /* The vote for which a space was learned. A class's probability goes as its share of the vote, plus
- * `smoothing` times its prior, to the power of `sharpening`. Zeroed, it is the share. */
+ * `smoothing` times its prior, to the power of `sharpening`. If no row is within `far_distance`, it
+ * then moves by the fraction `far_shrinkage` towards the prior. Zeroed, it is the share. */
 typedef struct {
-    double smoothing, sharpening;
+    double smoothing, sharpening, far_distance, far_shrinkage;
 } kith_vote_tuning;
 
 /* The features that come into a transform, or out of it. */

@@ -68,6 +68,12 @@ def test_a_saved_model_knows_its_customers(kith, name):
     assert kith.json("eval", "m", "-k", 3)["accuracy"] < 0.62
 
 
+def test_probabilities_for_a_new_customer_stay_near_the_prior(kith):
+    train = case(kith, "panel", rows=slice(960))
+    new = write(kith, columns_of("panel"), "new.csv", slice(960, None))
+    assert kith.json("eval", train, new)["log_loss"] < 0.85
+
+
 def test_the_printed_result_and_the_report_carry_the_doubts(kith):
     columns = columns_of("panel_id")
     out, _ = kith.run("eval", write(kith, columns), "-k", 3, "-q", "--report", "r.html")
@@ -118,6 +124,17 @@ def test_intervals_of_a_walk_are_as_wide_as_its_drift(kith):
     job = ["eval", past, future, "-k", 5, "--interval", 0.9]
     assert kith.json(*job)["coverage"] > 0.8
     assert kith.json(*job, "--plain-folds")["coverage"] < 0.6
+
+
+def test_intervals_allow_for_a_drift_that_the_space_has_learned(kith):
+    random = np.random.default_rng(0)
+    x, z, noise = random.normal(size=(3, 1200))
+    hour = np.arange(1200)
+    columns = {"date": days(1200), "x": x.round(3), "z": z.round(3)}
+    columns["target"] = (x + x * hour / 400 + noise / 4).round(3)
+    past = write(kith, columns, rows=slice(1000))
+    future = write(kith, columns, "future.csv", slice(1000, None))
+    assert kith.json("eval", past, future, "--interval", 0.9)["coverage"] > 0.8
 
 
 def test_a_date_is_a_feature_only_if_it_helps_forward(kith):

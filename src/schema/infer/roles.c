@@ -248,6 +248,10 @@ static kith_status assign_roles(kith_role_inference *self, kith_error *error)
         KITH_TRY(kith_label_choose(self, named_label, error));
     if (!is_none(options->id))
         KITH_TRY(kith_ids_refine(self, error));
+    if (self->tried.group_column && self->roles[self->tried.group_column - 1] == ROLE_OPEN) {
+        self->roles[self->tried.group_column - 1] = ROLE_GROUP;
+        self->is_group_inferred = true;
+    }
     if (!by_name)
         KITH_TRY(choose_features(self, error));
     if (!by_name && options->coordinates)

@@ -3,11 +3,14 @@
 
 #include "schema/column_stats.h"
 #include "schema/infer/inference.h"
+#include "schema/names.h"
 #include "table/place.h"
 
 enum {
     /* Two steps forward in time, and none back, are no accident among enough rows. */
     MIN_STEPS = 2,
+    /* A few hours or days are as likely the levels of an experiment. */
+    MIN_COUNTED_STEPS = 20,
     /* A log may have a late entry, and several series may follow each other, once in so many. */
     STEPS_PER_EXCEPTION = 50,
 };
@@ -15,16 +18,18 @@ enum {
 /* From each filled cell of a column to the next. */
 typedef struct {
     size_t n_up, n_down;
+    double least; /* of the cells */
 } column_steps;
 
 static column_steps count_steps(const kith_table *table, size_t column)
 {
-    column_steps steps = {0};
+    column_steps steps = {.least = INFINITY};
     double last = NAN;
     for (size_t row = 0; row < kith_table_describe(table)->n_rows; row++) {
         double value = kith_table_number(table, row, column);
         steps.n_up += value > last;
         steps.n_down += value < last;
+        steps.least = fmin(steps.least, value);
         last = isnan(value) ? last : value;
     }
     return steps;
@@ -35,36 +40,73 @@ static int row_order(column_steps steps)
     return (steps.n_down == 0) - (steps.n_up == 0);
 }
 
-/* A model keeps the values of a feature. Of any other column it keeps only the order of the rows,
- * which must then have no exception. */
-static bool is_sorted_by_date(const kith_table *table, size_t column, bool is_feature)
+/* In order of precedence. */
+typedef enum {
+    DATES,
+    COUNTED_TIME, /* such as seconds since some start, or the time of day */
+    YEARS,
+    NO_TIME,
+} time_kind;
+
+/* A number must show by its name that it tells when, and not how long as "cook_time" does, or else
+ * be so large that it counts from 1970. */
+static time_kind find_kind(const kith_table *table, size_t column)
 {
-    if (!kith_column_is_date(kith_column_at(table, column)))
-        return false;
-    column_steps steps = count_steps(table, column);
-    size_t n_steps = steps.n_up + steps.n_down;
-    return n_steps >= MIN_STEPS &&
-           kith_min(steps.n_up, steps.n_down) <= (is_feature ? n_steps / STEPS_PER_EXCEPTION : 0);
+    const double least_epoch_seconds = 1e8, least_year = 1000;
+    const kith_column *about = kith_column_at(table, column);
+    if (kith_column_is_date(about) || about->date_format)
+        return kith_column_is_date(about) ? DATES : COUNTED_TIME;
+    switch (about->is_text ? KITH_NAMES_NO_TIME : kith_name_of_time(about->name)) {
+    case KITH_NAMES_TIME:
+        return COUNTED_TIME;
+    case KITH_MENTIONS_TIME:
+        return count_steps(table, column).least >= least_epoch_seconds ? COUNTED_TIME : NO_TIME;
+    case KITH_NAMES_YEAR:
+        return count_steps(table, column).least >= least_year ? YEARS : NO_TIME;
+    default:
+        return NO_TIME;
+    }
 }
 
-/* Features come first, and last the dates beside the table, as a data frame's index is. */
+/* A model keeps the values of a feature. Of any other column it keeps only the order of the rows,
+ * which must then have no exception. Nor may a count have one, as it may start again each day. */
+static bool is_sorted_by(const kith_table *table, size_t column, time_kind kind, bool is_feature)
+{
+    if (find_kind(table, column) != kind)
+        return false;
+    const column_steps steps = count_steps(table, column);
+    const size_t n_steps = steps.n_up + steps.n_down;
+    const size_t n_allowed = is_feature && kind != COUNTED_TIME ? n_steps / STEPS_PER_EXCEPTION : 0;
+    return n_steps >= (kind == COUNTED_TIME ? MIN_COUNTED_STEPS : MIN_STEPS) &&
+           kith_min(steps.n_up, steps.n_down) <= n_allowed;
+}
+
+/* From 1; or 0. Features come first. */
+static size_t find_sorted_column(const kith_role_inference *self, time_kind kind)
+{
+    for (int is_feature = 1; is_feature >= 0; is_feature--)
+        for (size_t c = 0; c < self->info->n_columns; c++)
+            if ((self->roles[c] == ROLE_OPEN) == is_feature && self->roles[c] != ROLE_LABEL &&
+                self->roles[c] != ROLE_GROUP && is_sorted_by(self->table, c, kind, is_feature))
+                return c + 1;
+    return 0;
+}
+
+/* Dates beside the table, as a data frame's index is, come last. */
 static void find_time(kith_role_inference *self)
 {
     size_t *number = &self->structure.time_column;
-    for (int is_feature = 1; is_feature >= 0; is_feature--)
-        for (size_t c = 0; !*number && c < self->info->n_columns; c++)
-            if ((self->roles[c] == ROLE_OPEN) == is_feature && self->roles[c] != ROLE_LABEL &&
-                self->roles[c] != ROLE_GROUP && is_sorted_by_date(self->table, c, is_feature))
-                *number = c + 1;
+    for (time_kind kind = DATES; !*number && kind < NO_TIME; kind++)
+        *number = find_sorted_column(self, kind);
     const kith_table *index = self->options->dates;
-    if (!*number && !(index && is_sorted_by_date(index, 0, false)))
+    if (!*number && !(index && is_sorted_by(index, 0, DATES, false)))
         return;
     self->structure.row_order =
         row_order(*number ? count_steps(self->table, *number - 1) : count_steps(index, 0));
     kith_diagnose(self->options->diagnostics, KITH_CHOICE,
                   KITH_CAUSE(.code = KITH_CODE_TIME_CHOSEN, .setting = KITH_SETTING_TIME),
                   "the rows are sorted by %s%s, so only earlier rows score later ones",
-                  *number ? "the dates of column " : "their dates",
+                  *number ? "the times of column " : "their dates",
                   *number ? kith_column_phrase(self->table, *number - 1).text : "");
 }
 

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "index/index.h"
+#include "tasks/conformal/forward.h"
 #include "tasks/conformal/limits.h"
 #include "tasks/conformal/score.h"
 #include "tasks/relations/relations.h"
@@ -34,11 +35,13 @@ enum {
 typedef struct {
     const kith_model *model;
     kith_rows related; /* a view of its rows */
+    kith_earlier_models earlier;
     double level;
     kith_job job;
     size_t n_surrounding;
     const bool *is_sampled; /* for each class; NULL for all */
     size_t *rows;           /* that are to be left out */
+    size_t first;           /* of those, in the search at hand */
     size_t n_sampled, n_judged;
     kith_residuals found;
     kith_arena memory;
@@ -49,47 +52,75 @@ static void record(void *context, size_t query, const kith_conformal_score *scor
 {
     const calibrator *c = context;
     const kith_targets *targets = &c->model->rows.targets;
-    size_t row = c->rows[query];
+    size_t row = c->rows[c->first + query];
     double error;
     if (targets->classes)
         error = score->winner == KITH_NO_CLASS ? NAN : score->class_scores[targets->classes[row]];
     else
         error = fabs(targets->values[row] - score->value);
-    c->found.unique[c->found.n_unique + query] = (kith_residual){
+    c->found.unique[c->found.n_unique + c->first + query] = (kith_residual){
         error, score->spread, score->is_duplicate, targets->classes ? targets->classes[row] : 0};
 }
 
-/* Records the residuals of the first n rows, each predicted by the rows that may judge it. */
-static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, kith_error *error)
+/* The first period that may not judge the row. A model is often used for longer than one period,
+ * and errors grow with time. So that is the one before the row's, unless this is the first. */
+static size_t first_hidden_period(const calibrator *c, size_t row)
+{
+    return c->related.times ? (size_t)fmax(c->related.times[row] - 1, 1) : 0;
+}
+
+/* Of n rows from `first` on, which have the same first hidden period. */
+static kith_status leave_out_period(calibrator *c, size_t n, bool without_duplicates,
+                                    kith_error *error)
 {
     const kith_rows *all = &c->related;
+    const size_t *rows = c->rows + c->first, period = first_hidden_period(c, rows[0]);
     int64_t *own_rows = kith_arena_take(&c->memory, n, sizeof *own_rows);
     size_t *own_groups = kith_arena_take(&c->memory, n, sizeof *own_groups);
     double *own_keys = kith_arena_take(&c->memory, n, sizeof *own_keys);
     if (c->memory.failed)
         return kith_fail_memory(error, "to calibrate %zu rows", n);
     for (size_t i = 0; i < n; i++) {
-        own_rows[i] = (int64_t)c->rows[i];
-        own_groups[i] = all->groups ? all->groups[c->rows[i]] : 0;
-        /* A model is often used for longer than one period, and errors grow with time. So the
-         * period before the row's is left out too, unless it is the first. */
-        own_keys[i] = all->times ? fmax(all->times[c->rows[i]] - 1, 1) : 0;
+        own_rows[i] = (int64_t)rows[i];
+        own_groups[i] = all->groups ? all->groups[rows[i]] : 0;
+        own_keys[i] = (double)period;
     }
-    kith_row_filter filter = {.excluded = own_rows,
-                              .row_groups = all->groups,
-                              .query_groups = all->groups ? own_groups : NULL,
-                              .without_duplicates = without_duplicates};
-    c->job.n_total += n;
+    const kith_row_filter filter = {.excluded = own_rows,
+                                    .row_groups = all->groups,
+                                    .query_groups = all->groups ? own_groups : NULL,
+                                    .row_keys = all->times,
+                                    .query_keys = all->times ? own_keys : NULL,
+                                    .without_duplicates = without_duplicates};
     kith_run run = kith_job_nested(&c->job);
+    const kith_model *model;
     KITH_SCOPED_ROWS sample = {0};
     KITH_SCOPED_QUERIES queries = {0};
-    KITH_TRY(kith_rows_take(all, c->rows, n, &sample, error));
-    filter.row_keys = all->times;
-    filter.query_keys = all->times ? own_keys : NULL;
+    KITH_TRY(kith_model_before(&c->earlier, period, &run, &model, error));
+    KITH_TRY(kith_rows_take(all, rows, n, &sample, error));
     sample.are_left_out = true;
-    KITH_TRY(kith_queries_open(c->model, &sample, &run, &queries, error));
+    KITH_TRY(kith_queries_open(model, &sample, &run, &queries, error));
     return kith_conformal_score_each(&queries, &filter, c->n_surrounding, &c->job, record, c,
                                      error);
+}
+
+/* Records the residuals of the first n rows, each predicted by the rows that may judge it. That
+ * reorders them. */
+static kith_status leave_out(calibrator *c, size_t n, bool without_duplicates, kith_error *error)
+{
+    c->job.n_total += n;
+    for (size_t period = 0, end = 0; end < n; period++) {
+        c->first = end;
+        for (size_t i = end; i < n; i++) {
+            const size_t row = c->rows[i];
+            if (first_hidden_period(c, row) == period) {
+                c->rows[i] = c->rows[end];
+                c->rows[end++] = row;
+            }
+        }
+        if (end > c->first)
+            KITH_TRY(leave_out_period(c, end - c->first, without_duplicates, error));
+    }
+    return KITH_OK;
 }
 
 /* `group_sizes` is room for one count a row. */
@@ -287,8 +318,10 @@ kith_status kith_model_calibrate(const kith_model *model, double level, const ki
     if (!out)
         return kith_fail_memory(error, "to calibrate");
     calibrator c = {.model = model, .related = kith_rows_view(&model->rows), .level = level};
+    c.earlier = (kith_earlier_models){.model = model, .related = &c.related};
     kith_job_start(&c.job, run, 0);
     kith_status status = calibrate(&c, out, error);
+    kith_earlier_models_end(&c.earlier);
     kith_rows_free(&c.related);
     kith_arena_release(&c.memory);
     *calibration = status ? NULL : kith_steal(&out);

@@ -6,12 +6,8 @@
 #include "base/select.h"
 #include "tasks/relations/relations.h"
 
-enum {
-    N_SCORED_PERIODS = 5,
-    /* The first period is only learned from. It has this many rows, if that is no more than half.
-     */
-    MIN_FIRST_ROWS = 100,
-};
+/* The first period is only learned from. It has this many rows, if that is no more than half. */
+enum { MIN_FIRST_ROWS = 100 };
 
 /* NaN for a gap. */
 static double time_of(const kith_rows *rows, size_t feature, size_t row)
@@ -111,7 +107,7 @@ kith_status kith_set_periods(kith_rows *rows, kith_error *error)
     if (!periods || !times)
         return kith_rows_fail_memory(rows, error);
     size_t n_periods = 0;
-    KITH_TRY(kith_find_periods(rows, &(kith_split){.n_folds = N_SCORED_PERIODS}, periods,
+    KITH_TRY(kith_find_periods(rows, &(kith_split){.n_folds = KITH_N_PERIODS - 1}, periods,
                                &n_periods, error));
     for (size_t row = 0; row < n_rows; row++)
         times[row] = (double)periods[row];

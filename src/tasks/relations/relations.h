@@ -28,6 +28,13 @@ static inline void kith_unrelate(kith_rows *rows, bool keeps_times)
                                        .instants = keeps_times ? rows->relations.instants : NULL};
 }
 
+/* Whether they have targets, and a dense feature for each of some columns of a table. */
+static inline bool kith_rows_are_labelled_cells(const kith_rows *rows)
+{
+    return rows->columns.table && kith_rows_are_labelled(rows) &&
+           !kith_matrix_is_sparse(&rows->matrix);
+}
+
 /* Sets of rows, as a forest: each row has an earlier one of its set, or else itself. */
 static inline size_t kith_first_of_set(size_t *sets, size_t row)
 {
@@ -68,6 +75,10 @@ enum { KITH_MIN_GROUPS = 5 };
 kith_status kith_find_entity_feature(const kith_model *model, const size_t *firsts, size_t *feature,
                                      kith_error *error);
 
+/* Likewise among the columns of the training table that are left out as mostly distinct text, if
+ * nothing groups the rows yet. */
+kith_status kith_find_left_out_entity(const kith_model *model, size_t *column, kith_error *error);
+
 /* Writes for each row the first with the same value of the feature. A gap equals nothing. */
 kith_status kith_group_by_feature(const kith_model *model, size_t feature, size_t *firsts,
                                   kith_error *error);
@@ -77,6 +88,8 @@ kith_status kith_group_by_feature(const kith_model *model, size_t feature, size_
 /* Orders the rows by this column of the training table or, if they lack it, by their own order. */
 kith_status kith_order_in_time(const kith_schema *schema, size_t column, int row_order,
                                kith_rows *rows, kith_error *error);
+
+enum { KITH_N_PERIODS = 6 }; /* at most, in the `times` of rows */
 
 /* Cuts rows that have instants into periods of their own: a subset's are not its parent's. If all
  * are at one instant, they get no times. */

@@ -3,7 +3,11 @@
  * Such rows are each other's nearest, with a gap before the next, and each of their values is a
  * rounding of the other. Finding them takes a search of all rows, so a slab is tried first: the
  * rows in a narrow range of one column, which holds both rows of a pair where a random sample would
- * hold one. */
+ * hold one.
+ *
+ * Rounding to significant digits moves a row little once the columns are standardised. Rounding to
+ * decimal places may wipe out a column of small values, but moves it little in the table's own
+ * units. So both spaces are searched. */
 #include <float.h>
 #include <math.h>
 
@@ -43,7 +47,8 @@ static bool is_rounding(double a, double b)
            fabs(b / unit - rint(b / unit)) < tolerance;
 }
 
-static bool is_copy(const kith_rows *rows, size_t a, size_t b, bool may_be_jittered)
+static bool is_copy(const kith_rows *rows, size_t a, size_t b, bool may_be_jittered,
+                    size_t least_fractions)
 {
     const kith_targets *targets = &rows->targets;
     if (targets->values ? !is_rounding(targets->values[a], targets->values[b])
@@ -64,6 +69,8 @@ static bool is_copy(const kith_rows *rows, size_t a, size_t b, bool may_be_jitte
         n_differing_fractions += is_fraction;
         is_rounded &= is_rounding(x, y);
     }
+    if (n_differing_fractions < least_fractions)
+        return false;
     /* A few differences are too often a rounding by chance, above all those of integers such as the
      * ages 29 and 30. They must be in most of the fractions, or come with the wider gap. */
     if (n_differing >= MIN_DIFFERING_COLUMNS)
@@ -73,28 +80,32 @@ static bool is_copy(const kith_rows *rows, size_t a, size_t b, bool may_be_jitte
     return may_be_jittered || (n_differing > 1 && 2 * n_differing_fractions > n_fractions);
 }
 
-/* Joins a row with its copies among its neighbours. */
-static void join_list(const kith_rows *rows, size_t row, kith_neighbours list, size_t *sets)
+/* Joins a row with its copies among its neighbours. Unscaled, one column may decide the distance,
+ * and then a gap shows little, so the roundings must show more. */
+static void join_list(const kith_model *model, size_t row, kith_neighbours list, size_t *sets)
 {
+    const bool is_scaled = model->applied.scale != KITH_SCALE_NONE;
     for (size_t n = 1; n < list.k; n++) {
         double last = list.distances[n - 1], next = list.distances[n];
         for (size_t i = 0; next > ROUNDING_GAP * last && i < n; i++)
-            if (is_copy(rows, row, (size_t)list.rows[i], next > JITTER_GAP * last))
+            if (is_copy(&model->rows, row, (size_t)list.rows[i],
+                        is_scaled && next > JITTER_GAP * last,
+                        is_scaled ? 0 : MIN_DIFFERING_COLUMNS))
                 kith_join_sets(sets, row, (size_t)list.rows[i]);
     }
 }
 
 /* Writes the sets of the listed rows, by their places in the list, and whether enough are copies.
  */
-static kith_status search_copies(const kith_model *parent, const size_t *list, size_t n,
-                                 const kith_run *run, size_t *sets, bool *are_many,
+static kith_status search_copies(const kith_model *parent, kith_scale scale, const size_t *list,
+                                 size_t n, const kith_run *run, size_t *sets, bool *are_many,
                                  kith_error *error)
 {
     KITH_SCOPED_ROWS rows = {0};
     KITH_SCOPED_MODEL *model = NULL;
     KITH_TRY(kith_rows_take(&parent->rows, list, n, &rows, error));
     KITH_TRY(kith_model_derive(parent, &rows, &model, error));
-    const kith_parameters plain = {.k = N_NEIGHBOURS, .scale = KITH_SCALE_STANDARD};
+    const kith_parameters plain = {.k = N_NEIGHBOURS, .scale = scale};
     KITH_TRY(kith_model_fit_transforms(model, &plain, NULL, run, error));
     KITH_TRY(kith_model_build_index(model, 0, run, error));
 
@@ -108,7 +119,7 @@ static kith_status search_copies(const kith_model *parent, const size_t *list, s
     kith_status status = KITH_OK;
     while (kith_batches_next(&batches, &status, error))
         for (size_t i = 0; i < batches.lists.n_queries; i++)
-            join_list(&model->rows, batches.first + i, kith_neighbours_of(&batches.lists, i), sets);
+            join_list(model, batches.first + i, kith_neighbours_of(&batches.lists, i), sets);
     size_t n_copies = 0;
     for (size_t i = 0; i < n; i++)
         n_copies += sets[i] != i;
@@ -173,17 +184,22 @@ kith_status kith_join_rounded_copies(const kith_model *model, const size_t *dist
     if (!found)
         return kith_rows_fail_memory(rows, error);
 
-    bool are_many = true;
-    kith_status status = KITH_OK;
-    if (n_distinct > (size_t)2 * SLAB_ROWS) {
-        size_t *slab = found + SLAB_ROWS;
+    size_t slab[SLAB_ROWS];
+    const bool has_slab = n_distinct > (size_t)2 * SLAB_ROWS;
+    if (has_slab)
         KITH_TRY(cut_slab(rows, distinct, n_distinct, column, median, slab, error));
-        status = search_copies(model, slab, SLAB_ROWS, run, found, &are_many, error);
+    static const kith_scale scales[] = {KITH_SCALE_STANDARD, KITH_SCALE_NONE};
+    kith_status status = KITH_OK;
+    for (size_t s = 0; !status && s < sizeof scales / sizeof *scales; s++) {
+        bool are_many = true;
+        if (has_slab)
+            status = search_copies(model, scales[s], slab, SLAB_ROWS, run, found, &are_many, error);
+        if (!status && are_many)
+            status =
+                search_copies(model, scales[s], distinct, n_distinct, run, found, &are_many, error);
+        for (size_t i = 0; !status && are_many && i < n_distinct; i++)
+            kith_join_sets(sets, distinct[i], distinct[found[i]]);
     }
-    if (!status && are_many)
-        status = search_copies(model, distinct, n_distinct, run, found, &are_many, error);
-    for (size_t i = 0; !status && are_many && i < n_distinct; i++)
-        kith_join_sets(sets, distinct[i], distinct[found[i]]);
     /* Values that cannot be standardised are for the model's own metric to take or refuse. */
     return status == KITH_ERR_DATA ? KITH_OK : status;
 }

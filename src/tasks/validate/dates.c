@@ -61,12 +61,6 @@ static kith_status compare(const kith_model *parent, const kith_rows *rows, size
     return status == KITH_ERR_DATA ? KITH_OK : status;
 }
 
-static bool has_dense_labelled_cells(const kith_rows *rows)
-{
-    return rows->columns.table && kith_rows_are_labelled(rows) &&
-           !kith_matrix_is_sparse(&rows->matrix);
-}
-
 kith_status kith_try_time_as_feature(const kith_model *model, const kith_run *run, bool *is_useful,
                                      kith_error *error)
 {
@@ -74,7 +68,7 @@ kith_status kith_try_time_as_feature(const kith_model *model, const kith_run *ru
     const size_t feature = kith_schema_find_feature(schema, schema->structure.time_column - 1);
     *is_useful = true;
     if (feature == KITH_NO_COLUMN || schema->n_features == 1 || schema->coordinates ||
-        kith_schema_is_category(schema, feature) || !has_dense_labelled_cells(&model->rows))
+        kith_schema_is_category(schema, feature) || !kith_rows_are_labelled_cells(&model->rows))
         return KITH_OK;
     KITH_SCOPED_ROWS rows = kith_rows_view(&model->rows);
     double ratio = NAN;
@@ -91,7 +85,7 @@ kith_status kith_find_carrying_date(const kith_model *model, const kith_run *run
     const kith_rows *rows = &model->rows;
     *column = KITH_NO_COLUMN;
     if (rows->times || schema->structure.plain_folds || schema->structure.is_timeless ||
-        rows->matrix.n_rows < KITH_ROWS_TO_JUDGE || !has_dense_labelled_cells(rows))
+        rows->matrix.n_rows < KITH_ROWS_TO_JUDGE || !kith_rows_are_labelled_cells(rows))
         return KITH_OK;
     double least = most_if_carried;
     for (size_t i = 0, n_tried = 0; i < schema->n_features && n_tried < MAX_DATES_TRIED; i++) {

@@ -174,4 +174,10 @@ kith_sampler kith_sampler_create(kith_learning *learning, size_t fold, bool insi
                                  kith_arena *memory);
 void kith_sampler_draw(kith_sampler *self, size_t n, size_t *rows);
 
+/* ---- far_queries.c ---- */
+
+/* Sets how far the probabilities of far queries shrink, from the neighbours of these rows. */
+kith_status kith_learn_far_queries(const kith_learning *learning, const size_t *queries,
+                                   const kith_neighbours *lists);
+
 #endif

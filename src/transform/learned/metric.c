@@ -108,18 +108,24 @@ static kith_status find_neighbours(metric_fit *m, const size_t *queries, size_t 
     return status;
 }
 
+/* Draws a batch of queries from each fold in turn, and finds their neighbours. */
+static kith_status search_batches(metric_fit *m, size_t n_batches, size_t *queries,
+                                  kith_neighbours *lists)
+{
+    for (size_t i = 0; i < n_batches; i++)
+        kith_sampler_draw(&m->folds[i % KITH_LEARNED_FOLDS], BATCH, queries + i * BATCH);
+    return find_neighbours(m, queries, n_batches * BATCH, lists);
+}
+
 static kith_status learn_from_neighbours(metric_fit *m)
 {
-    enum { N_QUERIES = KITH_NEIGHBOUR_STEPS * BATCH };
     kith_metric_batch *batch = m->batch;
-    size_t *queries = kith_arena_take(&m->memory, N_QUERIES, sizeof *queries);
+    size_t *queries = kith_arena_take(&m->memory, KITH_NEIGHBOUR_STEPS, BATCH * sizeof *queries);
     size_t *last_step = kith_arena_zeroed(&m->memory, m->learning->n_rows, sizeof *last_step);
     if (m->memory.failed)
         return KITH_ERR_MEMORY;
-    for (size_t step = 0; step < KITH_NEIGHBOUR_STEPS; step++)
-        kith_sampler_draw(&m->folds[step % KITH_LEARNED_FOLDS], BATCH, queries + step * BATCH);
     KITH_SCOPED(kith_neighbours_free) kith_neighbours lists = {0};
-    KITH_TRY(find_neighbours(m, queries, N_QUERIES, &lists));
+    KITH_TRY(search_batches(m, KITH_NEIGHBOUR_STEPS, queries, &lists));
 
     for (size_t step = 0; step < KITH_NEIGHBOUR_STEPS; step++) {
         batch->n_candidates = 0;
@@ -134,6 +140,15 @@ static kith_status learn_from_neighbours(metric_fit *m)
         KITH_TRY(take_step(m, step, KITH_NEIGHBOUR_STEPS));
     }
     return KITH_OK;
+}
+
+static kith_status learn_far_queries(metric_fit *m)
+{
+    enum { N_BATCHES = 32 };
+    size_t queries[N_BATCHES * BATCH];
+    KITH_SCOPED(kith_neighbours_free) kith_neighbours lists = {0};
+    KITH_TRY(search_batches(m, N_BATCHES, queries, &lists));
+    return kith_learn_far_queries(m->learning, queries, &lists);
 }
 
 static kith_status start(metric_fit *m)
@@ -182,6 +197,9 @@ kith_status kith_learn_metric(kith_learning *learning)
 
     KITH_TRY(start(&m));
     KITH_TRY(learn_from_sample(&m));
-    return learning->n_rows > kith_most_candidates(learning->space) ? learn_from_neighbours(&m)
-                                                                    : KITH_OK;
+    if (learning->n_rows > kith_most_candidates(learning->space))
+        KITH_TRY(learn_from_neighbours(&m));
+    const kith_rows *rows = learning->rows;
+    return rows->targets.classes && rows->relations.has_inferred_groups ? learn_far_queries(&m)
+                                                                        : KITH_OK;
 }

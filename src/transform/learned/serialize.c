@@ -82,6 +82,8 @@ void kith_learned_save(const kith_transform *base, kith_writer *writer)
     kith_write_double(writer, self->score_gain);
     kith_write_double(writer, self->vote.smoothing);
     kith_write_double(writer, self->vote.sharpening);
+    kith_write_double(writer, self->vote.far_distance);
+    kith_write_double(writer, self->vote.far_shrinkage);
     kith_write_unsigned(writer, 8, self->first_number);
     kith_write_unsigned(writer, 8, self->n_folded);
     kith_write_bytes(writer, self->folds, self->n_folded);
@@ -122,6 +124,9 @@ static void read_fit(kith_reader *reader, kith_learned_space *self)
     self->score_gain = read_positive(reader);
     self->vote.smoothing = read_positive(reader);
     self->vote.sharpening = read_positive(reader);
+    self->vote.far_distance = kith_read_finite(reader);
+    self->vote.far_shrinkage = kith_read_finite(reader);
+    reader->failed |= self->vote.far_shrinkage < 0 || self->vote.far_shrinkage >= 1;
     self->first_number = kith_read_unsigned(reader, 8);
     self->n_folded = kith_read_count(reader, 1);
     self->folds = kith_arena_take(&self->base.memory, self->n_folded, 1);

@@ -80,14 +80,14 @@ static void folds_are_fitted_without_their_rows(void **state)
 static void by_default_five_folds_each_tune_their_own(void **state)
 {
     (void)state;
-    made_up table = make_up(100, 3, 0.3, 1);
+    made_up table = make_up(90, 3, 0.3, 1); /* too few rows for a learned space */
     made_up_copy_row(&table, 0, 1);
     kith_model *model = made_up_model(&table, true);
     kith_evaluation *e;
     assert_ok(kith_model_evaluate(model, NULL, &e, &error));
-    assert_true(e->split.n_folds == 5 && e->n_test == 100 && e->n_duplicates == 1);
-    assert_memory_equal(e->true_classes, table.classes, 100 * sizeof(int32_t));
-    assert_true(e->by_fold[4].k > 0 && e->choice.n_scored == 100);
+    assert_true(e->split.n_folds == 5 && e->n_test == 90 && e->n_duplicates == 1);
+    assert_memory_equal(e->true_classes, table.classes, 90 * sizeof(int32_t));
+    assert_true(e->by_fold[4].k > 0 && e->choice.n_scored == 90);
     assert_ok(kith_model_fit(model, NULL, &error));
     assert_int_equal(e->parameters.k, kith_model_describe(model).applied.k);
     kith_result_free(e);

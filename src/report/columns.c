@@ -21,10 +21,10 @@ static void write_total(kith_page *page, const char *name, const kith_explanatio
 {
     kith_page_row(page, "marked");
     if (why->predicted_name)
-        kith_page_printf(page, "<td colspan=\"2\">%s</td><td class=\"n\">%.1f%%</td>", name,
+        kith_page_printf(page, "<td>%s</td><td></td><td class=\"n\">%.1f%%</td>", name,
                          100 * total);
     else
-        kith_page_write(page, "<td colspan=\"2\">%S</td><td class=\"n\">%g</td>", name, total);
+        kith_page_write(page, "<td>%S</td><td></td><td class=\"n\">%g</td>", name, total);
 }
 
 void kith_contributions_write(kith_page *page, const kith_explanation *why)

@@ -194,12 +194,3 @@ kith_status kith_fail_bad_numbers(const kith_table *table, size_t column, bool i
                         "%s, and there are such cells in column%s %s too", message.text,
                         kith_plural(others->n_items), others->phrase.text);
 }
-
-kith_status kith_fail_free_text(const kith_table *table, const kith_list *columns,
-                                kith_error *error)
-{
-    return kith_fail_because(
-        error, KITH_ERR_DATA, KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_TEXT),
-        "%s has no features but text that is mostly distinct, in column%s %s",
-        kith_table_describe(table)->source, kith_plural(columns->n_items), columns->phrase.text);
-}

@@ -51,8 +51,4 @@ bool kith_column_has_bad_numbers(const kith_table *table, size_t column);
 kith_status kith_fail_bad_numbers(const kith_table *table, size_t column, bool is_label,
                                   const kith_list *others, kith_error *error);
 
-/* The failure for a table whose only features are these columns of free text. */
-kith_status kith_fail_free_text(const kith_table *table, const kith_list *columns,
-                                kith_error *error);
-
 #endif

@@ -280,3 +280,11 @@ def test_version_1_arrays_still_read(kith):
     assert kith.rows("predict", sparse, "-", input=b"0 1:3\n")[1:] == [["2.5"]]
     assert kith.rows("predict", array, "-", input=b"0,1\n7,8\n")[1:] == [["7"], ["8"]]
     assert names(kith, array) == [1, 2, 4]
+
+
+def test_the_fuzzers_seeds_are_sound(kith):
+    """One that is refused reaches nothing. scripts/fuzz-models writes them afresh."""
+    seeds = list((Path(__file__).parents[1] / "fuzz/inputs/model").glob("*-v2.kith"))
+    assert seeds
+    for seed in seeds:
+        assert kith.json("info", seed)["n_rows"] > 0

@@ -27,6 +27,15 @@ def without_version(described):
     return {key: value for key, value in described.items() if key not in ("version", "file_bytes")}
 
 
+def with_keys_of(saved, result):
+    """Leaves out the keys that later releases added."""
+    if isinstance(saved, dict):
+        return {key: with_keys_of(saved[key], result[key]) for key in saved}
+    if isinstance(saved, list):
+        return [with_keys_of(*pair) for pair in zip(saved, result, strict=True)]
+    return result
+
+
 def test_the_answers_are_there():
     assert SAVED
 
@@ -50,7 +59,8 @@ def test_predict(kith, name):
 
 @pytest.mark.parametrize("name", having("explain"))
 def test_explain(kith, name):
-    assert kith.json("explain", *files(name), "--row", 2) == SAVED[name]["explain"]
+    saved = SAVED[name]["explain"]
+    assert with_keys_of(saved, kith.json("explain", *files(name), "--row", 2)) == saved
 
 
 @pytest.mark.parametrize("name", having("intervals"))

@@ -204,7 +204,7 @@ static void every_instruction_set_and_thread_count_gives_the_same_bits(void **st
     static const struct {
         size_t n_rows, n_classes;
         uint32_t crc;
-    } cases[] = {{300, 0, 0xba758a53}, {300, 3, 0x1fc813c1}, {MAX_ROWS, 2, 0xd4676318}};
+    } cases[] = {{300, 0, 0x571b8252}, {300, 3, 0x6d3829af}, {MAX_ROWS, 2, 0xe5fc4244}};
     for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
         const kith_rows rows = make_rows(cases[c].n_rows, cases[c].n_classes);
         size_t n_threads = 1;

@@ -88,17 +88,6 @@ static kith_status ask_for_label(const kith_role_inference *self, kith_error *er
             KITH_CAUSE(.code = KITH_CODE_NO_LABELS, .setting = KITH_SETTING_LABELS),
             "%s has no labels", self->info->source);
 
-    /* With one column left for the label and the rest free text, naming it would not help. */
-    kith_list free_text = {0};
-    size_t n_others = 0;
-    for (size_t c = 0; c < self->info->n_columns; c++)
-        if (self->roles[c] == ROLE_OPEN && kith_column_is_free_text(self->table, c))
-            kith_list_add(&free_text, kith_column_phrase(self->table, c));
-        else
-            n_others += is_candidate(self, c) || self->roles[c] == ROLE_COORDINATE;
-    if (free_text.n_items && n_others <= 1)
-        return kith_fail_free_text(self->table, &free_text, error);
-
     /* The last open column, and then those with few values; `example` is the likeliest. */
     size_t last = self->info->n_columns - 1;
     while (last > 0 && !is_candidate(self, last))

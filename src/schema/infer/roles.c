@@ -208,7 +208,11 @@ static kith_status choose_features(kith_role_inference *self, kith_error *error)
     if (has_features)
         return KITH_OK;
     if (free_text.n_items)
-        return kith_fail_free_text(self->table, &free_text, error);
+        return kith_fail_because(
+            error, KITH_ERR_DATA,
+            KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_TEXT),
+            "%s has no features but text that is mostly distinct, in column%s %s",
+            self->info->source, kith_plural(free_text.n_items), free_text.phrase.text);
 
     /* With nothing else to go by, what only looked like an id is the measurement. */
     for (size_t c = 0; c < self->info->n_columns; c++)

@@ -16,6 +16,8 @@ enum {
     MAX_ROWS_PER_REPEAT = 10, /* fewer repeats could move a score little */
     MAX_ROWS_PER_NAMED = 3,   /* nor could a column that is mostly gaps or a default */
     MIN_PIXELS = 64,
+    /* Text that is left out repeats now and then by nature, as a ticket's number does. */
+    MAX_ROWS_PER_REPEATED_TEXT = 3,
 };
 
 /* Of the loss between any two rows, the most that is left between rows of one value, and the least
@@ -139,7 +141,8 @@ static void fill_from_text(row_sample *sample, const kith_column *column)
 
 /* The loss between filled rows of one value, as a share of that between any; 1 if the column names
  * no entities. */
-static double loss_within(const row_sample *sample, const char *name, bool is_number)
+static double loss_within(const row_sample *sample, const char *name, bool is_number,
+                          double rows_per_repeat)
 {
     const kith_targets *targets = &sample->model->rows.targets;
     const size_t n = sample->n_filled;
@@ -156,7 +159,7 @@ static double loss_within(const row_sample *sample, const char *name, bool is_nu
     const double n_expected = within.n * (targets->classes ? any.mean : 1);
     const double share = any.mean > 0 ? within.mean / any.mean : 1;
     const double n_levels = across.n + 1, n_rows = (double)sample->n_rows;
-    const bool repeats = within.n * MAX_ROWS_PER_REPEAT >= n_rows * sample->share &&
+    const bool repeats = within.n * rows_per_repeat >= n_rows * sample->share &&
                          (within.n + across.n) * MAX_ROWS_PER_NAMED >= n_rows;
     const double margin = (1 - share) * sqrt(n_expected);
     if (!repeats || n_levels <= KITH_MIN_GROUPS || n_levels < 2 * (double)targets->n_classes)
@@ -195,7 +198,7 @@ kith_status kith_find_entity_feature(const kith_model *model, const size_t *firs
         double loss = 1;
         if (may_name_entities(model, i) && fill_from_feature(&sample, i))
             loss = loss_within(&sample, kith_column_at(schema->head, schema->features[i])->name,
-                               !kith_schema_is_category(schema, i));
+                               !kith_schema_is_category(schema, i), MAX_ROWS_PER_REPEAT);
         /* One that is named as an id does whatever its targets, unless another shows it. */
         loss = kith_schema_is_id_category(schema, i) ? fmin(loss, 0.99) : loss;
         *feature = loss < least ? i : *feature;
@@ -220,7 +223,10 @@ kith_status kith_find_left_out_entity(const kith_model *model, size_t *column, k
         if (!sample.rows)
             KITH_TRY(draw_sample(model, NULL, &sample, error));
         fill_from_text(&sample, kith_column_at(table, c));
-        const double loss = loss_within(&sample, kith_column_at(table, c)->name, false);
+        const char *name = kith_column_at(table, c)->name;
+        const double loss = loss_within(
+            &sample, name, false,
+            kith_name_is_of_individuals(name) ? MAX_ROWS_PER_REPEAT : MAX_ROWS_PER_REPEATED_TEXT);
         *column = loss < least ? c : *column;
         least = fmin(loss, least);
     }

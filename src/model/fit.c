@@ -93,6 +93,12 @@ size_t kith_learned_k(const kith_rows *rows)
 }
 
 /* Before any transform. */
+bool kith_model_has_learned_k(const kith_model *model)
+{
+    return kith_model_learned(model) && !model->shrinkage.pruning && !model->asked.k &&
+           model->applied.k == kith_learned_k(&model->rows);
+}
+
 static kith_features raw_features(const kith_model *model)
 {
     return (kith_features){

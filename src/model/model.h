@@ -145,11 +145,7 @@ kith_scale kith_model_default_scale(const kith_model *model, kith_scale scale);
 size_t kith_learned_k(const kith_rows *rows);
 
 /* Whether its k is that, and so follows its rows. */
-static inline bool kith_model_has_learned_k(const kith_model *model)
-{
-    return kith_model_learned(model) && !model->shrinkage.pruning && !model->asked.k &&
-           model->applied.k == kith_learned_k(&model->rows);
-}
+bool kith_model_has_learned_k(const kith_model *model);
 
 /* Applies parameters that leave nothing to be tuned, and fits the transforms to `sample`, or to the
  * model's rows if that is NULL. It leaves `asked` alone. */

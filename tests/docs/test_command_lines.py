@@ -50,6 +50,13 @@ def folder(tmp_path):
     for name in ("new.csv", "new.csv.gz"):
         people[280:].drop(columns="Survived").to_csv(tmp_path / name, index=False)
 
+    status = np.where(people.Fare > 90, "fraud", "sound")
+    people[["Sex", "Age", "Fare"]].assign(status=status).to_csv(
+        tmp_path / "payments.csv", index=False
+    )
+    messages = [f"ham\tsee you at {n}\nspam\twin {n} prizes now\n" for n in range(30)]
+    (tmp_path / "SMSSpamCollection").write_text("".join(messages))
+
     np.save(tmp_path / "vectors.npy", random.random((200, 16), np.float32))
     np.save(tmp_path / "queries.npy", random.random((5, 16), np.float32))
 

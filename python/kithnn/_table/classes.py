@@ -95,7 +95,9 @@ class Spellings(NamedTuple):
     def restore(self, names: list[str]) -> Array:
         values = object_array([self._value(name) for name in names])
         typed = values.astype(self.dtype)
-        is_rounded = typed.dtype.kind == "f" and abs(typed).max(initial=0) >= 2**53
+        is_rounded = typed.dtype.kind == "f" and any(
+            isinstance(value, int | np.integer) and abs(int(value)) >= 2**53 for value in values
+        )
         return values if is_rounded else typed
 
 

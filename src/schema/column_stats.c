@@ -155,6 +155,12 @@ bool kith_column_has_bad_numbers(const kith_table *table, size_t column)
         return true;
     if (about->unit)
         return !has_few_levels(table, column);
+    /* Numbers with a unit among many without, as 1.2K is, must not pass for free text. */
+    kith_quantity first, own;
+    const bool may_have_unit =
+        about->is_mixed && kith_column_is_free_text(table, column) &&
+        kith_quantity_split(
+            kith_span_of(about->levels[about->codes[find_first_word(table, column)]]), &first);
     size_t n_words = 0, n_formatted = 0;
     for (size_t level = 0; level < about->n_levels; level++) {
         kith_span text = kith_span_of(about->levels[level]);
@@ -164,7 +170,9 @@ bool kith_column_has_bad_numbers(const kith_table *table, size_t column)
              kith_quantity_parse(text, table->info.decimal ? table->info.decimal : '.', NULL)
                  .is_number);
         n_words += !is_number;
-        n_formatted += !is_number && is_formatted_number(text.start);
+        n_formatted += !is_number && (is_formatted_number(text.start) ||
+                                      (may_have_unit && kith_quantity_split(text, &own) &&
+                                       kith_units_agree(own.unit, first.unit)));
     }
     return 2 * n_formatted > n_words ||
            (about->is_mixed && n_words <= KITH_MANY_WORDS && !has_few_levels(table, column));

@@ -121,8 +121,9 @@ bool kith_name_is_of_individuals(const char *name)
 kith_time_name kith_name_of_time(const char *name)
 {
     static const char *const years[] = {"year", "yr", NULL};
-    static const char *const times[] = {"time", "date", "datetime", "ts",   "epoch", "unix",
-                                        "day",  "week", "month",    "hour", NULL};
+    static const char *const times[] = {"time",    "date",    "datetime", "ts",    "epoch",
+                                        "unix",    "day",     "week",     "month", "hour",
+                                        "quarter", "created", "updated",  NULL};
     static const char *const units[] = {"s", "ms", "sec", "seconds", "min", "step", "utc", NULL};
     if (has_any_word(name, years))
         return KITH_NAMES_YEAR;

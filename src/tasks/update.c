@@ -18,24 +18,24 @@ static kith_status check_indexable(const kith_model *model, const kith_run *run,
     return kith_model_build_index(scan, 0, run, error);
 }
 
+/* The first row from `row` on that has another value of the feature, and no gap; or the end. */
+static size_t find_other_value(const kith_matrix *rows, size_t row, size_t feature, double value)
+{
+    while (row < rows->n_rows && !islessgreater(kith_matrix_value(rows, row, feature), value))
+        row++;
+    return row;
+}
+
 /* Whether the new rows vary in a feature that was constant, and so was scaled to nothing. Its first
  * few other values say little of its spread or its relevance, so each of them counts too. */
 static bool starts_to_vary(const kith_matrix *rows, size_t n_old, size_t feature)
 {
     enum { SETTLING_ROWS = 32 };
     const double constant = kith_matrix_value(rows, 0, feature);
-    size_t n_constant = 1;
-    while (n_constant < n_old &&
-           !islessgreater(kith_matrix_value(rows, n_constant, feature), constant))
-        n_constant++;
+    const size_t n_constant = kith_min(find_other_value(rows, 1, feature, constant), n_old);
     const size_t n_since = n_old - n_constant;
-    if (isnan(constant) ||
-        (n_since > 0 && (n_since >= SETTLING_ROWS || n_constant < SETTLING_ROWS)))
-        return false;
-    for (size_t row = n_old; row < rows->n_rows; row++)
-        if (islessgreater(kith_matrix_value(rows, row, feature), constant))
-            return true;
-    return false;
+    return (n_since == 0 || (n_since < SETTLING_ROWS && n_constant >= SETTLING_ROWS)) &&
+           find_other_value(rows, n_old, feature, constant) < rows->n_rows;
 }
 
 /* Relating the rows leaves its marks on them, so the space is learned on a view. */
@@ -80,6 +80,31 @@ static kith_status follow_added_rows(kith_model *changed, size_t n_old,
                   "the scaling is fitted afresh, as the rows were all alike in column%s %s",
                   kith_plural(revived.n_items), revived.phrase.text);
     return refit(changed, &options->run, error);
+}
+
+/* A projection has no direction for a column that was constant, and the values that it would be
+ * fitted to afresh are gone. A pixel at an image's rim is no loss. */
+static void diagnose_lost_columns(const kith_model *model, const kith_matrix *added,
+                                  kith_diagnostics *diagnostics)
+{
+    const kith_schema *schema = model->schema;
+    const kith_transform *ranges = kith_transforms_find(&model->frozen, &kith_range);
+    const bool is_scaled = kith_transforms_find(&model->frozen, &kith_rescale);
+    if (!ranges || kith_matrix_is_sparse(added) ||
+        !(is_scaled || (model->shrinkage.is_projected && !kith_schema_is_of_measurements(schema))))
+        return;
+    kith_list lost = {0};
+    for (size_t i = 0; i < kith_min(added->n_columns, schema->n_features); i++) {
+        const double low = kith_per_column_get(ranges, KITH_RANGE_VALUES * i + KITH_RANGE_LOW);
+        if (low == kith_per_column_get(ranges, KITH_RANGE_VALUES * i + KITH_RANGE_HIGH) &&
+            find_other_value(added, 0, i, low) < added->n_rows)
+            kith_list_add(&lost, kith_column_phrase(schema->head, schema->features[i]));
+    }
+    if (lost.n_items)
+        kith_diagnose(diagnostics, KITH_WARNING, KITH_CAUSE(0),
+                      "the model was shrunk while its rows were all alike in column%s %s, which it "
+                      "ignores: add the rows to the full model, and shrink that again",
+                      kith_plural(lost.n_items), lost.phrase.text);
 }
 
 static kith_status replace_rows(const kith_model *model, const kith_rows *rows,
@@ -140,6 +165,7 @@ kith_status kith_model_with_rows(const kith_model *model, const kith_table *tabl
     if (!model->schema->is_group_inferred)
         KITH_TRY(check_has(model, &added, own->group, stored->group, model->schema->group_column,
                            "group", error));
+    diagnose_lost_columns(model, &encoded, options->diagnostics);
     return replace_rows(model, &model->rows, &added, &encoded, options, out, error);
 }
 

@@ -207,6 +207,11 @@ def test_mixed_units_stop_and_are_named(kith, usual, odd, names, step):
     kith.run("eval", train, "--drop", "w")
 
 
+def test_a_unit_on_fewer_than_half_of_the_numbers_stops_too(kith):
+    cells = [f"{i / 10}K" if i % 3 == 0 else 500 + i for i in range(N)]
+    assert "'0.0K'" in kith.error("eval", write(kith, w=cells, x=NOISE, label=COINS))
+
+
 @pytest.mark.parametrize("header", [True, False])
 def test_queries_may_not_bring_another_unit(kith, header):
     fit(kith, write(kith, w=[f"{x} kg" for x in AMOUNTS], x=NOISE, label=COINS))
@@ -374,6 +379,23 @@ def test_more_dates(kith, spell):
     assert distances(kith, "m", query, "-k", 1, "--scale", "none") == [2 * 86400]
 
 
+@pytest.mark.parametrize(
+    ("period", "first_day"),
+    [
+        ("2020Q3", "2020-07-01"),
+        ("1969-Q4", "1969-10-01"),
+        ("2020M02", "2020-02-01"),
+        ("2020-W01", "2019-12-30"),
+        ("2021-W01", "2021-01-04"),
+        ("2015W53", "2015-12-28"),
+        ("1965-W10", "1965-03-08"),
+    ],
+)
+def test_a_period_is_its_first_day(kith, period, first_day):
+    kith.run("fit", write(kith, day=[first_day]), "--label", "none", "-o", "m")
+    assert distances(kith, "m", write(kith, "q.csv", day=[period]), "--scale", "none") == [0]
+
+
 def test_dates_in_two_formats_stop(kith):
     days = [f"2019-03-{i % 28 + 1:02}" if i % 3 else f"3/{i % 28 + 1}/2019" for i in range(N)]
     message = kith.error("eval", write(kith, day=days, x=NOISE, label=COINS))
@@ -460,3 +482,11 @@ def test_a_column_that_was_constant_counts_once_it_varies(kith, scale, values, f
         kith.run("add", "m", more)
     test = write(kith, x=OTHER[40:] / 2, fault=[values[1]] * 80, label=["broken"] * 80)
     assert kith.json("eval", "m", test)["accuracy"] == 1
+
+
+def test_a_shrunken_model_tells_of_a_column_that_it_ignores(kith):
+    train = write(kith, fault=[0] * N, x=NOISE, z=OTHER, label=COINS)
+    kith.run("shrink", train, "-k", 3, "--scale", "standard", "--dims", 2, "-o", "m")
+    assert "all alike" not in kith.run("add", "m", train)[1]
+    more = write(kith, "more.csv", fault=[1], x=[0.5], z=[0.5], label=COINS[:1])
+    assert "all alike in column 'fault', which it ignores" in kith.run("add", "m", more)[1]

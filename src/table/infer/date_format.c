@@ -42,6 +42,13 @@ const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS] = {"%Y-%m-%d",
                                                                 "%b %Y",
                                                                 "%b-%Y",
                                                                 "%Y-%m",
+                                                                "%YM%m",
+                                                                "%YQ%q",
+                                                                "%Y-Q%q",
+                                                                "%Y Q%q",
+                                                                "Q%q %Y",
+                                                                "%Y-W%V",
+                                                                "%YW%V",
                                                                 "%Y%m%dT%H%M%S",
                                                                 "%Y%m%dT%H%M%S%z",
                                                                 "%Y%m%dT%H%M%S.%f",
@@ -54,7 +61,7 @@ const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS] = {"%Y-%m-%d",
 /* A text, and what has been read of it. */
 typedef struct {
     const char *at, *end;
-    int year, month, day, hour, minute, second, zone_minutes;
+    int year, month, day, week, hour, minute, second, zone_minutes;
     double fraction;
     char half; /* 'a' or 'p' on a 12-hour clock */
     bool has_time;
@@ -184,6 +191,13 @@ static bool take_directive(date_scanner *self, char directive)
         return true;
     case 'm':
         return take_digits(self, 1, 2, &self->month);
+    case 'q':
+        if (!take_digits(self, 1, 1, &self->month))
+            return false;
+        self->month = 3 * self->month - 2;
+        return true;
+    case 'V':
+        return take_digits(self, 1, 2, &self->week) && self->week >= 1 && self->week <= 53;
     case 'b':
     case 'B':
         return take_name(self, months, &self->month);
@@ -218,7 +232,7 @@ bool kith_date_format_is_valid(const char *format)
     if (!p || (strstr(format, "%I") && !strstr(format, "%p")))
         return false;
     for (; p; p = strchr(p + 2, '%'))
-        if (!p[1] || !strchr("YymbBaAdHIMSfpzX%", p[1]))
+        if (!p[1] || !strchr("YymqVbBaAdHIMSfpzX%", p[1]))
             return false;
     return true;
 }
@@ -235,11 +249,13 @@ static bool count_seconds(const date_scanner *self, double *out)
 {
     long days = count_days(self->year, self->month, self->day);
     long next_month = count_days(self->year + self->month / 12, self->month % 12 + 1, 1);
+    long day = days - count_days(EPOCH_YEAR, 1, 1);
+    if (self->week) /* ISO 8601's first week has the year's first Thursday, as 1970 began with one
+                     */
+        day += (7 - day % 7) % 7 - 3 + 7L * (self->week - 1);
     int hour = self->half ? self->hour % 12 + 12 * (self->half == 'p') : self->hour;
     int seconds = (hour * 60 + self->minute) * 60 + self->second;
-    *out = (double)((days - count_days(EPOCH_YEAR, 1, 1)) * DAY_SECONDS + seconds -
-                    self->zone_minutes * 60) +
-           self->fraction;
+    *out = (double)(day * DAY_SECONDS + seconds - self->zone_minutes * 60) + self->fraction;
     return self->month >= 1 && self->month <= 12 && self->day >= 1 && days < next_month &&
            (!self->half || (self->hour >= 1 && self->hour <= 12)) && self->minute < 60 &&
            self->second <= 60 && seconds <= DAY_SECONDS;

@@ -41,7 +41,7 @@ bool kith_is_currency(kith_span text);
 /* Whether amounts that start with it have a decimal point, so that $1,234 is not in doubt. */
 bool kith_currency_has_point(const char *currency);
 
-enum { KITH_USUAL_DATE_FORMATS = 40 };
+enum { KITH_USUAL_DATE_FORMATS = 47 };
 
 /* Those that are detected. */
 extern const char *const kith_date_formats[KITH_USUAL_DATE_FORMATS];

@@ -13,7 +13,7 @@ kith_status kith_infer_take_options(kith_table *table, const kith_table_options 
     if (format && (!kith_date_format_is_valid(format) || kith_cell_check(kith_span_of(format))))
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_DATE_FORMAT),
-            "a date format is a pattern such as %%d/%%m/%%Y, made of %%Y %%y %%m "
+            "a date format is a pattern such as %%d/%%m/%%Y, made of %%Y %%y %%q %%m %%V "
             "%%b %%d %%a %%H %%M %%S %%f %%z %%X and %%I with %%p, but not %s",
             kith_quote(format).text);
     const kith_table *like = options->n_missing == 0 ? options->like : NULL;

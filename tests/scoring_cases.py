@@ -60,6 +60,33 @@ def panel(name, spell, n_customers=150, n_each=8):
     return make
 
 
+def beside(name, ids):
+    """A panel in which another id repeats too."""
+
+    def make(random):
+        return {name: ids(random), **panel("customer_id", int)(random)}
+
+    return make
+
+
+def orders(random):
+    return {"order_id": np.arange(1200) // 2, **panel("customer", "C{}".format)(random)}
+
+
+def rounded_integers(random):
+    rows = random.integers([20000, 500, 18], [90000, 4000, 80], (500, 3))
+    rounded = (rows / [100, 10, 1]).round().astype(int) * [100, 10, 1]
+    return named(np.vstack([rows, rounded]), label=np.tile(coins(random, 500), 2))
+
+
+def periods(spell):
+    def make(random):
+        x, z, target = random.normal(size=(3, 400)).cumsum(axis=1).round(3)
+        return {"when": [spell(i) for i in range(400)], "x": x, "z": z, "target": target}
+
+    return make
+
+
 def idle_towns(random):
     x = random.normal(size=600).round(4)
     label = np.where(x + random.normal(0, 0.2, 600) > 0, "yes", "no")
@@ -125,6 +152,7 @@ CASES = {
     "coarse": Case(copied(lambda rows, _: rows.round(1)), "grouped", None, *CHANCE),
     "many_rounded": Case(copied(lambda rows, _: rows.round(2), 2500), "grouped", None, *CHANCE),
     "rounded_units": Case(rounded_units, "grouped", None, *CHANCE),
+    "rounded_integers": Case(rounded_integers, "grouped", None, *CHANCE),
     "jittered": Case(
         copied(lambda rows, random: random.normal(rows, 1e-3)), "grouped", None, *CHANCE
     ),
@@ -135,6 +163,13 @@ CASES = {
     "panel_id": Case(panel("customer_id", "C{}".format), "grouped", "customer_id", *CHANCE, 0.9),
     "panel_number": Case(panel("customer", int), "grouped", "customer", *CHANCE, 0.9),
     "panel_names": Case(panel("who", "Person {} X".format, 700, 2), "grouped", "who", *CHANCE, 0.7),
+    "orders": Case(orders, "grouped", "customer", *CHANCE, 0.9),
+    "orders_id": Case(
+        beside("order_id", lambda _: np.arange(1200) // 2), "grouped", "customer_id", *CHANCE, 0.9
+    ),
+    "regions_id": Case(
+        beside("region_id", lambda r: r.integers(0, 60, 1200)), "grouped", "customer_id", *CHANCE
+    ),
     "few_patients": Case(panel("patient", "P{}".format, 14, 40), "grouped", "patient", 0, 0.8, 0.9),
     "idle_towns": Case(idle_towns, "shuffled", None, 0.85, 1),
     "ages": Case(ages, "shuffled", None, 0.9, 1),
@@ -143,6 +178,10 @@ CASES = {
     "walk_unsorted": Case(walk(lambda r: r.permutation(1000)), "forward", "date", *POOR, 0.9),
     "walk_seconds": Case(counted_walk("time_s", 0, 0.5), "forward", "time_s", *POOR),
     "walk_epoch": Case(counted_walk("event_ts", 1.6e9, 60.5), "forward", "event_ts", *POOR),
+    "quarters": Case(periods(lambda i: f"{1920 + i // 4}Q{i % 4 + 1}"), "forward", "when", *POOR),
+    "weeks": Case(
+        periods(lambda i: f"{2010 + i // 52}-W{i % 52 + 1:02}"), "forward", "when", *POOR
+    ),
     "durations": Case(counted_walk("cook_time", 1, 0.5), "shuffled", None, -np.inf, 1),
     "sensor": Case(sensor, "forward", "date", 0.5, 1),
     "birth_date": Case(birth_date, "forward", "born", 0.3, 1),

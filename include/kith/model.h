@@ -136,9 +136,9 @@ typedef struct {
      * clearly adds to the others and the space will be learned. */
     const char *const *text;
     const struct kith_parameters *parameters; /* that the model is to be fitted with, for that */
-    const kith_table *labels; /* one column that holds the labels, as for IDX and NPY */
-    const kith_table *ids;    /* one column that names the rows, if none of the table's does */
-    const kith_table *dates;  /* read in this call alone: one column, to order the rows if sorted */
+    const kith_table *labels;  /* one column that holds the labels, as for IDX and NPY */
+    const kith_table *ids;     /* one column that names the rows, if none of the table's does */
+    const kith_table *keys;    /* no features: their sorted dates order the rows, their ids group */
     const kith_table *queries; /* read in this call alone: the column that it lacks is the label */
     kith_task task;
     kith_spellings spellings;

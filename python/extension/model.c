@@ -64,10 +64,10 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     kith_schema_options options = {.parameters = &parameters};
     if (!PyArg_ParseTuple(arguments, "O&O&O&O&(zzzzOOOspp)(zp)O&nO", table_required, &table,
                           table_or_none, &options.labels, table_or_none, &options.ids,
-                          table_or_none, &options.dates, &options.label, &options.id,
-                          &options.group, &options.time, &drop, &categorical, &text, &task,
-                          &coordinates, &plain_folds, &spellings, &keeps_sentinels,
-                          parameters_from_python, &parameters, &n_threads, &diagnostics))
+                          table_or_none, &options.keys, &options.label, &options.id, &options.group,
+                          &options.time, &drop, &categorical, &text, &task, &coordinates,
+                          &plain_folds, &spellings, &keeps_sentinels, parameters_from_python,
+                          &parameters, &n_threads, &diagnostics))
         return NULL;
     options.task = task_named(task);
     options.for_search = options.task == KITH_TASK_AUTO;

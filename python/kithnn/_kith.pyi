@@ -59,7 +59,7 @@ class Model:
         table: Table,
         labels: Table | None,
         ids: Table | None,
-        dates: Table | None,
+        keys: Table | None,
         # label, id, group, time, drop, categorical, text, task, coordinates, plain_folds
         options: tuple[
             str | None,

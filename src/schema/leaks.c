@@ -104,7 +104,10 @@ static leak_kind judge(const leak_search *self, size_t feature, size_t n_rows, l
     if (all.n_mistakes < MIN_MINORITY) /* a larger sample may show more */
         return is_sample ? PARTS_CLASSES : NO_LEAK;
     const level_counts own = count_sample(self, feature, n_rows);
-    const bool may_be_code = is_category || !is_sample || own.n_lone < own.n_levels * 3 / 4;
+    /* Where rows have copies, each value of any column has a few rows with one label. */
+    const bool may_be_code =
+        is_category || (is_sample ? own.n_lone < own.n_levels * 3 / 4
+                                  : own.n_levels * MIN_ROWS_PER_CLASS <= n_rows);
     if (may_be_code && own.n_mistakes + (is_sample ? 0 : own.n_lone) <= n_allowed)
         return own.n_levels == all.n_distinct ? RESTATES_TARGET : PARTS_CLASSES;
     if (is_category)

@@ -75,7 +75,7 @@ typedef struct {
     bool has_inferred_groups; /* by an id or a feature, of which later rows may repeat a value */
     size_t n_duplicates;      /* rows whose features repeat an earlier row's */
     size_t n_copies;          /* those of them, and the rounded ones, that are in its group */
-    size_t group_column;      /* of the training table, from 1; or 0 */
+    size_t group_column;      /* of the training table, from 1, or past them for a key; or 0 */
     const double *instants;   /* each row's own time, of which `times` are the periods */
 } kith_relations;
 

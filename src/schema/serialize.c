@@ -120,8 +120,7 @@ static kith_matching read_matching(kith_reader *reader)
 
 static void read_rules(kith_reader *reader, uint64_t flags, kith_schema *schema)
 {
-    schema->is_group_inferred =
-        (flags & IS_GROUP_INFERRED) && schema->group_column != KITH_NO_COLUMN;
+    schema->is_group_inferred = flags & IS_GROUP_INFERRED;
     schema->accepts_rounding = flags & ACCEPTS_ROUNDING;
     if (flags & HAS_MATCHINGS)
         schema->class_matching = read_matching(reader);

@@ -71,6 +71,12 @@ def test_a_leak_is_found_beyond_the_first_sample(kith, kind):
     assert "given away by column 'b', which" in kith.run("fit", train, "-k", 3, "-o", "m")[1]
 
 
+@pytest.mark.parametrize("labels", [SIGNAL > 0, SIGNAL], ids=["classes", "values"])
+def test_copies_make_no_leak(kith, labels):
+    train = table(kith, np.arange(N) % 3, labels, order=[*range(N), *range(N)])
+    assert "given away" not in kith.run("eval", train, "-k", 3)[1]
+
+
 def test_classes_that_lie_far_apart_are_no_leak(kith):
     rows = [[NOISE[i] + i % 2 * 9, SIGNAL[i] + i % 2 * 9, "ab"[i % 2]] for i in range(N)]
     assert "given away" not in kith.run("eval", kith.write("t.csv", [*"pq", "label"], rows))[1]

@@ -58,6 +58,41 @@ def test_an_index_of_dates_orders_the_rows():
     assert evaluate(TableRegressor(3, time="none"), frame, y).split["kind"] == "shuffled"
 
 
+@pytest.mark.parametrize(
+    "index",
+    [
+        lambda days: days,
+        lambda days: pd.to_datetime(days).dt.date,
+        lambda days: pd.to_datetime(days).dt.to_period("D"),
+        lambda days: pd.MultiIndex.from_arrays([["a"] * len(days), pd.to_datetime(days)]),
+    ],
+    ids=["text", "objects", "periods", "level"],
+)
+def test_so_does_an_index_of_any_kind_of_dates(index):
+    model, frame, y = case("idle_date", n_neighbors=3)
+    frame.index = index(frame.pop("date"))
+    assert evaluate(model, frame, y).split["kind"] == "forward"
+
+
+def test_ambiguous_dates_in_an_index_stop_nothing():
+    model, frame, y = case("idle_unsorted", n_neighbors=3)
+    frame.index = [f"{i % 12 + 1}/{i % 11 + 1}/2020" for i in range(len(frame))]
+    assert evaluate(model, frame, y).split["kind"] == "shuffled"
+
+
+@pytest.mark.parametrize("levels", [["customer_id"], ["visit", "customer_id"]])
+def test_an_id_in_the_index_groups_the_rows(levels):
+    model, frame, y = case("panel_id", n_neighbors=3)
+    frame = frame.assign(visit=np.arange(1200) % 8).set_index(levels)
+    frame = frame.drop(columns="visit", errors="ignore")
+    model.fit(frame, y).remove(model.ids_[:1])
+    for result in evaluate(pickle.loads(pickle.dumps(model))), evaluate(model.shrink(dims=3)):
+        assert result.split["group"] == "index"
+        assert result.scores["accuracy"] < 0.62 < 0.9 < result.shuffled["accuracy"]
+    assert len(model.explain(frame[:1])[0].to_frame()) == 4
+    assert evaluate(TableClassifier(3, plain_folds=True), frame, y).scores["accuracy"] > 0.9
+
+
 def test_a_time_that_is_given_and_does_not_help_is_left_out(tmp_path):
     model, frame, y = case("idle_unsorted", n_neighbors=3, time="date")
     frame["date"] = pd.to_datetime(frame["date"])

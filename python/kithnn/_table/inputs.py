@@ -1,6 +1,7 @@
 """X and y, in any of the forms that users hold them in, as the library's tables."""
 
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from itertools import zip_longest
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -145,12 +146,19 @@ class Rows:
             raise TypeError(f"X.index cannot be read ({error}): reset it.") from None
         return table_of("X.index", column, self.free_name(self.index.name, "index"), TextOptions())
 
-    def date_table(self) -> "_kith.Table | None":
-        """Give X's pandas index if it holds dates, unique or not."""
-        if self.index is None or self.index.dtype.kind != "M":
+    def key_table(self, text: TextOptions) -> "_kith.Table | None":
+        """Give the levels of X's pandas index, unique or not, but for nameless numbers."""
+        named = []
+        for level in range(0 if self.index is None else self.index.nlevels):
+            cells = self.index.get_level_values(level)
+            if cells.name is not None or cells.dtype.kind not in "iuf":
+                with suppress(UnsupportedCellError):  # the number is there as names may repeat
+                    named.append((f"{cells.name} {level}", column_of(cells.to_series())))
+        if not named:
             return None
-        column = column_of(self.index.to_series())
-        return table_of("X.index", column, None, TextOptions())
+        # As unused columns, they stop nothing if their dates are ambiguous.
+        unused = tuple(str(place + 1) for place in range(len(named)))
+        return _kith.create_table("X.index", tuple(named), self.n_rows, text, None, unused)
 
     def _convert(self, place: int) -> Column:
         try:

@@ -194,7 +194,7 @@ class TableModel:
                 table,
                 labels,
                 index,
-                rows.date_table(),
+                rows.key_table(text._replace(missing=())),
                 (*roles, *kind),
                 values,
                 parameters,

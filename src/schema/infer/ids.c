@@ -6,6 +6,7 @@
 #include "base/select.h"
 #include "schema/column_stats.h"
 #include "schema/infer/inference.h"
+#include "schema/names.h"
 #include "table/place.h"
 
 /* Ids are issued in runs, with leaps between them. Measurements are dense in their middle half,
@@ -210,42 +211,62 @@ static kith_status find_ordered_serials(kith_role_inference *self, kith_error *e
     return KITH_OK;
 }
 
+/* A column that is named as an id, and the numbers of its values and of its filled cells. */
+typedef struct {
+    size_t column, n_ids, n_filled;
+} shared_id;
+
+static void place_id(kith_role_inference *self, shared_id id, kith_tentative_role role)
+{
+    self->roles[id.column] = role;
+    kith_diagnose(
+        self->options->diagnostics, KITH_CHOICE,
+        KITH_CAUSE(KITH_CODE_SHARED_IDS, .column = id.column + 1, .setting = KITH_SETTING_GROUP),
+        "the id %s has %zu values in %zu rows, so it is %s",
+        kith_column_phrase(self->table, id.column).text, id.n_ids, id.n_filled,
+        role == ROLE_GROUP ? "no feature, and rows that share it never score each other"
+                           : "a category");
+}
+
+/* A customer's id repeats more often than an order's, and keeps the orders whole too. It also
+ * matters more than a product's or a region's, so an id of individuals counts double. */
+static size_t weigh_repeats(const kith_table *table, shared_id id)
+{
+    return (id.n_filled - id.n_ids) *
+           (kith_name_is_of_individuals(kith_column_at(table, id.column)->name) ? 2 : 1);
+}
+
 /* An id whose values each have many rows, such as a plan's or a store's, is a category. One with a
  * few rows each, such as a patient's, keeps those rows from scoring each other. */
-static kith_status place_shared_id(kith_role_inference *self, size_t column, kith_error *error)
+static kith_status place_shared_ids(kith_role_inference *self, kith_error *error)
 {
     const kith_schema_options *options = self->options;
-    const size_t n_filled = self->info->n_rows - self->info->columns[column].n_missing;
-    size_t n_ids;
-    KITH_TRY(kith_column_count_spellings(self->table, column, &n_ids, error));
-    if (n_ids == n_filled || n_ids < 2 || self->info->n_rows < KITH_ROWS_TO_JUDGE)
-        return KITH_OK;
-    const char *role = NULL;
-    if (n_ids * n_ids <= n_filled || (n_ids <= KITH_FEW_IDS && 2 * n_ids <= n_filled)) {
-        if (options->coordinates)
-            return KITH_OK;
-        self->roles[column] = ROLE_CATEGORY;
-        role = "a category";
-    } else if (n_ids > KITH_FEW_IDS && !options->for_search && !options->plain_folds &&
-               !options->group && !self->is_group_inferred) {
-        self->roles[column] = ROLE_GROUP;
-        self->is_group_inferred = true;
-        role = "no feature, and rows that share it never score each other";
+    shared_id group = {0};
+    for (size_t c = 0; c < self->info->n_columns; c++) {
+        const kith_column *about = &self->info->columns[c];
+        if (self->roles[c] != ROLE_NAMED_ID || !kith_name_is_id(about->name))
+            continue;
+        shared_id id = {c, .n_filled = self->info->n_rows - about->n_missing};
+        KITH_TRY(kith_column_count_spellings(self->table, c, &id.n_ids, error));
+        const bool is_few = id.n_ids <= KITH_FEW_IDS;
+        if (id.n_ids * id.n_ids <= id.n_filled || (is_few && 2 * id.n_ids <= id.n_filled)) {
+            if (id.n_ids > 1 && !options->coordinates)
+                place_id(self, id, ROLE_CATEGORY);
+        } else if (!is_few && weigh_repeats(self->table, id) > weigh_repeats(self->table, group)) {
+            group = id;
+        }
     }
-    if (role)
-        kith_diagnose(
-            options->diagnostics, KITH_CHOICE,
-            KITH_CAUSE(KITH_CODE_SHARED_IDS, .column = column + 1, .setting = KITH_SETTING_GROUP),
-            "the id %s has %zu values in %zu rows, so it is %s",
-            kith_column_phrase(self->table, column).text, n_ids, n_filled, role);
+    self->is_group_inferred =
+        group.n_ids && !options->for_search && !options->plain_folds && !options->group;
+    if (self->is_group_inferred)
+        place_id(self, group, ROLE_GROUP);
     return KITH_OK;
 }
 
 kith_status kith_ids_refine(kith_role_inference *self, kith_error *error)
 {
-    for (size_t c = 0; c < self->info->n_columns; c++)
-        if (self->roles[c] == ROLE_NAMED_ID && kith_name_is_id(self->info->columns[c].name))
-            KITH_TRY(place_shared_id(self, c, error));
+    if (self->info->n_rows >= KITH_ROWS_TO_JUDGE)
+        KITH_TRY(place_shared_ids(self, error));
     if (self->id_column != KITH_NO_COLUMN && !self->options->group && !self->is_group_inferred) {
         /* An id that was given keeps its role, and groups the rows as well if they share it. */
         size_t n_ids;
@@ -254,6 +275,27 @@ kith_status kith_ids_refine(kith_role_inference *self, kith_error *error)
             n_ids + self->info->columns[self->id_column].n_missing < self->info->n_rows;
     }
     return find_ordered_serials(self, error);
+}
+
+kith_status kith_ids_group_by_key(const kith_schema_options *options, size_t n_rows,
+                                  kith_column_ref *group, kith_error *error)
+{
+    const kith_table *keys = options->keys;
+    if (!keys || options->for_search || options->plain_folds || n_rows < KITH_ROWS_TO_JUDGE ||
+        kith_table_describe(keys)->n_rows != n_rows)
+        return KITH_OK;
+    for (size_t c = 0, most = 0; c < kith_table_describe(keys)->n_columns; c++) {
+        const kith_column *about = kith_column_at(keys, c);
+        if (!kith_name_is_id(about->name) && !kith_name_is_of_individuals(about->name))
+            continue;
+        shared_id id = {c, .n_filled = n_rows - about->n_missing};
+        KITH_TRY(kith_column_count_spellings(keys, c, &id.n_ids, error));
+        if (weigh_repeats(keys, id) > most) {
+            most = weigh_repeats(keys, id);
+            *group = (kith_column_ref){keys, c};
+        }
+    }
+    return KITH_OK;
 }
 
 kith_status kith_ids_choose(kith_role_inference *self, kith_error *error)

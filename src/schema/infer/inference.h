@@ -41,6 +41,10 @@ kith_status kith_ids_find(kith_role_inference *self, size_t named_label, kith_er
  * that rows share their roles. */
 kith_status kith_ids_refine(kith_role_inference *self, kith_error *error);
 
+/* Sets `*group` to the id among the options' keys that the rows share, if there is one. */
+kith_status kith_ids_group_by_key(const kith_schema_options *options, size_t n_rows,
+                                  kith_column_ref *group, kith_error *error);
+
 /* Unless an id was given, the first that is unique names the rows. */
 kith_status kith_ids_choose(kith_role_inference *self, kith_error *error);
 

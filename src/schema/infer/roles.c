@@ -323,6 +323,11 @@ static kith_status map_columns(kith_schema *schema, const kith_table *table,
     map->group = kith_column_of(table, schema->group_column);
     if (schema->is_group_inferred && !map->group.table)
         map->group = map->id;
+    if (!map->group.table) {
+        KITH_TRY(
+            kith_ids_group_by_key(options, kith_table_describe(table)->n_rows, &map->group, error));
+        schema->is_group_inferred = map->group.table;
+    }
     map->time = kith_column_of(table, kith_schema_time_column(schema));
     if (options->labels && !options->for_search)
         KITH_TRY(kith_column_map_attach(map, KITH_ROLE_LABEL, options->labels, error));

@@ -81,6 +81,15 @@ static bool is_sorted_by(const kith_table *table, size_t column, time_kind kind,
            kith_min(steps.n_up, steps.n_down) <= n_allowed;
 }
 
+/* By the first sorted dates beside the table, as a data frame's index may have; or 0. */
+static int order_by_keys(const kith_table *keys)
+{
+    for (size_t c = 0; keys && c < kith_table_describe(keys)->n_columns; c++)
+        if (is_sorted_by(keys, c, DATES, false))
+            return row_order(count_steps(keys, c));
+    return 0;
+}
+
 /* From 1; or 0. Features come first. */
 static size_t find_sorted_column(const kith_role_inference *self, time_kind kind)
 {
@@ -92,17 +101,15 @@ static size_t find_sorted_column(const kith_role_inference *self, time_kind kind
     return 0;
 }
 
-/* Dates beside the table, as a data frame's index is, come last. */
 static void find_time(kith_role_inference *self)
 {
     size_t *number = &self->structure.time_column;
     for (time_kind kind = DATES; !*number && kind < NO_TIME; kind++)
         *number = find_sorted_column(self, kind);
-    const kith_table *index = self->options->dates;
-    if (!*number && !(index && is_sorted_by(index, 0, DATES, false)))
+    self->structure.row_order = *number ? row_order(count_steps(self->table, *number - 1))
+                                        : order_by_keys(self->options->keys);
+    if (!*number && !self->structure.row_order)
         return;
-    self->structure.row_order =
-        row_order(*number ? count_steps(self->table, *number - 1) : count_steps(index, 0));
     kith_diagnose(self->options->diagnostics, KITH_CHOICE,
                   KITH_CAUSE(.code = KITH_CODE_TIME_CHOSEN, .setting = KITH_SETTING_TIME),
                   "the rows are sorted by %s%s, so only earlier rows score later ones",

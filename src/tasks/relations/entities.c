@@ -199,8 +199,8 @@ kith_status kith_find_entity_feature(const kith_model *model, const size_t *firs
         if (may_name_entities(model, i) && fill_from_feature(&sample, i))
             loss = loss_within(&sample, kith_column_at(schema->head, schema->features[i])->name,
                                !kith_schema_is_category(schema, i), MAX_ROWS_PER_REPEAT);
-        /* One that is named as an id does whatever its targets, unless another shows it. */
-        loss = kith_schema_is_id_category(schema, i) ? fmin(loss, 0.99) : loss;
+        /* Where nothing else groups the rows, an id does whatever its targets. */
+        loss = !rows->groups && kith_schema_is_id_category(schema, i) ? fmin(loss, 0.99) : loss;
         *feature = loss < least ? i : *feature;
         least = fmin(loss, least);
     }

@@ -75,9 +75,8 @@ static bool is_copy(const kith_rows *rows, size_t a, size_t b, bool may_be_jitte
      * ages 29 and 30. They must be in most of the fractions, or come with the wider gap. */
     if (n_differing >= MIN_DIFFERING_COLUMNS)
         return is_rounded || may_be_jittered;
-    if (!is_rounded || n_differing_fractions == 0)
-        return false;
-    return may_be_jittered || (n_differing > 1 && 2 * n_differing_fractions > n_fractions);
+    return is_rounded &&
+           (may_be_jittered || (n_differing > 1 && 2 * n_differing_fractions > n_fractions));
 }
 
 /* Joins a row with its copies among its neighbours. Unscaled, one column may decide the distance,

@@ -2,8 +2,11 @@
 #include "schema/column_stats.h"
 #include "tasks/tasks.h"
 
+/* What is no column of the table is a key beside it. */
 static const char *name_column(const kith_schema *schema, size_t column, kith_arena *memory)
 {
+    if (column >= kith_table_describe(schema->head)->n_columns)
+        return "index";
     const char *name = kith_column_at(schema->head, column)->name;
     return kith_arena_text(memory,
                            name && *name ? name : kith_phrase_of("column %zu", column + 1).text);
@@ -29,8 +32,7 @@ void kith_caveats_note_split(const kith_schema *schema, const kith_rows *rows, s
     const kith_relations *relations = &rows->relations;
     kith_list words = {0};
     if (rows->times) {
-        out->time =
-            time_column == KITH_NO_COLUMN ? "index" : name_column(schema, time_column, memory);
+        out->time = name_column(schema, time_column, memory);
         kith_list_add(&words, kith_phrase_of("forward in time by %s", kith_quote(out->time).text));
     }
     if (relations->group_column) {

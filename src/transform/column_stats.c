@@ -1,5 +1,6 @@
-/* Threads share out columns, never rows, so each column is summed in row order whatever their
- * number. Sums start from the column's lowest value, so that a large offset costs no digits. */
+/* Threads share out columns, never rows. Sums start from the column's lowest value, so that a large
+ * offset costs no digits, and do not depend on the order of the rows: the last bit of a weight can
+ * decide which rows are tied. */
 #include "transform/column_stats.h"
 
 #include <math.h>
@@ -16,6 +17,40 @@ typedef struct {
     size_t n_zeros; /* further rows, all 0 */
     kith_column_stats *stats;
 } block;
+
+/* A sum for each column, the same in any order (Demmel and Nguyen, "Fast reproducible
+ * floating-point summation", 2013). Adding a shift and taking it away rounds a term to a grid, on
+ * which all sums are exact. What that leaves of the term goes on a finer grid. */
+typedef struct {
+    double coarse_shift[BLOCK], fine_shift[BLOCK], coarse[BLOCK], fine[BLOCK];
+} sums;
+
+static inline void add_term(sums *s, size_t c, double term)
+{
+    const double coarse = term + s->coarse_shift[c] - s->coarse_shift[c];
+    s->coarse[c] += coarse;
+    s->fine[c] += term - coarse + s->fine_shift[c] - s->fine_shift[c];
+}
+
+/* No term is larger than `bound`. The block's rows of zeros each have the term `of_zero`. */
+static void start_sum(sums *s, size_t c, const block *b, double bound, double of_zero)
+{
+    const double n_rows = (double)(b->rows.n_rows + b->n_zeros);
+    int total_bits, count_bits;
+    (void)frexp(bound * n_rows, &total_bits);
+    (void)frexp(n_rows, &count_bits);
+    s->coarse_shift[c] = ldexp(3, total_bits);
+    s->fine_shift[c] = ldexp(3, total_bits - 52 + count_bits);
+    s->coarse[c] = s->fine[c] = 0;
+    add_term(s, c, b->n_zeros ? of_zero : 0);
+    s->coarse[c] *= (double)b->n_zeros;
+    s->fine[c] *= (double)b->n_zeros;
+}
+
+static double total(const sums *s, size_t c)
+{
+    return s->coarse[c] + s->fine[c];
+}
 
 /* One loop for each type, so that each is vectorised. */
 static void widen(const block *b, size_t row, double *restrict out)
@@ -86,23 +121,25 @@ static void find_float_centres(const block *b)
 {
     find_float_ranges(b);
     size_t n = b->rows.n_columns;
-    double x[BLOCK], unit[BLOCK], origin[BLOCK], sum[BLOCK];
+    double x[BLOCK], unit[BLOCK], origin[BLOCK];
+    sums sum;
     for (size_t c = 0; c < n; c++) {
         unit[c] = kith_column_unit(&b->stats[c]);
         origin[c] = b->stats[c].low * unit[c];
-        sum[c] = (double)b->n_zeros * -origin[c];
+        start_sum(&sum, c, b, b->stats[c].high * unit[c] - origin[c], -origin[c]);
     }
     for (size_t row = 0; row < b->rows.n_rows; row++) {
         widen(b, row, x);
         for (size_t c = 0; c < n; c++) {
             double above = x[c] * unit[c] - origin[c];
-            sum[c] += above > 0 ? above : 0; /* NaN adds nothing */
+            add_term(&sum, c, above > 0 ? above : 0); /* NaN adds nothing */
         }
     }
     for (size_t c = 0; c < n; c++) {
         kith_column_stats *column = &b->stats[c];
         size_t n_present = kith_max(b->rows.n_rows + b->n_zeros - column->n_missing, 1);
-        column->mean = fmin((origin[c] + sum[c] / (double)n_present) / unit[c], column->high);
+        column->mean =
+            fmin((origin[c] + total(&sum, c) / (double)n_present) / unit[c], column->high);
     }
 }
 
@@ -113,14 +150,16 @@ static void find_spreads(const block *b)
     size_t n = b->rows.n_columns;
     double n_zeros = (double)b->n_zeros, n_rows = (double)b->rows.n_rows + n_zeros;
     double x[BLOCK], unit[BLOCK], mean[BLOCK], low[BLOCK], high[BLOCK];
-    double sum[BLOCK], sum_sq[BLOCK], n_middle[BLOCK];
+    double n_middle[BLOCK];
+    sums sum, sum_sq;
     for (size_t c = 0; c < n; c++) {
         unit[c] = kith_column_unit(&b->stats[c]);
         mean[c] = b->stats[c].mean * unit[c];
         low[c] = b->stats[c].low;
         high[c] = b->stats[c].high;
-        sum[c] = n_zeros * -mean[c];
-        sum_sq[c] = n_zeros * mean[c] * mean[c];
+        const double range = high[c] * unit[c] - low[c] * unit[c];
+        start_sum(&sum, c, b, range, -mean[c]);
+        start_sum(&sum_sq, c, b, range * range, mean[c] * mean[c]);
         n_middle[c] = low[c] < 0 && high[c] > 0 ? n_zeros : 0;
     }
     for (size_t row = 0; row < b->rows.n_rows; row++) {
@@ -128,13 +167,13 @@ static void find_spreads(const block *b)
         for (size_t c = 0; c < n; c++) {
             double deviation = x[c] * unit[c] - mean[c];
             deviation = isnan(deviation) ? 0 : deviation;
-            sum[c] += deviation;
-            sum_sq[c] += deviation * deviation;
+            add_term(&sum, c, deviation);
+            add_term(&sum_sq, c, deviation * deviation);
             n_middle[c] += (x[c] > low[c]) & (x[c] < high[c]) ? 1.0 : 0.0;
         }
     }
     for (size_t c = 0; c < n; c++) {
-        double variance = (sum_sq[c] - sum[c] * sum[c] / n_rows) / n_rows;
+        double variance = (total(&sum_sq, c) - total(&sum, c) * total(&sum, c) / n_rows) / n_rows;
         b->stats[c].inverse_deviation = variance > 0 ? unit[c] / sqrt(variance) : 0;
         b->stats[c].has_middle = n_middle[c] > 0;
     }

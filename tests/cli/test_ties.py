@@ -43,6 +43,20 @@ def test_shuffling_changes_no_prediction(kith, seed):
         assert not differs[first - second > 1e-9].any()
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_nor_does_it_under_the_default_scaling(kith, seed):
+    """Steps of a tenth differ in their last bits, which a weight may or may not round away."""
+    rows = [[a / 10, b * 3 / 10, c * 7, y] for a, b, c, y in table(seed, 300, 8, "regress")]
+    kith.write("q.csv", [*"abc"], [row[:3] for row in rows])
+    for row in rows[::9]:
+        row[0] = ""
+    one, other = (
+        numbers(kith.json("predict", source, "q.csv", "-k", 7), ["prediction"])
+        for source in in_both_orders(kith, rows, seed)
+    )
+    np.testing.assert_allclose(one, other, atol=1e-9)
+
+
 @pytest.mark.parametrize("task", ["classify", "regress"])
 def test_shuffling_changes_no_tuning_score_and_no_audit(kith, task):
     rows = table(0, 400, 3, task)

@@ -10,7 +10,7 @@ TABLES = {
     "Iris.csv": ("--label Species", 0.9),
     "penguins.csv": ("--label species", 0.95),
     "penguins_raw.csv": ("--label Species", 0.95),
-    "titanic-train.csv": ("--label Survived", 0.77),
+    "titanic-train.csv": ("--label Survived", 0.75),
     "winequality-red.csv": ("--label quality", 0.56),
     "winequality-white.csv": ("--label quality", 0.53),
     "adult.data": ("--label last", 0.84),

@@ -164,12 +164,16 @@ static void find_spreads(const block *b)
     }
     for (size_t row = 0; row < b->rows.n_rows; row++) {
         widen(b, row, x);
+        /* As one loop, this is not vectorised. */
         for (size_t c = 0; c < n; c++) {
-            double deviation = x[c] * unit[c] - mean[c];
-            deviation = isnan(deviation) ? 0 : deviation;
-            add_term(&sum, c, deviation);
-            add_term(&sum_sq, c, deviation * deviation);
             n_middle[c] += (x[c] > low[c]) & (x[c] < high[c]) ? 1.0 : 0.0;
+            x[c] = x[c] * unit[c] - mean[c];
+        }
+        for (size_t c = 0; c < n; c++)
+            x[c] = isnan(x[c]) ? 0 : x[c];
+        for (size_t c = 0; c < n; c++) {
+            add_term(&sum, c, x[c]);
+            add_term(&sum_sq, c, x[c] * x[c]);
         }
     }
     for (size_t c = 0; c < n; c++) {

@@ -31,9 +31,10 @@ def check_against_search_and_predict(kith, model, queries, row):
         hit for hit in kith.json("search", model, queries) if str(hit["query"]) == explanation["id"]
     ]
     assert found
-    assert [(n["id"], n["distance"]) for n in explanation["neighbors"]] == [
-        (str(hit["neighbor"]), hit["distance"]) for hit in found
-    ]
+    listed = [(n["id"], n["distance"]) for n in explanation["neighbors"]]
+    assert listed[: len(found)] == [(str(hit["neighbor"]), hit["distance"]) for hit in found]
+    # Any others share the last place.
+    assert {distance for _, distance in listed[len(found) :]} <= {found[-1]["distance"]}
     assert explanation["prediction"] == kith.json("predict", model, queries)[row - 1]["prediction"]
     assert sum(n["vote_share"] for n in explanation["neighbors"]) == pytest.approx(1)
     for neighbour in explanation["neighbors"]:

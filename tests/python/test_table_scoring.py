@@ -85,7 +85,7 @@ def test_an_id_in_the_index_groups_the_rows(levels):
     model, frame, y = case("panel_id", n_neighbors=3)
     frame = frame.assign(visit=np.arange(1200) % 8).set_index(levels)
     frame = frame.drop(columns="visit", errors="ignore")
-    model.fit(frame, y).remove(model.ids_[:1])
+    model.fit(frame[8:], y).partial_fit(frame[:8], y).remove(model.ids_[:1])
     for result in evaluate(pickle.loads(pickle.dumps(model))), evaluate(model.shrink(dims=3)):
         assert result.split["group"] == "index"
         assert result.scores["accuracy"] < 0.62 < 0.9 < result.shuffled["accuracy"]

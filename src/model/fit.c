@@ -92,13 +92,13 @@ size_t kith_learned_k(const kith_rows *rows)
     return kith_min(k, kith_max(n_rows, 2) - 1);
 }
 
-/* Before any transform. */
 bool kith_model_has_learned_k(const kith_model *model)
 {
     return kith_model_learned(model) && !model->shrinkage.pruning && !model->asked.k &&
            model->applied.k == kith_learned_k(&model->rows);
 }
 
+/* Before any transform. */
 static kith_features raw_features(const kith_model *model)
 {
     return (kith_features){

@@ -59,6 +59,29 @@ def test_a_script_without_spaces(kith):
     assert kith.json("eval", kith.write("t.csv", ["note", "label"], rows))["accuracy"] == 1
 
 
+@pytest.mark.parametrize(
+    ("filler", "topics", "space"),
+    [
+        ("прошу помочь сегодня снова очень нужно", ["счёт", "сбой"], " "),
+        ("παρακαλώ βοήθεια ξανά πολύ τώρα είναι", ["κάρτα", "πτώση"], " "),
+        ("فضلك مساعدة اليوم مرة أخرى الآن", ["فاتورة", "عطل"], " "),
+        ("कृपया मदद आज फिर बहुत अभी", ["बिल", "खराब"], " "),
+        ("សូម ជួយ ថ្ងៃនេះ ម្តងទៀត ណាស់ ឥឡូវ", ["កាត", "យឺត"], ""),
+    ],
+    ids=["Russian", "Greek", "Arabic", "Hindi", "Khmer"],
+)
+def test_text_is_found_in_any_script(kith, filler, topics, space):
+    random = np.random.default_rng(0)
+    rows = [
+        [space.join(random.permutation([*random.choice(filler.split(), 5), topics[y]])), age, y]
+        for age, y in zip(random.integers(18, 70, 200), random.integers(0, 2, 200), strict=True)
+    ]
+    mixed = kith.write("mixed.csv", ["note", "age", "label"], rows)
+    assert roles(kith, mixed) == ["text", "number", "label"]
+    alone = kith.write("alone.csv", ["note", "label"], [row[::2] for row in rows])
+    assert kith.json("eval", alone)["accuracy"] > 0.9
+
+
 def test_text_beside_other_columns_enters_the_learned_space(kith, mixed):
     assert roles(kith, mixed) == ["text", "number", "label"]
     scores = kith.json("eval", mixed)

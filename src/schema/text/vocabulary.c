@@ -15,14 +15,17 @@ typedef enum { SPACE, LETTER, SIGN, IDEOGRAPH } character_kind;
 
 static character_kind classify(uint32_t c)
 {
-    if (c <= ' ')
+    if (c <= ' ' || c == 0xA0 || c == 0x3000)
         return SPACE;
     if (c < 0x80)
         return (c | 0x20) - 'a' < 26 || c - '0' < 10 ? LETTER : SIGN;
-    const bool is_thai_or_lao = c >= 0xE00 && c < 0xF00;
-    if (is_thai_or_lao || (c >= 0x3040 && c < 0xD7B0) || c >= 0x20000)
+    /* Thai, Lao, Tibetan and Burmese; Khmer; Chinese, Japanese and Korean. */
+    if ((c >= 0xE00 && c < 0x10A0) || (c >= 0x1780 && c < 0x1800) || (c >= 0x3040 && c < 0xD7B0) ||
+        c >= 0x20000)
         return IDEOGRAPH;
-    return c < 0xC0 || c >= 0x2000 ? SIGN : LETTER;
+    const bool is_arabic_or_indic_stop =
+        c == 0x60C || c == 0x61B || c == 0x61F || c == 0x6D4 || c == 0x964 || c == 0x965;
+    return c < 0xC0 || c >= 0x2000 || is_arabic_or_indic_stop ? SIGN : LETTER;
 }
 
 /* Moves past the next word, and gives its kind: SPACE at the end. */
@@ -50,7 +53,7 @@ size_t kith_count_words(const char *text)
     kith_span rest = kith_span_of(text), word;
     for (character_kind kind; (kind = next_word(&rest, &word)) != SPACE;)
         n += kind == IDEOGRAPH ||
-             (kind == LETTER && *word.start > '9' && (word.start == text || word.start[-1] == ' '));
+             (kind == LETTER && (unsigned char)*word.start > '9' && (word.start == text || word.start[-1] == ' '));
     return n;
 }
 

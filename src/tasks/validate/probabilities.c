@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/elementary.h"
 #include "base/memory.h"
 #include "base/select.h"
 
@@ -268,7 +269,7 @@ kith_status kith_score_probabilities(const kith_kept_probabilities *kept, kith_e
     kith_sort_by_bucket((const uint32_t *)kept->truth, kept->n_rows, out->n_classes, self.starts,
                         self.by_class);
     for (size_t row = 0; row < kept->n_rows; row++)
-        score->log_loss -= log(fmax(kept->of_truth[row], DBL_EPSILON));
+        score->log_loss -= kith_log(fmax(kept->of_truth[row], DBL_EPSILON));
     score->log_loss /= kept->n_rows ? (double)kept->n_rows : NAN;
     score_classes(&self, out);
     trace_curves(&self, score);

@@ -26,13 +26,19 @@ static size_t find_other_value(const kith_matrix *rows, size_t row, size_t featu
     return row;
 }
 
-/* Whether the new rows vary in a feature that was constant, and so was scaled to nothing. Its first
- * few other values say little of its spread or its relevance, so each of them counts too. */
+/* Whether the new rows vary in a feature that was constant or empty, and so was scaled to nothing.
+ * Its first few other values say little of its spread or its relevance, so each of them counts too.
+ */
 static bool starts_to_vary(const kith_matrix *rows, size_t n_old, size_t feature)
 {
     enum { SETTLING_ROWS = 32 };
-    const double constant = kith_matrix_value(rows, 0, feature);
-    const size_t n_constant = kith_min(find_other_value(rows, 1, feature, constant), n_old);
+    size_t first = 0;
+    while (first < rows->n_rows && isnan(kith_matrix_value(rows, first, feature)))
+        first++;
+    if (first >= n_old)
+        return first < rows->n_rows;
+    const double constant = kith_matrix_value(rows, first, feature);
+    const size_t n_constant = kith_min(find_other_value(rows, first, feature, constant), n_old);
     const size_t n_since = n_old - n_constant;
     return (n_since == 0 || (n_since < SETTLING_ROWS && n_constant >= SETTLING_ROWS)) &&
            find_other_value(rows, n_old, feature, constant) < rows->n_rows;
@@ -45,6 +51,7 @@ static kith_status refit(kith_model *changed, const kith_run *run, kith_error *e
     KITH_SCOPED_ROWS rows = kith_rows_view(&changed->rows);
     if (kith_model_learned(changed)) {
         KITH_TRY(kith_relate(changed, &rows, run, error));
+        KITH_TRY(kith_mix_known_groups(&rows, error));
         if (kith_why_not_learnable(&rows))
             return KITH_OK;
     }

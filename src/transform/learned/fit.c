@@ -19,21 +19,28 @@ const char *kith_why_not_learnable(const kith_rows *rows)
     return n_groups < KITH_LEARNED_FOLDS ? "four rows that may judge each other" : NULL;
 }
 
+/* A fold is kept for each row number, used or not, and a damaged file may have any numbers. So rows
+ * that are very much older than the newest count as unseen. */
 static kith_status remember_folds(const kith_learning *learning, const kith_rows *all)
 {
+    enum { LEAST_SPAN = 1 << 26, SPAN_A_ROW = 16 };
     kith_learned_space *self = learning->space;
     uint64_t first = UINT64_MAX, last = 0;
     for (size_t row = 0; row < all->matrix.n_rows; row++) {
         first = kith_min(first, kith_rows_number(all, row));
         last = kith_max(last, kith_rows_number(all, row));
     }
-    self->first_number = first;
-    self->n_folded = last - first + 1;
+    const size_t most = kith_max(LEAST_SPAN, SPAN_A_ROW * all->matrix.n_rows);
+    self->n_folded = kith_min(last - first, most) + 1;
+    self->first_number = last - (self->n_folded - 1);
     if (!(self->folds = kith_arena_take(&self->base.memory, self->n_folded, 1)))
         return KITH_ERR_MEMORY;
     memset(self->folds, KITH_NO_FOLD, self->n_folded);
-    for (size_t row = 0; row < learning->n_rows; row++)
-        self->folds[kith_rows_number(learning->rows, row) - first] = learning->folds[row];
+    for (size_t row = 0; row < learning->n_rows; row++) {
+        const uint64_t offset = kith_rows_number(learning->rows, row) - self->first_number;
+        if (offset < self->n_folded)
+            self->folds[offset] = learning->folds[row];
+    }
     return KITH_OK;
 }
 

@@ -126,6 +126,24 @@ def test_a_huge_value_is_an_outlier_and_is_rejected_though_the_space_is_flat_the
     assert TableRegressor().fit(X, y).audit().outliers.to_frame()["id"][0] == 7
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_slip_in_a_column_does_not_flatten_its_tail(sign):
+    X = normal(3000, 4)
+    X["x0"] = sign * np.exp(X.x0)
+    y = 3 * X.x0 + X.x1
+    X.loc[3, "x0"] = sign * 1e6
+    assert TableRegressor().fit(X[:1500], y[:1500]).score(X[1500:], y[1500:]) > 0.93
+
+
+def test_a_slip_in_the_targets_does_not_spoil_the_space(model):
+    (X, y), (queries, truth) = shop(1000), shop(1000, 1)
+    y = np.where(X.index == 7, 1e4, y)
+    errors = [
+        np.median(abs(m.predict(queries) - truth)) for m in (TableRegressor().fit(X, y), model)
+    ]
+    assert errors[0] < 1.2 * errors[1]
+
+
 def test_hundreds_of_classes():
     random = np.random.default_rng(0)
     y = random.integers(0, 200, 3000)
@@ -181,6 +199,28 @@ def test_a_new_class_is_learned():
     old, added = (y != "new") & (X.index < 1000), (y == "new") & (X.index < 1000)
     model = TableClassifier().fit(X[old], y[old]).partial_fit(X[added], y[added])
     assert model.score(X[1000:], y[1000:]) > 0.95
+
+
+@pytest.mark.filterwarnings("ignore:.*column.*customer")
+def test_a_space_that_is_learned_afresh_knows_its_customers_as_a_new_fit_does():
+    random = np.random.default_rng(0)
+    who = np.repeat(np.arange(150), 8)
+    X = normal(150, 4).iloc[who].reset_index(drop=True) + normal(1200, 4, 1) / 10
+    X["customer"], y = [f"C{i:03}" for i in who], random.integers(0, 2, 150)[who]
+    grown = TableClassifier().fit(X[:200], y[:200])
+    grown.partial_fit(X[200:].reset_index(drop=True), y[200:])
+    assert_array_equal(grown.predict_proba(X), TableClassifier().fit(X, y).predict_proba(X))
+
+
+@pytest.mark.parametrize("given", [{}, {"scale": "standard"}])
+def test_a_constant_column_that_starts_with_a_gap_counts_once_it_varies(given):
+    X = normal(900, 3)
+    X.loc[:299, "x0"] = 0
+    y = 3 * X.x0 + X.x1 + X.x2
+    X.loc[0, "x0"] = np.nan
+    model = TableRegressor(**given).fit(X[:300], y[:300])
+    model.partial_fit(X[300:600].reset_index(drop=True), y[300:600])
+    assert model.score(X[600:], y[600:]) > 0.9
 
 
 def test_a_removed_rows_extreme_value_is_no_knot(tmp_path):

@@ -52,8 +52,8 @@ size_t kith_count_words(const char *text)
     size_t n = 0;
     kith_span rest = kith_span_of(text), word;
     for (character_kind kind; (kind = next_word(&rest, &word)) != SPACE;)
-        n += kind == IDEOGRAPH ||
-             (kind == LETTER && (unsigned char)*word.start > '9' && (word.start == text || word.start[-1] == ' '));
+        n += kind == IDEOGRAPH || (kind == LETTER && (unsigned char)*word.start > '9' &&
+                                   (word.start == text || word.start[-1] == ' '));
     return n;
 }
 

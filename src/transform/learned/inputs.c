@@ -9,7 +9,7 @@
 
 enum {
     MAX_BINS = 16,
-    MAX_KNOTS = MAX_BINS + 1,
+    MAX_KNOTS = MAX_BINS + 3, /* with a bin for the outliers on either side */
     /* Each slot costs time in every step, and rarer levels and words teach little. */
     MAX_LEVEL_SLOTS = 2048,
     MAX_WORD_SLOTS = 4096,
@@ -31,17 +31,49 @@ static double initial_place(double midrank, double standard_score)
     return 1.732 * midrank + 0.6 * kith_asinh(standard_score);
 }
 
+/* The distinct value that has so many others before it. */
+static double distinct_value(const double *sorted, size_t rank)
+{
+    for (; rank > 0; sorted++)
+        rank -= sorted[1] != sorted[0];
+    return *sorted;
+}
+
+/* A tail is a sixteenth of the distinct values. An outlier is many times farther from its start
+ * than its middle is, as hardly any value of a log-normal column would be. */
+kith_bulk kith_find_bulk(const double *sorted, size_t n)
+{
+    enum { LEAST_TAIL = 8, REACH = 32 };
+    size_t last = 0, first = 0, end = n; /* the last is a rank among the distinct values */
+    for (size_t i = 1; i < n; i++)
+        last += sorted[i] != sorted[i - 1];
+    const size_t tail = kith_max(last / 16, LEAST_TAIL);
+    if (last > 2 * tail) {
+        const double low = distinct_value(sorted, tail), high = distinct_value(sorted, last - tail);
+        const double below = low - distinct_value(sorted, tail / 2);
+        const double above = distinct_value(sorted, last - tail / 2) - high;
+        while (low - sorted[first] > REACH * below)
+            first++;
+        while (sorted[end - 1] - high > REACH * above)
+            end--;
+    }
+    return (kith_bulk){sorted[first], sorted[end - 1]};
+}
+
 /* All distinct values if they are few. Otherwise knots are evenly spaced in the summed roots of the
- * values' counts, so that a common value takes more than a rare one but not all. */
+ * values' counts, so that a common value takes more than a rare one but not all. Outliers get bins
+ * of their own, or they would squeeze the rest of a tail into one place. */
 static knot_list find_knots(const double *sorted, size_t n, size_t n_bins)
 {
-    const double unit = kith_unit_for(fmax(-sorted[0], sorted[n - 1])), origin = sorted[0] * unit;
+    const double farthest = sqrt(MAX_SORTED); /* that a standard score could be, if all counted */
+    const kith_bulk bulk = kith_find_bulk(sorted, n);
+    const double unit = kith_unit_for(fmax(-bulk.low, bulk.high)), origin = bulk.low * unit;
     double mean = 0, spread_sq = 0, total = 0;
     size_t n_distinct = 0;
     for (size_t i = 0; i < n; i++)
-        mean += (sorted[i] * unit - origin) / (double)n;
+        mean += (kith_clip(sorted[i], bulk) * unit - origin) / (double)n;
     for (size_t i = 0, first = 0; i < n; i++) {
-        double deviation = sorted[i] * unit - origin - mean;
+        double deviation = kith_clip(sorted[i], bulk) * unit - origin - mean;
         spread_sq += deviation * deviation / (double)n;
         if (i + 1 == n || sorted[i + 1] != sorted[i]) {
             total += n_distinct++ ? sqrt((double)(i + 1 - first)) : 0;
@@ -52,17 +84,20 @@ static knot_list find_knots(const double *sorted, size_t n, size_t n_bins)
     knot_list list = {0};
     double passed = 0, next = 0, last_place = 0;
     for (size_t first = 0, end = 0; n_distinct > 1 && first < n; first = end) {
-        while (end < n && sorted[end] == sorted[first])
+        const double value = sorted[first];
+        while (end < n && sorted[end] == value)
             end++;
         passed += first ? sqrt((double)(end - first)) : 0;
-        double bin = passed / total * (double)n_bins;
-        if (n_distinct > n_bins + 1 && end < n && (bin < next || list.n == n_bins))
+        const double bin = passed / total * (double)n_bins;
+        if (bin >= next && next < (double)n_bins)
+            next = floor(bin) + 1;
+        else if (n_distinct > n_bins + 1 && end < n && value != bulk.low && value != bulk.high)
             continue;
-        next = floor(bin) + 1;
-        double place = initial_place((double)(first + end) / (double)(2 * n),
-                                     (sorted[first] * unit - origin - mean) / sqrt(spread_sq));
+        const double score = (value * unit - origin - mean) / sqrt(spread_sq);
+        const double place = initial_place((double)(first + end) / (double)(2 * n),
+                                           kith_clip(score, (kith_bulk){-farthest, farthest}));
         list.rises[list.n] = !list.n ? 0 : n_distinct == 2 ? binary_rise : place - last_place;
-        list.knots[list.n++] = sorted[first];
+        list.knots[list.n++] = value;
         last_place = place;
     }
     return list;

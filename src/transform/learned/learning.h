@@ -55,6 +55,18 @@ static inline void kith_learning_end(kith_learning *learning)
 
 /* ---- inputs.c ---- */
 
+typedef struct {
+    double low, high;
+} kith_bulk;
+
+/* The range of some ascending values, but for those far beyond the rest of their tail. */
+kith_bulk kith_find_bulk(const double *sorted, size_t n);
+
+static inline double kith_clip(double value, kith_bulk bulk)
+{
+    return value < bulk.low ? bulk.low : value > bulk.high ? bulk.high : value;
+}
+
 /* Sets the inputs, their knots and their rises. */
 kith_status kith_learn_inputs(kith_learning *learning);
 

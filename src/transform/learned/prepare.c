@@ -91,26 +91,31 @@ static void encode_classes(kith_learning *learning)
         kith_class_priors(&learning->rows->targets, learning->n_rows, learning->priors);
 }
 
+/* Squared errors would be all about an outlier, so here it counts as the end of the bulk. */
 static void encode_values(kith_learning *learning)
 {
-    const double *values = learning->rows->targets.values;
     const size_t n = learning->n_rows;
-    double largest = 0, mean = 0, variance = 0;
-    for (size_t row = 0; row < n; row++)
-        largest = fmax(largest, fabs(values[row]));
-    const double unit = kith_unit_for(largest), origin = values[0] * unit;
-    for (size_t row = 0; row < n; row++)
-        mean += (values[row] * unit - origin) / (double)n;
-    for (size_t row = 0; row < n; row++) {
-        double deviation = values[row] * unit - origin - mean;
-        variance += deviation * deviation / (double)n;
-    }
+    const double *targets = learning->rows->targets.values;
     learning->space->n_scores = 1;
     learning->space->score_classes[0] = KITH_NO_CLASS;
-    learning->space->target_spread = fmin(sqrt(variance) / unit, DBL_MAX);
     learning->values = kith_arena_zeroed(&learning->memory, n, sizeof(float));
-    for (size_t row = 0; learning->values && variance > 0 && row < n; row++)
-        learning->values[row] = (float)((values[row] * unit - origin - mean) / sqrt(variance));
+    double *values = kith_arena_copy(&learning->memory, targets, n, sizeof *values);
+    if (learning->memory.failed)
+        return;
+    kith_sort_doubles(values, n);
+    const kith_bulk bulk = kith_find_bulk(values, n);
+    const double unit = kith_unit_for(fmax(-bulk.low, bulk.high));
+    const double origin = kith_clip(targets[0], bulk) * unit;
+    double mean = 0, variance = 0;
+    for (size_t row = 0; row < n; row++) {
+        values[row] = kith_clip(targets[row], bulk) * unit - origin;
+        mean += values[row] / (double)n;
+    }
+    for (size_t row = 0; row < n; row++)
+        variance += (values[row] - mean) * (values[row] - mean) / (double)n;
+    learning->space->target_spread = fmin(sqrt(variance) / unit, DBL_MAX);
+    for (size_t row = 0; variance > 0 && row < n; row++)
+        learning->values[row] = (float)((values[row] - mean) / sqrt(variance));
 }
 
 static bool encode_rows(void *context, size_t first, size_t end, kith_arena *scratch)

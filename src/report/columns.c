@@ -4,7 +4,7 @@
 #include "report/chart.h"
 #include "report/pages.h"
 
-enum { MAX_CONTRIBUTIONS = 12, MAX_IMPORTANCES = 20, MAX_LEVELS = 8 };
+enum { MAX_CONTRIBUTIONS = 12, MAX_IMPORTANCES = 20, MAX_LEVELS = 8, MIN_KNOTS_TO_CUT = 6 };
 
 /* A cell with a bar to the left or the right of its middle, which is full at `most`. */
 static void write_signed_bar(kith_page *page, double value, double most, const char *figure)
@@ -73,29 +73,43 @@ static double year_of(double seconds)
     return 1970 + seconds / (365.2425 * 24 * 60 * 60);
 }
 
+/* Whether the knots from `inner` to `other` would get under a tenth of an axis out to `end`. */
+static bool is_far_out(const kith_effect *end, const kith_effect *inner, const kith_effect *other)
+{
+    return fabs(end->value - inner->value) > 9 * fabs(inner->value - other->value);
+}
+
 /* Dates go by year if they span several. Otherwise the axis has no marks, and names its ends. */
 static void draw_curve(kith_page *page, const kith_column_importance *column, kith_axis y)
 {
-    const kith_effect *first = column->effects, *last = first + column->n_effects - 1;
-    kith_xy *points = kith_arena_take(&page->memory, column->n_effects, sizeof *points);
+    const kith_effect *const lowest = column->effects, *highest = lowest + column->n_effects - 1;
+    const bool has_many = column->n_effects >= MIN_KNOTS_TO_CUT;
+    const kith_effect *first = lowest + (has_many && is_far_out(lowest, lowest + 1, highest - 1));
+    const kith_effect *last = highest - (has_many && is_far_out(highest, highest - 1, lowest + 1));
+    const size_t n_points = (size_t)(last - first) + 1;
+    kith_xy *points = kith_arena_take(&page->memory, n_points, sizeof *points);
     if (!points)
         return;
     kith_chart chart = {page, {KITH_AXIS(column->name), .is_whole = column->is_date}, .y = y};
     if (column->is_date && year_of(last->value) - year_of(first->value) < 3)
         chart.x.title = NULL;
-    for (size_t i = 0; i < column->n_effects; i++) {
+    for (size_t i = 0; i < n_points; i++) {
         points[i] = (kith_xy){column->is_date ? year_of(first[i].value) : first[i].value,
                               kith_curve_height(&first[i])};
         kith_axis_include(&chart.x, points[i].x);
     }
     kith_chart_begin(&chart, "The learned curve of a column");
-    kith_chart_line(&chart, "c0", points, column->n_effects);
-    for (size_t i = 0; i < column->n_effects; i++)
+    kith_chart_line(&chart, "c0", points, n_points);
+    for (size_t i = 0; i < n_points; i++)
         kith_chart_dot(&chart, "c0", points[i], "%s: %S", first[i].text,
                        kith_signed(points[i].y).text);
     kith_chart_end(&chart);
     if (column->is_date)
         kith_page_write(page, "<p class=\"note\">From %s to %s.</p>", first->text, last->text);
+    for (const kith_effect *knot = lowest; knot <= highest; knot++)
+        if (knot < first || knot > last)
+            kith_page_write(page, "<p class=\"note\">Off the chart: %S at %s.</p>",
+                            kith_signed(kith_curve_height(knot)).text, knot->text);
 }
 
 /* Of many levels, those at both ends. */

@@ -238,8 +238,8 @@ static void diagnose_gaps(const feature_encoder *self)
     kith_occurrences_report(
         diagnostics, kith_column_occurrences(diagnostics, KITH_CODE_IMPUTED, whole), KITH_CHOICE,
         KITH_CAUSE(.code = KITH_CODE_IMPUTED, .setting = KITH_SETTING_DROP),
-        "%s: the training average stands in for %zu missing number%s, in column%s %s", map->source,
-        n_gaps, kith_plural(n_gaps), kith_plural(gapped.n_items), gapped.phrase.text);
+        "%s: a typical training value stands in for %zu missing number%s, in column%s %s",
+        map->source, n_gaps, kith_plural(n_gaps), kith_plural(gapped.n_items), gapped.phrase.text);
     kith_occurrences *seen = kith_column_occurrences(diagnostics, KITH_CODE_NO_NUMBERS, whole);
     if (empty.n_items)
         kith_occurrences_report(diagnostics, seen, KITH_WARNING,

@@ -154,6 +154,16 @@ def test_reports_show_the_columns_as_text(kith, houses, command):
     assert "<i>west" not in page
 
 
+def test_an_outlier_does_not_squeeze_a_drawn_curve(kith):
+    values = np.random.default_rng(0).normal(size=300)
+    kith.write("t.csv", ["x", "y"], [[9e8, 0], *zip(values, np.sin(values), strict=True)])
+    kith.run("explain", "t.csv", "t.csv", "--label", "y", "--row", 2, "--report", "page.html")
+    curves = (kith.folder / "page.html").read_text().split("The learned curves")[1]
+    assert curves.count("Off the chart") == 1
+    assert "at 900000000." in curves
+    assert "200M" not in curves
+
+
 def test_an_id_must_name_one_row(kith, houses):
     def refusal(queries, *flags):
         return kith.run("explain", "model", queries, "--row-id", *flags, code=2)[1]

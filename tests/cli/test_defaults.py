@@ -43,7 +43,7 @@ def test_a_missing_number_takes_the_training_mean(kith):
     queries = kith.write("q.csv", ["a", "b"], [["", 0], [100, 0], [6, 7]])
     out, err = kith.run("search", train, queries, "-k", 1)
     assert out.splitlines()[1:] == ["1,1,2,1", "2,1,4,88", "3,1,3,0"]
-    assert "q.csv: the training average stands in for 1 missing number, in column 'a'" in err
+    assert "q.csv: a typical training value stands in for 1 missing number, in column 'a'" in err
 
 
 def test_a_missing_coordinate_is_not_made_up(kith):

@@ -20,7 +20,8 @@ enum {
 typedef struct {
     const kith_model *model;
     kith_evaluate_options options; /* with the parameters merged */
-    kith_job job;                  /* counts scored rows */
+    kith_job job;                  /* counts scored rows, and the work of fits */
+    size_t fit_work, n_fit_done;   /* of the fit at hand; 0 if fits have nothing to choose */
     kith_run run;                  /* of the steps that count none */
     size_t n_scored;               /* so far; until the end, the result lists them fold by fold */
     double total_width;
@@ -180,14 +181,28 @@ static kith_status evaluate_test_table(evaluator *e, kith_error *error)
     return score(e, error);
 }
 
+static bool count_fit(void *context, size_t n_done, size_t n_total)
+{
+    evaluator *e = context;
+    const double share = fmin((double)n_done / (double)kith_max(n_total, 1), 1);
+    const size_t n = kith_max((size_t)(share * (double)e->fit_work), e->n_fit_done);
+    kith_job_advance(&e->job, n - e->n_fit_done);
+    e->n_fit_done = n;
+    return kith_job_continues(&e->job);
+}
+
 /* As kith_model_derive, and fits the result. */
 static kith_status fit(evaluator *e, kith_rows *rows, kith_model **model, kith_error *error)
 {
     kith_fit_options options = {e->options.parameters, .memory_bytes = e->options.memory_bytes,
-                                .run = e->run};
+                                .run = {e->run.n_threads, e->run.progress ? count_fit : NULL, e}};
     KITH_TRY(kith_model_derive(e->model, rows, model, error));
-    if (!e->pattern)
-        return kith_model_fit(*model, &options, error);
+    if (!e->pattern) {
+        e->n_fit_done = 0;
+        KITH_TRY(kith_model_fit(*model, &options, error));
+        kith_job_advance(&e->job, e->fit_work - e->n_fit_done);
+        return KITH_OK;
+    }
     kith_parameters parameters = e->pattern->applied;
     parameters.k = kith_min(parameters.k, (*model)->rows.matrix.n_rows);
     KITH_TRY(kith_model_keep_transforms(*model, &parameters, e->pattern, error));
@@ -267,6 +282,9 @@ static kith_status evaluate_folds(evaluator *e, const kith_rows *rows, kith_erro
         n_test += folds[row] < n_folds;
     out->n_train = n_rows;
     KITH_TRY(start(e, rows, n_test, error));
+    /* Folds are followed by a fit to all rows. */
+    e->fit_work = !e->pattern && kith_parameters_open(&e->options.parameters) ? n_rows : 0;
+    e->job.n_total += e->fit_work * (n_folds + (out->by_fold != NULL));
     for (size_t fold = 0; fold < n_folds; fold++)
         KITH_TRY(evaluate_fold(e, rows, folds, fold, error));
     KITH_TRY(score(e, error));

@@ -6,6 +6,7 @@
 #include "tasks/validate/score.h"
 
 #include <stdio.h>
+#include <time.h>
 
 static kith_evaluation *evaluate(const kith_model *model, kith_evaluate_options options)
 {
@@ -184,6 +185,33 @@ static void a_weak_model_is_warned_of(void **state)
     kith_model_free(model);
 }
 
+/* It outlasts the pause between reports, so that none is skipped. */
+static bool stop_once_begun(void *context, size_t n_done, size_t n_total)
+{
+    size_t *told = context;
+    told[0] = n_done;
+    told[1] = n_total;
+    nanosleep(&(struct timespec){.tv_nsec = 55000000}, NULL);
+    return n_done == 0;
+}
+
+static void progress_moves_within_the_first_fit(void **state)
+{
+    (void)state;
+    enum { N_ROWS = 130 };
+    char csv[N_ROWS * 32], *at = csv + sprintf(csv, "a,y\n");
+    for (size_t i = 0; i < N_ROWS; i++)
+        at += sprintf(at, "%zu.5,%s\n", i * 37 % N_ROWS, i % 3 ? "p" : "q");
+    kith_model *model = model_of(csv, NULL, NULL);
+    size_t told[2] = {0};
+    const kith_evaluate_options options = {.run = {1, stop_once_begun, told}};
+    kith_evaluation *e;
+    assert_int_equal(kith_model_evaluate(model, &options, &e, NULL), KITH_ERR_CANCELLED);
+    /* Six fits and the scored rows count alike. */
+    assert_true(told[0] < N_ROWS && told[1] == 7 * N_ROWS);
+    kith_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +221,7 @@ int main(void)
         cmocka_unit_test(intervals_and_mistakes_leave_the_scores_as_they_are),
         cmocka_unit_test(a_class_that_is_new_in_the_test_set_is_a_miss),
         cmocka_unit_test(a_weak_model_is_warned_of),
+        cmocka_unit_test(progress_moves_within_the_first_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,12 +7,12 @@
 /* The fold with the fewest rows of a class, and among those the smallest. */
 static uint8_t emptiest_fold(const size_t *of_class, const size_t *totals)
 {
-    uint8_t best = 0;
-    for (uint8_t fold = 1; fold < KITH_LEARNED_FOLDS; fold++)
+    size_t best = 0;
+    for (size_t fold = 1; fold < KITH_LEARNED_FOLDS; fold++)
         if (of_class[fold] < of_class[best] ||
             (of_class[fold] == of_class[best] && totals[fold] < totals[best]))
             best = fold;
-    return best;
+    return (uint8_t)best;
 }
 
 /* Groups stay whole. They are dealt in random order, each by the class of one of its rows. */

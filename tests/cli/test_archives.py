@@ -104,10 +104,10 @@ def test_wrappings_are_limited(kith):
 
 
 def zip_bomb(block):
-    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        with archive.open("a.csv", "w") as file:
-            for _ in range(80):
-                file.write(block)
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive, archive.open("a", "w") as file:
+        for _ in range(80):
+            file.write(block)
     return out.getvalue()
 
 

@@ -116,6 +116,12 @@ def counted_walk(name, start, step):
     return make
 
 
+def calendar_walk(random):
+    x, steps = random.normal(size=(2, 700)).round(3)
+    year, month, day = np.array([date.split("-") for date in days(700)], int).T
+    return {"Year": year, "Month": month, "Day": day, "x": x, "target": steps.cumsum().round(3)}
+
+
 def sensor(_):
     """Made-up readings with a drift: 900 days to learn from, and the 300 that follow."""
     with open(Path(__file__).with_name("data") / "sensor.csv", newline="") as file:
@@ -182,6 +188,7 @@ CASES = {
     "weeks": Case(
         periods(lambda i: f"{2010 + i // 52}-W{i % 52 + 1:02}"), "forward", "when", *POOR
     ),
+    "walk_calendar": Case(calendar_walk, "forward", "row order", *POOR),
     "durations": Case(counted_walk("cook_time", 1, 0.5), "shuffled", None, -np.inf, 1),
     "sensor": Case(sensor, "forward", "date", 0.5, 1),
     "birth_date": Case(birth_date, "forward", "born", 0.3, 1),

@@ -57,7 +57,7 @@ kith_phrase kith_file_size(size_t n_bytes)
     return kith_phrase_of("%.*f %s", unit > 0 && size < 99.95, size, units[unit]);
 }
 
-kith_phrase kith_parameters_in_words(const kith_parameters *parameters)
+kith_phrase kith_vote_in_words(const kith_parameters *parameters)
 {
     kith_phrase words =
         parameters->k
@@ -66,14 +66,25 @@ kith_phrase kith_parameters_in_words(const kith_parameters *parameters)
     kith_phrase_append(&words, ", %s", kith_metric_name(parameters->metric));
     if (parameters->metric == KITH_MINKOWSKI)
         kith_phrase_append(&words, " (p = %s)", kith_numeral_of_double(parameters->p).text);
-    kith_phrase_append(
-        &words, ", %s weights, scale %s%s", kith_weighting_name(parameters->weighting),
-        kith_scale_name(parameters->scale), parameters->balanced ? ", balanced" : "");
+    kith_phrase_append(&words, ", %s weights, scale %s", kith_weighting_name(parameters->weighting),
+                       kith_scale_name(parameters->scale));
+    return words;
+}
+
+kith_phrase kith_decision_in_words(const kith_parameters *parameters)
+{
+    kith_phrase words = kith_phrase_of("%s", parameters->balanced ? ", balanced" : "");
     if (parameters->threshold > 0)
         kith_phrase_append(&words, ", threshold %g", parameters->threshold);
     if (parameters->reject > 0)
         kith_phrase_append(&words, ", reject %g", parameters->reject);
     return words;
+}
+
+kith_phrase kith_parameters_in_words(const kith_parameters *parameters)
+{
+    return kith_phrase_of("%s%s", kith_vote_in_words(parameters).text,
+                          kith_decision_in_words(parameters).text);
 }
 
 kith_phrase kith_exceptions_in_words(const kith_explanation *why, const kith_parameters *applied)

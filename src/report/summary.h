@@ -32,6 +32,11 @@ kith_phrase kith_file_size(size_t n_bytes);
 /* "k = 5, euclidean, uniform weights, scale standard" */
 kith_phrase kith_parameters_in_words(const kith_parameters *parameters);
 
+/* Its two parts: what Kith may choose, and what only a user does, which is "" or starts with ", ".
+ */
+kith_phrase kith_vote_in_words(const kith_parameters *parameters);
+kith_phrase kith_decision_in_words(const kith_parameters *parameters);
+
 /* Sentences on why a prediction is not simply the outcome of a vote of k rows, or else "". They
  * hold no users' text. */
 kith_phrase kith_exceptions_in_words(const kith_explanation *why, const kith_parameters *applied);

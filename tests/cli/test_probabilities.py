@@ -174,3 +174,8 @@ def test_wrong_labels_of_a_rare_class_are_still_found(kith):
     rows[:40] += 5
     issues = kith.json("audit", write(kith, "t.csv", rows, is_fraud), "--top", 80)["label_issues"]
     assert sorted(column(issues, "row")) == list(range(41, 81))
+
+
+def test_info_credits_kith_only_with_its_own_choices(kith, blobs):
+    kith.run("fit", "train.csv", "--reject", 0.9, "-o", "m")
+    assert "(chosen by Kith), reject 0.9" in kith.run("info", "m")[0]

@@ -144,6 +144,15 @@ def test_a_slip_in_the_targets_does_not_spoil_the_space(model):
     assert errors[0] < 1.2 * errors[1]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_one_large_claim_does_not_decide_for_the_rows_near_it(seed):
+    X, random = normal(3000, 8), np.random.default_rng(seed)
+    risk = 1 / (1 + np.exp(3.5 - X.x0))
+    claims = (random.random(3000) < risk) * random.lognormal(0, 1.2, 3000)
+    predicted = TableRegressor().fit(X[:1000], claims[:1000]).predict(X[1000:])
+    assert predicted.max() < claims[:1000].max() / 4
+
+
 def test_hundreds_of_classes():
     random = np.random.default_rng(0)
     y = random.integers(0, 200, 3000)

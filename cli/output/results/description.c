@@ -155,8 +155,9 @@ static void write_model(const kith_model_info *model, output *out)
 {
     static const char shrunk[] = "Shrunk    ";
     output_format(out, "Format    model, version %u\n", model->version);
-    output_format(out, "Model     %s%s\n", kith_parameters_in_words(&model->applied).text,
-                  model->is_tuned ? " (chosen by Kith)" : "");
+    output_format(out, "Model     %s%s%s\n", kith_vote_in_words(&model->applied).text,
+                  model->is_tuned ? " (chosen by Kith)" : "",
+                  kith_decision_in_words(&model->applied).text);
     if (model->applied.algorithm == KITH_LSH)
         output_format(out, "Search    by LSH where that is faster, for a recall of %s\n",
                       kith_numeral_of_double(recall_asked(&model->applied)).text);

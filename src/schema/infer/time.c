@@ -90,6 +90,30 @@ static int order_by_keys(const kith_table *keys)
     return 0;
 }
 
+/* By columns that are named year, month and day, if the table has two or three of them; or 0. */
+static int order_by_calendar(const kith_role_inference *self)
+{
+    static const char *const parts[] = {"year", "month", "day"};
+    size_t columns[3], n_parts = 0;
+    for (size_t part = 0; self->keys && part < 3; part++)
+        for (size_t c = 0; c < self->info->n_columns; c++)
+            if (strcmp(self->keys[c], parts[part]) == 0 && !self->info->columns[c].is_text &&
+                self->roles[c] != ROLE_LABEL) {
+                columns[n_parts++] = c;
+                break;
+            }
+    column_steps steps = {0};
+    for (size_t row = 1; n_parts > 1 && row < self->info->n_rows; row++) {
+        double step = 0;
+        for (size_t i = 0; step == 0 && i < n_parts; i++)
+            step = kith_table_number(self->table, row, columns[i]) -
+                   kith_table_number(self->table, row - 1, columns[i]);
+        steps.n_up += step > 0;
+        steps.n_down += step < 0;
+    }
+    return steps.n_up + steps.n_down >= MIN_COUNTED_STEPS ? row_order(steps) : 0;
+}
+
 /* From 1; or 0. Features come first. */
 static size_t find_sorted_column(const kith_role_inference *self, time_kind kind)
 {
@@ -108,6 +132,8 @@ static void find_time(kith_role_inference *self)
         *number = find_sorted_column(self, kind);
     self->structure.row_order = *number ? row_order(count_steps(self->table, *number - 1))
                                         : order_by_keys(self->options->keys);
+    if (!*number && !self->structure.row_order)
+        self->structure.row_order = order_by_calendar(self);
     if (!*number && !self->structure.row_order)
         return;
     kith_diagnose(self->options->diagnostics, KITH_CHOICE,

@@ -153,8 +153,8 @@ static bool holds_seasons(const kith_table *table, size_t column)
 {
     for (kith_cursor cursor = {.table = table, .column = column}; kith_cursor_advance(&cursor);) {
         double seconds;
-        const char *text = cursor.cell.number.style == KITH_STYLE_WORD ? cursor.cell.text : "";
-        if (!kith_date_parse(kith_span_of(text), "%Y-%y", &seconds) ||
+        const char *text = cursor.cell.number.style == KITH_STYLE_WORD ? cursor.cell.text : NULL;
+        if (!text || !kith_date_parse(kith_span_of(text), "%Y-%y", &seconds) ||
             (strtol(text, NULL, 10) + 1) % 100 != strtol(strchr(text, '-') + 1, NULL, 10))
             return false;
     }

@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "model/parameters.h"
-#include "tasks/relations/relations.h"
 
 /* Centres are no size without their number, but only the kind of sizes to try. */
 static bool asks_for_one_size(const kith_shrink_options *options)

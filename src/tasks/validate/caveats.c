@@ -32,8 +32,10 @@ void kith_caveats_note_split(const kith_schema *schema, const kith_rows *rows, s
     const kith_relations *relations = &rows->relations;
     kith_list words = {0};
     if (rows->times) {
-        out->time = name_column(schema, time_column, memory);
-        kith_list_add(&words, kith_phrase_of("forward in time by %s", kith_quote(out->time).text));
+        const bool has_column = time_column < kith_table_describe(schema->head)->n_columns;
+        out->time = has_column ? name_column(schema, time_column, memory) : "row order";
+        kith_list_add(&words, kith_phrase_of("forward in time by %s",
+                                             has_column ? kith_quote(out->time).text : out->time));
     }
     if (relations->group_column) {
         out->group = name_column(schema, relations->group_column - 1, memory);

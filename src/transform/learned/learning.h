@@ -172,7 +172,7 @@ void kith_optimiser_note_errors(kith_optimiser *self, double loss);
 
 /* The gradient is that of the mean loss over `n_rows`, against which the prior is weighed. */
 void kith_optimiser_step(kith_optimiser *self, const kith_kernels *kernels, double rate,
-                         size_t n_rows);
+                         double n_rows);
 
 /* Endless batches of some rows, each of which comes once before any comes again. */
 typedef struct {
@@ -185,6 +185,16 @@ typedef struct {
 kith_sampler kith_sampler_create(kith_learning *learning, size_t fold, bool inside,
                                  kith_arena *memory);
 void kith_sampler_draw(kith_sampler *self, size_t n, size_t *rows);
+
+/* ---- heavy_tails.c ---- */
+
+/* What a row weighs against the metric's priors: 1, or less if a few targets make up the variance.
+ */
+double kith_row_worth(const kith_learning *learning);
+
+/* By how much to lower the logarithm of all distances, from the neighbours of these rows. */
+double kith_find_softening(const kith_learning *learning, const size_t *queries,
+                           const kith_neighbours *lists);
 
 /* ---- far_queries.c ---- */
 

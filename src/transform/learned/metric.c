@@ -14,6 +14,7 @@ enum { BATCH = KITH_METRIC_BATCH };
 typedef struct {
     kith_learning *learning;
     kith_optimiser optimiser;
+    double row_worth; /* against the priors */
     kith_sampler folds[KITH_LEARNED_FOLDS];
     kith_metric_batch *batch;
     kith_metric_work *work;
@@ -31,7 +32,8 @@ static kith_status take_step(metric_fit *m, size_t step, size_t n_steps)
     if (m->learning->values)
         kith_optimiser_note_errors(optimiser, loss);
     kith_optimiser_step(optimiser, m->learning->kernels,
-                        fmin(1, 2 * (1 - (double)step / (double)n_steps)), m->learning->n_rows);
+                        fmin(1, 2 * (1 - (double)step / (double)n_steps)),
+                        m->row_worth * (double)m->learning->n_rows);
     kith_metric_apply(m->learning, optimiser->state.values);
     kith_job_advance(m->learning->job, 1);
     return KITH_OK;
@@ -142,13 +144,26 @@ static kith_status learn_from_neighbours(metric_fit *m)
     return KITH_OK;
 }
 
-static kith_status learn_far_queries(metric_fit *m)
+/* Fits what takes many queries at once. */
+static kith_status finish(metric_fit *m)
 {
-    enum { N_BATCHES = 32 };
-    size_t queries[N_BATCHES * BATCH];
+    enum { MAX_BATCHES = 64 };
+    const kith_learning *learning = m->learning;
+    size_t queries[MAX_BATCHES * BATCH];
     KITH_SCOPED(kith_neighbours_free) kith_neighbours lists = {0};
-    KITH_TRY(search_batches(m, N_BATCHES, queries, &lists));
-    return kith_learn_far_queries(m->learning, queries, &lists);
+    if (!learning->values && learning->rows->relations.has_inferred_groups) {
+        KITH_TRY(search_batches(m, MAX_BATCHES / 2, queries, &lists));
+        return kith_learn_far_queries(learning, queries, &lists);
+    }
+    if (m->row_worth < 1) {
+        KITH_TRY(search_batches(m, MAX_BATCHES, queries, &lists));
+        const float softening = (float)kith_find_softening(learning, queries, &lists);
+        float *parameters = m->optimiser.state.values;
+        parameters[KITH_TEMPERATURE] -= softening;
+        parameters[KITH_SCORE_GAIN] -= softening;
+        kith_metric_apply(learning, parameters);
+    }
+    return KITH_OK;
 }
 
 static kith_status start(metric_fit *m)
@@ -193,13 +208,11 @@ static void end_fit(metric_fit *m)
 
 kith_status kith_learn_metric(kith_learning *learning)
 {
-    KITH_SCOPED(end_fit) metric_fit m = {.learning = learning};
+    KITH_SCOPED(end_fit) metric_fit m = {learning, .row_worth = kith_row_worth(learning)};
 
     KITH_TRY(start(&m));
     KITH_TRY(learn_from_sample(&m));
     if (learning->n_rows > kith_most_candidates(learning->space))
         KITH_TRY(learn_from_neighbours(&m));
-    const kith_rows *rows = learning->rows;
-    return rows->targets.classes && rows->relations.has_inferred_groups ? learn_far_queries(&m)
-                                                                        : KITH_OK;
+    return finish(&m);
 }

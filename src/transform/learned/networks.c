@@ -136,7 +136,7 @@ static void take_step(const kith_learning *learning, trainer *one)
         kith_optimiser_note_errors(optimiser, loss / (double)(N * learning->space->n_scores));
     kith_network_gradient(learning, one->current, rows, N, (float)(1 / (optimiser->variance * N)),
                           &one->work, optimiser->state.gradient);
-    kith_optimiser_step(optimiser, learning->kernels, 1, one->training.n_rows);
+    kith_optimiser_step(optimiser, learning->kernels, 1, (double)one->training.n_rows);
     kith_network_expand(learning, optimiser->state.values, one->current);
 }
 

@@ -20,7 +20,7 @@ void kith_optimiser_note_errors(kith_optimiser *self, double loss)
 }
 
 void kith_optimiser_step(kith_optimiser *self, const kith_kernels *kernels, double rate,
-                         size_t n_rows)
+                         double n_rows)
 {
     /* Both averages start at 0, and would at first be too small by these factors. */
     self->momentum_decay *= self->momentum_decay > 0x1p-60 ? 0.9 : 0;

@@ -260,7 +260,9 @@ def test_explain_shows_the_vote_the_neighbours_and_a_true_map(kith, browser, sho
     kith.write("new.csv", ["x", "z"], [[0, 0]])
     show("explain", "known.csv", "new.csv", "-k", 4, "--scale", "none")
     assert tiles(browser) == {"Prediction": "a", "Neighbours": "4", "Nearest row": "3"}
-    assert cells(browser, ".long-bars tbody tr") == [["a", "75.00%", "3"], ["b", "25.00%", "1"]]
+    votes = cells(browser, ".long-bars:not(.signed) tbody tr")
+    assert votes == [["a", "75.00%", "3"], ["b", "25.00%", "1"]]
+    assert cells(browser, ".signed tbody tr")[-1] == ["This row", "", "75.0%"]
     assert cells(browser, "tr.marked ~ tr")[-1] == ["4", "2", "b", "10", "25.00%", "8", "-6"]
     centres = "[it.cx.baseVal.value, it.cy.baseVal.value]"
     *neighbours, query = np.array(browser.each("circle", centres))

@@ -82,3 +82,9 @@ void kith_sort_doubles(double *values, size_t n)
 {
     qsort(values, n, sizeof *values, compare_doubles);
 }
+
+int kith_compare_int32(const void *left, const void *right)
+{
+    const int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
+    return (a > b) - (a < b);
+}

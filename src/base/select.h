@@ -2,6 +2,7 @@
 #ifndef KITH_BASE_SELECT_H
 #define KITH_BASE_SELECT_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -27,5 +28,14 @@ static inline uint64_t kith_key(float value, uint32_t id)
 
 /* Ascending. None is NaN. */
 void kith_sort_doubles(double *values, size_t n);
+
+/* For qsort and bsearch. */
+int kith_compare_int32(const void *left, const void *right);
+
+/* A share of n, rounded up. 0.07 * 100 comes out just above 7, and still means 7. */
+static inline size_t kith_share_of(double share, size_t n)
+{
+    return (size_t)ceil(share * (double)n * (1 - 0x1p-50));
+}
 
 #endif

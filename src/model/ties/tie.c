@@ -27,7 +27,8 @@ double kith_tally_mean(const kith_tally *tally)
     return (tally->origin * unit + tally->sum / (double)tally->n_rows) / unit;
 }
 
-double kith_tally_deviation(const kith_tally *tally)
+/* The standard deviation, or 0 if its square is out of range. */
+static double deviation_of(const kith_tally *tally)
 {
     double n = (double)tally->n_rows, mean = tally->sum / n;
     double variance = tally->sum_sq / n - mean * mean;
@@ -121,8 +122,7 @@ bool kith_tie_next_part(const kith_tie *tie, const kith_neighbourhood *near,
     const kith_tally *tally = &tie->tallies[targets->classes ? i : 0];
     double share = targets->classes ? (double)tally->n_rows / (double)tie->n_rows : 1.0 / 3;
     part->row = tally->row;
-    part->value =
-        kith_tally_mean(tally) + ((double)i - 1) * sqrt(1.5) * kith_tally_deviation(tally);
+    part->value = kith_tally_mean(tally) + ((double)i - 1) * sqrt(1.5) * deviation_of(tally);
     part->n_places = share * (double)tie->n_places;
     part->rank = (double)tie->n_nearer + (double)(tie->n_places - 1) / 2;
     return true;

@@ -16,9 +16,6 @@ kith_tally kith_tally_of_row(const kith_targets *targets, size_t row);
 void kith_tally_merge(kith_tally *tally, const kith_tally *other);
 double kith_tally_mean(const kith_tally *tally);
 
-/* The standard deviation, or 0 if its square is out of range. */
-double kith_tally_deviation(const kith_tally *tally);
-
 /* Starts zeroed. It holds one tally a class from `first` on, so it can serve many ties in turn. */
 typedef struct {
     kith_tally *items;

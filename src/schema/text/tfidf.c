@@ -4,6 +4,7 @@
 
 #include "base/elementary.h"
 #include "base/memory.h"
+#include "base/select.h"
 #include "schema/column_stats.h"
 #include "schema/encoding.h"
 
@@ -34,12 +35,6 @@ static const char *text_of(const kith_rows *rows, size_t row, size_t feature,
                : kith_table_text(map->table, row, map->features[feature], buffer);
 }
 
-static int compare_codes(const void *left, const void *right)
-{
-    const int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Gives the codes of a text's words, in ascending order. */
 static const int32_t *split(text_encoder *self, kith_vocabulary *vocabulary, size_t row,
                             size_t feature, bool learns, size_t *n_codes)
@@ -50,7 +45,7 @@ static const int32_t *split(text_encoder *self, kith_vocabulary *vocabulary, siz
                           &self->codes);
     *n_codes = self->codes.bytes ? self->codes.n_bytes / sizeof(int32_t) : 0;
     if (*n_codes)
-        qsort(self->codes.bytes, *n_codes, sizeof(int32_t), compare_codes);
+        qsort(self->codes.bytes, *n_codes, sizeof(int32_t), kith_compare_int32);
     return (const int32_t *)(void *)self->codes.bytes;
 }
 

@@ -1,5 +1,6 @@
 #include "table/matrix/narrow.h"
 
+#include "base/select.h"
 #include "kernels/kernels.h"
 #include "table/part.h"
 #include "table/stats.h"
@@ -22,15 +23,10 @@ size_t kith_source_width(const kith_table_info *info)
     return width;
 }
 
-static int compare_columns(const void *a, const void *b)
-{
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
 /* Its place in a list that ascends, or KITH_ABSENT. */
 static size_t find_sorted(const int32_t *list, size_t n, int32_t column)
 {
-    const int32_t *found = bsearch(&column, list, n, sizeof *list, compare_columns);
+    const int32_t *found = bsearch(&column, list, n, sizeof *list, kith_compare_int32);
     return found ? (size_t)(found - list) : KITH_ABSENT;
 }
 
@@ -41,7 +37,7 @@ kith_status kith_table_narrow(kith_table *table, int32_t *columns, kith_error *e
     if (!used)
         return kith_table_fail_memory(table, error);
     memcpy(used + 1, columns, n_values * sizeof *used);
-    qsort(used, n_values + 1, sizeof *used, compare_columns);
+    qsort(used, n_values + 1, sizeof *used, kith_compare_int32);
     size_t n_used = 1;
     for (size_t i = 1; i <= n_values; i++)
         if (used[i] != used[n_used - 1])

@@ -96,19 +96,17 @@ static kith_status group_rows(const kith_model *model, const kith_run *run, kith
 }
 
 /* In the space of `model`, which has the audited rows. */
-static kith_status score_rows(auditor *self, const kith_model *model, const kith_run *run,
-                              kith_error *error)
+static kith_status score_rows(auditor *self, const kith_model *model, const size_t *groups,
+                              const kith_run *run, kith_error *error)
 {
     KITH_SCOPED_QUERIES own = {0};
     KITH_TRY(kith_queries_open_own(model, run, &own, error));
-    KITH_SCOPED_ROWS grouped = kith_rows_view(&model->rows);
-    KITH_TRY(group_rows(model, run, &grouped, error));
     kith_job job;
     kith_job_start(&job, run, self->out->n_rows);
     KITH_SCOPED_NEIGHBOURHOODS near =
         kith_queries_neighbourhoods(&own, self->out->n_neighbours, false, &job);
     near.search.are_own = true;
-    near.search.filter.row_groups = near.search.filter.query_groups = grouped.groups;
+    near.search.filter.row_groups = near.search.filter.query_groups = groups;
     kith_status status = KITH_OK;
     while (kith_neighbourhoods_next(&near, &status, error))
         KITH_TRY(score_batch(self, &near, error));
@@ -170,13 +168,15 @@ kith_status kith_model_audit(const kith_model *model, const kith_audit_options *
                     checks,
                     scores,
                     .order = order};
-    KITH_TRY(score_rows(&self, model, &options->run, error));
+    KITH_SCOPED_ROWS grouped = kith_rows_view(&model->rows);
+    KITH_TRY(group_rows(model, &options->run, &grouped, error));
+    KITH_TRY(score_rows(&self, model, grouped.groups, &options->run, error));
     if (out->has_labels)
         KITH_TRY(list_labels(&self, error));
     if (kith_model_learned(model)) {
         KITH_SCOPED_MODEL *standard = NULL;
         KITH_TRY(kith_model_standardise(model, &options->run, &standard, error));
-        KITH_TRY(score_rows(&self, standard, &options->run, error));
+        KITH_TRY(score_rows(&self, standard, grouped.groups, &options->run, error));
     }
     KITH_TRY(list_worst(&self, scores, NULL, n, &out->outliers, &out->n_outliers, error));
     out->median_distance = scores[order[(n - 1) / 2]] / 2 + scores[order[n / 2]] / 2;

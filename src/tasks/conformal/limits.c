@@ -24,10 +24,10 @@ static void sort_scores(const kith_residual *residuals, size_t n, double floor, 
     kith_sort_doubles(scores, n);
 }
 
-/* From 1. The margin keeps 0.9 * 10, which may round up, from asking for a tenth row. */
+/* From 1. */
 static size_t rank_at(double level, size_t n)
 {
-    return (size_t)ceil(level * (double)(n + 1) * (1 - 0x1p-50));
+    return kith_share_of(level, n + 1);
 }
 
 bool kith_scores_suffice(double level, size_t n_scores)

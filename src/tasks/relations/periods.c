@@ -47,7 +47,7 @@ kith_status kith_order_in_time(const kith_schema *schema, size_t column, int row
 static size_t rank_of_start(const kith_split *split, size_t n_rows, size_t fold)
 {
     if (!split->n_folds)
-        return n_rows - (size_t)ceil(split->holdout * (double)n_rows * (1 - 0x1p-50));
+        return n_rows - kith_share_of(split->holdout, n_rows);
     size_t first = kith_max(n_rows / (split->n_folds + 1), kith_min(MIN_FIRST_ROWS, n_rows / 2));
     return first + (size_t)((__uint128_t)(n_rows - first) * fold / split->n_folds);
 }

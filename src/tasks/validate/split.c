@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/select.h"
 #include "tasks/relations/relations.h"
 
 /* Forward in time, a period's score takes one in so many of the groups that came before it too. */
@@ -106,8 +107,7 @@ static kith_status count_held(double share, size_t n, size_t *n_held, kith_error
     if (!(share > 0 && share < 1))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the holdout is %g, but must be a fraction between 0 and 1", share);
-    /* 0.07 * 100 rounds to just above 7, and still means 7 rows. */
-    *n_held = (size_t)ceil(share * (double)n * (1 - 0x1p-50));
+    *n_held = kith_share_of(share, n);
     if (*n_held >= n)
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "holding out %g of %zu rows leaves none to train on", share, n);

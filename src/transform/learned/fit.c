@@ -35,7 +35,7 @@ static kith_status remember_folds(const kith_learning *learning, const kith_rows
     self->first_number = last - (self->n_folded - 1);
     if (!(self->folds = kith_arena_take(&self->base.memory, self->n_folded, 1)))
         return KITH_ERR_MEMORY;
-    memset(self->folds, KITH_NO_FOLD, self->n_folded);
+    memset(self->folds, KITH_UNSEEN, self->n_folded);
     for (size_t row = 0; row < learning->n_rows; row++) {
         const uint64_t offset = kith_rows_number(learning->rows, row) - self->first_number;
         if (offset < self->n_folded)

@@ -12,7 +12,7 @@
 
 enum {
     KITH_LEARNED_FOLDS = 4,
-    KITH_NO_FOLD = KITH_LEARNED_FOLDS, /* of a row that no network saw */
+    KITH_UNSEEN = KITH_LEARNED_FOLDS, /* the fold of a row that no network saw */
     KITH_MAX_SCORES = 32,
     KITH_HIDDEN_UNITS = 32, /* at least: padding adds some */
     KITH_NETWORK_BATCH = 128,
@@ -41,6 +41,12 @@ typedef struct {
     size_t n_codes;
     int32_t *slots; /* of each level or word, counted from the first slot; or -1 */
 } kith_learned_input;
+
+/* Of any level or word, even one that came after the learning; or -1. */
+static inline int32_t kith_input_slot(const kith_learned_input *input, double code)
+{
+    return code >= 0 && code < (double)input->n_codes ? input->slots[(size_t)code] : -1;
+}
 
 /* A point's axes are the numbers, then the scores, then the categories. */
 typedef struct {
@@ -91,9 +97,6 @@ static inline size_t kith_network_size(const kith_learned_space *self)
 /* Given the inputs' kinds and lengths and the number of scores, sets all other counts, and makes
  * room for the networks and the axes. Check the arena afterwards. */
 void kith_learned_lay_out(kith_learned_space *self);
-
-/* KITH_NO_FOLD if no network saw the row. */
-size_t kith_learned_fold(const kith_learned_space *self, const kith_rows *rows, size_t row);
 
 /* Writes a row's terms. */
 void kith_learned_encode(const kith_learned_space *self, const kith_rows *rows, size_t row,

@@ -42,7 +42,7 @@ static kith_status take_step(metric_fit *m, size_t step, size_t n_steps)
 static kith_status learn_from_sample(metric_fit *m)
 {
     kith_metric_batch *batch = m->batch;
-    kith_sampler all = kith_sampler_create(m->learning, KITH_NO_FOLD, false, &m->memory);
+    kith_sampler all = kith_sampler_create(m->learning, KITH_UNSEEN, false, &m->memory);
     if (m->memory.failed)
         return KITH_ERR_MEMORY;
     batch->n_candidates = kith_min(all.n_rows, kith_most_candidates(m->learning->space));

@@ -24,7 +24,7 @@ static void deal_groups(kith_learning *learning, kith_arena *scratch)
     size_t *counts = kith_arena_zeroed(scratch, rows->targets.n_classes + 1, sizeof totals);
     size_t *sizes = kith_arena_zeroed(scratch, n_rows, sizeof *sizes); /* 0 once it is dealt */
     uint8_t *of_group = kith_arena_take(scratch, n_rows, 1);
-    kith_sampler order = kith_sampler_create(learning, KITH_NO_FOLD, false, scratch);
+    kith_sampler order = kith_sampler_create(learning, KITH_UNSEEN, false, scratch);
     if (scratch->failed)
         return;
     for (size_t row = 0; row < n_rows; row++)

@@ -132,7 +132,7 @@ static void read_fit(kith_reader *reader, kith_learned_space *self)
     self->folds = kith_arena_take(&self->base.memory, self->n_folded, 1);
     for (size_t i = 0; self->folds && i < self->n_folded; i++) {
         self->folds[i] = (uint8_t)kith_read_unsigned(reader, 1);
-        reader->failed |= self->folds[i] > KITH_NO_FOLD;
+        reader->failed |= self->folds[i] > KITH_UNSEEN;
     }
 }
 

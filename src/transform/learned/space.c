@@ -34,10 +34,10 @@ void kith_learned_lay_out(kith_learned_space *self)
     }
 }
 
-size_t kith_learned_fold(const kith_learned_space *self, const kith_rows *rows, size_t row)
+static size_t fold_of(const kith_learned_space *self, const kith_rows *rows, size_t row)
 {
     const uint64_t offset = kith_rows_number(rows, row) - self->first_number;
-    return offset < self->n_folded ? self->folds[offset] : KITH_NO_FOLD;
+    return offset < self->n_folded ? self->folds[offset] : KITH_UNSEEN;
 }
 
 /* Outside its knots a number counts as the nearest, as nothing was learned there. */
@@ -59,8 +59,7 @@ static void interpolate(const double *knots, const kith_learned_input *input, do
 /* It has no weight for a level or a word that has no slot. */
 static kith_term term_of_code(const kith_learned_input *input, double code, double weight)
 {
-    const int32_t slot =
-        code >= 0 && code < (double)input->n_codes ? input->slots[(size_t)code] : -1;
+    const int32_t slot = kith_input_slot(input, code);
     return slot < 0 ? (kith_term){0}
                     : (kith_term){(uint32_t)input->first_slot + (uint32_t)slot, (float)weight};
 }
@@ -147,8 +146,7 @@ static bool place_batch(void *context, size_t first, size_t end, kith_arena *scr
     for (size_t i = 0; i < n_rows; i++) {
         kith_learned_encode(self, p->rows, first + i, terms + i * n_terms);
         place_inputs(p, first + i, terms + i * n_terms, points + i * n_axes);
-        folds[i] =
-            p->rows->are_left_out ? kith_learned_fold(self, p->rows, first + i) : KITH_NO_FOLD;
+        folds[i] = p->rows->are_left_out ? fold_of(self, p->rows, first + i) : KITH_UNSEEN;
     }
     for (size_t fold = 0; fold < KITH_LEARNED_FOLDS; fold++) {
         for (size_t i = 0; i < n_rows; i++)
@@ -157,7 +155,7 @@ static bool place_batch(void *context, size_t first, size_t end, kith_arena *scr
         kith_network_score(self, p->kernels, self->networks[fold], units, n_rows, scores);
         for (size_t i = 0; i < n_rows; i++) {
             const double share =
-                folds[i] == KITH_NO_FOLD ? 1.0 / KITH_LEARNED_FOLDS : folds[i] == fold;
+                folds[i] == KITH_UNSEEN ? 1.0 / KITH_LEARNED_FOLDS : folds[i] == fold;
             for (size_t s = 0; s < self->n_scores; s++)
                 points[i * n_axes + self->n_numbers + s] +=
                     (float)(share * self->score_gain) * scores[i * n_padded + s];

@@ -15,11 +15,6 @@ static kith_learned_space *copy_space(const kith_learned_space *old, const kith_
     return (kith_learned_space *)copy;
 }
 
-static int32_t slot_of(const kith_learned_input *input, double code)
-{
-    return code >= 0 && code < (double)input->n_codes ? input->slots[(size_t)code] : -1;
-}
-
 /* A level or a word that no row has any more loses its slot, and a new one has none. */
 static void recode_input(const kith_rows *before, const kith_rows *after, kith_learned_input *input,
                          kith_arena *memory)
@@ -35,12 +30,12 @@ static void recode_input(const kith_rows *before, const kith_rows *after, kith_l
         return;
     for (size_t code = 0; code < input->n_codes; code++)
         input->slots[code] =
-            is_text ? slot_of(&old, kith_vocabulary_find(before->vocabulary, after->vocabulary,
-                                                         feature, code))
+            is_text ? kith_input_slot(&old, kith_vocabulary_find(before->vocabulary,
+                                                                 after->vocabulary, feature, code))
                     : -1;
     for (size_t row = 0; !is_text && row < before->matrix.n_rows; row++)
         input->slots[(size_t)kith_matrix_value(&after->matrix, row, feature)] =
-            slot_of(&old, kith_matrix_value(&before->matrix, row, feature));
+            kith_input_slot(&old, kith_matrix_value(&before->matrix, row, feature));
 }
 
 kith_transform *kith_learned_recode(const kith_learned_space *old, const kith_rows *before,

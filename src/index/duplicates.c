@@ -1,12 +1,12 @@
 #include "index/duplicates.h"
 
+#include <math.h>
+
+#include "base/checksums.h"
 #include "base/error.h"
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "base/random.h"
-
-#include <math.h>
-#include <string.h>
 
 typedef bool equal_fn(const kith_matrix *rows, size_t a, size_t b);
 
@@ -50,33 +50,13 @@ static bool have_equal_bytes(const kith_matrix *rows, size_t a, size_t b)
            (!x.columns || memcmp(x.columns, y.columns, x.n * sizeof *x.columns) == 0);
 }
 
-static uint64_t hash_block(const char *bytes, size_t n)
-{
-    /* Four chains hide the latency of the multiplication. */
-    uint64_t chains[4] = {0};
-    size_t i = 0;
-    for (; i + sizeof chains <= n; i += sizeof chains)
-        for (size_t c = 0; c < 4; c++) {
-            uint64_t word;
-            memcpy(&word, bytes + i + c * sizeof word, sizeof word);
-            chains[c] = (chains[c] ^ chains[c] >> 29 ^ word) * 0x9e3779b97f4a7c15;
-        }
-    uint64_t tail[4] = {0};
-    memcpy(tail, bytes + i, n - i);
-    uint64_t hash = 0;
-    for (size_t c = 0; c < 4; c++)
-        hash = kith_mix(hash + kith_mix(chains[c]) + tail[c]);
-    return hash;
-}
-
 static uint64_t hash_bytes(const kith_matrix *rows, size_t row)
 {
     const kith_stored_row x = kith_matrix_stored(rows, row);
     if (x.n == 0)
         return 0;
-    const uint64_t hash = hash_block(x.values, x.n * kith_type_size(x.type));
-    return x.columns ? kith_mix(hash) + hash_block((const char *)x.columns, x.n * sizeof *x.columns)
-                     : hash;
+    const uint64_t hash = kith_hash(x.values, x.n * kith_type_size(x.type), 0);
+    return x.columns ? kith_hash(x.columns, x.n * sizeof *x.columns, hash) : hash;
 }
 
 /* If the average row has c duplicates, a sample of s rows holds about c s^2 / 2n equal pairs: 2c

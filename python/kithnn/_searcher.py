@@ -317,3 +317,6 @@ class NativeSearcher(Searcher):
     def remove(self, places: Array) -> None:
         self._steps += (partial(self._index.remove, places),)
         super().remove(places)
+
+
+Recipe = IndexOptions  # as the pickles of 0.1 name it

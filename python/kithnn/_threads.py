@@ -4,23 +4,27 @@ import functools
 import multiprocessing
 import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
-import joblib
 import threadpoolctl
-from joblib.parallel import get_active_backend
 
 from . import _kith
-from ._memory import MappedFile
+
+if TYPE_CHECKING:
+    from ._memory import MappedFile
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
-_count_cores = functools.cache(joblib.cpu_count)
+
+@functools.cache
+def _count_cores() -> int:
+    return int(sys.modules["joblib"].cpu_count())
 
 
 @functools.cache
@@ -51,11 +55,12 @@ def count_threads(n_jobs: int | None) -> int:
     """Give the threads that `n_jobs` means, where 0 is all that the library may use."""
     if n_jobs is not None and n_jobs > 0:
         return n_jobs
-    backend, configured = get_active_backend()
+    parallel = sys.modules.get("joblib.parallel")  # no pool is running unless it is imported
+    backend, configured = parallel.get_active_backend() if parallel else (None, None)
     n_jobs = configured if n_jobs is None else n_jobs
     if n_jobs == 0:
         raise ValueError("n_jobs == 0 has no meaning: use 1 for one thread, or -1 for all.")
-    n_workers = _count_workers() if backend.nesting_level else 1
+    n_workers = _count_workers() if backend and backend.nesting_level else 1
     if n_jobs is None and n_workers == 1:
         return 0
     n_all = _kith.get_threads()
@@ -99,7 +104,7 @@ class Guard:
     A forked child has none of its parent's other threads, so each process keeps its own record.
     """
 
-    def __init__(self, mapped_file: MappedFile | None = None) -> None:
+    def __init__(self, mapped_file: "MappedFile | None" = None) -> None:
         self._by_process = {os.getpid(): _Users()}
         self.mapped_file = mapped_file
 

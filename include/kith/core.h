@@ -80,6 +80,9 @@ typedef enum {
     KITH_SETTING_PRUNING,
     KITH_SETTING_ROWS,
     KITH_SETTING_MEMORY,
+    KITH_SETTING_SAME,
+    KITH_SETTING_BEFORE,
+    KITH_SETTING_SHOW,
     KITH_N_SETTINGS,
 } kith_setting;
 
@@ -225,8 +228,19 @@ typedef bool kith_write_fn(void *context, const void *bytes, size_t n_bytes);
 /* The last field of an options struct. Leave it zeroed: later options take their room from it. */
 #define KITH_RESERVED uint64_t reserved[8]
 
-typedef enum { KITH_FLOAT64, KITH_FLOAT32, KITH_UINT8 } kith_type;
+typedef enum {
+    KITH_FLOAT64,
+    KITH_FLOAT32,
+    KITH_UINT8,
+    KITH_FLOAT16,  /* IEEE 754's binary16 */
+    KITH_BFLOAT16, /* the high half of a float32 */
+    KITH_INT8,
+    /* 0 or 1, eight to a byte with the first column in the highest bit, as numpy.packbits has them.
+     * Each row starts on a byte, and the bits after its last column are ignored. Never sparse. */
+    KITH_BIT,
+} kith_type;
 
+/* The bytes of one value, which is also its alignment. For bits, the 1 byte that holds eight. */
 static inline size_t kith_type_size(kith_type type)
 {
     switch (type) {
@@ -234,10 +248,20 @@ static inline size_t kith_type_size(kith_type type)
         return sizeof(double);
     case KITH_FLOAT32:
         return sizeof(float);
+    case KITH_FLOAT16:
+    case KITH_BFLOAT16:
+        return sizeof(uint16_t);
     case KITH_UINT8:
+    case KITH_INT8:
+    case KITH_BIT:
         return sizeof(uint8_t);
     }
     return 0;
+}
+
+static inline size_t kith_row_bytes(kith_type type, size_t n_columns)
+{
+    return type == KITH_BIT ? (n_columns + 7) / 8 : n_columns * kith_type_size(type);
 }
 
 /* A view of rows that someone else owns. Values are aligned for their type. */

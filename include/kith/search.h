@@ -14,9 +14,14 @@ typedef enum {
     KITH_MANHATTAN,
     KITH_CHEBYSHEV,
     KITH_MINKOWSKI,
-    KITH_COSINE,    /* a zero vector is at distance 1 from everything */
-    KITH_HAMMING,   /* the weighted fraction of columns that differ */
-    KITH_HAVERSINE, /* two columns: latitude, longitude */
+    KITH_COSINE,        /* a zero vector is at distance 1 from everything */
+    KITH_HAMMING,       /* the weighted fraction of columns that differ */
+    KITH_HAVERSINE,     /* two columns: latitude, longitude */
+    KITH_INNER_PRODUCT, /* minus the dot product, so the largest is nearest, and may be negative */
+    KITH_SQEUCLIDEAN,   /* the square of Euclidean */
+    /* Of the columns where either row is not 0, the fraction where the other is; 0 if there are
+       none. */
+    KITH_JACCARD,
     KITH_N_METRICS,
 } kith_metric;
 
@@ -25,11 +30,11 @@ typedef struct {
     kith_metric metric;
     double p; /* Minkowski's power, above 0 */
     /* One finite value >= 0 a column, or NULL for all 1. It multiplies the column's difference,
-     * or for cosine its values. Haversine refuses weights. */
+     * or for cosine and inner product its values. Haversine and Jaccard refuse weights. */
     const double *weights;
     /* One flag a column, or NULL for none. A category is a code compared for equality: a mismatch
-     * is a difference of 1, or of the root of 2 in Euclidean, as with one-hot columns. Cosine and
-     * haversine refuse categories. */
+     * is a difference of 1, or of the root of 2 in Euclidean and its square, as with one-hot
+     * columns. Cosine, inner product, haversine and Jaccard refuse categories. */
     const bool *is_category;
     /* Haversine takes degrees and gives kilometres on Earth, not radians on the unit sphere. */
     bool on_earth;
@@ -41,7 +46,7 @@ typedef enum {
     KITH_AUTO,
     KITH_BRUTE,  /* the plain scan */
     KITH_FILTER, /* rules rows out by cheap lower bounds, and measures the rest */
-    KITH_KDTREE, /* for few columns; serves all metrics but cosine and Hamming */
+    KITH_KDTREE, /* for few columns; serves the Minkowski family and haversine */
     /* Approximate: a search for k rows may miss some, and return farther ones at their exact
      * distances. Serves Euclidean and cosine, where it beats an exact search for one query. */
     KITH_LSH,
@@ -137,10 +142,17 @@ typedef struct {
     const int64_t *excluded;
     kith_search_stats *stats; /* filled in unless NULL */
     kith_run run;             /* progress counts queries, once for each block */
+    /* If not NULL, query i excludes all of `excluded` from excluded_starts[i] up to
+     * excluded_starts[i + 1], in any order. */
+    const int64_t *excluded_starts;
+    /* If not NULL, row r may be a neighbour only if bit r % 64 of allowed[r / 64] is set. It has a
+     * bit for every row ever added. */
+    const uint64_t *allowed;
 } kith_search_options;
 
 /* Finds the k nearest rows for each query, nearest first. Equal distances come out in row order.
- * If `queries` is NULL, each row that is not removed is searched against the others.
+ * If `queries` is NULL, each row that is not removed is searched against the others. A list that
+ * `allowed` or `excluded_starts` leaves short is padded with row -1 at an infinite distance.
  *
  * Borrows `queries`, of any type, for this call. The caller provides `rows` and `distances`, each
  * with room for k values a query. Any number of threads may search one index at once. */

@@ -14,11 +14,14 @@
 
 #include <math.h>
 
-/* The first three are kith_type's. */
+/* The first six are kith_type's; bfloat16 travels as its bits. */
 typedef enum {
     ITEM_FLOAT64,
     ITEM_FLOAT32,
     ITEM_UINT8,
+    ITEM_FLOAT16,
+    ITEM_UINT16,
+    ITEM_INT8,
     ITEM_INT64,
     ITEM_UINT64,
     ITEM_INT32,
@@ -26,6 +29,12 @@ typedef enum {
 } item_type;
 
 const char *item_type_name(item_type type);
+
+/* What an array of such rows holds. */
+static inline item_type item_type_of(kith_type type)
+{
+    return type == KITH_BIT ? ITEM_UINT8 : (item_type)type;
+}
 
 /* The buffers that one call or one index has borrowed. Starts zeroed. After a failure, further
  * requests do nothing, so a caller makes them all and then tests `failed`. */
@@ -48,8 +57,8 @@ const void *buffers_list(buffers *self, PyObject *array, item_type type, size_t 
 /* Offsets that divide at most `n_entries` entries into lists. */
 const int64_t *buffers_starts(buffers *self, PyObject *array, size_t n_entries, size_t *n_lists);
 
-/* `rows` is a 2-D array, with or without gaps between rows, or CSR rows as (values, row_starts,
- * columns, n_columns). */
+/* `rows` is a 2-D array, with or without gaps between rows; or (uint16 array, "bfloat16"); or
+ * (packed uint8 array, "bool", n_bits); or CSR rows as (values, row_starts, columns, n_columns). */
 kith_matrix buffers_matrix(buffers *self, PyObject *rows);
 
 /* The package's Lists, which are only to be read, whatever kith_neighbours allows. */

@@ -1,6 +1,8 @@
 /* Python's buffers as C arrays. */
 #include "binding.h"
 
+#include "base/matrix.h"
+
 #include <assert.h>
 #include <stdarg.h>
 #include <string.h>
@@ -13,7 +15,8 @@ static const struct {
     [ITEM_FLOAT64] = {"float64", "d", 8}, [ITEM_FLOAT32] = {"float32", "f", 4},
     [ITEM_UINT8] = {"uint8", "B", 1},     [ITEM_INT64] = {"int64", "lq", 8},
     [ITEM_INT32] = {"int32", "il", 4},    [ITEM_BOOL] = {"bool", "?", 1},
-    [ITEM_UINT64] = {"uint64", "LQ", 8},
+    [ITEM_UINT64] = {"uint64", "LQ", 8},  [ITEM_FLOAT16] = {"float16", "e", 2},
+    [ITEM_UINT16] = {"uint16", "H", 2},   [ITEM_INT8] = {"int8", "b", 1},
 };
 
 const char *item_type_name(item_type type)
@@ -130,18 +133,23 @@ static bool is_row_major(const Py_buffer *view)
             view->strides[0] >= view->shape[1] * view->itemsize);
 }
 
-static Py_buffer *borrow_values(buffers *self, PyObject *array, int n_axes, kith_matrix *matrix)
+/* `name` is the values' type if their own is not, and otherwise NULL. */
+static Py_buffer *borrow_values(buffers *self, PyObject *array, const char *name, int n_axes,
+                                kith_matrix *matrix)
 {
     Py_buffer *view = borrow(self, array, PyBUF_STRIDES);
     if (!view)
         return NULL;
-    for (item_type type = ITEM_FLOAT64; type <= ITEM_UINT8; type++)
-        if (view->ndim == n_axes && is_row_major(view) && holds(view, type)) {
+    for (kith_type type = 0; kith_type_describe(type); type++) {
+        const char *own = kith_type_describe(type)->name;
+        if (view->ndim == n_axes && is_row_major(view) && holds(view, item_type_of(type)) &&
+            strcmp(own, name ? name : item_type_name(item_type_of(type))) == 0) {
             matrix->values = view->buf;
-            matrix->type = (kith_type)type;
+            matrix->type = type;
             return view;
         }
-    refuse(self, "float64, float32 or uint8 rows");
+    }
+    refuse(self, "float64, float32, float16, int8 or uint8 rows");
     return NULL;
 }
 
@@ -152,7 +160,7 @@ static kith_matrix borrow_sparse(buffers *self, PyObject *parts)
     Py_ssize_t n_columns;
     if (!buffers_unpack(self, parts, "OOOn", &values, &starts, &columns, &n_columns))
         return matrix;
-    Py_buffer *view = borrow_values(self, values, 1, &matrix);
+    Py_buffer *view = borrow_values(self, values, NULL, 1, &matrix);
     size_t n_values = view ? count(view) : 0;
     matrix.n_columns = (size_t)n_columns;
     matrix.row_starts = buffers_starts(self, starts, n_values, &matrix.n_rows);
@@ -162,15 +170,21 @@ static kith_matrix borrow_sparse(buffers *self, PyObject *parts)
 
 kith_matrix buffers_matrix(buffers *self, PyObject *rows)
 {
-    if (PyTuple_Check(rows))
+    if (PyTuple_Check(rows) && PyTuple_Size(rows) == 4)
         return borrow_sparse(self, rows);
     kith_matrix matrix = {0};
-    Py_buffer *view = borrow_values(self, rows, 2, &matrix);
-    if (view) {
-        matrix.n_rows = (size_t)view->shape[0];
-        matrix.n_columns = (size_t)view->shape[1];
-        matrix.stride_bytes = PyBuffer_IsContiguous(view, 'C') ? 0 : (size_t)view->strides[0];
-    }
+    const char *name = NULL;
+    Py_ssize_t n_bits = 0;
+    if (PyTuple_Check(rows))
+        buffers_unpack(self, rows, "Os|n", &rows, &name, &n_bits);
+    Py_buffer *view = borrow_values(self, rows, name, 2, &matrix);
+    if (!view)
+        return matrix;
+    matrix.n_rows = (size_t)view->shape[0];
+    matrix.n_columns = (size_t)(matrix.type == KITH_BIT ? n_bits : view->shape[1]);
+    matrix.stride_bytes = PyBuffer_IsContiguous(view, 'C') ? 0 : (size_t)view->strides[0];
+    if (matrix.type == KITH_BIT)
+        buffers_expect(self, (size_t)view->shape[1], kith_row_bytes(KITH_BIT, matrix.n_columns));
     return matrix;
 }
 

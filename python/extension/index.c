@@ -105,7 +105,7 @@ PyObject *index_info_to_python(const kith_index_info *info)
         "{sn sn sn sn sn sN ss ss sz sz sd sz sN}", "n_rows", info->n_rows, "n_columns",
         info->n_columns, "n_values", info->n_values, "n_segments", info->n_segments, "n_bytes",
         info->n_bytes, "is_sparse", PyBool_FromLong(info->is_sparse), "dtype",
-        item_type_name((item_type)info->type), "algorithm", kith_algorithm_name(info->algorithm),
+        kith_type_describe(info->type)->name, "algorithm", kith_algorithm_name(info->algorithm),
         "engine", info->engine, "isa", info->isa, "recall", info->recall, "why_exact",
         info->why_exact, "is_in_blocks", PyBool_FromLong(info->is_in_blocks));
 }
@@ -179,7 +179,8 @@ static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)
     int64_t *starts = info.is_sparse ? buffers_write(&held, out, ITEM_INT64, n + 1) : NULL;
     target.row_starts = starts;
     if (!info.is_sparse)
-        target.values = buffers_write(&held, out, (item_type)info.type, n * info.n_columns);
+        target.values = buffers_write(&held, out, item_type_of(info.type),
+                                      n * target.stride_bytes / kith_type_size(info.type));
     kith_arena memory = {0};
     bool ok = !held.failed;
     if (ok) {

@@ -87,6 +87,9 @@ static const char *const setting_names[KITH_N_SETTINGS] = {
     [KITH_SETTING_PRUNING] = "pruning",
     [KITH_SETTING_ROWS] = "rows",
     [KITH_SETTING_MEMORY] = "memory",
+    [KITH_SETTING_SAME] = "same",
+    [KITH_SETTING_BEFORE] = "before",
+    [KITH_SETTING_SHOW] = "show",
 };
 
 const char *setting_name(kith_setting setting)

@@ -2,13 +2,22 @@
 
 #include "base/error.h"
 
-#include <float.h>
 #include <string.h>
 
+enum {
+    BITS = 1 << KITH_BIT,
+    INTEGERS = BITS | 1 << KITH_UINT8 | 1 << KITH_INT8,
+    SMALL_TYPES = INTEGERS | 1 << KITH_FLOAT16 | 1 << KITH_BFLOAT16,
+};
+
 static const kith_type_traits types[] = {
-    [KITH_FLOAT64] = {DBL_MANT_DIG, true},
-    [KITH_FLOAT32] = {FLT_MANT_DIG, true},
-    [KITH_UINT8] = {8, false},
+    [KITH_FLOAT64] = {"float64", true, SMALL_TYPES | 1 << KITH_FLOAT32},
+    [KITH_FLOAT32] = {"float32", true, SMALL_TYPES},
+    [KITH_UINT8] = {"uint8", false, BITS},
+    [KITH_FLOAT16] = {"float16", true, INTEGERS},
+    [KITH_BFLOAT16] = {"bfloat16", true, INTEGERS},
+    [KITH_INT8] = {"int8", false, BITS},
+    [KITH_BIT] = {"bool", false, 0},
 };
 
 const kith_type_traits *kith_type_describe(kith_type type)
@@ -16,9 +25,42 @@ const kith_type_traits *kith_type_describe(kith_type type)
     return (size_t)type < sizeof types / sizeof *types ? &types[type] : NULL;
 }
 
+bool kith_type_find(const char *name, kith_type *type)
+{
+    for (*type = 0; kith_type_describe(*type); ++*type)
+        if (strcmp(name, types[*type].name) == 0)
+            return true;
+    return false;
+}
+
 kith_type kith_type_wider(kith_type a, kith_type b)
 {
-    return types[a].n_digits > types[b].n_digits ? a : b;
+    if (a == b || types[a].holds >> b & 1)
+        return a;
+    if (types[b].holds >> a & 1)
+        return b;
+    return types[a].is_float ? KITH_FLOAT32 : KITH_FLOAT16;
+}
+
+uint16_t kith_round_to_16_bits(double value, int n_fraction_bits)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    const int bias = (1 << (14 - n_fraction_bits)) - 1;
+    const uint64_t sign = bits >> 63 << 15, infinity = (uint64_t)(2 * bias + 1) << n_fraction_bits;
+    if (isnan(value))
+        return (uint16_t)(sign | infinity | 1U << (n_fraction_bits - 1));
+    const int exponent = (int)(bits >> 52 & 0x7ff) - 1023 + bias;
+    const int n_dropped = 52 - n_fraction_bits + (exponent < 1 ? 1 - exponent : 0);
+    if (n_dropped > 53)
+        return (uint16_t)sign;
+    const uint64_t digits = (bits & (UINT64_MAX >> 12)) | (uint64_t)1 << 52;
+    const uint64_t rounded =
+        (digits + ((uint64_t)1 << (n_dropped - 1)) - 1 + (digits >> n_dropped & 1)) >> n_dropped;
+    /* The leading digit, and any carry, add to the exponent. */
+    const uint64_t size =
+        ((uint64_t)(exponent < 1 ? 0 : exponent - 1) << n_fraction_bits) + rounded;
+    return (uint16_t)(sign | (size < infinity ? size : infinity));
 }
 
 double kith_matrix_value(const kith_matrix *matrix, size_t row, size_t column)
@@ -48,12 +90,13 @@ size_t kith_matrix_count_sparse(const kith_matrix *matrix, size_t row)
 kith_matrix kith_matrix_allocate(const kith_matrix *shape, size_t n_rows, bool is_sparse,
                                  size_t n_values, kith_arena *arena)
 {
-    kith_matrix matrix = kith_matrix_dense(NULL, shape->type, n_rows, shape->n_columns);
+    const kith_type type = is_sparse && shape->type == KITH_BIT ? KITH_UINT8 : shape->type;
+    kith_matrix matrix = kith_matrix_dense(NULL, type, n_rows, shape->n_columns);
     if (!is_sparse) {
         matrix.values = kith_arena_take(arena, n_rows, matrix.stride_bytes);
         return matrix;
     }
-    matrix.values = kith_arena_take(arena, n_values, kith_type_size(shape->type));
+    matrix.values = kith_arena_take(arena, n_values, kith_type_size(type));
     matrix.row_starts = kith_arena_zeroed(arena, n_rows + 1, sizeof(int64_t));
     matrix.columns = kith_arena_take(arena, n_values, sizeof(int32_t));
     return matrix;
@@ -61,7 +104,7 @@ kith_matrix kith_matrix_allocate(const kith_matrix *shape, size_t n_rows, bool i
 
 static void put_dense(kith_stored_row from, const kith_matrix *target, void *values)
 {
-    size_t n_bytes = target->n_columns * kith_type_size(target->type);
+    size_t n_bytes = kith_row_bytes(target->type, target->n_columns);
     if (from.n == target->n_columns && from.type == target->type) {
         memcpy(values, from.values, n_bytes);
         return;
@@ -116,6 +159,9 @@ kith_status kith_matrix_check_form(const kith_matrix *matrix, const char *noun, 
         return kith_fail(error, KITH_ERR_ARGUMENT, "each %s has %zu columns: it needs 1 to %d",
                          noun, matrix->n_columns, INT32_MAX);
     const int64_t *starts = matrix->row_starts;
+    if (starts && matrix->type == KITH_BIT)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix has bits, which cannot be sparse",
+                         noun);
     for (size_t row = 0; starts && row < matrix->n_rows; row++)
         if (starts[row] < 0 || starts[row + 1] < starts[row])
             return kith_fail(error, KITH_ERR_ARGUMENT, "sparse %s %zu ends before it starts", noun,
@@ -135,9 +181,10 @@ kith_status kith_matrix_check_form(const kith_matrix *matrix, const char *noun, 
                     first_row + row, (int)matrix->columns[i], matrix->n_columns - 1);
 
     const size_t size = kith_type_size(matrix->type), stride = kith_matrix_stride(matrix);
-    if (stride < matrix->n_columns * size)
+    const size_t row_bytes = kith_row_bytes(matrix->type, matrix->n_columns);
+    if (stride < row_bytes)
         return kith_fail(error, KITH_ERR_ARGUMENT, "the stride is %zu bytes, but a %s takes %zu",
-                         stride, noun, matrix->n_columns * size);
+                         stride, noun, row_bytes);
     if (((uintptr_t)matrix->values | stride) % size != 0)
         return kith_fail(error, KITH_ERR_ARGUMENT, "each %s must be aligned to %zu bytes", noun,
                          size);

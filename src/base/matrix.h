@@ -10,50 +10,80 @@
 #include <kith/core.h>
 
 typedef struct {
-    int n_digits; /* binary; it holds every value of a type that has fewer */
+    const char *name; /* as NumPy has it, and "bool" for bits */
     bool is_float;
+    unsigned holds; /* a bit for each other type whose every value it holds */
 } kith_type_traits;
 
 /* NULL for what is no kith_type. */
 const kith_type_traits *kith_type_describe(kith_type type);
 
-/* The one that holds every value of both. */
+/* False if no type has that name. */
+bool kith_type_find(const char *name, kith_type *type);
+
+/* The narrowest that holds every value of both. */
 kith_type kith_type_wider(kith_type a, kith_type b);
+
+static inline float kith_float_from_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline float kith_float16_to_float(uint16_t bits)
+{
+    const uint32_t size = bits & 0x7fffU;
+    const uint32_t rebias = (size >= 0x7c00 ? 255U - 31 : 127U - 15) << 23;
+    const float value =
+        size < 0x400 ? (float)size * 0x1p-24F : kith_float_from_bits((size << 13) + rebias);
+    return bits >> 15 ? -value : value;
+}
+
+/* The bits of the nearest 16-bit float that has so many after the point; ties go to the even. */
+uint16_t kith_round_to_16_bits(double value, int n_fraction_bits);
 
 static inline double kith_value_get(const void *values, kith_type type, size_t i)
 {
-    switch (type) {
-    case KITH_FLOAT64:
+    if (type == KITH_FLOAT64)
         return ((const double *)values)[i];
-    case KITH_FLOAT32:
+    if (type == KITH_FLOAT32)
         return ((const float *)values)[i];
-    case KITH_UINT8:
+    if (type == KITH_UINT8)
         return ((const uint8_t *)values)[i];
-    }
-    __builtin_unreachable();
+    if (type == KITH_FLOAT16)
+        return kith_float16_to_float(((const uint16_t *)values)[i]);
+    if (type == KITH_BFLOAT16)
+        return kith_float_from_bits((uint32_t)((const uint16_t *)values)[i] << 16);
+    if (type == KITH_INT8)
+        return ((const int8_t *)values)[i];
+    return ((const uint8_t *)values)[i / 8] >> (7 - i % 8) & 1;
 }
 
-/* `type` must hold the value exactly. */
+/* A float type takes its nearest value, which may be infinity. The others must hold the value
+ * exactly. Setting a bit keeps the rest of its byte. */
 static inline void kith_value_set(void *values, kith_type type, size_t i, double value)
 {
-    switch (type) {
-    case KITH_FLOAT64:
+    uint8_t *bytes = values;
+    if (type == KITH_FLOAT64)
         ((double *)values)[i] = value;
-        break;
-    case KITH_FLOAT32:
+    else if (type == KITH_FLOAT32)
         ((float *)values)[i] = (float)value;
-        break;
-    case KITH_UINT8:
-        ((uint8_t *)values)[i] = (uint8_t)value;
-        break;
-    }
+    else if (type == KITH_UINT8)
+        bytes[i] = (uint8_t)value;
+    else if (type == KITH_INT8)
+        ((int8_t *)values)[i] = (int8_t)value;
+    else if (type == KITH_BIT)
+        bytes[i / 8] = (uint8_t)((bytes[i / 8] & ~(0x80 >> i % 8)) | (value != 0) << (7 - i % 8));
+    else
+        ((uint16_t *)values)[i] = kith_round_to_16_bits(value, type == KITH_FLOAT16 ? 10 : 7);
 }
 
 /* Rows without gaps, with the stride filled in. */
 static inline kith_matrix kith_matrix_dense(const void *values, kith_type type, size_t n_rows,
                                             size_t n_columns)
 {
-    return (kith_matrix){values, type, n_rows, n_columns, n_columns * kith_type_size(type),
+    return (kith_matrix){values, type, n_rows, n_columns, kith_row_bytes(type, n_columns),
                          NULL,   NULL};
 }
 
@@ -65,7 +95,7 @@ static inline bool kith_matrix_is_sparse(const kith_matrix *matrix)
 static inline size_t kith_matrix_stride(const kith_matrix *matrix)
 {
     return matrix->stride_bytes ? matrix->stride_bytes
-                                : matrix->n_columns * kith_type_size(matrix->type);
+                                : kith_row_bytes(matrix->type, matrix->n_columns);
 }
 
 static inline const void *kith_matrix_row(const kith_matrix *matrix, size_t row)

@@ -66,6 +66,7 @@ static kith_status search_batch(kith_batches *self, const kith_index_info *index
         .first_query = self->first,
         .are_own = self->are_own,
         .radius = self->radius,
+        .is_capped = self->is_capped,
         .radii = self->radii ? self->radii + self->first : NULL,
         .filter = self->filter,
         .run = {run->n_threads, run->progress ? report_progress : NULL, self}};

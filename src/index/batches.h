@@ -21,13 +21,14 @@ typedef struct {
     bool are_moved; /* but from other places than they have in the index */
     size_t k;       /* 0 to go by the radius */
     double radius;
+    bool is_capped;         /* with a k, no neighbour is beyond the radius either */
     const double *radii;    /* if not NULL, one for each query in its place */
     kith_row_filter filter; /* for all of the queries */
     size_t memory_bytes;    /* that the index was given, or 0; SIZE_MAX for one batch of all */
     kith_job *job;          /* is advanced by one for each query */
 
-    /* The present batch. A list is short of k where fewer rows pass the filter, and only then, or
-     * by radius, are there `starts`. Errors count rows among all of the queries. */
+    /* The present batch. A list is short of k where fewer rows pass the filter and the cap, and
+     * only then, or by radius, are there `starts`. Errors count rows among all of the queries. */
     size_t first;
     kith_neighbours lists;
 

@@ -25,7 +25,7 @@ static bool inspect(void *context, size_t first, size_t end, kith_arena *scratch
     (void)scratch;
     value_check *self = context;
     const kith_matrix *matrix = self->matrix;
-    bool is_packed = matrix->stride_bytes == matrix->n_columns * kith_type_size(matrix->type);
+    bool is_packed = matrix->stride_bytes == kith_row_bytes(matrix->type, matrix->n_columns);
     size_t n_together = is_packed ? end - first : 1;
     for (size_t row = first; row < end; row += n_together)
         if (!self->kernels->in_range(kith_matrix_row(matrix, row), matrix->type,

@@ -46,7 +46,7 @@ static bool have_equal_bytes(const kith_matrix *rows, size_t a, size_t b)
     const kith_stored_row x = kith_matrix_stored(rows, a), y = kith_matrix_stored(rows, b);
     if (x.n != y.n || x.n == 0)
         return x.n == y.n;
-    return memcmp(x.values, y.values, x.n * kith_type_size(x.type)) == 0 &&
+    return memcmp(x.values, y.values, kith_row_bytes(x.type, x.n)) == 0 &&
            (!x.columns || memcmp(x.columns, y.columns, x.n * sizeof *x.columns) == 0);
 }
 
@@ -55,7 +55,7 @@ static uint64_t hash_bytes(const kith_matrix *rows, size_t row)
     const kith_stored_row x = kith_matrix_stored(rows, row);
     if (x.n == 0)
         return 0;
-    const uint64_t hash = kith_hash(x.values, x.n * kith_type_size(x.type), 0);
+    const uint64_t hash = kith_hash(x.values, kith_row_bytes(x.type, x.n), 0);
     return x.columns ? kith_hash(x.columns, x.n * sizeof *x.columns, hash) : hash;
 }
 
@@ -124,8 +124,9 @@ static bool have_equal_values(const kith_matrix *rows, size_t a, size_t b)
 
 static uint64_t hash_values(const kith_matrix *rows, size_t row)
 {
-    /* Dense integers can be written in only one way. */
-    if (!kith_matrix_is_sparse(rows) && !kith_type_describe(rows->type)->is_float)
+    /* Dense integers can be written in only one way, unless bits pad them. */
+    const bool has_padding = rows->type == KITH_BIT && rows->n_columns % 8;
+    if (!kith_matrix_is_sparse(rows) && !kith_type_describe(rows->type)->is_float && !has_padding)
         return hash_bytes(rows, row);
     nonzero_cursor cursor = {.stored = kith_matrix_stored(rows, row)};
     uint64_t hash = 0;

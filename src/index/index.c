@@ -100,7 +100,7 @@ static size_t index_bytes(const kith_distance *dist, const kith_matrix *rows)
 size_t kith_index_row_bytes(const kith_distance *dist, const kith_matrix *rows)
 {
     return index_bytes(dist, rows) +
-           (dist->is_sparse ? 0 : 2 * rows->n_columns * kith_type_size(rows->type));
+           (dist->is_sparse ? 0 : 2 * kith_row_bytes(rows->type, rows->n_columns));
 }
 
 /* Borrowed rows whose index would not fit in memory are kept as a plain scan, which needs none, and

@@ -86,6 +86,8 @@ typedef struct {
     size_t first_query;         /* the number that the filter and errors give the first of them */
     bool are_own;               /* query i is row i of the index, and no neighbour of itself */
     double radius;
+    bool is_capped; /* with a k, no neighbour is beyond the radius either */
+    bool is_padded; /* short lists keep k entries: rows of -1 at infinity */
     /* If not 0, lists within the radius that outgrow this between them are KITH_ERR_MEMORY. */
     size_t most_neighbours;
     const double *radii; /* if not NULL, one for each of these queries in its place */
@@ -97,7 +99,8 @@ typedef struct {
 /* The one search, under the public functions and the batch iterator.
  *
  * Goes by lists->k, into the caller's arrays; or if that is 0, by the radius, into new ones. If the
- * filter leaves any query fewer than k rows, the lists are closed up and given `starts`. */
+ * filter or the cap leaves any query fewer than k rows, the lists are padded, or else closed up and
+ * given `starts`. */
 kith_status kith_search(const kith_index *index, const kith_search_request *request,
                         kith_neighbours *lists, kith_error *error);
 

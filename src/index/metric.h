@@ -8,6 +8,9 @@ typedef struct {
     const char *name;
     bool takes_p, takes_weights, takes_categories;
     bool is_categorical;      /* every column is compared for equality, so scaling does nothing */
+    bool is_binary;           /* all that counts is whether a value is 0, so scaling does nothing */
+    bool is_signed;           /* distances may be negative, and a row need not be its own nearest */
+    bool is_squared;          /* it grows with the square of a Euclidean distance */
     bool is_angular;          /* it is half the squared distance between rows of length 1 */
     bool is_on_sphere;        /* the columns are latitude and longitude */
     bool ignores_magnitude;   /* no value is too large to be measured sensibly */

@@ -17,11 +17,13 @@ kith_topk kith_topk_within(double radius)
     return (kith_topk){.limit = {radius, INT64_MAX}};
 }
 
-/* Non-negative doubles order as their bits do, so one wide comparison orders two neighbours. */
+/* Doubles order as their bits do, once those of a negative one are flipped. So one wide comparison
+ * orders two neighbours. */
 static __uint128_t rank_of(kith_neighbour neighbour)
 {
     uint64_t bits;
     memcpy(&bits, &neighbour.distance, sizeof bits);
+    bits ^= -(bits >> 63) | (uint64_t)1 << 63;
     return (__uint128_t)bits << 64 | (uint64_t)neighbour.row;
 }
 
@@ -93,7 +95,7 @@ void kith_topk_append(kith_topk *topk, kith_neighbour neighbour)
 {
     if (topk->n == topk->capacity && !grow(topk)) {
         topk->out_of_memory = true;
-        topk->limit = (kith_neighbour){0, -1}; /* so that nothing more comes */
+        topk->limit = (kith_neighbour){-INFINITY, -1}; /* so that nothing more comes */
         return;
     }
     topk->items[topk->n++] = neighbour;

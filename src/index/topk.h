@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 typedef struct {
-    double distance; /* not NaN, nor negative */
+    double distance; /* not NaN, nor -0 */
     int64_t row;
 } kith_neighbour;
 

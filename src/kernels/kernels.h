@@ -6,9 +6,7 @@
 #ifndef KITH_KERNELS_KERNELS_H
 #define KITH_KERNELS_KERNELS_H
 
-#include <kith/core.h>
-
-#include <string.h>
+#include "base/matrix.h"
 
 /* ---- Exact distances: the same bits from every table ---- */
 
@@ -77,13 +75,6 @@ typedef struct {
      * padding row, which then passes no test. */
     float size;
 } kith_code_header;
-
-static inline float kith_float_from_bits(uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 static inline float kith_header_error_bound(kith_code_header header)
 {
@@ -197,6 +188,8 @@ typedef struct {
 typedef struct {
     /* The norm of each weighted difference. */
     void (*distances)(const kith_pairs *pairs, kith_norm norm, double *distances);
+    /* The 2-norm's sum, before its root. */
+    void (*squared_distances)(const kith_pairs *pairs, double *squares);
     /* The dot product of the query, as it is, with each weighted row, and that row's square.
      * The query may be NULL, for the squares alone. */
     void (*dots)(const kith_pairs *pairs, double *dots, double *squares);
@@ -237,7 +230,7 @@ typedef struct {
     size_t (*take_lowest)(kith_shortlist *shortlist, size_t n_wanted, float ceiling,
                           uint32_t *taken);
     /* Writes the indexes of those of n values, at most KITH_MAX_PICKS, that are at most `limit`,
-     * and counts them. NaN is not. With `lowest_first`, for values >= 0, a few come out in nearly
+     * and counts them. NaN is not. With `lowest_first`, a few come out in nearly
      * that order. */
     size_t (*pick)(const double *values, size_t n, double limit, bool lowest_first,
                    uint32_t *picks);

@@ -7,6 +7,7 @@
 #if defined(__x86_64__)
 #define ISA_NAMES "avx512vnni, avx2 or portable"
 
+/* Every CPU that has these two also has F16C. */
 static bool has_avx2(void)
 {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");

@@ -35,13 +35,14 @@ kith_status kith_scale_resolve(kith_fitting *fitting, kith_scale *scale, kith_er
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "%s measures angles, which cannot take %s scaling", metric->name,
                          kith_scale_name(*scale));
-    if (metric->is_categorical)
+    if (metric->is_categorical || metric->is_binary)
         *scale = KITH_SCALE_NONE;
     if (*scale != KITH_SCALE_AUTO)
         return KITH_OK;
     KITH_TRY(kith_fitting_measure(fitting, error));
     bool is_left_alone =
-        metric->is_angular || metric->is_on_sphere || kith_matrix_is_sparse(&rows->matrix) ||
+        metric->is_angular || metric->is_signed || metric->is_on_sphere ||
+        kith_matrix_is_sparse(&rows->matrix) ||
         (!rows->is_category && ranges_are_alike(fitting->stats, rows->matrix.n_columns));
     *scale = is_left_alone ? KITH_SCALE_NONE : KITH_SCALE_STANDARD;
     return KITH_OK;

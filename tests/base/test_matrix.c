@@ -68,6 +68,45 @@ static void the_wider_type_holds_both(void **state)
     (void)state;
     assert_int_equal(kith_type_wider(KITH_UINT8, KITH_FLOAT32), KITH_FLOAT32);
     assert_int_equal(kith_type_wider(KITH_FLOAT64, KITH_FLOAT32), KITH_FLOAT64);
+    assert_int_equal(kith_type_wider(KITH_INT8, KITH_UINT8), KITH_FLOAT16);
+    assert_int_equal(kith_type_wider(KITH_INT8, KITH_BFLOAT16), KITH_BFLOAT16);
+    assert_int_equal(kith_type_wider(KITH_FLOAT16, KITH_BFLOAT16), KITH_FLOAT32);
+    assert_int_equal(kith_type_wider(KITH_BIT, KITH_INT8), KITH_INT8);
+}
+
+static uint16_t rounded(kith_type type, double value)
+{
+    uint16_t bits = 0;
+    kith_value_set(&bits, type, 0, value);
+    return bits;
+}
+
+static void check_rounding(kith_type type, uint16_t infinity, double overflowing)
+{
+    for (uint16_t low = 0, high = 1; low < infinity; low++, high++) {
+        const double value = kith_value_get(&low, type, 0);
+        const double middle = (value + fmin(kith_value_get(&high, type, 0), overflowing)) / 2;
+        assert_int_equal(rounded(type, value), low);
+        assert_int_equal(rounded(type, -value), low | 0x8000);
+        assert_int_equal(rounded(type, nextafter(middle, 0)), low);
+        assert_int_equal(rounded(type, middle), low % 2 ? high : low);
+        assert_int_equal(rounded(type, nextafter(middle, INFINITY)), high);
+    }
+    assert_int_equal(rounded(type, 1e300), infinity);
+    assert_int_equal(rounded(type, 1e-310), 0);
+    assert_true(isnan(kith_value_get((uint16_t[]){rounded(type, NAN)}, type, 0)));
+}
+
+static void small_floats_round_once_to_the_nearest(void **state)
+{
+    (void)state;
+    const uint16_t bits[] = {0xc100, 1, 0x7bff};
+    assert_true(kith_value_get(bits, KITH_FLOAT16, 0) == -2.5);
+    assert_true(kith_value_get(bits, KITH_FLOAT16, 1) == 0x1p-24);
+    assert_true(kith_value_get(bits, KITH_FLOAT16, 2) == 65504);
+    assert_true(kith_value_get(bits, KITH_BFLOAT16, 0) == -8);
+    check_rounding(KITH_FLOAT16, 0x7c00, 0x1p16);
+    check_rounding(KITH_BFLOAT16, 0x7f80, 0x1p128);
 }
 
 int main(void)
@@ -77,6 +116,7 @@ int main(void)
         cmocka_unit_test(a_row_can_change_its_type_and_form),
         cmocka_unit_test(a_matrix_that_cannot_be_read_is_refused),
         cmocka_unit_test(the_wider_type_holds_both),
+        cmocka_unit_test(small_floats_round_once_to_the_nearest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

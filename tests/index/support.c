@@ -1,6 +1,7 @@
 #include "index/support.h"
 
 #include "base/memory.h"
+#include "index/metric.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,17 +39,30 @@ static double draw(data_shape shape, uint64_t seed, size_t row, size_t column, k
     }
 }
 
+/* Into the range of the integer types. */
+static double fit_type(data_shape shape, kith_type type, double value)
+{
+    if (type == KITH_BIT)
+        return shape == GRID ? value >= 2 : value > 0;
+    if (type == KITH_FLOAT16)
+        return fmin(fmax(value, -6e4), 6e4);
+    if (shape == GRID || kith_type_describe(type)->is_float)
+        return value;
+    return floor(fmin(fmax(128 + 40 * value, 0), 255)) - (type == KITH_INT8 ? 128 : 0);
+}
+
 kith_matrix make_matrix(data_shape shape, kith_type type, size_t n_rows, size_t n_columns,
                         uint64_t seed)
 {
-    void *values = kith_allocate(n_rows * n_columns, kith_type_size(type));
+    const size_t row_bytes = kith_row_bytes(type, n_columns);
+    char *values = kith_allocate(n_rows, row_bytes);
     assert_non_null(values);
     kith_random random = {seed};
-    for (size_t i = 0; i < n_rows * n_columns; i++) {
-        double value = draw(shape, seed, i / n_columns, i % n_columns, &random);
-        if (type == KITH_UINT8 && shape != GRID)
-            value = fmin(fmax(128 + 40 * value, 0), 255);
-        kith_value_set(values, type, i, value);
+    for (size_t row = 0; row < n_rows; row++) {
+        values[(row + 1) * row_bytes - 1] = (char)row; /* what pads bits must not count */
+        for (size_t j = 0; j < n_columns; j++)
+            kith_value_set(values + row * row_bytes, type, j,
+                           fit_type(shape, type, draw(shape, seed, row, j, &random)));
     }
     return (kith_matrix){.values = values, .type = type, .n_rows = n_rows, .n_columns = n_columns};
 }
@@ -66,8 +80,13 @@ kith_matrix make_sparse(const kith_matrix *dense)
     const size_t room = n_values + n_values % 2; /* keeps the values aligned */
     int64_t *starts = calloc(dense->n_rows + 1 + 2 * room, sizeof *starts);
     int32_t *columns = (int32_t *)(starts + dense->n_rows + 1);
-    kith_matrix sparse = {columns + room, dense->type, dense->n_rows, dense->n_columns, 0,
-                          starts,         columns};
+    kith_matrix sparse = {columns + room,
+                          dense->type == KITH_BIT ? KITH_UINT8 : dense->type,
+                          dense->n_rows,
+                          dense->n_columns,
+                          0,
+                          starts,
+                          columns};
     for (size_t row = 0; row < dense->n_rows; row++)
         kith_matrix_put_row(dense, row, &sparse, row);
     return sparse;
@@ -81,9 +100,10 @@ kith_space make_space(uint64_t seed, size_t n_columns, double *weights, bool *is
         is_category[j] = kith_random_below(&random, 3) == 0;
     }
     kith_space space = {.metric = seed % KITH_N_METRICS, .p = 0.5 + (double)(seed % 4)};
-    size_t form = space.metric == KITH_HAVERSINE ? 0 : kith_random_below(&random, 3);
+    const kith_metric_properties *traits = kith_metric_traits(space.metric);
+    size_t form = traits->takes_weights ? kith_random_below(&random, 3) : 0;
     space.weights = form > 0 ? weights : NULL;
-    space.is_category = form > 1 && space.metric != KITH_COSINE ? is_category : NULL;
+    space.is_category = form > 1 && traits->takes_categories ? is_category : NULL;
     return space;
 }
 

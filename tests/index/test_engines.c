@@ -71,9 +71,10 @@ static void random_problems_have_one_answer(void **state)
         size_t n_rows = 1 + kith_random_below(&random, seed % 3 || is_slow ? 300 : 4000);
         size_t k = 1 + kith_random_below(&random, seed % 5 ? kith_min(n_rows, 12) : n_rows);
 
-        problem self = pose(seed / KITH_N_METRICS % N_SHAPES, kith_random_below(&random, 3), n_rows,
-                            1 + kith_random_below(&random, 15),
-                            space.metric == KITH_HAVERSINE ? 2 : n_columns, space, k, seed);
+        problem self =
+            pose(seed / KITH_N_METRICS % N_SHAPES, kith_random_below(&random, KITH_BIT + 1), n_rows,
+                 1 + kith_random_below(&random, 15), space.metric == KITH_HAVERSINE ? 2 : n_columns,
+                 space, k, seed);
         for (size_t isa = 0; isa < kith_n_isas; isa++)
             for (kith_algorithm algorithm = 0; algorithm < KITH_N_ALGORITHMS; algorithm++) {
                 kith_index *index = must_index(
@@ -110,7 +111,7 @@ static void the_8_bit_filter_prunes(void **state)
     (void)state;
     const kith_metric metrics[] = {KITH_EUCLIDEAN, KITH_COSINE, KITH_MANHATTAN};
     for (size_t i = 0; i < 3; i++)
-        for (kith_type type = KITH_FLOAT64; type <= KITH_UINT8; type++)
+        for (kith_type type = KITH_FLOAT64; type <= KITH_INT8; type++)
             check_prunes(KITH_AUTO, "8-bit filter",
                          pose(BELL, type, 2501, 25, 21, (kith_space){.metric = metrics[i]}, 5, i));
     /* Enough queries to be put in order, and a k that is too large to be kept sorted. */

@@ -1,4 +1,5 @@
 /* The plain scan against the definitions, written out in scalar C, and against known values. */
+#include "index/metric.h"
 #include "index/support.h"
 #include "kernels/kernels.h"
 
@@ -14,20 +15,25 @@ static double define(const kith_space *space, const double *q, const double *x, 
     double xx[KITH_LANES] = {0};
     double totals[KITH_LANES] = {0};
     double largest = 0;
+    size_t n_in_one = 0, n_in_either = 0;
     for (size_t j = 0; j < n; j++) {
         double w = space->weights ? space->weights[j] : 1;
         bool is_category =
             space->metric == KITH_HAMMING || (space->is_category && space->is_category[j]);
         double d = is_category ? (q[j] != x[j]) * w : fabs((q[j] - x[j]) * w);
-        double term = space->metric == KITH_EUCLIDEAN   ? (is_category ? 2 : 1) * (d * d)
+        double term = kith_metric_traits(space->metric)->squares_differences
+                          ? (is_category ? 2 : 1) * (d * d)
                       : space->metric == KITH_MINKOWSKI ? pow(d, space->p)
-                      : space->metric == KITH_COSINE    ? (q[j] * w) * (x[j] * w)
-                                                        : d;
+                      : space->metric == KITH_COSINE || space->metric == KITH_INNER_PRODUCT
+                          ? (q[j] * w) * (x[j] * w)
+                          : d;
         sums[j % KITH_LANES] += term;
         qq[j % KITH_LANES] += (q[j] * w) * (q[j] * w);
         xx[j % KITH_LANES] += (x[j] * w) * (x[j] * w);
         totals[j % KITH_LANES] += w;
         largest = fmax(largest, d);
+        n_in_one += (q[j] != 0) != (x[j] != 0);
+        n_in_either += q[j] != 0 || x[j] != 0;
     }
     double sum = kith_lanes_sum(sums);
     double lengths = sqrt(kith_lanes_sum(qq) * kith_lanes_sum(xx));
@@ -40,6 +46,10 @@ static double define(const kith_space *space, const double *q, const double *x, 
         return pow(sum, 1 / space->p);
     case KITH_COSINE:
         return lengths > 0 ? fmin(fmax(1 - sum / lengths, 0), 2) : 1;
+    case KITH_INNER_PRODUCT:
+        return -sum;
+    case KITH_JACCARD:
+        return n_in_either ? (double)n_in_one / (double)n_in_either : 0;
     case KITH_HAMMING:
         return sum / kith_lanes_sum(totals);
     default:
@@ -68,6 +78,13 @@ static void check_definition(const char *isa, const kith_space *space, kith_type
     free_matrix(&query);
 }
 
+/* Plain, with weights, and with categories too. */
+static int count_forms(kith_metric metric)
+{
+    const kith_metric_properties *traits = kith_metric_traits(metric);
+    return !traits->is_on_sphere + traits->takes_weights + traits->takes_categories;
+}
+
 static void every_instruction_set_computes_the_definition(void **state)
 {
     (void)state;
@@ -78,12 +95,12 @@ static void every_instruction_set_computes_the_definition(void **state)
         is_category[j] = j % 3 == 1;
     }
     for (size_t isa = 0; isa < kith_n_isas; isa++)
-        for (kith_metric metric = 0; metric < KITH_HAVERSINE; metric++)
-            for (int form = 0; form < (metric == KITH_COSINE ? 2 : 3); form++)
+        for (kith_metric metric = 0; metric < KITH_N_METRICS; metric++)
+            for (int form = 0; form < count_forms(metric); form++)
                 for (size_t n = 1; n <= MAX_COLUMNS; n++) {
                     kith_space space = {metric, 2.5, form > 0 ? weights : NULL,
                                         form > 1 ? is_category : NULL, false};
-                    for (kith_type type = KITH_FLOAT64; type <= KITH_UINT8; type++)
+                    for (kith_type type = KITH_FLOAT64; type <= KITH_BIT; type++)
                         check_definition(kith_isas[isa].name, &space, type, n);
                 }
 }

@@ -21,7 +21,8 @@ typedef struct {
 static bool can_serve(const kith_distance *dist)
 {
     const kith_metric_properties *traits = &dist->metric->traits;
-    return !dist->is_sparse && !traits->is_angular && !traits->is_categorical;
+    return !dist->is_sparse &&
+           (traits->is_on_sphere || (dist->metric->reach && !traits->is_angular));
 }
 
 static const void *point_at(const kith_segment *segment, size_t position)

@@ -20,7 +20,7 @@ void kith_scan_points(const kith_segment *segment, size_t first, size_t end, con
 {
     size_t n_values =
         batch->dist->is_sparse ? segment->longest_row + 1 : segment->storage.n_columns;
-    size_t row_bytes = n_values * kith_type_size(segment->storage.type);
+    size_t row_bytes = kith_row_bytes(segment->storage.type, n_values);
     size_t run_rows = kith_min(kith_round_up(RUN_BYTES / row_bytes + 1, 4), KITH_MAX_PICKS);
     for (; first < end; first += run_rows)
         for (size_t i = 0; i < n_ids; i++)

@@ -119,6 +119,7 @@ double kith_cosine_inverse_length(const kith_distance *dist, const kith_matrix *
 const kith_metric_class kith_cosine = {
     .traits = {.name = "cosine",
                .takes_weights = true,
+               .is_squared = true,
                .is_angular = true,
                .ignores_magnitude = true,
                .survives_projection = true},

@@ -11,10 +11,11 @@
 const uint32_t kith_consecutive[] = {FROM_64(0), FROM_64(64), FROM_64(128), FROM_64(192)};
 
 static const kith_metric_class *const metrics[KITH_N_METRICS] = {
-    [KITH_EUCLIDEAN] = &kith_euclidean, [KITH_MANHATTAN] = &kith_manhattan,
-    [KITH_CHEBYSHEV] = &kith_chebyshev, [KITH_MINKOWSKI] = &kith_minkowski,
-    [KITH_COSINE] = &kith_cosine,       [KITH_HAMMING] = &kith_hamming,
-    [KITH_HAVERSINE] = &kith_haversine,
+    [KITH_EUCLIDEAN] = &kith_euclidean,     [KITH_MANHATTAN] = &kith_manhattan,
+    [KITH_CHEBYSHEV] = &kith_chebyshev,     [KITH_MINKOWSKI] = &kith_minkowski,
+    [KITH_COSINE] = &kith_cosine,           [KITH_HAMMING] = &kith_hamming,
+    [KITH_HAVERSINE] = &kith_haversine,     [KITH_INNER_PRODUCT] = &kith_inner_product,
+    [KITH_SQEUCLIDEAN] = &kith_sqeuclidean, [KITH_JACCARD] = &kith_jaccard,
 };
 
 const char *kith_metric_name(kith_metric metric)

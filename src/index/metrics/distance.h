@@ -22,8 +22,9 @@ typedef struct {
     kith_metric_properties traits;
     /* Turns a point's raw values into what `measure` expects. May be NULL. */
     void (*prepare)(const kith_distance *dist, kith_prepared_query *query);
-    /* The distance to each picked row: infinite if it overflows, and never NaN. `distances` has
-     * room for KITH_MAX_PICKS, and `rows` has its stride filled in. */
+    /* The distance to each picked row: infinite if it overflows (negative, if the metric is
+     * signed), and never NaN. `distances` has room for KITH_MAX_PICKS, and `rows` has its stride
+     * filled in. */
     void (*measure)(const kith_distance *dist, const kith_prepared_query *query,
                     const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
                     double *distances);
@@ -36,7 +37,7 @@ typedef struct {
 } kith_metric_class;
 
 extern const kith_metric_class kith_euclidean, kith_manhattan, kith_chebyshev, kith_minkowski,
-    kith_cosine, kith_hamming, kith_haversine;
+    kith_cosine, kith_hamming, kith_haversine, kith_inner_product, kith_sqeuclidean, kith_jaccard;
 
 struct kith_distance {
     const kith_metric_class *metric;
@@ -69,6 +70,11 @@ double kith_distance_difference(const kith_distance *dist, size_t column, double
 
 /* Cosine's 1 / length of a weighted row, or infinity if that is not safely in range. */
 double kith_cosine_inverse_length(const kith_distance *dist, const kith_matrix *rows, size_t row);
+
+static inline double kith_jaccard_distance(size_t n_in_one, size_t n_in_either)
+{
+    return n_in_either ? (double)n_in_one / (double)n_in_either : 0;
+}
 
 /* Haversine's points as unit vectors. */
 enum { KITH_SPHERE_AXES = 3 };

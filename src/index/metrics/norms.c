@@ -1,4 +1,4 @@
-/* Euclidean, Manhattan, Chebyshev and Hamming: what the kernels compute directly. */
+/* Euclidean and its square, Manhattan, Chebyshev and Hamming: what the kernels compute directly. */
 #include "base/memory.h"
 #include "index/metrics/distance.h"
 
@@ -52,6 +52,14 @@ static void measure_euclidean(const kith_distance *dist, const kith_prepared_que
                 measure_tiny(dist, query->values, kith_matrix_row(rows, picks[i]), rows->type);
 }
 
+static void measure_squared(const kith_distance *dist, const kith_prepared_query *query,
+                            const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
+                            double *distances)
+{
+    kith_pairs pairs = {query->values, dist->weights, dist->mismatches, rows, picks, n_picks};
+    dist->kernels->squared_distances(&pairs, distances);
+}
+
 static void measure_hamming(const kith_distance *dist, const kith_prepared_query *query,
                             const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
                             double *distances)
@@ -68,6 +76,25 @@ static double reach_of_norm(const kith_distance *dist, double distance)
 {
     return distance * (1 + (double)(dist->n_columns + 8) * DBL_EPSILON) + DBL_MIN;
 }
+
+/* All the squares that underflow come to less than DBL_MIN. */
+static double reach_of_square(const kith_distance *dist, double distance)
+{
+    return reach_of_norm(dist, sqrt(distance + DBL_MIN));
+}
+
+const kith_metric_class kith_sqeuclidean = {
+    .traits = {.name = "sqeuclidean",
+               .takes_weights = true,
+               .takes_categories = true,
+               .is_squared = true,
+               .squares_differences = true,
+               .survives_projection = true},
+    .measure = measure_squared,
+    .reach = reach_of_square,
+    .norm = KITH_NORM_2,
+    .column_nanoseconds = 0.1,
+};
 
 const kith_metric_class kith_euclidean = {
     .traits = {.name = "euclidean",

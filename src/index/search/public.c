@@ -6,7 +6,7 @@
 
 typedef struct {
     kith_search_request request;
-    size_t n_candidates; /* the rows that every query can have as neighbours */
+    size_t n_candidates; /* the largest k; any other shortfall is padded */
     kith_arena memory;
 } checked_search;
 
@@ -15,24 +15,51 @@ static void close_search(checked_search *self)
     kith_arena_release(&self->memory);
 }
 
-static kith_status find_excluded(const kith_index *index, const int64_t *numbers, size_t n,
-                                 checked_search *self, kith_error *error)
+static kith_status find_excluded(const kith_index *index, const kith_search_options *options,
+                                 size_t n_queries, checked_search *self, kith_error *error)
 {
+    const int64_t *numbers = options->excluded, *starts = options->excluded_starts;
+    for (size_t query = 0; starts && query < n_queries; query++)
+        if (starts[query] < 0 || starts[query + 1] < starts[query])
+            return kith_fail(error, KITH_ERR_ARGUMENT,
+                             "the rows that query %zu excludes end before they start", query);
+    const size_t n = starts && n_queries ? (size_t)starts[n_queries] : n_queries;
     int64_t *rows = kith_arena_take(&self->memory, n, sizeof *rows);
     if (!rows)
-        return kith_error_from_status(KITH_ERR_MEMORY, "search for", n, "queries", error);
+        return kith_error_from_status(KITH_ERR_MEMORY, "exclude", n, "rows", error);
     const size_t n_numbers = index->n_rows + index->n_erased;
     bool excludes_one = false;
-    for (size_t i = 0; i < n; i++) {
-        if (numbers[i] < -1 || numbers[i] >= (int64_t)n_numbers)
-            return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "query %zu excludes row %" PRId64 ", but rows go from 0 to %zu", i,
-                             numbers[i], n_numbers - 1);
-        rows[i] = kith_index_find(index, numbers[i]);
-        excludes_one |= rows[i] >= 0 && !kith_index_is_removed(index, (size_t)rows[i]);
+    for (size_t query = 0; query < n_queries; query++) {
+        const size_t end = starts ? (size_t)starts[query + 1] : query + 1;
+        for (size_t i = starts ? (size_t)starts[query] : query; i < end; i++) {
+            if (numbers[i] < -1 || numbers[i] >= (int64_t)n_numbers)
+                return kith_fail(error, KITH_ERR_ARGUMENT,
+                                 "query %zu excludes row %" PRId64 ", but rows go from 0 to %zu",
+                                 query, numbers[i], n_numbers - 1);
+            rows[i] = kith_index_find(index, numbers[i]);
+            excludes_one |= rows[i] >= 0 && !kith_index_is_removed(index, (size_t)rows[i]);
+        }
     }
     self->request.filter.excluded = rows;
-    self->n_candidates -= excludes_one;
+    self->request.filter.excluded_starts = starts;
+    self->n_candidates -= excludes_one && !starts && self->request.queries;
+    return KITH_OK;
+}
+
+static kith_status find_allowed(const kith_index *index, const uint64_t *by_number,
+                                checked_search *self, kith_error *error)
+{
+    self->request.filter.allowed = by_number;
+    if (!by_number || index->n_erased == 0)
+        return KITH_OK;
+    uint64_t *by_row = kith_arena_zeroed(&self->memory, index->n_rows / 64 + 1, sizeof *by_row);
+    if (!by_row)
+        return kith_error_from_status(KITH_ERR_MEMORY, "filter", index->n_rows, "rows", error);
+    for (size_t row = 0; row < index->n_rows; row++)
+        by_row[row / 64] |=
+            (uint64_t)kith_bit_is_set(by_number, (size_t)kith_index_number(index, (int64_t)row))
+            << row % 64;
+    self->request.filter.allowed = by_row;
     return KITH_OK;
 }
 
@@ -41,13 +68,14 @@ static kith_status open_search(const kith_index *index, const kith_matrix *queri
                                kith_error *error)
 {
     options = options ? options : &(const kith_search_options){0};
-    self->request =
-        (kith_search_request){.queries = queries, .run = options->run, .stats = options->stats};
+    self->request = (kith_search_request){
+        .queries = queries, .is_padded = true, .run = options->run, .stats = options->stats};
     self->n_candidates = index->n_rows - index->n_removed;
-    if (queries && options->excluded)
-        return find_excluded(index, options->excluded, queries->n_rows, self, error);
     self->n_candidates -= !queries && self->n_candidates > 0;
-    return KITH_OK;
+    if (options->excluded)
+        KITH_TRY(
+            find_excluded(index, options, kith_index_count_queries(index, queries), self, error));
+    return find_allowed(index, options->allowed, self, error);
 }
 
 static kith_status search_by_number(const kith_index *index, const kith_search_request *request,
@@ -55,7 +83,8 @@ static kith_status search_by_number(const kith_index *index, const kith_search_r
 {
     KITH_TRY(kith_search(index, request, lists, error));
     for (size_t i = 0; index->n_erased && i < kith_neighbours_start(lists, lists->n_queries); i++)
-        lists->rows[i] = kith_index_number(index, lists->rows[i]);
+        if (lists->rows[i] >= 0)
+            lists->rows[i] = kith_index_number(index, lists->rows[i]);
     return KITH_OK;
 }
 

@@ -8,16 +8,19 @@ static const double least_overflowing = 1e150;
 
 static double radius_of(const kith_results *results, size_t query)
 {
+    if (results->neighbours.k > 0 && !results->is_capped)
+        return INFINITY;
     return results->radii ? results->radii[query] : results->radius;
 }
 
 kith_topk kith_results_start_list(kith_results *results, size_t query, kith_neighbour *items)
 {
-    if (results->neighbours.k > 0)
-        return kith_topk_nearest(results->neighbours.k, items);
     /* Within a larger radius, such a row may be a neighbour: it must be seen to be reported. */
-    double radius = radius_of(results, query);
-    kith_topk list = kith_topk_within(radius < least_overflowing ? radius : INFINITY);
+    const double radius = radius_of(results, query);
+    const double limit = radius < least_overflowing ? radius : INFINITY;
+    const size_t k = results->neighbours.k;
+    kith_topk list = k > 0 ? kith_topk_nearest(k, items) : kith_topk_within(limit);
+    list.limit.distance = limit;
     list.allowance = &results->allowance;
     return list;
 }
@@ -56,8 +59,12 @@ void kith_results_drop_list(kith_topk *topk)
 bool kith_results_open(kith_neighbours lists, const kith_search_request *request,
                        kith_results *results)
 {
-    *results =
-        (kith_results){lists, request->radius, request->radii, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *results = (kith_results){lists,
+                              request->radius,
+                              request->radii,
+                              .is_capped = request->is_capped,
+                              .is_padded = request->is_padded,
+                              .mutex = PTHREAD_MUTEX_INITIALIZER};
     results->allowance =
         request->most_neighbours ? (ptrdiff_t)request->most_neighbours : PTRDIFF_MAX;
     if (lists.k > 0)
@@ -90,24 +97,31 @@ static void write_list(const kith_neighbour *items, size_t n, size_t start,
     }
 }
 
+static void finish_list(kith_results *results, const kith_queued_query *entry, kith_topk *topk)
+{
+    kith_topk_finish(topk);
+    if (topk->n > 0 && (isinf(topk->items[0].distance) || isinf(topk->items[topk->n - 1].distance)))
+        note_overflow(results, entry, topk);
+    const double radius = radius_of(results, entry->number);
+    while (topk->n > 0 && topk->items[topk->n - 1].distance > radius)
+        topk->n--;
+}
+
 bool kith_results_deliver(kith_results *results, const kith_queued_query *entry, kith_topk *topk)
 {
-    const size_t query = entry->number;
-    if (topk->k > 0 || !results->has_later)
+    const size_t query = entry->number, k = topk->k;
+    if (!results->has_later)
+        finish_list(results, entry, topk);
+    else if (k > 0)
         kith_topk_finish(topk);
-    if (!results->has_later && topk->n > 0 && isinf(topk->items[topk->n - 1].distance))
-        note_overflow(results, entry, topk);
-    if (topk->k > 0) {
-        write_list(topk->items, topk->n, query * topk->k, &results->neighbours);
-        if (topk->n < topk->k) {
-            results->neighbours.rows[query * topk->k + topk->n] = -1;
-            results->has_short_list = !results->has_later;
-        }
+    if (k > 0) {
+        write_list(topk->items, topk->n, query * k, &results->neighbours);
+        for (size_t i = topk->n; i < k; i++)
+            write_list(&(kith_neighbour){INFINITY, -1}, 1, query * k + i, &results->neighbours);
+        if (topk->n < k && !results->has_later && !results->is_padded)
+            results->has_short_list = true;
         return true;
     }
-    while (!results->has_later && topk->n > 0 &&
-           topk->items[topk->n - 1].distance > radius_of(results, query))
-        topk->n--;
     results->neighbours.starts[query + 1] = (int64_t)topk->n;
     results->lists[query] = topk->items;
     topk->items = NULL;
@@ -181,13 +195,14 @@ static kith_status gather(const kith_neighbours *parts, size_t n_parts, size_t q
     for (size_t p = 0; p < n_parts; p++) {
         size_t end = kith_neighbours_start(&parts[p], query + 1);
         for (size_t i = kith_neighbours_start(&parts[p], query); i < end; i++) {
-            /* Adding 0 clears the sign of -0, whose bits would sort last. */
+            /* Adding 0 clears the sign of -0, whose bits would sort before those of 0. */
             kith_neighbour neighbour = {parts[p].distances[i] + 0.0, parts[p].rows[i]};
-            if (!(neighbour.distance >= 0) || neighbour.row < 0)
-                return kith_fail(error, KITH_ERR_ARGUMENT,
-                                 "part %zu gives query %zu row %" PRId64
-                                 " at distance %g: both must be at least 0",
-                                 p, query, neighbour.row, neighbour.distance);
+            if (isnan(neighbour.distance) || neighbour.row < 0)
+                return kith_fail(
+                    error, KITH_ERR_ARGUMENT,
+                    "part %zu gives query %zu row %" PRId64
+                    " at distance %g: a row must be at least 0, and a distance a number",
+                    p, query, neighbour.row, neighbour.distance);
             kith_topk_push(topk, neighbour);
         }
     }

@@ -330,7 +330,8 @@ static kith_matrix find_row(const kith_index *index, size_t row)
     return kith_matrix_slice(&segment->storage, kith_segment_storage_row(segment, position), 1);
 }
 
-/* Blames the larger of the pair's two values in the column where they differ most. */
+/* Blames the larger of the pair's two values in the column where they differ most, or for a dot
+ * product where their product is largest. */
 static kith_status report_overflow(const search_state *self, kith_error *error)
 {
     const kith_queued_query query = self->results.overflow;
@@ -342,7 +343,11 @@ static kith_status report_overflow(const search_state *self, kith_error *error)
     for (size_t j = 0; j < row.n_columns; j++) {
         double of_query = kith_matrix_value(query.matrix, query.matrix_row, j),
                of_row = kith_matrix_value(&row, 0, j);
-        double difference = kith_distance_difference(&self->index->dist, j, of_query, of_row);
+        const kith_distance *dist = &self->index->dist;
+        double difference =
+            dist->metric->traits.is_signed
+                ? sqrt(fabs(of_query)) * sqrt(fabs(of_row)) * kith_distance_weight(dist, j)
+                : kith_distance_difference(dist, j, of_query, of_row);
         if (difference <= largest)
             continue;
         largest = difference;
@@ -372,9 +377,10 @@ static kith_status check_files(const search_state *self, kith_error *error)
 kith_status kith_search(const kith_index *index, const kith_search_request *request,
                         kith_neighbours *lists, kith_error *error)
 {
-    if (lists->k == 0 && !(request->radius >= 0))
-        return kith_fail(error, KITH_ERR_ARGUMENT, "the radius is %g: it must be at least 0",
-                         request->radius);
+    const bool is_signed = index->dist.metric->traits.is_signed;
+    if ((lists->k == 0 || request->is_capped) && !(request->radius >= (is_signed ? -INFINITY : 0)))
+        return kith_fail(error, KITH_ERR_ARGUMENT, "the radius is %g: it must be %s",
+                         request->radius, is_signed ? "a number" : "at least 0");
     const size_t n_queries = kith_index_count_queries(index, request->queries);
     search_state self = {index, *request, n_queries, .n_parts = 1, .n_threads = 1};
     kith_job_start(&self.job, &request->run, n_queries);

@@ -37,6 +37,7 @@ typedef struct {
     const double *radii;         /* if not NULL, each query's own */
     kith_neighbour **lists;      /* in a radius search, each query's, until all lengths are known */
     atomic_ptrdiff_t allowance;  /* see kith_topk */
+    bool is_capped, is_padded;   /* as in the request */
     bool has_earlier, has_later; /* passes of the search */
     atomic_bool has_short_list;  /* of the last pass. Until closing, one ends with a row of -1. */
     pthread_mutex_t mutex;

@@ -1,4 +1,4 @@
-/* AVX2 with FMA: Haswell, Zen and later. */
+/* AVX2 with FMA and F16C: Haswell, Zen and later. */
 #define VECTOR_BYTES 32
 #define KERNELS      kith_kernels_avx2
 #include "kernels/generic/vector.h"
@@ -19,9 +19,16 @@ INLINE f64v f64_load(const void *row, kith_type type, size_t first, size_t n)
                         : _mm256_maskload_pd(from, _mm256_cvtepi32_epi64(mask));
     if (type == KITH_FLOAT32)
         return _mm256_cvtps_pd(is_whole ? _mm_loadu_ps(from) : _mm_maskload_ps(from, mask));
-    if (type != KITH_UINT8 || !is_whole)
+    if (type == KITH_BIT || !is_whole)
         return f64_load_plainly(row, type, first, n);
-    return _mm256_cvtepi32_pd(_mm_cvtepu8_epi32(_mm256_castsi256_si128((__m256i)repeat_4(from))));
+    if (type == KITH_FLOAT16)
+        return _mm256_cvtps_pd(_mm_cvtph_ps(_mm_loadl_epi64(from)));
+    if (type == KITH_BFLOAT16)
+        return _mm256_cvtps_pd(
+            (__m128)_mm_unpacklo_epi16(_mm_setzero_si128(), _mm_loadl_epi64(from)));
+    __m128i bytes = _mm256_castsi256_si128((__m256i)repeat_4(from));
+    return _mm256_cvtepi32_pd(type == KITH_INT8 ? _mm_cvtepi8_epi32(bytes)
+                                                : _mm_cvtepu8_epi32(bytes));
 }
 
 INLINE f64v f64_max(f64v a, f64v b)

@@ -16,11 +16,18 @@ INLINE f64v f64_load(const void *row, kith_type type, size_t first, size_t n)
         return _mm512_maskz_loadu_pd(mask, from);
     if (type == KITH_FLOAT32)
         return _mm512_cvtps_pd(_mm256_maskz_loadu_ps(mask, from));
-    if (type != KITH_UINT8)
+    if (type == KITH_BIT)
         return f64_load_plainly(row, type, first, n);
     bool is_whole = __builtin_constant_p(n) && n == F64_LANES;
+    if (kith_type_size(type) == sizeof(uint16_t)) {
+        __m128i halves = is_whole ? _mm_loadu_si128(from) : _mm_maskz_loadu_epi16(mask, from);
+        return _mm512_cvtps_pd(type == KITH_FLOAT16
+                                   ? _mm256_cvtph_ps(halves)
+                                   : (__m256)_mm256_slli_epi32(_mm256_cvtepu16_epi32(halves), 16));
+    }
     __m128i bytes = is_whole ? _mm_loadl_epi64(from) : _mm_maskz_loadu_epi8(mask, from);
-    return _mm512_cvtepi64_pd(_mm512_cvtepu8_epi64(bytes));
+    return _mm512_cvtepi64_pd(type == KITH_INT8 ? _mm512_cvtepi8_epi64(bytes)
+                                                : _mm512_cvtepu8_epi64(bytes));
 }
 
 INLINE f64v f64_max(f64v a, f64v b)

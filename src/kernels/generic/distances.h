@@ -5,6 +5,10 @@ enum { N_PARTS = KITH_LANES / F64_LANES, ROWS_AT_ONCE = 4 };
 
 typedef enum { PLAIN, WEIGHTED, WITH_CATEGORIES } weighting;
 
+/* Small types have code of their own only for what embeddings need, as each variant takes time to
+ * compile. For the rest they share one, which looks at the type as it goes. */
+#define ANY_TYPE ((kith_type)(KITH_BIT + 1))
+
 /* What to compute; constant wherever it is used. */
 typedef struct {
     bool is_dot;
@@ -30,6 +34,11 @@ INLINE f64v load_part(const void *row, kith_type type, size_t column, size_t n, 
     return f64_load(row, type, column + skipped, kith_min(n - skipped, F64_LANES));
 }
 
+NOINLINE f64v load_any(const void *row, kith_type type, size_t column, size_t n, size_t part)
+{
+    return load_part(row, type, column, n, part);
+}
+
 INLINE void add_columns(distance_variant how, const kith_pairs *pairs, const void *const *rows,
                         size_t column, size_t n, lanes *sums, lanes *squares)
 {
@@ -39,7 +48,8 @@ INLINE void add_columns(distance_variant how, const kith_pairs *pairs, const voi
         f64v query = how.is_dot && !pairs->query ? (f64v){0} : (f64v)i32_load(pairs->query + first);
         UNROLL
         for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
-            f64v x = load_part(rows[r], how.type, column, n, part);
+            f64v x = how.type == ANY_TYPE ? load_any(rows[r], pairs->rows->type, column, n, part)
+                                          : load_part(rows[r], how.type, column, n, part);
             f64v raw = how.is_dot ? x : query - x;
             f64v term = how.weighting == PLAIN ? raw : raw * (f64v)i32_load(pairs->weights + first);
             if (how.is_dot) {
@@ -71,7 +81,7 @@ INLINE void fold_rows(lanes *sums, size_t n_parts, bool is_max, bool take_root, 
               take_root, results);
 }
 
-INLINE void measure(distance_variant how, const kith_pairs *given, double *results,
+INLINE void measure(distance_variant how, const kith_pairs *given, bool take_root, double *results,
                     double *row_squares)
 {
     const kith_pairs pairs = *given;
@@ -92,61 +102,78 @@ INLINE void measure(distance_variant how, const kith_pairs *given, double *resul
         if (column < matrix.n_columns)
             add_columns(how, &pairs, rows, column, matrix.n_columns - column, sums, squares);
 
-        fold_rows(sums, how.n_parts, how.norm == KITH_NORM_MAX,
-                  !how.is_dot && how.norm == KITH_NORM_2, results + i);
+        fold_rows(sums, how.n_parts, how.norm == KITH_NORM_MAX, take_root, results + i);
         if (how.is_dot)
             fold_rows(squares, how.n_parts, false, false, row_squares + i);
     }
 }
 
 INLINE void measure_by_type(bool is_dot, kith_norm norm, weighting weights, const kith_pairs *pairs,
-                            double *results, double *squares)
+                            bool take_root, double *results, double *squares)
 {
-    switch (pairs->rows->type) {
-    case KITH_FLOAT64:
-        measure((distance_variant){is_dot, norm, weights, KITH_FLOAT64, N_PARTS}, pairs, results,
-                squares);
-        break;
-    case KITH_FLOAT32:
-        measure((distance_variant){is_dot, norm, weights, KITH_FLOAT32, N_PARTS}, pairs, results,
-                squares);
-        break;
-    case KITH_UINT8:
-        measure((distance_variant){is_dot, norm, weights, KITH_UINT8, N_PARTS}, pairs, results,
-                squares);
-        break;
-    }
+#define MEASURE(type)                                                                              \
+    measure((distance_variant){is_dot, norm, weights, type, N_PARTS}, pairs, take_root, results,   \
+            squares)
+    const kith_type type = pairs->rows->type;
+    const bool is_for_embeddings = norm == KITH_NORM_2 && weights == PLAIN;
+    if (type == KITH_FLOAT64)
+        MEASURE(KITH_FLOAT64);
+    else if (type == KITH_FLOAT32)
+        MEASURE(KITH_FLOAT32);
+    else if (type == KITH_UINT8)
+        MEASURE(KITH_UINT8);
+    else if (is_for_embeddings && type == KITH_FLOAT16)
+        MEASURE(KITH_FLOAT16);
+    else if (is_for_embeddings && type == KITH_BFLOAT16)
+        MEASURE(KITH_BFLOAT16);
+    else if (is_for_embeddings && type == KITH_INT8)
+        MEASURE(KITH_INT8);
+    else
+        MEASURE(ANY_TYPE);
+#undef MEASURE
 }
 
-INLINE void measure_by_weighting(kith_norm norm, const kith_pairs *pairs, double *results)
+INLINE void measure_by_weighting(kith_norm norm, const kith_pairs *pairs, bool take_root,
+                                 double *results)
 {
     if (!pairs->weights)
-        measure_by_type(false, norm, PLAIN, pairs, results, NULL);
+        measure_by_type(false, norm, PLAIN, pairs, take_root, results, NULL);
     else if (!pairs->mismatches)
-        measure_by_type(false, norm, WEIGHTED, pairs, results, NULL);
+        measure_by_type(false, norm, WEIGHTED, pairs, take_root, results, NULL);
     else
-        measure_by_type(false, norm, WITH_CATEGORIES, pairs, results, NULL);
+        measure_by_type(false, norm, WITH_CATEGORIES, pairs, take_root, results, NULL);
+}
+
+NOINLINE void sum_squares(const kith_pairs *pairs, bool take_root, double *results)
+{
+    /* Points in the plane and in space are common enough for code of their own. */
+    bool is_point = N_PARTS > 1 && pairs->rows->n_columns <= F64_LANES && !pairs->weights;
+    if (is_point && pairs->rows->type == KITH_FLOAT64)
+        measure((distance_variant){false, KITH_NORM_2, PLAIN, KITH_FLOAT64, 1}, pairs, take_root,
+                results, NULL);
+    else
+        measure_by_weighting(KITH_NORM_2, pairs, take_root, results);
+}
+
+static void squared_distances(const kith_pairs *pairs, double *results)
+{
+    sum_squares(pairs, false, results);
 }
 
 static void distances(const kith_pairs *pairs, kith_norm norm, double *results)
 {
-    /* Points in the plane and in space are common enough for code of their own. */
-    bool is_point = N_PARTS > 1 && pairs->rows->n_columns <= F64_LANES && !pairs->weights;
-    if (is_point && norm == KITH_NORM_2 && pairs->rows->type == KITH_FLOAT64)
-        measure((distance_variant){false, KITH_NORM_2, PLAIN, KITH_FLOAT64, 1}, pairs, results,
-                NULL);
-    else if (norm == KITH_NORM_2)
-        measure_by_weighting(KITH_NORM_2, pairs, results);
+    if (norm == KITH_NORM_2)
+        sum_squares(pairs, true, results);
     else if (norm == KITH_NORM_1)
-        measure_by_weighting(KITH_NORM_1, pairs, results);
+        measure_by_weighting(KITH_NORM_1, pairs, false, results);
     else
-        measure_by_weighting(KITH_NORM_MAX, pairs, results);
+        measure_by_weighting(KITH_NORM_MAX, pairs, false, results);
 }
 
 static void dots(const kith_pairs *pairs, double *results, double *squares)
 {
     if (pairs->weights)
-        measure_by_type(true, KITH_NORM_2, WEIGHTED, pairs, results, squares);
+        measure_by_type(true, KITH_NORM_2, WEIGHTED, pairs, false, results, squares);
     else
-        measure_by_type(true, KITH_NORM_2, PLAIN, pairs, results, squares);
+        measure_by_type(true, KITH_NORM_2, PLAIN, pairs, false, results, squares);
 }

@@ -36,14 +36,15 @@ static size_t pick(const double *values, size_t n, double limit, bool lowest_fir
     if (!any)
         return 0;
 
-    /* A key is a value's bits, with its index in place of the lowest. */
+    /* A key is a value's bits, flipped if it is negative, with its index in place of the lowest. */
     uint32_t keys[KITH_MAX_PICKS + F32_LANES];
     size_t n_picks = 0;
     for (size_t i = 0; i < n; i += F32_LANES) {
         f32v value = f32_load(rounded + i);
         unsigned mask = f32_at_most(value, most);
-        store_picked(keys + n_picks,
-                     ((i32v)value & -KITH_MAX_PICKS) | (lane_numbers() + (int32_t)i), mask);
+        i32v bits = (i32v)value ^ ((i32v)value >> 31 & INT32_MAX);
+        store_picked(keys + n_picks, (bits & -KITH_MAX_PICKS) | (lane_numbers() + (int32_t)i),
+                     mask);
         n_picks += (size_t)__builtin_popcount(mask);
     }
     f32_store((float *)keys + n_picks, f32_all(0));

@@ -14,18 +14,16 @@ static bool in_range(const void *row, kith_type type, size_t n)
     /* No early exit, so that the loops vectorise. */
     int64_t n_wide = 0;
     int32_t is_bad = 0;
-    switch (type) {
-    case KITH_FLOAT64:
+    const uint16_t exponent = type == KITH_FLOAT16 ? 0x7c00 : 0x7f80;
+    if (type == KITH_FLOAT64)
         for (size_t i = 0; i < n; i++)
             n_wide += !(fabs(((const double *)row)[i]) <= DBL_MAX / 2);
-        break;
-    case KITH_FLOAT32:
+    else if (type == KITH_FLOAT32)
         for (size_t i = 0; i < n; i++)
             is_bad |= !(fabsf(((const float *)row)[i]) <= FLT_MAX);
-        break;
-    case KITH_UINT8:
-        break;
-    }
+    else if (type == KITH_FLOAT16 || type == KITH_BFLOAT16)
+        for (size_t i = 0; i < n; i++)
+            is_bad |= (((const uint16_t *)row)[i] & exponent) == exponent;
     return !n_wide && !is_bad;
 }
 
@@ -67,6 +65,14 @@ static double vectorize(const void *row, kith_type type, size_t n, double factor
         return vectorize_typed(row, KITH_FLOAT32, n, factor, centre, gains, y);
     case KITH_UINT8:
         return vectorize_typed(row, KITH_UINT8, n, factor, centre, gains, y);
+    case KITH_FLOAT16:
+        return vectorize_typed(row, KITH_FLOAT16, n, factor, centre, gains, y);
+    case KITH_BFLOAT16:
+        return vectorize_typed(row, KITH_BFLOAT16, n, factor, centre, gains, y);
+    case KITH_INT8:
+        return vectorize_typed(row, KITH_INT8, n, factor, centre, gains, y);
+    case KITH_BIT:
+        return vectorize_typed(row, KITH_BIT, n, factor, centre, gains, y);
     }
     __builtin_unreachable();
 }

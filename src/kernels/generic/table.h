@@ -18,6 +18,7 @@
 
 const kith_kernels KERNELS = {
     .distances = distances,
+    .squared_distances = squared_distances,
     .dots = dots,
     .widen = widen,
     .in_range = in_range,

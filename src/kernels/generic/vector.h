@@ -27,7 +27,8 @@
 #include <math.h>
 
 /* Arguments that are constants at the call then select code at compile time. */
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE   static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
 /* Arrays of accumulators live in registers only if every loop over them is unrolled. */
 #ifndef UNROLL
 #define UNROLL _Pragma("GCC unroll 16")

@@ -49,6 +49,16 @@ static double size_columns(const kith_distance *dist, double *a, double *b)
             a[j] = fabs(a[j] - b[j]);
         return 2;
     }
+    /* A dot product has no differences: the shares are those of its terms' sizes. */
+    if (dist->metric->traits.is_signed) {
+        for (size_t j = 0; j < dist->n_columns; j++)
+            a[j] = sqrt(fabs(a[j])) * sqrt(fabs(b[j])) * kith_distance_weight(dist, j);
+        return 2;
+    }
+    for (size_t j = 0; dist->metric->traits.is_binary && j < dist->n_columns; j++) {
+        a[j] = a[j] != 0;
+        b[j] = b[j] != 0;
+    }
     bool is_euclidean = dist->metric->traits.squares_differences;
     for (size_t j = 0; j < dist->n_columns; j++) {
         bool is_category = dist->category_weights && dist->category_weights[j] > 0;

@@ -32,7 +32,7 @@ static void move_back(kith_neighbours list, size_t own, double m, kith_metric me
         return;
     double stretch = m > 1 ? m / (m - 1) : 0;
     /* Cosine distance goes with the square of a small angle. */
-    stretch *= kith_metric_traits(metric)->is_angular ? stretch : 1;
+    stretch *= kith_metric_traits(metric)->is_squared ? stretch : 1;
     double distance = m > 1 ? list.distances[i] * stretch : INFINITY;
     for (; i + 1 < list.k && list.distances[i + 1] < distance; i++) {
         list.rows[i] = list.rows[i + 1];

@@ -168,7 +168,7 @@ static size_t put_remote_first(lsh_calibration *self, double *farthest)
     kith_select(keys, HALF_SAMPLE, HIGH_RANK);
     kith_select(keys, HIGH_RANK, LOW_RANK);
     const double low = self->limits[(uint32_t)keys[LOW_RANK]];
-    const double most = low * (self->segment->dist->metric->traits.is_angular ? 1.5 * 1.5 : 1.5);
+    const double most = low * (self->segment->dist->metric->traits.is_squared ? 1.5 * 1.5 : 1.5);
     *farthest = fmax(low, fmin(self->limits[(uint32_t)keys[HIGH_RANK]], most));
     size_t n = 0;
     for (size_t i = 0; i < HALF_SAMPLE; i++)

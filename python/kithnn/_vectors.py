@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+Data: TypeAlias = Any  # from a library that need not be installed
 DenseRows: TypeAlias = Array | tuple[Array, str] | tuple[Array, str, int]
 
 NATIVE_TYPES = frozenset(map(np.dtype, ("float64", "float32", "float16", "uint8", "int8")))
@@ -80,21 +81,21 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 class _Exported:
     """A tensor on its way to NumPy, with bfloat16 relabelled as uint16."""
 
-    def __init__(self, tensor: Any) -> None:
+    def __init__(self, tensor: Data) -> None:
         self._capsule = tensor.__dlpack__()
         about = _Tensor.from_address(_capsule_pointer(self._capsule, b"dltensor"))
         self.is_bfloat16 = (about.code, about.bits) == (_BFLOAT, 16)
         if self.is_bfloat16:
             about.code = _UNSIGNED
 
-    def __dlpack__(self, **_: Any) -> Any:
+    def __dlpack__(self, **_: object) -> object:
         return self._capsule
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _CPUS[0], 0
 
 
-def _from_dlpack(tensor: Any) -> Vectors:
+def _from_dlpack(tensor: Data) -> Vectors:
     if tensor.__dlpack_device__()[0] not in _CPUS:
         raise ValueError("The tensor is on another device. Copy it to the CPU first.")
     # PyTorch exports no tensor that records gradients.
@@ -103,7 +104,7 @@ def _from_dlpack(tensor: Any) -> Vectors:
     return Vectors(array, "bfloat16" if exported.is_bfloat16 else array.dtype.name)
 
 
-def _from_arrow(lists: Any) -> Vectors:
+def _from_arrow(lists: Data) -> Vectors:
     lists = lists.combine_chunks() if hasattr(lists, "combine_chunks") else lists
     lists = getattr(lists, "storage", lists)
     if lists.null_count:
@@ -113,11 +114,11 @@ def _from_arrow(lists: Any) -> Vectors:
     return Vectors(values.reshape(len(lists), lists.type.list_size), values.dtype.name)
 
 
-def _is_vector(item: Any) -> bool:
+def _is_vector(item: Data) -> bool:
     return isinstance(item, list | tuple) or getattr(item, "ndim", 0) > 0
 
 
-def _stack(column: Any) -> Vectors:
+def _stack(column: Data) -> Vectors:
     rows = [_read(item) for item in column]
     for number, row in enumerate(rows):
         if row.array.ndim != 1:
@@ -132,12 +133,12 @@ def _stack(column: Any) -> Vectors:
     return Vectors(array, array.dtype.name)
 
 
-def _is_arrow_list(X: Any) -> bool:
+def _is_arrow_list(X: Data) -> bool:
     kind = getattr(X, "type", None)
     return hasattr(getattr(kind, "storage_type", kind), "list_size")
 
 
-def _is_tensor(X: Any) -> bool:
+def _is_tensor(X: Data) -> bool:
     """Arrow's arrays have DLPack too, but only for some of their types."""
     return hasattr(X, "__dlpack__") and hasattr(X, "ndim") and not isinstance(X, np.ndarray)
 
@@ -147,7 +148,7 @@ def _is_column_of_vectors(array: Array) -> bool:
     return is_column and any(map(_is_vector, array.flat))
 
 
-def _read(X: Any) -> Vectors:
+def _read(X: Data) -> Vectors:
     if _is_arrow_list(X):
         return _from_arrow(X)
     if _is_tensor(X):
@@ -161,7 +162,7 @@ def _read(X: Any) -> Vectors:
     return Vectors(array.view(np.uint16) if name == "bfloat16" else array, name)
 
 
-def find_vectors(X: Any) -> Vectors | None:
+def find_vectors(X: Data) -> Vectors | None:
     """Give the vectors of what scikit-learn cannot read as a matrix, and None for anything else."""
     if _is_arrow_list(X) or _is_tensor(X) or str(getattr(X, "dtype", "")) == "bfloat16":
         return _read(X)
@@ -175,7 +176,7 @@ def find_vectors(X: Any) -> Vectors | None:
     return _read(array) if is_array_column or _is_column_of_vectors(array) else None
 
 
-def as_vectors(X: Any) -> Vectors:
+def as_vectors(X: Data) -> Vectors:
     """Read one vector or a matrix of them, in a type that the library has. No value is rounded."""
     vectors = _read(X)
     array = vectors.array

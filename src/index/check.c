@@ -65,7 +65,7 @@ kith_status kith_index_check(const kith_index *index, const kith_matrix *given, 
     const char *noun = are_queries ? "query" : "row";
     if (!given)
         return kith_fail(error, KITH_ERR_ARGUMENT, "the %s matrix is NULL", noun);
-    if (index->dist.n_columns && given->n_columns != index->dist.n_columns)
+    if (given->n_columns != index->dist.n_columns)
         return kith_fail(error, KITH_ERR_ARGUMENT, "each %s has %zu columns, but the index has %zu",
                          noun, given->n_columns, index->dist.n_columns);
     KITH_TRY(kith_matrix_check_form(given, noun, first_row, error));

@@ -24,6 +24,7 @@ static void visit_rows(const row_copy *self, bool only_lengths)
             if (place == SKIPPED)
                 continue;
             const size_t from = kith_segment_storage_row(segment, position);
+            kith_segment_check(segment, position);
             if (only_lengths)
                 ((int64_t *)self->target->row_starts)[place + 1] =
                     (int64_t)kith_matrix_stored(&segment->storage, from).n;

@@ -4,6 +4,11 @@
 #include "base/random.h"
 #include "base/select.h"
 
+const kith_engine *const kith_engines[] = {&kith_scan_engine, &kith_quantized_engine,
+                                           &kith_kdtree_engine, &kith_inverted_engine,
+                                           &kith_lsh_engine};
+const size_t kith_n_engines = sizeof kith_engines / sizeof(kith_engine *);
+
 static const struct {
     const char *name;
     const kith_engine *engine;
@@ -133,14 +138,7 @@ kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *row
                                const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment)
 {
-    *segment = (kith_segment){.dist = dist,
-                              .method = *method,
-                              .first_row = first_row,
-                              .n_rows = rows->n_rows,
-                              .n_points = rows->n_rows,
-                              .storage = *rows,
-                              .stays_borrowed = borrow,
-                              .recall = 1};
+    *segment = kith_segment_of(dist, rows, first_row, method, borrow);
     for (size_t row = 0; dist->is_sparse && row < rows->n_rows; row++)
         segment->longest_row = kith_max(segment->longest_row, kith_matrix_stored(rows, row).n);
     if (!algorithms[method->algorithm].engine->is_plain)

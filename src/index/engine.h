@@ -3,6 +3,7 @@
 #define KITH_INDEX_ENGINE_H
 
 #include "index/segment.h"
+#include "index/transfer.h"
 
 /* Functions that return a kith_status here give no message: it is KITH_OK, KITH_ERR_MEMORY or
  * KITH_ERR_CANCELLED. */
@@ -21,6 +22,8 @@ struct kith_engine {
     /* Calls kith_segment_arrange once, and sets the segment's state. It may hand the segment over
      * to another engine. */
     kith_status (*build)(kith_job *job, kith_segment *segment);
+    /* Saves or opens what `build` made, and the segment's fields that it set. NULL for no cache. */
+    void (*transfer)(kith_transfer *transfer, kith_segment *segment);
     /* Roughly, for one query. */
     double (*nanoseconds)(const kith_segment *segment, size_t k);
     /* For each query, a position near it. False if out of memory. */
@@ -32,6 +35,10 @@ struct kith_engine {
 
 extern const kith_engine kith_scan_engine, kith_quantized_engine, kith_kdtree_engine,
     kith_inverted_engine, kith_lsh_engine;
+
+/* Every engine. A cache names its own by its place here. */
+extern const kith_engine *const kith_engines[];
+extern const size_t kith_n_engines;
 
 /* The engine that an algorithm asks for. KITH_AUTO's has no functions. */
 const kith_engine *kith_algorithm_engine(kith_algorithm algorithm);

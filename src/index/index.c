@@ -5,6 +5,7 @@
  * O(log n) times (Bentley and Saxe, "Decomposable searching problems I", 1980). */
 #include "index/index.h"
 
+#include "index/batches.h"
 #include "index/duplicates.h"
 #include "index/engines/quantized/vectorizer.h"
 
@@ -45,44 +46,59 @@ static kith_status build_merged(const kith_index *index, size_t n_kept, const ki
     return kith_segment_build(&index->dist, &merged, first_row, method, false, job, segment);
 }
 
-static bool reserve_bits(kith_index *index, size_t n_rows)
+bool kith_index_reserve(kith_index *index, size_t n_rows, size_t n_segments)
 {
     size_t n_words = index->live_capacity;
     if (!kith_reserve(&index->live, &index->live_capacity, n_rows / 64 + 1, sizeof(uint64_t)))
         return false;
     memset(index->live + n_words, 0xff, (index->live_capacity - n_words) * sizeof(uint64_t));
-    return true;
+    return kith_reserve(&index->segments, &index->segments_capacity, n_segments,
+                        sizeof *index->segments);
 }
 
-static kith_status append(kith_index *index, const kith_matrix *rows, const kith_method *method,
-                          bool borrow, kith_job *job, kith_error *error)
+static kith_status check_count(const kith_matrix *rows, kith_error *error)
 {
     if (rows->n_rows > KITH_MAX_SEGMENT_ROWS)
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "%zu rows are too many for one call: add at most %d at a time",
                          rows->n_rows, KITH_MAX_SEGMENT_ROWS);
-    kith_segment segment = {0};
-    size_t n_kept = count_segments_kept(index, rows->n_rows);
-    kith_status status;
-    if (!reserve_bits(index, index->n_rows + rows->n_rows) ||
-        !kith_reserve(&index->segments, &index->segments_capacity, n_kept + 1, sizeof segment))
-        status = KITH_ERR_MEMORY;
-    else if (n_kept < index->n_segments || kith_matrix_is_sparse(rows) != index->dist.is_sparse)
-        status = build_merged(index, n_kept, rows, method, job, &segment);
-    else
-        status =
-            kith_segment_build(&index->dist, rows, index->n_rows, method, borrow, job, &segment);
+    return KITH_OK;
+}
+
+/* Puts a segment after the first n_kept, in place of the rest, unless its build has failed. */
+static kith_status install(kith_index *index, size_t n_kept, kith_segment *segment,
+                           kith_status status, const kith_job *job)
+{
+    const size_t n_rows = segment->first_row + segment->n_rows;
     if (status == KITH_OK && job->stopped)
         status = KITH_ERR_CANCELLED;
+    if (status == KITH_OK && !kith_index_reserve(index, n_rows, n_kept + 1))
+        status = KITH_ERR_MEMORY;
     if (status != KITH_OK) {
-        kith_segment_release(&segment);
-        return kith_error_from_status(status, "index", rows->n_rows, "rows", error);
+        kith_segment_release(segment);
+        return status;
     }
     while (index->n_segments > n_kept)
         kith_segment_release(&index->segments[--index->n_segments]);
-    index->segments[index->n_segments++] = segment;
-    index->n_rows += rows->n_rows;
+    index->segments[index->n_segments++] = *segment;
+    index->n_rows = n_rows;
     return KITH_OK;
+}
+
+static kith_status append(kith_index *index, const kith_matrix *rows, kith_job *job,
+                          kith_error *error)
+{
+    KITH_TRY(check_count(rows, error));
+    kith_segment segment = {0};
+    const size_t n_kept = count_segments_kept(index, rows->n_rows);
+    kith_status status;
+    if (n_kept < index->n_segments || kith_matrix_is_sparse(rows) != index->dist.is_sparse)
+        status = build_merged(index, n_kept, rows, &index->method, job, &segment);
+    else
+        status = kith_segment_build(&index->dist, rows, index->n_rows, &index->method, false, job,
+                                    &segment);
+    return kith_error_from_status(install(index, n_kept, &segment, status, job), "index",
+                                  rows->n_rows, "rows", error);
 }
 
 /* More than any engine takes for a row at the peak of its build, beside a copy of it. */
@@ -116,55 +132,67 @@ static size_t count_block_rows(const kith_distance *dist, const kith_matrix *row
     return kith_max(memory_bytes / copied, KITH_MAX_PICKS);
 }
 
-static kith_status fill(kith_index *index, const kith_matrix *given,
-                        const kith_index_options *options, kith_error *error)
+/* One segment of borrowed rows, after the first n_kept. */
+static kith_status borrow_rows(kith_index *index, size_t n_kept, const kith_matrix *rows,
+                               kith_job *job, kith_error *error)
+{
+    KITH_TRY(check_count(rows, error));
+    const size_t first_row =
+        n_kept < index->n_segments ? index->segments[n_kept].first_row : index->n_rows;
+    const bool is_limited = n_kept == 0 && index->memory_bytes &&
+                            !kith_algorithm_engine(index->method.algorithm)->is_plain;
+    const size_t block_rows =
+        is_limited ? count_block_rows(&index->dist, rows, index->memory_bytes) : 0;
+    const kith_method method = block_rows ? (kith_method){.algorithm = KITH_BRUTE} : index->method;
+    kith_segment segment;
+    const kith_status status =
+        kith_segment_build(&index->dist, rows, first_row, &method, true, job, &segment);
+    segment.block_rows = block_rows;
+    if (block_rows)
+        segment.description = "blocks, indexed as they are searched";
+    return kith_error_from_status(install(index, n_kept, &segment, status, job), "index",
+                                  rows->n_rows, "rows", error);
+}
+
+kith_status kith_index_start(const kith_matrix *rows, const kith_index_options *options,
+                             kith_index **index, kith_error *error)
 {
     if (!kith_algorithm_name(options->algorithm))
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_algorithm",
                          (int)options->algorithm);
-    if (given && given->n_rows == 0)
-        return kith_fail(error, KITH_ERR_ARGUMENT, "there are no rows to index");
+    if (!rows || rows->n_rows == 0)
+        return kith_fail(error, KITH_ERR_ARGUMENT, "%s",
+                         rows ? "there are no rows to index" : "the row matrix is NULL");
     const kith_lsh_options *lsh = &options->lsh;
     if (!(lsh->recall >= 0 && lsh->recall <= 1))
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the recall is %g: it must be above 0 and at most 1", lsh->recall);
-    index->method = (kith_method){
+    KITH_SCOPED(kith_index_release) kith_index *self = kith_allocate_zeroed(1, sizeof *self);
+    if (!self)
+        return kith_fail_memory(error, "for an index");
+    self->method = (kith_method){
         options->algorithm,
         {lsh->recall > 0 ? lsh->recall : KITH_DEFAULT_RECALL, lsh->k ? lsh->k : 10, lsh->seed}};
-    index->memory_bytes = options->memory_bytes;
-    index->n_threads = options->run.n_threads;
-
-    kith_job job;
-    kith_job_start(&job, &options->run, given ? given->n_rows : 0);
-    kith_matrix rows;
-    KITH_TRY(kith_isa_select(options->isa, &index->isa, error));
-    KITH_TRY(kith_index_check(index, given, false, 0, &job, &rows, error));
-    KITH_TRY(kith_distance_init(&options->space, &rows, index->isa->kernels, &index->dist, error));
-
-    bool is_limited = options->borrow && options->memory_bytes &&
-                      !kith_algorithm_engine(options->algorithm)->is_plain;
-    size_t block_rows =
-        is_limited ? count_block_rows(&index->dist, &rows, options->memory_bytes) : 0;
-    if (!block_rows)
-        return append(index, &rows, &index->method, options->borrow, &job, error);
-    KITH_TRY(append(index, &rows, &(kith_method){.algorithm = KITH_BRUTE}, true, &job, error));
-    index->segments[0].block_rows = block_rows;
-    index->segments[0].description = "blocks, indexed as they are searched";
+    self->memory_bytes = options->memory_bytes;
+    self->n_threads = options->run.n_threads;
+    KITH_TRY(kith_isa_select(options->isa, &self->isa, error));
+    KITH_TRY(kith_matrix_check_shape(rows, error));
+    KITH_TRY(kith_distance_init(&options->space, rows, self->isa->kernels, &self->dist, error));
+    *index = kith_steal(&self);
     return KITH_OK;
 }
 
 kith_status kith_index_create(const kith_matrix *rows, const kith_index_options *options,
                               kith_index **index, kith_error *error)
 {
-    *index = calloc(1, sizeof **index);
-    if (!*index)
-        return kith_fail(error, KITH_ERR_MEMORY, "no memory for an index");
-    kith_status status = fill(*index, rows, options ? options : &(kith_index_options){0}, error);
-    if (status != KITH_OK) {
-        kith_index_free(*index);
-        *index = NULL;
-    }
-    return status;
+    *index = NULL;
+    options = options ? options : &(const kith_index_options){0};
+    KITH_SCOPED(kith_index_release) kith_index *self = NULL;
+    KITH_TRY(kith_index_start(rows, options, &self, error));
+    KITH_TRY(options->borrow ? kith_index_extend(self, 0, rows, &options->run, error)
+                             : kith_index_add(self, rows, &options->run, error));
+    *index = kith_steal(&self);
+    return KITH_OK;
 }
 
 void kith_index_free(kith_index *index)
@@ -187,8 +215,34 @@ kith_status kith_index_add(kith_index *index, const kith_matrix *rows, const kit
     kith_job_start(&job, run, rows ? rows->n_rows : 0);
     kith_matrix checked;
     KITH_TRY(kith_index_check(index, rows, false, 0, &job, &checked, error));
-    return checked.n_rows > 0 ? append(index, &checked, &index->method, false, &job, error)
-                              : KITH_OK;
+    return checked.n_rows > 0 ? append(index, &checked, &job, error) : KITH_OK;
+}
+
+kith_status kith_index_extend(kith_index *index, size_t first_row, const kith_matrix *rows,
+                              const kith_run *run, kith_error *error)
+{
+    size_t n_kept = index->n_segments;
+    while (n_kept > 0 && index->segments[n_kept - 1].first_row >= first_row)
+        n_kept--;
+    const size_t start =
+        n_kept < index->n_segments ? index->segments[n_kept].first_row : index->n_rows;
+    if (start != first_row || first_row + rows->n_rows < index->n_rows ||
+        kith_matrix_is_sparse(rows) != index->dist.is_sparse)
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "these %zu rows cannot replace the segments from row %zu on", rows->n_rows,
+                         first_row);
+    if (rows->n_rows == 0)
+        return KITH_OK;
+    if (!index->dist.is_sparse)
+        KITH_TRY(kith_checksums_require(index->file, rows->values,
+                                        (rows->n_rows - 1) * kith_matrix_stride(rows) +
+                                            kith_row_bytes(rows->type, rows->n_columns),
+                                        run, error));
+    kith_job job;
+    kith_job_start(&job, run, rows->n_rows);
+    kith_matrix checked;
+    KITH_TRY(kith_index_check(index, rows, false, first_row, &job, &checked, error));
+    return borrow_rows(index, n_kept, &checked, &job, error);
 }
 
 const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n)

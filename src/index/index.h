@@ -20,6 +20,7 @@ struct kith_index {
     int64_t *numbers; /* of the rows that the last compaction kept; later ones follow on */
     size_t n_numbered;
     size_t memory_bytes, n_threads; /* as it was created with, for compacting */
+    kith_checksums *file;           /* that it was opened from, or NULL */
 };
 
 static inline int64_t kith_index_number(const kith_index *index, int64_t row)
@@ -39,6 +40,19 @@ static inline size_t kith_index_count_queries(const kith_index *index, const kit
 {
     return queries ? queries->n_rows : index->n_rows - index->n_removed;
 }
+
+/* An index for rows of this form, which has no segment yet. It reads none of their values. */
+kith_status kith_index_start(const kith_matrix *rows, const kith_index_options *options,
+                             kith_index **index, kith_error *error);
+
+/* Makes room for so many in all. False if out of memory. */
+bool kith_index_reserve(kith_index *index, size_t n_rows, size_t n_segments);
+
+/* Indexes borrowed `rows` as one segment of the rows from `first_row` on, in place of the segments
+ * from there. `first_row` is a segment's first or the end, and `rows` begins with the rows that
+ * those segments hold. Removed rows stay removed, and a failure changes nothing. */
+kith_status kith_index_extend(kith_index *index, size_t first_row, const kith_matrix *rows,
+                              const kith_run *run, kith_error *error);
 
 const kith_segment *kith_segment_largest(const kith_segment *segments, size_t n);
 
@@ -72,7 +86,7 @@ bool kith_index_needs_compaction(const kith_index *index);
 /* ---- Checking and searching ---- */
 
 /* Checks a caller's shape and values, and returns the matrix with its stride filled in. Errors
- * count its rows from `first_row`. Any width will do until the index has one. */
+ * count its rows from `first_row`. */
 kith_status kith_index_check(const kith_index *index, const kith_matrix *given, bool are_queries,
                              size_t first_row, kith_job *job, kith_matrix *matrix,
                              kith_error *error);

@@ -3,6 +3,21 @@
 #include "base/select.h"
 #include "index/duplicates.h"
 
+kith_segment kith_segment_of(const kith_distance *dist, const kith_matrix *rows, size_t first_row,
+                             const kith_method *method, bool borrow)
+{
+    kith_segment segment = {.dist = dist,
+                            .method = *method,
+                            .first_row = first_row,
+                            .n_rows = rows->n_rows,
+                            .n_points = rows->n_rows,
+                            .storage = *rows,
+                            .stays_borrowed = borrow,
+                            .recall = 1};
+    segment.storage.stride_bytes = kith_matrix_stride(rows);
+    return segment;
+}
+
 typedef struct {
     const kith_matrix *source;
     const uint32_t *order;
@@ -173,6 +188,8 @@ static void measure_dense(const kith_segment *segment, size_t first, const uint3
 {
     kith_matrix rows = segment->storage;
     uint32_t translated[KITH_MAX_PICKS];
+    for (size_t i = 0; segment->file && i < n_picks; i++)
+        kith_segment_check(segment, first + picks[i]);
     if (segment->is_copied || !segment->rows) {
         rows.values = kith_matrix_row(&rows, first);
     } else {

@@ -5,6 +5,7 @@
 #ifndef KITH_INDEX_SEGMENT_H
 #define KITH_INDEX_SEGMENT_H
 
+#include "base/checksums.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -32,6 +33,7 @@ typedef struct {
     kith_matrix storage; /* with its stride filled in */
     bool is_copied;      /* into `memory`, in the order of the positions */
     bool stays_borrowed;
+    kith_checksums *file; /* if its rows and codes are checked as they are read; else NULL */
     size_t longest_row, n_values; /* if it is sparse: the values of one row, and of all */
     bool is_ordered; /* near points have near positions, and the engine can locate a query */
     /* Row numbers less first_row, by position; NULL if they are the positions. If there are
@@ -69,6 +71,10 @@ typedef struct {
     uint64_t n_measured, n_visited; /* pairs */
 } kith_query_batch;
 
+/* A segment that has no engine yet, and whose points are the rows. */
+kith_segment kith_segment_of(const kith_distance *dist, const kith_matrix *rows, size_t first_row,
+                             const kith_method *method, bool borrow);
+
 static inline void kith_segment_release(kith_segment *segment)
 {
     kith_arena_release(&segment->memory);
@@ -85,6 +91,16 @@ kith_status kith_segment_arrange(kith_job *job, uint32_t *order, kith_segment *s
 static inline size_t kith_segment_storage_row(const kith_segment *segment, size_t position)
 {
     return segment->is_copied || !segment->rows ? position : segment->rows[position];
+}
+
+/* Comes before reading a dense point. Damage does no harm here, and fails the search at its end. */
+static inline void kith_segment_check(const kith_segment *segment, size_t position)
+{
+    const kith_matrix *storage = &segment->storage;
+    if (segment->file)
+        (void)kith_checksums_check(
+            segment->file, kith_matrix_row(storage, kith_segment_storage_row(segment, position)),
+            kith_row_bytes(storage->type, storage->n_columns));
 }
 
 /* A point's rows are kith_segment_row(i) for i from its start to the next point's. */

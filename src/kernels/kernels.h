@@ -122,6 +122,7 @@ typedef struct {
     const uint8_t *bytes;
     size_t n_panels, n_groups;
     uint32_t first_position;
+    const float *sizes; /* if not NULL, all the rows', in place of their own */
 } kith_panels;
 
 /* WHOLE codes, row by row, padded with zeros to a multiple of KITH_CODE_PAD. */

@@ -109,8 +109,8 @@ static void check_tiles(const kith_kernels *kernels, kith_coding coding, size_t 
         queries[q].coded.shortlist = &queries[q].list;
         coded_queries[q] = &queries[q].coded;
     }
-    kernels->scan_codes(&(kith_panels){coding, panel, 1, quantized.n_groups, 0}, coded_queries,
-                        N_QUERIES);
+    kernels->scan_codes(&(kith_panels){coding, panel, 1, quantized.n_groups, 0, NULL},
+                        coded_queries, N_QUERIES);
 
     /* Twice the two error bounds: at worst half a step a coordinate. */
     double looseness = coding == KITH_CODING_DOT   ? 0.08 * sqrt((double)n_used)

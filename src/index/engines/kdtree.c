@@ -94,6 +94,12 @@ static const double *box_node(const kith_segment *segment, kith_node node)
     return box;
 }
 
+/* Wider rows get larger leaves, so that the boxes stay within 16 bytes a row. */
+static size_t leaf_points(size_t n_axes)
+{
+    return kith_max(n_axes <= 2 ? 16 : 24, kith_round_up(2 * n_axes, 4));
+}
+
 static kith_status build(kith_job *job, kith_segment *segment)
 {
     const kith_distance *dist = segment->dist;
@@ -117,11 +123,9 @@ static kith_status build(kith_job *job, kith_segment *segment)
     }
     tree->n_axes = keys.n_columns;
 
-    /* Wider rows get larger leaves, so that the boxes stay within 16 bytes a row. */
-    size_t leaf_points = kith_max(tree->n_axes <= 2 ? 16 : 24, kith_round_up(2 * tree->n_axes, 4));
     uint32_t *order;
-    KITH_TRY(kith_splits_build(&keys, tree->unit_vectors ? NULL : weights, leaf_points, job, memory,
-                               &tree->splits, &order));
+    KITH_TRY(kith_splits_build(&keys, tree->unit_vectors ? NULL : weights,
+                               leaf_points(tree->n_axes), job, memory, &tree->splits, &order));
     KITH_TRY(kith_segment_arrange(job, order, segment));
     if (tree->unit_vectors)
         KITH_TRY(kith_parallel_ranges(job, n, 4096, 40, map_to_sphere, segment));
@@ -131,6 +135,27 @@ static kith_status build(kith_job *job, kith_segment *segment)
         return KITH_ERR_MEMORY;
     box_node(segment, kith_splits_root(&tree->splits));
     return KITH_OK;
+}
+
+static void transfer_tree(kith_transfer *transfer, kith_segment *segment)
+{
+    kdtree *tree = segment->state = kith_transfer_state(transfer, segment->state, sizeof *tree);
+    if (!tree)
+        return;
+    const size_t n = segment->n_points;
+    const bool is_on_sphere = segment->dist->metric->traits.is_on_sphere;
+    if (transfer->is_opening) {
+        segment->is_ordered = true;
+        tree->n_axes = is_on_sphere ? KITH_SPHERE_AXES : segment->dist->n_columns;
+        tree->splits = kith_splits_of(n, leaf_points(tree->n_axes));
+    }
+    kith_splits_transfer(transfer, tree->n_axes, &tree->splits);
+    KITH_TRANSFER_ARRAY(transfer, KITH_MAPPED, tree->boxes,
+                        (2 * tree->splits.n_leaves - 1) * 2 * tree->n_axes);
+    if (is_on_sphere) {
+        KITH_TRANSFER_VALUE(transfer, tree->widest_angle);
+        KITH_TRANSFER_ARRAY(transfer, KITH_MAPPED, tree->unit_vectors, n * KITH_SPHERE_AXES);
+    }
 }
 
 static double nanoseconds(const kith_segment *segment, size_t k)
@@ -224,6 +249,8 @@ static void screen_and_measure(kdtree_walk *self, size_t first, size_t n)
         picks[i] =
             (uint32_t)(self->tree->unit_vectors ? first + i
                                                 : kith_segment_storage_row(segment, first + i));
+    for (size_t i = 0; !self->tree->unit_vectors && i < n; i++)
+        kith_segment_check(segment, first + i);
     if (self->tree->unit_vectors)
         rows = kith_matrix_dense(self->tree->unit_vectors, KITH_FLOAT32, segment->n_points,
                                  KITH_SPHERE_AXES);
@@ -325,6 +352,7 @@ const kith_engine kith_kdtree_engine = {.algorithm = KITH_KDTREE,
                                         .batch_queries = KITH_MAX_BATCH,
                                         .can_serve = can_serve,
                                         .build = build,
+                                        .transfer = transfer_tree,
                                         .nanoseconds = nanoseconds,
                                         .locate = locate,
                                         .search = search};

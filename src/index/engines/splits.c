@@ -127,8 +127,8 @@ kith_status kith_splits_build(const kith_matrix *keys, const double *weights, si
                               uint32_t **order)
 {
     size_t n = keys->n_rows;
-    *splits = (kith_splits){n, leaf_points, kith_divide_up(n, leaf_points), NULL};
-    splits->cuts = kith_arena_take(memory, splits->n_leaves, sizeof *splits->cuts);
+    *splits = kith_splits_of(n, leaf_points);
+    splits->cuts = kith_arena_zeroed(memory, splits->n_leaves, sizeof *splits->cuts);
     *order = kith_arena_take(memory, n, sizeof **order);
     KITH_SCOPED_BLOCK uint64_t *entries = kith_allocate(n, sizeof *entries);
     if (memory->failed || !entries)
@@ -147,6 +147,13 @@ kith_status kith_splits_build(const kith_matrix *keys, const double *weights, si
             return KITH_ERR_CANCELLED;
     }
     return KITH_OK;
+}
+
+void kith_splits_transfer(kith_transfer *transfer, size_t n_axes, kith_splits *splits)
+{
+    KITH_TRANSFER_ARRAY(transfer, KITH_COPIED, splits->cuts, splits->n_leaves);
+    for (size_t i = 0; !transfer->failed && i < splits->n_leaves; i++)
+        kith_transfer_expect(transfer, splits->cuts[i].axis < n_axes);
 }
 
 size_t kith_splits_locate(const kith_splits *splits, const void *keys, kith_type type)

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "index/transfer.h"
 
 typedef struct {
     double value;
@@ -23,6 +24,12 @@ typedef struct {
     size_t index; /* in pre-order; below 2 * n_leaves - 1 */
     size_t first_leaf, end_leaf;
 } kith_node;
+
+/* Without cuts. */
+static inline kith_splits kith_splits_of(size_t n_points, size_t leaf_points)
+{
+    return (kith_splits){n_points, leaf_points, kith_divide_up(n_points, leaf_points), NULL};
+}
 
 static inline kith_node kith_splits_root(const kith_splits *splits)
 {
@@ -58,6 +65,9 @@ static inline size_t kith_splits_position(const kith_splits *splits, size_t leaf
 kith_status kith_splits_build(const kith_matrix *keys, const double *weights, size_t leaf_points,
                               kith_job *job, kith_arena *memory, kith_splits *splits,
                               uint32_t **order);
+
+/* The cuts. The other fields must be set. */
+void kith_splits_transfer(kith_transfer *transfer, size_t n_axes, kith_splits *splits);
 
 /* The first position of the leaf that a point with these keys falls in. */
 size_t kith_splits_locate(const kith_splits *splits, const void *keys, kith_type type);

@@ -41,6 +41,7 @@ static kith_status enqueue_own_rows(kith_queue *queue)
         }
         queue->position += queue->next_row == kith_segment_start(segment, queue->position + 1);
         size_t row = kith_segment_row(segment, queue->next_row);
+        kith_segment_check(segment, queue->position);
         if (!kith_index_is_removed(index, row))
             queue->entries[n++] = (kith_queued_query){
                 &segment->storage, kith_segment_storage_row(segment, queue->position),

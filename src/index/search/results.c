@@ -118,7 +118,7 @@ bool kith_results_deliver(kith_results *results, const kith_queued_query *entry,
         write_list(topk->items, topk->n, query * k, &results->neighbours);
         for (size_t i = topk->n; i < k; i++)
             write_list(&(kith_neighbour){INFINITY, -1}, 1, query * k + i, &results->neighbours);
-        if (topk->n < k && !results->has_later && !results->is_padded)
+        if (topk->n < k && !results->has_later)
             results->has_short_list = true;
         return true;
     }
@@ -167,8 +167,9 @@ kith_status kith_results_close(kith_results *results, kith_status status, kith_e
 {
     pthread_mutex_destroy(&results->mutex);
     if (results->neighbours.k > 0)
-        return !status && results->has_short_list ? close_gaps(&results->neighbours, error)
-                                                  : status;
+        return !status && results->has_short_list && !results->is_padded
+                   ? close_gaps(&results->neighbours, error)
+                   : status;
     if (status == KITH_OK)
         status = join_lists(results, error);
     for (size_t query = 0; results->lists && query < results->neighbours.n_queries; query++)

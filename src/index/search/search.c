@@ -368,10 +368,27 @@ static kith_status report_overflow(const search_state *self, kith_error *error)
 /* Rows or queries may be borrowed from a mapped file, which must not have changed. */
 static kith_status check_files(const search_state *self, kith_error *error)
 {
-    for (size_t i = 0; i < self->index->n_segments; i++)
-        KITH_TRY(kith_mapping_check(self->index->segments[i].storage.values, error));
-    return self->request.queries ? kith_mapping_check(self->request.queries->values, error)
-                                 : KITH_OK;
+    const kith_index *index = self->index;
+    const kith_search_request *request = &self->request;
+    KITH_TRY(kith_checksums_status(index->file, error));
+    for (size_t i = 0; i < index->n_segments; i++)
+        KITH_TRY(kith_mapping_check(index->segments[i].storage.values, error));
+    if (index->file)
+        KITH_TRY(kith_mapping_check(index->file->bytes, error));
+    return request->queries ? kith_mapping_check(request->queries->values, error) : KITH_OK;
+}
+
+/* Only rows or codes that no index would write can leave a list short for no reason. */
+static kith_status check_lengths(const search_state *self, const kith_search_request *given,
+                                 kith_error *error)
+{
+    const kith_index *index = self->index;
+    const size_t n_wanted = self->results.neighbours.k + (given->are_own || !given->queries);
+    if (!index->file || !self->results.has_short_list || given->is_capped ||
+        !kith_row_filter_is_empty(&given->filter) || n_wanted > index->n_rows - index->n_removed)
+        return KITH_OK;
+    return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its index does not fit its rows",
+                     index->file->source);
 }
 
 kith_status kith_search(const kith_index *index, const kith_search_request *request,
@@ -400,6 +417,7 @@ kith_status kith_search(const kith_index *index, const kith_search_request *requ
         *request->stats = (kith_search_stats){self.n_measured, self.n_threads, self.n_parts};
     status = kith_error_from_status(status, "search for", n_queries, "queries", error);
     status = status ? status : check_files(&self, error);
+    status = status ? status : check_lengths(&self, request, error);
     if (status == KITH_OK && self.results.overflow.matrix)
         status = report_overflow(&self, error);
     status = kith_results_close(&self.results, status, error);

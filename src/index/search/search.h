@@ -39,7 +39,7 @@ typedef struct {
     atomic_ptrdiff_t allowance;  /* see kith_topk */
     bool is_capped, is_padded;   /* as in the request */
     bool has_earlier, has_later; /* passes of the search */
-    atomic_bool has_short_list;  /* of the last pass. Until closing, one ends with a row of -1. */
+    atomic_bool has_short_list;  /* of the last pass. Until closing, one is padded. */
     pthread_mutex_t mutex;
     kith_queued_query
         overflow; /* the first whose distance to a neighbour overflowed, if it has a matrix */

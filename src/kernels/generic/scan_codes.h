@@ -224,7 +224,9 @@ INLINE void scan_group(kith_coding coding, size_t n_queries, const kith_panels *
     panel rows = {.n_groups = panels->n_groups, .first_position = panels->first_position};
     rows.words = panels->bytes;
     for (size_t i = panels->n_panels; i > 0; i--) {
-        rows.sizes = rows.words + n_rows * sizeof(uint32_t);
+        rows.sizes = panels->sizes
+                         ? (const uint8_t *)(panels->sizes + (panels->n_panels - i) * n_rows)
+                         : rows.words + n_rows * sizeof(uint32_t);
         rows.codes = rows.words + n_rows * sizeof(kith_code_header);
         if (coding == KITH_CODING_DOT)
             dot_tile(n_queries, &rows, coded_queries, terms);

@@ -30,7 +30,7 @@ static float find_cutoff(const kith_shortlist *list, size_t n_wanted, float ceil
     float high = f32_largest(highest);
     high = high < ceiling ? high : ceiling;
     for (int i = 0; i < MAX_BISECTIONS; i++) {
-        float middle = (low + high) / 2;
+        float middle = low / 2 + high / 2;
         size_t count = count_at_most(list, middle);
         if (count >= n_wanted && count <= n_tolerated)
             return middle;

@@ -97,6 +97,15 @@ static bool sort_table(void *context, size_t table, size_t end, kith_arena *scra
     return buckets;
 }
 
+static void size_tables(const kith_quantized *quantized, size_t n_points, kith_lsh *lsh)
+{
+    /* About a bucket a point, though real data crowds into far fewer. */
+    while ((size_t)3 << lsh->n_bits < 2 * n_points)
+        lsh->n_bits++;
+    lsh->depth = quantized->projection.width ? PROJECTED_DEPTH : quantized->width;
+    lsh->n_planes = kith_round_up(KITH_LSH_TABLES * lsh->n_bits, KITH_FLOAT_PAD);
+}
+
 static kith_status build_tables(kith_job *job, kith_segment *segment)
 {
     kith_quantized *quantized = segment->state;
@@ -105,11 +114,7 @@ static kith_status build_tables(kith_job *job, kith_segment *segment)
     if (!lsh)
         return KITH_ERR_MEMORY;
     const size_t n = segment->n_points;
-    /* About a bucket a point, though real data crowds into far fewer. */
-    while ((size_t)3 << lsh->n_bits < 2 * n)
-        lsh->n_bits++;
-    lsh->depth = quantized->projection.width ? PROJECTED_DEPTH : quantized->width;
-    lsh->n_planes = kith_round_up(KITH_LSH_TABLES * lsh->n_bits, KITH_FLOAT_PAD);
+    size_tables(quantized, n, lsh);
 
     lsh->planes = kith_arena_zeroed(memory, lsh->depth, lsh->n_planes * sizeof(float));
     lsh->starts =
@@ -144,6 +149,35 @@ static kith_status build(kith_job *job, kith_segment *segment)
     return kith_quantized_select_precision(job, segment);
 }
 
+static void transfer_tables(kith_transfer *transfer, kith_segment *segment)
+{
+    const size_t n = segment->n_points;
+    kith_quantized_transfer(transfer, segment);
+    kith_quantized *quantized = segment->state;
+    if (transfer->failed || !kith_transfer_expect(transfer, quantized->panels && n >= LEAST_POINTS))
+        return;
+    kith_lsh *lsh = kith_transfer_state(transfer, quantized->lsh, sizeof *lsh);
+    if (!lsh)
+        return;
+    if (transfer->is_opening) {
+        quantized->lsh = lsh;
+        segment->description = kith_lsh_engine.description;
+        size_tables(quantized, n, lsh);
+    }
+    KITH_TRANSFER_VALUE(transfer, segment->recall);
+    KITH_TRANSFER_VALUE(transfer, lsh->share_sq);
+    KITH_TRANSFER_VALUE(transfer, lsh->farthest);
+    KITH_TRANSFER_VALUE(transfer, lsh->budget);
+    /* The budget is what ends a search, whatever the tables hold. */
+    kith_transfer_expect(transfer, segment->recall >= 0 && segment->recall <= 1 &&
+                                       lsh->budget <= (double)(n * quantized->width));
+    KITH_TRANSFER_ARRAY(transfer, KITH_MAPPED, lsh->planes, lsh->depth * lsh->n_planes);
+    KITH_TRANSFER_ARRAY(transfer, KITH_LAZY, lsh->starts,
+                        kith_lsh_first_start(lsh, KITH_LSH_TABLES));
+    KITH_TRANSFER_ARRAY(transfer, KITH_LAZY, lsh->positions, n * KITH_LSH_TABLES);
+    kith_coded_rows_transfer(transfer, segment, quantized->width, &lsh->vectors);
+}
+
 static double nanoseconds(const kith_segment *segment, size_t k)
 {
     return kith_quantized_engine.nanoseconds(segment, k) / 4;
@@ -157,6 +191,7 @@ const kith_engine kith_lsh_engine = {.algorithm = KITH_LSH,
                                      .why_exact = why_exact,
                                      .can_serve = can_serve,
                                      .build = build,
+                                     .transfer = transfer_tables,
                                      .nanoseconds = nanoseconds,
                                      .locate = kith_quantized_locate,
                                      .search = kith_lsh_search};

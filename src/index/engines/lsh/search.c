@@ -47,6 +47,8 @@ static void rescan_candidates(lsh_probe *self)
     list->n += self->n_candidates;
     self->cost += CODE_LINE_COST * (double)(self->n_candidates * self->lsh->vectors.width) / 64;
     self->n_candidates = 0;
+    kith_coded_rows_check(self->reranker->segment, &self->lsh->vectors, list->positions + first,
+                          list->n - first);
     self->reranker->kernels->rescan_codes(&self->lsh->vectors, &self->coded, first);
     kith_reranker_add(self->reranker, self->id, first);
 }
@@ -65,15 +67,23 @@ static void propose(lsh_probe *self, uint32_t position)
         rescan_candidates(self);
 }
 
+/* Tables from a file may hold anything, so no entry is followed beyond the points. */
 static void open_buckets(lsh_probe *self)
 {
+    const kith_segment *segment = self->reranker->segment;
+    const size_t n_points = segment->n_points;
     for (size_t i = 0; i < self->n_buckets; i++)
-        __builtin_prefetch(self->buckets[i].positions + self->buckets[i].start[0]);
+        __builtin_prefetch(self->buckets[i].positions +
+                           kith_min(self->buckets[i].start[0], n_points));
     for (size_t i = 0; i < self->n_buckets; i++) {
         const lsh_bucket one = self->buckets[i];
-        for (uint32_t at = one.start[0]; at < one.start[1]; at++)
-            propose(self, one.positions[at]);
-        self->cost += ENTRY_COST * (double)(one.start[1] - one.start[0]);
+        const size_t end = kith_min(one.start[1], n_points), start = kith_min(one.start[0], end);
+        (void)kith_checksums_check(segment->file, one.start, 2 * sizeof *one.start);
+        (void)kith_checksums_check(segment->file, one.positions + start,
+                                   (end - start) * sizeof *one.positions);
+        for (size_t at = start; at < end; at++)
+            propose(self, (uint32_t)kith_min(one.positions[at], n_points - 1));
+        self->cost += ENTRY_COST * (double)(end - start);
     }
     self->n_buckets = 0;
 }

@@ -13,11 +13,21 @@ static bool can_serve(const kith_distance *dist)
     return !dist->is_sparse && dist->metric->reach && dist->n_columns <= most;
 }
 
-static void set_coding(kith_segment *segment, kith_coding coding)
+static kith_coding select_coding(const kith_quantized *quantized, bool needs_floats)
+{
+    const kith_norm norm = quantized->dist->metric->norm;
+    if (needs_floats || norm == KITH_NORM_MAX || quantized->vectorizer.width > KITH_MAX_CODE_WIDTH)
+        return (kith_coding)(KITH_CODING_FLOAT_2 + (int)norm);
+    return norm == KITH_NORM_2 ? KITH_CODING_DOT : KITH_CODING_SAD;
+}
+
+void kith_quantized_set_coding(kith_segment *segment, bool needs_floats)
 {
     kith_quantized *quantized = segment->state;
-    size_t n_used = quantized->projection.width ? quantized->width : quantized->vectorizer.n_used;
-    quantized->coding = coding;
+    const kith_coding coding = quantized->coding = select_coding(quantized, needs_floats);
+    size_t n_used =
+        quantized->projection.width ? quantized->projection.width : quantized->vectorizer.n_used;
+    quantized->width = kith_padded(n_used);
     quantized->shape = segment->dist->kernels->panel_shape(coding);
     quantized->n_groups = coding >= KITH_CODING_FLOAT_2
                               ? n_used
@@ -28,11 +38,6 @@ static void set_coding(kith_segment *segment, kith_coding coding)
     segment->description = coding >= KITH_CODING_FLOAT_2 ? "float32 filter"
                            : quantized->projection.width ? "projection filter"
                                                          : "8-bit filter";
-}
-
-static kith_coding float_coding(kith_norm norm)
-{
-    return (kith_coding)(KITH_CODING_FLOAT_2 + (int)norm);
 }
 
 /* Takes the coordinates that vary most, and says whether they are enough to order points by. */
@@ -73,15 +78,10 @@ static kith_status fit_to_sample(kith_job *job, kith_segment *segment)
     if (n_to_project)
         KITH_TRY(kith_code_projection_fit(segment->dist->kernels, &sample, depth, job,
                                           &segment->memory, &quantized->projection));
-    quantized->width = quantized->projection.width ? quantized->projection.width : depth;
-    if (norm == KITH_NORM_MAX || depth > KITH_MAX_CODE_WIDTH)
-        set_coding(segment, float_coding(norm));
-    else
-        set_coding(segment, norm == KITH_NORM_2 ? KITH_CODING_DOT : KITH_CODING_SAD);
+    kith_quantized_set_coding(segment, false);
 
-    size_t n_blocks = kith_divide_up(n_points, KITH_BLOCK_POINTS);
-    quantized->splits = (kith_splits){n_points, KITH_BLOCK_POINTS, n_blocks, NULL};
-    if (n_blocks < 8)
+    quantized->splits = kith_splits_of(n_points, KITH_BLOCK_POINTS);
+    if (quantized->splits.n_leaves < 8)
         return KITH_OK;
     uint64_t *keys = kith_arena_take(&scratch, quantized->width, sizeof *keys);
     if (!keys)
@@ -269,10 +269,9 @@ kith_status kith_quantized_select_precision(kith_job *job, kith_segment *segment
     if (quantized->projection.width) {
         kith_arena_drop(&segment->memory, quantized->projection.basis);
         quantized->projection = (kith_code_projection){0};
-        quantized->width = quantized->vectorizer.width;
         segment->is_ordered = false;
     }
-    set_coding(segment, float_coding(segment->dist->metric->norm));
+    kith_quantized_set_coding(segment, true);
     return make_codes(job, segment);
 }
 
@@ -310,6 +309,7 @@ const kith_engine kith_quantized_engine = {.algorithm = KITH_FILTER,
                                            .can_split_rows = true,
                                            .can_serve = can_serve,
                                            .build = build,
+                                           .transfer = kith_quantized_transfer,
                                            .nanoseconds = nanoseconds,
                                            .locate = kith_quantized_locate,
                                            .search = kith_quantized_search};

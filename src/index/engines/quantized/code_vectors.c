@@ -37,9 +37,11 @@ void kith_code_vectors_finish(const kith_quantized *quantized, size_t n,
 void kith_code_vectors_load(const kith_segment *segment, size_t first, size_t n,
                             const kith_code_vectors *vectors)
 {
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
+        kith_segment_check(segment, first + i);
         kith_code_vectors_set(segment->state, &segment->storage,
                               kith_segment_storage_row(segment, first + i), i, vectors);
+    }
     kith_code_vectors_finish(segment->state, n, vectors);
 }
 

@@ -9,15 +9,13 @@
 enum {
     HALF_SAMPLE = 1024,
     N_TEST_QUERIES = 48,
-    WIDTH_STEP = 32,
     MAX_WIDTH = 256,
-    MAX_DEPTH = 16384, /* beyond it, rounding would eat too much of the bound */
 };
 
 size_t kith_code_projection_sample_size(size_t n_rows, size_t n_columns)
 {
-    bool can_gain = n_rows >= 8 * HALF_SAMPLE && n_columns >= 3 * WIDTH_STEP;
-    return can_gain && n_columns <= MAX_DEPTH ? 2 * HALF_SAMPLE : 0;
+    bool can_gain = n_rows >= 8 * HALF_SAMPLE && n_columns >= 3 * KITH_PROJECTION_STEP;
+    return can_gain && n_columns <= KITH_MAX_PROJECTED_DEPTH ? 2 * HALF_SAMPLE : 0;
 }
 
 /* The held-out half of the sample, along the directions. */
@@ -92,8 +90,9 @@ static size_t select_width(const projection_holdout *self)
     const double depth = (double)self->rows.n_columns;
     size_t best = 0;
     double best_cost = 0.8 * depth;
-    for (size_t width = WIDTH_STEP; width <= self->n_directions && (double)width < best_cost;
-         width += width < 128 ? WIDTH_STEP : 2 * WIDTH_STEP) {
+    for (size_t width = KITH_PROJECTION_STEP;
+         width <= self->n_directions && (double)width < best_cost;
+         width += width < 128 ? KITH_PROJECTION_STEP : 2 * KITH_PROJECTION_STEP) {
         double cost = (double)width + share_surviving(self, width) * (3 * depth + 500);
         if (cost < best_cost) {
             best = width;
@@ -145,9 +144,9 @@ kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vec
                                      size_t depth, kith_job *job, kith_arena *memory,
                                      kith_code_projection *projection)
 {
-    if (depth > MAX_DEPTH)
+    if (depth > KITH_MAX_PROJECTED_DEPTH)
         return KITH_OK;
-    size_t n = kith_min(depth / 2 / WIDTH_STEP * WIDTH_STEP, MAX_WIDTH);
+    size_t n = kith_min(depth / 2 / KITH_PROJECTION_STEP * KITH_PROJECTION_STEP, MAX_WIDTH);
     kith_floats training = {sample->values, HALF_SAMPLE, depth, depth, 1};
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     kith_subspace subspace = {n, depth, kith_arena_take(&scratch, n * depth, sizeof(float)),

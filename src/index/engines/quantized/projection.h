@@ -12,6 +12,11 @@
 #include "base/parallel.h"
 #include "index/engines/quantized/vectorizer.h"
 
+enum {
+    KITH_PROJECTION_STEP = 32,        /* widths are multiples of it */
+    KITH_MAX_PROJECTED_DEPTH = 16384, /* beyond it, rounding would eat too much of the bound */
+};
+
 typedef struct {
     size_t depth; /* the vectorizer's width */
     size_t width; /* components, then the tail; 0 if projecting would not pay */

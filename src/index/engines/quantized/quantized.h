@@ -45,8 +45,23 @@ typedef struct {
 kith_status kith_quantized_build(kith_job *job, kith_segment *segment);
 kith_status kith_quantized_select_precision(kith_job *job, kith_segment *segment);
 
+/* Sets the tiles' width, coding and shape, from the vectorizer and the projection. */
+void kith_quantized_set_coding(kith_segment *segment, bool needs_floats);
+
 /* Room for the codes of every point, in the segment's memory. Check that afterwards. */
 kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width);
+
+/* Those codes, to a cache or from it. Check a point's before it is rescanned. */
+void kith_coded_rows_transfer(kith_transfer *transfer, const kith_segment *segment, size_t width,
+                              kith_coded_rows *rows);
+
+static inline void kith_coded_rows_check(const kith_segment *segment, const kith_coded_rows *rows,
+                                         const uint32_t *positions, size_t n)
+{
+    for (size_t i = 0; segment->file && i < n; i++)
+        (void)kith_checksums_check(segment->file, rows->codes + positions[i] * rows->width,
+                                   rows->width);
+}
 
 /* Codes a vector of `width`, as given above. */
 void kith_coded_rows_put(const kith_kernels *kernels, const float *vector, size_t width,
@@ -96,6 +111,7 @@ bool kith_quantized_keys(const kith_quantized *quantized, const kith_matrix *row
 kith_box *kith_quantized_block_box(const kith_quantized *quantized, size_t block);
 
 /* As in kith_engine. */
+void kith_quantized_transfer(kith_transfer *transfer, kith_segment *segment);
 bool kith_quantized_locate(const kith_segment *segment, const kith_matrix *queries, size_t first,
                            size_t end, kith_arena *scratch, uint32_t *positions);
 bool kith_quantized_search(const kith_segment *segment, kith_query_batch *batch);

@@ -47,8 +47,11 @@ static inline size_t kith_reranker_add(kith_reranker *self, size_t id, size_t fi
     kith_candidates *one = &self->each[id];
     if (self->batch->row_filter)
         kith_reranker_drop_excluded(self, id, first);
-    if (quantized->whole.codes && one->shortlist.n > first)
+    if (quantized->whole.codes && one->shortlist.n > first) {
+        kith_coded_rows_check(self->segment, &quantized->whole, one->shortlist.positions + first,
+                              one->shortlist.n - first);
         self->kernels->rescan_codes(&quantized->whole, &one->whole_coded, first);
+    }
     size_t n_kept = one->shortlist.n - first;
     if (one->shortlist.n >= one->n_to_rerank)
         kith_reranker_measure_best(self, id);

@@ -17,6 +17,7 @@ typedef struct {
     float *keys;               /* KITH_BOX_AXES for each query */
     kith_code_vectors vectors; /* of one panel's points, if panels are packed on the way */
     uint8_t *panel;
+    float sizes[KITH_BLOCK_POINTS];
 } block_walk;
 
 static void pack_and_scan(block_walk *self, size_t first, size_t end,
@@ -27,8 +28,8 @@ static void pack_and_scan(block_walk *self, size_t first, size_t end,
         size_t n = kith_min(quantized->shape.rows, end - first);
         kith_code_vectors_load(self->segment, first, n, &self->vectors);
         kith_code_vectors_pack(self->kernels, quantized, &self->vectors, n, NULL, self->panel);
-        kith_panels panel = {quantized->coding, self->panel, 1, quantized->n_groups,
-                             (uint32_t)first};
+        kith_panels panel = {quantized->coding,   self->panel,     1,
+                             quantized->n_groups, (uint32_t)first, NULL};
         self->kernels->scan_codes(&panel, coded_queries, n_coded);
     }
 }
@@ -49,6 +50,33 @@ static void track_pruning(query_state *one, size_t k, size_t n_kept)
         one->n_exact = 4 * (one->n_unpruned - n_tolerated);
 }
 
+/* The panels' sizes, with NaN for the points that no query may have: the tiles then pass over them
+ * at no cost. A file's padding cannot be trusted to say so itself. NULL if the panels' own will do.
+ */
+static const float *mask_sizes(block_walk *self, const kith_panels *panels, size_t end,
+                               size_t n_queries)
+{
+    enum { MANY_QUERIES = 6 }; /* fewer drop their survivors for less than a mask costs */
+    const kith_segment *segment = self->segment;
+    const kith_row_filter *filter = self->batch->row_filter;
+    const uint64_t *allowed =
+        filter && n_queries >= MANY_QUERIES && !segment->row_starts ? filter->allowed : NULL;
+    const size_t n_rows = self->quantized->shape.rows, n = end - panels->first_position;
+    if (!allowed && !(segment->file && n % n_rows))
+        return NULL;
+    for (size_t i = 0; i < panels->n_panels; i++)
+        memcpy(self->sizes + i * n_rows,
+               panels->bytes + i * self->quantized->panel_bytes + n_rows * sizeof(uint32_t),
+               n_rows * sizeof(float));
+    for (size_t i = 0; allowed && i < n; i++)
+        self->sizes[i] += (float[]){
+            NAN,
+            0}[kith_bit_is_set(allowed, kith_segment_row(segment, panels->first_position + i))];
+    for (size_t i = n; i < panels->n_panels * n_rows; i++)
+        self->sizes[i] = NAN;
+    return self->sizes;
+}
+
 static void scan_block_codes(block_walk *self, size_t first, size_t end, const uint16_t *ids,
                              size_t n_ids)
 {
@@ -64,7 +92,12 @@ static void scan_block_codes(block_walk *self, size_t first, size_t end, const u
                               quantized->panels +
                                   first / quantized->shape.rows * quantized->panel_bytes,
                               kith_divide_up(end - first, quantized->shape.rows),
-                              quantized->n_groups, (uint32_t)first};
+                              quantized->n_groups,
+                              (uint32_t)first,
+                              NULL};
+        (void)kith_checksums_check(self->segment->file, panels.bytes,
+                                   panels.n_panels * quantized->panel_bytes);
+        panels.sizes = mask_sizes(self, &panels, end, n_ids);
         self->kernels->scan_codes(&panels, coded_queries, n_ids);
     } else {
         pack_and_scan(self, first, end, coded_queries, n_ids);

@@ -181,6 +181,8 @@ PyObject *explain_votes(PyObject *module, PyObject *arguments);
 PyObject *explain_columns(PyObject *module, PyObject *arguments);
 PyObject *audit_labels(PyObject *module, PyObject *arguments);
 PyObject *audit_outliers(PyObject *module, PyObject *arguments);
+PyObject *audit_reachabilities(PyObject *module, PyObject *arguments);
+PyObject *audit_outlier_factors(PyObject *module, PyObject *arguments);
 PyObject *shrink_prune(PyObject *module, PyObject *arguments);
 PyObject *shrink_centres(PyObject *module, PyObject *arguments);
 

@@ -38,6 +38,8 @@ static PyMethodDef functions[] = {
     {"column_shares", explain_columns, METH_VARARGS, NULL},
     {"audit_labels", audit_labels, METH_VARARGS, NULL},
     {"audit_outliers", audit_outliers, METH_VARARGS, NULL},
+    {"mean_reachabilities", audit_reachabilities, METH_VARARGS, NULL},
+    {"outlier_factors", audit_outlier_factors, METH_VARARGS, NULL},
     {"prune", shrink_prune, METH_VARARGS, NULL},
     {"centres", shrink_centres, METH_VARARGS, NULL},
     {"create_table", table_create, METH_VARARGS, NULL},

@@ -15,11 +15,21 @@ if TYPE_CHECKING:
         kneighbors_graph,
         radius_neighbors_graph,
     )
+    from ._outliers import LocalOutlierFactor
     from ._regression import KNeighborsRegressor, RadiusNeighborsRegressor
     from ._samplers import CondensedNeighbors, EditedNeighbors, PrototypeReducer
     from ._table.estimators import TableClassifier, TableNeighbors, TableRegressor, load
     from ._table.evaluation import evaluate
+    from ._trees import BallTree, KDTree
     from ._tuning import KNeighborsClassifierCV, KNeighborsRegressorCV
+    from ._unchanged import (
+        VALID_METRICS,
+        VALID_METRICS_SPARSE,
+        KernelDensity,
+        NearestCentroid,
+        NeighborhoodComponentsAnalysis,
+        sort_graph_by_row_values,
+    )
     from ._unsupervised import NearestNeighbors
 
 # A module is imported on first use, so that Index needs no scikit-learn.
@@ -37,6 +47,16 @@ _NAMES_BY_MODULE = {
     "_table.estimators": ("TableClassifier", "TableNeighbors", "TableRegressor", "load"),
     "_table.evaluation": ("evaluate",),
     "_tuning": ("KNeighborsClassifierCV", "KNeighborsRegressorCV"),
+    "_outliers": ("LocalOutlierFactor",),
+    "_trees": ("BallTree", "KDTree"),
+    "_unchanged": (
+        "VALID_METRICS",
+        "VALID_METRICS_SPARSE",
+        "KernelDensity",
+        "NearestCentroid",
+        "NeighborhoodComponentsAnalysis",
+        "sort_graph_by_row_values",
+    ),
     "_unsupervised": ("NearestNeighbors",),
 }
 
@@ -53,15 +73,23 @@ def __dir__() -> list[str]:
 
 
 __all__ = [
+    "VALID_METRICS",
+    "VALID_METRICS_SPARSE",
+    "BallTree",
     "CondensedNeighbors",
     "EditedNeighbors",
     "Explanation",
+    "KDTree",
     "KNeighborsClassifier",
     "KNeighborsClassifierCV",
     "KNeighborsRegressor",
     "KNeighborsRegressorCV",
     "KNeighborsTransformer",
+    "KernelDensity",
+    "LocalOutlierFactor",
+    "NearestCentroid",
     "NearestNeighbors",
+    "NeighborhoodComponentsAnalysis",
     "PrototypeReducer",
     "RadiusNeighborsClassifier",
     "RadiusNeighborsRegressor",
@@ -74,4 +102,5 @@ __all__ = [
     "kneighbors_graph",
     "load",
     "radius_neighbors_graph",
+    "sort_graph_by_row_values",
 ]

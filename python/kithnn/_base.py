@@ -93,11 +93,13 @@ def _rows_of_index(index: BaseEstimator, metric: Metric) -> Matrix:
     if isinstance(index, BaseEstimator):
         check_is_fitted(index)
         rows, is_euclidean = index._fit_X, index.effective_metric_ in ("euclidean", "l2")
+    elif search := getattr(index, "_search", None):  # one of our trees
+        return _rows_of_index(search, metric)
     else:
         euclidean = type(DistanceMetric.get_metric("euclidean"))
         rows, is_euclidean = np.asarray(index.data), euclidean in map(type, index.__getstate__())
     if metric == "euclidean" and not is_euclidean:
-        raise ValueError(f"This {type(index).__name__} is not Euclidean: set metric to match it.")
+        raise ValueError("X is an index that is not Euclidean: set metric to match it.")
     return rows
 
 
@@ -138,6 +140,13 @@ def unless_precomputed(method: Method) -> Method:
 
 
 class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
+    """Each public class lists scikit-learn's class after this, so that our methods come first."""
+
+    # As in scikit-learn, an estimator has None for the one that it does not go by.
+    n_neighbors: int | None = None
+    radius: float | None = None
+    _fit_method = "brute"  # so that scikit-learn's fit(estimator) looks for no tree
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_neighbors": [Interval(Integral, 1, None, closed="left"), None],
         "radius": [Interval(Real, 0, None, closed="both"), None],
@@ -206,6 +215,12 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         spread = self._searcher.numbering.spread
         rows = spread(self._searcher.rows())
         return spread(rows.T).T if self.effective_metric_ == "precomputed" else rows
+
+    @property
+    def _tree(self) -> None:
+        """Read by scikit-learn's fit(estimator), which would take removed rows for zeros."""
+        if self.__sklearn_is_fitted__() and self._searcher.n_remaining < self.n_samples_fit_:
+            raise AttributeError("Rows have been removed: use kithnn's estimators on this one.")
 
     def _check_parameters(self) -> None:
         values = _parameter_reader(cast(Hashable, type(self)))(self)

@@ -7,9 +7,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin
 from sklearn.exceptions import DataConversionWarning
-from sklearn.utils import Tags
 from sklearn.utils._param_validation import StrOptions
 
 from . import _kith
@@ -64,7 +62,7 @@ def refuse_misspelt_classes(table: OutputWeight, classes: Array) -> None:
             )
 
 
-class ClassifierBase(ClassifierMixin, InspectionBase):  # type: ignore[misc]
+class ClassifierBase(InspectionBase):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **InspectionBase._parameter_constraints,
         "ties": [StrOptions(set(TIE_RULES))],
@@ -74,11 +72,6 @@ class ClassifierBase(ClassifierMixin, InspectionBase):  # type: ignore[misc]
     ties: str
     class_weight: ClassWeight
     _history: LabelHistory
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = True
-        return tags
 
     @abstractmethod
     def _outlier_label(self, output: int, outliers: Array) -> Label:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn import neighbors
 
 from ._arrays import Array
 from ._class_votes import ClassifierBase, ClassWeight, Label
@@ -15,7 +16,7 @@ from ._voting import KNeighborsVoter, RadiusNeighborsVoter, Weights
 
 
 @shared_docs
-class KNeighborsClassifier(KNeighborsVoter, ClassifierBase):
+class KNeighborsClassifier(KNeighborsVoter, ClassifierBase, neighbors.KNeighborsClassifier):  # type: ignore[misc]
     """Classifies by the vote of the k nearest rows.
 
     Parameters
@@ -76,7 +77,9 @@ class KNeighborsClassifier(KNeighborsVoter, ClassifierBase):
 
 
 @shared_docs
-class RadiusNeighborsClassifier(RadiusNeighborsVoter, ClassifierBase):
+class RadiusNeighborsClassifier(
+    RadiusNeighborsVoter, ClassifierBase, neighbors.RadiusNeighborsClassifier
+):  # type: ignore[misc]
     """Classifies by the vote of the rows within a radius.
 
     Parameters

@@ -2,7 +2,8 @@
 
 from typing import Any, ClassVar
 
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn import neighbors
+from sklearn.base import BaseEstimator
 from sklearn.utils._param_validation import StrOptions
 
 from ._arrays import Data, Matrix
@@ -14,7 +15,7 @@ from ._threads import reads
 from ._unsupervised import NearestNeighbors, UnsupervisedBase
 
 
-class _TransformerBase(ClassNamePrefixFeaturesOutMixin, TransformerMixin, UnsupervisedBase):  # type: ignore[misc]
+class _TransformerBase(UnsupervisedBase):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **NeighborsBase._parameter_constraints,
         "mode": [StrOptions({"distance", "connectivity"})],
@@ -26,7 +27,7 @@ class _TransformerBase(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Unsupe
 
 
 @shared_docs
-class KNeighborsTransformer(KNeighborsBase, _TransformerBase):
+class KNeighborsTransformer(KNeighborsBase, _TransformerBase, neighbors.KNeighborsTransformer):  # type: ignore[misc]
     """Turns rows into a graph of their nearest neighbours, for ``metric='precomputed'``.
 
     Parameters
@@ -84,7 +85,9 @@ class KNeighborsTransformer(KNeighborsBase, _TransformerBase):
 
 
 @shared_docs
-class RadiusNeighborsTransformer(RadiusNeighborsBase, _TransformerBase):
+class RadiusNeighborsTransformer(
+    RadiusNeighborsBase, _TransformerBase, neighbors.RadiusNeighborsTransformer
+):  # type: ignore[misc]
     """Turns rows into a graph of the neighbours in a radius, for ``metric='precomputed'``.
 
     Parameters

@@ -107,3 +107,7 @@ def foreign_metric_error(where: str, metric: Metric) -> ValueError:
         f"{where} the metric must be one that runs in C, not {metric!r}: euclidean, manhattan, "
         "chebyshev, minkowski, cosine, hamming or haversine. Only minkowski and hamming take w."
     )
+
+
+def runs_in_c(metric: Metric) -> bool:
+    return isinstance(metric, str) and metric in NATIVE_NAMES

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin
+from sklearn import neighbors
 from sklearn.utils.validation import assert_all_finite
 
 from . import _kith
@@ -26,7 +26,7 @@ def _as_columns(y: Array) -> Array:
     return columns
 
 
-class _RegressorBase(RegressorMixin, InspectionBase):  # type: ignore[misc]
+class _RegressorBase(InspectionBase):
     _no_vote_message = "One or more samples have only neighbors of zero weight; predicting NaN."
 
     def _start_targets(self, y: Array, is_complete: bool) -> None:
@@ -133,7 +133,7 @@ class _RegressorBase(RegressorMixin, InspectionBase):  # type: ignore[misc]
 
 
 @shared_docs
-class KNeighborsRegressor(KNeighborsVoter, _RegressorBase):
+class KNeighborsRegressor(KNeighborsVoter, _RegressorBase, neighbors.KNeighborsRegressor):  # type: ignore[misc]
     """Predicts the mean target of the k nearest rows.
 
     Parameters
@@ -179,7 +179,9 @@ class KNeighborsRegressor(KNeighborsVoter, _RegressorBase):
 
 
 @shared_docs
-class RadiusNeighborsRegressor(RadiusNeighborsVoter, _RegressorBase):
+class RadiusNeighborsRegressor(
+    RadiusNeighborsVoter, _RegressorBase, neighbors.RadiusNeighborsRegressor
+):  # type: ignore[misc]
     """Predicts the mean target of the rows within a radius, or NaN if there are none.
 
     Parameters

@@ -2,6 +2,8 @@
 
 from typing import Any, Self
 
+from sklearn import neighbors
+
 from ._arrays import Data
 from ._base import NeighborsBase, unless_precomputed
 from ._changes import all_or_nothing
@@ -58,7 +60,9 @@ class UnsupervisedBase(NeighborsBase):
 
 
 @shared_docs
-class NearestNeighbors(KNeighborsBase, RadiusNeighborsBase, UnsupervisedBase):
+class NearestNeighbors(
+    KNeighborsBase, RadiusNeighborsBase, UnsupervisedBase, neighbors.NearestNeighbors
+):  # type: ignore[misc]
     """Exact neighbour search, by number or by radius.
 
     Parameters

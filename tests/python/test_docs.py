@@ -10,7 +10,8 @@ import pytest
 
 
 def test_docstrings():
-    names = {getattr(kithnn, name).__module__ for name in kithnn.__all__ if name != "__version__"}
+    names = {getattr(getattr(kithnn, name), "__module__", "") for name in kithnn.__all__}
+    names = {name for name in names if name.startswith("kithnn")}
     results = [doctest.testmod(sys.modules[name]) for name in sorted(names)]
     assert sum(each.attempted for each in results) > 10
     assert not any(each.failed for each in results)

@@ -12,6 +12,8 @@ ESTIMATORS = [
     kithnn.RadiusNeighborsRegressor(),
     kithnn.KNeighborsTransformer(),
     kithnn.RadiusNeighborsTransformer(),
+    kithnn.LocalOutlierFactor(5),
+    kithnn.LocalOutlierFactor(5, novelty=True),
     kithnn.KNeighborsRegressor(metric="precomputed"),
     kithnn.KNeighborsClassifier(metric="nan_euclidean"),
 ]
@@ -33,6 +35,6 @@ def test_class_weight_check_with_a_radius_that_reaches():
     estimator_checks.check_class_weight_classifiers("RadiusNeighborsClassifier", estimator)
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS[:7], ids=repr)
+@pytest.mark.parametrize("estimator", ESTIMATORS[:9], ids=repr)
 def test_column_names(estimator):
     estimator_checks.check_dataframe_column_names_consistency(type(estimator).__name__, estimator)

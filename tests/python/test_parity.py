@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import neighbors
 from sklearn.pipeline import make_pipeline
 
-NAMES = sorted(set(kithnn.__all__) & set(neighbors.__all__))
+NAMES = [name for name in neighbors.__all__ if "neighbors" in name.lower()]
 VOTERS = [name for name in NAMES if name.endswith(("Classifier", "Regressor"))]
 
 

@@ -6,12 +6,22 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
-def test_neighbors_passes_but_for_the_listed_failures(tmp_path):
+
+@pytest.mark.parametrize(
+    ("modules", "least_passed"),
+    [
+        (["neighbors.tests.test_neighbors"], 900),
+        (["neighbors.tests.test_lof", "neighbors.tests.test_neighbors_pipeline"], 40),
+    ],
+    ids=["neighbors", "others"],
+)
+def test_all_pass_but_for_the_listed_failures(tmp_path, modules, least_passed):
     options = "-q --tb=line --assert=plain -p no:cacheprovider -p swap_in_kithnn"
-    module = "sklearn.neighbors.tests.test_neighbors"
+    names = [f"sklearn.{module}" for module in modules]
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", *options.split(), "--pyargs", module],
+        [sys.executable, "-m", "pytest", *options.split(), "--pyargs", *names],
         cwd=tmp_path,
         env={
             **os.environ,
@@ -22,5 +32,5 @@ def test_neighbors_passes_but_for_the_listed_failures(tmp_path):
         text=True,
     )
     assert run.returncode == 0, run.stdout + run.stderr
-    assert int(re.search(r"(\d+) passed", run.stdout)[1]) > 900
-    assert "xfailed" in run.stdout  # which scikit-learn's own classes would not have
+    assert int(re.search(r"(\d+) passed", run.stdout)[1]) > least_passed
+    assert "swapped in: kithnn." in run.stdout

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,41 @@ def sample_of(problem: Problem) -> Array:
     return np.linspace(0, problem.shape[1] - 1, N_SAMPLED).astype(int)
 
 
+def imputed(rows: Array, query: int, k: int) -> Array:
+    filled = rows[query].copy()
+    squares = np.ma.masked_invalid((rows - filled) ** 2).mean(axis=1).filled(np.inf)
+    nearest_first = rows[np.argsort(squares, kind="stable")]
+    for column in np.flatnonzero(np.isnan(filled)):
+        values = nearest_first[:, column]
+        filled[column] = values[~np.isnan(values)][:k].mean()
+    return filled
+
+
+def outlier_factor(rows: Array, query: int, k: int) -> float:
+    lengths_sq = np.einsum("ij,ij->i", rows, rows)
+
+    @cache
+    def nearest(row: int) -> tuple[Array, Array]:
+        """Measures a generous shortlist, as there are k * k of these searches."""
+        shortlist = np.sort(np.argpartition(lengths_sq - 2 * (rows @ rows[row]), 4 * k)[: 4 * k])
+        shortlist = shortlist[shortlist != row]
+        found = distances(rows[shortlist], rows[row], "euclidean")
+        order = np.argsort(found, kind="stable")[:k]
+        return shortlist[order], found[order]
+
+    def reachability(row: int) -> float:
+        others, found = nearest(row)
+        return float(np.maximum(found, [nearest(other)[1][-1] for other in others]).mean())
+
+    return reachability(query) * float(np.mean([1 / reachability(x) for x in nearest(query)[0]]))
+
+
 def judge_for(problem: Problem, query: int) -> Callable[[Any], bool]:
     """Tells whether an answer to this query is right. Any of several tied rows will do."""
+    if problem.tool in ("KNNImputer", "LocalOutlierFactor"):
+        reference = imputed if problem.tool == "KNNImputer" else outlier_factor
+        answer = reference(problem.train, query, problem.k)
+        return lambda found: np.allclose(found, answer, rtol=1e-8)
     point = (problem.train if problem.queries is None else problem.queries)[query]
     blocks = range(0, problem.shape[0], 256 * 1024 // min(problem.shape[2], 1024))
     true = np.concatenate(

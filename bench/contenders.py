@@ -34,7 +34,17 @@ def estimator(module_name: str, normalise: bool = False, **settings: Any) -> Fit
     module = importlib.import_module(module_name)
     is_ours = module_name == "kithnn"  # Each is asked for the order that it finds rows in.
 
+    imputer = (module if is_ours else importlib.import_module("sklearn.impute")).KNNImputer
+
     def fit(problem: Problem) -> Query:
+        if problem.tool == "KNNImputer":
+            return lambda _: imputer(n_neighbors=problem.k).fit_transform(problem.train)
+        if problem.tool == "LocalOutlierFactor":
+            detector = module.LocalOutlierFactor(problem.k, **settings).fit(problem.train)
+            return lambda _: -detector.negative_outlier_factor_
+        if problem.tool == "KDTree":
+            tree = module.KDTree(problem.train)
+            return lambda queries: tree.query(queries, problem.k)[1]
         metric = "euclidean" if normalise else problem.metric
         train = unit_rows(problem.train) if normalise else problem.train
         if problem.grid and is_ours:
@@ -141,6 +151,7 @@ CONTENDERS: dict[str, Callable[[], Fit]] = {
     "Kith filter": partial(estimator, "kithnn", algorithm="filter"),
     "Kith kd_tree": partial(estimator, "kithnn", algorithm="kd_tree"),
     "Kith scan": partial(estimator, "kithnn", algorithm="scan"),
+    "scikit-learn default": partial(estimator, "sklearn.neighbors"),
     "scikit-learn brute": partial(scikit_learn, algorithm="brute"),
     "scikit-learn unit": partial(scikit_learn, algorithm="brute", normalise=True),
     "scikit-learn kd_tree": partial(scikit_learn, algorithm="kd_tree"),
@@ -155,6 +166,13 @@ CONTENDERS: dict[str, Callable[[], Fit]] = {
 
 def peers_for(problem: Problem) -> list[str]:
     """Those that offer this search themselves, less the settings that would take minutes."""
+    if problem.tool == "KDTree":
+        return ["cKDTree"]
+    if problem.tool == "KNNImputer":
+        return ["scikit-learn default"]
+    if problem.tool == "LocalOutlierFactor":
+        is_narrow = problem.shape[2] < TREE_COLUMNS
+        return ["scikit-learn default", "scikit-learn brute"] + ["scikit-learn kd_tree"] * is_narrow
     if problem.metric == "haversine":
         return ["scikit-learn ball_tree"]
     if problem.grid or not isinstance(problem.train, np.ndarray):

@@ -22,13 +22,20 @@ from workloads import (
     MAIN,
     OTHER_DATA,
     OTHER_SEARCHES,
+    TOOLS,
     WORKLOADS,
     Problem,
     Workload,
     read_idx,
 )
 
-GROUPS = {"main": MAIN, "searches": OTHER_SEARCHES, "data": OTHER_DATA, "growth": GROWTH}
+GROUPS = {
+    "main": MAIN,
+    "searches": OTHER_SEARCHES,
+    "data": OTHER_DATA,
+    "tools": TOOLS,
+    "growth": GROWTH,
+}
 
 PANDAS_AND_SCIKIT_LEARN = """
 import sys, pandas
@@ -94,7 +101,7 @@ def run(workload: Workload, arguments: argparse.Namespace) -> Result:
             measured = run_contenders(names, workload, problem, Path(name))
     times = ", ".join(f"{name} {report.duration(one)}" for name, one in measured.items())
     print(f"{workload.name}: {times}; {report.megabytes(measured['Kith'])}", file=sys.stderr)
-    is_one_product = isinstance(problem.train, np.ndarray) and not problem.grid
+    is_one_product = isinstance(problem.train, np.ndarray) and not (problem.grid or problem.tool)
     return Result(workload, problem.shape, is_one_product, measured)
 
 

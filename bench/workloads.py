@@ -25,6 +25,9 @@ class Problem:
     radius: float | None = None
     labels: Array | None = None  # If given, the job is to classify.
     grid: dict[str, Any] | None = None  # To search first. Its winner has the k and metric above.
+    tool: Literal["KNNImputer", "LocalOutlierFactor", "KDTree"] | None = (
+        None  # In place of a search.
+    )
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -145,6 +148,27 @@ def housing(data: Path) -> Problem:
     return Problem(table(data / "tables" / "housing.csv", list(range(9)), 0), None)
 
 
+def housing_for(tool: Any, data: Path, k: int) -> Problem:
+    """All 20,640 rows for the imputer, and those without a gap for the others."""
+    import pandas as pd
+
+    frame = pd.read_csv(data / "tables" / "housing.csv", usecols=range(9))
+    return with_tool(
+        tool, np.array(frame if tool == "KNNImputer" else frame.dropna(), order="C"), k
+    )
+
+
+def with_tool(tool: Any, rows: Array, k: int) -> Problem:
+    """The imputer gets a tenth of the cells hidden."""
+    if tool == "KNNImputer":
+        rows = np.where(np.random.default_rng(0).random(rows.shape) < 0.1, np.nan, rows)
+    return Problem(rows, None, k, tool=tool)
+
+
+def mnist_for(tool: Any, data: Path, k: int) -> Problem:
+    return with_tool(tool, read_idx(data / "mnist", "train", "images")[:5_000] / 255, k)
+
+
 def cities(data: Path, metric: str) -> Problem:
     places = table(data / "tables" / "world.cities.csv", [4, 5], 0)
     return Problem(np.radians(places), None, 10, metric)
@@ -207,6 +231,14 @@ OTHER_DATA = [
     Workload("shell", 1, shell),
 ]
 
+TOOLS = [
+    Workload("impute-housing", 15, lambda data: housing_for("KNNImputer", data, 5)),
+    Workload("impute-mnist", 15, lambda data: mnist_for("KNNImputer", data, 5)),
+    Workload("lof-housing", 8, lambda data: housing_for("LocalOutlierFactor", data, 20)),
+    Workload("lof-mnist", 8, lambda data: mnist_for("LocalOutlierFactor", data, 20)),
+    Workload("tree-points", 1, lambda _: points(2_000_000, 1_000_000, tool="KDTree")),
+]
+
 
 def grown(name: str, make: Callable[[int, int], Problem], n: int, n_queries: int) -> list[Workload]:
     return [
@@ -222,4 +254,6 @@ GROWTH = [
     *grown("points", points, 2_000_000, 1_000_000),
 ]
 
-WORKLOADS = {workload.name: workload for workload in MAIN + OTHER_SEARCHES + OTHER_DATA + GROWTH}
+WORKLOADS = {
+    workload.name: workload for workload in MAIN + OTHER_SEARCHES + OTHER_DATA + TOOLS + GROWTH
+}

@@ -2,10 +2,19 @@
 
 #include <stdio.h>
 
-static const command_spec *const commands[] = {&eval_command,   &predict_command, &search_command,
-                                               &tune_command,   &fit_command,     &add_command,
-                                               &remove_command, &explain_command, &audit_command,
-                                               &shrink_command, &info_command,    NULL};
+static const command_spec *const commands[] = {&eval_command,
+                                               &predict_command,
+                                               &search_command,
+                                               &tune_command,
+                                               &fit_command,
+                                               &add_command,
+                                               &remove_command,
+                                               &explain_command,
+                                               &audit_command,
+                                               &impute_command,
+                                               &shrink_command,
+                                               &info_command,
+                                               NULL};
 
 static const command_spec *find_command(const char *name)
 {
@@ -61,7 +70,7 @@ int main(int argc, char **argv)
     output out;
     bool has_results_file = runs && !command->writes_model;
     if (has_results_file)
-        target_check_results(&asked);
+        target_check_results(&asked, command->writes_table);
     output_open(&out, has_results_file ? asked.output : NULL);
     if (has_results_file)
         target_hide_like_inputs(&asked, &out);

@@ -50,7 +50,7 @@ enum {
     FOR_MEASURING = FOR_LEARNING | FOR_SEARCH | FOR_AUDIT,
     FOR_INDEXING = FOR_VOTING | FOR_SEARCH, /* with one index, which may be approximate */
     FOR_REPORTING = FOR_EVAL | FOR_TUNE | FOR_EXPLAIN | FOR_AUDIT | FOR_SHRINK,
-    FOR_ROLES = FOR_MEASURING | FOR_INFO,
+    FOR_ROLES = FOR_MEASURING | FOR_INFO | FOR_IMPUTE,
     FOR_READING = FOR_ROLES | FOR_ADD,
     FOR_ALL = FOR_READING | FOR_REMOVE,
 };
@@ -62,7 +62,7 @@ enum {
 
 /* A choice's default is its first value, unless it takes a list and Kith is left to choose. */
 const option_spec options[N_OPTIONS] = {
-    [OPTION_K] = {"Neighbours", "-k", "N", "use the N nearest rows", FOR_MEASURING,
+    [OPTION_K] = {"Neighbours", "-k", "N", "use the N nearest rows", FOR_MEASURING | FOR_IMPUTE,
                   INTO(parameters.k, VALUE_COUNT), OR_LIST(ks), .least = 1, .letter = 'k', SETS(K)},
     [OPTION_RADIUS] = {"Neighbours", "--radius", "R", "use every row at a distance of R or less",
                        FOR_VOTING | FOR_SEARCH, INTO(parameters.radius, VALUE_DISTANCE),
@@ -171,7 +171,8 @@ const option_spec options[N_OPTIONS] = {
                             FOR_LEARNING | FOR_AUDIT | FOR_INFO, SETS(PLAIN_FOLDS)},
     [OPTION_SEED] = {"Scoring", "--seed", "N",
                      "fixes every random pick, such as a split or a sample (default 0)",
-                     FOR_LEARNING | FOR_SEARCH, INTO(parameters.seed, VALUE_SEED), SETS(SEED)},
+                     FOR_LEARNING | FOR_SEARCH | FOR_IMPUTE, INTO(parameters.seed, VALUE_SEED),
+                     SETS(SEED)},
     [OPTION_SCORE] = {"Scoring", "--score", "NAME", "what makes a setting the best", FOR_TUNE,
                       CHOICE(criterion, criterion), SETS(CRITERION)},
 
@@ -207,7 +208,8 @@ const option_spec options[N_OPTIONS] = {
          FOR_PREDICT | FOR_EVAL, INTO(interval, VALUE_FRACTION), SETS(LEVEL)},
     [OPTION_KEEP] = {"Output", "--keep", "COLS", "copy these columns of QUERIES to the output",
                      FOR_PREDICT, INTO(keep, VALUE_COLUMNS)},
-    [OPTION_JSON] = {"Output", "--json", NULL, "write JSON", FOR_ALL, .kind = VALUE_NONE},
+    [OPTION_JSON] = {"Output", "--json", NULL, "write JSON", FOR_ALL & ~FOR_IMPUTE,
+                     .kind = VALUE_NONE},
     [OPTION_OUTPUT] = {"Output", "--output", "FILE",
                        "write to FILE, which appears whole or not at all", FOR_ALL,
                        INTO(output, VALUE_FILE), .letter = 'o'},

@@ -165,6 +165,7 @@ typedef enum {
     FOR_EXPLAIN = 1 << 8,
     FOR_AUDIT = 1 << 9,
     FOR_SHRINK = 1 << 10,
+    FOR_IMPUTE = 1 << 11,
 } command_bit;
 
 /* How a value is read, and so the type of its field. */

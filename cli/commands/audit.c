@@ -54,8 +54,8 @@ const command_spec audit_command = {
     .operands = "SOURCE",
     .summary = "list doubtful labels, outliers and duplicates",
     .description = "Compares each row of SOURCE with its 15 nearest, or as many as -k says, and "
-                   "lists the rows whose labels those contradict, the rows that are far from all "
-                   "others, and the rows that are repeated. The last two need no label. Each list "
+                   "lists the rows whose labels those contradict, the rows that lie apart from "
+                   "them, and the rows that are repeated. The last two need no label. Each list "
                    "shows the worst 10, or as many as --top says.",
     .examples = "  kith audit passengers.csv --label Survived\n"
                 "  kith audit train-images-idx3-ubyte.gz --top 40 --report audit.html\n"

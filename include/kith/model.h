@@ -602,9 +602,10 @@ enum { KITH_AUDIT_NEIGHBOURS = 15, KITH_AUDIT_NEAREST = 5 };
 typedef struct {
     kith_named_row name;
     /* Higher is more suspect. For a class, the share of the vote that goes to other classes. For a
-     * value, how many spreads of the neighbours' values it lies from them. For an outlier, its mean
-     * distance. */
+     * value, how many spreads of the neighbours' values it lies from them. For an outlier, its
+     * local outlier factor: about 1 for a row whose neighbours lie as sparsely as it does. */
     double score;
+    double mean_distance; /* of an outlier, from its neighbours */
     /* For a label alone. */
     const char *suggested_name; /* NULL in regression */
     double suggested_share, suggested_value;
@@ -629,7 +630,7 @@ typedef struct {
     size_t n_labels, total_labels;
     kith_finding *labels;
 
-    size_t n_outliers; /* any row can be listed: compare its score with the median */
+    size_t n_outliers; /* any row can be listed */
     kith_finding *outliers;
     double median_distance; /* of all rows' mean distances */
 
@@ -650,6 +651,35 @@ typedef struct {
  * radius and weighting play no part, and it need not have labels. */
 KITH_API kith_status kith_model_audit(const kith_model *model, const kith_audit_options *options,
                                       kith_audit **audit, kith_error *error);
+
+/* ---- Imputing ---- */
+
+/* Columns and rows are those of the table that the model was made from. */
+typedef struct {
+    size_t column, n_cells;
+    const size_t *rows;   /* that have a gap there, ascending */
+    const size_t *donors; /* for each, the row whose cell of that column belongs in the gap */
+    size_t k;             /* the neighbours that each estimate came from */
+} kith_filled_column;
+
+typedef struct {
+    size_t n_columns, n_cells;
+    kith_filled_column *columns; /* ascending */
+} kith_imputation;
+
+typedef struct {
+    size_t k; /* 0 to tune it for each column */
+    uint64_t seed;
+    kith_diagnostics *diagnostics;
+    kith_run run;
+    KITH_RESERVED;
+} kith_impute_options;
+
+/* Fills the gaps in the numbers and categories of a model's own rows, each with a value that its
+ * column has. Labels, ids and texts play no part. The model need not be fitted, and stays as it is.
+ */
+KITH_API kith_status kith_model_impute(const kith_model *model, const kith_impute_options *options,
+                                       kith_imputation **imputation, kith_error *error);
 
 /* ---- Evaluating and tuning ---- */
 

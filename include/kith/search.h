@@ -38,6 +38,10 @@ typedef struct {
     const bool *is_category;
     /* Haversine takes degrees and gives kilometres on Earth, not radians on the unit sphere. */
     bool on_earth;
+    /* For Euclidean alone, on dense rows without weights or categories: NaN is a gap. Two rows are
+     * compared in the columns that both have, and the sum is scaled up to all columns. Rows that
+     * share none are no neighbours, so a list may be short, as with `allowed`. */
+    bool skips_gaps;
 } kith_space;
 
 /* All but LSH give the same answer. Where one cannot serve a space, the index chooses as for

@@ -61,6 +61,9 @@ const int64_t *buffers_starts(buffers *self, PyObject *array, size_t n_entries, 
  * (packed uint8 array, "bool", n_bits); or CSR rows as (values, row_starts, columns, n_columns). */
 kith_matrix buffers_matrix(buffers *self, PyObject *rows);
 
+/* The same, but sparse rows are refused. */
+kith_matrix buffers_dense(buffers *self, PyObject *rows);
+
 /* The package's Lists, which are only to be read, whatever kith_neighbours allows. */
 kith_neighbours buffers_neighbours(buffers *self, PyObject *lists, size_t *n_entries);
 
@@ -183,6 +186,10 @@ PyObject *audit_labels(PyObject *module, PyObject *arguments);
 PyObject *audit_outliers(PyObject *module, PyObject *arguments);
 PyObject *audit_reachabilities(PyObject *module, PyObject *arguments);
 PyObject *audit_outlier_factors(PyObject *module, PyObject *arguments);
+PyObject *impute_values(PyObject *module, PyObject *arguments);
+PyObject *whiten_measure(PyObject *module, PyObject *arguments);
+PyObject *whiten_factorise(PyObject *module, PyObject *arguments);
+PyObject *whiten_rows(PyObject *module, PyObject *arguments);
 PyObject *shrink_prune(PyObject *module, PyObject *arguments);
 PyObject *shrink_centres(PyObject *module, PyObject *arguments);
 
@@ -211,6 +218,9 @@ PyObject *model_wrap(PyTypeObject *type, kith_model *model);
 
 /* A list of the columns, by descending importance, of which so many have their curves. */
 PyObject *model_importances(PyObject *self, PyObject *arguments);
+
+/* A list of (column, rows, donors), with bytearrays of size_t. */
+PyObject *model_impute(PyObject *self, PyObject *arguments);
 
 /* Methods that give a result with its web page. */
 PyObject *model_explain(PyObject *self, PyObject *arguments);

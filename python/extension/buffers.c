@@ -207,13 +207,22 @@ kith_targets buffers_targets(buffers *self, PyObject *array, Py_ssize_t n_classe
     return (kith_targets){.values = buffers_list(self, array, ITEM_FLOAT64, n_rows)};
 }
 
+kith_matrix buffers_dense(buffers *self, PyObject *rows)
+{
+    const kith_matrix matrix = buffers_matrix(self, rows);
+    if (kith_matrix_is_sparse(&matrix))
+        refuse(self, "dense rows");
+    return matrix;
+}
+
 kith_space buffers_space(buffers *self, PyObject *fields, size_t n_columns)
 {
     kith_space space = {0};
     const char *metric;
     PyObject *weights;
     if (buffers_unpack(self, fields, "sdO", &metric, &space.p, &weights)) {
-        space.metric = metric_named(metric);
+        space.skips_gaps = strcmp(metric, "nan_euclidean") == 0;
+        space.metric = space.skips_gaps ? KITH_EUCLIDEAN : metric_named(metric);
         space.weights = buffers_read(self, weights, ITEM_FLOAT64, n_columns);
     }
     return space;

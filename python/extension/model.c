@@ -419,6 +419,7 @@ static PyMethodDef model_methods[] = {
     {"explain", model_explain, METH_VARARGS, NULL},
     {"importances", model_importances, METH_VARARGS, NULL},
     {"audit", model_audit, METH_VARARGS, NULL},
+    {"impute", model_impute, METH_VARARGS, NULL},
     {"evaluate", model_evaluate, METH_VARARGS, NULL},
     {"shrink", model_shrink, METH_VARARGS, NULL},
     {0},

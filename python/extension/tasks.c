@@ -127,8 +127,9 @@ static PyObject *finding_to_python(const void *item, const void *context)
 {
     (void)context;
     const kith_finding *finding = item;
-    return Py_BuildValue("ndNd", finding->name.row, finding->score,
-                         text_to_python(finding->suggested_name), finding->suggested_value);
+    return Py_BuildValue("ndNdd", finding->name.row, finding->score,
+                         text_to_python(finding->suggested_name), finding->suggested_value,
+                         finding->mean_distance);
 }
 
 static PyObject *group_to_python(const void *item, const void *context)

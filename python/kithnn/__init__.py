@@ -15,11 +15,13 @@ if TYPE_CHECKING:
         kneighbors_graph,
         radius_neighbors_graph,
     )
+    from ._imputer import KNNImputer
     from ._outliers import LocalOutlierFactor
     from ._regression import KNeighborsRegressor, RadiusNeighborsRegressor
     from ._samplers import CondensedNeighbors, EditedNeighbors, PrototypeReducer
     from ._table.estimators import TableClassifier, TableNeighbors, TableRegressor, load
     from ._table.evaluation import evaluate
+    from ._table.imputing import impute
     from ._trees import BallTree, KDTree
     from ._tuning import KNeighborsClassifierCV, KNeighborsRegressorCV
     from ._unchanged import (
@@ -47,7 +49,9 @@ _NAMES_BY_MODULE = {
     "_table.estimators": ("TableClassifier", "TableNeighbors", "TableRegressor", "load"),
     "_table.evaluation": ("evaluate",),
     "_tuning": ("KNeighborsClassifierCV", "KNeighborsRegressorCV"),
+    "_imputer": ("KNNImputer",),
     "_outliers": ("LocalOutlierFactor",),
+    "_table.imputing": ("impute",),
     "_trees": ("BallTree", "KDTree"),
     "_unchanged": (
         "VALID_METRICS",
@@ -80,6 +84,7 @@ __all__ = [
     "EditedNeighbors",
     "Explanation",
     "KDTree",
+    "KNNImputer",
     "KNeighborsClassifier",
     "KNeighborsClassifierCV",
     "KNeighborsRegressor",
@@ -99,6 +104,7 @@ __all__ = [
     "TableRegressor",
     "__version__",
     "evaluate",
+    "impute",
     "kneighbors_graph",
     "load",
     "radius_neighbors_graph",

@@ -22,10 +22,12 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from . import _kith
 from ._arrays import Array, Data, Matrix, refuse_rounding
 from ._changes import shallow_copy
+from ._gaps import NAN_EUCLIDEAN, GapSearcher
 from ._memory import parse_memory
 from ._metrics import (
     METRIC_NAMES,
     Metric,
+    Space,
     check_radians,
     effective_metric,
     native_space,
@@ -35,6 +37,7 @@ from ._pairwise import PairwiseSearcher
 from ._searcher import IndexOptions, NativeSearcher, Queries, Searcher
 from ._threads import Guard, Method, reads, writes
 from ._warnings import warn
+from ._whitening import ESTIMATED, WhitenedSearcher, estimate, whitening_for
 
 # People pass "brute" for speed, and every engine gives its answer.
 ALGORITHMS = {
@@ -272,25 +275,32 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     def _lsh_options(self) -> tuple[float, int, int]:
         raise ValueError("algorithm='lsh' needs n_neighbors: searches by radius are always exact.")
 
-    def _index_rows(self, rows: Matrix, is_removed: Array | None) -> None:
-        metric, params = self.effective_metric_, self.effective_metric_params_
-        if metric == "haversine":
-            check_radians(rows)
+    def _make_searcher(self, rows: Matrix) -> Searcher:
+        metric, given = self.effective_metric_, self.effective_metric_params_
         memory_bytes = None if self.memory is None else parse_memory(self.memory)
         lsh = self._lsh_options() if self.algorithm == "lsh" else (0, 0, 0)
-        searcher: Searcher
+        options = IndexOptions(
+            Space("euclidean"), ALGORITHMS[self.algorithm], self.n_jobs, memory_bytes, lsh
+        )
+        params = estimate(metric, given, rows) if metric in ESTIMATED else given
+        self.effective_metric_params_ = params
         if space := native_space(metric, params, rows.shape[1]):
-            options = IndexOptions(
-                space, ALGORITHMS[self.algorithm], self.n_jobs, memory_bytes, lsh
-            )
-            try:
-                searcher = NativeSearcher(rows, options, self.copy)
-            except ValueError:
-                self._explain_refusal(rows)
-                raise
-        else:
+            return NativeSearcher(rows, options._replace(space=space), self.copy)
+        self._explain_refusal(rows)
+        if metric == "nan_euclidean" and not params and not sparse.issparse(rows):
+            return GapSearcher(rows, options._replace(space=NAN_EUCLIDEAN), self.copy)
+        if metric == "mahalanobis" and (found := whitening_for(params, rows, params is not given)):
+            return WhitenedSearcher(rows, found, options)
+        return PairwiseSearcher(rows, metric, params, self.copy)
+
+    def _index_rows(self, rows: Matrix, is_removed: Array | None) -> None:
+        if self.effective_metric_ == "haversine":
+            check_radians(rows)
+        try:
+            searcher = self._make_searcher(rows)
+        except ValueError:
             self._explain_refusal(rows)
-            searcher = PairwiseSearcher(rows, metric, params, self.copy)
+            raise
         if self.algorithm == "lsh" and (reason := searcher.why_exact):
             message = f"algorithm='lsh' searches exactly here, with a recall of 1: {reason}."
             warn(message)

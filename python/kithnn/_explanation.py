@@ -49,7 +49,7 @@ class Explanation:
         The neighbours' values.
     column_shares : ndarray of shape (n_neighbors, n_columns)
         Each column's share of each distance: they add up to 1, or are 0 where nothing differs.
-        None if the metric does not run in C.
+        None if the metric is mahalanobis or nan_euclidean, or does not run in C.
     """
 
     prediction: Any

@@ -91,7 +91,7 @@ class InspectionBase(SupervisedBase):
 
     def _views(self, queries: Queries) -> list[ModelView]:
         searcher, weights = self._searcher, self.weights
-        if not isinstance(searcher, NativeSearcher):
+        if type(searcher) is not NativeSearcher:
             raise foreign_metric_error("For intervals and sets", self.effective_metric_)
         if callable(weights):
             raise ValueError(
@@ -156,7 +156,7 @@ class InspectionBase(SupervisedBase):
         """Give the fields of an Explanation that are about columns."""
         columns, values = _side_by_side(query, neighbours)
         names, shares = self.__dict__.get("feature_names_in_"), None
-        if isinstance(self._searcher, NativeSearcher):
+        if type(self._searcher) is NativeSearcher:
             space, shares = self._searcher._options.space, np.zeros(values[1:].shape)
             if space.weights is not None:
                 space = space._replace(weights=space.weights[columns])

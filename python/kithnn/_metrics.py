@@ -84,8 +84,17 @@ def _column_weights(w: ArrayLike, n_columns: int) -> Array:
     return weights
 
 
+def _standardised_space(params: dict[str, Any], n_columns: int) -> Space | None:
+    variances = np.asarray(params.get("V", ()), dtype=np.float64)
+    if variances.shape != (n_columns,) or not (variances > 0).all():
+        return None
+    return Space("euclidean", weights=1 / np.sqrt(variances))
+
+
 def native_space(metric: Metric, params: dict[str, Any], n_columns: int) -> Space | None:
     """Give the space of an effective metric, or None if the library has none."""
+    if metric == "seuclidean":
+        return _standardised_space(params, n_columns)
     name = NATIVE_NAMES.get(metric) if isinstance(metric, str) else None
     if name is None:
         return None
@@ -110,4 +119,4 @@ def foreign_metric_error(where: str, metric: Metric) -> ValueError:
 
 
 def runs_in_c(metric: Metric) -> bool:
-    return isinstance(metric, str) and metric in NATIVE_NAMES
+    return isinstance(metric, str) and metric in (*NATIVE_NAMES, "mahalanobis", "seuclidean")

@@ -12,6 +12,7 @@ from ._arrays import Array, Data, Lists
 from ._metrics import Metric, runs_in_c
 from ._searcher import Queries
 from ._unsupervised import NearestNeighbors
+from ._whitening import ESTIMATED
 
 # What reads scikit-learn's nodes.
 _THEIR_NAMES = frozenset(
@@ -54,6 +55,8 @@ class _Tree:
             params = dict(kwargs)
             search = NearestNeighbors(metric=metric, p=params.pop("p", 2), metric_params=params)
             self._search = search.fit(rows)
+            if metric in ESTIMATED:
+                kwargs.update(search.effective_metric_params_)
         else:
             self._data = check_array(rows, dtype=np.float64, order="C", copy=True)
             self._build()

@@ -4,13 +4,13 @@ from typing import Any, Self
 
 from sklearn import neighbors
 
-from ._arrays import Data
-from ._base import NeighborsBase, unless_precomputed
+from ._arrays import Array, Data
+from ._base import NeighborsBase, check_k, unless_precomputed
 from ._changes import all_or_nothing
 from ._docs import shared_docs
 from ._metrics import Metric
 from ._queries import KNeighborsBase, RadiusNeighborsBase, Seed
-from ._threads import writes
+from ._threads import reads, writes
 
 
 class UnsupervisedBase(NeighborsBase):
@@ -106,3 +106,31 @@ class NearestNeighbors(
         self.recall = recall
         self.random_state = random_state
         self.radius = radius
+
+    @reads
+    def precomputed_knn(self, n_neighbors: int | None = None) -> tuple[Array, Array, Any]:
+        """Give UMAP's parameter of this name, with which it can also transform new rows.
+
+        Parameters
+        ----------
+        n_neighbors : int, default=None
+            At least UMAP's own, which counts a row itself. None is the estimator's number.
+
+        Returns
+        -------
+        rows, distances : ndarray of shape (n_samples_fit_, n_neighbors)
+            Each fitted row's neighbours, of which it is the first.
+        index : object
+            Searches a copy of this estimator. It needs pynndescent, as UMAP does.
+        """
+        k = check_k(
+            n_neighbors or self.n_neighbors, self.n_samples_fit_, self.n_samples_fit_, False
+        )
+        if k < 2:
+            raise ValueError("UMAP needs n_neighbors of 2 or more, as a row is its own first.")
+        if self._searcher.n_remaining < self.n_samples_fit_:
+            raise ValueError("UMAP knows rows by their places in X, but some have been removed.")
+        from ._umap import UmapIndex
+
+        index = UmapIndex(self, k)
+        return (*index.neighbor_graph, index)

@@ -35,13 +35,13 @@ static bool inspect(void *context, size_t first, size_t end, kith_arena *scratch
 }
 
 static kith_status check_values(const kith_matrix *matrix, const char *noun, kith_code overflow,
-                                size_t first_row, kith_error *error)
+                                size_t first_row, bool takes_gaps, kith_error *error)
 {
     for (size_t row = first_row; row < first_row + matrix->n_rows; row++) {
         const kith_stored_row stored = kith_matrix_stored(matrix, row - first_row);
         for (size_t i = 0; i < stored.n; i++) {
             const double value = kith_stored_value(stored, i);
-            if (fabs(value) <= DBL_MAX / 2)
+            if (fabs(value) <= DBL_MAX / 2 || (takes_gaps && isnan(value)))
                 continue;
             const size_t column = kith_stored_column(stored, i);
             kith_cause cause = {isnan(value) ? KITH_CODE_OTHER : overflow, row + 1,
@@ -75,14 +75,15 @@ kith_status kith_index_check(const kith_index *index, const kith_matrix *given, 
         return KITH_OK;
 
     const kith_code overflow = are_queries ? KITH_CODE_QUERY_OVERFLOWS : KITH_CODE_ROW_OVERFLOWS;
-    if (kith_matrix_is_sparse(matrix))
-        return check_values(matrix, noun, overflow, first_row, error);
+    const bool takes_gaps = index->dist.metric->traits.takes_gaps;
+    if (kith_matrix_is_sparse(matrix) || takes_gaps)
+        return check_values(matrix, noun, overflow, first_row, takes_gaps, error);
     value_check self = {index->isa->kernels, matrix, false};
     kith_status status =
         kith_parallel_ranges(job, matrix->n_rows, (1 << 18) / matrix->n_columns + 1,
                              0.1 * (double)matrix->n_columns, inspect, &self);
     if (status || !self.has_bad_value)
         return kith_error_from_status(status, "check", matrix->n_rows, "rows", error);
-    KITH_TRY(check_values(matrix, noun, overflow, first_row, error));
+    KITH_TRY(check_values(matrix, noun, overflow, first_row, false, error));
     return kith_fail(error, KITH_ERR_DATA, "a %s changed during the call", noun);
 }

@@ -123,6 +123,8 @@ static const kith_engine *select_engine(const kith_distance *dist, const kith_se
     if (asked->is_plain ||
         (asked->can_serve && asked->can_serve(dist) && segment->n_points >= asked->least_points))
         return asked;
+    if (kith_gaps_engine.can_serve(dist))
+        return &kith_gaps_engine;
     if (kith_inverted_engine.can_serve(dist))
         return &kith_inverted_engine;
     if (segment->n_points <= FEW_POINTS)

@@ -34,7 +34,7 @@ struct kith_engine {
 };
 
 extern const kith_engine kith_scan_engine, kith_quantized_engine, kith_kdtree_engine,
-    kith_inverted_engine, kith_lsh_engine;
+    kith_inverted_engine, kith_lsh_engine, kith_gaps_engine;
 
 /* Every engine. A cache names its own by its place here. */
 extern const kith_engine *const kith_engines[];

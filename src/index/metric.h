@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     bool takes_p, takes_weights, takes_categories;
+    bool takes_gaps;          /* NaN is a missing value, and the distance of rows that share none */
     bool is_categorical;      /* every column is compared for equality, so scaling does nothing */
     bool is_binary;           /* all that counts is whether a value is 0, so scaling does nothing */
     bool is_signed;           /* distances may be negative, and a row need not be its own nearest */

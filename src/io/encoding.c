@@ -87,3 +87,25 @@ kith_status kith_source_decode(kith_source *source, const char *encoding, kith_e
         iconv_close(converter);
     return kith_source_push(source, &filter, self, error);
 }
+
+kith_status kith_text_encode(kith_span text, const char *encoding, kith_write_fn *write,
+                             void *context, kith_error *error)
+{
+    iconv_t converter = iconv_open(name_for_iconv(encoding).text, "UTF-8");
+    bool is_open = (intptr_t)converter != -1, ok = is_open;
+    char *from = (char *)text.start;
+    /* A last call without input ends any shift state. */
+    for (bool is_last = false; ok && !is_last;) {
+        char buffer[1 << 14], *to = buffer;
+        size_t n_free = sizeof buffer;
+        is_last = text.n_bytes == 0;
+        size_t result = iconv(converter, is_last ? NULL : &from, &text.n_bytes, &to, &n_free);
+        ok = (result != (size_t)-1 || errno == E2BIG) &&
+             write(context, buffer, (size_t)(to - buffer));
+    }
+    if (is_open)
+        iconv_close(converter);
+    return ok ? KITH_OK
+              : kith_fail(error, KITH_ERR_IO, "the table could not be written in %s",
+                          kith_quote(encoding).text);
+}

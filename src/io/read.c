@@ -13,8 +13,13 @@ static kith_status open_text(kith_file_reader *reader, kith_error *error)
     KITH_TRY(kith_source_peek(reader->source, 1, &text, error));
     if (text.n_bytes > 0 && *text.start == *byte_order_mark.start)
         KITH_TRY(kith_source_peek(reader->source, byte_order_mark.n_bytes, &text, error));
-    if (kith_span_equals(text, byte_order_mark))
+    const bool has_mark = kith_span_equals(text, byte_order_mark);
+    if (has_mark)
         kith_source_skip(reader->source, text.n_bytes);
+    if (reader->copy) {
+        reader->copy->has_byte_order_mark = has_mark;
+        reader->copy->encoding = reader->options.encoding;
+    }
     return KITH_OK;
 }
 
@@ -206,12 +211,14 @@ static kith_status skip_rest(kith_source *source, kith_error *error)
     return KITH_OK;
 }
 
-kith_status kith_table_read_blocks(const char *path, const kith_table_options *options,
-                                   size_t block_bytes, kith_table **out, kith_error *error)
+static kith_status read_table(const char *path, const kith_table_options *options,
+                              size_t block_bytes, kith_table_text_copy *copy, kith_table **out,
+                              kith_error *error)
 {
     *out = NULL;
     KITH_SCOPED(kith_file_reader_close) kith_file_reader reader = {0};
     KITH_TRY(kith_file_reader_open(path, options, block_bytes, &reader, error));
+    reader.copy = copy;
     kith_status status = read_all(&reader, error);
     /* If the first of several files is no table, the others are the cause to name. */
     if (status == KITH_ERR_DATA && reader.packing.is_in_tar)
@@ -219,6 +226,18 @@ kith_status kith_table_read_blocks(const char *path, const kith_table_options *o
     KITH_TRY(status);
     *out = kith_steal(&reader.table);
     return KITH_OK;
+}
+
+kith_status kith_table_read_blocks(const char *path, const kith_table_options *options,
+                                   size_t block_bytes, kith_table **out, kith_error *error)
+{
+    return read_table(path, options, block_bytes, NULL, out, error);
+}
+
+kith_status kith_table_read_keeping(const char *path, const kith_table_options *options,
+                                    kith_table_text_copy *copy, kith_table **out, kith_error *error)
+{
+    return read_table(path, options, KITH_BLOCK_BYTES, copy, out, error);
 }
 
 kith_status kith_table_read(const char *path, const kith_table_options *options, kith_table **out,

@@ -3,6 +3,7 @@
 #ifndef KITH_IO_READER_H
 #define KITH_IO_READER_H
 
+#include "io/rewrite.h"
 #include "io/unpack/unpack.h"
 #include "table/infer/infer.h"
 #include "table/place.h"
@@ -32,6 +33,8 @@ struct kith_file_reader {
     kith_array array;
     struct kith_attribute *attributes; /* of ARFF */
     size_t n_attributes;
+
+    kith_table_text_copy *copy; /* to fill in, or NULL */
 
     /* For a part of a file. */
     kith_column_state *states; /* of each column of delimited text, to add to; or NULL */

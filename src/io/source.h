@@ -104,6 +104,10 @@ kith_status kith_source_peek_ready(kith_source *source, size_t n_least, kith_spa
 kith_status kith_source_check_expansion(const kith_source *source, size_t n_stored, size_t n_bytes,
                                         kith_error *error);
 
+/* The way back: writes UTF-8 text in that encoding. */
+kith_status kith_text_encode(kith_span text, const char *encoding, kith_write_fn *write,
+                             void *context, kith_error *error);
+
 /* Makes a plain file of the rest of the source, by copying it to memory unless it is one. */
 kith_status kith_source_make_seekable(kith_source *source, kith_error *error);
 

@@ -138,6 +138,22 @@ typedef struct {
     size_t n_rows, n_columns, row_step, column_step;
 } kith_floats;
 
+/* A panel of rows with gaps holds, for each column, the floats of this many rows. */
+enum { KITH_GAP_PANEL = 32 };
+
+/* index/engines/gaps.c has the bound. */
+typedef struct {
+    const float *values; /* finite, or NaN */
+    float error_bound;
+    float reach; /* for each shared column, as a root mean square */
+} kith_gap_query;
+
+/* Takes the root of a float sum of so many squared differences below its true value. */
+static inline float kith_gap_shrink(size_t n_columns)
+{
+    return 1 - (float)(n_columns + 16) * 0x1p-23F;
+}
+
 /* ---- Learning a space: the same bits from every table. Lengths are padded, as for floats. ---- */
 
 /* A multiple of one row of a table. */
@@ -194,6 +210,9 @@ typedef struct {
     /* The dot product of the query, as it is, with each weighted row, and that row's square.
      * The query may be NULL, for the squares alone. */
     void (*dots)(const kith_pairs *pairs, double *dots, double *squares);
+    /* Over the columns in which neither is NaN: the squared differences' sum, and how many there
+     * are. It takes no weights. */
+    void (*shared_squares)(const kith_pairs *pairs, double *sums, double *counts);
     /* A row as doubles, padded to whole lanes. */
     void (*widen)(const void *row, kith_type type, size_t n, double *values);
     /* False if a value is NaN, or so large that a difference could overflow. */
@@ -223,6 +242,9 @@ typedef struct {
                        size_t n_coded);
     /* Bounds the shortlist's entries from `first` on again, and drops those past the limit. */
     void (*rescan_codes)(const kith_coded_rows *rows, const kith_coded_query *coded, size_t first);
+    /* Writes for each query one bit for each of the panel's rows that may be within its reach. */
+    void (*scan_gaps)(const float *panel, size_t n_columns, const kith_gap_query *queries,
+                      size_t n_queries, uint32_t *passed);
     /* Copies the ids i whose points[i] may be within reaches[i] of the box, and counts them. */
     size_t (*near_box)(const kith_box *box, kith_norm norm, const float *points,
                        const float *reaches, const uint16_t *ids, size_t n_ids, uint16_t *near);

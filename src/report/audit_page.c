@@ -121,18 +121,19 @@ static void write_labels(kith_page *page, const kith_audit *audit)
 
 static void write_outliers(kith_page *page, const kith_audit *audit)
 {
-    kith_page_section(page, "Rows far from all others");
+    kith_page_section(page, "Outliers");
     kith_page_write(page,
-                    "<p>By the mean distance to the %n nearest rows, which for a typical row is "
+                    "<p>By the local outlier factor: how many times sparser the rows are here than "
+                    "around the %n nearest. A typical row's mean distance to those is "
                     "<b>%g</b>.</p>\n",
                     audit->n_neighbours, audit->median_distance);
-    size_t n_shown =
-        begin_list(page, audit->n_outliers,
-                   audit->has_labels ? "row|label|#mean distance" : "row|#mean distance");
+    size_t n_shown = begin_list(page, audit->n_outliers,
+                                audit->has_labels ? "row|label|#factor|#mean distance"
+                                                  : "row|#factor|#mean distance");
     for (size_t i = 0; i < n_shown; i++) {
         const kith_finding *finding = &audit->outliers[i];
         if (page->images.width) {
-            kith_page_write(page, "<div class=\"case\"><h3>At a mean distance of <b>%g</b>",
+            kith_page_write(page, "<div class=\"case\"><h3>An outlier factor of <b>%g</b>",
                             finding->score);
             end_case(page, &finding->name, finding->nearest, finding->n_nearest);
             continue;
@@ -141,6 +142,7 @@ static void write_outliers(kith_page *page, const kith_audit *audit)
         kith_page_cells(page, audit->has_labels ? "%b|%b" : "%b", finding->name.id,
                         finding->name.label);
         kith_page_bar_cell(page, "%g", finding->score, audit->outliers[0].score);
+        kith_page_write(page, "<td>%g</td>", finding->mean_distance);
         write_features(page, finding->name.row);
     }
     end_list(page);
@@ -201,8 +203,8 @@ void kith_write_audit_page(kith_page *page, const kith_audit *audit)
         kith_page_tile(page, "Suspect labels", "%n\n%p of the rows", audit->total_labels,
                        (double)audit->total_labels / (double)audit->n_rows);
     if (audit->n_outliers > 0)
-        kith_page_tile(page, "Farthest row", "%g\na typical row is at %g", audit->outliers[0].score,
-                       audit->median_distance);
+        kith_page_tile(page, "Highest outlier factor", "%g\na typical row has 1",
+                       audit->outliers[0].score);
     kith_page_tile(page, "Repeated rows", "%n\nin %n group%S", audit->total_duplicates,
                    audit->total_groups, kith_plural(audit->total_groups));
     if (audit->has_labels)

@@ -40,19 +40,49 @@ def test_each_flaw_is_found(kith, flawed):
     ]
 
 
-def test_outlier_scores_are_mean_distances_of_search(kith, flawed):
-    distances = [hit["distance"] for hit in kith.json("search", flawed, "-k7", "--scale=standard")]
-    means = np.reshape(distances, (120, 7)).mean(axis=1)
+def test_outliers_have_the_mean_distances_and_the_factors_of_search(kith, flawed):
+    hits = kith.json("search", flawed, "-k7", "--scale=standard")
+    distances, rows = (
+        np.reshape([hit[x] for hit in hits], (120, 7)) for x in ("distance", "neighbor")
+    )
+    last = distances[:, -1]
+    reaches = np.maximum(distances, last[rows - 1]).mean(axis=1) + np.sort(last)[60] / 10
+    factors, means = (reaches[:, None] / reaches[rows - 1]).mean(axis=1), distances.mean(axis=1)
     outliers = kith.json("audit", flawed, "-k7", "--top", 120, "--plain-folds")["outliers"]
-    assert [o["score"] for o in outliers] == pytest.approx(sorted(means, reverse=True))
-    assert [o["score"] for o in outliers] == pytest.approx([means[o["row"] - 1] for o in outliers])
+    assert [o["score"] for o in outliers] == pytest.approx(sorted(factors, reverse=True))
+    assert [o["mean_distance"] for o in outliers] == pytest.approx(
+        [means[o["row"] - 1] for o in outliers]
+    )
+
+
+def test_outliers_of_a_dense_cluster_outrank_a_sparse_cluster(kith):
+    random, angles = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 15, endpoint=False)
+    ring = 0.8 * np.column_stack([np.cos(angles), np.sin(angles)])
+    rows = np.vstack([ring, random.normal(0, 0.1, (500, 2)), random.normal(10, 2, (500, 2))])
+    table = kith.write("clusters.csv", ["u", "v"], rows.tolist())
+    assert sum(o["row"] <= 15 for o in kith.json("audit", table, "--top", 15)["outliers"]) >= 13
+
+
+@pytest.mark.parametrize("flags", [[], ["--plain-folds"]])
+@pytest.mark.parametrize("n_piled", [20, 400])
+def test_a_pile_of_duplicates_neither_is_an_outlier_nor_makes_one(kith, n_piled, flags):
+    rows = [[9, 9], *np.random.default_rng(0).normal(size=(200, 2)).tolist(), *[[0, 0]] * n_piled]
+    table = kith.write("piled.csv", ["u", "v"], rows)
+    first, second = kith.json("audit", table, "--top", 2, *flags)["outliers"]
+    assert first["row"] == 1
+    assert first["score"] > 2 * second["score"]
+
+
+def test_identical_rows_have_a_factor_of_one(kith):
+    table = kith.write("same.csv", ["u", "v"], [[1.5, 2.5]] * 40)
+    assert {o["score"] for o in kith.json("audit", table, "--plain-folds")["outliers"]} == {1}
 
 
 def test_without_a_label_the_outliers_and_duplicates_are_the_same(kith, flawed):
     labelled, audit = kith.json("audit", flawed), kith.json("audit", "unlabelled.csv")
     assert (audit["scale"], audit["label_issues"], audit["n_duplicates"]) == ("standard", None, 3)
     assert [(o["row"], o["score"]) for o in audit["outliers"]] == [
-        (o["row"], o["score"]) for o in labelled["outliers"]
+        (o["row"], pytest.approx(o["score"], rel=0.01)) for o in labelled["outliers"]
     ]
     text, messages = kith.run("audit", "unlabelled.csv", "-q")
     assert "labels are not checked" in messages

@@ -310,7 +310,7 @@ def test_audit_needs_no_classes(browser, show, blobs, flags, image):
     has_labels = "--task" in flags
     show("audit", "train.csv", *flags, *image, *([] if has_labels else ["--drop", "label"]))
     assert ("Labels that may be wrong" in browser.each("h2")) == has_labels
-    assert "Rows far from all others" in browser.each("h2")
+    assert "Outliers" in browser.each("h2")
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import pytest
 from pages import PAGES, ROOT, shell_lines
 
 CALLS_KITH = re.compile(r"(^|[|(&] ?)kith ")
-SYNOPSIS = re.compile(r"kith \w+ +(SOURCE|TRAIN|MODEL)\b")
+SYNOPSIS = re.compile(r"kith \w+ +(SOURCE|TABLE|TRAIN|MODEL)\b")
 
 # FLAGS stands for a row of the table below it. A minimal system has groff, but no man.
 PRELUDE = "set -eo pipefail; man() { groff -man -Tutf8; }; "

@@ -1,4 +1,4 @@
-foreach(name batches blocks cache duplicates engines fork growth index merge metrics row_filter sparse threads)
+foreach(name batches blocks cache duplicates engines fork gaps growth index merge metrics row_filter sparse threads)
     kith_add_test(test_${name} test_${name}.c support.c)
 endforeach()
 

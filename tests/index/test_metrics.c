@@ -99,7 +99,7 @@ static void every_instruction_set_computes_the_definition(void **state)
             for (int form = 0; form < count_forms(metric); form++)
                 for (size_t n = 1; n <= MAX_COLUMNS; n++) {
                     kith_space space = {metric, 2.5, form > 0 ? weights : NULL,
-                                        form > 1 ? is_category : NULL, false};
+                                        form > 1 ? is_category : NULL, .on_earth = false};
                     for (kith_type type = KITH_FLOAT64; type <= KITH_BIT; type++)
                         check_definition(kith_isas[isa].name, &space, type, n);
                 }

@@ -4,9 +4,10 @@ import functools
 
 import kithnn
 import pytest
-from sklearn import neighbors
+from sklearn import impute, neighbors
 
 vars(neighbors).update({name: getattr(kithnn, name) for name in neighbors.__all__})
+impute.KNNImputer = kithnn.KNNImputer
 
 # A listed test must fail in its own way, so that no other fault can hide behind it.
 PRIVATE, TIES, REFUSAL = AssertionError, AssertionError, pytest.fail.Exception

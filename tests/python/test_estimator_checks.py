@@ -14,6 +14,8 @@ ESTIMATORS = [
     kithnn.RadiusNeighborsTransformer(),
     kithnn.LocalOutlierFactor(5),
     kithnn.LocalOutlierFactor(5, novelty=True),
+    kithnn.KNNImputer(),
+    kithnn.KNeighborsRegressor(metric="mahalanobis"),
     kithnn.KNeighborsRegressor(metric="precomputed"),
     kithnn.KNeighborsClassifier(metric="nan_euclidean"),
 ]
@@ -35,6 +37,6 @@ def test_class_weight_check_with_a_radius_that_reaches():
     estimator_checks.check_class_weight_classifiers("RadiusNeighborsClassifier", estimator)
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS[:9], ids=repr)
+@pytest.mark.parametrize("estimator", ESTIMATORS[:10], ids=repr)
 def test_column_names(estimator):
     estimator_checks.check_dataframe_column_names_consistency(type(estimator).__name__, estimator)

@@ -16,7 +16,7 @@ from scipy.spatial.distance import cdist
 from sklearn import clone, neighbors
 from sklearn.metrics import DistanceMetric
 
-NATIVE = "chebyshev cosine euclidean hamming haversine manhattan minkowski"
+NATIVE = "chebyshev cosine euclidean hamming haversine manhattan minkowski nan_euclidean seuclidean"
 ALIASES = "cityblock infinity l1 l2 p"
 BOOLEAN = "dice jaccard rogerstanimoto russellrao sokalmichener sokalsneath yule"
 PARAMS = {

@@ -14,8 +14,9 @@ import pytest
     [
         (["neighbors.tests.test_neighbors"], 900),
         (["neighbors.tests.test_lof", "neighbors.tests.test_neighbors_pipeline"], 40),
+        (["impute.tests.test_knn"], 30),
     ],
-    ids=["neighbors", "others"],
+    ids=["neighbors", "others", "imputer"],
 )
 def test_all_pass_but_for_the_listed_failures(tmp_path, modules, least_passed):
     options = "-q --tb=line --assert=plain -p no:cacheprovider -p swap_in_kithnn"

@@ -166,7 +166,8 @@ void input_read(session *work, const char *path, const kith_stream_options *pace
         check(work, read_next_part(work, file));
     } else {
         reading.run = with_progress;
-        kith_status status = kith_table_read(path, &reading, &file->table, &work->error);
+        kith_status status = kith_table_read_keeping(
+            path, &reading, work->keeps_text ? &work->text : NULL, &file->table, &work->error);
         check(work, suggest_encoding(work, file, status));
     }
     if (!has_more(file))

@@ -9,6 +9,7 @@ void session_free(session *work)
     kith_table_free(work->second.table);
     kith_table_free(work->second.labels);
     kith_model_free(work->model);
+    free(work->text.text.bytes);
     kith_table_free(work->source.table);
     kith_table_free(work->source.labels);
 }

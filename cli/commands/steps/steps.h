@@ -4,6 +4,7 @@
 #define KITH_CLI_COMMANDS_STEPS_STEPS_H
 
 #include "args/options.h"
+#include "io/rewrite.h"
 #include "output/progress.h"
 #include "output/results/results.h"
 
@@ -24,9 +25,11 @@ typedef struct {
     const settings *asked;
     output *out; /* for the results */
     bool as_json;
-    bool streams;   /* set it before loading to get only the first part of QUERIES */
-    bool is_loaded; /* SOURCE is a model file, so `source` is empty */
+    bool streams;    /* set it before loading to get only the first part of QUERIES */
+    bool keeps_text; /* likewise, to get the text of SOURCE in `text` */
+    bool is_loaded;  /* SOURCE is a model file, so `source` is empty */
     input source, second;
+    kith_table_text_copy text;
     size_t id_column;    /* of the second file, once it is matched; or KITH_NO_COLUMN */
     size_t memory_bytes; /* for the model's index */
     kith_model *model;
@@ -37,6 +40,7 @@ typedef struct {
 
 /* The end of a call of the library: logs its diagnostics, and its error if it failed. */
 void check(session *work, kith_status status);
+void log_diagnostic(const kith_diagnostic *item);
 
 static inline bool is_none(const char *column)
 {
@@ -128,8 +132,11 @@ void report_write(session *work, kith_report_options page);
 /* ---- target.c ---- */
 
 /* Usage errors if the file of -o is of another kind, by its content or by its name. */
-void target_check_results(const settings *asked);
+void target_check_results(const settings *asked, bool is_table);
 void target_check_model(const settings *asked);
+
+/* For a table, once its delimiter is known. */
+void target_check_delimiter(const settings *asked, char delimiter);
 
 /* What is written holds values of the inputs, and so must be as private as they are. */
 void target_hide_like_inputs(const settings *asked, output *file);

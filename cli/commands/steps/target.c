@@ -42,7 +42,7 @@ static bool is_file_target(const char *path, bool *has_content)
     return !exists || S_ISREG(old.st_mode);
 }
 
-void target_check_results(const settings *asked)
+void target_check_results(const settings *asked, bool is_table)
 {
     const char *path = asked->output;
     bool has_content, as_json = asked->given[OPTION_JSON];
@@ -58,8 +58,17 @@ void target_check_results(const settings *asked)
     if (as_json)
         check_name(path, written, ".csv .tsv ", "name it .json, or leave out --json");
     else
-        check_name(path, written, ".json .jsonl .ndjson ", "give --json");
-    check_name(path, written, ".tsv ", "name it .csv");
+        check_name(path, written, ".json .jsonl .ndjson ",
+                   is_table ? "name it .csv" : "give --json");
+    if (!is_table)
+        check_name(path, written, ".tsv ", "name it .csv");
+}
+
+void target_check_delimiter(const settings *asked, char delimiter)
+{
+    bool has_content;
+    if (delimiter != '\t' && is_file_target(asked->output, &has_content))
+        check_name(asked->output, "a table without tabs", ".tsv ", "name it .csv");
 }
 
 void target_check_model(const settings *asked)

@@ -5,6 +5,8 @@ static void write_finding(json_writer *json, const kith_finding *finding, bool i
 {
     json_open_row(json, &finding->name, is_of_model_file);
     json_number(json, "score", finding->score);
+    if (!is_of_label)
+        json_number(json, "mean_distance", finding->mean_distance);
     json_open(json, "nearest", '[');
     for (size_t i = 0; i < finding->n_nearest; i++) {
         json_open_row(json, &finding->nearest[i], is_of_model_file);

@@ -51,19 +51,17 @@ static void write_labels(const kith_audit *audit, const kith_model_info *model, 
 static void write_outliers(const kith_audit *audit, const kith_model_info *model, output *out)
 {
     output_string(out, "\nOutliers\n");
-    output_paragraph(
-        out, 0,
-        "The rows with the largest mean distance to their neighbours. For a typical row it is %s.",
-        kith_rounded(audit->median_distance).text);
-    bool has_ratio = audit->median_distance > 0;
+    output_paragraph(out, 0,
+                     "\"factor\" is how many times sparser the rows are here than around the "
+                     "neighbours. A typical row has 1, and a mean distance to them of %s.",
+                     kith_rounded(audit->median_distance).text);
     grid table = {.n_columns = 5, .alignment = "<<>><"};
-    grid_add(&table, id_heading(model), audit->has_labels ? label_heading(model) : "", "distance",
-             has_ratio ? "times typical" : "", "most like");
+    grid_add(&table, id_heading(model), audit->has_labels ? label_heading(model) : "", "factor",
+             "distance", "most like");
     for (const kith_finding *row = audit->outliers; row < audit->outliers + audit->n_outliers;
          row++) {
         grid_add(&table, row->name.id, audit->has_labels ? row->name.label : "",
-                 kith_rounded(row->score).text,
-                 has_ratio ? kith_phrase_of("%.1f", row->score / audit->median_distance).text : "",
+                 kith_phrase_of("%.1f", row->score).text, kith_rounded(row->mean_distance).text,
                  name_rows(row->nearest, row->n_nearest, 3, false).text);
     }
     grid_write(&table, out);

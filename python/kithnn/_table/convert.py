@@ -138,7 +138,10 @@ def audit(model: TableModel, fields: dict[str, Any], page: bytes) -> Audit:
         suggested = model.spellings.restore([finding[2] for finding in labels])
     parts = {
         "label": (labels, {"suggested": suggested, "score": _field(labels, 1, float)}),
-        "outlier": (outliers, {"score": _field(outliers, 1, float)}),
+        "outlier": (
+            outliers,
+            {"score": _field(outliers, 1, float), "mean_distance": _field(outliers, 4, float)},
+        ),
         "duplicate": (
             [(row,) for _, rows in groups for row in rows],
             {

@@ -165,6 +165,8 @@ class TableModel:
             raise ValueError("missing applies to tables. In an array of numbers, make gaps NaN.")
         label_name, labels, label, spellings = "none", None, None, Spellings({})
         n_given = rows.n_columns
+        if "label" in settings:  # which is only set aside
+            [label_name] = refer("label") or [""]
         if task != "auto":
             target = read_target(rows, y)
             column, spellings = _read_labels(target, task, spellings)
@@ -183,7 +185,7 @@ class TableModel:
         is_on_earth = settings["metric"] == "haversine"
         [time] = refer("time") or [None]
         lists = drop, refer("categorical"), refer("text")
-        roles = (None if labels else label_name), id_name, group, time, *lists
+        roles = (None if labels else label_name or None), id_name, group, time, *lists
         kind = task, is_on_earth, bool(settings.get("plain_folds"))
         with diagnosed(notes) as diagnostics:
             table = rows.table(text, unused=drop, label=label)

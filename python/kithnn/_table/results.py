@@ -300,14 +300,15 @@ class Audit(Page):
         Rows whose neighbours contradict their target, with what those suggest. The score is the
         other classes' share of the vote, or how many of the neighbours' spreads the value is off.
     outliers : Records
-        Rows that are far from all others. The score is the mean distance to the neighbours.
+        Rows that lie apart from their neighbours, with their mean distance from those. The score is
+        the local outlier factor, which is about 1 for a typical row.
     duplicates : Records
         Rows with equal features, by group, and whether the group's targets conflict.
     totals : dict
         How many suspect 'labels', 'duplicates', their 'groups' and 'conflicting' groups there
         are, listed or not.
     median_distance : float
-        The median of all rows' outlier scores.
+        The median of all rows' mean distances.
     """
 
     labels: Records
@@ -325,7 +326,7 @@ class Audit(Page):
     def __repr__(self) -> str:
         parts = {
             f"Suspect labels: {self.totals['labels']}": self.labels,
-            f"Outliers, where the median score is {self.median_distance:.6g}": self.outliers,
+            f"Outliers, where a typical mean distance is {self.median_distance:.6g}": self.outliers,
             f"Duplicates: {self.totals['duplicates']}": self.duplicates,
         }
         return "\n\n".join(

@@ -35,8 +35,20 @@ kith_metric kith_metric_simplify(kith_metric metric, double p)
     return p == 1 ? KITH_MANHATTAN : p == 2 ? KITH_EUCLIDEAN : isinf(p) ? KITH_CHEBYSHEV : metric;
 }
 
-static kith_status check_space(const kith_space *space, size_t n_columns, kith_error *error)
+static const kith_metric_class *class_of(const kith_space *space)
 {
+    return space->skips_gaps ? &kith_nan_euclidean
+                             : metrics[kith_metric_simplify(space->metric, space->p)];
+}
+
+static kith_status check_space(const kith_space *space, const kith_matrix *rows, kith_error *error)
+{
+    const size_t n_columns = rows->n_columns;
+    if (space->skips_gaps && (space->metric != KITH_EUCLIDEAN || space->weights ||
+                              space->is_category || kith_matrix_is_sparse(rows)))
+        return kith_fail(error, KITH_ERR_ARGUMENT,
+                         "only Euclidean distance on dense rows, without weights or categories, "
+                         "can skip gaps");
     const char *name = kith_metric_name(space->metric);
     if (!name)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%d is no kith_metric", (int)space->metric);
@@ -108,8 +120,8 @@ kith_status kith_distance_init(const kith_space *space, const kith_matrix *rows,
                                const kith_kernels *kernels, kith_distance *dist, kith_error *error)
 {
     const size_t n_columns = rows->n_columns;
-    KITH_TRY(check_space(space, n_columns, error));
-    *dist = (kith_distance){.metric = metrics[kith_metric_simplify(space->metric, space->p)],
+    KITH_TRY(check_space(space, rows, error));
+    *dist = (kith_distance){.metric = class_of(space),
                             .kernels = kernels,
                             .n_columns = n_columns,
                             .n_padded = kith_round_up(n_columns, KITH_LANES),

@@ -23,8 +23,8 @@ typedef struct {
     /* Turns a point's raw values into what `measure` expects. May be NULL. */
     void (*prepare)(const kith_distance *dist, kith_prepared_query *query);
     /* The distance to each picked row: infinite if it overflows (negative, if the metric is
-     * signed), and never NaN. `distances` has room for KITH_MAX_PICKS, and `rows` has its stride
-     * filled in. */
+     * signed), and NaN only as `takes_gaps` says. `distances` has room for KITH_MAX_PICKS, and
+     * `rows` has its stride filled in. */
     void (*measure)(const kith_distance *dist, const kith_prepared_query *query,
                     const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
                     double *distances);
@@ -37,7 +37,8 @@ typedef struct {
 } kith_metric_class;
 
 extern const kith_metric_class kith_euclidean, kith_manhattan, kith_chebyshev, kith_minkowski,
-    kith_cosine, kith_hamming, kith_haversine, kith_inner_product, kith_sqeuclidean, kith_jaccard;
+    kith_cosine, kith_hamming, kith_haversine, kith_inner_product, kith_sqeuclidean, kith_jaccard,
+    kith_nan_euclidean;
 
 struct kith_distance {
     const kith_metric_class *metric;

@@ -348,7 +348,7 @@ static kith_status report_overflow(const search_state *self, kith_error *error)
             dist->metric->traits.is_signed
                 ? sqrt(fabs(of_query)) * sqrt(fabs(of_row)) * kith_distance_weight(dist, j)
                 : kith_distance_difference(dist, j, of_query, of_row);
-        if (difference <= largest)
+        if (!(difference > largest))
             continue;
         largest = difference;
         cause = KITH_CAUSE(KITH_CODE_ROW_OVERFLOWS, row_number + 1, .column = j + 1);

@@ -9,6 +9,7 @@
 #include "kernels/generic/distances.h"
 
 #include "kernels/generic/codes.h"
+#include "kernels/generic/gaps.h"
 #include "kernels/generic/learning.h"
 #include "kernels/generic/multiply.h"
 #include "kernels/generic/pick.h"
@@ -20,6 +21,7 @@ const kith_kernels KERNELS = {
     .distances = distances,
     .squared_distances = squared_distances,
     .dots = dots,
+    .shared_squares = shared_squares,
     .widen = widen,
     .in_range = in_range,
     .vectorize = vectorize,
@@ -29,6 +31,7 @@ const kith_kernels KERNELS = {
     .panel_shape = panel_shape,
     .scan_codes = scan_codes,
     .rescan_codes = rescan_codes,
+    .scan_gaps = scan_gaps,
     .near_box = near_box,
     .take_lowest = take_lowest,
     .pick = pick,

@@ -4,24 +4,17 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/select.h"
 #include "model/ties/neighbourhoods.h"
 #include "tasks/relations/relations.h"
-
-/* What is kept of a row's list, since the worst rows are known only once all are scored. */
-typedef struct {
-    size_t n;
-    int64_t rows[KITH_AUDIT_NEAREST];
-    double distances[KITH_AUDIT_NEAREST];
-} nearest_rows;
 
 typedef struct {
     size_t max_listed;
     kith_namer namer;
     kith_audit *out;
     /* One item a row. */
-    nearest_rows *nearest;
+    kith_neighbours lists;
     kith_label_check *checks;
-    double *outlier_scores;
     size_t *order;
 } auditor;
 
@@ -42,13 +35,14 @@ static kith_status list_worst(auditor *self, const double *scores, const double 
     KITH_TRY(kith_rank_scores(scores, tie_breaks, self->out->n_rows, self->order, error));
     for (size_t i = 0; i < *n_listed; i++) {
         const size_t row = self->order[i];
-        const nearest_rows list = self->nearest[row];
+        const kith_neighbours list = kith_neighbours_of(&self->lists, row);
         kith_finding *finding = &(*findings)[i];
         *finding = (kith_finding){.name = kith_name_model_row(&self->namer, row),
                                   .score = scores[row],
+                                  .mean_distance = kith_mean_distance(list.distances, list.k),
                                   .suggested_share = NAN,
                                   .suggested_value = NAN,
-                                  .n_nearest = list.n};
+                                  .n_nearest = kith_min(list.k, KITH_AUDIT_NEAREST)};
         for (size_t j = 0; j < finding->n_nearest; j++) {
             finding->nearest[j] = kith_name_model_row(&self->namer, (size_t)list.rows[j]);
             finding->distances[j] = list.distances[j];
@@ -64,13 +58,12 @@ static kith_status score_batch(auditor *self, const kith_neighbourhoods *batch, 
     for (size_t i = 0, row = batch->first; i < batch->n_items; i++, row++) {
         const kith_neighbourhood *near = &batch->items[i];
         const size_t n = kith_min(near->n_listed, k);
-        nearest_rows *kept = &self->nearest[row];
-        kept->n = kith_min(n, KITH_AUDIT_NEAREST);
-        for (size_t j = 0; j < kept->n; j++) {
-            kept->rows[j] = near->rows[j];
-            kept->distances[j] = near->distances[j];
+        const size_t start = (size_t)self->lists.starts[row];
+        for (size_t j = 0; j < n; j++) {
+            self->lists.rows[start + j] = near->rows[j];
+            self->lists.distances[start + j] = near->distances[j];
         }
-        self->outlier_scores[row] = kith_mean_distance(near->distances, n);
+        self->lists.starts[row + 1] = (int64_t)(start + n);
     }
     if (!self->out->has_labels || batch->queries->model != self->namer.model)
         return KITH_OK;
@@ -139,6 +132,23 @@ static kith_status list_labels(auditor *self, kith_error *error)
     return KITH_OK;
 }
 
+/* The lists are those in the space of `model`. */
+static kith_status list_outliers(auditor *self, const kith_model *model, const kith_run *run,
+                                 kith_error *error)
+{
+    kith_audit *out = self->out;
+    const size_t n = out->n_rows;
+    KITH_SCOPED_BLOCK double *scores = kith_allocate(n, sizeof *scores);
+    if (!scores)
+        return no_memory(model, error);
+    kith_audit_outliers(&self->lists, scores);
+    kith_sort_doubles(scores, n);
+    out->median_distance = scores[(n - 1) / 2] / 2 + scores[n / 2] / 2;
+    KITH_TRY(
+        kith_audit_outlier_factors(model, &self->lists, out->n_neighbours, run, scores, error));
+    return list_worst(self, scores, NULL, n, &out->outliers, &out->n_outliers, error);
+}
+
 kith_status kith_model_audit(const kith_model *model, const kith_audit_options *options,
                              kith_audit **audit, kith_error *error)
 {
@@ -150,36 +160,37 @@ kith_status kith_model_audit(const kith_model *model, const kith_audit_options *
         return kith_fail(error, KITH_ERR_DATA, "%s has one row, and an audit compares rows",
                          kith_rows_source(&model->rows));
     KITH_SCOPED_RESULT kith_audit *out = kith_result_create(sizeof *out);
-    KITH_SCOPED_BLOCK double *scores = kith_allocate(n, sizeof *scores);
+    const size_t k =
+        kith_min(options->n_neighbours ? options->n_neighbours : KITH_AUDIT_NEIGHBOURS, n - 1);
+    KITH_SCOPED(kith_neighbours_free)
+    kith_neighbours lists = {n, .starts = kith_allocate_zeroed(n + 1, sizeof(int64_t)),
+                             .rows = kith_allocate(n, k * sizeof(int64_t)),
+                             .distances = kith_allocate(n, k * sizeof(double))};
     KITH_SCOPED_BLOCK size_t *order = kith_allocate(n, sizeof *order);
-    KITH_SCOPED_BLOCK nearest_rows *nearest = kith_allocate(n, sizeof *nearest);
     KITH_SCOPED_BLOCK kith_label_check *checks = kith_allocate_zeroed(n, sizeof *checks);
-    if (!out || !scores || !order || !nearest || !checks)
+    if (!out || !lists.starts || !lists.rows || !lists.distances || !order || !checks)
         return no_memory(model, error);
     out->n_rows = n;
-    out->n_neighbours =
-        kith_min(options->n_neighbours ? options->n_neighbours : KITH_AUDIT_NEIGHBOURS, n - 1);
+    out->n_neighbours = k;
     out->has_labels = kith_rows_are_labelled(&model->rows);
 
     auditor self = {options->max_listed ? options->max_listed : SIZE_MAX,
                     {model, options->with_values, kith_result_arena(out)},
                     out,
-                    nearest,
+                    lists,
                     checks,
-                    scores,
                     .order = order};
     KITH_SCOPED_ROWS grouped = kith_rows_view(&model->rows);
     KITH_TRY(group_rows(model, &options->run, &grouped, error));
     KITH_TRY(score_rows(&self, model, grouped.groups, &options->run, error));
     if (out->has_labels)
         KITH_TRY(list_labels(&self, error));
+    KITH_SCOPED_MODEL *standard = NULL;
     if (kith_model_learned(model)) {
-        KITH_SCOPED_MODEL *standard = NULL;
         KITH_TRY(kith_model_standardise(model, &options->run, &standard, error));
         KITH_TRY(score_rows(&self, standard, grouped.groups, &options->run, error));
     }
-    KITH_TRY(list_worst(&self, scores, NULL, n, &out->outliers, &out->n_outliers, error));
-    out->median_distance = scores[order[(n - 1) / 2]] / 2 + scores[order[n / 2]] / 2;
+    KITH_TRY(list_outliers(&self, standard ? standard : model, &options->run, error));
 
     KITH_TRY(kith_audit_duplicates(&self.namer, self.max_listed, &options->run, out, error));
     if (self.namer.memory->failed)

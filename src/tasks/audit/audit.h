@@ -35,6 +35,12 @@ kith_status kith_audit_labels(const kith_neighbours *neighbours, size_t first,
 /* Writes the mean distance of each list, or infinity for an empty one. */
 void kith_audit_outliers(const kith_neighbours *neighbours, double *scores);
 
+/* Writes the local outlier factor of each of an indexed model's rows, given their lists of up to
+ * `n_listed` others. */
+kith_status kith_audit_outlier_factors(const kith_model *model, const kith_neighbours *given,
+                                       size_t n_listed, const kith_run *run, double *factors,
+                                       kith_error *error);
+
 /* Fills in the audit's groups of rows with equal features: first those whose targets conflict, then
  * the larger ones, then by their first row. Missing numbers equal each other. */
 kith_status kith_audit_duplicates(const kith_namer *namer, size_t max_listed, const kith_run *run,

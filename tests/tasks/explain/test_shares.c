@@ -28,7 +28,7 @@ static void each_metric_splits_its_own_sum(void **state)
                  {KITH_MANHATTAN, 0, {3, 2, 3}},  {KITH_MINKOWSKI, 3, {27, 8, 27}},
                  {KITH_CHEBYSHEV, 0, {1, 0, 1}},  {KITH_HAMMING, 0, {1, 2, 3}}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        kith_space space = {cases[i].metric, cases[i].p, weights, kinds, false};
+        kith_space space = {cases[i].metric, cases[i].p, weights, .is_category = kinds};
         check_shares(space, a, b, 3, cases[i].parts);
         check_shares(space, a, a, 3, (double[3]){0});
     }

@@ -4,9 +4,9 @@
 #include "base/random.h"
 #include "base/select.h"
 
-const kith_engine *const kith_engines[] = {&kith_scan_engine, &kith_quantized_engine,
+const kith_engine *const kith_engines[] = {&kith_scan_engine,   &kith_quantized_engine,
                                            &kith_kdtree_engine, &kith_inverted_engine,
-                                           &kith_lsh_engine};
+                                           &kith_lsh_engine,    &kith_popcount_engine};
 const size_t kith_n_engines = sizeof kith_engines / sizeof(kith_engine *);
 
 static const struct {
@@ -127,6 +127,8 @@ static const kith_engine *select_engine(const kith_distance *dist, const kith_se
         return &kith_gaps_engine;
     if (kith_inverted_engine.can_serve(dist))
         return &kith_inverted_engine;
+    if (kith_popcount_engine.can_serve(dist))
+        return &kith_popcount_engine;
     if (segment->n_points <= FEW_POINTS)
         return &kith_scan_engine;
     if (kith_kdtree_engine.can_serve(dist) && dist->n_columns <= TREE_COLUMNS &&

@@ -34,7 +34,7 @@ struct kith_engine {
 };
 
 extern const kith_engine kith_scan_engine, kith_quantized_engine, kith_kdtree_engine,
-    kith_inverted_engine, kith_lsh_engine, kith_gaps_engine;
+    kith_inverted_engine, kith_lsh_engine, kith_gaps_engine, kith_popcount_engine;
 
 /* Every engine. A cache names its own by its place here. */
 extern const kith_engine *const kith_engines[];
@@ -48,6 +48,9 @@ const kith_engine *kith_algorithm_engine(kith_algorithm algorithm);
 kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *rows, size_t first_row,
                                const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment);
+
+/* How many points stay in the first-level cache, while a batch's queries take turns. */
+size_t kith_scan_run_rows(const kith_segment *segment);
 
 /* Measures the points from `first` up to `end` for some of a batch's queries, by the scan. */
 void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,

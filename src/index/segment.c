@@ -117,6 +117,33 @@ kith_status kith_segment_group_duplicates(kith_job *job, kith_segment *segment)
     return copy_points(job, first_rows, segment);
 }
 
+void kith_sub_batch_start(const kith_query_batch *whole, kith_sub_batch *self)
+{
+    self->batch = *whole;
+    self->batch.n_queries = 0;
+}
+
+static void swap_queries(kith_query *queries, size_t a, size_t b)
+{
+    if (a == b)
+        return;
+    const kith_query first = queries[a];
+    queries[a] = queries[b];
+    queries[b] = first;
+}
+
+void kith_sub_batch_take(kith_sub_batch *self, size_t id)
+{
+    self->places[self->batch.n_queries] = (uint16_t)id;
+    swap_queries(self->batch.queries, self->batch.n_queries++, id);
+}
+
+void kith_sub_batch_finish(kith_sub_batch *self)
+{
+    for (size_t i = self->batch.n_queries; i-- > 0;)
+        swap_queries(self->batch.queries, i, self->places[i]);
+}
+
 bool kith_query_batch_prepare(kith_query_batch *batch)
 {
     const kith_distance *dist = batch->dist;
@@ -200,10 +227,10 @@ static void measure_dense(const kith_segment *segment, size_t first, const uint3
     dist->metric->measure(dist, prepared, &rows, picks, n_picks, distances);
 }
 
-void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
-                          size_t n_picks, kith_query_batch *batch, kith_query *query)
+static inline void measure(const kith_segment *segment, size_t first, const uint32_t *picks,
+                           size_t n_picks, kith_query_batch *batch, const kith_query *query,
+                           double *distances)
 {
-    double distances[KITH_MAX_PICKS];
     if (batch->dist->is_sparse)
         for (size_t i = 0; i < n_picks; i++)
             distances[i] =
@@ -212,6 +239,13 @@ void kith_segment_measure(const kith_segment *segment, size_t first, const uint3
     else if (n_picks > 0)
         measure_dense(segment, first, picks, n_picks, batch->dist, &query->prepared, distances);
     batch->n_measured += n_picks;
+}
+
+void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
+                          size_t n_picks, kith_query_batch *batch, kith_query *query)
+{
+    double distances[KITH_MAX_PICKS];
+    measure(segment, first, picks, n_picks, batch, query, distances);
     if (n_picks == 1) {
         kith_segment_push(segment, first + picks[0], distances[0], batch, query);
         return;
@@ -225,4 +259,40 @@ void kith_segment_measure(const kith_segment *segment, size_t first, const uint3
     for (size_t i = 0; i < n_near; i++)
         if (distances[near[i]] <= topk->limit.distance)
             push(segment, first + picks[near[i]], distances[near[i]], batch, query);
+}
+
+/* The position that has kith_segment_row(i). */
+static uint32_t position_of(const kith_segment *segment, uint32_t i)
+{
+    if (!segment->row_starts)
+        return i;
+    size_t low = 0;
+    for (size_t end = segment->n_points; end - low > 1;) {
+        const size_t middle = low + (end - low) / 2;
+        if (segment->row_starts[middle] <= i)
+            low = middle;
+        else
+            end = middle;
+    }
+    return (uint32_t)low;
+}
+
+void kith_segment_measure_rows(const kith_segment *segment, const uint32_t *picks, size_t n_picks,
+                               kith_query_batch *batch, kith_query *query)
+{
+    uint32_t positions[KITH_MAX_PICKS];
+    double distances[KITH_MAX_PICKS];
+    if (n_picks == 0)
+        return;
+    for (size_t i = 0; i < n_picks; i++)
+        positions[i] = position_of(segment, picks[i]);
+    measure(segment, 0, positions, n_picks, batch, query, distances);
+    const bool drops_zero = batch->row_filter && batch->row_filter->without_duplicates;
+    for (size_t i = 0; i < n_picks; i++) {
+        if (!(distances[i] <= query->topk.limit.distance) || (drops_zero && distances[i] == 0))
+            continue;
+        const size_t row = kith_segment_row(segment, picks[i]);
+        if (kith_query_admits(batch, query, row))
+            kith_topk_push(&query->topk, (kith_neighbour){distances[i], (int64_t)row});
+    }
 }

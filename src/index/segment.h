@@ -51,9 +51,18 @@ typedef struct {
     size_t matrix_row;
     kith_prepared_query prepared; /* unless the index is sparse */
     size_t number;                /* to the row filter */
-    int64_t own_row; /* which is no neighbour of it; -1 unless it is a row of the index */
+    int64_t own_row;       /* which is no neighbour of it; -1 unless it is a row of the index */
+    kith_row_set excluded; /* if the filter has a long list for it */
     kith_topk topk;
 } kith_query;
+
+/* What an engine works out about one search's filter, for all its threads. That takes a pass over
+ * the segment, so it waits until the filter has wasted as much. */
+typedef struct {
+    atomic_size_t n_wasted; /* points */
+    atomic_flag is_claimed;
+    _Atomic(void *) summary; /* the search frees it */
+} kith_filter_memo;
 
 /* A multiple of every tile's queries. */
 enum { KITH_MAX_BATCH = 240 };
@@ -67,6 +76,7 @@ typedef struct {
     size_t part, n_parts; /* other threads take the other parts of each segment */
     kith_job *job;
     kith_arena *scratch;
+    kith_filter_memo *memo; /* for the present segment; set if there is a filter */
     double *sparse_work;
     uint64_t n_measured, n_visited; /* pairs */
 } kith_query_batch;
@@ -117,14 +127,32 @@ static inline size_t kith_segment_row(const kith_segment *segment, size_t i)
 static inline bool kith_query_admits(const kith_query_batch *batch, const kith_query *query,
                                      size_t row)
 {
-    return (int64_t)row != query->own_row &&
-           (!batch->row_filter || kith_row_filter_passes(batch->row_filter, query->number, row));
+    const kith_row_filter *filter = batch->row_filter;
+    if ((int64_t)row == query->own_row || !filter)
+        return (int64_t)row != query->own_row;
+    return kith_row_filter_selects(filter, query->number, row) &&
+           !(query->excluded.n_slots ? kith_row_set_has(&query->excluded, row)
+                                     : kith_row_filter_excludes(filter, query->number, row));
 }
 
 /* Whether any of a point's rows may be the query's neighbour. Pushing a point applies the row
  * filter in any case: engines ask this only to save measuring. */
 bool kith_segment_admits(const kith_segment *segment, size_t position,
                          const kith_query_batch *batch, const kith_query *query);
+
+/* Some of a batch's queries, as a batch of their own. They are moved to its front meanwhile. */
+typedef struct {
+    kith_query_batch batch;
+    uint16_t places[KITH_MAX_BATCH]; /* that they came from */
+} kith_sub_batch;
+
+void kith_sub_batch_start(const kith_query_batch *whole, kith_sub_batch *self);
+
+/* Takes the whole batch's query `id`. Ids must ascend; later queries stay where they are. */
+void kith_sub_batch_take(kith_sub_batch *self, size_t id);
+
+/* Puts the queries back. */
+void kith_sub_batch_finish(kith_sub_batch *self);
 
 /* Prepares dense queries for the metric. False if out of memory. */
 bool kith_query_batch_prepare(kith_query_batch *batch);
@@ -141,5 +169,9 @@ void kith_segment_push(const kith_segment *segment, size_t position, double dist
 /* Measures the points at first + picks[i], at most KITH_MAX_PICKS, and pushes them. */
 void kith_segment_measure(const kith_segment *segment, size_t first, const uint32_t *picks,
                           size_t n_picks, kith_query_batch *batch, kith_query *query);
+
+/* Likewise for the rows kith_segment_row(picks[i]), without their duplicates. */
+void kith_segment_measure_rows(const kith_segment *segment, const uint32_t *picks, size_t n_picks,
+                               kith_query_batch *batch, kith_query *query);
 
 #endif

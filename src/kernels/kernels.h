@@ -102,6 +102,8 @@ typedef struct {
     /* For each run of a dot product, a word that cancels what the rows' bias adds to it. */
     const uint8_t *dot_starts;
     kith_shortlist *shortlist;
+    /* WHOLE and DOT: the bounds are on minus the dot product, in place of the distance. */
+    bool is_product;
 } kith_coded_query;
 
 /* A query's codes are followed by its dot_starts. */
@@ -131,6 +133,23 @@ typedef struct {
     kith_code_header *headers;
     size_t width;
 } kith_coded_rows;
+
+/* Consecutive panels of rows of bits, with as many rows as DOT's. One holds how many bits each row
+ * has set, as a float that is NaN for padding, then for each group of 4 bytes that of every row. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t n_panels, n_groups;
+    uint32_t first_position;
+} kith_bit_panels;
+
+typedef struct {
+    const uint8_t *bits;
+    float n_set;
+    /* A row is kept if the bits in which it differs are at most `most`, plus this share of those
+     * that either has set. */
+    float most, most_share;
+    kith_shortlist kept; /* with those counts for bounds */
+} kith_bit_query;
 
 /* A float matrix whose element (i, j) is values[i * row_step + j * column_step]. */
 typedef struct {
@@ -245,6 +264,8 @@ typedef struct {
     /* Writes for each query one bit for each of the panel's rows that may be within its reach. */
     void (*scan_gaps)(const float *panel, size_t n_columns, const kith_gap_query *queries,
                       size_t n_queries, uint32_t *passed);
+    /* Appends to each query's list the rows that it keeps. */
+    void (*scan_bits)(const kith_bit_panels *panels, kith_bit_query *queries, size_t n_queries);
     /* Copies the ids i whose points[i] may be within reaches[i] of the box, and counts them. */
     size_t (*near_box)(const kith_box *box, kith_norm norm, const float *points,
                        const float *reaches, const uint16_t *ids, size_t n_ids, uint16_t *near);

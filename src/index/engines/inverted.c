@@ -6,7 +6,10 @@
  *
  * which is 2ab for squares and |a| + |b| - |a - b| for Manhattan. A list for each column gives a
  * query's overlap with every row in one pass over just the values that matter. The subtraction
- * cancels, so the result serves only as a bound, and the rows that pass it are measured. */
+ * cancels, so the result serves only as a bound, and the rows that pass it are measured.
+ *
+ * Inner product has an overlap of ab, and sizes that only allow for rounding. Jaccard counts the
+ * columns shared, which gives its distance exactly. */
 #include "base/random.h"
 #include "index/engine.h"
 
@@ -30,7 +33,9 @@ enum { AT_ONCE = 128 };
 static bool can_serve(const kith_distance *dist)
 {
     const kith_metric_class *metric = dist->metric;
-    return dist->is_sparse && !dist->mismatches && metric->reach && metric->norm != KITH_NORM_MAX;
+    return dist->is_sparse && !dist->mismatches &&
+           (metric->traits.is_signed || metric->traits.is_binary ||
+            (metric->reach && metric->norm != KITH_NORM_MAX));
 }
 
 static size_t find_slot(const inverted_index *self, int32_t column)
@@ -49,6 +54,8 @@ typedef struct {
 
 static double value_of(const kith_distance *dist, const weighted_row *row, size_t i)
 {
+    if (dist->metric->traits.is_binary)
+        return kith_stored_value(row->entries, i) != 0;
     return kith_stored_value(row->entries, i) *
            kith_distance_weight(dist, (size_t)row->entries.columns[i]) * row->factor;
 }
@@ -73,7 +80,10 @@ static weighted_row read_row(const kith_distance *dist, const kith_matrix *matri
         self.factor = is_zero ? 0 : 1 / sqrt(self.size);
         self.size = 1;
     }
-    self.size *= 1 - (double)(8 * dist->n_columns + 32) * DBL_EPSILON;
+    if (dist->metric->traits.is_signed)
+        self.size *= -(double)(8 * self.entries.n + 32) * DBL_EPSILON;
+    else if (!dist->metric->traits.is_binary)
+        self.size *= 1 - (double)(8 * dist->n_columns + 32) * DBL_EPSILON;
     return self;
 }
 
@@ -137,10 +147,10 @@ static void subtract_overlaps(const kith_distance *dist, const inverted_index *s
     for (size_t i = 0; i < q->entries.n; i++) {
         size_t slot = find_slot(self, q->entries.columns[i]);
         const size_t end = self->starts[slot + 1];
-        const double a = value_of(dist, q, i);
+        const double a = value_of(dist, q, i), factor = dist->metric->traits.is_signed ? a : 2 * a;
         if (dist->metric->norm == KITH_NORM_2)
             for (size_t at = self->starts[slot]; at < end; at++)
-                sums[self->positions[at]] -= 2 * a * self->values[at];
+                sums[self->positions[at]] -= factor * self->values[at];
         else
             for (size_t at = self->starts[slot]; at < end; at++)
                 sums[self->positions[at]] -=
@@ -151,6 +161,8 @@ static void subtract_overlaps(const kith_distance *dist, const inverted_index *s
 /* What a row's sum, which lacks the query's size, can be at most. */
 static double sum_limit(const kith_distance *dist, const weighted_row *q, const kith_query *query)
 {
+    if (dist->metric->traits.is_signed)
+        return fmax(query->topk.limit.distance, -DBL_MAX) - q->size;
     double reach = dist->metric->reach(dist, query->topk.limit.distance);
     return (dist->metric->norm == KITH_NORM_2 ? reach * reach : reach) * (1 + 4 * DBL_EPSILON) -
            q->size;
@@ -161,18 +173,21 @@ static double sum_limit(const kith_distance *dist, const weighted_row *q, const 
 static void measure_likeliest(const kith_segment *segment, const weighted_row *q, double *sums,
                               kith_neighbour *items, kith_query_batch *batch, kith_query *query)
 {
+    const bool is_signed = batch->dist->metric->traits.is_signed;
     kith_topk likeliest = kith_topk_nearest(query->topk.k, items);
     for (size_t first = 0; first < segment->n_points; first += AT_ONCE) {
         uint32_t picks[AT_ONCE];
         /* A tie would lose by its row number, and rows that share nothing all tie. */
-        double highest = likeliest.limit.distance * (1 - 0x1p-20) - q->size * (1 + 0x1p-20);
+        const double limit = likeliest.limit.distance;
+        double highest = limit * (1 - copysign(0x1p-20, limit)) - q->size * (1 + 0x1p-20);
         size_t n = batch->dist->kernels->pick(
             sums + first, kith_min(AT_ONCE, segment->n_points - first), highest, false, picks);
         for (size_t p = 0; p < n; p++) {
             size_t i = first + picks[p];
             double bound = sums[i] + q->size;
             if (!isinf(bound) && kith_segment_admits(segment, i, batch, query))
-                kith_topk_push(&likeliest, (kith_neighbour){bound > 0 ? bound : 0, (int64_t)i});
+                kith_topk_push(&likeliest,
+                               (kith_neighbour){bound > 0 || is_signed ? bound : 0, (int64_t)i});
         }
     }
     kith_topk_tighten(&likeliest);
@@ -199,9 +214,11 @@ static void measure_survivors(const kith_segment *segment, const weighted_row *q
 {
     const kith_distance *dist = batch->dist;
     const inverted_index *self = segment->state;
-    /* By cosine, all rows that share no column with the query tie at exactly 1. */
-    bool has_ties =
-        dist->metric->traits.is_angular && query->topk.limit.distance >= 1 && !isinf(q->size);
+    /* All rows that share no column with the query tie: by cosine at 1, by inner product at 0. */
+    const kith_metric_properties *traits = &dist->metric->traits;
+    const double tie = traits->is_angular;
+    bool has_ties = (traits->is_angular || traits->is_signed) &&
+                    query->topk.limit.distance >= tie && !isinf(q->size);
     if (has_ties)
         mark_sharers(self, q, shares, true);
     double limit = sum_limit(dist, q, query);
@@ -212,7 +229,7 @@ static void measure_survivors(const kith_segment *segment, const weighted_row *q
         for (size_t p = 0; p < n; p++) {
             size_t i = first + picks[p];
             if (has_ties && !shares[i] && !isinf(sums[i])) {
-                kith_segment_push(segment, i, 1, batch, query);
+                kith_segment_push(segment, i, tie, batch, query);
             } else if (sums[i] <= limit && /* which may have fallen */
                        kith_segment_admits(segment, i, batch, query)) {
                 kith_segment_measure(segment, i, kith_consecutive, 1, batch, query);
@@ -222,6 +239,20 @@ static void measure_survivors(const kith_segment *segment, const weighted_row *q
     }
     if (has_ties)
         mark_sharers(self, q, shares, false);
+}
+
+/* With the query's size, a sum is the count of the columns that just one of the two has. */
+static void push_sets(const kith_segment *segment, const weighted_row *q, const double *sums,
+                      kith_query_batch *batch, kith_query *query)
+{
+    const inverted_index *self = segment->state;
+    for (size_t i = 0; i < segment->n_points; i++) {
+        const double n_in_one = sums[i] + q->size,
+                     n_in_either = (self->sizes[i] + q->size + n_in_one) / 2;
+        const double distance = n_in_either > 0 ? n_in_one / n_in_either : 0;
+        if (distance <= query->topk.limit.distance)
+            kith_segment_push(segment, i, distance, batch, query);
+    }
 }
 
 static bool search(const kith_segment *segment, kith_query_batch *batch)
@@ -240,6 +271,10 @@ static bool search(const kith_segment *segment, kith_query_batch *batch)
         weighted_row q = read_row(batch->dist, query->matrix, query->matrix_row);
         memcpy(sums, self->sizes, n * sizeof *sums);
         subtract_overlaps(batch->dist, self, &q, sums);
+        if (batch->dist->metric->traits.is_binary) {
+            push_sets(segment, &q, sums, batch, query);
+            continue;
+        }
         if (k > 0 && !isinf(q.size))
             measure_likeliest(segment, &q, sums, items, batch, query);
         measure_survivors(segment, &q, sums, shares, batch, query);

@@ -5,7 +5,7 @@
  * are runs of the segment's own rows, measured by the plain scan's kernel. For haversine, the tree
  * is over the points' unit vectors, between which a straight line grows with the arc. */
 #include "index/engine.h"
-#include "index/engines/splits.h"
+#include "index/engines/kdtree_filter.h"
 
 #include <float.h>
 #include <math.h>
@@ -196,7 +196,8 @@ typedef struct {
     double widest_angle;
     double distance; /* that the reach was worked out for */
     double reach;
-    double limit; /* for a box's gap */
+    double limit;                       /* for a box's gap */
+    const kith_node_summary *summaries; /* may be NULL */
 } kdtree_walk;
 
 static void update_limit(kdtree_walk *self)
@@ -290,6 +291,10 @@ static inline __attribute__((always_inline)) void walk_tree(kdtree_walk *self, k
     while (n_waiting > 0) {
         kith_node node = waiting[--n_waiting];
         while (isinf(self->limit) || gap_to(self, node, norm, n_axes, is_weighted) <= self->limit) {
+            if (self->summaries &&
+                !kith_node_may_pass(&self->summaries[node.index], self->batch->row_filter,
+                                    self->query->number))
+                break;
             if (kith_node_is_leaf(node)) {
                 visit_leaf(self, node.first_leaf);
                 break;
@@ -326,17 +331,24 @@ static bool search(const kith_segment *segment, kith_query_batch *batch)
 {
     const kdtree *tree = segment->state;
     uint64_t n_measured_at_last_check = 0;
+    const kith_node_summary *summaries = kith_node_summaries(segment, &tree->splits, batch, 0);
     for (size_t i = 0; i < batch->n_queries; i++) {
         kith_query *query = &batch->queries[i];
         const double *values = query->prepared.values;
-        kdtree_walk self = {tree, segment, batch, query, values, .distance = NAN};
+        kdtree_walk self = {
+            tree, segment, batch, query, values, .distance = NAN, .summaries = summaries};
         double unit[KITH_LANES] = {0};
         if (tree->unit_vectors) {
             kith_haversine_unit_vector(batch->dist, values, KITH_FLOAT64, unit);
             self.keys = unit;
             self.widest_angle = fmax(tree->widest_angle, fmax(fabs(values[0]), fabs(values[1])));
         }
+        const uint64_t n_expected =
+            batch->n_measured + 4 * (query->topk.k + tree->splits.leaf_points) * tree->n_axes;
         search_one(&self);
+        if (!summaries && batch->memo && batch->n_measured > n_expected)
+            summaries =
+                kith_node_summaries(segment, &tree->splits, batch, batch->n_measured - n_expected);
         /* A look at the clock would be a good part of a quick query. */
         if (batch->n_measured - n_measured_at_last_check > 10000) {
             n_measured_at_last_check = batch->n_measured;

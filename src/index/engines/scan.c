@@ -15,13 +15,18 @@ static double nanoseconds(const kith_segment *segment, size_t k)
            (2 + (double)dist->n_columns * dist->metric->column_nanoseconds);
 }
 
+size_t kith_scan_run_rows(const kith_segment *segment)
+{
+    size_t n_values =
+        segment->dist->is_sparse ? segment->longest_row + 1 : segment->storage.n_columns;
+    size_t row_bytes = kith_row_bytes(segment->storage.type, n_values);
+    return kith_min(kith_round_up(RUN_BYTES / row_bytes + 1, 4), KITH_MAX_PICKS);
+}
+
 void kith_scan_points(const kith_segment *segment, size_t first, size_t end, const uint16_t *ids,
                       size_t n_ids, kith_query_batch *batch)
 {
-    size_t n_values =
-        batch->dist->is_sparse ? segment->longest_row + 1 : segment->storage.n_columns;
-    size_t row_bytes = kith_row_bytes(segment->storage.type, n_values);
-    size_t run_rows = kith_min(kith_round_up(RUN_BYTES / row_bytes + 1, 4), KITH_MAX_PICKS);
+    const size_t run_rows = kith_scan_run_rows(segment);
     for (; first < end; first += run_rows)
         for (size_t i = 0; i < n_ids; i++)
             kith_segment_measure(segment, first, kith_consecutive, kith_min(run_rows, end - first),

@@ -72,11 +72,6 @@ double kith_distance_difference(const kith_distance *dist, size_t column, double
 /* Cosine's 1 / length of a weighted row, or infinity if that is not safely in range. */
 double kith_cosine_inverse_length(const kith_distance *dist, const kith_matrix *rows, size_t row);
 
-static inline double kith_jaccard_distance(size_t n_in_one, size_t n_in_either)
-{
-    return n_in_either ? (double)n_in_one / (double)n_in_either : 0;
-}
-
 /* Haversine's points as unit vectors. */
 enum { KITH_SPHERE_AXES = 3 };
 

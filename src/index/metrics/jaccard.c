@@ -15,7 +15,7 @@ static void measure(const kith_distance *dist, const kith_prepared_query *query,
             n_in_one += in_query ^ in_row;
             n_in_either += in_query | in_row;
         }
-        distances[i] = kith_jaccard_distance(n_in_one, n_in_either);
+        distances[i] = n_in_either ? (double)n_in_one / (double)n_in_either : 0;
     }
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     size_t n_queries;
     const kith_segment *segments; /* of this pass */
     size_t n_segments;
+    kith_filter_plan *plans; /* for each of them, if there is a filter */
     kith_job job;
     kith_queue queue;
     kith_results results;
@@ -23,6 +24,12 @@ typedef struct {
     atomic_uint_least64_t n_measured;
     size_t n_threads;
 } search_state;
+
+/* The plain scan is the standard, and takes no shortcut. */
+static bool is_plain(const kith_index *index)
+{
+    return kith_algorithm_engine(index->method.algorithm)->is_plain;
+}
 
 /* Points the queries at copies that are sparse or dense, as the index is. */
 static bool convert_queries(kith_query_batch *batch)
@@ -60,6 +67,24 @@ static bool take_sparse_work(const kith_index *index, kith_query_batch *batch)
     return batch->sparse_work;
 }
 
+static bool index_excluded(kith_query_batch *batch)
+{
+    size_t n_slots = 0;
+    for (size_t i = 0; i < batch->n_queries; i++) {
+        kith_query *query = &batch->queries[i];
+        query->excluded = kith_row_set_of(batch->row_filter, query->number);
+        n_slots += query->excluded.n_slots;
+    }
+    uint32_t *slots = kith_arena_take(batch->scratch, n_slots, sizeof *slots);
+    for (size_t i = 0; slots && i < batch->n_queries; i++) {
+        kith_row_set *set = &batch->queries[i].excluded;
+        set->slots = slots;
+        kith_row_set_fill(set);
+        slots += set->n_slots;
+    }
+    return slots;
+}
+
 static bool load_batch(search_state *self, size_t first, size_t end, kith_arena *scratch,
                        kith_query_batch *batch)
 {
@@ -91,6 +116,8 @@ static bool load_batch(search_state *self, size_t first, size_t end, kith_arena 
                                 .n_parts = 1,
                                 .job = &self->job,
                                 .scratch = scratch};
+    if (is_filtered && self->request.filter.excluded_starts && !index_excluded(batch))
+        return false;
     if (kith_matrix_is_sparse(queries[0].matrix) != dist->is_sparse && !convert_queries(batch))
         return false;
     return dist->is_sparse ? take_sparse_work(self->index, batch) : kith_query_batch_prepare(batch);
@@ -98,18 +125,24 @@ static bool load_batch(search_state *self, size_t first, size_t end, kith_arena 
 
 static bool search_segments(search_state *self, const kith_query_batch *shared)
 {
-    size_t n_taken = shared->scratch->n_taken;
-    for (size_t s = 0; s < self->n_segments; s++) {
+    const size_t n_taken = shared->scratch->n_taken;
+    bool ok = true;
+    for (size_t s = 0; ok && s < self->n_segments; s++) {
         const kith_segment *segment = &self->segments[s];
-        kith_query_batch batch = *shared;
-        if (!segment->engine->can_split_rows && batch.part > 0)
-            continue;
-        batch.scratch->n_taken = n_taken;
-        if (!segment->engine->search(segment, &batch))
-            return false;
-        atomic_fetch_add_explicit(&self->n_measured, batch.n_measured, memory_order_relaxed);
+        kith_sub_batch left;
+        left.batch = *shared;
+        if (self->plans) {
+            kith_filter_plan_search(&self->plans[s], segment, shared, &left);
+            left.batch.memo = &self->plans[s].memo;
+        }
+        shared->scratch->n_taken = n_taken;
+        if (left.batch.n_queries > 0 && (segment->engine->can_split_rows || shared->part == 0))
+            ok = segment->engine->search(segment, &left.batch);
+        if (self->plans)
+            kith_sub_batch_finish(&left);
+        atomic_fetch_add_explicit(&self->n_measured, left.batch.n_measured, memory_order_relaxed);
     }
-    return true;
+    return ok;
 }
 
 static bool is_zero_vector(const kith_distance *dist, const kith_query *query)
@@ -135,29 +168,22 @@ static void push_rows_in_order(const search_state *self, double distance,
     }
 }
 
-/* By angle, a zero vector is at distance 1 from every row, and no bound can rule out a tie. So such
- * queries take the rows in order, and the engines see only the others. */
+/* A zero vector is equally far from every row: 1 by angle, and 0 by inner product. No bound can
+ * rule out a tie, so such queries take the rows in order, and the engines see only the others. */
 static bool search_batch(search_state *self, const kith_query_batch *batch)
 {
-    if (!batch->dist->metric->traits.is_angular ||
-        kith_algorithm_engine(self->index->method.algorithm)->is_plain)
+    const kith_metric_properties *traits = &batch->dist->metric->traits;
+    if (!(traits->is_angular || traits->is_signed) || is_plain(self->index))
         return search_segments(self, batch);
-    kith_query queries[KITH_MAX_BATCH];
-    size_t places[KITH_MAX_BATCH];
-    kith_query_batch others = *batch;
-    others.queries = queries;
-    others.n_queries = 0;
+    kith_sub_batch others;
+    kith_sub_batch_start(batch, &others);
     for (size_t i = 0; i < batch->n_queries; i++)
-        if (!is_zero_vector(batch->dist, &batch->queries[i])) {
-            places[others.n_queries] = i;
-            queries[others.n_queries++] = batch->queries[i];
-        } else if (batch->part == 0) {
-            push_rows_in_order(self, 1, batch, &batch->queries[i]);
-        }
-    const size_t n_others = others.n_queries;
-    const bool ok = n_others == 0 || search_segments(self, &others);
-    for (size_t i = 0; i < n_others; i++)
-        batch->queries[places[i]] = queries[i];
+        if (!is_zero_vector(batch->dist, &batch->queries[i]))
+            kith_sub_batch_take(&others, i);
+        else if (batch->part == 0)
+            push_rows_in_order(self, traits->is_angular, batch, &batch->queries[i]);
+    const bool ok = others.batch.n_queries == 0 || search_segments(self, &others.batch);
+    kith_sub_batch_finish(&others);
     return ok;
 }
 
@@ -257,17 +283,35 @@ static kith_status search_next_chunk(search_state *self)
                                 search_queries, self);
 }
 
+static kith_status plan_filter(search_state *self, kith_arena *memory)
+{
+    if (kith_row_filter_is_empty(&self->request.filter))
+        return KITH_OK;
+    self->plans = kith_arena_zeroed(memory, self->n_segments, sizeof *self->plans);
+    if (!self->plans)
+        return KITH_ERR_MEMORY;
+    for (size_t s = 0; s < self->n_segments && !is_plain(self->index); s++)
+        KITH_TRY(kith_filter_plan_make(&self->segments[s], &self->request, self->n_queries,
+                                       self->results.neighbours.k, &self->job, memory,
+                                       &self->plans[s]));
+    return KITH_OK;
+}
+
 /* Takes every query through some segments. */
 static kith_status run_pass(search_state *self, const kith_segment *segments, size_t n_segments)
 {
     self->segments = segments;
     self->n_segments = n_segments;
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    KITH_SCOPED(kith_arena_release) kith_arena plans = {0};
     self->queue = (kith_queue){self->index, &self->request, self->n_queries,
                                kith_segment_largest(segments, n_segments), .scratch = &scratch};
-    kith_status status = KITH_OK;
+    kith_status status = plan_filter(self, &plans);
     while (!status && self->queue.n_earlier + self->queue.n_entries < self->n_queries)
         status = search_next_chunk(self);
+    for (size_t s = 0; self->plans && s < n_segments; s++)
+        free(self->plans[s].memo.summary);
+    self->plans = NULL;
     self->segments = NULL;
     self->queue = (kith_queue){0};
     self->results.has_earlier = true;

@@ -1,4 +1,4 @@
-/* The two ends of a search: the queue of its queries, and its results. */
+/* The parts of a search: the queue of its queries, its filter's lists of rows, and its results. */
 #ifndef KITH_INDEX_SEARCH_SEARCH_H
 #define KITH_INDEX_SEARCH_SEARCH_H
 
@@ -29,6 +29,25 @@ typedef struct {
 
 /* Some queries must be left. */
 kith_status kith_queue_advance(kith_queue *queue, kith_job *job);
+
+/* A search's filter, for one segment. Starts zeroed. */
+typedef struct {
+    /* For queries that it leaves few rows, those rows, as kith_segment_measure_rows takes them.
+     * NULL if listing them would not pay. */
+    const uint32_t *members;
+    const struct kith_member_range *ranges;
+    size_t first_query;
+    bool is_shared; /* all queries have the first range */
+    kith_filter_memo memo;
+} kith_filter_plan;
+
+kith_status kith_filter_plan_make(const kith_segment *segment, const kith_search_request *request,
+                                  size_t n_queries, size_t k, kith_job *job, kith_arena *memory,
+                                  kith_filter_plan *plan);
+
+/* Searches for the queries whose rows are best measured one by one, and hands the others on. */
+void kith_filter_plan_search(const kith_filter_plan *plan, const kith_segment *segment,
+                             const kith_query_batch *batch, kith_sub_batch *others);
 
 /* Where finished queries leave their neighbours, from any thread and in any order. */
 typedef struct {

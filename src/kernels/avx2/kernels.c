@@ -127,6 +127,16 @@ INLINE i32v sad_merge(i32v a, i32v b)
     return (i32v)_mm256_permute4x64_epi64((__m256i)evens, 0xd8);
 }
 
+/* By a table for half bytes. Each side is split alone, which a tile does only once. */
+INLINE i32v count_shared(i32v rows, i32v query)
+{
+    const __m256i counts =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const i32v low = (rows & 0x0f0f0f0f) & query, high = (rows >> 4 & 0x0f0f0f0f) & query >> 4;
+    return (i32v)_mm256_shuffle_epi8(counts, (__m256i)low) +
+           (i32v)_mm256_shuffle_epi8(counts, (__m256i)high);
+}
+
 INLINE void store_bytes(uint8_t *to, i32v v)
 {
     __m256i low = _mm256_shuffle_epi8((__m256i)v, _mm256_set1_epi32(0x0c080400));

@@ -105,6 +105,16 @@ INLINE i32v sad_merge(i32v a, i32v b)
     return (i32v)_mm512_permutex2var_epi32((__m512i)a, (__m512i)(2 * lane_numbers()), (__m512i)b);
 }
 
+/* By a table for half bytes, as the first CPUs with VNNI cannot count a vector's bits. */
+INLINE i32v count_shared(i32v rows, i32v query)
+{
+    const __m512i counts =
+        _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const i32v low = (rows & 0x0f0f0f0f) & query, high = (rows >> 4 & 0x0f0f0f0f) & query >> 4;
+    return (i32v)_mm512_shuffle_epi8(counts, (__m512i)low) +
+           (i32v)_mm512_shuffle_epi8(counts, (__m512i)high);
+}
+
 INLINE void store_bytes(uint8_t *to, i32v v)
 {
     _mm_storeu_si128((void *)to, _mm512_cvtepi32_epi8((__m512i)v));

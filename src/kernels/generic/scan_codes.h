@@ -128,15 +128,67 @@ INLINE void add_run(size_t n_queries, const panel *rows,
     }
 }
 
+INLINE void multiply_codes(size_t n_queries, const panel *rows,
+                           const kith_coded_query *const *coded_queries, tile_sums sums)
+{
+    add_run(n_queries, rows, coded_queries, 0, true, sums);
+    for (size_t run = 1; HAS_SHORT_SUMS && run * RUN_GROUPS < rows->n_groups; run++)
+        add_run(n_queries, rows, coded_queries, run, false, sums);
+}
+
+/* q.x <= q'.x' + |q| e(x) + e(q) |x|, and a length is at most its stand-in's plus its error bound.
+ * Each term is in proportion to the row's own length, so rows of any size are told apart as well.
+ * All the roundings are below a few of |q'| |x'|, which e(q) is widened by. No factor is 0, so an
+ * infinite one gives no NaN. */
+typedef struct {
+    float step, length, error_bound;
+} product_terms;
+
+INLINE product_terms product_terms_of(kith_code_header query)
+{
+    const float length = sqrtf(query.size) + kith_header_error_bound(query);
+    return (product_terms){kith_header_step(query), length * (1 + 2 * rounding),
+                           kith_header_error_bound(query) + 4 * rounding * length};
+}
+
+/* Stands for minus infinity, as bounds are finite. */
+static const float lowest_bound = -0x1p100F;
+
+INLINE void product_tile(size_t n_queries, const panel *rows,
+                         const kith_coded_query *const *coded_queries, const product_terms *terms)
+{
+    tile_sums sums;
+    multiply_codes(n_queries, rows, coded_queries, sums);
+    UNROLL
+    for (size_t v = 0; v < TILE_VECTORS; v++) {
+        const f32v errors = row_error_bounds(rows, v), steps = (f32v)((u32v)errors << 16);
+        const f32v lengths = f32_sqrt(row_sizes(rows, v)) + errors;
+        UNROLL
+        for (size_t q = 0; q < n_queries; q++) {
+            const f32v slack =
+                f32_fma(errors, f32_all(terms[q].length), lengths * terms[q].error_bound);
+            const f32v bounds =
+                -f32_fma(f32_from_i32(sums[q][v]) * steps, f32_all(terms[q].step), slack);
+            kith_shortlist *list = coded_queries[q]->shortlist;
+            const unsigned mask = f32_at_most(bounds, f32_all(list->limit));
+            if (__builtin_expect(!mask, true))
+                continue;
+            store_picked(list->bounds + list->n, (i32v)f32_max(bounds, f32_all(lowest_bound)),
+                         mask);
+            store_picked(list->positions + list->n,
+                         lane_numbers() + (int32_t)(rows->first_position + v * F32_LANES), mask);
+            list->n += (size_t)__builtin_popcount(mask);
+        }
+    }
+}
+
 /* |q' - x'|^2 = |q'|^2 + |x'|^2 - 2 q'.x'. The dot product of the codes is exact. Each rounding
  * after it is below 2^-23 (|q'|^2 + |x'|^2), and the sizes were shrunk by more than all of them. */
 INLINE void dot_tile(size_t n_queries, const panel *rows,
                      const kith_coded_query *const *coded_queries, const dot_terms *terms)
 {
     tile_sums sums;
-    add_run(n_queries, rows, coded_queries, 0, true, sums);
-    for (size_t run = 1; HAS_SHORT_SUMS && run * RUN_GROUPS < rows->n_groups; run++)
-        add_run(n_queries, rows, coded_queries, run, false, sums);
+    multiply_codes(n_queries, rows, coded_queries, sums);
     UNROLL
     for (size_t q = 0; q < n_queries; q++) {
         f32v gaps[TILE_VECTORS];
@@ -213,13 +265,18 @@ INLINE void float_tile(kith_norm norm, size_t n_queries, const panel *rows,
     }
 }
 
-INLINE void scan_group(kith_coding coding, size_t n_queries, const kith_panels *panels,
-                       const kith_coded_query *const *coded_queries, float largest_error_bound)
+INLINE void scan_group(kith_coding coding, bool is_product, size_t n_queries,
+                       const kith_panels *panels, const kith_coded_query *const *coded_queries,
+                       float largest_error_bound)
 {
     dot_terms terms[TILE_QUERIES];
+    product_terms products[TILE_QUERIES];
     UNROLL
     for (size_t q = 0; q < n_queries; q++)
-        terms[q] = dot_terms_of(coded_queries[q], largest_error_bound);
+        if (is_product)
+            products[q] = product_terms_of(coded_queries[q]->header);
+        else
+            terms[q] = dot_terms_of(coded_queries[q], largest_error_bound);
     const size_t n_rows = panel_shape(coding).rows;
     panel rows = {.n_groups = panels->n_groups, .first_position = panels->first_position};
     rows.words = panels->bytes;
@@ -228,7 +285,9 @@ INLINE void scan_group(kith_coding coding, size_t n_queries, const kith_panels *
                          ? (const uint8_t *)(panels->sizes + (panels->n_panels - i) * n_rows)
                          : rows.words + n_rows * sizeof(uint32_t);
         rows.codes = rows.words + n_rows * sizeof(kith_code_header);
-        if (coding == KITH_CODING_DOT)
+        if (is_product)
+            product_tile(n_queries, &rows, coded_queries, products);
+        else if (coding == KITH_CODING_DOT)
             dot_tile(n_queries, &rows, coded_queries, terms);
         else if (coding == KITH_CODING_SAD)
             sad_tile(n_queries, &rows, coded_queries);
@@ -250,34 +309,55 @@ INLINE float find_largest_error_bound(const kith_panels *panels)
     return f32_largest(largest);
 }
 
-INLINE void scan_coded(kith_coding coding, const kith_panels *panels,
+INLINE void scan_coded(kith_coding coding, bool is_product, const kith_panels *panels,
                        const kith_coded_query *const *coded_queries, size_t n_coded)
 {
     /* For few queries, a pass over the error bounds would cost more than it saves. */
-    bool has_first_test = coding == KITH_CODING_DOT && n_coded >= TILE_QUERIES;
+    bool has_first_test = coding == KITH_CODING_DOT && !is_product && n_coded >= TILE_QUERIES;
     const float largest_error_bound = has_first_test ? find_largest_error_bound(panels) : INFINITY;
     size_t i = 0;
     for (; i + TILE_QUERIES <= n_coded; i += TILE_QUERIES)
-        scan_group(coding, TILE_QUERIES, panels, coded_queries + i, largest_error_bound);
+        scan_group(coding, is_product, TILE_QUERIES, panels, coded_queries + i,
+                   largest_error_bound);
     for (; i + 2 <= n_coded; i += 2)
-        scan_group(coding, 2, panels, coded_queries + i, largest_error_bound);
+        scan_group(coding, is_product, 2, panels, coded_queries + i, largest_error_bound);
     if (i < n_coded)
-        scan_group(coding, 1, panels, coded_queries + i, largest_error_bound);
+        scan_group(coding, is_product, 1, panels, coded_queries + i, largest_error_bound);
 }
 
 static void scan_codes(const kith_panels *panels, const kith_coded_query *const *coded_queries,
                        size_t n_coded)
 {
-    if (panels->coding == KITH_CODING_DOT)
-        scan_coded(KITH_CODING_DOT, panels, coded_queries, n_coded);
+    if (n_coded > 0 && coded_queries[0]->is_product)
+        scan_coded(KITH_CODING_DOT, true, panels, coded_queries, n_coded);
+    else if (panels->coding == KITH_CODING_DOT)
+        scan_coded(KITH_CODING_DOT, false, panels, coded_queries, n_coded);
     else if (panels->coding == KITH_CODING_SAD)
-        scan_coded(KITH_CODING_SAD, panels, coded_queries, n_coded);
+        scan_coded(KITH_CODING_SAD, false, panels, coded_queries, n_coded);
     else if (panels->coding == KITH_CODING_FLOAT_2)
-        scan_coded(KITH_CODING_FLOAT_2, panels, coded_queries, n_coded);
+        scan_coded(KITH_CODING_FLOAT_2, false, panels, coded_queries, n_coded);
     else if (panels->coding == KITH_CODING_FLOAT_1)
-        scan_coded(KITH_CODING_FLOAT_1, panels, coded_queries, n_coded);
+        scan_coded(KITH_CODING_FLOAT_1, false, panels, coded_queries, n_coded);
     else
-        scan_coded(KITH_CODING_FLOAT_MAX, panels, coded_queries, n_coded);
+        scan_coded(KITH_CODING_FLOAT_MAX, false, panels, coded_queries, n_coded);
+}
+
+/* The bounds of dot_tile and product_tile, for one row. */
+INLINE float distance_bound(kith_code_header query, kith_code_header row, float dot)
+{
+    const float gap_sq =
+        row.size + query.size - 2 * kith_header_step(query) * (kith_header_step(row) * dot);
+    const float bound = sqrtf(gap_sq > 0 ? gap_sq : 0) * (1 - rounding) -
+                        (kith_header_error_bound(row) + kith_header_error_bound(query));
+    return bound > 0 ? bound : 0;
+}
+
+INLINE float product_bound(product_terms query, kith_code_header row, float dot)
+{
+    const float error = kith_header_error_bound(row);
+    const float slack = error * query.length + (sqrtf(row.size) + error) * query.error_bound;
+    const float bound = -(dot * kith_header_step(row) * query.step + slack);
+    return bound > lowest_bound ? bound : lowest_bound;
 }
 
 static void rescan_codes(const kith_coded_rows *rows, const kith_coded_query *coded, size_t first)
@@ -288,6 +368,8 @@ static void rescan_codes(const kith_coded_rows *rows, const kith_coded_query *co
     kith_shortlist *list = coded->shortlist;
     const uint8_t *query = coded->codes;
     const kith_code_header own = coded->header;
+    const bool is_product = coded->is_product;
+    const product_terms terms = is_product ? product_terms_of(own) : (product_terms){0};
     const size_t end = list->n;
     size_t n_kept = first;
     for (size_t i = first; i < end; i += ROWS_AT_ONCE) {
@@ -306,11 +388,9 @@ static void rescan_codes(const kith_coded_rows *rows, const kith_coded_query *co
         for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
             kith_code_header row = headers[positions[r]];
             float dot = (float)((int64_t)i32_sum(sums[r]) + repeat_4(coded->dot_starts)[0]);
-            float gap_sq =
-                row.size + own.size - 2 * kith_header_step(own) * (kith_header_step(row) * dot);
-            float bound = sqrtf(gap_sq > 0 ? gap_sq : 0) * (1 - rounding) -
-                          (kith_header_error_bound(row) + kith_header_error_bound(own));
-            list->bounds[n_kept] = bound > 0 ? bound : 0;
+            float bound =
+                is_product ? product_bound(terms, row, dot) : distance_bound(own, row, dot);
+            list->bounds[n_kept] = bound;
             list->positions[n_kept] = positions[r];
             n_kept += (i + r < end) & (bound <= list->limit);
         }

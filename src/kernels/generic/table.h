@@ -14,6 +14,7 @@
 #include "kernels/generic/multiply.h"
 #include "kernels/generic/pick.h"
 #include "kernels/generic/rows.h"
+#include "kernels/generic/scan_bits.h"
 #include "kernels/generic/scan_codes.h"
 #include "kernels/generic/shortlist.h"
 
@@ -32,6 +33,7 @@ const kith_kernels KERNELS = {
     .scan_codes = scan_codes,
     .rescan_codes = rescan_codes,
     .scan_gaps = scan_gaps,
+    .scan_bits = scan_bits,
     .near_box = near_box,
     .take_lowest = take_lowest,
     .pick = pick,

@@ -14,6 +14,7 @@
  *   short_total(sum)            adds each lane's halves
  *   sad_step(sum, rows, query)  adds to each pair of lanes the differences of its eight bytes
  *   sad_merge(a, b)             the totals of a's pairs, then of b's
+ *   count_shared(rows, query)   in each byte, how many bits both have set
  *   store_bytes(to, v)          each lane's low byte
  *   store_picked(to, v, mask)   the picked lanes, together; may write a whole vector */
 #ifndef KITH_KERNELS_VECTOR_H
@@ -112,6 +113,11 @@ INLINE f32v f32_round(f32v v)
 INLINE f64v f64_load_plainly(const void *row, kith_type type, size_t first, size_t n)
 {
     f64v v = {0};
+    if (type == KITH_BIT && n == F64_LANES) { /* whole vectors start on a multiple of their lanes */
+        static const int64_t bits[] = {128, 64, 32, 16, 8, 4, 2, 1};
+        const int64_t byte = ((const uint8_t *)row)[first / 8] << first % 8;
+        return (f64v)((((i64v)i32_load(bits) & byte) != 0) & (i64v)(v + 1));
+    }
     UNROLL
     for (size_t i = 0; i < F64_LANES; i++)
         if (i < n)

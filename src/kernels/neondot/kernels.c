@@ -85,4 +85,9 @@ INLINE i32v sad_merge(i32v a, i32v b)
     return (i32v)vpaddq_s32((int32x4_t)a, (int32x4_t)b);
 }
 
+INLINE i32v count_shared(i32v rows, i32v query)
+{
+    return (i32v)vcntq_u8((uint8x16_t)(rows & query));
+}
+
 #include "kernels/generic/table.h"

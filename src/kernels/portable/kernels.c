@@ -103,4 +103,12 @@ INLINE i32v sad_merge(i32v a, i32v b)
     return (i32v){a[0] + a[1], a[2] + a[3], b[0] + b[1], b[2] + b[3]};
 }
 
+INLINE i32v count_shared(i32v rows, i32v query)
+{
+    u32v counts = (u32v)(rows & query);
+    counts -= counts >> 1 & 0x55555555;
+    counts = (counts & 0x33333333) + (counts >> 2 & 0x33333333);
+    return (i32v)((counts + (counts >> 4)) & 0x0f0f0f0f);
+}
+
 #include "kernels/generic/table.h"

@@ -170,6 +170,13 @@ static bool search_hashed(const kith_segment *segment, kith_query_batch *batch, 
         return false;
 
     for (size_t id = 0; id < batch->n_queries && kith_job_continues(batch->job); id++) {
+        /* Its neighbours lie beyond the ranks that the share was calibrated on. */
+        if (batch->row_filter &&
+            kith_row_filter_is_selective(batch->row_filter, batch->queries[id].number,
+                                         segment->first_row, segment->n_rows)) {
+            left[(*n_left)++] = id;
+            continue;
+        }
         const float *vector = reranker.vectors.values + id * quantized->width;
         lsh_probe self = {lsh, &reranker, id, .seen = memset(seen, 0, n_words * sizeof *seen)};
         self.coded =
@@ -202,18 +209,13 @@ bool kith_lsh_search(const kith_segment *segment, kith_query_batch *batch)
     size_t n_left = 0;
     if (!search_hashed(segment, batch, left, &n_left))
         return false;
-    kith_query queries[KITH_MAX_BATCH];
-    kith_query_batch exact = *batch;
-    exact.queries = queries;
-    exact.n_queries = n_left;
-    exact.n_measured = 0;
+    kith_sub_batch exact;
+    kith_sub_batch_start(batch, &exact);
     for (size_t i = 0; i < n_left; i++)
-        queries[i] = batch->queries[left[i]];
+        kith_sub_batch_take(&exact, left[i]);
     batch->scratch->n_taken = n_taken;
-    if (n_left > 0 && !kith_quantized_search(segment, &exact))
-        return false;
-    for (size_t i = 0; i < n_left; i++)
-        batch->queries[left[i]] = queries[i];
-    batch->n_measured += exact.n_measured;
-    return true;
+    const bool ok = n_left == 0 || kith_quantized_search(segment, &exact.batch);
+    kith_sub_batch_finish(&exact);
+    batch->n_measured = exact.batch.n_measured;
+    return ok;
 }

@@ -9,6 +9,8 @@ enum { MAX_COLUMNS = 1 << 18 };
 
 static bool can_serve(const kith_distance *dist)
 {
+    if (dist->metric->traits.is_signed) /* which has no float tile */
+        return !dist->is_sparse && dist->n_columns <= KITH_MAX_CODE_WIDTH;
     size_t most = dist->category_weights ? MAX_COLUMNS / 16 : MAX_COLUMNS;
     return !dist->is_sparse && dist->metric->reach && dist->n_columns <= most;
 }
@@ -28,6 +30,7 @@ void kith_quantized_set_coding(kith_segment *segment, bool needs_floats)
     size_t n_used =
         quantized->projection.width ? quantized->projection.width : quantized->vectorizer.n_used;
     quantized->width = kith_padded(n_used);
+    quantized->projection.is_product = segment->dist->metric->traits.is_signed;
     quantized->shape = segment->dist->kernels->panel_shape(coding);
     quantized->n_groups = coding >= KITH_CODING_FLOAT_2
                               ? n_used
@@ -59,6 +62,13 @@ static bool select_axes(const kith_vector_sample *sample, kith_norm norm, uint64
     return quantized->projection.width || norm == KITH_NORM_MAX || held > total / 5;
 }
 
+/* Whoever keeps embeddings in a small type wants a small index too. */
+static size_t widest_projection(kith_type type, size_t depth)
+{
+    const bool is_small = type == KITH_FLOAT16 || type == KITH_BFLOAT16 || type == KITH_INT8;
+    return is_small ? depth * 3 / 8 : depth / 2;
+}
+
 static kith_status fit_to_sample(kith_job *job, kith_segment *segment)
 {
     kith_quantized *quantized = segment->state;
@@ -76,12 +86,13 @@ static kith_status fit_to_sample(kith_job *job, kith_segment *segment)
 
     const size_t depth = quantized->vectorizer.width;
     if (n_to_project)
-        KITH_TRY(kith_code_projection_fit(segment->dist->kernels, &sample, depth, job,
+        KITH_TRY(kith_code_projection_fit(segment->dist->kernels, &sample, depth,
+                                          widest_projection(segment->storage.type, depth), job,
                                           &segment->memory, &quantized->projection));
     kith_quantized_set_coding(segment, false);
 
     quantized->splits = kith_splits_of(n_points, KITH_BLOCK_POINTS);
-    if (quantized->splits.n_leaves < 8)
+    if (quantized->splits.n_leaves < 8 || segment->dist->metric->traits.is_signed)
         return KITH_OK;
     uint64_t *keys = kith_arena_take(&scratch, quantized->width, sizeof *keys);
     if (!keys)
@@ -114,6 +125,42 @@ static kith_status order_points(kith_job *job, kith_segment *segment, uint32_t *
     kith_matrix keys = kith_matrix_dense(values, KITH_FLOAT32, n, KITH_BOX_AXES);
     return kith_splits_build(&keys, NULL, KITH_BLOCK_POINTS, job, &segment->memory,
                              &quantized->splits, order);
+}
+
+typedef struct {
+    const kith_segment *segment;
+    uint32_t *buckets;
+} length_finder;
+
+/* Eight to each doubling. */
+enum { N_LENGTH_BUCKETS = 1 << 11 };
+
+static bool find_lengths(void *context, size_t first, size_t end, kith_arena *scratch)
+{
+    (void)scratch;
+    const length_finder *self = context;
+    const kith_segment *segment = self->segment;
+    const double scale = ((const kith_quantized *)segment->state)->vectorizer.scale;
+    for (size_t i = first; i < end; i++) {
+        const double inverse = kith_cosine_inverse_length(segment->dist, &segment->storage, i);
+        self->buckets[i] =
+            (uint32_t)(kith_key((float)(inverse / scale), 0) >> 52) % N_LENGTH_BUCKETS;
+    }
+    return true;
+}
+
+/* Long rows give the largest dot products, which then rule out whole blocks of short ones. */
+static kith_status order_by_length(kith_job *job, kith_segment *segment, uint32_t **order)
+{
+    const size_t n = segment->n_points;
+    KITH_SCOPED_BLOCK uint32_t *buckets = kith_allocate(n + N_LENGTH_BUCKETS + 1, sizeof *buckets);
+    *order = kith_arena_take(&segment->memory, n, sizeof **order);
+    if (!buckets || !*order)
+        return KITH_ERR_MEMORY;
+    KITH_TRY(kith_parallel_ranges(job, n, 1024, 10 + 0.2 * (double)segment->dist->n_columns,
+                                  find_lengths, &(length_finder){segment, buckets}));
+    kith_sort_by_bucket(buckets, n, N_LENGTH_BUCKETS, buckets + n, *order);
+    return KITH_OK;
 }
 
 kith_box *kith_quantized_block_box(const kith_quantized *quantized, size_t block)
@@ -183,6 +230,12 @@ static bool code_points(void *context, size_t first, size_t end, kith_arena *scr
         for (size_t i = 0; quantized->whole.codes && i < n; i++)
             kith_coded_rows_put(segment->dist->kernels, vectors.whole + i * depth, depth,
                                 vectors.extents[i].error_bound, &quantized->whole, first + i);
+        for (size_t i = 0; quantized->block_lengths && i < n; i++) {
+            float *longest = &quantized->block_lengths[first / KITH_BLOCK_POINTS];
+            const kith_extent extent = vectors.extents[i];
+            *longest =
+                fmaxf(*longest, (sqrtf(extent.length_sq) + extent.error_bound) * (1 + 0x1p-19F));
+        }
         for (size_t i = 0; quantized->boxes && i < n; i++) {
             kith_box box = box_of_vector(quantized, &vectors, i);
             if (!block_box || (first + i) % KITH_BLOCK_POINTS == 0)
@@ -207,6 +260,9 @@ static kith_status make_codes(kith_job *job, kith_segment *segment)
     if (segment->is_ordered)
         quantized->boxes =
             kith_arena_take(memory, 2 * quantized->splits.n_leaves, sizeof(kith_box));
+    if (segment->dist->metric->traits.is_signed)
+        quantized->block_lengths =
+            kith_arena_zeroed(memory, quantized->splits.n_leaves, sizeof(float));
     if (memory->failed)
         return KITH_ERR_MEMORY;
     if (!quantized->panels && !quantized->boxes)
@@ -248,6 +304,8 @@ kith_status kith_quantized_build(kith_job *job, kith_segment *segment)
     uint32_t *order = NULL;
     if (segment->is_ordered)
         KITH_TRY(order_points(job, segment, &order));
+    else if (segment->dist->metric->traits.is_signed)
+        KITH_TRY(order_by_length(job, segment, &order));
     KITH_TRY(kith_segment_arrange(job, order, segment));
     return make_codes(job, segment);
 }
@@ -255,7 +313,7 @@ kith_status kith_quantized_build(kith_job *job, kith_segment *segment)
 kith_status kith_quantized_select_precision(kith_job *job, kith_segment *segment)
 {
     kith_quantized *quantized = segment->state;
-    if (!quantized->panels || quantized->splits.n_leaves < 8)
+    if (!quantized->panels || quantized->block_lengths || quantized->splits.n_leaves < 8)
         return KITH_OK;
     bool needs_floats;
     KITH_TRY(search_own_points(segment, job, &needs_floats));

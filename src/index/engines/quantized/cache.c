@@ -79,12 +79,16 @@ void kith_quantized_transfer(kith_transfer *transfer, kith_segment *segment)
     kith_transfer_flag(transfer, &segment->is_ordered);
     transfer_vectorizer(transfer, segment->dist, &self->vectorizer);
     transfer_projection(transfer, self, &self->projection);
+    const bool is_signed = segment->dist->metric->traits.is_signed;
+    kith_transfer_expect(transfer, !is_signed || !(needs_floats || segment->is_ordered));
     if (!kith_transfer_expect(transfer, !needs_floats || !self->projection.width))
         return;
     if (transfer->is_opening)
         kith_quantized_set_coding(segment, needs_floats);
     if (segment->is_ordered)
         transfer_boxes(transfer, self);
+    if (is_signed)
+        KITH_TRANSFER_ARRAY(transfer, KITH_MAPPED, self->block_lengths, self->splits.n_leaves);
     if (self->coding < KITH_CODING_FLOAT_2)
         kith_transfer_array(transfer, KITH_LAZY, &self->panels,
                             kith_divide_up(segment->n_points, self->shape.rows), self->panel_bytes);

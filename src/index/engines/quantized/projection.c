@@ -136,17 +136,18 @@ static kith_status keep_basis(const projection_holdout *holdout, const kith_subs
     double mean_length = 0;
     for (size_t i = 0; i < HALF_SAMPLE; i++)
         mean_length += sqrt(holdout->lengths_sq[i]) / HALF_SAMPLE;
-    *projection = (kith_code_projection){depth, width, basis, (float)(0.2 * mean_length + 0x1p-20)};
+    *projection = (kith_code_projection){depth, width, basis,
+                                         .least_tail = (float)(0.2 * mean_length + 0x1p-20)};
     return KITH_OK;
 }
 
 kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
-                                     size_t depth, kith_job *job, kith_arena *memory,
-                                     kith_code_projection *projection)
+                                     size_t depth, size_t most_width, kith_job *job,
+                                     kith_arena *memory, kith_code_projection *projection)
 {
     if (depth > KITH_MAX_PROJECTED_DEPTH)
         return KITH_OK;
-    size_t n = kith_min(depth / 2 / KITH_PROJECTION_STEP * KITH_PROJECTION_STEP, MAX_WIDTH);
+    size_t n = kith_min(most_width / KITH_PROJECTION_STEP * KITH_PROJECTION_STEP, MAX_WIDTH);
     kith_floats training = {sample->values, HALF_SAMPLE, depth, depth, 1};
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     kith_subspace subspace = {n, depth, kith_arena_take(&scratch, n * depth, sizeof(float)),
@@ -194,6 +195,11 @@ void kith_code_projection_apply(const kith_kernels *kernels, const kith_code_pro
                 lanes[lane] += (double)parts[j + lane] * parts[j + lane];
         double length_sq = extents[i].length_sq;
         double tail_sq = length_sq - kith_lanes_sum(lanes);
+        if (projection->is_product) { /* the row's own error moves the components and the tail */
+            parts[width - 1] = (float)sqrt(fmax(tail_sq, 0) + 4 * drift * length_sq);
+            error_bounds[i] = (float)(2 * extents[i].error_bound + drift * sqrt(length_sq));
+            continue;
+        }
         double tail = tail_sq > least * least ? sqrt(tail_sq) : least;
         parts[width - 1] = (float)(tail - least);
         error_bounds[i] = (float)(extents[i].error_bound + drift * sqrt(length_sq) +

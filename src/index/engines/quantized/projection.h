@@ -5,7 +5,8 @@
  *
  *     |y - z|^2 = |B (y - z)|^2 + t(y - z)^2 >= |B y - B z|^2 + (t(y) - t(z))^2.
  *
- * So B has to be a contraction, which we check, but its rows need not be true eigenvectors. */
+ * So B has to be a contraction, which we check, but its rows need not be true eigenvectors. By
+ * Cauchy-Schwarz for t, also y.z <= B y.B z + t(y) t(z), which serves inner product. */
 #ifndef KITH_INDEX_ENGINES_QUANTIZED_PROJECTION_H
 #define KITH_INDEX_ENGINES_QUANTIZED_PROJECTION_H
 
@@ -22,6 +23,7 @@ typedef struct {
     size_t width; /* components, then the tail; 0 if projecting would not pay */
     float *basis; /* depth x width, with a last column of zeros */
     float least_tail;
+    bool is_product; /* tails are rounded up, to bound dot products */
 } kith_code_projection;
 
 /* How many sampled rows a projection needs; 0 if data of this shape cannot gain from one. */
@@ -30,8 +32,8 @@ size_t kith_code_projection_sample_size(size_t n_rows, size_t n_columns);
 /* Finds leading directions in one half of the sample, and tests them on the other. Leaves
  * `projection` zeroed where it would not pay. */
 kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
-                                     size_t depth, kith_job *job, kith_arena *memory,
-                                     kith_code_projection *projection);
+                                     size_t depth, size_t most_width, kith_job *job,
+                                     kith_arena *memory, kith_code_projection *projection);
 
 /* Projects n vectors, and gives each one's error bound. */
 void kith_code_projection_apply(const kith_kernels *kernels, const kith_code_projection *projection,

@@ -36,6 +36,10 @@ typedef struct {
     kith_box *boxes;
     size_t axes[KITH_BOX_AXES];
 
+    /* For inner product, which has no boxes: no vector in each block is longer. Long rows come
+     * first. */
+    float *block_lengths;
+
     size_t n_fitted_blocks; /* of the segment's memory; the codes and boxes come after them */
     struct kith_lsh *lsh;   /* the hash tables over it, if it belongs to that engine */
 } kith_quantized;

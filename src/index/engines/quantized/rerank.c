@@ -5,8 +5,11 @@
 void kith_reranker_update_limit(kith_reranker *self, size_t id)
 {
     const kith_topk *topk = &self->batch->queries[id].topk;
-    float limit = kith_vectorizer_limit(self->batch->dist, &self->quantized->vectorizer,
-                                        topk->limit.distance);
+    const kith_distance *dist = self->batch->dist;
+    float limit =
+        dist->metric->traits.is_signed
+            ? kith_vectorizer_signed_limit(self->each[id].unit, topk->limit.distance)
+            : kith_vectorizer_limit(dist, &self->quantized->vectorizer, topk->limit.distance);
     self->each[id].shortlist.limit = limit;
     self->reaches[id] = limit + 2 * self->vectors.error_bounds[id];
 }
@@ -68,8 +71,10 @@ void kith_reranker_measure_best(kith_reranker *self, size_t id)
     /* A bound is about two error bounds short of the distance. Rows with higher bounds than this
      * are unlikely to lower the limit, so they wait. */
     const kith_coded_query *last = self->quantized->whole.codes ? &one->whole_coded : &one->coded;
-    measure_lowest(self, id, k, list->limit - 1.5F * kith_header_error_bound(last->header));
-    self->kernels->take_lowest(list, 0, -1, self->taken);
+    const float row_length = last->is_product ? fminf(fabsf(list->limit), 0x1p50F) : 1;
+    measure_lowest(self, id, k,
+                   list->limit - 1.5F * row_length * kith_header_error_bound(last->header));
+    self->kernels->take_lowest(list, 0, -INFINITY, self->taken);
     measure_down_to(self, id, self->longest_shortlist / 2);
     /* Behind a projection, a stale limit costs many more rows than it does here. */
     size_t n_to_rerank = self->quantized->whole.codes ? list->n + k / 2 + 1 : 3 * list->n + 2 * k;
@@ -95,6 +100,7 @@ static void code_query(kith_reranker *self, size_t id, uint8_t *codes)
                                                       vectors->whole + id * width, width,
                                                       vectors->extents[id].error_bound, codes);
     one->coded.shortlist = one->whole_coded.shortlist = &one->shortlist;
+    one->coded.is_product = one->whole_coded.is_product = quantized->dist->metric->traits.is_signed;
 }
 
 bool kith_reranker_start(const kith_quantized *quantized, const kith_segment *segment,
@@ -119,14 +125,17 @@ bool kith_reranker_start(const kith_quantized *quantized, const kith_segment *se
         return false;
     self->taken = positions + n * capacity;
 
-    for (size_t id = 0; id < n; id++)
-        kith_code_vectors_set(quantized, batch->queries[id].matrix, batch->queries[id].matrix_row,
-                              id, &self->vectors);
-    kith_code_vectors_finish(quantized, n, &self->vectors);
     for (size_t id = 0; id < n; id++) {
         self->each[id] = (kith_candidates){
             .shortlist = {bounds + id * capacity, positions + id * capacity, 0, 0},
             .n_to_rerank = kith_min(k ? 2 * k : 64, self->longest_shortlist)};
+        self->vectors.extents[id] = kith_vectorize_query(
+            batch->dist, &quantized->vectorizer, batch->queries[id].matrix,
+            batch->queries[id].matrix_row, self->vectors.whole + id * quantized->vectorizer.width,
+            &self->each[id].unit);
+    }
+    kith_code_vectors_finish(quantized, n, &self->vectors);
+    for (size_t id = 0; id < n; id++) {
         code_query(self, id, codes + id * code_bytes);
         kith_topk_tighten(&batch->queries[id].topk);
         kith_reranker_update_limit(self, id);

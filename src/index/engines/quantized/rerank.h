@@ -11,6 +11,7 @@
 typedef struct {
     kith_shortlist shortlist; /* with room for one more block */
     kith_coded_query coded, whole_coded;
+    double unit;        /* see kith_vectorize_query */
     size_t n_to_rerank; /* the shortlist's length at which to measure some of it */
 } kith_candidates;
 

@@ -178,6 +178,23 @@ static void visit(block_walk *self, kith_node node, const uint16_t *ids, size_t 
     visit(self, kith_node_child(node, is_right_first), near + n_going, n - n_going);
 }
 
+/* A query's vector has length 1, so its dot product with a row is at most the row's length. */
+static void visit_by_length(block_walk *self)
+{
+    for (size_t block = 0; block < self->quantized->splits.n_leaves; block++) {
+        uint16_t near[KITH_MAX_BATCH];
+        size_t n = 0;
+        for (size_t id = 0; id < self->batch->n_queries; id++) {
+            const float length = self->quantized->block_lengths[block] *
+                                 (1 + self->reranker.vectors.extents[id].error_bound);
+            near[n] = (uint16_t)id;
+            n += -length <= self->reranker.each[id].shortlist.limit;
+        }
+        if (n > 0)
+            visit_block(self, block, near, n);
+    }
+}
+
 static bool prepare(block_walk *self)
 {
     const kith_quantized *quantized = self->quantized;
@@ -212,6 +229,8 @@ bool kith_quantized_search(const kith_segment *segment, kith_query_batch *batch)
 
     if (quantized->boxes)
         visit(&self, kith_splits_root(&quantized->splits), ids, batch->n_queries);
+    else if (quantized->block_lengths)
+        visit_by_length(&self);
     else
         for (size_t block = 0; block < quantized->splits.n_leaves; block++)
             visit_block(&self, block, ids, batch->n_queries);

@@ -23,15 +23,14 @@ static size_t slot_for(double code, size_t n_slots)
     return fabs(code) < 0x1p31 ? (size_t)fabs(code) % n_slots : 0;
 }
 
-kith_extent kith_vectorize(const kith_distance *dist, const kith_vectorizer *vectorizer,
-                           const kith_matrix *rows, size_t row, float *y)
+static kith_extent vectorize(const kith_distance *dist, const kith_vectorizer *vectorizer,
+                             const kith_matrix *rows, size_t row, double factor, float *y)
 {
     const void *values = kith_matrix_row(rows, row);
     for (size_t j = dist->n_columns; j < vectorizer->width; j++)
         y[j] = 0;
-    double length_sq =
-        dist->kernels->vectorize(values, rows->type, dist->n_columns, factor_for(dist, rows, row),
-                                 vectorizer->centre, vectorizer->gains, y);
+    double length_sq = dist->kernels->vectorize(values, rows->type, dist->n_columns, factor,
+                                                vectorizer->centre, vectorizer->gains, y);
 
     /* A mismatch differs in two slots, which the 1-norm would count twice. */
     bool is_sum = dist->metric->norm == KITH_NORM_1;
@@ -51,6 +50,31 @@ kith_extent kith_vectorize(const kith_distance *dist, const kith_vectorizer *vec
     double error_bound =
         0x1p-23 * sqrt(is_sum ? width * length_sq : length_sq) + least_error_bound * width;
     return (kith_extent){(float)error_bound, (float)length_sq};
+}
+
+kith_extent kith_vectorize(const kith_distance *dist, const kith_vectorizer *vectorizer,
+                           const kith_matrix *rows, size_t row, float *y)
+{
+    return vectorize(dist, vectorizer, rows, row, factor_for(dist, rows, row), y);
+}
+
+kith_extent kith_vectorize_query(const kith_distance *dist, const kith_vectorizer *vectorizer,
+                                 const kith_matrix *queries, size_t query, float *y, double *unit)
+{
+    if (!dist->metric->traits.is_signed)
+        return kith_vectorize(dist, vectorizer, queries, query, y);
+    const double inverse_length = kith_cosine_inverse_length(dist, queries, query);
+    *unit = inverse_length * vectorizer->scale;
+    return vectorize(dist, vectorizer, queries, query, inverse_length / vectorizer->scale, y);
+}
+
+/* No usable vectors have a dot product near 2^50. */
+float kith_vectorizer_signed_limit(double unit, double distance)
+{
+    const double limit = distance * unit;
+    if (!(limit < 0x1p50))
+        return INFINITY;
+    return limit > -0x1p50 ? (float)(limit + fabs(limit) * 0x1p-19 + least_error_bound) : -0x1p50F;
 }
 
 float kith_vectorizer_limit(const kith_distance *dist, const kith_vectorizer *vectorizer,
@@ -89,13 +113,14 @@ static void fit_to_pilots(const kith_distance *dist, const kith_matrix *rows,
         factors[i] = factor_for(dist, rows, row);
         factors[i] = isinf(factors[i]) ? 0 : factors[i];
     }
+    const bool is_signed = dist->metric->traits.is_signed;
     double sizes[N_PILOTS] = {0};
     for (size_t j = 0; j < dist->n_columns; j++) {
         double values[N_PILOTS];
         double sorted[N_PILOTS];
         for (size_t i = 0; i < N_PILOTS; i++)
             sorted[i] = values[i] = kith_value_get(pilots[i], rows->type, j) * factors[i];
-        vectorizer->centre[j] = median_of_pilots(sorted, N_PILOTS);
+        vectorizer->centre[j] = is_signed ? 0 : median_of_pilots(sorted, N_PILOTS);
         for (size_t i = 0; i < N_PILOTS; i++) {
             double size = kith_distance_difference(dist, j, values[i], vectorizer->centre[j]);
             sizes[i] = size > sizes[i] ? size : sizes[i];
@@ -103,7 +128,10 @@ static void fit_to_pilots(const kith_distance *dist, const kith_matrix *rows,
     }
     double typical = median_of_pilots(sizes, N_PILOTS);
     typical = typical > 0 ? typical : sizes[N_PILOTS - 1];
-    set_scale(dist, typical >= DBL_MIN && typical <= 1 / DBL_MIN ? 1 / typical : 1, vectorizer);
+    /* A usable query is within 2^200 of 1 in length. With this scale, its dot product with a usable
+     * row neither overflows, nor loses to underflow what an error bound does not cover. */
+    const double least = is_signed ? 0x1p-400 : DBL_MIN;
+    set_scale(dist, typical >= least && typical <= 1 / least ? 1 / typical : 1, vectorizer);
 }
 
 static void lay_out_slots(const kith_distance *dist, const kith_matrix *rows,
@@ -151,9 +179,12 @@ static void draw_sample(const kith_distance *dist, const kith_matrix *rows,
         work->lengths_sq[i] =
             kith_vectorize(dist, vectorizer, rows, row, sample->values + i * width).length_sq;
     }
-    float longest_sq = 16 * ranked(work->lengths_sq, n, n * 3 / 4, work->keys);
+    /* By inner product only rows of like length compete, so the sample shows their directions
+     * alone. */
+    const bool is_signed = dist->metric->traits.is_signed;
+    float longest_sq = is_signed ? 1 : 16 * ranked(work->lengths_sq, n, n * 3 / 4, work->keys);
     for (size_t i = 0; i < n && longest_sq > 0; i++)
-        if (work->lengths_sq[i] > longest_sq)
+        if (work->lengths_sq[i] > (is_signed ? 0x1p-80F : longest_sq))
             for (size_t j = 0; j < width; j++)
                 sample->values[i * width + j] *= sqrtf(longest_sq / work->lengths_sq[i]);
 }
@@ -247,7 +278,7 @@ bool kith_vectorizer_fit(const kith_distance *dist, const kith_matrix *rows, kit
     describe_sample(width, &work, sample);
     if (dist->metric->norm == KITH_NORM_1)
         fit_to_bytes(dist, &work, vectorizer);
-    else
+    else if (!dist->metric->traits.is_signed)
         centre_on_mean(dist, &work, vectorizer, sample);
     return true;
 }

@@ -3,7 +3,9 @@
  *
  * In the metric's norm, two such vectors are never farther apart than `scale` times the metric's
  * reach for their rows' distance, plus their error bounds. The centre and the scale come from a
- * sample, and affect only how much the codes can rule out. */
+ * sample, and affect only how much the codes can rule out.
+ *
+ * For inner product nothing is centred, and a query's vector has length 1. */
 #ifndef KITH_INDEX_ENGINES_QUANTIZED_VECTORIZER_H
 #define KITH_INDEX_ENGINES_QUANTIZED_VECTORIZER_H
 
@@ -46,8 +48,13 @@ typedef struct {
 kith_extent kith_vectorize(const kith_distance *dist, const kith_vectorizer *vectorizer,
                            const kith_matrix *rows, size_t row, float *y);
 
+/* Likewise. `unit` gets what a signed distance from this query is multiplied by among vectors. */
+kith_extent kith_vectorize_query(const kith_distance *dist, const kith_vectorizer *vectorizer,
+                                 const kith_matrix *queries, size_t query, float *y, double *unit);
+
 /* A limit for vectors that no row within `distance` exceeds, rounded up with room to spare. */
 float kith_vectorizer_limit(const kith_distance *dist, const kith_vectorizer *vectorizer,
                             double distance);
+float kith_vectorizer_signed_limit(double unit, double distance);
 
 #endif

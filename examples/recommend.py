@@ -21,15 +21,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds MovieLens's movies.csv and ratings.csv")
     parser.add_argument("title", nargs="?", default="Toy Story (1995)", help="as in movies.csv")
+    parser.add_argument("--seen", nargs="+", default=[], metavar="TITLE", help="films to leave out")
     arguments = parser.parse_args()
     titles, ratings = read_ratings(arguments.folder)
-    if arguments.title not in titles:
-        parser.error(f"no rated film has the title {arguments.title!r}")
+    for title in (arguments.title, *arguments.seen):
+        if title not in titles:
+            parser.error(f"no rated film has the title {title!r}")
     film = titles.index(arguments.title)
 
     index = NearestNeighbors(n_neighbors=5, metric="cosine").fit(ratings)
-    index.remove([film])  # or it would be its own best recommendation
-    (distances,), (rows,) = index.kneighbors(ratings[[film]])
+    seen = [film, *(titles.index(title) for title in arguments.seen)]
+    (distances,), (rows,) = index.kneighbors(ratings[[film]], exclude=[seen])
 
     for distance, row in zip(distances, rows, strict=True):
         print(f"{1 - distance:.3f}  {titles[row]}")

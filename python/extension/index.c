@@ -202,23 +202,34 @@ static PyObject *index_copy_rows(PyObject *self, PyObject *arguments)
 
 /* What both kinds of search are asked. */
 typedef struct {
-    PyObject *queries, *excluded;
+    PyObject *queries, *filter;
     Py_ssize_t n_threads;
     kith_matrix matrix;
     kith_search_options options;
 } request;
 
+static void read_filter(request *self, size_t n_rows, buffers *held)
+{
+    PyObject *allowed, *starts, *excluded;
+    if (!buffers_unpack(held, self->filter, "OOO", &allowed, &starts, &excluded))
+        return;
+    self->options.allowed = buffers_read(held, allowed, ITEM_UINT64, kith_divide_up(n_rows, 64));
+    if (starts == Py_None)
+        return;
+    size_t n_excluded, n_lists;
+    self->options.excluded = buffers_list(held, excluded, ITEM_INT64, &n_excluded);
+    self->options.excluded_starts = buffers_starts(held, starts, n_excluded, &n_lists);
+    buffers_expect(held, n_lists, self->matrix.n_rows);
+}
+
 /* Returns the queries as the library takes them: NULL for each row against the others. */
 static const kith_matrix *open_request(request *self, const kith_index *index, buffers *held)
 {
-    if (self->queries == Py_None) {
-        kith_index_info info = kith_index_describe(index);
-        self->matrix.n_rows = info.n_rows - info.n_removed;
-        return NULL;
-    }
-    self->matrix = buffers_matrix(held, self->queries);
-    self->options.excluded = buffers_read(held, self->excluded, ITEM_INT64, self->matrix.n_rows);
-    return &self->matrix;
+    const bool are_own = self->queries == Py_None;
+    self->matrix = are_own ? (kith_matrix){.n_rows = kith_index_count_queries(index, NULL)}
+                           : buffers_matrix(held, self->queries);
+    read_filter(self, index->n_rows, held);
+    return are_own ? NULL : &self->matrix;
 }
 
 static PyObject *index_search(PyObject *self, PyObject *arguments)
@@ -226,8 +237,8 @@ static PyObject *index_search(PyObject *self, PyObject *arguments)
     request asked = {0};
     PyObject *rows_array, *distances_array;
     Py_ssize_t k;
-    if (!PyArg_ParseTuple(arguments, "OOnnOO", &asked.queries, &asked.excluded, &k,
-                          &asked.n_threads, &rows_array, &distances_array))
+    if (!PyArg_ParseTuple(arguments, "OOnnOO", &asked.queries, &asked.filter, &k, &asked.n_threads,
+                          &rows_array, &distances_array))
         return NULL;
     buffers held = {0};
     const kith_matrix *queries = open_request(&asked, index_of(self), &held);
@@ -248,7 +259,7 @@ static PyObject *index_search_radius(PyObject *self, PyObject *arguments)
     request asked = {0};
     double radius;
     Py_ssize_t most_neighbours;
-    if (!PyArg_ParseTuple(arguments, "OOdnn", &asked.queries, &asked.excluded, &radius,
+    if (!PyArg_ParseTuple(arguments, "OOdnn", &asked.queries, &asked.filter, &radius,
                           &most_neighbours, &asked.n_threads))
         return NULL;
     buffers held = {0};

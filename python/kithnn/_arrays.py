@@ -1,5 +1,6 @@
 """Arrays as the library takes and gives them."""
 
+import sys
 from itertools import pairwise
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -8,12 +9,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import get_config
 
+from ._vectors import NATIVE_TYPES, DenseRows, Vectors, is_row_major, narrowest_type
+
 Array: TypeAlias = NDArray[Any]
 # SciPy and pandas bring no types of their own.
 Matrix: TypeAlias = Any  # a 2-D ndarray or a CSR matrix
 Data: TypeAlias = Any  # whatever scikit-learn takes as X or y
-NativeRows: TypeAlias = Array | tuple[Array, Array, Array, int]
+NativeRows: TypeAlias = DenseRows | tuple[Array, Array, Array, int]
 
+# What every part of the library takes. An index also keeps the small types.
 _NATIVE_TYPES = frozenset(np.dtype(name) for name in ("uint8", "float32", "float64"))
 
 
@@ -130,28 +134,15 @@ def refuse_rounding(given: Data, checked: Matrix) -> None:
             )
 
 
-def _narrowest_type(values: Array) -> type[np.generic]:
-    if values.dtype.kind == "f":
-        return np.float32 if values.dtype.itemsize <= 4 else np.float64
-    low, high = int(values.min(initial=0)), int(values.max(initial=0))
-    if low >= 0 and high <= 255:
-        return np.uint8
-    return np.float32 if max(-low, high) <= 2**24 else np.float64
-
-
-def is_native(values: Array) -> bool:
+def is_native(values: Array, types: frozenset[np.dtype[Any]] = _NATIVE_TYPES) -> bool:
     """Whether the library can read `values` where they lie. Rows may have gaps between them."""
-    if values.dtype not in _NATIVE_TYPES or not values.flags.aligned:
-        return False
-    return values.flags.c_contiguous or (
-        values.ndim == 2 and values[0].flags.c_contiguous and values.strides[0] >= values[0].nbytes
-    )
+    return values.dtype in types and is_row_major(values)
 
 
 def _native_values(values: Array) -> Array:
     if is_native(values):
         return values
-    dtype = values.dtype if values.dtype in _NATIVE_TYPES else _narrowest_type(values)
+    dtype = values.dtype if values.dtype in _NATIVE_TYPES else narrowest_type(values)
     return values.astype(dtype, order="C")
 
 
@@ -165,3 +156,30 @@ def native_rows(rows: Matrix) -> NativeRows:
     starts = np.ascontiguousarray(rows.indptr, np.int64)
     columns = np.ascontiguousarray(rows.indices, np.int32)
     return _native_values(rows.data), starts, columns, rows.shape[1]
+
+
+def indexed_rows(rows: Matrix, packed_type: str | None = None) -> NativeRows:
+    """Like `native_rows`, but small types stay as they are.
+
+    NumPy lacks bits and bfloat16, so those come as bool and float32. They are packed if
+    `packed_type` names their type, and that loses nothing.
+    """
+    if not isinstance(rows, np.ndarray):
+        return native_rows(rows)
+    if packed_type == "bool" and rows.dtype == bool:
+        return Vectors(rows, packed_type).native
+    if packed_type == "bfloat16" and rows.dtype == np.float32:
+        halves = np.ascontiguousarray(rows).view(np.uint16).reshape(*rows.shape, 2)
+        low, high = np.moveaxis(halves, 2, 0)[:: 1 if sys.byteorder == "little" else -1]
+        if not low.any():
+            return Vectors(high, packed_type).native
+    return (
+        Vectors(rows, rows.dtype.name).native if rows.dtype in NATIVE_TYPES else native_rows(rows)
+    )
+
+
+def unpacked(rows: Array, dtype: str, n_columns: int) -> Array:
+    """Give rows of one of the library's types in a type that NumPy has."""
+    if dtype == "bool":
+        return np.unpackbits(rows, axis=1, count=n_columns).view(bool)
+    return Vectors(rows, dtype).numbers()

@@ -36,6 +36,7 @@ from ._metrics import (
 from ._pairwise import PairwiseSearcher
 from ._searcher import IndexOptions, NativeSearcher, Queries, Searcher
 from ._threads import Guard, Method, reads, writes
+from ._vectors import find_vectors
 from ._warnings import warn
 from ._whitening import ESTIMATED, WhitenedSearcher, estimate, whitening_for
 
@@ -71,6 +72,8 @@ def _is_plain(X: Data) -> bool:
 def validate_rows(
     estimator: BaseEstimator, X: Data, reset: bool, allow_nan: bool = False
 ) -> Matrix:
+    if vectors := find_vectors(X):
+        X = vectors.numbers()
     finite = "allow-nan" if allow_nan else True
     rows = validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite=finite)
     if rows.dtype.kind in "mM":
@@ -225,6 +228,13 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         if self.__sklearn_is_fitted__() and self._searcher.n_remaining < self.n_samples_fit_:
             raise AttributeError("Rows have been removed: use kithnn's estimators on this one.")
 
+    def _validate_params(self) -> None:
+        checked = self
+        if self.metric == "inner_product" and isinstance(self.radius, Real):
+            checked = shallow_copy(self)  # whose radius may be negative
+            checked.radius = abs(self.radius)
+        super(NeighborsBase, checked)._validate_params()
+
     def _check_parameters(self) -> None:
         values = _parameter_reader(cast(Hashable, type(self)))(self)
         types = tuple(map(type, values[1:]))
@@ -257,6 +267,9 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(X, _INDEX_TYPES):
             X = _rows_of_index(X, metric)
         self.__dict__.pop("_searcher", None)
+        vectors = None if _is_plain(X) else find_vectors(X)
+        self._is_bfloat16 = vectors is not None and vectors.dtype == "bfloat16"
+        X = vectors.numbers() if vectors else X
         self.effective_metric_, self.effective_metric_params_ = metric, params
         if _is_plain(X) and self.metric != "precomputed":
             self.__dict__.pop("feature_names_in_", None)
@@ -272,6 +285,11 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
                 )
         return rows, removed
 
+    def _packed_type(self, rows: Matrix) -> str | None:
+        if rows.dtype == bool and self.effective_metric_ in ("hamming", "jaccard"):
+            return "bool"
+        return "bfloat16" if self._is_bfloat16 else None
+
     def _lsh_options(self) -> tuple[float, int, int]:
         raise ValueError("algorithm='lsh' needs n_neighbors: searches by radius are always exact.")
 
@@ -285,7 +303,8 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         params = estimate(metric, given, rows) if metric in ESTIMATED else given
         self.effective_metric_params_ = params
         if space := native_space(metric, params, rows.shape[1]):
-            return NativeSearcher(rows, options._replace(space=space), self.copy)
+            options = options._replace(space=space, packed_type=self._packed_type(rows))
+            return NativeSearcher(rows, options, self.copy)
         self._explain_refusal(rows)
         if metric == "nan_euclidean" and not params and not sparse.issparse(rows):
             return GapSearcher(rows, options._replace(space=NAN_EUCLIDEAN), self.copy)

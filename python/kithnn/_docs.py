@@ -36,8 +36,9 @@ class_weight : dict, list of dicts, 'balanced' or None, default=None
     classes the same total weight.""",
     "metric": """\
 metric : str, callable or DistanceMetric, default='minkowski'
-    Any that scikit-learn takes. Euclidean, Manhattan, Chebyshev, Minkowski, cosine, Hamming and
-    haversine run in C, and the others through scikit-learn's pairwise distances. With
+    Any that scikit-learn takes, or 'inner_product', which is minus the dot product. That one, the
+    Minkowski family, sqeuclidean, cosine, Hamming, Jaccard and haversine run in C, and
+    the others through scikit-learn's pairwise distances. With
     'precomputed', X holds distances, of which a sparse graph's stored entries alone count.
 p : float, default=2
     Minkowski's power, above 0.

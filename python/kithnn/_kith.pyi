@@ -8,7 +8,11 @@ from ._table.inputs import TextOptions
 from ._voting import Vote
 
 # Dense rows, or CSR rows as (values, row_starts, columns, n_columns).
-_Rows: TypeAlias = Array | tuple[Array, Array, Array, int]
+_Rows: TypeAlias = (
+    Array | tuple[Array, str] | tuple[Array, str, int] | tuple[Array, Array, Array, int]
+)
+# The bits of the rows allowed; and the starts and the rows of the lists excluded.
+_Filter: TypeAlias = tuple[Array | None, Array | None, Array | None]
 
 class _Description(TypedDict):
     n_rows: int
@@ -177,7 +181,7 @@ class Index:
     def search(
         self,
         queries: _Rows | None,
-        excluded: Array | None,
+        row_filter: _Filter,
         k: int,
         n_threads: int,
         rows: Array,
@@ -187,7 +191,7 @@ class Index:
     def search_radius(
         self,
         queries: _Rows | None,
-        excluded: Array | None,
+        row_filter: _Filter,
         radius: float,
         most_neighbours: int,
         n_threads: int,

@@ -14,7 +14,7 @@ from ._arrays import Array, Matrix
 
 Metric: TypeAlias = str | Callable[..., float] | DistanceMetric
 
-METRIC_NAMES = frozenset().union(*VALID_METRICS.values())
+METRIC_NAMES = frozenset({"inner_product"}).union(*VALID_METRICS.values())
 
 NATIVE_NAMES = {
     "euclidean": "euclidean",
@@ -29,6 +29,9 @@ NATIVE_NAMES = {
     "cosine": "cosine",
     "hamming": "hamming",
     "haversine": "haversine",
+    "inner_product": "inner_product",
+    "sqeuclidean": "sqeuclidean",
+    "jaccard": "jaccard",
 }
 _NAMED_POWERS = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
 
@@ -52,6 +55,14 @@ def effective_metric(
     if w is None and p in _NAMED_POWERS:
         return _NAMED_POWERS[p], params
     return metric, {**params, "p": p, "w": w}
+
+
+def refuse_signed(metric: Metric, what: str) -> None:
+    if metric == "inner_product":
+        raise ValueError(
+            f"{what} needs distances of at least 0, but inner_product's may be negative. For rows "
+            "of length 1, metric='cosine' finds the same neighbours."
+        )
 
 
 def takes_sparse(metric: Metric) -> bool:
@@ -100,6 +111,8 @@ def native_space(metric: Metric, params: dict[str, Any], n_columns: int) -> Spac
         return None
     known = ("p", "w") if name in ("minkowski", "hamming") else ("p",)
     if any(key not in known and value is not None for key, value in params.items()):
+        if name == "inner_product":  # which scikit-learn lacks
+            raise ValueError("inner_product takes no metric_params.")
         return None
     weights = None if params.get("w") is None else _column_weights(params["w"], n_columns)
     if name != "minkowski":
@@ -114,7 +127,8 @@ def native_space(metric: Metric, params: dict[str, Any], n_columns: int) -> Spac
 def foreign_metric_error(where: str, metric: Metric) -> ValueError:
     return ValueError(
         f"{where} the metric must be one that runs in C, not {metric!r}: euclidean, manhattan, "
-        "chebyshev, minkowski, cosine, hamming or haversine. Only minkowski and hamming take w."
+        "chebyshev, minkowski, sqeuclidean, cosine, inner_product, hamming, jaccard or haversine. "
+        "Only minkowski and hamming take w."
     )
 
 

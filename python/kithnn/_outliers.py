@@ -13,7 +13,7 @@ from ._arrays import Array, Data, Lists
 from ._base import NeighborsBase
 from ._changes import all_or_nothing
 from ._docs import shared_docs
-from ._metrics import Metric
+from ._metrics import Metric, refuse_signed
 from ._queries import KNeighborsBase, Seed
 from ._threads import reads
 from ._warnings import warn
@@ -123,6 +123,7 @@ class LocalOutlierFactor(KNeighborsBase, neighbors.LocalOutlierFactor):  # type:
         self : object
             The estimator.
         """
+        refuse_signed(self.metric, "The local outlier factor")
         rows, is_removed = self._start_fit(X)
         if is_removed is not None and is_removed.any():
             raise ValueError("X is an estimator with removed rows: fit the remaining rows instead.")

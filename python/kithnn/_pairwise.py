@@ -141,15 +141,19 @@ class PairwiseSearcher(Searcher):
             )
         return np.asarray(distances, np.float64)
 
+    def _candidates(self, part: Queries) -> Array:
+        allowed = part.row_filter.allowed
+        return ~self.is_removed if allowed is None else allowed & ~self.is_removed
+
     def _read_graph(self, part: Queries, k: int, radius: float) -> Lists:
         """List a sparse precomputed graph's entries, which alone can be neighbours."""
         assert part.rows is not None
         lengths, rows = np.diff(part.rows.indptr), part.rows.indices
         owners = np.repeat(np.arange(part.n), lengths)
         distances = part.rows.data.astype(np.float64)
-        is_kept = ~self.is_removed[rows] & (distances <= radius)
-        if part.excluded is not None:
-            is_kept &= rows != part.excluded[owners]
+        is_kept = self._candidates(part)[rows] & (distances <= radius)
+        n_stored, (queries, excluded) = len(self.is_removed), part.whole_filter.pairs()
+        is_kept &= ~np.isin(owners * n_stored + rows, queries * n_stored + excluded)
         lists = _sorted_lists(part.n, owners[is_kept], rows[is_kept], distances[is_kept])
         n_kept = np.diff(lists.starts)
         if n_kept[worst := n_kept.argmin()] < k:
@@ -165,9 +169,8 @@ class PairwiseSearcher(Searcher):
         if self._metric == "precomputed" and sparse.issparse(part.rows):
             return self._read_graph(part, k, radius)
         distances = self._measure(part)
-        is_kept = np.tile(~self.is_removed, (part.n, 1))
-        if part.excluded is not None:
-            is_kept[np.arange(part.n), part.excluded] = False
+        is_kept = np.tile(self._candidates(part), (part.n, 1))
+        is_kept[part.whole_filter.pairs()] = False
         if k:
             distances[~is_kept] = np.nan
             kth = np.partition(distances, k - 1, axis=1)[:, k - 1 : k]

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._arrays import Array, Data, Lists, Matrix
 from ._base import NeighborsBase, check_k
+from ._filters import check_filter
 from ._searcher import Queries, Searcher
 from ._threads import reads
 
@@ -34,6 +35,22 @@ def _numbered(lists: Lists, searcher: Searcher) -> Lists:
     return lists._replace(rows=numbering.numbers(lists.rows)) if numbering.n_erased else lists
 
 
+def _filtered(queries: Queries, searcher: Searcher, allow: Data, exclude: Data) -> Queries:
+    if allow is None and exclude is None:
+        return queries
+    n_stored = len(searcher.is_removed)
+    row_filter = check_filter(allow, exclude, queries.n, n_stored, searcher.numbering)
+    return queries._replace(row_filter=row_filter)
+
+
+def _refuse_short_lists(rows: Array) -> None:
+    if (short := np.flatnonzero(rows[:, -1] < 0)).size:
+        raise ValueError(
+            f"n_neighbors is {rows.shape[1]}, but allow and exclude leave query {short[0]} only "
+            f"{np.count_nonzero(rows[short[0]] >= 0)} rows. Ask for fewer, or search by radius."
+        )
+
+
 class KNeighborsBase(NeighborsBase):
     n_neighbors: int | None
     recall: float
@@ -55,29 +72,62 @@ class KNeighborsBase(NeighborsBase):
         return check_k(k, self._searcher.n_remaining, queries.n, queries.rows is None)
 
     @reads
-    def _nearest(self, X: Data, k: int | None, by_place: bool = False) -> Lists:
-        queries = self._check_queries(X)
+    def _nearest(
+        self,
+        X: Data,
+        k: int | None,
+        by_place: bool = False,
+        allow: Data = None,
+        exclude: Data = None,
+    ) -> Lists:
+        queries = _filtered(self._check_queries(X), self._searcher, allow, exclude)
         try:
             lists = self._searcher.nearest(queries, self._check_k(k, queries))
         except ValueError:
             self._explain_refusal(queries.rows)
             raise
+        if queries.row_filter.is_set:
+            _refuse_short_lists(lists.rows)
         return lists if by_place else _numbered(lists, self._searcher)
 
     @overload
     def kneighbors(
-        self, X: Data = ..., n_neighbors: int | None = ..., return_distance: Literal[True] = ...
+        self,
+        X: Data = ...,
+        n_neighbors: int | None = ...,
+        return_distance: Literal[True] = ...,
+        *,
+        allow: Data = ...,
+        exclude: Data = ...,
     ) -> tuple[Array, Array]: ...
     @overload
     def kneighbors(
-        self, X: Data = ..., n_neighbors: int | None = ..., *, return_distance: Literal[False]
+        self,
+        X: Data = ...,
+        n_neighbors: int | None = ...,
+        *,
+        return_distance: Literal[False],
+        allow: Data = ...,
+        exclude: Data = ...,
     ) -> Array: ...
     @overload
     def kneighbors(
-        self, X: Data = ..., n_neighbors: int | None = ..., return_distance: bool = ...
+        self,
+        X: Data = ...,
+        n_neighbors: int | None = ...,
+        return_distance: bool = ...,
+        *,
+        allow: Data = ...,
+        exclude: Data = ...,
     ) -> tuple[Array, Array] | Array: ...
     def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, return_distance: bool = True
+        self,
+        X: Data = None,
+        n_neighbors: int | None = None,
+        return_distance: bool = True,
+        *,
+        allow: Data = None,
+        exclude: Data = None,
     ) -> tuple[Array, Array] | Array:
         """Find each query's nearest rows, ordered by distance and then by row number.
 
@@ -89,6 +139,11 @@ class KNeighborsBase(NeighborsBase):
             How many to find, if not the estimator's own number.
         return_distance : bool, default=True
             Whether to return the distances too.
+        allow : array-like of bool or int, default=None
+            The only rows that may be neighbours: a mask over all rows, or their numbers.
+        exclude : list of lists, 2-D array or sparse matrix, default=None
+            For each query, rows that are no neighbours of it: their numbers, where -1 is none, or
+            the columns that are not 0 in its row of a sparse or boolean matrix.
 
         Returns
         -------
@@ -98,12 +153,18 @@ class KNeighborsBase(NeighborsBase):
             The neighbours' row numbers. A row at a distance of NaN is none, and if too few others
             are left, -1 fills the list.
         """
-        lists = self._nearest(X, n_neighbors)
+        lists = self._nearest(X, n_neighbors, allow=allow, exclude=exclude)
         return (lists.distances, lists.rows) if return_distance else lists.rows
 
     @reads
     def kneighbors_graph(
-        self, X: Data = None, n_neighbors: int | None = None, mode: str = "connectivity"
+        self,
+        X: Data = None,
+        n_neighbors: int | None = None,
+        mode: str = "connectivity",
+        *,
+        allow: Data = None,
+        exclude: Data = None,
     ) -> Matrix:
         """Link each query to its nearest rows.
 
@@ -115,6 +176,11 @@ class KNeighborsBase(NeighborsBase):
             How many to find, if not the estimator's own number.
         mode : {'connectivity', 'distance'}, default='connectivity'
             Whether the graph holds ones or distances.
+        allow : array-like of bool or int, default=None
+            The only rows that may be neighbours: a mask over all rows, or their numbers.
+        exclude : list of lists, 2-D array or sparse matrix, default=None
+            For each query, rows that are no neighbours of it: their numbers, where -1 is none, or
+            the columns that are not 0 in its row of a sparse or boolean matrix.
 
         Returns
         -------
@@ -122,7 +188,11 @@ class KNeighborsBase(NeighborsBase):
             Each row's entries are stored nearest first.
         """
         _check_mode(mode)
-        return self._nearest(X, n_neighbors).without_gaps().graph(mode, self.n_samples_fit_)
+        return (
+            self._nearest(X, n_neighbors, allow=allow, exclude=exclude)
+            .without_gaps()
+            .graph(mode, self.n_samples_fit_)
+        )
 
 
 class RadiusNeighborsBase(NeighborsBase):
@@ -131,8 +201,9 @@ class RadiusNeighborsBase(NeighborsBase):
     def _check_radius(self, radius: ArrayLike | None, queries: Queries) -> Array:
         given = self.radius if radius is None else radius
         radii = np.asarray(given, dtype=np.float64)
-        if not (radii >= 0).all():
-            raise ValueError(f"The radius must be a number of at least 0, but it is {given}.")
+        least = -np.inf if self.effective_metric_ == "inner_product" else 0
+        if not (radii >= least).all():
+            raise ValueError(f"The radius must be a number of at least {least}, but it is {given}.")
         if radii.size == 1:
             return radii.reshape(())
         if radii.shape != (queries.n,):
@@ -140,8 +211,10 @@ class RadiusNeighborsBase(NeighborsBase):
         return radii
 
     @reads
-    def _within(self, X: Data, radius: ArrayLike | None) -> Lists:
-        queries = self._check_queries(X)
+    def _within(
+        self, X: Data, radius: ArrayLike | None, allow: Data = None, exclude: Data = None
+    ) -> Lists:
+        queries = _filtered(self._check_queries(X), self._searcher, allow, exclude)
         radii = self._check_radius(radius, queries)
         try:
             if radii.ndim:
@@ -160,10 +233,19 @@ class RadiusNeighborsBase(NeighborsBase):
         radius: ArrayLike | None = ...,
         return_distance: Literal[True] = ...,
         sort_results: bool = ...,
+        *,
+        allow: Data = ...,
+        exclude: Data = ...,
     ) -> tuple[Array, Array]: ...
     @overload
     def radius_neighbors(
-        self, X: Data = ..., radius: ArrayLike | None = ..., *, return_distance: Literal[False]
+        self,
+        X: Data = ...,
+        radius: ArrayLike | None = ...,
+        *,
+        return_distance: Literal[False],
+        allow: Data = ...,
+        exclude: Data = ...,
     ) -> Array: ...
     @overload
     def radius_neighbors(
@@ -172,6 +254,9 @@ class RadiusNeighborsBase(NeighborsBase):
         radius: ArrayLike | None = ...,
         return_distance: bool = ...,
         sort_results: bool = ...,
+        *,
+        allow: Data = ...,
+        exclude: Data = ...,
     ) -> tuple[Array, Array] | Array: ...
     def radius_neighbors(
         self,
@@ -179,6 +264,9 @@ class RadiusNeighborsBase(NeighborsBase):
         radius: ArrayLike | None = None,
         return_distance: bool = True,
         sort_results: bool = False,
+        *,
+        allow: Data = None,
+        exclude: Data = None,
     ) -> tuple[Array, Array] | Array:
         """Find the rows within a radius of each query.
 
@@ -193,6 +281,11 @@ class RadiusNeighborsBase(NeighborsBase):
         sort_results : bool, default=False
             True orders them by distance and then by row number, and needs `return_distance`.
             False orders them by row number.
+        allow : array-like of bool or int, default=None
+            The only rows that may be neighbours: a mask over all rows, or their numbers.
+        exclude : list of lists, 2-D array or sparse matrix, default=None
+            For each query, rows that are no neighbours of it: their numbers, where -1 is none, or
+            the columns that are not 0 in its row of a sparse or boolean matrix.
 
         Returns
         -------
@@ -203,7 +296,7 @@ class RadiusNeighborsBase(NeighborsBase):
         """
         if sort_results and not return_distance:
             raise ValueError("return_distance must be True if sort_results is True.")
-        lists = self._within(X, radius)
+        lists = self._within(X, radius, allow, exclude)
         if not sort_results:
             lists = lists.in_row_order(self.n_samples_fit_)
         rows = lists.split(lists.rows)
@@ -216,6 +309,9 @@ class RadiusNeighborsBase(NeighborsBase):
         radius: ArrayLike | None = None,
         mode: str = "connectivity",
         sort_results: bool = False,
+        *,
+        allow: Data = None,
+        exclude: Data = None,
     ) -> Matrix:
         """Link each query to the rows within a radius.
 
@@ -229,6 +325,11 @@ class RadiusNeighborsBase(NeighborsBase):
             Whether the graph holds ones or distances.
         sort_results : bool, default=False
             Has no effect.
+        allow : array-like of bool or int, default=None
+            The only rows that may be neighbours: a mask over all rows, or their numbers.
+        exclude : list of lists, 2-D array or sparse matrix, default=None
+            For each query, rows that are no neighbours of it: their numbers, where -1 is none, or
+            the columns that are not 0 in its row of a sparse or boolean matrix.
 
         Returns
         -------
@@ -236,4 +337,4 @@ class RadiusNeighborsBase(NeighborsBase):
             Each row's entries are stored nearest first.
         """
         _check_mode(mode)
-        return self._within(X, radius).graph(mode, self.n_samples_fit_)
+        return self._within(X, radius, allow, exclude).graph(mode, self.n_samples_fit_)

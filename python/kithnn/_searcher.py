@@ -12,12 +12,14 @@ import numpy as np
 from scipy import sparse
 
 from . import _kith
-from ._arrays import Array, Growing, Lists, Matrix, NativeRows, is_native, native_rows
+from ._arrays import Array, Growing, Lists, Matrix, NativeRows, indexed_rows, is_native, unpacked
 from ._changes import Step, run_together, shallow_copy
+from ._filters import RowFilter
 from ._memory import is_map, is_read_only_map, mapped_file_of, unwatched, watched
 from ._metrics import Space
 from ._numbering import Numbering
 from ._threads import Guard, count_threads, reads
+from ._vectors import NATIVE_TYPES
 
 # The neighbours that a prediction holds at once, at 16 bytes each.
 BLOCK_ENTRIES = 1 << 21
@@ -28,11 +30,17 @@ class Queries(NamedTuple):
     n: int
     n_jobs: int | None
     excluded: Array | None = None  # for each query, a row that is no neighbour of it
+    row_filter: RowFilter = RowFilter()
 
     def part(self, start: int, end: int) -> "Queries":
         assert self.rows is not None
         excluded = None if self.excluded is None else self.excluded[start:end]
-        return Queries(self.rows[start:end], min(end, self.n) - start, self.n_jobs, excluded)
+        n, row_filter = min(end, self.n) - start, self.row_filter.part(start, end)
+        return Queries(self.rows[start:end], n, self.n_jobs, excluded, row_filter)
+
+    @property
+    def whole_filter(self) -> RowFilter:
+        return self.row_filter.excluding(self.excluded)
 
 
 class Searcher(ABC):
@@ -165,19 +173,20 @@ class IndexOptions(NamedTuple):
     n_jobs: int | None
     memory_bytes: int | None = None  # for borrowed rows; None for the default
     lsh: tuple[float, int, int] = (0, 0, 0)  # recall, k, seed
+    packed_type: str | None = None  # see indexed_rows
 
 
 def _refuse_huge_copy(rows: Matrix, copy: bool) -> None:
     """Explain a copy of a mapped file that would end with the process being killed."""
-    if not is_map(rows) or (is_native(rows) and (not copy or is_read_only_map(rows))):
+    if not is_map(rows) or (is_native(rows, NATIVE_TYPES) and (not copy or is_read_only_map(rows))):
         return
     # Integers may shrink to a byte each.
     n_bytes = rows.size * (min(rows.itemsize, 8) if rows.dtype.kind == "f" else 1)
     if n_bytes > 2 * _kith.memory_budget():  # which is half of what is left
         remedy = (
             "It is writable: map it with mode 'r', or pass copy=False."
-            if is_native(rows)
-            else "Save it as uint8, float32 or float64 in C order to search it in place."
+            if is_native(rows, NATIVE_TYPES)
+            else "Save it as floats, uint8 or int8 in C order to search it in place."
         )
         raise MemoryError(f"X is mapped, and its copy of {n_bytes} bytes would not fit. {remedy}")
 
@@ -187,7 +196,7 @@ class NativeSearcher(Searcher):
 
     def __init__(self, rows: Matrix, options: IndexOptions, copy: bool) -> None:
         _refuse_huge_copy(rows, copy)
-        native = native_rows(rows)
+        native = indexed_rows(rows, options.packed_type)
         self._build(native, options, borrow=not copy or is_read_only_map(native))
 
     def _build(self, rows: NativeRows, options: IndexOptions, borrow: bool) -> None:
@@ -207,13 +216,12 @@ class NativeSearcher(Searcher):
             self._memory_bytes,
             options.lsh,
         )
-        values, n_rows = (
-            (rows[0], len(rows[1]) - 1) if isinstance(rows, tuple) else (rows, len(rows))
-        )
-        super().__init__(n_rows, values if borrow else None)
+        values = rows[0] if isinstance(rows, tuple) else rows
+        super().__init__(self._index.describe()["n_rows"], values if borrow else None)
 
     def _keeping(self, places: Array, is_searched: bool) -> Self:
-        rows, options, compact = native_rows(self.take(places)), self._options, shallow_copy(self)
+        options, compact = self._options, shallow_copy(self)
+        rows = indexed_rows(self.take(places), options.packed_type)
         if is_searched:
             compact._build(rows, options, borrow=False)
         else:
@@ -232,8 +240,11 @@ class NativeSearcher(Searcher):
             # Its answers depend on which rows were hashed together, and on which were not.
             options = options._replace(memory_bytes=self._memory_bytes or sys.maxsize)
             layout = self._index.segment_ends(), self._borrowed is not None
+        rows = unwatched(self.rows_to_read())
+        if options.packed_type and isinstance(rows, np.ndarray):
+            rows = indexed_rows(rows, options.packed_type)
         return (
-            unwatched(self.rows_to_read()),
+            rows,
             options,
             layout,
             np.flatnonzero(self.is_removed),
@@ -242,9 +253,11 @@ class NativeSearcher(Searcher):
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         rows, options, layout, removed, *later = state  # 0.1 had no more
+        if isinstance(rows, tuple):
+            rows = unpacked(rows[0], rows[1], rows[-1] if rows[1] == "bool" else 0)
         self.numbering = later[0] if later else Numbering()
         ends, borrow = layout or ([rows.shape[0]], is_read_only_map(rows))
-        self._build(native_rows(rows[: ends[0]]), options, borrow)
+        self._build(indexed_rows(rows[: ends[0]], options.packed_type), options, borrow)
         for start, end in pairwise(ends):
             self.add(rows[start:end], options.n_jobs)
             self.commit()
@@ -277,22 +290,23 @@ class NativeSearcher(Searcher):
     @reads
     def take(self, places: Array) -> Matrix:
         info = self._index.describe()
-        shape = len(places), info["n_columns"]
-        out = (
-            np.empty(shape[0] + 1, np.int64)
-            if info["is_sparse"]
-            else np.empty(shape, info["dtype"])
-        )
+        shape, dtype = (len(places), info["n_columns"]), info["dtype"]
+        item = {"bool": "uint8", "bfloat16": "uint16"}.get(dtype, dtype)
+        if info["is_sparse"]:
+            out = np.empty(shape[0] + 1, np.int64)
+        else:
+            out = np.empty((shape[0], -(-shape[1] // 8) if dtype == "bool" else shape[1]), item)
         if (parts := self._index.copy_rows(places, out)) is None:
-            return out
-        values, columns = np.frombuffer(parts[0], info["dtype"]), np.frombuffer(parts[1], np.int32)
+            return unpacked(out, dtype, shape[1])
+        values, columns = np.frombuffer(parts[0], item), np.frombuffer(parts[1], np.int32)
+        values = values.astype(np.float32) if dtype == "float16" else values  # which SciPy lacks
         return sparse.csr_matrix((values, columns, out), shape=shape)
 
     def nearest(self, queries: Queries, k: int) -> Lists:
         rows, distances = np.empty((queries.n, k), np.int64), np.empty((queries.n, k))
-        native = None if queries.rows is None else native_rows(queries.rows)
+        native = None if queries.rows is None else indexed_rows(queries.rows)
         n_threads = count_threads(queries.n_jobs)
-        self._index.search(native, queries.excluded, k, n_threads, rows, distances)
+        self._index.search(native, queries.whole_filter.native, k, n_threads, rows, distances)
         return Lists.of_equal_length(rows, distances)
 
     def _within_block(self, queries: Queries, radius: float) -> Lists | None:
@@ -302,16 +316,21 @@ class NativeSearcher(Searcher):
             return None
 
     def within(self, queries: Queries, radius: float, most_neighbours: int = 0) -> Lists:
-        native = None if queries.rows is None else native_rows(queries.rows)
+        native = None if queries.rows is None else indexed_rows(queries.rows)
         starts, rows, distances = self._index.search_radius(
-            native, queries.excluded, radius, most_neighbours, count_threads(queries.n_jobs)
+            native,
+            queries.whole_filter.native,
+            radius,
+            most_neighbours,
+            count_threads(queries.n_jobs),
         )
         return Lists(
             np.frombuffer(starts, np.int64), np.frombuffer(rows, np.int64), np.frombuffer(distances)
         )
 
     def add(self, rows: Matrix, n_jobs: int | None) -> None:
-        self._steps += (partial(self._index.add, native_rows(rows), count_threads(n_jobs)),)
+        native = indexed_rows(rows, self._options.packed_type)
+        self._steps += (partial(self._index.add, native, count_threads(n_jobs)),)
         super().add(rows, n_jobs)
 
     def remove(self, places: Array) -> None:

@@ -112,6 +112,7 @@ def sweep(
         targets = None  # all take one route, so that equal predictions tie to the last bit
     scores = np.empty((len(scorers), len(ks), len(weightings)))
     for w, weights in enumerate(weightings):
+        model._check_weighting(weights)
         table = None
         for s, scorer in enumerate(scorers):
             if targets and scorer.reader:

@@ -13,6 +13,7 @@ from . import _kith
 from ._arrays import Array, Data, Growing, Lists, Matrix
 from ._base import NeighborsBase
 from ._changes import all_or_nothing
+from ._metrics import refuse_signed
 from ._queries import KNeighborsBase, RadiusNeighborsBase
 from ._searcher import Queries
 
@@ -122,6 +123,7 @@ class SupervisedBase(NeighborsBase):
     @all_or_nothing
     def _fit(self, X: Data, y: Data, vote_weight: ArrayLike | None, is_complete: bool) -> None:
         rows, is_removed = self._start_fit(X)
+        self._check_weighting(getattr(self, "weights", None))
         y = check_targets(self, y, rows.shape[0])
         weights = check_vote_weight(vote_weight, len(y))
         if weights is not None:
@@ -166,11 +168,16 @@ class SupervisedBase(NeighborsBase):
             draft._remove_rows(n_before + np.flatnonzero(weights == 0))
         return draft, rows
 
+    def _check_weighting(self, weights: Weights) -> None:
+        if isinstance(weights, str) and weights == "distance":
+            refuse_signed(self.effective_metric_, "weights='distance'")
+
     def _check_vote(self) -> None:
         """Refuse what `set_params` may have set since the fit, without the cost of a full check."""
         is_known = self.weights is None or self.weights in _WEIGHTINGS or callable(self.weights)
         if not is_known or getattr(self, "ties", "lowest") not in TIE_RULES:
             self._validate_params()
+        self._check_weighting(self.weights)
 
     def _votes_by_block(self, queries: Queries) -> Iterator[tuple[slice, Vote]]:
         """Give a vote for each block of the queries, with the block's place among them."""

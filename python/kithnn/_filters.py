@@ -1,0 +1,121 @@
+"""Which rows may be a query's neighbours: `allow` for all queries, and `exclude` for each."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ._arrays import Array, Data
+from ._numbering import Numbering
+
+
+class RowFilter(NamedTuple):
+    """By place. Query i excludes ``excluded[starts[i]:starts[i + 1]]``."""
+
+    allowed: Array | None = None  # a flag for each stored row
+    starts: Array | None = None
+    excluded: Array | None = None
+
+    @property
+    def is_set(self) -> bool:
+        return self.allowed is not None or self.starts is not None
+
+    def part(self, start: int, end: int) -> "RowFilter":
+        if self.starts is None or self.excluded is None:
+            return self
+        starts = self.starts[start : end + 1]
+        return RowFilter(self.allowed, starts - starts[0], self.excluded[starts[0] : starts[-1]])
+
+    def excluding(self, own: Array | None) -> "RowFilter":
+        """Exclude one more row for each query."""
+        if own is None:
+            return self
+        steps = np.arange(len(own) + 1)
+        if self.starts is None or self.excluded is None:
+            return RowFilter(self.allowed, steps, own)
+        excluded = np.insert(self.excluded, self.starts[:-1], own)
+        return RowFilter(self.allowed, self.starts + steps, excluded)
+
+    def pairs(self) -> tuple[Array, Array]:
+        """Give the query and the row of each exclusion."""
+        if self.starts is None or self.excluded is None:
+            return np.empty(0, np.int64), np.empty(0, np.int64)
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts)), self.excluded
+
+    @property
+    def native(self) -> tuple[Array | None, Array | None, Array | None]:
+        if self.allowed is None:
+            return self
+        words = np.zeros(-(-len(self.allowed) // 64), "<u8")
+        packed = np.packbits(self.allowed, bitorder="little")
+        words.view(np.uint8)[: len(packed)] = packed
+        return words.astype(np.uint64, copy=False), self.starts, self.excluded
+
+
+def _as_array(values: Data) -> Array:
+    is_other = isinstance(values, Iterable) and not hasattr(values, "__array__")
+    return np.asarray(list(values) if is_other else values)
+
+
+def _check_numbers(name: str, numbers: Array, least: int, n_numbers: int) -> Array:
+    if numbers.size and numbers.dtype.kind not in "iu":
+        raise TypeError(f"{name} takes row numbers, which are integers, not {numbers.dtype}.")
+    if (unknown := numbers[(numbers < least) | (numbers >= n_numbers)]).size:
+        raise ValueError(f"{name} has row {unknown[0]}, but rows go from 0 to {n_numbers - 1}.")
+    return numbers.astype(np.int64, copy=False)
+
+
+def _allowed_numbers(allow: Data, n_numbers: int) -> Array:
+    given = _as_array(allow)
+    if given.dtype == bool:
+        if given.shape != (n_numbers,):
+            raise ValueError(f"allow is a mask of shape {given.shape}, for {n_numbers} rows.")
+        return given
+    if given.ndim > 1:
+        raise ValueError(f"allow has the shape {given.shape}, but is one list for all queries.")
+    mask = np.zeros(n_numbers, bool)
+    mask[_check_numbers("allow", given, 0, n_numbers)] = True
+    return mask
+
+
+def _excluded_numbers(exclude: Data, n_numbers: int) -> tuple[Array, Array]:
+    """Give how many rows each query excludes, and all those rows."""
+    is_dense = isinstance(exclude, np.ndarray) and exclude.dtype != object
+    if sparse.issparse(exclude) or (is_dense and exclude.dtype == bool):
+        if exclude.ndim != 2 or exclude.shape[1] != n_numbers:
+            raise ValueError(
+                f"exclude is a mask of shape {exclude.shape}, but needs a row for each query and "
+                f"{n_numbers} columns."
+            )
+        mask = sparse.csr_matrix(exclude) != 0
+        return np.diff(mask.indptr), mask.indices
+    if not isinstance(exclude, Iterable):
+        raise TypeError(f"exclude takes rows for each query, such as [[{exclude!r}]].")
+    if getattr(exclude, "ndim", 1) == 2 or (is_dense and exclude.ndim == 1):
+        table = np.asarray(exclude)
+        return np.full(len(table), table[:1].size), table.ravel()
+    lists = [_as_array(rows).ravel() for rows in exclude]
+    if any(rows.dtype == bool for rows in lists):
+        raise TypeError("exclude takes row numbers, or one boolean array for all queries.")
+    numbers = np.concatenate([rows for rows in lists if rows.size] or [np.empty(0, np.int64)])
+    return np.array([rows.size for rows in lists]), numbers
+
+
+def check_filter(
+    allow: Data, exclude: Data, n_queries: int, n_stored: int, numbering: Numbering
+) -> RowFilter:
+    """Turn the caller's row numbers into places. Rows that have been removed may be among them."""
+    n_numbers, allowed = n_stored + numbering.n_erased, None
+    if allow is not None:
+        allowed = _allowed_numbers(allow, n_numbers)
+        allowed = allowed[numbering.numbers(np.arange(n_stored))] if numbering.n_erased else allowed
+    if exclude is None:
+        return RowFilter(allowed)
+    lengths, numbers = _excluded_numbers(exclude, n_numbers)
+    if len(lengths) != n_queries:
+        raise ValueError(f"There are {n_queries} queries, but exclude has rows for {len(lengths)}.")
+    places = numbering.places(_check_numbers("exclude", numbers, -1, n_numbers))
+    is_stored = places >= 0
+    starts = np.concatenate([[0], np.cumsum(is_stored)])[np.concatenate([[0], np.cumsum(lengths)])]
+    return RowFilter(allowed, starts, places[is_stored])

@@ -148,6 +148,8 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         default_ks = [k for k in _kith.default_ks if k <= max(n_smallest, 1)]
         given = self.metric, default_ks if self.n_neighbors is None else self.n_neighbors
         grid = {n: _as_list(n, each) for n, each in zip(_GRID, (*given, self.weights), strict=True)}
+        if "inner_product" in grid["metric"] and len(grid["weights"]) > 1:
+            grid["weights"] = [each for each in grid["weights"] if each != "distance"]
         settings = self._settings()
         for name, values in grid.items():
             for value in values:

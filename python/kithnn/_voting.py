@@ -170,7 +170,7 @@ class SupervisedBase(NeighborsBase):
 
     def _check_weighting(self, weights: Weights) -> None:
         if isinstance(weights, str) and weights == "distance":
-            refuse_signed(self.effective_metric_, "weights='distance'")
+            refuse_signed(self.metric, "weights='distance'")
 
     def _check_vote(self) -> None:
         """Refuse what `set_params` may have set since the fit, without the cost of a full check."""

@@ -5,7 +5,7 @@
 #include "index/index.h"
 #include "index/support.h"
 
-enum { N_QUERIES = 8, K = 5, MAX_PIECES = 64 };
+enum { N_QUERIES = 8, K = 5, MAX_PIECES = 64, MAX_ROWS = 36000 };
 
 typedef struct {
     const char *engine;
@@ -125,7 +125,24 @@ static void assert_same_bytes(const kith_index *index, const saved_file *file)
     kith_arena_release(&again.memory);
 }
 
-static void check_case(const cache_case *self, const kith_matrix *all, bool is_damaged_too)
+static void check_filtered(const kith_index *built, const kith_index *opened,
+                           const kith_matrix *queries)
+{
+    uint64_t allowed[MAX_ROWS / 64 + 1];
+    for (size_t n_halvings = 1; n_halvings < 8; n_halvings += 6) {
+        for (size_t i = 0; i <= MAX_ROWS / 64; i++) {
+            allowed[i] = UINT64_MAX;
+            for (size_t j = 0; j < n_halvings; j++)
+                allowed[i] &= kith_mix(8 * i + j + 1);
+        }
+        const kith_search_options options = {.allowed = allowed};
+        kith_neighbours expected = must_search(built, queries, K, options);
+        assert_identical(must_search(opened, queries, K, options), &expected);
+        kith_neighbours_free(&expected);
+    }
+}
+
+static void check_case(const cache_case *self, const kith_matrix *all)
 {
     const kith_matrix rows = kith_matrix_slice(all, 0, self->n_rows),
                       queries = kith_matrix_slice(all, self->n_rows, N_QUERIES);
@@ -143,17 +160,16 @@ static void check_case(const cache_case *self, const kith_matrix *all, bool is_d
     assert_string_equal(kith_index_describe(opened).engine, self->engine);
     assert_true(kith_index_describe(opened).recall == kith_index_describe(built).recall);
     assert_identical(must_search(opened, &queries, K, (kith_search_options){0}), &expected);
+    check_filtered(built, opened, &queries);
     assert_same_bytes(opened, &file);
     kith_index_free(opened);
     kith_index_free(built);
 
-    if (is_damaged_too) {
-        options.run.n_threads = 3;
-        built = must_index(&rows, options);
-        assert_same_bytes(built, &file);
-        kith_index_free(built);
-        check_damage(&file, &options, &queries, &expected);
-    }
+    options.run.n_threads = 3;
+    built = must_index(&rows, options);
+    assert_same_bytes(built, &file);
+    kith_index_free(built);
+    check_damage(&file, &options, &queries, &expected);
     kith_neighbours_free(&expected);
     kith_arena_release(&file.memory);
 }
@@ -175,6 +191,10 @@ static void every_engine_opens_as_it_was_saved(void **state)
          2501,
          21,
          {.space = {KITH_MANHATTAN, .is_category = is_category}}},
+        {"8-bit filter", HEAVY_TAILS, KITH_FLOAT32, 2501, 21, {.space.metric = KITH_INNER_PRODUCT}},
+        {"projection filter", LOW_RANK, KITH_INT8, 8301, 100, {.space.metric = KITH_INNER_PRODUCT}},
+        {"popcount", BELL, KITH_BIT, 2501, 77, {.space.metric = KITH_JACCARD}},
+        {"popcount", BELL, KITH_BIT, 2501, 9, {.space.metric = KITH_HAMMING}},
         {"float32 filter", FAR_CLUSTERS, KITH_FLOAT64, 2501, 21, {.algorithm = KITH_FILTER}},
         {"projection filter",
          LOW_RANK,
@@ -188,7 +208,7 @@ static void every_engine_opens_as_it_was_saved(void **state)
             make_matrix(one->shape, one->type, one->n_rows + N_QUERIES, one->n_columns, 1);
         for (size_t isa = 0; isa < kith_n_isas; isa++) {
             one->options.isa = kith_isas[isa].name;
-            check_case(one, &all, true);
+            check_case(one, &all);
         }
         free_matrix(&all);
     }
@@ -197,7 +217,7 @@ static void every_engine_opens_as_it_was_saved(void **state)
 static void hash_tables_open_as_they_were_saved(void **state)
 {
     (void)state;
-    enum { N_ROWS = 36000, N_COLUMNS = 64, N_CENTRES = 400 };
+    enum { N_ROWS = MAX_ROWS, N_COLUMNS = 64, N_CENTRES = 400 };
     kith_matrix all = make_matrix(BELL, KITH_FLOAT32, N_ROWS + N_QUERIES, N_COLUMNS, 1);
     kith_matrix centres = make_matrix(BELL, KITH_FLOAT32, N_CENTRES, N_COLUMNS, 2);
     for (size_t i = 0; i < all.n_rows * N_COLUMNS; i++)
@@ -205,7 +225,7 @@ static void hash_tables_open_as_they_were_saved(void **state)
             3 * ((const float *)centres.values)[i % ((size_t)N_CENTRES * N_COLUMNS)];
     check_case(&(cache_case){"LSH", .n_rows = N_ROWS,
                              .options = {.algorithm = KITH_LSH, .lsh = {0.8, K, 0}}},
-               &all, true);
+               &all);
     free_matrix(&centres);
     free_matrix(&all);
 }

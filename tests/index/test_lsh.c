@@ -97,6 +97,28 @@ static void queries_of_no_family_get_their_recall_too(void **state)
     free_matrix(&outliers);
 }
 
+static void a_filter_keeps_the_recall(void **state)
+{
+    const lsh_fixture *self = *state;
+    for (size_t rarity = 2; rarity <= 250; rarity *= 5) {
+        uint64_t allowed[N_ROWS / 64 + 1] = {0};
+        for (size_t row = 0; row < N_ROWS; row++)
+            allowed[row / 64] |= (uint64_t)(kith_mix(row) % rarity == 0) << row % 64;
+        const kith_search_options options = {.allowed = allowed};
+        kith_neighbours actual = must_search(self->hashed, &self->queries, K, options);
+        kith_neighbours truth = must_search(self->exact, &self->queries, K, options);
+        size_t n_found = 0;
+        for (size_t i = 0; i < (size_t)N_QUERIES * K; i++)
+            n_found += actual.distances[i] <= truth.distances[i - i % K + K - 1];
+        assert_in_range(n_found, N_QUERIES * K * (rarity > 10 ? 100 : 78) / 100, N_QUERIES * K);
+        const kith_matrix one = kith_matrix_slice(&self->queries, 0, 1);
+        assert_identical(must_search(self->hashed, &one, K, options),
+                         &(kith_neighbours){1, K, NULL, actual.rows, actual.distances});
+        kith_neighbours_free(&actual);
+        kith_neighbours_free(&truth);
+    }
+}
+
 static void only_the_seed_changes_the_answer(void **state)
 {
     const lsh_fixture *self = *state;
@@ -228,6 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_recall_is_what_was_asked_and_reported),
         cmocka_unit_test(queries_of_no_family_get_their_recall_too),
+        cmocka_unit_test(a_filter_keeps_the_recall),
         cmocka_unit_test(only_the_seed_changes_the_answer),
         cmocka_unit_test(what_hashing_cannot_serve_is_exact),
         cmocka_unit_test(it_stands_down_where_it_would_not_be_faster),

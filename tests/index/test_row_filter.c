@@ -6,9 +6,10 @@
 #include "index/index.h"
 #include "index/support.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { MAX_ROWS = 8300, MAX_QUERIES = 400, MAX_COLUMNS = 100, MAX_EXCLUDED = 5 };
+enum { MAX_ROWS = 8300, MAX_QUERIES = 400, MAX_COLUMNS = 100, MAX_EXCLUDED = 14 };
 
 /* A set of these says which tests a filter has. */
 enum {
@@ -52,7 +53,7 @@ static kith_row_filter draw_filter(filter_case *self, unsigned tests)
     for (size_t query = 0, n = 0; query < self->queries.n_rows; query++) {
         const int64_t *nearest = kith_neighbours_of(&self->all, query).rows;
         for (size_t i = tests & EXCLUDED_LISTS ? below(self, MAX_EXCLUDED + 1) : 1; i > 0; i--)
-            self->excluded[n++] = below(self, 9) ? nearest[below(self, 6)] : -1;
+            self->excluded[n++] = below(self, 9) ? nearest[below(self, 20)] : -1;
         self->excluded_starts[query + 1] = (int64_t)n;
         self->query_groups[query] = self->row_groups[nearest[0]];
         self->query_keys[query] = (double)below(self, 4);
@@ -92,8 +93,9 @@ static size_t check_list(const filter_case *self, unsigned tests, const kith_bat
     const kith_neighbours all = kith_neighbours_of(&self->all, query);
     const kith_neighbours actual = kith_neighbours_of(&batches->lists, i);
     size_t n = 0;
-    for (size_t j = 0;
-         j < all.k && (batches->k ? n < batches->k : all.distances[j] <= batches->radius); j++) {
+    const double radius = batches->k && !batches->is_capped ? INFINITY : batches->radius;
+    for (size_t j = 0; j < all.k && (!batches->k || n < batches->k) && all.distances[j] <= radius;
+         j++) {
         if (is_left_out(self, tests, query, (size_t)all.rows[j], all.distances[j]))
             continue;
         assert_true(n < actual.k);
@@ -111,6 +113,7 @@ static void check_filter(filter_case *self, unsigned tests)
     kith_batches batches = {self->index, &self->queries, self->are_own, .job = &job};
     batches.k = (size_t[]){0, 1, 7, 40}[below(self, 4)];
     batches.radius = self->all.distances[30];
+    batches.is_capped = below(self, 3) == 0;
     batches.filter = draw_filter(self, tests);
     batches.memory_bytes = below(self, 2); /* one batch, or the smallest ones */
     kith_status status = KITH_OK;
@@ -174,16 +177,17 @@ static void check_engine(const char *engine, const kith_matrix *all, size_t n_qu
 static void every_algorithm_filters_in_every_space(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 42; seed++) {
+    for (uint64_t seed = 0; seed < 6 * (uint64_t)KITH_N_METRICS; seed++) {
         double weights[MAX_COLUMNS];
         bool is_category[MAX_COLUMNS];
         kith_index_options options = {make_space(seed, MAX_COLUMNS, weights, is_category),
-                                      KITH_BRUTE + (kith_algorithm)(seed / 14),
-                                      .borrow = seed / 7 % 2};
+                                      KITH_BRUTE + (kith_algorithm)(seed / KITH_N_METRICS / 2),
+                                      .borrow = seed / KITH_N_METRICS % 2,
+                                      .isa = kith_isas[seed % kith_n_isas].name};
         const size_t n_columns = options.space.metric == KITH_HAVERSINE ? 2 : 3 + seed % 9;
-        const bool are_own = seed % 5 == 0;
-        kith_matrix all =
-            make_matrix(seed % N_SHAPES, seed % 3, are_own ? 150 : 2300, n_columns, seed);
+        const bool are_own = kith_mix(seed) % 4 == 0;
+        kith_matrix all = make_matrix(seed % N_SHAPES, kith_mix(~seed) % (KITH_BIT + 1),
+                                      are_own ? 150 : 2100, n_columns, seed);
         check_engine(NULL, &all, are_own ? 0 : 20, options, seed);
         free_matrix(&all);
     }
@@ -210,15 +214,16 @@ static void each_kind_of_codes_filters(void **state)
 static void the_inverted_index_filters(void **state)
 {
     (void)state;
-    const kith_metric metrics[] = {KITH_EUCLIDEAN, KITH_MANHATTAN, KITH_COSINE};
-    for (uint64_t seed = 0; seed < 6; seed++) {
-        kith_matrix dense = make_matrix(GRID, KITH_UINT8, seed < 3 ? 600 : 150, 30, seed);
+    const kith_metric metrics[] = {KITH_EUCLIDEAN, KITH_MANHATTAN, KITH_COSINE, KITH_INNER_PRODUCT,
+                                   KITH_JACCARD};
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        kith_matrix dense = make_matrix(GRID, KITH_UINT8, seed < 5 ? 600 : 150, 30, seed);
         for (size_t i = 0; i < dense.n_rows * dense.n_columns; i++)
             if (kith_mix(i) % 10)
                 ((uint8_t *)dense.values)[i] = 0;
         kith_matrix all = make_sparse(&dense);
-        check_engine("inverted index", &all, seed < 3 ? 20 : 0,
-                     (kith_index_options){.space.metric = metrics[seed % 3]}, seed);
+        check_engine("inverted index", &all, seed < 5 ? 20 : 0,
+                     (kith_index_options){.space.metric = metrics[seed % 5]}, seed);
         free((void *)all.row_starts);
         free_matrix(&dense);
     }

@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* The model of costs, in nanoseconds. */
-enum { TRY_COST = 3, REJECTED_COST = 10, SHARED_LISTING_COST = 4, LISTING_COST = 20 };
+enum { TRY_COST = 3, REJECTED_COST = 10, SHARED_LISTING_COST = 1, LISTING_COST = 20 };
 
 typedef struct kith_member_range {
     uint32_t start, end; /* end is UNLISTED if the query has no list */
@@ -26,23 +26,28 @@ typedef struct {
 typedef struct {
     const kith_segment *segment;
     const kith_row_filter *filter;
-    size_t first_query, n_queries, k;
+    const kith_filter_plan *plan;
+    size_t first_query, n_queries, k; /* of the queries that it tells apart */
     member_range *ranges;
 } planner;
 
-static double listed_cost(const kith_segment *segment, double n_members)
+/* Queries share what they fetch from memory, which is what one alone waits for. */
+static double listed_cost(const kith_filter_plan *plan, const kith_segment *segment,
+                          double n_members)
 {
     const kith_distance *dist = segment->dist;
     const double column_cost =
         dist->metric->column_nanoseconds + (segment->storage.type == KITH_BIT ? 0.5 : 0);
-    return n_members * (dist->is_sparse ? 200 : 6 + (double)dist->n_columns * column_cost);
+    return n_members * (dist->is_sparse ? 200 : 6 + (double)dist->n_columns * column_cost) *
+           (1 + 1.5 / (double)plan->n_queries);
 }
 
 /* To find k of its rows, an engine comes by the nearest k / share of all. */
-static double engine_cost(const kith_segment *segment, size_t k, double n_members)
+static double engine_cost(const kith_filter_plan *plan, const kith_segment *segment, size_t k,
+                          double n_members)
 {
     const double n_wanted = (double)(k ? k : 10);
-    return segment->engine->nanoseconds(segment, k) +
+    return segment->engine->nanoseconds(segment, k) * (1.5 + 10 / (double)plan->n_queries) +
            REJECTED_COST * (double)segment->n_rows * n_wanted / fmax(n_members, n_wanted);
 }
 
@@ -59,11 +64,14 @@ static bool mark_selective(void *context, size_t first, size_t end, kith_arena *
 }
 
 /* It counts its own work as a saving, so it never costs much more than the lists would. */
-static bool is_worth_listing(const planner *self, size_t n_alike)
+static bool is_worth_listing(const planner *self)
 {
     const kith_segment *segment = self->segment;
     const double n_rows = (double)segment->n_rows;
-    const double cost = n_rows * (self->n_queries == 1 ? SHARED_LISTING_COST : LISTING_COST);
+    const size_t n_alike = self->plan->n_queries / self->n_queries;
+    const double cost = n_rows * (self->plan->is_shared  ? SHARED_LISTING_COST
+                                  : self->n_queries == 1 ? TRY_COST
+                                                         : LISTING_COST);
     double saved = 0;
     for (size_t i = 0; i < self->n_queries && saved <= cost; i++) {
         if (self->ranges[i].end == UNLISTED)
@@ -71,8 +79,8 @@ static bool is_worth_listing(const planner *self, size_t n_alike)
         const double share =
             kith_row_filter_share(self->filter, self->first_query + i, segment->first_row,
                                   segment->n_rows, segment->n_rows / 8);
-        const double gain =
-            engine_cost(segment, self->k, share * n_rows) - listed_cost(segment, share * n_rows);
+        const double gain = engine_cost(self->plan, segment, self->k, share * n_rows) -
+                            listed_cost(self->plan, segment, share * n_rows);
         saved += (double)n_alike * fmax(gain, 0) +
                  (share > 0 ? TRY_COST * KITH_SHARE_PASSES / share : n_rows / 8);
     }
@@ -175,24 +183,39 @@ static kith_status list_members(const planner *self, kith_job *job, kith_arena *
     return KITH_OK;
 }
 
+static kith_status list_allowed(const planner *self, kith_arena *memory, const uint32_t **members)
+{
+    const kith_segment *segment = self->segment;
+    uint32_t *allowed = kith_arena_take(memory, segment->n_rows, sizeof *allowed), n = 0;
+    for (uint32_t i = 0, n_rows = (uint32_t)segment->n_rows; allowed && i < n_rows; i++)
+        if (kith_bit_is_set(self->filter->allowed, kith_segment_row(segment, i)))
+            allowed[n++] = i;
+    self->ranges[0] = (member_range){0, n};
+    *members = allowed;
+    return allowed ? KITH_OK : KITH_ERR_MEMORY;
+}
+
 kith_status kith_filter_plan_make(const kith_segment *segment, const kith_search_request *request,
                                   size_t n_queries, size_t k, kith_job *job, kith_arena *memory,
                                   kith_filter_plan *plan)
 {
     const kith_row_filter *filter = &request->filter;
     plan->first_query = request->first_query;
+    plan->n_queries = n_queries;
     plan->is_shared = !filter->row_groups && !filter->row_keys;
     if (!(filter->allowed || filter->row_keys || is_within_groups(filter)) || n_queries == 0 ||
         n_queries >= UNLISTED || segment->n_rows < KITH_MAX_PICKS)
         return KITH_OK;
-    planner self = {segment, filter, request->first_query, plan->is_shared ? 1 : n_queries, .k = k};
+    planner self = {segment, filter, plan, request->first_query, plan->is_shared ? 1 : n_queries,
+                    .k = k};
     plan->ranges = self.ranges = kith_arena_take(memory, self.n_queries, sizeof *self.ranges);
     if (!self.ranges)
         return KITH_ERR_MEMORY;
     KITH_TRY(kith_parallel_ranges(job, self.n_queries, 4096, 20 * TRY_COST, mark_selective, &self));
-    return is_worth_listing(&self, plan->is_shared ? n_queries : 1)
-               ? list_members(&self, job, memory, &plan->members)
-               : KITH_OK;
+    if (!is_worth_listing(&self))
+        return KITH_OK;
+    return plan->is_shared ? list_allowed(&self, memory, &plan->members)
+                           : list_members(&self, job, memory, &plan->members);
 }
 
 /* This part's share of the query's list; UNLISTED if the engine is quicker. */
@@ -203,8 +226,8 @@ static member_range range_of(const kith_filter_plan *plan, const kith_segment *s
         plan->members ? plan->ranges[plan->is_shared ? 0 : query->number - plan->first_query]
                       : (member_range){0, UNLISTED};
     const size_t n = range.end - range.start;
-    if (range.end == UNLISTED ||
-        listed_cost(segment, (double)n) > engine_cost(segment, query->topk.k, (double)n))
+    if (range.end == UNLISTED || listed_cost(plan, segment, (double)n) >
+                                     engine_cost(plan, segment, query->topk.k, (double)n))
         return (member_range){0, UNLISTED};
     return (member_range){range.start + (uint32_t)(n * batch->part / batch->n_parts),
                           range.start + (uint32_t)(n * (batch->part + 1) / batch->n_parts)};

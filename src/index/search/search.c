@@ -158,6 +158,8 @@ static bool is_zero_vector(const kith_distance *dist, const kith_query *query)
 static void push_rows_in_order(const search_state *self, double distance,
                                const kith_query_batch *batch, kith_query *query)
 {
+    if (distance == 0 && self->request.filter.without_duplicates)
+        return;
     const kith_segment *last = &self->segments[self->n_segments - 1];
     for (size_t row = self->segments->first_row; row < last->first_row + last->n_rows; row++) {
         const kith_neighbour neighbour = {distance, (int64_t)row};

@@ -36,7 +36,7 @@ typedef struct {
      * NULL if listing them would not pay. */
     const uint32_t *members;
     const struct kith_member_range *ranges;
-    size_t first_query;
+    size_t first_query, n_queries;
     bool is_shared; /* all queries have the first range */
     kith_filter_memo memo;
 } kith_filter_plan;

@@ -16,12 +16,11 @@ static kith_status check_lists(const kith_neighbours *lists, const kith_targets 
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "the queries' targets are of another kind than the rows'");
     for (size_t i = 0; i < lists->n_queries * lists->k; i++) {
-        double nearer = i % lists->k ? lists->distances[i - 1] : 0;
+        double nearer = i % lists->k ? lists->distances[i - 1] : -DBL_MAX;
         if ((uint64_t)lists->rows[i] >= n_rows ||
             !(lists->distances[i] >= nearer && lists->distances[i] <= DBL_MAX))
             return kith_fail(error, KITH_ERR_ARGUMENT,
-                             "query %zu must list rows below %zu, at finite distances that ascend "
-                             "from 0",
+                             "query %zu must list rows below %zu, at finite distances that ascend",
                              i / lists->k, n_rows);
     }
     KITH_TRY(kith_targets_check(targets, n_rows, error));

@@ -30,7 +30,6 @@ void kith_quantized_set_coding(kith_segment *segment, bool needs_floats)
     size_t n_used =
         quantized->projection.width ? quantized->projection.width : quantized->vectorizer.n_used;
     quantized->width = kith_padded(n_used);
-    quantized->projection.is_product = segment->dist->metric->traits.is_signed;
     quantized->shape = segment->dist->kernels->panel_shape(coding);
     quantized->n_groups = coding >= KITH_CODING_FLOAT_2
                               ? n_used
@@ -296,7 +295,8 @@ static kith_status search_own_points(const kith_segment *segment, kith_job *job,
 
 kith_status kith_quantized_build(kith_job *job, kith_segment *segment)
 {
-    const kith_quantized empty = {.dist = segment->dist};
+    const kith_quantized empty = {.dist = segment->dist,
+                                  .projection.is_product = segment->dist->metric->traits.is_signed};
     segment->state = kith_arena_copy(&segment->memory, &empty, 1, sizeof empty);
     if (!segment->state)
         return KITH_ERR_MEMORY;

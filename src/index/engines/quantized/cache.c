@@ -72,6 +72,7 @@ void kith_quantized_transfer(kith_transfer *transfer, kith_segment *segment)
         return;
     if (transfer->is_opening) {
         self->dist = segment->dist;
+        self->projection.is_product = segment->dist->metric->traits.is_signed;
         self->splits = kith_splits_of(segment->n_points, KITH_BLOCK_POINTS);
     }
     bool needs_floats = !self->panels;

@@ -85,15 +85,17 @@ static double share_surviving(const projection_holdout *self, size_t width)
 
 /* Costs are in bytes of a tile. A survivor is scanned again at full width, one row at a time, which
  * costs several times more per byte. Returns 0 if no projection is well ahead of full width. */
-static size_t select_width(const projection_holdout *self)
+static size_t select_width(const projection_holdout *self, bool is_product)
 {
     const double depth = (double)self->rows.n_columns;
+    /* By inner product no query starts among its neighbours, so its limit falls later. */
+    const double survivor_cost = (3 * depth + 500) * (is_product ? 3 : 1);
     size_t best = 0;
     double best_cost = 0.8 * depth;
     for (size_t width = KITH_PROJECTION_STEP;
          width <= self->n_directions && (double)width < best_cost;
          width += width < 128 ? KITH_PROJECTION_STEP : 2 * KITH_PROJECTION_STEP) {
-        double cost = (double)width + share_surviving(self, width) * (3 * depth + 500);
+        double cost = (double)width + share_surviving(self, width) * survivor_cost;
         if (cost < best_cost) {
             best = width;
             best_cost = cost;
@@ -136,8 +138,8 @@ static kith_status keep_basis(const projection_holdout *holdout, const kith_subs
     double mean_length = 0;
     for (size_t i = 0; i < HALF_SAMPLE; i++)
         mean_length += sqrt(holdout->lengths_sq[i]) / HALF_SAMPLE;
-    *projection = (kith_code_projection){depth, width, basis,
-                                         .least_tail = (float)(0.2 * mean_length + 0x1p-20)};
+    *projection = (kith_code_projection){depth, width, basis, (float)(0.2 * mean_length + 0x1p-20),
+                                         projection->is_product};
     return KITH_OK;
 }
 
@@ -170,7 +172,7 @@ kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vec
             return KITH_OK;
     }
     start_holdout(&holdout, work);
-    size_t width = select_width(&holdout);
+    size_t width = select_width(&holdout, projection->is_product);
     return width ? keep_basis(&holdout, &subspace, width, work, memory, projection) : KITH_OK;
 }
 

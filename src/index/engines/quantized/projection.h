@@ -29,8 +29,8 @@ typedef struct {
 /* How many sampled rows a projection needs; 0 if data of this shape cannot gain from one. */
 size_t kith_code_projection_sample_size(size_t n_rows, size_t n_columns);
 
-/* Finds leading directions in one half of the sample, and tests them on the other. Leaves
- * `projection` zeroed where it would not pay. */
+/* Finds leading directions in one half of the sample, and tests them on the other. Set
+ * `is_product` first. The width stays 0 where a projection would not pay. */
 kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
                                      size_t depth, size_t most_width, kith_job *job,
                                      kith_arena *memory, kith_code_projection *projection);

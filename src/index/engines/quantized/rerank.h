@@ -46,13 +46,17 @@ static inline size_t kith_reranker_add(kith_reranker *self, size_t id, size_t fi
 {
     const kith_quantized *quantized = self->quantized;
     kith_candidates *one = &self->each[id];
-    if (self->batch->row_filter)
+    /* A long list costs more to look in than a row does to rescan, and leaves out few. */
+    const bool has_long_list = self->batch->queries[id].excluded.n_slots > 0;
+    if (self->batch->row_filter && !has_long_list)
         kith_reranker_drop_excluded(self, id, first);
     if (quantized->whole.codes && one->shortlist.n > first) {
         kith_coded_rows_check(self->segment, &quantized->whole, one->shortlist.positions + first,
                               one->shortlist.n - first);
         self->kernels->rescan_codes(&quantized->whole, &one->whole_coded, first);
     }
+    if (has_long_list)
+        kith_reranker_drop_excluded(self, id, first);
     size_t n_kept = one->shortlist.n - first;
     if (one->shortlist.n >= one->n_to_rerank)
         kith_reranker_measure_best(self, id);

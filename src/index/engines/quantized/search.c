@@ -178,10 +178,13 @@ static void visit(block_walk *self, kith_node node, const uint16_t *ids, size_t 
     visit(self, kith_node_child(node, is_right_first), near + n_going, n - n_going);
 }
 
-/* A query's vector has length 1, so its dot product with a row is at most the row's length. */
+/* A query's vector has length 1, so its dot product with a row is at most the row's length. The
+ * shortest rows come second, since they win where all products are negative. */
 static void visit_by_length(block_walk *self)
 {
-    for (size_t block = 0; block < self->quantized->splits.n_leaves; block++) {
+    const size_t n_blocks = self->quantized->splits.n_leaves;
+    for (size_t turn = 0; turn < n_blocks; turn++) {
+        const size_t block = turn == 0 ? 0 : turn == 1 ? n_blocks - 1 : turn - 1;
         uint16_t near[KITH_MAX_BATCH];
         size_t n = 0;
         for (size_t id = 0; id < self->batch->n_queries; id++) {

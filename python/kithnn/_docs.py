@@ -71,7 +71,7 @@ recall_ : float
 algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan'}, default='auto'
     Each partition's engine. All give the same answer.
 metric : str, default='minkowski'
-    Euclidean, Manhattan, Chebyshev, Minkowski, cosine, Hamming or haversine.
+    Any that runs in C, such as Euclidean, Manhattan, Minkowski, cosine, Hamming or Jaccard.
 p : float, default=2
     Minkowski's power, above 0.
 metric_params : dict, default=None
@@ -82,7 +82,7 @@ copy : bool, default=True
     If False, an index may use its block of X in place of a copy, which must then never change.""",
     "native_metric": """\
 metric : str, default='minkowski'
-    Euclidean, Manhattan, Chebyshev, Minkowski, cosine, Hamming or haversine.
+    Any that runs in C, such as Euclidean, Manhattan, Minkowski, cosine, Hamming or Jaccard.
 p : float, default=2
     Minkowski's power, above 0.
 metric_params : dict, default=None

@@ -17,7 +17,7 @@ from ._base import NeighborsBase, check_k, validate_rows
 from ._changes import all_or_nothing
 from ._docs import shared_docs
 from ._labels import encode
-from ._metrics import effective_metric, foreign_metric_error, native_space
+from ._metrics import effective_metric, foreign_metric_error, native_space, refuse_signed
 from ._queries import Seed, draw_seed
 from ._threads import count_threads
 from ._voting import TIE_RULES, check_targets
@@ -104,6 +104,8 @@ class _PrunerBase(_SamplerBase):
     def _prune(self, rows: Matrix, codes: Array, k: int = 0, ties: str = "nearest") -> Array:
         """Edit by the vote of k, or without k condense."""
         metric, params = effective_metric(self.metric, self.p, self.metric_params)
+        if k == 0:  # which relies on each row being its own nearest
+            refuse_signed(metric, type(self).__name__)
         if (space := native_space(metric, params, rows.shape[1])) is None:
             raise foreign_metric_error(f"In {type(self).__name__}", self.metric)
         is_kept, n_classes = np.empty(len(codes), bool), len(self.classes_)

@@ -164,7 +164,8 @@ def _read(X: Data) -> Vectors:
 
 def find_vectors(X: Data) -> Vectors | None:
     """Give the vectors of what scikit-learn cannot read as a matrix, and None for anything else."""
-    if _is_arrow_list(X) or _is_tensor(X) or str(getattr(X, "dtype", "")) == "bfloat16":
+    one = X[0] if isinstance(X, list | tuple) and X else X
+    if _is_arrow_list(X) or _is_tensor(one) or str(getattr(one, "dtype", "")) == "bfloat16":
         return _read(X)
     if not hasattr(X, "__array__"):
         return None

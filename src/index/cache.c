@@ -127,13 +127,18 @@ kith_status kith_index_save(const kith_index *index, kith_arena *memory, kith_sp
     return KITH_OK;
 }
 
+kith_status kith_fail_unsound(const kith_checksums *file, kith_error *error)
+{
+    return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its index does not fit its rows",
+                     file ? file->source : "the file");
+}
+
 static kith_status explain_failure(const kith_transfer *transfer, kith_error *error)
 {
     KITH_TRY(kith_checksums_status(transfer->file, error));
     if (transfer->memory && transfer->memory->failed)
         return kith_fail_memory(error, "to open an index");
-    return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its index does not fit its rows",
-                     transfer->file ? transfer->file->source : "the file");
+    return kith_fail_unsound(transfer->file, error);
 }
 
 kith_status kith_index_open(const kith_matrix *rows, const kith_index_options *options,
@@ -159,6 +164,7 @@ kith_status kith_index_open(const kith_matrix *rows, const kith_index_options *o
     kith_segment *segment = &opened->segments[opened->n_segments++];
     *segment = kith_segment_of(&opened->dist, rows, 0, &opened->method, true);
     segment->file = opened->file = file;
+    opened->is_opened = true;
     opened->n_rows = rows->n_rows;
     transfer.memory = &segment->memory;
     transfer_segment(&transfer, segment);

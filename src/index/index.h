@@ -20,7 +20,8 @@ struct kith_index {
     int64_t *numbers; /* of the rows that the last compaction kept; later ones follow on */
     size_t n_numbered;
     size_t memory_bytes, n_threads; /* as it was created with, for compacting */
-    kith_checksums *file;           /* that it was opened from, or NULL */
+    bool is_opened;                 /* from a cache, so that nothing is known of its values */
+    kith_checksums *file;           /* that the cache lies in; may be NULL */
 };
 
 static inline int64_t kith_index_number(const kith_index *index, int64_t row)
@@ -44,6 +45,9 @@ static inline size_t kith_index_count_queries(const kith_index *index, const kit
 /* An index for rows of this form, which has no segment yet. It reads none of their values. */
 kith_status kith_index_start(const kith_matrix *rows, const kith_index_options *options,
                              kith_index **index, kith_error *error);
+
+/* Fails, saying that the file holds what no index would write. */
+kith_status kith_fail_unsound(const kith_checksums *file, kith_error *error);
 
 /* Makes room for so many in all. False if out of memory. */
 bool kith_index_reserve(kith_index *index, size_t n_rows, size_t n_segments);

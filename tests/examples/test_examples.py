@@ -54,6 +54,11 @@ def test_recommend(data):
     ]
 
 
+def test_recommend_leaves_out_what_was_seen(data):
+    lines = run("recommend.py", data / "ratings/ml-latest-small", "--seen", "Toy Story 2 (1999)")
+    assert (len(lines), lines[0]) == (5, "0.566  Jurassic Park (1993)")
+
+
 def test_recommend_for_an_unknown_film(data):
     message = run("recommend.py", data / "ratings/ml-latest-small", "Toy Story 9", code=2)[-1]
     assert message.endswith("no rated film has the title 'Toy Story 9'")

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from kithnn import (
+    CondensedNeighbors,
     KNeighborsClassifier,
     KNeighborsClassifierCV,
     KNeighborsRegressor,
@@ -103,6 +104,7 @@ def test_what_needs_distances_above_0_refuses_inner_product():
         lambda: model.set_params(weights="distance").predict(ROWS),
         lambda: model.fit(ROWS, LABELS),
         lambda: LocalOutlierFactor(metric="inner_product").fit(ROWS),
+        lambda: CondensedNeighbors(metric="inner_product").fit_resample(ROWS, LABELS),
     ):
         with pytest.raises(ValueError, match="inner_product's may be negative"):
             call()

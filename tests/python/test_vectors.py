@@ -38,6 +38,7 @@ def arrow_lists(rows):
 
 FORMS = {
     "dlpack": Tensor,
+    "list of tensors": lambda rows: [Tensor(row) for row in rows],
     "arrow": arrow_lists,
     "arrow slice": lambda rows: arrow_lists(np.vstack([rows, rows]))[len(rows) :],
     "arrow chunks": lambda rows: pa.chunked_array([arrow_lists(rows[:1]), arrow_lists(rows[1:])]),

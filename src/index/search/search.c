@@ -430,11 +430,10 @@ static kith_status check_lengths(const search_state *self, const kith_search_req
 {
     const kith_index *index = self->index;
     const size_t n_wanted = self->results.neighbours.k + (given->are_own || !given->queries);
-    if (!index->file || !self->results.has_short_list || given->is_capped ||
+    if (!index->is_opened || !self->results.has_short_list || given->is_capped ||
         !kith_row_filter_is_empty(&given->filter) || n_wanted > index->n_rows - index->n_removed)
         return KITH_OK;
-    return kith_fail(error, KITH_ERR_DATA, "%s is damaged: its index does not fit its rows",
-                     index->file->source);
+    return kith_fail_unsound(index->file, error);
 }
 
 kith_status kith_search(const kith_index *index, const kith_search_request *request,

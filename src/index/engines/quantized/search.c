@@ -51,7 +51,8 @@ static void track_pruning(query_state *one, size_t k, size_t n_kept)
 }
 
 /* The panels' sizes, with NaN for the points that no query may have: the tiles then pass over them
- * at no cost. A file's padding cannot be trusted to say so itself. NULL if the panels' own will do.
+ * at no cost. A cache's padding cannot be trusted to say so itself. NULL if the panels' own will
+ * do.
  */
 static const float *mask_sizes(block_walk *self, const kith_panels *panels, size_t end,
                                size_t n_queries)
@@ -62,7 +63,7 @@ static const float *mask_sizes(block_walk *self, const kith_panels *panels, size
     const uint64_t *allowed =
         filter && n_queries >= MANY_QUERIES && !segment->row_starts ? filter->allowed : NULL;
     const size_t n_rows = self->quantized->shape.rows, n = end - panels->first_position;
-    if (!allowed && !(segment->file && n % n_rows))
+    if (!allowed && n % n_rows == 0)
         return NULL;
     for (size_t i = 0; i < panels->n_panels; i++)
         memcpy(self->sizes + i * n_rows,

@@ -96,8 +96,7 @@ static void transfer_segment(kith_transfer *transfer, kith_segment *segment)
     const kith_engine *engine = segment->engine = kith_engines[number];
     segment->description = engine->description;
     const bool may_miss = kith_algorithm_engine(segment->method.algorithm)->is_approximate;
-    kith_transfer_expect(transfer, engine->is_plain ||
-                                       (engine->transfer && engine->can_serve(segment->dist)));
+    kith_transfer_expect(transfer, engine->is_plain || engine->can_serve(segment->dist));
     kith_transfer_expect(transfer, may_miss || !engine->is_approximate);
     transfer_points(transfer, segment);
     if (!transfer->failed && engine->transfer)
@@ -113,7 +112,8 @@ kith_status kith_index_save(const kith_index *index, kith_arena *memory, kith_sp
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "only an index that was built in one go can be saved");
     kith_segment segment = index->segments[0];
-    if (index->dist.is_sparse || segment.block_rows)
+    if (index->dist.is_sparse || segment.block_rows ||
+        !(segment.engine->transfer || segment.engine->is_plain))
         return KITH_OK;
     kith_transfer transfer = {.memory = memory, .file = segment.file};
     cache_tag tag = tag_of(index, segment.storage.type, segment.n_rows);

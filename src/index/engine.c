@@ -4,9 +4,9 @@
 #include "base/random.h"
 #include "base/select.h"
 
-const kith_engine *const kith_engines[] = {&kith_scan_engine,   &kith_quantized_engine,
-                                           &kith_kdtree_engine, &kith_inverted_engine,
-                                           &kith_lsh_engine,    &kith_popcount_engine};
+const kith_engine *const kith_engines[] = {&kith_scan_engine, &kith_quantized_engine,
+                                           &kith_kdtree_engine, &kith_lsh_engine,
+                                           &kith_popcount_engine};
 const size_t kith_n_engines = sizeof kith_engines / sizeof(kith_engine *);
 
 static const struct {

@@ -36,7 +36,7 @@ struct kith_engine {
 extern const kith_engine kith_scan_engine, kith_quantized_engine, kith_kdtree_engine,
     kith_inverted_engine, kith_lsh_engine, kith_gaps_engine, kith_popcount_engine;
 
-/* Every engine. A cache names its own by its place here. */
+/* The engines that a cache can hold. It names its own by its place here. */
 extern const kith_engine *const kith_engines[];
 extern const size_t kith_n_engines;
 

@@ -246,6 +246,12 @@ static void a_cache_for_other_options_is_passed_over(void **state)
         assert_int_equal(open_file(&file, &others[i], &opened), KITH_OK);
         assert_null(opened);
     }
+    kith_index *gaps = must_index(&rows, (kith_index_options){.space.skips_gaps = true});
+    kith_span *pieces;
+    size_t n_pieces;
+    assert_int_equal(kith_index_save(gaps, &file.memory, &pieces, &n_pieces, NULL), KITH_OK);
+    assert_int_equal(n_pieces, 0);
+    kith_index_free(gaps);
     file.cache.n_bytes /= 2;
     assert_int_equal(open_file(&file, &(kith_index_options){0}, &opened), KITH_ERR_DATA);
     kith_index_free(built);

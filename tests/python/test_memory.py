@@ -144,7 +144,7 @@ def test_a_file_larger_than_memory_needs_no_setting(mapped, rng, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "mode", "remedy"), [("float64", "r+", "mode 'r'"), ("float16", "r", "Save it as")]
+    ("dtype", "mode", "remedy"), [("float64", "r+", "mode 'r'"), ("int16", "r", "Save it as")]
 )
 def test_a_copy_that_cannot_fit_is_explained(dtype, mode, remedy, mapped, sample, monkeypatch):
     monkeypatch.setattr(_kith, "memory_budget", lambda: 500)

@@ -17,6 +17,7 @@ from sklearn import clone, neighbors
 from sklearn.metrics import DistanceMetric
 
 NATIVE = "chebyshev cosine euclidean hamming haversine manhattan minkowski nan_euclidean seuclidean"
+NATIVE += " jaccard sqeuclidean"
 ALIASES = "cityblock infinity l1 l2 p"
 BOOLEAN = "dice jaccard rogerstanimoto russellrao sokalmichener sokalsneath yule"
 PARAMS = {

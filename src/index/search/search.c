@@ -430,7 +430,8 @@ static kith_status check_lengths(const search_state *self, const kith_search_req
 {
     const kith_index *index = self->index;
     const size_t n_wanted = self->results.neighbours.k + (given->are_own || !given->queries);
-    if (!index->is_opened || !self->results.has_short_list || given->is_capped ||
+    if (!index->is_opened || index->dist.metric->traits.takes_gaps ||
+        !self->results.has_short_list || given->is_capped ||
         !kith_row_filter_is_empty(&given->filter) || n_wanted > index->n_rows - index->n_removed)
         return KITH_OK;
     return kith_fail_unsound(index->file, error);

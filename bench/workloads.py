@@ -149,13 +149,9 @@ def housing(data: Path) -> Problem:
 
 
 def housing_for(tool: Any, data: Path, k: int) -> Problem:
-    """All 20,640 rows for the imputer, and those without a gap for the others."""
-    import pandas as pd
-
-    frame = pd.read_csv(data / "tables" / "housing.csv", usecols=range(9))
-    return with_tool(
-        tool, np.array(frame if tool == "KNNImputer" else frame.dropna(), order="C"), k
-    )
+    """Standardised, as both tools need: otherwise the price alone picks the neighbours."""
+    rows = housing(data).train
+    return with_tool(tool, (rows - rows.mean(axis=0)) / rows.std(axis=0), k)
 
 
 def with_tool(tool: Any, rows: Array, k: int) -> Problem:

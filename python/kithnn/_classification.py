@@ -78,8 +78,10 @@ class KNeighborsClassifier(KNeighborsVoter, ClassifierBase, neighbors.KNeighbors
 
 @shared_docs
 class RadiusNeighborsClassifier(
-    RadiusNeighborsVoter, ClassifierBase, neighbors.RadiusNeighborsClassifier
-):  # type: ignore[misc]
+    RadiusNeighborsVoter,
+    ClassifierBase,
+    neighbors.RadiusNeighborsClassifier,  # type: ignore[misc]
+):
     """Classifies by the vote of the rows within a radius.
 
     Parameters

@@ -86,8 +86,10 @@ class KNeighborsTransformer(KNeighborsBase, _TransformerBase, neighbors.KNeighbo
 
 @shared_docs
 class RadiusNeighborsTransformer(
-    RadiusNeighborsBase, _TransformerBase, neighbors.RadiusNeighborsTransformer
-):  # type: ignore[misc]
+    RadiusNeighborsBase,
+    _TransformerBase,
+    neighbors.RadiusNeighborsTransformer,  # type: ignore[misc]
+):
     """Turns rows into a graph of the neighbours in a radius, for ``metric='precomputed'``.
 
     Parameters

@@ -153,7 +153,7 @@ class LocalOutlierFactor(KNeighborsBase, neighbors.LocalOutlierFactor):  # type:
             )
         return self
 
-    @available_if(neighbors.LocalOutlierFactor._check_novelty_score_samples)
+    @available_if(neighbors.LocalOutlierFactor._check_novelty_score_samples)  # type: ignore[untyped-decorator]
     @reads
     def score_samples(self, X: Data) -> Array:
         """Give minus the local outlier factor of each new row. It needs ``novelty=True``.

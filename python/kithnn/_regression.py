@@ -180,8 +180,10 @@ class KNeighborsRegressor(KNeighborsVoter, _RegressorBase, neighbors.KNeighborsR
 
 @shared_docs
 class RadiusNeighborsRegressor(
-    RadiusNeighborsVoter, _RegressorBase, neighbors.RadiusNeighborsRegressor
-):  # type: ignore[misc]
+    RadiusNeighborsVoter,
+    _RegressorBase,
+    neighbors.RadiusNeighborsRegressor,  # type: ignore[misc]
+):
     """Predicts the mean target of the rows within a radius, or NaN if there are none.
 
     Parameters

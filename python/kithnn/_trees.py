@@ -26,7 +26,7 @@ _building = threading.RLock()
 def _as_matrix(X: Data) -> Array:
     """Give dense rows. The library finds what is not finite in a plain array."""
     is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
-    return X if is_plain else check_array(X, input_name="X")
+    return np.asarray(X if is_plain else check_array(X, input_name="X"))
 
 
 class _Tree:

@@ -61,8 +61,11 @@ class UnsupervisedBase(NeighborsBase):
 
 @shared_docs
 class NearestNeighbors(
-    KNeighborsBase, RadiusNeighborsBase, UnsupervisedBase, neighbors.NearestNeighbors
-):  # type: ignore[misc]
+    KNeighborsBase,
+    RadiusNeighborsBase,
+    UnsupervisedBase,
+    neighbors.NearestNeighbors,  # type: ignore[misc]
+):
     """Exact neighbour search, by number or by radius.
 
     Parameters

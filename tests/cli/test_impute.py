@@ -138,5 +138,23 @@ def test_every_instruction_set_and_thread_count_fills_alike(kith):
 def test_housing_is_filled_better_than_by_scikit_learn(kith):
     truth = pd.read_csv(Path(os.environ["KITH_DATA"]) / "tables" / "housing.csv", usecols=range(9))
     ours, theirs = errors_of(kith, truth)
-    print(ours, theirs)
+    print(f"Kith {ours:.2f}, KNNImputer {theirs:.2f}")
     assert ours < 0.85 * theirs
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,2\n,3\n",
+        "1,\n,3\n",
+        "1e308,-1e308\n-1e308,1e308\n,1e308\n1e308,\n",
+        "1e-320,5\n2e-320,5\n,5\n3e-320,\n",
+        "x,u\ny,v\n,u\nx,\nNA,NA\n",
+    ],
+)
+def test_tiny_and_extreme_tables_are_filled_from_their_own_cells(kith, rows):
+    given = [line.split(",") for line in rows.splitlines()]
+    _, *filled = kith.rows("impute", "-", "--header", "yes", input=f"a,b\n{rows}".encode())
+    assert len(filled) == len(given)
+    for column in 0, 1:
+        assert {row[column] for row in filled} == {row[column] for row in given} - {"", "NA"}

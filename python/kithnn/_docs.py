@@ -37,9 +37,10 @@ class_weight : dict, list of dicts, 'balanced' or None, default=None
     "metric": """\
 metric : str, callable or DistanceMetric, default='minkowski'
     Any that scikit-learn takes, or 'inner_product', which is minus the dot product. That one, the
-    Minkowski family, sqeuclidean, cosine, Hamming, Jaccard and haversine run in C, and
-    the others through scikit-learn's pairwise distances. With
-    'precomputed', X holds distances, of which a sparse graph's stored entries alone count.
+    Minkowski family, sqeuclidean, cosine, Hamming, Jaccard, haversine, nan_euclidean, seuclidean
+    and mahalanobis run in C, and the others through scikit-learn's pairwise distances. The last two
+    estimate their parameters if none are given. With 'precomputed', X holds distances, of which a
+    sparse graph's stored entries alone count.
 p : float, default=2
     Minkowski's power, above 0.
 metric_params : dict, default=None

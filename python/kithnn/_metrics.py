@@ -126,9 +126,9 @@ def native_space(metric: Metric, params: dict[str, Any], n_columns: int) -> Spac
 
 def foreign_metric_error(where: str, metric: Metric) -> ValueError:
     return ValueError(
-        f"{where} the metric must be one that runs in C, not {metric!r}: euclidean, manhattan, "
-        "chebyshev, minkowski, sqeuclidean, cosine, inner_product, hamming, jaccard or haversine. "
-        "Only minkowski and hamming take w."
+        f"{where} the metric must be a plain one that runs in C, not {metric!r}: euclidean, "
+        "manhattan, chebyshev, minkowski, sqeuclidean, cosine, inner_product, hamming, jaccard or "
+        "haversine. Only minkowski and hamming take w."
     )
 
 

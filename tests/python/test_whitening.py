@@ -82,3 +82,12 @@ def test_refusals(sample, metric):
     for rows, message in (X[:1], "1 sample"), (X * 1e200, "overflow"), (X * np.nan, "NaN"):
         with pytest.raises(ValueError, match=message):
             search.fit(rows)
+
+
+@pytest.mark.parametrize("metric", [*METRICS, "nan_euclidean"])
+def test_filters_apply(sample, metric):
+    X, _, queries = sample
+    search = NearestNeighbors(metric=metric).fit(X)
+    everything = search.kneighbors(queries, 300)[1]
+    even = np.array([rows[rows % 2 == 0][:5] for rows in everything])
+    assert_array_equal(search.kneighbors(queries, allow=np.arange(300) % 2 == 0)[1], even)

@@ -9,7 +9,7 @@
 #include "tasks/impute/impute.h"
 #include "transform/transform.h"
 
-/* These trade time for accuracy. Together they take about a fifth of a second for a column. */
+/* These trade time for accuracy. Together they take under half a second for a column. */
 enum {
     MAX_PREDICTORS = 12,
     TRIAL_DONORS = 4096,

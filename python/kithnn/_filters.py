@@ -92,7 +92,7 @@ def _excluded_numbers(exclude: Data, n_numbers: int) -> tuple[Array, Array]:
         return np.diff(mask.indptr), mask.indices
     if not isinstance(exclude, Iterable):
         raise TypeError(f"exclude takes rows for each query, such as [[{exclude!r}]].")
-    if getattr(exclude, "ndim", 1) == 2 or (is_dense and exclude.ndim == 1):
+    if getattr(exclude, "ndim", 0) in ((1, 2) if is_dense else (2,)):
         table = np.asarray(exclude)
         return np.full(len(table), table[:1].size), table.ravel()
     lists = [_as_array(rows).ravel() for rows in exclude]

@@ -88,7 +88,7 @@ class _Exported:
         if self.is_bfloat16:
             about.code = _UNSIGNED
 
-    def __dlpack__(self, **_: object) -> object:
+    def __dlpack__(self, **_: object) -> Data:
         return self._capsule
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -169,7 +169,7 @@ def find_vectors(X: Data) -> Vectors | None:
         return _read(X)
     if not hasattr(X, "__array__"):
         return None
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) > 1 and shape[1] != 1:
         return None
     array = np.asarray(X)

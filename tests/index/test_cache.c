@@ -74,7 +74,8 @@ static kith_status open_file(saved_file *file, const kith_index_options *options
 static void check_damage(saved_file *file, const kith_index_options *options,
                          const kith_matrix *queries, const kith_neighbours *expected)
 {
-    static const uint32_t words[] = {0xffffffff, 0x7f800000, 0xff7fffff, 0, 1, 17, 0x7ff00000};
+    static const uint32_t words[] = {0xffffffff, 0x7f800000, 0xff7fffff, 0,
+                                     1,          17,         0x7ff00000, 0xc0000000};
     kith_random random = {file->cache.n_bytes};
     size_t n_refused = 0;
     for (size_t round = 0; round < 4 * file->n_pieces; round++) {
@@ -88,7 +89,7 @@ static void check_damage(saved_file *file, const kith_index_options *options,
         KITH_SCOPED_BLOCK void *before =
             memcpy(kith_allocate(n_words, 4), file->bytes + first, 4 * n_words);
         for (size_t i = 0; i < n_words; i++)
-            memcpy(file->bytes + first + 4 * i, &words[kith_random_below(&random, 7)], 4);
+            memcpy(file->bytes + first + 4 * i, &words[kith_random_below(&random, 8)], 4);
         const bool is_forged = round % 2;
         const size_t first_block = first / KITH_CHECKED_BYTES,
                      end_block = kith_divide_up(first + 4 * n_words, KITH_CHECKED_BYTES);

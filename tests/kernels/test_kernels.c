@@ -73,8 +73,16 @@ static void check_shortlist(const kith_shortlist *list, const double *distances,
     assert_int_equal(entry, list->n);
 }
 
-static void check_tiles(const kith_kernels *kernels, kith_coding coding, size_t n_rows,
-                        size_t n_used, fill how)
+static double minus_product(const float *a, const float *b, size_t n)
+{
+    double total = 0;
+    for (size_t j = 0; j < n; j++)
+        total -= (double)a[j] * b[j];
+    return total;
+}
+
+static void check_tiles(const kith_kernels *kernels, kith_coding coding, bool is_product,
+                        size_t n_rows, size_t n_used, fill how)
 {
     kith_random random = {n_rows * 1000 + n_used};
     kith_quantized quantized = {.width = kith_round_up(n_used, KITH_FLOAT_PAD),
@@ -101,19 +109,24 @@ static void check_tiles(const kith_kernels *kernels, kith_coding coding, size_t 
     double distances[N_QUERIES][MAX_ROWS];
     for (size_t q = 0; q < N_QUERIES; q++) {
         for (size_t row = 0; row < n_rows; row++)
-            distances[q][row] = distance(coding, points + q * width, rows + row * width, width);
-        float limit = q == 0 ? INFINITY : (float)distances[q][q % n_rows] * (1 + 0x1p-19F);
+            distances[q][row] =
+                is_product ? minus_product(points + q * width, rows + row * width, width)
+                           : distance(coding, points + q * width, rows + row * width, width);
+        const double chosen = distances[q][q % n_rows];
+        float limit = q == 0 ? INFINITY : (float)(chosen + fabs(chosen) * 0x1p-19);
         queries[q].list = (kith_shortlist){queries[q].bounds, queries[q].positions, 0, limit};
         queries[q].coded = kernels->code_query(coding, points + q * width, width, 0,
                                                codes + q * kith_coded_query_bytes(width));
         queries[q].coded.shortlist = &queries[q].list;
+        queries[q].coded.is_product = is_product;
         coded_queries[q] = &queries[q].coded;
     }
     kernels->scan_codes(&(kith_panels){coding, panel, 1, quantized.n_groups, 0, NULL},
                         coded_queries, N_QUERIES);
 
     /* Twice the two error bounds: at worst half a step a coordinate. */
-    double looseness = coding == KITH_CODING_DOT   ? 0.08 * sqrt((double)n_used)
+    double looseness = is_product                  ? 0.08 * (double)n_used
+                       : coding == KITH_CODING_DOT ? 0.08 * sqrt((double)n_used)
                        : coding == KITH_CODING_SAD ? 2.1 * (double)n_used
                                                    : 1e-3 * (double)n_used;
     for (size_t q = 0; q < N_QUERIES; q++)
@@ -130,15 +143,17 @@ static void tiles_bound_distances_around_their_edges(void **state)
     for (kith_coding coding = KITH_CODING_DOT; coding <= KITH_CODING_FLOAT_MAX; coding++)
         for (size_t n_used = 1; n_used <= 130; n_used++) {
             size_t panel_rows = kernels->panel_shape(coding).rows;
-            check_tiles(kernels, coding, 1 + n_used % panel_rows, n_used, FILL_RANDOM);
-            check_tiles(kernels, coding, panel_rows, n_used, FILL_EXTREMES);
+            check_tiles(kernels, coding, false, 1 + n_used % panel_rows, n_used, FILL_RANDOM);
+            check_tiles(kernels, coding, false, panel_rows, n_used, FILL_EXTREMES);
+            for (fill how = FILL_RANDOM; coding == KITH_CODING_DOT && how <= FILL_EXTREMES; how++)
+                check_tiles(kernels, coding, true, 1 + n_used % panel_rows, n_used, how);
         }
 }
 
 static void sums_do_not_overflow_at_the_widest(void **state)
 {
-    check_tiles(kernels_of(state), KITH_CODING_DOT, 2, KITH_MAX_CODE_WIDTH, FILL_EXTREMES);
-    check_tiles(kernels_of(state), KITH_CODING_SAD, 2, KITH_MAX_CODE_WIDTH, FILL_EXTREMES);
+    check_tiles(kernels_of(state), KITH_CODING_DOT, false, 2, KITH_MAX_CODE_WIDTH, FILL_EXTREMES);
+    check_tiles(kernels_of(state), KITH_CODING_SAD, false, 2, KITH_MAX_CODE_WIDTH, FILL_EXTREMES);
 }
 
 static void the_product_of_small_integers_is_exact(void **state)

@@ -18,7 +18,8 @@ typedef struct {
     bool is_last_round;
 } splits_builder;
 
-static double key_of(const splits_builder *self, uint64_t entry, size_t axis)
+static inline __attribute__((always_inline)) double key_of(const splits_builder *self,
+                                                           uint64_t entry, size_t axis)
 {
     return kith_value_get(kith_matrix_row(self->keys, (uint32_t)entry), self->keys->type, axis);
 }

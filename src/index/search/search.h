@@ -84,6 +84,11 @@ void kith_results_expect(const kith_results *results, size_t query);
 /* Takes over the list. False if out of memory. */
 bool kith_results_deliver(kith_results *results, const kith_queued_query *entry, kith_topk *topk);
 
+/* Fails if a distance overflowed, or a file has changed or is damaged. `request` is the caller's.
+ */
+kith_status kith_results_check(const kith_results *results, const kith_index *index,
+                               const kith_search_request *request, kith_error *error);
+
 /* Completes `neighbours` if `status` is KITH_OK, and cleans up. */
 kith_status kith_results_close(kith_results *results, kith_status status, kith_error *error);
 

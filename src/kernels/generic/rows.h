@@ -1,12 +1,22 @@
 /* Passes over one raw row. */
 
-static void widen(const void *row, kith_type type, size_t n, double *values)
+INLINE void widen_typed(const void *row, kith_type type, size_t n, double *values)
 {
     for (size_t column = 0; column < n; column += KITH_LANES)
         for (size_t part = 0; part < N_PARTS; part++) {
             f64v x = load_part(row, type, column, kith_min(n - column, KITH_LANES), part);
             memcpy(values + column + part * F64_LANES, &x, sizeof x);
         }
+}
+
+static void widen(const void *row, kith_type type, size_t n, double *values)
+{
+    if (type == KITH_FLOAT64)
+        widen_typed(row, KITH_FLOAT64, n, values);
+    else if (type == KITH_FLOAT32)
+        widen_typed(row, KITH_FLOAT32, n, values);
+    else
+        widen_typed(row, type, n, values);
 }
 
 static bool in_range(const void *row, kith_type type, size_t n)

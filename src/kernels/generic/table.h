@@ -18,6 +18,8 @@
 #include "kernels/generic/scan_codes.h"
 #include "kernels/generic/shortlist.h"
 
+#include "kernels/generic/boxes.h"
+
 const kith_kernels KERNELS = {
     .distances = distances,
     .squared_distances = squared_distances,

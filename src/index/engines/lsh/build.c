@@ -170,6 +170,7 @@ static void transfer_tables(kith_transfer *transfer, kith_segment *segment)
     KITH_TRANSFER_VALUE(transfer, lsh->budget);
     /* The budget is what ends a search, whatever the tables hold. */
     kith_transfer_expect(transfer, segment->recall >= 0 && segment->recall <= 1 &&
+                                       lsh->budget >= 0 &&
                                        lsh->budget <= (double)(n * quantized->width));
     KITH_TRANSFER_ARRAY(transfer, KITH_MAPPED, lsh->planes, lsh->depth * lsh->n_planes);
     KITH_TRANSFER_ARRAY(transfer, KITH_LAZY, lsh->starts,

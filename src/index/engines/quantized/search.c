@@ -191,8 +191,8 @@ static void visit_by_length(block_walk *self)
         for (size_t id = 0; id < self->batch->n_queries; id++) {
             const float length = self->quantized->block_lengths[block] *
                                  (1 + self->reranker.vectors.extents[id].error_bound);
-            near[n] = (uint16_t)id;
-            n += -length <= self->reranker.each[id].shortlist.limit;
+            if (-length <= self->reranker.each[id].shortlist.limit)
+                near[n++] = (uint16_t)id;
         }
         if (n > 0)
             visit_block(self, block, near, n);

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import index
 import machine
 import numpy as np
 import report
@@ -122,7 +123,7 @@ def print_tables(results: list[Result], arguments: argparse.Namespace) -> None:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    names = [*GROUPS, *WORKLOADS]
+    names = [*GROUPS, "index", *WORKLOADS]
     parser.add_argument("names", nargs="*", help=f"default: all. Any of: {' '.join(names)}")
     parser.add_argument("--data", type=Path, required=True, help="holds mnist/, tables/, vectors/")
     parser.add_argument("--build", type=Path, required=True, help="holds kith and kith_peak")
@@ -137,13 +138,16 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     results = []
-    for name in arguments.names or GROUPS:
+    names = arguments.names or [*GROUPS, "index"]
+    for name in (name for name in names if name != "index"):
         for workload in GROUPS.get(name) or [WORKLOADS[name]]:
             try:
                 results.append(run(workload, arguments))
             except FileNotFoundError as error:
                 print(f"{workload.name}: skipped, without {error.filename}", file=sys.stderr)
     print_tables(results, arguments)
+    if "index" in names:
+        index.print_tables(arguments.data)
     for result in results:
         for name, measured in result.measurements.items():
             if name.startswith("Kith") and not measured.is_right:

@@ -67,7 +67,8 @@ static void check_files(const command_spec *command, const settings *asked)
         usage_error("a file is missing: kith %s takes %s (see kith %s --help)", command->name,
                     command->operands, command->name);
 
-    const char *inputs[] = {asked->source, asked->second, asked->labels, asked->test_labels};
+    const char *inputs[] = {asked->source, asked->second, asked->labels, asked->test_labels,
+                            asked->ids_from};
     int n_piped = 0;
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
         n_piped += inputs[i] && strcmp(inputs[i], "-") == 0;
@@ -82,14 +83,15 @@ static void check_files(const command_spec *command, const settings *asked)
         usage_error("--test-labels needs a TEST file");
 }
 
-static void check_exclusive(const settings *asked)
+static void check_exclusive(const command_spec *command, const settings *asked)
 {
-    static const option_id pairs[][2] = {{OPTION_K, OPTION_RADIUS},
-                                         {OPTION_FOLDS, OPTION_HOLDOUT},
-                                         {OPTION_LABEL, OPTION_LABELS},
-                                         {OPTION_DIMS, OPTION_MAX_LOSS},
-                                         {OPTION_ROWS, OPTION_MAX_LOSS}};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+    static const option_id pairs[][2] = {
+        {OPTION_K, OPTION_RADIUS},      {OPTION_FOLDS, OPTION_HOLDOUT},
+        {OPTION_LABEL, OPTION_LABELS},  {OPTION_ID, OPTION_IDS_FROM},
+        {OPTION_INTERVAL, OPTION_SAME}, {OPTION_INTERVAL, OPTION_BEFORE},
+        {OPTION_DIMS, OPTION_MAX_LOSS}, {OPTION_ROWS, OPTION_MAX_LOSS}};
+    /* A search, unlike a vote, may have both of the first. */
+    for (size_t i = command->bit == FOR_SEARCH; i < sizeof pairs / sizeof *pairs; i++)
         if (asked->given[pairs[i][0]] && asked->given[pairs[i][1]])
             usage_error("give %s or %s, not both", options[pairs[i][0]].flag,
                         options[pairs[i][1]].flag);
@@ -151,7 +153,7 @@ void arguments_parse(const command_spec *command, int argc, char **argv, setting
     asked->reading.has_plain_quotes = asked->given[OPTION_PLAIN_QUOTES];
 
     check_files(command, asked);
-    check_exclusive(asked);
+    check_exclusive(command, asked);
     if (asked->given[OPTION_IMAGE] && !asked->report && command->bit != FOR_EXPLAIN)
         usage_error("--image applies only with --report");
     check_parameters(asked);

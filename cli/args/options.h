@@ -11,6 +11,8 @@ typedef enum {
     OPTION_K,
     OPTION_RADIUS,
     OPTION_OUTSIDE,
+    OPTION_SAME,
+    OPTION_BEFORE,
     OPTION_METRIC,
     OPTION_P,
     OPTION_SCALE,
@@ -32,6 +34,7 @@ typedef enum {
     OPTION_TIME,
     OPTION_LABELS,
     OPTION_TEST_LABELS,
+    OPTION_IDS_FROM,
     OPTION_SHEET,
     OPTION_FORMAT,
     OPTION_DELIMITER,
@@ -59,6 +62,7 @@ typedef enum {
     OPTION_PROBA,
     OPTION_INTERVAL,
     OPTION_KEEP,
+    OPTION_SHOW,
     OPTION_JSON,
     OPTION_OUTPUT,
     OPTION_REPORT,
@@ -125,9 +129,10 @@ static inline bool choice_set_has(const choice_set *set, int value)
 typedef struct {
     bool given[N_OPTIONS];
     const char *source, *second; /* the files; `second` is TEST, QUERIES or ROWS */
-    const char *labels, *test_labels, *output, *report;
+    const char *labels, *test_labels, *ids_from, *output, *report;
     text_list missing, ids;
-    const char *const *keep;
+    const char *const *keep, *const *show;
+    kith_filter filter;
     size_t n_threads, memory_bytes;
     double interval; /* the coverage, such as 0.9 */
     image_size image;
@@ -151,6 +156,11 @@ typedef struct {
 static inline bool settings_fix_neighbours(const settings *asked)
 {
     return asked->given[OPTION_K] || asked->given[OPTION_RADIUS];
+}
+
+static inline bool settings_filter(const settings *asked)
+{
+    return asked->given[OPTION_SAME] || asked->given[OPTION_BEFORE];
 }
 
 typedef enum {

@@ -13,7 +13,10 @@ static void run_add(session *work)
     if (needs_labels || asked->labels)
         input_read_labels(work, OPTION_LABELS, asked->labels, rows);
 
-    kith_update_options adding = {.labels = rows->labels, .diagnostics = &work->diagnostics};
+    input_read_ids(work, rows);
+
+    kith_update_options adding = {
+        .labels = rows->labels, .ids = rows->ids, .diagnostics = &work->diagnostics};
     kith_status status = kith_model_add(work->model, rows->table, &adding, &work->error);
     if (status)
         kith_diagnostics_free(&work->diagnostics); /* they are of rows that were not added */

@@ -38,7 +38,7 @@ static void run_eval(session *work)
     if (!status) {
         if (!scoring.test)
             log_split(work, result);
-        log_outside(&result->parameters, result->n_outside, result->n_test);
+        log_outside(work, &result->parameters, result->n_outside, result->n_test);
         log_rejected(&result->parameters, result->n_rejected, result->n_test);
     }
     check(work, status);

@@ -59,6 +59,7 @@ static void run_explain(session *work)
 
     kith_explain_options explaining = {.max_neighbours = asked->n_listed,
                                        .with_values = report_images(work).width > 0,
+                                       .filter = asked->filter,
                                        .diagnostics = &work->diagnostics};
     if (!asked->n_listed && !work->as_json)
         explaining.max_neighbours = DEFAULT_LISTED;

@@ -8,7 +8,7 @@
 typedef struct {
     session *work;
     kith_model_info model;
-    size_t *copied, n_copied;
+    column_list copied;
     const char **names;
     size_t n_fields;
     kith_calibration *calibration;
@@ -19,45 +19,21 @@ typedef struct {
 static void choose_copied_columns(predicting *self)
 {
     session *work = self->work;
-    const kith_table *queries = work->second.table;
-    size_t room = kith_table_describe(queries)->n_columns + 1, n_kept = 0;
-    size_t *kept = allocate(room, sizeof *kept);
-    if (work->asked->keep) {
-        kith_status status =
-            kith_table_find_columns(queries, work->asked->keep, kept, &n_kept, &work->error);
-        check(work, kith_error_locate(status, options[OPTION_KEEP].flag, &work->error));
-    }
-    self->copied = allocate(room, sizeof *self->copied);
+    const column_list kept = fields_find(work, work->second.table, OPTION_KEEP, work->asked->keep);
+    column_list *copied = &self->copied;
+    copied->columns = allocate(kept.n_columns + 1, sizeof *copied->columns);
     if (work->id_column != KITH_NO_COLUMN)
-        self->copied[self->n_copied++] = work->id_column;
-    for (size_t i = 0; i < n_kept; i++)
-        if (kept[i] != work->id_column)
-            self->copied[self->n_copied++] = kept[i];
-}
-
-static bool is_taken(const predicting *self, const char *name)
-{
-    for (size_t i = 0; i < self->n_fields; i++)
-        if (self->names[i] && strcmp(self->names[i], name) == 0)
-            return true;
-    return false;
-}
-
-/* Readers of CSV and JSON keep only one of two fields that share a name. */
-static const char *name_copied_column(predicting *self, size_t column)
-{
-    const char *own = kith_column_heading(self->work->second.table, column, NULL);
-    const char *name = own ? text_of("%s", own) : text_of("column_%zu", column + 1);
-    while (is_taken(self, name))
-        name = text_of("input_%s", name);
-    return name;
+        copied->columns[copied->n_columns++] = work->id_column;
+    for (size_t i = 0; i < kept.n_columns; i++)
+        if (kept.columns[i] != work->id_column)
+            copied->columns[copied->n_columns++] = kept.columns[i];
 }
 
 static void name_fields(predicting *self)
 {
     const kith_model_info *model = &self->model;
-    const char **names = allocate(self->n_copied + model->n_classes + 3, sizeof *names);
-    size_t n = self->n_copied;
+    const char **names = allocate(self->copied.n_columns + model->n_classes + 3, sizeof *names);
+    size_t n = self->copied.n_columns;
     names[n++] = "prediction";
     for (size_t i = 0; self->work->asked->given[OPTION_PROBA] && i < model->n_classes; i++)
         names[n++] = text_of("p_%s", model->class_names[i]);
@@ -69,8 +45,7 @@ static void name_fields(predicting *self)
     }
     self->names = names;
     self->n_fields = n;
-    for (size_t i = 0; i < self->n_copied; i++)
-        names[i] = name_copied_column(self, self->copied[i]);
+    fields_name(names, n, 0, self->work->second.table, self->copied, "input_");
 }
 
 static void write_prediction(predicting *self, const kith_predictions *batch, size_t row)
@@ -99,9 +74,9 @@ static bool write_batch(void *context, size_t first_query, const kith_prediction
     predicting *self = context;
     for (size_t row = 0; row < batch->n_rows && !self->rows.out->failure; row++) {
         char buffer[KITH_CELL_BYTES];
-        for (size_t i = 0; i < self->n_copied; i++)
+        for (size_t i = 0; i < self->copied.n_columns; i++)
             records_text(&self->rows, kith_table_text(self->work->second.table, first_query + row,
-                                                      self->copied[i], buffer));
+                                                      self->copied.columns[i], buffer));
         write_prediction(self, batch, row);
     }
     return !self->rows.out->failure;
@@ -112,6 +87,7 @@ static kith_status predict_part(void *context, const kith_table *part)
     predicting *self = context;
     kith_predict_options wanted = {.with_probabilities = self->work->asked->given[OPTION_PROBA],
                                    .calibration = self->calibration,
+                                   .filter = self->work->asked->filter,
                                    .on_batch = write_batch,
                                    .context = self,
                                    .diagnostics = &self->work->diagnostics,
@@ -147,7 +123,7 @@ static void run_predict(session *work)
     progress_begin("predicting");
     stream_queries(work, predict_part, &self);
     records_end(&self.rows);
-    log_outside(&self.model.applied, self.n_outside, self.n_queries);
+    log_outside(work, &self.model.applied, self.n_outside, self.n_queries);
     log_rejected(&self.model.applied, self.n_rejected, self.n_queries);
     kith_result_free(self.calibration);
 }

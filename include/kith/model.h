@@ -1,7 +1,7 @@
 /* The model:  table -> schema -> transforms -> index -> vote.
  *
- * A model owns all of that. Any number of threads may use one, but fitting, adding and removing
- * need it to themselves, and change nothing if they fail.
+ * A model owns all of that. Any number of threads may use one, but fitting, adding, removing and
+ * committing need it to themselves, and change nothing if they fail.
  *
  * Results come by pointer, so later releases may append fields. They borrow nothing, and are
  * released by kith_result_free. Rows and columns count from 0 here, and from 1 in messages. */
@@ -216,6 +216,13 @@ typedef struct {
 KITH_API kith_status kith_model_fit(kith_model *model, const kith_fit_options *options,
                                     kith_error *error);
 
+/* Makes a fitted model without rows or labels, for vectors such as embeddings. It stores added rows
+ * as `type`: floats are rounded to that, and the other types refuse what they cannot hold. Of the
+ * parameters, k, the metric, the algorithm, the recall and the seed apply. Nothing is scaled. */
+KITH_API kith_status kith_model_create_empty(size_t n_columns, kith_type type,
+                                             const kith_parameters *parameters, kith_model **model,
+                                             kith_error *error);
+
 /* Of all scored rows together. Those of the other task are NaN. */
 typedef struct {
     double accuracy, balanced_accuracy, macro_f1;
@@ -249,6 +256,8 @@ typedef struct {
     const kith_table *like; /* the training table's columns without rows, for kith_table_options */
     const kith_role *roles; /* of those columns */
     size_t n_rows;
+    bool has_deferred; /* changes; see kith_update_options */
+    size_t row_bound;  /* above every row: n_rows, and any that deferred changes have removed */
     size_t n_features; /* that it holds: a projected model's are its dimensions */
     size_t n_columns;  /* for kith_model_column */
     bool has_ids, has_groups;
@@ -297,6 +306,19 @@ typedef struct {
 KITH_API kith_named_row kith_model_row(const kith_model *model, size_t row,
                                        char buffer[2 * KITH_CELL_BYTES]);
 
+/* Writes the row that has each id, as kith_model_row gives them, or -1. */
+KITH_API kith_status kith_model_find(const kith_model *model, const char *const *ids, size_t n_ids,
+                                     int64_t *rows, kith_error *error);
+
+/* As kith_table_find_columns on kith_model_info's `like`, but it refuses a column whose cells the
+ * model does not keep. One that was left out stays only until the model changes or is saved. */
+KITH_API kith_status kith_model_find_columns(const kith_model *model, const char *const *list,
+                                             size_t *columns, size_t *n_columns, kith_error *error);
+
+/* A row's cell in such a column, as it was written. */
+KITH_API const char *kith_model_text(const kith_model *model, size_t row, size_t column,
+                                     char buffer[KITH_CELL_BYTES]);
+
 /* ---- Searching and predicting ----
  *
  * Other tables come in the training table's columns, whatever the transforms. They match by name
@@ -306,11 +328,30 @@ KITH_API kith_named_row kith_model_row(const kith_model *model, size_t row,
 KITH_API kith_status kith_model_match(const kith_model *model, const kith_table *table,
                                       kith_role *roles, kith_error *error);
 
+/* Which of the model's rows may be a query's neighbours: those that pass each test that is set. The
+ * search applies it as it goes, and the space stays as it is. */
+typedef struct {
+    /* Columns as for kith_table_find_columns, which the model must keep and the queries must have.
+     * A row equals the query in all of the first, and is earlier or lower in the second. A gap
+     * passes neither test. */
+    const char *const *same;
+    const char *before;
+    const uint64_t *allowed; /* one bit a row */
+    /* Query i's excluded rows are from excluded_starts[i] up to excluded_starts[i + 1]. */
+    const int64_t *excluded, *excluded_starts;
+    KITH_RESERVED;
+} kith_filter;
+
 /* Takes the lists of the queries from `first_query` on. Returning false cancels the search. */
 typedef bool kith_lists_fn(void *context, size_t first_query, const kith_neighbours *lists);
 
 typedef struct {
     size_t k; /* 0 for the model's k or radius */
+    /* No neighbour is farther than this, in place of the model's radius. With it, or with a filter,
+     * a list may be shorter than k. */
+    bool has_max_distance;
+    double max_distance;
+    kith_filter filter;
     /* If not NULL, it gets the lists in order, in batches of bounded size, and none are returned.
      */
     kith_lists_fn *on_batch;
@@ -350,7 +391,7 @@ KITH_API kith_status kith_model_calibrate(const kith_model *model, double level,
 /* Arrays of the other task, and those that were not asked for, are NULL. */
 typedef struct {
     size_t n_rows;
-    size_t n_outside;      /* queries with no row inside the radius */
+    size_t n_outside;      /* queries with no row inside the radius, or that passes the filter */
     size_t n_duplicates;   /* queries at distance 0 from a training row */
     size_t n_rejected;     /* queries too far from the training rows to get a prediction */
     int32_t *classes;      /* in classification */
@@ -365,7 +406,9 @@ typedef bool kith_predictions_fn(void *context, size_t first_query, const kith_p
 
 typedef struct {
     bool with_probabilities;
-    const kith_calibration *calibration; /* for intervals or sets */
+    const kith_calibration
+        *calibration; /* for intervals or sets, which hold without a filter only */
+    kith_filter filter;
     /* If not NULL, it gets the predictions in order, in batches of bounded size, and the result has
      * only their counts. */
     kith_predictions_fn *on_batch;
@@ -413,6 +456,12 @@ KITH_API kith_status kith_vote_regress(const kith_neighbours *neighbours, const 
 
 typedef struct {
     const kith_table *labels, *ids; /* one column each, if they are not in the table */
+    bool replaces;                  /* an added row takes the place of one with its id */
+    /* Take time in proportion to the change, not to the model, by leaving the rest for later.
+     * Meanwhile the model can be described, changed and committed, and its rows found and named.
+     * A model of vectors can also be searched and saved: that is one without labels, gaps or
+     * scaling, of a dense array. */
+    bool may_defer;
     kith_diagnostics *diagnostics;
     kith_run run;
     KITH_RESERVED;
@@ -422,14 +471,18 @@ typedef struct {
  * unless added rows vary in a column that was constant, or make up most of some class of a learned
  * space.
  *
- * Added rows may bring new classes and categories, but no id that is taken. */
+ * Added rows may bring new classes and categories, but no id that is taken unless they replace. */
 KITH_API kith_status kith_model_add(kith_model *model, const kith_table *table,
                                     const kith_update_options *options, kith_error *error);
 
 /* Takes ids as kith_model_row gives them. It refuses one that is unknown or listed twice, and to
- * leave fewer than k rows. */
+ * leave fewer than k rows unless they are vectors. */
 KITH_API kith_status kith_model_remove(kith_model *model, const char *const *ids, size_t n_ids,
                                        const kith_update_options *options, kith_error *error);
+
+/* Finishes any deferred changes, as if they were one. Removed rows give up their places. */
+KITH_API kith_status kith_model_commit(kith_model *model, const kith_update_options *options,
+                                       kith_error *error);
 
 /* Writes a fitted model's file; see docs/model-file.md. Fails if two rows share an id. */
 KITH_API kith_status kith_model_save(const kith_model *model, kith_write_fn *write, void *context,
@@ -440,6 +493,10 @@ typedef struct {
     /* Build no index. The model can still be described, changed and saved, and answers queries
      * after kith_model_fit. */
     bool without_index;
+    /* For kith_model_read: use a model of vectors where it lies in the file, with the index that
+     * is saved there. Each block is checked on first use, so any later call may find damage. What
+     * kith_table_options says of mapping holds too. */
+    bool may_map;
     size_t memory_bytes; /* as in kith_index_options */
     kith_run run;
     KITH_RESERVED;
@@ -506,8 +563,9 @@ typedef struct {
     const char *predicted_name; /* NULL beside KITH_NO_CLASS, and in regression */
     double predicted_value;     /* NaN in classification, and where there is no prediction */
     bool is_tied;               /* classes had equal votes, and the tie rule decided */
-    bool is_outside;            /* no row is inside the radius: the neighbours are none or one */
-    bool is_rejected;           /* too far from the training rows to get a prediction */
+    bool is_outside; /* no row is inside the radius, or passes the filter: one or none is listed */
+    bool is_filtered;
+    bool is_rejected;  /* too far from the training rows to get a prediction */
     bool is_overruled; /* by balancing, the threshold or smoothing: the vote's winner lost */
     /* The model measures projections. The columns are those, and their text is numbers. */
     bool is_projected;
@@ -546,6 +604,7 @@ typedef struct {
     size_t max_neighbours; /* 0 for all that vote, but at most 100 more than k */
     size_t max_columns;    /* 0 for all */
     bool with_values;      /* of each named row, as to draw images */
+    kith_filter filter;    /* for all of the queries; an evaluation takes none */
     kith_diagnostics *diagnostics;
     kith_run run;
     KITH_RESERVED;

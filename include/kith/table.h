@@ -63,8 +63,8 @@ typedef struct {
      * that it lacks or marks as unused count too. */
     const char *const *unused;
 
-    /* Map a plain NPY or IDX file instead of copying it, if its values are uint8, float32 or
-     * float64 in this machine's byte order and in C order. If the file then changes, the
+    /* Map a plain NPY or IDX file instead of copying it, if its values are floats or 8-bit
+     * integers in this machine's byte order and in C order. If the file then changes, the
      * calls that search or save its rows fail with KITH_ERR_IO. To outlive its truncation, the
      * first mapping installs a SIGBUS handler, which passes on all other faults. */
     bool may_map;
@@ -89,7 +89,8 @@ typedef struct {
     /* Columns of numbers, and the numbers in a mixed column. */
     bool is_rounded;    /* has integers from 2^53 up, which only kith_table_text tells apart */
     bool has_thousands; /* some were written in groups, as 1,234.5 or 1 234 is */
-    kith_type type;     /* the narrowest that holds each cell's float64 value */
+    kith_type type; /* an array's own, if under 32 bits; else the narrowest of the first three that
+                       holds each cell */
     /* If not NULL, the cells are dates or times, read as this format says. Their numbers
      * are seconds since 1970 in UTC, or since midnight. kith_table_text gives them as written. */
     const char *date_format;

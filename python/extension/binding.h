@@ -77,6 +77,9 @@ kith_space buffers_space(buffers *self, PyObject *fields, size_t n_columns);
 kith_vote_options buffers_vote(buffers *self, PyObject *fields, PyObject *row_weights,
                                size_t n_rows, kith_neighbours *neighbours);
 
+/* The package's RowFilter.native, in a filter's `allowed`, `excluded` and `excluded_starts`. */
+kith_filter buffers_row_filter(buffers *self, PyObject *fields, size_t n_rows, size_t n_queries);
+
 /* Fails unless two sizes agree. */
 void buffers_expect(buffers *self, size_t n_given, size_t n_expected);
 
@@ -108,6 +111,12 @@ bool call_end_diagnosed(library_call *self, kith_status status, PyObject *diagno
 
 /* ---- Between C's values and Python's. Those that make objects do nothing after a failure. ---- */
 
+/* None, or NULL after a failure. */
+static inline PyObject *none_if(bool ok)
+{
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
 /* None for NULL. */
 PyObject *text_to_python(const char *text);
 
@@ -129,6 +138,11 @@ PyObject *texts_to_python(const char *const *texts, size_t n_texts);
 /* The strings of a tuple, which must outlive them, and then NULL. For PyMem_Free. */
 const char **texts_from_python(PyObject *tuple, size_t *n_texts);
 
+/* The columns of a filter: a tuple for `same`, and a string or None. Free it even after a failure.
+ */
+kith_filter filter_from_python(PyObject *fields);
+void filter_free(kith_filter *filter);
+
 /* A dict of the settings that are given, and back. The second suits PyArg_ParseTuple's O&. */
 PyObject *parameters_to_python(const void *parameters, const void *context);
 int parameters_from_python(PyObject *settings, void *parameters);
@@ -144,6 +158,7 @@ PyObject *predictions_to_python(const kith_predictions *predictions, size_t n_cl
 
 /* NULL gives the default. An unknown name gives the value after the last, which the library
  * refuses. */
+kith_type type_named(const char *name);
 kith_metric metric_named(const char *name);
 kith_algorithm algorithm_named(const char *name);
 kith_weighting weighting_named(const char *name);
@@ -215,6 +230,29 @@ kith_model *model_inside(PyObject *object);
 
 /* An object of this type, which takes over the model even if it fails. */
 PyObject *model_wrap(PyTypeObject *type, kith_model *model);
+
+/* changes.c: adding, removing and saving. */
+PyObject *model_next_number(PyObject *self, PyObject *nothing);
+PyObject *model_read_addition(PyObject *self, PyObject *arguments);
+PyObject *model_take_addition(PyObject *self, PyObject *arguments);
+PyObject *model_committed(PyObject *self, PyObject *arguments);
+PyObject *model_without(PyObject *self, PyObject *arguments);
+PyObject *model_save(PyObject *self, PyObject *arguments);
+
+/* vectors.c: a model of vectors, for kithnn.Index. */
+PyObject *vectors_create(PyObject *type, PyObject *arguments);
+PyObject *vectors_describe(PyObject *self, PyObject *nothing);
+PyObject *vectors_name(PyObject *self, PyObject *nothing);
+PyObject *vectors_add(PyObject *self, PyObject *arguments);
+PyObject *vectors_remove(PyObject *self, PyObject *arguments);
+PyObject *vectors_find(PyObject *self, PyObject *arguments);
+PyObject *vectors_integer_ids(PyObject *self, PyObject *arguments);
+PyObject *vectors_copy(PyObject *self, PyObject *arguments);
+PyObject *vectors_search(PyObject *self, PyObject *arguments);
+
+/* An array of rows of the model. */
+const int64_t *buffers_model_rows(buffers *self, PyObject *array, const kith_model *model,
+                                  size_t *n_rows);
 
 /* A list of the columns, by descending importance, of which so many have their curves. */
 PyObject *model_importances(PyObject *self, PyObject *arguments);

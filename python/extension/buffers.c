@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include "base/matrix.h"
+#include "model/model.h"
 
 #include <assert.h>
 #include <stdarg.h>
@@ -245,6 +246,36 @@ kith_vote_options buffers_vote(buffers *self, PyObject *fields, PyObject *row_we
     options.neighbour_weights = buffers_read(self, weights, ITEM_FLOAT64, n_entries);
     options.row_weights = buffers_read(self, row_weights, ITEM_FLOAT64, n_rows);
     return options;
+}
+
+kith_filter buffers_row_filter(buffers *self, PyObject *fields, size_t n_rows, size_t n_queries)
+{
+    kith_filter filter = {0};
+    PyObject *allowed, *starts, *excluded;
+    if (!buffers_unpack(self, fields, "OOO", &allowed, &starts, &excluded))
+        return filter;
+    filter.allowed = buffers_read(self, allowed, ITEM_UINT64, kith_divide_up(n_rows, 64));
+    if (starts == Py_None)
+        return filter;
+    size_t n_excluded, n_lists;
+    filter.excluded = buffers_list(self, excluded, ITEM_INT64, &n_excluded);
+    filter.excluded_starts = buffers_starts(self, starts, n_excluded, &n_lists);
+    buffers_expect(self, n_lists, n_queries);
+    return filter;
+}
+
+const int64_t *buffers_model_rows(buffers *self, PyObject *array, const kith_model *model,
+                                  size_t *n_rows)
+{
+    const int64_t *rows = buffers_list(self, array, ITEM_INT64, n_rows);
+    const size_t bound = kith_model_row_bound(model);
+    for (size_t i = 0; i < *n_rows; i++)
+        if ((size_t)rows[i] >= bound) {
+            PyErr_Format(PyExc_IndexError, "there is no row %zu", (size_t)rows[i]);
+            self->failed = true;
+            *n_rows = 0;
+        }
+    return rows;
 }
 
 void buffers_release(buffers *self)

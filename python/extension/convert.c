@@ -84,6 +84,20 @@ const char **texts_from_python(PyObject *tuple, size_t *n_texts)
     return texts;
 }
 
+kith_filter filter_from_python(PyObject *fields)
+{
+    kith_filter filter = {0};
+    PyObject *same;
+    if (PyArg_ParseTuple(fields, "Oz", &same, &filter.before))
+        filter.same = texts_from_python(same, NULL);
+    return filter;
+}
+
+void filter_free(kith_filter *filter)
+{
+    PyMem_Free((void *)filter->same);
+}
+
 enum { N_PARAMETERS = KITH_SETTING_SEED - KITH_SETTING_K + 1 };
 
 PyObject *parameters_to_python(const void *parameters, const void *context)

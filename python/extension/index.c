@@ -208,27 +208,17 @@ typedef struct {
     kith_search_options options;
 } request;
 
-static void read_filter(request *self, size_t n_rows, buffers *held)
-{
-    PyObject *allowed, *starts, *excluded;
-    if (!buffers_unpack(held, self->filter, "OOO", &allowed, &starts, &excluded))
-        return;
-    self->options.allowed = buffers_read(held, allowed, ITEM_UINT64, kith_divide_up(n_rows, 64));
-    if (starts == Py_None)
-        return;
-    size_t n_excluded, n_lists;
-    self->options.excluded = buffers_list(held, excluded, ITEM_INT64, &n_excluded);
-    self->options.excluded_starts = buffers_starts(held, starts, n_excluded, &n_lists);
-    buffers_expect(held, n_lists, self->matrix.n_rows);
-}
-
 /* Returns the queries as the library takes them: NULL for each row against the others. */
 static const kith_matrix *open_request(request *self, const kith_index *index, buffers *held)
 {
     const bool are_own = self->queries == Py_None;
     self->matrix = are_own ? (kith_matrix){.n_rows = kith_index_count_queries(index, NULL)}
                            : buffers_matrix(held, self->queries);
-    read_filter(self, index->n_rows, held);
+    const kith_filter filter =
+        buffers_row_filter(held, self->filter, index->n_rows, self->matrix.n_rows);
+    self->options.allowed = filter.allowed;
+    self->options.excluded = filter.excluded;
+    self->options.excluded_starts = filter.excluded_starts;
     return are_own ? NULL : &self->matrix;
 }
 

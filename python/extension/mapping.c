@@ -6,7 +6,6 @@
 static void unmap(PyObject *capsule)
 {
     kith_mapping_free(PyCapsule_GetPointer(capsule, NULL));
-    Py_XDECREF(PyCapsule_GetContext(capsule));
 }
 
 PyObject *mapping_create(PyObject *module, PyObject *arguments)
@@ -25,6 +24,5 @@ PyObject *mapping_create(PyObject *module, PyObject *arguments)
         kith_mapping_free(start);
         return NULL;
     }
-    PyCapsule_SetContext(owner, Py_NewRef(name));
     return Py_BuildValue("NN", PyLong_FromVoidPtr(start), owner);
 }

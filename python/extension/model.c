@@ -1,6 +1,7 @@
 /* kithnn._kith.Model: a kith_model. The package keeps changes from overlapping other calls. */
 #include "binding.h"
 
+#include "table/lookup.h"
 #include "table/matrix/narrow.h"
 #include "tasks/tasks.h"
 
@@ -45,12 +46,7 @@ PyObject *model_wrap(PyTypeObject *type, kith_model *model)
     return (PyObject *)self;
 }
 
-static PyObject *none_if(bool ok)
-{
-    return ok ? Py_NewRef(Py_None) : NULL;
-}
-
-/* ---- Making, changing and saving ---- */
+/* ---- Making ---- */
 
 static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
@@ -112,6 +108,23 @@ static PyObject *model_load(PyObject *type, PyObject *arguments)
     return model_wrap((PyTypeObject *)type, model);
 }
 
+/* None if the file cannot be mapped. */
+static PyObject *model_map(PyObject *type, PyObject *arguments)
+{
+    int descriptor;
+    Py_ssize_t memory_bytes, n_threads;
+    kith_load_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "isnn", &descriptor, &options.source, &memory_bytes,
+                          &n_threads))
+        return NULL;
+    options.memory_bytes = (size_t)memory_bytes;
+    kith_model *model = NULL;
+    library_call call;
+    options.run = call_begin(&call, n_threads);
+    const bool ok = call_end(&call, kith_model_map(descriptor, &options, &model, &call.error));
+    return model ? model_wrap((PyTypeObject *)type, model) : none_if(ok);
+}
+
 static PyObject *model_fit(PyObject *self, PyObject *arguments)
 {
     int keeps_fit;
@@ -125,61 +138,6 @@ static PyObject *model_fit(PyObject *self, PyObject *arguments)
     library_call call;
     options.run = call_begin(&call, n_threads);
     return none_if(call_end(&call, kith_model_fit(model_of(self), &options, &call.error)));
-}
-
-/* Adding and removing give a new model, so that the package can change all or nothing. */
-static PyObject *model_add(PyObject *self, PyObject *arguments)
-{
-    const kith_table *table;
-    Py_ssize_t n_threads;
-    PyObject *diagnostics;
-    kith_update_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&nO", table_required, &table, table_or_none,
-                          &options.labels, table_or_none, &options.ids, &n_threads, &diagnostics))
-        return NULL;
-    library_call call;
-    options.run = call_begin(&call, n_threads);
-    options.diagnostics = &call.diagnostics;
-    kith_model *changed = NULL;
-    kith_status status =
-        kith_model_with_rows(model_of(self), table, &options, &changed, &call.error);
-    call_end_diagnosed(&call, status, diagnostics);
-    return model_wrap(Py_TYPE(self), changed);
-}
-
-static PyObject *model_remove(PyObject *self, PyObject *arguments)
-{
-    PyObject *given, *diagnostics;
-    Py_ssize_t n_threads;
-    size_t n_ids;
-    if (!PyArg_ParseTuple(arguments, "OnO", &given, &n_threads, &diagnostics))
-        return NULL;
-    const char **ids = texts_from_python(given, &n_ids);
-    if (!ids)
-        return NULL;
-    library_call call;
-    kith_update_options options = {.diagnostics = &call.diagnostics,
-                                   .run = call_begin(&call, n_threads)};
-    kith_model *changed = NULL;
-    kith_status status =
-        kith_model_without_rows(model_of(self), ids, n_ids, &options, &changed, &call.error);
-    call_end_diagnosed(&call, status, diagnostics);
-    PyMem_Free((void *)ids);
-    return model_wrap(Py_TYPE(self), changed);
-}
-
-static PyObject *model_save(PyObject *self, PyObject *nothing)
-{
-    (void)nothing;
-    kith_writer file = {0};
-    library_call call;
-    call_begin(&call, 1);
-    kith_status status = kith_model_save(model_of(self), kith_writer_take, &file, &call.error);
-    PyObject *bytes = call_end(&call, file.failed ? KITH_ERR_MEMORY : status)
-                          ? PyBytes_FromStringAndSize((char *)file.bytes, (Py_ssize_t)file.n_bytes)
-                          : NULL;
-    free(file.bytes);
-    return bytes;
 }
 
 /* ---- Describing ---- */
@@ -221,11 +179,11 @@ static PyObject *model_describe(PyObject *self, PyObject *nothing)
     kith_column_ref label = model->rows.columns.label, id = model->rows.columns.id;
     const kith_scores *scores = &info.choice.scores;
     return Py_BuildValue(
-        "{sN sn ss sn sn sK sN sN sN sN sN sN sN sN sN sn s{sd sd sd sd sd sd sd}}", "plain_folds",
-        PyBool_FromLong(info.plain_folds), "time_column", (Py_ssize_t)info.time_column, "task",
-        kith_task_name(info.task), "n_rows", info.n_rows, "n_columns", info.n_columns,
-        "next_number", (unsigned long long)model->next_number, "has_ids",
-        PyBool_FromLong(info.has_ids), "has_text_ids",
+        "{sN sn sN sn ss sn sn sN sN sN sN sN sN sN sN sN sn s{sd sd sd sd sd sd sd}}",
+        "is_of_vectors", PyBool_FromLong(kith_model_is_of_vectors(model)), "n_features",
+        info.n_features, "plain_folds", PyBool_FromLong(info.plain_folds), "time_column",
+        (Py_ssize_t)info.time_column, "task", kith_task_name(info.task), "n_rows", info.n_rows,
+        "n_columns", info.n_columns, "has_ids", PyBool_FromLong(info.has_ids), "has_text_ids",
         PyBool_FromLong(is_text_column(id.table, id.column)), "has_text_labels",
         PyBool_FromLong(is_text_column(label.table, label.column)), "holds_points",
         PyBool_FromLong(info.shrinkage.holds_points), "has_centres",
@@ -284,21 +242,45 @@ static PyObject *model_column(PyObject *self, PyObject *arguments)
     return result;
 }
 
-static PyObject *id_to_python(const void *row, const void *context)
+/* A training column's own name, whether it is text, and its cells in the listed rows. */
+static PyObject *model_cells(PyObject *self, PyObject *arguments)
 {
-    const kith_model *model = context;
-    size_t at = (size_t) * (const int64_t *)row;
-    if (at >= model->rows.matrix.n_rows)
-        return PyErr_Format(PyExc_IndexError, "there is no row %zu", at);
+    const kith_model *model = model_of(self);
+    const char *name;
+    PyObject *rows_array;
+    if (!PyArg_ParseTuple(arguments, "sO", &name, &rows_array))
+        return NULL;
+    size_t column = 0;
+    kith_column_ref own = {0};
+    library_call call;
+    call_begin(&call, 1);
+    kith_status status =
+        kith_column_find(model->schema->head, KITH_SETTING_SHOW, name, &column, &call.error);
+    if (!call_end(&call,
+                  status ? status
+                         : kith_model_cells(model, column, KITH_SETTING_SHOW, &own, &call.error)))
+        return NULL;
+    KITH_SCOPED(buffers_release) buffers held = {0};
+    size_t n_rows;
+    const int64_t *rows = buffers_list(&held, rows_array, ITEM_INT64, &n_rows);
+    cell_source cells = {&model->rows, own.table, own.column};
+    return Py_BuildValue(
+        "NNN", text_to_python(kith_table_describe(model->schema->head)->columns[column].name),
+        PyBool_FromLong(is_text_column(own.table, own.column)),
+        LIST_TO_PYTHON(rows, n_rows, cell_to_python, &cells));
+}
+
+static PyObject *id_to_python(const void *row, const void *model)
+{
     char buffer[2 * KITH_CELL_BYTES];
-    return text_to_python(kith_model_row(model, at, buffer).id);
+    return text_to_python(kith_model_row(model, (size_t) * (const int64_t *)row, buffer).id);
 }
 
 static PyObject *model_ids(PyObject *self, PyObject *rows_array)
 {
     buffers held = {0};
     size_t n_rows;
-    const int64_t *rows = buffers_list(&held, rows_array, ITEM_INT64, &n_rows);
+    const int64_t *rows = buffers_model_rows(&held, rows_array, model_of(self), &n_rows);
     PyObject *ids = LIST_TO_PYTHON(rows, n_rows, id_to_python, model_of(self));
     buffers_release(&held);
     return ids;
@@ -339,18 +321,27 @@ static PyObject *model_match(PyObject *self, PyObject *arguments)
     return buffers_finish(&held);
 }
 
+/* The greatest distance is NaN for none. */
 static PyObject *model_search(PyObject *self, PyObject *arguments)
 {
     const kith_table *queries;
     Py_ssize_t k, n_threads;
-    PyObject *diagnostics;
-    if (!PyArg_ParseTuple(arguments, "O&nnO", table_or_none, &queries, &k, &n_threads,
-                          &diagnostics))
+    double max_distance;
+    PyObject *columns, *diagnostics;
+    if (!PyArg_ParseTuple(arguments, "O&ndOnO", table_or_none, &queries, &k, &max_distance,
+                          &columns, &n_threads, &diagnostics))
+        return NULL;
+    KITH_SCOPED(filter_free) kith_filter filter = filter_from_python(columns);
+    if (!filter.same)
         return NULL;
     kith_neighbours lists = {0};
     library_call call;
-    kith_query_options options = {
-        .k = (size_t)k, .diagnostics = &call.diagnostics, .run = call_begin(&call, n_threads)};
+    kith_query_options options = {.k = (size_t)k,
+                                  .has_max_distance = !isnan(max_distance),
+                                  .max_distance = max_distance,
+                                  .filter = filter,
+                                  .diagnostics = &call.diagnostics,
+                                  .run = call_begin(&call, n_threads)};
     kith_status status = kith_model_search(model_of(self), queries, &options, &lists, &call.error);
     if (call_end_diagnosed(&call, status, diagnostics))
         return lists_to_python(&lists);
@@ -375,15 +366,19 @@ static PyObject *model_predict(PyObject *self, PyObject *arguments)
 {
     const kith_table *queries;
     int with_probabilities;
-    PyObject *calibration_bytes, *diagnostics;
+    PyObject *calibration_bytes, *columns, *diagnostics;
     Py_ssize_t n_threads;
-    if (!PyArg_ParseTuple(arguments, "O&pOnO", table_required, &queries, &with_probabilities,
-                          &calibration_bytes, &n_threads, &diagnostics))
+    if (!PyArg_ParseTuple(arguments, "O&pOOnO", table_required, &queries, &with_probabilities,
+                          &calibration_bytes, &columns, &n_threads, &diagnostics))
+        return NULL;
+    KITH_SCOPED(filter_free) kith_filter filter = filter_from_python(columns);
+    if (!filter.same)
         return NULL;
     KITH_SCOPED(buffers_release) buffers held = {0};
     kith_calibration calibration;
     kith_predict_options options = {
         .with_probabilities = with_probabilities,
+        .filter = filter,
         .calibration = buffers_calibration(&held, calibration_bytes, &calibration)};
     if (held.failed)
         return NULL;
@@ -404,9 +399,14 @@ static PyObject *model_predict(PyObject *self, PyObject *arguments)
 static PyMethodDef model_methods[] = {
     {"load", model_load, METH_VARARGS | METH_CLASS, NULL},
     {"fit", model_fit, METH_VARARGS, NULL},
-    {"add", model_add, METH_VARARGS, NULL},
-    {"remove", model_remove, METH_VARARGS, NULL},
-    {"save", model_save, METH_NOARGS, NULL},
+    {"map", model_map, METH_VARARGS | METH_CLASS, NULL},
+    {"next_number", model_next_number, METH_NOARGS, NULL},
+    {"read_addition", model_read_addition, METH_VARARGS, NULL},
+    {"take_addition", model_take_addition, METH_VARARGS, NULL},
+    {"committed", model_committed, METH_VARARGS, NULL},
+    {"without", model_without, METH_VARARGS, NULL},
+    {"save", model_save, METH_VARARGS, NULL},
+    {"cells", model_cells, METH_VARARGS, NULL},
     {"describe", model_describe, METH_NOARGS, NULL},
     {"describe_table", model_describe_table, METH_NOARGS, NULL},
     {"column", model_column, METH_VARARGS, NULL},
@@ -422,6 +422,15 @@ static PyMethodDef model_methods[] = {
     {"impute", model_impute, METH_VARARGS, NULL},
     {"evaluate", model_evaluate, METH_VARARGS, NULL},
     {"shrink", model_shrink, METH_VARARGS, NULL},
+    {"for_vectors", vectors_create, METH_VARARGS | METH_CLASS, NULL},
+    {"describe_vectors", vectors_describe, METH_NOARGS, NULL},
+    {"name_vectors", vectors_name, METH_NOARGS, NULL},
+    {"add_vectors", vectors_add, METH_VARARGS, NULL},
+    {"remove_vectors", vectors_remove, METH_VARARGS, NULL},
+    {"find", vectors_find, METH_VARARGS, NULL},
+    {"integer_ids", vectors_integer_ids, METH_VARARGS, NULL},
+    {"copy_vectors", vectors_copy, METH_O, NULL},
+    {"search_vectors", vectors_search, METH_VARARGS, NULL},
     {0},
 };
 

@@ -1,6 +1,8 @@
 /* The library's enumerations, by name. */
 #include "binding.h"
 
+#include "base/matrix.h"
+
 #include <string.h>
 
 #define DEFINE_NAMED(type, kind)                                                                   \
@@ -23,6 +25,14 @@ DEFINE_NAMED(kith_spellings, spellings)
 DEFINE_NAMED(kith_projection_kind, projection)
 DEFINE_NAMED(kith_pruning, pruning)
 
+kith_type type_named(const char *name)
+{
+    kith_type type = 0;
+    while (name && kith_type_describe(type) && strcmp(name, kith_type_describe(type)->name) != 0)
+        type++;
+    return type;
+}
+
 #define DEFINE_LISTED(kind, n_values)                                                              \
     static PyObject *list_##kind(void)                                                             \
     {                                                                                              \
@@ -32,6 +42,7 @@ DEFINE_NAMED(kith_pruning, pruning)
         return texts_to_python(names, n_values);                                                   \
     }
 
+DEFINE_LISTED(metric, KITH_N_METRICS)
 DEFINE_LISTED(weighting, KITH_N_WEIGHTINGS)
 DEFINE_LISTED(ties, KITH_N_TIE_RULES)
 DEFINE_LISTED(scale, KITH_N_SCALES)
@@ -185,8 +196,8 @@ const char *code_name(kith_code code)
 
 PyObject *names_to_python(void)
 {
-    return Py_BuildValue("{sN sN sN sN sN sN sN}", "weighting", list_weighting(), "ties",
-                         list_ties(), "scale", list_scale(), "outside", list_outside(), "pruning",
-                         list_pruning(), "role", list_role(), "code",
+    return Py_BuildValue("{sN sN sN sN sN sN sN sN}", "metric", list_metric(), "weighting",
+                         list_weighting(), "ties", list_ties(), "scale", list_scale(), "outside",
+                         list_outside(), "pruning", list_pruning(), "role", list_role(), "code",
                          texts_to_python(code_names + 1, KITH_N_CODES - 1));
 }

@@ -96,14 +96,18 @@ PyObject *model_explain(PyObject *self, PyObject *arguments)
     const kith_model *model = model_inside(self);
     const kith_table *queries;
     Py_ssize_t row, n_threads;
-    PyObject *diagnostics;
-    if (!PyArg_ParseTuple(arguments, "O&nnO", table_required, &queries, &row, &n_threads,
+    PyObject *columns, *diagnostics;
+    if (!PyArg_ParseTuple(arguments, "O&nOnO", table_required, &queries, &row, &columns, &n_threads,
                           &diagnostics))
+        return NULL;
+    KITH_SCOPED(filter_free) kith_filter filter = filter_from_python(columns);
+    if (!filter.same)
         return NULL;
     kith_explanation *why = NULL;
     kith_writer page = {0};
     library_call call;
     kith_explain_options options = {.with_values = has_images(model),
+                                    .filter = filter,
                                     .diagnostics = &call.diagnostics,
                                     .run = call_begin(&call, n_threads)};
     kith_status status =

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         radius_neighbors_graph,
     )
     from ._imputer import KNNImputer
+    from ._index import Index
     from ._outliers import LocalOutlierFactor
     from ._regression import KNeighborsRegressor, RadiusNeighborsRegressor
     from ._samplers import CondensedNeighbors, EditedNeighbors, PrototypeReducer
@@ -49,6 +50,7 @@ _NAMES_BY_MODULE = {
     "_table.estimators": ("TableClassifier", "TableNeighbors", "TableRegressor", "load"),
     "_table.evaluation": ("evaluate",),
     "_tuning": ("KNeighborsClassifierCV", "KNeighborsRegressorCV"),
+    "_index": ("Index",),
     "_imputer": ("KNNImputer",),
     "_outliers": ("LocalOutlierFactor",),
     "_table.imputing": ("impute",),
@@ -83,6 +85,7 @@ __all__ = [
     "CondensedNeighbors",
     "EditedNeighbors",
     "Explanation",
+    "Index",
     "KDTree",
     "KNNImputer",
     "KNeighborsClassifier",

@@ -1,13 +1,14 @@
 """Which rows may be a query's neighbours: `allow` for all queries, and `exclude` for each."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from ._arrays import Array, Data
-from ._numbering import Numbering
+from ._vectors import Array, Data
+
+if TYPE_CHECKING:  # Index uses this module too, and needs no SciPy
+    from ._numbering import Numbering
 
 
 class RowFilter(NamedTuple):
@@ -53,6 +54,19 @@ class RowFilter(NamedTuple):
         return words.astype(np.uint64, copy=False), self.starts, self.excluded
 
 
+def pad_lists(
+    starts: bytearray | None, n_queries: int, k: int, distances: Array, ids: Array, no_id: object
+) -> tuple[Array, Array]:
+    """Give k columns of each, for lists that may be shorter. Without starts, all are alike."""
+    if len(ids) == n_queries * k:
+        return distances.reshape(-1, k), ids.reshape(-1, k)
+    lengths = np.diff(np.frombuffer(starts, np.int64)) if starts else len(ids) // n_queries
+    is_found = np.arange(k) < np.broadcast_to(lengths, n_queries)[:, None]
+    padded = np.full((n_queries, k), np.inf), np.full((n_queries, k), no_id, ids.dtype)
+    padded[0][is_found], padded[1][is_found] = distances, ids
+    return padded
+
+
 def _as_array(values: Data) -> Array:
     is_other = isinstance(values, Iterable) and not hasattr(values, "__array__")
     return np.asarray(list(values) if is_other else values)
@@ -82,13 +96,15 @@ def _allowed_numbers(allow: Data, n_numbers: int) -> Array:
 def _excluded_numbers(exclude: Data, n_numbers: int) -> tuple[Array, Array]:
     """Give how many rows each query excludes, and all those rows."""
     is_dense = isinstance(exclude, np.ndarray) and exclude.dtype != object
-    if sparse.issparse(exclude) or (is_dense and exclude.dtype == bool):
+    if hasattr(exclude, "tocsr") or (is_dense and exclude.dtype == bool):
         if exclude.ndim != 2 or exclude.shape[1] != n_numbers:
             raise ValueError(
                 f"exclude is a mask of shape {exclude.shape}, but needs a row for each query and "
                 f"{n_numbers} columns."
             )
-        mask = sparse.csr_matrix(exclude) != 0
+        if is_dense:
+            return exclude.sum(axis=1), exclude.nonzero()[1]
+        mask = exclude.tocsr() != 0
         return np.diff(mask.indptr), mask.indices
     if not isinstance(exclude, Iterable):
         raise TypeError(f"exclude takes rows for each query, such as [[{exclude!r}]].")
@@ -103,7 +119,7 @@ def _excluded_numbers(exclude: Data, n_numbers: int) -> tuple[Array, Array]:
 
 
 def check_filter(
-    allow: Data, exclude: Data, n_queries: int, n_stored: int, numbering: Numbering
+    allow: Data, exclude: Data, n_queries: int, n_stored: int, numbering: "Numbering"
 ) -> RowFilter:
     """Turn the caller's row numbers into places. Rows that have been removed may be among them."""
     n_numbers, allowed = n_stored + numbering.n_erased, None

@@ -1,10 +1,9 @@
+from collections.abc import Callable
 from typing import Any, Self, TypeAlias, TypedDict, final
 
 from ._arrays import Array, Lists
 from ._inspection import ModelView, Output
 from ._metrics import Space
-from ._table.columns import Column
-from ._table.inputs import TextOptions
 from ._voting import Vote
 
 # Dense rows, or CSR rows as (values, row_starts, columns, n_columns).
@@ -13,6 +12,10 @@ _Rows: TypeAlias = (
 )
 # The bits of the rows allowed; and the starts and the rows of the lists excluded.
 _Filter: TypeAlias = tuple[Array | None, Array | None, Array | None]
+# kind, values, is_missing, levels
+_Column: TypeAlias = tuple[str, Array, Array | None, tuple[str, ...]]
+# same, before
+_ColumnFilter: TypeAlias = tuple[tuple[str, ...], str | None]
 
 class _Description(TypedDict):
     n_rows: int
@@ -44,11 +47,14 @@ audit_neighbours: int
 @final
 class Table: ...  # a capsule: this class exists only for type checkers
 
+@final
+class Addition: ...  # likewise
+
 def create_table(
     source: str,
-    columns: tuple[tuple[str | None, Column], ...],
+    columns: tuple[tuple[str | None, _Column], ...],
     n_rows: int,
-    text: TextOptions,
+    text: tuple[str | None, str | None, tuple[str, ...], int],  # as TextOptions
     like: Model | None,
     unused: tuple[str, ...],
     /,
@@ -88,7 +94,11 @@ class Model:
     def fit(
         self, parameters: _Parameters, keeps_fit: bool, memory_bytes: int, n_threads: int, /
     ) -> None: ...
-    def add(
+    @classmethod
+    def map(
+        cls, descriptor: int, source: str, memory_bytes: int, n_threads: int, /
+    ) -> Self | None: ...
+    def read_addition(
         self,
         table: Table,
         labels: Table | None,
@@ -96,11 +106,29 @@ class Model:
         n_threads: int,
         diagnostics: _Diagnostics,
         /,
-    ) -> Self: ...
-    def remove(
+    ) -> Addition: ...
+    def take_addition(self, addition: Addition, n_threads: int, /) -> None: ...
+    def next_number(self) -> int: ...
+    def committed(self, n_threads: int, /) -> Self: ...
+    def without(
         self, ids: tuple[str, ...], n_threads: int, diagnostics: _Diagnostics, /
     ) -> Self: ...
-    def save(self) -> bytes: ...
+    def save(self, write: Callable[[bytes], object], with_index: bool, /) -> None: ...
+    @classmethod
+    def for_vectors(cls, n_columns: int, dtype: str | None, parameters: _Parameters, /) -> Self: ...
+    # n_rows, row_bound, dtype, fixes_type, next_id
+    def describe_vectors(self) -> tuple[int, int, str, bool, int]: ...
+    def name_vectors(self) -> bool: ...
+    def add_vectors(self, rows: _Rows, ids: Table, n_threads: int, /) -> None: ...
+    def remove_vectors(self, ids: tuple[str, ...], n_threads: int, /) -> None: ...
+    def find(self, ids: Array | tuple[str, ...], rows: Array, /) -> None: ...
+    def integer_ids(self, rows: Array, ids: Array, /) -> None: ...
+    def copy_vectors(self, rows: Array, /) -> bytearray: ...
+    def search_vectors(
+        self, queries: _Rows, k: int, max_distance: float, rows: _Filter, n_threads: int, /
+    ) -> tuple[bytearray | None, bytearray, bytearray]: ...
+    # name, is_text, cells
+    def cells(self, column: str, rows: Array, /) -> tuple[str | None, bool, list[str | None]]: ...
     def describe(self) -> dict[str, Any]: ...
     def describe_table(self) -> dict[str, Any]: ...
     # name, role, weight, is_text, cells
@@ -111,7 +139,14 @@ class Model:
     def rows(self, numbers: Array, /) -> bytearray | None: ...
     def match(self, table: Table, roles: Array, /) -> None: ...
     def search(
-        self, queries: Table | None, k: int, n_threads: int, diagnostics: _Diagnostics, /
+        self,
+        queries: Table | None,
+        k: int,
+        max_distance: float,
+        columns: _ColumnFilter,
+        n_threads: int,
+        diagnostics: _Diagnostics,
+        /,
     ) -> tuple[bytearray | None, bytearray, bytearray]: ...
     def calibrate(self, level: float, n_threads: int, /) -> bytearray: ...
     def predict(
@@ -119,12 +154,19 @@ class Model:
         queries: Table,
         with_probabilities: bool,
         calibration: bytearray | None,
+        columns: _ColumnFilter,
         n_threads: int,
         diagnostics: _Diagnostics,
         /,
     ) -> dict[str, Any]: ...
     def explain(
-        self, queries: Table, row: int, n_threads: int, diagnostics: _Diagnostics, /
+        self,
+        queries: Table,
+        row: int,
+        columns: _ColumnFilter,
+        n_threads: int,
+        diagnostics: _Diagnostics,
+        /,
     ) -> _Report: ...
     def importances(self, max_curves: int, /) -> list[dict[str, Any]]: ...
     def impute(

@@ -46,6 +46,9 @@ PARAMETER_NAMES = {
     "pruning": "method",
     "rows": "rows",
     "memory": "memory",
+    "same": "same",
+    "before": "before",
+    "show": "show",
 }
 
 _DROP = "leave the column out with drop="

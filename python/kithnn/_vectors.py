@@ -22,6 +22,15 @@ class Vectors(NamedTuple):
     array: Array
     dtype: str
 
+    @classmethod
+    def of_bytes(cls, values: bytearray, dtype: str, n_columns: int) -> "Vectors":
+        """Take rows as the library stores them."""
+        if dtype == "bool":
+            packed = np.frombuffer(values, np.uint8).reshape(-1, -(-n_columns // 8))
+            return cls(np.unpackbits(packed, axis=1, count=n_columns).view(bool), dtype)
+        array = np.frombuffer(values, "uint16" if dtype == "bfloat16" else dtype)
+        return cls(array.reshape(-1, n_columns), dtype)
+
     @property
     def native(self) -> DenseRows:
         """The rows as the extension takes them, copied only if they must change."""

@@ -47,6 +47,15 @@ void *kith_arena_copy(kith_arena *arena, const void *items, size_t n, size_t ite
     return copy && n > 0 ? memcpy(copy, items, n * item_bytes) : copy;
 }
 
+void *kith_arena_gather(kith_arena *arena, const void *items, size_t item_bytes, const size_t *list,
+                        size_t n_listed)
+{
+    char *copy = items ? kith_arena_take(arena, n_listed, item_bytes) : NULL;
+    for (size_t i = 0; copy && i < n_listed; i++)
+        memcpy(copy + i * item_bytes, (const char *)items + list[i] * item_bytes, item_bytes);
+    return copy;
+}
+
 const char *kith_arena_text(kith_arena *arena, const char *text)
 {
     if (!text)

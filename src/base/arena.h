@@ -19,6 +19,10 @@ void *kith_arena_take(kith_arena *arena, size_t n, size_t item_bytes);
 void *kith_arena_zeroed(kith_arena *arena, size_t n, size_t item_bytes);
 void *kith_arena_copy(kith_arena *arena, const void *items, size_t n, size_t item_bytes);
 
+/* A copy of the listed items; NULL for NULL too. */
+void *kith_arena_gather(kith_arena *arena, const void *items, size_t item_bytes, const size_t *list,
+                        size_t n_listed);
+
 /* A copy; "" on failure, and NULL for NULL. */
 const char *kith_arena_text(kith_arena *arena, const char *text);
 

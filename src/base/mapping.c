@@ -22,7 +22,7 @@ static struct mapping {
     atomic_bool has_faulted;
     int descriptor;
     struct timespec modified;
-    const char *name;
+    char *name;
 } mappings[MAX_MAPPINGS];
 
 static atomic_size_t n_ever_used;                         /* entries, from the first */
@@ -66,7 +66,8 @@ const void *kith_mapping_create(int descriptor, size_t n_bytes, const char *name
     while (i < MAX_MAPPINGS && mappings[i].start)
         i++;
     int own = i < MAX_MAPPINGS ? fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
-    char *start = own < 0 ? MAP_FAILED : mmap(NULL, n_bytes, PROT_READ, MAP_SHARED, own, 0);
+    char *copy = own < 0 ? NULL : strdup(name);
+    char *start = !copy ? MAP_FAILED : mmap(NULL, n_bytes, PROT_READ, MAP_SHARED, own, 0);
     if (start != MAP_FAILED) {
         const struct sigaction action = {.sa_sigaction = survive_fault, .sa_flags = SA_SIGINFO};
         if (n_ever_used == 0)
@@ -76,10 +77,11 @@ const void *kith_mapping_create(int descriptor, size_t n_bytes, const char *name
         mappings[i].has_faulted = false;
         mappings[i].descriptor = own;
         mappings[i].modified = file.st_mtim;
-        mappings[i].name = name;
+        mappings[i].name = copy;
         mappings[i].start = start;
     } else if (own >= 0) {
         close(own);
+        free(copy);
     }
     pthread_mutex_unlock(&mutex);
     return start == MAP_FAILED ? NULL : start;
@@ -94,6 +96,7 @@ void kith_mapping_free(const void *start)
     if (entry) {
         munmap(atomic_exchange(&entry->start, NULL), entry->n_bytes);
         close(entry->descriptor);
+        free(entry->name);
     }
     pthread_mutex_unlock(&mutex);
 }

@@ -5,8 +5,7 @@
 
 #include <kith/core.h>
 
-/* Maps the whole file, which has `n_bytes`. NULL if it cannot, so that the caller must copy it.
- * `name` must outlive the mapping. */
+/* Maps the whole file, which has `n_bytes`. NULL if it cannot, so that the caller must copy it. */
 const void *kith_mapping_create(int descriptor, size_t n_bytes, const char *name);
 void kith_mapping_free(const void *start);
 

@@ -15,6 +15,9 @@ static inline kith_span kith_span_of(const char *text)
     return (kith_span){text, strlen(text)};
 }
 
+/* The bytes of a variable. */
+#define KITH_SPAN_OF(variable) ((kith_span){(const char *)&(variable), sizeof(variable)})
+
 static inline kith_span kith_span_trim(kith_span text)
 {
     const char *start = text.start, *end = start + text.n_bytes;

@@ -71,7 +71,7 @@ static kith_phrase name_for_iconv(const char *encoding)
 
 kith_status kith_source_decode(kith_source *source, const char *encoding, kith_error *error)
 {
-    static const kith_filter filter = {read_decoded, free_decoder};
+    static const kith_source_filter filter = {read_decoded, free_decoder};
     /* To iconv, an empty name means the locale's encoding. */
     iconv_t converter = *encoding ? iconv_open("UTF-8", name_for_iconv(encoding).text) : NULL;
     if (!*encoding || (intptr_t)converter == -1)

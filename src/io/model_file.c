@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "io/unpack/unpack.h"
 #include "model/file/container.h"
+#include "model/file/file.h"
 
 #include <kith/model.h>
 
@@ -88,6 +89,22 @@ static kith_status read_file(const char *path, const char *name, kith_writer *fi
     return read_up_to(from, kith_max(length, length + 1), file, error);
 }
 
+/* Leaves the model NULL unless the file is a plain one, and can be mapped. */
+static kith_status map_file(const char *path, const kith_load_options *options, kith_model **model,
+                            kith_error *error)
+{
+    struct stat about;
+    if (!options->may_map || strcmp(path, "-") == 0 || stat(path, &about) != 0 ||
+        !S_ISREG(about.st_mode))
+        return KITH_OK;
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return KITH_OK;
+    const kith_status status = kith_model_map(file, options, model, error);
+    close(file);
+    return status;
+}
+
 kith_status kith_model_read(const char *path, const kith_load_options *options, kith_model **model,
                             kith_error *error)
 {
@@ -96,6 +113,9 @@ kith_status kith_model_read(const char *path, const kith_load_options *options, 
     if (!load.source)
         load.source = strcmp(path, "-") == 0 ? "standard input" : path;
 
+    KITH_TRY(map_file(path, &load, model, error));
+    if (*model)
+        return KITH_OK;
     kith_writer file = {0};
     kith_status status = read_file(path, load.source, &file, error);
     if (!status)

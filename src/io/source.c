@@ -33,7 +33,7 @@ typedef struct {
 
 struct kith_source {
     stored_file *file;
-    const kith_filter *filter; /* NULL if the bytes come straight from the file */
+    const kith_source_filter *filter; /* NULL if the bytes come straight from the file */
     void *state;
     kith_source *input;
     size_t n_produced;
@@ -172,7 +172,7 @@ const char *kith_source_name(const kith_source *source)
     return source->file->name;
 }
 
-kith_status kith_source_push(kith_source *source, const kith_filter *filter, void *state,
+kith_status kith_source_push(kith_source *source, const kith_source_filter *filter, void *state,
                              kith_error *error)
 {
     kith_source *input = state ? malloc(sizeof *input) : NULL;

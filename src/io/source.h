@@ -85,11 +85,11 @@ typedef struct {
     kith_status (*read)(void *state, kith_source *input, size_t n_bytes, void *out, size_t *n_read,
                         kith_error *error);
     void (*free)(void *state);
-} kith_filter;
+} kith_source_filter;
 
 /* Passes the rest of the source through the filter. It owns `state` even after a failure, and takes
  * NULL for a lack of memory. */
-kith_status kith_source_push(kith_source *source, const kith_filter *filter, void *state,
+kith_status kith_source_push(kith_source *source, const kith_source_filter *filter, void *state,
                              kith_error *error);
 
 /* Makes peeks give the text in UTF-8. `encoding` must outlive the source. */

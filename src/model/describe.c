@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "model/parameters.h"
 #include "table/matrix/narrow.h"
+#include "table/place.h"
 #include "transform/axes.h"
 
 /* NULL unless the rows are points. */
@@ -40,7 +41,9 @@ kith_model_info kith_model_describe(const kith_model *model)
     kith_model_info info = {.source = kith_rows_source(rows),
                             .like = model->schema->head,
                             .roles = model->schema->roles,
-                            .n_rows = rows->matrix.n_rows,
+                            .n_rows = kith_model_row_bound(model) - model->changes.n_removed,
+                            .has_deferred = kith_changes_exist(&model->changes),
+                            .row_bound = kith_model_row_bound(model),
                             .n_features = rows->matrix.n_columns,
                             .n_columns = projection
                                              ? projection->n_dims + list_others(model, others)
@@ -179,9 +182,61 @@ kith_column_info kith_model_column(const kith_model *model, size_t column,
 
 kith_named_row kith_model_row(const kith_model *model, size_t row, char buffer[2 * KITH_CELL_BYTES])
 {
-    kith_named_row name = kith_rows_name(&model->rows, row, buffer);
+    size_t place = row;
+    const kith_rows *rows = kith_model_locate(model, &place);
+    kith_named_row name = kith_rows_name(rows, place, buffer);
     name.row = row;
     return name;
+}
+
+static kith_column_ref find_cells(const kith_schema *schema, const kith_column_map *map,
+                                  size_t column)
+{
+    const kith_role role = schema->roles[column];
+    const kith_column_ref others[KITH_N_ROLES] = {[KITH_ROLE_LABEL] = map->label,
+                                                  [KITH_ROLE_ID] = map->id,
+                                                  [KITH_ROLE_GROUP] = map->group,
+                                                  [KITH_ROLE_TIME] = map->time};
+    if (!map->table || others[role].table)
+        return others[role];
+    if (kith_role_is_feature(role))
+        return (kith_column_ref){map->table, map->features[feature_of(schema, column)]};
+    /* A table of stored features is narrower than the training table. */
+    const bool is_training = !map->partners && kith_table_describe(map->table)->n_columns ==
+                                                   kith_table_describe(schema->head)->n_columns;
+    return kith_column_of(map->table, is_training ? column : KITH_NO_COLUMN);
+}
+
+kith_status kith_model_cells(const kith_model *model, size_t column, kith_setting setting,
+                             kith_column_ref *cells, kith_error *error)
+{
+    *cells = find_cells(model->schema, &model->rows.columns, column);
+    if (cells->table)
+        return KITH_OK;
+    return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.setting = setting),
+                             "the model of %s does not keep the cells of column %s, which was %s",
+                             kith_rows_source(&model->rows),
+                             kith_column_phrase(model->schema->head, column).text,
+                             model->shrinkage.holds_points ? "shrunk away" : "left out");
+}
+
+kith_status kith_model_find_columns(const kith_model *model, const char *const *list,
+                                    size_t *columns, size_t *n_columns, kith_error *error)
+{
+    KITH_TRY(kith_table_find_columns(model->schema->head, list, columns, n_columns, error));
+    for (size_t i = 0; i < *n_columns; i++)
+        KITH_TRY(kith_model_cells(model, columns[i], 0, &(kith_column_ref){0}, error));
+    return kith_model_check_file(model, NULL, error);
+}
+
+const char *kith_model_text(const kith_model *model, size_t row, size_t column,
+                            char buffer[KITH_CELL_BYTES])
+{
+    const kith_rows *rows = kith_model_locate(model, &row);
+    const kith_column_ref cells = find_cells(model->schema, &rows->columns, column);
+    return cells.table
+               ? kith_table_text(cells.table, kith_rows_table_row(rows, row), cells.column, buffer)
+               : "";
 }
 
 double kith_model_imputed_value(const kith_model *model, size_t feature)

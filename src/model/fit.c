@@ -1,4 +1,5 @@
 /* Fitting, once the parameters are settled: the transforms, and then the index. */
+#include "index/cache.h"
 #include "index/metric.h"
 #include "model/model.h"
 #include "model/parameters.h"
@@ -25,12 +26,24 @@ static kith_status check_metric(const kith_model *model, kith_metric metric, kit
     return KITH_OK;
 }
 
+/* Some settings take a distance to be 0 at best. */
+static kith_status check_signed(const kith_parameters *parameters, kith_error *error)
+{
+    const kith_metric_properties *traits = kith_metric_traits(parameters->metric);
+    if (traits->is_signed && parameters->weighting == KITH_WEIGHTS_DISTANCE)
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_WEIGHTING),
+            "weights by distance do not go with %s, which may be below 0", traits->name);
+    return KITH_OK;
+}
+
 kith_status kith_model_check_parameters(const kith_model *model, const kith_parameters *parameters,
                                         kith_error *error)
 {
     const kith_rows *rows = &model->rows;
-    size_t n_rows = rows->matrix.n_rows;
-    KITH_TRY(kith_parameters_check(parameters, error));
+    const size_t n_rows = rows->matrix.n_rows;
+    if (n_rows == 0)
+        return kith_fail(error, KITH_ERR_DATA, "%s has no rows", kith_rows_source(rows));
     if (parameters->k > n_rows)
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT,
@@ -38,6 +51,15 @@ kith_status kith_model_check_parameters(const kith_model *model, const kith_para
             "k is %zu, but %s%s has %zu training row%s: choose k from 1 to %zu", parameters->k,
             rows->is_subset ? "a split of " : "", kith_rows_source(rows), n_rows,
             kith_plural(n_rows), n_rows);
+    return kith_model_check_settings(model, parameters, error);
+}
+
+kith_status kith_model_check_settings(const kith_model *model, const kith_parameters *parameters,
+                                      kith_error *error)
+{
+    const kith_rows *rows = &model->rows;
+    KITH_TRY(kith_parameters_check(parameters, error));
+    KITH_TRY(check_signed(parameters, error));
     if (parameters->balanced && !rows->targets.classes)
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_BALANCED),
@@ -124,6 +146,7 @@ kith_status kith_model_fit_transforms(kith_model *model, const kith_parameters *
                                       kith_error *error)
 {
     KITH_TRY(apply_parameters(model, parameters, error));
+    KITH_TRY(kith_model_check_file(model, run, error));
     kith_parameters *applied = &model->applied;
     applied->scale = kith_model_default_scale(model, applied->scale);
     model->kept_transforms = false;
@@ -181,6 +204,25 @@ kith_status kith_model_standardise(const kith_model *model, const kith_run *run,
     return kith_model_build_index(*out, model->memory_bytes, run, error);
 }
 
+/* Vectors need no transform, so no row is read if their file has an index that fits. */
+static kith_status index_points(kith_model *model, const kith_index_options *options,
+                                kith_error *error)
+{
+    model->points = model->rows.matrix;
+    const bool are_vectors = kith_model_is_of_vectors(model);
+    if (are_vectors && model->cache.n_bytes)
+        KITH_TRY(kith_index_open(&model->points, options, model->cache, kith_model_checksums(model),
+                                 &model->index, error));
+    if (model->index)
+        return KITH_OK;
+    KITH_TRY(kith_model_check_file(model, &options->run, error));
+    if (!are_vectors)
+        KITH_TRY(kith_transforms_apply(&model->transforms, &model->rows, &options->run,
+                                       &model->points, &model->memory, error));
+    const kith_status status = kith_index_create(&model->points, options, &model->index, error);
+    return kith_locate_overflow(model, NULL, status, error);
+}
+
 kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const kith_run *run,
                                    kith_error *error)
 {
@@ -203,13 +245,10 @@ kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const
                                   .lsh = {applied->recall, applied->k, applied->seed},
                                   .memory_bytes = memory_bytes,
                                   .run = run ? *run : (kith_run){0}};
-    KITH_TRY(kith_transforms_apply(&model->transforms, rows, run, &model->points, &model->memory,
-                                   error));
     if (row_weights)
         KITH_TRY(kith_balance_classes(rows->targets.classes, n_rows, rows->targets.n_classes,
                                       row_weights, error));
-    kith_status status = kith_index_create(&model->points, &options, &model->index, error);
-    KITH_TRY(kith_locate_overflow(model, NULL, status, error));
+    KITH_TRY(index_points(model, &options, error));
     KITH_TRY(kith_rows_check_files(rows, error));
     if (!kith_rows_are_labelled(rows))
         return KITH_OK;

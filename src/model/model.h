@@ -7,21 +7,11 @@
 #define KITH_MODEL_MODEL_H
 
 #include "index/batches.h"
+#include "model/file/file.h"
+#include "model/stored/stored.h"
 #include "model/ties/distinct.h"
 #include "model/vote.h"
-#include "schema/schema.h"
-#include "table/part.h"
 #include "transform/learned/learned.h"
-
-/* The tables in which a model keeps its rows' original values. */
-enum {
-    KITH_STORED_FEATURES,
-    KITH_STORED_LABELS,
-    KITH_STORED_IDS,
-    KITH_STORED_GROUPS,
-    KITH_STORED_TIMES,
-    KITH_N_STORED_TABLES,
-};
 
 struct kith_model {
     kith_schema *schema;
@@ -33,6 +23,12 @@ struct kith_model {
     uint64_t next_number;                     /* above every row number that was ever used */
     kith_shrinkage shrinkage;
     unsigned version;
+    bool fixes_type;    /* added rows get that of its matrix */
+    bool knows_next_id; /* else kith_model_next_id looks */
+    int64_t next_id;
+    _Atomic(kith_id_map *) ids; /* made when it is first needed */
+    kith_changes changes;       /* that are deferred */
+    kith_span cache;            /* an index of its rows, in the file that they are mapped from */
 
     /* Once it is fitted. All that follows belongs to the fit. */
     bool is_fitted, kept_transforms;
@@ -68,6 +64,25 @@ static inline bool kith_model_shares_ties(const kith_model *model)
            kith_rows_are_labelled(&model->rows);
 }
 
+/* Above every row, with those that deferred changes have added or removed. */
+static inline size_t kith_model_row_bound(const kith_model *model)
+{
+    return model->rows.matrix.n_rows + model->changes.n_added;
+}
+
+/* The model's own rows, or an addition's, that hold this one. `row` becomes its place there. */
+static inline const kith_rows *kith_model_locate(const kith_model *model, size_t *row)
+{
+    return *row < model->rows.matrix.n_rows ? &model->rows
+                                            : kith_changes_locate(&model->changes, row);
+}
+
+/* NULL unless its rows are mapped from its file. */
+static inline kith_checksums *kith_model_checksums(const kith_model *model)
+{
+    return model->rows.columns.table ? model->rows.columns.table->checksums : NULL;
+}
+
 /* ---- create.c ---- */
 
 /* kith_model_create itself is in tasks/, as it tries which texts and times are worth keeping. */
@@ -86,8 +101,22 @@ kith_status kith_model_derive(const kith_model *parent, kith_rows *rows, kith_mo
 kith_model kith_model_view(const kith_index *index, const kith_rows *rows, const kith_space *space,
                            const kith_parameters *parameters, const double *row_weights);
 
-/* Fails unless it is fitted and has an index. */
+/* Whether it has no labels, and its index measures the rows of a dense array just as they are. Such
+ * a model takes changes into its index at once, and keeps that in its file. */
+bool kith_model_is_of_vectors(const kith_model *model);
+
+/* Fails unless it is fitted and has an index of all its rows. */
 kith_status kith_model_check_indexed(const kith_model *model, kith_error *error);
+
+/* Fails if the model has deferred changes. */
+kith_status kith_model_check_committed(const kith_model *model, kith_error *error);
+
+/* Checks all of the file that the model is mapped from, if there is one. */
+kith_status kith_model_check_file(const kith_model *model, const kith_run *run, kith_error *error);
+
+/* Both, for a call that may read any row. */
+kith_status kith_model_require_whole(const kith_model *model, const kith_run *run,
+                                     kith_error *error);
 
 /* If the index has refused a value as too large, names its file, line and column. Yields `status`.
  * `queries` may be NULL. */
@@ -102,6 +131,11 @@ static inline kith_features kith_model_original_features(const kith_model *model
 }
 
 /* ---- describe.c ---- */
+
+/* Where the cells of a training column are, by the table rows of the model's own rows. Fails,
+ * blaming the setting, if it does not keep them. */
+kith_status kith_model_cells(const kith_model *model, size_t column, kith_setting setting,
+                             kith_column_ref *cells, kith_error *error);
 
 /* What the model calls one of its features: such as "age", "pc1", "index 7" or "column 3". */
 const char *kith_model_feature_name(const kith_model *model, size_t feature,
@@ -126,6 +160,10 @@ void kith_model_row_values(const kith_model *model, const kith_rows *rows, size_
 /* That the model's rows can take these parameters. */
 kith_status kith_model_check_parameters(const kith_model *model, const kith_parameters *parameters,
                                         kith_error *error);
+
+/* Likewise, but for their k. */
+kith_status kith_model_check_settings(const kith_model *model, const kith_parameters *parameters,
+                                      kith_error *error);
 
 /* Dates count in seconds, so unscaled they would decide every distance. */
 static inline bool kith_model_has_dates(const kith_model *model)
@@ -183,65 +221,12 @@ kith_status kith_model_make_points(const kith_model *model, const kith_run *run,
 /* Brings the shrinkage up to date with the frozen transforms. */
 void kith_model_note_points(kith_model *model);
 
-/* ---- rare_levels.c ---- */
-
-/* Notes in a model of points which of the rows that they were made from have a rare level. */
-kith_status kith_model_note_rare_levels(kith_model *model, const kith_rows *rows,
-                                        kith_error *error);
-
-/* `after` was just rebuilt from `before`, and forgets the rare levels whose rows are all gone.
- * `added` are the encoded rows that it gained, if any. */
-kith_status kith_model_update_rare_levels(const kith_model *before, const kith_matrix *added,
-                                          kith_model *after, kith_error *error);
-
-/* ---- storage.c ---- */
-
-/* Where the original values of some rows are. A part that the rows lack has no table. */
-typedef struct {
-    kith_table_part parts[KITH_N_STORED_TABLES];
-    size_t columns[KITH_N_STORED_TABLES]; /* that the parts of one column point to */
-    kith_table *points;
-    size_t *features;
-} kith_stored_parts;
-
-/* Sparse features are padded to `n_features`. Close the parts even after a failure. */
-kith_status kith_stored_parts_open(const kith_rows *rows, size_t n_features, kith_stored_parts *out,
-                                   kith_error *error);
-void kith_stored_parts_close(kith_stored_parts *parts);
-
-/* Leaves a new schema the hashes of only those words that the model stores anyway. Another could be
- * confirmed by guessing. */
-kith_status kith_model_forget_words(const kith_model *model, kith_error *error);
-
-/* Makes the rows of a model that has its tables, its frozen transforms, an unfitted schema and, in
- * its rows' column map, their numbers. KITH_ERR_DATA if those do not fit together. */
-kith_status kith_model_assemble(kith_model *model, kith_error *error);
-
-/* A model like `pattern`, without an index, that owns a copy of these rows and then of `added`,
- * which may be NULL. Rows with neither numbers nor a first number, as centres are, count from 1. */
-kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
-                               const kith_rows *added, kith_model **out, kith_error *error);
-
-/* ---- ids.c ---- */
-
-/* Adds the rows' ids, or else their numbers. Fails on one that is missing, or is there already. */
-kith_status kith_rows_collect_ids(const kith_rows *rows, kith_dictionary *ids, kith_error *error);
-
-/* That the rows, if they have ids, could be saved: none is missing, and all differ. */
-kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error);
-
 /* ---- out_of_range.c ---- */
 
 /* Warns of the columns in which encoded queries lie far outside the range of the training rows. */
 kith_status kith_diagnose_out_of_range(const kith_model *model, const kith_rows *queries,
                                        const kith_run *run, kith_diagnostics *diagnostics,
                                        kith_error *error);
-
-/* ---- file/write.c ---- */
-
-/* The length of a fitted model's file, if it had `growth` times as many rows. */
-kith_status kith_model_file_bytes(const kith_model *model, double growth, size_t *n_bytes,
-                                  kith_error *error);
 
 /* ---- search.c ---- */
 
@@ -262,7 +247,7 @@ typedef struct {
     kith_rows rows; /* a view, whose memory holds the points */
     kith_matrix points;
     kith_model *widened;
-    const int64_t *excluded; /* for each, a row that is no neighbour of it, or -1; may be NULL */
+    kith_row_filter filter; /* of each of their searches */
 } kith_queries;
 
 /* Transforms the rows. Close the queries even after a failure. */
@@ -283,6 +268,26 @@ kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job
 /* As kith_batches_next, with errors that name the file, the line and the column. */
 bool kith_queries_next(const kith_queries *queries, kith_batches *batches, kith_status *status,
                        kith_error *error);
+
+/* As kith_model_search, for a model of vectors and the rows of a dense matrix, which need no
+ * matching. A list is short of k if the model has fewer rows, of which it may have none. */
+kith_status kith_model_search_vectors(const kith_model *model, const kith_matrix *vectors,
+                                      const kith_query_options *options,
+                                      kith_neighbours *neighbours, kith_error *error);
+
+/* ---- filter.c ---- */
+
+/* Gives open queries the caller's filter. They are the rows of `table` from their `first_row` on,
+ * or if that is NULL the model's own. */
+kith_status kith_queries_filter(kith_queries *queries, const kith_table *table,
+                                const kith_filter *filter, kith_error *error);
+
+/* The filter for the queries from `first` on. */
+kith_row_filter kith_row_filter_from(kith_row_filter filter, size_t first);
+
+/* The filter for the listed queries. Check the arena afterwards. */
+kith_row_filter kith_row_filter_gather(kith_row_filter filter, const size_t *list, size_t n,
+                                       kith_arena *memory);
 
 /* ---- predict.c ---- */
 

@@ -47,6 +47,7 @@ static kith_status measure_ranges(const kith_model *model, size_t n_rows, const 
                                   size_t n_columns, column_range *ranges, kith_error *error)
 {
     kith_rows rows = kith_rows_slice(&model->rows, 0, kith_min(n_rows, model->rows.matrix.n_rows));
+    KITH_TRY(kith_table_check_rows(rows.columns.table, 0, rows.matrix.n_rows, error));
     KITH_SCOPED(kith_fitting_end) kith_fitting fitting = {.rows = &rows, .run = run};
     KITH_SCOPED(kith_transforms_clear) kith_transforms ends = {0};
     KITH_TRY(kith_transforms_fit(&ends, &kith_range, &fitting, error));

@@ -6,6 +6,9 @@
 
 #define KITH_ALL_GIVEN (KITH_GIVEN(KITH_SETTING_SEED + 1) - KITH_GIVEN(KITH_SETTING_K))
 
+/* For a model without labels, which has nothing to tune k by. */
+enum { KITH_SEARCH_K = 5 };
+
 /* The settings that Kith can tune, as bits. */
 #define KITH_TUNABLE                                                                               \
     (KITH_GIVEN(KITH_SETTING_K) | KITH_GIVEN(KITH_SETTING_METRIC) |                                \

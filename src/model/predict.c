@@ -72,6 +72,9 @@ kith_status kith_queries_check_outside(const kith_queries *queries, size_t query
         return KITH_OK;
     kith_cause cause = {.code = KITH_CODE_NO_ROW_IN_RADIUS, .setting = KITH_SETTING_OUTSIDE};
     kith_phrase place = kith_rows_place(&queries->rows, query, SIZE_MAX, &cause);
+    if (applied->k)
+        return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.row = cause.row),
+                                 "%s: no training row passes the filter", place.text);
     return kith_fail_because(error, KITH_ERR_DATA, cause,
                              "%s: no training row is within the radius %g", place.text,
                              applied->radius);

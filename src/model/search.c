@@ -85,7 +85,7 @@ kith_queries kith_queries_slice(const kith_queries *queries, size_t first, size_
 {
     return (kith_queries){queries->model, kith_rows_slice(&queries->rows, first, n_rows),
                           .points = kith_matrix_slice(&queries->points, first, n_rows),
-                          .excluded = queries->excluded ? queries->excluded + first : NULL};
+                          .filter = kith_row_filter_from(queries->filter, first)};
 }
 
 kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job *job)
@@ -94,7 +94,7 @@ kith_batches kith_queries_search(const kith_queries *queries, size_t k, kith_job
     return (kith_batches){.index = model->index,
                           .queries = &queries->points,
                           .are_moved = queries->rows.are_left_out,
-                          .filter.excluded = queries->excluded,
+                          .filter = queries->filter,
                           .k = k,
                           .radius = model->applied.radius,
                           .memory_bytes = model->memory_bytes,
@@ -108,6 +108,32 @@ bool kith_queries_next(const kith_queries *queries, kith_batches *batches, kith_
         return true;
     kith_locate_overflow(queries->model, &queries->rows, *status, error);
     return false;
+}
+
+static kith_status search(const kith_queries *queries, size_t k, bool are_own,
+                          const kith_query_options *options, kith_neighbours *neighbours,
+                          kith_error *error)
+{
+    kith_job job;
+    kith_job_start(&job, &options->run, queries->points.n_rows);
+    KITH_SCOPED(kith_batches_close) kith_batches batches = kith_queries_search(queries, k, &job);
+    batches.are_own = are_own;
+    batches.is_capped = options->has_max_distance;
+    batches.radius = options->has_max_distance ? options->max_distance : batches.radius;
+    batches.memory_bytes = options->on_batch ? batches.memory_bytes : SIZE_MAX;
+    kith_status status = KITH_OK;
+    while (kith_queries_next(queries, &batches, &status, error))
+        if (neighbours && !options->on_batch)
+            *neighbours = kith_batches_keep(&batches);
+        else if (options->on_batch &&
+                 !options->on_batch(options->context, batches.first, &batches.lists))
+            return kith_fail(error, KITH_ERR_CANCELLED, "the search was cancelled");
+    return status;
+}
+
+static size_t count_rows(const kith_model *model)
+{
+    return kith_model_row_bound(model) - model->changes.n_removed;
 }
 
 kith_status kith_model_search(const kith_model *model, const kith_table *table,
@@ -127,9 +153,12 @@ kith_status kith_model_search(const kith_model *model, const kith_table *table,
         KITH_TRY(kith_model_encode(model, &input, &options->run, &rows, error));
         KITH_TRY(kith_queries_open(model, &rows, &options->run, &queries, error));
     } else {
+        KITH_TRY(kith_model_require_whole(model, &options->run, error));
         KITH_TRY(kith_queries_open_own(model, &options->run, &queries, error));
     }
-    size_t k = options->k ? options->k : model->applied.k, n_rows = model->points.n_rows - !table;
+    KITH_TRY(kith_queries_filter(&queries, table, &options->filter, error));
+    const size_t k = options->k ? options->k : model->applied.k;
+    const size_t n_rows = count_rows(model) - !table;
     if (k > n_rows)
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT,
@@ -137,18 +166,22 @@ kith_status kith_model_search(const kith_model *model, const kith_table *table,
             table ? "k is %zu, but %s has only %zu rows"
                   : "k is %zu, but a row of %s has only %zu others",
             k, kith_rows_source(&model->rows), n_rows);
+    KITH_TRY(search(&queries, k, !table, options, neighbours, error));
+    return kith_table_check_file(model->rows.columns.table, error);
+}
 
-    kith_job job;
-    kith_job_start(&job, &options->run, queries.points.n_rows);
-    KITH_SCOPED(kith_batches_close) kith_batches batches = kith_queries_search(&queries, k, &job);
-    batches.are_own = !table;
-    batches.memory_bytes = options->on_batch ? batches.memory_bytes : SIZE_MAX;
-    kith_status status = KITH_OK;
-    while (kith_queries_next(&queries, &batches, &status, error))
-        if (neighbours && !options->on_batch)
-            *neighbours = kith_batches_keep(&batches);
-        else if (options->on_batch &&
-                 !options->on_batch(options->context, batches.first, &batches.lists))
-            return kith_fail(error, KITH_ERR_CANCELLED, "the search was cancelled");
-    return status;
+kith_status kith_model_search_vectors(const kith_model *model, const kith_matrix *vectors,
+                                      const kith_query_options *options,
+                                      kith_neighbours *neighbours, kith_error *error)
+{
+    *neighbours = (kith_neighbours){.n_queries = vectors->n_rows};
+    if (count_rows(model) == 0 || vectors->n_rows == 0)
+        return KITH_OK;
+    KITH_TRY(kith_model_check_indexed(model, error));
+    KITH_SCOPED_QUERIES queries = {
+        model, {.matrix = *vectors, .columns.source = "the queries"}, .points = *vectors};
+    KITH_TRY(kith_queries_filter(&queries, NULL, &options->filter, error));
+    KITH_TRY(search(&queries, kith_min(options->k, count_rows(model)), false, options, neighbours,
+                    error));
+    return kith_table_check_file(model->rows.columns.table, error);
 }

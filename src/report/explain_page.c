@@ -48,7 +48,8 @@ static void write_lead(kith_page *page, const kith_explanation *why)
     if (*exceptions.text)
         kith_page_write(page, "<p class=\"warning\">%S</p>\n", exceptions.text);
     if (why->is_outside)
-        kith_page_write(page, "<p class=\"warning\">No row is inside the radius, so %S.</p>\n",
+        kith_page_write(page, "<p class=\"warning\">There is no row %S, so %S.</p>\n",
+                        kith_reach_in_words(model.k, why->is_filtered),
                         why->n_neighbours ? "the nearest row decides" : "there is no prediction");
     if (why->n_imputed > 0)
         kith_page_write(

@@ -212,3 +212,10 @@ const char *kith_role_heading(const kith_model_info *model, kith_role role, cons
     return kith_column_heading(model->like, kith_column_of_role(model->like, model->roles, role),
                                otherwise);
 }
+
+const char *kith_reach_in_words(size_t k, bool is_filtered)
+{
+    return k             ? "that passes the filter"
+           : is_filtered ? "inside the radius that passes the filter"
+                         : "inside the radius";
+}

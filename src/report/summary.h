@@ -41,6 +41,10 @@ kith_phrase kith_decision_in_words(const kith_parameters *parameters);
  * hold no users' text. */
 kith_phrase kith_exceptions_in_words(const kith_explanation *why, const kith_parameters *applied);
 
+/* What no row was for a query without neighbours, such as "inside the radius". A k means that no
+ * radius applied. */
+const char *kith_reach_in_words(size_t k, bool is_filtered);
+
 /* "+1.25", "-0.0312" or "0" */
 kith_phrase kith_signed(double value);
 

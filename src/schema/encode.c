@@ -14,9 +14,11 @@ static bool fits_schema(const kith_schema *schema, const kith_rows *rows)
 {
     const kith_column_map *map = &rows->columns;
     const size_t n_rows = rows->matrix.n_rows;
-    if (n_rows == 0 || !is_valid(map->label, n_rows) || !is_valid(map->id, n_rows) ||
-        !is_valid(map->group, n_rows) || !is_valid(map->time, n_rows) ||
-        (schema->task != KITH_TASK_AUTO && !map->label.table))
+    const bool may_be_empty =
+        schema->task == KITH_TASK_AUTO && map->table && !map->table->chunks && !schema->is_category;
+    if ((n_rows == 0 && !may_be_empty) || !is_valid(map->label, n_rows) ||
+        !is_valid(map->id, n_rows) || !is_valid(map->group, n_rows) ||
+        !is_valid(map->time, n_rows) || (schema->task != KITH_TASK_AUTO && !map->label.table))
         return false;
     if (map->table)
         return map->n_features == schema->n_features &&

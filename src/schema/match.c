@@ -281,6 +281,6 @@ kith_status kith_schema_match(const kith_schema *schema, const kith_input *input
         KITH_TRY(align(&self, &own, rows, error));
     self.n_extra = count_extra(&self);
     kith_status status = match(&self, rows, error);
-    free(self.partners);
-    return status;
+    rows->columns.partners = self.partners ? kith_arena_adopt(&rows->memory, self.partners) : NULL;
+    return status || rows->columns.partners ? status : fail_memory(&self, error);
 }

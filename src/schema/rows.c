@@ -25,16 +25,6 @@ size_t *kith_rows_start(const kith_table *table, size_t n_features, kith_rows *r
     return features;
 }
 
-/* The listed items, or NULL if there are none to take from. */
-static void *gather(const void *items, size_t item_bytes, const size_t *list, size_t n_listed,
-                    kith_arena *memory)
-{
-    char *copy = items ? kith_arena_take(memory, n_listed, item_bytes) : NULL;
-    for (size_t i = 0; copy && i < n_listed; i++)
-        memcpy(copy + i * item_bytes, (const char *)items + list[i] * item_bytes, item_bytes);
-    return copy;
-}
-
 kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_listed,
                            kith_rows *subset, kith_error *error)
 {
@@ -46,12 +36,13 @@ kith_status kith_rows_take(const kith_rows *rows, const size_t *list, size_t n_l
                           .is_subset = true};
     kith_arena *memory = &subset->memory;
     subset->targets.classes =
-        gather(rows->targets.classes, sizeof(int32_t), list, n_listed, memory);
-    subset->targets.values = gather(rows->targets.values, sizeof(double), list, n_listed, memory);
-    subset->times = gather(rows->times, sizeof(double), list, n_listed, memory);
+        kith_arena_gather(memory, rows->targets.classes, sizeof(int32_t), list, n_listed);
+    subset->targets.values =
+        kith_arena_gather(memory, rows->targets.values, sizeof(double), list, n_listed);
+    subset->times = kith_arena_gather(memory, rows->times, sizeof(double), list, n_listed);
     subset->relations.instants =
-        gather(rows->relations.instants, sizeof(double), list, n_listed, memory);
-    size_t *groups = gather(rows->groups, sizeof *groups, list, n_listed, memory);
+        kith_arena_gather(memory, rows->relations.instants, sizeof(double), list, n_listed);
+    size_t *groups = kith_arena_gather(memory, rows->groups, sizeof *groups, list, n_listed);
     size_t *table_rows = kith_arena_take(memory, n_listed, sizeof *table_rows);
     KITH_SCOPED_BLOCK size_t *renumbered = /* from 1 */
         kith_allocate_zeroed(groups ? rows->matrix.n_rows : 0, sizeof *renumbered);
@@ -134,6 +125,15 @@ kith_phrase kith_rows_place(const kith_rows *rows, size_t row, size_t feature, k
     if (at.column)
         kith_phrase_append(&place, "%s column %zu", at.row ? "," : ":", at.column);
     return place;
+}
+
+bool kith_rows_have_gaps(const kith_rows *rows)
+{
+    const kith_column_map *map = &rows->columns;
+    for (size_t i = 0; i < map->n_features; i++)
+        if (kith_table_describe(map->table)->columns[map->features[i]].n_missing > 0)
+            return true;
+    return false;
 }
 
 uint64_t kith_rows_number(const kith_rows *rows, size_t row)

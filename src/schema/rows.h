@@ -37,6 +37,8 @@ typedef struct {
     kith_column_ref label, id, group, time; /* the last only if it is no feature */
     const uint64_t *numbers; /* of the tables' rows; NULL if they count up from `first_number` */
     uint64_t first_number;
+    /* In rows that were matched: the table's column for each training column, or one past them. */
+    const size_t *partners;
 } kith_column_map;
 
 /* Takes the labels or the ids, as `role` says, from a table of their own. */
@@ -175,5 +177,8 @@ kith_status kith_targets_check(const kith_targets *targets, size_t n_rows, kith_
 
 /* Fails if a file that the rows are mapped from has changed. Call it after reading them. */
 kith_status kith_rows_check_files(const kith_rows *rows, kith_error *error);
+
+/* Whether a feature of these dense rows lacks a value anywhere in its table. */
+bool kith_rows_have_gaps(const kith_rows *rows);
 
 #endif

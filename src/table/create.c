@@ -272,3 +272,17 @@ kith_status kith_table_from_matrix(const char *source, const kith_matrix *matrix
     KITH_TRY(kith_table_start(source ? source : "the table", out, error));
     return kith_table_finish(take_matrix(*out, matrix, borrow, error), out);
 }
+
+kith_status kith_table_from_finite(const char *source, const kith_matrix *matrix, kith_table **out,
+                                   kith_error *error)
+{
+    KITH_TRY(kith_table_start(source, out, error));
+    kith_table *table = *out;
+    table->info.format = KITH_FORMAT_MEMORY;
+    table->info.n_rows = matrix->n_rows;
+    table->array = *matrix;
+    const kith_status status = kith_table_add_columns(table, matrix->n_columns, error);
+    for (size_t column = 0; !status && column < matrix->n_columns; column++)
+        table->columns[column] = (kith_column){.is_measurement = true, .type = matrix->type};
+    return kith_table_finish(status, out);
+}

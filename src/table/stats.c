@@ -1,6 +1,7 @@
 #include "table/stats.h"
 
 #include "base/dictionary.h"
+#include "kernels/kernels.h"
 #include "table/place.h"
 
 /* Rows to take column by column, while they stay in the cache. */
@@ -68,25 +69,33 @@ kith_cell_stats *kith_cell_stats_gather(const kith_table *table)
     return stats;
 }
 
+/* Only the two widest types are narrowed. Once no column can be, rows need only be finite. */
 static kith_status describe_array(kith_table *table, kith_error *error)
 {
     const kith_matrix matrix = table->array;
-    for (size_t row = 0; row < matrix.n_rows && matrix.type != KITH_UINT8; row++) {
+    size_t n_narrow = kith_type_size(matrix.type) >= sizeof(float) ? matrix.n_columns : 0;
+    for (size_t column = 0; !n_narrow && column < matrix.n_columns; column++)
+        table->columns[column].type = matrix.type;
+    const kith_isa *isa;
+    KITH_TRY(kith_isa_select(NULL, &isa, error));
+    for (size_t row = 0; row < matrix.n_rows && kith_type_describe(matrix.type)->is_float; row++) {
         kith_stored_row values = kith_matrix_stored(&matrix, row);
+        if (!n_narrow && isa->kernels->in_range(values.values, values.type, values.n))
+            continue;
         for (size_t i = 0; i < values.n; i++) {
             size_t column = kith_stored_column(values, i);
             double value = kith_stored_value(values, i);
             kith_column *about = &table->columns[column];
-            if (isfinite(value)) {
-                if (about->type != matrix.type)
-                    about->type = kith_type_widen(about->type, value);
-            } else if (isnan(value) && !values.columns) {
+            if (isnan(value) && !values.columns) {
                 about->is_empty = ++about->n_missing == matrix.n_rows;
-            } else {
+            } else if (!isfinite(value)) {
                 return kith_fail_at(
                     error, table, row, column, KITH_CAUSE(0),
                     "the value is %s: replace it with a finite one, or remove the row",
                     isnan(value) ? "NaN, which a sparse matrix cannot have" : "infinite");
+            } else if (about->type != matrix.type) {
+                about->type = kith_type_widen(about->type, value);
+                n_narrow -= about->type == matrix.type;
             }
         }
     }

@@ -127,6 +127,16 @@ kith_status kith_table_check_file(const kith_table *table, kith_error *error)
     return table ? kith_mapping_check(table->mapping, error) : KITH_OK;
 }
 
+kith_status kith_table_check_rows(const kith_table *table, size_t first, size_t n_rows,
+                                  kith_error *error)
+{
+    if (!table || !table->checksums)
+        return KITH_OK;
+    kith_checksums_check(table->checksums, kith_matrix_row(&table->array, first),
+                         n_rows * kith_matrix_stride(&table->array));
+    return kith_checksums_status(table->checksums, error);
+}
+
 const kith_table_info *kith_table_describe(const kith_table *table)
 {
     return &table->info;

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
+#include "base/checksums.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -29,7 +30,8 @@ struct kith_table {
     kith_matrix array;
     bool is_borrowed; /* the matrix lies in the caller's memory, or in the mapping */
     const void *mapping;
-    const size_t *lines; /* of each sparse row, if it was read from text */
+    kith_checksums *checksums; /* of a model file that is mapped; else NULL */
+    const size_t *lines;       /* of each sparse row, if it was read from text */
 
     kith_gap_spelling *gaps; /* one for each of info.missing */
     bool has_exact_text;     /* a program gave its strings, so no two are slips for one */
@@ -67,6 +69,11 @@ bool kith_table_has_word(const kith_table *table, kith_span word);
  * be NULL. */
 kith_status kith_table_check_file(const kith_table *table, kith_error *error);
 
+/* Fails if these rows are mapped from a model file, and damaged. Call it before reading them. The
+ * table may be NULL. */
+kith_status kith_table_check_rows(const kith_table *table, size_t first, size_t n_rows,
+                                  kith_error *error);
+
 /* The line of the file on which a row starts, from 1; 0 if it came from no text. */
 size_t kith_table_line(const kith_table *table, size_t row);
 
@@ -74,6 +81,11 @@ size_t kith_table_line(const kith_table *table, size_t row);
 
 /* A table without columns; NULL after a failure. */
 kith_status kith_table_start(const char *source, kith_table **out, kith_error *error);
+
+/* As kith_table_from_matrix, for dense values that are taken to be finite, and so are not read.
+ * They keep their type, and must last as long as the table. There may be no rows. */
+kith_status kith_table_from_finite(const char *source, const kith_matrix *matrix, kith_table **out,
+                                   kith_error *error);
 
 /* Yields `status`, after freeing the table if that is a failure. */
 static inline kith_status kith_table_finish(kith_status status, kith_table **table)

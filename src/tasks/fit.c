@@ -5,18 +5,17 @@
 #include "tasks/relations/relations.h"
 #include "tasks/tasks.h"
 
-enum { DEFAULT_SEARCH_K = 5 };
-
 kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, kith_error *error)
 {
     options = options ? options : &(const kith_fit_options){0};
+    KITH_TRY(kith_model_check_committed(model, error));
     bool is_pruned = model->shrinkage.pruning != KITH_PRUNE_NONE;
     bool keeps = model->is_fitted && (options->keeps_fit || is_pruned);
     bool is_labelled = kith_rows_are_labelled(&model->rows);
     kith_parameters parameters =
         kith_parameters_merge(keeps ? &model->applied : &model->asked, &options->parameters);
     if (kith_parameters_open(&parameters) && !is_labelled) {
-        kith_parameters k = {.k = kith_min(DEFAULT_SEARCH_K, model->rows.matrix.n_rows)};
+        kith_parameters k = {.k = kith_min(KITH_SEARCH_K, model->rows.matrix.n_rows)};
         parameters = kith_parameters_merge(&parameters, &k);
     }
 

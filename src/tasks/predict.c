@@ -42,6 +42,7 @@ kith_status kith_model_predict(const kith_model *model, const kith_table *table,
     options = options ? options : &(const kith_predict_options){0};
     *predictions = NULL;
     KITH_TRY(kith_rows_check_labelled(&model->rows, error));
+    KITH_TRY(kith_model_check_committed(model, error));
     KITH_SCOPED_RESULT kith_predictions *result = kith_result_create(sizeof *result);
     if (!result)
         return kith_fail_memory(error, "for predictions");
@@ -50,6 +51,11 @@ kith_status kith_model_predict(const kith_model *model, const kith_table *table,
     kith_input input = {table, .diagnostics = options->diagnostics};
     KITH_TRY(kith_model_encode(model, &input, &options->run, &rows, error));
     KITH_TRY(kith_queries_open(model, &rows, &options->run, &queries, error));
+    KITH_TRY(kith_queries_filter(&queries, table, &options->filter, error));
+    if (options->calibration && !kith_row_filter_is_empty(&queries.filter))
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_LEVEL),
+            "intervals and sets are calibrated on all rows, so they would not hold under a filter");
     KITH_TRY(predict(&queries, options, result, error));
     *predictions = kith_steal(&result);
     return KITH_OK;

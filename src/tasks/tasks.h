@@ -19,12 +19,37 @@ static inline kith_status kith_search_once(const kith_matrix *rows, kith_index_o
                              error);
 }
 
-/* ---- update.c ---- */
+/* The first row from `row` on that has another value of the feature, and no gap; or the end. */
+static inline size_t kith_matrix_find_other(const kith_matrix *rows, size_t row, size_t feature,
+                                            double value)
+{
+    while (row < rows->n_rows && !islessgreater(kith_matrix_value(rows, row, feature), value))
+        row++;
+    return row;
+}
 
-/* As kith_model_add and kith_model_remove, but they give a new model, which borrows nothing. */
-kith_status kith_model_with_rows(const kith_model *model, const kith_table *table,
-                                 const kith_update_options *options, kith_model **out,
-                                 kith_error *error);
+/* ---- commit.c and update.c ---- */
+
+/* As kith_model_commit, but it gives a new model, which borrows nothing. The changes are the
+ * model's own, or any others if it has none. */
+kith_status kith_model_with_changes(const kith_model *model, const kith_changes *changes,
+                                    const kith_update_options *options, kith_model **out,
+                                    kith_error *error);
+
+/* As kith_model_remove, likewise, for a model without deferred changes. */
+kith_status kith_model_without_rows(const kith_model *model, const char *const *ids, size_t n_ids,
+                                    const kith_update_options *options, kith_model **out,
+                                    kith_error *error);
+
+/* The first half of kith_model_add, which changes nothing: it reads the rows and diagnoses them.
+ * Release the addition even after a failure. */
+kith_status kith_model_read_addition(const kith_model *model, const kith_table *table,
+                                     const kith_update_options *options, kith_addition *addition,
+                                     kith_error *error);
+
+/* The second half. It takes over the addition if it succeeds. */
+kith_status kith_model_take_addition(kith_model *model, kith_addition *addition,
+                                     const kith_update_options *options, kith_error *error);
 kith_status kith_model_without_rows(const kith_model *model, const char *const *ids, size_t n_ids,
                                     const kith_update_options *options, kith_model **out,
                                     kith_error *error);

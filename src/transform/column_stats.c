@@ -195,7 +195,7 @@ static bool run_block(void *context, size_t first, size_t end, kith_arena *scrat
     block b = {*p->columns->rows, 0, p->stats + first};
     if (!kith_matrix_is_sparse(&b.rows)) {
         b.rows.stride_bytes = kith_matrix_stride(&b.rows);
-        b.rows.values = (const char *)b.rows.values + first * kith_type_size(b.rows.type);
+        b.rows.values = (const char *)b.rows.values + kith_row_bytes(b.rows.type, first);
         b.rows.n_columns = end - first;
         p->find(&b);
         return true;

@@ -58,6 +58,9 @@ def folder(tmp_path):
     (tmp_path / "SMSSpamCollection").write_text("".join(messages))
 
     np.save(tmp_path / "vectors.npy", random.random((200, 16), np.float32))
+    (tmp_path / "ids.txt").write_text("".join(f"doc-{n}\n" for n in range(200)))
+    houses = {"city": people.Sex, "sold": pd.date_range("2020", periods=300), "area": people.Age}
+    pd.DataFrame(houses | {"price": people.Fare}).to_csv(tmp_path / "houses.csv", index=False)
     np.save(tmp_path / "queries.npy", random.random((5, 16), np.float32))
 
     digits = np.loadtxt(ROOT / "examples/digits.csv", delimiter=",", skiprows=1, max_rows=400)

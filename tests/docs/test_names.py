@@ -34,7 +34,7 @@ def test_each_setting_of_fit_is_a_parameter(build):
     usage = subprocess.check_output([build / "kith", "fit", "--help"], text=True)
     flags = set(re.findall(r"^  (?:-\w, )?(-[\w-]+)", usage, re.M))
     of_files = {"--delimiter", "--header", "--skip", "--encoding", "--plain-quotes"}
-    of_files |= {"--format", "--sheet"}
+    of_files |= {"--format", "--sheet", "--ids-from"}
     of_output = {"--json", "--output", "--quiet", "--verbose", "--help", "--version"}
     of_y = {"--task", "--label", "--labels"}
     parameters = set(TableClassifier().get_params())

@@ -64,7 +64,11 @@ def test_the_architecture_names_real_files_and_symbols():
     paths = [path for part in parts for path in (ROOT / part, *(ROOT / part).rglob("*"))]
     code = "".join(path.read_text() for path in paths if path.suffix in (".c", ".h"))
     for name in re.findall(r"`([\w/.]+)`", read("docs/architecture.md")):
-        if not re.search("[/.]", name):
+        if member := re.fullmatch(r"(_\w+)\.(\w+)", name):
+            assert re.search(
+                rf"(?m)^(class |def )?{member[2]}\b", read(f"python/kithnn/{member[1]}.py")
+            ), name
+        elif not re.search("[/.]", name):
             assert re.search(rf"\b{name}\b", code), name
         elif "NAME" not in name:
             assert any(path.match(name) for path in paths), name

@@ -1,8 +1,11 @@
 """Runs each program in examples/ as a user would, and checks the figures that it prints."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+
+import numpy as np
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -62,3 +65,22 @@ def test_recommend_leaves_out_what_was_seen(data):
 def test_recommend_for_an_unknown_film(data):
     message = run("recommend.py", data / "ratings/ml-latest-small", "Toy Story 9", code=2)[-1]
     assert message.endswith("no rated film has the title 'Toy Story 9'")
+
+
+def test_semantic_search_filters_and_keeps_its_index(tmp_path, monkeypatch, capsys):
+    """Counts of letters stand in for the network, which would have to be downloaded."""
+    embedded = []
+
+    def embed(texts):
+        embedded.extend(texts)
+        return np.array([[text.count(letter) for letter in "abc"] for text in texts], float)
+
+    program = runpy.run_path(EXAMPLES / "semantic_search.py")
+    monkeypatch.setitem(program["main"].__globals__, "load_embedder", lambda: embed)
+    (tmp_path / "texts.csv").write_text("text,kind\naaa,x\naab,y\nccc,y\n")
+    for where in [], ["--where", "kind=y"]:
+        monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "texts.csv"), "a", *where])
+        program["main"]()
+    lines = capsys.readouterr().out.splitlines()
+    assert lines == ["1.000  aaa", "0.894  aab", "0.000  ccc", "0.894  aab", "0.000  ccc"]
+    assert embedded == ["a", "aaa", "aab", "ccc", "a"]

@@ -2,25 +2,22 @@
  * behind them. What loads must then serve, and must save to a file that loads. */
 #include "fuzz.h"
 
-#include "model/file/container.h"
+#include "../model/seal.h"
+#include "model/file/file.h"
 
 #include <kith/model.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Searching more rows would slow the fuzzing, and reach nothing new. */
-enum { MAX_ROWS_SERVED = 200, MAX_COLUMNS_SERVED = 64, CHECKSUM_BYTES = 4 };
-
-static bool append(void *writer, const void *bytes, size_t n_bytes)
-{
-    kith_write_bytes(writer, bytes, n_bytes);
-    return true;
-}
+enum { MAX_ROWS_SERVED = 200, MAX_COLUMNS_SERVED = 64 };
 
 static void save_and_load(const kith_model *model)
 {
     kith_writer file = {0};
     kith_model *again = NULL;
-    kith_status status = kith_model_save(model, append, &file, NULL);
+    kith_status status = kith_model_save(model, kith_writer_take, &file, NULL);
     kith_load_options options = {.without_index = true};
     if (status ? status != KITH_ERR_DATA /* as ids may repeat */
                : kith_model_load(file.bytes, file.n_bytes, &options, &again, NULL) != KITH_OK)
@@ -80,26 +77,46 @@ static void serve(kith_model *model)
     kith_table_free(query);
 }
 
+/* Only a mapped file's index is used. */
+static void map_and_search(const kith_writer *file)
+{
+    static FILE *scratch;
+    if (!scratch && !(scratch = tmpfile()))
+        abort();
+    const int descriptor = fileno(scratch);
+    if (ftruncate(descriptor, 0) != 0 ||
+        pwrite(descriptor, file->bytes, file->n_bytes, 0) != (ssize_t)file->n_bytes)
+        abort();
+    kith_model *model;
+    if (kith_model_map(descriptor, &(kith_load_options){0}, &model, NULL) != KITH_OK || !model)
+        return;
+    const kith_model_info info = kith_model_describe(model);
+    kith_table *query = make_query(&info);
+    for (int step = 0; step < 2; step++) {
+        kith_neighbours lists = {0};
+        kith_model_search(model, step ? query : NULL, &(kith_query_options){.k = 3}, &lists, NULL);
+        kith_neighbours_free(&lists);
+        if (query)
+            kith_model_add(model, query, &(kith_update_options){.may_defer = true}, NULL);
+    }
+    kith_table_free(query);
+    kith_model_free(model);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t n_bytes)
 {
-    enum { BEFORE_LENGTH = KITH_HEADER_BYTES - 8 };
     kith_writer file = {0};
-    if (n_bytes < KITH_HEADER_BYTES + CHECKSUM_BYTES) {
-        kith_write_bytes(&file, bytes, n_bytes);
-    } else {
-        kith_write_bytes(&file, bytes, BEFORE_LENGTH);
-        kith_write_unsigned(&file, 8, n_bytes);
-        kith_write_bytes(&file, bytes + KITH_HEADER_BYTES,
-                         n_bytes - KITH_HEADER_BYTES - CHECKSUM_BYTES);
-        kith_write_unsigned(&file, CHECKSUM_BYTES, kith_crc32(0, file.bytes, file.n_bytes));
-    }
+    kith_write_bytes(&file, bytes, n_bytes);
+    seal_model(file.bytes, file.n_bytes);
     kith_model *model;
     kith_error error;
     kith_load_options options = {.without_index = true};
     if (kith_model_load(file.bytes, file.n_bytes, &options, &model, &error) == KITH_OK) {
         save_and_load(model);
-        if (kith_model_describe(model).n_rows <= MAX_ROWS_SERVED)
+        if (kith_model_describe(model).n_rows <= MAX_ROWS_SERVED) {
             serve(model);
+            map_and_search(&file);
+        }
     }
     kith_model_free(model);
     free(file.bytes);

@@ -46,8 +46,14 @@ static void use_column(const kith_table *table, size_t column)
     for (size_t row = 0; row < table->info.n_rows; row++) {
         double value = kith_table_number(table, row, column);
         n_missing += about->is_text ? about->codes[row] < 0 : isnan(value) != 0;
-        REQUIRE(!isinf(value) &&
-                (isnan(value) || kith_type_widen(about->type, value) == about->type));
+        union {
+            double wide;
+            float single;
+            uint16_t half;
+        } room = {0}, *stored = &room;
+        if (isfinite(value))
+            kith_value_set(stored, about->type, 0, value);
+        REQUIRE(isnan(value) || kith_value_get(stored, about->type, 0) == value);
     }
     REQUIRE(n_missing == about->n_missing);
 

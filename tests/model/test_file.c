@@ -1,10 +1,10 @@
-#include "model/file/container.h"
+#include "seal.h"
 #include "support/tables.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHECKSUM_BYTES = 4 };
+enum { CHECKSUM_BYTES = 8 };
 
 static const char *const training = "id,size,colour,y\na,1,red,cat\nb,,red,cat\nc,8,blue,dog\n";
 
@@ -37,12 +37,6 @@ static kith_model *projected_model(void)
     kith_result_free(cost);
     kith_model_free(full);
     return small;
-}
-
-static void seal(kith_writer *file)
-{
-    file->n_bytes -= CHECKSUM_BYTES;
-    kith_write_unsigned(file, CHECKSUM_BYTES, kith_crc32(0, file->bytes, file->n_bytes));
 }
 
 /* Loads a copy of exactly that size, so that a sanitizer sees any read past it. */
@@ -97,7 +91,7 @@ static void damage_under_a_right_checksum_gives_an_error_or_a_model(void **state
             const uint8_t own = file.bytes[at], values[] = {0, (uint8_t)(own + 1), 0x7f, 0xff};
             for (size_t i = 0; i < sizeof values; i++) {
                 file.bytes[at] = values[i];
-                seal(&file);
+                seal_model(file.bytes, file.n_bytes);
                 kith_status status = load(&file, file.n_bytes, NULL);
                 assert_int_not_equal(status, KITH_ERR_MEMORY);
                 ++*(status ? &n_refused : &n_accepted);
@@ -126,7 +120,7 @@ static void what_a_later_kith_may_write_is_named(void **state)
         void *at = memmem(file.bytes, file.n_bytes, changes[i].old, length);
         assert_non_null(at);
         memcpy(at, changes[i].new, length);
-        seal(&file);
+        seal_model(file.bytes, file.n_bytes);
         assert_fails(load(&file, file.n_bytes, &error), KITH_ERR_DATA, changes[i].message);
         assert_fails(load(&file, file.n_bytes, &error), KITH_ERR_DATA, "it needs a newer Kith");
         free(file.bytes);

@@ -5,6 +5,7 @@ import sys
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from kithnn import (
     KNeighborsClassifier,
@@ -177,3 +178,28 @@ def test_calls_keep_their_references_to_none(sample):
     for _ in range(500):
         model.predict(queries)
     assert sys.getrefcount(None) > before - 100
+
+
+@pytest.mark.filterwarnings("ignore:.*no training row has")
+def test_small_additions_to_a_table_model_rebuild_it_seldom(rng):
+    """Each call brings a new class. The library rebuilds when it has to, which `describe` shows."""
+    X = pd.DataFrame({"id": [f"r{n}" for n in range(4_600)], "x": rng.random(4_600)})
+    y = np.concatenate([np.arange(4_000) % 2, np.arange(2, 602)])
+    model = TableClassifier(1, id="id").fit(X[:4_000], y[:4_000])
+    n_classes = set()
+    for row in range(4_000, 4_600):
+        model.partial_fit(X[row : row + 1], y[row : row + 1])
+        n_classes.add(len(model._stored.native.describe()["class_names"]))
+    assert (model.n_samples_fit_, len(n_classes)) == (4_600, 2)
+    assert_array_equal(model.predict(X), y)
+    assert model.ids_.tolist() == X.id.tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.*without a label")
+def test_added_rows_keep_their_ids_beside_one_without_a_label():
+    model = TableClassifier(1).fit(pd.DataFrame({"x": [0, 1]}, index=["a", "b"]), ["p", "q"])
+    model.partial_fit(pd.DataFrame({"x": [2, 3]}, index=["c", "d"]), [None, "q"])
+    model.partial_fit(pd.DataFrame({"x": [4]}, index=["e"]), ["p"])
+    with pytest.raises(ValueError, match="duplicate id"):
+        model.partial_fit(pd.DataFrame({"x": [5]}, index=["e"]), ["p"])
+    assert pickle.loads(pickle.dumps(model)).ids_.tolist() == model.ids_.tolist() == list("abde")

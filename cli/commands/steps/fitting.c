@@ -1,8 +1,7 @@
 #include "commands/steps/steps.h"
 
 #include "base/memory.h"
-
-enum { DEFAULT_SEARCH_K = 5 };
+#include "model/parameters.h"
 
 kith_fit_options fit_options_of(const session *work, bool keeps_fit)
 {
@@ -22,7 +21,7 @@ void default_search_k(const session *work, kith_parameters *parameters)
 {
     if (work->is_loaded || settings_fix_neighbours(work->asked))
         return;
-    parameters->k = limit_k(work, DEFAULT_SEARCH_K);
+    parameters->k = limit_k(work, KITH_SEARCH_K);
     log_choice("listing the %zu nearest row%s (-k, --radius)", parameters->k,
                kith_plural(parameters->k));
 }
@@ -118,11 +117,16 @@ void log_rejected(const kith_parameters *applied, size_t n_rejected, size_t n_qu
                     100 * applied->reject);
 }
 
-void log_outside(const kith_parameters *applied, size_t n_outside, size_t n_queries)
+void log_outside(const session *work, const kith_parameters *applied, size_t n_outside,
+                 size_t n_queries)
 {
+    const bool is_filtered = settings_filter(work->asked);
+    const bool gets_nearest = !applied->k && applied->outside == KITH_OUTSIDE_NEAREST;
     if (n_outside > 0)
-        log_warning("%s of %s queries had no row inside the radius, and got %s (--outside)",
+        log_warning("%s of %s queries had no row %s, and got %s%s (%s)",
                     kith_with_commas(n_outside).text, kith_with_commas(n_queries).text,
-                    applied->outside == KITH_OUTSIDE_NEAREST ? "the nearest row's label"
-                                                             : "no prediction");
+                    kith_reach_in_words(applied->k, is_filtered),
+                    gets_nearest ? "the nearest row's label" : "no prediction",
+                    gets_nearest && is_filtered ? ", if any passed" : "",
+                    applied->k ? "--same, --before" : "--outside");
 }

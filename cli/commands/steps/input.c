@@ -235,9 +235,39 @@ void input_read_labels(session *work, option_id option, const char *path, input 
     file->labels = labels.table;
 }
 
+/* A line is one id, whatever it holds, unless the file's name says that it is CSV. Whether the
+ * first is a header shows in their number. */
+void input_read_ids(session *work, input *file)
+{
+    const char *path = work->asked->ids_from;
+    if (!path)
+        return;
+    input_protect(work->asked, path);
+    const bool is_csv = strstr(kith_file_name(path), ".csv");
+    const text_pair *encodings = &work->asked->encodings;
+    kith_table_options reading = {
+        .header = KITH_HEADER_NO,
+        .delimiter = is_csv ? 0 : '\t',
+        .has_plain_quotes = !is_csv,
+        .encoding = encoding_of(file->is_second ? encodings->second : encodings->source),
+        .unused = (const char *[]){"1", NULL}};
+    check(work, kith_table_read(path, &reading, &file->ids, &work->error));
+    const bool has_header =
+        kith_table_describe(file->ids)->n_rows == kith_table_describe(file->table)->n_rows + 1;
+    if (!has_header || is_array(file->ids) || strcmp(path, "-") == 0)
+        return;
+    char buffer[KITH_CELL_BYTES];
+    log_warning("%s has one line more than there are rows, so its first, %s, is taken for a header",
+                path, kith_quote(kith_table_text(file->ids, 0, 0, buffer)).text);
+    kith_table_free(file->ids);
+    reading.header = KITH_HEADER_YES;
+    check(work, kith_table_read(path, &reading, &file->ids, &work->error));
+}
+
 bool input_has_text_file(const input *file)
 {
-    return (file->table && !is_array(file->table)) || (file->labels && !is_array(file->labels));
+    return (file->table && !is_array(file->table)) || (file->labels && !is_array(file->labels)) ||
+           (file->ids && !is_array(file->ids));
 }
 
 bool input_has_workbook(const input *file)

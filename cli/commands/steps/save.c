@@ -1,6 +1,7 @@
 #include "commands/steps/steps.h"
 
 #include "base/bytes.h"
+#include "model/file/file.h"
 
 void model_file_open(session *work)
 {
@@ -45,7 +46,7 @@ void save_model(session *work)
     kith_writer file = {0};
     kith_load_options loading = {.without_index = true};
     kith_model *saved;
-    check(work, kith_model_save(work->model, kith_writer_take, &file, &work->error));
+    check(work, kith_model_save_portably(work->model, kith_writer_take, &file, &work->error));
     check(work, kith_model_load(file.bytes, file.n_bytes, &loading, &saved, &work->error));
     description_write_json(NULL, saved, NULL, work->out);
     kith_model_free(saved);

@@ -8,15 +8,17 @@ void session_free(session *work)
     kith_table_stream_free(work->second.stream);
     kith_table_free(work->second.table);
     kith_table_free(work->second.labels);
+    kith_table_free(work->second.ids);
     kith_model_free(work->model);
     free(work->text.text.bytes);
     kith_table_free(work->source.table);
     kith_table_free(work->source.labels);
+    kith_table_free(work->source.ids);
 }
 
 void session_read_model(session *work)
 {
-    kith_load_options loading = {.without_index = true};
+    kith_load_options loading = {.without_index = true, .may_map = true};
     check(work, kith_model_read(work->asked->source, &loading, &work->model, &work->error));
     work->is_loaded = true;
     work->second = (input){.is_second = true, .like = kith_model_describe(work->model).like};
@@ -67,7 +69,8 @@ static void check_roles(const settings *asked, kith_model_info model)
         [OPTION_KEEP_SENTINELS] = asked->given[OPTION_KEEP_SENTINELS],
         [OPTION_TIME] = roles->time && !is_time_column(&model, roles->time),
         [OPTION_PLAIN_FOLDS] = roles->plain_folds && !model.plain_folds,
-        [OPTION_LABELS] = asked->labels != NULL};
+        [OPTION_LABELS] = asked->labels != NULL,
+        [OPTION_IDS_FROM] = asked->ids_from != NULL};
     for (option_id id = 0; id < N_OPTIONS; id++)
         if (changes[id])
             usage_error("%s cannot change the model %s: kith info shows its columns, and kith fit "
@@ -88,6 +91,7 @@ static void read_source(session *work, purpose goal)
     input_read(work, asked->source, NULL, &work->source);
     work->second =
         (input){.is_second = true, .like = work->source.table, .unused = asked->roles.drop};
+    input_read_ids(work, &work->source);
     if (goal != TO_SEARCH)
         input_read_labels(work, OPTION_LABELS, asked->labels, &work->source);
 }
@@ -129,6 +133,7 @@ kith_status session_create_model(session *work, bool for_search)
     const settings *asked = work->asked;
     kith_schema_options roles = asked->roles;
     roles.labels = work->source.labels;
+    roles.ids = work->source.ids;
     roles.queries = work->second.table;
     roles.keeps_sentinels = asked->given[OPTION_KEEP_SENTINELS];
     roles.for_search = for_search;

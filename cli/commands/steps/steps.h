@@ -16,8 +16,8 @@ typedef struct {
     const char *const *unused; /* columns, as in kith_table_options */
 
     kith_table_stream *stream;
-    kith_table *table;  /* or the present part */
-    kith_table *labels; /* NULL unless they have a file of their own */
+    kith_table *table;        /* or the present part */
+    kith_table *labels, *ids; /* NULL unless they have files of their own */
 } input;
 
 /* Owns what the steps have made so far. */
@@ -71,6 +71,9 @@ void input_read(session *work, const char *path, const kith_stream_options *pace
  * them beside an array that is named like MNIST's. */
 void input_read_labels(session *work, option_id option, const char *path, input *file);
 
+/* Reads the ids of file->table, if --ids-from gives them. */
+void input_read_ids(session *work, input *file);
+
 /* A usage error if -o would replace the file. */
 void input_protect(const settings *asked, const char *path);
 
@@ -83,6 +86,22 @@ typedef kith_status answer_fn(void *context, const kith_table *part);
 /* For a session that streams, once it is fitted. Writes out each part's answers before it waits for
  * the next. The diagnostics are logged at the end, with the counts of all parts. */
 void stream_queries(session *work, answer_fn *answer, void *context);
+
+/* ---- fields.c: the fields of a table of results ---- */
+
+typedef struct {
+    size_t n_columns;
+    size_t *columns;
+} column_list;
+
+/* The columns that `list`, the value of `option`, names in the table; none if it is NULL. */
+column_list fields_find(session *work, const kith_table *table, option_id option,
+                        const char *const *list);
+
+/* Gives the fields from `first` on the names of these columns. One that another field has gets the
+ * prefix, as readers of CSV and JSON keep only one of two that share a name. */
+void fields_name(const char **names, size_t n_fields, size_t first, const kith_table *table,
+                 column_list list, const char *prefix);
 
 /* ---- budget.c: --memory, or else half of what the command may still allocate ---- */
 
@@ -112,7 +131,8 @@ void fit_model(session *work, kith_fit_options fitting);
 /* For a split, whose models the library fits by itself. */
 void log_fit_of_split(const session *work, const kith_evaluation *evaluation);
 
-void log_outside(const kith_parameters *applied, size_t n_outside, size_t n_queries);
+void log_outside(const session *work, const kith_parameters *applied, size_t n_outside,
+                 size_t n_queries);
 void log_rejected(const kith_parameters *applied, size_t n_rejected, size_t n_queries);
 
 /* ---- report.c: --report FILE, and the pictures of --image ---- */

@@ -53,6 +53,13 @@ static void write_method(const explained_query *self, output *out)
     const kith_parameters *model = &self->model.applied;
     size_t n_voters = self->why->n_voters;
     const char *source = kith_file_name(self->model.source);
+    if (self->why->is_filtered)
+        source = text_of("%s, among those that pass the filter,", source);
+    if (self->why->is_outside && model->k) {
+        output_paragraph(out, 0, "No row of %s passes the filter (--same, --before).",
+                         kith_file_name(self->model.source));
+        return;
+    }
     if (self->why->is_outside) {
         output_paragraph(out, 0,
                          "No row of %s is within a distance of %s of this query (--radius)%s.",

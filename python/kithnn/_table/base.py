@@ -5,7 +5,7 @@ import math
 import os
 from contextlib import AbstractContextManager
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,16 +16,19 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from .. import _kith
 from .._arrays import Array, Data
 from .._changes import all_or_nothing
+from .._files import write_atomically
 from .._memory import parse_memory
 from .._remedies import diagnosed
 from .._threads import Guard, count_threads, reads, writes
 from . import convert
 from .columns import object_array
-from .files import write_atomically
 from .inputs import TRAINING, Rows, TextOptions, spell_missing
 from .model import ROLES, Input, Resources, TableModel, find_rows
 from .parameters import CONSTRAINTS, to_library
 from .results import Audit, Choices, Costs, Explanations, Neighbors, Records
+
+ColumnName: TypeAlias = Any  # a frame's label, or a place from 0
+ColumnNames: TypeAlias = Any  # one of those, or a list
 
 # Warnings about a low score, which a search over parameters would repeat for each poor candidate.
 _VERDICTS = ("NO_BETTER", "BALANCED_NO_BETTER", "NEVER_PREDICTED")
@@ -64,7 +67,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_model" in self.__dict__
+        return "_stored" in self.__dict__
 
     def __copy__(self) -> Self:
         # Two estimators that shared a model would see each other's changes.
@@ -74,7 +77,14 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
     def _fitted(self) -> TableModel:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-        return self._model
+        return self._stored
+
+    @property
+    def _model(self) -> TableModel:
+        """The model with all its rows, which calls of `partial_fit` leave to be put together."""
+        if (model := self._fitted).added:
+            model = self._stored = model.committed(self._n_threads)
+        return model
 
     @property
     def _guard(self) -> Guard:
@@ -112,15 +122,14 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
     def _reading(
         self, X: Data, y: Data = None, *, is_kept: bool = False
     ) -> AbstractContextManager[tuple[Input, list[Any]]]:
-        return self._fitted.reading(
-            X, y, self._text_options(), type(self).__name__, is_kept=is_kept
-        )
+        model = self._fitted if is_kept else self._model
+        return model.reading(X, y, self._text_options(), type(self).__name__, is_kept=is_kept)
 
     @all_or_nothing
     def _adopt(self, model: TableModel, has_names: bool = True) -> Self:
         self.__dict__.pop("costs_", None)
         self.__dict__.pop("feature_names_in_", None)
-        self._model: TableModel = model
+        self._stored: TableModel = model
         self.n_features_in_ = model.n_columns_given
         if has_names and (names := model.feature_names):
             self.feature_names_in_ = object_array(names)
@@ -135,7 +144,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
     def _commit(self, changed: TableModel) -> Self:
         self._guard.check_file()
         changed._guard = self._guard.handed_to(changed._guard)
-        self._model = changed
+        self._stored = changed
         return self
 
     def _fit(self, X: Data, y: Data) -> Self:
@@ -148,19 +157,24 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
     @writes
     def _add(self, X: Data, y: Data) -> Self:
         self._guard.check_file()
+        model, n_threads = self._fitted, self._n_threads
         with self._reading(X, self._require_target(y), is_kept=True) as (given, diagnostics):
-            changed = self._model.with_rows(given, self._n_threads, diagnostics)
-        return self._commit(changed)
+            addition = model.read_addition(given, n_threads, diagnostics)
+        model.take_addition(*addition, n_threads)
+        # Once it has its own copy of mapped rows, their file may change.
+        return self._commit(self._model) if self._guard.mapped_file else self
 
     @property
+    @reads
     def n_samples_fit_(self) -> int:
         """The number of rows that the model holds."""
-        return len(self._fitted.ids)
+        return int(self._fitted.native.describe()["n_rows"])
 
     @property
+    @reads
     def ids_(self) -> Data:
         """The id of each row that the model holds."""
-        return self._fitted.ids.copy()
+        return self._model.ids.copy()
 
     @property
     @reads
@@ -170,7 +184,15 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
 
     @reads
     def kneighbors(
-        self, X: Data = None, n_neighbors: int | None = None, return_distance: bool = True
+        self,
+        X: Data = None,
+        n_neighbors: int | None = None,
+        return_distance: bool = True,
+        *,
+        radius: float | None = None,
+        same: ColumnNames = None,
+        before: ColumnName = None,
+        show: ColumnNames = None,
     ) -> Neighbors | Data:
         """Find each query's nearest rows, in the space that the model votes in.
 
@@ -182,25 +204,37 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
             How many to find, if not as the model's own k or radius says.
         return_distance : bool, default=True
             If False, only the ids are returned.
+        radius : float, default=None
+            No neighbour is farther than this.
+        same : column or list of columns, default=None
+            Only rows that equal the query in these columns are neighbours.
+        before : column, default=None
+            Only rows that are earlier, or lower, than the query in this column are neighbours.
+        show : column or list of columns, default=None
+            `to_frame()` also gives the neighbours' values in these.
 
         Returns
         -------
         neighbors : Neighbors
-            The pair (distances, ids), which also has `to_frame()`.
+            The pair (distances, ids), which also has `to_frame()`. A query with too few neighbours
+            is padded with inf and None.
         """
         model, k = self._model, check_count(n_neighbors, "n_neighbors")
+        limit = math.nan if radius is None else check_scalar(radius, "radius", Real)
+        request = k, limit, model.column_filter(same, before), self._n_threads
         if X is None:
             with diagnosed() as diagnostics:
-                ids, lists = model.ids, model.native.search(None, k, self._n_threads, diagnostics)
+                ids, lists = model.ids, model.native.search(None, *request, diagnostics)
         else:
             with self._reading(X) as (given, diagnostics):
-                ids = given.ids
-                lists = model.native.search(given.table, k, self._n_threads, diagnostics)
-        neighbors = convert.neighbors(model, ids, lists)
+                ids, lists = given.ids, model.native.search(given.table, *request, diagnostics)
+        neighbors = convert.neighbors(model, ids, lists, k or model.info["applied"]["k"], show)
         return neighbors if return_distance else neighbors.ids
 
     @reads
-    def explain(self, X: Data, ids: object = None) -> Explanations:
+    def explain(
+        self, X: Data, ids: object = None, *, same: ColumnNames = None, before: ColumnName = None
+    ) -> Explanations:
         """Show the rows behind each prediction, and what each of the query's values adds to it.
 
         Parameters
@@ -210,6 +244,8 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         ids : id or list of ids, default=None
             Explains only these rows of X, in this order. They go by X's column of ids, or else its
             index, or else their places.
+        same, before : default=None
+            Which rows may be neighbours, as in `kneighbors`.
 
         Returns
         -------
@@ -217,10 +253,11 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
             Print one, show it in a notebook, or call `to_frame()` on it or on the list.
         """
         model, explanations = self._model, Explanations()
+        rest = model.column_filter(same, before), self._n_threads
         with self._reading(X) as (given, diagnostics):
             known = given.ids
             for row in range(len(known)) if ids is None else find_rows(known, ids, "explain"):
-                answer = model.native.explain(given.table, row, self._n_threads, diagnostics)
+                answer = model.native.explain(given.table, row, *rest, diagnostics)
                 explanations.append(convert.explanation(model, known[row], *answer))
         return explanations
 
@@ -333,6 +370,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         listed = ids.to_pylist() if hasattr(ids, "to_pylist") else ids
         return self._commit(self._model.without_rows(listed, self._n_threads))
 
+    @reads
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file that `kithnn.load` and the `kith` command read.
 
@@ -341,7 +379,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         path : str or path
             The file appears whole or not at all. It replaces only a model, or a file named *.kith.
         """
-        write_atomically(path, self._fitted.save())
+        write_atomically(path, self._model.native)
 
 
 class SupervisedTableBase(TableBase):
@@ -391,7 +429,12 @@ class SupervisedTableBase(TableBase):
 
     @reads
     def _predict(
-        self, X: Data, with_probabilities: bool = False, level: float | None = None
+        self,
+        X: Data,
+        with_probabilities: bool = False,
+        level: float | None = None,
+        same: ColumnNames = None,
+        before: ColumnName = None,
     ) -> dict[str, Any]:
         model = self._model
         with self._reading(X) as (given, diagnostics):
@@ -399,7 +442,12 @@ class SupervisedTableBase(TableBase):
                 model.calibrations[level] = model.native.calibrate(level, self._n_threads)
             calibration = None if level is None else model.calibrations[level]
             answer = model.native.predict(
-                given.table, with_probabilities, calibration, self._n_threads, diagnostics
+                given.table,
+                with_probabilities,
+                calibration,
+                model.column_filter(same, before),
+                self._n_threads,
+                diagnostics,
             )
         model.warn_of_empty(answer, given.rows.n_rows, model.info["applied"])
         return answer

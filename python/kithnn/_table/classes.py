@@ -71,12 +71,19 @@ class Spellings(NamedTuple):
         return cls(dict(zip(names, values, strict=True)), values.dtype)
 
     def including(self, distinct: Array) -> "Spellings":
-        values, numbers = dict(self.values), as_numbers(distinct)
-        texts = spell(distinct)
+        values: dict[str | Decimal, Any] = {}
+        texts, numbers = spell(distinct), as_numbers(distinct)
         keys = [text.strip() for text in texts] if numbers is None else numbers.tolist()
         for key, value in [*zip(texts, distinct, strict=True), *zip(keys, distinct, strict=True)]:
             values.setdefault(key if isinstance(key, str) else Decimal(key), value)
-        dtype = distinct.dtype if self.dtype is None else common_type(self.dtype, distinct.dtype)
+        return self.joined([Spellings(values, distinct.dtype)])
+
+    def joined(self, later: list["Spellings"]) -> "Spellings":
+        values, dtype = dict(self.values), self.dtype
+        for each in later:
+            values.update({key: x for key, x in each.values.items() if key not in values})
+            if each.dtype is not None:
+                dtype = each.dtype if dtype is None else common_type(dtype, each.dtype)
         return Spellings(values, dtype)
 
     def _value(self, name: str) -> object:

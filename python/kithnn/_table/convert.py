@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array, Lists
+from .._filters import pad_lists
 from .classes import parse_cells, parse_dates
 from .columns import object_array
 from .model import ROLES, Input, TableModel
@@ -38,14 +39,17 @@ def choices(model: TableModel) -> Choices:
 
 
 def neighbors(
-    model: TableModel, query_ids: Array, answer: tuple[bytearray | None, bytearray, bytearray]
+    model: TableModel,
+    query_ids: Array,
+    answer: tuple[bytearray | None, bytearray, bytearray],
+    k: int,
+    show: object,
 ) -> Neighbors:
     starts, rows, distances = (
         answer[0],
         np.frombuffer(answer[1], np.int64),
         np.frombuffer(answer[2]),
     )
-    k = 0 if starts else len(rows) // len(query_ids)
     offsets = np.frombuffer(starts, np.int64) if starts else np.arange(0, len(rows) + 1, k)
     lengths = np.diff(offsets)
     columns = {
@@ -53,7 +57,12 @@ def neighbors(
         "rank": np.arange(1, len(rows) + 1) - np.repeat(offsets[:-1], lengths),
         **model.records_of(rows, distance=distances),
     }
-    return Neighbors.of(Lists(offsets, rows, distances), k, Records(columns, model.backend))
+    records, ids = Records(columns, model.backend).beside(model.cells_of(rows, show)), columns["id"]
+    if not k:
+        lists = Lists(offsets, rows, distances)
+        return Neighbors.of((lists.split(distances), lists.split(ids)), records)
+    ids = ids if len(ids) == k * len(lengths) else object_array(list(ids))
+    return Neighbors.of(pad_lists(starts, len(lengths), k, distances, ids, None), records)
 
 
 def _contributions(

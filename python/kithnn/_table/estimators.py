@@ -1,7 +1,7 @@
 """The table estimators, and the opening of a model file as one."""
 
 import os
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,13 +12,9 @@ from .._arrays import Array, Data
 from .._docs import shared_docs
 from .._queries import Seed
 from .._threads import reads
-from .base import SupervisedTableBase, TableBase, check_share
-from .files import read_unzipped
+from .base import ColumnName, ColumnNames, SupervisedTableBase, TableBase, check_share
 from .model import ROLES, TableModel
 from .parameters import from_library
-
-ColumnName: TypeAlias = Any  # a frame's label, or a place from 0
-ColumnNames: TypeAlias = Any  # one of those, or a list
 
 
 def _keep_parameters(estimator: TableBase, arguments: dict[str, Any]) -> None:
@@ -124,40 +120,48 @@ class TableClassifier(ClassifierMixin, SupervisedTableBase):  # type: ignore[mis
         return self._add(X, y) if self.__sklearn_is_fitted__() else self.fit(X, y)
 
     @reads
-    def predict(self, X: Data) -> Array:
+    def predict(self, X: Data, *, same: ColumnNames = None, before: ColumnName = None) -> Array:
         """Give the class that each query's neighbours vote for.
 
         Parameters
         ----------
         X : table or array of shape (n_queries, n_columns)
             The queries. A table's columns match by name, in any order, and others are ignored.
+        same, before : default=None
+            Which rows may be neighbours, as in `kneighbors`.
 
         Returns
         -------
         y : ndarray of shape (n_queries,)
             In y's own type. With None, and a warning, where `outside` or `reject` says so.
         """
-        return self._model.labels_of(np.frombuffer(self._predict(X)["classes"], np.int32))
+        answer = self._predict(X, same=same, before=before)
+        return self._model.labels_of(np.frombuffer(answer["classes"], np.int32))
 
     def _by_class(self, cells: bytearray, dtype: type) -> Array:
         order = self._model.order
         return np.frombuffer(cells, dtype).reshape(-1, len(order)).take(order, axis=1)
 
     @reads
-    def predict_proba(self, X: Data) -> Array:
+    def predict_proba(
+        self, X: Data, *, same: ColumnNames = None, before: ColumnName = None
+    ) -> Array:
         """Give each class's probability: its share of the vote, smoothed if k was tuned.
 
         Parameters
         ----------
         X : table or array of shape (n_queries, n_columns)
             The queries.
+        same, before : default=None
+            Which rows may be neighbours, as in `kneighbors`.
 
         Returns
         -------
         p : ndarray of shape (n_queries, n_classes)
             The columns follow `classes_`.
         """
-        return self._by_class(self._predict(X, with_probabilities=True)["probabilities"], float)
+        answer = self._predict(X, with_probabilities=True, same=same, before=before)
+        return self._by_class(answer["probabilities"], float)
 
     @reads
     def predict_set(self, X: Data, level: float = 0.9) -> Array:
@@ -259,20 +263,22 @@ class TableRegressor(RegressorMixin, SupervisedTableBase):  # type: ignore[misc]
         """
         return self._add(X, y) if self.__sklearn_is_fitted__() else self.fit(X, y)
 
-    def predict(self, X: Data) -> Array:
+    def predict(self, X: Data, *, same: ColumnNames = None, before: ColumnName = None) -> Array:
         """Give the weighted mean of the targets of each query's neighbours.
 
         Parameters
         ----------
         X : table or array of shape (n_queries, n_columns)
             The queries. A table's columns match by name, in any order, and others are ignored.
+        same, before : default=None
+            Which rows may be neighbours, as in `kneighbors`.
 
         Returns
         -------
         y : ndarray of shape (n_queries,)
             NaN, with a warning, where `outside` or `reject` says so.
         """
-        return np.frombuffer(self._predict(X)["values"])
+        return np.frombuffer(self._predict(X, same=same, before=before)["values"])
 
     def predict_interval(self, X: Data, level: float = 0.9) -> Array:
         """Give for each query an interval that holds the true value at the rate `level`.
@@ -403,7 +409,7 @@ def load(
     """
     running = TableNeighbors(n_jobs=n_jobs, memory=memory)
     running._validate_params()
-    model = TableModel.load(read_unzipped(path), os.fsdecode(path), running._resources())
+    model = TableModel.load(path, running._resources())
     kinds = TableClassifier, TableRegressor, TableNeighbors
     kind = next(each for each in kinds if each._task == model.task)
     parameters = from_library(model.info["asked"], model.task) | _column_parameters(model)

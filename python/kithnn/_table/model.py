@@ -1,14 +1,19 @@
 """The library's model, together with the user's own values for its ids and classes."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from functools import partial, reduce
+from numbers import Integral
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from .. import _kith
 from .._arrays import Array, Data, is_native
+from .._changes import run_together
+from .._files import model_bytes, open_model
 from .._memory import is_read_only_map, mapped_file_of, watched
 from .._remedies import diagnosed
 from .._threads import Guard, reads
@@ -32,6 +37,9 @@ from .results import Records
 ROLES = _kith.names["role"]
 FEATURES = ("number", "category", "text")
 
+ColumnFilter: TypeAlias = tuple[tuple[str, ...], str | None]  # same, before
+NO_FILTER: ColumnFilter = (), None
+
 
 class Resources(NamedTuple):
     n_threads: int = 0
@@ -45,7 +53,7 @@ class Input(NamedTuple):
     table: "_kith.Table"
     id_column: int | None
     labels: "_kith.Table | None"
-    spellings: Spellings  # the model's, and those of these targets
+    spellings: Spellings  # of these targets and, unless the rows are to be added, the model's
 
     @property
     def ids(self) -> Array:
@@ -53,6 +61,15 @@ class Input(NamedTuple):
             return values_of(self.rows.column(self.id_column))
         index = self.rows.index
         return np.arange(self.rows.n_rows) if index is None else index.to_numpy(copy=True)
+
+
+class Added(NamedTuple):
+    """Rows that the library has taken, and that are not yet among a `TableModel`'s ids."""
+
+    first_number: int
+    n_rows: int  # with those that lacked a label
+    ids: Array | None  # unless the library names them
+    spellings: Spellings
 
 
 def find_rows(known: Array, ids: object, method: str) -> Array:
@@ -120,6 +137,7 @@ class TableModel:
 
     def __post_init__(self) -> None:
         self._guard = Guard()
+        self.added: list[Added] = []
         self._refresh()
 
     def _refresh(self) -> None:
@@ -235,9 +253,8 @@ class TableModel:
             warn(f"algorithm cannot serve this search; {index['engine']} gives the same answer.")
 
     @classmethod
-    def load(cls, file: bytes, source: str, resources: Resources) -> Self:
-        with diagnosed():
-            native = _kith.Model.load(file, source, resources.memory_bytes, resources.n_threads)
+    def load(cls, path: str | os.PathLike[str], resources: Resources) -> Self:
+        native = open_model(path, resources.memory_bytes, resources.n_threads)
         info, table = native.describe(), native.describe_table()
         spellings = Spellings.of_file(info["class_names"], info["has_text_labels"])
         roles = np.frombuffer(table["roles"], np.int32)
@@ -261,14 +278,10 @@ class TableModel:
         return model.fit({}, self.resources, keeps_fit=True)
 
     @reads
-    def save(self) -> bytes:
-        with diagnosed():
-            return self.native.save()
-
-    @reads
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return state | {"native": self.save(), "spellings": tuple(self.spellings)}
+        model = self.committed(self.resources.n_threads)
+        state = {name: getattr(model, name) for name in self.__dataclass_fields__}
+        return state | {"native": model_bytes(model.native), "spellings": tuple(model.spellings)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         n_threads, memory_bytes = state["resources"]
@@ -347,26 +360,77 @@ class TableModel:
                 used = (*FEATURES, "id", "group", "time") if is_kept else FEATURES
                 rows.refuse_unsupported(ROLES[role] in used for role in roles)
                 id_column = _find_role(roles, "id")
-            labels, spellings = None, self.spellings
+            labels, spellings = None, Spellings({}) if is_kept else self.spellings
             if y is not None:
                 column, spellings = _read_labels(read_target(rows, y), self.task, spellings)
                 labels = table_of("y", column, None, text)
             yield Input(rows, table, id_column, labels, spellings), diagnostics
 
-    def with_rows(self, given: Input, n_threads: int, diagnostics: list[Any]) -> Self:
-        has_ids, first_number = self.info["has_ids"], self.info["next_number"]
+    def refer(self, parameter: str, columns: object) -> tuple[str, ...]:
+        """Spell columns' labels, or else their places from 0, as the library takes them."""
+        names, width = self.native.describe_table()["names"], len(self.roles)
+
+        def spell(column: object) -> str:
+            if isinstance(column, str) or str(column) in names:
+                return str(column)
+            if not (isinstance(column, Integral) and 0 <= int(column) < width):
+                raise ValueError(f"{parameter} has {column!r}, which is no column of X.")
+            return str(names[int(column)] if names else int(column) + 1)
+
+        is_one = parameter == "before" or str(columns) in names
+        return (
+            () if columns is None else tuple(map(spell, [columns] if is_one else as_list(columns)))
+        )
+
+    def column_filter(self, same: object, before: object) -> ColumnFilter:
+        if same is None and before is None:
+            return NO_FILTER
+        return self.refer("same", same), next(iter(self.refer("before", before)), None)
+
+    def cells_of(self, rows: Array, columns: object) -> dict[str, Array]:
+        values = {}
+        for column in () if columns is None else self.refer("show", columns):
+            with diagnosed():
+                name, is_text, cells = self.native.cells(column, rows)
+            values[name or str(int(column) - 1)] = self.parse_column(name, cells, is_text)
+        return values
+
+    # ---- Changing ----
+
+    def read_addition(
+        self, given: Input, n_threads: int, diagnostics: list[Any]
+    ) -> tuple["_kith.Addition", Added]:
+        has_ids, first_number = self.info["has_ids"], self.native.next_number()
         goes_by_index = has_ids and _find_role(self.roles, "id") is None
         index = given.rows.index_table() if goes_by_index and given.rows.index is not None else None
         is_named = index is not None or (has_ids and given.id_column is not None)
-        ids, n_before = given.ids, len(self.ids)
-        native = self.native.add(given.table, given.labels, index, n_threads, diagnostics)
-        model = replace(self, native=native, spellings=given.spellings)
-        ids = ids[model.numbers[n_before:] - first_number]
-        new = ids if is_named else model._own_ids(np.arange(n_before, len(model.numbers)))
-        dtype = common_type(self.ids.dtype, new.dtype)
-        model.ids = np.concatenate([self.ids.astype(dtype), new.astype(dtype)])
-        if not has_ids and given.rows.has_own_index and not np.array_equal(ids, new):
+        ids = given.ids
+        native = self.native.read_addition(given.table, given.labels, index, n_threads, diagnostics)
+        numbered = np.arange(len(ids)) + first_number - 1
+        if not has_ids and given.rows.has_own_index and not np.array_equal(ids, numbered):
             warn(f"The model's rows go by number, so the new ones count from {first_number - 1}.")
+        return native, Added(first_number, len(ids), ids if is_named else None, given.spellings)
+
+    def take_addition(self, native: "_kith.Addition", added: Added, n_threads: int) -> None:
+        """Change the model in place. Until it is `committed`, it can only be given more rows."""
+        take = partial(self.native.take_addition, native, n_threads)
+        with diagnosed():
+            run_together([take, partial(self.added.append, added)])
+
+    def committed(self, n_threads: int) -> Self:
+        if not self.added:
+            return self
+        self._guard.check_file()
+        spellings = self.spellings.joined([each.spellings for each in self.added])
+        with diagnosed():
+            model = replace(self, native=self.native.committed(n_threads), spellings=spellings)
+        pieces = [self.ids]
+        for first, n_rows, ids, _ in self.added:
+            rows = np.arange(*np.searchsorted(model.numbers, [first, first + n_rows]))
+            pieces.append(model._own_ids(rows) if ids is None else ids[model.numbers[rows] - first])
+        dtype = reduce(common_type, dict.fromkeys(piece.dtype for piece in pieces))
+        model.ids = np.concatenate([piece.astype(dtype) for piece in pieces])
+        model._guard = self._guard.handed_to(model._guard)
         return model
 
     def without_rows(self, ids: object, n_threads: int) -> Self:
@@ -376,7 +440,7 @@ class TableModel:
         if not len(rows):
             return self
         with diagnosed() as diagnostics:
-            native = self.native.remove(tuple(self.native.ids(rows)), n_threads, diagnostics)
+            native = self.native.without(tuple(self.native.ids(rows)), n_threads, diagnostics)
         spellings = self.spellings.only(native.describe()["class_names"])
         return replace(self, native=native, spellings=spellings, ids=np.delete(self.ids, rows))
 
@@ -389,7 +453,12 @@ class TableModel:
                 f"{100 * parameters['reject']:g}% of the training rows are, and got no prediction "
                 "(reject)."
             )
-        if n_outside := counts["n_outside"]:
+        if (n_outside := counts["n_outside"]) and parameters["k"]:
+            warn(
+                f"{n_outside} of {n_queries} queries had no row that passes the filter, and got no "
+                "prediction (same, before)."
+            )
+        elif n_outside:
             is_empty = parameters["outside"] == "empty"
             outcome = "no prediction" if is_empty else "the nearest row's target"
             warn(

@@ -11,7 +11,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from .._arrays import Array, Data, Lists
+from .._arrays import Array, Data
 from .._explanation import Explanation, align, format_cell
 from .columns import object_array
 
@@ -173,9 +173,8 @@ class Neighbors(tuple[Array, Array]):
     _records: Records
 
     @classmethod
-    def of(cls, lists: Lists, k: int, records: Records) -> "Neighbors":
-        pair = records["distance"], records["id"]
-        self = cls(each.reshape(-1, k) if k else lists.split(each) for each in pair)
+    def of(cls, pair: tuple[Array, Array], records: Records) -> "Neighbors":
+        self = cls(pair)
         self._records = records
         return self
 

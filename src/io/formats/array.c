@@ -22,17 +22,18 @@ kith_status kith_array_read_header(kith_file_reader *reader, size_t n_bytes, voi
 /* The narrowest type that holds any item, but for the largest 64-bit integers. */
 static kith_type holding_type(const kith_array *array)
 {
-    if (array->kind == 'u' && array->item_bytes == 1)
-        return KITH_UINT8;
+    if (array->item_bytes == 1)
+        return array->kind == 'u' ? KITH_UINT8 : KITH_INT8;
+    if (array->kind == 'f' && array->item_bytes == 2)
+        return KITH_FLOAT16;
     return array->item_bytes <= (array->kind == 'f' ? 4U : 2U) ? KITH_FLOAT32 : KITH_FLOAT64;
 }
 
 static bool needs_decoding(const kith_array *array)
 {
-    if (holding_type(array) == KITH_UINT8)
+    if (array->item_bytes == 1)
         return false;
-    return array->kind != 'f' || array->item_bytes == 2 ||
-           array->is_big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    return array->kind != 'f' || array->is_big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 }
 
 static double decode_float(uint64_t bits, size_t n_bytes)
@@ -47,12 +48,7 @@ static double decode_float(uint64_t bits, size_t n_bytes)
         memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
         return value;
     }
-    /* IEEE binary16: a sign, 5 bits of exponent and 10 of fraction. */
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double magnitude = exponent == 0 ? fraction * 0x1p-24 : ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 31)
-        magnitude = fraction ? NAN : INFINITY;
-    return bits >> 15 ? -magnitude : magnitude;
+    return kith_float16_to_float((uint16_t)bits);
 }
 
 /* False if a double cannot hold the item. */

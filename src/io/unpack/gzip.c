@@ -67,7 +67,7 @@ static void free_inflater(void *state)
 
 kith_status kith_gunzip(kith_source *source, kith_error *error)
 {
-    static const kith_filter filter = {read_inflated, free_inflater};
+    static const kith_source_filter filter = {read_inflated, free_inflater};
     inflater *self = calloc(1, sizeof *self);
     if (self && inflateInit2(&self->stream, GZIP_WINDOW_BITS) != Z_OK)
         kith_block_release(&self);

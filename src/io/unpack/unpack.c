@@ -54,7 +54,7 @@ static void free_member(void *state)
 
 static kith_status open_member(kith_source *source, kith_wrapping wrapping, kith_error *error)
 {
-    static const kith_filter filter = {read_member, free_member};
+    static const kith_source_filter filter = {read_member, free_member};
     member_reader *self = calloc(1, sizeof *self);
     if (self)
         self->archive.wrapping = wrapping;

@@ -43,21 +43,25 @@ enum {
     KITH_SECTION_SHRINKAGE,
     KITH_SECTION_FROZEN,
     KITH_SECTION_TRANSFORMS,
+    KITH_SECTION_VECTORS,
     /* The rest grow with the rows. */
     KITH_SECTION_NUMBERS,
     KITH_SECTION_TABLES, /* one for each stored table */
-    KITH_N_SECTIONS = KITH_SECTION_TABLES + KITH_N_STORED_TABLES,
+    /* The arrays of a model of vectors, which has no table of features. */
+    KITH_SECTION_VALUES = KITH_SECTION_TABLES + KITH_N_STORED_TABLES,
+    KITH_SECTION_INDEX,
+    KITH_N_SECTIONS,
 };
 
 static inline kith_section_list kith_sections(void)
 {
-    static const char *const tags[KITH_N_SECTIONS] = {
-        "PARM", "SCHM", "SHRK", "FROZ", "XFRM", "NUMS", "FEAT", "LABL", "IDEN", "GRUP", "TIME"};
-    return (kith_section_list){tags, KITH_N_SECTIONS};
+    static const char *const tags[KITH_N_SECTIONS] = {"PARM", "SCHM", "SHRK", "FROZ", "XFRM",
+                                                      "VECT", "NUMS", "FEAT", "LABL", "IDEN",
+                                                      "GRUP", "TIME", "VALS", "INDX"};
+    return (kith_section_list){tags, KITH_N_SECTIONS, KITH_N_SECTIONS - KITH_SECTION_VALUES};
 }
 
-/* Fills in an empty model from the body of a file of version 1, ready for kith_model_assemble. */
-kith_status kith_read_version_1(kith_reader body, const char *source, kith_model *model,
-                                kith_error *error);
+/* Fills in an empty model from a file of version 1, ready for kith_model_assemble. */
+kith_status kith_read_version_1(const kith_container *file, kith_model *model, kith_error *error);
 
 #endif

@@ -178,12 +178,12 @@ static kith_status migrate(migration *self, kith_error *error)
     return KITH_OK;
 }
 
-kith_status kith_read_version_1(kith_reader body, const char *source, kith_model *model,
-                                kith_error *error)
+kith_status kith_read_version_1(const kith_container *file, kith_model *model, kith_error *error)
 {
-    const kith_section_list list = {tags, N_SECTIONS};
+    const kith_section_list list = {tags, N_SECTIONS, 0};
+    const char *source = file->source;
     migration self = {source, .model = model};
-    KITH_TRY(kith_container_split(body, list, source, self.sections, error));
+    KITH_TRY(kith_container_split(file, list, self.sections, error));
     kith_status status = migrate(&self, error);
     kith_table_free(self.rows);
     kith_table_free(self.original);

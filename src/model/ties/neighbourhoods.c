@@ -52,6 +52,10 @@ static kith_status tally_ties(kith_neighbourhoods *self, const size_t *tied, con
     const kith_model *model = self->queries->model;
     const kith_distinct *distinct = &model->distinct;
     kith_matrix points;
+    /* A distinct point stands for many rows, which pass or fail one by one. */
+    const kith_row_filter filter =
+        distinct->index ? (kith_row_filter){0}
+                        : kith_row_filter_gather(self->search.filter, tied, n_tied, &self->scratch);
     if (!kith_matrix_gather(&self->queries->points, tied, n_tied, &points, &self->scratch) ||
         (distinct->index && !self->order.rows &&
          !kith_distinct_order(distinct, &model->rows.targets, &self->search.filter, &self->memory,
@@ -64,6 +68,7 @@ static kith_status tally_ties(kith_neighbourhoods *self, const size_t *tied, con
     kith_batches within = {.index = distinct->index ? distinct->index : model->index,
                            .queries = &points,
                            .radii = radii,
+                           .filter = filter,
                            .memory_bytes = model->memory_bytes,
                            .job = &job};
     self->tallies.n_items = 0;

@@ -106,19 +106,20 @@ static bool borrow(const dense_gather *self, kith_matrix *out)
     const kith_table *table = self->table;
     const kith_selection *chosen = &self->selection;
     const kith_matrix *array = &table->array;
-    if (!array->values || chosen->n_columns == 0 || chosen->n_rows != array->n_rows ||
+    if (array->n_columns == 0 || chosen->n_columns == 0 || chosen->n_rows != array->n_rows ||
         !is_run(chosen->rows, chosen->n_rows) || !is_run(chosen->columns, chosen->n_columns))
         return false;
     size_t first = kith_pick(chosen->columns, 0);
     bool is_all = chosen->n_columns == array->n_columns;
     size_t n_copy_bytes = chosen->n_rows * chosen->n_columns * kith_type_size(self->type);
-    if (array->type == self->type ? !is_all && !table->is_borrowed
+    if (array->type == self->type ? !is_all && (!table->is_borrowed || array->type == KITH_BIT)
                                   : !table->is_borrowed || n_copy_bytes <= MAX_NARROWED_BYTES)
         return false;
     *out = *array;
-    out->values = (const char *)array->values + first * kith_type_size(array->type);
+    if (first > 0)
+        out->values = (const char *)array->values + first * kith_type_size(array->type);
     out->n_columns = chosen->n_columns;
-    bool has_gaps = kith_matrix_stride(array) != out->n_columns * kith_type_size(array->type);
+    bool has_gaps = kith_matrix_stride(array) != kith_row_bytes(array->type, out->n_columns);
     out->stride_bytes = has_gaps ? kith_matrix_stride(array) : 0;
     return true;
 }
@@ -132,7 +133,7 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
     KITH_TRY(kith_part_complete(&part, error));
     if (table->info.is_sparse)
         return kith_sparse_gather(&part, 1, out, storage, error);
-    dense_gather self = {table, part.selection, .type = KITH_UINT8};
+    dense_gather self = {table, part.selection, .type = KITH_BIT};
     size_t n_rows = part.selection.n_rows, n_columns = part.selection.n_columns;
     for (size_t i = 0; i < n_columns; i++) {
         KITH_TRY(check_column(&self, kith_pick(part.selection.columns, i), error));
@@ -141,6 +142,7 @@ kith_status kith_table_matrix(const kith_table *table, const kith_selection *sel
     if (borrow(&self, out))
         return kith_table_check_file(table, error);
 
+    self.type = self.type == KITH_BIT ? KITH_UINT8 : self.type;
     KITH_SCOPED_BLOCK stretch *stretches = self.stretches =
         kith_allocate(n_columns, sizeof *stretches);
     KITH_SCOPED_BLOCK char *values = self.values =

@@ -41,7 +41,7 @@ static inline size_t kith_serial_code_bytes(size_t n_spellings)
     return n_codes <= 1 << 8 ? 1 : n_codes <= 1 << 16 ? 2 : 4;
 }
 
-/* Items of arrays, little-endian and at any alignment. */
+/* Items of arrays, little-endian and at any alignment. Bits are stored as bytes. */
 static inline void kith_put_value(void *out, kith_type type, size_t i, double value)
 {
     if (type == KITH_FLOAT64) {
@@ -52,8 +52,12 @@ static inline void kith_put_value(void *out, kith_type type, size_t i, double va
         uint32_t bits;
         memcpy(&bits, &(float){(float)value}, sizeof bits);
         memcpy((char *)out + i * sizeof bits, &(uint32_t){htole32(bits)}, sizeof bits);
+    } else if (kith_type_size(type) == sizeof(uint16_t)) {
+        uint16_t bits = 0;
+        kith_value_set(&bits, type, 0, value);
+        kith_put_unsigned((char *)out + i * sizeof bits, sizeof bits, bits);
     } else {
-        ((uint8_t *)out)[i] = (uint8_t)value;
+        kith_value_set(out, type, i, value);
     }
 }
 
@@ -65,8 +69,11 @@ static inline double kith_get_value(const void *values, kith_type type, size_t i
         double float64;
         float float32;
     } item;
-    if (type == KITH_UINT8)
-        return ((const uint8_t *)values)[i];
+    if (kith_type_size(type) == 1)
+        return kith_value_get(values, type, i);
+    if (kith_type_size(type) == sizeof(uint16_t))
+        return kith_value_get(
+            &(uint16_t){(uint16_t)kith_get_unsigned((const uint8_t *)values + 2 * i, 2)}, type, 0);
     if (type == KITH_FLOAT32) {
         memcpy(&item, (const char *)values + i * sizeof(float), sizeof(float));
         item.bits32 = le32toh(item.bits32);

@@ -66,7 +66,7 @@ static void read_matrix(kith_reader *reader, kith_table *table)
         type -= KITH_SERIAL_IS_NARROWED;
         read_source_columns(reader, table);
     }
-    reader->failed |= type > KITH_UINT8;
+    reader->failed |= type >= KITH_BIT;
     if (reader->failed)
         return;
     table->array = (kith_matrix){NULL, (kith_type)type, info->n_rows, .n_columns = info->n_columns};

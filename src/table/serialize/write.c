@@ -113,13 +113,15 @@ static void write_dense_part(const kith_table_part *part, kith_type type, kith_w
 
 static void write_dense(const kith_table_part *parts, size_t n_parts, kith_writer *writer)
 {
-    kith_type type = KITH_UINT8;
+    kith_type type = KITH_BIT;
     for (const kith_table_part *part = parts; part < parts + n_parts; part++)
         for (size_t i = 0; i < part->selection.n_columns; i++) {
             const kith_column *column = kith_part_column(part, i);
             type = kith_type_wider(type, column->type);
-            type = column->n_missing > 0 ? kith_type_wider(type, KITH_FLOAT32) : type;
+            if (column->n_missing > 0 && !kith_type_describe(type)->is_float)
+                type = KITH_FLOAT32;
         }
+    type = type == KITH_BIT ? KITH_UINT8 : type;
     kith_write_unsigned(writer, 1, type);
     for (size_t i = 0; i < n_parts; i++)
         write_dense_part(&parts[i], type, writer);

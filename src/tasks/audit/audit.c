@@ -155,6 +155,7 @@ kith_status kith_model_audit(const kith_model *model, const kith_audit_options *
     options = options ? options : &(const kith_audit_options){0};
     *audit = NULL;
     KITH_TRY(kith_model_check_indexed(model, error));
+    KITH_TRY(kith_model_require_whole(model, &options->run, error));
     const size_t n = model->rows.matrix.n_rows;
     if (n < 2)
         return kith_fail(error, KITH_ERR_DATA, "%s has one row, and an audit compares rows",

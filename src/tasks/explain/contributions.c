@@ -29,6 +29,7 @@ typedef struct {
     kith_random random;
     const int64_t *near; /* the rows that the query's vote depends on */
     size_t n_near;
+    const uint64_t *allowed; /* the rows that pass the query's filter, or NULL without one */
     size_t n_features, n_steps;
     size_t n_backgrounds, backgrounds[MAX_BACKGROUNDS];
     size_t *order; /* the features; each of the first has a step of its own */
@@ -193,7 +194,7 @@ static kith_status walk_from(walker *self, const size_t *backgrounds, size_t n, 
     }
     KITH_SCOPED_QUERIES queries = {0};
     KITH_TRY(kith_queries_open(&self->model, &hybrids, &job->run, &queries, error));
-    queries.excluded = excluded;
+    queries.filter = (kith_row_filter){.allowed = self->allowed, .excluded = excluded};
     KITH_TRY(kith_queries_predict(&queries, job, &predicted, error));
 
     kith_explanation *out = self->out;
@@ -233,8 +234,23 @@ static kith_status list_contributions(const walker *self, kith_error *error)
     return memory->failed ? no_memory(error) : KITH_OK;
 }
 
+/* Every row on a walk has the query's own filter, whatever its values. */
+static kith_status allow_rows(walker *self, kith_error *error)
+{
+    const size_t n_rows = self->model.rows.matrix.n_rows;
+    if (kith_row_filter_is_empty(&self->query->filter))
+        return KITH_OK;
+    uint64_t *allowed = kith_arena_zeroed(&self->memory, n_rows / 64 + 1, sizeof *allowed);
+    for (size_t row = 0; allowed && row < n_rows; row++)
+        allowed[row / 64] |= (uint64_t)kith_row_filter_passes(&self->query->filter, 0, row)
+                             << row % 64;
+    self->allowed = allowed;
+    return allowed ? KITH_OK : no_memory(error);
+}
+
 static kith_status walk(walker *self, const kith_run *run, kith_error *error)
 {
+    KITH_TRY(allow_rows(self, error));
     KITH_TRY(pick_backgrounds(self, error));
     KITH_TRY(assign_steps(self, error));
     kith_job job;

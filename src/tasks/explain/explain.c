@@ -244,6 +244,7 @@ static kith_status explain(explainer *self, kith_error *error)
                            .predicted_value = NAN,
                            .probability = NAN,
                            .baseline = NAN,
+                           .is_filtered = !kith_row_filter_is_empty(&self->query.filter),
                            .is_projected = self->model->shrinkage.is_projected,
                            .n_features = self->model->rows.matrix.n_columns,
                            .n_imputed = kith_matrix_count_not_finite(&self->query.rows.matrix, 0)};
@@ -310,6 +311,7 @@ kith_status kith_model_explain(const kith_model *model, const kith_table *querie
     options = options ? options : &(const kith_explain_options){0};
     *explanation = NULL;
     KITH_TRY(kith_model_check_indexed(model, error));
+    KITH_TRY(kith_model_require_whole(model, &options->run, error));
     const kith_table_info *table = kith_table_describe(queries);
     if (row >= table->n_rows)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s has %zu row%s, and so no row %zu",
@@ -326,6 +328,7 @@ kith_status kith_model_explain(const kith_model *model, const kith_table *querie
     KITH_SCOPED_RESULT kith_explanation *out = NULL;
     KITH_TRY(kith_model_make_points(model, &run, &one, error));
     KITH_TRY(kith_queries_open(model, &one, &run, &query, error));
+    KITH_TRY(kith_queries_filter(&query, queries, &options->filter, error));
     KITH_TRY(kith_queries_explain(&query, 0, options, true, &out, error));
     if (model->shrinkage.holds_points && !name_imputed(model, &encoded, out))
         return no_memory(error);

@@ -277,6 +277,7 @@ kith_status kith_model_importances(const kith_model *model, size_t max_curves, c
     *importances = NULL;
     if (!model->is_fitted)
         return kith_model_check_indexed(model, error);
+    KITH_TRY(kith_model_check_committed(model, error));
     KITH_SCOPED_RESULT kith_importances *out = kith_result_create(sizeof *out);
     if (!out)
         return kith_fail_memory(error, "for importances");

@@ -289,6 +289,7 @@ kith_status kith_model_impute(const kith_model *model, const kith_impute_options
 {
     options = options ? options : &(const kith_impute_options){0};
     *imputation = NULL;
+    KITH_TRY(kith_model_require_whole(model, &options->run, error));
     const kith_rows *rows = &model->rows;
     if (!rows->columns.table)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s holds points, which have no gaps to fill",

@@ -73,7 +73,7 @@ static kith_status deliver(const kith_baseline *baseline, const kith_model *smal
     cost->n_dims = small->rows.matrix.n_columns;
     cost->applied = small->applied;
     KITH_SCOPED_MODEL *copy = NULL;
-    KITH_TRY(kith_model_rebuild(small, &small->rows, NULL, &copy, error));
+    KITH_TRY(kith_model_rebuild(small, &small->changes, NULL, &copy, error));
     KITH_TRY(kith_model_file_bytes(copy, 1, &cost->file_bytes, error));
     if (cost->size.pruning)
         KITH_TRY(diagnose_lost_classes(&small->rows, diagnostics, error));
@@ -148,6 +148,7 @@ kith_status kith_model_shrink(const kith_model *model, const kith_shrink_options
     *cost = NULL;
     if (shrunken)
         *shrunken = NULL;
+    KITH_TRY(kith_model_require_whole(model, &options->run, error));
     KITH_TRY(check_options(model, options, error));
     KITH_SCOPED_RESULT kith_size_table *table = kith_result_create(sizeof *table);
     if (!table || !(table->sizes = kith_arena_take(kith_result_arena(table), KITH_MAX_SIZES,

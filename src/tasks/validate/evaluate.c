@@ -393,6 +393,7 @@ kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_opt
                                 kith_evaluation **evaluation, kith_error *error)
 {
     *evaluation = NULL;
+    KITH_TRY(kith_model_require_whole(model, NULL, error));
     KITH_SCOPED_MODEL *related = NULL;
     KITH_SCOPED(end_evaluator)
     evaluator e = {.model = model, .out = kith_result_create(sizeof *e.out)};

@@ -243,6 +243,7 @@ kith_status kith_model_tune(const kith_model *model, const kith_tune_options *op
                             kith_tuning **tuning, kith_error *error)
 {
     *tuning = NULL;
+    KITH_TRY(kith_model_require_whole(model, NULL, error));
     tuner t = {.out = kith_result_create(sizeof *t.out)};
     if (!t.out)
         return kith_fail_memory(error, "to tune");

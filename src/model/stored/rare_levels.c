@@ -28,7 +28,7 @@ static bool has_row(const kith_model *model, uint64_t number)
 typedef struct {
     const kith_model *before;
     kith_model *after;
-    const kith_matrix *added;
+    const kith_changes *changes;
     const kith_rare_level_list *old;
     kith_rare_level_list *new;
 } level_update;
@@ -49,10 +49,14 @@ static bool update_feature(const level_update *self, uint32_t feature, size_t n_
         if (has_row(self->after, one.number) || !has_row(self->before, one.number))
             holders[n++] = one;
     }
-    for (size_t row = 0; row < self->added->n_rows; row++) {
-        const uint32_t level = (uint32_t)kith_matrix_value(self->added, row, feature);
-        if (level < n_levels && is_rare[level])
-            holders[n++] = (kith_level_holder){feature, level, self->before->next_number + row};
+    for (size_t i = 0; i < self->changes->n_additions; i++) {
+        const kith_addition *added = &self->changes->additions[i];
+        for (size_t row = 0; row < added->encoded.n_rows; row++) {
+            const uint32_t level = (uint32_t)kith_matrix_value(&added->encoded, row, feature);
+            const uint64_t number = kith_rows_number(&added->rows, row);
+            if (level < n_levels && is_rare[level] && has_row(self->after, number))
+                holders[n++] = (kith_level_holder){feature, level, number};
+        }
     }
     self->new->n_holders += n;
 
@@ -62,7 +66,7 @@ static bool update_feature(const level_update *self, uint32_t feature, size_t n_
     return kith_levels_forget(&self->after->schema->levels[feature], is_forgotten);
 }
 
-kith_status kith_model_update_rare_levels(const kith_model *before, const kith_matrix *added,
+kith_status kith_model_update_rare_levels(const kith_model *before, const kith_changes *changes,
                                           kith_model *after, kith_error *error)
 {
     kith_transform **item = after->frozen.items, **end = item + after->frozen.n_items;
@@ -71,8 +75,8 @@ kith_status kith_model_update_rare_levels(const kith_model *before, const kith_m
     if (item == end)
         return KITH_OK;
     const kith_schema *schema = after->schema;
-    level_update self = {before, after, added, .old = (const kith_rare_level_list *)*item};
-    self.new = kith_rare_levels_create(self.old->n_holders + added->n_rows * schema->n_features);
+    level_update self = {before, after, changes, .old = (const kith_rare_level_list *)*item};
+    self.new = kith_rare_levels_create(self.old->n_holders + changes->n_added * schema->n_features);
     if (!self.new)
         return kith_fail_memory(error, "for a model");
     kith_transform_release(*item); /* which `before` keeps alive */

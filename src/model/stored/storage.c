@@ -73,8 +73,7 @@ static bool tables_agree(const kith_model *model, size_t n_features)
                      info->n_columns != (i == KITH_STORED_FEATURES ? n_features : 1)))
             return false;
     }
-    return n_rows > 0 && n_rows >= model->applied.k &&
-           (tables[KITH_STORED_LABELS] || model->schema->task == KITH_TASK_AUTO);
+    return tables[KITH_STORED_LABELS] || model->schema->task == KITH_TASK_AUTO;
 }
 
 kith_status kith_model_assemble(kith_model *model, kith_error *error)
@@ -114,74 +113,148 @@ kith_status kith_model_assemble(kith_model *model, kith_error *error)
     return rows->table_rows ? kith_fail_parts(map->source, error) : KITH_OK;
 }
 
-static kith_status join_tables(const kith_rows *rows, const kith_rows *added, kith_model *model,
-                               kith_error *error)
+/* The stored parts of several sets of rows. */
+typedef struct {
+    size_t n;
+    kith_stored_parts *each;
+    kith_table_part *parts; /* room for one of each */
+} part_list;
+
+static void close_parts(part_list *list)
 {
-    const char *source = kith_rows_source(rows);
-    size_t n_features = model->schema->n_features;
-    KITH_SCOPED(kith_stored_parts_close) kith_stored_parts old = {0}, new = {0};
-    KITH_TRY(kith_stored_parts_open(rows, n_features, &old, error));
-    if (added)
-        KITH_TRY(kith_stored_parts_open(added, n_features, &new, error));
-    for (size_t i = 0; i < KITH_N_STORED_TABLES; i++) {
-        kith_table_part parts[] = {old.parts[i], new.parts[i]};
-        if (added && !parts[1].table) { /* as a label that is only set aside may be */
-            static const size_t absent = KITH_ABSENT;
-            parts[1] = new.parts[KITH_STORED_FEATURES];
-            parts[1].selection.columns = &absent;
-            parts[1].selection.n_columns = 1;
-        }
-        if (parts[0].table)
-            KITH_TRY(kith_table_join(parts, added ? 2 : 1, source, &model->tables[i], error));
+    for (size_t i = 0; list->each && i < list->n; i++)
+        kith_stored_parts_close(&list->each[i]);
+    free(list->each);
+    free(list->parts);
+}
+
+/* The first rows say whether there is such a table. Others may lack it, as a label that is only set
+ * aside may be. */
+static kith_status join_table(const part_list *list, size_t kind, const char *source,
+                              kith_table **out, kith_error *error)
+{
+    static const size_t absent = KITH_ABSENT;
+    if (list->n == 0 || !list->each->parts[kind].table)
+        return KITH_OK;
+    for (size_t i = 0; i < list->n; i++) {
+        list->parts[i] = list->each[i].parts[kind];
+        if (list->parts[i].table)
+            continue;
+        list->parts[i] = list->each[i].parts[KITH_STORED_FEATURES];
+        list->parts[i].selection.columns = &absent;
+        list->parts[i].selection.n_columns = 1;
+    }
+    return kith_table_join(list->parts, list->n, source, out, error);
+}
+
+kith_status kith_rows_store(const kith_rows *each, size_t n, size_t n_features, bool are_vectors,
+                            const kith_run *run, kith_table *tables[KITH_N_STORED_TABLES],
+                            kith_error *error)
+{
+    KITH_SCOPED(close_parts)
+    part_list list = {0, kith_allocate(n, sizeof *list.each), kith_allocate(n, sizeof *list.parts)};
+    if (!list.each || !list.parts)
+        return kith_fail_memory(error, "to copy %s", kith_rows_source(each));
+    for (size_t i = 0; i < n; i++)
+        if (each[i].matrix.n_rows > 0)
+            KITH_TRY(kith_stored_parts_open(&each[i], n_features, &list.each[list.n++], error));
+    for (size_t kind = 0; kind < KITH_N_STORED_TABLES; kind++)
+        KITH_TRY(kind == KITH_STORED_FEATURES && are_vectors
+                     ? kith_vectors_stack(each, n, run, &tables[kind], error)
+                     : join_table(&list, kind, kith_rows_source(each), &tables[kind], error));
+    for (size_t i = 0; i < n; i++)
+        KITH_TRY(kith_rows_check_files(&each[i], error));
+    return KITH_OK;
+}
+
+/* What changes leave of a model's own rows, and then of each addition. */
+typedef struct {
+    size_t n;
+    kith_rows *each;
+    size_t n_rows;
+    bool are_vectors;
+} kept_rows;
+
+static void release_kept(kept_rows *kept)
+{
+    for (size_t i = 0; kept->each && i < kept->n; i++)
+        kith_rows_free(&kept->each[i]);
+    free(kept->each);
+}
+
+static kith_status keep_rows(const kith_model *model, const kith_changes *changes, kept_rows *kept,
+                             kith_error *error)
+{
+    kept->n = 1 + changes->n_additions;
+    kept->each = kith_allocate_zeroed(kept->n, sizeof *kept->each);
+    if (!kept->each)
+        return kith_fail_memory(error, "to copy %s", kith_rows_source(&model->rows));
+    kept->are_vectors = kith_model_is_of_vectors(model);
+    for (size_t i = 0; i < changes->n_additions; i++)
+        kept->are_vectors = kept->are_vectors && changes->additions[i].are_vectors;
+    for (size_t i = 0; i < kept->n; i++) {
+        const kith_addition *added = i ? &changes->additions[i - 1] : NULL;
+        KITH_TRY(kith_changes_keep(changes, added ? &added->rows : &model->rows,
+                                   added ? added->first_row : 0, kept->are_vectors, &kept->each[i],
+                                   error));
+        kept->n_rows += kept->each[i].matrix.n_rows;
     }
     return KITH_OK;
 }
 
-static kith_status number_rows(const kith_rows *rows, size_t n_added, kith_model *model,
-                               kith_error *error)
+static kith_status number_rows(const kept_rows *kept, kith_model *model, kith_error *error)
 {
-    size_t n_rows = rows->matrix.n_rows;
-    uint64_t *numbers = kith_arena_take(&model->rows.memory, n_rows + n_added, sizeof *numbers);
+    uint64_t *numbers = kith_arena_take(&model->rows.memory, kept->n_rows, sizeof *numbers);
     if (!numbers)
-        return kith_fail_memory(error, "for a model of %zu rows", n_rows + n_added);
-    if (!rows->columns.numbers && !rows->columns.first_number)
-        model->next_number = n_rows + 1;
-    for (size_t row = 0; row < n_rows + n_added; row++)
-        numbers[row] = row < n_rows ? kith_rows_number(rows, row) : model->next_number++;
+        return kith_fail_memory(error, "for a model of %zu rows", kept->n_rows);
     model->rows.columns.numbers = numbers;
+    if (!kept->each->columns.numbers && !kept->each->columns.first_number)
+        model->next_number = kept->n_rows + 1;
+    for (const kith_rows *rows = kept->each; rows < kept->each + kept->n; rows++)
+        for (size_t row = 0; row < rows->matrix.n_rows; row++)
+            *numbers++ = kith_rows_number(rows, row);
     return KITH_OK;
 }
 
-kith_status kith_model_rebuild(const kith_model *pattern, const kith_rows *rows,
-                               const kith_rows *added, kith_model **out, kith_error *error)
+/* The levels and the classes follow from the values, so the schema is fitted again. Only the last
+ * addition can widen it, as such a one is not deferred. */
+static kith_status copy_schema(const kith_model *pattern, const kith_changes *changes,
+                               kith_model *model, kith_error *error)
+{
+    const kith_rows *last =
+        changes->n_additions ? &changes->additions[changes->n_additions - 1].rows : NULL;
+    kith_schema_free(model->schema);
+    KITH_TRY(kith_schema_copy(pattern->schema, last ? last->columns.n_features : 0,
+                              kith_rows_source(&pattern->rows), &model->schema, error));
+    return last && last->columns.table
+               ? kith_table_copy_source_columns(model->schema->head, last->aligned, error)
+               : KITH_OK;
+}
+
+kith_status kith_model_rebuild(const kith_model *pattern, const kith_changes *changes,
+                               const kith_run *run, kith_model **out, kith_error *error)
 {
     KITH_TRY(kith_model_derive(pattern, &(kith_rows){0}, out, error));
     kith_model *model = *out;
     model->is_fitted = model->kept_transforms = pattern->is_fitted;
     model->applied = pattern->applied;
-    const bool renews_k = kith_model_has_learned_k(pattern);
-    model->applied.k = renews_k ? 1 : model->applied.k;
+    model->next_number += changes->n_numbers;
     kith_transforms_extend(&model->transforms, &pattern->transforms);
-
-    /* The levels and the classes follow from the values, so the schema is fitted again. */
-    kith_schema_free(model->schema);
-    KITH_TRY(kith_schema_copy(pattern->schema, added ? added->columns.n_features : 0,
-                              kith_rows_source(rows), &model->schema, error));
-    if (added && added->columns.table)
-        KITH_TRY(kith_table_copy_source_columns(model->schema->head, added->aligned, error));
-    KITH_TRY(join_tables(rows, added, model, error));
-    KITH_TRY(kith_rows_check_files(rows, error));
-    if (added)
-        KITH_TRY(kith_rows_check_files(added, error));
-    KITH_TRY(number_rows(rows, added ? added->matrix.n_rows : 0, model, error));
+    KITH_SCOPED(release_kept) kept_rows kept = {0};
+    KITH_TRY(kith_model_check_file(pattern, run, error));
+    KITH_TRY(keep_rows(pattern, changes, &kept, error));
+    KITH_TRY(copy_schema(pattern, changes, model, error));
+    KITH_TRY(kith_rows_store(kept.each, kept.n, model->schema->n_features, kept.are_vectors, run,
+                             model->tables, error));
+    KITH_TRY(number_rows(&kept, model, error));
     KITH_TRY(kith_model_assemble(model, error));
-    if (renews_k)
+    if (kith_model_has_learned_k(pattern))
         model->applied.k = kith_learned_k(&model->rows);
     if (kith_model_learned(pattern)) {
         kith_transforms_clear(&model->transforms);
         if (!(model->transforms.items[0] =
-                  kith_learned_recode(kith_model_learned(pattern), rows, &model->rows)))
-            return kith_rows_fail_memory(rows, error);
+                  kith_learned_recode(kith_model_learned(pattern), kept.each, &model->rows)))
+            return kith_rows_fail_memory(kept.each, error);
         model->transforms.n_items = 1;
     }
     return kith_model_forget_words(model, error);

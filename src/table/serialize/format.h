@@ -54,7 +54,7 @@ static inline void kith_put_value(void *out, kith_type type, size_t i, double va
         memcpy((char *)out + i * sizeof bits, &(uint32_t){htole32(bits)}, sizeof bits);
     } else if (kith_type_size(type) == sizeof(uint16_t)) {
         uint16_t bits = 0;
-        kith_value_set(&bits, type, 0, value);
+        kith_value_set(&bits, type == KITH_FLOAT16 ? KITH_FLOAT16 : KITH_BFLOAT16, 0, value);
         kith_put_unsigned((char *)out + i * sizeof bits, sizeof bits, bits);
     } else {
         kith_value_set(out, type, i, value);
@@ -73,7 +73,8 @@ static inline double kith_get_value(const void *values, kith_type type, size_t i
         return kith_value_get(values, type, i);
     if (kith_type_size(type) == sizeof(uint16_t))
         return kith_value_get(
-            &(uint16_t){(uint16_t)kith_get_unsigned((const uint8_t *)values + 2 * i, 2)}, type, 0);
+            &(uint16_t){(uint16_t)kith_get_unsigned((const uint8_t *)values + 2 * i, 2)},
+            type == KITH_FLOAT16 ? KITH_FLOAT16 : KITH_BFLOAT16, 0);
     if (type == KITH_FLOAT32) {
         memcpy(&item, (const char *)values + i * sizeof(float), sizeof(float));
         item.bits32 = le32toh(item.bits32);

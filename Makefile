@@ -17,7 +17,7 @@ export PYTHONPYCACHEPREFIX := $(CURDIR)/build/cache/python
 # Debian packages.
 BUILD_NEEDS := gcc libc6-dev cmake ninja-build pkg-config \
                libarchive-dev libexpat1-dev libutf8proc-dev zlib1g-dev
-C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev libjansson-dev
+C_TEST_NEEDS := $(BUILD_NEEDS) libcmocka-dev libjansson-dev libsimde-dev
 DEV_NEEDS := $(C_TEST_NEEDS) python3-dev
 COMMAND_TEST_NEEDS := chromium fonts-dejavu-core groff-base zsh
 STATIC_LINK_NEEDS := libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev nettle-dev

@@ -38,7 +38,11 @@ static int run(const char *isa, bool is_8_bit)
             RUN("vfmadd231ps %%zmm0, %%zmm1, %%zmm\\r");
         return is_8_bit ? 64 : 16;
     }
-    if (strcmp(isa, "avx2") == 0) {
+    if (strcmp(isa, "avxvnni") == 0 && is_8_bit) {
+        RUN("%{vex%} vpdpbusd %%ymm0, %%ymm1, %%ymm\\r");
+        return 32;
+    }
+    if (strcmp(isa, "avxvnni") == 0 || strcmp(isa, "avx2") == 0) {
         if (is_8_bit)
             RUN("vpmaddubsw %%ymm0, %%ymm1, %%ymm2\nvpaddw %%ymm2, %%ymm\\r, %%ymm\\r");
         else

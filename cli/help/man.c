@@ -92,13 +92,13 @@ void help_write_man_page(const command_spec *const *commands, output *out)
         write_takers(commands, option, out);
     }
 
-    output_string(
-        out,
-        ".SH ENVIRONMENT\n"
-        ".TP\n.B OMP_NUM_THREADS\nThe number of threads, without \\-\\-threads.\n"
-        ".TP\n.B KITH_ISA\nThe best instruction set to use: avx512vnni, avx2, neondot or portable. "
-        "All give the same answer.\n"
-        ".SH \"SEE ALSO\"\n"
-        "The full manual is in share/doc/kith/docs, under the same prefix as this page. "
-        "Start with cli.md.\n");
+    output_string(out,
+                  ".SH ENVIRONMENT\n"
+                  ".TP\n.B OMP_NUM_THREADS\nThe number of threads, without \\-\\-threads.\n"
+                  ".TP\n.B KITH_ISA\nThe best instruction set to use: avx512vnni, avxvnni, avx2, "
+                  "neondot or portable. "
+                  "All give the same answer.\n"
+                  ".SH \"SEE ALSO\"\n"
+                  "The full manual is in share/doc/kith/docs, under the same prefix as this page. "
+                  "Start with cli.md.\n");
 }

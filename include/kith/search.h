@@ -78,8 +78,8 @@ typedef struct {
     /* Use the caller's rows in place of a copy. They must outlive the index, unchanged. If many
      * are duplicates, the distinct ones are copied all the same. */
     bool borrow;
-    /* The best instruction set to use: "avx512vnni", "avx2", "neondot" or "portable". NULL for the
-     * environment's KITH_ISA, else the best that the CPU has. */
+    /* The best instruction set to use: "avx512vnni", "avxvnni", "avx2", "neondot" or "portable".
+     * NULL for the environment's KITH_ISA, else the best that the CPU has. */
     const char *isa;
     kith_run run;
     kith_lsh_options lsh;

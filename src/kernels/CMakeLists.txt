@@ -1,4 +1,4 @@
-target_sources(kith_core PRIVATE select.c)
+target_sources(kith_core PRIVATE isas.c select.c)
 
 # Instruction-set flags go on that set's file alone, so that one binary runs on every CPU.
 function(kith_add_isa folder)
@@ -21,6 +21,7 @@ else()
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64|AMD64")
     kith_add_isa(avx512vnni -mavx512vnni -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c)
+    kith_add_isa(avxvnni -mavx2 -mfma -mf16c)
     kith_add_isa(avx2 -mavx2 -mfma -mf16c)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     kith_add_isa(neondot -march=armv8.2-a+dotprod)

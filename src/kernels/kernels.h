@@ -291,11 +291,12 @@ typedef struct {
 /* The instruction sets of this build, fastest first. The last runs everywhere. */
 extern const kith_isa kith_isas[];
 extern const size_t kith_n_isas;
+extern const char kith_isa_names[]; /* for a message */
 
 /* The fastest that the CPU has, no faster than `name`, or if that is NULL than KITH_ISA. */
 kith_status kith_isa_select(const char *name, const kith_isa **isa, kith_error *error);
 
-extern const kith_kernels kith_kernels_avx512vnni, kith_kernels_avx2, kith_kernels_neondot,
-    kith_kernels_portable;
+extern const kith_kernels kith_kernels_avx512vnni, kith_kernels_avxvnni, kith_kernels_avx2,
+    kith_kernels_neondot, kith_kernels_portable;
 
 #endif

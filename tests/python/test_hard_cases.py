@@ -11,7 +11,7 @@ from kithnn import KNeighborsClassifier, NearestNeighbors
 from sklearn.datasets import load_iris
 
 ENGINES = {"scan": "brute", "filter": "filter", "kd_tree": "kdtree"}
-FAST_ISAS = {"x86_64": ["avx512vnni", "avx2"], "aarch64": ["neondot"]}
+FAST_ISAS = {"x86_64": ["avx512vnni", "avxvnni", "avx2"], "aarch64": ["neondot"]}
 
 
 @pytest.fixture

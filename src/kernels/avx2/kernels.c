@@ -1,97 +1,10 @@
 /* AVX2 with FMA and F16C: Haswell, Zen and later. */
-#define VECTOR_BYTES 32
-#define KERNELS      kith_kernels_avx2
-#include "kernels/generic/vector.h"
-
-#include <immintrin.h>
+#define KERNELS kith_kernels_avx2
+#include "kernels/avx2/operations.h"
 
 /* vpmaddubsw adds two products into 16 bits and saturates. 2 * 255 * 63 fits, so queries give up
  * one bit. */
 enum { TILE_QUERIES = 5, TILE_VECTORS = 2, ROW_BIAS = 128, QUERY_CODE_MAX = 63 };
-
-INLINE f64v f64_load(const void *row, kith_type type, size_t first, size_t n)
-{
-    const void *from = (const char *)row + first * kith_type_size(type);
-    bool is_whole = n == F64_LANES;
-    __m128i mask = _mm_cmpgt_epi32(_mm_set1_epi32((int)n), _mm_setr_epi32(0, 1, 2, 3));
-    if (type == KITH_FLOAT64)
-        return is_whole ? _mm256_loadu_pd(from)
-                        : _mm256_maskload_pd(from, _mm256_cvtepi32_epi64(mask));
-    if (type == KITH_FLOAT32)
-        return _mm256_cvtps_pd(is_whole ? _mm_loadu_ps(from) : _mm_maskload_ps(from, mask));
-    if (type == KITH_BIT || !is_whole)
-        return f64_load_plainly(row, type, first, n);
-    if (type == KITH_FLOAT16)
-        return _mm256_cvtps_pd(_mm_cvtph_ps(_mm_loadl_epi64(from)));
-    if (type == KITH_BFLOAT16)
-        return _mm256_cvtps_pd(
-            (__m128)_mm_unpacklo_epi16(_mm_setzero_si128(), _mm_loadl_epi64(from)));
-    __m128i bytes = _mm256_castsi256_si128((__m256i)repeat_4(from));
-    return _mm256_cvtepi32_pd(type == KITH_INT8 ? _mm_cvtepi8_epi32(bytes)
-                                                : _mm_cvtepu8_epi32(bytes));
-}
-
-INLINE f64v f64_max(f64v a, f64v b)
-{
-    return _mm256_max_pd(a, b);
-}
-
-INLINE void f64_fold4(f64v a, f64v b, f64v c, f64v d, bool is_max, bool take_root, double *results)
-{
-#define JOIN(x, y) (is_max ? f64_max(x, y) : (f64v)(x) + (f64v)(y))
-    f64v ac = JOIN(_mm256_permute2f128_pd(a, c, 0x20), _mm256_permute2f128_pd(a, c, 0x31));
-    f64v bd = JOIN(_mm256_permute2f128_pd(b, d, 0x20), _mm256_permute2f128_pd(b, d, 0x31));
-    f64v four = JOIN(_mm256_unpacklo_pd(ac, bd), _mm256_unpackhi_pd(ac, bd));
-#undef JOIN
-    _mm256_storeu_pd(results, take_root ? (f64v)_mm256_sqrt_pd(four) : four);
-}
-
-INLINE f32v f32_fma(f32v a, f32v b, f32v c)
-{
-    return _mm256_fmadd_ps(a, b, c);
-}
-
-INLINE f32v f32_max(f32v a, f32v b)
-{
-    return _mm256_max_ps(a, b);
-}
-
-INLINE f32v f32_min(f32v a, f32v b)
-{
-    return _mm256_min_ps(a, b);
-}
-
-INLINE f32v f32_sqrt(f32v v)
-{
-    return _mm256_sqrt_ps(v);
-}
-
-INLINE unsigned f32_at_most(f32v a, f32v b)
-{
-    return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ));
-}
-
-INLINE float f32_sum(f32v v)
-{
-    __m128 half = _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1);
-    half += _mm_movehl_ps(half, half);
-    return half[0] + half[1];
-}
-
-INLINE float f32_largest(f32v v)
-{
-    __m128 half = _mm_max_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1));
-    half = _mm_max_ps(half, _mm_movehl_ps(half, half));
-    return _mm_max_ss(half, _mm_movehdup_ps(half))[0];
-}
-
-INLINE int32_t i32_sum(i32v v)
-{
-    __m128i half =
-        _mm_add_epi32(_mm256_castsi256_si128((__m256i)v), _mm256_extracti128_si256((__m256i)v, 1));
-    half = _mm_add_epi32(half, _mm_unpackhi_epi64(half, half));
-    return _mm_cvtsi128_si32(_mm_add_epi32(half, _mm_srli_epi64(half, 32)));
-}
 
 INLINE i32v dot_step(i32v sum, i32v rows, i32v query)
 {
@@ -103,56 +16,22 @@ INLINE i32v dot_step(i32v sum, i32v rows, i32v query)
 
 INLINE i32v short_step(i32v sum, i32v rows, i32v query)
 {
+#ifdef KITH_EMULATED
+    return (i32v)_mm256_add_epi16((__m256i)sum,
+                                  _mm256_maddubs_epi16((__m256i)rows, (__m256i)query));
+#else
     /* With intrinsics, GCC 12 keeps each accumulator twice, and runs out of registers. */
     i32v pairs;
     __asm__("vpmaddubsw %3, %2, %1\n\tvpaddw %1, %0, %0"
             : "+x"(sum), "=&x"(pairs)
             : "x"(rows), "x"(query));
     return sum;
+#endif
 }
 
 INLINE i32v short_total(i32v sum)
 {
     return (i32v)_mm256_madd_epi16((__m256i)sum, _mm256_set1_epi16(1));
-}
-
-INLINE i32v sad_step(i32v sum, i32v rows, i32v query)
-{
-    return sum + (i32v)_mm256_sad_epu8((__m256i)rows, (__m256i)query);
-}
-
-INLINE i32v sad_merge(i32v a, i32v b)
-{
-    __m256 evens = _mm256_shuffle_ps((__m256)a, (__m256)b, 0x88);
-    return (i32v)_mm256_permute4x64_epi64((__m256i)evens, 0xd8);
-}
-
-/* By a table for half bytes. Each side is split alone, which a tile does only once. */
-INLINE i32v count_shared(i32v rows, i32v query)
-{
-    const __m256i counts =
-        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-    const i32v low = (rows & 0x0f0f0f0f) & query, high = (rows >> 4 & 0x0f0f0f0f) & query >> 4;
-    return (i32v)_mm256_shuffle_epi8(counts, (__m256i)low) +
-           (i32v)_mm256_shuffle_epi8(counts, (__m256i)high);
-}
-
-INLINE void store_bytes(uint8_t *to, i32v v)
-{
-    __m256i low = _mm256_shuffle_epi8((__m256i)v, _mm256_set1_epi32(0x0c080400));
-    _mm_storel_epi64((void *)to, _mm_unpacklo_epi32(_mm256_castsi256_si128(low),
-                                                    _mm256_extracti128_si256(low, 1)));
-}
-
-INLINE void store_picked(void *to, i32v v, unsigned mask)
-{
-    /* For each mask of four lanes, the numbers of its set bits, one a byte. */
-    static const uint32_t picked[] = {0,     0,       1,       0x100,    2,     0x200,
-                                      0x201, 0x20100, 0x3,     0x300,    0x301, 0x30100,
-                                      0x302, 0x30200, 0x30201, 0x3020100};
-    uint64_t high = (uint64_t)(picked[mask >> 4] + 0x04040404) << 8 * __builtin_popcount(mask & 15);
-    __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)(picked[mask & 15] | high)));
-    _mm256_storeu_si256(to, _mm256_permutevar8x32_epi32((__m256i)v, order));
 }
 
 #include "kernels/generic/table.h"

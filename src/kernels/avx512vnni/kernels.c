@@ -90,9 +90,13 @@ INLINE int32_t i32_sum(i32v v)
 
 INLINE i32v dot_step(i32v sum, i32v rows, i32v query)
 {
+#ifdef KITH_EMULATED
+    return (i32v)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)rows, (__m512i)query);
+#else
     /* With the intrinsic, GCC 12 copies every accumulator on every step. */
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(rows), "v"(query));
     return sum;
+#endif
 }
 
 INLINE i32v sad_step(i32v sum, i32v rows, i32v query)

@@ -184,6 +184,7 @@ typedef enum {
     VALUE_COUNT,     /* size_t, from `least` */
     VALUE_PAIR,      /* count_pair */
     VALUE_SEED,      /* uint64_t */
+    VALUE_REAL,      /* double */
     VALUE_DISTANCE,  /* double, from 0 */
     VALUE_POWER,     /* double, above 0 */
     VALUE_FRACTION,  /* double, between 0 and 1 */

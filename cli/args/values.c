@@ -51,6 +51,8 @@ static double read_real(const char *text, bool is_share)
 static double parse_real(const option_spec *option, const char *text)
 {
     double value = read_real(text, option->kind == VALUE_FRACTION || option->kind == VALUE_SHARE);
+    if (option->kind == VALUE_REAL && isnan(value))
+        refuse(option, "a number, such as 2.5", text);
     if (option->kind == VALUE_DISTANCE && !(value >= 0))
         refuse(option, "a number from 0 up, such as 2.5", text);
     if (option->kind == VALUE_POWER && !(value > 0))
@@ -173,6 +175,7 @@ void value_parse(const option_spec *option, const char *text, settings *asked)
     case VALUE_SEED:
         *(uint64_t *)field = parse_whole(option, text, UINT64_MAX);
         break;
+    case VALUE_REAL:
     case VALUE_DISTANCE:
     case VALUE_POWER:
     case VALUE_FRACTION:

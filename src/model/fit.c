@@ -26,17 +26,6 @@ static kith_status check_metric(const kith_model *model, kith_metric metric, kit
     return KITH_OK;
 }
 
-/* Some settings take a distance to be 0 at best. */
-static kith_status check_signed(const kith_parameters *parameters, kith_error *error)
-{
-    const kith_metric_properties *traits = kith_metric_traits(parameters->metric);
-    if (traits->is_signed && parameters->weighting == KITH_WEIGHTS_DISTANCE)
-        return kith_fail_because(
-            error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_WEIGHTING),
-            "weights by distance do not go with %s, which may be below 0", traits->name);
-    return KITH_OK;
-}
-
 kith_status kith_model_check_parameters(const kith_model *model, const kith_parameters *parameters,
                                         kith_error *error)
 {
@@ -59,7 +48,7 @@ kith_status kith_model_check_settings(const kith_model *model, const kith_parame
 {
     const kith_rows *rows = &model->rows;
     KITH_TRY(kith_parameters_check(parameters, error));
-    KITH_TRY(check_signed(parameters, error));
+    KITH_TRY(kith_weighting_check(parameters->weighting, parameters->metric, error));
     if (parameters->balanced && !rows->targets.classes)
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_BALANCED),

@@ -118,12 +118,15 @@ const char *kith_outside_name(kith_outside outside)
 
 kith_status kith_parameters_check(const kith_parameters *parameters, kith_error *error)
 {
+    const bool is_signed =
+        kith_metric_name(parameters->metric) && kith_metric_traits(parameters->metric)->is_signed;
     const struct {
         kith_setting setting;
         bool is_valid;
         const char *rule;
     } checks[] = {
-        {KITH_SETTING_RADIUS, parameters->radius >= 0, "the radius must be 0 or more"},
+        {KITH_SETTING_RADIUS, parameters->radius >= (is_signed ? -INFINITY : 0),
+         "the radius must be 0 or more"},
         {KITH_SETTING_OUTSIDE, kith_outside_name(parameters->outside),
          "there is no such rule for queries outside the radius"},
         {KITH_SETTING_METRIC, kith_metric_name(parameters->metric), "there is no such metric"},
@@ -152,4 +155,13 @@ kith_status kith_parameters_check(const kith_parameters *parameters, kith_error 
                                      KITH_CAUSE(.setting = checks[i].setting), "%s",
                                      checks[i].rule);
     return KITH_OK;
+}
+
+kith_status kith_weighting_check(kith_weighting weighting, kith_metric metric, kith_error *error)
+{
+    if (weighting != KITH_WEIGHTS_DISTANCE || !kith_metric_traits(metric)->is_signed)
+        return KITH_OK;
+    return kith_fail_because(
+        error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_WEIGHTING),
+        "weights by distance do not go with %s, which may be below 0", kith_metric_name(metric));
 }

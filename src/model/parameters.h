@@ -42,4 +42,7 @@ static inline kith_vote_options kith_parameters_vote(const kith_parameters *para
                                .row_weights = row_weights};
 }
 
+/* Weights by distance take it to be 0 at best. */
+kith_status kith_weighting_check(kith_weighting weighting, kith_metric metric, kith_error *error);
+
 #endif

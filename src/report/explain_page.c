@@ -117,6 +117,8 @@ static void count_hidden(const kith_chart *map, const kith_explanation *why, kit
 static void draw_map(kith_page *page, const kith_explanation *why)
 {
     size_t n = kith_min(why->n_neighbours, KITH_MAX_MAPPED);
+    if (n > 0 && isnan(why->neighbours->x))
+        return;
     kith_chart map = {page, {KITH_AXIS(NULL)}, {KITH_AXIS(NULL)}, .is_square = true};
     kith_axis_include(&map.x, 0);
     kith_axis_include(&map.y, 0);

@@ -50,9 +50,6 @@ kith_status kith_model_read_addition(const kith_model *model, const kith_table *
 /* The second half. It takes over the addition if it succeeds. */
 kith_status kith_model_take_addition(kith_model *model, kith_addition *addition,
                                      const kith_update_options *options, kith_error *error);
-kith_status kith_model_without_rows(const kith_model *model, const char *const *ids, size_t n_ids,
-                                    const kith_update_options *options, kith_model **out,
-                                    kith_error *error);
 
 /* ---- learn.c ---- */
 

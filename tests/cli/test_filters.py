@@ -208,3 +208,28 @@ def test_an_index_opens_a_table_of_numbers_and_rows_without_ids(kith, vectors):
     index = Index.open(kith.folder / "x.kith")
     assert index.search(vectors[7], 1)[1].tolist() == [7]
     assert index.add(vectors[0]).tolist() == [300]
+
+
+def test_inner_product_serves_every_command(kith):
+    random = np.random.default_rng(0)
+    labels = random.integers(0, 3, 120)
+    rows = np.eye(3)[labels] + 0.2 * random.normal(size=(120, 3))
+    kith.write(
+        "t.csv", ["a", "b", "c", "label"], [[*x, y] for x, y in zip(rows, labels, strict=True)]
+    )
+    flags = "t.csv", "--metric", "inner_product"
+    assert kith.json("eval", *flags)["accuracy"] > 0.9
+    assert {each["weights"] for each in kith.json("tune", *flags)["candidates"]} == {
+        "uniform",
+        "linear",
+    }
+    assert "below 0" in kith.error("tune", *flags, "--weights", "distance", code=2)
+    why = kith.json("explain", *flags, "t.csv", "--row", 1, "--report", "why.html")
+    assert (why["prediction"], why["neighbors"][0]["distance"] < 0) == (str(labels[0]), True)
+    assert "nan" not in (kith.folder / "why.html").read_text().lower().split('"')
+    assert (
+        kith.json("shrink", *flags, "--method", "edit", "-o", "s.kith")["shrunken"]["score"] > 0.8
+    )
+    found = kith.json("search", *flags, "--radius", -1.2)
+    assert len(found) == np.count_nonzero(np.triu(rows @ rows.T, 1) >= 1.2) * 2
+    assert "the radius must be 0 or more" in kith.error("search", "t.csv", "--radius", -1, code=2)

@@ -83,7 +83,6 @@ def test_the_manual_has_every_flag(kith, request):
         ("eval a -k 1 --json=yes", "--json takes no value"),
         ("eval a -k 1 --weights far", "uniform, distance, linear or exponential, not 'far'"),
         ("eval a -k 1 --radius 1", "-k or --radius, not both"),
-        ("eval a --radius -1", "--radius takes a number from 0 up"),
         ("eval a --radius nan", "not 'nan'"),
         ("eval a --radius 1,5", "not '1,5'"),
         ("eval a -k 1 --outside error", "only with --radius"),

@@ -1,7 +1,16 @@
+#include "base/memory.h"
 #include "output/allocate.h"
 #include "output/results/results.h"
 
 enum { SCORE_WIDTH = 9, N_BEST_LISTED = 10 };
+
+static int metric_width(const kith_tuning *tuning)
+{
+    size_t width = 10;
+    for (size_t i = 0; i < tuning->n_candidates; i++)
+        width = kith_max(width, strlen(kith_metric_name(tuning->candidates[i].parameters.metric)));
+    return (int)width;
+}
 
 static void write_heading(const kith_tuning *tuning, output *out)
 {
@@ -18,7 +27,7 @@ static void write_heading(const kith_tuning *tuning, output *out)
                       kith_with_commas(tuning->n_scored).text);
     caveats_write_split(&tuning->caveats, out);
     caveats_write_text(&tuning->caveats, out);
-    output_string(out, "\nmetric     scale      weights       k");
+    output_format(out, "\n%-*s scale      weights       k", metric_width(tuning), "metric");
     for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++)
         if (kind->task == tuning->task) {
             output_spaces(out, 1 + SCORE_WIDTH - text_width(kind->heading));
@@ -47,15 +56,16 @@ static size_t next_best(const kith_tuning *tuning, bool *is_listed)
 void tuning_write_text(const kith_tuning *tuning, bool lists_all, output *out)
 {
     write_heading(tuning, out);
+    const int width = metric_width(tuning);
     const bool is_cut = !lists_all && tuning->n_candidates > N_BEST_LISTED;
     bool *is_listed = allocate(tuning->n_candidates, sizeof *is_listed);
     for (size_t place = 0; place < (is_cut ? N_BEST_LISTED : tuning->n_candidates); place++) {
         const size_t i = is_cut ? next_best(tuning, is_listed) : place;
         const kith_candidate *candidate = &tuning->candidates[i];
-        output_format(out, "%-10s %-10s %-8s %6zu", kith_metric_name(candidate->parameters.metric),
-                      kith_scale_name(candidate->parameters.scale),
-                      kith_weighting_name(candidate->parameters.weighting),
-                      candidate->parameters.k);
+        output_format(
+            out, "%-*s %-10s %-8s %6zu", width, kith_metric_name(candidate->parameters.metric),
+            kith_scale_name(candidate->parameters.scale),
+            kith_weighting_name(candidate->parameters.weighting), candidate->parameters.k);
         for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++) {
             if (kind->task == tuning->task && kind->is_share)
                 output_format(out, " %8.2f%%", 100 * kith_score_of(&candidate->scores, kind));

@@ -14,7 +14,7 @@ from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.validation import check_array
 
 from .. import _kith
-from .._arrays import Array, Data, Matrix, native_rows, refuse_rounding
+from .._arrays import Array, Data, Matrix, indexed_rows, refuse_rounding
 from .._fold import fold
 from .._memory import is_read_only_map
 from .._warnings import warn
@@ -188,7 +188,7 @@ class Rows:
     ) -> "_kith.Table":
         """`label` gives the place, the name and the content of a column that replaces or joins."""
         if self.matrix is not None:
-            rows = native_rows(self.matrix)
+            rows = indexed_rows(self.matrix)
             return _kith.table_from_matrix(self.source, rows, borrow or is_read_only_map(rows))
         columns, names = [self._convert(place) for place in range(self.n_columns)], self.names
         self.date_names = {

@@ -24,8 +24,9 @@ _COLUMNS = [*_COLUMN, set, frozenset, "array-like"]
 CONSTRAINTS: dict[str, Any] = {
     **{
         name: NeighborsBase._parameter_constraints[name]
-        for name in ("n_neighbors", "radius", "p", "n_jobs", "memory", "random_state")
+        for name in ("n_neighbors", "p", "n_jobs", "memory", "random_state")
     },
+    "radius": [Real, None],  # below 0 for an inner product
     "outside": [StrOptions(set(_kith.names["outside"])), None],
     "metric": [StrOptions(set(NATIVE_NAMES)), None],
     "scale": [StrOptions(set(_kith.names["scale"])), None],

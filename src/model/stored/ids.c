@@ -49,8 +49,6 @@ static bool count_up(const kith_rows *rows, int64_t least)
     return true;
 }
 
-KITH_DEFINE_RELEASE(kith_id_map)
-
 /* A later row takes the place of an earlier one. False if there is no memory. */
 static bool put(kith_id_map *map, const char *id, size_t row)
 {
@@ -95,9 +93,12 @@ static kith_status map_rows(const kith_rows *rows, kith_id_map **out, kith_error
 
 kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error)
 {
-    KITH_SCOPED(kith_id_map_release) kith_id_map *map = NULL;
-    return !rows->columns.id.table || count_up(rows, INT64_MIN) ? KITH_OK
-                                                                : map_rows(rows, &map, error);
+    if (!rows->columns.id.table || count_up(rows, INT64_MIN))
+        return KITH_OK;
+    kith_id_map *map;
+    const kith_status status = map_rows(rows, &map, error);
+    kith_id_map_free(map);
+    return status;
 }
 
 static bool put_from(const kith_model *model, size_t first_row, kith_id_map *map)
@@ -112,19 +113,23 @@ static bool put_from(const kith_model *model, size_t first_row, kith_id_map *map
     return true;
 }
 
-/* Threads that come at once each make a map, and all use the first. */
+/* Threads that come at once each make one, and all use the first. */
+static kith_status make_map(const kith_model *model, kith_error *error)
+{
+    kith_id_map *made, *none = NULL;
+    kith_status status = map_rows(&model->rows, &made, error);
+    if (!status && !put_from(model, model->rows.matrix.n_rows, made))
+        status = kith_fail_memory(error, "for the ids of %s", kith_rows_source(&model->rows));
+    if (status || !atomic_compare_exchange_strong(&((kith_model *)model)->ids, &none, made))
+        kith_id_map_free(made);
+    return status;
+}
+
 static kith_status find_text(const kith_model *model, const char *id, int64_t *row,
                              kith_error *error)
 {
-    if (!model->ids) {
-        KITH_SCOPED(kith_id_map_release) kith_id_map *made = NULL;
-        KITH_TRY(map_rows(&model->rows, &made, error));
-        if (!put_from(model, model->rows.matrix.n_rows, made))
-            return kith_fail_memory(error, "for the ids of %s", kith_rows_source(&model->rows));
-        if (atomic_compare_exchange_strong(&((kith_model *)model)->ids, &(kith_id_map *){NULL},
-                                           made))
-            made = NULL;
-    }
+    if (!model->ids)
+        KITH_TRY(make_map(model, error));
     const kith_id_map *map = model->ids;
     const int32_t code = kith_dictionary_find(&map->ids, kith_span_of(id));
     const bool is_there =

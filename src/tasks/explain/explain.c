@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "index/metric.h"
 #include "model/ties/neighbourhoods.h"
 #include "tasks/tasks.h"
 
@@ -212,6 +213,8 @@ static kith_status measure_pairs(explainer *self, kith_neighbours *pairs, kith_e
 
 static kith_status map_neighbours(explainer *self, kith_error *error)
 {
+    if (kith_metric_traits(self->model->space.metric)->is_signed) /* no map has such distances */
+        return KITH_OK;
     kith_explained_neighbour *neighbours = self->out->neighbours;
     const size_t n = kith_min(self->out->n_neighbours, KITH_MAX_MAPPED), n_points = n + 1;
     kith_neighbours pairs = {.n_queries = n, .k = n};

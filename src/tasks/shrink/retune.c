@@ -19,9 +19,6 @@ enum {
     SPARE_NEIGHBOURS = 2, /* a query's own row, and the one at which linear weights end */
 };
 
-static const kith_weighting weightings[] = {KITH_WEIGHTS_DISTANCE, KITH_WEIGHTS_LINEAR};
-enum { N_WEIGHTINGS = sizeof weightings / sizeof *weightings };
-
 /* Moves the query's own row, which has m members, to where it would be without the query. */
 static void move_back(kith_neighbours list, size_t own, double m, kith_metric metric)
 {
@@ -70,14 +67,15 @@ static kith_status pick(const kith_neighbours *lists, const kith_rows *left,
     kith_tune_options options = {
         .grid = {.ks = kith_default_ks,
                  .n_ks = 1,
-                 .weightings = with_weighting ? weightings : &parameters->weighting,
-                 .n_weightings = with_weighting ? N_WEIGHTINGS : 1},
+                 .weightings = with_weighting ? kith_tuned_weightings(parameters->metric)
+                                              : &parameters->weighting,
+                 .n_weightings = with_weighting ? KITH_N_TUNED_WEIGHTINGS : 1},
         .parameters = *parameters,
         .run.n_threads = run->n_threads};
     kith_grid *grid = &options.grid;
     while (grid->n_ks < KITH_N_DEFAULT_KS && grid->ks[grid->n_ks] < lists->k)
         grid->n_ks++;
-    kith_scores scores[N_WEIGHTINGS * KITH_N_DEFAULT_KS];
+    kith_scores scores[KITH_N_TUNED_WEIGHTINGS * KITH_N_DEFAULT_KS];
     KITH_TRY(kith_tune_neighbours(lists, &left->targets, left->matrix.n_rows, truth, &options,
                                   scores, error));
     size_t best = 0;

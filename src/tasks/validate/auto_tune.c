@@ -262,12 +262,12 @@ static kith_status start_search(const kith_model *model, const kith_parameters *
                                 size_t n_available, const kith_run *run, kith_grid_search *search,
                                 kith_error *error)
 {
-    static const kith_weighting weightings[] = {KITH_WEIGHTS_DISTANCE, KITH_WEIGHTS_LINEAR};
     uint64_t open = kith_parameters_open(given);
     bool tunes_weighting = open & KITH_GIVEN(KITH_SETTING_WEIGHTING);
     kith_scale scale = kith_model_default_scale(model, given->scale);
-    kith_grid grid = {.weightings = tunes_weighting ? weightings : &given->weighting,
-                      .n_weightings = tunes_weighting ? 2 : 1,
+    kith_grid grid = {.weightings = tunes_weighting ? kith_tuned_weightings(given->metric)
+                                                    : &given->weighting,
+                      .n_weightings = tunes_weighting ? KITH_N_TUNED_WEIGHTINGS : 1,
                       .metrics = &given->metric,
                       .n_metrics = !(open & KITH_GIVEN(KITH_SETTING_METRIC)),
                       .scales = &scale,

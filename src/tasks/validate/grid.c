@@ -71,19 +71,35 @@ static void list_spaces(const kith_grid *grid, kith_grid_search *search)
     }
 }
 
-static void list_weightings(const kith_grid *grid, kith_grid_search *search)
+const kith_weighting *kith_tuned_weightings(kith_metric metric)
+{
+    static const kith_weighting usual[] = {KITH_WEIGHTS_DISTANCE, KITH_WEIGHTS_LINEAR};
+    static const kith_weighting if_signed[] = {KITH_WEIGHTS_UNIFORM, KITH_WEIGHTS_LINEAR};
+    return kith_metric_name(metric) && kith_metric_traits(metric)->is_signed ? if_signed : usual;
+}
+
+/* Those that were asked for must suit every metric. Of the others, any that does not is left out.
+ */
+static kith_status list_weightings(const kith_grid *grid, kith_grid_search *search,
+                                   kith_error *error)
 {
     bool is_listed[KITH_N_WEIGHTINGS] = {0};
     /* Exponential weights depend on the unit of the distance, which only a learned space fits. */
     size_t n_default = KITH_WEIGHTS_EXPONENTIAL;
-    for (size_t i = 0; i < search->n_spaces; i++)
-        n_default = search->spaces[i].scale == KITH_SCALE_LEARNED ? KITH_N_WEIGHTINGS : n_default;
+    for (size_t i = 0; i < search->n_spaces; i++) {
+        const kith_grid_space space = search->spaces[i];
+        n_default = space.scale == KITH_SCALE_LEARNED ? KITH_N_WEIGHTINGS : n_default;
+        is_listed[KITH_WEIGHTS_DISTANCE] |= kith_metric_traits(space.metric)->is_signed;
+        for (size_t w = 0; w < grid->n_weightings; w++)
+            KITH_TRY(kith_weighting_check(grid->weightings[w], space.metric, error));
+    }
     for (size_t i = 0; i < (grid->n_weightings ? grid->n_weightings : n_default); i++) {
         kith_weighting weighting = grid->n_weightings ? grid->weightings[i] : (kith_weighting)i;
         if (!is_listed[weighting])
             search->weightings[search->n_weightings++] = weighting;
         is_listed[weighting] = true;
     }
+    return KITH_OK;
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -122,7 +138,7 @@ kith_status kith_grid_search_start(const kith_tune_options *options, size_t n_av
     kith_job_start(&search->job, &options->run, 0);
     KITH_TRY(check_values(&options->grid, search->shared.ties, error));
     list_spaces(&options->grid, search);
-    list_weightings(&options->grid, search);
+    KITH_TRY(list_weightings(&options->grid, search, error));
     KITH_TRY(list_ks(&options->grid, n_available, search, error));
     search->n_votes = search->n_weightings * search->n_ks;
     return KITH_OK;

@@ -156,4 +156,8 @@ static inline size_t kith_largest_sample(const kith_matrix *rows)
     return kith_matrix_is_sparse(rows) ? SIZE_MAX : kith_max(VALUES / rows->n_columns, ROWS);
 }
 
+/* The weightings that Kith chooses among unasked. */
+enum { KITH_N_TUNED_WEIGHTINGS = 2 };
+const kith_weighting *kith_tuned_weightings(kith_metric metric);
+
 #endif

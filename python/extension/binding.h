@@ -247,7 +247,7 @@ PyObject *vectors_add(PyObject *self, PyObject *arguments);
 PyObject *vectors_remove(PyObject *self, PyObject *arguments);
 PyObject *vectors_find(PyObject *self, PyObject *arguments);
 PyObject *vectors_integer_ids(PyObject *self, PyObject *arguments);
-PyObject *vectors_copy(PyObject *self, PyObject *arguments);
+PyObject *vectors_copy(PyObject *self, PyObject *rows_array);
 PyObject *vectors_search(PyObject *self, PyObject *arguments);
 
 /* An array of rows of the model. */

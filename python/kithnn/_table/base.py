@@ -59,6 +59,7 @@ def _check_name(value: str | None, name: str, known: list[str]) -> None:
 class TableBase(BaseEstimator):  # type: ignore[misc]
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
     _task: ClassVar[str]
+    _stored: TableModel
     costs_: Costs
 
     def __sklearn_tags__(self) -> Tags:
@@ -129,7 +130,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
     def _adopt(self, model: TableModel, has_names: bool = True) -> Self:
         self.__dict__.pop("costs_", None)
         self.__dict__.pop("feature_names_in_", None)
-        self._stored: TableModel = model
+        self._stored = model
         self.n_features_in_ = model.n_columns_given
         if has_names and (names := model.feature_names):
             self.feature_names_in_ = object_array(names)

@@ -6,7 +6,8 @@ import numpy as np
 from .._arrays import Array, Data
 from .._queries import Seed
 from .._remedies import diagnosed
-from .estimators import ColumnName, ColumnNames, TableNeighbors
+from .base import ColumnName, ColumnNames
+from .estimators import TableNeighbors
 from .inputs import Rows
 from .model import TableModel
 from .parameters import to_library

@@ -125,7 +125,7 @@ static kith_status load(model_source *from, const kith_load_options *options, ki
                         kith_error *error)
 {
     const kith_container *file = &from->container;
-    KITH_SCOPED_MODEL *model = calloc(1, sizeof *model);
+    KITH_SCOPED_MODEL *model = kith_allocate_zeroed(1, sizeof *model);
     if (!model)
         return kith_fail_memory(error, "to read %s", file->source);
     model->is_fitted = model->kept_transforms = true;

@@ -52,7 +52,7 @@ static double total(const sums *s, size_t c)
     return s->coarse[c] + s->fine[c];
 }
 
-/* One loop for each type, so that each is vectorised. */
+/* One loop for each common type, so that each is vectorised. */
 static void widen(const block *b, size_t row, double *restrict out)
 {
     const void *values = kith_matrix_row(&b->rows, row);
@@ -62,9 +62,12 @@ static void widen(const block *b, size_t row, double *restrict out)
     else if (b->rows.type == KITH_FLOAT32)
         for (size_t c = 0; c < n; c++)
             out[c] = ((const float *)values)[c];
-    else
+    else if (b->rows.type == KITH_UINT8)
         for (size_t c = 0; c < n; c++)
             out[c] = ((const uint8_t *)values)[c];
+    else
+        for (size_t c = 0; c < n; c++)
+            out[c] = kith_value_get(values, b->rows.type, c);
 }
 
 /* One pass, in narrow integers. The sums are exact, so the means are those of the float form. */

@@ -13,7 +13,20 @@ enum {
     ROWS_PER_REMOVED = 8,   /* searches go on passing over removed vectors */
     ROWS_PER_ADDITION = 16, /* an addition of one row takes as much memory as so many stored ones */
     FEW_ADDITIONS = 64,
+    FEW_COLUMNS = 1 << 18, /* in the tables of all additions together */
 };
+
+/* An addition's table describes every column, however few values a sparse row has. */
+static bool are_too_many(const kith_model *model, const kith_table *last)
+{
+    const size_t n_additions = model->changes.n_additions;
+    const kith_matrix *own = &model->rows.matrix;
+    const size_t n_values =
+        kith_matrix_is_sparse(own) ? kith_matrix_count_stored(own) : own->n_rows * own->n_columns;
+    return n_additions >= FEW_ADDITIONS + own->n_rows / ROWS_PER_ADDITION ||
+           n_additions * kith_table_describe(last)->n_columns >=
+               FEW_COLUMNS + n_values / ROWS_PER_ADDITION;
+}
 
 static bool must_commit(const kith_model *model, const kith_addition *added)
 {
@@ -27,9 +40,11 @@ static bool must_commit(const kith_model *model, const kith_addition *added)
         return !added->are_vectors || changes->n_added >= n_rows ||
                kith_model_describe(model).index.is_in_blocks;
     const kith_table *table = added->tables[KITH_STORED_FEATURES];
-    return table->is_borrowed || added->rows.aligned ||
-           added->encoded.n_columns > model->schema->n_features ||
-           changes->n_additions >= FEW_ADDITIONS + n_rows / ROWS_PER_ADDITION;
+    /* Sparse rows can have no gap, and only committing says so. */
+    const bool will_fail =
+        kith_matrix_is_sparse(&model->rows.matrix) && kith_rows_have_gaps(&added->rows);
+    return will_fail || table->is_borrowed || added->rows.aligned ||
+           added->encoded.n_columns > model->schema->n_features || are_too_many(model, table);
 }
 
 /* What the index would refuse must fail now, and not some later call. */
@@ -123,12 +138,14 @@ static kith_status check_has(const kith_model *model, const kith_rows *added, ki
 {
     if (!stored.table || own.table)
         return KITH_OK;
-    if (column != KITH_NO_COLUMN)
-        stored = (kith_column_ref){model->schema->head, column};
+    const kith_table *head = model->schema->head;
+    if (column == KITH_NO_COLUMN)
+        return kith_fail(error, KITH_ERR_DATA,
+                         "%s cannot be added without the %s that each row of %s has",
+                         kith_rows_source(added), role, kith_rows_source(&model->rows));
     return kith_fail(error, KITH_ERR_DATA, "%s cannot be added without the %s, column %s of %s",
-                     kith_rows_source(added), role,
-                     kith_column_phrase(stored.table, stored.column).text,
-                     kith_table_describe(stored.table)->source);
+                     kith_rows_source(added), role, kith_column_phrase(head, column).text,
+                     kith_table_describe(head)->source);
 }
 
 /* A model without rows takes ids if it is given any. */

@@ -203,3 +203,42 @@ def test_added_rows_keep_their_ids_beside_one_without_a_label():
     with pytest.raises(ValueError, match="duplicate id"):
         model.partial_fit(pd.DataFrame({"x": [5]}, index=["e"]), ["p"])
     assert pickle.loads(pickle.dumps(model)).ids_.tolist() == model.ids_.tolist() == list("abde")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_deferred_additions_of_very_wide_rows_do_not_pile_up():
+    X = sparse.csr_array((np.ones(30), np.arange(30), np.arange(31)), shape=(30, 2**17))
+    model, n_classes = TableClassifier(1).fit(X[:20], np.arange(20)), set()
+    for row in range(20, 30):
+        model.partial_fit(X[row : row + 1], [row])
+        n_classes.add(len(model._stored.native.describe()["class_names"]))
+    assert len(n_classes) > 2
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_addition_that_could_not_be_committed_is_refused_at_once():
+    model = TableClassifier(1).fit(sparse.eye_array(3, format="csr"), [0, 1, 2])
+    model.partial_fit([[0, 0, 5]], [3])
+    with pytest.raises(ValueError, match="missing"):
+        model.partial_fit([[0, np.nan, 0]], [4])
+    assert model.predict([[0, 0, 4]]).tolist() == [3]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", ["learned", "projected", "text", "sparse", "grouped"])
+def test_small_additions_give_the_model_of_one(kind, rng, tmp_path):
+    X = pd.DataFrame({"x": rng.random(340), "city": rng.choice(list("abc"), 340)})
+    X["note"] = [" ".join(rng.choice(["red", "old", "big", "sea", "hut"], 6)) for _ in X.x]
+    X.loc[[305, 330], ["city", "note"]] = "rare", "a new pool"
+    y = (X.x > 0.5).to_numpy(int)
+    X = X[["note"]] if kind == "text" else X.drop(columns="note")
+    X = sparse.random(340, 50, 0.1, "csr", random_state=0) if kind == "sparse" else X
+    settings = {"learned": {"scale": "learned"}, "grouped": {"group": "city"}}.get(kind, {})
+    model = TableClassifier(3, **settings).fit(X[:300], y[:300])
+    model = model.shrink(2) if kind == "projected" else model
+    for step in 2, 40:
+        changed = pickle.loads(pickle.dumps(model))
+        for row in range(300, 340, step):
+            changed.partial_fit(X[row : row + step], y[row : row + step])
+        changed.save(tmp_path / f"{step}.kith")
+    assert (tmp_path / "2.kith").read_bytes() == (tmp_path / "40.kith").read_bytes()

@@ -4,6 +4,7 @@
 #include "model/model.h"
 #include "schema/column_stats.h"
 #include "schema/encoding.h"
+#include "schema/infer/inference.h"
 #include "table/infer/formats.h"
 #include "table/lookup.h"
 #include "table/place.h"
@@ -51,12 +52,20 @@ static const kith_column *about(const column_pair *pair, size_t side)
     return kith_column_at(pair->cells[side].table, pair->cells[side].column);
 }
 
-/* NaN for a gap or a word. */
+/* NaN for a gap or a word. A column of text may spell numbers, as a data frame's categories do. */
 static double read_number(const kith_schema *schema, const column_pair *pair, size_t side,
                           size_t row)
 {
-    return kith_schema_read_number(schema, pair->column, pair->cells[side],
-                                   kith_rows_table_row(pair->rows[side], row));
+    const kith_column_ref cells = pair->cells[side];
+    row = kith_rows_table_row(pair->rows[side], row);
+    if (!about(pair, side)->is_text || about(pair, side)->is_mixed)
+        return kith_schema_read_number(schema, pair->column, cells, row);
+    char buffer[KITH_CELL_BYTES];
+    kith_number number;
+    const char *end =
+        kith_number_parse(kith_table_text(cells.table, row, cells.column, buffer), &number);
+    return end && !*end && !kith_cell_is_missing(cells.table, row, cells.column) ? number.value
+                                                                                 : NAN;
 }
 
 /* Numbers must be of one kind on both sides. */
@@ -91,18 +100,27 @@ static bool code_numbers(const kith_schema *schema, const column_pair *pair, int
     return true;
 }
 
-/* Spellings are one value just where they are so to the model. */
-static kith_matching matching_of(const kith_schema *schema, size_t column)
+/* Spellings are one value just where they are so to the model, or would be in a category. */
+static kith_status matching_of(const kith_schema *schema, const column_pair *pair,
+                               kith_matching *matching, kith_error *error)
 {
-    const size_t feature = kith_schema_find_feature(schema, column);
+    const size_t column = pair->column, feature = kith_schema_find_feature(schema, column);
     if (feature != KITH_NO_COLUMN && kith_schema_is_category(schema, feature))
-        return schema->matchings[feature];
-    if (column == schema->label_column && schema->task == KITH_CLASSIFY)
-        return schema->class_matching;
-    return column == schema->group_column ? KITH_MATCH_LOOSE : KITH_MATCH_EXACT;
+        *matching = schema->matchings[feature];
+    else if (column == schema->label_column && schema->task == KITH_CLASSIFY)
+        *matching = schema->class_matching;
+    else if (column == schema->group_column)
+        *matching = KITH_MATCH_LOOSE;
+    else if (column == schema->id_column || !about(pair, 0)->is_text)
+        *matching = KITH_MATCH_EXACT;
+    else
+        return kith_matching_choose(pair->cells[0],
+                                    &(kith_schema_options){.spellings = schema->spellings},
+                                    matching, error);
+    return KITH_OK;
 }
 
-static bool code_levels(const kith_schema *schema, const column_pair *pair, int32_t *codes)
+static bool code_levels(const column_pair *pair, kith_matching matching, int32_t *codes)
 {
     KITH_SCOPED(kith_levels_release) kith_levels known = {0}, unknown = {0};
     for (size_t side = 0; side < 2; codes += count_rows(pair, side++)) {
@@ -111,7 +129,7 @@ static bool code_levels(const kith_schema *schema, const column_pair *pair, int3
                                             KITH_ROLE_CATEGORY,
                                             .known = side ? &known : NULL,
                                             .added = side ? &unknown : &known,
-                                            .matching = matching_of(schema, pair->column),
+                                            .matching = matching,
                                             .training = side ? about(pair, 0) : NULL};
         if (!kith_levels_encode(&encoder, pair->rows[side], codes))
             return false;
@@ -128,14 +146,15 @@ static kith_status split_groups(const kith_schema *schema, const column_pair *pa
 {
     const size_t n = count_rows(pair, 0) + count_rows(pair, 1);
     /* Long integers, such as ids, are told apart only by their text. */
-    const bool are_numbers = !about(pair, 0)->is_text && !about(pair, 1)->is_text &&
-                             !about(pair, 0)->is_rounded &&
+    const bool are_numbers = !about(pair, 0)->is_text && !about(pair, 0)->is_rounded &&
                              schema->roles[pair->column] != KITH_ROLE_CATEGORY;
-    if (are_numbers)
-        KITH_TRY(check_kinds(pair, KITH_SETTING_SAME, error));
+    kith_matching matching = KITH_MATCH_EXACT;
+    KITH_TRY(are_numbers ? check_kinds(pair, KITH_SETTING_SAME, error)
+                         : matching_of(schema, pair, &matching, error));
     KITH_SCOPED_BLOCK int32_t *codes = kith_allocate(n, sizeof *codes);
     KITH_SCOPED(kith_dictionary_release) kith_dictionary pairs = {0};
-    bool ok = codes && (are_numbers ? code_numbers : code_levels)(schema, pair, codes);
+    bool ok = codes && (are_numbers ? code_numbers(schema, pair, codes)
+                                    : code_levels(pair, matching, codes));
     for (size_t i = 0; ok && i < n; i++) {
         const int32_t key[] = {(int32_t)groups[i], codes[i]};
         const bool is_gap = groups[i] == SIZE_MAX || codes[i] < 0;
@@ -175,18 +194,64 @@ static kith_status find_groups(kith_queries *queries, const kith_table *table,
 
 /* ---- Earlier than the query's ---- */
 
-static kith_status fail_word(const column_pair *pair, size_t side, kith_error *error)
+static kith_status read_keys(const kith_schema *schema, const column_pair *pair, size_t side,
+                             double *keys, kith_error *error)
 {
     const kith_column_ref cells = pair->cells[side];
-    size_t row = 0;
-    while (
-        kith_cell_is_missing(cells.table, row, cells.column) ||
-        (about(pair, side)->is_mixed && !isnan(kith_table_number(cells.table, row, cells.column))))
-        row++;
-    return kith_fail_at(
-        error, cells.table, row, cells.column, KITH_CAUSE(.setting = KITH_SETTING_BEFORE),
-        "%s is no number or date that can be read in only one way, so it cannot order the rows",
-        kith_quote_cell(cells.table, row, cells.column).text);
+    for (size_t row = 0; row < count_rows(pair, side); row++) {
+        const size_t place = kith_rows_table_row(pair->rows[side], row);
+        keys[row] = read_number(schema, pair, side, row);
+        if (isnan(keys[row]) && about(pair, side)->is_text &&
+            isnan(kith_table_number(cells.table, place, cells.column)) &&
+            !kith_cell_is_missing(cells.table, place, cells.column))
+            return kith_fail_at(error, cells.table, place, cells.column,
+                                KITH_CAUSE(.setting = KITH_SETTING_BEFORE),
+                                "%s is no number or date that can be read in only one way, so it "
+                                "cannot order the rows",
+                                kith_quote_cell(cells.table, place, cells.column).text);
+    }
+    return KITH_OK;
+}
+
+typedef struct {
+    long double value; /* which holds any 64-bit integer */
+    double *key;
+} exact_key;
+
+static int compare_keys(const void *left, const void *right)
+{
+    const exact_key *a = left, *b = right;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+/* Long integers, such as times in nanoseconds, lose their last digits as keys. So if there are any,
+ * the keys of both sides become their ranks. False if there is no memory. */
+static bool rank_keys(const column_pair *pair, double *keys)
+{
+    const size_t n_own = count_rows(pair, 0), n = n_own + count_rows(pair, 1);
+    size_t n_short = 0, n_keys = 0;
+    while (n_short < n && !(fabs(keys[n_short]) >= 0x1p53))
+        n_short++;
+    if (n_short == n)
+        return true;
+    KITH_SCOPED_BLOCK exact_key *exact = kith_allocate(n, sizeof *exact);
+    if (!exact)
+        return false;
+    for (size_t i = 0; i < n; i++) {
+        const size_t side = i >= n_own,
+                     row = kith_rows_table_row(pair->rows[side], i - side * n_own);
+        char buffer[KITH_CELL_BYTES];
+        const char *text =
+            kith_table_text(pair->cells[side].table, row, pair->cells[side].column, buffer);
+        const bool is_long = fabs(keys[i]) >= 0x1p53 && !text[strspn(text, "+-0123456789")];
+        if (!isnan(keys[i]))
+            exact[n_keys++] = (exact_key){is_long ? strtold(text, NULL) : keys[i], &keys[i]};
+    }
+    qsort(exact, n_keys, sizeof *exact, compare_keys);
+    for (size_t i = 0; i < n_keys; i++)
+        *exact[i].key =
+            i > 0 && exact[i].value == exact[i - 1].value ? *exact[i - 1].key : (double)i;
+    return true;
 }
 
 static kith_status find_keys(kith_queries *queries, const kith_table *table, const char *name,
@@ -197,19 +262,16 @@ static kith_status find_keys(kith_queries *queries, const kith_table *table, con
     column_pair pair;
     KITH_TRY(kith_column_find(schema->head, KITH_SETTING_BEFORE, name, &column, error));
     KITH_TRY(pair_column(queries, table, column, KITH_SETTING_BEFORE, &pair, error));
-    const double **keys[] = {&queries->filter.row_keys, &queries->filter.query_keys};
-    for (size_t side = 0; side < 2; side++) {
-        if (about(&pair, side)->is_text && !about(&pair, side)->is_empty)
-            return fail_word(&pair, side, error);
-        const size_t n = count_rows(&pair, side);
-        double *values = kith_arena_take(&queries->rows.memory, n, sizeof *values);
-        if (!values)
-            return kith_fail_memory(error, "to order %zu rows", n);
-        for (size_t row = 0; row < n; row++)
-            values[row] = read_number(schema, &pair, side, row);
-        *keys[side] = values;
-    }
-    return check_kinds(&pair, KITH_SETTING_BEFORE, error);
+    const size_t n_own = count_rows(&pair, 0), n = n_own + count_rows(&pair, 1);
+    double *keys = kith_arena_take(&queries->rows.memory, n, sizeof *keys);
+    if (!keys)
+        return kith_fail_memory(error, "to order %zu rows", n);
+    KITH_TRY(read_keys(schema, &pair, 0, keys, error));
+    KITH_TRY(read_keys(schema, &pair, 1, keys + n_own, error));
+    KITH_TRY(check_kinds(&pair, KITH_SETTING_BEFORE, error));
+    queries->filter.row_keys = keys;
+    queries->filter.query_keys = keys + n_own;
+    return rank_keys(&pair, keys) ? KITH_OK : kith_fail_memory(error, "to order %zu rows", n);
 }
 
 /* ---- The whole filter ---- */

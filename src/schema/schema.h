@@ -42,7 +42,8 @@ typedef struct {
 
     kith_matching *matchings; /* of each feature, or NULL if none is a category */
     kith_matching class_matching;
-    kith_levels *levels; /* of each feature, or NULL if none is a category */
+    kith_spellings spellings; /* as asked; for columns that were left out, and so not saved */
+    kith_levels *levels;      /* of each feature, or NULL if none is a category */
     kith_levels classes;
     bool has_texts;
     kith_vocabulary vocabulary;

@@ -345,6 +345,7 @@ static kith_status map_columns(kith_schema *schema, const kith_table *table,
 static kith_status choose_rules(kith_schema *schema, const kith_schema_options *options,
                                 const kith_column_map *map, kith_error *error)
 {
+    schema->spellings = options->spellings;
     if (schema->task == KITH_CLASSIFY)
         KITH_TRY(kith_matching_choose(map->label, options, &schema->class_matching, error));
     for (size_t i = 0; i < schema->n_features; i++)

@@ -33,7 +33,7 @@ def _check_range(ids: Array, name: str) -> Array:
     return np.ascontiguousarray(ids, np.int64)
 
 
-def read_ids(given: Data, name: str) -> Ids:
+def read_ids(given: Data, name: str, *, skips_none: bool = False) -> Ids:
     """Take one id or several, from any container."""
     if is_one_id(given):
         given = [given.item() if hasattr(given, "item") else given]
@@ -46,7 +46,7 @@ def read_ids(given: Data, name: str) -> Ids:
         given = given if given.dtype.kind in "iu" else given.tolist()
     if isinstance(given, np.ndarray):
         return _check_range(given, name)
-    items = tuple(given)
+    items = tuple(item for item in given if item is not None) if skips_none else tuple(given)
     kinds = set(map(type, items))
     if kinds & {bool, np.bool_}:
         raise TypeError(f"{name} takes ids, not a mask. Pass ids[mask].")

@@ -3,7 +3,7 @@
 import math
 import operator
 import os
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -55,6 +55,8 @@ def _why_no_index(native: _kith.Model) -> str | None:
         return "it has labels"
     if info["holds_points"] or info["applied"]["scale"] != "none":
         return "it scales or projects its rows"
+    if info["applied"]["metric"] == "haversine":
+        return "its rows are places on the globe"
     if info["index"]["is_sparse"] or roles & {"category", "text", "group", "time"}:
         return "its rows are not just dense numbers"
     return None
@@ -146,8 +148,10 @@ class Index:
 
     @reads
     def __contains__(self, id: object) -> bool:
-        is_like = isinstance(id, str) if self._has_text_ids else isinstance(id, int | np.integer)
-        return is_like and bool(self._find(read_ids(id, "id"), "id")[0] >= 0)
+        try:
+            return is_one_id(id) and bool(self._find(read_ids(id, "id"), "id")[0] >= 0)
+        except (TypeError, ValueError):  # as it could be no id of this index
+            return False
 
     def __repr__(self) -> str:
         settings = f"{self.n_features}, metric={self.metric!r}, dtype={self.dtype!r}"
@@ -188,6 +192,10 @@ class Index:
         self._native.find(ids, rows)
         return rows
 
+    def _find_listed(self, given: Data, name: str) -> Array:
+        """Likewise for a filter, which may come from an earlier search, with its padding."""
+        return self._find(read_ids(given, name, skips_none=True), name)
+
     def _require(self, ids: Ids) -> Array:
         rows = self._find(ids, "ids")
         if (unknown := np.flatnonzero(rows < 0)).size:
@@ -208,19 +216,21 @@ class Index:
         if allow is not None or is_for_all:
             allowed = np.full(self._state.row_bound + 1, allow is None)  # -1 goes to the last
             if allow is not None:
-                allowed[self._find(read_ids(allow, "allow"), "allow")] = True
+                allowed[self._find_listed(allow, "allow")] = True
             if is_for_all:
-                allowed[self._find(read_ids(exclude, "exclude"), "exclude")] = False
+                allowed[self._find_listed(exclude, "exclude")] = False
             allowed = allowed[:-1]
         if exclude is None or is_for_all:
             return RowFilter(allowed)
+        if isinstance(exclude, Mapping) and not is_one:
+            raise TypeError("exclude takes a list of ids for each query, or a set, not a mapping.")
         each = [exclude] if is_one or is_one_id(exclude) else list(exclude)
         if len(each) != n_queries:
             raise ValueError(
                 f"There are {n_queries} queries, but exclude has ids for {len(each)}. To exclude "
                 "the same from all, give a set."
             )
-        lists = [self._find(read_ids(ids, "exclude"), "exclude") for ids in each]
+        lists = [self._find_listed(ids, "exclude") for ids in each]
         starts = np.cumsum([0, *map(len, lists)], dtype=np.int64)
         return RowFilter(allowed, starts, np.concatenate([np.empty(0, np.int64), *lists]))
 
@@ -372,14 +382,17 @@ class Index:
         if reason := _why_no_index(native):
             raise ValueError(f"{path} is a model of a table, as {reason}: use kithnn.load.")
         opened = cls.__new__(cls)._adopt(native, n_jobs)
-        return opened if native.describe()["is_of_vectors"] else opened._as_vectors()
+        return opened if native.describe()["is_of_vectors"] else opened._as_vectors(path)
 
-    def _as_vectors(self) -> Self:
+    def _as_vectors(self, path: object) -> Self:
         """Give an index with the rows of a model that keeps them as a table's cells."""
         rows = np.arange(len(self))
+        vectors = self._vectors_of(rows).numbers()
+        if np.isnan(vectors).any():
+            raise ValueError(f"{path} is a model of a table, as it has gaps: use kithnn.load.")
         native = _kith.Model.for_vectors(self.n_features, None, self._parameters)
         index = type(self).__new__(type(self))._adopt(native, self.n_jobs)
-        index.add(self._vectors_of(rows).numbers(), self._ids_of(rows))
+        index.add(vectors, self._ids_of(rows))
         return index
 
     @reads

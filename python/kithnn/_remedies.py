@@ -132,7 +132,7 @@ REMEDIES = {
     "OUT_OF_RANGE": "",
     "NO_ROW_IN_RADIUS": "; widen it, or give outside='nearest' or outside='empty'",
     "FEWER_ROWS_THAN_K": ": first fit with a lower n_neighbors=",
-    "NO_MODEL_FILE": ": a table estimator's save() makes one",
+    "NO_MODEL_FILE": ": the save() of a table estimator or an Index makes one",
     "THRESHOLD_WITHOUT_CLASS": ": name it as positive",
     # Validating and calibrating.
     "PRUNED_ROWS": ": give evaluate() a test set as X and y",

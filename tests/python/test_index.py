@@ -352,3 +352,24 @@ def test_a_model_of_a_table_is_refused_and_an_index_loads_as_one(line, tmp_path)
         Index.open(tmp_path / "x.kith")
     line.save(tmp_path / "x.kith")
     assert kithnn.load(tmp_path / "x.kith").kneighbors([[2.5, 0]], 2).ids.tolist() == [[2, 1]]
+
+
+def test_what_could_be_no_id_is_not_in_the_index(line):
+    assert not any(each in line for each in (True, 2**70, 1.0, None, "a\0", [1]))
+
+
+def test_padded_results_can_be_excluded():
+    index = Index(1)
+    index.add([[0], [1], [2]], list("abc"))
+    seen = index.search([[0], [9]], 2, max_distance=0.5)[1]
+    assert index.search([[0], [9]], 1, exclude=seen)[1].tolist() == [["b"], ["c"]]
+    assert index.search([0], 2, allow=seen[0])[1].tolist() == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "last", "reason"), [({"metric": "haversine"}, 4, "globe"), ({}, np.nan, "gaps")]
+)
+def test_a_table_that_is_no_vectors_is_refused(settings, last, reason, tmp_path):
+    kithnn.TableNeighbors(1, **settings).fit([[1, 2], [3, last]]).save(tmp_path / "x.kith")
+    with pytest.raises(ValueError, match=rf"{reason}: use kithnn\.load"):
+        Index.open(tmp_path / "x.kith")

@@ -1,5 +1,19 @@
 #include "commands/command.h"
 
+static void read_ids(session *work, const kith_model_info *model)
+{
+    input *rows = &work->second;
+    input_read_ids(work, rows);
+    kith_role *roles = allocate(kith_table_describe(rows->table)->n_columns, sizeof *roles);
+    check(work, kith_model_match(work->model, rows->table, roles, &work->error));
+    input_check_ids(rows, rows->table, roles);
+    if (model->has_ids && !rows->ids &&
+        kith_column_of_role(model->like, model->roles, KITH_ROLE_ID) == KITH_NO_COLUMN &&
+        kith_column_of_role(rows->table, roles, KITH_ROLE_ID) == KITH_NO_COLUMN)
+        fail("the rows of %s have ids, so those of %s need some too: give --ids-from FILE",
+             model->source, kith_table_describe(rows->table)->source);
+}
+
 static void run_add(session *work)
 {
     const settings *asked = work->asked;
@@ -12,8 +26,7 @@ static void run_add(session *work)
     input_read(work, asked->second, NULL, rows);
     if (needs_labels || asked->labels)
         input_read_labels(work, OPTION_LABELS, asked->labels, rows);
-
-    input_read_ids(work, rows);
+    read_ids(work, &before);
 
     kith_update_options adding = {
         .labels = rows->labels, .ids = rows->ids, .diagnostics = &work->diagnostics};

@@ -233,3 +233,109 @@ def test_inner_product_serves_every_command(kith):
     found = kith.json("search", *flags, "--radius", -1.2)
     assert len(found) == np.count_nonzero(np.triu(rows @ rows.T, 1) >= 1.2) * 2
     assert "the radius must be 0 or more" in kith.error("search", "t.csv", "--radius", -1, code=2)
+
+
+def test_before_tells_long_integers_apart(kith):
+    kith.write("t.csv", ["t", "x"], [[1_700_000_000_000_000_000 + n, n / 2] for n in (2, 0, 1, 1)])
+    rows = kith.json("search", "t.csv", "--drop", "t", "--before", "t", "-k", 3)
+    assert listed(rows) == {0: [2, 3, 1], 2: [1], 3: [1]}
+
+
+def test_before_reads_the_numbers_of_a_category():
+    known = pd.DataFrame({"year": pd.Categorical([2001, 999, None, 2000]), "x": [0, 1, 2, 9]})
+    found = TableNeighbors(3, scale="none").fit(known).kneighbors(known[:1], before="year")
+    assert found.ids.tolist() == [[1, 3, None]]
+
+
+@pytest.mark.parametrize("role", [[], ["--drop", "city"]])
+def test_same_merges_spellings_whatever_the_role(kith, role):
+    kith.write("t.csv", ["city", "x"], [["Oslo", 1], ["oslo", 2], ["Bergen", 3], ["Oslo", 5]] * 3)
+    kith.write("q.csv", ["city", "x"], [["OSLO", 2]])
+    flags = "search", "t.csv", "q.csv", "--same", "city", "-k", 12
+    assert len(kith.json(*flags, *role)) == 9
+    assert kith.json(*flags, "--drop", "city", "--spellings", "exact") == []
+
+
+def test_same_compares_numbers_beside_a_word(kith):
+    kith.write("t.csv", ["zip", "x"], [[1234, 1], [77, 2]])
+    kith.write("q.csv", ["zip", "x"], [["1234.0", 2], ["unknown", 2], ["077", 2]])
+    rows = kith.json("search", "t.csv", "q.csv", "--drop", "zip", "--same", "zip")
+    assert listed(rows) == {0: [0], 2: [1]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "ids"),
+    [
+        ("ids.txt", "NA\r\nnull\r\n?\r\n\r\n", ["NA", "null", "?"]),
+        ("ids.txt", "the\n the\na\tb ", ["the", " the", "a\tb"]),
+        ("ids.txt", '{"a":1}\n{"a":2}\n@data\n', ['{"a":1}', '{"a":2}', "@data"]),
+        ("ids.txt", "-1\n0\n-0\n", ["-1", "0", "-0"]),
+        ("-", "key\n7\n-8\n9\n", [7, -8, 9]),
+        ("IDS.CSV", 'doc 1\n"doc,2"\nNA\n', ["doc 1", "doc,2", "NA"]),
+        ("ids.csv", ",user_id,id\n0,5,a\n1,5,b\n2,6,c\n", ["a", "b", "c"]),
+        ("ids.csv", "title;doc_id\nx;1\ny;2\nz;3\n", [1, 2, 3]),
+    ],
+)
+def test_any_text_is_an_id(kith, name, text, ids):
+    np.save(kith.folder / "rows.npy", np.eye(3))
+    (kith.folder / name).write_bytes(text.encode())
+    flags = "--label", "none", "--ids-from", name, "-o", "x.kith"
+    kith.run("fit", "rows.npy", *flags, input=text.encode())
+    assert Index.open(kith.folder / "x.kith").ids.tolist() == ids
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("ids.txt", "name\na\n\nc\n", "line 3 has no id"),
+        ("ids.txt", "key\n1\n2\n", "2 ids under its header, for 3 rows"),
+        ("ids.csv", "ID\na\n\nc\n", "2 ids under its header, for 3 rows"),
+        ("ids.csv", "a,b\n1,2\n3,4\n5,6\n", "has 2 columns"),
+        ("ids.txt", "a\n\xe9\nc\n", "line 2: the text is not UTF-8"),
+        ("ids.txt", "", "0 ids"),
+    ],
+)
+def test_ids_that_may_be_out_of_step_are_refused(kith, name, text, message):
+    np.save(kith.folder / "rows.npy", np.eye(3))
+    (kith.folder / name).write_text(text, "latin-1")
+    assert message in kith.error("search", "rows.npy", "--ids-from", name)
+
+
+def test_rows_take_their_ids_from_one_place(kith):
+    kith.write("t.csv", ["id", "x"], [["a", 0.5], ["b", 2.5]])
+    kith.write("new.csv", ["x"], [[1.5], [3.5]])
+    (kith.folder / "ids.txt").write_text("c\nd\n")
+    flags = "fit", "t.csv", "--label", "none", "--ids-from", "ids.txt", "-o", "x.kith"
+    assert "has ids of its own" in kith.error(*flags, code=2)
+    kith.run(*flags, "--drop", "id")
+    assert Index.open(kith.folder / "x.kith").ids.tolist() == ["c", "d"]
+    assert "give --ids-from" in kith.error("add", "x.kith", "new.csv")
+    kith.run(*flags[:4], *flags[6:])
+    assert "ids of its own" in kith.error("add", "x.kith", "t.csv", *flags[4:6], code=2)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "metric"), [("float16", "inner_product"), ("int8", "sqeuclidean")]
+)
+def test_small_types_give_what_float64_does_in_every_command(kith, dtype, metric):
+    random = np.random.default_rng(0)
+    labels = random.integers(0, 3, 120)
+    values = 20 * (np.eye(3)[labels].repeat(2, 1) + random.normal(size=(120, 6)))
+    np.save(kith.folder / "y.npy", labels)
+    flags, outputs = ("--labels", "y.npy", "--metric", metric), []
+    for rows in values.astype(dtype), values.astype(dtype).astype(float):
+        np.save(kith.folder / "x.npy", rows)
+        kith.run("fit", "x.npy", *flags, "--scale", "relevance", "-o", "m.kith")
+        kith.run("shrink", "x.npy", *flags[:2], "--dims", 3, "-o", "s.kith")
+        commands = [
+            ("search", "x.npy", "x.npy", "--scale", "minmax"),
+            ("search", "x.npy", "--scale", "standard", *flags[2:]),
+            ("tune", "x.npy", *flags),
+            ("eval", "x.npy", *flags[:2], "--scale", "learned"),
+            ("audit", "x.npy", *flags),
+            ("predict", "m.kith", "x.npy", "--proba"),
+            ("explain", "m.kith", "x.npy", "--row", 2),
+            ("search", "s.kith", "x.npy", "-k", 2),
+        ]
+        outputs.append([kith.run(*command) for command in commands])
+    assert outputs[0] == outputs[1]

@@ -1,6 +1,8 @@
 #include "commands/steps/steps.h"
 
+#include "io/ids.h"
 #include "io/model_file.h"
+#include "table/place.h"
 
 #include <strings.h>
 #include <unistd.h>
@@ -235,33 +237,25 @@ void input_read_labels(session *work, option_id option, const char *path, input 
     file->labels = labels.table;
 }
 
-/* A line is one id, whatever it holds, unless the file's name says that it is CSV. Whether the
- * first is a header shows in their number. */
 void input_read_ids(session *work, input *file)
 {
-    const char *path = work->asked->ids_from;
-    if (!path)
+    const settings *asked = work->asked;
+    if (!asked->ids_from)
         return;
-    input_protect(work->asked, path);
-    const bool is_csv = strstr(kith_file_name(path), ".csv");
-    const text_pair *encodings = &work->asked->encodings;
-    kith_table_options reading = {
-        .header = KITH_HEADER_NO,
-        .delimiter = is_csv ? 0 : '\t',
-        .has_plain_quotes = !is_csv,
-        .encoding = encoding_of(file->is_second ? encodings->second : encodings->source),
-        .unused = (const char *[]){"1", NULL}};
-    check(work, kith_table_read(path, &reading, &file->ids, &work->error));
-    const bool has_header =
-        kith_table_describe(file->ids)->n_rows == kith_table_describe(file->table)->n_rows + 1;
-    if (!has_header || is_array(file->ids) || strcmp(path, "-") == 0)
-        return;
-    char buffer[KITH_CELL_BYTES];
-    log_warning("%s has one line more than there are rows, so its first, %s, is taken for a header",
-                path, kith_quote(kith_table_text(file->ids, 0, 0, buffer)).text);
-    kith_table_free(file->ids);
-    reading.header = KITH_HEADER_YES;
-    check(work, kith_table_read(path, &reading, &file->ids, &work->error));
+    input_protect(asked, asked->ids_from);
+    const char *encoding = file->is_second ? asked->encodings.second : asked->encodings.source;
+    check(work, kith_ids_read(asked->ids_from, encoding_of(encoding),
+                              kith_table_describe(file->table)->n_rows, &work->diagnostics,
+                              &file->ids, &work->error));
+}
+
+void input_check_ids(const input *file, const kith_table *columns, const kith_role *roles)
+{
+    const size_t own = kith_column_of_role(columns, roles, KITH_ROLE_ID);
+    if (file->ids && own != KITH_NO_COLUMN)
+        usage_error("%s has ids of its own in column %s, so --ids-from cannot name its rows%s",
+                    kith_table_describe(file->table)->source, kith_column_phrase(columns, own).text,
+                    file->is_second ? "" : " unless --drop leaves that out");
 }
 
 bool input_has_text_file(const input *file)

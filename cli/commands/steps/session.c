@@ -144,6 +144,8 @@ kith_status session_create_model(session *work, bool for_search)
     kith_status status = kith_model_create(work->source.table, &roles, &work->model, &work->error);
     if (status)
         kith_diagnostics_free(&work->diagnostics); /* they are of roles that came to nothing */
+    else
+        input_check_ids(&work->source, work->source.table, kith_model_describe(work->model).roles);
     return status;
 }
 

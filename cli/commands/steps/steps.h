@@ -74,6 +74,9 @@ void input_read_labels(session *work, option_id option, const char *path, input 
 /* Reads the ids of file->table, if --ids-from gives them. */
 void input_read_ids(session *work, input *file);
 
+/* Refuses those ids if one of the file's columns, which have these roles, names the rows too. */
+void input_check_ids(const input *file, const kith_table *columns, const kith_role *roles);
+
 /* A usage error if -o would replace the file. */
 void input_protect(const settings *asked, const char *path);
 

@@ -73,6 +73,16 @@ def test_a_pile_of_duplicates_neither_is_an_outlier_nor_makes_one(kith, n_piled,
     assert first["score"] > 2 * second["score"]
 
 
+def test_a_small_pile_of_near_duplicates_makes_no_outlier(kith):
+    random = np.random.default_rng(0)
+    pile = random.normal(size=(25, 6)) / 1000
+    rows = np.vstack([[[5, 5, 5, 0, 0, 0]], pile, random.normal(size=(300, 6))])
+    table = kith.write("piled.csv", [*"abcdef"], rows.tolist())
+    first, second = kith.json("audit", table, "--top", 2, "--plain-folds")["outliers"]
+    assert first["row"] == 1
+    assert first["score"] > 1.5 * second["score"]
+
+
 def test_identical_rows_have_a_factor_of_one(kith):
     table = kith.write("same.csv", ["u", "v"], [[1.5, 2.5]] * 40)
     assert {o["score"] for o in kith.json("audit", table, "--plain-folds")["outliers"]} == {1}

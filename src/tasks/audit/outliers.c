@@ -1,7 +1,8 @@
 /* The local outlier factor as an audit needs it. The plain one makes a pile of over k duplicates
  * infinitely dense, and so ranks every row beside the pile above all true outliers. Here a pile's
- * k-distance is that to the k-th row outside it. A floor under the reachabilities does as much for
- * rows that differ only by rounding. */
+ * k-distance is that to the k-th row outside it. The same goes for a small pile of rows that nearly
+ * repeat, as those of one ticket price do. A large one is a dense cluster, whose outliers are real;
+ * a floor under the reachabilities bounds their factors. */
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "base/select.h"
@@ -9,8 +10,11 @@
 #include "tasks/audit/audit.h"
 #include "tasks/audit/outlier_factor.h"
 
-/* Of the median k-distance. A higher floor would hide the outliers of clusters that are dense. */
-static const double floor_share = 0.1;
+/* Rows nearly repeat within this share of the median k-distance, which is also the floor. A higher
+ * one would hide the outliers of clusters that are dense. */
+static const double near_share = 0.1;
+
+enum { PILE_LISTED = 4 }; /* times k: how far a search looks for the end of a pile of near rows */
 
 static double last_distance(const kith_neighbours *lists, size_t row)
 {
@@ -18,13 +22,23 @@ static double last_distance(const kith_neighbours *lists, size_t row)
     return list.k ? list.distances[list.k - 1] : 0;
 }
 
-static kith_status measure_piles(const kith_model *model, size_t k, const kith_run *run,
-                                 double *k_distances, kith_error *error)
+/* To the k-th row beyond the radius, or else to the last. */
+static double distance_beyond(kith_neighbours list, size_t k, double radius)
+{
+    size_t n_inside = 0;
+    while (n_inside < list.k && list.distances[n_inside] <= radius)
+        n_inside++;
+    return list.k ? list.distances[kith_min(n_inside + k, list.k) - 1] : 0;
+}
+
+/* Measures each k-distance that is within the radius again, without the rows inside that. */
+static kith_status measure_piles(const kith_model *model, size_t k, double radius,
+                                 const kith_run *run, double *k_distances, kith_error *error)
 {
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     size_t *piled = kith_arena_take(&scratch, model->points.n_rows, sizeof *piled), n_piled = 0;
     for (size_t row = 0; piled && row < model->points.n_rows; row++)
-        if (k_distances[row] == 0)
+        if (k_distances[row] <= radius)
             piled[n_piled++] = row;
     if (piled && n_piled == 0)
         return KITH_OK;
@@ -37,14 +51,15 @@ static kith_status measure_piles(const kith_model *model, size_t k, const kith_r
     KITH_SCOPED(kith_batches_close)
     kith_batches batches = {model->index,
                             &queries,
-                            .k = k,
+                            .k = radius > 0 ? kith_min(PILE_LISTED * k, model->points.n_rows) : k,
                             .filter.without_duplicates = true,
                             .memory_bytes = model->memory_bytes,
                             .job = &job};
     kith_status status = KITH_OK;
     while (kith_batches_next(&batches, &status, error))
         for (size_t i = 0; i < batches.lists.n_queries; i++)
-            k_distances[piled[batches.first + i]] = last_distance(&batches.lists, i);
+            k_distances[piled[batches.first + i]] =
+                distance_beyond(kith_neighbours_of(&batches.lists, i), k, radius);
     return status;
 }
 
@@ -88,10 +103,13 @@ kith_status kith_audit_outlier_factors(const kith_model *model, const kith_neigh
     for (size_t row = 0; row < n; row++)
         k_distances[row] = last_distance(&lists, row);
     if (!is_signed)
-        KITH_TRY(measure_piles(model, k, run, k_distances, error));
+        KITH_TRY(measure_piles(model, k, 0, run, k_distances, error));
     memcpy(means, k_distances, n * sizeof *means);
     kith_sort_doubles(means, n);
-    kith_mean_reachabilities(&lists, k_distances, floor_share * means[n / 2], means);
+    const double near = near_share * means[n / 2];
+    if (!is_signed && near > 0)
+        KITH_TRY(measure_piles(model, k, near, run, k_distances, error));
+    kith_mean_reachabilities(&lists, k_distances, near, means);
     kith_outlier_factors(&lists, means, means, factors);
     return KITH_OK;
 }

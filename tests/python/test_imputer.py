@@ -122,3 +122,9 @@ def test_an_array_is_filled_with_its_own_values_on_any_threads(rng, width):
     assert_array_equal(filled[~np.isnan(X)], X[~np.isnan(X)])
     assert_array_equal(filled, kithnn.impute(X, n_jobs=2))
     assert filled.std(axis=1).mean() < 0.12
+
+
+@pytest.mark.parametrize("share", [0.6, 0.9])
+def test_wide_rows_that_are_mostly_gaps(rng, share):
+    X = hide(rng.normal(size=(300, 200)), share, rng)
+    assert_allclose(kithnn.KNNImputer().fit_transform(X), impute.KNNImputer().fit_transform(X))

@@ -1,5 +1,5 @@
-/* One search for somewhat more than k serves nearly all of a query's gaps. Those for which its list
- * has too few values get a second search, a column at a time, among the donors that have one. */
+/* One search for more than k serves most of a query's gaps. Those for which its list has too few
+ * values get a second search, a column at a time, among the donors that have one. */
 #include "tasks/impute/neighbours.h"
 
 #include "base/error.h"
@@ -84,14 +84,48 @@ static bool vote(imputer *self, size_t n, size_t column, double *value)
     return true;
 }
 
+/* The share of a sample of the rows that have no NaN in the column. */
+static double share_known(const kith_matrix *rows, size_t column)
+{
+    const size_t n = kith_min(rows->n_rows, 256);
+    size_t n_known = 0;
+    for (size_t i = 0; i < n; i++)
+        n_known += isnan(kith_matrix_value(rows, i * rows->n_rows / n, column)) ? 0 : 1;
+    return (double)n_known / (double)kith_max(n, 1);
+}
+
+/* The first search's length, which changes no result. Costs are in rows measured for a query: about
+ * four for each that is listed, and for a second search, the column's donors or a filter's scan. */
+static size_t choose_length(const imputer *self)
+{
+    enum { N_LENGTHS = 16 }; /* each twice the last */
+    const kith_matrix *given = &self->donors->values;
+    if (given->n_columns == 1)
+        return kith_min(self->n_wanted, given->n_rows);
+    const kith_matrix gapped =
+        kith_matrix_dense(self->values, KITH_FLOAT64, self->queries->n_rows, given->n_columns);
+    /* This leaves under one gap in a thousand short, if two thirds of the donors have a value. */
+    const size_t shortest = 2 * self->n_wanted + 8;
+    double costs[N_LENGTHS] = {0};
+    for (size_t j = 0; j < given->n_columns; j++) {
+        const double lacking = 1 - share_known(&gapped, j);
+        const double known = lacking > 0 ? share_known(given, j) : 1;
+        for (size_t i = 0;
+             i < N_LENGTHS && shortest << i < given->n_rows && ldexp(known, (int)i) < 2.0 / 3; i++)
+            costs[i] += lacking * fmin(known, 0.25) * (double)given->n_rows;
+    }
+    size_t best = 0;
+    for (size_t i = 0; i < N_LENGTHS; i++) {
+        costs[i] += 4 * (double)kith_min(shortest << i, given->n_rows);
+        best = costs[i] < costs[best] ? i : best;
+    }
+    return kith_min(shortest << best, given->n_rows);
+}
+
 static kith_status fill_all_columns(imputer *self, kith_job *job, kith_error *error)
 {
     const kith_matrix *given = &self->donors->values;
-    const bool has_one_column = given->n_columns == 1;
-    /* Twice k and a few leave under one gap in a thousand short, if a third of the donors lack it.
-     */
-    const size_t n_listed =
-        kith_min(has_one_column ? self->n_wanted : 2 * self->n_wanted + 8, given->n_rows);
+    const size_t n_listed = choose_length(self);
     KITH_SCOPED(kith_batches_close)
     kith_batches batches = {self->donors->index, self->queries, .k = n_listed,
                             .filter.excluded = self->excluded, .job = job};

@@ -18,7 +18,7 @@ from ._whitening import ESTIMATED
 _THEIR_NAMES = frozenset(
     {"get_arrays", "get_n_calls", "get_tree_stats", "kernel_density", "reset_n_calls"}
     | {"two_point_correlation", "idx_array", "node_bounds", "node_data", "sample_weight"}
-    | {"sum_weight"}
+    | {"sum_weight", "__getstate__"}
 )
 _building = threading.RLock()
 
@@ -39,21 +39,23 @@ class _Tree:
 
     def __init__(
         self,
-        X: Data,
+        data: Data,
         leaf_size: int = 40,
         metric: Metric = "minkowski",
         sample_weight: ArrayLike | None = None,
         **kwargs: Any,  # noqa: ANN401
     ) -> None:
-        rows = _as_matrix(X)
+        rows = _as_matrix(data)
         if leaf_size < 1:
             raise ValueError("leaf_size must be greater than or equal to 1")
         if sample_weight is not None:
             sample_weight = _check_sample_weight(sample_weight, rows, dtype=np.float64, copy=True)
         self._settings = leaf_size, metric, sample_weight, kwargs
         if metric in self.valid_metrics and runs_in_c(metric):
-            params = dict(kwargs)
-            search = NearestNeighbors(metric=metric, p=params.pop("p", 2), metric_params=params)
+            params, name = dict(kwargs), "minkowski" if metric == "p" else metric
+            if "p" in params and name != "minkowski":
+                raise TypeError(f"p applies to the metric 'minkowski', and not to {metric!r}.")
+            search = NearestNeighbors(metric=name, p=params.pop("p", 2), metric_params=params)
             self._search = search.fit(rows)
             if metric in ESTIMATED:
                 kwargs.update(search.effective_metric_params_)
@@ -195,7 +197,7 @@ class KDTree(_Tree, neighbors.KDTree):  # type: ignore[misc]
 
     Parameters
     ----------
-    X : array-like of shape (n_samples, n_features)
+    data : array-like of shape (n_samples, n_features)
         The rows, which are copied.
     leaf_size : int, default=40
         Of scikit-learn's tree.

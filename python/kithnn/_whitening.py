@@ -45,6 +45,9 @@ def estimate(metric: Metric, params: dict[str, Any], rows: Matrix) -> dict[str, 
     _kith.covariance(rows, np.empty(n), *((None, spread) if is_full else (spread, None)))
     if not np.isfinite(spread).all():
         raise ValueError("The variances of X overflow float64: scale the values down.")
+    is_faint = (spread.diagonal() if is_full else spread) < np.finfo(float).tiny
+    if (rows[:, is_faint] != rows[0, is_faint]).any():
+        raise ValueError("The variances of X underflow float64: scale the values up.")
     if not is_full:
         spread[spread == 0] = np.inf  # so that a constant column counts for nothing
     return {**params, "V": spread}

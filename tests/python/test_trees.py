@@ -104,3 +104,12 @@ def test_both_refuse(call, sample):
     for module in kithnn, neighbors:
         with pytest.raises(ValueError):  # noqa: PT011
             call(module.KDTree, sample[0])
+
+
+def test_the_power_and_the_state_are_as_in_scikit_learn(sample):
+    X, _, queries = sample
+    ours, theirs = (module.KDTree(data=X, metric="p", p=3) for module in (kithnn, neighbors))
+    assert_allclose(ours.query(queries, 3), theirs.query(queries, 3))
+    assert_array_equal(ours.__getstate__()[0], X)
+    with pytest.raises(TypeError, match="minkowski"):
+        kithnn.KDTree(X, metric="euclidean", p=1)

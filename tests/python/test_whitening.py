@@ -91,3 +91,9 @@ def test_filters_apply(sample, metric):
     everything = search.kneighbors(queries, 300)[1]
     even = np.array([rows[rows % 2 == 0][:5] for rows in everything])
     assert_array_equal(search.kneighbors(queries, allow=np.arange(300) % 2 == 0)[1], even)
+
+
+@pytest.mark.parametrize("metric", ["mahalanobis", "seuclidean"])
+def test_columns_whose_variances_underflow_are_not_taken_for_constant(sample, metric):
+    with pytest.raises(ValueError, match="underflow"):
+        NearestNeighbors(metric=metric).fit(sample[0] * 1e-170)

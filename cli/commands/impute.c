@@ -14,6 +14,11 @@ static void create_model(session *work)
     }
     kith_diagnostics_free(&work->diagnostics);
     check(work, status);
+    const kith_model_info model = kith_model_describe(work->model);
+    if (!work->asked->roles.label &&
+        kith_column_of_role(model.like, model.roles, KITH_ROLE_LABEL) == KITH_NO_COLUMN)
+        log_choice("no column is set aside as the label: name any that will be predicted, so that "
+                   "it does not leak into the others (--label COL)");
 }
 
 static void log_filled(const kith_table *table, const kith_imputation *filled)
@@ -57,7 +62,8 @@ static void run_impute(session *work)
     if (work->is_loaded)
         usage_error("%s is a model file: give the table itself", asked->source);
     const kith_table *table = work->source.table;
-    target_check_delimiter(asked, kith_table_describe(table)->delimiter);
+    if (target_check_table(asked, kith_table_describe(table)))
+        work->text.text.n_bytes = 0;
     create_model(work);
 
     kith_impute_options imputing = {.k = asked->parameters.k,
@@ -73,8 +79,7 @@ static void run_impute(session *work)
                                         work->out->is_terminal ? show : output_take, work->out,
                                         &work->error));
     log_filled(table, filled);
-    if (kith_table_describe(table)->format != KITH_FORMAT_DELIMITED ||
-        input_has_workbook(&work->source))
+    if (work->text.text.n_bytes == 0 || input_has_workbook(&work->source))
         log_choice("the table is written as CSV");
 }
 

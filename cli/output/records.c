@@ -4,19 +4,6 @@
 
 #include <math.h>
 
-/* A signed number, such as the class -1, is no formula. */
-static bool would_run_in_spreadsheet(const char *text)
-{
-    text += strspn(text, " \t\r\n");
-    if (*text == '=' || *text == '@')
-        return true;
-    if (*text != '+' && *text != '-')
-        return false;
-    char *end;
-    (void)strtod(text, &end);
-    return *end != '\0' || text[strspn(text, "+-.0123456789eE")] != '\0';
-}
-
 /* Tabs and line ends are data, and harmless on their way to a terminal through a pipe. Other
  * control characters are not, so they are escaped wherever the output goes. */
 static bool is_tab_or_line_end(const char *at)
@@ -29,7 +16,7 @@ static void write_csv_text(output *out, const char *text)
     /* Some spreadsheets split at semicolons and tabs too. */
     const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
     output_string(out, quote);
-    if (would_run_in_spreadsheet(text))
+    if (kith_is_formula(text, strlen(text)))
         output_string(out, "'");
     for (const char *at = text; *at;) {
         if (*at == '"')

@@ -189,6 +189,20 @@ kith_status kith_file_reader_advance(kith_file_reader *reader, kith_error *error
     return kith_table_explain(reader->table, continues ? KITH_OK : KITH_ERR_CANCELLED, error);
 }
 
+kith_status kith_file_reader_keep_text(kith_file_reader *reader, kith_error *error)
+{
+    if (!reader->copy)
+        return KITH_OK;
+    kith_span text = {.n_bytes = KITH_BLOCK_BYTES};
+    for (size_t n_asked = text.n_bytes; text.n_bytes == n_asked;) {
+        n_asked *= 2;
+        KITH_TRY(kith_source_peek(reader->source, n_asked, &text, error));
+    }
+    kith_write_bytes(&reader->copy->text, text.start, text.n_bytes);
+    kith_write_bytes(&reader->copy->text, "\n", 1);
+    return reader->copy->text.failed ? kith_table_fail_memory(reader->table, error) : KITH_OK;
+}
+
 void kith_file_reader_close(kith_file_reader *reader)
 {
     kith_arff_release(reader);

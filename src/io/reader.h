@@ -65,6 +65,9 @@ kith_status kith_table_read_blocks(const char *path, const kith_table_options *o
 /* Reports how much of the source has been read, and fails if the user cancels. */
 kith_status kith_file_reader_advance(kith_file_reader *reader, kith_error *error);
 
+/* If there is a copy to fill in, gives it all that is left of the source, and a line end. */
+kith_status kith_file_reader_keep_text(kith_file_reader *reader, kith_error *error);
+
 /* The first step of each format. */
 kith_status kith_csv_start(kith_file_reader *reader, kith_error *error);
 kith_status kith_arff_start(kith_file_reader *reader, kith_error *error);
@@ -77,6 +80,11 @@ kith_status kith_xlsx_start(kith_file_reader *reader, kith_error *error);
 void kith_arff_release(kith_file_reader *reader);
 
 bool kith_is_arff(const char *sample);
+
+#define KITH_ARFF_SEPARATORS " \t\r\n,{}%"
+
+/* The end of a name or a value, with its quotes, that has been read before. */
+const char *kith_arff_skip_word(const char *word);
 
 /* LIBSVM or delimited text; KITH_TEXT_AUTO if the rows could be either. If LIBSVM is expected, that
  * settles it. */

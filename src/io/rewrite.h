@@ -8,7 +8,8 @@
 
 /* The text that a table was read from: unpacked, in UTF-8, and for a workbook as CSV. */
 typedef struct {
-    kith_writer text; /* empty unless the table is delimited. Its bytes are the caller's to free. */
+    kith_writer
+        text; /* empty unless it is delimited or ARFF. Its bytes are the caller's to free. */
     bool has_byte_order_mark;
     const char *encoding; /* of the file, as in the options */
 } kith_table_text_copy;
@@ -19,7 +20,7 @@ kith_status kith_table_read_keeping(const char *path, const kith_table_options *
                                     kith_error *error);
 
 /* Writes the text in its encoding, with each gap's donor in its place. A table without a text is
- * written as CSV. */
+ * written as CSV. Text that becomes CSV only now is kept from running as a formula. */
 kith_status kith_table_write_filled(const kith_table *table, const kith_table_text_copy *copy,
                                     const kith_imputation *filled, kith_write_fn *write,
                                     void *context, kith_error *error);

@@ -1,5 +1,6 @@
 #include "report/glyph.h"
 
+#include "base/number.h"
 #include "base/utf8.h"
 
 #include <stdio.h>
@@ -30,4 +31,14 @@ kith_glyph kith_glyph_next(const char **text)
                      : snprintf(shown.bytes, sizeof shown.bytes, "\\x%02x", (uint8_t)*start);
     shown.n_bytes = (size_t)length;
     return shown;
+}
+
+/* A signed number, such as the class -1, is no formula. */
+bool kith_is_formula(const char *text, size_t n_bytes)
+{
+    const char *end = text + n_bytes;
+    while (text < end && strchr(" \t\r\n", *text))
+        text++;
+    kith_number number;
+    return text < end && strchr("=@+-", *text) && kith_number_parse(text, &number) != end;
 }

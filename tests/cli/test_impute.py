@@ -6,6 +6,7 @@ import pty
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from sklearn.impute import KNNImputer
@@ -73,7 +74,8 @@ def test_other_formats_become_csv(kith):
     assert kith.rows("impute", "rows.npy", "-k", 1)[2] == ["1", "2"]
     header = "@relation r\n@attribute x numeric\n@attribute c {'a,b',d}\n@attribute y {p}\n@data\n"
     (kith.folder / "r.arff").write_text(header + "1,'a,b',p\n1,?,p\n9,d,p\n")
-    assert kith.run("impute", "r.arff", "-k", 1)[0] == 'x,c,y\n1,"a,b",p\n1,"a,b",p\n9,d,p\n'
+    kith.run("impute", "r.arff", "-k", 1, "-o", "r.csv")
+    assert (kith.folder / "r.csv").read_text() == 'x,c,y\n1,"a,b",p\n1,"a,b",p\n9,d,p\n'
     pd.DataFrame({"x": [1, 1, 9], "c": ["a", None, "d"]}).to_excel(
         kith.folder / "w.xlsx", index=False
     )
@@ -87,7 +89,7 @@ def test_other_formats_become_csv(kith):
 
 def test_the_rules_for_the_output(kith, pets):
     kith.run("fit", pets[0], "-o", "pets.kith")
-    for target in pets[0], "pets.kith", "out.xlsx", "out.tsv", "out.json", "out.csv.gz":
+    for target in pets[0], "pets.kith", "out.xlsx", "out.tsv", "out.arff", "out.json", "out.csv.gz":
         kith.error("impute", pets[0], "-o", target, code=2)
     assert sorted(os.listdir(kith.folder)) == ["new.csv", "pets.csv", "pets.kith"]
     assert "give the table" in kith.error("impute", "pets.kith", code=2)
@@ -158,3 +160,50 @@ def test_tiny_and_extreme_tables_are_filled_from_their_own_cells(kith, rows):
     assert len(filled) == len(given)
     for column in 0, 1:
         assert {row[column] for row in filled} == {row[column] for row in given} - {"", "NA"}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_arff_stays_arff(kith, line_end):
+    head = ["% mine", "@relation r", "@attribute x numeric", "@attribute c {d,'a\\'s, b'}"]
+    head += ["@attribute z numeric", "@attribute s string", "@attribute y {p}", "@data"]
+    head += ["1,'a\\'s, b',2.50,u,p", "9, d, 0, v, p"] * 4 + ["% now gaps", ""]
+    rows = {
+        '1 , ?,?,"u",p % late': "1 , 'a\\'s, b',2.50,\"u\",p % late",
+        " {0 9, 1 ?, 3 v}": " {0 9, 1 d, 3 v}",
+        "{0 9,4 p}": "{0 9,3 v,4 p}",
+        "{0 9}": "{0 9,3 v}",
+        "?\t'd'\t0\tv\tp": "9\t'd'\t0\tv\tp",
+    }
+    (kith.folder / "r.arff").write_bytes(line_end.join([*head, *rows]).encode())
+    kith.run("impute", "r.arff", "-k", 1, "-o", "filled.arff")
+    expected = line_end.join([*head, *rows.values()])
+    assert (kith.folder / "filled.arff").read_bytes() == expected.encode()
+
+
+def test_text_that_becomes_csv_does_not_run_as_a_formula(kith):
+    book = openpyxl.Workbook()
+    rows = [["=title"], ["x", "+/- cost", "c"], *[[-1, "-$5", "=A1"], [9, "$7", "a;@b"]] * 3]
+    for row in [*rows, [-1, None, None]]:
+        book.active.append(row)
+    for cell in sum(book.active.rows, ()):
+        cell.data_type = "s" if cell.data_type == "f" else cell.data_type
+    book.save(kith.folder / "w.xlsx")
+    lines = kith.run("impute", "w.xlsx", "-k", 1)[0].splitlines()
+    first, second = "-1,-$5,'=A1", '9,$7,"a;@b"'
+    assert lines == ["'=title,,", "x,'+/- cost,c", *[first, second] * 3, first]
+
+    header = "@relation r\n@attribute =x numeric\n@attribute c {=A1}\n@data\n"
+    (kith.folder / "r.arff").write_text(header + "-1,=A1\n?,=A1\n")
+    kith.run("impute", "r.arff", "-o", "r.csv")
+    assert (kith.folder / "r.csv").read_text() == "'=x,c\n-1,'=A1\n-1,'=A1\n"
+    assert kith.run("impute", "-", input=b"x,c\n1,=A1\n1,\n")[0] == "x,c\n1,=A1\n1,=A1\n"
+
+
+def test_an_empty_tick_box_is_not_ticked(kith):
+    rows = [[i / 2, "x" * (i % 4 > 0), "1" * (i % 3 > 0), "2020" * (i > 2)] for i in range(20)]
+    table = kith.write("t.csv", ["size", "member", "agrees", "year"], rows)
+    out, messages = kith.run("impute", table)
+    assert out.splitlines()[1:] == [f"{a},{b},{c},2020" for a, b, c, _ in rows]
+    assert "'member', 'agrees' stay" in messages
+    assert "no column is set aside as the label" in messages
+    assert "set aside" not in kith.run("impute", table, "--label", "none")[1]

@@ -158,8 +158,8 @@ void report_write(session *work, kith_report_options page);
 void target_check_results(const settings *asked, bool is_table);
 void target_check_model(const settings *asked);
 
-/* For a table, once its delimiter is known. */
-void target_check_delimiter(const settings *asked, char delimiter);
+/* For a table that is written again, once it has been read. True if ARFF is to become CSV. */
+bool target_check_table(const settings *asked, const kith_table_info *table);
 
 /* What is written holds values of the inputs, and so must be as private as they are. */
 void target_hide_like_inputs(const settings *asked, output *file);

@@ -24,7 +24,7 @@ static void check_common_names(const char *path, const char *written)
 {
     check_name(path, written,
                ".parquet .pq .feather .arrow .orc .avro .xlsx .xlsm .xls .ods .npy .npz .h5 .hdf5 "
-               ".mat .pkl .pickle .joblib .db .sqlite .arff .svm .libsvm .pdf .png .xml ",
+               ".mat .pkl .pickle .joblib .db .sqlite .svm .libsvm .pdf .png .xml ",
                "choose another name");
     check_name(path, written, ".gz .bz2 .xz .zst .zip .tar .tgz .7z ",
                "choose another name, and compress it afterwards");
@@ -61,14 +61,19 @@ void target_check_results(const settings *asked, bool is_table)
         check_name(path, written, ".json .jsonl .ndjson ",
                    is_table ? "name it .csv" : "give --json");
     if (!is_table)
-        check_name(path, written, ".tsv ", "name it .csv");
+        check_name(path, written, ".tsv .arff ", as_json ? "name it .json" : "name it .csv");
 }
 
-void target_check_delimiter(const settings *asked, char delimiter)
+bool target_check_table(const settings *asked, const kith_table_info *table)
 {
-    bool has_content;
-    if (delimiter != '\t' && is_file_target(asked->output, &has_content))
+    bool has_content, is_arff = table->format == KITH_FORMAT_ARFF;
+    if (!is_file_target(asked->output, &has_content))
+        return false;
+    if (table->delimiter != '\t')
         check_name(asked->output, "a table without tabs", ".tsv ", "name it .csv");
+    if (!is_arff)
+        check_name(asked->output, "delimited text", ".arff ", "name it .csv");
+    return is_arff && has_suffix(asked->output, ".csv ");
 }
 
 void target_check_model(const settings *asked)
@@ -84,7 +89,7 @@ void target_check_model(const settings *asked)
         usage_error("-o %s would replace a file that is no model: give a name such as model.kith",
                     path);
     check_common_names(path, "a model");
-    check_name(path, "a model", ".csv .tsv .tab .txt .json .jsonl ",
+    check_name(path, "a model", ".csv .tsv .tab .txt .json .jsonl .arff ",
                "give a name such as model.kith");
 }
 

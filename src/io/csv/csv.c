@@ -157,23 +157,9 @@ static kith_status read_rows(kith_file_reader *reader, kith_error *error)
                                  : kith_preamble_check(table, reader->options.header, error);
 }
 
-/* Copies all that is left of the source, and a line end for the scanner. */
-static kith_status keep_text(kith_file_reader *reader, kith_error *error)
-{
-    kith_span text = {.n_bytes = KITH_BLOCK_BYTES};
-    for (size_t n_asked = text.n_bytes; text.n_bytes == n_asked;) {
-        n_asked *= 2;
-        KITH_TRY(kith_source_peek(reader->source, n_asked, &text, error));
-    }
-    kith_write_bytes(&reader->copy->text, text.start, text.n_bytes);
-    kith_write_bytes(&reader->copy->text, "\n", 1);
-    return reader->copy->text.failed ? kith_table_fail_memory(reader->table, error) : KITH_OK;
-}
-
 kith_status kith_csv_start(kith_file_reader *reader, kith_error *error)
 {
-    if (reader->copy)
-        KITH_TRY(keep_text(reader, error));
+    KITH_TRY(kith_file_reader_keep_text(reader, error));
     reader->read_rows = read_rows;
     return kith_dialect_read(reader, error);
 }

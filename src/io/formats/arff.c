@@ -20,6 +20,16 @@ bool kith_is_arff(const char *sample)
     return strncasecmp(sample, "@relation", length) == 0 && strchr(" \t\r\n'\"", sample[length]);
 }
 
+const char *kith_arff_skip_word(const char *word)
+{
+    const char quote = *word;
+    if (quote != '\'' && quote != '"')
+        return word + strcspn(word, KITH_ARFF_SEPARATORS);
+    for (word++; *word != quote; word++)
+        word += *word == '\\';
+    return word + 1;
+}
+
 static char unescape(char c)
 {
     return c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : c;
@@ -32,8 +42,8 @@ static kith_status read_word(const kith_file_reader *reader, char **at, size_t c
 {
     char quote = **at;
     bool is_quoted = quote == '\'' || quote == '"';
-    char *start = *at + is_quoted, *p = is_quoted ? start : start + strcspn(start, " \t,{}%"),
-         *end = p;
+    char *start = *at + is_quoted,
+         *p = is_quoted ? start : start + strcspn(start, KITH_ARFF_SEPARATORS), *end = p;
     for (; is_quoted && *p && *p != quote; p++)
         *end++ = *p == '\\' && p[1] ? unescape(*++p) : *p;
     if (is_quoted && *p != quote)
@@ -340,6 +350,7 @@ static kith_status read_rows(kith_file_reader *reader, kith_error *error)
 
 kith_status kith_arff_start(kith_file_reader *reader, kith_error *error)
 {
+    KITH_TRY(kith_file_reader_keep_text(reader, error));
     kith_table *table = reader->table;
     table->info.format = KITH_FORMAT_ARFF;
     table->info.has_header = true;

@@ -88,7 +88,7 @@ static void write_repeated(kith_writer *text, char c, size_t n)
 
 static void write_field(kith_writer *text, const char *cell)
 {
-    bool is_quoted = strpbrk(cell, ",\"\r\n");
+    bool is_quoted = strpbrk(cell, ",;\t\"\r\n"); /* as some spreadsheets split at all of these */
     write_repeated(text, '"', is_quoted);
     for (const char *quote; (quote = strchr(cell, '"')); cell = quote + 1) {
         kith_write_bytes(text, cell, (size_t)(quote - cell));

@@ -50,8 +50,19 @@ static double read_value(const kith_model *model, const kith_column_stats *stats
     return (value / 2 - stats[feature].mean / 2) * inverse_deviation * 2;
 }
 
-/* Texts and ids neither tell what a gap holds, nor can they be guessed. In a category that most
- * rows lack, such as a remark, a gap says that there is none. */
+/* A gap may itself be a value. It says "none" in a category that most rows lack, such as a remark,
+ * and "no" in a tick box, whose only other value is a 1 or a word. */
+static bool are_gaps_values(const table_imputer *self, const kith_column_stats *stats,
+                            size_t feature, size_t n_gaps)
+{
+    const kith_schema *schema = self->model->schema;
+    if (!kith_schema_is_category(schema, feature))
+        return n_gaps > 1 && stats[feature].low == 1 && stats[feature].high == 1;
+    return 2 * n_gaps > self->table.n_rows ||
+           (n_gaps > 1 && kith_schema_count_levels(schema, feature) == 2); /* a gap is a level */
+}
+
+/* Texts and ids neither tell what a gap holds, nor can they be guessed. */
 static void choose_features(table_imputer *self, const kith_column_stats *stats, bool *is_category)
 {
     const kith_schema *schema = self->model->schema;
@@ -61,8 +72,7 @@ static void choose_features(table_imputer *self, const kith_column_stats *stats,
         size_t n_gaps = 0;
         for (size_t row = 0; row < self->table.n_rows; row++)
             n_gaps += isnan(read_value(self->model, stats, row, feature)) != 0;
-        if (n_gaps == self->table.n_rows ||
-            (kith_schema_is_category(schema, feature) && 2 * n_gaps > self->table.n_rows))
+        if (n_gaps == self->table.n_rows || are_gaps_values(self, stats, feature, n_gaps))
             continue;
         const size_t column = self->table.n_columns++;
         self->features[column] = feature;
@@ -278,10 +288,11 @@ static void diagnose_unfilled(const kith_table *table, const kith_imputation *fi
         else if (info->columns[column].n_missing > 0)
             kith_list_add(&unfilled, kith_column_phrase(table, column));
     if (unfilled.n_items)
-        kith_diagnose(diagnostics, KITH_WARNING, KITH_CAUSE(0),
-                      "the gaps in column%s %s stay, as do all in labels, ids, free text, "
-                      "categories that most rows lack, and columns that are empty or left out",
-                      kith_plural(unfilled.n_items), unfilled.phrase.text);
+        kith_diagnose(
+            diagnostics, KITH_WARNING, KITH_CAUSE(0),
+            "the gaps in column%s %s stay, as do all in labels, ids, free text, tick "
+            "boxes, categories that most rows lack, and columns that are empty or left out",
+            kith_plural(unfilled.n_items), unfilled.phrase.text);
 }
 
 kith_status kith_model_impute(const kith_model *model, const kith_impute_options *options,

@@ -3,6 +3,7 @@
 #include "index/metric.h"
 
 #include <getopt.h>
+#include <strings.h>
 
 /* What getopt_long returns, besides letters. */
 enum { OPERAND = 1, FIRST_LONG_OPTION = 256 };
@@ -30,6 +31,28 @@ static void take_operand(const command_spec *command, const char *word, settings
     *(asked->source ? &asked->second : &asked->source) = word;
 }
 
+static void take_value(const command_spec *command, const option_spec *option, const char *value,
+                       settings *asked)
+{
+    asked->given[option - options] = true;
+    if (command->bit == FOR_TUNE && option->list_offset) {
+        value_parse_list(option, value, asked);
+        return;
+    }
+    if (option->setting >= KITH_SETTING_K && option->setting <= KITH_SETTING_SEED)
+        asked->parameters.given |= KITH_GIVEN(option->setting);
+    if (option->value_name)
+        value_parse(option, value, asked);
+}
+
+/* The scaling after which a metric of this name is Euclidean, or NULL. */
+static const char *scale_for(const char *metric)
+{
+    return strcasecmp(metric, "mahalanobis") == 0  ? kith_scale_name(KITH_SCALE_WHITEN)
+           : strcasecmp(metric, "seuclidean") == 0 ? kith_scale_name(KITH_SCALE_STANDARD)
+                                                   : NULL;
+}
+
 /* `code` is what getopt_long made of `word`. */
 static void take_option(const command_spec *command, int code, const char *word, settings *asked)
 {
@@ -46,19 +69,18 @@ static void take_option(const command_spec *command, int code, const char *word,
         usage_error("%s needs a value: %s", option->flag,
                     option->choice ? option_choices(option).text : option->value_name);
 
-    bool *given = &asked->given[option - options];
-    if (*given && option->value_name)
+    const option_id id = (option_id)(option - options);
+    const char *scale = id == OPTION_METRIC ? scale_for(optarg) : NULL;
+    if (asked->given[OPTION_SCALE] && (scale || (id == OPTION_SCALE && asked->is_scale_implied)))
+        usage_error(
+            "--metric mahalanobis and seuclidean bring their own scaling: leave out --scale");
+    if (asked->given[id] && option->value_name)
         usage_error("%s is given twice%s", option->flag,
                     option->kind == VALUE_COLUMNS ? ": join the columns with commas" : "");
-    *given = true;
-    if (command->bit == FOR_TUNE && option->list_offset) {
-        value_parse_list(option, optarg, asked);
-        return;
-    }
-    if (option->setting >= KITH_SETTING_K && option->setting <= KITH_SETTING_SEED)
-        asked->parameters.given |= KITH_GIVEN(option->setting);
-    if (option->value_name)
-        value_parse(option, optarg, asked);
+    take_value(command, option, scale ? kith_metric_name(KITH_EUCLIDEAN) : optarg, asked);
+    if (scale)
+        take_value(command, &options[OPTION_SCALE], scale, asked);
+    asked->is_scale_implied |= scale != NULL;
 }
 
 static void check_files(const command_spec *command, const settings *asked)

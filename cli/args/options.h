@@ -127,6 +127,7 @@ static inline bool choice_set_has(const choice_set *set, int value)
 
 /* What the command line asks for. An option that is not given leaves its field 0. */
 typedef struct {
+    bool is_scale_implied; /* by the name of the metric */
     bool given[N_OPTIONS];
     const char *source, *second; /* the files; `second` is TEST, QUERIES or ROWS */
     const char *labels, *test_labels, *ids_from, *output, *report;

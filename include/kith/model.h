@@ -50,6 +50,8 @@ typedef enum {
      * apart as two categories, unless the metric is cosine. */
     KITH_SCALE_STANDARD,
     KITH_SCALE_MINMAX, /* 1 / the range */
+    /* Numbers are standardised and decorrelated, so Euclidean distance is Mahalanobis distance. */
+    KITH_SCALE_WHITEN,
     /* Standard, times the root of the share of the targets' variance that the column explains. */
     KITH_SCALE_RELEVANCE,
     /* Fitted to the targets, for Manhattan distance and exponential weights, which it implies; see

@@ -126,9 +126,10 @@ radius : float, default=None
 metric : str, default=None
     Euclidean, Manhattan, Chebyshev, Minkowski, cosine, Hamming or haversine, which takes the
     columns of latitude and longitude in degrees, and gives kilometres. If not tuned, Euclidean.
+    'mahalanobis' and 'seuclidean' are Euclidean with the scales 'whiten' and 'standard'.
 p : float, default=None
     Minkowski's power.
-scale : {'auto', 'none', 'standard', 'minmax', 'relevance', 'learned'}, default=None
+scale : {'auto', 'none', 'standard', 'minmax', 'whiten', 'relevance', 'learned'}, default=None
     How columns are brought to one scale. If none of these settings nor `weights` is given, a
     labelled table of enough rows gets 'learned'. If not tuned, 'auto'.""",
     "table_vote": """\

@@ -134,7 +134,9 @@ static kith_column_info describe_feature(const kith_model *model, const char *na
         .name = name,
         .role =
             rows->is_category ? kith_schema_feature_role(model->schema, feature) : KITH_ROLE_NUMBER,
-        .weight = !model->is_fitted || kith_model_learned(model) ? NAN
+        .weight = !model->is_fitted || kith_model_learned(model) ||
+                          model->applied.scale == KITH_SCALE_WHITEN
+                      ? NAN
                   : scale ? kith_per_column_get(scale, feature)
                           : 1,
         .table = model->tables[KITH_STORED_FEATURES],

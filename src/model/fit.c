@@ -66,6 +66,11 @@ kith_status kith_model_check_settings(const kith_model *model, const kith_parame
             error, KITH_ERR_ARGUMENT,
             KITH_CAUSE(.code = KITH_CODE_RELEVANCE_WITHOUT_LABELS, .setting = KITH_SETTING_SCALE),
             "scaling by relevance needs labels");
+    if (parameters->scale == KITH_SCALE_WHITEN && kith_model_is_of_texts(model))
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_SCALE),
+            "whitening, as for Mahalanobis distance, needs numbers, and %s has only text",
+            kith_rows_source(rows));
     if (parameters->scale == KITH_SCALE_LEARNED && parameters->metric != KITH_MANHATTAN)
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT, KITH_CAUSE(.setting = KITH_SETTING_METRIC),
@@ -153,7 +158,10 @@ kith_status kith_model_fit_transforms(kith_model *model, const kith_parameters *
     KITH_TRY(kith_transforms_fit(&model->transforms, &kith_impute, &fitting, error));
     if (applied->scale == KITH_SCALE_NONE)
         return KITH_OK;
-    return kith_transforms_fit(&model->transforms, &kith_rescale, &fitting, error);
+    KITH_TRY(kith_transforms_fit(&model->transforms, &kith_rescale, &fitting, error));
+    if (applied->scale != KITH_SCALE_WHITEN)
+        return KITH_OK;
+    return kith_transforms_fit(&model->transforms, &kith_decorrelate, &fitting, error);
 }
 
 kith_status kith_model_keep_transforms(kith_model *model, const kith_parameters *parameters,

@@ -117,7 +117,7 @@ kith_phrase kith_rows_place(const kith_rows *rows, size_t row, size_t feature, k
         cause->row = at.row;
         cause->column = at.column;
     }
-    if (map->table)
+    if (map->table && (row != KITH_WHOLE || column != KITH_WHOLE))
         return kith_place(map->table, row, column);
     kith_phrase place = kith_phrase_of("%.380s", kith_rows_source(rows));
     if (at.row)

@@ -5,8 +5,8 @@
 #include <assert.h>
 
 static const kith_transform_class *const kinds[] = {
-    &kith_impute,      &kith_rescale, &kith_range,      &kith_project,
-    &kith_rare_levels, &kith_learned, &kith_words_alone};
+    &kith_impute,  &kith_rescale,     &kith_decorrelate, &kith_range,
+    &kith_project, &kith_rare_levels, &kith_learned,     &kith_words_alone};
 
 /* A transform knows a matrix, and the user a file. */
 static kith_status locate(const kith_rows *rows, kith_status status, kith_error *error)

@@ -8,8 +8,8 @@
 
 const char *kith_scale_name(kith_scale scale)
 {
-    static const char *const names[] = {"auto",   "none",      "standard",
-                                        "minmax", "relevance", "learned"};
+    static const char *const names[] = {"auto",   "none",      "standard", "minmax",
+                                        "whiten", "relevance", "learned"};
     return (unsigned)scale < KITH_N_SCALES ? names[scale] : NULL;
 }
 

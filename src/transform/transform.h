@@ -111,6 +111,7 @@ static inline double kith_per_column_get(const kith_transform *base, size_t i)
 /* The kinds. Each has a file of its own. */
 extern const kith_transform_class kith_impute;
 extern const kith_transform_class kith_rescale;
+extern const kith_transform_class kith_decorrelate;
 extern const kith_transform_class kith_range;
 extern const kith_transform_class kith_project;
 /* These two read the encoded rows themselves, so each stands alone in its list. */

@@ -79,7 +79,8 @@ static void write_range(const kith_table *table, size_t column, bool is_computed
 
 static bool has_weights(const description *self)
 {
-    return !self->table && self->about.applied.scale != KITH_SCALE_LEARNED;
+    return !self->table && self->about.applied.scale != KITH_SCALE_LEARNED &&
+           self->about.applied.scale != KITH_SCALE_WHITEN;
 }
 
 static void write_values(const description *self, const kith_column_info *column, output *out)

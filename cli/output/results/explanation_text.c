@@ -198,6 +198,9 @@ static void write_neighbours(const explained_query *self, output *out)
         : self->model.applied.scale == KITH_SCALE_LEARNED
             ? "The distance was learned: a difference counts by how much it says about the answer, "
               "so near rows may differ widely in other ways."
+        : self->model.applied.scale == KITH_SCALE_WHITEN
+            ? "A distance of 0 is a perfect match. A number counts by how far it departs from what "
+              "the columns before it suggest, so even equal values may count."
         : self->model.applied.scale == KITH_SCALE_RELEVANCE
             ? "A distance of 0 is a perfect match. Columns count by how much they say about the "
               "answer, whatever their units."

@@ -18,6 +18,8 @@ _PARAMETERS = {setting: PARAMETER_NAMES[setting] for setting in _SETTINGS.split(
 _ALGORITHMS = {**ALGORITHMS, "kdtree": "kdtree"}
 _ALGORITHM_NAMES = {"brute": "scan", "kdtree": "kd_tree"}
 
+_SCALES_BY_METRIC = {"mahalanobis": "whiten", "seuclidean": "standard"}  # which make it Euclidean
+
 _COLUMN = [str, Integral, tuple, None]
 _COLUMNS = [*_COLUMN, set, frozenset, "array-like"]
 
@@ -28,7 +30,7 @@ CONSTRAINTS: dict[str, Any] = {
     },
     "radius": [Real, None],  # below 0 for an inner product
     "outside": [StrOptions(set(_kith.names["outside"])), None],
-    "metric": [StrOptions(set(NATIVE_NAMES)), None],
+    "metric": [StrOptions({*NATIVE_NAMES, *_SCALES_BY_METRIC}), None],
     "scale": [StrOptions(set(_kith.names["scale"])), None],
     "weights": [StrOptions(set(_kith.names["weighting"])), None],
     "ties": [StrOptions(set(_kith.names["ties"])), None],
@@ -61,6 +63,10 @@ def to_library(parameters: dict[str, Any]) -> dict[str, Any]:
         given["positive"] = spell(object_array([positive]))[0].strip()
     if "k" in given and "radius" in given:
         raise ValueError("Give either n_neighbors or radius, not both.")
+    if scale := _SCALES_BY_METRIC.get(given.get("metric", "")):
+        if given.setdefault("scale", scale) != scale:
+            raise ValueError(f"metric={given['metric']!r} brings its own scaling: leave out scale.")
+        given["metric"] = "euclidean"
     if "metric" in given or "p" in given:
         given["metric"] = NATIVE_NAMES[given.get("metric", "minkowski")]
     if given.get("metric") == "minkowski":

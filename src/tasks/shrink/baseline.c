@@ -137,16 +137,24 @@ void kith_baseline_close(kith_baseline *baseline)
     kith_rows_free(&baseline->validation);
 }
 
+/* Whitened rows vary alike in every direction, so a projection has none to prefer. */
+static bool is_whitened(const kith_model *model)
+{
+    return model->applied.scale == KITH_SCALE_WHITEN;
+}
+
 static kith_status fit_euclidean(kith_baseline *self, kith_error *error)
 {
-    kith_diagnose(self->options->diagnostics, KITH_CHOICE,
-                  KITH_CAUSE(.setting = KITH_SETTING_PRUNING),
-                  "the full model goes by %s distance, but projections and centres go by "
-                  "euclidean, which is part of their cost",
-                  kith_metric_name(self->full->applied.metric));
+    kith_diagnose(
+        self->options->diagnostics, KITH_CHOICE, KITH_CAUSE(.setting = KITH_SETTING_PRUNING),
+        "the full model goes by %s distance, but projections and centres go by "
+        "euclidean, which is part of their cost",
+        is_whitened(self->full) ? "whitened" : kith_metric_name(self->full->applied.metric));
     kith_fit_options fit = {self->full->asked, .run = self->options->run};
     fit.parameters.given |= KITH_GIVEN(KITH_SETTING_METRIC);
     fit.parameters.metric = KITH_EUCLIDEAN;
+    if (is_whitened(self->full))
+        fit.parameters.scale = KITH_SCALE_STANDARD;
     KITH_SCOPED_MODEL *model = NULL;
     KITH_TRY(kith_model_derive(self->full, NULL, &model, error));
     KITH_TRY(kith_model_fit(model, &fit, error));
@@ -160,7 +168,8 @@ kith_status kith_baseline_prepare(kith_baseline *baseline, const kith_size *size
     *from = (kith_reduction){baseline->full, NULL, &baseline->asked, &baseline->options->run};
     if (!kith_size_makes_points(size))
         return KITH_OK;
-    if (!kith_metric_traits(baseline->full->applied.metric)->survives_projection) {
+    if (!kith_metric_traits(baseline->full->applied.metric)->survives_projection ||
+        is_whitened(baseline->full)) {
         if (!baseline->euclidean)
             KITH_TRY(fit_euclidean(baseline, error));
         from->base = baseline->euclidean;

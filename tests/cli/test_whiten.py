@@ -74,7 +74,9 @@ def test_refusals(kith, frame):
     (kith.folder / "rows.svm").write_text("1 1:2 3:1\n0 2:5\n")
     assert "rows.svm: whitening" in kith.error("search", "rows.svm", "-k", 1, *FLAGS)
     texts = kith.write("texts.csv", ["note"], [[f"call me back on day {i}"] for i in range(9)])
-    assert "only text" in kith.error("search", texts, "--text", "1", "--delimiter", ",", *FLAGS)
+    assert "only text" in kith.error(
+        "search", texts, "--text", "1", "--delimiter", ",", *FLAGS, code=2
+    )
     np.save(kith.folder / "wide.npy", np.eye(3, 2049))
     assert "up to 2048 columns" in kith.error("search", "wide.npy", "-k", 1, *FLAGS)
     np.save(kith.folder / "short.npy", np.eye(3))

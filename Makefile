@@ -42,7 +42,7 @@ pytest = KITH_COMMAND="$(CURDIR)/build/$(1)/kith" $(TOOLS)/bin/python -m pytest
 
 .NOTPARALLEL:
 .PHONY: all deps demo mnist mnist-data install package python clean \
-        bench bench-ready bench-accuracy bench-dask bench-lsh bench-mnist \
+        bench bench-ready bench-accuracy bench-approximate bench-dask bench-mnist \
         test test-needs test-floors test-asan test-tsan test-aarch64 fuzz lint format
 
 all:
@@ -79,8 +79,9 @@ bench-accuracy: bench-ready
 	@scripts/need libgomp1
 	$(PEERS)/bin/python bench/accuracy.py "$(or $(KITH_DATA),build)/benchmark-tables" --chart build/accuracy.svg
 
-bench-lsh: bench-ready
-	$(PEERS)/bin/python bench/lsh.py $(BENCH_FOLDERS) --chart build/lsh.svg
+bench-approximate: bench-ready
+	$(PEERS)/bin/python bench/approximate.py --data "$(or $(KITH_DATA),build)" \
+	    --chart build/approximate.svg $(ONLY)
 
 bench-dask: bench-ready
 	$(PEERS)/bin/python bench/dask_overhead.py "$(MNIST)"

@@ -119,8 +119,7 @@ static void check_exclusive(const command_spec *command, const settings *asked)
                         options[pairs[i][1]].flag);
 }
 
-/* Whether --outside has a radius to go with, or --recall LSH, may depend on a model file, and is
- * checked later. */
+/* Whether --outside has a radius to go with may depend on a model file, and is checked later. */
 static void check_parameters(const settings *asked)
 {
     kith_metric metric = asked->parameters.metric;
@@ -129,8 +128,8 @@ static void check_parameters(const settings *asked)
     if (asked->given[OPTION_OUTSIDE] && asked->given[OPTION_K])
         usage_error("--outside applies only with --radius");
     if (asked->given[OPTION_RECALL] && asked->given[OPTION_ALGORITHM] &&
-        asked->parameters.algorithm != KITH_LSH)
-        usage_error("--recall applies only with --algorithm lsh");
+        !kith_algorithm_is_approximate(asked->parameters.algorithm))
+        usage_error("--recall applies only with --algorithm ivf or lsh");
 
     if (asked->given[OPTION_P] && !is_minkowski)
         usage_error("--p applies only with --metric minkowski");

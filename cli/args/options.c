@@ -239,11 +239,11 @@ const option_spec options[N_OPTIONS] = {
                         .kind = VALUE_NONE, .letter = 'v'},
 
     [OPTION_ALGORITHM] = {"Running", "--algorithm", "NAME",
-                          "how to search; all but lsh give the same answer", FOR_MEASURING,
+                          "how to search; all but ivf and lsh give the same answer", FOR_MEASURING,
                           CHOICE(parameters.algorithm, algorithm), SETS(ALGORITHM)},
     [OPTION_RECALL] =
         {"Running", "--recall", "SHARE",
-         "the share of the true neighbours that --algorithm lsh is to find (default 0.95)",
+         "search approximately, by ivf unless told lsh, for this share of the true neighbours",
          FOR_INDEXING, INTO(parameters.recall, VALUE_SHARE), SETS(RECALL)},
     [OPTION_MEMORY] =
         {"Running", "--memory", "SIZE",

@@ -26,7 +26,7 @@ static void run_audit(session *work)
         create_model(work);
     report_open(work);
 
-    /* The model never votes. Its k only keeps it from being tuned, and calibrates LSH. */
+    /* The model never votes. Its k only keeps it from being tuned, and calibrates a recall. */
     kith_fit_options fitting = fit_options_of(work, true);
     size_t k = asked->parameters.k;
     fitting.parameters.k = limit_k(work, k ? k : KITH_AUDIT_NEIGHBOURS);

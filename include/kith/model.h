@@ -195,7 +195,8 @@ typedef struct kith_parameters {
      * rows are from theirs; 0 for no limit. */
     double reject;
     kith_algorithm algorithm;
-    double recall; /* for KITH_LSH; 0 for 0.95 */
+    double
+        recall; /* for KITH_IVF and KITH_LSH, 0 for 0.95; without an algorithm, it asks for IVF */
     uint64_t seed; /* of every sample, split and hash */
     KITH_RESERVED;
 } kith_parameters;

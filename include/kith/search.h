@@ -44,8 +44,8 @@ typedef struct {
     bool skips_gaps;
 } kith_space;
 
-/* All but LSH give the same answer. Where one cannot serve a space, the index chooses as for
- * KITH_AUTO. */
+/* All but LSH and IVF give the same answer. Where one cannot serve a space, the index chooses as
+ * for KITH_AUTO. */
 typedef enum {
     KITH_AUTO,
     KITH_BRUTE,  /* the plain scan */
@@ -54,12 +54,17 @@ typedef enum {
     /* Approximate: a search for k rows may miss some, and return farther ones at their exact
      * distances. Serves Euclidean and cosine, where it beats an exact search for one query. */
     KITH_LSH,
+    /* Approximate in the same way, and much faster: it searches the nearest of some clusters.
+     * Serves Euclidean, cosine and inner product, where that is less work than an exact search. */
+    KITH_IVF,
     KITH_N_ALGORITHMS,
 } kith_algorithm;
 
 /* Names as the command spells them; NULL for a value out of range. */
 KITH_API const char *kith_metric_name(kith_metric metric);
 KITH_API const char *kith_algorithm_name(kith_algorithm algorithm);
+
+KITH_API bool kith_algorithm_is_approximate(kith_algorithm algorithm);
 
 #define KITH_DEFAULT_RECALL 0.95
 
@@ -68,7 +73,7 @@ typedef struct {
     double recall; /* the share of the true neighbours to find, up to 1; 0 for 0.95 */
     size_t k;      /* that the recall is calibrated for; 0 for 10 */
     uint64_t seed;
-} kith_lsh_options;
+} kith_approximate_options, kith_lsh_options;
 
 typedef struct kith_index kith_index;
 
@@ -82,7 +87,10 @@ typedef struct {
      * NULL for the environment's KITH_ISA, else the best that the CPU has. */
     const char *isa;
     kith_run run;
-    kith_lsh_options lsh;
+    union {
+        kith_approximate_options approximate; /* for KITH_IVF and KITH_LSH */
+        kith_lsh_options lsh;                 /* the same */
+    };
     /* With `borrow`: if not 0, an index that would take more than this is not kept. Each search
      * then builds it a block of rows at a time, exactly, so give it many queries at once. */
     size_t memory_bytes;
@@ -119,7 +127,7 @@ typedef struct {
     kith_algorithm algorithm; /* of the largest segment; never KITH_AUTO */
     const char *engine;       /* the same in more detail, such as "8-bit filter"; static */
     const char *isa;          /* static */
-    double recall;            /* measured on held-out rows if LSH is in use; otherwise 1 */
+    double recall;            /* measured on held-out rows if it is approximate; otherwise 1 */
     bool is_in_blocks;        /* for want of memory_bytes */
     bool is_approximate;      /* a search for k rows may miss some */
     /* If an approximate algorithm was asked for and is not in use, the reason; else NULL. Static.

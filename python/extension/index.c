@@ -40,11 +40,11 @@ static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     PyObject *rows, *space;
     const char *algorithm;
     int borrow;
-    Py_ssize_t n_threads, memory_bytes = 0, lsh_k = 0;
+    Py_ssize_t n_threads, memory_bytes = 0, calibrated_k = 0;
     unsigned long long seed = 0;
     kith_index_options options = {0};
     if (!PyArg_ParseTuple(arguments, "OOspn|n(dnK)", &rows, &space, &algorithm, &borrow, &n_threads,
-                          &memory_bytes, &options.lsh.recall, &lsh_k, &seed))
+                          &memory_bytes, &options.approximate.recall, &calibrated_k, &seed))
         return NULL;
     index_object *self = (index_object *)PyType_GenericAlloc(type, 0);
     if (!self)
@@ -55,8 +55,8 @@ static PyObject *index_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     options.algorithm = algorithm_named(algorithm);
     options.borrow = borrow;
     options.memory_bytes = (size_t)memory_bytes;
-    options.lsh.k = (size_t)lsh_k;
-    options.lsh.seed = seed;
+    options.approximate.k = (size_t)calibrated_k;
+    options.approximate.seed = seed;
     bool ok = !self->borrowed.failed;
     if (ok) {
         library_call call;

@@ -34,10 +34,10 @@ from ._metrics import (
     takes_sparse,
 )
 from ._pairwise import PairwiseSearcher
-from ._searcher import IndexOptions, NativeSearcher, Queries, Searcher
+from ._searcher import APPROXIMATE, IndexOptions, NativeSearcher, Queries, Searcher
 from ._threads import Guard, Method, reads, writes
 from ._vectors import find_vectors
-from ._warnings import warn
+from ._warnings import warn, warn_of_exact_search
 from ._whitening import ESTIMATED, WhitenedSearcher, estimate, whitening_for
 
 # People pass "brute" for speed, and every engine gives its answer.
@@ -48,6 +48,7 @@ ALGORITHMS = {
     "kd_tree": "kdtree",
     "filter": "filter",
     "scan": "brute",
+    "ivf": "ivf",
     "lsh": "lsh",
 }
 
@@ -152,6 +153,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     n_neighbors: int | None = None
     radius: float | None = None
     _fit_method = "brute"  # so that scikit-learn's fit(estimator) looks for no tree
+    _warns_if_exact = True
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_neighbors": [Interval(Integral, 1, None, closed="left"), None],
@@ -290,15 +292,17 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             return "bool"
         return "bfloat16" if self._is_bfloat16 else None
 
-    def _lsh_options(self) -> tuple[float, int, int]:
-        raise ValueError("algorithm='lsh' needs n_neighbors: searches by radius are always exact.")
+    def _approximate_options(self) -> tuple[float, int, int]:
+        raise ValueError(
+            f"algorithm={self.algorithm!r} needs n_neighbors: searches by radius are always exact."
+        )
 
     def _make_searcher(self, rows: Matrix) -> Searcher:
         metric, given = self.effective_metric_, self.effective_metric_params_
         memory_bytes = None if self.memory is None else parse_memory(self.memory)
-        lsh = self._lsh_options() if self.algorithm == "lsh" else (0, 0, 0)
+        approximate = self._approximate_options() if self.algorithm in APPROXIMATE else (0, 0, 0)
         options = IndexOptions(
-            Space("euclidean"), ALGORITHMS[self.algorithm], self.n_jobs, memory_bytes, lsh
+            Space("euclidean"), ALGORITHMS[self.algorithm], self.n_jobs, memory_bytes, approximate
         )
         params = estimate(metric, given, rows) if metric in ESTIMATED else given
         self.effective_metric_params_ = params
@@ -320,9 +324,12 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         except ValueError:
             self._explain_refusal(rows)
             raise
-        if self.algorithm == "lsh" and (reason := searcher.why_exact):
-            message = f"algorithm='lsh' searches exactly here, with a recall of 1: {reason}."
-            warn(message)
+        if (
+            self._warns_if_exact
+            and self.algorithm in APPROXIMATE
+            and (reason := searcher.why_exact)
+        ):
+            warn_of_exact_search(self.algorithm, reason)
         self.n_samples_fit_: int = rows.shape[0]
         self._searcher: Searcher = searcher
         if is_removed is not None:

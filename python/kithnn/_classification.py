@@ -26,7 +26,7 @@ class KNeighborsClassifier(KNeighborsVoter, ClassifierBase, neighbors.KNeighbors
     $votes
     $metric
     $index
-    $lsh
+    $approximate
 
     Attributes
     ----------

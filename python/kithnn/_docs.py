@@ -49,9 +49,11 @@ n_jobs : int, default=None
     The number of threads. None and -1 mean all that joblib, threadpoolctl and
     ``OMP_NUM_THREADS`` allow, and -2 one fewer.""",
     "index": """\
-algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan', 'lsh'}, default='auto'
-    All but 'lsh', which is approximate and needs `n_neighbors`, give the same answer. 'kd_tree',
-    'filter' and 'scan' ask for those engines, and the others leave the choice to the library.
+algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan', 'ivf', 'lsh'}, \
+default='auto'
+    'ivf' and 'lsh' are approximate, and need `n_neighbors`. All the others give the same answer.
+    'kd_tree', 'filter' and 'scan' ask for those engines, and the others leave the choice to the
+    library.
 leaf_size : int, default=30
     Has no effect.
 copy : bool, default=True
@@ -60,17 +62,19 @@ memory : number, str or None, default=None
     The bytes, such as '512M', that the index of rows used in place may take: those of a read-only
     memory map, or with ``copy=False``. Past that, each search indexes them a block at a time. None
     gives a map half of what the process can still allocate.""",
-    "lsh": """\
+    "approximate": """\
 recall : float, default=0.95
-    With ``algorithm='lsh'``, the share of each query's true `n_neighbors` to find.
+    With 'ivf' or 'lsh', the share of each query's true `n_neighbors` to find.
 random_state : int, RandomState or None, default=0
-    Seeds LSH. An integer gives the same answers on every machine.""",
+    Seeds those two. An integer gives the same answers on every machine.""",
     "recall": """\
 recall_ : float
-    The recall that LSH measured on held-out rows, or 1 if the search is exact.""",
+    The recall that was measured on held-out rows, or 1 if the search is exact.""",
     "partitioned": """\
-algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan'}, default='auto'
-    Each partition's engine. All give the same answer.
+algorithm : {'auto', 'ball_tree', 'kd_tree', 'brute', 'filter', 'scan', 'ivf', 'lsh'}, \
+default='auto'
+    Each partition's engine. All give the same answer, but for the approximate 'ivf' and 'lsh',
+    whose misses depend on the partitions.
 metric : str, default='minkowski'
     Any that runs in C, such as Euclidean, Manhattan, Minkowski, cosine, Hamming or Jaccard.
 p : float, default=2
@@ -172,10 +176,12 @@ plain_folds : bool, default=False
     Lets any row score any other, whatever their copies, ids and dates. `group` and `time` still
     hold if they are given.""",
     "table_running": """\
-algorithm : {'auto', 'kd_tree', 'filter', 'scan', 'lsh'}, default=None
-    All but 'lsh' give the same answer. None, 'brute' and 'ball_tree' leave it to the library.
+algorithm : {'auto', 'kd_tree', 'filter', 'scan', 'ivf', 'lsh'}, default=None
+    All but 'ivf' and 'lsh' give the same answer. None, 'brute' and 'ball_tree' leave it to the
+    library.
 recall : float, default=None
-    With ``algorithm='lsh'``, the share of the true neighbours to find. None is 0.95.
+    The share of the true neighbours to find, by 'ivf' unless the algorithm is 'lsh'. None is 0.95
+    with those two, and otherwise exact.
 random_state : int, RandomState or None, default=None
     Seeds every sample, split and hash. None is 0, as in the command.
 n_jobs : int, default=None

@@ -36,7 +36,7 @@ class KNeighborsTransformer(KNeighborsBase, _TransformerBase, neighbors.KNeighbo
     $n_neighbors
     $metric
     $index
-    $lsh
+    $approximate
 
     Attributes
     ----------

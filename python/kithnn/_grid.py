@@ -23,6 +23,7 @@ from ._arrays import Array, Data
 from ._changes import all_or_nothing
 from ._explanation import Explanation
 from ._metrics import Metric
+from ._searcher import APPROXIMATE
 from ._sweep import Scorer, ScoreReader, Targets, sweep
 from ._voting import Weights, check_vote_weight
 from ._warnings import warn
@@ -216,10 +217,10 @@ class GridBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             The estimator.
         """
         self._validate_params()
-        if self.algorithm == "lsh":
+        if self.algorithm in APPROXIMATE:
             raise ValueError(
-                "algorithm='lsh' is calibrated for one k. Tune with an exact search, and give "
-                "best_params_ to the plain estimator."
+                f"algorithm={self.algorithm!r} is calibrated for one k. Tune with an exact "
+                "search, and give best_params_ to the plain estimator."
             )
         # Bad input is refused here, by its place among all rows. The last step refits only if
         # another metric wins.

@@ -78,6 +78,14 @@ class Index:
         How vectors are stored: 'float64', 'float32', 'float16', 'bfloat16', 'int8', 'uint8' or
         'bool'. Floats are rounded to it, and the other types refuse what they cannot hold. None
         stores them as they come, and rounds nothing.
+    recall : float, default=None
+        Search approximately, for this share of each query's true neighbours. Distances stay
+        exact. None searches exactly, as does an index for which that is as fast.
+    k : int, default=10
+        The neighbours that the recall is calibrated for. It holds for any other k, but a larger one
+        takes longer than it need.
+    seed : int, default=0
+        With one seed, an approximate index gives the same answers on every machine.
     n_jobs : int, default=None
         The threads of each call. None uses all cores.
 
@@ -95,12 +103,21 @@ class Index:
         metric: str = "euclidean",
         dtype: object = None,
         *,
+        recall: float | None = None,
+        k: int = 10,
+        seed: int = 0,
         n_jobs: int | None = None,
     ) -> None:
         if metric not in _METRICS:
             raise ValueError(f"metric must be one of {list(_METRICS)}, but it is {metric!r}.")
         shape = _check_count(n_features, "n_features"), None if dtype is None else _type_name(dtype)
-        self._adopt(_kith.Model.for_vectors(*shape, {"metric": metric}), n_jobs)
+        settings: dict[str, Any] = {"metric": metric}
+        if recall is not None:
+            if isinstance(recall, bool) or not 0 < recall <= 1:
+                raise ValueError(f"recall must be above 0 and at most 1, but it is {recall!r}.")
+            settings |= {"algorithm": "ivf", "recall": recall}
+            settings |= {"k": _check_count(k, "k"), "seed": operator.index(seed)}
+        self._adopt(_kith.Model.for_vectors(*shape, settings), n_jobs)
 
     def _adopt(self, native: _kith.Model, n_jobs: int | None) -> Self:
         count_threads(n_jobs)  # to refuse 0 at once
@@ -129,6 +146,27 @@ class Index:
         return str(self._parameters["metric"])
 
     @property
+    def recall(self) -> float | None:
+        """The recall that was asked for; None for an exact index."""
+        if self._parameters.get("algorithm") not in ("ivf", "lsh"):
+            return None
+        return float(self._parameters.get("recall") or 0.95)
+
+    @property
+    @reads
+    def measured_recall(self) -> float:
+        """The recall of vectors that were held out of their own searches; 1 if it is exact."""
+        return float(self._native.describe()["index"]["recall"]) if len(self) else 1.0
+
+    @property
+    @reads
+    def why_exact(self) -> str | None:
+        """Why it searches exactly for now, if it was given a recall; otherwise None."""
+        if self.recall is not None and not len(self):
+            return "there are no vectors"
+        return self._native.describe()["index"]["why_exact"]
+
+    @property
     @reads
     def dtype(self) -> str | None:
         """The name of the type that the vectors are stored in; None until that is known."""
@@ -155,6 +193,7 @@ class Index:
 
     def __repr__(self) -> str:
         settings = f"{self.n_features}, metric={self.metric!r}, dtype={self.dtype!r}"
+        settings += "" if self.recall is None else f", recall={self.recall}"
         return f"<kithnn.Index({settings}) of {len(self):,} vectors>"
 
     # ---- Converting ----

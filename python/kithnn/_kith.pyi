@@ -210,7 +210,7 @@ class Index:
         borrow: bool,
         n_threads: int,
         memory_bytes: int = 0,
-        lsh: tuple[float, int, int] = ...,  # recall, k, seed
+        approximate: tuple[float, int, int] = ...,  # recall, k, seed
         /,
     ) -> Index: ...
     def add(self, rows: _Rows, n_threads: int, /) -> None: ...

@@ -40,7 +40,7 @@ class LocalOutlierFactor(KNeighborsBase, neighbors.LocalOutlierFactor):  # type:
         `fit_predict` judges the fitted ones.
     $metric
     $index
-    $lsh
+    $approximate
 
     Attributes
     ----------

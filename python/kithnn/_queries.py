@@ -58,13 +58,13 @@ class KNeighborsBase(NeighborsBase):
 
     @property
     def recall_(self) -> float:
-        """The recall that LSH measured on held-out rows, or 1 if the search is exact."""
+        """The recall that was measured on held-out rows, or 1 if the search is exact."""
         check_is_fitted(self)
         return self._searcher.recall
 
-    def _lsh_options(self) -> tuple[float, int, int]:
+    def _approximate_options(self) -> tuple[float, int, int]:
         if self.n_neighbors is None:
-            return super()._lsh_options()
+            return super()._approximate_options()
         return float(self.recall), int(self.n_neighbors), draw_seed(self.random_state)
 
     def _check_k(self, k: int | None, queries: Queries) -> int:

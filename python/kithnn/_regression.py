@@ -142,7 +142,7 @@ class KNeighborsRegressor(KNeighborsVoter, _RegressorBase, neighbors.KNeighborsR
     $weights
     $metric
     $index
-    $lsh
+    $approximate
 
     Attributes
     ----------

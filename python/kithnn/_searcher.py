@@ -21,6 +21,7 @@ from ._numbering import Numbering
 from ._threads import Guard, count_threads, reads
 from ._vectors import NATIVE_TYPES
 
+APPROXIMATE = ("ivf", "lsh")
 # The neighbours that a prediction holds at once, at 16 bytes each.
 BLOCK_ENTRIES = 1 << 21
 
@@ -67,8 +68,10 @@ class Searcher(ABC):
 
     @property
     def why_exact(self) -> str | None:
-        """The reason for doing without LSH, if that was asked for."""
-        return "LSH serves only the Euclidean and cosine metrics"
+        """The reason for searching exactly, if that was not asked for."""
+        return (
+            "approximate search serves only the Euclidean and cosine metrics, and IVF inner product"
+        )
 
     @property
     @abstractmethod
@@ -172,7 +175,7 @@ class IndexOptions(NamedTuple):
     algorithm: str
     n_jobs: int | None
     memory_bytes: int | None = None  # for borrowed rows; None for the default
-    lsh: tuple[float, int, int] = (0, 0, 0)  # recall, k, seed
+    approximate: tuple[float, int, int] = (0, 0, 0)  # recall, k, seed
     packed_type: str | None = None  # see indexed_rows
 
 
@@ -214,7 +217,7 @@ class NativeSearcher(Searcher):
             borrow,
             n_threads,
             self._memory_bytes,
-            options.lsh,
+            options.approximate,
         )
         values = rows[0] if isinstance(rows, tuple) else rows
         super().__init__(self._index.describe()["n_rows"], values if borrow else None)
@@ -236,8 +239,8 @@ class NativeSearcher(Searcher):
     @reads
     def __getstate__(self) -> tuple[Any, ...]:
         options, layout = self._options, None
-        if options.algorithm == "lsh":
-            # Its answers depend on which rows were hashed together, and on which were not.
+        if options.algorithm in APPROXIMATE:
+            # Its answers depend on which rows were indexed together, and on which were not.
             options = options._replace(memory_bytes=self._memory_bytes or sys.maxsize)
             layout = self._index.segment_ends(), self._borrowed is not None
         rows = unwatched(self.rows_to_read())

@@ -43,7 +43,7 @@ class KNeighborsClassifierCV(ClassifierMixin, GridBase):  # type: ignore[misc]
     metric_params : dict, default=None
         The metrics' own arguments.
     algorithm : str, default='auto'
-        As in the plain estimator, except for 'lsh'.
+        As in the plain estimator, except for 'ivf' and 'lsh'.
     n_jobs : int, default=None
         The number of threads, as in the plain estimator.
     ties : {'lowest', 'nearest'}, default='lowest'

@@ -74,7 +74,7 @@ class NearestNeighbors(
     $radius
     $metric
     $index
-    $lsh
+    $approximate
 
     Attributes
     ----------

@@ -12,3 +12,7 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _INSIDE:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def warn_of_exact_search(algorithm: str, reason: str) -> None:
+    warn(f"algorithm={algorithm!r} searches exactly here, with a recall of 1: {reason}.")

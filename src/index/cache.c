@@ -23,8 +23,8 @@ static cache_tag tag_of(const kith_index *index, kith_type type, size_t n_rows)
     const kith_method *method = &index->method;
     const double p = dist->metric->traits.takes_p ? dist->p : 0;
     const size_t n_weights = dist->n_padded * (dist->mismatches ? 3 : 1);
-    const double calibration[] = {method->lsh.recall, (double)method->lsh.k};
-    const bool is_approximate = kith_algorithm_engine(method->algorithm)->is_approximate;
+    const double calibration[] = {method->approximate.recall, (double)method->approximate.k};
+    const bool is_approximate = kith_algorithm_is_approximate(method->algorithm);
     return (cache_tag){
         .layout = LAYOUT_VERSION << 8 | sizeof(size_t),
         .isa = hash_text(index->isa->name, 0),
@@ -33,7 +33,8 @@ static cache_tag tag_of(const kith_index *index, kith_type type, size_t n_rows)
             dist->weights ? kith_hash(dist->weights, n_weights * sizeof(double), n_weights) : 0,
         .method = hash_text(
             kith_algorithm_name(method->algorithm),
-            is_approximate ? kith_hash(calibration, sizeof calibration, method->lsh.seed) : 0),
+            is_approximate ? kith_hash(calibration, sizeof calibration, method->approximate.seed)
+                           : 0),
         .type = type,
         .n_rows = n_rows,
         .n_columns = dist->n_columns};
@@ -95,7 +96,7 @@ static void transfer_segment(kith_transfer *transfer, kith_segment *segment)
     kith_transfer_size(transfer, &number, 0, kith_n_engines - 1);
     const kith_engine *engine = segment->engine = kith_engines[number];
     segment->description = engine->description;
-    const bool may_miss = kith_algorithm_engine(segment->method.algorithm)->is_approximate;
+    const bool may_miss = kith_algorithm_is_approximate(segment->method.algorithm);
     kith_transfer_expect(transfer, engine->is_plain || engine->can_serve(segment->dist));
     kith_transfer_expect(transfer, may_miss || !engine->is_approximate);
     transfer_points(transfer, segment);

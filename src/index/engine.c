@@ -4,9 +4,9 @@
 #include "base/random.h"
 #include "base/select.h"
 
-const kith_engine *const kith_engines[] = {&kith_scan_engine, &kith_quantized_engine,
-                                           &kith_kdtree_engine, &kith_lsh_engine,
-                                           &kith_popcount_engine};
+const kith_engine *const kith_engines[] = {&kith_scan_engine,     &kith_quantized_engine,
+                                           &kith_kdtree_engine,   &kith_lsh_engine,
+                                           &kith_popcount_engine, &kith_ivf_engine};
 const size_t kith_n_engines = sizeof kith_engines / sizeof(kith_engine *);
 
 static const struct {
@@ -18,11 +18,17 @@ static const struct {
     [KITH_FILTER] = {"filter", &kith_quantized_engine},
     [KITH_KDTREE] = {"kdtree", &kith_kdtree_engine},
     [KITH_LSH] = {"lsh", &kith_lsh_engine},
+    [KITH_IVF] = {"ivf", &kith_ivf_engine},
 };
 
 const char *kith_algorithm_name(kith_algorithm algorithm)
 {
     return (unsigned)algorithm < KITH_N_ALGORITHMS ? algorithms[algorithm].name : NULL;
+}
+
+bool kith_algorithm_is_approximate(kith_algorithm algorithm)
+{
+    return kith_algorithm_name(algorithm) && algorithms[algorithm].engine->is_approximate;
 }
 
 const kith_engine *kith_algorithm_engine(kith_algorithm algorithm)
@@ -115,14 +121,10 @@ static bool has_thin_levels(const kith_distance *dist, const kith_segment *segme
     return false;
 }
 
-/* The engine asked for if it can serve the space, else the one likely to be fastest. Those give
- * the same answer, so a poor choice costs only time. */
-static const kith_engine *select_engine(const kith_distance *dist, const kith_segment *segment)
+/* Exact engines give the same answer, so a poor choice costs only time. */
+const kith_engine *kith_select_exact_engine(const kith_segment *segment)
 {
-    const kith_engine *asked = algorithms[segment->method.algorithm].engine;
-    if (asked->is_plain ||
-        (asked->can_serve && asked->can_serve(dist) && segment->n_points >= asked->least_points))
-        return asked;
+    const kith_distance *dist = segment->dist;
     if (kith_gaps_engine.can_serve(dist))
         return &kith_gaps_engine;
     if (kith_inverted_engine.can_serve(dist))
@@ -138,6 +140,22 @@ static const kith_engine *select_engine(const kith_distance *dist, const kith_se
     return kith_quantized_engine.can_serve(dist) ? &kith_quantized_engine : &kith_scan_engine;
 }
 
+static const kith_engine *select_engine(const kith_segment *segment)
+{
+    const kith_engine *asked = algorithms[segment->method.algorithm].engine;
+    const bool can_serve = asked->can_serve && asked->can_serve(segment->dist) &&
+                           segment->n_points >= asked->least_points;
+    return asked->is_plain || can_serve ? asked : kith_select_exact_engine(segment);
+}
+
+kith_status kith_segment_build_with(const kith_engine *engine, kith_job *job, kith_segment *segment)
+{
+    segment->engine = engine;
+    segment->description = engine->description;
+    return engine->is_plain ? kith_segment_arrange(job, NULL, segment)
+                            : engine->build(job, segment);
+}
+
 kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *rows, size_t first_row,
                                const kith_method *method, bool borrow, kith_job *job,
                                kith_segment *segment)
@@ -150,8 +168,5 @@ kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *row
     for (size_t i = 0; dist->is_sparse && i < segment->n_points; i++)
         segment->n_values += kith_matrix_stored(&segment->storage, i).n *
                              (kith_segment_start(segment, i + 1) - kith_segment_start(segment, i));
-    segment->engine = select_engine(dist, segment);
-    segment->description = segment->engine->description;
-    return segment->engine->is_plain ? kith_segment_arrange(job, NULL, segment)
-                                     : segment->engine->build(job, segment);
+    return kith_segment_build_with(select_engine(segment), job, segment);
 }

@@ -10,7 +10,7 @@
 struct kith_engine {
     kith_algorithm algorithm;
     const char *description; /* unless its build gives a closer one */
-    size_t batch_queries;    /* how many are best searched together; at most KITH_MAX_BATCH */
+    size_t batch_queries;    /* how many are best searched together */
     size_t least_points;
     bool can_split_rows; /* between threads */
     bool is_plain; /* the standard that the others are held to: it serves all, and builds nothing */
@@ -26,15 +26,18 @@ struct kith_engine {
     void (*transfer)(kith_transfer *transfer, kith_segment *segment);
     /* Roughly, for one query. */
     double (*nanoseconds)(const kith_segment *segment, size_t k);
+    /* Likewise if it is approximate, for a query that it has to search exactly. */
+    double (*exact_nanoseconds)(const kith_segment *segment, size_t k);
     /* For each query, a position near it. False if out of memory. */
     bool (*locate)(const kith_segment *segment, const kith_matrix *queries, size_t first,
                    size_t end, kith_arena *scratch, uint32_t *positions);
-    /* Measures every point that may be a neighbour. False if out of memory. */
+    /* Measures every point that may be a neighbour. False if out of memory. It gets no more queries
+     * than the larger of batch_queries and KITH_MAX_BATCH. */
     bool (*search)(const kith_segment *segment, kith_query_batch *batch);
 };
 
 extern const kith_engine kith_scan_engine, kith_quantized_engine, kith_kdtree_engine,
-    kith_inverted_engine, kith_lsh_engine, kith_gaps_engine, kith_popcount_engine;
+    kith_inverted_engine, kith_lsh_engine, kith_ivf_engine, kith_gaps_engine, kith_popcount_engine;
 
 /* The engines that a cache can hold. It names its own by its place here. */
 extern const kith_engine *const kith_engines[];
@@ -42,6 +45,13 @@ extern const size_t kith_n_engines;
 
 /* The engine that an algorithm asks for. KITH_AUTO's has no functions. */
 const kith_engine *kith_algorithm_engine(kith_algorithm algorithm);
+
+/* The exact engine that is likely to be fastest for a segment's points, on every machine. */
+const kith_engine *kith_select_exact_engine(const kith_segment *segment);
+
+/* Hands a segment that is not yet arranged to an engine. */
+kith_status kith_segment_build_with(const kith_engine *engine, kith_job *job,
+                                    kith_segment *segment);
 
 /* Selects an engine and builds it. `rows` has its stride filled in. Release the segment even after
  * a failure. */

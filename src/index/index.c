@@ -163,16 +163,16 @@ kith_status kith_index_start(const kith_matrix *rows, const kith_index_options *
     if (!rows || rows->n_rows == 0)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s",
                          rows ? "there are no rows to index" : "the row matrix is NULL");
-    const kith_lsh_options *lsh = &options->lsh;
-    if (!(lsh->recall >= 0 && lsh->recall <= 1))
+    const kith_approximate_options *asked = &options->approximate;
+    if (!(asked->recall >= 0 && asked->recall <= 1))
         return kith_fail(error, KITH_ERR_ARGUMENT,
-                         "the recall is %g: it must be above 0 and at most 1", lsh->recall);
+                         "the recall is %g: it must be above 0 and at most 1", asked->recall);
     KITH_SCOPED(kith_index_release) kith_index *self = kith_allocate_zeroed(1, sizeof *self);
     if (!self)
         return kith_fail_memory(error, "for an index");
-    self->method = (kith_method){
-        options->algorithm,
-        {lsh->recall > 0 ? lsh->recall : KITH_DEFAULT_RECALL, lsh->k ? lsh->k : 10, lsh->seed}};
+    self->method = (kith_method){options->algorithm,
+                                 {asked->recall > 0 ? asked->recall : KITH_DEFAULT_RECALL,
+                                  asked->k ? asked->k : 10, asked->seed}};
     self->memory_bytes = options->memory_bytes;
     self->n_threads = options->run.n_threads;
     KITH_TRY(kith_isa_select(options->isa, &self->isa, error));

@@ -21,7 +21,7 @@ typedef struct kith_engine kith_engine;
 /* How an index's segments are to be built. */
 typedef struct {
     kith_algorithm algorithm;
-    kith_lsh_options lsh; /* with the defaults filled in */
+    kith_approximate_options approximate; /* with the defaults filled in */
 } kith_method;
 
 typedef struct {
@@ -64,8 +64,11 @@ typedef struct {
     _Atomic(void *) summary; /* the search frees it */
 } kith_filter_memo;
 
-/* A multiple of every tile's queries. */
-enum { KITH_MAX_BATCH = 240 };
+enum {
+    KITH_MAX_BATCH = 240, /* a multiple of every tile's queries */
+    KITH_LONG_BATCH =
+        17 * KITH_MAX_BATCH /* for an engine whose queries each want few of the points */
+};
 
 /* Queries that one thread takes through the segments together. */
 typedef struct {
@@ -143,7 +146,7 @@ bool kith_segment_admits(const kith_segment *segment, size_t position,
 /* Some of a batch's queries, as a batch of their own. They are moved to its front meanwhile. */
 typedef struct {
     kith_query_batch batch;
-    uint16_t places[KITH_MAX_BATCH]; /* that they came from */
+    uint16_t places[KITH_LONG_BATCH]; /* that they came from */
 } kith_sub_batch;
 
 void kith_sub_batch_start(const kith_query_batch *whole, kith_sub_batch *self);

@@ -221,6 +221,33 @@ typedef struct {
                           float *by_place);
 } kith_learning_kernels;
 
+/* ---- Scores: estimates from DOT codes, with the same bits from every table ---- */
+
+typedef struct {
+    /* As code_row and code_query. The codes serve scan_codes too, and only the error bound varies
+     * with the table. */
+    kith_coded_query (*code)(const float *y, size_t width, float error_bound, bool is_query,
+                             uint8_t *codes);
+    /* A row's score is its size less twice its dot product with the query. Writes every row's, with
+     * each query's `stride` after the last one's. */
+    void (*score)(const kith_panels *panels, const kith_coded_query *const *queries,
+                  size_t n_queries, float *scores, size_t stride);
+    /* Appends to each query's shortlist the rows whose scores are within its limit, with those for
+     * bounds. A row with an infinite error bound has no score. If the queries are for products,
+     * sizes count as 0. */
+    void (*scan)(const kith_panels *panels, const kith_coded_query *const *queries,
+                 size_t n_queries);
+    /* The k-th lowest bound, or one that is as good as tied with it. There are k or more. */
+    float (*kth_lowest)(const kith_shortlist *list, size_t k);
+    /* Drops the entries past the limit. */
+    void (*trim)(kith_shortlist *list);
+    /* Of n values, which are padded and not NaN. */
+    float (*lowest)(const float *values, size_t n);
+    /* Writes the indexes of those above `low` and at most `high`, ascending, and counts them.
+     * `picks` has room for KITH_FLOAT_PAD more. */
+    size_t (*between)(const float *values, size_t n, float low, float high, uint32_t *picks);
+} kith_score_kernels;
+
 typedef struct {
     /* The norm of each weighted difference. */
     void (*distances)(const kith_pairs *pairs, kith_norm norm, double *distances);
@@ -279,6 +306,7 @@ typedef struct {
     size_t (*pick)(const double *values, size_t n, double limit, bool lowest_first,
                    uint32_t *picks);
 
+    kith_score_kernels scores;
     kith_learning_kernels learning;
 } kith_kernels;
 

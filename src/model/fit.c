@@ -239,7 +239,7 @@ kith_status kith_model_build_index(kith_model *model, size_t memory_bytes, const
     kith_index_options options = {.space = model->space,
                                   .algorithm = applied->algorithm,
                                   .borrow = true,
-                                  .lsh = {applied->recall, applied->k, applied->seed},
+                                  .approximate = {applied->recall, applied->k, applied->seed},
                                   .memory_bytes = memory_bytes,
                                   .run = run ? *run : (kith_run){0}};
     if (row_weights)

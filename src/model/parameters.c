@@ -80,6 +80,10 @@ kith_parameters kith_parameters_merge(const kith_parameters *base, const kith_pa
         lay_over(base, &merged);
     if (over)
         lay_over(over, &merged);
+    const bool has_recall_alone = over && over->recall > 0 && !over->algorithm &&
+                                  !(over->given & KITH_GIVEN(KITH_SETTING_ALGORITHM));
+    if (has_recall_alone && !kith_algorithm_is_approximate(merged.algorithm))
+        lay_over(&(kith_parameters){.algorithm = KITH_IVF}, &merged);
     return merged;
 }
 
@@ -91,8 +95,8 @@ uint64_t kith_parameters_open(const kith_parameters *parameters)
 bool kith_parameters_may_learn(const kith_parameters *parameters)
 {
     const kith_parameters merged = kith_parameters_merge(NULL, parameters);
-    return merged.scale == KITH_SCALE_LEARNED ||
-           (kith_parameters_open(&merged) == KITH_TUNABLE && merged.algorithm != KITH_LSH);
+    return merged.scale == KITH_SCALE_LEARNED || (kith_parameters_open(&merged) == KITH_TUNABLE &&
+                                                  !kith_algorithm_is_approximate(merged.algorithm));
 }
 
 void kith_parameters_reopen(kith_parameters *parameters, uint64_t open)

@@ -100,7 +100,7 @@ def test_the_manual_has_every_flag(kith, request):
         ("eval a -k 1 --threads 0", "from 1 up"),
         ("predict a b --interval 90", "between 0 and 1"),
         ("predict a b --interval 100%", "between 0 and 1"),
-        ("search a --algorithm brute --recall 0.9", "only with --algorithm lsh"),
+        ("search a --algorithm brute --recall 0.9", "only with --algorithm ivf or lsh"),
         ("search a --algorithm lsh --recall 95", "above 0 and up to 1"),
         ("search a --memory 512", "with its unit"),
         ("search a --memory 2Gbit", "not '2Gbit'"),

@@ -3,8 +3,9 @@ foreach(name batches blocks cache duplicates embeddings engines fork gaps growth
     kith_add_test(test_${name} test_${name}.c support.c)
 endforeach()
 
-# LSH only runs on data that would take minutes under an emulator.
+# The approximate engines only run on data that would take minutes under an emulator.
 if(NOT CMAKE_CROSSCOMPILING)
+    kith_add_test(test_ivf test_ivf.c support.c)
     kith_add_test(test_lsh test_lsh.c support.c)
 endif()
 

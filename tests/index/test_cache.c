@@ -215,7 +215,7 @@ static void every_engine_opens_as_it_was_saved(void **state)
     }
 }
 
-static void hash_tables_open_as_they_were_saved(void **state)
+static void approximate_engines_open_as_they_were_saved(void **state)
 {
     (void)state;
     enum { N_ROWS = MAX_ROWS, N_COLUMNS = 64, N_CENTRES = 400 };
@@ -226,6 +226,9 @@ static void hash_tables_open_as_they_were_saved(void **state)
             3 * ((const float *)centres.values)[i % ((size_t)N_CENTRES * N_COLUMNS)];
     check_case(&(cache_case){"LSH", .n_rows = N_ROWS,
                              .options = {.algorithm = KITH_LSH, .lsh = {0.8, K, 0}}},
+               &all);
+    check_case(&(cache_case){"IVF", .n_rows = 9000,
+                             .options = {.algorithm = KITH_IVF, .approximate = {0.8, K, 0}}},
                &all);
     free_matrix(&centres);
     free_matrix(&all);
@@ -301,7 +304,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_engine_opens_as_it_was_saved),
-        cmocka_unit_test(hash_tables_open_as_they_were_saved),
+        cmocka_unit_test(approximate_engines_open_as_they_were_saved),
         cmocka_unit_test(a_cache_for_other_options_is_passed_over),
         cmocka_unit_test(extending_an_opened_index_equals_building_it),
     };

@@ -222,6 +222,77 @@ static void picking_loses_nothing_within_the_limit(void **state)
     }
 }
 
+/* Codes them all as rows of one panel or more, and the first few as queries. */
+static void score_vectors(const kith_kernels *kernels, const float *vectors, size_t width,
+                          float *scores)
+{
+    kith_quantized layout = {.shape = kernels->panel_shape(KITH_CODING_DOT), .n_groups = width / 4};
+    const size_t n_rows = layout.shape.rows,
+                 panel_bytes = n_rows * (sizeof(kith_code_header) + width);
+    KITH_SCOPED_BLOCK uint8_t *bytes = kith_allocate(MAX_ROWS / n_rows, panel_bytes);
+    KITH_SCOPED_BLOCK uint8_t *codes = kith_allocate(N_QUERIES, kith_coded_query_bytes(width));
+    assert_true(bytes && codes);
+    for (size_t i = 0; i < MAX_ROWS; i++)
+        kith_panel_put(&layout,
+                       kernels->scores.code(vectors + i * width, width, 0, false, codes).header,
+                       codes, i % n_rows, bytes + i / n_rows * panel_bytes);
+    query queries[N_QUERIES];
+    const kith_coded_query *each[N_QUERIES];
+    for (size_t q = 0; q < N_QUERIES; q++) {
+        queries[q].coded = kernels->scores.code(vectors + q * width, width, 0, true,
+                                                codes + q * kith_coded_query_bytes(width));
+        queries[q].list = (kith_shortlist){queries[q].bounds, queries[q].positions, 0, INFINITY};
+        queries[q].coded.shortlist = &queries[q].list;
+        each[q] = &queries[q].coded;
+    }
+    const kith_panels panels = {KITH_CODING_DOT, bytes, MAX_ROWS / n_rows,
+                                .n_groups = layout.n_groups};
+    kernels->scores.score(&panels, each, N_QUERIES, scores, MAX_ROWS);
+    kernels->scores.scan(&panels, each, N_QUERIES);
+    for (size_t q = 0; q < N_QUERIES; q++) {
+        kith_shortlist *list = &queries[q].list;
+        assert_memory_equal(list->bounds, scores + q * MAX_ROWS, MAX_ROWS * sizeof *scores);
+        const float kth = list->limit = kernels->scores.kth_lowest(list, q + 1);
+        size_t n_below = 0, n_within = 0;
+        for (size_t i = 0; i < MAX_ROWS; i++) {
+            n_below += list->bounds[i] < kth;
+            n_within += list->bounds[i] <= kth;
+        }
+        assert_in_range(q + 1, n_below + 1, n_within);
+        uint32_t picks[ROOM];
+        assert_int_equal(
+            kernels->scores.between(scores + q * MAX_ROWS, MAX_ROWS, -INFINITY, kth, picks),
+            n_within);
+        kernels->scores.trim(list);
+        assert_int_equal(list->n, n_within);
+        assert_memory_equal(list->positions, picks, n_within * sizeof *picks);
+    }
+}
+
+static void scores_are_close_and_have_the_same_bits_everywhere(void **state)
+{
+    const kith_kernels *kernels = kernels_of(state);
+    kith_random random = {0};
+    for (size_t n_used = 5; n_used < 400; n_used += 29) {
+        const size_t width = kith_padded(n_used);
+        KITH_SCOPED_BLOCK float *vectors =
+            make_vectors(MAX_ROWS, n_used, width, KITH_CODING_DOT,
+                         n_used % 3 ? FILL_RANDOM : FILL_EXTREMES, &random);
+        float scores[N_QUERIES * MAX_ROWS], portable[N_QUERIES * MAX_ROWS];
+        score_vectors(kernels, vectors, width, scores);
+        score_vectors(&kith_kernels_portable, vectors, width, portable);
+        assert_memory_equal(scores, portable, sizeof scores);
+        for (size_t i = 0; i < (size_t)N_QUERIES * MAX_ROWS; i++) {
+            const float *own = vectors + i / MAX_ROWS * width,
+                        *row = vectors + i % MAX_ROWS * width;
+            double score = 0;
+            for (size_t j = 0; j < n_used; j++)
+                score += row[j] * (row[j] - 2 * own[j]);
+            assert_true(fabs(scores[i] - score) < 0.06 * (double)n_used);
+        }
+    }
+}
+
 int main(void)
 {
     int n_failed = 0;
@@ -232,6 +303,7 @@ int main(void)
             cmocka_unit_test_prestate(sums_do_not_overflow_at_the_widest, isa),
             cmocka_unit_test_prestate(the_product_of_small_integers_is_exact, isa),
             cmocka_unit_test_prestate(taking_the_lowest_loses_nothing_within_the_limit, isa),
+            cmocka_unit_test_prestate(scores_are_close_and_have_the_same_bits_everywhere, isa),
             cmocka_unit_test_prestate(picking_loses_nothing_within_the_limit, isa),
         };
         n_failed += cmocka_run_group_tests_name(kith_isas[i].name, tests, NULL, NULL);

@@ -194,7 +194,6 @@ def test_bad_input_is_named(grid):
         (lambda: model.predict(3), "the one value 3"),
         (lambda: copy(model).set_params(ties="first").predict(queries), "'ties' parameter"),
         (lambda: kithnn.dask.NearestNeighbors(metric="canberra").fit(X), "runs in C"),
-        (lambda: kithnn.dask.NearestNeighbors(algorithm="lsh").fit(X), "depend on the partitions"),
         (lambda: kithnn.dask.NearestNeighbors().kneighbors(X), "not fitted"),
     ]:
         with pytest.raises(ValueError, match=words):

@@ -48,12 +48,12 @@ static void log_parameters(const kith_parameters *applied, const kith_choice *ch
 static void log_recall(const kith_parameters *applied, const kith_index_info *index)
 {
     if (index->is_approximate && applied->k)
-        log_choice("the search is approximate: on held-out rows, LSH had a recall of %.3f at k = "
+        log_choice("the search is approximate: on held-out rows, %s had a recall of %.3f at k = "
                    "%zu (--recall)",
-                   index->recall, applied->k);
+                   applied->algorithm == KITH_LSH ? "LSH" : "IVF", index->recall, applied->k);
     else
         log_warning("the search is exact, with a recall of 1: %s",
-                    applied->k ? index->why_exact : "LSH serves -k, not --radius");
+                    applied->k ? index->why_exact : "approximate search serves -k, not --radius");
 }
 
 static void log_index(const kith_parameters *applied, const kith_index_info *index,
@@ -67,10 +67,11 @@ static void log_index(const kith_parameters *applied, const kith_index_info *ind
                    n_kib < 1024 ? "KiB" : "MiB");
     else if (applied->algorithm == KITH_AUTO)
         log_detail("searching by %s on %s (--algorithm)", index->engine, index->isa);
-    else if (applied->algorithm != index->algorithm && applied->algorithm != KITH_LSH)
+    else if (applied->algorithm != index->algorithm &&
+             !kith_algorithm_is_approximate(applied->algorithm))
         log_warning("--algorithm %s cannot serve this search; %s gives the same answer",
                     kith_algorithm_name(applied->algorithm), kith_algorithm_name(index->algorithm));
-    if (applied->algorithm == KITH_LSH)
+    if (kith_algorithm_is_approximate(applied->algorithm))
         log_recall(applied, index);
 }
 

@@ -161,15 +161,12 @@ static void check_task(const settings *asked, kith_task task, purpose goal)
                         options[for_classes[i]].flag);
 }
 
-/* What these two flags go with may come from a model file. */
-static void check_dependent_flags(const settings *asked, const kith_model_info *model)
+/* What this flag goes with may come from a model file. */
+static void check_outside(const settings *asked, const kith_model_info *model)
 {
     bool has_radius = asked->given[OPTION_RADIUS] || (model->is_fitted && !model->applied.k);
     if (asked->given[OPTION_OUTSIDE] && !has_radius)
         usage_error("--outside applies only with --radius");
-    if (asked->given[OPTION_RECALL] && asked->parameters.algorithm != KITH_LSH &&
-        model->applied.algorithm != KITH_LSH)
-        usage_error("--recall applies only with --algorithm lsh");
 }
 
 void session_load(session *work, purpose goal)
@@ -190,5 +187,5 @@ void session_load(session *work, purpose goal)
     }
     if (goal != TO_LEARN)
         work->memory_bytes = budget_for_index(work);
-    check_dependent_flags(asked, &model);
+    check_outside(asked, &model);
 }

@@ -159,8 +159,9 @@ static void write_model(const kith_model_info *model, output *out)
     output_format(out, "Model     %s%s%s\n", kith_vote_in_words(&model->applied).text,
                   model->is_tuned ? " (chosen by Kith)" : "",
                   kith_decision_in_words(&model->applied).text);
-    if (model->applied.algorithm == KITH_LSH)
-        output_format(out, "Search    by LSH where that is faster, for a recall of %s\n",
+    if (kith_algorithm_is_approximate(model->applied.algorithm))
+        output_format(out, "Search    by %s where that is faster, for a recall of %s\n",
+                      model->applied.algorithm == KITH_LSH ? "LSH" : "IVF",
                       kith_numeral_of_double(recall_asked(&model->applied)).text);
     if (!model->shrinkage.is_shrunken)
         return;
@@ -210,7 +211,7 @@ static void write_json_model(json_writer *json, const kith_model_info *model)
     json_parameters(json, &model->applied, model->task);
     json_flag(json, "chosen", model->is_tuned);
     json_text(json, "algorithm", kith_algorithm_name(model->applied.algorithm));
-    if (model->applied.algorithm == KITH_LSH)
+    if (kith_algorithm_is_approximate(model->applied.algorithm))
         json_number(json, "recall", recall_asked(&model->applied));
     json_shrinkage(json, &model->shrinkage);
 }

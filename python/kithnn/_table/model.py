@@ -16,8 +16,9 @@ from .._changes import run_together
 from .._files import model_bytes, open_model
 from .._memory import is_read_only_map, mapped_file_of, watched
 from .._remedies import diagnosed
+from .._searcher import APPROXIMATE
 from .._threads import Guard, reads
-from .._warnings import warn
+from .._warnings import warn, warn_of_exact_search
 from .classes import Spellings, check_classes, common_type, parse_cells, parse_dates, sorting_order
 from .columns import (
     FLAGS,
@@ -243,12 +244,13 @@ class TableModel:
 
     def _warn_of_index(self) -> None:
         wanted, index = self.info["applied"]["algorithm"], self.info["index"]
-        if wanted == "lsh":
+        if wanted in APPROXIMATE:
             by_radius = not self.info["applied"]["k"] and "searches by radius always are"
             if reason := index["why_exact"] or by_radius:
-                warn(f"algorithm='lsh' searches exactly here, with a recall of 1: {reason}.")
+                warn_of_exact_search(wanted, reason)
             else:
-                self.notes.append(f"LSH had a recall of {index['recall']:.3f} on held-out rows")
+                measured = f"a recall of {index['recall']:.3f} on held-out rows"
+                self.notes.append(f"{wanted.upper()} had {measured}")
         elif wanted not in ("auto", index["algorithm"]) and not index["is_in_blocks"]:
             warn(f"algorithm cannot serve this search; {index['engine']} gives the same answer.")
 

@@ -10,6 +10,7 @@ from .._base import ALGORITHMS, NeighborsBase
 from .._metrics import NATIVE_NAMES
 from .._queries import draw_seed
 from .._remedies import PARAMETER_NAMES
+from .._searcher import APPROXIMATE
 from .columns import object_array, spell
 
 _SETTINGS = """k radius outside metric p scale weighting ties balanced positive threshold reject
@@ -80,9 +81,10 @@ def to_library(parameters: dict[str, Any]) -> dict[str, Any]:
 
 def from_library(settings: dict[str, Any], task: str) -> dict[str, Any]:
     """Give the parameters that ask for these settings, without those that have no effect."""
+    is_approximate = settings.get("algorithm") in APPROXIMATE
     idle = {"k"} if settings.get("k") == 0 else {"radius", "outside"}
     idle |= set() if settings.get("metric") == "minkowski" else {"p"}
-    idle |= set() if settings.get("algorithm") == "lsh" and settings.get("recall") else {"recall"}
+    idle |= set() if is_approximate and settings.get("recall") else {"recall"}
     idle |= set() if task == "classify" else {"balanced"}
     idle |= {"ties"} if task == "regress" and settings.get("ties") == "nearest" else set()
     idle |= {name for name in ("positive", "threshold", "reject") if not settings.get(name)}

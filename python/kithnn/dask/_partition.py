@@ -61,6 +61,8 @@ class Summary(NamedTuple):
     n_rows: int
     labels: list[tuple[Array, Array]]  # a classifier's classes and their counts, for each output
     no_targets: Array  # a regressor's targets without rows, for their type and width
+    recall: float = 1
+    why_exact: str | None = None
 
 
 class Partition:
@@ -75,7 +77,9 @@ class Partition:
                     f"X has {block.shape[0]} rows here, but y has {len(y)}: partition them alike."
                 )
             if block.shape[0]:
-                self.model = clone(template).fit(_check_block(block), y)
+                model = clone(template)
+                model._warns_if_exact = False  # as the client does, once
+                self.model = model.fit(_check_block(block), y)
 
     def __dask_tokenize__(self) -> str:
         return self._token  # or Dask would name it by pickling it, which builds the index again
@@ -100,7 +104,12 @@ class Partition:
         elif isinstance(model, KNeighborsRegressor):
             shape = () if model._is_flat else model._targets.values.shape[1:]
             no_targets = np.empty((0, *shape), np.float32 if model._is_float32 else np.float64)
-        return Summary(0 if model is None else model.n_samples_fit_, labels, no_targets)
+        if model is None:
+            return Summary(0, labels, no_targets)
+        searcher = model._searcher
+        return Summary(
+            model.n_samples_fit_, labels, no_targets, searcher.recall, searcher.why_exact
+        )
 
     def rows(self) -> Matrix:
         return self.model._searcher.rows_to_read()

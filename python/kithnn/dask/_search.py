@@ -24,6 +24,8 @@ from .._changes import all_or_nothing
 from .._docs import shared_docs
 from .._memory import is_read_only_map
 from .._metrics import effective_metric, foreign_metric_error, native_space
+from .._queries import Seed
+from .._warnings import warn_of_exact_search
 from ._blocks import Blocks, Delayed, LazyArray, blocks_of, targets_beside
 from ._partition import INDEX_PREFIX, Partition, Summary, TopK, check_queries, merge
 
@@ -113,8 +115,6 @@ class PartitionedBase(BaseEstimator):  # type: ignore[misc]
         """Check the parameters, and give the estimator that each partition is fitted with."""
         template = self._local_class(**self.get_params(deep=False))
         template._check_parameters()
-        if self.algorithm == "lsh":
-            raise ValueError("algorithm='lsh' would make the answers depend on the partitions.")
         metric, params = effective_metric(self.metric, self.p, self.metric_params)
         if native_space(metric, params, self.n_features_in_) is None:
             raise foreign_metric_error("On Dask", self.metric)
@@ -149,6 +149,10 @@ class PartitionedBase(BaseEstimator):  # type: ignore[misc]
         self._lengths = tuple(summaries[i].n_rows for i in kept)
         self._keep_targets([summaries[i] for i in kept])
         self.n_samples_fit_: int = sum(self._lengths)
+        self.recall_: float = min(summary.recall for summary in summaries)
+        reasons = [summaries[i].why_exact for i in kept]
+        if all(reasons):
+            warn_of_exact_search(self.algorithm, f"in each partition, {reasons[0]}")
 
     def _query_blocks(self, X: Data) -> tuple[Sequence[Delayed], tuple[float, ...]]:
         if X is None:
@@ -223,16 +227,18 @@ class PartitionedBase(BaseEstimator):  # type: ignore[misc]
 
 @shared_docs
 class NearestNeighbors(PartitionedBase):
-    """Exact neighbour search in rows that stay on their workers.
+    """Neighbour search in rows that stay on their workers.
 
     Parameters
     ----------
     $n_neighbors
     $partitioned
+    $approximate
 
     Attributes
     ----------
     $attributes
+    $recall
     """
 
     _local_class = _unsupervised.NearestNeighbors
@@ -247,8 +253,11 @@ class NearestNeighbors(PartitionedBase):
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
+        recall: float = 0.95,
+        random_state: Seed = 0,
     ) -> None:
         super().__init__(n_neighbors, algorithm, metric, p, metric_params, n_jobs, copy)
+        self.recall, self.random_state = recall, random_state
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Index each partition of X on the worker that holds it, and wait until all are done.

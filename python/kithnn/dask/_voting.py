@@ -13,6 +13,7 @@ from .._arrays import Array, Data
 from .._class_votes import ClassWeight, check_class_weight, refuse_misspelt_classes
 from .._docs import shared_docs
 from .._labels import weigh_classes
+from .._queries import Seed
 from .._voting import SupervisedBase, Weights, count_listed, vote_of_nearest
 from .._warnings import warn
 from ._blocks import LazyArray
@@ -110,11 +111,13 @@ class KNeighborsClassifier(ClassifierMixin, _SupervisedBase):  # type: ignore[mi
     $weights
     $votes
     $partitioned
+    $approximate
 
     Attributes
     ----------
     $classes
     $attributes
+    $recall
     """
 
     _local_class = _classification.KNeighborsClassifier
@@ -132,8 +135,11 @@ class KNeighborsClassifier(ClassifierMixin, _SupervisedBase):  # type: ignore[mi
         ties: str = "lowest",
         class_weight: ClassWeight = None,
         copy: bool = True,
+        recall: float = 0.95,
+        random_state: Seed = 0,
     ) -> None:
         super().__init__(n_neighbors, algorithm, metric, p, metric_params, n_jobs, copy)
+        self.recall, self.random_state = recall, random_state
         self.weights = weights
         self.ties = ties
         self.class_weight = class_weight
@@ -213,10 +219,12 @@ class KNeighborsRegressor(RegressorMixin, _SupervisedBase):  # type: ignore[misc
     $n_neighbors
     $weights
     $partitioned
+    $approximate
 
     Attributes
     ----------
     $attributes
+    $recall
     """
 
     _local_class = _regression.KNeighborsRegressor
@@ -232,8 +240,11 @@ class KNeighborsRegressor(RegressorMixin, _SupervisedBase):  # type: ignore[misc
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         copy: bool = True,
+        recall: float = 0.95,
+        random_state: Seed = 0,
     ) -> None:
         super().__init__(n_neighbors, algorithm, metric, p, metric_params, n_jobs, copy)
+        self.recall, self.random_state = recall, random_state
         self.weights = weights
 
     def _keep_targets(self, summaries: list[Summary]) -> None:

@@ -47,7 +47,9 @@ static double engine_cost(const kith_filter_plan *plan, const kith_segment *segm
                           double n_members)
 {
     const double n_wanted = (double)(k ? k : 10);
-    return segment->engine->nanoseconds(segment, k) * (1.5 + 10 / (double)plan->n_queries) +
+    const kith_engine *engine = segment->engine;
+    return (engine->is_approximate ? engine->exact_nanoseconds : engine->nanoseconds)(segment, k) *
+               (1.5 + 10 / (double)plan->n_queries) +
            REJECTED_COST * (double)segment->n_rows * n_wanted / fmax(n_members, n_wanted);
 }
 
@@ -236,7 +238,7 @@ static member_range range_of(const kith_filter_plan *plan, const kith_segment *s
 void kith_filter_plan_search(const kith_filter_plan *plan, const kith_segment *segment,
                              const kith_query_batch *batch, kith_sub_batch *others)
 {
-    member_range ranges[KITH_MAX_BATCH];
+    member_range ranges[KITH_LONG_BATCH];
     size_t longest = 0;
     for (size_t id = 0; id < batch->n_queries; id++) {
         ranges[id] = range_of(plan, segment, batch, &batch->queries[id]);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* For a batch's queries and their lists, so that a huge k or width means small batches. */
-enum { BATCH_BYTES = 8 << 20 };
+enum { BATCH_BYTES = 8 << 20, LONG_BATCH_BYTES = 32 << 20 };
 
 typedef struct {
     const kith_index *index;
@@ -121,6 +121,23 @@ static bool load_batch(search_state *self, size_t first, size_t end, kith_arena 
     return dist->is_sparse ? take_sparse_work(self->index, batch) : kith_query_batch_prepare(batch);
 }
 
+/* One segment's engine may want longer batches than another's can take. */
+static bool search_segment(const kith_segment *segment, kith_query_batch *batch)
+{
+    const size_t most = kith_max(segment->engine->batch_queries, KITH_MAX_BATCH);
+    const size_t n_taken = batch->scratch->n_taken;
+    bool ok = true;
+    for (size_t first = 0; ok && first < batch->n_queries; first += most) {
+        kith_query_batch part = *batch;
+        part.queries += first;
+        part.n_queries = kith_min(most, batch->n_queries - first);
+        ok = segment->engine->search(segment, &part);
+        batch->n_measured = part.n_measured;
+        batch->scratch->n_taken = n_taken;
+    }
+    return ok;
+}
+
 static bool search_segments(search_state *self, const kith_query_batch *shared)
 {
     const size_t n_taken = shared->scratch->n_taken;
@@ -134,8 +151,8 @@ static bool search_segments(search_state *self, const kith_query_batch *shared)
             left.batch.memo = &self->plans[s].memo;
         }
         shared->scratch->n_taken = n_taken;
-        if (left.batch.n_queries > 0 && (segment->engine->can_split_rows || shared->part == 0))
-            ok = segment->engine->search(segment, &left.batch);
+        if (segment->engine->can_split_rows || shared->part == 0)
+            ok = search_segment(segment, &left.batch);
         if (self->plans)
             kith_sub_batch_finish(&left);
         atomic_fetch_add_explicit(&self->n_measured, left.batch.n_measured, memory_order_relaxed);
@@ -273,7 +290,8 @@ static kith_status search_next_chunk(search_state *self)
 
     const kith_engine *engine = self->queue.order_of->engine;
     size_t query_bytes = (index->dist.is_sparse ? 0 : 16 * index->dist.n_padded) + 64 * k + 64;
-    size_t largest_batch = kith_min(engine->batch_queries, BATCH_BYTES / query_bytes + 1);
+    size_t batch_bytes = engine->batch_queries > KITH_MAX_BATCH ? LONG_BATCH_BYTES : BATCH_BYTES;
+    size_t largest_batch = kith_min(engine->batch_queries, batch_bytes / query_bytes + 1);
     if (self->n_threads > 1 && n < 2 * self->n_threads && n <= largest_batch &&
         engine->can_split_rows && can_share)
         return share_rows(self, (double)n * nanoseconds);
@@ -329,7 +347,7 @@ static kith_status run_passes(search_state *self)
         return run_pass(self, index->segments, index->n_segments);
 
     kith_method method = index->method;
-    if (kith_algorithm_engine(method.algorithm)->is_approximate)
+    if (kith_algorithm_is_approximate(method.algorithm))
         method.algorithm = KITH_AUTO;
     const bool has_others = index->n_segments > 1;
     self->job.n_total *= kith_divide_up(whole->n_rows, whole->block_rows) + has_others;

@@ -69,11 +69,10 @@ INLINE uint32_t select_step(const float *y, size_t width, bool is_query, bool fo
     return high_half_above(step > least ? step : least);
 }
 
-INLINE kith_code_header code_for_dot(kith_coding coding, const float *y, size_t width,
+/* But for the error bound, the result has the same bits from every table. */
+INLINE kith_code_header code_by_step(uint32_t step_bits, const float *y, size_t width,
                                      float error_bound, bool is_query, uint8_t *codes)
 {
-    uint32_t step_bits =
-        select_step(y, width, is_query, HAS_SHORT_SUMS && coding == KITH_CODING_DOT);
     float step = kith_float_from_bits(step_bits << 16);
     float inverse = 1 / step;
 
@@ -91,6 +90,14 @@ INLINE kith_code_header code_for_dot(kith_coding coding, const float *y, size_t 
     error_bound += sqrtf(f32_sum(residuals_sq)) * (1 + sum_rounding(width));
     return make_header(error_bound, step_bits,
                        step * step * (float)i32_sum(squares) * (1 - rounding));
+}
+
+INLINE kith_code_header code_for_dot(kith_coding coding, const float *y, size_t width,
+                                     float error_bound, bool is_query, uint8_t *codes)
+{
+    const bool for_short_sums = HAS_SHORT_SUMS && coding == KITH_CODING_DOT;
+    return code_by_step(select_step(y, width, is_query, for_short_sums), y, width, error_bound,
+                        is_query, codes);
 }
 
 /* What rows of zeros would add up to, negated. */

@@ -18,6 +18,8 @@
 #include "kernels/generic/scan_codes.h"
 #include "kernels/generic/shortlist.h"
 
+#include "kernels/generic/scores.h"
+
 #include "kernels/generic/boxes.h"
 
 const kith_kernels KERNELS = {
@@ -39,5 +41,7 @@ const kith_kernels KERNELS = {
     .near_box = near_box,
     .take_lowest = take_lowest,
     .pick = pick,
+    .scores = {code_for_scores, score_codes, scan_scores, kth_lowest, trim, lowest_of,
+               pick_between},
     .learning = {add_terms, spread_terms, adam, soft_weights, soft_gradient},
 };

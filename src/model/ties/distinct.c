@@ -99,7 +99,7 @@ kith_status kith_distinct_build(const kith_matrix *rows, const kith_targets *tar
         !find_runs(points, n_points, targets, n_rows, memory, out))
         return kith_fail_memory(error, "for %zu distinct rows", n_points);
     options.algorithm = KITH_AUTO;
-    options.lsh = (kith_lsh_options){0};
+    options.approximate = (kith_approximate_options){0};
     options.borrow = true;
     return kith_index_create(&distinct, &options, &out->index, error);
 }

@@ -23,7 +23,7 @@ static const char *why_exact(const kith_distance *dist, const kith_method *metho
     _Static_assert(KITH_LSH_MAX_BITS == 32 && LEAST_POINTS == 32768, "the messages state these");
     if (!dist->metric->traits.survives_projection)
         return "LSH serves only the Euclidean and cosine metrics";
-    if (method->lsh.recall == 1)
+    if (method->approximate.recall == 1)
         return "a recall of 1 allows no miss";
     if (index->is_sparse)
         return "LSH does not serve sparse rows";
@@ -121,7 +121,8 @@ static kith_status build_tables(kith_job *job, kith_segment *segment)
         kith_arena_take(memory, kith_lsh_first_start(lsh, KITH_LSH_TABLES), sizeof(uint32_t));
     lsh->positions = kith_arena_take(memory, n, KITH_LSH_TABLES * sizeof(uint32_t));
     lsh->vectors = kith_coded_rows_allocate(segment, quantized->width);
-    if (memory->failed || !draw_planes(segment->dist->kernels, segment->method.lsh.seed, lsh))
+    if (memory->failed ||
+        !draw_planes(segment->dist->kernels, segment->method.approximate.seed, lsh))
         return KITH_ERR_MEMORY;
 
     KITH_TRY(kith_parallel_ranges(job, n, 3840, 1000, hash_points, segment));
@@ -132,7 +133,7 @@ static kith_status build(kith_job *job, kith_segment *segment)
 {
     KITH_TRY(kith_quantized_build(job, segment));
     kith_quantized *quantized = segment->state;
-    const kith_lsh_options *options = &segment->method.lsh;
+    const kith_approximate_options *options = &segment->method.approximate;
     const size_t n_quantized_blocks = segment->memory.n_taken;
     bool is_faster = false;
     if (quantized->panels && options->recall < 1 && options->k < segment->n_points / 100) {
@@ -181,7 +182,7 @@ static void transfer_tables(kith_transfer *transfer, kith_segment *segment)
 
 static double nanoseconds(const kith_segment *segment, size_t k)
 {
-    return kith_quantized_engine.nanoseconds(segment, k) / 4;
+    return kith_quantized_nanoseconds(segment, k) / 4;
 }
 
 const kith_engine kith_lsh_engine = {.algorithm = KITH_LSH,
@@ -194,5 +195,6 @@ const kith_engine kith_lsh_engine = {.algorithm = KITH_LSH,
                                      .build = build,
                                      .transfer = transfer_tables,
                                      .nanoseconds = nanoseconds,
+                                     .exact_nanoseconds = kith_quantized_nanoseconds,
                                      .locate = kith_quantized_locate,
                                      .search = kith_lsh_search};

@@ -339,7 +339,7 @@ static kith_status build(kith_job *job, kith_segment *segment)
     return kith_quantized_select_precision(job, segment);
 }
 
-static double nanoseconds(const kith_segment *segment, size_t k)
+double kith_quantized_nanoseconds(const kith_segment *segment, size_t k)
 {
     const kith_quantized *quantized = segment->state;
     const kith_distance *dist = segment->dist;
@@ -368,6 +368,6 @@ const kith_engine kith_quantized_engine = {.algorithm = KITH_FILTER,
                                            .can_serve = can_serve,
                                            .build = build,
                                            .transfer = kith_quantized_transfer,
-                                           .nanoseconds = nanoseconds,
+                                           .nanoseconds = kith_quantized_nanoseconds,
                                            .locate = kith_quantized_locate,
                                            .search = kith_quantized_search};

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-static void transfer_vectorizer(kith_transfer *transfer, const kith_distance *dist,
-                                kith_vectorizer *self)
+void kith_vectorizer_transfer(kith_transfer *transfer, const kith_distance *dist,
+                              kith_vectorizer *self)
 {
     kith_transfer_size(transfer, &self->n_one_hots, 0,
                        dist->category_weights ? dist->n_columns : 0);
@@ -78,7 +78,7 @@ void kith_quantized_transfer(kith_transfer *transfer, kith_segment *segment)
     bool needs_floats = !self->panels;
     kith_transfer_flag(transfer, &needs_floats);
     kith_transfer_flag(transfer, &segment->is_ordered);
-    transfer_vectorizer(transfer, segment->dist, &self->vectorizer);
+    kith_vectorizer_transfer(transfer, segment->dist, &self->vectorizer);
     transfer_projection(transfer, self, &self->projection);
     const bool is_signed = segment->dist->metric->traits.is_signed;
     kith_transfer_expect(transfer, !is_signed || !(needs_floats || segment->is_ordered));

@@ -84,30 +84,35 @@ static inline void scatter(const uint8_t *codes, size_t n_groups, size_t group_b
                group_bytes);
 }
 
+void kith_panel_put(const kith_quantized *quantized, kith_code_header header, const uint8_t *codes,
+                    size_t i, uint8_t *panel)
+{
+    const size_t n_rows = quantized->shape.rows;
+    uint8_t *target = panel + n_rows * sizeof header + i * quantized->shape.group_bytes;
+    if (codes && quantized->shape.group_bytes == 4)
+        scatter(codes, quantized->n_groups, 4, n_rows, target);
+    else if (codes)
+        scatter(codes, quantized->n_groups, 8, n_rows, target);
+    memcpy(panel + i * sizeof(uint32_t), &header.error_and_step, sizeof(uint32_t));
+    memcpy(panel + (n_rows + i) * sizeof(float), &header.size, sizeof(float));
+}
+
 void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *quantized,
                             const kith_code_vectors *vectors, size_t n, uint8_t *codes,
                             uint8_t *panel)
 {
-    const size_t n_rows = quantized->shape.rows;
-    if (n < n_rows)
+    if (n < quantized->shape.rows)
         memset(panel, 0, quantized->panel_bytes);
-    for (size_t i = 0; i < n_rows; i++) {
-        kith_code_header header = {.size = NAN};
-        if (i < n) {
-            const float *vector = vectors->values + i * quantized->width;
-            header = kernels->code_row(quantized->coding, vector, quantized->width,
-                                       vectors->error_bounds[i], codes);
-            const uint8_t *bytes =
-                quantized->coding >= KITH_CODING_FLOAT_2 ? (const uint8_t *)vector : codes;
-            uint8_t *target = panel + n_rows * sizeof header + i * quantized->shape.group_bytes;
-            if (quantized->shape.group_bytes == 4)
-                scatter(bytes, quantized->n_groups, 4, n_rows, target);
-            else
-                scatter(bytes, quantized->n_groups, 8, n_rows, target);
-        }
-        memcpy(panel + i * sizeof(uint32_t), &header.error_and_step, sizeof(uint32_t));
-        memcpy(panel + (n_rows + i) * sizeof(float), &header.size, sizeof(float));
+    for (size_t i = 0; i < n; i++) {
+        const float *vector = vectors->values + i * quantized->width;
+        const kith_code_header header = kernels->code_row(
+            quantized->coding, vector, quantized->width, vectors->error_bounds[i], codes);
+        kith_panel_put(quantized, header,
+                       quantized->coding >= KITH_CODING_FLOAT_2 ? (const uint8_t *)vector : codes,
+                       i, panel);
     }
+    for (size_t i = n; i < quantized->shape.rows; i++)
+        kith_panel_put(quantized, (kith_code_header){.size = NAN}, NULL, i, panel);
 }
 
 kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width)

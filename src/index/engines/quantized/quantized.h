@@ -103,6 +103,10 @@ void kith_code_vectors_load(const kith_segment *segment, size_t first, size_t n,
 void kith_code_vectors_keys(const kith_quantized *quantized, const kith_code_vectors *vectors,
                             size_t i, float *keys);
 
+/* Writes row i of a panel. `codes` is NULL for a row that only pads it. */
+void kith_panel_put(const kith_quantized *quantized, kith_code_header header, const uint8_t *codes,
+                    size_t i, uint8_t *panel);
+
 /* Codes n vectors, at most a panel's, and pads the rest. `codes` is scratch for `width` bytes. */
 void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *quantized,
                             const kith_code_vectors *vectors, size_t n, uint8_t *codes,
@@ -114,7 +118,11 @@ bool kith_quantized_keys(const kith_quantized *quantized, const kith_matrix *row
 
 kith_box *kith_quantized_block_box(const kith_quantized *quantized, size_t block);
 
+void kith_vectorizer_transfer(kith_transfer *transfer, const kith_distance *dist,
+                              kith_vectorizer *self);
+
 /* As in kith_engine. */
+double kith_quantized_nanoseconds(const kith_segment *segment, size_t k);
 void kith_quantized_transfer(kith_transfer *transfer, kith_segment *segment);
 bool kith_quantized_locate(const kith_segment *segment, const kith_matrix *queries, size_t first,
                            size_t end, kith_arena *scratch, uint32_t *positions);

@@ -118,6 +118,7 @@ bool kith_reranker_start(const kith_quantized *quantized, const kith_segment *se
 
     self->vectors = kith_code_vectors_take(quantized, n, scratch);
     self->each = kith_arena_take(scratch, n, sizeof *self->each);
+    self->reaches = kith_arena_take(scratch, n, sizeof *self->reaches);
     uint8_t *codes = kith_arena_take(scratch, n, code_bytes);
     float *bounds = kith_arena_take(scratch, n, capacity * sizeof *bounds);
     uint32_t *positions = kith_arena_take(scratch, n + 1, capacity * sizeof *positions);

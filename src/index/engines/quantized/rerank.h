@@ -22,9 +22,9 @@ typedef struct {
     const kith_kernels *kernels;
     kith_query_batch *batch;
     kith_candidates *each;
-    kith_code_vectors vectors;     /* of the queries */
-    float reaches[KITH_MAX_BATCH]; /* how far from a query's code vector a neighbour's box may be */
-    size_t longest_shortlist;      /* before a block is added */
+    kith_code_vectors vectors; /* of the queries */
+    float *reaches;            /* how far from a query's code vector a neighbour's box may be */
+    size_t longest_shortlist;  /* before a block is added */
     uint32_t *taken;
 } kith_reranker;
 

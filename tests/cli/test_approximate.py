@@ -13,26 +13,30 @@ def save_clusters(folder, n_rows, n_columns):
     np.save(folder / "queries.npy", rows[:100])
 
 
-def test_the_measured_recall_is_told_and_holds(kith, tmp_path):
+@pytest.mark.parametrize(("flags", "name"), [([], "IVF"), (["--algorithm", "lsh"], "LSH")])
+def test_the_measured_recall_is_told_and_holds(kith, tmp_path, flags, name):
     save_clusters(tmp_path, 60_000, 64)
     search = ["search", "rows.npy", "queries.npy", "-k", 10]
-    out, messages = kith.run(*search, "--algorithm", "lsh", "--recall", "90%")
-    assert float(re.search(r"LSH had a recall of ([\d.]+) at k = 10", messages)[1]) >= 0.88
+    out, messages = kith.run(*search, *flags, "--recall", "90%")
+    assert float(re.search(rf"{name} had a recall of ([\d.]+) at k = 10", messages)[1]) >= 0.88
     found, true = (
         {tuple(line.split(",")[::2]) for line in text.splitlines()[1:]}
         for text in (out, kith.run(*search)[0])
     )
     assert len(found & true) >= 0.88 * len(true)
-    assert "would not fit in memory" in kith.run(*search, "--algorithm=lsh", "--memory=2M")[1]
+    assert "would not fit in memory" in kith.run(*search, *flags, "--recall=.9", "--memory=2M")[1]
 
 
-def test_a_saved_model_keeps_its_recall_and_seed(kith, tmp_path):
+@pytest.mark.parametrize("algorithm", ["ivf", "lsh"])
+def test_a_saved_model_keeps_its_recall_and_seed(kith, tmp_path, algorithm):
     save_clusters(tmp_path, 60_000, 64)
-    flags = ["-k", 10, "--algorithm", "lsh", "--recall", 0.3, "--seed", 4]
+    flags = ["-k", 10, "--algorithm", algorithm, "--recall", 0.3, "--seed", 4]
     kith.run("fit", "rows.npy", "--label", "none", *flags, "-o", "model")
     saved = kith.run("search", "model", "queries.npy")[0]
     assert saved == kith.run("search", "rows.npy", "queries.npy", *flags)[0]
-    assert saved != kith.run("search", "model", "queries.npy", "--recall", 0.99)[0]
+    again, messages = kith.run("search", "model", "queries.npy", "--recall", 0.995)
+    assert saved != again
+    assert algorithm.upper() in messages
 
 
 @pytest.mark.parametrize(
@@ -52,5 +56,8 @@ def test_an_exact_search_says_why(kith, tmp_path, n_columns, flags, reason):
     assert out == kith.run(*search)[0]
 
 
-def test_a_recall_needs_lsh(kith, pets):
-    assert "only with --algorithm lsh" in kith.error("search", *pets, "--recall", 0.9, code=2)
+def test_a_recall_alone_asks_for_ivf(kith, pets):
+    assert "IVF would be no faster with under 8,192" in kith.run("search", *pets, "--recall=.9")[1]
+    kith.run("fit", pets[0], "-k1", "--recall", 0.9, "-o", "model")
+    assert kith.json("info", "model")["algorithm"] == "ivf"
+    assert "IVF" not in kith.run("search", "model", pets[1], "--algorithm", "auto")[1]

@@ -1,0 +1,108 @@
+/* Calibrating the cells. A point whose neighbours are far has them in more cells, so with one share
+ * the recall would hold only on average: queries that are all of the harder kind would get less. So
+ * the sample is sorted by reach into a few groups, and each gets the share that it needs. */
+#include "base/select.h"
+#include "index/engines/ivf/ivf.h"
+
+enum {
+    N_TUNING = 1024,
+    N_MEASURING = KITH_MAX_SAMPLE - N_TUNING,
+    GROUP_POINTS = N_TUNING / KITH_IVF_GROUPS
+};
+
+/* With less of a lead than this, the count of work is too rough to trade exactness for it. */
+static const double least_speedup = 1.25;
+
+kith_status kith_ivf_search_exactly(kith_calibration *calibration, double *cost)
+{
+    KITH_SCOPED(kith_segment_release) kith_segment exact = *calibration->sampled;
+    KITH_TRY(kith_quantized_build(calibration->job, &exact));
+    KITH_TRY(kith_calibration_search_exactly(calibration, &exact, exact.method.approximate.k,
+                                             KITH_MAX_SAMPLE, cost));
+    /* Projecting a query takes floats, and the points that it leaves are scanned again in full. */
+    const kith_code_projection *projection = &((const kith_quantized *)exact.state)->projection;
+    if (projection->width)
+        *cost = 1.5 * *cost + 6 * (double)(projection->depth * projection->width);
+    return KITH_OK;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Sorts the points that are to set the shares. False if out of memory. */
+static bool sort_by_reach(kith_calibration *calibration, const kith_ivf *ivf, float *reaches)
+{
+    const kith_segment *sampled = calibration->sampled;
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    const kith_calibration *before = kith_arena_copy(&scratch, calibration, 1, sizeof *before);
+    float *vector = kith_arena_take(&scratch, ivf->quantized.width, sizeof *vector);
+    if (scratch.failed)
+        return false;
+    float unsorted[N_TUNING];
+    uint64_t keys[N_TUNING];
+    for (uint32_t i = 0; i < N_TUNING; i++) {
+        double unit = 0;
+        kith_vectorize_query(sampled->dist, &ivf->quantized.vectorizer, &sampled->storage,
+                             before->positions[i], vector, &unit);
+        keys[i] = kith_key(unsorted[i] = kith_ivf_reach(ivf, unit, before->limits[i]), i);
+    }
+    qsort(keys, N_TUNING, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < N_TUNING; i++) {
+        calibration->positions[i] = before->positions[(uint32_t)keys[i]];
+        calibration->limits[i] = before->limits[(uint32_t)keys[i]];
+        reaches[i] = unsorted[(uint32_t)keys[i]];
+    }
+    return true;
+}
+
+/* Each group's share is no less than the one before. False if a search would cost too much. */
+static kith_status set_shares(const kith_calibration *calibration, const kith_segment *segment,
+                              const float *reaches, double most_cost, bool *is_cheap)
+{
+    kith_ivf *ivf = segment->state;
+    /* With all reaches at 0, the last share serves every query. */
+    float *share = &ivf->shares[KITH_IVF_GROUPS - 1], shares[KITH_IVF_GROUPS];
+    *share = 0x1p-5F;
+    for (size_t group = 0; group < KITH_IVF_GROUPS; group++) {
+        /* A group has half the sample's precision, so together they are one standard error above.
+         */
+        const kith_share_search search = {share, 64, most_cost * (double)(group + 1), 5, 0.5};
+        KITH_TRY(kith_calibration_raise(calibration, segment, group * GROUP_POINTS, GROUP_POINTS,
+                                        search));
+        shares[group] = *share;
+        if (*share == search.most)
+            return KITH_OK;
+    }
+    for (size_t group = 0; group < KITH_IVF_GROUPS; group++) {
+        ivf->reaches[group] = reaches[group * GROUP_POINTS + GROUP_POINTS / 2];
+        ivf->shares[group] = shares[group];
+    }
+    *is_cheap = true;
+    return KITH_OK;
+}
+
+kith_status kith_ivf_calibrate(kith_calibration *calibration, double exact_cost,
+                               kith_segment *segment, bool *is_faster)
+{
+    kith_ivf *ivf = segment->state;
+    float reaches[N_TUNING];
+    if (!sort_by_reach(calibration, ivf, reaches))
+        return KITH_ERR_MEMORY;
+    ivf->usual_reach = reaches[N_TUNING * 95 / 100];
+    /* In points scanned. Measuring one costs as much as scanning some sixty. */
+    const double shared = 60 * (double)calibration->k;
+    const double most_cost = (exact_cost / (double)ivf->quantized.width + shared) / least_speedup -
+                             shared - (double)ivf->n_cells;
+    KITH_TRY(set_shares(calibration, segment, reaches, most_cost, is_faster));
+    if (!*is_faster)
+        return KITH_OK;
+    kith_recall_estimate measured;
+    KITH_TRY(kith_calibration_measure(calibration, segment, N_TUNING, N_MEASURING, &measured));
+    ivf->own_pull = 2 * (float)ivf->n_cells / (float)segment->n_points;
+    segment->recall = measured.recall;
+    *is_faster = measured.cost <= most_cost;
+    return KITH_OK;
+}

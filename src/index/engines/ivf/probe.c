@@ -1,0 +1,224 @@
+/* Which cells a query scans.
+ *
+ * A cell's gap is its centre's score less the nearest centre's. A neighbour at distance r lies in
+ * another cell only if it is across the plane between the two centres, and the gap grows with the
+ * query's distance from that plane. So a query scans the cells whose gaps are within a share of r,
+ * its k-th distance so far. It starts with the nearest, and goes on in widening rounds as r falls.
+ *
+ * The share is calibrated on the points themselves, for one k and with no filter. Two terms extend
+ * it:
+ *
+ * - A query that is farther from the points than they are from each other has its neighbours in
+ * more cells. It adds three quarters of what r^2 exceeds the usual by.
+ * - A filter or a larger k may put the neighbours farther than those that were calibrated for, by
+ * any amount. Such a query adds all that r^2 has grown by, as the scores of their cells have too.
+ */
+#include "index/engines/ivf/ivf.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    CELL_COST = 24, /* of a visit, in slots */
+    LAST_ROUND = 12,
+};
+
+/* By inner product a query has length 1. If every row had the longest's length, and that were 1
+ * too, this would be the distance between them. */
+float kith_ivf_score_reach(const kith_ivf *ivf, float query_size, float score)
+{
+    return sqrtf(kith_ivf_is_product(ivf) ? fmaxf(2 + score / ivf->longest, 0x1p-6F)
+                                          : fmaxf(query_size + score, 0));
+}
+
+float kith_ivf_reach(const kith_ivf *ivf, double unit, double distance)
+{
+    return kith_ivf_is_product(ivf)
+               ? kith_ivf_score_reach(ivf, 1, 2 * kith_vectorizer_signed_limit(unit, distance))
+               : kith_vectorizer_limit(ivf->quantized.dist, &ivf->quantized.vectorizer, distance);
+}
+
+/* What a squared reach is among scores. */
+static float score_unit(const kith_ivf *ivf)
+{
+    return kith_ivf_is_product(ivf) ? ivf->longest : 1;
+}
+
+kith_probe kith_probe_start(const kith_ivf *ivf, const float *scores, float query_size,
+                            bool is_own_row)
+{
+    const float lowest = ivf->quantized.dist->kernels->scores.lowest(scores, ivf->n_padded);
+    const float reach = is_own_row ? kith_ivf_score_reach(ivf, query_size, lowest) : 0;
+    return (kith_probe){scores, lowest + ivf->own_pull * reach * reach * score_unit(ivf),
+                        .calibrated_reach = -1};
+}
+
+static float share_at(const kith_ivf *ivf, float reach)
+{
+    size_t i = 0;
+    while (i < KITH_IVF_GROUPS && !(reach < ivf->reaches[i]))
+        i++;
+    if (i == 0 || i == KITH_IVF_GROUPS)
+        return ivf->shares[i - (i > 0)];
+    const float along = (reach - ivf->reaches[i - 1]) / (ivf->reaches[i] - ivf->reaches[i - 1]);
+    return ivf->shares[i - 1] + along * (ivf->shares[i] - ivf->shares[i - 1]);
+}
+
+static float excess_sq(float reach, float usual)
+{
+    return reach > usual ? reach * reach - usual * usual : 0;
+}
+
+/* The highest score to scan in this round. Finishes the query if it would go no farther. */
+static float next_score(const kith_ivf *ivf, int round, kith_probe *probe)
+{
+    if (round == 0)
+        return probe->lowest;
+    const float reach = probe->reach, share = share_at(ivf, reach);
+    const float near = probe->calibrated_reach < 0 ? reach : probe->calibrated_reach;
+    const float gap =
+        share * reach + 0.75F * excess_sq(near, ivf->usual_reach) + excess_sq(reach, near);
+    /* The first cells may hold no neighbour, and leave r far too long. */
+    const float most = share * fminf(reach, ivf->usual_reach) * (float)(1 << 2 * round) / 8;
+    probe->is_finished = gap <= most || round == LAST_ROUND;
+    return fminf(probe->lowest + (probe->is_finished ? gap : most) * score_unit(ivf), FLT_MAX);
+}
+
+/* Turns the entries from `first` on from slots into positions. A query scans cells from the lowest
+ * score up, so of a point's two cells it always scans the one that scores lower, and takes the
+ * point only there. A cache may hold anything, even in its padding. */
+static void resolve_slots(const kith_cell_scanner *self, size_t id, size_t cell, size_t end_slot,
+                          size_t first)
+{
+    const kith_ivf *ivf = self->segment->state;
+    const float *scores = self->probes ? self->probes[id].scores : NULL;
+    kith_shortlist *list = self->coded[id]->shortlist;
+    const size_t last_cell = ivf->n_cells - 1, last_position = self->segment->n_points - 1;
+    size_t n = first;
+    for (size_t i = first, end = list->n; i < end && list->positions[i] < end_slot; i++) {
+        const kith_slot slot = ivf->slots[list->positions[i]];
+        const size_t other = kith_min(slot.other_cell, last_cell);
+        list->bounds[n] = list->bounds[i];
+        list->positions[n] = (uint32_t)kith_min(slot.position, last_position);
+        n += !scores ||
+             (scores[cell] < scores[other]) | ((scores[cell] == scores[other]) & (cell <= other));
+    }
+    list->n = n;
+}
+
+static void scan_cell(kith_cell_scanner *self, size_t cell, const uint16_t *ids, size_t n_ids)
+{
+    const kith_ivf *ivf = self->segment->state;
+    const kith_quantized *quantized = &ivf->quantized;
+    const uint32_t first = ivf->cells[cell].first_slot;
+    const size_t end =
+        self->probes ? ivf->cells[cell + 1].first_slot : first + ivf->cells[cell].n_own;
+    const kith_coded_query *coded[KITH_MAX_BATCH];
+    size_t n_before[KITH_MAX_BATCH];
+    for (size_t i = 0; i < n_ids; i++) {
+        coded[i] = self->coded[ids[i]];
+        n_before[i] = coded[i]->shortlist->n;
+    }
+    self->batch->n_visited += n_ids * (end - first + CELL_COST);
+    (void)kith_checksums_check(self->segment->file, ivf->slots + first,
+                               (end - first) * sizeof *ivf->slots);
+    kith_panels panels = {KITH_CODING_DOT,
+                          quantized->panels + ivf->first_panels[cell] * quantized->panel_bytes,
+                          .n_groups = quantized->n_groups, .first_position = first};
+    for (; panels.first_position < end; panels.first_position += KITH_IVF_BLOCK) {
+        panels.n_panels = kith_divide_up(kith_min(end - panels.first_position, KITH_IVF_BLOCK),
+                                         quantized->shape.rows);
+        const size_t n_bytes = panels.n_panels * quantized->panel_bytes;
+        (void)kith_checksums_check(self->segment->file, panels.bytes, n_bytes);
+        self->scan(&panels, coded, n_ids);
+        panels.bytes += n_bytes;
+        for (size_t i = 0; i < n_ids; i++)
+            if (coded[i]->shortlist->n > n_before[i]) {
+                resolve_slots(self, ids[i], cell, end, n_before[i]);
+                self->add(self, ids[i], n_before[i]);
+                n_before[i] = coded[i]->shortlist->n;
+            }
+    }
+}
+
+/* For each cell, a bit for each query that is to scan it. */
+typedef struct {
+    uint64_t *words;
+    size_t n_words; /* a cell */
+    uint32_t *picks;
+} wanted_cells;
+
+static void want_cells(const kith_cell_scanner *self, size_t id, int round,
+                       const wanted_cells *wanted)
+{
+    const kith_ivf *ivf = self->segment->state;
+    uint64_t *words = wanted->words + id / 64, bit = (uint64_t)1 << id % 64;
+    if (!self->probes) {
+        for (size_t cell = 0; cell < ivf->n_cells; cell++)
+            words[cell * wanted->n_words] |= bit;
+        return;
+    }
+    kith_probe *probe = &self->probes[id];
+    const float done = round ? probe->done : -INFINITY, next = next_score(ivf, round, probe);
+    const size_t n = next > done ? self->batch->dist->kernels->scores.between(
+                                       probe->scores, ivf->n_padded, done, next, wanted->picks)
+                                 : 0;
+    for (size_t i = 0; i < n && wanted->picks[i] < ivf->n_cells; i++)
+        words[wanted->picks[i] * wanted->n_words] |= bit;
+    probe->done = fmaxf(done, next);
+}
+
+static void scan_wanted(kith_cell_scanner *self, const wanted_cells *wanted)
+{
+    const kith_ivf *ivf = self->segment->state;
+    uint64_t *word = wanted->words;
+    for (size_t cell = 0; cell < ivf->n_cells; cell++) {
+        uint16_t ids[KITH_MAX_BATCH];
+        size_t n = 0;
+        for (size_t w = 0; w < wanted->n_words; w++, word++)
+            for (; *word; *word &= *word - 1) {
+                if (n == KITH_MAX_BATCH) {
+                    scan_cell(self, cell, ids, n);
+                    n = 0;
+                }
+                ids[n++] = (uint16_t)(64 * w + (size_t)__builtin_ctzll(*word));
+            }
+        if (n > 0)
+            scan_cell(self, cell, ids, n);
+        if (n > 1 && !kith_job_continues(self->batch->job))
+            return;
+    }
+}
+
+bool kith_ivf_probe(kith_cell_scanner *scanner)
+{
+    const kith_ivf *ivf = scanner->segment->state;
+    const kith_query_batch *batch = scanner->batch;
+    wanted_cells wanted = {.n_words = kith_divide_up(batch->n_queries, 64)};
+    wanted.words =
+        kith_arena_zeroed(batch->scratch, ivf->n_cells, wanted.n_words * sizeof *wanted.words);
+    wanted.picks =
+        kith_arena_take(batch->scratch, ivf->n_padded + KITH_FLOAT_PAD, sizeof *wanted.picks);
+    if (batch->scratch->failed)
+        return false;
+    uint16_t ids[KITH_LONG_BATCH];
+    size_t n = batch->n_queries;
+    for (size_t id = 0; id < n; id++)
+        ids[id] = (uint16_t)id;
+    for (int round = 0; n > 0 && kith_job_continues(batch->job); round++) {
+        for (size_t i = 0; i < n; i++)
+            want_cells(scanner, ids[i], round, &wanted);
+        scan_wanted(scanner, &wanted);
+        size_t n_left = 0;
+        for (size_t i = 0; i < n; i++) {
+            const float reach = scanner->finish_round(scanner, ids[i]);
+            if (!scanner->probes)
+                continue;
+            scanner->probes[ids[i]].reach = reach;
+            ids[n_left] = ids[i];
+            n_left += round == 0 || !scanner->probes[ids[i]].is_finished;
+        }
+        n = n_left;
+    }
+    return true;
+}

@@ -232,6 +232,15 @@ size_t kith_number_integer(uint64_t value, char buffer[KITH_NUMBER_BYTES])
     return (size_t)(end - start);
 }
 
+bool kith_number_parse_plain(const char *text, int64_t *out)
+{
+    char plain[KITH_NUMBER_BYTES];
+    const bool is_negative = *text == '-';
+    *out = strtoll(text, NULL, 10);
+    kith_number_integer(is_negative ? -(uint64_t)*out : (uint64_t)*out, plain);
+    return is_negative == (*out < 0) && strcmp(text + is_negative, plain) == 0;
+}
+
 static char *append(char *out, const char *text, int length)
 {
     return mempcpy(out, text, (size_t)length);

@@ -2,6 +2,7 @@
 #ifndef KITH_BASE_NUMBER_H
 #define KITH_BASE_NUMBER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -26,6 +27,9 @@ static inline unsigned kith_digit(char c)
 /* Reads the finite decimal number at the start of `text`, correctly rounded, and returns its end;
  * or NULL if there is none. Some later byte must be no part of a number. */
 const char *kith_number_parse(const char *text, kith_number *out);
+
+/* False unless all of the text is an int64 as printf writes it, and so not 007, +1 or -0. */
+bool kith_number_parse_plain(const char *text, int64_t *out);
 
 enum { KITH_NUMBER_BYTES = 32 };
 

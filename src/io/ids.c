@@ -98,15 +98,6 @@ static kith_status list_cells(const kith_table *table, id_list *list, kith_error
     return KITH_OK;
 }
 
-static bool parse_integer(const char *text, int64_t *value)
-{
-    char plain[KITH_NUMBER_BYTES];
-    const bool is_negative = *text == '-';
-    *value = strtoll(text, NULL, 10);
-    kith_number_integer(is_negative ? -(uint64_t)*value : (uint64_t)*value, plain);
-    return is_negative == (*value < 0) && strcmp(text + is_negative, plain) == 0;
-}
-
 static kith_status make_table(const id_list *list, size_t n_rows, kith_diagnostics *diagnostics,
                               kith_table **out, kith_error *error)
 {
@@ -122,7 +113,7 @@ static kith_status make_table(const id_list *list, size_t n_rows, kith_diagnosti
     for (size_t i = 0; i < n; i++, text += strlen(text) + 1) {
         texts[i] = text;
         codes[i] = (int32_t)i;
-        last_word = parse_integer(text, &integers[i]) ? last_word : i;
+        last_word = kith_number_parse_plain(text, &integers[i]) ? last_word : i;
     }
     const bool is_named =
         n > 0 && (list->has_header || strcasecmp(*texts, "id") == 0 || (last_word == 0 && n > 2));

@@ -7,10 +7,6 @@
 #include "schema/column_stats.h"
 #include "table/place.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
-
 static const char *spell(int64_t id, char buffer[KITH_CELL_BYTES])
 {
     *buffer = '-';
@@ -28,15 +24,13 @@ bool kith_rows_integer_id(const kith_rows *rows, size_t row, int64_t *id)
     row = kith_rows_table_row(rows, row);
     const kith_cell cell =
         kith_table_cell(ids.table, kith_table_find_chunk(ids.table, row), row, ids.column);
-    char buffer[KITH_CELL_BYTES], plain[KITH_CELL_BYTES];
     if (!cell.text && cell.number.style == 0 && fabs(cell.number.value) < 0x1p53 &&
         !signbit(cell.number.value)) {
         *id = (int64_t)cell.number.value;
         return true;
     }
-    const char *text = kith_cell_text(cell, buffer);
-    *id = strtoll(text, NULL, 10);
-    return strcmp(text, spell(*id, plain)) == 0;
+    char buffer[KITH_CELL_BYTES];
+    return kith_number_parse_plain(kith_cell_text(cell, buffer), id);
 }
 
 /* Whether they are integers that ascend from at least `least`. */
@@ -60,18 +54,6 @@ static bool put(kith_id_map *map, const char *id, size_t row)
     return code >= 0;
 }
 
-static kith_status fail_at_id(const kith_rows *rows, size_t row, const char *format,
-                              kith_error *error)
-{
-    const kith_column_ref cells = rows->columns.id;
-    char buffer[2 * KITH_CELL_BYTES];
-    const kith_named_row name = kith_rows_name(rows, row, buffer);
-    const char *mark = strchr(format, '%');
-    return kith_fail_at(error, cells.table, name.row, cells.column, KITH_CAUSE(0), "%.*s%s%s",
-                        (int)strcspn(format, "%"), format, mark ? kith_quote(name.id).text : "",
-                        mark ? mark + 1 : "");
-}
-
 static kith_status map_rows(const kith_rows *rows, kith_id_map **out, kith_error *error)
 {
     const kith_column_ref cells = rows->columns.id;
@@ -81,12 +63,14 @@ static kith_status map_rows(const kith_rows *rows, kith_id_map **out, kith_error
         char buffer[2 * KITH_CELL_BYTES];
         const kith_named_row name = kith_rows_name(rows, row, buffer);
         if (cells.table && kith_cell_is_missing(cells.table, name.row, cells.column))
-            return fail_at_id(rows, row, "a model's rows need ids, and this has none", error);
+            return kith_fail_at(error, cells.table, name.row, cells.column, KITH_CAUSE(0),
+                                "a model's rows need ids, and this has none");
         ok = put(map, name.id, row);
         if (ok && cells.table && map->ids.n_keys == row)
-            return fail_at_id(
-                rows, row, "duplicate id: an earlier row is % too, and a model's ids must differ",
-                error);
+            return kith_fail_at(
+                error, cells.table, name.row, cells.column, KITH_CAUSE(0),
+                "duplicate id: an earlier row is %s too, and a model's ids must differ",
+                kith_quote(name.id).text);
     }
     return ok ? KITH_OK : kith_fail_memory(error, "for the ids of %s", kith_rows_source(rows));
 }
@@ -180,11 +164,13 @@ kith_status kith_model_find_taken(const kith_model *model, const kith_rows *adde
     KITH_TRY(kith_rows_check_ids(added, error));
     for (size_t row = 0; row < added->matrix.n_rows; row++) {
         char buffer[2 * KITH_CELL_BYTES];
-        KITH_TRY(find_text(model, kith_rows_name(added, row, buffer).id, &rows[*n_rows], error));
+        const kith_named_row name = kith_rows_name(added, row, buffer);
+        KITH_TRY(find_text(model, name.id, &rows[*n_rows], error));
         if (rows[*n_rows] >= 0 && !replaces)
-            return fail_at_id(added, row,
-                              "duplicate id: the model already has a row %; remove that first",
-                              error);
+            return kith_fail_at(error, added->columns.id.table, name.row, added->columns.id.column,
+                                KITH_CAUSE(0),
+                                "duplicate id: the model already has a row %s; remove that first",
+                                kith_quote(name.id).text);
         *n_rows += rows[*n_rows] >= 0;
     }
     return KITH_OK;

@@ -399,7 +399,9 @@ class Index:
             The file appears whole or not at all, and whoever has the old one open keeps that. It
             replaces only a model, or a file named *.kith.
         """
-        write_atomically(path, self._native)
+        with diagnosed():  # saving would do this too, but on all cores
+            whole = self._native.committed(count_threads(self.n_jobs))
+        write_atomically(path, whole)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], *, n_jobs: int | None = None) -> Self:

@@ -190,6 +190,8 @@ def as_vectors(X: Data) -> Vectors:
     """Read one vector or a matrix of them, in a type that the library has. No value is rounded."""
     vectors = _read(X)
     array = vectors.array
+    if array.ndim == 0 and array.dtype == object:  # such as a sparse matrix, or a generator
+        raise TypeError(f"Expected dense vectors, as in an array, but got {type(X).__name__}.")
     if array.ndim not in (1, 2):
         raise ValueError(f"Expected a vector or a matrix of them, but got the shape {array.shape}.")
     if vectors.dtype in ("bfloat16", "bool") or array.dtype in NATIVE_TYPES:

@@ -239,6 +239,7 @@ def test_packed_bits_are_booleans():
         (lambda x: x.add([[1, np.inf]], [0]), "row 1, column 2: the value is infinite"),
         (lambda x: x.add([[1, 1e308]], [0]), "overflow"),
         (lambda x: x.add([[1, 2]] * 2, [9, 9]), "duplicate id"),
+        (lambda x: x.add(iter([[1, 2]])), "Expected dense vectors"),
         (lambda x: x.add([[1, 2]] * 2, [9]), "2 vectors, but 1 ids"),
         (lambda x: x.add([[1, 2]], ["a"]), "the ids of this index are integers"),
         (lambda x: x.add([[1, 2]] * 2, [1, "a"]), "all integers or all strings"),
@@ -373,3 +374,12 @@ def test_a_table_that_is_no_vectors_is_refused(settings, last, reason, tmp_path)
     kithnn.TableNeighbors(1, **settings).fit([[1, 2], [3, last]]).save(tmp_path / "x.kith")
     with pytest.raises(ValueError, match=rf"{reason}: use kithnn\.load"):
         Index.open(tmp_path / "x.kith")
+
+
+def test_a_table_estimator_takes_vectors_as_an_index_does():
+    pa, pd = pytest.importorskip("pyarrow"), pytest.importorskip("pandas")
+    vectors = make_vectors(np.random.default_rng(0), 50, 4, "float16", "euclidean")
+    lists = pa.FixedSizeListArray.from_arrays(vectors.ravel(), 4)
+    found = kithnn.TableNeighbors(3, scale="standard").fit(lists).kneighbors(pd.Series([*vectors]))
+    scaled = vectors / vectors.std(axis=0, dtype=float)
+    assert_allclose(found.distances, np.sort(cdist(scaled, scaled))[:, :3], atol=1e-12)

@@ -17,6 +17,7 @@ from .. import _kith
 from .._arrays import Array, Data, Matrix, indexed_rows, refuse_rounding
 from .._fold import fold
 from .._memory import is_read_only_map
+from .._vectors import find_vectors
 from .._warnings import warn
 from .columns import Column, UnsupportedCellError, column_of, empty_column, factorize, key_column
 
@@ -71,6 +72,9 @@ class Rows:
         self.cells: list[Data] = []
         self.date_names: set[str] = set()  # of columns that have a type for dates, once converted
         self._unsupported: dict[int, str] = {}
+        is_frame = hasattr(type(X), "columns")  # whose names and index would be lost
+        if not is_frame and (vectors := find_vectors(X)) is not None:
+            X = vectors.numbers()
         if dependencies.is_pandas_like_series(X):
             raise ValueError("X is a Series. Give a row as X.iloc[[i]], or a column as X[[name]].")
         frame = X if hasattr(X, "iloc") else nw.from_native(X, pass_through=True)

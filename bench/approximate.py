@@ -1,6 +1,6 @@
 """Recall against speed on embeddings: Kith's IVF and LSH, and the peers at their best settings.
 
-Every answer is judged against a brute force. The peers' indexes take long to build, so they are kept
+Every answer is judged against a brute force. The peers' indexes are slow to build, so they are kept
 beside the embeddings, with the time and memory that they took. Delete them to measure those again.
 """
 
@@ -51,7 +51,7 @@ def in_process(name: str, job: Callable[..., list[Any]], *arguments: object) -> 
 
 
 def frontier(points: list[Point], library: str, timing: str) -> list[tuple[float, float]]:
-    """The recalls and seconds of the library's settings that no other beats, lowest recall first."""
+    """The recalls and seconds of the library's unbeaten settings, lowest recall first."""
     best: list[tuple[float, float]] = []
     for point in sorted(points, key=attrgetter(timing)):
         if point.library == library and (not best or point.recall > best[-1][0]):

@@ -7,10 +7,10 @@
 #include <math.h>
 
 /* Positions are in an order of their own, so points are drawn by their first rows. */
-void kith_calibration_start(const kith_segment *sampled, size_t n, kith_job *job,
-                            kith_calibration *self)
+void kith_recall_sample_draw(const kith_segment *sampled, size_t n, kith_job *job,
+                             kith_recall_sample *self)
 {
-    *self = (kith_calibration){sampled, .job = job};
+    *self = (kith_recall_sample){sampled, .job = job};
     uint64_t lowest[KITH_MAX_SAMPLE];
     memset(lowest, 0xff, sizeof lowest);
     for (size_t position = 0; position < sampled->n_points; position++) {
@@ -68,7 +68,7 @@ static size_t count_exact_bytes(const kith_segment *segment, const kith_query *q
 }
 
 typedef struct {
-    const kith_calibration *calibration;
+    const kith_recall_sample *calibration;
     const kith_segment *segment;
     double *limits; /* to be set, if the search is the exact one */
     size_t first;
@@ -97,7 +97,7 @@ static void score_query(sample_search *self, size_t i, kith_query *query,
 static bool search_sample(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     sample_search *self = context;
-    const kith_calibration *calibration = self->calibration;
+    const kith_recall_sample *calibration = self->calibration;
     const kith_segment *segment = self->segment;
     const kith_code_vectors vectors = kith_code_vectors_take(segment->state, 1, scratch);
     kith_query_batch batch;
@@ -118,8 +118,8 @@ static kith_status run(sample_search *self, size_t n, size_t most_queries)
     return kith_parallel_ranges(job, n, kith_divide_up(n, n_batches), 1e5, search_sample, self);
 }
 
-kith_status kith_calibration_search_exactly(kith_calibration *self, const kith_segment *exact,
-                                            size_t k, size_t n, double *n_bytes)
+kith_status kith_recall_search_exactly(kith_recall_sample *self, const kith_segment *exact,
+                                       size_t k, size_t n, double *n_bytes)
 {
     self->k = k;
     sample_search search = {self, exact, .limits = self->limits};
@@ -128,8 +128,8 @@ kith_status kith_calibration_search_exactly(kith_calibration *self, const kith_s
     return KITH_OK;
 }
 
-kith_status kith_calibration_measure(const kith_calibration *self, const kith_segment *segment,
-                                     size_t first, size_t n, kith_recall_estimate *estimate)
+kith_status kith_recall_measure(const kith_recall_sample *self, const kith_segment *segment,
+                                size_t first, size_t n, kith_recall_estimate *estimate)
 {
     sample_search search = {self, segment, .first = first};
     KITH_TRY(run(&search, n, segment->engine->batch_queries));
@@ -141,14 +141,14 @@ kith_status kith_calibration_measure(const kith_calibration *self, const kith_se
 }
 
 /* Doubles the share until it is enough, then bisects. */
-kith_status kith_calibration_raise(const kith_calibration *self, const kith_segment *segment,
-                                   size_t first, size_t n, kith_share_search search)
+kith_status kith_recall_raise_share(const kith_recall_sample *self, const kith_segment *segment,
+                                    size_t first, size_t n, kith_share_search search)
 {
     float *share = search.share, low = *share, high = search.most;
     for (int n_left = search.n_bisections; n_left > 0 && low < high && *share < search.most;
          n_left -= high < search.most) {
         kith_recall_estimate tried;
-        KITH_TRY(kith_calibration_measure(self, segment, first, n, &tried));
+        KITH_TRY(kith_recall_measure(self, segment, first, n, &tried));
         if (tried.recall - search.n_errors * tried.error >= segment->method.approximate.recall)
             high = *share;
         else
@@ -159,7 +159,7 @@ kith_status kith_calibration_raise(const kith_calibration *self, const kith_segm
     return KITH_OK;
 }
 
-double kith_calibration_quantile(const kith_calibration *self, size_t n, double share)
+double kith_recall_sample_quantile(const kith_recall_sample *self, size_t n, double share)
 {
     double sorted[KITH_MAX_SAMPLE];
     kith_sort_doubles(memcpy(sorted, self->limits, n * sizeof *sorted), n);

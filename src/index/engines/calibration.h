@@ -17,16 +17,16 @@ typedef struct {
     size_t k;
     size_t positions[KITH_MAX_SAMPLE];
     double limits[KITH_MAX_SAMPLE]; /* the distance of each one's true k-th neighbour */
-} kith_calibration;
+} kith_recall_sample;
 
 /* Draws n points, by the segment's seed. */
-void kith_calibration_start(const kith_segment *sampled, size_t n, kith_job *job,
-                            kith_calibration *self);
+void kith_recall_sample_draw(const kith_segment *sampled, size_t n, kith_job *job,
+                             kith_recall_sample *self);
 
 /* Sets k, and the limits of the first n points, by the quantized engine of `exact`. Gives the bytes
  * of codes that such a search reads. */
-kith_status kith_calibration_search_exactly(kith_calibration *self, const kith_segment *exact,
-                                            size_t k, size_t n, double *n_bytes);
+kith_status kith_recall_search_exactly(kith_recall_sample *self, const kith_segment *exact,
+                                       size_t k, size_t n, double *n_bytes);
 
 typedef struct {
     double recall, error; /* the mean and its standard error */
@@ -34,8 +34,8 @@ typedef struct {
 } kith_recall_estimate;
 
 /* Searches the segment for n of the points. */
-kith_status kith_calibration_measure(const kith_calibration *self, const kith_segment *segment,
-                                     size_t first, size_t n, kith_recall_estimate *estimate);
+kith_status kith_recall_measure(const kith_recall_sample *self, const kith_segment *segment,
+                                size_t first, size_t n, kith_recall_estimate *estimate);
 
 /* An engine's share, and the limits of a search for it. */
 typedef struct {
@@ -48,10 +48,10 @@ typedef struct {
 
 /* Raises the share until n of the points get the recall. Leaves it at
  * the most if searches cost too much before that. */
-kith_status kith_calibration_raise(const kith_calibration *self, const kith_segment *segment,
-                                   size_t first, size_t n, kith_share_search search);
+kith_status kith_recall_raise_share(const kith_recall_sample *self, const kith_segment *segment,
+                                    size_t first, size_t n, kith_share_search search);
 
 /* The limit that this share of the first n points are within. */
-double kith_calibration_quantile(const kith_calibration *self, size_t n, double share);
+double kith_recall_sample_quantile(const kith_recall_sample *self, size_t n, double share);
 
 #endif

@@ -66,7 +66,7 @@ static bool fill_slots(const uint32_t *own_cells, const uint32_t *other_cells, u
 {
     kith_ivf *ivf = segment->state;
     const size_t n = segment->n_points;
-    kith_cell *cells = ivf->cells = kith_arena_zeroed(memory, ivf->n_cells + 1, sizeof *cells);
+    kith_ivf_cell *cells = ivf->cells = kith_arena_zeroed(memory, ivf->n_cells + 1, sizeof *cells);
     uint32_t *order = segment->rows = kith_arena_take(memory, n, sizeof *order);
     if (memory->failed)
         return false;
@@ -130,7 +130,7 @@ static bool code_cells(void *context, size_t first_cell, size_t end_cell, kith_a
 }
 
 /* Leaves the segment's rows where they are, with their order in `rows`. */
-static kith_status build_cells(const kith_calibration *calibration, kith_arena *memory,
+static kith_status build_cells(const kith_recall_sample *calibration, kith_arena *memory,
                                kith_segment *segment)
 {
     const size_t n = segment->n_points;
@@ -167,8 +167,8 @@ static kith_status try_cells(kith_job *job, kith_segment *segment, kith_segment 
 {
     const kith_segment points =
         kith_segment_of(segment->dist, &segment->storage, 0, &segment->method, true);
-    kith_calibration calibration;
-    kith_calibration_start(&points, KITH_MAX_SAMPLE, job, &calibration);
+    kith_recall_sample calibration;
+    kith_recall_sample_draw(&points, KITH_MAX_SAMPLE, job, &calibration);
     double exact_cost;
     KITH_TRY(kith_ivf_search_exactly(&calibration, &exact_cost));
     *trial = points;
@@ -194,7 +194,7 @@ static kith_status build(kith_job *job, kith_segment *segment)
     return kith_segment_arrange(job, trial.rows, segment);
 }
 
-static bool are_sound(const kith_cell *cells, size_t n_cells, size_t n_points)
+static bool are_sound(const kith_ivf_cell *cells, size_t n_cells, size_t n_points)
 {
     size_t n_own = 0;
     for (size_t cell = 0; cell < n_cells; n_own += cells[cell++].n_own)

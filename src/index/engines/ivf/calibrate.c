@@ -13,12 +13,12 @@ enum {
 /* With less of a lead than this, the count of work is too rough to trade exactness for it. */
 static const double least_speedup = 1.25;
 
-kith_status kith_ivf_search_exactly(kith_calibration *calibration, double *cost)
+kith_status kith_ivf_search_exactly(kith_recall_sample *calibration, double *cost)
 {
     KITH_SCOPED(kith_segment_release) kith_segment exact = *calibration->sampled;
     KITH_TRY(kith_quantized_build(calibration->job, &exact));
-    KITH_TRY(kith_calibration_search_exactly(calibration, &exact, exact.method.approximate.k,
-                                             KITH_MAX_SAMPLE, cost));
+    KITH_TRY(kith_recall_search_exactly(calibration, &exact, exact.method.approximate.k,
+                                        KITH_MAX_SAMPLE, cost));
     /* Projecting a query takes floats, and the points that it leaves are scanned again in full. */
     const kith_code_projection *projection = &((const kith_quantized *)exact.state)->projection;
     if (projection->width)
@@ -33,11 +33,11 @@ static int compare_keys(const void *left, const void *right)
 }
 
 /* Sorts the points that are to set the shares. False if out of memory. */
-static bool sort_by_reach(kith_calibration *calibration, const kith_ivf *ivf, float *reaches)
+static bool sort_by_reach(kith_recall_sample *calibration, const kith_ivf *ivf, float *reaches)
 {
     const kith_segment *sampled = calibration->sampled;
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
-    const kith_calibration *before = kith_arena_copy(&scratch, calibration, 1, sizeof *before);
+    const kith_recall_sample *before = kith_arena_copy(&scratch, calibration, 1, sizeof *before);
     float *vector = kith_arena_take(&scratch, ivf->quantized.width, sizeof *vector);
     if (scratch.failed)
         return false;
@@ -59,7 +59,7 @@ static bool sort_by_reach(kith_calibration *calibration, const kith_ivf *ivf, fl
 }
 
 /* Each group's share is no less than the one before. False if a search would cost too much. */
-static kith_status set_shares(const kith_calibration *calibration, const kith_segment *segment,
+static kith_status set_shares(const kith_recall_sample *calibration, const kith_segment *segment,
                               const float *reaches, double most_cost, bool *is_cheap)
 {
     kith_ivf *ivf = segment->state;
@@ -70,8 +70,8 @@ static kith_status set_shares(const kith_calibration *calibration, const kith_se
         /* A group has half the sample's precision, so together they are one standard error above.
          */
         const kith_share_search search = {share, 64, most_cost * (double)(group + 1), 5, 0.5};
-        KITH_TRY(kith_calibration_raise(calibration, segment, group * GROUP_POINTS, GROUP_POINTS,
-                                        search));
+        KITH_TRY(kith_recall_raise_share(calibration, segment, group * GROUP_POINTS, GROUP_POINTS,
+                                         search));
         shares[group] = *share;
         if (*share == search.most)
             return KITH_OK;
@@ -84,7 +84,7 @@ static kith_status set_shares(const kith_calibration *calibration, const kith_se
     return KITH_OK;
 }
 
-kith_status kith_ivf_calibrate(kith_calibration *calibration, double exact_cost,
+kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cost,
                                kith_segment *segment, bool *is_faster)
 {
     kith_ivf *ivf = segment->state;
@@ -100,7 +100,7 @@ kith_status kith_ivf_calibrate(kith_calibration *calibration, double exact_cost,
     if (!*is_faster)
         return KITH_OK;
     kith_recall_estimate measured;
-    KITH_TRY(kith_calibration_measure(calibration, segment, N_TUNING, N_MEASURING, &measured));
+    KITH_TRY(kith_recall_measure(calibration, segment, N_TUNING, N_MEASURING, &measured));
     ivf->own_pull = 2 * (float)ivf->n_cells / (float)segment->n_points;
     segment->recall = measured.recall;
     *is_faster = measured.cost <= most_cost;

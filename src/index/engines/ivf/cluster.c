@@ -234,7 +234,7 @@ static void lengthen_centres(const cell_fitting *self)
 
 /* By a partial shuffle of the other points. The centres would suit a point of the calibration
  * better than they do a new query, if it had helped to place them. */
-static void draw_sample(cell_fitting *self, const kith_calibration *calibration)
+static void draw_sample(cell_fitting *self, const kith_recall_sample *calibration)
 {
     uint32_t *rows = memset(self->own_cells, 0, self->segment->n_points * sizeof *rows);
     for (size_t i = 0; i < KITH_MAX_SAMPLE; i++)
@@ -279,7 +279,7 @@ static kith_status fit_centres(cell_fitting *self, kith_job *job, uint8_t *work)
     return KITH_OK;
 }
 
-kith_status kith_ivf_cluster(const kith_calibration *calibration, const kith_segment *segment,
+kith_status kith_ivf_cluster(const kith_recall_sample *calibration, const kith_segment *segment,
                              uint32_t *own_cells, uint32_t *other_cells)
 {
     kith_ivf *ivf = segment->state;

@@ -21,14 +21,14 @@ typedef struct {
 
 typedef struct {
     uint32_t first_slot, n_own; /* the slots of the points that are nearest its centre come first */
-} kith_cell;
+} kith_ivf_cell;
 
 typedef struct {
     kith_quantized
         quantized; /* first, as its functions are given the segment; no projection or boxes */
     size_t n_cells, n_padded;
     uint8_t *centres;       /* panels, whose padding scores infinity */
-    kith_cell *cells;       /* and one after the last */
+    kith_ivf_cell *cells;   /* and one after the last */
     uint32_t *first_panels; /* likewise; each cell's slots have whole panels */
     kith_slot *slots;
     /* For inner product, the longest centre's length, which stands for the length of every row. */
@@ -57,17 +57,17 @@ void kith_ivf_score_centres(const kith_ivf *ivf, const kith_coded_query *queries
 
 /* Fits the centres to points other than the calibration's. Writes each point's nearest cell, and
  * its other cell or that one again. The segment is not yet arranged. */
-kith_status kith_ivf_cluster(const kith_calibration *calibration, const kith_segment *segment,
+kith_status kith_ivf_cluster(const kith_recall_sample *calibration, const kith_segment *segment,
                              uint32_t *own_cells, uint32_t *other_cells);
 
 /* ---- calibrate.c ---- */
 
 /* Finds the sample's true neighbours by the exact engine, and gives that engine's work for a query,
  * in bytes of a tile. */
-kith_status kith_ivf_search_exactly(kith_calibration *calibration, double *cost);
+kith_status kith_ivf_search_exactly(kith_recall_sample *calibration, double *cost);
 
 /* Sets the shares and measures the segment's recall, unless exact search is as fast. */
-kith_status kith_ivf_calibrate(kith_calibration *calibration, double exact_cost,
+kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cost,
                                kith_segment *segment, bool *is_faster);
 
 /* ---- probe.c ---- */

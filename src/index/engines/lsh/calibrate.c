@@ -17,11 +17,11 @@ static const double least_speedup = 1.5;
 
 /* Puts first the points whose limits are in the top 30%, less any that are far beyond the rest of
  * those, and counts them. Such outliers are too few to set the share. */
-static size_t put_remote_first(kith_calibration *self, double *farthest)
+static size_t put_remote_first(kith_recall_sample *self, double *farthest)
 {
-    const double low = kith_calibration_quantile(self, HALF_SAMPLE, 0.7);
+    const double low = kith_recall_sample_quantile(self, HALF_SAMPLE, 0.7);
     const double most = low * (self->sampled->dist->metric->traits.is_squared ? 1.5 * 1.5 : 1.5);
-    *farthest = fmax(low, fmin(kith_calibration_quantile(self, HALF_SAMPLE, 0.97), most));
+    *farthest = fmax(low, fmin(kith_recall_sample_quantile(self, HALF_SAMPLE, 0.97), most));
     size_t n = 0;
     for (size_t i = 0; i < HALF_SAMPLE; i++)
         if (self->limits[i] >= low && self->limits[i] <= *farthest) {
@@ -37,30 +37,30 @@ kith_status kith_lsh_calibrate(kith_job *job, kith_segment *segment, bool *is_fa
 {
     kith_lsh *lsh = ((kith_quantized *)segment->state)->lsh;
     const size_t k = segment->method.approximate.k, n_sampled = 2 * (size_t)HALF_SAMPLE;
-    kith_calibration self;
-    kith_calibration_start(segment, n_sampled, job, &self);
+    kith_recall_sample self;
+    kith_recall_sample_draw(segment, n_sampled, job, &self);
     double n_exact_bytes, farthest;
-    KITH_TRY(
-        kith_calibration_search_exactly(&self, segment, k + EXTRA_K, HALF_SAMPLE, &n_exact_bytes));
+    KITH_TRY(kith_recall_search_exactly(&self, segment, k + EXTRA_K, HALF_SAMPLE, &n_exact_bytes));
     lsh->budget = byte_cost * n_exact_bytes;
     lsh->farthest = INFINITY; /* or the exact search would hide the remote points' misses */
     lsh->share_sq = 0x1p-12F;
     kith_share_search search = {&lsh->share_sq, 1, INFINITY, N_BISECTIONS, 1};
-    KITH_TRY(kith_calibration_raise(&self, segment, 0, put_remote_first(&self, &farthest), search));
+    KITH_TRY(
+        kith_recall_raise_share(&self, segment, 0, put_remote_first(&self, &farthest), search));
     lsh->farthest = farthest;
     if (lsh->share_sq == 1)
         return KITH_OK;
 
-    KITH_TRY(kith_calibration_search_exactly(&self, segment, k, n_sampled, &n_exact_bytes));
+    KITH_TRY(kith_recall_search_exactly(&self, segment, k, n_sampled, &n_exact_bytes));
     const double shared =
         neighbour_cost * (double)k + column_cost * (double)segment->dist->n_columns;
     search.most_cost = (byte_cost * n_exact_bytes + shared) / least_speedup - shared;
-    KITH_TRY(kith_calibration_raise(&self, segment, 0, HALF_SAMPLE, search));
+    KITH_TRY(kith_recall_raise_share(&self, segment, 0, HALF_SAMPLE, search));
     if (lsh->share_sq == 1)
         return KITH_OK;
 
     kith_recall_estimate measured;
-    KITH_TRY(kith_calibration_measure(&self, segment, HALF_SAMPLE, HALF_SAMPLE, &measured));
+    KITH_TRY(kith_recall_measure(&self, segment, HALF_SAMPLE, HALF_SAMPLE, &measured));
     *is_faster = measured.cost <= search.most_cost;
     segment->recall = *is_faster ? measured.recall : 1;
     return KITH_OK;

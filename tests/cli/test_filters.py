@@ -291,7 +291,7 @@ def test_any_text_is_an_id(kith, name, text, ids):
         ("ids.txt", "key\n1\n2\n", "2 ids under its header, for 3 rows"),
         ("ids.csv", "ID\na\n\nc\n", "2 ids under its header, for 3 rows"),
         ("ids.csv", "a,b\n1,2\n3,4\n5,6\n", "has 2 columns"),
-        ("ids.txt", "a\n\xe9\nc\n", "line 2: the text is not UTF-8"),
+        ("ids.txt", "a\n\xe9\nc\n", "--encoding windows-1252"),
         ("ids.txt", "", "0 ids"),
     ],
 )

@@ -244,9 +244,10 @@ void input_read_ids(session *work, input *file)
         return;
     input_protect(asked, asked->ids_from);
     const char *encoding = file->is_second ? asked->encodings.second : asked->encodings.source;
-    check(work, kith_ids_read(asked->ids_from, encoding_of(encoding),
-                              kith_table_describe(file->table)->n_rows, &work->diagnostics,
-                              &file->ids, &work->error));
+    const kith_status status = kith_ids_read(asked->ids_from, encoding_of(encoding),
+                                             kith_table_describe(file->table)->n_rows,
+                                             &work->diagnostics, &file->ids, &work->error);
+    check(work, suggest_encoding(work, file, status));
 }
 
 void input_check_ids(const input *file, const kith_table *columns, const kith_role *roles)

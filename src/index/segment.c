@@ -144,6 +144,24 @@ void kith_sub_batch_finish(kith_sub_batch *self)
         swap_queries(self->batch.queries, i, self->places[i]);
 }
 
+const double *kith_segment_doubles(const kith_segment *segment, size_t first, size_t n,
+                                   double *room)
+{
+    const kith_matrix *rows = &segment->storage;
+    for (size_t i = 0; segment->file && i < n; i++)
+        kith_segment_check(segment, first + i);
+    const bool is_packed = (segment->is_copied || !segment->rows) && rows->type != KITH_BIT &&
+                           rows->stride_bytes == kith_row_bytes(rows->type, rows->n_columns);
+    if (is_packed && rows->type == KITH_FLOAT64)
+        return kith_matrix_row(rows, first);
+    const size_t n_together = is_packed ? n : 1;
+    for (size_t i = 0; i < n; i += n_together)
+        segment->dist->kernels->widen(
+            kith_matrix_row(rows, kith_segment_storage_row(segment, first + i)), rows->type,
+            n_together * rows->n_columns, room + i * rows->n_columns);
+    return room;
+}
+
 bool kith_query_batch_prepare(kith_query_batch *batch)
 {
     const kith_distance *dist = batch->dist;

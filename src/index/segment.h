@@ -157,6 +157,11 @@ void kith_sub_batch_take(kith_sub_batch *self, size_t id);
 /* Puts the queries back. */
 void kith_sub_batch_finish(kith_sub_batch *self);
 
+/* The n dense points from `first` on, as doubles with no gap between them. They are written to
+ * `room`, which has KITH_LANES to spare, unless they are stored so. */
+const double *kith_segment_doubles(const kith_segment *segment, size_t first, size_t n,
+                                   double *room);
+
 /* Prepares dense queries for the metric. False if out of memory. */
 bool kith_query_batch_prepare(kith_query_batch *batch);
 

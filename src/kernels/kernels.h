@@ -86,8 +86,10 @@ static inline float kith_header_step(kith_code_header header)
     return kith_float_from_bits(header.error_and_step << 16);
 }
 
-/* Rows that their codes could not rule out, each with a lower bound on its distance. Kernels may
- * touch KITH_FLOAT_PAD entries past the last. */
+/* Kernels may touch so many entries past a shortlist's last. */
+enum { KITH_SHORTLIST_PAD = 32 };
+
+/* Rows that their codes could not rule out, each with a lower bound on its distance. */
 typedef struct {
     float *bounds;
     uint32_t *positions;
@@ -172,6 +174,59 @@ static inline float kith_gap_shrink(size_t n_columns)
 {
     return 1 - (float)(n_columns + 16) * 0x1p-23F;
 }
+
+/* ---- Groups: a query in each lane, against one point at a time ---- */
+
+enum { KITH_MAX_GROUP = 16 };
+
+/* For each query, a key that grows with the norm of its differences; see generic/groups.h. */
+typedef struct {
+    float lanes[KITH_MAX_GROUP];
+} kith_group_keys;
+
+/* Its arrays of keys and of queries have one item for each of the kernels' lanes. */
+typedef struct {
+    size_t n_axes;
+    const double *weights; /* NULL for all 1 */
+    kith_norm norm;
+    size_t k;
+    const uint32_t *starts; /* if not NULL, position i stands for starts[i + 1] - starts[i] rows */
+    double *queries;        /* by axis */
+    float *lowest;          /* k zeros, then the k lowest keys so far */
+    kith_group_keys limits;
+    /* Points that some query may want. Kernels may touch KITH_MAX_GROUP past the last. */
+    size_t n_candidates;
+    float *keys;
+    uint32_t *positions, *masks;
+} kith_group;
+
+/* A bit for each query. */
+typedef struct {
+    uint16_t near_left, near_right, prefer_right, unused;
+} kith_group_sides;
+
+typedef struct {
+    size_t n_lanes;
+    /* Takes a query for each lane, and a norm that its neighbours do not exceed, squared for the
+     * 2-norm. */
+    void (*start)(const double *const *queries, const double *limits, kith_group *group);
+    /* Finds the gaps to two boxes, each of lows and then highs. */
+    kith_group_sides (*weigh)(const kith_group *group, const double *left, const double *right,
+                              kith_group_keys *left_gaps, kith_group_keys *right_gaps);
+    bool (*is_near)(const kith_group *group, const kith_group_keys *gaps);
+    /* Adds those of n consecutive points that are within a limit to the candidates, and lowers the
+     * limits. */
+    void (*scan)(const double *points, uint32_t first_position, size_t n, kith_group *group);
+    /* Drops the candidates past every limit. */
+    void (*narrow)(kith_group *group);
+    /* In place of all the above: makes those of n points the candidates that are within a limit, by
+     * the whole of their sums. Positions start at 0. */
+    void (*screen)(const double *const *queries, const double *limits, const double *points,
+                   size_t n, kith_group *group);
+    /* After either of the last two, writes the positions of one query's candidates, and counts
+     * them. */
+    size_t (*list)(const kith_group *group, size_t lane, uint32_t *positions);
+} kith_group_kernels;
 
 /* ---- Learning a space: the same bits from every table. Lengths are padded, as for floats. ---- */
 
@@ -264,7 +319,7 @@ typedef struct {
     /* False if a value is NaN, or so large that a difference could overflow. */
     bool (*in_range)(const void *row, kith_type type, size_t n);
 
-    /* These two also give the same bits from every table.
+    /* These four also give the same bits from every table.
      *
      * y = (row * factor - centre) * gains, rounded once to float. The last three are padded to
      * whole lanes. Returns the squared length of y. */
@@ -273,6 +328,13 @@ typedef struct {
     /* product = a * b. The rows of both are `stride` apart, and `width` is padded. */
     void (*multiply)(const kith_floats *a, const float *b, size_t width, size_t stride,
                      float *product);
+    /* Rounds a padded vector times `factor`, which must leave it shorter than 2^15. Returns the
+     * result's squared length. */
+    uint32_t (*round_to_shorts)(const float *y, size_t width, float factor, int16_t *shorts);
+    /* As multiply, for rows of an even `depth` and a basis that holds the entries of rows 2 j and 2
+     * j + 1 in pairs. */
+    void (*project)(const int16_t *rows, size_t n_rows, size_t depth, const int16_t *basis,
+                    size_t width, size_t stride, int32_t *sums);
 
     /* Each codes a vector of padded `width`, which is within `error_bound` of the true one. For the
      * float codings `codes` is untouched, since y serves as it is. A query needs
@@ -307,6 +369,7 @@ typedef struct {
                    uint32_t *picks);
 
     kith_score_kernels scores;
+    kith_group_kernels groups;
     kith_learning_kernels learning;
 } kith_kernels;
 

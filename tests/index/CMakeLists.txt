@@ -1,4 +1,4 @@
-foreach(name batches blocks cache duplicates embeddings engines fork gaps growth index merge metrics
+foreach(name batches blocks cache duplicates embeddings engines fork gaps groups growth index merge metrics
         row_filter selective sparse threads)
     kith_add_test(test_${name} test_${name}.c support.c)
 endforeach()

@@ -9,9 +9,9 @@
 
 #include <cmocka.h>
 
-enum { MAX_ROWS = 64, N_QUERIES = 9, ROOM = MAX_ROWS + KITH_FLOAT_PAD };
+enum { MAX_ROWS = 64, N_QUERIES = 9, ROOM = MAX_ROWS + KITH_SHORTLIST_PAD };
 
-typedef enum { FILL_RANDOM, FILL_EXTREMES } fill;
+typedef enum { FILL_RANDOM, FILL_EXTREMES, FILL_SPIKES } fill;
 
 static const kith_kernels *kernels_of(void **state)
 {
@@ -21,7 +21,8 @@ static const kith_kernels *kernels_of(void **state)
     return isa->kernels;
 }
 
-/* Extremes make every code its largest or smallest, where narrow sums would saturate. */
+/* Extremes make every code its largest or smallest, where narrow sums would saturate. Spikes do so
+ * in the first two columns alone. */
 static float *make_vectors(size_t n, size_t n_used, size_t width, kith_coding coding, fill how,
                            kith_random *random)
 {
@@ -30,6 +31,7 @@ static float *make_vectors(size_t n, size_t n_used, size_t width, kith_coding co
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < n_used; j++) {
             double unit = how == FILL_RANDOM ? kith_random_unit(random) : (double)(i % 2);
+            unit = how == FILL_SPIKES && j >= 1 + i % 4 / 2 ? 0.5 : unit;
             values[i * width + j] = (float)(coding == KITH_CODING_SAD ? 255 * unit : 2 * unit - 1);
         }
     return values;
@@ -145,8 +147,48 @@ static void tiles_bound_distances_around_their_edges(void **state)
             size_t panel_rows = kernels->panel_shape(coding).rows;
             check_tiles(kernels, coding, false, 1 + n_used % panel_rows, n_used, FILL_RANDOM);
             check_tiles(kernels, coding, false, panel_rows, n_used, FILL_EXTREMES);
-            for (fill how = FILL_RANDOM; coding == KITH_CODING_DOT && how <= FILL_EXTREMES; how++)
+            for (fill how = FILL_RANDOM; coding == KITH_CODING_DOT && how <= FILL_SPIKES; how++)
                 check_tiles(kernels, coding, true, 1 + n_used % panel_rows, n_used, how);
+        }
+}
+
+/* A tile of differences looks at its sums on the way, from 256 columns on. */
+static void wide_tiles_that_stop_early_lose_no_row(void **state)
+{
+    const kith_kernels *kernels = kernels_of(state);
+    for (size_t n_used = 250; n_used < 1300; n_used += 53)
+        check_tiles(kernels, KITH_CODING_SAD, false, kernels->panel_shape(KITH_CODING_SAD).rows,
+                    n_used, FILL_RANDOM);
+}
+
+static void projecting_shorts_is_exact(void **state)
+{
+    enum { N_ROWS = 13, DEPTH = 48, WIDTH = 80, STRIDE = 96 };
+    const kith_kernels *kernels = kernels_of(state);
+    kith_random random = {1};
+    int16_t rows[N_ROWS][DEPTH], basis[DEPTH / 2][STRIDE][2];
+    for (size_t row = 0; row < N_ROWS; row++) {
+        float y[DEPTH];
+        for (size_t j = 0; j < DEPTH; j++)
+            y[j] = (float)kith_random_below(&random, 2001) - 1000;
+        int64_t length_sq = kernels->round_to_shorts(y, DEPTH, 4.25F, rows[row]);
+        for (size_t j = 0; j < DEPTH; j++) {
+            assert_true(rows[row][j] == rintf(y[j] * 4.25F));
+            length_sq -= (int64_t)rows[row][j] * rows[row][j];
+        }
+        assert_int_equal(length_sq, 0);
+    }
+    for (size_t j = 0; j < DEPTH; j++)
+        for (size_t i = 0; i < STRIDE; i++)
+            basis[j / 2][i][j % 2] = (int16_t)((int)kith_random_below(&random, 9001) - 4500);
+    int32_t sums[N_ROWS][STRIDE];
+    kernels->project(*rows, N_ROWS, DEPTH, **basis, WIDTH, STRIDE, *sums);
+    for (size_t row = 0; row < N_ROWS; row++)
+        for (size_t i = 0; i < WIDTH; i++) {
+            int64_t sum = 0;
+            for (size_t j = 0; j < DEPTH; j++)
+                sum += (int64_t)rows[row][j] * basis[j / 2][i][j % 2];
+            assert_true(sums[row][i] == sum);
         }
 }
 
@@ -192,7 +234,7 @@ static void taking_the_lowest_loses_nothing_within_the_limit(void **state)
         }
         uint32_t taken[ROOM];
         size_t n_taken = kernels_of(state)->take_lowest(&one.list, 8, INFINITY, taken);
-        assert_in_range(n_taken, kith_min(8, n_within), 12);
+        assert_in_range(n_taken, kith_min(8, n_within), 2 * 8);
         assert_int_equal(n_taken + one.list.n, n_within);
         for (size_t i = 0; i < one.list.n; i++) {
             assert_true(one.bounds[i] == bounds[one.positions[i]] && one.bounds[i] <= 45);
@@ -300,6 +342,8 @@ int main(void)
         void *isa = (void *)&kith_isas[i];
         const struct CMUnitTest tests[] = {
             cmocka_unit_test_prestate(tiles_bound_distances_around_their_edges, isa),
+            cmocka_unit_test_prestate(wide_tiles_that_stop_early_lose_no_row, isa),
+            cmocka_unit_test_prestate(projecting_shorts_is_exact, isa),
             cmocka_unit_test_prestate(sums_do_not_overflow_at_the_widest, isa),
             cmocka_unit_test_prestate(the_product_of_small_integers_is_exact, isa),
             cmocka_unit_test_prestate(taking_the_lowest_loses_nothing_within_the_limit, isa),

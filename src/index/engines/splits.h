@@ -12,7 +12,8 @@
 
 typedef struct {
     double value;
-    size_t axis;
+    float tie_value; /* points at the value are split by this one, along a second axis */
+    uint16_t axis, tie_axis;
 } kith_cut;
 
 typedef struct {
@@ -69,7 +70,7 @@ kith_status kith_splits_build(const kith_matrix *keys, const double *weights, si
 /* The cuts. The other fields must be set. */
 void kith_splits_transfer(kith_transfer *transfer, size_t n_axes, kith_splits *splits);
 
-/* The first position of the leaf that a point with these keys falls in. */
-size_t kith_splits_locate(const kith_splits *splits, const void *keys, kith_type type);
+/* For each row of `keys`, the first position of the leaf that it falls in. */
+void kith_splits_locate(const kith_splits *splits, const kith_matrix *keys, uint32_t *positions);
 
 #endif

@@ -66,6 +66,23 @@ static inline double kith_distance_weight(const kith_distance *dist, size_t colu
     return dist->weights ? dist->weights[column] : 1;
 }
 
+/* For a row within `reach`, no float64 sum of its norm's terms is above this, in whatever order.
+ * The 2-norm's sum is a square. */
+static inline double kith_distance_sum_limit(const kith_distance *dist, double reach)
+{
+    /* For the sum's roundings, with an axis more for haversine, and for squares that underflow. */
+    const double limit = dist->metric->norm == KITH_NORM_2 ? reach * reach : reach;
+    return limit * (1 + (double)(dist->n_columns + 5) * 0x1p-52) + 0x1p-1000;
+}
+
+/* Whether the distance is a function of that sum alone, which lanes of queries can then work out.
+ */
+static inline bool kith_distance_is_sum(const kith_distance *dist)
+{
+    return dist->metric->reach && !dist->metric->traits.is_angular && !dist->metric->calls_libm &&
+           !dist->mismatches;
+}
+
 /* The size of a column's weighted difference, with a mismatch as 1. */
 double kith_distance_difference(const kith_distance *dist, size_t column, double a, double b);
 

@@ -29,6 +29,11 @@ INLINE f64v f64_load(const void *row, kith_type type, size_t first, size_t n)
                                                 : _mm_cvtepu8_epi32(bytes));
 }
 
+INLINE f64v f64_fma(f64v a, f64v b, f64v c)
+{
+    return _mm256_fmadd_pd(a, b, c);
+}
+
 INLINE f64v f64_max(f64v a, f64v b)
 {
     return _mm256_max_pd(a, b);
@@ -119,14 +124,18 @@ INLINE void store_bytes(uint8_t *to, i32v v)
                                                     _mm256_extracti128_si256(low, 1)));
 }
 
+/* For a mask, the numbers of its set bits, one a byte. */
 INLINE void store_picked(void *to, i32v v, unsigned mask)
 {
-    /* For each mask of four lanes, the numbers of its set bits, one a byte. */
-    static const uint32_t picked[] = {0,     0,       1,       0x100,    2,     0x200,
-                                      0x201, 0x20100, 0x3,     0x300,    0x301, 0x30100,
-                                      0x302, 0x30200, 0x30201, 0x3020100};
-    uint64_t high = (uint64_t)(picked[mask >> 4] + 0x04040404) << 8 * __builtin_popcount(mask & 15);
-    __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)(picked[mask & 15] | high)));
+#define LANE(m, i)                                                                                 \
+    ((uint64_t)((m) >> (i)&1) * (i) << 8 * __builtin_popcount((m) & ((1 << (i)) - 1)))
+#define PICKED(m)                                                                                  \
+    (LANE(m, 1) | LANE(m, 2) | LANE(m, 3) | LANE(m, 4) | LANE(m, 5) | LANE(m, 6) | LANE(m, 7))
+#define FROM_4(m)  PICKED(m), PICKED((m) + 1), PICKED((m) + 2), PICKED((m) + 3)
+#define FROM_16(m) FROM_4(m), FROM_4((m) + 4), FROM_4((m) + 8), FROM_4((m) + 12)
+#define FROM_64(m) FROM_16(m), FROM_16((m) + 16), FROM_16((m) + 32), FROM_16((m) + 48)
+    static const uint64_t picked[] = {FROM_64(0), FROM_64(64), FROM_64(128), FROM_64(192)};
+    const __m256i order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&picked[mask]));
     _mm256_storeu_si256(to, _mm256_permutevar8x32_epi32((__m256i)v, order));
 }
 

@@ -6,7 +6,7 @@
 #include <immintrin.h>
 
 /* 24 of the 32 registers accumulate. vpdpbusd takes the rows unsigned and the query signed. */
-enum { TILE_QUERIES = 6, TILE_VECTORS = 4, ROW_BIAS = 128, QUERY_CODE_MAX = 127 };
+enum { TILE_QUERIES = 6, TILE_VECTORS = 4, ROW_BIAS = 128 };
 
 INLINE f64v f64_load(const void *row, kith_type type, size_t first, size_t n)
 {
@@ -28,6 +28,11 @@ INLINE f64v f64_load(const void *row, kith_type type, size_t first, size_t n)
     __m128i bytes = is_whole ? _mm_loadl_epi64(from) : _mm_maskz_loadu_epi8(mask, from);
     return _mm512_cvtepi64_pd(type == KITH_INT8 ? _mm512_cvtepi8_epi64(bytes)
                                                 : _mm512_cvtepu8_epi64(bytes));
+}
+
+INLINE f64v f64_fma(f64v a, f64v b, f64v c)
+{
+    return _mm512_fmadd_pd(a, b, c);
 }
 
 INLINE f64v f64_max(f64v a, f64v b)
@@ -95,6 +100,16 @@ INLINE i32v dot_step(i32v sum, i32v rows, i32v query)
 #else
     /* With the intrinsic, GCC 12 copies every accumulator on every step. */
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(rows), "v"(query));
+    return sum;
+#endif
+}
+
+INLINE i32v wide_step(i32v sum, i32v a, i32v b)
+{
+#ifdef KITH_EMULATED
+    return (i32v)_mm512_dpwssd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
+#else
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;
 #endif
 }

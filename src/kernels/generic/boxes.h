@@ -1,23 +1,45 @@
 /* Which queries may have a neighbour in a box. */
 
-INLINE size_t near_box_in(kith_norm norm, const kith_box *box, const float *points,
+INLINE f32v gaps_to_box(kith_norm norm, const kith_box *box, const float *point)
+{
+    f32v sum = {0};
+    UNROLL
+    for (size_t axis = 0; axis < KITH_BOX_AXES; axis += F32_LANES) {
+        const f32v keys = f32_load(point + axis);
+        const f32v nearest =
+            f32_min(f32_max(keys, f32_load(box->low + axis)), f32_load(box->high + axis));
+        sum = add_difference(norm, sum, keys - nearest);
+    }
+    return sum;
+}
+
+INLINE size_t near_box_in(kith_norm norm, const kith_box *given, const float *points,
                           const float *reaches, const uint16_t *ids, size_t n_ids, uint16_t *near)
 {
+    const kith_box box = *given;
     size_t n_near = 0;
-    for (size_t i = 0; i < n_ids; i++) {
-        uint16_t id = ids[i];
-        f32v sum = {0};
+    for (size_t first = 0; first < n_ids; first += 4) {
+        size_t four[4];
+        f32v sums[4];
         UNROLL
-        for (size_t axis = 0; axis < KITH_BOX_AXES; axis += F32_LANES) {
-            f32v point = f32_load(points + (size_t)id * KITH_BOX_AXES + axis);
-            f32v nearest =
-                f32_min(f32_max(point, f32_load(box->low + axis)), f32_load(box->high + axis));
-            sum = add_difference(norm, sum, point - nearest);
+        for (size_t i = 0; i < 4; i++) {
+            four[i] = ids[kith_min(first + i, n_ids - 1)];
+            sums[i] = gaps_to_box(norm, &box, points + four[i] * KITH_BOX_AXES);
         }
-        float gap = norm == KITH_NORM_MAX ? f32_largest(sum) : f32_sum(sum);
-        float reach = norm == KITH_NORM_2 ? reaches[id] * reaches[id] : reaches[id];
-        near[n_near] = id;
-        n_near += gap * (1 - sum_rounding(KITH_BOX_AXES)) <= reach;
+        const f32x4 gaps = norm != KITH_NORM_MAX
+                               ? f32_sum_4(sums)
+                               : (f32x4){f32_largest(sums[0]), f32_largest(sums[1]),
+                                         f32_largest(sums[2]), f32_largest(sums[3])};
+        const f32x4 reach = {reaches[four[0]], reaches[four[1]], reaches[four[2]],
+                             reaches[four[3]]};
+        const u32x4 is_near = (u32x4)(gaps * (1 - sum_rounding(KITH_BOX_AXES)) <=
+                                      (norm == KITH_NORM_2 ? reach * reach : reach));
+        UNROLL
+        for (size_t i = 0; i < 4; i++)
+            if (first + i < n_ids) {
+                near[n_near] = (uint16_t)four[i];
+                n_near += is_near[i] & 1;
+            }
     }
     return n_near;
 }

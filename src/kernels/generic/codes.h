@@ -32,8 +32,8 @@ INLINE kith_code_header make_header(float error_bound, uint32_t step_bits, float
 /* Short sums wrap at 16 bits, which does no harm if the true sum fits. A half lane adds up 32 of a
  * run's columns, and by Cauchy-Schwarz that sum is at most the product of the two vectors' lengths
  * there. So steps are made long enough to keep those lengths within these. Rounding the codes adds
- * at most sqrt(32) / 2 to each, and 253 * 128 is below 2^15. */
-enum { RUN_COLUMNS = 64, ROW_RUN_LENGTH = 250, QUERY_RUN_LENGTH = 125 };
+ * at most sqrt(32) / 2 to each, and 181 * 181 is below 2^15. */
+enum { RUN_COLUMNS = 64, ROW_RUN_LENGTH = 178, QUERY_RUN_LENGTH = 178 };
 
 /* The columns of a group of four go to the halves of a lane in pairs. */
 INLINE i32v in_high_half(void)
@@ -60,9 +60,15 @@ INLINE float longest_run(const float *y, size_t width)
 INLINE uint32_t select_step(const float *y, size_t width, bool is_query, bool for_short_sums)
 {
     f32v largest = f32_all(0x1p-40F);
-    for (size_t i = 0; i < width; i += F32_LANES)
-        largest = f32_max(largest, f32_abs(f32_load(y + i)));
-    float step = f32_largest(largest) / (float)(is_query ? QUERY_CODE_MAX : INT8_MAX);
+    for (size_t i = 0; i < width; i += F32_LANES) {
+        const f32v values = f32_load(y + i);
+        largest = f32_max(largest, f32_abs(values));
+        /* Two products also share 16 bits, and saturate there. Two codes of one sign come to at
+         * most 128 once they are rounded, and 128 * 255 fits. */
+        if (HAS_SHORT_SUMS && is_query)
+            largest = f32_max(largest, f32_abs(values + (f32v)((u64v)values >> 32)));
+    }
+    float step = f32_largest(largest) / INT8_MAX;
     float least = 0;
     if (for_short_sums)
         least = longest_run(y, width) / (float)(is_query ? QUERY_RUN_LENGTH : ROW_RUN_LENGTH);

@@ -4,6 +4,8 @@
 /* Beyond this, the rest are as good as tied. */
 enum { MAX_BISECTIONS = 12 };
 
+enum { N_GROUPS = KITH_SHORTLIST_PAD };
+
 static size_t count_at_most(const kith_shortlist *list, float cutoff)
 {
     size_t count = 0;
@@ -13,11 +15,45 @@ static size_t count_at_most(const kith_shortlist *list, float cutoff)
     return count;
 }
 
+/* Deals the entries into groups, and ranks the groups' lowest bounds. At least n_wanted entries are
+ * at or below the one of that rank, and seldom many more. */
+static float estimate_cutoff(const kith_shortlist *list, size_t n_wanted)
+{
+    f32v lowest[N_GROUPS / F32_LANES];
+    UNROLL
+    for (size_t v = 0; v < N_GROUPS / F32_LANES; v++)
+        lowest[v] = f32_load(list->bounds + v * F32_LANES);
+    for (size_t i = N_GROUPS; i < list->n; i += N_GROUPS) {
+        UNROLL
+        for (size_t v = 0; v < N_GROUPS / F32_LANES; v++)
+            lowest[v] = f32_min(lowest[v], f32_load(list->bounds + i + v * F32_LANES));
+    }
+    i32v n_at_most[N_GROUPS / F32_LANES] = {0};
+    for (size_t group = 0; group < N_GROUPS; group++) {
+        const f32v other = (f32v)repeat_4((const float *)lowest + group);
+        UNROLL
+        for (size_t v = 0; v < N_GROUPS / F32_LANES; v++)
+            n_at_most[v] -= other <= lowest[v];
+    }
+    f32v cutoffs = f32_all(INFINITY);
+    UNROLL
+    for (size_t v = 0; v < N_GROUPS / F32_LANES; v++) {
+        const i32v is_enough = n_at_most[v] >= (int32_t)n_wanted;
+        cutoffs = f32_min(cutoffs, (f32v)((is_enough & (i32v)lowest[v]) |
+                                          (~is_enough & (i32v)f32_all(INFINITY))));
+    }
+    return -f32_largest(-cutoffs);
+}
+
 static float find_cutoff(const kith_shortlist *list, size_t n_wanted, float ceiling)
 {
     const size_t n_tolerated = n_wanted + n_wanted / 4 + 2;
-    if (list->n <= n_tolerated || count_at_most(list, ceiling) <= n_tolerated)
+    if (n_wanted == 0 || list->n <= n_tolerated || count_at_most(list, ceiling) <= n_tolerated)
         return ceiling;
+    if (n_wanted <= N_GROUPS / 2) {
+        const float cutoff = estimate_cutoff(list, n_wanted);
+        return cutoff < ceiling ? cutoff : ceiling;
+    }
 
     f32v lowest = f32_all(INFINITY);
     f32v highest = {0};
@@ -43,7 +79,9 @@ static float find_cutoff(const kith_shortlist *list, size_t n_wanted, float ceil
 static size_t take_lowest(kith_shortlist *list, size_t n_wanted, float ceiling, uint32_t *taken)
 {
     /* Bounds are finite, so infinite padding is neither taken nor kept. */
-    f32_store(list->bounds + list->n, f32_all(INFINITY));
+    UNROLL
+    for (size_t i = 0; i < N_GROUPS; i += F32_LANES)
+        f32_store(list->bounds + list->n + i, f32_all(INFINITY));
     float limit = list->limit < FLT_MAX ? list->limit : FLT_MAX;
     float cutoff = find_cutoff(list, n_wanted, ceiling < limit ? ceiling : limit);
 

@@ -10,17 +10,22 @@
 
 #include "kernels/generic/codes.h"
 #include "kernels/generic/gaps.h"
+#include "kernels/generic/groups.h"
 #include "kernels/generic/learning.h"
 #include "kernels/generic/multiply.h"
 #include "kernels/generic/pick.h"
 #include "kernels/generic/rows.h"
 #include "kernels/generic/scan_bits.h"
-#include "kernels/generic/scan_codes.h"
 #include "kernels/generic/shortlist.h"
+#include "kernels/generic/tiles.h"
+
+#include "kernels/generic/project.h"
+#include "kernels/generic/scan_codes.h"
 
 #include "kernels/generic/scores.h"
 
 #include "kernels/generic/boxes.h"
+#include "kernels/generic/rescan_codes.h"
 
 const kith_kernels KERNELS = {
     .distances = distances,
@@ -31,6 +36,8 @@ const kith_kernels KERNELS = {
     .in_range = in_range,
     .vectorize = vectorize,
     .multiply = multiply,
+    .round_to_shorts = round_to_shorts,
+    .project = project,
     .code_row = code_row,
     .code_query = code_query,
     .panel_shape = panel_shape,
@@ -43,5 +50,7 @@ const kith_kernels KERNELS = {
     .pick = pick,
     .scores = {code_for_scores, score_codes, scan_scores, kth_lowest, trim, lowest_of,
                pick_between},
+    .groups = {F32_LANES, start_group, weigh_boxes, is_near_group, scan_points, narrow_group,
+               screen_points, list_candidates},
     .learning = {add_terms, spread_terms, adam, soft_weights, soft_gradient},
 };

@@ -3,12 +3,13 @@
  * After including this, an instruction set defines:
  *
  *   TILE_QUERIES, TILE_VECTORS  the accumulators that its registers hold
- *   ROW_BIAS, QUERY_CODE_MAX    rows' codes are stored plus the bias; queries' stay within the max
+ *   ROW_BIAS                    what rows' codes are stored plus
  *   f64_load(row, type, i, n)   values i to i + n as doubles, then zeros; reads no others
- *   f64_max, f64_fold4          the latter folds four vectors by halving, and may take roots
+ *   f64_fma, f64_max, f64_fold4 the last folds four vectors by halving, and may take roots
  *   f32_fma, f32_max, f32_min, f32_sqrt, f32_at_most (one bit a lane; false for NaN)
  *   f32_sum, f32_largest, i32_sum
  *   dot_step(sum, rows, query)  adds to each lane the products of its four bytes
+ *   wide_step(sum, a, b)        adds to each lane the products of its two halves, wrapping
  *   HAS_SHORT_SUMS              if so, tiles use these two, which are faster than dot_step:
  *   short_step(sum, rows, query)  adds to each half lane the products of its two bytes, wrapping
  *   short_total(sum)            adds each lane's halves
@@ -37,6 +38,7 @@
 
 typedef double f64v __attribute__((vector_size(VECTOR_BYTES)));
 typedef int64_t i64v __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t u64v __attribute__((vector_size(VECTOR_BYTES)));
 typedef float f32v __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t i32v __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t u32v __attribute__((vector_size(VECTOR_BYTES)));
@@ -107,6 +109,34 @@ INLINE f32v f32_round(f32v v)
 {
     return (v + 0x1.8p23F) - 0x1.8p23F;
 }
+
+/* The totals of four vectors come for little more than that of one. */
+typedef float f32x4 __attribute__((vector_size(16)));
+typedef uint32_t u32x4 __attribute__((vector_size(16)));
+
+#define DEFINE_SUM_4(name, vector, four)                                                           \
+    INLINE four name(const vector *v)                                                              \
+    {                                                                                              \
+        four totals[4];                                                                            \
+        UNROLL                                                                                     \
+        for (size_t i = 0; i < 4; i++) {                                                           \
+            union {                                                                                \
+                vector whole;                                                                      \
+                four parts[F32_LANES / 4];                                                         \
+            } one = {v[i]};                                                                        \
+            totals[i] = one.parts[0];                                                              \
+            UNROLL                                                                                 \
+            for (size_t part = 1; part < F32_LANES / 4; part++)                                    \
+                totals[i] += one.parts[part];                                                      \
+        }                                                                                          \
+        const four a = totals[0], b = totals[1], c = totals[2], d = totals[3];                     \
+        const four ab = (four){a[0], b[0], a[1], b[1]} + (four){a[2], b[2], a[3], b[3]};           \
+        const four cd = (four){c[0], d[0], c[1], d[1]} + (four){c[2], d[2], c[3], d[3]};           \
+        return (four){ab[0], ab[1], cd[0], cd[1]} + (four){ab[2], ab[3], cd[2], cd[3]};            \
+    }
+
+DEFINE_SUM_4(f32_sum_4, f32v, f32x4)
+DEFINE_SUM_4(u32_sum_4, u32v, u32x4)
 
 /* Plain versions, for instruction sets that have nothing better. */
 

@@ -6,11 +6,16 @@
 #include <arm_neon.h>
 
 /* 24 of the 32 registers accumulate. sdot takes both sides signed. */
-enum { TILE_QUERIES = 6, TILE_VECTORS = 4, ROW_BIAS = 0, QUERY_CODE_MAX = 127 };
+enum { TILE_QUERIES = 6, TILE_VECTORS = 4, ROW_BIAS = 0 };
 
 #define f64_load     f64_load_plainly
 #define store_bytes  store_bytes_plainly
 #define store_picked store_picked_plainly
+
+INLINE f64v f64_fma(f64v a, f64v b, f64v c)
+{
+    return (f64v)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b);
+}
 
 INLINE f64v f64_max(f64v a, f64v b)
 {
@@ -72,6 +77,13 @@ INLINE int32_t i32_sum(i32v v)
 INLINE i32v dot_step(i32v sum, i32v rows, i32v query)
 {
     return (i32v)vdotq_s32((int32x4_t)sum, (int8x16_t)rows, (int8x16_t)query);
+}
+
+INLINE i32v wide_step(i32v sum, i32v a, i32v b)
+{
+    const int32x4_t low = vmull_s16(vget_low_s16((int16x8_t)a), vget_low_s16((int16x8_t)b));
+    return (i32v)vaddq_s32((int32x4_t)sum,
+                           vpaddq_s32(low, vmull_high_s16((int16x8_t)a, (int16x8_t)b)));
 }
 
 INLINE i32v sad_step(i32v sum, i32v rows, i32v query)

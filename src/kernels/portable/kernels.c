@@ -3,7 +3,7 @@
 #define KERNELS      kith_kernels_portable
 #include "kernels/generic/vector.h"
 
-enum { TILE_QUERIES = 3, TILE_VECTORS = 2, ROW_BIAS = 0, QUERY_CODE_MAX = 127 };
+enum { TILE_QUERIES = 3, TILE_VECTORS = 2, ROW_BIAS = 0 };
 
 typedef int16_t i16v __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t u16v __attribute__((vector_size(VECTOR_BYTES)));
@@ -12,6 +12,11 @@ typedef uint8_t u8v __attribute__((vector_size(VECTOR_BYTES)));
 #define f64_load     f64_load_plainly
 #define store_bytes  store_bytes_plainly
 #define store_picked store_picked_plainly
+
+INLINE f64v f64_fma(f64v a, f64v b, f64v c)
+{
+    return a * b + c;
+}
 
 INLINE f64v f64_max(f64v a, f64v b)
 {
@@ -88,6 +93,12 @@ INLINE i32v dot_step(i32v sum, i32v rows, i32v query)
     /* Two products fit in 16 bits, since no code is -128. */
     i16v pairs = low_bytes(rows) * low_bytes(query) + ((i16v)rows >> 8) * ((i16v)query >> 8);
     return sum + ((i32v)((u32v)pairs << 16) >> 16) + ((i32v)pairs >> 16);
+}
+
+INLINE i32v wide_step(i32v sum, i32v a, i32v b)
+{
+    const i32v low = ((i32v)((u32v)a << 16) >> 16) * ((i32v)((u32v)b << 16) >> 16);
+    return (i32v)((u32v)sum + (u32v)low + (u32v)((a >> 16) * (b >> 16)));
 }
 
 INLINE i32v sad_step(i32v sum, i32v rows, i32v query)

@@ -20,7 +20,7 @@ function(kith_add_emulated_test path)
 endfunction()
 
 kith_add_emulated_test(kernels/test_kernels.c)
-foreach(name embeddings engines gaps metrics)
+foreach(name embeddings engines gaps groups metrics)
     kith_add_emulated_test(index/test_${name}.c index/support.c)
 endforeach()
 kith_add_emulated_test(transform/test_projection.c)

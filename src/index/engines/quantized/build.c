@@ -356,9 +356,8 @@ bool kith_quantized_locate(const kith_segment *segment, const kith_matrix *queri
     float *keys = kith_arena_take(scratch, end - first, KITH_BOX_AXES * sizeof *keys);
     if (!keys || !kith_quantized_keys(quantized, queries, first, end, scratch, keys))
         return false;
-    for (size_t i = 0; i < end - first; i++)
-        positions[i] = (uint32_t)kith_splits_locate(&quantized->splits, keys + i * KITH_BOX_AXES,
-                                                    KITH_FLOAT32);
+    const kith_matrix points = kith_matrix_dense(keys, KITH_FLOAT32, end - first, KITH_BOX_AXES);
+    kith_splits_locate(&quantized->splits, &points, positions);
     return true;
 }
 

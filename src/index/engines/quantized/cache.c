@@ -1,8 +1,6 @@
 /* The quantized engine in a cache. */
 #include "index/engines/quantized/quantized.h"
 
-#include <math.h>
-
 void kith_vectorizer_transfer(kith_transfer *transfer, const kith_distance *dist,
                               kith_vectorizer *self)
 {
@@ -38,11 +36,12 @@ static void transfer_projection(kith_transfer *transfer, const kith_quantized *q
         return;
     if (transfer->is_opening)
         self->depth = depth;
-    KITH_TRANSFER_VALUE(transfer, self->least_tail);
+    KITH_TRANSFER_VALUE(transfer, self->norm);
+    KITH_TRANSFER_VALUE(transfer, self->tail_centre);
     KITH_TRANSFER_ARRAY(transfer, KITH_COPIED, self->basis, depth * self->width);
-    kith_transfer_expect(transfer, self->least_tail > 0 && self->least_tail < 0x1p41F);
-    for (size_t i = 0; !transfer->failed && i < depth * self->width; i++)
-        kith_transfer_expect(transfer, fabsf(self->basis[i]) <= 1);
+    /* Whatever the basis holds, components then stay finite. */
+    kith_transfer_expect(transfer,
+                         self->norm >= 1 && self->tail_centre >= 0 && self->tail_centre < 0x1p41F);
 }
 
 static void transfer_boxes(kith_transfer *transfer, kith_quantized *self)

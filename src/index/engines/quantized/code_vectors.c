@@ -13,6 +13,7 @@ kith_code_vectors kith_code_vectors_take(const kith_quantized *quantized, size_t
     vectors.values = quantized->projection.width
                          ? kith_arena_take(scratch, n, quantized->width * sizeof(float))
                          : vectors.whole;
+    vectors.shorts = kith_arena_take(scratch, n, quantized->projection.depth * sizeof(int16_t));
     return vectors;
 }
 
@@ -28,7 +29,8 @@ void kith_code_vectors_finish(const kith_quantized *quantized, size_t n,
 {
     if (quantized->projection.width)
         kith_code_projection_apply(quantized->dist->kernels, &quantized->projection, vectors->whole,
-                                   vectors->extents, n, vectors->values, vectors->error_bounds);
+                                   vectors->extents, n, quantized->width, vectors->shorts,
+                                   vectors->values, vectors->error_bounds);
     else
         for (size_t i = 0; i < n; i++)
             vectors->error_bounds[i] = vectors->extents[i].error_bound;
@@ -65,9 +67,9 @@ bool kith_quantized_keys(const kith_quantized *quantized, const kith_matrix *row
         for (size_t i = 0; i < n; i++)
             kith_code_vectors_set(quantized, rows, row + i, i, &vectors);
         if (projection->width) /* the axes are its first components */
-            quantized->dist->kernels->multiply(
-                &(kith_floats){vectors.whole, n, projection->depth, projection->depth, 1},
-                projection->basis, KITH_BOX_AXES, projection->width, vectors.values);
+            kith_code_projection_apply(quantized->dist->kernels, projection, vectors.whole,
+                                       vectors.extents, n, KITH_BOX_AXES, vectors.shorts,
+                                       vectors.values, vectors.error_bounds);
         for (size_t i = 0; i < n; i++)
             kith_code_vectors_keys(quantized, &vectors, i,
                                    keys + (row - first + i) * KITH_BOX_AXES);

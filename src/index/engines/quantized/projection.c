@@ -9,7 +9,11 @@
 enum {
     HALF_SAMPLE = 1024,
     N_TEST_QUERIES = 48,
+    N_STRENGTH_ROWS = 128,
+    FIRST_WIDTH = 128, /* enough for most data, and far quicker to fit */
     MAX_WIDTH = 256,
+    /* Of a vector or a direction in 16 bits. Rounding adds 64 at most, so their product fits 31. */
+    SHORT_LENGTH = 32000,
 };
 
 size_t kith_code_projection_sample_size(size_t n_rows, size_t n_columns)
@@ -83,22 +87,26 @@ static double share_surviving(const projection_holdout *self, size_t width)
     return (double)n_surviving / (N_TEST_QUERIES * HALF_SAMPLE);
 }
 
+static size_t next_width(size_t width)
+{
+    return width + (width < 128 ? KITH_PROJECTION_STEP : 2 * KITH_PROJECTION_STEP);
+}
+
 /* Costs are in bytes of a tile. A survivor is scanned again at full width, one row at a time, which
  * costs several times more per byte. Returns 0 if no projection is well ahead of full width. */
-static size_t select_width(const projection_holdout *self, bool is_product)
+static size_t select_width(const projection_holdout *self, bool is_product, double *best_cost)
 {
     const double depth = (double)self->rows.n_columns;
     /* By inner product no query starts among its neighbours, so its limit falls later. */
     const double survivor_cost = (3 * depth + 500) * (is_product ? 3 : 1);
     size_t best = 0;
-    double best_cost = 0.8 * depth;
+    *best_cost = 0.8 * depth;
     for (size_t width = KITH_PROJECTION_STEP;
-         width <= self->n_directions && (double)width < best_cost;
-         width += width < 128 ? KITH_PROJECTION_STEP : 2 * KITH_PROJECTION_STEP) {
+         width <= self->n_directions && (double)width < *best_cost; width = next_width(width)) {
         double cost = (double)width + share_surviving(self, width) * survivor_cost;
-        if (cost < best_cost) {
+        if (cost < *best_cost) {
             best = width;
-            best_cost = cost;
+            *best_cost = cost;
         }
     }
     return best;
@@ -109,7 +117,7 @@ static bool are_strong(const projection_holdout *self)
 {
     double held = 0;
     double total = 0;
-    for (size_t i = 0; i < HALF_SAMPLE; i += 8) {
+    for (size_t i = 0; i < N_STRENGTH_ROWS; i++) {
         for (size_t j = 0; j < self->n_directions; j++)
             held +=
                 self->parts[i * self->n_directions + j] * self->parts[i * self->n_directions + j];
@@ -120,36 +128,50 @@ static bool are_strong(const projection_holdout *self)
     return held > total * 1.25 * (double)self->n_directions / (double)self->rows.n_columns;
 }
 
+static double mean_tail(const projection_holdout *self, size_t width)
+{
+    const double origin[MAX_WIDTH] = {0};
+    double held[HALF_SAMPLE];
+    measure_sample(self->kernels, self->parts, self->n_directions, width, origin, held);
+    double mean = 0;
+    for (size_t i = 0; i < HALF_SAMPLE; i++)
+        mean += sqrt(fmax(self->lengths_sq[i] - held[i] * held[i], 0)) / HALF_SAMPLE;
+    return mean;
+}
+
 static kith_status keep_basis(const projection_holdout *holdout, const kith_subspace *subspace,
                               size_t width, double *work, kith_arena *memory,
                               kith_code_projection *projection)
 {
     const size_t depth = subspace->depth;
-    float *basis = kith_arena_zeroed(memory, depth, width * sizeof *basis);
+    int16_t *basis = kith_arena_zeroed(memory, depth, width * sizeof *basis);
     if (!basis)
         return KITH_ERR_MEMORY;
-    /* Rounding each entry by 2^-24 can stretch the matrix by sqrt(width) times that. */
-    double stretch = kith_subspace_norm_bound(holdout->kernels, subspace, width - 1, work);
-    double gain = (1 - 0x1p-19) / stretch;
-    for (size_t j = 0; j < depth; j++)
-        for (size_t i = 0; i + 1 < width; i++)
-            basis[j * width + i] = (float)(subspace->columns[j * subspace->n + i] * gain);
-
-    double mean_length = 0;
-    for (size_t i = 0; i < HALF_SAMPLE; i++)
-        mean_length += sqrt(holdout->lengths_sq[i]) / HALF_SAMPLE;
-    *projection = (kith_code_projection){depth, width, basis, (float)(0.2 * mean_length + 0x1p-20),
-                                         projection->is_product};
+    for (size_t i = 0; i + 1 < width; i++)
+        for (size_t j = 0; j < depth; j++) {
+            float *entry = &subspace->rows[i * depth + j];
+            *entry = rintf(*entry * SHORT_LENGTH);
+            basis[(j - j % 2) * width + 2 * i + j % 2] = (int16_t)*entry;
+        }
+    const bool is_product = projection->is_product;
+    *projection = (kith_code_projection){
+        depth,
+        width,
+        basis,
+        kith_subspace_norm_bound(holdout->kernels, subspace, width - 1, work),
+        is_product ? 0 : (float)mean_tail(holdout, width),
+        is_product};
     return KITH_OK;
 }
 
-kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
-                                     size_t depth, size_t most_width, kith_job *job,
-                                     kith_arena *memory, kith_code_projection *projection)
+/* Fits n directions. If `*wants_more` is set, and more could do better, it keeps none and leaves
+ * that set. */
+static kith_status fit_directions(const kith_kernels *kernels, const kith_vector_sample *sample,
+                                  size_t depth, size_t n, bool *wants_more, kith_job *job,
+                                  kith_arena *memory, kith_code_projection *projection)
 {
-    if (depth > KITH_MAX_PROJECTED_DEPTH)
-        return KITH_OK;
-    size_t n = kith_min(most_width / KITH_PROJECTION_STEP * KITH_PROJECTION_STEP, MAX_WIDTH);
+    const bool has_more = *wants_more;
+    *wants_more = false;
     kith_floats training = {sample->values, HALF_SAMPLE, depth, depth, 1};
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
     kith_subspace subspace = {n, depth, kith_arena_take(&scratch, n * depth, sizeof(float)),
@@ -167,44 +189,83 @@ kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vec
             subspace.columns[j * n + i] = training.values[i * depth + j];
     for (int step = 0; step < 2; step++) {
         KITH_TRY(kith_subspace_iterate(kernels, &training, holdout.parts, job, &subspace));
+        holdout.rows.n_rows = step == 0 ? N_STRENGTH_ROWS : HALF_SAMPLE;
         KITH_TRY(kith_multiply(kernels, &holdout.rows, subspace.columns, n, job, holdout.parts));
         if (!are_strong(&holdout))
             return KITH_OK;
     }
     start_holdout(&holdout, work);
-    size_t width = select_width(&holdout, projection->is_product);
-    return width ? keep_basis(&holdout, &subspace, width, work, memory, projection) : KITH_OK;
+    double cost;
+    const size_t width = select_width(&holdout, projection->is_product, &cost);
+    *wants_more = has_more && cost > (double)next_width(n);
+    return width && !*wants_more ? keep_basis(&holdout, &subspace, width, work, memory, projection)
+                                 : KITH_OK;
 }
 
-/* No row of the basis is longer than 1, so a component of y is off by at most depth roundings of
- * |y|, and all of them together by `drift` |y|. The squared tail is then off by at most
- * 3 drift |y|^2, and its root by that over the sum of the two roots. To keep that sum away from 0,
- * tails count only above least_tail, which shortens their differences if anything. */
+kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
+                                     size_t depth, size_t most_width, kith_job *job,
+                                     kith_arena *memory, kith_code_projection *projection)
+{
+    if (depth > KITH_MAX_PROJECTED_DEPTH)
+        return KITH_OK;
+    const size_t n = kith_min(most_width / KITH_PROJECTION_STEP * KITH_PROJECTION_STEP, MAX_WIDTH);
+    bool wants_more = true;
+    if (n == MAX_WIDTH)
+        KITH_TRY(fit_directions(kernels, sample, depth, FIRST_WIDTH, &wants_more, job, memory,
+                                projection));
+    return wants_more
+               ? fit_directions(kernels, sample, depth, n, &(bool){false}, job, memory, projection)
+               : KITH_OK;
+}
+
+static float factor_for(kith_extent extent)
+{
+    return (float)(SHORT_LENGTH / (sqrt((double)extent.length_sq) + 0x1p-40));
+}
+
+/* Turns a vector's sums into its components, in place, and returns their squared length. */
+static double scale_sums(double gain, size_t n, float *parts)
+{
+    double lanes[KITH_LANES] = {0};
+    for (size_t j = 0; j < n; j += KITH_LANES)
+        for (size_t lane = 0; lane < KITH_LANES; lane++) {
+            int32_t sum;
+            memcpy(&sum, &parts[j + lane], sizeof sum);
+            const double part = sum * gain;
+            parts[j + lane] = (float)part;
+            lanes[lane] += part * part;
+        }
+    return kith_lanes_sum(lanes);
+}
+
+/* Rounding to integers moves each coordinate by half a unit at most, and the projection stretches
+ * no distance. The sums are exact. What is left is float64's error in the squared tail, under
+ * 2^-44 |y|^2, and rounding the results to float: together under 2^-20 of |y| and the tail's
+ * centre. */
 void kith_code_projection_apply(const kith_kernels *kernels, const kith_code_projection *projection,
                                 const float *vectors, const kith_extent *extents, size_t n,
-                                float *projected, float *error_bounds)
+                                size_t n_wanted, int16_t *shorts, float *projected,
+                                float *error_bounds)
 {
-    const size_t width = projection->width;
-    kernels->multiply(&(kith_floats){vectors, n, projection->depth, projection->depth, 1},
-                      projection->basis, width, width, projected);
-    const double drift = sqrt((double)width) * (double)(projection->depth + 16) * 0x1.01p-24;
-    const double least = projection->least_tail;
+    const size_t depth = projection->depth, width = projection->width;
+    for (size_t i = 0; i < n; i++) { /* the squared lengths wait in the error bounds' place */
+        const uint32_t length_sq = kernels->round_to_shorts(
+            vectors + i * depth, depth, factor_for(extents[i]), shorts + i * depth);
+        memcpy(&error_bounds[i], &length_sq, sizeof length_sq);
+    }
+    kernels->project(shorts, n, depth, projection->basis, n_wanted, width, (int32_t *)projected);
+    const double units_moved = sqrt((double)depth) / 2 + 0x1p-19 * SHORT_LENGTH;
     for (size_t i = 0; i < n; i++) {
-        float *parts = projected + i * width;
-        double lanes[KITH_LANES] = {0};
-        for (size_t j = 0; j < width; j += KITH_LANES)
-            for (size_t lane = 0; lane < KITH_LANES; lane++)
-                lanes[lane] += (double)parts[j + lane] * parts[j + lane];
-        double length_sq = extents[i].length_sq;
-        double tail_sq = length_sq - kith_lanes_sum(lanes);
-        if (projection->is_product) { /* the row's own error moves the components and the tail */
-            parts[width - 1] = (float)sqrt(fmax(tail_sq, 0) + 4 * drift * length_sq);
-            error_bounds[i] = (float)(2 * extents[i].error_bound + drift * sqrt(length_sq));
+        const double unit = 1 / (double)factor_for(extents[i]);
+        const double held_sq = scale_sums(unit / projection->norm, n_wanted, projected + i * width);
+        if (n_wanted < width)
             continue;
-        }
-        double tail = tail_sq > least * least ? sqrt(tail_sq) : least;
-        parts[width - 1] = (float)(tail - least);
-        error_bounds[i] = (float)(extents[i].error_bound + drift * sqrt(length_sq) +
-                                  3 * drift * length_sq / (tail + least));
+        uint32_t length_sq;
+        memcpy(&length_sq, &error_bounds[i], sizeof length_sq);
+        const double tail = sqrt(fmax(length_sq * unit * unit - held_sq, 0));
+        projected[(i + 1) * width - 1] = (float)(tail - projection->tail_centre);
+        error_bounds[i] = (float)((extents[i].error_bound + units_moved * unit +
+                                   0x1p-20 * projection->tail_centre) *
+                                  (1 + 0x1p-20));
     }
 }

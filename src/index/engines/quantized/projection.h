@@ -21,9 +21,12 @@ enum {
 typedef struct {
     size_t depth; /* the vectorizer's width */
     size_t width; /* components, then the tail; 0 if projecting would not pay */
-    float *basis; /* depth x width, with a last column of zeros */
-    float least_tail;
-    bool is_product; /* tails are rounded up, to bound dot products */
+    /* B times `norm`: depth x width, with a last column of zeros, as the project kernel takes it.
+     */
+    int16_t *basis;
+    double norm;
+    float tail_centre; /* taken from every tail, to keep the codes' step short */
+    bool is_product;   /* tails stay as they are, to bound dot products */
 } kith_code_projection;
 
 /* How many sampled rows a projection needs; 0 if data of this shape cannot gain from one. */
@@ -35,9 +38,12 @@ kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vec
                                      size_t depth, size_t most_width, kith_job *job,
                                      kith_arena *memory, kith_code_projection *projection);
 
-/* Projects n vectors, and gives each one's error bound. */
+/* Projects n vectors, and gives each one's error bound. With `n_wanted` below the width, and
+ * padded, only so many components come out, and no error bound. `shorts` is scratch for as many
+ * values as the vectors have. */
 void kith_code_projection_apply(const kith_kernels *kernels, const kith_code_projection *projection,
                                 const float *vectors, const kith_extent *extents, size_t n,
-                                float *projected, float *error_bounds);
+                                size_t n_wanted, int16_t *shorts, float *projected,
+                                float *error_bounds);
 
 #endif

@@ -80,7 +80,8 @@ kith_coded_query kith_coded_rows_code_query(const kith_kernels *kernels,
 typedef struct {
     float *whole; /* before any projection */
     kith_extent *extents;
-    float *values; /* for the tiles */
+    int16_t *shorts; /* scratch for a projection */
+    float *values;   /* for the tiles */
     float *error_bounds;
 } kith_code_vectors;
 

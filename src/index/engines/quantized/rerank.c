@@ -81,6 +81,16 @@ void kith_reranker_measure_best(kith_reranker *self, size_t id)
     one->n_to_rerank = kith_min(n_to_rerank, self->longest_shortlist);
 }
 
+void kith_reranker_find_limit(kith_reranker *self, size_t id)
+{
+    kith_shortlist *list = &self->each[id].shortlist;
+    const size_t k = self->batch->queries[id].topk.k;
+    if (k == 0 || list->n < 16 * k)
+        return;
+    measure_lowest(self, id, k, INFINITY);
+    self->kernels->take_lowest(list, 0, -INFINITY, self->taken);
+}
+
 void kith_reranker_finish(kith_reranker *self, size_t id)
 {
     measure_down_to(self, id, 0);
@@ -111,7 +121,7 @@ bool kith_reranker_start(const kith_quantized *quantized, const kith_segment *se
     const size_t n = batch->n_queries;
     const size_t k = batch->queries[0].topk.k;
     self->longest_shortlist = kith_min(6 * k + 384, segment->n_points);
-    const size_t capacity = self->longest_shortlist + KITH_BLOCK_POINTS + KITH_FLOAT_PAD;
+    const size_t capacity = self->longest_shortlist + KITH_BLOCK_POINTS + KITH_SHORTLIST_PAD;
     const size_t code_bytes = kith_round_up(kith_coded_query_bytes(quantized->whole.width) +
                                                 kith_coded_query_bytes(quantized->width),
                                             KITH_CODE_PAD);

@@ -37,6 +37,10 @@ void kith_reranker_update_limit(kith_reranker *self, size_t id);
 
 void kith_reranker_measure_best(kith_reranker *self, size_t id);
 
+/* For a query that has no limit yet: measures k of a long shortlist, which spares rescanning most
+ * of it. */
+void kith_reranker_find_limit(kith_reranker *self, size_t id);
+
 /* Drops the shortlist's entries from `first` on that the row filter leaves out. */
 void kith_reranker_drop_excluded(kith_reranker *self, size_t id, size_t first);
 

@@ -1,9 +1,12 @@
 /* A batch's walk through the blocks of codes: near ones first, and none that are out of reach. */
 #include "index/engines/quantized/rerank.h"
+#include "index/engines/quantized/screen.h"
+
+#include <math.h>
 
 typedef struct {
     size_t n_unpruned; /* blocks in a row of which the codes ruled out little */
-    size_t n_exact;    /* blocks still to be measured whole, for that reason */
+    size_t n_exact;    /* blocks still to be screened in float64, for that reason */
     bool is_fresh;     /* it has yet to see a block, and its limit says nothing */
 } query_state;
 
@@ -13,6 +16,7 @@ typedef struct {
     const kith_kernels *kernels;
     kith_query_batch *batch;
     kith_reranker reranker;
+    kith_screen screen;
     query_state *states;
     float *keys;               /* KITH_BOX_AXES for each query */
     kith_code_vectors vectors; /* of one panel's points, if panels are packed on the way */
@@ -105,9 +109,14 @@ static void scan_block_codes(block_walk *self, size_t first, size_t end, const u
     }
 
     const size_t k = self->batch->queries[0].topk.k;
-    for (size_t i = 0; i < n_ids; i++)
+    for (size_t i = 0; i < n_ids; i++) {
+        const kith_shortlist *list = &self->reranker.each[ids[i]].shortlist;
+        if (quantized->whole.codes && n_before[i] == 0 && list->limit == INFINITY)
+            kith_reranker_find_limit(&self->reranker, ids[i]);
+        const bool has_more = list->n > n_before[i];
         track_pruning(&self->states[ids[i]], k,
-                      kith_reranker_add(&self->reranker, ids[i], n_before[i]));
+                      has_more ? kith_reranker_add(&self->reranker, ids[i], n_before[i]) : 0);
+    }
 }
 
 static void visit_block(block_walk *self, size_t block, const uint16_t *ids, size_t n_ids)
@@ -134,7 +143,7 @@ static void visit_block(block_walk *self, size_t block, const uint16_t *ids, siz
         one->n_exact -= one->n_exact > 0;
     }
     if (n_by_rows > 0)
-        kith_scan_points(self->segment, first, end, by_rows, n_by_rows, batch);
+        kith_screen_points(&self->screen, self->segment, first, end, by_rows, n_by_rows, batch);
     for (size_t i = 0; i < n_by_rows; i++)
         kith_reranker_update_limit(&self->reranker, by_rows[i]);
     if (n_by_codes > 0)

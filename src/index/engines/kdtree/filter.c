@@ -1,4 +1,4 @@
-#include "index/engines/kdtree_filter.h"
+#include "index/engines/kdtree/filter.h"
 
 #include <math.h>
 

@@ -70,7 +70,7 @@ static void take_option(const command_spec *command, int code, const char *word,
                     option->choice ? option_choices(option).text : option->value_name);
 
     const option_id id = (option_id)(option - options);
-    const char *scale = id == OPTION_METRIC ? scale_for(optarg) : NULL;
+    const char *scale = id == OPTION_METRIC && optarg ? scale_for(optarg) : NULL;
     if (asked->given[OPTION_SCALE] && (scale || (id == OPTION_SCALE && asked->is_scale_implied)))
         usage_error(
             "--metric mahalanobis and seuclidean bring their own scaling: leave out --scale");

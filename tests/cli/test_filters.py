@@ -65,6 +65,11 @@ def test_a_filtered_search_is_that_of_the_rows_that_pass(kith, houses, algorithm
         assert row["city"] == new.city[row["query"] - 1]
 
 
+def test_a_shown_column_that_the_queries_lack_is_no_feature(kith, houses):
+    flags = "houses.csv", "new.csv", *FILTER, "--show", "price,area"
+    assert kith.rows("search", *flags) == kith.rows("search", *flags, "--label", "price")
+
+
 def test_own_rows_are_filtered_and_a_radius_bounds_k(kith, houses):
     known, _ = houses
     rows = kith.json(*SEARCH, "-k", 3, "--radius", 6, "--show", "city", "--keep", "city")

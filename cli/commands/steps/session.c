@@ -1,7 +1,9 @@
 #include "commands/steps/steps.h"
 
+#include "base/memory.h"
 #include "index/metric.h"
 #include "io/model_file.h"
+#include "table/lookup.h"
 
 void session_free(session *work)
 {
@@ -128,12 +130,50 @@ void session_read_files(session *work, purpose goal)
                         options[id].flag);
 }
 
+static bool names_column(const kith_table *table, const char *list, size_t column)
+{
+    size_t *columns = allocate(kith_table_describe(table)->n_columns, sizeof *columns), n = 0;
+    if (list && kith_table_find_columns(table, (const char *[]){list, NULL}, columns, &n, NULL))
+        return false;
+    while (n > 0 && columns[n - 1] != column)
+        n--;
+    return n > 0;
+}
+
+/* A column that is shown, and that the queries lack, is what the user wants to learn of them. */
+static const char *const *drop_with_shown(session *work)
+{
+    const kith_schema_options *roles = &work->asked->roles;
+    const kith_table *table = work->source.table, *queries = work->second.table;
+    if (!work->asked->show || !queries || !kith_table_describe(queries)->has_header)
+        return roles->drop;
+    const column_list shown = fields_find(work, table, OPTION_SHOW, work->asked->show);
+    const char **drop = allocate(shown.n_columns + 2, sizeof *drop), **end = drop;
+    if (roles->drop)
+        *end++ = *roles->drop;
+    KITH_SCOPED_BLOCK size_t *partners = NULL;
+    check(work, kith_columns_pair(table, queries, &partners, &work->error));
+    for (size_t i = 0; i < shown.n_columns; i++) {
+        const size_t column = shown.columns[i];
+        const char *name = kith_table_describe(table)->columns[column].name;
+        if (!name || partners[column] != KITH_NO_COLUMN ||
+            names_column(table, roles->label, column) || names_column(table, roles->id, column) ||
+            names_column(table, *drop, column))
+            continue;
+        log_choice("column %s, which the queries lack, is shown but is no feature",
+                   kith_quote(name).text);
+        *end++ = name;
+    }
+    return *drop ? drop : NULL;
+}
+
 kith_status session_create_model(session *work, bool for_search)
 {
     const settings *asked = work->asked;
     kith_schema_options roles = asked->roles;
     roles.labels = work->source.labels;
     roles.ids = work->source.ids;
+    roles.drop = drop_with_shown(work);
     roles.queries = work->second.table;
     roles.keeps_sentinels = asked->given[OPTION_KEEP_SENTINELS];
     roles.for_search = for_search;

@@ -32,8 +32,8 @@ INLINE kith_code_header make_header(float error_bound, uint32_t step_bits, float
 /* Short sums wrap at 16 bits, which does no harm if the true sum fits. A half lane adds up 32 of a
  * run's columns, and by Cauchy-Schwarz that sum is at most the product of the two vectors' lengths
  * there. So steps are made long enough to keep those lengths within these. Rounding the codes adds
- * at most sqrt(32) / 2 to each, and 181 * 181 is below 2^15. */
-enum { RUN_COLUMNS = 64, ROW_RUN_LENGTH = 178, QUERY_RUN_LENGTH = 178 };
+ * at most sqrt(32) / 2 to each, and 253 * 128 is below 2^15. */
+enum { RUN_COLUMNS = 64, ROW_RUN_LENGTH = 250, QUERY_RUN_LENGTH = 125 };
 
 /* The columns of a group of four go to the halves of a lane in pairs. */
 INLINE i32v in_high_half(void)

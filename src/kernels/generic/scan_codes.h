@@ -114,9 +114,11 @@ INLINE unsigned find_hits(const run_headers *run, kith_code_header query, f32v m
 {
     unsigned hits = 0;
     UNROLL
-    for (size_t v = n_vectors; v > 0; v -= 2)
-        hits = 2 * hits + ((f32_at_most(sums_to_gaps(run, query, sums, q, v - 2), most) |
-                            f32_at_most(sums_to_gaps(run, query, sums, q, v - 1), most)) != 0);
+    for (size_t v = 0; v < RUN_VECTORS; v += 2)
+        if (v < n_vectors)
+            hits |= (unsigned)((f32_at_most(sums_to_gaps(run, query, sums, q, v), most) |
+                                f32_at_most(sums_to_gaps(run, query, sums, q, v + 1), most)) != 0)
+                    << v / 2;
     return hits;
 }
 
@@ -127,7 +129,7 @@ INLINE void keep_near(const run_headers *run, const kith_coded_query *coded, til
     kith_shortlist list = *coded->shortlist;
     const float reach = list.limit + kith_header_error_bound(query) + run->largest_error_bound;
     const f32v most = f32_all(reach * reach - query.size);
-    /* With a constant count, the loop is unrolled. */
+    /* With a constant count, the loop has no branch. */
     unsigned hits = run->n_vectors == RUN_VECTORS
                         ? find_hits(run, query, most, sums, q, RUN_VECTORS)
                         : find_hits(run, query, most, sums, q, run->n_vectors);

@@ -5,6 +5,15 @@
 #include "index/segment.h"
 #include "index/transfer.h"
 
+/* For each point of a segment, its k nearest rows, which may include its own. */
+typedef struct {
+    size_t k;
+    const kith_row_filter
+        *filter; /* NULL, or one that is symmetric, and knows a query by its row */
+    kith_topk *lists;
+    uint64_t n_measured;
+} kith_pair_lists;
+
 /* Functions that return a kith_status here give no message: it is KITH_OK, KITH_ERR_MEMORY or
  * KITH_ERR_CANCELLED. */
 struct kith_engine {
@@ -34,6 +43,10 @@ struct kith_engine {
     /* Measures every point that may be a neighbour. False if out of memory. It gets no more queries
      * than the larger of batch_queries and KITH_MAX_BATCH. */
     bool (*search)(const kith_segment *segment, kith_query_batch *batch);
+    /* Takes each pair of points once, and its lists from `memory`. Leaves them NULL where `search`
+     * is quicker. May be NULL. */
+    kith_status (*search_pairs)(const kith_segment *segment, kith_job *job, kith_arena *memory,
+                                kith_pair_lists *found);
 };
 
 extern const kith_engine kith_scan_engine, kith_quantized_engine, kith_kdtree_engine,

@@ -348,6 +348,10 @@ typedef struct {
     /* Appends to each query's shortlist the panels' rows that may be within its limit. */
     void (*scan_codes)(const kith_panels *panels, const kith_coded_query *const *coded_queries,
                        size_t n_coded);
+    /* Likewise by DOT codes, but also the rows that the query may be within the limit of. Those are
+     * padded to whole panels. */
+    void (*scan_pairs)(const kith_panels *panels, const float *row_limits,
+                       const kith_coded_query *const *coded_queries, size_t n_coded);
     /* Bounds the shortlist's entries from `first` on again, and drops those past the limit. */
     void (*rescan_codes)(const kith_coded_rows *rows, const kith_coded_query *coded, size_t first);
     /* Writes for each query one bit for each of the panel's rows that may be within its reach. */

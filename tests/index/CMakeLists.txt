@@ -3,10 +3,11 @@ foreach(name batches blocks cache duplicates embeddings engines fork gaps groups
     kith_add_test(test_${name} test_${name}.c support.c)
 endforeach()
 
-# The approximate engines only run on data that would take minutes under an emulator.
+# These only run on data that would take minutes under an emulator.
 if(NOT CMAKE_CROSSCOMPILING)
     kith_add_test(test_ivf test_ivf.c support.c)
     kith_add_test(test_lsh test_lsh.c support.c)
+    kith_add_test(test_pairs test_pairs.c support.c)
 endif()
 
 kith_add_test(test_no_memory test_no_memory.c support.c)

@@ -343,6 +343,13 @@ static kith_status run_passes(search_state *self)
     enum { FEW_QUERIES = 16 };
     const kith_index *index = self->index;
     const kith_segment *whole = index->segments;
+    uint64_t n_measured;
+    KITH_TRY(kith_search_pairs(index, &self->request, &self->job, &self->results, &n_measured));
+    if (n_measured > 0) {
+        self->n_measured = n_measured;
+        self->n_threads = self->job.run.n_threads;
+        return KITH_OK;
+    }
     if (!whole->block_rows || self->n_queries <= FEW_QUERIES)
         return run_pass(self, index->segments, index->n_segments);
 

@@ -92,4 +92,9 @@ kith_status kith_results_check(const kith_results *results, const kith_index *in
 /* Completes `neighbours` if `status` is KITH_OK, and cleans up. */
 kith_status kith_results_close(kith_results *results, kith_status status, kith_error *error);
 
+/* Delivers every list of a search without queries, if that is quicker by pairs. Otherwise it
+ * measures none. */
+kith_status kith_search_pairs(const kith_index *index, const kith_search_request *request,
+                              kith_job *job, kith_results *results, uint64_t *n_measured);
+
 #endif

@@ -74,6 +74,20 @@ typedef struct {
     float largest_error_bound;
 } run_headers;
 
+/* The run that starts at panel i. */
+INLINE kith_panels run_at(const kith_panels *panels, size_t i)
+{
+    const panel first = panel_at(KITH_CODING_DOT, panels, i);
+    return (kith_panels){
+        KITH_CODING_DOT,  first.words,          kith_min(RUN_PANELS, panels->n_panels - i),
+        panels->n_groups, first.first_position, panels->sizes ? (const float *)first.sizes : NULL};
+}
+
+INLINE size_t next_tile_queries(size_t n_left)
+{
+    return n_left >= TILE_QUERIES ? TILE_QUERIES : kith_min(n_left, 2);
+}
+
 INLINE void read_headers(const kith_panels *panels, run_headers *run)
 {
     f32v largest = {0};
@@ -196,7 +210,7 @@ NOINLINE void scan_run(const kith_panels *panels, const kith_coded_query *const 
     for (size_t v = 0; is_product && v < run.n_vectors; v++)
         run.sizes[v] = f32_sqrt(run.sizes[v]) + run.error_bounds[v];
     for (size_t first = 0, n; first < n_coded; first += n) {
-        n = n_coded - first >= TILE_QUERIES ? TILE_QUERIES : kith_min(n_coded - first, 2);
+        n = next_tile_queries(n_coded - first);
         tile_sums sums[RUN_PANELS];
         multiply_panels(n, panels, coded_queries + first, sums);
         for (size_t q = 0; q < n; q++)
@@ -211,13 +225,7 @@ static void scan_dots(const kith_panels *panels, const kith_coded_query *const *
                       size_t n_coded)
 {
     for (size_t i = 0; n_coded > 0 && i < panels->n_panels; i += RUN_PANELS) {
-        const panel first = panel_at(KITH_CODING_DOT, panels, i);
-        const kith_panels run = {KITH_CODING_DOT,
-                                 first.words,
-                                 kith_min(RUN_PANELS, panels->n_panels - i),
-                                 panels->n_groups,
-                                 first.first_position,
-                                 panels->sizes ? (const float *)first.sizes : NULL};
+        const kith_panels run = run_at(panels, i);
         scan_run(&run, coded_queries, n_coded);
     }
 }

@@ -38,87 +38,59 @@ static kith_coded_query code_for_scores(const float *y, size_t width, float erro
     return (kith_coded_query){.codes = codes, .header = header, .dot_starts = codes + width};
 }
 
-INLINE void keep_scores(const panel *rows, const f32v *scores, kith_shortlist *list)
+INLINE f32v scores_of(const run_headers *run, float factor, tile_sums *sums, size_t q, size_t v)
 {
-    unsigned masks[TILE_VECTORS], any = 0;
-    UNROLL
-    for (size_t v = 0; v < TILE_VECTORS; v++)
-        any |= masks[v] = f32_at_most(scores[v], f32_all(list->limit));
-    if (__builtin_expect(!any, true))
-        return;
-    size_t n = list->n;
-    UNROLL
-    for (size_t v = 0; v < TILE_VECTORS; v++) {
-        const u32v positions =
-            (u32v)lane_numbers() + (rows->first_position + (uint32_t)(v * F32_LANES));
-        store_picked(list->bounds + n, (i32v)scores[v], masks[v]);
-        store_picked(list->positions + n, (i32v)positions, masks[v]);
-        n += (size_t)__builtin_popcount(masks[v]);
+    return f32_from_i32(sums[v / TILE_VECTORS][q][v % TILE_VECTORS]) * run->steps[v] * factor +
+           run->sizes[v];
+}
+
+INLINE void keep_scores(const run_headers *run, const kith_coded_query *coded, tile_sums *sums,
+                        size_t q)
+{
+    const float factor = -2 * kith_header_step(coded->header);
+    kith_shortlist list = *coded->shortlist;
+    const f32v limit = f32_all(list.limit);
+    uint32_t hits = 0;
+    for (size_t v = run->n_vectors; v-- > 0;)
+        hits = 2 * hits + (f32_at_most(scores_of(run, factor, sums, q, v), limit) != 0);
+    for (; hits; hits &= hits - 1) {
+        const size_t v = (size_t)__builtin_ctz(hits);
+        const f32v scores = scores_of(run, factor, sums, q, v);
+        append(scores, positions_from(run->first_position + (uint32_t)(v * F32_LANES)),
+               f32_at_most(scores, limit), &list);
     }
-    list->n = n;
+    coded->shortlist->n = list.n;
 }
 
 /* Writes to `all` if there is one, and else to the shortlists. */
-INLINE void score_tile(size_t n_queries, const panel *rows, const kith_coded_query *const *queries,
-                       float *all, size_t stride)
+static void score_codes(const kith_panels *panels, const kith_coded_query *const *queries,
+                        size_t n_queries, float *all, size_t stride)
 {
-    tile_sums sums;
-    multiply_codes(n_queries, rows, queries, sums);
-    const float weight = all || !queries[0]->is_product ? 1 : 0;
-    f32v steps[TILE_VECTORS], sizes[TILE_VECTORS];
-    UNROLL
-    for (size_t v = 0; v < TILE_VECTORS; v++) {
-        steps[v] = (f32v)((u32v)row_error_bounds(rows, v) << 16);
-        sizes[v] = row_sizes(rows, v) * weight + row_error_bounds(rows, v) * 0;
+    for (size_t i = 0; i < panels->n_panels; i += RUN_PANELS) {
+        const kith_panels some = run_at(panels, i);
+        run_headers run;
+        read_headers(&some, &run);
+        for (size_t v = 0; !all && v < run.n_vectors; v++) /* 0 times infinity is NaN */
+            run.sizes[v] = run.sizes[v] * (float)!queries[0]->is_product + run.error_bounds[v] * 0;
+        for (size_t first = 0, n; first < n_queries; first += n) {
+            tile_sums sums[RUN_PANELS];
+            multiply_panels(n = next_tile_queries(n_queries - first), &some, queries + first, sums);
+            for (size_t q = 0; !all && q < n; q++)
+                keep_scores(&run, queries[first + q], sums, q);
+            for (size_t q = 0; all && q < n; q++) {
+                const float factor = -2 * kith_header_step(queries[first + q]->header);
+                float *scores = all + (first + q) * stride + i * TILE_VECTORS * F32_LANES;
+                for (size_t v = 0; v < run.n_vectors; v++)
+                    f32_store(scores + v * F32_LANES, scores_of(&run, factor, sums, q, v));
+            }
+        }
     }
-    UNROLL
-    for (size_t q = 0; q < n_queries; q++) {
-        const float factor = -2 * kith_header_step(queries[q]->header);
-        f32v scores[TILE_VECTORS];
-        UNROLL
-        for (size_t v = 0; v < TILE_VECTORS; v++)
-            scores[v] = f32_from_i32(sums[q][v]) * steps[v] * factor + sizes[v];
-        if (all)
-            memcpy(all + q * stride, scores, sizeof scores);
-        else
-            keep_scores(rows, scores, queries[q]->shortlist);
-    }
-}
-
-/* A panel stays in the first-level cache while the queries take turns. */
-INLINE void score_panels(const kith_panels *panels, const kith_coded_query *const *queries,
-                         size_t n_queries, float *all, size_t stride)
-{
-    const size_t n_rows = panel_shape(KITH_CODING_DOT).rows;
-    panel rows = {.words = panels->bytes,
-                  .n_groups = panels->n_groups,
-                  .first_position = panels->first_position};
-    for (size_t i = 0; i < panels->n_panels; i++, rows.first_position += (uint32_t)n_rows) {
-        rows.sizes = rows.words + n_rows * sizeof(uint32_t);
-        rows.codes = rows.words + n_rows * sizeof(kith_code_header);
-        size_t q = 0;
-        for (; q + TILE_QUERIES <= n_queries; q += TILE_QUERIES)
-            score_tile(TILE_QUERIES, &rows, queries + q, all ? all + q * stride + i * n_rows : NULL,
-                       stride);
-        for (; q + 2 <= n_queries; q += 2)
-            score_tile(2, &rows, queries + q, all ? all + q * stride + i * n_rows : NULL, stride);
-        if (q < n_queries)
-            score_tile(1, &rows, queries + q, all ? all + q * stride + i * n_rows : NULL, stride);
-        rows.words = rows.codes + rows.n_groups * TILE_VECTORS * VECTOR_BYTES;
-    }
-}
-
-__attribute__((nonnull)) static void score_codes(const kith_panels *panels,
-                                                 const kith_coded_query *const *queries,
-                                                 size_t n_queries, float *scores, size_t stride)
-{
-    score_panels(panels, queries, n_queries, scores, stride);
 }
 
 static void scan_scores(const kith_panels *panels, const kith_coded_query *const *queries,
                         size_t n_queries)
 {
-    score_panels(panels, queries, n_queries, NULL, 0);
+    score_codes(panels, queries, n_queries, NULL, 0);
 }
 
 /* The highest bound that is at most `cutoff`. The list is padded with infinity. */

@@ -22,6 +22,7 @@
 #include "kernels/generic/project.h"
 #include "kernels/generic/scan_codes.h"
 
+#include "kernels/generic/scan_pairs.h"
 #include "kernels/generic/scores.h"
 
 #include "kernels/generic/boxes.h"
@@ -42,6 +43,7 @@ const kith_kernels KERNELS = {
     .code_query = code_query,
     .panel_shape = panel_shape,
     .scan_codes = scan_codes,
+    .scan_pairs = scan_pairs,
     .rescan_codes = rescan_codes,
     .scan_gaps = scan_gaps,
     .scan_bits = scan_bits,

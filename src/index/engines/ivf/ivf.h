@@ -84,6 +84,7 @@ typedef struct {
     float calibrated_reach; /* for the k and the rows that were calibrated for; -1 if it seeks just
                                those */
     float done;             /* the cells up to this score are scanned */
+    uint32_t nearest;       /* the cell, if the first round had just one */
     bool is_finished;
 } kith_probe;
 

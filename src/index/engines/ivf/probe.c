@@ -91,19 +91,29 @@ static void resolve_slots(const kith_cell_scanner *self, size_t id, size_t cell,
                           size_t first)
 {
     const kith_ivf *ivf = self->segment->state;
-    const float *scores = self->probes ? self->probes[id].scores : NULL;
-    kith_shortlist *list = self->coded[id]->shortlist;
-    const size_t last_cell = ivf->n_cells - 1, last_position = self->segment->n_points - 1;
-    size_t n = first;
-    for (size_t i = first, end = list->n; i < end && list->positions[i] < end_slot; i++) {
-        const kith_slot slot = ivf->slots[list->positions[i]];
-        const size_t other = kith_min(slot.other_cell, last_cell);
-        list->bounds[n] = list->bounds[i];
-        list->positions[n] = (uint32_t)kith_min(slot.position, last_position);
-        n += !scores ||
-             (scores[cell] < scores[other]) | ((scores[cell] == scores[other]) & (cell <= other));
+    const kith_probe *probe = self->probes ? &self->probes[id] : NULL;
+    const kith_slot *slots = ivf->slots;
+    const kith_shortlist list = *self->coded[id]->shortlist;
+    const uint32_t last_cell = (uint32_t)ivf->n_cells - 1,
+                   last_position = (uint32_t)self->segment->n_points - 1;
+    size_t n = first, end = list.n;
+    while (end > first && list.positions[end - 1] >= end_slot)
+        end--;
+    if (!probe || probe->nearest == cell) {
+        for (; n < end; n++)
+            list.positions[n] =
+                (uint32_t)kith_min(slots[list.positions[n]].position, last_position);
+    } else {
+        const float *scores = probe->scores, score = scores[cell];
+        for (size_t i = first; i < end; i++) {
+            const kith_slot slot = slots[list.positions[i]];
+            const size_t other = kith_min(slot.other_cell, last_cell);
+            list.bounds[n] = list.bounds[i];
+            list.positions[n] = (uint32_t)kith_min(slot.position, last_position);
+            n += (score < scores[other]) | ((score == scores[other]) & (cell <= other));
+        }
     }
-    list->n = n;
+    self->coded[id]->shortlist->n = n;
 }
 
 static void scan_cell(kith_cell_scanner *self, size_t cell, const uint16_t *ids, size_t n_ids)
@@ -118,6 +128,8 @@ static void scan_cell(kith_cell_scanner *self, size_t cell, const uint16_t *ids,
     for (size_t i = 0; i < n_ids; i++) {
         coded[i] = self->coded[ids[i]];
         n_before[i] = coded[i]->shortlist->n;
+        if (self->probes)
+            __builtin_prefetch(self->probes[ids[i]].scores + cell);
     }
     self->batch->n_visited += n_ids * (end - first + CELL_COST);
     (void)kith_checksums_check(self->segment->file, ivf->slots + first,
@@ -130,6 +142,9 @@ static void scan_cell(kith_cell_scanner *self, size_t cell, const uint16_t *ids,
                                          quantized->shape.rows);
         const size_t n_bytes = panels.n_panels * quantized->panel_bytes;
         (void)kith_checksums_check(self->segment->file, panels.bytes, n_bytes);
+        for (size_t i = panels.first_position;
+             i < kith_min(panels.first_position + KITH_IVF_BLOCK, end); i += 8)
+            __builtin_prefetch(ivf->slots + i);
         self->scan(&panels, coded, n_ids);
         panels.bytes += n_bytes;
         for (size_t i = 0; i < n_ids; i++)
@@ -166,6 +181,8 @@ static void want_cells(const kith_cell_scanner *self, size_t id, int round,
     for (size_t i = 0; i < n && wanted->picks[i] < ivf->n_cells; i++)
         words[wanted->picks[i] * wanted->n_words] |= bit;
     probe->done = fmaxf(done, next);
+    if (round == 0)
+        probe->nearest = n == 1 ? wanted->picks[0] : UINT32_MAX;
 }
 
 static void scan_wanted(kith_cell_scanner *self, const wanted_cells *wanted)

@@ -117,7 +117,7 @@ static bool search_by_scores(const kith_segment *segment, kith_query_batch *batc
                            ivf,
                            kernels,
                            .longest_list = 4 * k + 56};
-    const size_t capacity = self->longest_list + KITH_IVF_BLOCK + KITH_FLOAT_PAD;
+    const size_t capacity = self->longest_list + KITH_IVF_BLOCK + KITH_SHORTLIST_PAD;
     kith_arena *scratch = batch->scratch;
     self->scanner.probes = kith_arena_take(scratch, n, sizeof(kith_probe));
     self->scanner.coded = kith_arena_take(scratch, n, sizeof(kith_coded_query *));

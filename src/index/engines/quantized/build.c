@@ -369,4 +369,5 @@ const kith_engine kith_quantized_engine = {.algorithm = KITH_FILTER,
                                            .transfer = kith_quantized_transfer,
                                            .nanoseconds = kith_quantized_nanoseconds,
                                            .locate = kith_quantized_locate,
-                                           .search = kith_quantized_search};
+                                           .search = kith_quantized_search,
+                                           .search_pairs = kith_quantized_search_pairs};

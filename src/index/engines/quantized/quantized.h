@@ -129,4 +129,7 @@ bool kith_quantized_locate(const kith_segment *segment, const kith_matrix *queri
                            size_t end, kith_arena *scratch, uint32_t *positions);
 bool kith_quantized_search(const kith_segment *segment, kith_query_batch *batch);
 
+kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *job,
+                                        kith_arena *memory, kith_pair_lists *found);
+
 #endif

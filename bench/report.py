@@ -9,7 +9,7 @@ from pathlib import Path
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from measure import Measurement
-from workloads import Workload
+from workloads import OTHER_DATA, Workload
 
 
 @dataclass
@@ -34,9 +34,10 @@ class Result:
 
     @property
     def ratio(self) -> float:
-        """Where the target is just to be no slower, only peers with the right answer count."""
+        """On other data, or to be just no slower, only peers with the right answer count."""
+        is_strict = self.workload.target == 1 or self.workload in OTHER_DATA
         peers = self.peers.values()
-        right = [peer for peer in peers if peer.is_right and self.workload.target == 1]
+        right = [peer for peer in peers if peer.is_right and is_strict]
         return min(peer.seconds for peer in right or peers) / self.ours.seconds
 
 

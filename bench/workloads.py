@@ -111,6 +111,13 @@ def embeddings(data: Path) -> Problem:
     return Problem(np.ascontiguousarray(rows, np.float32), None, 10, "cosine")
 
 
+def sentences(data: Path) -> Problem:
+    from embed import load
+
+    embedded = load("sentences", data)
+    return Problem(embedded.rows, embedded.queries, 10, "cosine")
+
+
 def sift(data: Path) -> Problem:
     path = data / "vectors" / "sift-dataset-5k.tsv"
     return Problem(np.loadtxt(path, np.float32, usecols=range(128)), None)
@@ -185,16 +192,16 @@ def shell(_: Path) -> Problem:
 
 
 MAIN = [
-    Workload("mnist", 10, mnist),
-    Workload("fashion", 7, lambda _: images(FASHION, 10)),
-    Workload("standardised", 4, standardised),
-    Workload("manhattan", 8, lambda data: mnist(data, 1_000, metric="manhattan")),
-    Workload("gaussian", 4, lambda _: gaussian(100_000, 10_000, 128)),
-    Workload("cosine", 2.5, lambda _: gaussian(100_000, 2_000, 768, metric="cosine")),
-    Workload("table", 4, lambda _: gaussian(200_000, 10_000, 16, np.float64)),
-    Workload("points", 4, lambda _: points(2_000_000, 1_000_000)),
+    Workload("mnist", 28, mnist),
+    Workload("fashion", 28, lambda _: images(FASHION, 10)),
+    Workload("standardised", 12, standardised),
+    Workload("manhattan", 16, lambda data: mnist(data, 1_000, metric="manhattan")),
+    Workload("gaussian", 5.5, lambda _: gaussian(100_000, 10_000, 128)),
+    Workload("cosine", 4, lambda _: gaussian(100_000, 2_000, 768, metric="cosine")),
+    Workload("table", 9, lambda _: gaussian(200_000, 10_000, 16, np.float64)),
+    Workload("points", 6, lambda _: points(2_000_000, 1_000_000)),
     Workload("one-query", 10, lambda data: mnist(data, 200), "one at a time"),
-    Workload("small", 3, digits),
+    Workload("small", 3.5, digits),
     Workload("sparse", 5, messages),
     Workload("tune", 100, pendigits),
     Workload("csv", 15, mnist, "process"),
@@ -213,13 +220,14 @@ OTHER_SEARCHES = [
 ]
 
 OTHER_DATA = [
-    Workload("embeddings", 1, embeddings),
-    Workload("sift", 1, sift),
+    Workload("embeddings", 4, embeddings),
+    Workload("sentences", 4, sentences),
+    Workload("sift", 3.5, sift),
     Workload("letter", 1, letter),
-    Workload("housing", 1, housing),
-    Workload("adult", 1, lambda data: adult(data, [0, 2, 4, 10, 11, 12])),
-    Workload("duplicates", 1, lambda data: adult(data, [0, 4, 10, 11, 12])),
-    Workload("cities", 1, lambda data: cities(data, "euclidean")),
+    Workload("housing", 2.2, housing),
+    Workload("adult", 2, lambda data: adult(data, [0, 2, 4, 10, 11, 12])),
+    Workload("duplicates", 1.5, lambda data: adult(data, [0, 4, 10, 11, 12])),
+    Workload("cities", 2.2, lambda data: cities(data, "euclidean")),
     Workload("haversine", 1, lambda data: cities(data, "haversine")),
     Workload("far-clusters", 1, far_clusters),
     Workload("heavy-tails", 1, lambda data: standardised(data, 500, "manhattan")),

@@ -72,6 +72,17 @@ void kith_sort_by_bucket(const uint32_t *buckets, size_t n, size_t n_buckets, ui
         order[--starts[buckets[i]]] = (uint32_t)i;
 }
 
+static int compare_keys(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void kith_sort_keys(uint64_t *keys, size_t n)
+{
+    qsort(keys, n, sizeof *keys, compare_keys);
+}
+
 static int compare_doubles(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;

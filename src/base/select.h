@@ -26,6 +26,8 @@ static inline uint64_t kith_key(float value, uint32_t id)
     return (uint64_t)bits << 32 | id;
 }
 
+void kith_sort_keys(uint64_t *keys, size_t n);
+
 /* Ascending. None is NaN. */
 void kith_sort_doubles(double *values, size_t n);
 

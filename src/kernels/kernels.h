@@ -49,6 +49,9 @@ static inline size_t kith_padded(size_t n)
 /* 127 * 127 times this is below 2^31. */
 enum { KITH_MAX_CODE_WIDTH = 1 << 16 };
 
+/* After so many columns, a tile of differences stops if it is already out of reach. */
+enum { KITH_SAD_LEAST_COLUMNS = 256 };
+
 /* Coordinates in a box. */
 enum { KITH_BOX_AXES = 16 };
 
@@ -106,6 +109,7 @@ typedef struct {
     kith_shortlist *shortlist;
     /* WHOLE and DOT: the bounds are on minus the dot product, in place of the distance. */
     bool is_product;
+    bool is_fine; /* WHOLE: its codes have 16 bits */
 } kith_coded_query;
 
 /* A query's codes are followed by its dot_starts. */
@@ -343,6 +347,10 @@ typedef struct {
                                  float error_bound, uint8_t *codes);
     kith_coded_query (*code_query)(kith_coding coding, const float *y, size_t width,
                                    float error_bound, uint8_t *codes);
+    /* As code_query for WHOLE, in 16 bits, which take twice as long to rescan. It needs twice the
+     * bytes, for a width that is padded to KITH_CODE_PAD. */
+    kith_coded_query (*code_query_finely)(const float *y, size_t width, float error_bound,
+                                          uint8_t *codes);
     kith_panel_shape (*panel_shape)(kith_coding coding);
 
     /* Appends to each query's shortlist the panels' rows that may be within its limit. */

@@ -192,6 +192,7 @@ static void every_engine_opens_as_it_was_saved(void **state)
          2501,
          21,
          {.space = {KITH_MANHATTAN, .is_category = is_category}}},
+        {"8-bit filter", LOW_RANK, KITH_UINT8, 301, 260, {.space.metric = KITH_MANHATTAN}},
         {"8-bit filter", HEAVY_TAILS, KITH_FLOAT32, 2501, 21, {.space.metric = KITH_INNER_PRODUCT}},
         {"projection filter", LOW_RANK, KITH_INT8, 8301, 100, {.space.metric = KITH_INNER_PRODUCT}},
         {"popcount", BELL, KITH_BIT, 2501, 77, {.space.metric = KITH_JACCARD}},

@@ -1,5 +1,7 @@
 /* Every engine, instruction set and thread count against the portable plain scan on one thread. */
 #include "base/memory.h"
+#include "index/engines/quantized/quantized.h"
+#include "index/index.h"
 #include "index/support.h"
 #include "kernels/kernels.h"
 
@@ -129,6 +131,39 @@ static void the_projection_filter_prunes(void **state)
         pose(LOW_RANK, KITH_UINT8, 8300, 13, 97, (kith_space){.metric = KITH_COSINE}, 5, 2));
 }
 
+/* In 8 bits, a query's one large value would leave nothing of the others. */
+static void the_projection_filter_prunes_for_a_query_with_an_outlier(void **state)
+{
+    (void)state;
+    enum { N = 8300, N_QUERIES = 7, N_COLUMNS = 100 };
+    kith_matrix all = make_matrix(LOW_RANK, KITH_FLOAT32, N + N_QUERIES, N_COLUMNS, 1);
+    for (size_t row = 0; row < all.n_rows; row++)
+        ((float *)all.values)[row * N_COLUMNS] = row < N ? 0 : 40;
+    problem self = {kith_matrix_slice(&all, 0, N), kith_matrix_slice(&all, N, N_QUERIES), .k = 5};
+    solve_plainly(&self);
+    check_prunes(KITH_AUTO, "projection filter", self);
+}
+
+static void wide_rows_are_coded_from_the_columns_that_vary_most(void **state)
+{
+    (void)state;
+    enum { N = 2100, N_QUERIES = 13, N_COLUMNS = 333, N_CONSTANT = 200 };
+    kith_matrix all = make_matrix(LOW_RANK, KITH_FLOAT32, N + N_QUERIES, N_COLUMNS, 1);
+    for (size_t row = 0; row < all.n_rows; row++)
+        memset((float *)all.values + row * N_COLUMNS, 0, N_CONSTANT * sizeof(float));
+    problem self = {kith_matrix_slice(&all, 0, N),
+                    kith_matrix_slice(&all, N, N_QUERIES),
+                    {.metric = KITH_MANHATTAN},
+                    .k = 5};
+    kith_index *index = must_index(&self.rows, (kith_index_options){.space = self.space});
+    const kith_quantized *quantized = index->segments[0].state;
+    for (size_t j = 0; j < N_COLUMNS; j++)
+        assert_int_equal(quantized->column_order[j] >= N_CONSTANT, j < N_COLUMNS - N_CONSTANT);
+    kith_index_free(index);
+    solve_plainly(&self);
+    check_prunes(KITH_AUTO, "8-bit filter", self);
+}
+
 static void the_float_filter_prunes_where_8_bits_cannot(void **state)
 {
     (void)state;
@@ -250,6 +285,8 @@ int main(void)
         cmocka_unit_test(random_problems_have_one_answer),
         cmocka_unit_test(the_8_bit_filter_prunes),
         cmocka_unit_test(the_projection_filter_prunes),
+        cmocka_unit_test(the_projection_filter_prunes_for_a_query_with_an_outlier),
+        cmocka_unit_test(wide_rows_are_coded_from_the_columns_that_vary_most),
         cmocka_unit_test(the_float_filter_prunes_where_8_bits_cannot),
         cmocka_unit_test(the_kd_tree_prunes),
         cmocka_unit_test(the_kd_tree_prunes_sorted_rows_and_equal_keys),

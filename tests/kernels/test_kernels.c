@@ -161,6 +161,48 @@ static void wide_tiles_that_stop_early_lose_no_row(void **state)
                     n_used, FILL_RANDOM);
 }
 
+static void check_rescan(const kith_kernels *kernels, bool is_fine, bool is_product, size_t n_rows,
+                         size_t n_used, fill how)
+{
+    kith_random random = {n_used};
+    const size_t width = kith_padded(n_used);
+    float *vectors = make_vectors(n_rows + 1, n_used, width, KITH_CODING_WHOLE, how, &random);
+    const float *point = vectors + n_rows * width;
+    kith_code_header headers[MAX_ROWS];
+    kith_coded_rows rows = {NULL, headers, kith_round_up(width, KITH_CODE_PAD)};
+    rows.codes = kith_allocate(n_rows, rows.width);
+    uint8_t *codes = kith_allocate_zeroed(kith_coded_query_bytes(2 * rows.width), 1);
+    double distances[MAX_ROWS];
+    query one = {.list = {one.bounds, one.positions, n_rows, 0}};
+    for (uint32_t row = 0; row < n_rows; row++) {
+        const float *vector = vectors + row * width;
+        kith_coded_rows_put(kernels, vector, width, 0, &rows, one.positions[row] = row);
+        distances[row] = is_product ? minus_product(point, vector, width)
+                                    : distance(KITH_CODING_DOT, point, vector, width);
+    }
+    one.list.limit = (float)(distances[0] + fabs(distances[0]) * 0x1p-19);
+    one.coded = is_fine ? kernels->code_query_finely(point, width, 0, codes)
+                        : kernels->code_query(KITH_CODING_WHOLE, point, width, 0, codes);
+    one.coded.shortlist = &one.list;
+    one.coded.is_product = is_product;
+    kernels->rescan_codes(&rows, &one.coded, 0);
+    check_shortlist(&one.list, distances, n_rows,
+                    (is_fine ? 0.02 : 0.05) * (is_product ? (double)n_used : sqrt((double)n_used)));
+    free(vectors);
+    free(rows.codes);
+    free(codes);
+}
+
+static void rescanning_bounds_distances(void **state)
+{
+    const kith_kernels *kernels = kernels_of(state);
+    for (unsigned kind = 0; kind < 4; kind++) {
+        for (size_t n_used = 1; n_used <= 130; n_used++)
+            check_rescan(kernels, kind & 1, kind & 2, 1 + n_used % 37, n_used, (fill)(n_used % 3));
+        check_rescan(kernels, kind & 1, kind & 2, 3, KITH_MAX_CODE_WIDTH, FILL_EXTREMES);
+    }
+}
+
 static void projecting_shorts_is_exact(void **state)
 {
     enum { N_ROWS = 13, DEPTH = 48, WIDTH = 80, STRIDE = 96 };
@@ -343,6 +385,7 @@ int main(void)
         const struct CMUnitTest tests[] = {
             cmocka_unit_test_prestate(tiles_bound_distances_around_their_edges, isa),
             cmocka_unit_test_prestate(wide_tiles_that_stop_early_lose_no_row, isa),
+            cmocka_unit_test_prestate(rescanning_bounds_distances, isa),
             cmocka_unit_test_prestate(projecting_shorts_is_exact, isa),
             cmocka_unit_test_prestate(sums_do_not_overflow_at_the_widest, isa),
             cmocka_unit_test_prestate(the_product_of_small_integers_is_exact, isa),

@@ -112,14 +112,18 @@ INLINE void write_dot_starts(const int8_t *codes, size_t width, bool for_short_s
 {
     const size_t run_columns = for_short_sums ? RUN_COLUMNS : width;
     for (size_t first = 0; first < width; first += run_columns, starts += sizeof(int32_t)) {
-        int32_t low = 0;
-        int32_t high = 0;
-        for (size_t j = first; j < kith_min(first + run_columns, width); j += 4) {
-            low -= ROW_BIAS * (codes[j] + codes[j + 1]);
-            high -= ROW_BIAS * (codes[j + 2] + codes[j + 3]);
+        u32x4 lows = {0}, highs = {0};
+        for (size_t j = first; j < kith_min(first + run_columns, width); j += sizeof lows) {
+            u32x4 bytes; /* each plus 128, so that none is negative */
+            memcpy(&bytes, codes + j, sizeof bytes);
+            bytes ^= 0x80808080;
+            const u32x4 pairs = (bytes & 0xff00ff) + (bytes >> 8 & 0xff00ff);
+            lows += (pairs & 0xffff) - 256;
+            highs += (pairs >> 16) - 256;
         }
-        uint32_t start =
-            for_short_sums ? (uint16_t)low | (uint32_t)high << 16 : (uint32_t)(low + high);
+        const uint32_t low = -(ROW_BIAS * (lows[0] + lows[1] + lows[2] + lows[3]));
+        const uint32_t high = -(ROW_BIAS * (highs[0] + highs[1] + highs[2] + highs[3]));
+        const uint32_t start = for_short_sums ? (uint16_t)low | high << 16 : low + high;
         memcpy(starts, &start, sizeof start);
     }
 }

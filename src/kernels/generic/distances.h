@@ -16,6 +16,7 @@ typedef struct {
     weighting weighting;
     kith_type type;
     size_t n_parts; /* that any column falls in */
+    size_t n_rows;  /* at once */
 } distance_variant;
 
 typedef struct {
@@ -47,7 +48,7 @@ INLINE void add_columns(distance_variant how, const kith_pairs *pairs, const voi
         size_t first = column + part * F64_LANES;
         f64v query = how.is_dot && !pairs->query ? (f64v){0} : (f64v)i32_load(pairs->query + first);
         UNROLL
-        for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
+        for (size_t r = 0; r < how.n_rows; r++) {
             f64v x = how.type == ANY_TYPE ? load_any(rows[r], pairs->rows->type, column, n, part)
                                           : load_part(rows[r], how.type, column, n, part);
             f64v raw = how.is_dot ? x : query - x;
@@ -112,8 +113,8 @@ INLINE void measure_by_type(bool is_dot, kith_norm norm, weighting weights, cons
                             bool take_root, double *results, double *squares)
 {
 #define MEASURE(type)                                                                              \
-    measure((distance_variant){is_dot, norm, weights, type, N_PARTS}, pairs, take_root, results,   \
-            squares)
+    measure((distance_variant){is_dot, norm, weights, type, N_PARTS, ROWS_AT_ONCE}, pairs,         \
+            take_root, results, squares)
     const kith_type type = pairs->rows->type;
     const bool is_for_embeddings = norm == KITH_NORM_2 && weights == PLAIN;
     if (type == KITH_FLOAT64)
@@ -149,8 +150,8 @@ NOINLINE void sum_squares(const kith_pairs *pairs, bool take_root, double *resul
     /* Points in the plane and in space are common enough for code of their own. */
     bool is_point = N_PARTS > 1 && pairs->rows->n_columns <= F64_LANES && !pairs->weights;
     if (is_point && pairs->rows->type == KITH_FLOAT64)
-        measure((distance_variant){false, KITH_NORM_2, PLAIN, KITH_FLOAT64, 1}, pairs, take_root,
-                results, NULL);
+        measure((distance_variant){false, KITH_NORM_2, PLAIN, KITH_FLOAT64, 1, ROWS_AT_ONCE}, pairs,
+                take_root, results, NULL);
     else
         measure_by_weighting(KITH_NORM_2, pairs, take_root, results);
 }
@@ -172,7 +173,11 @@ static void distances(const kith_pairs *pairs, kith_norm norm, double *results)
 
 static void dots(const kith_pairs *pairs, double *results, double *squares)
 {
-    if (pairs->weights)
+    /* Indexing embeddings takes each one's length. */
+    if (pairs->n_picks == 1 && !pairs->weights && pairs->rows->type == KITH_FLOAT32)
+        measure((distance_variant){true, KITH_NORM_2, PLAIN, KITH_FLOAT32, N_PARTS, 1}, pairs,
+                false, results, squares);
+    else if (pairs->weights)
         measure_by_type(true, KITH_NORM_2, WEIGHTED, pairs, false, results, squares);
     else
         measure_by_type(true, KITH_NORM_2, PLAIN, pairs, false, results, squares);

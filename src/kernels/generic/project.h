@@ -1,17 +1,13 @@
 /* Projecting in 16-bit integers, which is exact, and twice as fast as in floats. */
 
-typedef int16_t i16half __attribute__((vector_size(VECTOR_BYTES / 2)));
-
 static uint32_t round_to_shorts(const float *y, size_t width, float factor, int16_t *shorts)
 {
-    u32v squares = {0};
-    for (size_t i = 0; i < width; i += F32_LANES) {
-        const i32v rounded = __builtin_convertvector(f32_round(f32_load(y + i) * factor), i32v);
-        const i16half narrow = __builtin_convertvector(rounded, i16half);
-        memcpy(shorts + i, &narrow, sizeof narrow);
-        squares += (u32v)rounded * (u32v)rounded;
-    }
-    return (uint32_t)i32_sum((i32v)squares);
+    for (size_t i = 0; i < width; i++) /* which the compiler vectorises, two vectors to one */
+        shorts[i] = (int16_t)(int32_t)((y[i] * factor + 0x1.8p23F) - 0x1.8p23F);
+    int32_t square = 0;
+    for (size_t i = 0; i < width; i++)
+        square += shorts[i] * shorts[i];
+    return (uint32_t)square;
 }
 
 INLINE void project_tile(size_t n_rows, size_t n_vectors, const int16_t *rows, size_t depth,

@@ -1,20 +1,63 @@
 /* Bounding a shortlist's rows again, by their whole codes, as the dot tiles do. */
 
+/* Fine codes meet a row's even and odd bytes apart, so each KITH_CODE_PAD of them are dealt
+ * likewise. Their length is below 2^15, and a row's at most 127 * 2^8, so that a dot product fits.
+ */
+static kith_coded_query code_query_finely(const float *y, size_t width, float error_bound,
+                                          uint8_t *codes)
+{
+    enum { LENGTH = 32000 };
+    f32v squares = f32_all(0x1p-80F);
+    for (size_t i = 0; i < width; i += F32_LANES)
+        squares = f32_fma(f32_load(y + i), f32_load(y + i), squares);
+    const uint32_t step_bits = high_half_above(sqrtf(f32_sum(squares)) / LENGTH);
+    const float step = kith_float_from_bits(step_bits << 16);
+    const size_t n_padded = kith_round_up(width, KITH_CODE_PAD);
+    uint32_t length_sq = 0, start = 0;
+    for (size_t first = 0; first < n_padded; first += KITH_CODE_PAD) {
+        int16_t rounded[KITH_CODE_PAD] = {0}, dealt[2][KITH_CODE_PAD / 2];
+        length_sq +=
+            round_to_shorts(y + first, kith_min(width - first, KITH_CODE_PAD), 1 / step, rounded);
+        for (size_t j = 0; j < KITH_CODE_PAD / 2; j++) {
+            dealt[0][j] = rounded[2 * j];
+            dealt[1][j] = rounded[2 * j + 1];
+            start -= 128 * (uint32_t)(rounded[2 * j] + rounded[2 * j + 1]);
+        }
+        memcpy(codes + 2 * first, dealt, sizeof dealt);
+    }
+    memcpy(codes + 2 * n_padded, &start, sizeof start);
+    /* Half a step a coordinate, and the roundings of a value of up to 2^15 steps. */
+    error_bound += 0.51F * step * sqrtf((float)width);
+    return (kith_coded_query){
+        .codes = codes,
+        .header =
+            make_header(error_bound, step_bits, step * step * (float)length_sq * (1 - rounding)),
+        .dot_starts = codes + 2 * n_padded,
+        .is_fine = true};
+}
+
+INLINE i32v fine_step(i32v sum, i32v row, const uint8_t *evens)
+{
+    const u32v bytes = (u32v)row ^ (ROW_BIAS ? 0 : 0x80808080);
+    sum = wide_step(sum, (i32v)(bytes & 0xff00ff), i32_load(evens));
+    return wide_step(sum, (i32v)(bytes >> 8 & 0xff00ff), i32_load(evens + KITH_CODE_PAD));
+}
+
 /* Sums may wrap on the way, which does no harm, since the true ones fit. */
-INLINE u32x4 multiply_4(const kith_coded_rows *rows, const uint32_t *positions,
+INLINE u32x4 multiply_4(bool is_fine, const kith_coded_rows *rows, const uint32_t *positions,
                         const kith_coded_query *coded)
 {
     const uint8_t *query = coded->codes;
     u32v sums[4] = {0};
     for (size_t j = 0; j < rows->width; j += KITH_CODE_PAD) {
         UNROLL
-        for (size_t part = 0; part < KITH_CODE_PAD / VECTOR_BYTES; part++) {
-            const size_t at = j + part * VECTOR_BYTES;
+        for (size_t at = 0; at < KITH_CODE_PAD; at += VECTOR_BYTES) {
             UNROLL
-            for (size_t r = 0; r < 4; r++)
-                sums[r] = (u32v)dot_step((i32v)sums[r],
-                                         i32_load(rows->codes + positions[r] * rows->width + at),
-                                         i32_load(query + at));
+            for (size_t r = 0; r < 4; r++) {
+                const i32v row = i32_load(rows->codes + positions[r] * rows->width + j + at);
+                sums[r] = (u32v)(is_fine ? fine_step((i32v)sums[r], row, query + 2 * j + at)
+                                         : dot_step((i32v)sums[r], row, i32_load(query + j + at)));
+            }
         }
     }
     return u32_sum_4(sums) + (uint32_t)repeat_4(coded->dot_starts)[0];
@@ -49,7 +92,8 @@ static void rescan_codes(const kith_coded_rows *given, const kith_coded_query *c
                 words[i + r] = rows.headers[positions[r]].error_and_step;
                 sizes[i + r] = rows.headers[positions[r]].size;
             }
-            const u32x4 four = multiply_4(&rows, positions, coded);
+            const u32x4 four = coded->is_fine ? multiply_4(true, &rows, positions, coded)
+                                              : multiply_4(false, &rows, positions, coded);
             memcpy(sums + i, &four, sizeof four);
         }
         const f32v bounds =

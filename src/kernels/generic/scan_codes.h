@@ -136,19 +136,23 @@ INLINE unsigned find_hits(const run_headers *run, kith_code_header query, f32v m
     return hits;
 }
 
-INLINE void keep_near(const run_headers *run, const kith_coded_query *coded, tile_sums *sums,
-                      size_t q)
+INLINE unsigned test_run(const run_headers *run, const kith_coded_query *coded, tile_sums *sums,
+                         size_t q)
+{
+    const kith_code_header query = coded->header;
+    const float reach =
+        coded->shortlist->limit + kith_header_error_bound(query) + run->largest_error_bound;
+    const f32v most = f32_all(reach * reach - query.size);
+    /* With a constant count, the loop has no branch. */
+    return run->n_vectors == RUN_VECTORS ? find_hits(run, query, most, sums, q, RUN_VECTORS)
+                                         : find_hits(run, query, most, sums, q, run->n_vectors);
+}
+
+INLINE void keep_hits(const run_headers *run, const kith_coded_query *coded, tile_sums *sums,
+                      size_t q, unsigned hits)
 {
     const kith_code_header query = coded->header;
     kith_shortlist list = *coded->shortlist;
-    const float reach = list.limit + kith_header_error_bound(query) + run->largest_error_bound;
-    const f32v most = f32_all(reach * reach - query.size);
-    /* With a constant count, the loop has no branch. */
-    unsigned hits = run->n_vectors == RUN_VECTORS
-                        ? find_hits(run, query, most, sums, q, RUN_VECTORS)
-                        : find_hits(run, query, most, sums, q, run->n_vectors);
-    if (!hits)
-        return;
     do {
         const size_t first = 2 * (size_t)__builtin_ctz(hits);
         UNROLL
@@ -158,6 +162,21 @@ INLINE void keep_near(const run_headers *run, const kith_coded_query *coded, til
                               run->first_position + (uint32_t)(v * F32_LANES), &list);
     } while (hits &= hits - 1);
     coded->shortlist->n = list.n;
+}
+
+/* All the tests come first, so that no branch waits for one. */
+INLINE void keep_near(const run_headers *run, const kith_coded_query *const *coded_queries,
+                      size_t n_queries, tile_sums *sums)
+{
+    unsigned hits[TILE_QUERIES], with_hits = 0;
+    for (size_t q = 0; q < n_queries; q++) {
+        hits[q] = test_run(run, coded_queries[q], sums, q);
+        with_hits |= (unsigned)(hits[q] != 0) << q;
+    }
+    for (; with_hits; with_hits &= with_hits - 1) {
+        const size_t q = (size_t)__builtin_ctz(with_hits);
+        keep_hits(run, coded_queries[q], sums, q, hits[q]);
+    }
 }
 
 /* q.x <= q'.x' + |q| e(x) + e(q) |x|, and a length is at most its stand-in's plus its error bound.
@@ -213,11 +232,10 @@ NOINLINE void scan_run(const kith_panels *panels, const kith_coded_query *const 
         n = next_tile_queries(n_coded - first);
         tile_sums sums[RUN_PANELS];
         multiply_panels(n, panels, coded_queries + first, sums);
-        for (size_t q = 0; q < n; q++)
-            if (is_product)
-                keep_large_products(&run, coded_queries[first + q], sums, q);
-            else
-                keep_near(&run, coded_queries[first + q], sums, q);
+        for (size_t q = 0; is_product && q < n; q++)
+            keep_large_products(&run, coded_queries[first + q], sums, q);
+        if (!is_product)
+            keep_near(&run, coded_queries + first, n, sums);
     }
 }
 
@@ -236,11 +254,10 @@ static void scan_dots(const kith_panels *panels, const kith_coded_query *const *
 INLINE void sad_tile(size_t n_queries, const panel *rows,
                      const kith_coded_query *const *coded_queries)
 {
-    enum { LEAST_GROUPS = 16 };
+    enum { LEAST_GROUPS = KITH_SAD_LEAST_COLUMNS / 8 };
     tile_sums sums = {0};
     f32v gaps[TILE_QUERIES][TILE_VECTORS / 2];
-    size_t group = 0,
-           end = kith_min(kith_max(rows->n_groups / 2, 2 * (size_t)LEAST_GROUPS), rows->n_groups);
+    size_t group = 0, end = kith_min(kith_max(rows->n_groups / 2, LEAST_GROUPS), rows->n_groups);
     do {
         add_groups(KITH_CODING_SAD, n_queries, rows, coded_queries, group, end, sums);
         bool any = false;
@@ -255,7 +272,7 @@ INLINE void sad_tile(size_t n_queries, const panel *rows,
         if (!any)
             return;
         group = end;
-        end = kith_min(end + kith_max(rows->n_groups / 8, LEAST_GROUPS), rows->n_groups);
+        end = kith_min(end + kith_max(rows->n_groups / 8, LEAST_GROUPS / 4), rows->n_groups);
     } while (group < rows->n_groups);
     for (size_t q = 0; q < n_queries; q++)
         keep_of_panel(rows, coded_queries[q], gaps[q], TILE_VECTORS / 2, false);

@@ -48,7 +48,8 @@ static float estimate_cutoff(const kith_shortlist *list, size_t n_wanted)
 static float find_cutoff(const kith_shortlist *list, size_t n_wanted, float ceiling)
 {
     const size_t n_tolerated = n_wanted + n_wanted / 4 + 2;
-    if (n_wanted == 0 || list->n <= n_tolerated || count_at_most(list, ceiling) <= n_tolerated)
+    if (n_wanted == 0 || list->n <= n_tolerated ||
+        (ceiling < FLT_MAX && count_at_most(list, ceiling) <= n_tolerated))
         return ceiling;
     if (n_wanted <= N_GROUPS / 2) {
         const float cutoff = estimate_cutoff(list, n_wanted);
@@ -76,28 +77,33 @@ static float find_cutoff(const kith_shortlist *list, size_t n_wanted, float ceil
     return high;
 }
 
-static size_t take_lowest(kith_shortlist *list, size_t n_wanted, float ceiling, uint32_t *taken)
+static size_t take_lowest(kith_shortlist *shortlist, size_t n_wanted, float ceiling,
+                          uint32_t *taken)
 {
+    const kith_shortlist list = *shortlist;
     /* Bounds are finite, so infinite padding is neither taken nor kept. */
     UNROLL
     for (size_t i = 0; i < N_GROUPS; i += F32_LANES)
-        f32_store(list->bounds + list->n + i, f32_all(INFINITY));
-    float limit = list->limit < FLT_MAX ? list->limit : FLT_MAX;
-    float cutoff = find_cutoff(list, n_wanted, ceiling < limit ? ceiling : limit);
+        f32_store(list.bounds + list.n + i, f32_all(INFINITY));
+    const float limit = list.limit < FLT_MAX ? list.limit : FLT_MAX;
+    const float cutoff = find_cutoff(&list, n_wanted, ceiling < limit ? ceiling : limit);
 
     size_t n_taken = 0;
     size_t n_kept = 0;
-    for (size_t i = 0, n = list->n; i < n; i += F32_LANES) {
-        f32v bounds = f32_load(list->bounds + i);
-        i32v positions = i32_load(list->positions + i);
-        unsigned take = f32_at_most(bounds, f32_all(cutoff));
-        unsigned keep = f32_at_most(bounds, f32_all(limit)) & ~take;
-        store_picked(taken + n_taken, positions, take);
-        store_picked(list->bounds + n_kept, (i32v)bounds, keep);
-        store_picked(list->positions + n_kept, positions, keep);
-        n_taken += (size_t)__builtin_popcount(take);
+    for (size_t i = 0; i < list.n; i += F32_LANES) {
+        const f32v bounds = f32_load(list.bounds + i);
+        const i32v positions = i32_load(list.positions + i);
+        unsigned keep = f32_at_most(bounds, f32_all(limit));
+        if (cutoff > -INFINITY) {
+            const unsigned take = f32_at_most(bounds, f32_all(cutoff));
+            store_picked(taken + n_taken, positions, take);
+            n_taken += (size_t)__builtin_popcount(take);
+            keep &= ~take;
+        }
+        store_picked(list.bounds + n_kept, (i32v)bounds, keep);
+        store_picked(list.positions + n_kept, positions, keep);
         n_kept += (size_t)__builtin_popcount(keep);
     }
-    list->n = n_kept;
+    shortlist->n = n_kept;
     return n_taken;
 }

@@ -41,6 +41,7 @@ const kith_kernels KERNELS = {
     .project = project,
     .code_row = code_row,
     .code_query = code_query,
+    .code_query_finely = code_query_finely,
     .panel_shape = panel_shape,
     .scan_codes = scan_codes,
     .scan_pairs = scan_pairs,

@@ -108,8 +108,7 @@ INLINE void multiply_codes(size_t n_queries, const panel *rows,
 }
 
 INLINE void multiply_panels_for(size_t n_queries, const kith_panels *given,
-                                const kith_coded_query *const *coded_queries,
-                                tile_sums *restrict sums)
+                                const kith_coded_query *const *coded_queries, tile_sums *sums)
 {
     const kith_panels panels = *given;
     for (size_t i = 0; i < panels.n_panels; i++) {
@@ -120,8 +119,7 @@ INLINE void multiply_panels_for(size_t n_queries, const kith_panels *given,
 
 /* For 1, 2 or TILE_QUERIES queries. A function of its own has all the registers to itself. */
 NOINLINE void multiply_panels(size_t n_queries, const kith_panels *panels,
-                              const kith_coded_query *const *coded_queries,
-                              tile_sums *restrict sums)
+                              const kith_coded_query *const *coded_queries, tile_sums *sums)
 {
     if (n_queries == TILE_QUERIES)
         multiply_panels_for(TILE_QUERIES, panels, coded_queries, sums);

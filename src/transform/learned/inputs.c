@@ -169,12 +169,6 @@ static void add_number(kith_learning *learning, size_t feature, const kith_colum
                   &(knot_list){2, {0, 1}, {0, binary_rise}}, n_knots);
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Takes the slots as counts of rows, and gives the commonest codes of two or more rows a slot, in
  * that order. False if there is no memory. */
 static bool assign_slots(kith_learned_input *input, size_t most)
@@ -188,7 +182,7 @@ static bool assign_slots(kith_learned_input *input, size_t most)
     }
     if (!keys)
         return false;
-    qsort(keys, n, sizeof *keys, compare_keys);
+    kith_sort_keys(keys, n);
     input->n_slots = kith_min(n, most);
     for (size_t slot = 0; slot < input->n_slots; slot++)
         input->slots[(uint32_t)keys[slot]] = (int32_t)slot;

@@ -26,12 +26,6 @@ kith_status kith_ivf_search_exactly(kith_recall_sample *calibration, double *cos
     return KITH_OK;
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Sorts the points that are to set the shares. False if out of memory. */
 static bool sort_by_reach(kith_recall_sample *calibration, const kith_ivf *ivf, float *reaches)
 {
@@ -49,7 +43,7 @@ static bool sort_by_reach(kith_recall_sample *calibration, const kith_ivf *ivf, 
                              before->positions[i], vector, &unit);
         keys[i] = kith_key(unsorted[i] = kith_ivf_reach(ivf, unit, before->limits[i]), i);
     }
-    qsort(keys, N_TUNING, sizeof *keys, compare_keys);
+    kith_sort_keys(keys, N_TUNING);
     for (size_t i = 0; i < N_TUNING; i++) {
         calibration->positions[i] = before->positions[(uint32_t)keys[i]];
         calibration->limits[i] = before->limits[(uint32_t)keys[i]];

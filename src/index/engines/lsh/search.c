@@ -162,7 +162,7 @@ static bool search_hashed(const kith_segment *segment, kith_query_batch *batch, 
     const size_t n_words = kith_divide_up(segment->n_points, 64);
     uint64_t *seen = kith_arena_take(scratch, n_words, sizeof *seen);
     float *margins = kith_arena_take(scratch, lsh->n_planes, sizeof *margins);
-    uint8_t *codes = kith_arena_take(scratch, kith_coded_query_bytes(lsh->vectors.width), 1);
+    uint8_t *codes = kith_arena_take(scratch, kith_coded_query_bytes(2 * lsh->vectors.width), 1);
     kith_neighbour *items =
         kith_arena_take(scratch, batch->queries[0].topk.capacity, sizeof *items);
     kith_reranker reranker;

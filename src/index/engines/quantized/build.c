@@ -61,6 +61,24 @@ static bool select_axes(const kith_vector_sample *sample, kith_norm norm, uint64
     return quantized->projection.width || norm == KITH_NORM_MAX || held > total / 5;
 }
 
+/* Also puts the sample's variances in that order. Padding stays last. False if out of memory. */
+static bool order_columns(kith_vector_sample *sample, kith_arena *scratch, kith_segment *segment)
+{
+    kith_quantized *quantized = segment->state;
+    const size_t n = quantized->vectorizer.n_used, width = quantized->width;
+    uint64_t *keys = kith_arena_take(scratch, width, sizeof *keys);
+    const float *variances = kith_arena_copy(scratch, sample->variances, width, sizeof *variances);
+    quantized->column_order = kith_arena_take(&segment->memory, width, sizeof(uint32_t));
+    if (scratch->failed || !quantized->column_order)
+        return false;
+    for (size_t j = 0; j < width; j++)
+        keys[j] = kith_key(-variances[j], (uint32_t)j);
+    kith_sort_keys(keys, n);
+    for (size_t j = 0; j < width; j++)
+        sample->variances[j] = variances[quantized->column_order[j] = (uint32_t)keys[j]];
+    return true;
+}
+
 /* Whoever keeps embeddings in a small type wants a small index too. */
 static size_t widest_projection(kith_type type, size_t depth)
 {
@@ -89,6 +107,9 @@ static kith_status fit_to_sample(kith_job *job, kith_segment *segment)
                                           widest_projection(segment->storage.type, depth), job,
                                           &segment->memory, &quantized->projection));
     kith_quantized_set_coding(segment, false);
+    if (quantized->coding == KITH_CODING_SAD && depth > KITH_SAD_LEAST_COLUMNS &&
+        !order_columns(&sample, &scratch, segment))
+        return KITH_ERR_MEMORY;
 
     quantized->splits = kith_splits_of(n_points, KITH_BLOCK_POINTS);
     if (quantized->splits.n_leaves < 8 || segment->dist->metric->traits.is_signed)

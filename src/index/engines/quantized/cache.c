@@ -44,6 +44,18 @@ static void transfer_projection(kith_transfer *transfer, const kith_quantized *q
                          self->norm >= 1 && self->tail_centre >= 0 && self->tail_centre < 0x1p41F);
 }
 
+static void transfer_column_order(kith_transfer *transfer, kith_quantized *self)
+{
+    const size_t width = self->vectorizer.width;
+    bool has_order = self->column_order;
+    kith_transfer_flag(transfer, &has_order);
+    if (!has_order || !kith_transfer_expect(transfer, self->dist->metric->norm == KITH_NORM_1))
+        return;
+    KITH_TRANSFER_ARRAY(transfer, KITH_COPIED, self->column_order, width);
+    for (size_t j = 0; !transfer->failed && j < width; j++)
+        kith_transfer_expect(transfer, self->column_order[j] < width);
+}
+
 static void transfer_boxes(kith_transfer *transfer, kith_quantized *self)
 {
     KITH_TRANSFER_VALUE(transfer, self->axes);
@@ -79,6 +91,7 @@ void kith_quantized_transfer(kith_transfer *transfer, kith_segment *segment)
     kith_transfer_flag(transfer, &segment->is_ordered);
     kith_vectorizer_transfer(transfer, segment->dist, &self->vectorizer);
     transfer_projection(transfer, self, &self->projection);
+    transfer_column_order(transfer, self);
     const bool is_signed = segment->dist->metric->traits.is_signed;
     kith_transfer_expect(transfer, !is_signed || !(needs_floats || segment->is_ordered));
     if (!kith_transfer_expect(transfer, !needs_floats || !self->projection.width))

@@ -10,7 +10,7 @@ kith_code_vectors kith_code_vectors_take(const kith_quantized *quantized, size_t
     vectors.whole = kith_arena_take(scratch, n, quantized->vectorizer.width * sizeof(float));
     vectors.extents = kith_arena_take(scratch, n, sizeof *vectors.extents);
     vectors.error_bounds = kith_arena_take(scratch, n, sizeof *vectors.error_bounds);
-    vectors.values = quantized->projection.width
+    vectors.values = quantized->projection.width || quantized->column_order
                          ? kith_arena_take(scratch, n, quantized->width * sizeof(float))
                          : vectors.whole;
     vectors.shorts = kith_arena_take(scratch, n, quantized->projection.depth * sizeof(int16_t));
@@ -24,9 +24,21 @@ void kith_code_vectors_set(const kith_quantized *quantized, const kith_matrix *r
                                          vectors->whole + i * quantized->vectorizer.width);
 }
 
+static void reorder(const kith_quantized *quantized, size_t n, const kith_code_vectors *vectors)
+{
+    const uint32_t *order = quantized->column_order;
+    for (size_t i = 0; order && i < n; i++) {
+        const float *restrict from = vectors->whole + i * quantized->width;
+        float *restrict to = vectors->values + i * quantized->width;
+        for (size_t j = 0, width = quantized->width; j < width; j++)
+            to[j] = from[order[j]];
+    }
+}
+
 void kith_code_vectors_finish(const kith_quantized *quantized, size_t n,
                               const kith_code_vectors *vectors)
 {
+    reorder(quantized, n, vectors);
     if (quantized->projection.width)
         kith_code_projection_apply(quantized->dist->kernels, &quantized->projection, vectors->whole,
                                    vectors->extents, n, quantized->width, vectors->shorts,
@@ -66,6 +78,7 @@ bool kith_quantized_keys(const kith_quantized *quantized, const kith_matrix *row
         size_t n = kith_min(AT_ONCE, end - row);
         for (size_t i = 0; i < n; i++)
             kith_code_vectors_set(quantized, rows, row + i, i, &vectors);
+        reorder(quantized, n, &vectors);
         if (projection->width) /* the axes are its first components */
             kith_code_projection_apply(quantized->dist->kernels, projection, vectors.whole,
                                        vectors.extents, n, KITH_BOX_AXES, vectors.shorts,
@@ -140,5 +153,12 @@ kith_coded_query kith_coded_rows_code_query(const kith_kernels *kernels,
 {
     /* What follows the codes only meets the zeros that pad a row. */
     memset(codes + width, 0, rows->width - width);
-    return kernels->code_query(KITH_CODING_WHOLE, vector, width, error_bound, codes);
+    const kith_coded_query coded =
+        kernels->code_query(KITH_CODING_WHOLE, vector, width, error_bound, codes);
+    /* One large value makes the step long. Such a query is also nearly as far from one row as from
+     * another. */
+    const float error = kith_header_error_bound(coded.header), share = 0.025F;
+    return error * error > share * share * coded.header.size
+               ? kernels->code_query_finely(vector, width, error_bound, codes)
+               : coded;
 }

@@ -21,6 +21,10 @@ typedef struct {
     kith_vectorizer vectorizer;
     kith_code_projection projection;
 
+    /* For wide rows in the 1-norm, the coordinates that vary most first, so that tiles can stop
+     * early. Else NULL. */
+    uint32_t *column_order;
+
     /* What the tiles see: the projection if there is one, else the whole vector. */
     size_t width;
     kith_coding coding;
@@ -71,7 +75,7 @@ static inline void kith_coded_rows_check(const kith_segment *segment, const kith
 void kith_coded_rows_put(const kith_kernels *kernels, const float *vector, size_t width,
                          float error_bound, const kith_coded_rows *rows, size_t position);
 
-/* The same for a query. `codes` has room for kith_coded_query_bytes of the rows' width. */
+/* The same for a query. `codes` has room for kith_coded_query_bytes of twice the rows' width. */
 kith_coded_query kith_coded_rows_code_query(const kith_kernels *kernels,
                                             const kith_coded_rows *rows, const float *vector,
                                             size_t width, float error_bound, uint8_t *codes);

@@ -103,7 +103,7 @@ static void code_query(kith_reranker *self, size_t id, uint8_t *codes)
     kith_candidates *one = &self->each[id];
     one->coded = self->kernels->code_query(
         quantized->coding, vectors->values + id * quantized->width, quantized->width,
-        vectors->error_bounds[id], codes + kith_coded_query_bytes(quantized->whole.width));
+        vectors->error_bounds[id], codes + kith_coded_query_bytes(2 * quantized->whole.width));
     const size_t width = quantized->vectorizer.width;
     if (quantized->whole.codes)
         one->whole_coded = kith_coded_rows_code_query(self->kernels, &quantized->whole,
@@ -122,7 +122,7 @@ bool kith_reranker_start(const kith_quantized *quantized, const kith_segment *se
     const size_t k = batch->queries[0].topk.k;
     self->longest_shortlist = kith_min(6 * k + 384, segment->n_points);
     const size_t capacity = self->longest_shortlist + KITH_BLOCK_POINTS + KITH_SHORTLIST_PAD;
-    const size_t code_bytes = kith_round_up(kith_coded_query_bytes(quantized->whole.width) +
+    const size_t code_bytes = kith_round_up(kith_coded_query_bytes(2 * quantized->whole.width) +
                                                 kith_coded_query_bytes(quantized->width),
                                             KITH_CODE_PAD);
 

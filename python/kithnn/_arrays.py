@@ -173,9 +173,9 @@ def indexed_rows(rows: Matrix, packed_type: str | None = None) -> NativeRows:
         low, high = np.moveaxis(halves, 2, 0)[:: 1 if sys.byteorder == "little" else -1]
         if not low.any():
             return Vectors(high, packed_type).native
-    return (
-        Vectors(rows, rows.dtype.name).native if rows.dtype in NATIVE_TYPES else native_rows(rows)
-    )
+    if rows.dtype not in NATIVE_TYPES:
+        return native_rows(rows)
+    return rows if is_row_major(rows) else rows.copy("C")
 
 
 def unpacked(rows: Array, dtype: str, n_columns: int) -> Array:

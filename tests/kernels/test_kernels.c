@@ -203,6 +203,22 @@ static void rescanning_bounds_distances(void **state)
     }
 }
 
+static void only_a_query_with_a_spike_is_coded_finely(void **state)
+{
+    enum { WIDTH = 512 };
+    const kith_kernels *kernels = kernels_of(state);
+    const kith_coded_rows rows = {.width = WIDTH};
+    float *vector =
+        make_vectors(1, WIDTH, WIDTH, KITH_CODING_WHOLE, FILL_RANDOM, &(kith_random){1});
+    uint8_t codes[3 * WIDTH];
+    assert_false(kith_coded_rows_code_query(kernels, &rows, vector, WIDTH, 0, codes).is_fine);
+    vector[7] = 100;
+    const kith_coded_query coded =
+        kith_coded_rows_code_query(kernels, &rows, vector, WIDTH, 0, codes);
+    assert_true(coded.is_fine && kith_header_error_bound(coded.header) < 0.05F);
+    free(vector);
+}
+
 static void projecting_shorts_is_exact(void **state)
 {
     enum { N_ROWS = 13, DEPTH = 48, WIDTH = 80, STRIDE = 96 };
@@ -386,6 +402,7 @@ int main(void)
             cmocka_unit_test_prestate(tiles_bound_distances_around_their_edges, isa),
             cmocka_unit_test_prestate(wide_tiles_that_stop_early_lose_no_row, isa),
             cmocka_unit_test_prestate(rescanning_bounds_distances, isa),
+            cmocka_unit_test_prestate(only_a_query_with_a_spike_is_coded_finely, isa),
             cmocka_unit_test_prestate(projecting_shorts_is_exact, isa),
             cmocka_unit_test_prestate(sums_do_not_overflow_at_the_widest, isa),
             cmocka_unit_test_prestate(the_product_of_small_integers_is_exact, isa),

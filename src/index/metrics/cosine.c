@@ -27,6 +27,10 @@ static double split_product(double value, double weight, int *exponent)
 static int largest_exponent(const kith_distance *dist, const void *row, kith_type type)
 {
     int largest = INT_MIN;
+    /* No bound holds for a zero row, so every query measures it. */
+    const char *bytes = row;
+    if (!bytes[0] && !memcmp(bytes, bytes + 1, kith_row_bytes(type, dist->n_columns) - 1))
+        return largest;
     for (size_t j = 0; j < dist->n_columns; j++) {
         double value = kith_value_get(row, type, j);
         int exponent;

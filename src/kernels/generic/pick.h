@@ -19,8 +19,19 @@ INLINE void put_in_order(const uint32_t *keys, size_t n, uint32_t *ordered)
         ordered[ranks[i]] = keys[i] % KITH_MAX_PICKS;
 }
 
+/* Most long runs have nothing to pick, which this finds for far less. */
+INLINE bool has_any_within(const double *values, size_t n, double limit)
+{
+    i64v any = (f64v)i32_load(values + n - F64_LANES) <= limit;
+    for (size_t i = 0; i + F64_LANES < n; i += F64_LANES)
+        any |= (f64v)i32_load(values + i) <= limit;
+    return i32_sum((i32v)any) != 0;
+}
+
 static size_t pick(const double *values, size_t n, double limit, bool lowest_first, uint32_t *picks)
 {
+    if (n >= 64 && !has_any_within(values, n, limit))
+        return 0;
     float rounded[KITH_MAX_PICKS + F32_LANES];
     for (size_t i = 0; i < n; i += F64_LANES) {
         f64v value = f64_load(values, KITH_FLOAT64, i, kith_min(n - i, F64_LANES));

@@ -103,7 +103,7 @@ static kith_status fit_to_sample(kith_job *job, kith_segment *segment)
 
     const size_t depth = quantized->vectorizer.width;
     if (n_to_project)
-        KITH_TRY(kith_code_projection_fit(segment->dist->kernels, &sample, depth,
+        KITH_TRY(kith_code_projection_fit(segment->dist->kernels, &sample, n_points, depth,
                                           widest_projection(segment->storage.type, depth), job,
                                           &segment->memory, &quantized->projection));
     kith_quantized_set_coding(segment, false);

@@ -93,12 +93,19 @@ static size_t next_width(size_t width)
 }
 
 /* Costs are in bytes of a tile. A survivor is scanned again at full width, one row at a time, which
- * costs several times more per byte. Returns 0 if no projection is well ahead of full width. */
-static size_t select_width(const projection_holdout *self, bool is_product, double *best_cost)
+ * costs several times more per byte. */
+static double cost_of_survivor(size_t n_points, size_t depth, bool is_product)
+{
+    /* Among fewer points the limit stays higher than the sample shows, and more survive. */
+    const double for_few = sqrt(fmax(60000 / (double)n_points, 1));
+    /* By inner product no query starts among its neighbours, so its limit falls later. */
+    return (3 * (double)depth + 500) * (is_product ? 3 : for_few);
+}
+
+/* Returns 0 if no projection is well ahead of full width. */
+static size_t select_width(const projection_holdout *self, double survivor_cost, double *best_cost)
 {
     const double depth = (double)self->rows.n_columns;
-    /* By inner product no query starts among its neighbours, so its limit falls later. */
-    const double survivor_cost = (3 * depth + 500) * (is_product ? 3 : 1);
     size_t best = 0;
     *best_cost = 0.8 * depth;
     for (size_t width = KITH_PROJECTION_STEP;
@@ -167,8 +174,9 @@ static kith_status keep_basis(const projection_holdout *holdout, const kith_subs
 /* Fits n directions. If `*wants_more` is set, and more could do better, it keeps none and leaves
  * that set. */
 static kith_status fit_directions(const kith_kernels *kernels, const kith_vector_sample *sample,
-                                  size_t depth, size_t n, bool *wants_more, kith_job *job,
-                                  kith_arena *memory, kith_code_projection *projection)
+                                  size_t n_points, size_t depth, size_t n, bool *wants_more,
+                                  kith_job *job, kith_arena *memory,
+                                  kith_code_projection *projection)
 {
     const bool has_more = *wants_more;
     *wants_more = false;
@@ -196,26 +204,28 @@ static kith_status fit_directions(const kith_kernels *kernels, const kith_vector
     }
     start_holdout(&holdout, work);
     double cost;
-    const size_t width = select_width(&holdout, projection->is_product, &cost);
+    const size_t width =
+        select_width(&holdout, cost_of_survivor(n_points, depth, projection->is_product), &cost);
     *wants_more = has_more && cost > (double)next_width(n);
     return width && !*wants_more ? keep_basis(&holdout, &subspace, width, work, memory, projection)
                                  : KITH_OK;
 }
 
 kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
-                                     size_t depth, size_t most_width, kith_job *job,
-                                     kith_arena *memory, kith_code_projection *projection)
+                                     size_t n_points, size_t depth, size_t most_width,
+                                     kith_job *job, kith_arena *memory,
+                                     kith_code_projection *projection)
 {
     if (depth > KITH_MAX_PROJECTED_DEPTH)
         return KITH_OK;
     const size_t n = kith_min(most_width / KITH_PROJECTION_STEP * KITH_PROJECTION_STEP, MAX_WIDTH);
     bool wants_more = true;
     if (n == MAX_WIDTH)
-        KITH_TRY(fit_directions(kernels, sample, depth, FIRST_WIDTH, &wants_more, job, memory,
-                                projection));
-    return wants_more
-               ? fit_directions(kernels, sample, depth, n, &(bool){false}, job, memory, projection)
-               : KITH_OK;
+        KITH_TRY(fit_directions(kernels, sample, n_points, depth, FIRST_WIDTH, &wants_more, job,
+                                memory, projection));
+    return wants_more ? fit_directions(kernels, sample, n_points, depth, n, &(bool){false}, job,
+                                       memory, projection)
+                      : KITH_OK;
 }
 
 static float factor_for(kith_extent extent)

@@ -35,8 +35,9 @@ size_t kith_code_projection_sample_size(size_t n_rows, size_t n_columns);
 /* Finds leading directions in one half of the sample, and tests them on the other. Set
  * `is_product` first. The width stays 0 where a projection would not pay. */
 kith_status kith_code_projection_fit(const kith_kernels *kernels, const kith_vector_sample *sample,
-                                     size_t depth, size_t most_width, kith_job *job,
-                                     kith_arena *memory, kith_code_projection *projection);
+                                     size_t n_points, size_t depth, size_t most_width,
+                                     kith_job *job, kith_arena *memory,
+                                     kith_code_projection *projection);
 
 /* Projects n vectors, and gives each one's error bound. With `n_wanted` below the width, and
  * padded, only so many components come out, and no error bound. `shorts` is scratch for as many

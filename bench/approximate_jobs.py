@@ -72,7 +72,7 @@ def index_for(contender: Contender, rows: Array, folder: Path) -> tuple[Any, flo
     if contender.load and costs.exists():
         seconds, n_bytes = json.loads(costs.read_text())
         return contender.load(str(path), rows), seconds, n_bytes
-    contender.build(rows[:2000])  # which loads the library
+    contender.build(rows[:7000])  # which loads the library
     before = resident_bytes()
     index, seconds = timed(partial(contender.build, rows))
     n_bytes = resident_bytes() - before

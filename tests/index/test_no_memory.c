@@ -64,8 +64,43 @@ static void a_lack_of_memory_is_an_error_or_harmless(void **state)
     }
 }
 
+/* Every few allocations, as a build takes a while. The large k takes the search by bounds. */
+static void the_cells_come_to_no_harm_either(void **state)
+{
+    (void)state;
+    enum { K = 12, N_QUERIES = 4 };
+    kith_matrix rows = make_matrix(BELL, KITH_FLOAT32, 8200, 12, 1);
+    const kith_matrix queries = kith_matrix_slice(&rows, 0, N_QUERIES);
+    const kith_index_options options = {
+        {.metric = KITH_COSINE}, KITH_IVF, .run.n_threads = 1, .approximate = {0.5, 2, 0}};
+    const kith_search_options search = {.run = options.run};
+    kith_index *index = must_index(&rows, options), *other;
+    assert_true(kith_index_describe(index).is_approximate);
+    kith_neighbours expected = must_search(index, &queries, K, search);
+    for (long n = 0, n_finished = 0; n_finished < 2; n++) {
+        int64_t found[N_QUERIES * K];
+        double distances[N_QUERIES * K];
+        n_granted = n;
+        kith_status status = kith_index_search(index, &queries, K, &search, found, distances, NULL);
+        n_finished = n_granted >= 0;
+        assert_true(status ? status == KITH_ERR_MEMORY
+                           : are_identical(&(kith_neighbours){N_QUERIES, K, NULL, found, distances},
+                                           &expected));
+        n_granted = n * n / 16 + n;
+        status = kith_index_create(&rows, &options, &other, NULL);
+        n_finished += n_granted >= 0;
+        n_granted = -1;
+        assert_true(status ? status == KITH_ERR_MEMORY : kith_index_describe(other).is_approximate);
+        kith_index_free(other);
+    }
+    kith_neighbours_free(&expected);
+    kith_index_free(index);
+    free_matrix(&rows);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_lack_of_memory_is_an_error_or_harmless)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_lack_of_memory_is_an_error_or_harmless),
+                                       cmocka_unit_test(the_cells_come_to_no_harm_either)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -160,17 +160,23 @@ static void scan_cell(kith_cell_scanner *self, size_t cell, const uint16_t *ids,
 typedef struct {
     uint64_t *words;
     size_t n_words; /* a cell */
+    uint64_t *any;  /* a bit for each cell, so that one query alone looks at few words */
     uint32_t *picks;
 } wanted_cells;
+
+static void want(const wanted_cells *wanted, size_t cell, size_t id)
+{
+    wanted->words[cell * wanted->n_words + id / 64] |= (uint64_t)1 << id % 64;
+    wanted->any[cell / 64] |= (uint64_t)1 << cell % 64;
+}
 
 static void want_cells(const kith_cell_scanner *self, size_t id, int round,
                        const wanted_cells *wanted)
 {
     const kith_ivf *ivf = self->segment->state;
-    uint64_t *words = wanted->words + id / 64, bit = (uint64_t)1 << id % 64;
     if (!self->probes) {
         for (size_t cell = 0; cell < ivf->n_cells; cell++)
-            words[cell * wanted->n_words] |= bit;
+            want(wanted, cell, id);
         return;
     }
     kith_probe *probe = &self->probes[id];
@@ -179,31 +185,38 @@ static void want_cells(const kith_cell_scanner *self, size_t id, int round,
                                        probe->scores, ivf->n_padded, done, next, wanted->picks)
                                  : 0;
     for (size_t i = 0; i < n && wanted->picks[i] < ivf->n_cells; i++)
-        words[wanted->picks[i] * wanted->n_words] |= bit;
+        want(wanted, wanted->picks[i], id);
     probe->done = fmaxf(done, next);
     if (round == 0)
         probe->nearest = n == 1 ? wanted->picks[0] : UINT32_MAX;
 }
 
+static void scan_for_queries(kith_cell_scanner *self, size_t cell, const wanted_cells *wanted)
+{
+    uint64_t *word = wanted->words + cell * wanted->n_words;
+    uint16_t ids[KITH_MAX_BATCH];
+    size_t n = 0;
+    for (size_t w = 0; w < wanted->n_words; w++, word++)
+        for (; *word; *word &= *word - 1) {
+            if (n == KITH_MAX_BATCH) {
+                scan_cell(self, cell, ids, n);
+                n = 0;
+            }
+            ids[n++] = (uint16_t)(64 * w + (size_t)__builtin_ctzll(*word));
+        }
+    scan_cell(self, cell, ids, n);
+}
+
+/* Clears the bits as it goes. */
 static void scan_wanted(kith_cell_scanner *self, const wanted_cells *wanted)
 {
     const kith_ivf *ivf = self->segment->state;
-    uint64_t *word = wanted->words;
-    for (size_t cell = 0; cell < ivf->n_cells; cell++) {
-        uint16_t ids[KITH_MAX_BATCH];
-        size_t n = 0;
-        for (size_t w = 0; w < wanted->n_words; w++, word++)
-            for (; *word; *word &= *word - 1) {
-                if (n == KITH_MAX_BATCH) {
-                    scan_cell(self, cell, ids, n);
-                    n = 0;
-                }
-                ids[n++] = (uint16_t)(64 * w + (size_t)__builtin_ctzll(*word));
-            }
-        if (n > 0)
-            scan_cell(self, cell, ids, n);
-        if (n > 1 && !kith_job_continues(self->batch->job))
+    for (size_t first = 0; first < ivf->n_cells; first += 64) {
+        uint64_t *any = &wanted->any[first / 64];
+        if (*any && self->batch->n_queries > 1 && !kith_job_continues(self->batch->job))
             return;
+        for (; *any; *any &= *any - 1)
+            scan_for_queries(self, first + (size_t)__builtin_ctzll(*any), wanted);
     }
 }
 
@@ -214,6 +227,7 @@ bool kith_ivf_probe(kith_cell_scanner *scanner)
     wanted_cells wanted = {.n_words = kith_divide_up(batch->n_queries, 64)};
     wanted.words =
         kith_arena_zeroed(batch->scratch, ivf->n_cells, wanted.n_words * sizeof *wanted.words);
+    wanted.any = kith_arena_zeroed(batch->scratch, ivf->n_cells / 64 + 1, sizeof *wanted.any);
     wanted.picks =
         kith_arena_take(batch->scratch, ivf->n_padded + KITH_FLOAT_PAD, sizeof *wanted.picks);
     if (batch->scratch->failed)

@@ -171,7 +171,7 @@ def save_itself(index: Any, path: str) -> None:
 
 
 CONTENDERS = [
-    *map(kith, (0.8, 0.9, 0.93, 0.95, 0.975, 0.985, 1)),
+    *map(kith, (0.8, 0.9, 0.95, 0.97, 0.985, 1)),
     *map(kith_lsh, (0.8, 0.95)),
     *map(hnswlib, (16, 32)),
     faiss("FAISS HNSW", "HNSW32,Flat", [f"efSearch={breadth}" for breadth in BREADTHS]),
@@ -201,6 +201,6 @@ def pynndescent_graph(rows: Array, n_neighbors: int) -> Array:
 
 
 GRAPHS: dict[str, tuple[Callable[[Array, Any], Array], Sequence[Any]]] = {
-    "Kith": (kith_graph, (0.9, 0.95)),
+    "Kith": (kith_graph, (0.8, 0.9, 0.95)),
     "pynndescent": (pynndescent_graph, (16, 20, 25, 32, 48)),
 }

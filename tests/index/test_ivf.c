@@ -135,7 +135,7 @@ static void the_recall_holds_beyond_what_was_calibrated(void **state)
     const double of_own_rows = recall_with(self->cells, self->exact, NULL, K, plain);
     assert_true(of_own_rows >= 0.89 && of_own_rows < 1);
     kith_matrix others = make_topics(KITH_FLOAT32, 50);
-    others.n_rows = 200;
+    others.n_rows = N_QUERIES;
     assert_true(recall_with(self->cells, self->exact, &others, K, plain) >= 0.89);
     free_matrix(&others);
 }

@@ -217,8 +217,7 @@ static void transfer_cells(kith_transfer *transfer, kith_segment *segment)
         set_sizes(segment);
     KITH_TRANSFER_VALUE(transfer, segment->recall);
     KITH_TRANSFER_VALUE(transfer, ivf->longest);
-    KITH_TRANSFER_VALUE(transfer, ivf->reaches);
-    KITH_TRANSFER_VALUE(transfer, ivf->shares);
+    KITH_TRANSFER_VALUE(transfer, ivf->share);
     KITH_TRANSFER_VALUE(transfer, ivf->usual_reach);
     KITH_TRANSFER_VALUE(transfer, ivf->own_pull);
     kith_transfer_expect(transfer, segment->recall >= 0 && segment->recall <= 1);

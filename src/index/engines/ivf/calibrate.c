@@ -1,13 +1,16 @@
-/* Calibrating the cells. A point whose neighbours are far has them in more cells, so with one share
- * the recall would hold only on average: queries that are all of the harder kind would get less. So
- * the sample is sorted by reach into a few groups, and each gets the share that it needs. */
+/* Calibrating the cells. A point whose neighbours are far has them in more cells, so a recall that
+ * held only on average would fail queries that are all of the harder kind. So the sample is sorted
+ * by reach into a few groups, and the share must suffice for each. The easier ones then get more
+ * than was asked for, at little cost. */
 #include "base/select.h"
 #include "index/engines/ivf/ivf.h"
 
 enum {
+    N_GROUPS = 4,
+    N_BISECTIONS = 6,
     N_TUNING = 1024,
     N_MEASURING = KITH_MAX_SAMPLE - N_TUNING,
-    GROUP_POINTS = N_TUNING / KITH_IVF_GROUPS
+    GROUP_POINTS = N_TUNING / N_GROUPS
 };
 
 /* With less of a lead than this, the count of work is too rough to trade exactness for it. */
@@ -52,32 +55,6 @@ static bool sort_by_reach(kith_recall_sample *calibration, const kith_ivf *ivf, 
     return true;
 }
 
-/* Each group's share is no less than the one before. False if a search would cost too much. */
-static kith_status set_shares(const kith_recall_sample *calibration, const kith_segment *segment,
-                              const float *reaches, double most_cost, bool *is_cheap)
-{
-    kith_ivf *ivf = segment->state;
-    /* With all reaches at 0, the last share serves every query. */
-    float *share = &ivf->shares[KITH_IVF_GROUPS - 1], shares[KITH_IVF_GROUPS];
-    *share = 0x1p-5F;
-    for (size_t group = 0; group < KITH_IVF_GROUPS; group++) {
-        /* A group has half the sample's precision, so together they are one standard error above.
-         */
-        const kith_share_search search = {share, 64, most_cost * (double)(group + 1), 5, 0.5};
-        KITH_TRY(kith_recall_raise_share(calibration, segment, group * GROUP_POINTS, GROUP_POINTS,
-                                         search));
-        shares[group] = *share;
-        if (*share == search.most)
-            return KITH_OK;
-    }
-    for (size_t group = 0; group < KITH_IVF_GROUPS; group++) {
-        ivf->reaches[group] = reaches[group * GROUP_POINTS + GROUP_POINTS / 2];
-        ivf->shares[group] = shares[group];
-    }
-    *is_cheap = true;
-    return KITH_OK;
-}
-
 kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cost,
                                kith_segment *segment, bool *is_faster)
 {
@@ -85,14 +62,20 @@ kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cos
     float reaches[N_TUNING];
     if (!sort_by_reach(calibration, ivf, reaches))
         return KITH_ERR_MEMORY;
-    ivf->usual_reach = reaches[N_TUNING * 95 / 100];
+    ivf->usual_reach = reaches[N_TUNING * 97 / 100];
     /* In points scanned. Measuring one costs as much as scanning some sixty. */
     const double shared = 60 * (double)calibration->k;
     const double most_cost = (exact_cost / (double)ivf->quantized.width + shared) / least_speedup -
                              shared - (double)ivf->n_cells;
-    KITH_TRY(set_shares(calibration, segment, reaches, most_cost, is_faster));
-    if (!*is_faster)
-        return KITH_OK;
+    ivf->share = 0x1p-5F;
+    for (size_t group = N_GROUPS; group-- > 0;) {
+        const kith_share_search search = {&ivf->share, 64, 2 * most_cost, N_BISECTIONS,
+                                          .n_errors = 0.5};
+        KITH_TRY(kith_recall_raise_share(calibration, segment, group * GROUP_POINTS, GROUP_POINTS,
+                                         search));
+        if (ivf->share == search.most)
+            return KITH_OK;
+    }
     kith_recall_estimate measured;
     KITH_TRY(kith_recall_measure(calibration, segment, N_TUNING, N_MEASURING, &measured));
     ivf->own_pull = 2 * (float)ivf->n_cells / (float)segment->n_points;

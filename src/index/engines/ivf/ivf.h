@@ -11,8 +11,6 @@
 #include "index/engines/calibration.h"
 #include "index/engines/quantized/quantized.h"
 
-enum { KITH_IVF_GROUPS = 4 };
-
 /* A point's place in a cell. Half of the points are in a second cell too. */
 typedef struct {
     uint32_t position;
@@ -33,9 +31,8 @@ typedef struct {
     kith_slot *slots;
     /* For inner product, the longest centre's length, which stands for the length of every row. */
     float longest;
-    /* A reach is the distance of a k-th neighbour, among code vectors. These ascend, and the share
-     * is interpolated between them. */
-    float reaches[KITH_IVF_GROUPS], shares[KITH_IVF_GROUPS];
+    /* A reach is the distance of a k-th neighbour, among code vectors. */
+    float share;       /* of a query's reach; see probe.c */
     float usual_reach; /* that few of the points' own are beyond */
     /* A point pulls its own centre towards itself, which lowers its squared distance by this share
      * on average. The calibration's points did not, so it is 0 until they have been searched. */
@@ -66,7 +63,7 @@ kith_status kith_ivf_cluster(const kith_recall_sample *calibration, const kith_s
  * in bytes of a tile. */
 kith_status kith_ivf_search_exactly(kith_recall_sample *calibration, double *cost);
 
-/* Sets the shares and measures the segment's recall, unless exact search is as fast. */
+/* Sets the share and measures the segment's recall, unless exact search is as fast. */
 kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cost,
                                kith_segment *segment, bool *is_faster);
 
@@ -81,8 +78,8 @@ typedef struct {
     const float *scores;    /* of the centres */
     float lowest;           /* of those */
     float reach;            /* so far */
-    float calibrated_reach; /* for the k and the rows that were calibrated for; -1 if it seeks just
-                               those */
+    float calibrated_reach; /* of a search with no filter and the calibration's k, once that is
+                               known */
     float done;             /* the cells up to this score are scanned */
     uint32_t nearest;       /* the cell, if the first round had just one */
     bool is_finished;

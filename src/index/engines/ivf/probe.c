@@ -5,14 +5,10 @@
  * query's distance from that plane. So a query scans the cells whose gaps are within a share of r,
  * its k-th distance so far. It starts with the nearest, and goes on in widening rounds as r falls.
  *
- * The share is calibrated on the points themselves, for one k and with no filter. Two terms extend
- * it:
- *
- * - A query that is farther from the points than they are from each other has its neighbours in
- * more cells. It adds three quarters of what r^2 exceeds the usual by.
- * - A filter or a larger k may put the neighbours farther than those that were calibrated for, by
- * any amount. Such a query adds all that r^2 has grown by, as the scores of their cells have too.
- */
+ * The share is calibrated on the points themselves, for one k and with no filter. A query's
+ * neighbours may be farther than any of that covers: if it is unlike the points, or has a filter or
+ * a larger k. The scores of their cells then rise with r^2, so the gap does too, by all that r^2
+ * exceeds the usual or the calibrated. */
 #include "index/engines/ivf/ivf.h"
 
 #include <float.h>
@@ -50,18 +46,7 @@ kith_probe kith_probe_start(const kith_ivf *ivf, const float *scores, float quer
     const float lowest = ivf->quantized.dist->kernels->scores.lowest(scores, ivf->n_padded);
     const float reach = is_own_row ? kith_ivf_score_reach(ivf, query_size, lowest) : 0;
     return (kith_probe){scores, lowest + ivf->own_pull * reach * reach * score_unit(ivf),
-                        .calibrated_reach = -1};
-}
-
-static float share_at(const kith_ivf *ivf, float reach)
-{
-    size_t i = 0;
-    while (i < KITH_IVF_GROUPS && !(reach < ivf->reaches[i]))
-        i++;
-    if (i == 0 || i == KITH_IVF_GROUPS)
-        return ivf->shares[i - (i > 0)];
-    const float along = (reach - ivf->reaches[i - 1]) / (ivf->reaches[i] - ivf->reaches[i - 1]);
-    return ivf->shares[i - 1] + along * (ivf->shares[i] - ivf->shares[i - 1]);
+                        .calibrated_reach = INFINITY};
 }
 
 static float excess_sq(float reach, float usual)
@@ -74,10 +59,9 @@ static float next_score(const kith_ivf *ivf, int round, kith_probe *probe)
 {
     if (round == 0)
         return probe->lowest;
-    const float reach = probe->reach, share = share_at(ivf, reach);
-    const float near = probe->calibrated_reach < 0 ? reach : probe->calibrated_reach;
+    const float reach = probe->reach, share = ivf->share;
     const float gap =
-        share * reach + 0.75F * excess_sq(near, ivf->usual_reach) + excess_sq(reach, near);
+        share * reach + excess_sq(reach, fminf(probe->calibrated_reach, ivf->usual_reach));
     /* The first cells may hold no neighbour, and leave r far too long. */
     const float most = share * fminf(reach, ivf->usual_reach) * (float)(1 << 2 * round) / 8;
     probe->is_finished = gap <= most || round == LAST_ROUND;

@@ -219,6 +219,7 @@ static void transfer_cells(kith_transfer *transfer, kith_segment *segment)
     KITH_TRANSFER_VALUE(transfer, ivf->longest);
     KITH_TRANSFER_VALUE(transfer, ivf->share);
     KITH_TRANSFER_VALUE(transfer, ivf->usual_reach);
+    KITH_TRANSFER_VALUE(transfer, ivf->usual_centre_reach);
     KITH_TRANSFER_VALUE(transfer, ivf->own_pull);
     kith_transfer_expect(transfer, segment->recall >= 0 && segment->recall <= 1);
     kith_transfer_array(transfer, KITH_MAPPED, &ivf->centres, ivf->n_padded / quantized->shape.rows,

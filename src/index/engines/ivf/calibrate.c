@@ -29,40 +29,60 @@ kith_status kith_ivf_search_exactly(kith_recall_sample *calibration, double *cos
     return KITH_OK;
 }
 
-/* Sorts the points that are to set the shares. False if out of memory. */
-static bool sort_by_reach(kith_recall_sample *calibration, const kith_ivf *ivf, float *reaches)
+/* Writes the reach of each point that is to set the share, and that of its nearest centre. */
+static bool find_reaches(const kith_recall_sample *calibration, const kith_ivf *ivf,
+                         double *reaches, double *centre_reaches)
 {
     const kith_segment *sampled = calibration->sampled;
+    const size_t width = ivf->quantized.width;
     KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
-    const kith_recall_sample *before = kith_arena_copy(&scratch, calibration, 1, sizeof *before);
-    float *vector = kith_arena_take(&scratch, ivf->quantized.width, sizeof *vector);
-    if (scratch.failed)
-        return false;
-    float unsorted[N_TUNING];
-    uint64_t keys[N_TUNING];
-    for (uint32_t i = 0; i < N_TUNING; i++) {
+    float *vector = kith_arena_take(&scratch, width, sizeof *vector);
+    uint8_t *codes = kith_arena_take(&scratch, kith_coded_query_bytes(width), 1);
+    float *scores = kith_arena_take(&scratch, ivf->n_padded, sizeof *scores);
+    for (size_t i = 0; !scratch.failed && i < N_TUNING; i++) {
         double unit = 0;
         kith_vectorize_query(sampled->dist, &ivf->quantized.vectorizer, &sampled->storage,
-                             before->positions[i], vector, &unit);
-        keys[i] = kith_key(unsorted[i] = kith_ivf_reach(ivf, unit, before->limits[i]), i);
+                             calibration->positions[i], vector, &unit);
+        const kith_coded_query coded =
+            sampled->dist->kernels->scores.code(vector, width, 0, true, codes);
+        kith_ivf_score_centres(ivf, &coded, 1, scores);
+        centre_reaches[i] = kith_probe_start(ivf, scores, coded.header.size, false).centre_reach;
+        reaches[i] = kith_ivf_reach(ivf, unit, calibration->limits[i]);
     }
-    kith_sort_keys(keys, N_TUNING);
+    return !scratch.failed;
+}
+
+static void group_by_reach(const double *reaches, kith_recall_sample *calibration)
+{
+    const kith_recall_sample before = *calibration;
+    uint64_t keys[N_TUNING];
+    for (uint32_t i = 0; i < N_TUNING; i++)
+        keys[i] = kith_key((float)reaches[i], i);
+    for (size_t first = 0; first + GROUP_POINTS < N_TUNING; first += GROUP_POINTS)
+        kith_select(keys + first, N_TUNING - first, GROUP_POINTS);
     for (size_t i = 0; i < N_TUNING; i++) {
-        calibration->positions[i] = before->positions[(uint32_t)keys[i]];
-        calibration->limits[i] = before->limits[(uint32_t)keys[i]];
-        reaches[i] = unsorted[(uint32_t)keys[i]];
+        calibration->positions[i] = before.positions[(uint32_t)keys[i]];
+        calibration->limits[i] = before.limits[(uint32_t)keys[i]];
     }
-    return true;
+}
+
+/* Queries beyond it cost much more, so few of the points may be. Sorts the values. */
+static float find_usual(double *values)
+{
+    kith_sort_doubles(values, N_TUNING);
+    return (float)values[N_TUNING * 98 / 100];
 }
 
 kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cost,
                                kith_segment *segment, bool *is_faster)
 {
     kith_ivf *ivf = segment->state;
-    float reaches[N_TUNING];
-    if (!sort_by_reach(calibration, ivf, reaches))
+    double reaches[N_TUNING], centre_reaches[N_TUNING];
+    if (!find_reaches(calibration, ivf, reaches, centre_reaches))
         return KITH_ERR_MEMORY;
-    ivf->usual_reach = reaches[N_TUNING * 97 / 100];
+    group_by_reach(reaches, calibration);
+    ivf->usual_reach = find_usual(reaches);
+    ivf->usual_centre_reach = find_usual(centre_reaches);
     /* In points scanned. Measuring one costs as much as scanning some sixty. */
     const double shared = 60 * (double)calibration->k;
     const double most_cost = (exact_cost / (double)ivf->quantized.width + shared) / least_speedup -

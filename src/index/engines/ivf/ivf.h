@@ -32,8 +32,10 @@ typedef struct {
     /* For inner product, the longest centre's length, which stands for the length of every row. */
     float longest;
     /* A reach is the distance of a k-th neighbour, among code vectors. */
-    float share;       /* of a query's reach; see probe.c */
-    float usual_reach; /* that few of the points' own are beyond */
+    float share; /* of a query's reach; see probe.c */
+    /* That few of the points' own are beyond: the reach, and the like distance of the nearest
+     * centre. */
+    float usual_reach, usual_centre_reach;
     /* A point pulls its own centre towards itself, which lowers its squared distance by this share
      * on average. The calibration's points did not, so it is 0 until they have been searched. */
     float own_pull;
@@ -75,8 +77,9 @@ float kith_ivf_score_reach(const kith_ivf *ivf, float query_size, float score);
 
 /* A query's way through the cells. */
 typedef struct {
-    const float *scores;    /* of the centres */
-    float lowest;           /* of those */
+    const float *scores; /* of the centres */
+    float lowest;        /* of those */
+    float centre_reach;
     float reach;            /* so far */
     float calibrated_reach; /* of a search with no filter and the calibration's k, once that is
                                known */

@@ -8,7 +8,8 @@
  * The share is calibrated on the points themselves, for one k and with no filter. A query's
  * neighbours may be farther than any of that covers: if it is unlike the points, or has a filter or
  * a larger k. The scores of their cells then rise with r^2, so the gap does too, by all that r^2
- * exceeds the usual or the calibrated. */
+ * exceeds the usual or the calibrated. Likewise if no centre is as near as usual, since the cells
+ * then suit the query poorly. */
 #include "index/engines/ivf/ivf.h"
 
 #include <float.h>
@@ -44,9 +45,9 @@ kith_probe kith_probe_start(const kith_ivf *ivf, const float *scores, float quer
                             bool is_own_row)
 {
     const float lowest = ivf->quantized.dist->kernels->scores.lowest(scores, ivf->n_padded);
-    const float reach = is_own_row ? kith_ivf_score_reach(ivf, query_size, lowest) : 0;
-    return (kith_probe){scores, lowest + ivf->own_pull * reach * reach * score_unit(ivf),
-                        .calibrated_reach = INFINITY};
+    const float reach = kith_ivf_score_reach(ivf, query_size, lowest);
+    const float pull = is_own_row ? ivf->own_pull * reach * reach * score_unit(ivf) : 0;
+    return (kith_probe){scores, lowest + pull, reach, .calibrated_reach = INFINITY};
 }
 
 static float excess_sq(float reach, float usual)
@@ -61,7 +62,8 @@ static float next_score(const kith_ivf *ivf, int round, kith_probe *probe)
         return probe->lowest;
     const float reach = probe->reach, share = ivf->share;
     const float gap =
-        share * reach + excess_sq(reach, fminf(probe->calibrated_reach, ivf->usual_reach));
+        share * reach + fmaxf(excess_sq(reach, fminf(probe->calibrated_reach, ivf->usual_reach)),
+                              excess_sq(probe->centre_reach, ivf->usual_centre_reach));
     /* The first cells may hold no neighbour, and leave r far too long. */
     const float most = share * fminf(reach, ivf->usual_reach) * (float)(1 << 2 * round) / 8;
     probe->is_finished = gap <= most || round == LAST_ROUND;

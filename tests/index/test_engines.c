@@ -135,10 +135,10 @@ static void the_projection_filter_prunes(void **state)
 static void the_projection_filter_prunes_for_a_query_with_an_outlier(void **state)
 {
     (void)state;
-    enum { N = 8300, N_QUERIES = 7, N_COLUMNS = 100 };
+    enum { N = 8300, N_QUERIES = 7, N_COLUMNS = 200 };
     kith_matrix all = make_matrix(LOW_RANK, KITH_FLOAT32, N + N_QUERIES, N_COLUMNS, 1);
     for (size_t row = 0; row < all.n_rows; row++)
-        ((float *)all.values)[row * N_COLUMNS] = row < N ? 0 : 56;
+        ((float *)all.values)[row * N_COLUMNS] = row < N ? 0 : 80;
     problem self = {kith_matrix_slice(&all, 0, N), kith_matrix_slice(&all, N, N_QUERIES), .k = 5};
     solve_plainly(&self);
     check_prunes(KITH_AUTO, "projection filter", self);

@@ -83,7 +83,7 @@ static const double *box_node(const kith_segment *segment, kith_node node)
  * whose index is then at most half their size as floats. */
 static size_t leaf_points(size_t n_points, size_t n_axes)
 {
-    return kith_max(n_points >= 1 << 20 ? 56 : n_axes <= 3 ? 24 : 32, kith_round_up(2 * n_axes, 4));
+    return kith_max(n_points >= 1 << 20 ? 64 : n_axes <= 3 ? 24 : 32, kith_round_up(2 * n_axes, 4));
 }
 
 static kith_status build(kith_job *job, kith_segment *segment)

@@ -133,6 +133,21 @@ static void check_tiles(const kith_kernels *kernels, kith_coding coding, bool is
                                                    : 1e-3 * (double)n_used;
     for (size_t q = 0; q < N_QUERIES; q++)
         check_shortlist(&queries[q].list, distances[q], n_rows, looseness);
+
+    /* A pair is kept by the larger of its query's limit and its row's. */
+    if (coding == KITH_CODING_DOT && !is_product) {
+        float row_limits[MAX_ROWS];
+        for (size_t row = 0; row < MAX_ROWS; row++)
+            row_limits[row] = queries[1].list.limit;
+        for (size_t q = 0; q < N_QUERIES; q++)
+            queries[q].list.n = 0;
+        kernels->scan_pairs(&(kith_panels){coding, panel, 1, quantized.n_groups, 0, NULL},
+                            row_limits, coded_queries, N_QUERIES);
+        for (size_t q = 0; q < N_QUERIES; q++) {
+            queries[q].list.limit = fmaxf(queries[q].list.limit, row_limits[0]);
+            check_shortlist(&queries[q].list, distances[q], n_rows, looseness);
+        }
+    }
     free(rows);
     free(points);
     free(panel);

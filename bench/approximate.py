@@ -112,7 +112,7 @@ def draw(results: dict[str, list[Point]], path: Path) -> None:
                     style = {"label": library, "color": f"C{number}", "markersize": 3}
                     axes.plot(recalls, 1 / seconds, "o-", **style)
             axes.set(title=f"{name}, {words}", xlabel=f"Recall at k = {K}", yscale="log")
-            axes.set(xlim=(0.85, 1.003), ylabel="Queries a second")
+            axes.set(xlim=(0.75, 1.003), ylabel="Queries a second")
             axes.spines[["top", "right"]].set_visible(False)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right", frameon=False)
     save(figure, path)

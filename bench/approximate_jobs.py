@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -72,7 +73,8 @@ def index_for(contender: Contender, rows: Array, folder: Path) -> tuple[Any, flo
     if contender.load and costs.exists():
         seconds, n_bytes = json.loads(costs.read_text())
         return contender.load(str(path), rows), seconds, n_bytes
-    contender.build(rows[:7000])  # which loads the library
+    with warnings.catch_warnings(action="ignore"):
+        contender.build(rows[:7000])  # which loads the library
     before = resident_bytes()
     index, seconds = timed(partial(contender.build, rows))
     n_bytes = resident_bytes() - before

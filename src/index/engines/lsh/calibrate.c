@@ -12,6 +12,9 @@ enum { HALF_SAMPLE = 512, N_BISECTIONS = 4, EXTRA_K = 40 };
  * blocks in reach. And what both kinds of search spend on a query's neighbours and its columns. */
 static const double byte_cost = 0.05, neighbour_cost = 1000, column_cost = 30;
 
+/* The same for a query in a large batch, which shares the blocks. LSH gains nothing by a batch. */
+static const double batch_byte_cost = 0.01;
+
 /* With less of a lead than this, the model is too rough to trade exactness for it. */
 static const double least_speedup = 1.5;
 
@@ -54,7 +57,7 @@ kith_status kith_lsh_calibrate(kith_job *job, kith_segment *segment, bool *is_fa
     KITH_TRY(kith_recall_search_exactly(&self, segment, k, n_sampled, &n_exact_bytes));
     const double shared =
         neighbour_cost * (double)k + column_cost * (double)segment->dist->n_columns;
-    search.most_cost = (byte_cost * n_exact_bytes + shared) / least_speedup - shared;
+    search.most_cost = fmin((byte_cost * n_exact_bytes + shared) / least_speedup - shared, batch_byte_cost * n_exact_bytes);
     KITH_TRY(kith_recall_raise_share(&self, segment, 0, HALF_SAMPLE, search));
     if (lsh->share_sq == 1)
         return KITH_OK;

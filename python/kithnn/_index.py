@@ -164,7 +164,8 @@ class Index:
         """Why it searches exactly for now, if it was given a recall; otherwise None."""
         if self.recall is not None and not len(self):
             return "there are no vectors"
-        return self._native.describe()["index"]["why_exact"]
+        reason: str | None = self._native.describe()["index"]["why_exact"]
+        return reason
 
     @property
     @reads

@@ -57,7 +57,8 @@ kith_status kith_lsh_calibrate(kith_job *job, kith_segment *segment, bool *is_fa
     KITH_TRY(kith_recall_search_exactly(&self, segment, k, n_sampled, &n_exact_bytes));
     const double shared =
         neighbour_cost * (double)k + column_cost * (double)segment->dist->n_columns;
-    search.most_cost = fmin((byte_cost * n_exact_bytes + shared) / least_speedup - shared, batch_byte_cost * n_exact_bytes);
+    search.most_cost = fmin((byte_cost * n_exact_bytes + shared) / least_speedup - shared,
+                            batch_byte_cost * n_exact_bytes);
     KITH_TRY(kith_recall_raise_share(&self, segment, 0, HALF_SAMPLE, search));
     if (lsh->share_sq == 1)
         return KITH_OK;

@@ -8,6 +8,10 @@
 #include "model/ties/neighbourhoods.h"
 #include "tasks/relations/relations.h"
 
+/* Of each row's neighbours, for the outlier factor. More would be local no longer, and take memory
+ * in proportion to the rows times k. */
+enum { MAX_KEPT = 100 };
+
 typedef struct {
     size_t max_listed;
     kith_namer namer;
@@ -16,6 +20,7 @@ typedef struct {
     kith_neighbours lists;
     kith_label_check *checks;
     size_t *order;
+    double *mean_distances; /* of each row, from all k */
 } auditor;
 
 static kith_status no_memory(const kith_model *model, kith_error *error)
@@ -39,7 +44,7 @@ static kith_status list_worst(auditor *self, const double *scores, const double 
         kith_finding *finding = &(*findings)[i];
         *finding = (kith_finding){.name = kith_name_model_row(&self->namer, row),
                                   .score = scores[row],
-                                  .mean_distance = kith_mean_distance(list.distances, list.k),
+                                  .mean_distance = self->mean_distances[row],
                                   .suggested_share = NAN,
                                   .suggested_value = NAN,
                                   .n_nearest = kith_min(list.k, KITH_AUDIT_NEAREST)};
@@ -57,7 +62,8 @@ static kith_status score_batch(auditor *self, const kith_neighbourhoods *batch, 
     const size_t k = self->out->n_neighbours;
     for (size_t i = 0, row = batch->first; i < batch->n_items; i++, row++) {
         const kith_neighbourhood *near = &batch->items[i];
-        const size_t n = kith_min(near->n_listed, k);
+        const size_t n_found = kith_min(near->n_listed, k), n = kith_min(n_found, MAX_KEPT);
+        self->mean_distances[row] = kith_mean_distance(near->distances, n_found);
         const size_t start = (size_t)self->lists.starts[row];
         for (size_t j = 0; j < n; j++) {
             self->lists.rows[start + j] = near->rows[j];
@@ -141,11 +147,11 @@ static kith_status list_outliers(auditor *self, const kith_model *model, const k
     KITH_SCOPED_BLOCK double *scores = kith_allocate(n, sizeof *scores);
     if (!scores)
         return no_memory(model, error);
-    kith_audit_outliers(&self->lists, scores);
+    memcpy(scores, self->mean_distances, n * sizeof *scores);
     kith_sort_doubles(scores, n);
     out->median_distance = scores[(n - 1) / 2] / 2 + scores[n / 2] / 2;
-    KITH_TRY(
-        kith_audit_outlier_factors(model, &self->lists, out->n_neighbours, run, scores, error));
+    KITH_TRY(kith_audit_outlier_factors(model, &self->lists, kith_min(out->n_neighbours, MAX_KEPT),
+                                        run, scores, error));
     return list_worst(self, scores, NULL, n, &out->outliers, &out->n_outliers, error);
 }
 
@@ -165,11 +171,12 @@ kith_status kith_model_audit(const kith_model *model, const kith_audit_options *
         kith_min(options->n_neighbours ? options->n_neighbours : KITH_AUDIT_NEIGHBOURS, n - 1);
     KITH_SCOPED(kith_neighbours_free)
     kith_neighbours lists = {n, .starts = kith_allocate_zeroed(n + 1, sizeof(int64_t)),
-                             .rows = kith_allocate(n, k * sizeof(int64_t)),
-                             .distances = kith_allocate(n, k * sizeof(double))};
+                             .rows = kith_allocate(n, kith_min(k, MAX_KEPT) * sizeof(int64_t)),
+                             .distances = kith_allocate(n, kith_min(k, MAX_KEPT) * sizeof(double))};
+    KITH_SCOPED_BLOCK double *means = kith_allocate(n, sizeof *means);
     KITH_SCOPED_BLOCK size_t *order = kith_allocate(n, sizeof *order);
     KITH_SCOPED_BLOCK kith_label_check *checks = kith_allocate_zeroed(n, sizeof *checks);
-    if (!out || !lists.starts || !lists.rows || !lists.distances || !order || !checks)
+    if (!out || !lists.starts || !lists.rows || !lists.distances || !means || !order || !checks)
         return no_memory(model, error);
     out->n_rows = n;
     out->n_neighbours = k;
@@ -180,7 +187,8 @@ kith_status kith_model_audit(const kith_model *model, const kith_audit_options *
                     out,
                     lists,
                     checks,
-                    .order = order};
+                    .order = order,
+                    .mean_distances = means};
     KITH_SCOPED_ROWS grouped = kith_rows_view(&model->rows);
     KITH_TRY(group_rows(model, &options->run, &grouped, error));
     KITH_TRY(score_rows(&self, model, grouped.groups, &options->run, error));

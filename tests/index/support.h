@@ -13,6 +13,12 @@
 
 #include <cmocka.h>
 
+#ifdef __SANITIZE_THREAD__
+#define IS_UNDER_TSAN true
+#else
+#define IS_UNDER_TSAN false
+#endif
+
 typedef enum {
     BELL,         /* independent, bell-shaped columns */
     GRID,         /* a few small integers, so that distances tie */

@@ -321,5 +321,7 @@ int main(void)
         cmocka_unit_test(it_stands_down_where_it_would_not_be_faster),
         cmocka_unit_test(the_recall_holds_as_half_of_the_rows_are_replaced),
     };
+    if (IS_UNDER_TSAN) /* which takes minutes for the rest */
+        cmocka_set_test_filter("only_the_seed_changes_the_answer");
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

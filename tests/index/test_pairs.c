@@ -94,7 +94,8 @@ static void pairs_give_the_lists_that_queries_do(void **state)
         {"8-bit filter", KITH_BIT, KITH_SQEUCLIDEAN, 5200, 500, .k = 33},
         {"projection filter", KITH_FLOAT32, KITH_EUCLIDEAN, 9000, 224, 4, .rank = 90},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    /* ThreadSanitizer takes minutes for the rest, whose threads meet in the same places. */
+    for (size_t i = 0; i < (IS_UNDER_TSAN ? 1 : sizeof cases / sizeof *cases); i++)
         check_case(&cases[i]);
 }
 

@@ -176,9 +176,9 @@ def find_vectors(X: Data) -> Vectors | None:
     one = X[0] if isinstance(X, list | tuple) and X else X
     if _is_arrow_list(X) or _is_tensor(one) or str(getattr(one, "dtype", "")) == "bfloat16":
         return _read(X)
-    if not hasattr(X, "__array__"):
-        return None
     shape: tuple[int, ...] = getattr(X, "shape", ())
+    if not hasattr(X, "__array__") or not (shape or hasattr(X, "type")):  # Arrow has no shapes
+        return None
     if len(shape) > 1 and shape[1] != 1:
         return None
     array = np.asarray(X)

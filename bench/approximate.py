@@ -110,7 +110,7 @@ def draw(results: dict[str, list[Point]], path: Path) -> None:
                 if best := frontier(points, library, timing):
                     recalls, seconds = np.array(best).T
                     style = {"label": library, "color": f"C{number}", "markersize": 3}
-                    axes.plot(recalls, 1 / seconds, "o-", **style)
+                    axes.plot(recalls, 1 / seconds, "o-", zorder=2 + (number == 0), **style)
             axes.set(title=f"{name}, {words}", xlabel=f"Recall at k = {K}", yscale="log")
             axes.set(xlim=(0.75, 1.003), ylabel="Queries a second")
             axes.spines[["top", "right"]].set_visible(False)

@@ -8,8 +8,7 @@
 /* For each point of a segment, its k nearest rows, which may include its own. */
 typedef struct {
     size_t k;
-    const kith_row_filter
-        *filter; /* NULL, or one that is symmetric, and knows a query by its row */
+    const kith_row_filter *filter; /* NULL, or symmetric; it knows a query by its row */
     kith_topk *lists;
     uint64_t n_measured;
 } kith_pair_lists;

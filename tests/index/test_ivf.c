@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "index/batches.h"
+#include "index/index.h"
 #include "index/support.h"
 #include "kernels/kernels.h"
 
@@ -134,10 +135,94 @@ static void the_recall_holds_beyond_what_was_calibrated(void **state)
     assert_true(recall_with(self->cells, self->exact, &some, 100, plain) >= 0.89);
     const double of_own_rows = recall_with(self->cells, self->exact, NULL, K, plain);
     assert_true(of_own_rows >= 0.89 && of_own_rows < 1);
-    kith_matrix others = make_topics(KITH_FLOAT32, 50);
-    others.n_rows = N_QUERIES;
-    assert_true(recall_with(self->cells, self->exact, &others, K, plain) >= 0.89);
-    free_matrix(&others);
+    /* Queries of other topics. Those of one seed vary by as much as the allowance. */
+    double of_others = 0;
+    for (uint64_t seed = 50; seed < 100; seed += 10) {
+        kith_matrix others = make_topics(KITH_FLOAT32, seed);
+        others.n_rows = N_QUERIES;
+        of_others += recall_with(self->cells, self->exact, &others, K, plain) / 5;
+        free_matrix(&others);
+    }
+    assert_true(of_others >= 0.89);
+}
+
+/* Rows have near copies, as in augmented data, and no query has. Every `single`th family is one
+ * row. */
+static void families_of_rows_keep_the_recall(void **state)
+{
+    (void)state;
+    const struct {
+        size_t size, single;
+        float noise;
+        kith_metric metric;
+    } cases[] = {{K - 1, N_ROWS, 0.05F, KITH_EUCLIDEAN},
+                 {K - 1, N_ROWS, 0.2F, KITH_COSINE},
+                 {K - 1, N_ROWS, 0.05F, KITH_INNER_PRODUCT},
+                 {K + 2, 3, 0.15F, KITH_SQEUCLIDEAN}};
+    enum { WIDTH = 24 };
+    kith_matrix noise = make_matrix(BELL, KITH_FLOAT32, N_ROWS, WIDTH, 4);
+    for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
+        kith_matrix all = make_matrix(BELL, KITH_FLOAT32, N_ROWS + N_QUERIES, WIDTH, 3);
+        float *values = (float *)all.values;
+        for (size_t first = 0, family = 1, size; first < N_ROWS; first += size, family++) {
+            size = kith_min(family % cases[c].single ? cases[c].size : 1, N_ROWS - first);
+            for (size_t i = (first + size) * WIDTH; i-- > first * WIDTH;)
+                values[i] = values[first * WIDTH + i % WIDTH] +
+                            cases[c].noise * ((const float *)noise.values)[i];
+        }
+        const kith_matrix rows = kith_matrix_slice(&all, 0, N_ROWS),
+                          queries = kith_matrix_slice(&all, N_ROWS, N_QUERIES);
+        const kith_index_options options = by_cells(cases[c].metric, 0.8);
+        kith_index *cells = must_index(&rows, options),
+                   *exact = must_index(&rows, (kith_index_options){.space = options.space});
+        assert_true(recall_with(cells, exact, &queries, K, plain) >= 0.79);
+        kith_index_free(cells);
+        kith_index_free(exact);
+        free_matrix(&all);
+    }
+    free_matrix(&noise);
+}
+
+/* The engine's count of work, for some of the index's own points. */
+static double work_of(const kith_index *index, const kith_row_filter *filter)
+{
+    size_t positions[KITH_MAX_BATCH];
+    for (size_t i = 0; i < KITH_MAX_BATCH; i++)
+        positions[i] = i * N_ROWS / KITH_MAX_BATCH;
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    kith_job job;
+    kith_job_start(&job, NULL, 0);
+    kith_query_batch batch;
+    const kith_segment *segment = index->segments;
+    assert_true(
+        kith_segment_own_batch(segment, positions, KITH_MAX_BATCH, K, &job, &scratch, &batch));
+    batch.row_filter = filter;
+    assert_true(segment->engine->is_approximate && segment->engine->search(segment, &batch));
+    return (double)batch.n_visited;
+}
+
+static void a_lower_recall_takes_less_work(void **state)
+{
+    (void)state;
+    kith_matrix rows = make_matrix(BELL, KITH_FLOAT32, N_ROWS, 24, 3);
+    kith_index *low = must_index(&rows, by_cells(KITH_COSINE, 0.8)),
+               *high = must_index(&rows, by_cells(KITH_COSINE, 0.95));
+    assert_true(work_of(high, NULL) > 2 * work_of(low, NULL));
+    kith_index_free(low);
+    kith_index_free(high);
+    free_matrix(&rows);
+}
+
+static void cells_that_a_filter_empties_are_skipped(void **state)
+{
+    const ivf_fixture *self = *state;
+    uint64_t spread[N_ROWS / 64 + 1] = {0}, one_topic[N_ROWS / 64 + 1] = {0};
+    for (size_t row = 0; row < N_ROWS; row++) {
+        spread[row / 64] |= (uint64_t)(kith_mix(row) % N_TOPICS == 0) << row % 64;
+        one_topic[row / 64] |= (uint64_t)(row % N_TOPICS == 0) << row % 64;
+    }
+    assert_true(work_of(self->cells, &(kith_row_filter){.allowed = spread}) >
+                1.5 * work_of(self->cells, &(kith_row_filter){.allowed = one_topic}));
 }
 
 /* Half of the filters go by topic, so that most queries have no neighbour in their nearest cells.
@@ -314,6 +399,9 @@ int main(void)
         cmocka_unit_test(every_metric_and_type_gets_its_recall),
         cmocka_unit_test(gaussian_rows_get_their_recall),
         cmocka_unit_test(the_recall_holds_beyond_what_was_calibrated),
+        cmocka_unit_test(families_of_rows_keep_the_recall),
+        cmocka_unit_test(a_lower_recall_takes_less_work),
+        cmocka_unit_test(cells_that_a_filter_empties_are_skipped),
         cmocka_unit_test(a_filter_keeps_the_recall),
         cmocka_unit_test(only_the_seed_changes_the_answer),
         cmocka_unit_test(what_the_cells_cannot_serve_is_exact),

@@ -72,8 +72,30 @@ typedef struct {
     const kith_segment *segment;
     double *limits; /* to be set, if the search is the exact one */
     size_t first;
-    atomic_uint_least64_t n_found, n_found_sq, cost;
+    double copy_ratio;
+    atomic_uint_least64_t recalls, recalls_sq, cost; /* sums */
 } sample_search;
+
+/* A recall of 1. Sums of integers do not depend on the order of the threads. */
+enum { WHOLE_RECALL = 1 << 24 };
+
+/* Of the list's neighbours, those that are far nearer than the true k-th. */
+static size_t count_near_copies(const sample_search *self, size_t i, const kith_query *query)
+{
+    const kith_distance *dist = self->segment->dist;
+    const kith_metric_properties *traits = &dist->metric->traits;
+    const bool is_squared = traits->is_squared || traits->is_angular || traits->is_signed;
+    const double ratio = self->copy_ratio * (is_squared ? self->copy_ratio : 1);
+    const double inverse = traits->is_signed
+                               ? kith_cosine_inverse_length(dist, query->matrix, query->matrix_row)
+                               : INFINITY;
+    const double to_itself = -1 / (inverse * inverse);
+    size_t n = 0;
+    for (size_t h = 0; h < query->topk.n; h++)
+        n += fabs(query->topk.items[h].distance - to_itself) <
+             ratio * (self->calibration->limits[i] - to_itself);
+    return n;
+}
 
 static void score_query(sample_search *self, size_t i, kith_query *query,
                         const kith_code_vectors *vectors)
@@ -90,8 +112,11 @@ static void score_query(sample_search *self, size_t i, kith_query *query,
     uint64_t n_found = 0;
     for (size_t h = 0; h < topk->n; h++)
         n_found += topk->items[h].distance <= self->calibration->limits[i];
-    self->n_found += n_found;
-    self->n_found_sq += n_found * n_found;
+    const size_t k = self->calibration->k,
+                 n_copies = kith_min(count_near_copies(self, i, query), k - 1);
+    const uint64_t recall = WHOLE_RECALL * (n_found - n_copies) / (k - n_copies);
+    self->recalls += recall;
+    self->recalls_sq += recall * recall;
 }
 
 static bool search_sample(void *context, size_t first, size_t end, kith_arena *scratch)
@@ -128,16 +153,24 @@ kith_status kith_recall_search_exactly(kith_recall_sample *self, const kith_segm
     return KITH_OK;
 }
 
-kith_status kith_recall_measure(const kith_recall_sample *self, const kith_segment *segment,
-                                size_t first, size_t n, kith_recall_estimate *estimate)
+static kith_status estimate_recall(const kith_recall_sample *self, const kith_segment *segment,
+                                   size_t first, size_t n, double copy_ratio,
+                                   kith_recall_estimate *estimate)
 {
-    sample_search search = {self, segment, .first = first};
+    sample_search search = {self, segment, .first = first, .copy_ratio = copy_ratio};
     KITH_TRY(run(&search, n, segment->engine->batch_queries));
-    const double k = (double)self->k, recall = (double)search.n_found / k / (double)n;
-    const double variance = (double)search.n_found_sq / (k * k) / (double)n - recall * recall;
+    const double recall = (double)search.recalls / WHOLE_RECALL / (double)n;
+    const double variance =
+        (double)search.recalls_sq / WHOLE_RECALL / WHOLE_RECALL / (double)n - recall * recall;
     *estimate = (kith_recall_estimate){recall, sqrt(fmax(variance, 0) / (double)n),
                                        (double)search.cost / (double)n};
     return KITH_OK;
+}
+
+kith_status kith_recall_measure(const kith_recall_sample *self, const kith_segment *segment,
+                                size_t first, size_t n, kith_recall_estimate *estimate)
+{
+    return estimate_recall(self, segment, first, n, 0, estimate);
 }
 
 /* Doubles the share until it is enough, then bisects. */
@@ -148,7 +181,7 @@ kith_status kith_recall_raise_share(const kith_recall_sample *self, const kith_s
     for (int n_left = search.n_bisections; n_left > 0 && low < high && *share < search.most;
          n_left -= high < search.most) {
         kith_recall_estimate tried;
-        KITH_TRY(kith_recall_measure(self, segment, first, n, &tried));
+        KITH_TRY(estimate_recall(self, segment, first, n, search.copy_ratio, &tried));
         if (tried.recall - search.n_errors * tried.error >= segment->method.approximate.recall)
             high = *share;
         else

@@ -44,10 +44,13 @@ typedef struct {
     double most_cost;
     int n_bisections;
     double n_errors; /* standard errors, by which the recall must exceed what was asked for */
+    /* A neighbour within this share of the k-th's Euclidean distance is a near copy, and does not
+     * count towards the recall. 0 for none. */
+    double copy_ratio;
 } kith_share_search;
 
-/* Raises the share until n of the points get the recall. Leaves it at
- * the most if searches cost too much before that. */
+/* Raises the share until n of the points get the recall. Leaves it at the most if searches cost too
+ * much before that. */
 kith_status kith_recall_raise_share(const kith_recall_sample *self, const kith_segment *segment,
                                     size_t first, size_t n, kith_share_search search);
 

@@ -1,9 +1,15 @@
 /* Calibrating the cells. A point whose neighbours are far has them in more cells, so a recall that
  * held only on average would fail queries that are all of the harder kind. So the sample is sorted
  * by reach into a few groups, and the share must suffice for each. The easier ones then get more
- * than was asked for, at little cost. */
+ * than was asked for, at little cost.
+ *
+ * Rows often come in families, such as one picture and its shifted copies. A point finds its own
+ * family in its own cell, and a new query has none. So near copies do not count towards the share.
+ */
 #include "base/select.h"
 #include "index/engines/ivf/ivf.h"
+
+#include <math.h>
 
 enum {
     N_GROUPS = 4,
@@ -66,11 +72,12 @@ static void group_by_reach(const double *reaches, kith_recall_sample *calibratio
     }
 }
 
-/* Queries beyond it cost much more, so few of the points may be. Sorts the values. */
+/* Queries beyond it cost much more, so few of the points may be. But those that are far beyond the
+ * rest of the last group are too few to have set the share. Sorts the values. */
 static float find_usual(double *values)
 {
     kith_sort_doubles(values, N_TUNING);
-    return (float)values[N_TUNING * 98 / 100];
+    return (float)fmin(values[N_TUNING * 98 / 100], 1.5 * values[N_TUNING - GROUP_POINTS]);
 }
 
 kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cost,
@@ -89,8 +96,8 @@ kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cos
                              shared - (double)ivf->n_cells;
     ivf->share = 0x1p-5F;
     for (size_t group = N_GROUPS; group-- > 0;) {
-        const kith_share_search search = {&ivf->share, 64, 2 * most_cost, N_BISECTIONS,
-                                          .n_errors = 0.5};
+        const kith_share_search search = {
+            &ivf->share, 64, 2 * most_cost, N_BISECTIONS, .n_errors = 0.5, .copy_ratio = 0.8};
         KITH_TRY(kith_recall_raise_share(calibration, segment, group * GROUP_POINTS, GROUP_POINTS,
                                          search));
         if (ivf->share == search.most)

@@ -22,8 +22,8 @@ typedef struct {
 } kith_ivf_cell;
 
 typedef struct {
-    kith_quantized
-        quantized; /* first, as its functions are given the segment; no projection or boxes */
+    /* First, as its functions are given the segment. It has no projection or boxes. */
+    kith_quantized quantized;
     size_t n_cells, n_padded;
     uint8_t *centres;       /* panels, whose padding scores infinity */
     kith_ivf_cell *cells;   /* and one after the last */
@@ -33,8 +33,7 @@ typedef struct {
     float longest;
     /* A reach is the distance of a k-th neighbour, among code vectors. */
     float share; /* of a query's reach; see probe.c */
-    /* That few of the points' own are beyond: the reach, and the like distance of the nearest
-     * centre. */
+    /* Few of the points have a longer reach, or are farther from their nearest centre. */
     float usual_reach, usual_centre_reach;
     /* A point pulls its own centre towards itself, which lowers its squared distance by this share
      * on average. The calibration's points did not, so it is 0 until they have been searched. */
@@ -81,8 +80,7 @@ typedef struct {
     float lowest;        /* of those */
     float centre_reach;
     float reach;            /* so far */
-    float calibrated_reach; /* of a search with no filter and the calibration's k, once that is
-                               known */
+    float calibrated_reach; /* with no filter and the calibration's k; infinite until known */
     float done;             /* the cells up to this score are scanned */
     uint32_t nearest;       /* the cell, if the first round had just one */
     bool is_finished;
@@ -103,6 +101,7 @@ typedef struct kith_cell_scanner {
     void (*add)(struct kith_cell_scanner *self, size_t id, size_t first);
     /* After each round, gives the query's reach. */
     float (*finish_round)(struct kith_cell_scanner *self, size_t id);
+    const uint64_t *allowed; /* if set, blocks with none of these rows are skipped */
 } kith_cell_scanner;
 
 enum { KITH_IVF_BLOCK = 128 };

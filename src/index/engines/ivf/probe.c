@@ -20,6 +20,10 @@ enum {
     LAST_ROUND = 12,
 };
 
+/* An excess over this multiple of the usual reach counts twice: points whose neighbours are all
+ * near copies need hardly any share, and a query that has no copies does. */
+static const float well_beyond = 1.1F;
+
 /* By inner product a query has length 1. If every row had the longest's length, and that were 1
  * too, this would be the distance between them. */
 float kith_ivf_score_reach(const kith_ivf *ivf, float query_size, float score)
@@ -61,9 +65,11 @@ static float next_score(const kith_ivf *ivf, int round, kith_probe *probe)
     if (round == 0)
         return probe->lowest;
     const float reach = probe->reach, share = ivf->share;
+    const float farther =
+        excess_sq(reach, fminf(probe->calibrated_reach, ivf->usual_reach)) +
+        excess_sq(fminf(reach, probe->calibrated_reach), well_beyond * ivf->usual_reach);
     const float gap =
-        share * reach + fmaxf(excess_sq(reach, fminf(probe->calibrated_reach, ivf->usual_reach)),
-                              excess_sq(probe->centre_reach, ivf->usual_centre_reach));
+        share * reach + fmaxf(farther, excess_sq(probe->centre_reach, ivf->usual_centre_reach));
     /* The first cells may hold no neighbour, and leave r far too long. */
     const float most = share * fminf(reach, ivf->usual_reach) * (float)(1 << 2 * round) / 8;
     probe->is_finished = gap <= most || round == LAST_ROUND;
@@ -102,6 +108,20 @@ static void resolve_slots(const kith_cell_scanner *self, size_t id, size_t cell,
     self->coded[id]->shortlist->n = n;
 }
 
+static bool allows_any(const kith_segment *segment, const uint64_t *allowed, size_t first_slot,
+                       size_t end_slot)
+{
+    const kith_ivf *ivf = segment->state;
+    for (size_t slot = first_slot; slot < end_slot; slot++) {
+        const size_t position = kith_min(ivf->slots[slot].position, segment->n_points - 1);
+        for (size_t i = kith_segment_start(segment, position);
+             i < kith_segment_start(segment, position + 1); i++)
+            if (kith_bit_is_set(allowed, kith_segment_row(segment, i)))
+                return true;
+    }
+    return false;
+}
+
 static void scan_cell(kith_cell_scanner *self, size_t cell, const uint16_t *ids, size_t n_ids)
 {
     const kith_ivf *ivf = self->segment->state;
@@ -117,22 +137,24 @@ static void scan_cell(kith_cell_scanner *self, size_t cell, const uint16_t *ids,
         if (self->probes)
             __builtin_prefetch(self->probes[ids[i]].scores + cell);
     }
-    self->batch->n_visited += n_ids * (end - first + CELL_COST);
+    self->batch->n_visited += n_ids * CELL_COST;
     (void)kith_checksums_check(self->segment->file, ivf->slots + first,
                                (end - first) * sizeof *ivf->slots);
-    kith_panels panels = {KITH_CODING_DOT,
-                          quantized->panels + ivf->first_panels[cell] * quantized->panel_bytes,
-                          .n_groups = quantized->n_groups, .first_position = first};
-    for (; panels.first_position < end; panels.first_position += KITH_IVF_BLOCK) {
-        panels.n_panels = kith_divide_up(kith_min(end - panels.first_position, KITH_IVF_BLOCK),
-                                         quantized->shape.rows);
-        const size_t n_bytes = panels.n_panels * quantized->panel_bytes;
-        (void)kith_checksums_check(self->segment->file, panels.bytes, n_bytes);
-        for (size_t i = panels.first_position;
-             i < kith_min(panels.first_position + KITH_IVF_BLOCK, end); i += 8)
-            __builtin_prefetch(ivf->slots + i);
+    for (size_t from = first; from < end; from += KITH_IVF_BLOCK) {
+        const size_t to = kith_min(from + KITH_IVF_BLOCK, end), n_rows = quantized->shape.rows;
+        if (self->allowed && !allows_any(self->segment, self->allowed, from, to))
+            continue;
+        self->batch->n_visited += n_ids * (to - from);
+        const size_t first_panel = ivf->first_panels[cell] + (from - first) / n_rows;
+        const kith_panels panels = {KITH_CODING_DOT,
+                                    quantized->panels + first_panel * quantized->panel_bytes,
+                                    kith_divide_up(to - from, n_rows), quantized->n_groups,
+                                    .first_position = (uint32_t)from};
+        (void)kith_checksums_check(self->segment->file, panels.bytes,
+                                   panels.n_panels * quantized->panel_bytes);
+        for (size_t slot = from; slot < to; slot += 8)
+            __builtin_prefetch(ivf->slots + slot);
         self->scan(&panels, coded, n_ids);
-        panels.bytes += n_bytes;
         for (size_t i = 0; i < n_ids; i++)
             if (coded[i]->shortlist->n > n_before[i]) {
                 resolve_slots(self, ids[i], cell, end, n_before[i]);

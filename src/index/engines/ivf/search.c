@@ -218,6 +218,7 @@ static bool search_by_bounds(const kith_segment *segment, kith_probe *probes,
     bound_search self = {.scanner = {segment, batch, probes,
                                      .scan = batch->dist->kernels->scan_codes, add_bounded,
                                      finish_bounded}};
+    self.scanner.allowed = batch->row_filter ? batch->row_filter->allowed : NULL;
     self.scanner.coded =
         kith_arena_take(batch->scratch, batch->n_queries, sizeof(kith_coded_query *));
     if (!kith_reranker_start(segment->state, segment, batch, &self.reranker))
@@ -235,8 +236,7 @@ static search_way way_for(score_search *self, size_t id)
 {
     const kith_segment *segment = self->scanner.segment;
     const kith_query_batch *batch = self->scanner.batch;
-    /* For a selective filter the search may list the rows instead, and the answer must be the same.
-     */
+    /* A selective filter's rows may be listed instead, and the answer must be the same. */
     if (isinf(kith_header_error_bound(self->coded[id].header)) ||
         (batch->row_filter &&
          kith_row_filter_is_selective(batch->row_filter, batch->queries[id].number,
@@ -281,8 +281,8 @@ bool kith_ivf_search(const kith_segment *segment, kith_query_batch *batch)
         return false;
     if (!kith_job_continues(batch->job))
         return true;
-    for (size_t id = 0; id <= n;
-         id++) { /* each query's rows are fetched while the last one's are measured */
+    /* Each query's rows are fetched while the last one's are measured. */
+    for (size_t id = 0; id <= n; id++) {
         if (id < n && (ways[id] = way_for(&self, id)) == BY_SCORES)
             prefetch_rows(segment, &self.each[id].list);
         if (id > 0 && ways[id - 1] == BY_SCORES)

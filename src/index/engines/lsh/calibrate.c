@@ -47,7 +47,7 @@ kith_status kith_lsh_calibrate(kith_job *job, kith_segment *segment, bool *is_fa
     lsh->budget = byte_cost * n_exact_bytes;
     lsh->farthest = INFINITY; /* or the exact search would hide the remote points' misses */
     lsh->share_sq = 0x1p-12F;
-    kith_share_search search = {&lsh->share_sq, 1, INFINITY, N_BISECTIONS, 1};
+    kith_share_search search = {&lsh->share_sq, 1, INFINITY, N_BISECTIONS, .n_errors = 1};
     KITH_TRY(
         kith_recall_raise_share(&self, segment, 0, put_remote_first(&self, &farthest), search));
     lsh->farthest = farthest;

@@ -217,7 +217,7 @@ def test_deferred_additions_of_very_wide_rows_do_not_pile_up():
 
 @pytest.mark.filterwarnings("ignore")
 def test_an_addition_that_could_not_be_committed_is_refused_at_once():
-    model = TableClassifier(1).fit(sparse.eye_array(3, format="csr"), [0, 1, 2])
+    model = TableClassifier(1).fit(sparse.identity(3, format="csr"), [0, 1, 2])
     model.partial_fit([[0, 0, 5]], [3])
     with pytest.raises(ValueError, match="missing"):
         model.partial_fit([[0, np.nan, 0]], [4])

@@ -1,5 +1,6 @@
 #include "commands/command.h"
 
+#include "output/records.h"
 #include "report/glyph.h"
 #include "table/place.h"
 
@@ -45,7 +46,7 @@ static bool show(void *context, const void *bytes, size_t n_bytes)
     char *text = allocate(n_bytes + 1, 1);
     memcpy(text, bytes, n_bytes);
     for (const char *at = text; *at;)
-        if (*at == '\t' || *at == '\n' || (at[0] == '\r' && at[1] == '\n')) {
+        if (is_tab_or_line_end(at)) {
             output_bytes(context, at++, 1);
         } else {
             kith_glyph shown = kith_glyph_next(&at);

@@ -88,19 +88,6 @@ static kith_status search_part(void *context, const kith_table *part)
     return kith_model_search(work->model, part, &searching, NULL, &work->error);
 }
 
-static column_list find_model_columns(session *work, option_id option, const char *const *list)
-{
-    column_list found = {0};
-    if (!list)
-        return found;
-    found.columns = allocate(kith_table_describe(kith_model_describe(work->model).like)->n_columns,
-                             sizeof *found.columns);
-    const kith_status status =
-        kith_model_find_columns(work->model, list, found.columns, &found.n_columns, &work->error);
-    check(work, kith_error_locate(status, options[option].flag, &work->error));
-    return found;
-}
-
 static void begin_records(listing *self)
 {
     session *work = self->work;
@@ -124,9 +111,8 @@ static void run_search(session *work)
     work->streams = true;
     session_load(work, TO_SEARCH);
     listing self = {.work = work, .has_ids = kith_model_describe(work->model).has_ids};
-    self.shown = find_model_columns(work, OPTION_SHOW, asked->show);
-    self.kept = work->second.table ? fields_find(work, work->second.table, OPTION_KEEP, asked->keep)
-                                   : find_model_columns(work, OPTION_KEEP, asked->keep);
+    self.shown = fields_find(work, NULL, OPTION_SHOW, asked->show);
+    self.kept = fields_find(work, work->second.table, OPTION_KEEP, asked->keep);
 
     kith_fit_options fitting = fit_options_of(work, true);
     default_search_k(work, &fitting.parameters);

@@ -4,13 +4,6 @@
 
 #include <math.h>
 
-/* Tabs and line ends are data, and harmless on their way to a terminal through a pipe. Other
- * control characters are not, so they are escaped wherever the output goes. */
-static bool is_tab_or_line_end(const char *at)
-{
-    return *at == '\t' || *at == '\n' || (at[0] == '\r' && at[1] == '\n');
-}
-
 static void write_csv_text(output *out, const char *text)
 {
     /* Some spreadsheets split at semicolons and tabs too. */

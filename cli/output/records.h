@@ -25,4 +25,11 @@ void records_count(records *self, size_t count);
 /* The names whose flags are set: an array in JSON, and in CSV one cell with | between them. */
 void records_set(records *self, const char *const *names, const bool *flags, size_t n_names);
 
+/* Tabs and line ends are data, and harmless on their way to a terminal through a pipe. Other
+ * control characters are not, so they are escaped wherever the output goes. */
+static inline bool is_tab_or_line_end(const char *at)
+{
+    return *at == '\t' || *at == '\n' || (at[0] == '\r' && at[1] == '\n');
+}
+
 #endif

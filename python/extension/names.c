@@ -28,8 +28,8 @@ DEFINE_NAMED(kith_pruning, pruning)
 kith_type type_named(const char *name)
 {
     kith_type type = 0;
-    while (name && kith_type_describe(type) && strcmp(name, kith_type_describe(type)->name) != 0)
-        type++;
+    if (name)
+        kith_type_find(name, &type);
     return type;
 }
 

@@ -8,9 +8,12 @@ column_list fields_find(session *work, const kith_table *table, option_id option
     column_list found = {0};
     if (!list)
         return found;
-    found.columns = allocate(kith_table_describe(table)->n_columns, sizeof *found.columns);
+    const kith_table *named = table ? table : kith_model_describe(work->model).like;
+    found.columns = allocate(kith_table_describe(named)->n_columns, sizeof *found.columns);
     const kith_status status =
-        kith_table_find_columns(table, list, found.columns, &found.n_columns, &work->error);
+        table ? kith_table_find_columns(table, list, found.columns, &found.n_columns, &work->error)
+              : kith_model_find_columns(work->model, list, found.columns, &found.n_columns,
+                                        &work->error);
     check(work, kith_error_locate(status, options[option].flag, &work->error));
     return found;
 }

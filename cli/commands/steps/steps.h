@@ -97,7 +97,8 @@ typedef struct {
     size_t *columns;
 } column_list;
 
-/* The columns that `list`, the value of `option`, names in the table; none if it is NULL. */
+/* The columns that `list`, the value of `option`, names; none if it is NULL. They are the table's,
+ * or without one those whose cells the model keeps. */
 column_list fields_find(session *work, const kith_table *table, option_id option,
                         const char *const *list);
 

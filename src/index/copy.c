@@ -54,7 +54,7 @@ static void copy_rows(const row_copy *self, size_t n)
 kith_type kith_index_widest_type(const kith_index *index, size_t first, kith_type type)
 {
     for (size_t s = first; s < index->n_segments; s++)
-        type = kith_type_wider(type, index->segments[s].storage.type);
+        type = kith_type_wider(type, index->segments[s].type);
     return type;
 }
 

@@ -163,7 +163,10 @@ kith_status kith_segment_build(const kith_distance *dist, const kith_matrix *row
     *segment = kith_segment_of(dist, rows, first_row, method, borrow);
     for (size_t row = 0; dist->is_sparse && row < rows->n_rows; row++)
         segment->longest_row = kith_max(segment->longest_row, kith_matrix_stored(rows, row).n);
-    if (!algorithms[method->algorithm].engine->is_plain)
+    const bool is_plain = algorithms[method->algorithm].engine->is_plain;
+    if (!is_plain && !borrow)
+        KITH_TRY(kith_segment_narrow(job, segment));
+    if (!is_plain)
         KITH_TRY(kith_segment_group_duplicates(job, segment));
     for (size_t i = 0; dist->is_sparse && i < segment->n_points; i++)
         segment->n_values += kith_matrix_stored(&segment->storage, i).n *

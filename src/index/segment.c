@@ -11,6 +11,7 @@ kith_segment kith_segment_of(const kith_distance *dist, const kith_matrix *rows,
                             .first_row = first_row,
                             .n_rows = rows->n_rows,
                             .n_points = rows->n_rows,
+                            .type = rows->type,
                             .storage = *rows,
                             .stays_borrowed = borrow,
                             .recall = 1};
@@ -62,6 +63,52 @@ static kith_status copy_points(kith_job *job, const uint32_t *order, kith_segmen
     KITH_TRY(kith_parallel_ranges(job, segment->n_points, (8 << 20) / row_bytes + 1,
                                   5 + 0.1 * (double)row_bytes, gather, &copy));
     kith_arena_drop(&segment->memory, source.values);
+    return KITH_OK;
+}
+
+typedef struct {
+    const kith_segment *segment;
+    uint8_t *bytes;
+    atomic_bool is_inexact;
+} narrowing;
+
+static bool narrow_rows(void *context, size_t first, size_t end, kith_arena *scratch)
+{
+    (void)scratch;
+    narrowing *self = context;
+    const kith_matrix *rows = &self->segment->storage;
+    for (size_t i = first; i < end && !self->is_inexact; i++)
+        if (!self->segment->dist->kernels->narrow(kith_matrix_row(rows, i), rows->type,
+                                                  rows->n_columns,
+                                                  self->bytes + i * rows->n_columns))
+            self->is_inexact = true;
+    return true;
+}
+
+kith_status kith_segment_narrow(kith_job *job, kith_segment *segment)
+{
+    enum { LEAST_COLUMNS = 33 }; /* shorter rows are fetched at once, and trees read doubles */
+    const kith_matrix rows = segment->storage;
+    if ((rows.type != KITH_FLOAT32 && rows.type != KITH_FLOAT64) || kith_matrix_is_sparse(&rows) ||
+        rows.n_columns < LEAST_COLUMNS)
+        return KITH_OK;
+    KITH_SCOPED_BLOCK uint8_t *bytes = kith_allocate(1, rows.n_columns);
+    if (!bytes)
+        return KITH_ERR_MEMORY;
+    if (!segment->dist->kernels->narrow(rows.values, rows.type, rows.n_columns, bytes))
+        return KITH_OK;
+    narrowing self = {segment, kith_arena_take(&segment->memory, rows.n_rows, rows.n_columns),
+                      false};
+    if (!self.bytes)
+        return KITH_ERR_MEMORY;
+    KITH_TRY(kith_parallel_ranges(job, rows.n_rows, (2 << 20) / rows.n_columns + 1,
+                                  0.4 * (double)rows.n_columns, narrow_rows, &self));
+    if (self.is_inexact) {
+        kith_arena_drop(&segment->memory, self.bytes);
+        return KITH_OK;
+    }
+    segment->storage = kith_matrix_dense(self.bytes, KITH_UINT8, rows.n_rows, rows.n_columns);
+    segment->is_copied = true;
     return KITH_OK;
 }
 

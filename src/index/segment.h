@@ -30,6 +30,7 @@ typedef struct {
     kith_arena memory; /* all that it holds, its engine's state too */
     size_t first_row, n_rows;
     size_t n_points;
+    kith_type type;      /* that its rows came in; storage may have a narrower one */
     kith_matrix storage; /* with its stride filled in */
     bool is_copied;      /* into `memory`, in the order of the positions */
     bool stays_borrowed;
@@ -92,6 +93,10 @@ static inline void kith_segment_release(kith_segment *segment)
 {
     kith_arena_release(&segment->memory);
 }
+
+/* Pixels, counts and flags often come as floats. If all values are whole numbers from 0 to 255,
+ * this copies the rows as bytes, which give the same distances from far less memory. */
+kith_status kith_segment_narrow(kith_job *job, kith_segment *segment);
 
 /* Identical rows tie, and no bound can rule out a tie: a query near a row with a thousand
  * duplicates would measure them all. So this makes identical rows one point, if many are. */

@@ -320,6 +320,8 @@ typedef struct {
     void (*shared_squares)(const kith_pairs *pairs, double *sums, double *counts);
     /* A row as doubles, padded to whole lanes. */
     void (*widen)(const void *row, kith_type type, size_t n, double *values);
+    /* A row of float32 or float64 as bytes. False unless those hold every value exactly. */
+    bool (*narrow)(const void *row, kith_type type, size_t n, uint8_t *bytes);
     /* False if a value is NaN, or so large that a difference could overflow. */
     bool (*in_range)(const void *row, kith_type type, size_t n);
 

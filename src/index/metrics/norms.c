@@ -32,6 +32,15 @@ static double measure_tiny(const kith_distance *dist, const double *query, const
     return sqrt(kith_lanes_sum(lanes)) * 0x1p-600;
 }
 
+/* Nearly all tiny distances are those of equal rows, which the kernels tell sooner. */
+static bool are_equal(const kith_distance *dist, const double *query, const kith_matrix *rows,
+                      uint32_t pick)
+{
+    double sums[4];
+    dist->kernels->distances(&(kith_pairs){query, NULL, NULL, rows, &pick, 1}, KITH_NORM_1, sums);
+    return sums[0] == 0;
+}
+
 static void measure_euclidean(const kith_distance *dist, const kith_prepared_query *query,
                               const kith_matrix *rows, const uint32_t *picks, size_t n_picks,
                               double *distances)
@@ -47,7 +56,7 @@ static void measure_euclidean(const kith_distance *dist, const kith_prepared_que
         borrows |= bits - safe_bits;
     }
     for (size_t i = 0; borrows >> 63 && i < n_picks; i++)
-        if (distances[i] < smallest_safe)
+        if (distances[i] < smallest_safe && !are_equal(dist, query->values, rows, picks[i]))
             distances[i] =
                 measure_tiny(dist, query->values, kith_matrix_row(rows, picks[i]), rows->type);
 }

@@ -152,7 +152,7 @@ NOINLINE void sum_squares(const kith_pairs *pairs, bool take_root, double *resul
     if (is_point && pairs->rows->type == KITH_FLOAT64)
         measure((distance_variant){false, KITH_NORM_2, PLAIN, KITH_FLOAT64, 1, ROWS_AT_ONCE}, pairs,
                 take_root, results, NULL);
-    else
+    else if (pairs->rows->type != KITH_UINT8 || !measure_bytes(pairs, true, take_root, results))
         measure_by_weighting(KITH_NORM_2, pairs, take_root, results);
 }
 
@@ -165,10 +165,10 @@ static void distances(const kith_pairs *pairs, kith_norm norm, double *results)
 {
     if (norm == KITH_NORM_2)
         sum_squares(pairs, true, results);
-    else if (norm == KITH_NORM_1)
-        measure_by_weighting(KITH_NORM_1, pairs, false, results);
-    else
+    else if (norm == KITH_NORM_MAX)
         measure_by_weighting(KITH_NORM_MAX, pairs, false, results);
+    else if (pairs->rows->type != KITH_UINT8 || !measure_bytes(pairs, false, false, results))
+        measure_by_weighting(KITH_NORM_1, pairs, false, results);
 }
 
 static void dots(const kith_pairs *pairs, double *results, double *squares)

@@ -15,6 +15,8 @@ static void widen(const void *row, kith_type type, size_t n, double *values)
         widen_typed(row, KITH_FLOAT64, n, values);
     else if (type == KITH_FLOAT32)
         widen_typed(row, KITH_FLOAT32, n, values);
+    else if (type == KITH_UINT8)
+        widen_typed(row, KITH_UINT8, n, values);
     else
         widen_typed(row, type, n, values);
 }

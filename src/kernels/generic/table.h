@@ -6,6 +6,7 @@
 #define short_total(sum) (sum)
 #endif
 
+#include "kernels/generic/bytes.h"
 #include "kernels/generic/distances.h"
 
 #include "kernels/generic/codes.h"
@@ -34,6 +35,7 @@ const kith_kernels KERNELS = {
     .dots = dots,
     .shared_squares = shared_squares,
     .widen = widen,
+    .narrow = narrow,
     .in_range = in_range,
     .vectorize = vectorize,
     .multiply = multiply,

@@ -11,6 +11,7 @@ typedef struct {
     const kith_row_filter *filter; /* NULL, or symmetric; it knows a query by its row */
     kith_topk *lists;
     uint64_t n_measured;
+    size_t n_searched_again; /* points, each against all the others */
 } kith_pair_lists;
 
 /* Functions that return a kith_status here give no message: it is KITH_OK, KITH_ERR_MEMORY or

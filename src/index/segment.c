@@ -249,6 +249,18 @@ bool kith_segment_admits(const kith_segment *segment, size_t position,
     return false;
 }
 
+void kith_shortlist_drop_excluded(const kith_segment *segment, const kith_query_batch *batch,
+                                  const kith_query *query, size_t first, kith_shortlist *list)
+{
+    size_t n_kept = first;
+    for (size_t i = first; i < list->n; i++) {
+        list->bounds[n_kept] = list->bounds[i];
+        list->positions[n_kept] = list->positions[i];
+        n_kept += kith_segment_admits(segment, list->positions[i], batch, query);
+    }
+    list->n = n_kept;
+}
+
 static inline __attribute__((always_inline)) void push(const kith_segment *segment, size_t position,
                                                        double distance,
                                                        const kith_query_batch *batch,

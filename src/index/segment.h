@@ -148,6 +148,10 @@ static inline bool kith_query_admits(const kith_query_batch *batch, const kith_q
 bool kith_segment_admits(const kith_segment *segment, size_t position,
                          const kith_query_batch *batch, const kith_query *query);
 
+/* Drops the entries from `first` on of which that is false. */
+void kith_shortlist_drop_excluded(const kith_segment *segment, const kith_query_batch *batch,
+                                  const kith_query *query, size_t first, kith_shortlist *list);
+
 /* Some of a batch's queries, as a batch of their own. They are moved to its front meanwhile. */
 typedef struct {
     kith_query_batch batch;

@@ -1,282 +1,339 @@
 /* Every point's neighbours among the others, with each pair multiplied once.
  *
- * First the blocks search their own runs of a few blocks, which gives every point a limit. Then
- * each block is scanned, as queries, against the blocks after its run. A pair that may be within
- * the row's limit waits on a short list of that row's, and the row measures those itself. So each
- * pair is bounded once and offered to both points, and limits only fall: no neighbour is lost, in
- * whatever order threads come. */
-#include "index/engines/quantized/rerank.h"
+ * Each block is scanned, as queries, against itself and then against the later blocks. A pair that
+ * may be within the limit of either point goes on that point's shortlist.
+ *
+ * Measuring a pair costs as much as multiplying fifty, so nothing is measured until the end. Until
+ * then a limit is a guess at the k-th distance, from the codes. Guesses only fall, so every pair
+ * that is not on a point's list is beyond its last guess. If the k-th exact distance on the list is
+ * within that guess, the list held all the neighbours. Otherwise the point is searched for in the
+ * usual way. So no guess, and no order of the threads, can change the answer. */
+#include "index/engines/quantized/quantized.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { BLOCK = KITH_BLOCK_POINTS };
 
 typedef struct {
-    const kith_segment *segment;
+    kith_shortlist list;
+    size_t n_to_trim; /* the list's length at which to guess again */
+} pair_candidates;
+
+typedef struct {
+    const kith_segment *given;   /* which may have a projection */
+    const kith_segment *segment; /* which has none */
     const kith_quantized *quantized;
     const kith_row_filter *filter;
     kith_job *job;
-    size_t k, n_blocks, run_blocks;
-    size_t most_waiting;
-    /* For each point, under its block's mutex. */
-    kith_topk *lists;
-    kith_shortlist *waiting;
-    float *limits; /* as in `waiting`, but together */
+    size_t k, n_blocks, longest_list;
+    /* For each point: the error bounds of its two codings, and what it has found. */
+    float *query_errors, *row_errors;
+    pair_candidates *candidates; /* under its block's mutex */
     pthread_mutex_t *mutexes;
+    kith_topk *found;
+    size_t *unproven; /* the points whose guesses were too low */
+    atomic_size_t n_unproven;
     atomic_uint_least64_t n_measured;
 } pair_search;
 
 /* One block as queries. */
 typedef struct {
     pair_search *all;
-    size_t block, first;
-    kith_query_batch batch;
-    kith_reranker reranker;
-    const kith_coded_query *coded[BLOCK];
-    kith_prepared_query prepared; /* room for a row that measures its list */
-    uint32_t *taken;
+    size_t block, first, n;
+    kith_coded_query coded[BLOCK];
+    pair_candidates candidates[BLOCK]; /* with room for one more block */
+    float *estimates;
 } pair_worker;
 
-static size_t first_row_of(const kith_segment *segment, size_t position)
+/* ---- Guessing limits ---- */
+
+/* What a pair's bound leaves out of the distance between its codes. Between blocks, the earlier
+ * point was the query. */
+static float pair_error(const pair_search *self, size_t own, size_t other)
 {
-    return kith_segment_row(segment, kith_segment_start(segment, position));
+    return other / BLOCK < own / BLOCK ? self->query_errors[other] + self->row_errors[own]
+                                       : self->query_errors[own] + self->row_errors[other];
 }
 
-static void set_limit(pair_search *self, size_t position)
+/* Rounding seldom leans along a difference, so the true distance is near that of the codes: nearer,
+ * the more columns there are. */
+static void guess_limit(const pair_worker *self, size_t position, pair_candidates *candidates)
 {
-    kith_topk_tighten(&self->lists[position]);
-    self->limits[position] = self->waiting[position].limit = kith_vectorizer_limit(
-        self->segment->dist, &self->quantized->vectorizer, self->lists[position].limit.distance);
+    const pair_search *all = self->all;
+    const kith_score_kernels *kernels = &all->segment->dist->kernels->scores;
+    const float margin = 1.05F + 4 / sqrtf((float)all->quantized->width);
+    kith_shortlist *list = &candidates->list;
+    for (size_t i = 0; i < list->n; i++) {
+        const float estimate =
+            list->bounds[i] + margin * pair_error(all, position, list->positions[i]);
+        self->estimates[i] = estimate < FLT_MAX ? estimate : FLT_MAX;
+    }
+    if (list->n >= all->k) {
+        const kith_shortlist estimates = {.bounds = self->estimates, .n = list->n};
+        list->limit = fminf(list->limit, fmaxf(kernels->kth_lowest(&estimates, all->k), 0));
+    }
+    kernels->trim(list);
+    /* If that leaves too many, nearer points may yet come. If they tie, give up: no k-th distance
+     * is within a limit of 0. */
+    const size_t most = all->longest_list - all->k;
+    if (list->n > most) {
+        list->limit = fminf(list->limit, kernels->kth_lowest(list, most - 24));
+        kernels->trim(list);
+    }
+    if (list->n > most)
+        *list = (kith_shortlist){list->bounds, list->positions, .n = 0, .limit = 0};
+    candidates->n_to_trim = kith_min(2 * list->n + 8, all->longest_list);
 }
 
-/* Measures a point's waiting list from the lowest bound up, until at most n_left entries remain. */
-static void settle(pair_worker *self, size_t position, size_t n_left)
+static void offer(const pair_worker *self, size_t position, float bound, uint32_t other)
 {
-    pair_search *all = self->all;
-    const kith_segment *segment = all->segment;
-    const kith_kernels *kernels = segment->dist->kernels;
-    kith_shortlist *list = &all->waiting[position];
-    kernels->take_lowest(list, 0, -INFINITY, self->taken);
-    if (list->n <= n_left)
-        return;
-    kith_query query = {
-        .prepared = self->prepared, .number = first_row_of(segment, position), .own_row = -1};
-    kith_segment_check(segment, position);
-    kith_distance_load_query(segment->dist, &segment->storage,
-                             kith_segment_storage_row(segment, position), &query.prepared);
-    while (list->n > n_left) {
-        const size_t n = kernels->take_lowest(list, all->k / 2 + 2, INFINITY, self->taken);
-        query.topk = all->lists[position];
-        kith_segment_measure(segment, 0, self->taken, n, &self->batch, &query);
-        all->lists[position] = query.topk;
-        set_limit(all, position);
-        kernels->take_lowest(list, 0, -INFINITY, self->taken);
+    pair_candidates *candidates = &self->all->candidates[position];
+    kith_shortlist *list = &candidates->list;
+    list->bounds[list->n] = bound;
+    list->positions[list->n] = other;
+    list->n += bound <= list->limit;
+    if (list->n >= candidates->n_to_trim)
+        guess_limit(self, position, candidates);
+}
+
+/* ---- Scanning ---- */
+
+static kith_panels block_panels(const pair_search *self, size_t block)
+{
+    const kith_quantized *quantized = self->quantized;
+    const size_t first = block * BLOCK, n = kith_min(BLOCK, self->segment->n_points - first);
+    const kith_panels panels = {KITH_CODING_DOT,
+                                quantized->panels +
+                                    first / quantized->shape.rows * quantized->panel_bytes,
+                                kith_divide_up(n, quantized->shape.rows), quantized->n_groups,
+                                .first_position = (uint32_t)first};
+    (void)kith_checksums_check(self->segment->file, panels.bytes,
+                               panels.n_panels * quantized->panel_bytes);
+    return panels;
+}
+
+/* To the filter, a point is its first row. */
+static kith_query query_of(const kith_segment *segment, size_t position)
+{
+    return (kith_query){&segment->storage, kith_segment_storage_row(segment, position),
+                        .number = kith_segment_row(segment, kith_segment_start(segment, position)),
+                        .own_row = -1};
+}
+
+/* Drops the entries from `first` on that are a cache's padding, or that the filter leaves out. */
+static void drop_unwanted(const pair_search *self, size_t position, size_t first,
+                          kith_shortlist *list)
+{
+    while (list->n > first && list->positions[list->n - 1] >= self->segment->n_points)
+        list->n--;
+    if (self->filter) {
+        const kith_query query = query_of(self->segment, position);
+        kith_shortlist_drop_excluded(self->segment, &(kith_query_batch){.row_filter = self->filter},
+                                     &query, first, list);
     }
 }
 
-/* Gives the rows the entries from `first` on that are within their limits, and keeps those within
- * the query's. */
+/* Offers the entries from `first` on to their points, and keeps those within the query's limit. */
 static void share_entries(pair_worker *self, size_t id, size_t first)
 {
-    pair_search *all = self->all;
-    kith_shortlist *own = &self->reranker.each[id].shortlist;
+    kith_shortlist *own = &self->candidates[id].list;
     size_t n_kept = first;
     for (size_t i = first; i < own->n; i++) {
         const float bound = own->bounds[n_kept] = own->bounds[i];
         const uint32_t position = own->positions[n_kept] = own->positions[i];
         n_kept += bound <= own->limit;
-        kith_shortlist *list = &all->waiting[position];
-        list->bounds[list->n] = bound;
-        list->positions[list->n] = (uint32_t)(self->first + id);
-        list->n += bound <= list->limit;
-        if (list->n == all->most_waiting)
-            settle(self, position, all->most_waiting / 2);
+        offer(self, position, bound, (uint32_t)(self->first + id));
     }
     own->n = n_kept;
 }
 
-/* Drops the entries from `first` on that are a cache's padding, or that the filter leaves out. */
-static void drop_unwanted(pair_worker *self, size_t id, size_t first, size_t end_position)
-{
-    kith_shortlist *list = &self->reranker.each[id].shortlist;
-    while (list->n > first && list->positions[list->n - 1] >= end_position)
-        list->n--;
-    if (self->batch.row_filter)
-        kith_reranker_drop_excluded(&self->reranker, id, first);
-}
-
-static void scan_block(pair_worker *self, size_t block, bool is_shared)
+static void scan_block(pair_worker *self, size_t block)
 {
     pair_search *all = self->all;
-    const kith_quantized *quantized = all->quantized;
-    const size_t first = block * BLOCK, end = kith_min(first + BLOCK, all->segment->n_points),
-                 n = self->batch.n_queries;
-    const kith_panels panels = {KITH_CODING_DOT,
-                                quantized->panels +
-                                    first / quantized->shape.rows * quantized->panel_bytes,
-                                kith_divide_up(end - first, quantized->shape.rows),
-                                quantized->n_groups,
-                                (uint32_t)first,
-                                NULL};
-    (void)kith_checksums_check(all->segment->file, panels.bytes,
-                               panels.n_panels * quantized->panel_bytes);
+    const bool is_shared = block != self->block;
     float limits[BLOCK] = {0};
     if (is_shared) {
         pthread_mutex_lock(&all->mutexes[block]);
-        memcpy(limits, all->limits + first, (end - first) * sizeof *limits);
+        for (size_t i = 0; i < kith_min(BLOCK, all->segment->n_points - block * BLOCK); i++)
+            limits[i] = all->candidates[block * BLOCK + i].list.limit;
         pthread_mutex_unlock(&all->mutexes[block]);
     }
+    const kith_coded_query *coded[BLOCK];
     size_t n_before[BLOCK];
-    for (size_t id = 0; id < n; id++)
-        n_before[id] = self->reranker.each[id].shortlist.n;
-    self->reranker.kernels->scan_pairs(&panels, limits, self->coded, n);
-    for (size_t id = 0; id < n; id++)
-        drop_unwanted(self, id, n_before[id], end);
+    for (size_t id = 0; id < self->n; id++) {
+        coded[id] = &self->coded[id];
+        n_before[id] = self->candidates[id].list.n;
+    }
+    const kith_panels panels = block_panels(all, block);
+    all->segment->dist->kernels->scan_pairs(&panels, limits, coded, self->n);
+    for (size_t id = 0; id < self->n; id++)
+        drop_unwanted(all, self->first + id, n_before[id], &self->candidates[id].list);
     if (is_shared) {
         pthread_mutex_lock(&all->mutexes[block]);
-        for (size_t id = 0; id < n; id++)
+        for (size_t id = 0; id < self->n; id++)
             share_entries(self, id, n_before[id]);
         pthread_mutex_unlock(&all->mutexes[block]);
     }
-    for (size_t id = 0; id < n; id++)
-        if (self->reranker.each[id].shortlist.n >= self->reranker.each[id].n_to_rerank)
-            kith_reranker_measure_best(&self->reranker, id);
+    for (size_t id = 0; id < self->n; id++)
+        if (self->candidates[id].list.n >= self->candidates[id].n_to_trim)
+            guess_limit(self, self->first + id, &self->candidates[id]);
 }
 
+/* The queries take over their points' lists. Other threads may go on adding to those. */
 static bool start_worker(pair_search *all, size_t block, kith_arena *scratch, pair_worker *self)
 {
-    const kith_distance *dist = all->segment->dist;
-    *self = (pair_worker){all, block, block * BLOCK,
-                          .batch = {.dist = dist, .row_filter = all->filter}};
-    self->prepared.values = kith_arena_take(scratch, dist->n_padded, sizeof(double));
-    self->taken =
-        kith_arena_take(scratch, all->most_waiting + KITH_SHORTLIST_PAD, sizeof *self->taken);
-    return !scratch->failed;
-}
-
-static void move_entries(kith_shortlist *from, kith_shortlist *to)
-{
-    memcpy(to->bounds + to->n, from->bounds, from->n * sizeof *to->bounds);
-    memcpy(to->positions + to->n, from->positions, from->n * sizeof *to->positions);
-    to->n += from->n;
-    from->n = 0;
-}
-
-/* The queries take over what their points have found. Other threads may go on adding to the points'
- * lists. */
-static bool start_queries(pair_worker *self, kith_arena *scratch)
-{
-    pair_search *all = self->all;
-    const size_t n = kith_min(BLOCK, all->segment->n_points - self->first);
-    size_t positions[BLOCK];
-    for (size_t id = 0; id < n; id++)
-        kith_segment_check(all->segment, positions[id] = self->first + id);
-    if (!kith_segment_own_batch(all->segment, positions, n, all->k, all->job, scratch,
-                                &self->batch) ||
-        !kith_reranker_start(all->quantized, all->segment, &self->batch, &self->reranker))
+    const kith_quantized *quantized = all->quantized;
+    const size_t first = block * BLOCK, n = kith_min(BLOCK, all->segment->n_points - first);
+    const size_t capacity = all->longest_list + BLOCK + KITH_SHORTLIST_PAD;
+    const size_t code_bytes = kith_round_up(kith_coded_query_bytes(quantized->width), KITH_CODE_PAD);
+    *self = (pair_worker){all, block, first, n,
+                          .estimates = kith_arena_take(scratch, capacity, sizeof(float))};
+    const kith_code_vectors vector = kith_code_vectors_take(quantized, 1, scratch);
+    uint8_t *codes = kith_arena_take(scratch, n, code_bytes);
+    float *bounds = kith_arena_take(scratch, n, capacity * sizeof *bounds);
+    uint32_t *positions = kith_arena_take(scratch, n, capacity * sizeof *positions);
+    if (scratch->failed)
         return false;
-    self->batch.row_filter = all->filter;
-    pthread_mutex_lock(&all->mutexes[self->block]);
     for (size_t id = 0; id < n; id++) {
-        kith_query *query = &self->batch.queries[id];
-        kith_topk *found = &all->lists[self->first + id];
-        query->number = (size_t)query->own_row;
-        query->own_row = -1;
-        for (size_t i = 0; i < found->n; i++)
-            kith_topk_push(&query->topk, found->items[i]);
-        kith_topk_tighten(&query->topk);
-        kith_reranker_update_limit(&self->reranker, id);
-        move_entries(&all->waiting[self->first + id], &self->reranker.each[id].shortlist);
-        found->n = 0;
-        self->coded[id] = &self->reranker.each[id].coded;
+        kith_code_vectors_load(all->segment, first + id, 1, &vector);
+        self->coded[id] =
+            all->segment->dist->kernels->code_query(KITH_CODING_DOT, vector.values, quantized->width,
+                                                    vector.error_bounds[0], codes + id * code_bytes);
+        self->coded[id].shortlist = &self->candidates[id].list;
     }
-    pthread_mutex_unlock(&all->mutexes[self->block]);
+    pthread_mutex_lock(&all->mutexes[block]);
+    for (size_t id = 0; id < n; id++) {
+        kith_shortlist *from = &all->candidates[first + id].list, *to = self->coded[id].shortlist;
+        self->candidates[id] = all->candidates[first + id];
+        to->bounds = memcpy(bounds + id * capacity, from->bounds, from->n * sizeof *bounds);
+        to->positions =
+            memcpy(positions + id * capacity, from->positions, from->n * sizeof *positions);
+        from->n = 0;
+    }
+    pthread_mutex_unlock(&all->mutexes[block]);
     return true;
 }
 
-/* Most of a shortlist would not pass a later limit, so it goes on waiting if the point's list has
- * room. */
-static void finish_queries(pair_worker *self)
+static void finish_worker(pair_worker *self)
 {
     pair_search *all = self->all;
-    for (size_t id = 0; id < self->batch.n_queries; id++)
-        kith_reranker_measure_best(&self->reranker, id);
     pthread_mutex_lock(&all->mutexes[self->block]);
-    for (size_t id = 0; id < self->batch.n_queries; id++) {
-        kith_shortlist *waiting = &all->waiting[self->first + id],
-                       *left = &self->reranker.each[id].shortlist;
-        if (waiting->n + left->n >= all->most_waiting)
-            kith_reranker_finish(&self->reranker, id);
-        move_entries(left, waiting);
-        kith_topk *found = &all->lists[self->first + id], *own = &self->batch.queries[id].topk;
-        for (size_t i = 0; i < found->n; i++)
-            kith_topk_push(own, found->items[i]);
-        kith_neighbour *items = memcpy(found->items, own->items, own->n * sizeof *items);
-        *found = *own;
-        found->items = items;
-        set_limit(all, self->first + id);
+    for (size_t id = 0; id < self->n; id++) {
+        const pair_candidates *own = &self->candidates[id];
+        pair_candidates *point = &all->candidates[self->first + id];
+        point->list.limit = fminf(point->list.limit, own->list.limit);
+        point->n_to_trim = kith_max(point->n_to_trim, own->n_to_trim);
+        for (size_t i = 0; i < own->list.n; i++)
+            offer(self, self->first + id, own->list.bounds[i], own->list.positions[i]);
     }
     pthread_mutex_unlock(&all->mutexes[self->block]);
-    all->n_measured += self->batch.n_measured;
 }
 
-static size_t run_end(const pair_search *self, size_t block)
-{
-    return kith_min((block / self->run_blocks + 1) * self->run_blocks, self->n_blocks);
-}
-
-static bool search_own_run(void *context, size_t block, size_t end, kith_arena *scratch)
-{
-    (void)end;
-    pair_worker self;
-    if (!start_worker(context, block, scratch, &self) || !start_queries(&self, scratch))
-        return false;
-    scan_block(&self, block, false);
-    for (size_t other = block - block % self.all->run_blocks; other < run_end(context, block);
-         other++)
-        if (other != block)
-            scan_block(&self, other, false);
-    finish_queries(&self);
-    return true;
-}
-
-static bool search_later_blocks(void *context, size_t block, size_t end, kith_arena *scratch)
-{
-    (void)end;
-    pair_search *all = context;
-    pair_worker self;
-    if (run_end(all, block) == all->n_blocks)
-        return true;
-    if (!start_worker(all, block, scratch, &self) || !start_queries(&self, scratch))
-        return false;
-    for (size_t other = run_end(all, block); other < all->n_blocks && kith_job_continues(all->job);
-         other++)
-        scan_block(&self, other, true);
-    finish_queries(&self);
-    /* Early blocks have the most to scan. */
-    kith_job_advance(all->job, BLOCK * (2 * (all->n_blocks - block) - 1) / all->n_blocks);
-    return true;
-}
-
-static bool settle_block(void *context, size_t block, size_t end, kith_arena *scratch)
+static bool scan_own_block(void *context, size_t block, size_t end, kith_arena *scratch)
 {
     (void)end;
     pair_search *all = context;
     pair_worker self;
     if (!start_worker(all, block, scratch, &self))
         return false;
-    for (size_t position = self.first;
-         position < kith_min(self.first + BLOCK, all->segment->n_points); position++)
-        settle(&self, position, 0);
-    all->n_measured += self.batch.n_measured;
+    const uint8_t *panels = block_panels(all, block).bytes;
+    for (size_t id = 0, n_rows = all->quantized->shape.rows; id < self.n; id++) {
+        all->query_errors[self.first + id] = kith_header_error_bound(self.coded[id].header);
+        all->row_errors[self.first + id] =
+            kith_panel_error_bound(panels + id / n_rows * all->quantized->panel_bytes, id % n_rows);
+    }
+    scan_block(&self, block);
+    finish_worker(&self);
     return true;
 }
+
+static bool scan_later_blocks(void *context, size_t block, size_t end, kith_arena *scratch)
+{
+    (void)end;
+    pair_search *all = context;
+    pair_worker self;
+    if (!start_worker(all, block, scratch, &self))
+        return false;
+    for (size_t other = block + 1; other < all->n_blocks && kith_job_continues(all->job); other++)
+        scan_block(&self, other);
+    finish_worker(&self);
+    /* Early blocks have the most to scan. */
+    kith_job_advance(all->job, BLOCK * (2 * (all->n_blocks - block) - 1) / all->n_blocks);
+    return true;
+}
+
+/* ---- Measuring ---- */
+
+/* From the lowest bound up. Whether the k-th distance is within the guess. */
+static bool measure_list(kith_shortlist *list, uint32_t *taken, const pair_search *self,
+                         kith_query_batch *batch)
+{
+    const kith_segment *segment = self->segment;
+    kith_query *query = batch->queries;
+    const float guess = list->limit;
+    float limit = INFINITY;
+    for (size_t n_wanted = self->k; list->n > 0; n_wanted = self->k / 4 + 2) {
+        const size_t n = segment->dist->kernels->take_lowest(list, n_wanted, INFINITY, taken);
+        kith_segment_measure(segment, 0, taken, n, batch, query);
+        kith_topk_tighten(&query->topk);
+        limit = kith_vectorizer_limit(segment->dist, &self->quantized->vectorizer,
+                                      query->topk.limit.distance);
+        list->limit = fminf(limit, guess);
+    }
+    return limit <= guess;
+}
+
+static bool measure_lists(void *context, size_t first, size_t end, kith_arena *scratch)
+{
+    pair_search *self = context;
+    const kith_distance *dist = self->segment->dist;
+    kith_query query;
+    kith_query_batch batch = {dist, self->filter, &query, .n_queries = 1};
+    double *values = kith_arena_take(scratch, dist->n_padded, sizeof *values);
+    uint32_t *taken =
+        kith_arena_take(scratch, self->longest_list + KITH_SHORTLIST_PAD, sizeof *taken);
+    for (size_t position = first; !scratch->failed && position < end; position++) {
+        query = query_of(self->segment, position);
+        query.prepared.values = values;
+        query.topk = self->found[position];
+        kith_distance_load_query(dist, query.matrix, query.matrix_row, &query.prepared);
+        if (measure_list(&self->candidates[position].list, taken, self, &batch))
+            self->found[position] = query.topk;
+        else
+            self->unproven[self->n_unproven++] = position;
+    }
+    self->n_measured += batch.n_measured;
+    return !scratch->failed;
+}
+
+static bool search_unproven(void *context, size_t first, size_t end, kith_arena *scratch)
+{
+    pair_search *self = context;
+    const size_t *positions = self->unproven + first, n = end - first;
+    kith_query queries[KITH_MAX_BATCH];
+    kith_query_batch batch = {self->given->dist, self->filter, queries, n, 0, 1, self->job,
+                              .scratch = scratch};
+    for (size_t i = 0; i < n; i++) {
+        queries[i] = query_of(self->given, positions[i]);
+        queries[i].topk = self->found[positions[i]];
+    }
+    if (!kith_query_batch_prepare(&batch) || !kith_quantized_search(self->given, &batch))
+        return false;
+    for (size_t i = 0; i < n; i++)
+        self->found[positions[i]] = queries[i].topk;
+    self->n_measured += batch.n_measured;
+    return true;
+}
+
+/* ---- Setting up ---- */
 
 /* It halves the tiles' work, at some cost for each neighbour, and neither skips a block by its box
  * nor gains by a short projection. */
 static kith_status is_worthwhile(const kith_segment *segment, size_t k, kith_job *job, bool *answer)
 {
-    enum { N_QUERIES = 10, MOST_K = 48, LEAST_BYTES_PER_NEIGHBOUR = 1 << 16 };
+    enum { N_QUERIES = 10, MOST_K = 48, LEAST_BYTES_PER_NEIGHBOUR = 1 << 15 };
+    _Static_assert(3 * MOST_K + 96 <= KITH_MAX_PICKS, "a list is measured at once");
     const kith_quantized *quantized = segment->state;
     const size_t n = segment->n_points;
     const size_t width = quantized->vectorizer.width;
@@ -338,33 +395,37 @@ static kith_status drop_projection(kith_job *job, kith_arena *memory, kith_segme
 static bool allocate_lists(pair_search *self, kith_arena *memory)
 {
     const size_t n = self->segment->n_points, n_items = kith_topk_capacity(self->k),
-                 n_entries = self->most_waiting + KITH_SHORTLIST_PAD;
-    self->lists = kith_arena_take(memory, n, sizeof *self->lists);
-    self->waiting = kith_arena_take(memory, n, sizeof *self->waiting);
-    self->limits = kith_arena_take(memory, n, sizeof *self->limits);
+                 n_entries = self->longest_list + KITH_SHORTLIST_PAD;
+    self->query_errors = kith_arena_take(memory, n, sizeof *self->query_errors);
+    self->row_errors = kith_arena_take(memory, n, sizeof *self->row_errors);
+    self->candidates = kith_arena_take(memory, n, sizeof *self->candidates);
     self->mutexes = kith_arena_take(memory, self->n_blocks, sizeof(pthread_mutex_t));
+    self->found = kith_arena_take(memory, n, sizeof *self->found);
+    self->unproven = kith_arena_take(memory, n, sizeof *self->unproven);
     kith_neighbour *items = kith_arena_take(memory, n, n_items * sizeof *items);
     float *bounds = kith_arena_take(memory, n, n_entries * sizeof *bounds);
     uint32_t *positions = kith_arena_take(memory, n, n_entries * sizeof *positions);
     for (size_t i = 0; !memory->failed && i < n; i++) {
-        self->lists[i] = kith_topk_nearest(self->k, items + i * n_items);
-        self->waiting[i] =
-            (kith_shortlist){bounds + i * n_entries, positions + i * n_entries, 0, INFINITY};
+        self->found[i] = kith_topk_nearest(self->k, items + i * n_items);
+        self->candidates[i] = (pair_candidates){
+            {bounds + i * n_entries, positions + i * n_entries, 0, INFINITY}, 2 * self->k};
     }
     return !memory->failed;
 }
 
 static kith_status search_blocks(pair_search *self)
 {
-    const double pair_nanoseconds = 0.005 * BLOCK * BLOCK * (double)self->quantized->width,
-                 block_nanoseconds = 200.0 * BLOCK * (double)self->k;
-    KITH_TRY(kith_parallel_ranges(self->job, self->n_blocks, 1,
-                                  block_nanoseconds + pair_nanoseconds, search_own_run, self));
-    KITH_TRY(kith_parallel_ranges(self->job, self->n_blocks, 1,
-                                  pair_nanoseconds * (double)self->n_blocks, search_later_blocks,
-                                  self));
-    return kith_parallel_ranges(self->job, self->n_blocks, 1, block_nanoseconds / 10, settle_block,
-                                self);
+    kith_job *job = self->job;
+    const size_t n = self->segment->n_points;
+    const double pair_nanoseconds = 0.005 * (double)self->quantized->width;
+    KITH_TRY(kith_parallel_ranges(job, self->n_blocks, 1, BLOCK * BLOCK * (pair_nanoseconds + 5),
+                                  scan_own_block, self));
+    KITH_TRY(kith_parallel_ranges(job, self->n_blocks - 1, 1, BLOCK * (double)n * pair_nanoseconds,
+                                  scan_later_blocks, self));
+    KITH_TRY(kith_parallel_ranges(job, n, 64, 50 * (double)self->k * pair_nanoseconds,
+                                  measure_lists, self));
+    return kith_parallel_ranges(job, self->n_unproven, KITH_MAX_BATCH / 4,
+                                (double)n * pair_nanoseconds, search_unproven, self);
 }
 
 kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *job,
@@ -374,26 +435,26 @@ kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *j
     KITH_TRY(is_worthwhile(segment, found->k, job, &is_quicker));
     if (!is_quicker)
         return KITH_OK;
-    const size_t n_blocks = kith_divide_up(segment->n_points, BLOCK);
     kith_segment whole = *segment;
     if (((const kith_quantized *)segment->state)->projection.width)
         KITH_TRY(drop_projection(job, memory, &whole));
-    pair_search self = {&whole,
+    pair_search self = {segment,
+                        &whole,
                         whole.state,
                         found->filter,
                         job,
                         found->k,
-                        n_blocks,
-                        kith_min(n_blocks / 16 + 1, 16),
-                        .most_waiting = 4 * found->k + 16};
+                        kith_divide_up(segment->n_points, BLOCK),
+                        .longest_list = 3 * found->k + 96};
     if (!allocate_lists(&self, memory))
         return KITH_ERR_MEMORY;
-    for (size_t block = 0; block < n_blocks; block++)
+    for (size_t block = 0; block < self.n_blocks; block++)
         pthread_mutex_init(&self.mutexes[block], NULL);
     const kith_status status = search_blocks(&self);
-    for (size_t block = 0; block < n_blocks; block++)
+    for (size_t block = 0; block < self.n_blocks; block++)
         pthread_mutex_destroy(&self.mutexes[block]);
-    found->lists = self.lists;
+    found->lists = self.found;
     found->n_measured = self.n_measured;
+    found->n_searched_again = self.n_unproven;
     return status;
 }

@@ -14,19 +14,6 @@ void kith_reranker_update_limit(kith_reranker *self, size_t id)
     self->reaches[id] = limit + 2 * self->vectors.error_bounds[id];
 }
 
-void kith_reranker_drop_excluded(kith_reranker *self, size_t id, size_t first)
-{
-    kith_shortlist *list = &self->each[id].shortlist;
-    size_t n_kept = first;
-    for (size_t i = first; i < list->n; i++) {
-        list->bounds[n_kept] = list->bounds[i];
-        list->positions[n_kept] = list->positions[i];
-        n_kept += kith_segment_admits(self->segment, list->positions[i], self->batch,
-                                      &self->batch->queries[id]);
-    }
-    list->n = n_kept;
-}
-
 static void measure_lowest(kith_reranker *self, size_t id, size_t n_wanted, float ceiling)
 {
     const kith_segment *segment = self->segment;

@@ -41,26 +41,24 @@ void kith_reranker_measure_best(kith_reranker *self, size_t id);
  * of it. */
 void kith_reranker_find_limit(kith_reranker *self, size_t id);
 
-/* Drops the shortlist's entries from `first` on that the row filter leaves out. */
-void kith_reranker_drop_excluded(kith_reranker *self, size_t id, size_t first);
-
 /* Takes in the shortlist's entries from `first` on, which were just proposed. Returns how many of
  * them may still be neighbours. */
 static inline size_t kith_reranker_add(kith_reranker *self, size_t id, size_t first)
 {
     const kith_quantized *quantized = self->quantized;
+    const kith_query *query = &self->batch->queries[id];
     kith_candidates *one = &self->each[id];
     /* A long list costs more to look in than a row does to rescan, and leaves out few. */
-    const bool has_long_list = self->batch->queries[id].excluded.n_slots > 0;
+    const bool has_long_list = query->excluded.n_slots > 0;
     if (self->batch->row_filter && !has_long_list)
-        kith_reranker_drop_excluded(self, id, first);
+        kith_shortlist_drop_excluded(self->segment, self->batch, query, first, &one->shortlist);
     if (quantized->whole.codes && one->shortlist.n > first) {
         kith_coded_rows_check(self->segment, &quantized->whole, one->shortlist.positions + first,
                               one->shortlist.n - first);
         self->kernels->rescan_codes(&quantized->whole, &one->whole_coded, first);
     }
     if (has_long_list)
-        kith_reranker_drop_excluded(self, id, first);
+        kith_shortlist_drop_excluded(self->segment, self->batch, query, first, &one->shortlist);
     size_t n_kept = one->shortlist.n - first;
     if (one->shortlist.n >= one->n_to_rerank)
         kith_reranker_measure_best(self, id);

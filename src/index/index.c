@@ -265,8 +265,7 @@ kith_index_info kith_index_describe(const kith_index *index)
                             .n_values = kith_index_count_values(index, 0),
                             .n_bytes = sizeof *index + index->live_capacity * sizeof *index->live +
                                        index->n_numbered * sizeof *index->numbers,
-                            .type =
-                                kith_index_widest_type(index, 1, index->segments[0].type),
+                            .type = kith_index_widest_type(index, 1, index->segments[0].type),
                             .algorithm = largest->engine->algorithm,
                             .engine = largest->description,
                             .isa = index->isa->name,

@@ -1,5 +1,5 @@
 foreach(name batches blocks cache duplicates embeddings engines fork gaps groups growth index merge metrics
-        row_filter selective sparse threads)
+        row_filter selective small_integers sparse threads)
     kith_add_test(test_${name} test_${name}.c support.c)
 endforeach()
 

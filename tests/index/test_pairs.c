@@ -2,6 +2,8 @@
 #include "index/index.h"
 #include "index/support.h"
 
+enum { MOST_COLUMNS = 500 };
+
 typedef struct {
     const char *engine;
     kith_type type;
@@ -10,6 +12,8 @@ typedef struct {
     size_t rank;   /* of the part that is strong, if any */
     size_t copies; /* one row in so many is a copy of another, and a few are zero */
     bool has_groups;
+    size_t n_close;  /* rows that the codes cannot tell apart */
+    size_t n_levels; /* of a category in the first column; the codes confuse some of so many */
 } pair_case;
 
 static kith_matrix make_rows(const pair_case *self)
@@ -23,6 +27,10 @@ static kith_matrix make_rows(const pair_case *self)
                                0.1 * kith_value_get(row, self->type, j));
         if (self->copies && i % self->copies == 1)
             memcpy(row, kith_matrix_row(&rows, i / 100 * 100), kith_matrix_stride(&rows));
+        for (size_t j = 0; i < self->n_close && j < self->n_columns; j++)
+            kith_value_set(row, self->type, j, 1 + 1e-4 * kith_value_get(row, self->type, j));
+        if (self->n_levels)
+            kith_value_set(row, self->type, 0, (double)(i % self->n_levels));
         if (self->copies && i % 1000 == 7)
             memset(row, 0, kith_matrix_stride(&rows));
     }
@@ -38,15 +46,20 @@ static kith_neighbours search(const kith_index *index, kith_search_request reque
     return lists;
 }
 
-static bool goes_by_pairs(const kith_index *index, size_t k)
+/* Nearly every guess must hold, unless the codes are misleading. */
+static void check_way(const pair_case *self, const kith_index *index)
 {
     kith_job job;
     kith_job_start(&job, NULL, 0);
     KITH_SCOPED(kith_arena_release) kith_arena memory = {0};
-    kith_pair_lists found = {.k = k + 1};
+    kith_pair_lists found = {.k = self->k + 1};
     assert_int_equal(index->segments->engine->search_pairs(index->segments, &job, &memory, &found),
                      KITH_OK);
-    return found.lists;
+    assert_non_null(found.lists);
+    if (self->n_levels)
+        assert_true(found.n_searched_again > 0);
+    else
+        assert_in_range(found.n_searched_again, 0, self->n_rows / 20);
 }
 
 /* Given as queries, the same rows take the usual way, which the other tests hold to the scan. */
@@ -58,20 +71,25 @@ static void check_case(const pair_case *self)
         groups[i] = i % 1000 == 7 ? 0 : i / 100 % 7;
     const kith_row_filter filter = {.row_groups = self->has_groups ? groups : NULL,
                                     .query_groups = self->has_groups ? groups : NULL};
+    const bool is_category[MOST_COLUMNS] = {true};
+    double weights[MOST_COLUMNS];
+    for (size_t j = 0; j < MOST_COLUMNS; j++)
+        weights[j] = j == 0 ? 8 : 1;
+    const kith_space space = {self->metric, .weights = self->n_levels ? weights : NULL,
+                              .is_category = self->n_levels ? is_category : NULL};
     kith_neighbours expected = {0};
     for (size_t isa = 0; isa < kith_n_isas; isa++) {
         const bool is_slow = kith_isas[isa].kernels == &kith_kernels_portable;
         if (!kith_isas[isa].is_supported() || (is_slow && expected.rows && !self->has_groups))
             continue;
-        kith_index *index = must_index(&rows, (kith_index_options){{.metric = self->metric},
-                                                                   .borrow = isa % 2,
-                                                                   .isa = kith_isas[isa].name});
+        kith_index *index = must_index(
+            &rows, (kith_index_options){space, .borrow = isa % 2, .isa = kith_isas[isa].name});
         assert_string_equal(kith_index_describe(index).engine, self->engine);
         if (!expected.rows) {
             expected =
                 search(index, (kith_search_request){&rows, .are_own = true, .filter = filter},
                        self->n_rows, self->k);
-            assert_true(goes_by_pairs(index, self->k));
+            check_way(self, index);
         }
         for (size_t n_threads = is_slow ? 3 : 1; n_threads <= 3; n_threads += 2)
             assert_identical(
@@ -88,9 +106,12 @@ static void pairs_give_the_lists_that_queries_do(void **state)
 {
     (void)state;
     const pair_case cases[] = {
-        {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3001, 200, .k = 3},
+        {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3001, 200, .k = 3, .n_close = 150},
         {"8-bit filter", KITH_FLOAT16, KITH_COSINE, 4500, 200, 4, .copies = 3, .has_groups = true},
+        {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3500, 100, 4, .has_groups = true,
+         .n_close = 250},
         {"8-bit filter", KITH_FLOAT64, KITH_COSINE, 4100, 256, 6, .copies = 5},
+        {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3000, 100, 3, .n_levels = 1000},
         {"8-bit filter", KITH_BIT, KITH_SQEUCLIDEAN, 5200, 500, .k = 33},
         {"projection filter", KITH_FLOAT32, KITH_EUCLIDEAN, 9000, 224, 4, .rank = 90},
     };

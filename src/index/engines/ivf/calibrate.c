@@ -31,7 +31,7 @@ kith_status kith_ivf_search_exactly(kith_recall_sample *calibration, double *cos
     /* Projecting a query takes floats, and the points that it leaves are scanned again in full. */
     const kith_code_projection *projection = &((const kith_quantized *)exact.state)->projection;
     if (projection->width)
-        *cost = 1.5 * *cost + 6 * (double)(projection->depth * projection->width);
+        *cost = 2.5 * *cost + 6 * (double)(projection->depth * projection->width);
     return KITH_OK;
 }
 

@@ -3,11 +3,11 @@
  * Each block is scanned, as queries, against itself and then against the later blocks. A pair that
  * may be within the limit of either point goes on that point's shortlist.
  *
- * Measuring a pair costs as much as multiplying fifty, so nothing is measured until the end. Until
- * then a limit is a guess at the k-th distance, from the codes. Guesses only fall, so every pair
- * that is not on a point's list is beyond its last guess. If the k-th exact distance on the list is
- * within that guess, the list held all the neighbours. Otherwise the point is searched for in the
- * usual way. So no guess, and no order of the threads, can change the answer. */
+ * Measuring a pair costs as much as multiplying fifty, so a list is measured only at the end, or
+ * when it is full. Until then its limit is a guess at the k-th distance, from the codes. Limits
+ * only fall, so every pair that was not measured is beyond the last one. If the k-th exact distance
+ * is within that, no neighbour was lost. Otherwise the point is searched for in the usual way. So
+ * no guess, and no order of the threads, can change the answer. */
 #include "index/engines/quantized/quantized.h"
 
 #include <float.h>
@@ -29,22 +29,62 @@ typedef struct {
     size_t k, n_blocks, longest_list;
     /* For each point: the error bounds of its two codings, and what it has found. */
     float *query_errors, *row_errors;
-    pair_candidates *candidates; /* under its block's mutex */
-    pthread_mutex_t *mutexes;
+    pair_candidates *candidates; /* these two under its block's mutex */
     kith_topk *found;
+    pthread_mutex_t *mutexes;
     size_t *unproven; /* the points whose guesses were too low */
     atomic_size_t n_unproven;
     atomic_uint_least64_t n_measured;
 } pair_search;
 
-/* One block as queries. */
 typedef struct {
     pair_search *all;
+    /* One block as queries. */
     size_t block, first, n;
     kith_coded_query coded[BLOCK];
     pair_candidates candidates[BLOCK]; /* with room for one more block */
+    /* Scratch for one list. */
     float *estimates;
+    uint32_t *taken;
+    double *values;
 } pair_worker;
+
+/* To the filter, a point is its first row. */
+static kith_query query_of(const kith_segment *segment, size_t position)
+{
+    return (kith_query){&segment->storage, kith_segment_storage_row(segment, position),
+                        .number = kith_segment_row(segment, kith_segment_start(segment, position)),
+                        .own_row = -1};
+}
+
+static float exact_limit(const pair_search *self, size_t position)
+{
+    return kith_vectorizer_limit(self->segment->dist, &self->quantized->vectorizer,
+                                 self->found[position].limit.distance);
+}
+
+/* Measures a point's list from the lowest bound up, until at most n_left entries remain. */
+static void measure_down_to(const pair_worker *self, size_t position, size_t n_left,
+                            kith_shortlist *list)
+{
+    pair_search *all = self->all;
+    const kith_distance *dist = all->segment->dist;
+    kith_query query = query_of(all->segment, position);
+    kith_query_batch batch = {dist, all->filter, &query, .n_queries = 1};
+    query.prepared.values = self->values;
+    query.topk = all->found[position];
+    kith_distance_load_query(dist, query.matrix, query.matrix_row, &query.prepared);
+    for (size_t n_wanted = all->k; list->n > n_left; n_wanted = all->k / 4 + 2 + list->n / 8) {
+        const size_t n = dist->kernels->take_lowest(list, n_wanted, INFINITY, self->taken);
+        for (size_t first = 0; first < n; first += KITH_MAX_PICKS)
+            kith_segment_measure(all->segment, 0, self->taken + first,
+                                 kith_min(n - first, KITH_MAX_PICKS), &batch, &query);
+        kith_topk_tighten(&query.topk);
+        all->found[position] = query.topk;
+        list->limit = fminf(list->limit, exact_limit(all, position));
+    }
+    all->n_measured += batch.n_measured;
+}
 
 /* ---- Guessing limits ---- */
 
@@ -74,16 +114,12 @@ static void guess_limit(const pair_worker *self, size_t position, pair_candidate
         list->limit = fminf(list->limit, fmaxf(kernels->kth_lowest(&estimates, all->k), 0));
     }
     kernels->trim(list);
-    /* If that leaves too many, nearer points may yet come. If they tie, give up: no k-th distance
-     * is within a limit of 0. */
-    const size_t most = all->longest_list - all->k;
-    if (list->n > most) {
-        list->limit = fminf(list->limit, kernels->kth_lowest(list, most - 24));
-        kernels->trim(list);
-    }
-    if (list->n > most)
-        *list = (kith_shortlist){list->bounds, list->positions, .n = 0, .limit = 0};
     candidates->n_to_trim = kith_min(2 * list->n + 8, all->longest_list);
+}
+
+static bool is_full(const pair_search *self, const kith_shortlist *list)
+{
+    return list->n > self->longest_list * 3 / 4;
 }
 
 static void offer(const pair_worker *self, size_t position, float bound, uint32_t other)
@@ -93,8 +129,11 @@ static void offer(const pair_worker *self, size_t position, float bound, uint32_
     list->bounds[list->n] = bound;
     list->positions[list->n] = other;
     list->n += bound <= list->limit;
-    if (list->n >= candidates->n_to_trim)
-        guess_limit(self, position, candidates);
+    if (list->n < candidates->n_to_trim)
+        return;
+    guess_limit(self, position, candidates);
+    if (is_full(self->all, list))
+        measure_down_to(self, position, self->all->longest_list / 2, list);
 }
 
 /* ---- Scanning ---- */
@@ -103,22 +142,13 @@ static kith_panels block_panels(const pair_search *self, size_t block)
 {
     const kith_quantized *quantized = self->quantized;
     const size_t first = block * BLOCK, n = kith_min(BLOCK, self->segment->n_points - first);
-    const kith_panels panels = {KITH_CODING_DOT,
-                                quantized->panels +
-                                    first / quantized->shape.rows * quantized->panel_bytes,
-                                kith_divide_up(n, quantized->shape.rows), quantized->n_groups,
-                                .first_position = (uint32_t)first};
+    const kith_panels panels = {
+        KITH_CODING_DOT, quantized->panels + first / quantized->shape.rows * quantized->panel_bytes,
+        kith_divide_up(n, quantized->shape.rows), quantized->n_groups,
+        .first_position = (uint32_t)first};
     (void)kith_checksums_check(self->segment->file, panels.bytes,
                                panels.n_panels * quantized->panel_bytes);
     return panels;
-}
-
-/* To the filter, a point is its first row. */
-static kith_query query_of(const kith_segment *segment, size_t position)
-{
-    return (kith_query){&segment->storage, kith_segment_storage_row(segment, position),
-                        .number = kith_segment_row(segment, kith_segment_start(segment, position)),
-                        .own_row = -1};
 }
 
 /* Drops the entries from `first` on that are a cache's padding, or that the filter leaves out. */
@@ -146,6 +176,22 @@ static void share_entries(pair_worker *self, size_t id, size_t first)
         offer(self, position, bound, (uint32_t)(self->first + id));
     }
     own->n = n_kept;
+}
+
+static size_t own_capacity(const pair_search *self)
+{
+    return self->longest_list + BLOCK + KITH_SHORTLIST_PAD;
+}
+
+static void shorten_own_list(pair_worker *self, size_t id)
+{
+    pair_search *all = self->all;
+    guess_limit(self, self->first + id, &self->candidates[id]);
+    if (!is_full(all, &self->candidates[id].list))
+        return;
+    pthread_mutex_lock(&all->mutexes[self->block]);
+    measure_down_to(self, self->first + id, all->longest_list / 2, &self->candidates[id].list);
+    pthread_mutex_unlock(&all->mutexes[self->block]);
 }
 
 static void scan_block(pair_worker *self, size_t block)
@@ -177,7 +223,16 @@ static void scan_block(pair_worker *self, size_t block)
     }
     for (size_t id = 0; id < self->n; id++)
         if (self->candidates[id].list.n >= self->candidates[id].n_to_trim)
-            guess_limit(self, self->first + id, &self->candidates[id]);
+            shorten_own_list(self, id);
+}
+
+static bool take_scratch(kith_arena *scratch, pair_worker *self)
+{
+    const size_t capacity = own_capacity(self->all);
+    self->estimates = kith_arena_take(scratch, capacity, sizeof *self->estimates);
+    self->taken = kith_arena_take(scratch, capacity, sizeof *self->taken);
+    self->values = kith_arena_take(scratch, self->all->segment->dist->n_padded, sizeof(double));
+    return !scratch->failed;
 }
 
 /* The queries take over their points' lists. Other threads may go on adding to those. */
@@ -185,21 +240,21 @@ static bool start_worker(pair_search *all, size_t block, kith_arena *scratch, pa
 {
     const kith_quantized *quantized = all->quantized;
     const size_t first = block * BLOCK, n = kith_min(BLOCK, all->segment->n_points - first);
-    const size_t capacity = all->longest_list + BLOCK + KITH_SHORTLIST_PAD;
-    const size_t code_bytes = kith_round_up(kith_coded_query_bytes(quantized->width), KITH_CODE_PAD);
-    *self = (pair_worker){all, block, first, n,
-                          .estimates = kith_arena_take(scratch, capacity, sizeof(float))};
+    const size_t capacity = own_capacity(all);
+    const size_t code_bytes =
+        kith_round_up(kith_coded_query_bytes(quantized->width), KITH_CODE_PAD);
+    *self = (pair_worker){all, block, first, .n = n};
     const kith_code_vectors vector = kith_code_vectors_take(quantized, 1, scratch);
     uint8_t *codes = kith_arena_take(scratch, n, code_bytes);
     float *bounds = kith_arena_take(scratch, n, capacity * sizeof *bounds);
     uint32_t *positions = kith_arena_take(scratch, n, capacity * sizeof *positions);
-    if (scratch->failed)
+    if (!take_scratch(scratch, self))
         return false;
     for (size_t id = 0; id < n; id++) {
         kith_code_vectors_load(all->segment, first + id, 1, &vector);
-        self->coded[id] =
-            all->segment->dist->kernels->code_query(KITH_CODING_DOT, vector.values, quantized->width,
-                                                    vector.error_bounds[0], codes + id * code_bytes);
+        self->coded[id] = all->segment->dist->kernels->code_query(
+            KITH_CODING_DOT, vector.values, quantized->width, vector.error_bounds[0],
+            codes + id * code_bytes);
         self->coded[id].shortlist = &self->candidates[id].list;
     }
     pthread_mutex_lock(&all->mutexes[block]);
@@ -263,48 +318,21 @@ static bool scan_later_blocks(void *context, size_t block, size_t end, kith_aren
     return true;
 }
 
-/* ---- Measuring ---- */
-
-/* From the lowest bound up. Whether the k-th distance is within the guess. */
-static bool measure_list(kith_shortlist *list, uint32_t *taken, const pair_search *self,
-                         kith_query_batch *batch)
-{
-    const kith_segment *segment = self->segment;
-    kith_query *query = batch->queries;
-    const float guess = list->limit;
-    float limit = INFINITY;
-    for (size_t n_wanted = self->k; list->n > 0; n_wanted = self->k / 4 + 2) {
-        const size_t n = segment->dist->kernels->take_lowest(list, n_wanted, INFINITY, taken);
-        kith_segment_measure(segment, 0, taken, n, batch, query);
-        kith_topk_tighten(&query->topk);
-        limit = kith_vectorizer_limit(segment->dist, &self->quantized->vectorizer,
-                                      query->topk.limit.distance);
-        list->limit = fminf(limit, guess);
-    }
-    return limit <= guess;
-}
+/* ---- Proving the lists ---- */
 
 static bool measure_lists(void *context, size_t first, size_t end, kith_arena *scratch)
 {
-    pair_search *self = context;
-    const kith_distance *dist = self->segment->dist;
-    kith_query query;
-    kith_query_batch batch = {dist, self->filter, &query, .n_queries = 1};
-    double *values = kith_arena_take(scratch, dist->n_padded, sizeof *values);
-    uint32_t *taken =
-        kith_arena_take(scratch, self->longest_list + KITH_SHORTLIST_PAD, sizeof *taken);
-    for (size_t position = first; !scratch->failed && position < end; position++) {
-        query = query_of(self->segment, position);
-        query.prepared.values = values;
-        query.topk = self->found[position];
-        kith_distance_load_query(dist, query.matrix, query.matrix_row, &query.prepared);
-        if (measure_list(&self->candidates[position].list, taken, self, &batch))
-            self->found[position] = query.topk;
-        else
-            self->unproven[self->n_unproven++] = position;
+    pair_search *all = context;
+    pair_worker self = {.all = all};
+    if (!take_scratch(scratch, &self))
+        return false;
+    for (size_t position = first; position < end; position++) {
+        kith_shortlist *list = &all->candidates[position].list;
+        measure_down_to(&self, position, 0, list);
+        if (exact_limit(all, position) > list->limit)
+            all->unproven[all->n_unproven++] = position;
     }
-    self->n_measured += batch.n_measured;
-    return !scratch->failed;
+    return true;
 }
 
 static bool search_unproven(void *context, size_t first, size_t end, kith_arena *scratch)
@@ -312,11 +340,11 @@ static bool search_unproven(void *context, size_t first, size_t end, kith_arena 
     pair_search *self = context;
     const size_t *positions = self->unproven + first, n = end - first;
     kith_query queries[KITH_MAX_BATCH];
-    kith_query_batch batch = {self->given->dist, self->filter, queries, n, 0, 1, self->job,
-                              .scratch = scratch};
+    kith_query_batch batch = {self->given->dist, self->filter,      queries, n, 0, 1,
+                              self->job,         .scratch = scratch};
     for (size_t i = 0; i < n; i++) {
         queries[i] = query_of(self->given, positions[i]);
-        queries[i].topk = self->found[positions[i]];
+        queries[i].topk = kith_topk_nearest(self->k, self->found[positions[i]].items);
     }
     if (!kith_query_batch_prepare(&batch) || !kith_quantized_search(self->given, &batch))
         return false;
@@ -333,7 +361,6 @@ static bool search_unproven(void *context, size_t first, size_t end, kith_arena 
 static kith_status is_worthwhile(const kith_segment *segment, size_t k, kith_job *job, bool *answer)
 {
     enum { N_QUERIES = 10, MOST_K = 48, LEAST_BYTES_PER_NEIGHBOUR = 1 << 15 };
-    _Static_assert(3 * MOST_K + 96 <= KITH_MAX_PICKS, "a list is measured at once");
     const kith_quantized *quantized = segment->state;
     const size_t n = segment->n_points;
     const size_t width = quantized->vectorizer.width;
@@ -445,7 +472,7 @@ kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *j
                         job,
                         found->k,
                         kith_divide_up(segment->n_points, BLOCK),
-                        .longest_list = 3 * found->k + 96};
+                        .longest_list = 4 * found->k + 64};
     if (!allocate_lists(&self, memory))
         return KITH_ERR_MEMORY;
     for (size_t block = 0; block < self.n_blocks; block++)

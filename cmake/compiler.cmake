@@ -1,5 +1,9 @@
 # How every C file in the project is compiled.
 
+if(MSVC OR (WIN32 AND NOT CMAKE_C_COMPILER_ID STREQUAL "Clang"))
+    # MSVC has no vector extensions, and GCC does not align their stack on Windows.
+    message(FATAL_ERROR "On Windows, Kith needs Clang for MinGW, as in MSYS2's CLANG64.")
+endif()
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()

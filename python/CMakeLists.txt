@@ -1,18 +1,32 @@
 # The extension module kithnn._kith: the binding and the core's objects, with nothing to link to.
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+# A cross-build has no Python of the target's, and gives these two itself.
+if(NOT python_headers)
+    find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+    set(python_headers ${Python_INCLUDE_DIRS})
+    if(WIN32)
+        find_file(python_library python3.lib HINTS ${python_headers}/../libs REQUIRED)
+    endif()
+endif()
 
 file(GLOB_RECURSE binding CONFIGURE_DEPENDS extension/*.c)
-Python_add_library(kith_python MODULE ${binding} $<TARGET_OBJECTS:kith_core>)
+add_library(kith_python MODULE ${binding} $<TARGET_OBJECTS:kith_core>)
 target_include_directories(kith_python PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(kith_python PRIVATE Threads::Threads m)
+target_include_directories(kith_python SYSTEM PRIVATE ${python_headers})
+target_link_libraries(kith_python PRIVATE ${kith_system_libraries} ${python_library})
 
 # The limited API of 3.11, so that one wheel serves every later Python.
 target_compile_definitions(kith_python PRIVATE Py_LIMITED_API=0x030B0000)
-set_target_properties(kith_python PROPERTIES OUTPUT_NAME _kith SUFFIX .abi3.so)
+set_target_properties(kith_python PROPERTIES PREFIX "" OUTPUT_NAME _kith SUFFIX .abi3.so)
 
-# The module calls its own copy of the library, even in a process that has loaded libkith.so.
-target_link_options(kith_python PRIVATE LINKER:-Bsymbolic)
+if(WIN32)
+    set_target_properties(kith_python PROPERTIES SUFFIX .pyd)
+elseif(APPLE)
+    target_link_options(kith_python PRIVATE "SHELL:-undefined dynamic_lookup")
+else()
+    # The module calls its own copy of the library, even in a process that has loaded libkith.so.
+    target_link_options(kith_python PRIVATE LINKER:-Bsymbolic)
+endif()
 
 if(SKBUILD)
     install(TARGETS kith_python DESTINATION kithnn)

@@ -1,7 +1,7 @@
 #include "output/output.h"
 
-#include "base/mapping.h"
 #include "base/memory.h"
+#include "base/system/mapping.h"
 #include "output/progress.h"
 
 #include <assert.h>
@@ -15,18 +15,15 @@
 
 enum { MAX_LINKS = 40, MAX_OPEN_FILES = 2 };
 
-/* A temporary file has no name until it is whole, so that not even kill -9 leaves it behind. Where
- * the file system has no such files, it has a hidden one, which a signal or an exit removes. */
-static struct temporary {
-    char path[PATH_MAX];
-    volatile sig_atomic_t exists;
-} temporaries[MAX_OPEN_FILES];
+/* The drafts that have hidden names, which a signal or an exit removes. They change only while
+ * signals are held. */
+static const char *volatile temporaries[MAX_OPEN_FILES];
 
 static void remove_temporaries(void)
 {
     for (size_t i = 0; i < MAX_OPEN_FILES; i++)
-        if (temporaries[i].exists)
-            unlink(temporaries[i].path);
+        if (temporaries[i])
+            unlink(temporaries[i]);
 }
 
 static void remove_temporaries_and_stop(int signal_number)
@@ -60,57 +57,17 @@ static sigset_t hold_signals(void)
     return before;
 }
 
-/* Beside `path`. */
-static int create_temporary(output *self, const char *path)
+static int open_draft(output *self, const char *path)
 {
-    /* A nameless file gets its name through /proc. */
-    int descriptor = access("/proc/self/fd", X_OK) == 0
-                         ? open(text_of("%.*s.", folder_length(path), path), O_TMPFILE | O_WRONLY,
-                                S_IRUSR | S_IWUSR)
-                         : -1;
-    if (descriptor >= 0)
-        return descriptor;
-    struct temporary *file = self->temporary = &temporaries[temporaries[0].exists];
-    assert(!file->exists);
-    (void)snprintf(file->path, sizeof file->path, "%.*s.kith-XXXXXX", folder_length(path), path);
-    sigset_t before = hold_signals(); /* until their handler knows of the file */
-    remove_temporaries_at_end();
-    descriptor = mkstemp(file->path);
-    file->exists = descriptor >= 0;
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return descriptor;
-}
-
-static bool link_descriptor(int descriptor, const char *path)
-{
-    return linkat(AT_FDCWD, text_of("/proc/self/fd/%d", descriptor), AT_FDCWD, path,
-                  AT_SYMLINK_FOLLOW) == 0;
-}
-
-/* A link replaces no file, so for that it takes a hidden name between two calls. */
-static bool put_in_place(const output *self)
-{
-    const char *path = self->final_path;
-    if (self->temporary) {
-        self->temporary->exists = rename(self->temporary->path, path) != 0;
-        return !self->temporary->exists;
+    const sigset_t before = hold_signals();
+    const bool is_open = kith_draft_open(path, &self->draft);
+    if (is_open && self->draft.hidden_path) {
+        assert(!temporaries[0] || !temporaries[1]);
+        temporaries[temporaries[0] != NULL] = self->draft.hidden_path;
+        remove_temporaries_at_end();
     }
-    if (link_descriptor(self->descriptor, path))
-        return true;
-    struct stat file;
-    if (errno != EEXIST || fstat(self->descriptor, &file) != 0)
-        return false;
-    const char *hidden =
-        text_of("%.*s.kith-%jx", folder_length(path), path, (uintmax_t)file.st_ino);
-    sigset_t before = hold_signals();
-    bool is_linked = link_descriptor(self->descriptor, hidden);
-    bool is_placed = is_linked && rename(hidden, path) == 0;
-    int failure = errno;
-    if (is_linked && !is_placed)
-        unlink(hidden);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    errno = failure;
-    return is_placed;
+    return is_open ? self->draft.descriptor : -1;
 }
 
 /* The descriptor that a path such as /dev/fd/3 stands for, or -1. */
@@ -137,27 +94,6 @@ static const char *follow_links(const char *path)
     return path;
 }
 
-/* Opens a file beside `path`, with the permissions that writing to `path` itself would leave.
- * `old` is the file that is there now, or NULL. */
-static int open_temporary(output *self, const char *path, const struct stat *old)
-{
-    if (old && access(path, W_OK) != 0)
-        return -1;
-    int descriptor = create_temporary(self, path);
-    if (descriptor < 0)
-        return -1;
-
-    mode_t mask = umask(0);
-    umask(mask);
-    mode_t mode = old ? old->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask;
-    /* If the old group cannot be kept, its rights must not pass to ours. */
-    if (old && fchown(descriptor, old->st_uid, old->st_gid) != 0 &&
-        fchown(descriptor, (uid_t)-1, old->st_gid) != 0)
-        mode &= ~(mode_t)S_IRWXG;
-    (void)fchmod(descriptor, mode); /* not every file system has permissions */
-    return descriptor;
-}
-
 static int open_target(output *self, const char *target)
 {
     /* Sharing the descriptor keeps its position, so that `-o /dev/stdout >> log` appends. */
@@ -169,8 +105,7 @@ static int open_target(output *self, const char *target)
         return -1;
     if (exists && !S_ISREG(old.st_mode))
         return open(target, O_WRONLY);
-    self->final_path = target;
-    return open_temporary(self, target, exists ? &old : NULL);
+    return open_draft(self, target);
 }
 
 /* If stderr was closed, a new file takes its number, and would get our messages. */
@@ -194,13 +129,14 @@ void output_open(output *self, const char *path)
         move_above_standard_streams(open_target(self, follow_links(path ? path : "-")));
     if (self->descriptor < 0)
         fail("cannot write to %s: %s", self->name, strerror(errno));
+    self->draft.descriptor = self->descriptor;
     self->is_terminal = isatty(self->descriptor);
 }
 
 void output_hide_like(output *self, const char *input)
 {
     struct stat own, other;
-    if (!self->final_path || !input || fstat(self->descriptor, &own) != 0 ||
+    if (!self->draft.path || !input || fstat(self->descriptor, &own) != 0 ||
         (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &other) : stat(input, &other)) != 0 ||
         !S_ISREG(other.st_mode) || (other.st_mode & S_IROTH))
         return;
@@ -221,41 +157,39 @@ static void keep_failure(output *self, bool failed)
 
 void output_lock(output *self)
 {
-    while (self->final_path && !self->lock) {
-        int file = move_above_standard_streams(open(self->final_path, O_RDWR | O_CLOEXEC));
+    while (self->draft.path && !self->lock) {
+        int file = move_above_standard_streams(open(self->draft.path, O_RDWR | O_CLOEXEC));
         if (file < 0 && errno == ENOENT)
             break;
         struct stat locked, current;
         if (file < 0 || flock(file, LOCK_EX) != 0 || fstat(file, &locked) != 0)
             fail("cannot lock %s: %s", self->name, strerror(errno));
         /* Whoever held the lock may have put a new file in its place, which is the one to lock. */
-        if (stat(self->final_path, &current) == 0 && is_same_file(&locked, &current))
+        if (stat(self->draft.path, &current) == 0 && is_same_file(&locked, &current))
             self->lock = file;
         else
             close(file);
     }
 }
 
-/* Makes a rename outlast a power cut, where the file system can. The file is whole either way. */
-static void sync_folder(const char *path)
+static void close_draft(output *self)
 {
-    int descriptor = open(text_of("%.*s.", folder_length(path), path), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    (void)fsync(descriptor);
-    close(descriptor);
+    const sigset_t before = hold_signals();
+    for (size_t i = 0; i < MAX_OPEN_FILES; i++)
+        temporaries[i] = temporaries[i] == self->draft.hidden_path ? NULL : temporaries[i];
+    keep_failure(self, !self->failure && !kith_draft_commit(&self->draft));
+    kith_draft_close(&self->draft);
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 void output_close(output *self)
 {
     progress_erase();
     output_flush(self);
-    keep_failure(self, self->final_path && fsync(self->descriptor) != 0);
-    if (self->final_path && !self->failure) {
-        keep_failure(self, !put_in_place(self));
-        sync_folder(self->final_path);
-    }
-    keep_failure(self, close(self->descriptor) != 0);
+    if (self->draft.path)
+        close_draft(self);
+    else
+        keep_failure(self, close(self->descriptor) != 0);
     if (self->lock)
         close(self->lock);
     /* A reader that has closed the pipe, as head does, has all that it wants. */

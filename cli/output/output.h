@@ -5,6 +5,7 @@
 #ifndef KITH_CLI_OUTPUT_OUTPUT_H
 #define KITH_CLI_OUTPUT_OUTPUT_H
 
+#include "base/system/replace.h"
 #include "output/allocate.h"
 #include "report/summary.h"
 
@@ -15,9 +16,8 @@ typedef struct {
     int descriptor;
     int lock; /* a descriptor of the old file, or 0 */
     bool is_terminal;
-    int failure;                 /* the errno of the first failed call, or 0 */
-    const char *final_path;      /* what the temporary file becomes, or NULL if there is none */
-    struct temporary *temporary; /* NULL unless that has a name */
+    int failure;      /* the errno of the first failed call, or 0 */
+    kith_draft draft; /* with no path, unless it is a regular file */
     size_t n_buffered;
     char buffer[1 << 16];
 } output;

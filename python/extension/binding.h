@@ -180,6 +180,9 @@ PyObject *names_to_python(void);
 /* A whole file's address and the owner of its mapping; or None if it cannot be mapped. */
 PyObject *mapping_create(PyObject *module, PyObject *arguments);
 
+/* Calls a function with the descriptor of a new file, which then takes a path's place. */
+PyObject *file_replace(PyObject *module, PyObject *arguments);
+
 /* ---- The scikit-learn classes ---- */
 
 extern PyType_Spec index_spec;

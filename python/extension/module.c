@@ -1,7 +1,7 @@
 /* kithnn._kith: the library as the package sees it. _kith.pyi has the signatures. */
 #include "binding.h"
 
-#include "base/limits.h"
+#include "base/system/limits.h"
 
 static PyObject *get_threads(PyObject *module, PyObject *nothing)
 {
@@ -50,6 +50,7 @@ static PyMethodDef functions[] = {
     {"table_from_matrix", table_from_matrix, METH_VARARGS, NULL},
     {"find_gaps", table_find_gaps, METH_VARARGS, NULL},
     {"map_file", mapping_create, METH_VARARGS, NULL},
+    {"replace_file", file_replace, METH_VARARGS, NULL},
     {"memory_budget", memory_budget, METH_NOARGS, NULL},
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_O, NULL},

@@ -4,8 +4,6 @@ import errno
 import gzip
 import io
 import os
-import secrets
-import stat
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -59,52 +57,20 @@ def _holds_other_data(target: Path) -> bool:
     return not _MODEL_MAGIC.startswith(start)
 
 
-def _open_nameless(folder: Path, mode: int) -> int | None:
-    """Open a file that not even kill -9 leaves behind, where the system has such files."""
-    if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
-        with suppress(OSError):
-            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
-    return None
-
-
-def _link(descriptor: int, path: Path) -> None:
-    # Only with a dir_fd does Python call linkat, which follows the link. The path is absolute, so
-    # any descriptor will do.
-    os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
-
-
-def _replace(target: Path, draft: Path, model: _kith.Model) -> None:
-    mode = 0o600 if target.exists() else 0o666
-    nameless = _open_nameless(target.parent, mode)
-    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-    with open(os.open(draft, flags, mode) if nameless is None else nameless, "wb") as file:
-        with suppress(FileNotFoundError):
-            os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
-        _write(model, file)
-        file.flush()
-        os.fsync(file.fileno())
-        if nameless is not None:
-            with suppress(FileExistsError):
-                _link(nameless, target)
-                return
-            _link(nameless, draft)  # as a link replaces no file
-    draft.replace(target)
-
-
 def write_atomically(path: str | os.PathLike[str], model: _kith.Model) -> None:
     """Replace the model file, or the one that it links to, once all of the new one is on disk."""
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():  # such as a pipe, which must stay one
-        with target.open("wb") as file:
+
+    def write(place: Path | int) -> None:
+        with open(place, "wb", closefd=isinstance(place, Path)) as file:
             _write(model, file)
-        return
-    draft = target.with_name(f".kith-{secrets.token_hex(8)}.tmp")
+
+    target = Path(path).resolve()
     try:
-        if _holds_other_data(target):
+        if target.exists() and not target.is_file():  # such as a pipe, which must stay one
+            write(target)
+        elif _holds_other_data(target):
             raise FileExistsError(errno.EEXIST, "A file that is no model would be replaced")
-        _replace(target, draft, model)
+        else:
+            _kith.replace_file(os.fsencode(target), write)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()

@@ -24,17 +24,20 @@ class MappedFile:
 
     If they are read-only, NumPy takes this for the same rows in a mapping of the library's own.
     Reading those after the file has been cut short gives zeros, where the caller's would crash.
+    That needs their offset, from a system that can vouch for the path.
     """
 
-    def __init__(self, given: Array, path: bytes, offset: int) -> None:
+    def __init__(self, given: Array, path: bytes, offset: int | None) -> None:
         self.given, self._path, self._descriptor = given, path, os.open(path, os.O_RDONLY)
         weakref.finalize(self, os.close, self._descriptor)
         self._stamp = modified_ns, n_bytes = self._read_stamp()
         if abs(time.time() - modified_ns / 1e9) < _TICK_SECONDS:
             time.sleep(_TICK_SECONDS)  # so that the next write gets another stamp
+        self.__array_interface__ = dict(given.__array_interface__)
+        if offset is None:
+            return
         if offset + np.dot(np.subtract(given.shape, 1), given.strides) + given.itemsize > n_bytes:
             raise self._changed()
-        self.__array_interface__ = dict(given.__array_interface__)
         if is_read_only_map(given) and (own := _kith.map_file(self._descriptor, n_bytes, path)):
             start, self._mapping = own
             self.__array_interface__["data"] = start + offset, True
@@ -81,10 +84,22 @@ def is_read_only_map(array: object) -> bool:
     return isinstance(owner, mmap.mmap) and memoryview(owner).readonly
 
 
+def _watched_by_name(rows: Array) -> Array:
+    """Go by the name that NumPy was given, which may be another file's by now."""
+    array: object = rows
+    while isinstance(array, np.ndarray) and not getattr(array, "filename", None):
+        array = array.base
+    path = getattr(array, "filename", None)
+    is_file = path is not None and os.path.isfile(path)
+    return np.asarray(MappedFile(rows, os.fsencode(path), None)) if path and is_file else rows
+
+
 def watched(rows: Matrix) -> Matrix:
     """Give the same rows, over a MappedFile if they are mapped from a file that has a name."""
     if not (isinstance(rows, np.ndarray) and isinstance(_owner_of(rows), mmap.mmap)):
         return rows
+    if not os.path.exists("/proc/self/maps") or os.name == "nt":
+        return _watched_by_name(rows)
     with open("/proc/self/maps", "rb") as regions:  # since an mmap does not know its file
         for line in regions:
             addresses, _, offset, *_, path = line.rstrip(b"\n").split(maxsplit=5)

@@ -5,10 +5,25 @@
 #include <kith/core.h>
 #include <string.h>
 
+enum { CACHE_LINE_BYTES = 64 };
+
 struct kith_block {
     void *memory;
     size_t n_bytes;
+    void *allocation; /* that holds it */
 };
+
+/* Where the system did not align a block, a larger one has an aligned part. */
+static struct kith_block allocate_block(size_t n_bytes)
+{
+    char *start = kith_allocate(n_bytes, 1);
+    if ((uintptr_t)start % CACHE_LINE_BYTES == 0)
+        return (struct kith_block){start, n_bytes, start};
+    free(start);
+    start = kith_allocate(n_bytes + CACHE_LINE_BYTES, 1);
+    return (struct kith_block){start ? start + -(uintptr_t)start % CACHE_LINE_BYTES : NULL, n_bytes,
+                               start};
+}
 
 static struct kith_block *next_block(kith_arena *arena)
 {
@@ -28,8 +43,8 @@ void *kith_arena_take(kith_arena *arena, size_t n, size_t item_bytes)
     struct kith_block *block = next_block(arena);
     size_t n_bytes = kith_product(n, item_bytes);
     if (block && (!block->memory || block->n_bytes < n_bytes)) {
-        free(block->memory);
-        *block = (struct kith_block){kith_allocate(n_bytes, 1), n_bytes};
+        free(block->allocation);
+        *block = allocate_block(n_bytes);
         arena->failed |= !block->memory;
     }
     return block ? block->memory : NULL;
@@ -71,8 +86,8 @@ void *kith_arena_adopt(kith_arena *arena, void *block)
         free(block);
         return NULL;
     }
-    free(slot->memory);
-    *slot = (struct kith_block){block, 0};
+    free(slot->allocation);
+    *slot = (struct kith_block){block, 0, block};
     return block;
 }
 
@@ -88,7 +103,7 @@ void kith_arena_drop(kith_arena *arena, const void *block)
 {
     for (size_t i = 0; i < arena->n_blocks; i++)
         if (arena->blocks[i].memory == block) {
-            free(arena->blocks[i].memory);
+            free(arena->blocks[i].allocation);
             arena->blocks[i] = (struct kith_block){0};
         }
 }
@@ -96,7 +111,7 @@ void kith_arena_drop(kith_arena *arena, const void *block)
 void kith_arena_truncate(kith_arena *arena, size_t n_kept)
 {
     while (arena->n_blocks > n_kept)
-        free(arena->blocks[--arena->n_blocks].memory);
+        free(arena->blocks[--arena->n_blocks].allocation);
     arena->n_taken = n_kept;
 }
 

@@ -1,10 +1,10 @@
 #include "base/bytes.h"
 
 #include "base/memory.h"
+#include "base/system/locks.h"
 #include "base/utf8.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <string.h>
 
 uint8_t *kith_writer_extend(kith_writer *writer, size_t n_bytes)
@@ -154,8 +154,8 @@ static void fill_crc_table(void)
 
 uint32_t kith_crc32(uint32_t crc, const void *bytes, size_t n_bytes)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_crc_table);
+    static kith_once once = KITH_ONCE_INIT;
+    kith_call_once(&once, fill_crc_table);
     const uint8_t *at = bytes;
     crc = ~crc;
     for (; n_bytes >= CRC_SLICES; at += CRC_SLICES, n_bytes -= CRC_SLICES) {

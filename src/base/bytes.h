@@ -4,6 +4,19 @@
 
 #include <kith/core.h>
 
+#define KITH_IS_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+
+/* To little-endian, or from it. */
+static inline uint32_t kith_little_32(uint32_t word)
+{
+    return KITH_IS_LITTLE_ENDIAN ? word : __builtin_bswap32(word);
+}
+
+static inline uint64_t kith_little_64(uint64_t word)
+{
+    return KITH_IS_LITTLE_ENDIAN ? word : __builtin_bswap64(word);
+}
+
 /* At any alignment. */
 static inline void kith_put_unsigned(void *out, size_t n_bytes, uint64_t value)
 {

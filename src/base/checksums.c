@@ -2,12 +2,11 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "base/mapping.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "base/system/mapping.h"
 
-#include <endian.h>
 #include <string.h>
 
 /* Each step is a bijection of its chain, and of its word. Four chains hide the latency of the
@@ -21,11 +20,11 @@ uint64_t kith_hash(const void *bytes, size_t n_bytes, uint64_t seed)
         for (size_t c = 0; c < N_CHAINS; c++) {
             uint64_t word;
             memcpy(&word, at + c * sizeof word, sizeof word);
-            chains[c] = (chains[c] ^ chains[c] >> 29 ^ le64toh(word)) * 0x9e3779b97f4a7c15;
+            chains[c] = (chains[c] ^ chains[c] >> 29 ^ kith_little_64(word)) * 0x9e3779b97f4a7c15;
         }
     memcpy(tail, at, n_bytes);
     for (size_t c = 0; c < N_CHAINS; c++)
-        seed = kith_mix(seed + kith_mix(chains[c]) + le64toh(tail[c]));
+        seed = kith_mix(seed + kith_mix(chains[c]) + kith_little_64(tail[c]));
     return seed;
 }
 

@@ -1,23 +1,13 @@
 #include "base/memory.h"
 
-#include <string.h>
-#include <sys/mman.h>
+#include "base/system/pages.h"
 
-enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
+#include <string.h>
 
 void *kith_allocate(size_t n, size_t item_bytes)
 {
     size_t n_bytes = kith_max(kith_product(n, item_bytes), 1);
-    if (n_bytes > PTRDIFF_MAX)
-        return NULL;
-    bool is_large = n_bytes / HUGE_PAGE_BYTES >= 2;
-    void *memory;
-    if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, n_bytes) != 0)
-        return NULL;
-    /* With small pages, the faults cost more than filling the memory. It is only a hint. */
-    if (is_large)
-        (void)madvise(memory, n_bytes, MADV_HUGEPAGE);
-    return memory;
+    return n_bytes > PTRDIFF_MAX ? NULL : kith_system_allocate(n_bytes);
 }
 
 void *kith_allocate_zeroed(size_t n, size_t item_bytes)

@@ -10,11 +10,12 @@
  * exponent; we do it where 128 bits are exact. */
 #include "base/number.h"
 
+#include "base/span.h"
+#include "base/system/c_locale.h"
+
 #include <float.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,24 +31,9 @@ static const double powers_of_ten[MAX_EXACT_POWER + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-static locale_t the_c_locale;
-
-/* The C locale is built into libc, so this allocates nothing and cannot fail. */
-static void make_locale(void)
-{
-    the_c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-static locale_t c_locale(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_locale);
-    return the_c_locale;
-}
-
 /* digits / 10^power for 17 to 19 digits, as programs write them. The integer quotient has 63 or 64
  * bits, so setting the last when there is a remainder changes nothing but a false tie. */
-static double divide_long(uint64_t digits, long power)
+static double divide_long(uint64_t digits, int64_t power)
 {
     double power_of_two = (double)((uint64_t)1 << power);
     uint64_t fives = (uint64_t)(int64_t)(powers_of_ten[power] / power_of_two);
@@ -59,16 +45,19 @@ static double divide_long(uint64_t digits, long power)
     return ldexp((double)quotient, fives_shift - digits_shift - 63 - (int)power);
 }
 
-static double to_double(const char *text, uint64_t digits, long n_digits, long exponent)
+static double to_double(const char *text, uint64_t digits, int64_t n_digits, int64_t exponent)
 {
-    if (n_digits <= MAX_INTEGER_DIGITS && labs(exponent) <= MAX_EXACT_POWER) {
+    if (n_digits <= MAX_INTEGER_DIGITS && llabs(exponent) <= MAX_EXACT_POWER) {
         if (digits <= (uint64_t)1 << DBL_MANT_DIG)
             return exponent < 0 ? (double)(int64_t)digits / powers_of_ten[-exponent]
                                 : (double)(int64_t)digits * powers_of_ten[exponent];
         if (exponent <= 0)
             return divide_long(digits, -exponent);
     }
-    return strtod_l(text, NULL, c_locale());
+    const kith_host_locale host = kith_enter_c_locale();
+    const double value = strtod(text, NULL);
+    kith_leave_c_locale(&host);
+    return value;
 }
 
 static const char *read_digits(const char *p, uint64_t *digits)
@@ -80,7 +69,7 @@ static const char *read_digits(const char *p, uint64_t *digits)
     return p;
 }
 
-static const char *read_exponent(const char *text, long *exponent)
+static const char *read_exponent(const char *text, int64_t *exponent)
 {
     *exponent = 0;
     if (*text != 'e' && *text != 'E')
@@ -103,13 +92,13 @@ const char *kith_number_parse(const char *text, kith_number *out)
     const char *point = read_digits(first, &digits);
     bool has_point = *point == '.';
     const char *last = has_point ? read_digits(point + 1, &digits) : point;
-    long n_whole = point - first, n_decimals = last - point - has_point;
+    int64_t n_whole = point - first, n_decimals = last - point - has_point;
     if (n_whole + n_decimals == 0)
         return NULL;
-    long exponent;
+    int64_t exponent;
     const char *end = read_exponent(last, &exponent);
 
-    long n_digits = n_whole + n_decimals;
+    int64_t n_digits = n_whole + n_decimals;
     if (n_digits > DBL_DIG)
         for (const char *p = first; p < last && (*p == '0' || *p == '.'); p++)
             n_digits -= *p == '0';
@@ -228,7 +217,7 @@ size_t kith_number_integer(uint64_t value, char buffer[KITH_NUMBER_BYTES])
         *--start = (char)('0' + value % 10);
         value /= 10;
     } while (value > 0);
-    *(char *)mempcpy(buffer, start, (size_t)(end - start)) = '\0';
+    *kith_append(buffer, start, (size_t)(end - start)) = '\0';
     return (size_t)(end - start);
 }
 
@@ -243,7 +232,7 @@ bool kith_number_parse_plain(const char *text, int64_t *out)
 
 static char *append(char *out, const char *text, int length)
 {
-    return mempcpy(out, text, (size_t)length);
+    return kith_append(out, text, (size_t)length);
 }
 
 static char *append_number(char *out, scientific number)
@@ -282,8 +271,8 @@ const char *kith_number_spell(kith_number number, char buffer[KITH_SPELLING_BYTE
         kith_number_shortest(number.value, buffer);
         return buffer;
     }
-    locale_t host_locale = uselocale(c_locale());
+    const kith_host_locale host = kith_enter_c_locale();
     snprintf(buffer, KITH_SPELLING_BYTES, "%.*f", is_measurement ? 0 : number.style, number.value);
-    uselocale(host_locale);
+    kith_leave_c_locale(&host);
     return buffer;
 }

@@ -1,13 +1,7 @@
 #include "base/parallel.h"
 
-#include "base/limits.h"
 #include "base/memory.h"
-
-#include <sched.h>
-#include <time.h>
-#include <unistd.h>
-
-enum { MAX_THREADS = 1024 };
+#include "base/system/limits.h"
 
 static const double report_interval_seconds = 0.05;
 
@@ -16,24 +10,6 @@ static const double thread_nanoseconds = 50e3;
 
 static atomic_size_t threads_set;
 
-static size_t count_cores(void)
-{
-    cpu_set_t mask;
-    if (sched_getaffinity(0, sizeof mask, &mask) == 0)
-        return (size_t)CPU_COUNT(&mask);
-    long n_online = sysconf(_SC_NPROCESSORS_ONLN);
-    return n_online > 0 ? (size_t)n_online : 1;
-}
-
-/* Read once, as that takes longer than a small search. */
-static size_t cpu_quota(void)
-{
-    static atomic_size_t quota;
-    if (quota == 0)
-        quota = kith_cpu_quota("");
-    return quota;
-}
-
 size_t kith_threads_get(void)
 {
     size_t n_set = atomic_load(&threads_set);
@@ -41,7 +17,7 @@ size_t kith_threads_get(void)
         return n_set;
     const char *text = getenv("OMP_NUM_THREADS");
     long n_asked = text ? strtol(text, NULL, 10) : 0;
-    return n_asked > 0 ? (size_t)n_asked : kith_min(count_cores(), cpu_quota());
+    return n_asked > 0 ? (size_t)n_asked : kith_count_cores();
 }
 
 void kith_threads_set(size_t n_threads)
@@ -49,27 +25,20 @@ void kith_threads_set(size_t n_threads)
     atomic_store(&threads_set, n_threads);
 }
 
-double kith_seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 void kith_job_start(kith_job *job, const kith_run *run, size_t n_total)
 {
-    *job = (kith_job){.n_total = n_total, .caller = pthread_self()};
+    *job = (kith_job){.n_total = n_total, .caller = kith_thread_id()};
     if (run)
         job->run = *run;
     size_t n_threads = job->run.n_threads ? job->run.n_threads : kith_threads_get();
-    job->run.n_threads = kith_min(n_threads, MAX_THREADS);
+    job->run.n_threads = kith_min(n_threads, KITH_MAX_THREADS);
 }
 
 bool kith_job_continues(kith_job *job)
 {
     if (atomic_load_explicit(&job->stopped, memory_order_relaxed))
         return false;
-    if (!job->run.progress || !pthread_equal(pthread_self(), job->caller))
+    if (!job->run.progress || kith_thread_id() != job->caller)
         return true;
     double now = kith_seconds_now();
     if (now < job->next_report_seconds)
@@ -104,54 +73,35 @@ typedef struct {
     size_t n_tasks;
     kith_task_fn *task;
     void *context;
+    uintptr_t caller;
     atomic_size_t next_task, next_worker;
 } parallel_loop;
 
-static void take_tasks(parallel_loop *self, size_t worker)
+static void take_tasks(void *context)
 {
+    parallel_loop *self = context;
+    const size_t worker = kith_thread_id() == self->caller ? 0 : self->next_worker++;
     size_t task;
     while ((task = atomic_fetch_add(&self->next_task, 1)) < self->n_tasks &&
            kith_job_continues(self->job))
         self->task(self->context, task, worker);
 }
 
-static void *help(void *argument)
-{
-    parallel_loop *self = argument;
-    take_tasks(self, atomic_fetch_add(&self->next_worker, 1));
-    return NULL;
-}
-
 /* Only the caller can report and cancel, so it must stay awake while the last tasks run. */
-static void join(pthread_t helper, kith_job *job)
+static bool keep_reporting(void *context)
 {
-    while (job->run.progress && kith_job_continues(job)) {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        long nanoseconds = deadline.tv_nsec + (long)(1e9 * report_interval_seconds);
-        deadline.tv_sec += nanoseconds / 1000000000;
-        deadline.tv_nsec = nanoseconds % 1000000000;
-        if (pthread_timedjoin_np(helper, NULL, &deadline) == 0)
-            return;
-    }
-    pthread_join(helper, NULL);
+    return kith_job_continues(((parallel_loop *)context)->job);
 }
 
 bool kith_parallel_for(kith_job *job, size_t n_threads, size_t n_tasks, kith_task_fn *task,
                        void *context)
 {
-    parallel_loop self = {job, n_tasks, task, context, .next_worker = 1};
-    n_threads = kith_min(kith_min(n_threads, n_tasks), MAX_THREADS);
-
+    parallel_loop self = {job, n_tasks, task, context, kith_thread_id(), .next_worker = 1};
+    n_threads = kith_min(kith_min(n_threads, n_tasks), KITH_MAX_THREADS);
     /* If the system refuses a thread, the others take its share. */
-    pthread_t helpers[MAX_THREADS];
-    size_t n_helpers = 0;
-    while (n_helpers + 1 < n_threads && pthread_create(&helpers[n_helpers], NULL, help, &self) == 0)
-        n_helpers++;
-
-    take_tasks(&self, 0);
-    for (size_t i = 0; i < n_helpers; i++)
-        join(helpers[i], job);
+    kith_run_on_threads(&(kith_thread_work){take_tasks, job->run.progress ? keep_reporting : NULL,
+                                            report_interval_seconds, &self},
+                        kith_max(n_threads, 1) - 1);
     return !atomic_load(&job->stopped);
 }
 

@@ -4,14 +4,11 @@
 #define KITH_BASE_PARALLEL_H
 
 #include "base/arena.h"
+#include "base/system/threads.h"
 
 #include <kith/core.h>
 
-#include <pthread.h>
 #include <stdatomic.h>
-
-/* On a clock that never goes back. */
-double kith_seconds_now(void);
 
 /* One long call: its threads, its progress, and whether it was cancelled. */
 typedef struct {
@@ -19,7 +16,7 @@ typedef struct {
     size_t n_total;
     atomic_size_t n_done;
     atomic_bool stopped; /* by the callback, or by a task that failed */
-    pthread_t caller;
+    uintptr_t caller;
     double next_report_seconds;
 } kith_job;
 

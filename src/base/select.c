@@ -1,5 +1,6 @@
 #include "base/select.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/random.h"
@@ -85,8 +86,9 @@ void kith_sort_keys(uint64_t *keys, size_t n)
 
 static int compare_doubles(const void *left, const void *right)
 {
+    /* -0 comes before 0, since systems differ in how they order what is equal. */
     double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    return a == b ? !signbit(a) - !signbit(b) : (a > b) - (a < b);
 }
 
 void kith_sort_doubles(double *values, size_t n)

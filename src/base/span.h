@@ -33,4 +33,19 @@ static inline bool kith_span_equals(kith_span a, kith_span b)
     return a.n_bytes == b.n_bytes && (b.n_bytes == 0 || memcmp(a.start, b.start, b.n_bytes) == 0);
 }
 
+static inline bool kith_span_contains(kith_span text, const char *part)
+{
+    const size_t n = strlen(part);
+    for (size_t i = 0; i + n <= text.n_bytes; i++)
+        if (memcmp(text.start + i, part, n) == 0)
+            return true;
+    return false;
+}
+
+/* memcpy, returning the end of the copy. */
+static inline char *kith_append(void *out, const void *bytes, size_t n_bytes)
+{
+    return (char *)memcpy(out, bytes, n_bytes) + n_bytes;
+}
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/system/pipes.h"
 #include "io/unpack/unpack.h"
 #include "model/file/container.h"
 #include "model/file/file.h"
@@ -17,16 +18,8 @@
 static ssize_t peek(int file, char bytes[KITH_SIGNATURE_BYTES])
 {
     off_t position = lseek(file, 0, SEEK_CUR);
-    if (position >= 0)
-        return pread(file, bytes, KITH_SIGNATURE_BYTES, position);
-    int copy[2];
-    if (pipe2(copy, O_CLOEXEC) != 0)
-        return -1;
-    ssize_t n_bytes = tee(file, copy[1], KITH_SIGNATURE_BYTES, 0);
-    n_bytes = n_bytes > 0 ? read(copy[0], bytes, KITH_SIGNATURE_BYTES) : -1;
-    close(copy[0]);
-    close(copy[1]);
-    return n_bytes;
+    return position >= 0 ? pread(file, bytes, KITH_SIGNATURE_BYTES, position)
+                         : kith_pipe_peek(file, bytes, KITH_SIGNATURE_BYTES);
 }
 
 static kith_status open_unpacked(const char *path, const char *name, kith_source **source,

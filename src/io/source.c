@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/system/pipes.h"
 #include "table/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -330,7 +330,7 @@ kith_status kith_source_make_seekable(kith_source *source, kith_error *error)
     stored_file *file = source->file;
     if (offset_in_file(source) == 0)
         return KITH_OK;
-    int copy = memfd_create("kith", MFD_CLOEXEC);
+    int copy = kith_scratch_file();
     if (copy < 0)
         return fail_system(file, error);
     size_t n_copied = 0;

@@ -214,14 +214,26 @@ static kith_status read_keys(const kith_schema *schema, const column_pair *pair,
 }
 
 typedef struct {
-    long double value; /* which holds any 64-bit integer */
+    double value;
+    int excess; /* of a 64-bit integer over that, which is its nearest double */
     double *key;
 } exact_key;
 
 static int compare_keys(const void *left, const void *right)
 {
     const exact_key *a = left, *b = right;
-    return (a->value > b->value) - (a->value < b->value);
+    if (a->value != b->value)
+        return a->value < b->value ? -1 : 1;
+    return a->excess - b->excess;
+}
+
+static int excess_of(const char *text, double key)
+{
+    if (!(fabs(key) >= 0x1p53 && fabs(key) < 0x1p64) || text[strspn(text, "+-0123456789")])
+        return 0;
+    const int excess =
+        (int)(int64_t)(strtoull(text + (*text == '-'), NULL, 10) - (uint64_t)fabs(key));
+    return key < 0 ? -excess : excess;
 }
 
 /* Long integers, such as times in nanoseconds, lose their last digits as keys. So if there are any,
@@ -243,14 +255,13 @@ static bool rank_keys(const column_pair *pair, double *keys)
         char buffer[KITH_CELL_BYTES];
         const char *text =
             kith_table_text(pair->cells[side].table, row, pair->cells[side].column, buffer);
-        const bool is_long = fabs(keys[i]) >= 0x1p53 && !text[strspn(text, "+-0123456789")];
         if (!isnan(keys[i]))
-            exact[n_keys++] = (exact_key){is_long ? strtold(text, NULL) : keys[i], &keys[i]};
+            exact[n_keys++] = (exact_key){keys[i], excess_of(text, keys[i]), &keys[i]};
     }
     qsort(exact, n_keys, sizeof *exact, compare_keys);
     for (size_t i = 0; i < n_keys; i++)
         *exact[i].key =
-            i > 0 && exact[i].value == exact[i - 1].value ? *exact[i - 1].key : (double)i;
+            i > 0 && compare_keys(&exact[i], &exact[i - 1]) == 0 ? *exact[i - 1].key : (double)i;
     return true;
 }
 

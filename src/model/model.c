@@ -3,11 +3,10 @@
 
 #include <math.h>
 
+#include "base/bytes.h"
 #include "index/metric.h"
 #include "model/file/container.h"
 #include "model/parameters.h"
-
-#include <endian.h>
 
 kith_status kith_model_derive(const kith_model *parent, kith_rows *rows, kith_model **out,
                               kith_error *error)
@@ -83,7 +82,7 @@ bool kith_model_is_of_vectors(const kith_model *model)
     const kith_schema *schema = model->schema;
     const kith_column_map *map = &model->rows.columns;
     /* A file's values are used where they lie. */
-    if (BYTE_ORDER != LITTLE_ENDIAN || !schema || !model->is_fitted ||
+    if (!KITH_IS_LITTLE_ENDIAN || !schema || !model->is_fitted ||
         model->applied.scale != KITH_SCALE_NONE || model->shrinkage.is_shrunken ||
         model->rows.is_subset || !map->table || map->table->chunks || map->label.table ||
         map->group.table || map->time.table || schema->sentinels || schema->is_category ||

@@ -1,7 +1,6 @@
 /* The frame of every page. */
+#include "base/system/c_locale.h"
 #include "report/pages.h"
-
-#include <locale.h>
 
 /* `caveats` are those of a score, or NULL. */
 static void write_head(kith_page *page, const char *question, const kith_caveats *caveats)
@@ -57,13 +56,9 @@ static void write_page(kith_page *page)
 /* Under the host's locale, a decimal comma could get into the charts and the styles. */
 static bool write_in_c_locale(kith_page *page)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return false;
-    locale_t hosts = uselocale(plain);
+    const kith_host_locale host = kith_enter_c_locale();
     write_page(page);
-    uselocale(hosts);
-    freelocale(plain);
+    kith_leave_c_locale(&host);
     return !page->html.failed && !page->memory.failed;
 }
 

@@ -3,8 +3,6 @@
 #include "report/pages.h"
 #include "report/scores.h"
 
-#include <ctype.h>
-
 /* The size that was written to a model file, or NULL. */
 static const kith_size_cost *saved_size(const kith_page *page)
 {
@@ -127,7 +125,7 @@ void kith_write_shrink_page(kith_page *page, const kith_size_table *table)
 {
     const char *settings = page->options->words.settings;
     kith_phrase score_name = kith_phrase_of("%s", kith_size_score(table)->name);
-    score_name.text[0] = (char)toupper(score_name.text[0]);
+    score_name.text[0] = (char)(score_name.text[0] & ~('a' - 'A'));
     if (table->n_validation > 0)
         kith_page_write(page,
                         "<p>Each model was scored on %n rows that took no part in making it.</p>\n",

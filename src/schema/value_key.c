@@ -42,7 +42,7 @@ static char *decimal_key(const char *text)
         return NULL;
     key[0] = *text == '-' ? '-' : '+';
     size_t length = 1;
-    long exponent = 0;
+    long long exponent = 0;
     bool in_decimals = false;
     for (text = skip_sign(text); *text && *text != 'e'; text++) {
         exponent -= in_decimals;
@@ -52,13 +52,13 @@ static char *decimal_key(const char *text)
             key[length++] = *text;
     }
     if (*text == 'e')
-        exponent += strtol(text + 1, NULL, 10);
+        exponent += strtoll(text + 1, NULL, 10);
     for (; key[length - 1] == '0'; length--)
         exponent++;
     if (length == 1)
         memcpy(key, "0", sizeof "0");
     else
-        snprintf(key + length, EXPONENT_BYTES, "e%ld", exponent);
+        snprintf(key + length, EXPONENT_BYTES, "e%lld", exponent);
     return key;
 }
 

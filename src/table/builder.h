@@ -55,7 +55,7 @@ static inline bool kith_builder_put(kith_builder *builder, size_t row, size_t co
         char *room = kith_builder_keep(builder, text.n_bytes + 1, number.style, number.value);
         if (!room)
             return false;
-        *(char *)mempcpy(room, text.start, text.n_bytes) = '\0';
+        *kith_append(room, text.start, text.n_bytes) = '\0';
         number.value = (double)(room - builder->texts);
     }
     kith_builder_set(builder, row * builder->n_columns + column, column, number);

@@ -54,7 +54,7 @@ static size_t find_position(const char *key, const kith_table_info *info)
     if (strcmp(key, "last") == 0)
         return info->n_columns - 1;
     char *end;
-    unsigned long number = strtoul(key, &end, 10);
+    const size_t number = strtoull(key, &end, 10);
     return !*end && number >= 1 ? kith_find_source_column(info, number - 1) : KITH_NO_COLUMN;
 }
 

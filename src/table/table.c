@@ -1,6 +1,6 @@
 #include "table/table.h"
 
-#include "base/mapping.h"
+#include "base/system/mapping.h"
 #include "table/gaps.h"
 #include "table/matrix/narrow.h"
 

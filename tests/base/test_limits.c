@@ -1,5 +1,5 @@
 /* A CPU quota is read from made-up control groups in a temporary folder. */
-#include "base/limits.h"
+#include "base/system/posix/cgroups.h"
 
 #include <ftw.h>
 #include <setjmp.h>
@@ -30,14 +30,14 @@ static void put(const char *name, const char *text)
 static void the_least_quota_above_a_group_counts(void **state)
 {
     (void)state;
-    assert_int_equal(kith_cpu_quota(root), SIZE_MAX);
+    assert_int_equal(kith_cgroup_cores(root), SIZE_MAX);
     put("proc/self/cgroup", "0::/pod/job\n");
     put("sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
-    assert_int_equal(kith_cpu_quota(root), SIZE_MAX);
+    assert_int_equal(kith_cgroup_cores(root), SIZE_MAX);
     put("sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
-    assert_int_equal(kith_cpu_quota(root), 3);
+    assert_int_equal(kith_cgroup_cores(root), 3);
     put("sys/fs/cgroup/cpu.max", "5000 100000\n");
-    assert_int_equal(kith_cpu_quota(root), 1);
+    assert_int_equal(kith_cgroup_cores(root), 1);
 }
 
 static void version_1_has_a_folder_for_each_controller(void **state)
@@ -48,9 +48,9 @@ static void version_1_has_a_folder_for_each_controller(void **state)
     put("sys/fs/cgroup/cpu/other/cpu.cfs_period_us", "1\n");
     put("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "-1\n");
     put("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "50000\n");
-    assert_int_equal(kith_cpu_quota(root), SIZE_MAX);
+    assert_int_equal(kith_cgroup_cores(root), SIZE_MAX);
     put("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "200000\n");
-    assert_int_equal(kith_cpu_quota(root), 4);
+    assert_int_equal(kith_cgroup_cores(root), 4);
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)

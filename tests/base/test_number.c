@@ -15,13 +15,13 @@
 static size_t n_library_calls;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-double __real_strtod_l(const char *text, char **end, locale_t locale);
-double __wrap_strtod_l(const char *text, char **end, locale_t locale);
+double __real_strtod(const char *text, char **end);
+double __wrap_strtod(const char *text, char **end);
 
-double __wrap_strtod_l(const char *text, char **end, locale_t locale)
+double __wrap_strtod(const char *text, char **end)
 {
     n_library_calls++;
-    return __real_strtod_l(text, end, locale);
+    return __real_strtod(text, end);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
@@ -29,14 +29,14 @@ static void check_against_strtod(const char *text)
 {
     kith_number number = {0};
     assert_ptr_equal(kith_number_parse(text, &number), text + strlen(text));
-    double expected = strtod(text, NULL);
+    double expected = __real_strtod(text, NULL);
     if (number.value != expected || signbit(number.value) != signbit(expected))
         fail_msg("%s was read as %a, not %a", text, number.value, expected);
     char buffer[KITH_SPELLING_BYTES];
     if (number.style <= KITH_STYLE_MAX_DECIMALS)
         assert_string_equal(kith_number_spell(number, buffer), text);
     else if (number.style == KITH_STYLE_MEASUREMENT)
-        assert_true(strtod(kith_number_spell(number, buffer), NULL) == expected);
+        assert_true(__real_strtod(kith_number_spell(number, buffer), NULL) == expected);
 }
 
 static void up_to_19_digits_match_strtod_without_it(void **state)
@@ -103,16 +103,16 @@ static void the_shortest_digits_read_back(void **state)
                    "5.684341886080802e-14 -1.7976931348623157e+308 nan -inf";
     char buffer[KITH_NUMBER_BYTES], shorter[KITH_NUMBER_BYTES];
     for (const char *text = strtok(texts, " "); text; text = strtok(NULL, " ")) {
-        assert_int_equal(kith_number_shortest(strtod(text, NULL), buffer), strlen(text));
+        assert_int_equal(kith_number_shortest(__real_strtod(text, NULL), buffer), strlen(text));
         assert_string_equal(buffer, text);
     }
     kith_random random = {3};
     for (int i = 0; i < 20000; i++) {
         double value = ldexp((double)(kith_random_bits(&random) >> 11), i % 140 - 110);
         kith_number_shortest(value, buffer);
-        assert_true(strtod(buffer, NULL) == value);
+        assert_true(__real_strtod(buffer, NULL) == value);
         snprintf(shorter, sizeof shorter, "%.15g", value);
-        if (strtod(shorter, NULL) == value && value < 1e15)
+        if (__real_strtod(shorter, NULL) == value && value < 1e15)
             assert_string_equal(buffer, shorter);
     }
 }

@@ -21,10 +21,8 @@ def test_only_a_model_is_replaced(model, tmp_path):
     assert path.read_text() == "x,label\n"
 
 
-@pytest.mark.parametrize("has_nameless_files", [True, False])
-def test_a_private_model_stays_private(model, tmp_path, monkeypatch, has_nameless_files):
-    if not has_nameless_files:
-        monkeypatch.delattr(os, "O_TMPFILE")
+@pytest.mark.skipif(os.name != "posix", reason="it sets a file's mode")
+def test_a_private_model_stays_private(model, tmp_path):
     model.save(path := tmp_path / "model")
     path.chmod(0o600)
     model.save(path)
@@ -35,11 +33,11 @@ def test_a_private_model_stays_private(model, tmp_path, monkeypatch, has_nameles
 def test_kill_9_while_saving_leaves_no_file(tmp_path):
     try:
         os.close(os.open(tmp_path, os.O_TMPFILE | os.O_WRONLY))
-    except OSError:
+    except (AttributeError, OSError):
         pytest.skip("this file system has no nameless files")
     program = """
-import os, kithnn
-os.fsync = lambda descriptor: os.kill(os.getpid(), 9)
+import os, kithnn._files
+kithnn._files._write = lambda model, file: (file.write(bytes(100_000)), os.kill(os.getpid(), 9))
 kithnn.TableClassifier(1).fit([[1.0], [2.0]], ["a", "b"]).save("m.kith")
 """
     run = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=False)

@@ -1,7 +1,7 @@
 #include "commands/steps/steps.h"
 
-#include "base/limits.h"
 #include "base/memory.h"
+#include "base/system/limits.h"
 
 enum {
     PLENTY_BYTES = 256 << 20, /* for all but the index */

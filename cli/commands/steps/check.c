@@ -1,6 +1,6 @@
 #include "commands/steps/steps.h"
 
-#include "base/mapping.h"
+#include "base/system/mapping.h"
 
 static log_level level_of(const kith_diagnostic *item)
 {

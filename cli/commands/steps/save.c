@@ -14,7 +14,7 @@ void model_file_open(session *work)
         usage_error("a model file is not for a terminal: give -o FILE");
     if (work->as_json && is_standard)
         usage_error("--json and the model cannot both go to standard output");
-    if (!work->asked->output && !work->model_file.final_path && !is_standard)
+    if (!work->asked->output && !work->model_file.draft.path && !is_standard)
         usage_error("%s is no file that can be changed: give -o FILE", path);
 }
 

@@ -33,7 +33,7 @@ typedef struct {
     double (*reach)(const kith_distance *dist, double distance);
     kith_norm norm;
     double column_nanoseconds; /* to measure, roughly */
-    bool calls_libm;           /* so that even the norm is a far cheaper first test */
+    bool is_costly;            /* so that even the norm is a far cheaper first test */
 } kith_metric_class;
 
 extern const kith_metric_class kith_euclidean, kith_manhattan, kith_chebyshev, kith_minkowski,
@@ -79,7 +79,7 @@ static inline double kith_distance_sum_limit(const kith_distance *dist, double r
  */
 static inline bool kith_distance_is_sum(const kith_distance *dist)
 {
-    return dist->metric->reach && !dist->metric->traits.is_angular && !dist->metric->calls_libm &&
+    return dist->metric->reach && !dist->metric->traits.is_angular && !dist->metric->is_costly &&
            !dist->mismatches;
 }
 

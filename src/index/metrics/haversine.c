@@ -1,4 +1,5 @@
 /* Haversine: the length of the great circle's arc between two (latitude, longitude) points. */
+#include "base/elementary.h"
 #include "index/metrics/distance.h"
 
 #include <math.h>
@@ -18,7 +19,7 @@ static double diameter_of(const kith_distance *dist)
 
 static void prepare(const kith_distance *dist, kith_prepared_query *query)
 {
-    query->extra = cos(query->values[0] * radians_per_unit(dist));
+    query->extra = kith_cos(query->values[0] * radians_per_unit(dist));
 }
 
 static void measure(const kith_distance *dist, const kith_prepared_query *query,
@@ -30,10 +31,12 @@ static void measure(const kith_distance *dist, const kith_prepared_query *query,
     for (size_t i = 0; i < n_picks; i++) {
         const void *row = kith_matrix_row(rows, picks[i]);
         double latitude = kith_value_get(row, rows->type, 0);
-        double north = sin((query->values[0] - latitude) * radians / 2);
-        double east = sin((query->values[1] - kith_value_get(row, rows->type, 1)) * radians / 2);
-        double half_chord_sq = north * north + query->extra * cos(latitude * radians) * east * east;
-        distances[i] = diameter * asin(sqrt(fmin(fmax(half_chord_sq, 0), 1)));
+        double north = kith_sin((query->values[0] - latitude) * radians / 2);
+        double east =
+            kith_sin((query->values[1] - kith_value_get(row, rows->type, 1)) * radians / 2);
+        double half_chord_sq =
+            north * north + query->extra * kith_cos(latitude * radians) * east * east;
+        distances[i] = diameter * kith_asin(sqrt(fmin(fmax(half_chord_sq, 0), 1)));
     }
 }
 
@@ -42,19 +45,19 @@ void kith_haversine_unit_vector(const kith_distance *dist, const void *row, kith
 {
     double latitude = kith_value_get(row, type, 0) * radians_per_unit(dist);
     double longitude = kith_value_get(row, type, 1) * radians_per_unit(dist);
-    unit[0] = cos(latitude) * cos(longitude);
-    unit[1] = cos(latitude) * sin(longitude);
-    unit[2] = sin(latitude);
+    unit[0] = kith_cos(latitude) * kith_cos(longitude);
+    unit[1] = kith_cos(latitude) * kith_sin(longitude);
+    unit[2] = kith_sin(latitude);
 }
 
-/* Rounding an angle, and libm, move the squared chord by a few roundings of 1 + the angle. Rounding
- * a unit vector to float moves it by less than 2^-24. */
+/* Rounding an angle, and the functions, move the squared chord by a few roundings of 1 + the angle.
+ * Rounding a unit vector to float moves it by less than 2^-24. */
 double kith_haversine_reach(const kith_distance *dist, double distance, double widest_angle)
 {
     double half_angle = distance / diameter_of(dist);
     if (!(half_angle < M_PI / 2))
         return INFINITY;
-    double chord = 2 * sin(half_angle);
+    double chord = 2 * kith_sin(half_angle);
     return sqrt(chord * chord + 0x1p-46 * (1 + widest_angle * radians_per_unit(dist))) + 0x1p-23;
 }
 
@@ -64,5 +67,5 @@ const kith_metric_class kith_haversine = {
     .measure = measure,
     .norm = KITH_NORM_2,
     .column_nanoseconds = 30,
-    .calls_libm = true,
+    .is_costly = true,
 };

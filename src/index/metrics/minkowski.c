@@ -1,4 +1,5 @@
 /* Minkowski, for a p other than 1, 2 and infinity. */
+#include "base/elementary.h"
 #include "index/metrics/distance.h"
 
 #include <float.h>
@@ -16,7 +17,7 @@ static double sum_powers(const kith_distance *dist, const double *query, const v
         if (difference == 0)
             continue;
         *largest = difference > *largest ? difference : *largest;
-        lanes[j % KITH_LANES] += pow(difference / unit, dist->p);
+        lanes[j % KITH_LANES] += kith_pow(difference / unit, dist->p);
     }
     return kith_lanes_sum(lanes);
 }
@@ -35,7 +36,7 @@ static void measure(const kith_distance *dist, const kith_prepared_query *query,
             unit = largest;
             sum = sum_powers(dist, query->values, row, rows->type, unit, &largest);
         }
-        distances[i] = unit * pow(sum, 1 / dist->p);
+        distances[i] = unit * kith_pow(sum, 1 / dist->p);
     }
 }
 
@@ -56,5 +57,5 @@ const kith_metric_class kith_minkowski = {
     .reach = reach,
     .norm = KITH_NORM_MAX,
     .column_nanoseconds = 15,
-    .calls_libm = true,
+    .is_costly = true,
 };

@@ -1,7 +1,7 @@
 /* What may turn out to be wrong with a search that has run to its end. */
 #include "index/search/search.h"
 
-#include "base/mapping.h"
+#include "base/system/mapping.h"
 
 #include <math.h>
 

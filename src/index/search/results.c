@@ -64,7 +64,7 @@ bool kith_results_open(kith_neighbours lists, const kith_search_request *request
                               request->radii,
                               .is_capped = request->is_capped,
                               .is_padded = request->is_padded,
-                              .mutex = PTHREAD_MUTEX_INITIALIZER};
+                              .mutex = KITH_MUTEX_INIT};
     results->allowance =
         request->most_neighbours ? (ptrdiff_t)request->most_neighbours : PTRDIFF_MAX;
     if (lists.k > 0)
@@ -80,12 +80,12 @@ static void note_overflow(kith_results *results, const kith_queued_query *entry,
     size_t i = 0;
     while (!isinf(topk->items[i].distance))
         i++;
-    pthread_mutex_lock(&results->mutex);
+    kith_lock(&results->mutex);
     if (!results->overflow.matrix || entry->number < results->overflow.number) {
         results->overflow = *entry;
         results->overflow_row = topk->items[i].row;
     }
-    pthread_mutex_unlock(&results->mutex);
+    kith_unlock(&results->mutex);
 }
 
 static void write_list(const kith_neighbour *items, size_t n, size_t start,
@@ -165,7 +165,6 @@ static kith_status close_gaps(kith_neighbours *neighbours, kith_error *error)
 
 kith_status kith_results_close(kith_results *results, kith_status status, kith_error *error)
 {
-    pthread_mutex_destroy(&results->mutex);
     if (results->neighbours.k > 0)
         return !status && results->has_short_list && !results->is_padded
                    ? close_gaps(&results->neighbours, error)

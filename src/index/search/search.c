@@ -235,7 +235,7 @@ static bool search_part(void *context, size_t part, size_t end, kith_arena *scra
     batch.part = part;
     batch.n_parts = self->n_parts;
     bool ok = search_batch(self, &batch);
-    pthread_mutex_lock(&self->results.mutex);
+    kith_lock(&self->results.mutex);
     for (size_t i = 0; i < batch.n_queries; i++) {
         kith_topk *topk = &batch.queries[i].topk;
         for (size_t h = 0; h < topk->n; h++)
@@ -243,7 +243,7 @@ static bool search_part(void *context, size_t part, size_t end, kith_arena *scra
         ok = ok && !topk->out_of_memory;
         kith_results_drop_list(topk);
     }
-    pthread_mutex_unlock(&self->results.mutex);
+    kith_unlock(&self->results.mutex);
     return ok;
 }
 

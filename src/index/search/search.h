@@ -2,6 +2,7 @@
 #ifndef KITH_INDEX_SEARCH_SEARCH_H
 #define KITH_INDEX_SEARCH_SEARCH_H
 
+#include "base/system/locks.h"
 #include "index/index.h"
 
 typedef struct {
@@ -59,7 +60,7 @@ typedef struct {
     bool is_capped, is_padded;   /* as in the request */
     bool has_earlier, has_later; /* passes of the search */
     atomic_bool has_short_list;  /* of the last pass. Until closing, one is padded. */
-    pthread_mutex_t mutex;
+    kith_mutex mutex;
     kith_queued_query
         overflow; /* the first whose distance to a neighbour overflowed, if it has a matrix */
     int64_t overflow_row; /* that neighbour */

@@ -2,13 +2,14 @@
  * while the others read. So reading and decompressing overlap with parsing, and the text in memory
  * is one block a thread. */
 #include "io/csv/csv.h"
+#include "base/system/locks.h"
 
 typedef struct {
     kith_file_reader *reader;
     kith_parser *parsers; /* of each thread */
     size_t n_parsers;
 
-    pthread_mutex_t mutex; /* guards the source, the table and all below */
+    kith_mutex mutex; /* guards the source, the table and all below */
     bool has_ended;
 
     /* The failure that comes first in the file, whichever thread meets it and when. */
@@ -22,7 +23,6 @@ static void release_pipeline(csv_pipeline *self)
     for (size_t i = 0; i < self->n_parsers; i++)
         kith_parser_release(&self->parsers[i]);
     free(self->parsers);
-    pthread_mutex_destroy(&self->mutex);
 }
 
 /* Loads the parser with the next block, if there is one, and adds an empty chunk for it. */
@@ -56,22 +56,22 @@ static void parse_blocks(void *context, size_t task, size_t worker)
     size_t index = 0;
     for (bool has_block = true; has_block && !status && kith_job_continues(&self->reader->job);) {
         kith_chunk *chunk = NULL;
-        pthread_mutex_lock(&self->mutex);
+        kith_lock(&self->mutex);
         index = self->reader->table->n_chunks;
         status = self->has_ended ? KITH_OK : take_block(self->reader, parser, &chunk);
         has_block = chunk != NULL;
         self->has_ended = !has_block;
-        pthread_mutex_unlock(&self->mutex);
+        kith_unlock(&self->mutex);
         status = has_block ? kith_parser_run(parser, chunk) : status;
     }
-    pthread_mutex_lock(&self->mutex);
+    kith_lock(&self->mutex);
     self->has_ended = true;
     if (status && (!self->status || index < self->failed_chunk)) {
         self->status = status;
         self->failed_chunk = index;
         self->failed_parser = parser;
     }
-    pthread_mutex_unlock(&self->mutex);
+    kith_unlock(&self->mutex);
 }
 
 /* Gives the chunks their places in the file, and with that the failure, if there was one. */
@@ -109,8 +109,7 @@ static kith_status parse_rows(kith_file_reader *reader, kith_cell_stats **stats,
     size_t n_blocks = kith_source_bound(reader->source) / reader->block_bytes + 1;
     size_t n_threads = kith_min(reader->job.run.n_threads, n_blocks);
     KITH_SCOPED(release_pipeline)
-    csv_pipeline self = {reader, calloc(n_threads, sizeof(kith_parser)),
-                         .mutex = PTHREAD_MUTEX_INITIALIZER};
+    csv_pipeline self = {reader, calloc(n_threads, sizeof(kith_parser)), .mutex = KITH_MUTEX_INIT};
     do {
         if (!self.parsers || !kith_parser_start(&self.parsers[self.n_parsers++], &table->info))
             return kith_table_fail_memory(table, error);

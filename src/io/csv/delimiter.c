@@ -110,8 +110,8 @@ char kith_delimiter_detect(kith_span sample, const kith_table_options *options)
 
     /* Spaces are common inside cells, so they must uncover numbers to count. Tabs may be a part of
      * their alignment, and commas a part of the numbers, as in 1,5 2,5. */
-    bool may_be_aligned = best == '\t' && (judge(best_shape) != FITS_ALL_ROWS ||
-                                           memmem(sample.start, sample.n_bytes, "  ", 2));
+    bool may_be_aligned =
+        best == '\t' && (judge(best_shape) != FITS_ALL_ROWS || kith_span_contains(sample, "  "));
     bool may_be_decimal = best == ',' && memchr(sample.start, ' ', sample.n_bytes);
     if (judge(best_shape) != FITS_NOT && !may_be_aligned && !may_be_decimal)
         return best;

@@ -95,7 +95,7 @@ static kith_status take_sample(sniffer *self, size_t min_bytes, kith_error *erro
     char *sample = kith_arena_take(self->scratch, self->n_file_bytes + sizeof "\n", 1);
     if (!sample)
         return kith_table_fail_memory(self->table, error);
-    memcpy(mempcpy(sample, text.start, self->n_file_bytes), "\n", sizeof "\n");
+    memcpy(kith_append(sample, text.start, self->n_file_bytes), "\n", sizeof "\n");
     self->sample = (kith_span){sample, self->n_file_bytes + 1};
     return KITH_OK;
 }

@@ -55,7 +55,8 @@ static bool skip_orange_rows(kith_scanner *scanner, size_t n_columns, size_t *la
         if (!read_row_of(&below, is_orange_flag, NULL))
             return false;
     }
-    bool names_class = memmem(flags.at, (size_t)(below.at - flags.at), "class", strlen("class"));
+    bool names_class =
+        kith_span_contains((kith_span){flags.at, (size_t)(below.at - flags.at)}, "class");
     bool has_spaces = memchr(types.at, ' ', (size_t)(flags.at - types.at));
     bool has_gap = kith_row_measure(&flags).n_filled < n_columns;
     if (2 * kith_row_measure(&types).n_filled <= n_columns ||

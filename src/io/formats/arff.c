@@ -96,7 +96,7 @@ static void translate_date_format(const char *java, char *out)
         if (*java == '\'') {
             is_literal = !is_literal;
         } else if (is_literal || (unsigned)(*java | ' ') - 'a' >= 26) {
-            out = mempcpy(out, *java == '%' ? "%%" : java, 1U + (*java == '%'));
+            out = kith_append(out, *java == '%' ? "%%" : java, 1U + (*java == '%'));
         } else {
             n_alike = strspn(java, (char[]){*java, '\0'});
             const char *letter = strchr(letters, *java);

@@ -1,7 +1,7 @@
 /* The values of a binary array, which IDX and NPY describe with different headers. */
 #include <math.h>
 
-#include "base/mapping.h"
+#include "base/system/mapping.h"
 #include "io/formats/formats.h"
 
 /* Rows to transpose together: a cache line of each column, even of bytes. */
@@ -163,11 +163,13 @@ static kith_status read_rows(kith_file_reader *reader, kith_error *error)
     kith_type type = holding_type(array);
     table->array =
         (kith_matrix){NULL, type, table->info.n_rows, .n_columns = table->info.n_columns};
-    size_t n_bytes = n_items * array->item_bytes, size = kith_source_size(reader->source);
+    size_t n_bytes = n_items * array->item_bytes, size = 0;
     int file = kith_source_mappable(reader->source, n_bytes, array->item_bytes);
     if (file >= 0 && reader->options.may_map && !needs_decoding(array) &&
         !array->is_first_axis_fastest)
-        table->mapping = kith_mapping_create(file, size, table->info.source);
+        table->mapping = kith_mapping_create(file, table->info.source, &size);
+    if (size != kith_source_size(reader->source))
+        kith_mapping_free(kith_steal(&table->mapping));
     if (table->mapping) {
         table->array.values = (const char *)table->mapping + size - n_bytes;
         table->is_borrowed = table->info.is_mapped = true;

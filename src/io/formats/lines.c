@@ -15,7 +15,7 @@ static kith_status take_block(kith_lines *self, kith_error *error)
     if (!kith_reserve(&self->block, &self->capacity, text.n_bytes + 1, 1))
         return kith_table_fail_memory(reader->table, error);
     self->at = self->block;
-    self->end = mempcpy(self->block, text.start, text.n_bytes);
+    self->end = kith_append(self->block, text.start, text.n_bytes);
     *self->end = '\0';
     kith_source_skip(reader->source, text.n_bytes);
     return kith_file_reader_advance(reader, error);

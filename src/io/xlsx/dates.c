@@ -32,7 +32,7 @@ kith_shown_as kith_custom_format_kind(const char *format)
         has_m |= strchr("mM", *p) != NULL;
         /* Literal text; a colour, a condition or a locale; an escaped or padding character. */
         if (*p == '"' || *p == '[')
-            p = strchrnul(p + 1, *p == '"' ? '"' : ']');
+            p += 1 + strcspn(p + 1, *p == '"' ? "\"" : "]");
         else if (strchr("\\_*", *p))
             p++;
     }

@@ -91,7 +91,7 @@ static void start_element(void *context, const char *name, const char **attribut
     }
     char *kept = self->names[++self->depth];
     name = local_name(name);
-    *(char *)mempcpy(kept, name, strnlen(name, NAME_BYTES - 1)) = '\0';
+    *kith_append(kept, name, strnlen(name, NAME_BYTES - 1)) = '\0';
     self->text.n_bytes = 0;
     const kith_tag tag = {kept, self->names[self->depth - 1], .attributes = attributes};
     keep_status(self, self->visit(self->context, &tag, self->error));

@@ -1,11 +1,9 @@
 /* A model file to a model. A right checksum proves nothing about what it covers, so every count and
  * value is checked. */
-#include "base/mapping.h"
+#include "base/bytes.h"
+#include "base/system/mapping.h"
 #include "model/file/fields.h"
 #include "table/serialize.h"
-
-#include <endian.h>
-#include <sys/stat.h>
 
 static bool reads_encoded_rows(const kith_transforms *list)
 {
@@ -55,7 +53,7 @@ static kith_status read_vectors(model_source *from, kith_reader *sections, kith_
             kith_read_items(&sections[KITH_SECTION_VALUES], rows.n_rows, rows.stride_bytes);
     const kith_span cache = {(const char *)index->at, index->n_left};
     index->n_left = 0;
-    if (BYTE_ORDER != LITTLE_ENDIAN || rows.n_rows > KITH_MAX_ROWS || model->next_id < 0 ||
+    if (!KITH_IS_LITTLE_ENDIAN || rows.n_rows > KITH_MAX_ROWS || model->next_id < 0 ||
         (rows.n_rows > 0 && !rows.values) ||
         sections[KITH_SECTION_TABLES + KITH_STORED_FEATURES].at)
         return kith_fail_parts(source, error);
@@ -166,13 +164,12 @@ kith_status kith_model_map(int descriptor, const kith_load_options *options, kit
                            kith_error *error)
 {
     *out = NULL;
-    struct stat about;
+    size_t n_bytes;
     KITH_SCOPED(release_source) model_source from = {0};
-    if (fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode))
-        from.mapping = kith_mapping_create(descriptor, (size_t)about.st_size, source_of(options));
-    if (!from.mapping || !kith_container_starts(from.mapping, (size_t)about.st_size))
+    from.mapping = kith_mapping_create(descriptor, source_of(options), &n_bytes);
+    if (!from.mapping || !kith_container_starts(from.mapping, n_bytes))
         return KITH_OK;
-    KITH_TRY(kith_container_open(from.mapping, (size_t)about.st_size, source_of(options),
-                                 &from.container, error));
+    KITH_TRY(
+        kith_container_open(from.mapping, n_bytes, source_of(options), &from.container, error));
     return load(&from, options, out, error);
 }

@@ -6,7 +6,6 @@
 #include "table/infer/text.h"
 
 #include <math.h>
-#include <time.h>
 
 enum { DAY_SECONDS = 86400, EPOCH_YEAR = 1970, FIRST_SHORT_YEAR = 1969 /* as in POSIX */ };
 
@@ -239,17 +238,17 @@ bool kith_date_format_is_valid(const char *format)
 
 /* In the Gregorian calendar, from 1 March 400 BC: a year that starts in March ends with its leap
  * day, and its months' lengths repeat every 5, which make 153 days. */
-static long count_days(int year, int month, int day)
+static int64_t count_days(int year, int month, int day)
 {
-    long years = year + 400 - (month < 3), months = (month + 9) % 12;
+    int64_t years = year + 400 - (month < 3), months = (month + 9) % 12;
     return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day;
 }
 
 static bool count_seconds(const date_scanner *self, double *out)
 {
-    long days = count_days(self->year, self->month, self->day);
-    long next_month = count_days(self->year + self->month / 12, self->month % 12 + 1, 1);
-    long day = days - count_days(EPOCH_YEAR, 1, 1);
+    int64_t days = count_days(self->year, self->month, self->day);
+    int64_t next_month = count_days(self->year + self->month / 12, self->month % 12 + 1, 1);
+    int64_t day = days - count_days(EPOCH_YEAR, 1, 1);
     if (self->week) /* ISO 8601's first week has the year's first Thursday, as 1970 began with one
                      */
         day += (7 - day % 7) % 7 - 3 + 7L * (self->week - 1);
@@ -313,12 +312,12 @@ bool kith_is_date(kith_span text)
 
 bool kith_date_can_spell(double seconds)
 {
-    long epoch = count_days(EPOCH_YEAR, 1, 1);
+    int64_t epoch = count_days(EPOCH_YEAR, 1, 1);
     return seconds >= (double)((count_days(0, 1, 1) - epoch) * DAY_SECONDS) &&
            seconds < (double)((count_days(10000, 1, 1) - epoch) * DAY_SECONDS);
 }
 
-static char *put_field(char *out, long value, int n_digits, char separator)
+static char *put_field(char *out, int64_t value, int n_digits, char separator)
 {
     for (int i = n_digits; i-- > 0; value /= 10)
         out[i] = (char)('0' + value % 10);
@@ -329,19 +328,24 @@ static char *put_field(char *out, long value, int n_digits, char separator)
 kith_span kith_date_spell(double seconds, char buffer[KITH_DATE_BYTES])
 {
     enum { MILLION = 1000000 };
-    long microseconds = lround((seconds - floor(seconds)) * MILLION);
-    time_t whole = (time_t)floor(seconds) + microseconds / MILLION;
+    int64_t microseconds = llround((seconds - floor(seconds)) * MILLION);
+    const int64_t whole = (int64_t)floor(seconds) + microseconds / MILLION +
+                          count_days(EPOCH_YEAR, 1, 1) * DAY_SECONDS;
+    const int64_t days = whole / DAY_SECONDS, time = whole % DAY_SECONDS;
     microseconds %= MILLION;
-    struct tm fields;
-    gmtime_r(&whole, &fields);
+    int year = (int)(days * 400 / 146097) - 398, month = 12; /* or somewhat earlier */
+    while (count_days(year, 1, 1) > days)
+        year--;
+    while (count_days(year, month, 1) > days)
+        month--;
 
-    char *out = put_field(buffer, fields.tm_year + 1900, 4, '-');
-    out = put_field(out, fields.tm_mon + 1, 2, '-');
-    out = put_field(out, fields.tm_mday, 2, 'T');
-    if (whole % DAY_SECONDS != 0 || microseconds > 0) {
-        out = put_field(out, fields.tm_hour, 2, ':');
-        out = put_field(out, fields.tm_min, 2, ':');
-        out = put_field(out, fields.tm_sec, 2, '.');
+    char *out = put_field(buffer, year, 4, '-');
+    out = put_field(out, month, 2, '-');
+    out = put_field(out, days - count_days(year, month, 0), 2, 'T');
+    if (time > 0 || microseconds > 0) {
+        out = put_field(out, time / 3600, 2, ':');
+        out = put_field(out, time / 60 % 60, 2, ':');
+        out = put_field(out, time % 60, 2, '.');
     }
     if (microseconds > 0)
         out = microseconds % 1000 ? put_field(out, microseconds, 6, '\0')

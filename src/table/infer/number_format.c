@@ -59,7 +59,7 @@ kith_formatted_number kith_formatted_number_parse(kith_span text, char decimal)
     }
     if (text.n_bytes > 0 && *text.start != 'e' && *text.start != 'E')
         return none;
-    out = mempcpy(out, text.start, text.n_bytes);
+    out = kith_append(out, text.start, text.n_bytes);
     *out = '\0';
 
     kith_number number;

@@ -68,7 +68,7 @@ static bool is_suffix(kith_span text, bool is_spaced)
             return false;
         n_spaces += c == ' ';
     }
-    bool is_rate = memmem(text.start, text.n_bytes, " per ", strlen(" per "));
+    bool is_rate = kith_span_contains(text, " per ");
     return text.n_bytes <= MAX_SUFFIX && n_spaces <= (is_rate ? 2U : 1U) &&
            !kith_is_listed(text, " st nd rd th am pm AM PM ");
 }
@@ -164,7 +164,7 @@ bool kith_quantity_split(kith_span text, kith_quantity *out)
         before.n_bytes > MAX_CURRENCY || (before.n_bytes > 0 && !kith_is_currency(before)) ||
         !is_suffix(after, after.n_bytes > 0 && after.start[-1] == ' '))
         return false;
-    memcpy(mempcpy(out->unit, before.start, before.n_bytes), after.start, after.n_bytes);
+    memcpy(kith_append(out->unit, before.start, before.n_bytes), after.start, after.n_bytes);
     return true;
 }
 

@@ -3,9 +3,8 @@
 #ifndef KITH_TABLE_SERIALIZE_FORMAT_H
 #define KITH_TABLE_SERIALIZE_FORMAT_H
 
+#include "base/bytes.h"
 #include "table/serialize.h"
-
-#include <endian.h>
 
 enum { KITH_SERIAL_CELLS, KITH_SERIAL_DENSE, KITH_SERIAL_SPARSE };
 enum { KITH_SERIAL_HAS_NAMES = 1, KITH_SERIAL_IS_ZERO_BASED = 2, KITH_SERIAL_HAS_PROPERTIES = 4 };
@@ -47,11 +46,11 @@ static inline void kith_put_value(void *out, kith_type type, size_t i, double va
     if (type == KITH_FLOAT64) {
         uint64_t bits;
         memcpy(&bits, &value, sizeof bits);
-        memcpy((char *)out + i * sizeof bits, &(uint64_t){htole64(bits)}, sizeof bits);
+        memcpy((char *)out + i * sizeof bits, &(uint64_t){kith_little_64(bits)}, sizeof bits);
     } else if (type == KITH_FLOAT32) {
         uint32_t bits;
         memcpy(&bits, &(float){(float)value}, sizeof bits);
-        memcpy((char *)out + i * sizeof bits, &(uint32_t){htole32(bits)}, sizeof bits);
+        memcpy((char *)out + i * sizeof bits, &(uint32_t){kith_little_32(bits)}, sizeof bits);
     } else if (kith_type_size(type) == sizeof(uint16_t)) {
         uint16_t bits = 0;
         kith_value_set(&bits, type == KITH_FLOAT16 ? KITH_FLOAT16 : KITH_BFLOAT16, 0, value);
@@ -77,11 +76,11 @@ static inline double kith_get_value(const void *values, kith_type type, size_t i
             type == KITH_FLOAT16 ? KITH_FLOAT16 : KITH_BFLOAT16, 0);
     if (type == KITH_FLOAT32) {
         memcpy(&item, (const char *)values + i * sizeof(float), sizeof(float));
-        item.bits32 = le32toh(item.bits32);
+        item.bits32 = kith_little_32(item.bits32);
         return item.float32;
     }
     memcpy(&item, (const char *)values + i * sizeof(double), sizeof(double));
-    item.bits64 = le64toh(item.bits64);
+    item.bits64 = kith_little_64(item.bits64);
     return item.float64;
 }
 

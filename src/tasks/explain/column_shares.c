@@ -2,6 +2,7 @@
  * by the largest so that nothing overflows, adds up to what the metric measures. */
 #include <math.h>
 
+#include "base/elementary.h"
 #include "base/memory.h"
 #include "index/metrics/distance.h"
 #include "tasks/explain/explain.h"
@@ -37,9 +38,9 @@ static double size_columns(const kith_distance *dist, double *a, double *b)
 {
     if (dist->metric->traits.is_on_sphere) {
         double radians = dist->on_earth ? M_PI / 180 : 1;
-        double narrowing = sqrt(fabs(cos(a[0] * radians) * cos(b[0] * radians)));
-        a[0] = fabs(sin((a[0] - b[0]) * radians / 2));
-        a[1] = fabs(sin((a[1] - b[1]) * radians / 2)) * narrowing;
+        double narrowing = sqrt(fabs(kith_cos(a[0] * radians) * kith_cos(b[0] * radians)));
+        a[0] = fabs(kith_sin((a[0] - b[0]) * radians / 2));
+        a[1] = fabs(kith_sin((a[1] - b[1]) * radians / 2)) * narrowing;
         return 2;
     }
     if (dist->metric->traits.is_angular) {
@@ -81,7 +82,7 @@ static kith_status normalise(double *sizes, size_t n, double power, kith_error *
     double total = 0;
     for (size_t j = 0; j < n; j++) {
         double size = sizes[j];
-        total += sizes[j] = power == 1 ? size : power == 2 ? size * size : pow(size, power);
+        total += sizes[j] = power == 1 ? size : power == 2 ? size * size : kith_pow(size, power);
     }
     for (size_t j = 0; j < n; j++)
         sizes[j] /= total;

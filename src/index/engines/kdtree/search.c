@@ -88,7 +88,7 @@ static void visit_leaf(kdtree_walk *self, size_t leaf)
     for (size_t first = kith_splits_position(&self->tree->splits, leaf); first < end;
          first += KITH_MAX_PICKS) {
         size_t n = kith_min(end - first, KITH_MAX_PICKS);
-        if (self->batch->dist->metric->calls_libm)
+        if (self->batch->dist->metric->is_costly)
             screen_and_measure(self, first, n);
         else
             kith_segment_measure(self->segment, first, kith_consecutive, n, self->batch,

@@ -8,6 +8,7 @@
  * only fall, so every pair that was not measured is beyond the last one. If the k-th exact distance
  * is within that, no neighbour was lost. Otherwise the point is searched for in the usual way. So
  * no guess, and no order of the threads, can change the answer. */
+#include "base/system/locks.h"
 #include "index/engines/quantized/quantized.h"
 
 #include <float.h>
@@ -31,7 +32,7 @@ typedef struct {
     float *query_errors, *row_errors;
     pair_candidates *candidates; /* these two under its block's mutex */
     kith_topk *found;
-    pthread_mutex_t *mutexes;
+    kith_mutex *mutexes;
     size_t *unproven; /* the points whose guesses were too low */
     atomic_size_t n_unproven;
     atomic_uint_least64_t n_measured;
@@ -189,9 +190,9 @@ static void shorten_own_list(pair_worker *self, size_t id)
     guess_limit(self, self->first + id, &self->candidates[id]);
     if (!is_full(all, &self->candidates[id].list))
         return;
-    pthread_mutex_lock(&all->mutexes[self->block]);
+    kith_lock(&all->mutexes[self->block]);
     measure_down_to(self, self->first + id, all->longest_list / 2, &self->candidates[id].list);
-    pthread_mutex_unlock(&all->mutexes[self->block]);
+    kith_unlock(&all->mutexes[self->block]);
 }
 
 static void scan_block(pair_worker *self, size_t block)
@@ -200,10 +201,10 @@ static void scan_block(pair_worker *self, size_t block)
     const bool is_shared = block != self->block;
     float limits[BLOCK] = {0};
     if (is_shared) {
-        pthread_mutex_lock(&all->mutexes[block]);
+        kith_lock(&all->mutexes[block]);
         for (size_t i = 0; i < kith_min(BLOCK, all->segment->n_points - block * BLOCK); i++)
             limits[i] = all->candidates[block * BLOCK + i].list.limit;
-        pthread_mutex_unlock(&all->mutexes[block]);
+        kith_unlock(&all->mutexes[block]);
     }
     const kith_coded_query *coded[BLOCK];
     size_t n_before[BLOCK];
@@ -216,10 +217,10 @@ static void scan_block(pair_worker *self, size_t block)
     for (size_t id = 0; id < self->n; id++)
         drop_unwanted(all, self->first + id, n_before[id], &self->candidates[id].list);
     if (is_shared) {
-        pthread_mutex_lock(&all->mutexes[block]);
+        kith_lock(&all->mutexes[block]);
         for (size_t id = 0; id < self->n; id++)
             share_entries(self, id, n_before[id]);
-        pthread_mutex_unlock(&all->mutexes[block]);
+        kith_unlock(&all->mutexes[block]);
     }
     for (size_t id = 0; id < self->n; id++)
         if (self->candidates[id].list.n >= self->candidates[id].n_to_trim)
@@ -257,7 +258,7 @@ static bool start_worker(pair_search *all, size_t block, kith_arena *scratch, pa
             codes + id * code_bytes);
         self->coded[id].shortlist = &self->candidates[id].list;
     }
-    pthread_mutex_lock(&all->mutexes[block]);
+    kith_lock(&all->mutexes[block]);
     for (size_t id = 0; id < n; id++) {
         kith_shortlist *from = &all->candidates[first + id].list, *to = self->coded[id].shortlist;
         self->candidates[id] = all->candidates[first + id];
@@ -266,14 +267,14 @@ static bool start_worker(pair_search *all, size_t block, kith_arena *scratch, pa
             memcpy(positions + id * capacity, from->positions, from->n * sizeof *positions);
         from->n = 0;
     }
-    pthread_mutex_unlock(&all->mutexes[block]);
+    kith_unlock(&all->mutexes[block]);
     return true;
 }
 
 static void finish_worker(pair_worker *self)
 {
     pair_search *all = self->all;
-    pthread_mutex_lock(&all->mutexes[self->block]);
+    kith_lock(&all->mutexes[self->block]);
     for (size_t id = 0; id < self->n; id++) {
         const pair_candidates *own = &self->candidates[id];
         pair_candidates *point = &all->candidates[self->first + id];
@@ -282,7 +283,7 @@ static void finish_worker(pair_worker *self)
         for (size_t i = 0; i < own->list.n; i++)
             offer(self, self->first + id, own->list.bounds[i], own->list.positions[i]);
     }
-    pthread_mutex_unlock(&all->mutexes[self->block]);
+    kith_unlock(&all->mutexes[self->block]);
 }
 
 static bool scan_own_block(void *context, size_t block, size_t end, kith_arena *scratch)
@@ -426,7 +427,7 @@ static bool allocate_lists(pair_search *self, kith_arena *memory)
     self->query_errors = kith_arena_take(memory, n, sizeof *self->query_errors);
     self->row_errors = kith_arena_take(memory, n, sizeof *self->row_errors);
     self->candidates = kith_arena_take(memory, n, sizeof *self->candidates);
-    self->mutexes = kith_arena_take(memory, self->n_blocks, sizeof(pthread_mutex_t));
+    self->mutexes = kith_arena_take(memory, self->n_blocks, sizeof(kith_mutex));
     self->found = kith_arena_take(memory, n, sizeof *self->found);
     self->unproven = kith_arena_take(memory, n, sizeof *self->unproven);
     kith_neighbour *items = kith_arena_take(memory, n, n_items * sizeof *items);
@@ -476,10 +477,8 @@ kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *j
     if (!allocate_lists(&self, memory))
         return KITH_ERR_MEMORY;
     for (size_t block = 0; block < self.n_blocks; block++)
-        pthread_mutex_init(&self.mutexes[block], NULL);
+        self.mutexes[block] = (kith_mutex)KITH_MUTEX_INIT;
     const kith_status status = search_blocks(&self);
-    for (size_t block = 0; block < self.n_blocks; block++)
-        pthread_mutex_destroy(&self.mutexes[block]);
     found->lists = self.found;
     found->n_measured = self.n_measured;
     found->n_searched_again = self.n_unproven;

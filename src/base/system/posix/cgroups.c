@@ -1,39 +1,10 @@
-#include "base/limits.h"
+#include "base/system/posix/cgroups.h"
 
 #include "base/memory.h"
 
-#include <kith/core.h>
-
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
-
-static size_t minus(size_t a, size_t b)
-{
-    return a - kith_min(a, b);
-}
-
-/* The number that follows `key` at the start of a line, times `unit`; or else `fallback`. */
-static size_t read_size(const char *path, const char *key, size_t unit, size_t fallback)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return fallback;
-    char line[256], *end = NULL, *start = line + strlen(key);
-    size_t size = 0;
-    while (!end && fgets(line, sizeof line, file))
-        if (strncmp(line, key, strlen(key)) == 0)
-            size = strtoull(start, &end, 10);
-    (void)fclose(file);
-    return end && end > start ? size * unit : fallback;
-}
-
-static size_t read_used(const char *key)
-{
-    return read_size("/proc/self/status", key, 1024, 0);
-}
 
 /* One kind of limit that control groups set. */
 typedef struct {
@@ -120,42 +91,12 @@ static size_t find_group_limit(const char *root, const group_limit *kind)
     return limit;
 }
 
-size_t kith_cpu_quota(const char *root)
+size_t kith_cgroup_cores(const char *root)
 {
     return find_group_limit(root, &(group_limit){"cpu", read_cpu_limit});
 }
 
-static size_t room_under_limits(void)
+size_t kith_cgroup_memory(void)
 {
-    struct rlimit data, space;
-    size_t room = SIZE_MAX;
-    if (getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur != RLIM_INFINITY)
-        room = minus(data.rlim_cur, read_used("VmData:"));
-    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
-        room = kith_min(room, minus(space.rlim_cur, read_used("VmSize:")));
-    return room;
-}
-
-static size_t stack_bytes(void)
-{
-    pthread_attr_t usual;
-    size_t n_bytes = 1;
-    if (pthread_attr_init(&usual) == 0) {
-        pthread_attr_getstacksize(&usual, &n_bytes);
-        pthread_attr_destroy(&usual);
-    }
-    return n_bytes;
-}
-
-size_t kith_memory_budget(void)
-{
-    size_t room = minus(room_under_limits(), (kith_threads_get() - 1) * stack_bytes());
-    room = kith_min(room, read_size("/proc/meminfo", "MemAvailable:", 1024, SIZE_MAX));
-    const size_t of_group = find_group_limit("", &(group_limit){"memory", read_memory_limit});
-    return kith_min(room, minus(of_group, read_used("RssAnon:"))) / 2 + 1;
-}
-
-size_t kith_threads_within_limits(void)
-{
-    return room_under_limits() / 4 / stack_bytes() + 1;
+    return find_group_limit("", &(group_limit){"memory", read_memory_limit});
 }

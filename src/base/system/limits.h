@@ -1,6 +1,6 @@
 /* What the system lets this process use. */
-#ifndef KITH_BASE_LIMITS_H
-#define KITH_BASE_LIMITS_H
+#ifndef KITH_BASE_SYSTEM_LIMITS_H
+#define KITH_BASE_SYSTEM_LIMITS_H
 
 #include <stddef.h>
 
@@ -11,8 +11,7 @@ size_t kith_memory_budget(void);
 /* The most threads whose stacks fit a quarter of what RLIMIT_DATA and RLIMIT_AS leave. */
 size_t kith_threads_within_limits(void);
 
-/* The cores' worth of time that the control groups allow, rounded up; SIZE_MAX for no limit. `root`
- * goes before the system's paths. */
-size_t kith_cpu_quota(const char *root);
+/* The cores that the process may keep busy; at least 1. */
+size_t kith_count_cores(void);
 
 #endif

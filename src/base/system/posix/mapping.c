@@ -1,17 +1,21 @@
 /* A file that is written in place, as by NumPy's save, shows through its mappings. A changed size
  * or time tells of that. But it is cut short first, and a page past its end raises SIGBUS. So a
  * handler puts zeros in the mapping's place, and the work goes on to its next check. */
-#include "base/mapping.h"
+#include "base/system/mapping.h"
 
 #include "base/error.h"
+#include "base/system/locks.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 
 /* A fixed table, which the handler can read without a lock. */
 enum { MAX_MAPPINGS = 256 };
@@ -25,8 +29,8 @@ static struct mapping {
     char *name;
 } mappings[MAX_MAPPINGS];
 
-static atomic_size_t n_ever_used;                         /* entries, from the first */
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards adding, and all of freeing */
+static atomic_size_t n_ever_used;          /* entries, from the first */
+static kith_mutex mutex = KITH_MUTEX_INIT; /* guards adding, and all of freeing */
 static struct sigaction host_action;
 
 static struct mapping *find(const void *address)
@@ -56,24 +60,25 @@ static void survive_fault(int number, siginfo_t *fault, void *context)
     }
 }
 
-const void *kith_mapping_create(int descriptor, size_t n_bytes, const char *name)
+const void *kith_mapping_create(int descriptor, const char *name, size_t *n_bytes)
 {
     struct stat file;
-    if (fstat(descriptor, &file) != 0 || (size_t)file.st_size != n_bytes)
+    if (fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode))
         return NULL;
-    pthread_mutex_lock(&mutex);
+    *n_bytes = (size_t)file.st_size;
+    kith_lock(&mutex);
     size_t i = 0;
     while (i < MAX_MAPPINGS && mappings[i].start)
         i++;
     int own = i < MAX_MAPPINGS ? fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
     char *copy = own < 0 ? NULL : strdup(name);
-    char *start = !copy ? MAP_FAILED : mmap(NULL, n_bytes, PROT_READ, MAP_SHARED, own, 0);
+    char *start = !copy ? MAP_FAILED : mmap(NULL, *n_bytes, PROT_READ, MAP_SHARED, own, 0);
     if (start != MAP_FAILED) {
         const struct sigaction action = {.sa_sigaction = survive_fault, .sa_flags = SA_SIGINFO};
         if (n_ever_used == 0)
             sigaction(SIGBUS, &action, &host_action);
         n_ever_used += i == n_ever_used;
-        mappings[i].n_bytes = n_bytes;
+        mappings[i].n_bytes = *n_bytes;
         mappings[i].has_faulted = false;
         mappings[i].descriptor = own;
         mappings[i].modified = file.st_mtim;
@@ -83,7 +88,7 @@ const void *kith_mapping_create(int descriptor, size_t n_bytes, const char *name
         close(own);
         free(copy);
     }
-    pthread_mutex_unlock(&mutex);
+    kith_unlock(&mutex);
     return start == MAP_FAILED ? NULL : start;
 }
 
@@ -91,14 +96,14 @@ void kith_mapping_free(const void *start)
 {
     if (!start)
         return;
-    pthread_mutex_lock(&mutex);
+    kith_lock(&mutex);
     struct mapping *entry = find(start);
     if (entry) {
         munmap(atomic_exchange(&entry->start, NULL), entry->n_bytes);
         close(entry->descriptor);
         free(entry->name);
     }
-    pthread_mutex_unlock(&mutex);
+    kith_unlock(&mutex);
 }
 
 /* Not the time of the last change of status: renaming or removing the file harms nothing. */
@@ -124,9 +129,9 @@ kith_status kith_mapping_check(const void *address, kith_error *error)
 kith_status kith_mappings_check(kith_error *error)
 {
     kith_status status = KITH_OK;
-    pthread_mutex_lock(&mutex);
+    kith_lock(&mutex);
     for (size_t i = 0; i < n_ever_used && !status; i++)
         status = mappings[i].start ? check(&mappings[i], error) : KITH_OK;
-    pthread_mutex_unlock(&mutex);
+    kith_unlock(&mutex);
     return status;
 }

@@ -18,6 +18,11 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
                     -Wvla)
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+    # Enumerators are C's named numbers, and an initialiser leaves the other fields zero on purpose.
+    add_compile_options(-Wno-enum-enum-conversion -Wno-enum-float-conversion
+                        -Wno-missing-field-initializers)
+endif()
 if(KITH_WERROR)
     add_compile_options(-Werror)
 endif()

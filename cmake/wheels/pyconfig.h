@@ -7,6 +7,7 @@
 #define HAVE_SSIZE_T   1
 #define SIZEOF_INT     4
 #define SIZEOF_LONG    __SIZEOF_LONG__
+#define SIZEOF_LONG_LONG 8
 #define SIZEOF_SIZE_T  8
 #define SIZEOF_VOID_P  8
 #define SIZEOF_WCHAR_T __SIZEOF_WCHAR_T__

@@ -4,7 +4,8 @@
 set(python_headers ${PROJECT_BINARY_DIR}/python-headers)
 file(GLOB headers $ENV{PYTHON_HEADERS}/*.h)
 list(FILTER headers EXCLUDE REGEX "pyconfig.h$")
-file(COPY ${headers} ${CMAKE_CURRENT_LIST_DIR}/pyconfig.h DESTINATION ${python_headers})
+file(COPY ${headers} $ENV{PYTHON_HEADERS}/cpython ${CMAKE_CURRENT_LIST_DIR}/pyconfig.h
+     DESTINATION ${python_headers})
 
 if(WIN32)
     # Every word that might be a name of Python's. The linker imports only those that are used.

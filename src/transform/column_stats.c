@@ -169,7 +169,7 @@ static void find_spreads(const block *b)
         widen(b, row, x);
         /* As one loop, this is not vectorised. */
         for (size_t c = 0; c < n; c++) {
-            n_middle[c] += (x[c] > low[c]) & (x[c] < high[c]) ? 1.0 : 0.0;
+            n_middle[c] += ((x[c] > low[c]) & (x[c] < high[c])) ? 1.0 : 0.0;
             x[c] = x[c] * unit[c] - mean[c];
         }
         for (size_t c = 0; c < n; c++)

@@ -32,11 +32,13 @@ static void check_against_strtod(const char *text)
     double expected = __real_strtod(text, NULL);
     if (number.value != expected || signbit(number.value) != signbit(expected))
         fail_msg("%s was read as %a, not %a", text, number.value, expected);
+    const size_t n_for_reading = n_library_calls;
     char buffer[KITH_SPELLING_BYTES];
     if (number.style <= KITH_STYLE_MAX_DECIMALS)
         assert_string_equal(kith_number_spell(number, buffer), text);
     else if (number.style == KITH_STYLE_MEASUREMENT)
         assert_true(__real_strtod(kith_number_spell(number, buffer), NULL) == expected);
+    n_library_calls = n_for_reading;
 }
 
 static void up_to_19_digits_match_strtod_without_it(void **state)

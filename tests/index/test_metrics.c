@@ -1,4 +1,5 @@
 /* The plain scan against the definitions, written out in scalar C, and against known values. */
+#include "base/elementary.h"
 #include "index/metric.h"
 #include "index/support.h"
 #include "kernels/kernels.h"
@@ -23,7 +24,7 @@ static double define(const kith_space *space, const double *q, const double *x, 
         double d = is_category ? (q[j] != x[j]) * w : fabs((q[j] - x[j]) * w);
         double term = kith_metric_traits(space->metric)->squares_differences
                           ? (is_category ? 2 : 1) * (d * d)
-                      : space->metric == KITH_MINKOWSKI ? pow(d, space->p)
+                      : space->metric == KITH_MINKOWSKI ? kith_pow(d, space->p)
                       : space->metric == KITH_COSINE || space->metric == KITH_INNER_PRODUCT
                           ? (q[j] * w) * (x[j] * w)
                           : d;
@@ -43,7 +44,7 @@ static double define(const kith_space *space, const double *q, const double *x, 
     case KITH_CHEBYSHEV:
         return largest;
     case KITH_MINKOWSKI:
-        return pow(sum, 1 / space->p);
+        return kith_pow(sum, 1 / space->p);
     case KITH_COSINE:
         return lengths > 0 ? fmin(fmax(1 - sum / lengths, 0), 2) : 1;
     case KITH_INNER_PRODUCT:

@@ -11,7 +11,8 @@ from kithnn import KNeighborsClassifier, NearestNeighbors
 from sklearn.datasets import load_iris
 
 ENGINES = {"scan": "brute", "filter": "filter", "kd_tree": "kdtree"}
-FAST_ISAS = {"x86_64": ["avx512vnni", "avxvnni", "avx2"], "aarch64": ["neondot"]}
+X86_ISAS = ["avx512vnni", "avxvnni", "avx2"]
+FAST_ISAS = {"x86_64": X86_ISAS, "AMD64": X86_ISAS, "aarch64": ["neondot"], "arm64": ["neondot"]}
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ project(kith VERSION ${version} DESCRIPTION "Exact k-nearest neighbours" LANGUAG
 
 option(KITH_BUILD_TESTS "Build the C tests, which need cmocka" OFF)
 option(KITH_BUILD_PYTHON "Build the Python extension module, which needs Python's headers" OFF)
-option(KITH_CORE_ONLY "Leave out the file readers and the command, and the libraries they need" OFF)
+option(KITH_CORE_ONLY "Leave out the file readers, the command and the tests, and the libraries they need" OFF)
 option(KITH_WERROR "Treat warnings as errors" OFF)
 set(KITH_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize= takes them")
 
@@ -70,12 +70,9 @@ if(KITH_BUILD_PYTHON)
     add_subdirectory(python)
 endif()
 
-if(KITH_BUILD_TESTS)
+if(KITH_BUILD_TESTS AND NOT KITH_CORE_ONLY)
     enable_testing()
     add_subdirectory(tests)
-endif()
-
-if(KITH_BUILD_TESTS AND NOT KITH_CORE_ONLY)
     add_executable(iris examples/iris.c)
     target_link_libraries(iris PRIVATE kith_shared)
 endif()

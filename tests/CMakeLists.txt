@@ -1,13 +1,14 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
+if(KITH_SANITIZE STREQUAL "thread")
+    add_compile_definitions(IS_UNDER_TSAN=true)
+endif()
+
 # kith_add_test(test_topk test_topk.c ...) builds a cmocka program and registers it with ctest,
 # labelled with its folder's name. It may include headers from src/ and tests/.
 function(kith_add_test name)
     add_executable(${name} ${ARGN})
-    if(KITH_CORE_ONLY)
-        target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/ascii_host.c)
-    endif()
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
     target_include_directories(${name} SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
     target_link_libraries(${name} PRIVATE kith_static ${kith_dependencies} ${CMOCKA_LIBRARY})
@@ -19,10 +20,6 @@ endfunction()
 
 # One folder of tests for each folder of src/.
 foreach(folder base kernels index table schema transform model
-               tasks/validate tasks/conformal tasks/explain tasks/audit tasks/shrink)
+               tasks/validate tasks/conformal tasks/explain tasks/audit tasks/shrink io fuzz)
     add_subdirectory(${folder})
 endforeach()
-if(NOT KITH_CORE_ONLY)
-    add_subdirectory(io)
-    add_subdirectory(fuzz)
-endif()

@@ -4,13 +4,13 @@
 
 #include <sys/types.h>
 
-#define HAVE_SSIZE_T   1
-#define SIZEOF_INT     4
-#define SIZEOF_LONG    __SIZEOF_LONG__
+#define HAVE_SSIZE_T     1
+#define SIZEOF_INT       4
+#define SIZEOF_LONG      __SIZEOF_LONG__
 #define SIZEOF_LONG_LONG 8
-#define SIZEOF_SIZE_T  8
-#define SIZEOF_VOID_P  8
-#define SIZEOF_WCHAR_T __SIZEOF_WCHAR_T__
+#define SIZEOF_SIZE_T    8
+#define SIZEOF_VOID_P    8
+#define SIZEOF_WCHAR_T   __SIZEOF_WCHAR_T__
 
 #ifdef _WIN32
 #define MS_WINDOWS

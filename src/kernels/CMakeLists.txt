@@ -4,7 +4,7 @@ target_sources(kith_core PRIVATE isas.c select.c)
 function(kith_add_isa folder)
     target_sources(kith_core PRIVATE ${folder}/kernels.c)
     if(KITH_SANITIZE) # tracking the scopes of so many inlined variables takes minutes to compile
-        list(APPEND ARGN -g1 -fno-sanitize-address-use-after-scope)
+        list(APPEND ARGN -fno-sanitize-address-use-after-scope)
     endif()
     set_source_files_properties(${folder}/kernels.c TARGET_DIRECTORY kith_core
         PROPERTIES COMPILE_OPTIONS "${ARGN}")

@@ -14,7 +14,7 @@ static bool gives_neighbours(const kith_parameters *parameters)
 }
 
 #define TAKE(field, setting)                                                                       \
-    if (over->field || over->given & KITH_GIVEN(setting)) {                                        \
+    if (over->field != 0 || over->given & KITH_GIVEN(setting)) {                                   \
         to->field = over->field;                                                                   \
         to->given |= KITH_GIVEN(setting);                                                          \
     }

@@ -36,6 +36,14 @@ def with_keys_of(saved, result):
     return result
 
 
+def nearly(saved):
+    if isinstance(saved, dict):
+        return {key: nearly(value) for key, value in saved.items()}
+    if isinstance(saved, list):
+        return [nearly(value) for value in saved]
+    return pytest.approx(saved, rel=1e-14, abs=0) if isinstance(saved, float) else saved
+
+
 def test_the_answers_are_there():
     assert SAVED
 
@@ -60,7 +68,10 @@ def test_predict(kith, name):
 @pytest.mark.parametrize("name", having("explain"))
 def test_explain(kith, name):
     saved = SAVED[name]["explain"]
-    assert with_keys_of(saved, kith.json("explain", *files(name), "--row", 2)) == saved
+    result = with_keys_of(saved, kith.json("explain", *files(name), "--row", 2))
+    # Release 0.1 took these two metrics' last bits from the system's libm.
+    used_libm = SAVED[name]["info"]["metric"] in ("haversine", "minkowski")
+    assert result == (nearly(saved) if used_libm else saved)
 
 
 @pytest.mark.parametrize("name", having("intervals"))

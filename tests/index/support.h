@@ -13,9 +13,7 @@
 
 #include <cmocka.h>
 
-#ifdef __SANITIZE_THREAD__
-#define IS_UNDER_TSAN true
-#else
+#ifndef IS_UNDER_TSAN
 #define IS_UNDER_TSAN false
 #endif
 

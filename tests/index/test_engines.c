@@ -73,10 +73,10 @@ static void random_problems_have_one_answer(void **state)
         size_t n_rows = 1 + kith_random_below(&random, seed % 3 || is_slow ? 300 : 4000);
         size_t k = 1 + kith_random_below(&random, seed % 5 ? kith_min(n_rows, 12) : n_rows);
 
-        problem self =
-            pose(seed / KITH_N_METRICS % N_SHAPES, kith_random_below(&random, KITH_BIT + 1), n_rows,
-                 1 + kith_random_below(&random, 15), space.metric == KITH_HAVERSINE ? 2 : n_columns,
-                 space, k, seed);
+        problem self = pose(seed / KITH_N_METRICS % N_SHAPES,
+                            (kith_type)kith_random_below(&random, KITH_BIT + 1), n_rows,
+                            1 + kith_random_below(&random, 15),
+                            space.metric == KITH_HAVERSINE ? 2 : n_columns, space, k, seed);
         for (size_t isa = 0; isa < kith_n_isas; isa++)
             for (kith_algorithm algorithm = 0; algorithm < KITH_N_ALGORITHMS; algorithm++) {
                 kith_index *index = must_index(

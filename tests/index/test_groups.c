@@ -50,9 +50,9 @@ static void groups_measure_little_more_than_the_neighbours(void **state)
         const size_t n_rows = 130 + kith_random_below(&random, 500),
                      n_queries = 12 + kith_random_below(&random, seed % 8 ? 30 : 300);
         const size_t k = 1 + kith_random_below(&random, seed % 5 ? 12 : 128);
-        const data_shape shape = seed % 2 ? BELL : kith_random_below(&random, N_SHAPES);
+        const data_shape shape = seed % 2 ? BELL : (data_shape)kith_random_below(&random, N_SHAPES);
         const kith_type type =
-            seed % 7 < 5 ? seed % 7 % 2 : kith_random_below(&random, KITH_BIT + 1);
+            (kith_type)(seed % 7 < 5 ? seed % 7 % 2 : kith_random_below(&random, KITH_BIT + 1));
         kith_matrix all =
             make_matrix(shape, type, n_rows + n_queries,
                         1 + kith_random_below(&random, seed % 5 == 1 ? MAX_COLUMNS : 4), seed);

@@ -70,9 +70,10 @@ static void sparse_and_dense_have_one_answer(void **state)
         kith_space space = make_space(seed, MAX_COLUMNS, weights, is_category);
         size_t n_columns =
             space.metric == KITH_HAVERSINE ? 2 : 1 + kith_random_below(&random, MAX_COLUMNS);
-        kith_matrix dense = make_thin(seed % 2 ? GRID : BELL, kith_random_below(&random, 3),
-                                      50 + kith_random_below(&random, 40), n_columns,
-                                      1 + kith_random_below(&random, 25), seed);
+        kith_matrix dense =
+            make_thin(seed % 2 ? GRID : BELL, (kith_type)kith_random_below(&random, 3),
+                      50 + kith_random_below(&random, 40), n_columns,
+                      1 + kith_random_below(&random, 25), seed);
         check_forms(&dense, space, 1 + kith_random_below(&random, 45), seed);
         free_matrix(&dense);
     }

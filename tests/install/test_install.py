@@ -1,5 +1,6 @@
 """Installs and packages the build that holds $KITH_COMMAND, and builds against each result."""
 
+import gzip
 import json
 import os
 import re
@@ -48,6 +49,12 @@ def from_deb(build, folder):
     assert all(library in needs for library in ("libarchive", "libexpat", "libutf8proc", "zlib"))
     run("dpkg-deb", "--extract", package, folder / "root")
     return folder / "root/usr"
+
+
+@pytest.mark.skipif(not shutil.which("lintian"), reason="lintian is not installed")
+def test_the_deb_passes_lintian(tmp_path):
+    package = pack(Path(os.environ["KITH_COMMAND"]).resolve().parent, "DEB", tmp_path, "*.deb")
+    assert run("lintian", "--fail-on", "error,warning", package) == ""
 
 
 @pytest.fixture(scope="module", params=[from_install, from_tarball, from_deb])
@@ -116,4 +123,6 @@ def test_shared_library_exports_just_what_the_headers_declare(prefix, libdir):
     ],
 )
 def test_manual_page_and_completions_are_the_commands_own(prefix, what, path):
-    assert (prefix / "share" / path).read_text() == run(prefix / "bin/kith", "--generate", what)
+    (file,) = prefix.glob(f"share/{path}*")
+    content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+    assert content.decode() == run(prefix / "bin/kith", "--generate", what)

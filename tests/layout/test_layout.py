@@ -61,6 +61,20 @@ def test_includes_point_down():
     assert upward == []
 
 
+def test_only_the_systems_folder_and_the_readers_call_the_system():
+    of_systems = r"#include <(sys/.*|unistd|fcntl|pthread|sched|signal|windows|locale|endian)\.h>"
+    allowed = ("src/base/system/", "src/io/", "src/kernels/isas.c")
+    found = [name for name, text in under("src/", "python/").items() if re.search(of_systems, text)]
+    assert "src/base/system/windows/threads.c" in found
+    assert [name for name in found if not name.startswith(allowed)] == []
+
+
+def test_only_the_reports_call_what_libm_rounds_in_its_own_way():
+    inexact = r"\b(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?)f?\("
+    found = {name for name, text in under("src/").items() if re.search(inexact, code(text))}
+    assert {name.split("/")[1] for name in found} == {"report"}
+
+
 def test_the_schema_and_the_model_test_no_file_format():
     assert [
         name

@@ -263,17 +263,19 @@ def test_copies(model, tmp_path):
     assert_array_equal(*refitted)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it needs links and modes")
 def test_saving_is_atomic(tmp_path, monkeypatch):
     model, path = TableNeighbors().fit(TRAIN), tmp_path / "model.kith"
     path.write_bytes(b"old")
     path.chmod(0o600)
     (link := tmp_path / "link").symlink_to(path)
 
-    def fail(descriptor):
+    def fail(model, file):
+        file.write(bytes(100_000))
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", fail)
+        patch.setattr("kithnn._files._write", fail)
         with pytest.raises(OSError, match=r"No space.*link"):
             model.save(link)
     assert path.read_bytes() == b"old"

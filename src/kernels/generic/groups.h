@@ -270,7 +270,7 @@ static size_t list_candidates(const kith_group *group, size_t lane, uint32_t *po
     size_t n = 0;
     for (size_t i = 0; i < all.n_candidates; i += F32_LANES) {
         const unsigned mask =
-            f32_at_most(f32_all(1), f32_from_i32(i32_load(all.masks + i) & 1 << lane));
+            f32_at_most(f32_all(1), f32_from_i32(i32_load(all.masks + i) & (int32_t)(1U << lane)));
         store_picked(positions + n, i32_load(all.positions + i), mask);
         n += (size_t)__builtin_popcount(mask);
     }

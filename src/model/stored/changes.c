@@ -102,6 +102,8 @@ kith_status kith_changes_keep(const kith_changes *changes, const kith_rows *rows
         kept->matrix.n_rows = n_kept;
         return KITH_OK;
     }
-    KITH_SCOPED_ROWS listed = *kept;
-    return kith_rows_take(rows, list, n_kept, kept, error);
+    kith_rows view = *kept; /* which holds the list */
+    const kith_status status = kith_rows_take(rows, list, n_kept, kept, error);
+    kith_rows_free(&view);
+    return status;
 }

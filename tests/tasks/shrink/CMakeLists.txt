@@ -1,4 +1,2 @@
 kith_add_test(test_prune test_prune.c ../../support/made_up.c)
-if(NOT KITH_CORE_ONLY)
-    kith_add_test(test_shrink test_shrink.c ../../support/tables.c)
-endif()
+kith_add_test(test_shrink test_shrink.c ../../support/tables.c)

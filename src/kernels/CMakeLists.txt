@@ -3,19 +3,17 @@ target_sources(kith_core PRIVATE isas.c select.c)
 # Instruction-set flags go on that set's file alone, so that one binary runs on every CPU.
 function(kith_add_isa folder)
     target_sources(kith_core PRIVATE ${folder}/kernels.c)
-    if(KITH_SANITIZE) # tracking the scopes of so many inlined variables takes minutes to compile
-        list(APPEND ARGN -fno-sanitize-address-use-after-scope)
+    # Instrumented, unrolled loops and the scopes of so many inlined variables take minutes to compile.
+    if(KITH_SANITIZE)
+        list(APPEND ARGN -DUNROLL= -fno-sanitize-address-use-after-scope)
     endif()
     set_source_files_properties(${folder}/kernels.c TARGET_DIRECTORY kith_core
         PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
-# Instrumented, the portable kernels take minutes to unroll. Under TSan they also take minutes to
-# run, and the other sets show it the same loops.
+# Under TSan the portable kernels take minutes to run, and the other sets show it the same loops.
 if(KITH_SANITIZE STREQUAL "thread")
     kith_add_isa(portable -fno-sanitize=thread)
-elseif(KITH_SANITIZE)
-    kith_add_isa(portable -DUNROLL=)
 else()
     kith_add_isa(portable)
 endif()

@@ -1,4 +1,4 @@
-"""Another build writes the same models and answers: $KITH_REFERENCE, or else the portable kernels."""
+"""Another build, $KITH_REFERENCE or else the portable kernels, writes the same bytes."""
 
 import os
 

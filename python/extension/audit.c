@@ -9,7 +9,7 @@ _Static_assert(offsetof(kith_label_check, is_suspect) == 8 &&
                    offsetof(kith_label_check, suggested_class) == 12 &&
                    offsetof(kith_label_check, suggested_share) == 16 &&
                    offsetof(kith_label_check, suggested_value) == 24,
-               "_inspection.py lists the fields");
+               "_drop_in/inspection.py lists the fields");
 
 PyObject *audit_labels(PyObject *module, PyObject *arguments)
 {

@@ -12,7 +12,7 @@ char *kith_host_fold(const char *text)
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
 
-    PyObject *module = PyImport_ImportModule("kithnn._fold");
+    PyObject *module = PyImport_ImportModule("kithnn._common.fold");
     PyObject *folded = module ? PyObject_CallMethod(module, "fold", "s", text) : NULL;
     const char *bytes = folded ? PyUnicode_AsUTF8AndSize(folded, NULL) : NULL;
     char *result = bytes ? strdup(bytes) : NULL;

@@ -8,6 +8,14 @@ from ._kith import version as __version__
 
 if TYPE_CHECKING:
     from ._classification import KNeighborsClassifier, RadiusNeighborsClassifier
+    from ._drop_in.unchanged import (
+        VALID_METRICS,
+        VALID_METRICS_SPARSE,
+        KernelDensity,
+        NearestCentroid,
+        NeighborhoodComponentsAnalysis,
+        sort_graph_by_row_values,
+    )
     from ._explanation import Explanation
     from ._graph import (
         KNeighborsTransformer,
@@ -25,14 +33,6 @@ if TYPE_CHECKING:
     from ._table.imputing import impute
     from ._trees import BallTree, KDTree
     from ._tuning import KNeighborsClassifierCV, KNeighborsRegressorCV
-    from ._unchanged import (
-        VALID_METRICS,
-        VALID_METRICS_SPARSE,
-        KernelDensity,
-        NearestCentroid,
-        NeighborhoodComponentsAnalysis,
-        sort_graph_by_row_values,
-    )
     from ._unsupervised import NearestNeighbors
 
 # A module is imported on first use, so that Index needs no scikit-learn.
@@ -55,7 +55,7 @@ _NAMES_BY_MODULE = {
     "_outliers": ("LocalOutlierFactor",),
     "_table.imputing": ("impute",),
     "_trees": ("BallTree", "KDTree"),
-    "_unchanged": (
+    "_drop_in.unchanged": (
         "VALID_METRICS",
         "VALID_METRICS_SPARSE",
         "KernelDensity",

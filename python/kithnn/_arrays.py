@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import get_config
 
-from ._vectors import NATIVE_TYPES, DenseRows, Vectors, is_row_major, narrowest_type
+from ._common.vectors import NATIVE_TYPES, DenseRows, Vectors, is_row_major, narrowest_type
 
 Array: TypeAlias = NDArray[Any]
 # SciPy and pandas bring no types of their own.

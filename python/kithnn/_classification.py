@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn import neighbors
 
 from ._arrays import Array
-from ._class_votes import ClassifierBase, ClassWeight, Label
-from ._docs import shared_docs
+from ._common.docs import shared_docs
+from ._drop_in.class_votes import ClassifierBase, ClassWeight, Label
+from ._drop_in.queries import Seed
+from ._drop_in.voting import KNeighborsVoter, RadiusNeighborsVoter, Weights
 from ._metrics import Metric
-from ._queries import Seed
-from ._voting import KNeighborsVoter, RadiusNeighborsVoter, Weights
 
 
 @shared_docs

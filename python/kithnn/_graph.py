@@ -7,10 +7,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils._param_validation import StrOptions
 
 from ._arrays import Data, Matrix
-from ._base import NeighborsBase
-from ._docs import shared_docs
+from ._common.docs import shared_docs
+from ._drop_in.base import NeighborsBase
+from ._drop_in.queries import KNeighborsBase, RadiusNeighborsBase, Seed
 from ._metrics import Metric
-from ._queries import KNeighborsBase, RadiusNeighborsBase, Seed
 from ._threads import reads
 from ._unsupervised import NearestNeighbors, UnsupervisedBase
 

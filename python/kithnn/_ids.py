@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from . import _kith
-from ._vectors import Array, Data
+from ._common.vectors import Array, Data
 
 Ids: TypeAlias = Array | tuple[str, ...]  # int64, or strings
 

@@ -15,8 +15,8 @@ from sklearn.utils.validation import (
 
 from . import _kith
 from ._arrays import Array, Data, native_rows
-from ._changes import all_or_nothing
-from ._gaps import NAN_EUCLIDEAN, GapSearcher
+from ._common.changes import all_or_nothing
+from ._drop_in.gaps import NAN_EUCLIDEAN, GapSearcher
 from ._searcher import BLOCK_ENTRIES, IndexOptions
 from ._threads import count_threads
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from . import _kith
-from ._files import model_bytes, open_model, write_atomically
-from ._filters import RowFilter, pad_lists
+from ._common.files import model_bytes, open_model, write_atomically
+from ._common.filters import RowFilter, pad_lists
+from ._common.remedies import diagnosed
+from ._common.vectors import Array, Data, DenseRows, Vectors, as_vectors
 from ._ids import Ids, UnknownIdError, as_texts, is_one_id, read_ids, table_of_ids
-from ._remedies import diagnosed
 from ._threads import Guard, count_threads, reads, writes
-from ._vectors import Array, Data, DenseRows, Vectors, as_vectors
 
 _TYPES = ("float64", "float32", "float16", "bfloat16", "int8", "uint8", "bool")
 _METRICS = tuple(name for name in _kith.names["metric"] if name not in ("minkowski", "haversine"))

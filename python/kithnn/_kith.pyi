@@ -2,9 +2,9 @@ from collections.abc import Callable
 from typing import Any, Self, TypeAlias, TypedDict, final
 
 from ._arrays import Array, Lists
-from ._inspection import ModelView, Output
+from ._drop_in.inspection import ModelView, Output
+from ._drop_in.voting import Vote
 from ._metrics import Space
-from ._voting import Vote
 
 # Dense rows, or CSR rows as (values, row_starts, columns, n_columns).
 _Rows: TypeAlias = (

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 
 from ._arrays import Array, Growing
-from ._changes import shallow_copy
+from ._common.changes import shallow_copy
 
 # The class_weight of one output.
 OutputWeight: TypeAlias = str | dict[Any, float] | None

@@ -10,13 +10,13 @@ from sklearn.utils.metaestimators import available_if
 
 from . import _kith
 from ._arrays import Array, Data, Lists
-from ._base import NeighborsBase
-from ._changes import all_or_nothing
-from ._docs import shared_docs
+from ._common.changes import all_or_nothing
+from ._common.docs import shared_docs
+from ._common.warnings import warn
+from ._drop_in.base import NeighborsBase
+from ._drop_in.queries import KNeighborsBase, Seed
 from ._metrics import Metric, refuse_signed
-from ._queries import KNeighborsBase, Seed
 from ._threads import reads
-from ._warnings import warn
 
 # These three are scikit-learn's.
 _REACHABILITY_FLOOR = 1e-10

@@ -10,8 +10,8 @@ from sklearn.metrics import DistanceMetric, pairwise_distances
 from sklearn.neighbors import VALID_METRICS, VALID_METRICS_SPARSE
 
 from ._arrays import Array, Growing, Lists, Matrix
-from ._changes import shallow_copy
-from ._memory import is_read_only_map, mapped_file_of, unwatched, watched
+from ._common.changes import shallow_copy
+from ._common.memory import is_read_only_map, mapped_file_of, unwatched, watched
 from ._metrics import METRIC_NAMES, Metric
 from ._searcher import Queries, Searcher
 from ._threads import Guard, reads

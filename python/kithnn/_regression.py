@@ -9,14 +9,14 @@ from sklearn.utils.validation import assert_all_finite
 
 from . import _kith
 from ._arrays import Array, Data, Growing
-from ._base import unless_precomputed
-from ._docs import shared_docs
-from ._inspection import InspectionBase, Output
+from ._common.docs import shared_docs
+from ._common.warnings import warn
+from ._drop_in.base import unless_precomputed
+from ._drop_in.inspection import InspectionBase, Output
+from ._drop_in.queries import Seed
+from ._drop_in.voting import KNeighborsVoter, RadiusNeighborsVoter, Weights
 from ._metrics import Metric
-from ._queries import Seed
 from ._threads import reads, writes
-from ._voting import KNeighborsVoter, RadiusNeighborsVoter, Weights
-from ._warnings import warn
 
 
 def _as_columns(y: Array) -> Array:

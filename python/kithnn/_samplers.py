@@ -13,15 +13,15 @@ from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from . import _kith
 from ._arrays import Array, Data, Matrix, native_rows
-from ._base import NeighborsBase, check_k, validate_rows
-from ._changes import all_or_nothing
-from ._docs import shared_docs
+from ._common.changes import all_or_nothing
+from ._common.docs import shared_docs
+from ._common.warnings import warn
+from ._drop_in.base import NeighborsBase, check_k, validate_rows
+from ._drop_in.queries import Seed, draw_seed
+from ._drop_in.voting import TIE_RULES, check_targets
 from ._labels import encode
 from ._metrics import effective_metric, foreign_metric_error, native_space, refuse_signed
-from ._queries import Seed, draw_seed
 from ._threads import count_threads
-from ._voting import TIE_RULES, check_targets
-from ._warnings import warn
 
 
 def _take(given: Data, checked: Matrix, rows: Array) -> Data:

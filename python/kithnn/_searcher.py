@@ -13,13 +13,13 @@ from scipy import sparse
 
 from . import _kith
 from ._arrays import Array, Growing, Lists, Matrix, NativeRows, indexed_rows, is_native, unpacked
-from ._changes import Step, run_together, shallow_copy
-from ._filters import RowFilter
-from ._memory import is_map, is_read_only_map, mapped_file_of, unwatched, watched
+from ._common.changes import Step, run_together, shallow_copy
+from ._common.filters import RowFilter
+from ._common.memory import is_map, is_read_only_map, mapped_file_of, unwatched, watched
+from ._common.vectors import NATIVE_TYPES
 from ._metrics import Space
 from ._numbering import Numbering
 from ._threads import Guard, count_threads, reads
-from ._vectors import NATIVE_TYPES
 
 APPROXIMATE = ("ivf", "lsh")
 # The neighbours that a prediction holds at once, at 16 bytes each.

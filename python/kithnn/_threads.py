@@ -17,7 +17,7 @@ import threadpoolctl
 from . import _kith
 
 if TYPE_CHECKING:
-    from ._memory import MappedFile
+    from ._common.memory import MappedFile
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

@@ -9,10 +9,10 @@ from sklearn import neighbors
 from sklearn.utils.validation import _check_sample_weight, check_array
 
 from ._arrays import Array, Data, Lists
+from ._drop_in.whitening import ESTIMATED
 from ._metrics import Metric, runs_in_c
 from ._searcher import Queries
 from ._unsupervised import NearestNeighbors
-from ._whitening import ESTIMATED
 
 # What reads scikit-learn's nodes.
 _THEIR_NAMES = frozenset(

@@ -8,13 +8,13 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from ._arrays import Array, Data
-from ._class_votes import Shares
 from ._classification import KNeighborsClassifier
-from ._grid import GridBase, Model, Scoring, Splitter
+from ._drop_in.class_votes import Shares
+from ._drop_in.grid import GridBase, Model, Scoring, Splitter
+from ._drop_in.sweep import CLASS_SCORE_READERS, VALUE_SCORE_READERS, FoldClassifier, FoldRegressor
+from ._drop_in.voting import Weights
 from ._metrics import Metric
 from ._regression import KNeighborsRegressor
-from ._sweep import CLASS_SCORE_READERS, VALUE_SCORE_READERS, FoldClassifier, FoldRegressor
-from ._voting import Weights
 
 
 class KNeighborsClassifierCV(ClassifierMixin, GridBase):  # type: ignore[misc]

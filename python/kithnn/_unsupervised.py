@@ -5,11 +5,11 @@ from typing import Any, Self
 from sklearn import neighbors
 
 from ._arrays import Array, Data
-from ._base import NeighborsBase, check_k, unless_precomputed
-from ._changes import all_or_nothing
-from ._docs import shared_docs
+from ._common.changes import all_or_nothing
+from ._common.docs import shared_docs
+from ._drop_in.base import NeighborsBase, check_k, unless_precomputed
+from ._drop_in.queries import KNeighborsBase, RadiusNeighborsBase, Seed
 from ._metrics import Metric
-from ._queries import KNeighborsBase, RadiusNeighborsBase, Seed
 from ._threads import reads, writes
 
 
@@ -133,7 +133,7 @@ class NearestNeighbors(
             raise ValueError("UMAP needs n_neighbors of 2 or more, as a row is its own first.")
         if self._searcher.n_remaining < self.n_samples_fit_:
             raise ValueError("UMAP knows rows by their places in X, but some have been removed.")
-        from ._umap import UmapIndex
+        from ._drop_in.umap import UmapIndex
 
         index = UmapIndex(self, k)
         return (*index.neighbor_graph, index)

@@ -19,7 +19,7 @@ def test_docstrings():
 
 @pytest.mark.filterwarnings("ignore:algorithm='lsh' searches exactly")
 def test_the_manual(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
     code, shown = (
         "".join(re.findall(f"```{kind}\n(.*?)```", page, re.S)) for kind in ("python", "text")
     )

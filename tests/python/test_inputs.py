@@ -7,7 +7,8 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from kithnn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors, _base, _voting
+from kithnn import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+from kithnn._drop_in import base, voting
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
@@ -86,10 +87,10 @@ def test_plain_arrays_skip_scikit_learns_validators(sample, monkeypatch):
     X, y, queries = sample
     expected = KNeighborsClassifier().fit(X.tolist(), y.tolist()).predict(queries.tolist())
     for owner, name in (
-        (_base, "validate_data"),
-        (_base, "check_array"),
-        (_base, "check_is_fitted"),
-        (_voting, "check_array"),
+        (base, "validate_data"),
+        (base, "check_array"),
+        (base, "check_is_fitted"),
+        (voting, "check_array"),
         (KNeighborsClassifier, "_validate_params"),
     ):
         monkeypatch.setattr(owner, name, None)

@@ -8,7 +8,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from kithnn import KNeighborsClassifier, NearestNeighbors, TableClassifier, _kith, _memory
+from kithnn import KNeighborsClassifier, NearestNeighbors, TableClassifier, _kith
+from kithnn._common.memory import MappedFile, parse_memory, unwatched
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 
@@ -37,7 +38,7 @@ def test_a_map_and_its_slices_are_not_copied(dtype, view, memory, mapped, rng):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 2
-    assert np.shares_memory(_memory.unwatched(model._searcher.rows_to_read()), X)
+    assert np.shares_memory(unwatched(model._searcher.rows_to_read()), X)
     assert is_in_blocks(model) == (memory is not None)
     assert_array_equal(found, NearestNeighbors().fit(np.array(X)).kneighbors(np.array(X[:40])))
 
@@ -111,14 +112,14 @@ def test_a_file_that_is_cut_short_during_a_call_is_named(mapped, rng):
 @pytest.mark.parametrize("model", [KNeighborsClassifier(), TableClassifier(5)], ids=range(2))
 def test_the_library_survives_a_file_that_is_cut_short(model, mapped, rng, monkeypatch):
     model = clone(model).fit(rows := mapped(rng.random((5_000, 4))), np.arange(5_000) % 2)
-    monkeypatch.setattr(_memory.MappedFile, "check", lambda _: os.truncate(rows.filename, 0))
+    monkeypatch.setattr(MappedFile, "check", lambda _: os.truncate(rows.filename, 0))
     with pytest.raises(ValueError, match=r"X\.npy: it was changed while in use"):
         model.predict(np.zeros((1, 4)))
 
 
 def test_mapped_rows_are_copied_only_once_they_fit(mapped, sample):
     model = NearestNeighbors(memory=4000).fit(X := mapped(sample[0])).remove(range(200))
-    assert np.shares_memory(_memory.unwatched(model._searcher.rows_to_read()), X)
+    assert np.shares_memory(unwatched(model._searcher.rows_to_read()), X)
     assert len(model.remove(range(200, 290))._searcher.rows_to_read()) == 10
 
 
@@ -154,7 +155,7 @@ def test_a_copy_that_cannot_fit_is_explained(dtype, mode, remedy, mapped, sample
 
 def test_sizes(sample):
     sizes = [4096, 4.096e3, "4096", "4k", "512M", "1.5 GiB", "2TB"]
-    assert list(map(_memory.parse_memory, sizes)) == [4096] * 4 + [512 << 20, 3 << 29, 2 << 40]
+    assert list(map(parse_memory, sizes)) == [4096] * 4 + [512 << 20, 3 << 29, 2 << 40]
     for size in "lots", "0", "-1G", "1,5G", 0:
         with pytest.raises(ValueError, match="memory"):
             NearestNeighbors(memory=size).fit(sample[0])

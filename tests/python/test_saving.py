@@ -36,8 +36,9 @@ def test_kill_9_while_saving_leaves_no_file(tmp_path):
     except (AttributeError, OSError):
         pytest.skip("this file system has no nameless files")
     program = """
-import os, kithnn._files
-kithnn._files._write = lambda model, file: (file.write(bytes(100_000)), os.kill(os.getpid(), 9))
+import os, kithnn
+from kithnn._common import files
+files._write = lambda model, file: (file.write(bytes(100_000)), os.kill(os.getpid(), 9))
 kithnn.TableClassifier(1).fit([[1.0], [2.0]], ["a", "b"]).save("m.kith")
 """
     run = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=False)

@@ -17,8 +17,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from kithnn import TableClassifier, TableNeighbors, TableRegressor, _kith
-from kithnn._fold import fold
-from kithnn._remedies import REMEDIES
+from kithnn._common.fold import fold
+from kithnn._common.remedies import REMEDIES
 from numpy.testing import assert_array_equal
 from table_cases import BACKENDS, customers
 

@@ -275,7 +275,7 @@ def test_saving_is_atomic(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr("kithnn._files._write", fail)
+        patch.setattr("kithnn._common.files._write", fail)
         with pytest.raises(OSError, match=r"No space.*link"):
             model.save(link)
     assert path.read_bytes() == b"old"

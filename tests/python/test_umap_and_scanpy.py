@@ -15,8 +15,10 @@ from sklearn.datasets import make_blobs
 def test_the_index_answers_as_umap_asks(sample, monkeypatch):
     stand_in = types.SimpleNamespace(NNDescent=type("NNDescent", (), {}))
     monkeypatch.setitem(sys.modules, "pynndescent", stand_in)
-    monkeypatch.setitem(sys.modules, "kithnn._umap", None)  # so that it is restored afterwards
-    del sys.modules["kithnn._umap"]
+    monkeypatch.setitem(
+        sys.modules, "kithnn._drop_in.umap", None
+    )  # to be restored afterwards
+    del sys.modules["kithnn._drop_in.umap"]
     X, _, queries = sample
     X[1] = X[0]
     search = kithnn.NearestNeighbors(n_neighbors=8).fit(X)

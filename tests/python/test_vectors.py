@@ -5,8 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from kithnn import _vectors
-from kithnn._vectors import as_vectors, find_vectors
+from kithnn._common.vectors import _capsule_pointer, _Tensor, as_vectors, find_vectors
 
 ROWS = np.arange(-6, 6, dtype=np.float32).reshape(4, 3)
 
@@ -21,7 +20,7 @@ class Tensor:
     def __dlpack__(self):
         capsule = self.array.__dlpack__()
         if self.is_bfloat16:
-            _vectors._Tensor.from_address(_vectors._capsule_pointer(capsule, b"dltensor")).code = 4
+            _Tensor.from_address(_capsule_pointer(capsule, b"dltensor")).code = 4
         return capsule
 
     def __dlpack_device__(self):

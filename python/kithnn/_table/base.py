@@ -15,10 +15,10 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from .. import _kith
 from .._arrays import Array, Data
-from .._changes import all_or_nothing
-from .._files import write_atomically
-from .._memory import parse_memory
-from .._remedies import diagnosed
+from .._common.changes import all_or_nothing
+from .._common.files import write_atomically
+from .._common.memory import parse_memory
+from .._common.remedies import diagnosed
 from .._threads import Guard, count_threads, reads, writes
 from . import convert
 from .columns import object_array

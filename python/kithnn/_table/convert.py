@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array, Lists
-from .._filters import pad_lists
+from .._common.filters import pad_lists
 from .classes import parse_cells, parse_dates
 from .columns import object_array
 from .model import ROLES, Input, TableModel

@@ -9,8 +9,8 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import r2_score
 
 from .._arrays import Array, Data
-from .._docs import shared_docs
-from .._queries import Seed
+from .._common.docs import shared_docs
+from .._drop_in.queries import Seed
 from .._threads import reads
 from .base import ColumnName, ColumnNames, SupervisedTableBase, TableBase, check_share
 from .model import ROLES, TableModel

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._arrays import Data
-from .._remedies import diagnosed
+from .._common.remedies import diagnosed
 from .._threads import reads
 from . import convert
 from .base import SupervisedTableBase, check_count, check_share

@@ -4,8 +4,8 @@ import narwhals as nw
 import numpy as np
 
 from .._arrays import Array, Data
-from .._queries import Seed
-from .._remedies import diagnosed
+from .._common.remedies import diagnosed
+from .._drop_in.queries import Seed
 from .base import ColumnName, ColumnNames
 from .estimators import TableNeighbors
 from .inputs import Rows

@@ -15,10 +15,10 @@ from sklearn.utils.validation import check_array
 
 from .. import _kith
 from .._arrays import Array, Data, Matrix, indexed_rows, refuse_rounding
-from .._fold import fold
-from .._memory import is_read_only_map
-from .._vectors import find_vectors
-from .._warnings import warn
+from .._common.fold import fold
+from .._common.memory import is_read_only_map
+from .._common.vectors import find_vectors
+from .._common.warnings import warn
 from .columns import Column, UnsupportedCellError, column_of, empty_column, factorize, key_column
 
 TRAINING = "X_train"  # which messages must tell from the X of a later call

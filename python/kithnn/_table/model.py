@@ -12,13 +12,13 @@ import numpy as np
 
 from .. import _kith
 from .._arrays import Array, Data, is_native
-from .._changes import run_together
-from .._files import model_bytes, open_model
-from .._memory import is_read_only_map, mapped_file_of, watched
-from .._remedies import diagnosed
+from .._common.changes import run_together
+from .._common.files import model_bytes, open_model
+from .._common.memory import is_read_only_map, mapped_file_of, watched
+from .._common.remedies import diagnosed
+from .._common.warnings import warn, warn_of_exact_search
 from .._searcher import APPROXIMATE
 from .._threads import Guard, reads
-from .._warnings import warn, warn_of_exact_search
 from .classes import Spellings, check_classes, common_type, parse_cells, parse_dates, sorting_order
 from .columns import (
     FLAGS,

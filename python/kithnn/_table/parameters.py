@@ -6,10 +6,10 @@ from typing import Any
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from .. import _kith
-from .._base import ALGORITHMS, NeighborsBase
+from .._common.remedies import PARAMETER_NAMES
+from .._drop_in.base import ALGORITHMS, NeighborsBase
+from .._drop_in.queries import draw_seed
 from .._metrics import NATIVE_NAMES
-from .._queries import draw_seed
-from .._remedies import PARAMETER_NAMES
 from .._searcher import APPROXIMATE
 from .columns import object_array, spell
 

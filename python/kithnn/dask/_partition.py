@@ -11,9 +11,9 @@ from sklearn.base import clone
 
 from .. import _kith
 from .._arrays import Array, Data, Lists, Matrix
-from .._base import NeighborsBase
 from .._classification import KNeighborsClassifier
-from .._memory import is_map
+from .._common.memory import is_map
+from .._drop_in.base import NeighborsBase
 from .._metrics import check_radians
 from .._regression import KNeighborsRegressor
 from .._searcher import Queries

@@ -19,13 +19,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _unsupervised
 from .._arrays import Array, Data
-from .._base import NeighborsBase, check_k
-from .._changes import all_or_nothing
-from .._docs import shared_docs
-from .._memory import is_read_only_map
+from .._common.changes import all_or_nothing
+from .._common.docs import shared_docs
+from .._common.memory import is_read_only_map
+from .._common.warnings import warn_of_exact_search
+from .._drop_in.base import NeighborsBase, check_k
+from .._drop_in.queries import Seed
 from .._metrics import effective_metric, foreign_metric_error, native_space
-from .._queries import Seed
-from .._warnings import warn_of_exact_search
 from ._blocks import Blocks, Delayed, LazyArray, blocks_of, targets_beside
 from ._partition import INDEX_PREFIX, Partition, Summary, TopK, check_queries, merge
 

@@ -10,12 +10,12 @@ from sklearn.metrics import accuracy_score, r2_score
 
 from .. import _classification, _kith, _regression
 from .._arrays import Array, Data
-from .._class_votes import ClassWeight, check_class_weight, refuse_misspelt_classes
-from .._docs import shared_docs
+from .._common.docs import shared_docs
+from .._common.warnings import warn
+from .._drop_in.class_votes import ClassWeight, check_class_weight, refuse_misspelt_classes
+from .._drop_in.queries import Seed
+from .._drop_in.voting import SupervisedBase, Weights, count_listed, vote_of_nearest
 from .._labels import weigh_classes
-from .._queries import Seed
-from .._voting import SupervisedBase, Weights, count_listed, vote_of_nearest
-from .._warnings import warn
 from ._blocks import LazyArray
 from ._partition import Summary, TopK
 from ._search import PartitionedBase, Search

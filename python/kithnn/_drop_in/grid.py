@@ -18,15 +18,15 @@ from sklearn.utils._param_validation import Options
 from sklearn.utils.metaestimators import _safe_split
 from sklearn.utils.validation import check_is_fitted
 
-from . import _kith
-from ._arrays import Array, Data
-from ._changes import all_or_nothing
-from ._explanation import Explanation
-from ._metrics import Metric
-from ._searcher import APPROXIMATE
-from ._sweep import Scorer, ScoreReader, Targets, sweep
-from ._voting import Weights, check_vote_weight
-from ._warnings import warn
+from .. import _kith
+from .._arrays import Array, Data
+from .._common.changes import all_or_nothing
+from .._common.warnings import warn
+from .._explanation import Explanation
+from .._metrics import Metric
+from .._searcher import APPROXIMATE
+from .sweep import Scorer, ScoreReader, Targets, sweep
+from .voting import Weights, check_vote_weight
 
 Scoring: TypeAlias = str | Callable[..., float] | Collection[str] | dict[str, Any] | None
 Splitter: TypeAlias = Any

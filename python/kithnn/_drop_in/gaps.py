@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ._arrays import Lists
-from ._metrics import Space
-from ._searcher import NativeSearcher, Queries
+from .._arrays import Lists
+from .._metrics import Space
+from .._searcher import NativeSearcher, Queries
 
 NAN_EUCLIDEAN = Space("nan_euclidean")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ._warnings import warn
+from .warnings import warn
 
 # By kith_setting. Those that only files have are left out.
 PARAMETER_NAMES = {

@@ -19,12 +19,13 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from . import _kith
-from ._arrays import Array, Data, Matrix, refuse_rounding
-from ._changes import shallow_copy
-from ._gaps import NAN_EUCLIDEAN, GapSearcher
-from ._memory import parse_memory
-from ._metrics import (
+from .. import _kith
+from .._arrays import Array, Data, Matrix, refuse_rounding
+from .._common.changes import shallow_copy
+from .._common.memory import parse_memory
+from .._common.vectors import find_vectors
+from .._common.warnings import warn, warn_of_exact_search
+from .._metrics import (
     METRIC_NAMES,
     Metric,
     Space,
@@ -33,12 +34,11 @@ from ._metrics import (
     native_space,
     takes_sparse,
 )
-from ._pairwise import PairwiseSearcher
-from ._searcher import APPROXIMATE, IndexOptions, NativeSearcher, Queries, Searcher
-from ._threads import Guard, Method, reads, writes
-from ._vectors import find_vectors
-from ._warnings import warn, warn_of_exact_search
-from ._whitening import ESTIMATED, WhitenedSearcher, estimate, whitening_for
+from .._pairwise import PairwiseSearcher
+from .._searcher import APPROXIMATE, IndexOptions, NativeSearcher, Queries, Searcher
+from .._threads import Guard, Method, reads, writes
+from .gaps import NAN_EUCLIDEAN, GapSearcher
+from .whitening import ESTIMATED, WhitenedSearcher, estimate, whitening_for
 
 # People pass "brute" for speed, and every engine gives its answer.
 ALGORITHMS = {
@@ -375,7 +375,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         return Queries(None, self._searcher.n_remaining, self.n_jobs)
 
     def _draft(self) -> Self:
-        """Give a copy to change, and then to commit; see `_changes`."""
+        """Give a copy to change, and then to commit; see `_common.changes`."""
         self._guard.check_file()
         draft = shallow_copy(self)
         draft._searcher = shallow_copy(self._searcher)

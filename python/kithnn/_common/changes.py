@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TypeAlias, TypeVar, cast
 
-from ._threads import Method
+from .._threads import Method
 
 Step: TypeAlias = Callable[[], object]
 _Owner = TypeVar("_Owner")

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ._vectors import Array, Data
+from .vectors import Array, Data
 
 if TYPE_CHECKING:  # Index uses this module too, and needs no SciPy
-    from ._numbering import Numbering
+    from .._numbering import Numbering
 
 
 class RowFilter(NamedTuple):

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from . import _kith
-from ._arrays import Array, Growing, Lists, Matrix, native_rows
-from ._changes import shallow_copy
-from ._metrics import Metric
-from ._searcher import IndexOptions, NativeSearcher, Queries, Searcher
-from ._threads import Guard, count_threads, reads
+from .. import _kith
+from .._arrays import Array, Growing, Lists, Matrix, native_rows
+from .._common.changes import shallow_copy
+from .._metrics import Metric
+from .._searcher import IndexOptions, NativeSearcher, Queries, Searcher
+from .._threads import Guard, count_threads, reads
 
 ESTIMATED = ("mahalanobis", "seuclidean")
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from . import _kith
-from ._remedies import diagnosed
+from .. import _kith
+from .remedies import diagnosed
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _MODEL_MAGIC = b"\x89KITH"

@@ -10,15 +10,15 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils._param_validation import StrOptions
 
-from . import _kith
-from ._arrays import Array, Data
-from ._base import unless_precomputed
-from ._changes import all_or_nothing
-from ._inspection import InspectionBase, Output
-from ._labels import LabelChange, LabelHistory, Labels, OutputWeight, encode
-from ._threads import reads, writes
-from ._voting import TIE_RULES
-from ._warnings import warn
+from .. import _kith
+from .._arrays import Array, Data
+from .._common.changes import all_or_nothing
+from .._common.warnings import warn
+from .._labels import LabelChange, LabelHistory, Labels, OutputWeight, encode
+from .._threads import reads, writes
+from .base import unless_precomputed
+from .inspection import InspectionBase, Output
+from .voting import TIE_RULES
 
 ClassWeight: TypeAlias = OutputWeight | list[dict[Any, float]]
 Label: TypeAlias = Any

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ._arrays import Array, Data, Lists, Matrix
-from ._base import NeighborsBase, check_k
-from ._filters import check_filter
-from ._searcher import Queries, Searcher
-from ._threads import reads
+from .._arrays import Array, Data, Lists, Matrix
+from .._common.filters import check_filter
+from .._searcher import Queries, Searcher
+from .._threads import reads
+from .base import NeighborsBase, check_k
 
 Seed: TypeAlias = int | np.random.RandomState | None
 

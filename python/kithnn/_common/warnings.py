@@ -4,7 +4,7 @@ import inspect
 import warnings
 
 # contextlib stands between the package and the code that ends one of its `with` blocks.
-_INSIDE = (__package__, "contextlib")
+_INSIDE = ("kithnn", "contextlib")
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:

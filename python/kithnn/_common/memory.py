@@ -9,8 +9,8 @@ import weakref
 
 import numpy as np
 
-from . import _kith
-from ._arrays import Array, Matrix
+from .. import _kith
+from .._arrays import Array, Matrix
 
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGT])I?)?B?\s*", re.IGNORECASE)
 

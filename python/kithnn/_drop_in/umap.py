@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pynndescent import NNDescent
 
-from ._arrays import Array, Data
+from .._arrays import Array, Data
 
 if TYPE_CHECKING:
-    from ._unsupervised import NearestNeighbors
+    from .._unsupervised import NearestNeighbors
 
 
 class UmapIndex(NNDescent):  # type: ignore[misc]

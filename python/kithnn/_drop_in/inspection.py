@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from . import _kith
-from ._arrays import Array, Data, Matrix, NativeRows, native_rows
-from ._explanation import Explanation
-from ._metrics import Space, foreign_metric_error
-from ._searcher import NativeSearcher, Queries
-from ._threads import count_threads, reads
-from ._voting import SupervisedBase, Vote
+from .. import _kith
+from .._arrays import Array, Data, Matrix, NativeRows, native_rows
+from .._explanation import Explanation
+from .._metrics import Space, foreign_metric_error
+from .._searcher import NativeSearcher, Queries
+from .._threads import count_threads, reads
+from .voting import SupervisedBase, Vote
 
 # kith_label_check.
 _CHECK = np.dtype(

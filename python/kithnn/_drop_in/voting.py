@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_array, check_consistent_length
 
-from . import _kith
-from ._arrays import Array, Data, Growing, Lists, Matrix
-from ._base import NeighborsBase
-from ._changes import all_or_nothing
-from ._metrics import refuse_signed
-from ._queries import KNeighborsBase, RadiusNeighborsBase
-from ._searcher import Queries
+from .. import _kith
+from .._arrays import Array, Data, Growing, Lists, Matrix
+from .._common.changes import all_or_nothing
+from .._metrics import refuse_signed
+from .._searcher import Queries
+from .base import NeighborsBase
+from .queries import KNeighborsBase, RadiusNeighborsBase
 
 Weights: TypeAlias = str | Callable[[Array], ArrayLike] | None
 

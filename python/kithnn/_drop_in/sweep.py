@@ -5,13 +5,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from . import _kith
-from ._arrays import Array, Data, Lists
-from ._classification import KNeighborsClassifier
-from ._regression import KNeighborsRegressor
-from ._searcher import Queries
-from ._threads import count_threads
-from ._voting import KNeighborsVoter, Vote, Weights
+from .. import _kith
+from .._arrays import Array, Data, Lists
+from .._classification import KNeighborsClassifier
+from .._regression import KNeighborsRegressor
+from .._searcher import Queries
+from .._threads import count_threads
+from .voting import KNeighborsVoter, Vote, Weights
 
 # The fields of kith_scores.
 _FIELDS = ("accuracy", "balanced_accuracy", "macro_f1", "brier", "rmse", "mae", "r2")

@@ -1,0 +1,1 @@
+"""What the drop-in classes, the table estimators and `Index` share."""

@@ -10,5 +10,6 @@
 #include <kith/model.h>
 #include <kith/search.h>
 #include <kith/table.h>
+#include <kith/tasks.h>
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "schema/rows.h"
 
-#include <kith/model.h>
+#include <kith/tasks.h>
 
 #include <math.h>
 

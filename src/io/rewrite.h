@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 
-#include <kith/model.h>
+#include <kith/tasks.h>
 
 /* The text that a table was read from: unpacked, in UTF-8, and for a workbook as CSV. */
 typedef struct {

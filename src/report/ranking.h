@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-#include <kith/model.h>
+#include <kith/tasks.h>
 
 typedef struct {
     size_t index;

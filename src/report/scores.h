@@ -4,7 +4,7 @@
 
 #include "base/message.h"
 
-#include <kith/model.h>
+#include <kith/tasks.h>
 
 typedef struct {
     const char *key;

@@ -5,7 +5,7 @@
 #include "base/message.h"
 #include "base/number.h"
 
-#include <kith/model.h>
+#include <kith/tasks.h>
 
 /* Returned by value, so that it can be an argument of printf. */
 typedef struct {

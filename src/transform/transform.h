@@ -7,6 +7,8 @@
 #include "schema/rows.h"
 #include "transform/column_stats.h"
 
+#include <kith/tasks.h>
+
 typedef struct kith_transform kith_transform;
 
 /* What a transform is fitted to. Start it with the first five, and end it with kith_fitting_end. */

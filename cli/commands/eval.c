@@ -1,5 +1,5 @@
 #include "commands/command.h"
-#include "report/pages.h"
+#include "report/html/pages.h"
 
 static void log_split(const session *work, const kith_evaluation *result)
 {

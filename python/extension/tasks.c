@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "report/images.h"
-#include "report/pages.h"
+#include "report/html/pages.h"
 #include "report/scores.h"
 
 #include <stdlib.h>

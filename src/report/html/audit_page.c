@@ -1,7 +1,7 @@
 /* The page of an audit: suspect labels, outliers and duplicates. */
 #include "base/matrix.h"
 #include "model/model.h"
-#include "report/pages.h"
+#include "report/html/pages.h"
 #include "report/ranking.h"
 
 enum { MAX_LISTED = 100, MAX_PICTURED = 40, MAX_COLUMNS = 10, MAX_DUPLICATES_SHOWN = 6 };

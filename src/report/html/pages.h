@@ -1,8 +1,8 @@
 /* The body of each kind of page, and the larger parts that pages share. */
-#ifndef KITH_REPORT_PAGES_H
-#define KITH_REPORT_PAGES_H
+#ifndef KITH_REPORT_HTML_PAGES_H
+#define KITH_REPORT_HTML_PAGES_H
 
-#include "report/page.h"
+#include "report/html/page.h"
 
 void kith_write_eval_page(kith_page *page, const kith_evaluation *result);
 void kith_write_tune_page(kith_page *page, const kith_tuning *tuning);

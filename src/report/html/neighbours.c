@@ -1,6 +1,6 @@
-#include "report/pages.h"
+#include "report/html/pages.h"
 
-#include "report/chart.h"
+#include "report/html/chart.h"
 
 /* A cell with this share of the distance is marked. */
 static const double large_share = 0.25;

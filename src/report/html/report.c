@@ -1,6 +1,6 @@
 /* The frame of every page. */
 #include "base/system/c_locale.h"
-#include "report/pages.h"
+#include "report/html/pages.h"
 
 /* `caveats` are those of a score, or NULL. */
 static void write_head(kith_page *page, const char *question, const kith_caveats *caveats)

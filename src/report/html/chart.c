@@ -1,4 +1,4 @@
-#include "report/chart.h"
+#include "report/html/chart.h"
 
 #include <float.h>
 

@@ -1,6 +1,6 @@
 /* How good an evaluation's probabilities are. */
-#include "report/chart.h"
-#include "report/pages.h"
+#include "report/html/chart.h"
+#include "report/html/pages.h"
 
 static const kith_xy diagonal[] = {{0, 0}, {1, 1}};
 

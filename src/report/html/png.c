@@ -3,7 +3,7 @@
  * The lines go into one block with deflate's fixed codes (RFC 1951, section 3.2.6). Matches are
  * looked for only one pixel to the left and one line above. That finds the backgrounds, which are
  * most of a heat map or a scanned digit. */
-#include "report/pages.h"
+#include "report/html/pages.h"
 
 enum { MIN_MATCH = 3, MAX_MATCH = 257, END_OF_BLOCK = 256, FIRST_LENGTH_SYMBOL = 257 };
 

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "model/model.h"
-#include "report/chart.h"
-#include "report/pages.h"
+#include "report/html/chart.h"
+#include "report/html/pages.h"
 
 enum { MAX_NEIGHBOURS = KITH_MAX_MAPPED, MAX_COLUMNS = 10, MAX_NUMBERED = 30 };
 

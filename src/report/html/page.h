@@ -3,8 +3,8 @@
  * Users' text reaches a page through kith_page_text and kith_page_write alone, and only as the
  * content of an element or inside a double-quoted attribute. It never becomes a name, a style or an
  * address. */
-#ifndef KITH_REPORT_PAGE_H
-#define KITH_REPORT_PAGE_H
+#ifndef KITH_REPORT_HTML_PAGE_H
+#define KITH_REPORT_HTML_PAGE_H
 
 #include "base/bytes.h"
 #include "base/memory.h"

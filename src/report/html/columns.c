@@ -1,8 +1,8 @@
 /* What the columns do: to one prediction, and in a learned space as a whole. */
 #include <math.h>
 
-#include "report/chart.h"
-#include "report/pages.h"
+#include "report/html/chart.h"
+#include "report/html/pages.h"
 
 enum { MAX_CONTRIBUTIONS = 12, MAX_IMPORTANCES = 20, MAX_LEVELS = 8, MIN_KNOTS_TO_CUT = 6 };
 

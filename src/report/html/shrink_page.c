@@ -1,6 +1,6 @@
 /* The page of a table of sizes: what each smaller model costs. */
-#include "report/chart.h"
-#include "report/pages.h"
+#include "report/html/chart.h"
+#include "report/html/pages.h"
 #include "report/scores.h"
 
 /* The size that was written to a model file, or NULL. */

@@ -1,6 +1,6 @@
 /* The page of an evaluation: the scores, where they come from, and the worst mistakes. */
-#include "report/chart.h"
-#include "report/pages.h"
+#include "report/html/chart.h"
+#include "report/html/pages.h"
 #include "report/ranking.h"
 #include "report/scores.h"
 

@@ -1,9 +1,9 @@
 /* Charts as inline SVG. Marks are placed in per cent of the plot, so a chart takes any width while
  * its text keeps its size. */
-#ifndef KITH_REPORT_CHART_H
-#define KITH_REPORT_CHART_H
+#ifndef KITH_REPORT_HTML_CHART_H
+#define KITH_REPORT_HTML_CHART_H
 
-#include "report/page.h"
+#include "report/html/page.h"
 
 #include <math.h>
 

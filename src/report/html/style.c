@@ -1,4 +1,4 @@
-#include "report/pages.h"
+#include "report/html/pages.h"
 
 const char kith_style_sheet[] =
     ":root {\n"

@@ -1,6 +1,6 @@
 /* The page of a tuning: each space's scores against k, and the best settings. */
-#include "report/chart.h"
-#include "report/pages.h"
+#include "report/html/chart.h"
+#include "report/html/pages.h"
 #include "report/ranking.h"
 #include "report/scores.h"
 

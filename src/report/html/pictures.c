@@ -1,4 +1,4 @@
-#include "report/pages.h"
+#include "report/html/pages.h"
 
 #include <math.h>
 

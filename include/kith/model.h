@@ -129,10 +129,12 @@ typedef struct {
      * clearly adds to the others and the space will be learned. */
     const char *const *text;
     const struct kith_parameters *parameters; /* of the coming fit, to tell whether it learns */
-    const kith_table *labels;  /* one column that holds the labels, as for IDX and NPY */
-    const kith_table *ids;     /* one column that names the rows, if none of the table's does */
-    const kith_table *keys;    /* no features, but a sorted date orders rows and an id groups them */
+    const kith_table *labels; /* one column that holds the labels, as for IDX and NPY */
+    const kith_table *ids;    /* one column that names the rows, if none of the table's does */
+    const kith_table *keys;   /* no features, but a sorted date orders rows and an id groups them */
     const kith_table *queries; /* read in this call alone: the column that it lacks is the label */
+    /* A list of columns to be shown beside neighbours. One that `queries` lacks is no feature. */
+    const char *const *show;
     kith_task task;
     kith_spellings spellings;
     bool keeps_sentinels; /* a number such as -999, far from all others, is a value and no gap */

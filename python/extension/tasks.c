@@ -3,8 +3,8 @@
 #include "binding.h"
 
 #include "base/bytes.h"
-#include "report/images.h"
 #include "report/html/pages.h"
+#include "report/images.h"
 #include "report/scores.h"
 
 #include <stdlib.h>

@@ -1,9 +1,7 @@
 #include "commands/steps/steps.h"
 
-#include "base/memory.h"
 #include "index/metric.h"
 #include "io/model_file.h"
-#include "table/lookup.h"
 
 void session_free(session *work)
 {
@@ -26,6 +24,17 @@ void session_read_model(session *work)
     work->second = (input){.is_second = true, .like = kith_model_describe(work->model).like};
 }
 
+/* Those of the model's training table that `list` names; none if one of them is not there. */
+static column_list find_columns(const kith_model_info *model, const char *list)
+{
+    column_list found = {
+        .columns = allocate(kith_table_describe(model->like)->n_columns, sizeof *found.columns)};
+    if (kith_table_find_columns(model->like, (const char *[]){list, NULL}, found.columns,
+                                &found.n_columns, NULL))
+        found.n_columns = 0;
+    return found;
+}
+
 /* Whether all the columns that `list` names have that role already. */
 static bool have_role(const kith_model_info *model, const char *list, kith_role role)
 {
@@ -34,24 +43,19 @@ static bool have_role(const kith_model_info *model, const char *list, kith_role 
     if (is_none(list) && (role == KITH_ROLE_ID || role == KITH_ROLE_TEXT) &&
         kith_column_of_role(model->like, model->roles, role) == KITH_NO_COLUMN)
         return true;
-    size_t *columns = allocate(kith_table_describe(model->like)->n_columns, sizeof *columns);
-    size_t n_columns;
-    bool agrees = kith_table_find_columns(model->like, (const char *[]){list, NULL}, columns,
-                                          &n_columns, NULL) == KITH_OK;
-    for (size_t i = 0; agrees && i < n_columns; i++)
-        agrees = model->roles[columns[i]] == role;
-    return agrees;
+    const column_list named = find_columns(model, list);
+    for (size_t i = 0; i < named.n_columns; i++)
+        if (model->roles[named.columns[i]] != role)
+            return false;
+    return named.n_columns > 0;
 }
 
 static bool is_time_column(const kith_model_info *model, const char *name)
 {
     if (is_none(name))
         return model->time_column == KITH_NO_COLUMN;
-    size_t *columns = allocate(kith_table_describe(model->like)->n_columns, sizeof *columns);
-    size_t n_columns;
-    return kith_table_find_columns(model->like, (const char *[]){name, NULL}, columns, &n_columns,
-                                   NULL) == KITH_OK &&
-           n_columns == 1 && columns[0] == model->time_column;
+    const column_list named = find_columns(model, name);
+    return named.n_columns == 1 && named.columns[0] == model->time_column;
 }
 
 /* A model file's columns have their roles, which no flag can change. */
@@ -130,50 +134,13 @@ void session_read_files(session *work, purpose goal)
                         options[id].flag);
 }
 
-static bool names_column(const kith_table *table, const char *list, size_t column)
-{
-    size_t *columns = allocate(kith_table_describe(table)->n_columns, sizeof *columns), n = 0;
-    if (list && kith_table_find_columns(table, (const char *[]){list, NULL}, columns, &n, NULL))
-        return false;
-    while (n > 0 && columns[n - 1] != column)
-        n--;
-    return n > 0;
-}
-
-/* A column that is shown, and that the queries lack, is what the user wants to learn of them. */
-static const char *const *drop_with_shown(session *work)
-{
-    const kith_schema_options *roles = &work->asked->roles;
-    const kith_table *table = work->source.table, *queries = work->second.table;
-    if (!work->asked->show || !queries || !kith_table_describe(queries)->has_header)
-        return roles->drop;
-    const column_list shown = fields_find(work, table, OPTION_SHOW, work->asked->show);
-    const char **drop = allocate(shown.n_columns + 2, sizeof *drop), **end = drop;
-    if (roles->drop)
-        *end++ = *roles->drop;
-    KITH_SCOPED_BLOCK size_t *partners = NULL;
-    check(work, kith_columns_pair(table, queries, &partners, &work->error));
-    for (size_t i = 0; i < shown.n_columns; i++) {
-        const size_t column = shown.columns[i];
-        const char *name = kith_table_describe(table)->columns[column].name;
-        if (!name || partners[column] != KITH_NO_COLUMN ||
-            names_column(table, roles->label, column) || names_column(table, roles->id, column) ||
-            names_column(table, *drop, column))
-            continue;
-        log_choice("column %s, which the queries lack, is shown but is no feature",
-                   kith_quote(name).text);
-        *end++ = name;
-    }
-    return *drop ? drop : NULL;
-}
-
 kith_status session_create_model(session *work, bool for_search)
 {
     const settings *asked = work->asked;
     kith_schema_options roles = asked->roles;
     roles.labels = work->source.labels;
     roles.ids = work->source.ids;
-    roles.drop = drop_with_shown(work);
+    roles.show = asked->show;
     roles.queries = work->second.table;
     roles.keeps_sentinels = asked->given[OPTION_KEEP_SENTINELS];
     roles.for_search = for_search;

@@ -43,6 +43,16 @@ def test_what_is_made_of_a_private_file_is_private(kith, pets, mode, copied):
         assert (kith.folder / name).stat().st_mode & 0o777 == copied
 
 
+def test_a_model_with_private_ids_is_private(kith):
+    (kith.folder / "rows.csv").write_text("x,y\n1.5,2.5\n3.5,4.5\n")
+    (kith.folder / "ids.txt").write_text("ann\nbob\n")
+    (kith.folder / "rows.csv").chmod(0o644)
+    (kith.folder / "ids.txt").chmod(0o600)
+    flags = "--label", "none", "--ids-from", "ids.txt"
+    kith.run("fit", "rows.csv", *flags, "-o", "m.kith", umask=0o022)
+    assert (kith.folder / "m.kith").stat().st_mode & 0o777 == 0o600
+
+
 @contextlib.contextmanager
 def waiting_for_queries(kith, *arguments):
     """A run that has read SOURCE, and has its output open."""

@@ -95,7 +95,8 @@ void target_check_model(const settings *asked)
 
 void target_hide_like_inputs(const settings *asked, output *file)
 {
-    const char *const inputs[] = {asked->source, asked->second, asked->labels, asked->test_labels};
+    const char *const inputs[] = {asked->source, asked->second, asked->labels, asked->test_labels,
+                                  asked->ids_from};
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
         output_hide_like(file, inputs[i]);
 }

@@ -63,7 +63,8 @@ static void take_option(const command_spec *command, int code, const char *word,
         usage_error("unknown option '%s': did you mean %s?", word, option->flag);
     if (!(option->commands & command->bit))
         usage_error("%s does not apply to kith %s", option->flag, command->name);
-    if (code == '?')
+    /* Systems differ in which of the two codes they give for a switch with a value. */
+    if ((code == '?' || code == ':') && !option->value_name)
         usage_error("%s takes no value", option->flag);
     if (code == ':' || (optarg && strncmp(optarg, "--", 2) == 0 && !strchr(word, '=')))
         usage_error("%s needs a value: %s", option->flag,

@@ -174,6 +174,8 @@ void output_lock(output *self)
 
 static void close_draft(output *self)
 {
+    /* The slow part comes before signals are held, so that an interrupt keeps the old file. */
+    keep_failure(self, !self->failure && fsync(self->descriptor) != 0);
     const sigset_t before = hold_signals();
     for (size_t i = 0; i < MAX_OPEN_FILES; i++)
         temporaries[i] = temporaries[i] == self->draft.hidden_path ? NULL : temporaries[i];

@@ -227,12 +227,15 @@ static int compare_keys(const void *left, const void *right)
     return a->excess - b->excess;
 }
 
+/* By how much the integer that `text` spells exceeds `key`; 0 for any other number. The largest
+ * 64-bit integers round up to 2^64, which is 0 in the arithmetic here. */
 static int excess_of(const char *text, double key)
 {
-    if (!(fabs(key) >= 0x1p53 && fabs(key) < 0x1p64) || text[strspn(text, "+-0123456789")])
+    const double size = fabs(key);
+    if (!(size >= 0x1p53 && size <= 0x1p64) || text[strspn(text, "+-0123456789")])
         return 0;
-    const int excess =
-        (int)(int64_t)(strtoull(text + (*text == '-'), NULL, 10) - (uint64_t)fabs(key));
+    const uint64_t exact = strtoull(text + (*text == '-'), NULL, 10);
+    const int excess = (int)(int64_t)(exact - (size < 0x1p64 ? (uint64_t)size : 0));
     return key < 0 ? -excess : excess;
 }
 

@@ -141,8 +141,9 @@ static void find_float_centres(const block *b)
     for (size_t c = 0; c < n; c++) {
         kith_column_stats *column = &b->stats[c];
         size_t n_present = kith_max(b->rows.n_rows + b->n_zeros - column->n_missing, 1);
-        column->mean =
-            fmin((origin[c] + total(&sum, c) / (double)n_present) / unit[c], column->high);
+        const double mean = (origin[c] + total(&sum, c) / (double)n_present) / unit[c];
+        /* Systems differ in which of 0 and -0 fmin gives. */
+        column->mean = mean < column->high ? mean : column->high;
     }
 }
 

@@ -344,3 +344,11 @@ def test_small_types_give_what_float64_does_in_every_command(kith, dtype, metric
         ]
         outputs.append([kith.run(*command) for command in commands])
     assert outputs[0] == outputs[1]
+
+
+def test_before_tells_the_largest_64_bit_integers_apart(kith):
+    top = 2**64 - 1
+    (kith.folder / "rows.csv").write_text(f"x,t\n1.5,{top - 2}\n2.5,{top - 1}\n3.5,{top}\n")
+    (kith.folder / "new.csv").write_text(f"x,t\n3.5,{top}\n")
+    flags = "--label", "none", "--drop", "t", "--before", "t", "-k", 3
+    assert [row["neighbor"] for row in kith.json("search", "rows.csv", "new.csv", *flags)] == [2, 1]

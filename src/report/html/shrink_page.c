@@ -125,7 +125,7 @@ void kith_write_shrink_page(kith_page *page, const kith_size_table *table)
 {
     const char *settings = page->options->words.settings;
     kith_phrase score_name = kith_phrase_of("%s", kith_size_score(table)->name);
-    score_name.text[0] = (char)(score_name.text[0] & ~('a' - 'A'));
+    score_name.text[0] = (char)(score_name.text[0] & ~('a' - 'A')); /* a capital */
     if (table->n_validation > 0)
         kith_page_write(page,
                         "<p>Each model was scored on %n rows that took no part in making it.</p>\n",

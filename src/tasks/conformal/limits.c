@@ -92,7 +92,8 @@ static int compare_classes(const void *left, const void *right)
     return (a->truth > b->truth) - (a->truth < b->truth);
 }
 
-/* Sorts the residuals, and points `by_class` at those of each class that has any. */
+/* Sorts the residuals, and points `by_class` at those of each class that has any. No limit depends
+ * on their order within a class. */
 static void split_by_class(const kith_residuals *found, kith_residuals *by_class)
 {
     if (found->n_unique + found->n_duplicates == 0)

@@ -92,7 +92,7 @@ const option_spec options[N_OPTIONS] = {
                      "whether equally far rows share a place, and who wins an even vote",
                      FOR_LEARNING, CHOICE(parameters.ties, ties), SETS(TIES)},
     [OPTION_BALANCED] = {"Voting", "--balanced", NULL,
-                         "give rare classes as much say as common ones", FOR_LEARNING,
+                         "give rare classes as much weight as common ones", FOR_LEARNING,
                          SETS(BALANCED)},
     [OPTION_POSITIVE] = {"Voting", "--positive", "CLASS",
                          "the class to look for, which ROC curves and --threshold are about",

@@ -13,23 +13,14 @@ static kith_size size_asked_for(const settings *asked)
                        .row_share = asked->rows.share};
 }
 
-/* Centres are no size without --rows, but only the kind of sizes to try. */
-static bool names_one_size(const settings *asked)
+static void check_flags(const settings *asked, kith_size size, bool is_one_size)
 {
-    return !asked->given[OPTION_MAX_LOSS] &&
-           (asked->given[OPTION_DIMS] || asked->given[OPTION_ROWS] ||
-            size_asked_for(asked).pruning > KITH_PRUNE_CENTRES);
-}
-
-static void check_flags(const settings *asked)
-{
-    kith_size size = size_asked_for(asked);
     if (asked->given[OPTION_ROWS] && size.pruning != KITH_PRUNE_CENTRES)
         usage_error("--rows does not apply to --method %s, which finds its own number of rows",
                     kith_pruning_name(size.pruning));
     if (asked->output && strcmp(asked->output, "-") == 0)
         usage_error("the table of sizes and the model cannot both go to standard output");
-    if (!names_one_size(asked))
+    if (!is_one_size)
         return;
     if (size.pruning == KITH_PRUNE_CENTRES && !asked->given[OPTION_ROWS])
         usage_error("--method centres needs their number, such as --rows 10%%");
@@ -66,24 +57,25 @@ static void write_report(session *work, const kith_size_table *table)
 static void run_shrink(session *work)
 {
     const settings *asked = work->asked;
-    bool picks_size = names_one_size(asked) || asked->given[OPTION_MAX_LOSS];
-    bool saves = picks_size && asked->output;
-    check_flags(asked);
+    kith_shrink_options shrinking = {.size = size_asked_for(asked),
+                                     .has_max_loss = asked->given[OPTION_MAX_LOSS],
+                                     .max_loss = asked->max_loss,
+                                     .parameters = asked->parameters,
+                                     .holdout = asked->split.holdout,
+                                     .diagnostics = &work->diagnostics,
+                                     .run = with_progress};
+    const bool is_one_size = kith_asks_for_one_size(&shrinking);
+    const bool picks_size = is_one_size || shrinking.has_max_loss;
+    const bool saves = picks_size && asked->output;
+    check_flags(asked, shrinking.size, is_one_size);
     session_load(work, asked->second ? TO_EVALUATE : TO_LEARN);
     report_open(work);
     if (saves)
         model_file_open(work);
 
-    kith_shrink_options shrinking = {.size = size_asked_for(asked),
-                                     .has_max_loss = asked->given[OPTION_MAX_LOSS],
-                                     .max_loss = asked->max_loss,
-                                     .parameters = asked->parameters,
-                                     .test = work->second.table,
-                                     .test_labels = work->second.labels,
-                                     .holdout = asked->split.holdout,
-                                     .diagnostics = &work->diagnostics,
-                                     .run = with_progress};
-    progress_begin(names_one_size(asked) ? "shrinking" : "trying sizes");
+    shrinking.test = work->second.table;
+    shrinking.test_labels = work->second.labels;
+    progress_begin(is_one_size ? "shrinking" : "trying sizes");
     kith_model *shrunken = NULL;
     KITH_SCOPED_RESULT kith_size_table *table = NULL;
     check(work, kith_model_shrink(work->model, &shrinking, saves ? &shrunken : NULL, &table,
@@ -105,7 +97,7 @@ static void run_shrink(session *work)
     if (work->as_json)
         sizes_write_json(table, work->out);
     else
-        sizes_write_text(table, !names_one_size(asked), work->out);
+        sizes_write_text(table, !is_one_size, work->out);
 }
 
 const command_spec shrink_command = {

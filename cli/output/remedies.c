@@ -99,7 +99,7 @@ static const char *const remedies[KITH_N_CODES] = {
     [KITH_CODE_PRUNED_ROWS] = ": give kith eval a TEST file",
     [KITH_CODE_NO_BETTER] = "",
     [KITH_CODE_BALANCED_NO_BETTER] = ": judge --balanced by the balanced accuracy",
-    [KITH_CODE_NEVER_PREDICTED] = ": --balanced gives rare classes more say",
+    [KITH_CODE_NEVER_PREDICTED] = ": --balanced gives rare classes more weight",
 
     /* Explaining, auditing and shrinking. */
     [KITH_CODE_HOLDS_POINTS_ALREADY] = ", or give --method edit or condense",

@@ -41,7 +41,7 @@ kith_model_info kith_model_describe(const kith_model *model)
     kith_model_info info = {.source = kith_rows_source(rows),
                             .like = model->schema->head,
                             .roles = model->schema->roles,
-                            .n_rows = kith_model_row_bound(model) - model->changes.n_removed,
+                            .n_rows = kith_model_count_rows(model),
                             .has_deferred = kith_changes_exist(&model->changes),
                             .row_bound = kith_model_row_bound(model),
                             .n_features = rows->matrix.n_columns,

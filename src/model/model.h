@@ -70,6 +70,12 @@ static inline size_t kith_model_row_bound(const kith_model *model)
     return model->rows.matrix.n_rows + model->changes.n_added;
 }
 
+/* Those that it has once its deferred changes are committed. */
+static inline size_t kith_model_count_rows(const kith_model *model)
+{
+    return kith_model_row_bound(model) - model->changes.n_removed;
+}
+
 /* The model's own rows, or an addition's, that hold this one. `row` becomes its place there. */
 static inline const kith_rows *kith_model_locate(const kith_model *model, size_t *row)
 {

@@ -131,11 +131,6 @@ static kith_status search(const kith_queries *queries, size_t k, bool are_own,
     return status;
 }
 
-static size_t count_rows(const kith_model *model)
-{
-    return kith_model_row_bound(model) - model->changes.n_removed;
-}
-
 kith_status kith_model_search(const kith_model *model, const kith_table *table,
                               const kith_query_options *options, kith_neighbours *neighbours,
                               kith_error *error)
@@ -158,7 +153,7 @@ kith_status kith_model_search(const kith_model *model, const kith_table *table,
     }
     KITH_TRY(kith_queries_filter(&queries, table, &options->filter, error));
     const size_t k = options->k ? options->k : model->applied.k;
-    const size_t n_rows = count_rows(model) - !table;
+    const size_t n_rows = kith_model_count_rows(model) - !table;
     if (k > n_rows)
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT,
@@ -175,13 +170,13 @@ kith_status kith_model_search_vectors(const kith_model *model, const kith_matrix
                                       kith_neighbours *neighbours, kith_error *error)
 {
     *neighbours = (kith_neighbours){.n_queries = vectors->n_rows};
-    if (count_rows(model) == 0 || vectors->n_rows == 0)
+    if (kith_model_count_rows(model) == 0 || vectors->n_rows == 0)
         return KITH_OK;
     KITH_TRY(kith_model_check_indexed(model, error));
     KITH_SCOPED_QUERIES queries = {
         model, {.matrix = *vectors, .columns.source = "the queries"}, .points = *vectors};
     KITH_TRY(kith_queries_filter(&queries, NULL, &options->filter, error));
-    KITH_TRY(search(&queries, kith_min(options->k, count_rows(model)), false, options, neighbours,
-                    error));
+    KITH_TRY(search(&queries, kith_min(options->k, kith_model_count_rows(model)), false, options,
+                    neighbours, error));
     return kith_table_check_file(model->rows.columns.table, error);
 }

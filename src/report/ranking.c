@@ -1,7 +1,9 @@
 #include "report/ranking.h"
 
 #include "base/memory.h"
+#include "report/scores.h"
 
+#include <math.h>
 #include <string.h>
 
 static int compare_priorities(const void *left, const void *right)
@@ -40,6 +42,18 @@ kith_ranking kith_ranking_of_confusions(const kith_evaluation *evaluation, kith_
         if (counts[i] > 0 && i / n_classes != i % n_classes)
             cells.items[cells.n_items++] = (kith_ranked_item){i, (double)counts[i]};
     return cells;
+}
+
+kith_ranking kith_ranking_of_candidates(const kith_tuning *tuning, kith_arena *memory)
+{
+    const kith_score_kind *by = kith_tuning_score(tuning, tuning->criterion);
+    kith_ranking all = {.items = kith_arena_take(memory, tuning->n_candidates, sizeof *all.items)};
+    for (size_t i = 0; all.items && i < tuning->n_candidates; i++) {
+        const double score = kith_score_of(&tuning->candidates[i].scores, by);
+        const double priority = isnan(score) ? -INFINITY : by->is_error ? -score : score;
+        all.items[all.n_items++] = (kith_ranked_item){i, priority};
+    }
+    return all;
 }
 
 size_t kith_pick_duplicates(const kith_duplicate_group *group, size_t limit, kith_named_row *picked)

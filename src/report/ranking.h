@@ -26,6 +26,9 @@ kith_ranking kith_ranking_of_classes(const kith_evaluation *evaluation, kith_are
 /* The cells of the confusion matrix that hold mistakes. A high count has priority. */
 kith_ranking kith_ranking_of_confusions(const kith_evaluation *evaluation, kith_arena *memory);
 
+/* A tuning's candidates, in the grid's order. A good score by its criterion has priority. */
+kith_ranking kith_ranking_of_candidates(const kith_tuning *tuning, kith_arena *memory);
+
 /* Copies up to `limit` of the group's first rows, but where labels conflict, never only rows that
  * agree. Returns how many. */
 size_t kith_pick_duplicates(const kith_duplicate_group *group, size_t limit,

@@ -3,8 +3,7 @@
 #define KITH_REPORT_SCORES_H
 
 #include "base/message.h"
-
-#include <kith/tasks.h>
+#include "tasks/options.h"
 
 typedef struct {
     const char *key;
@@ -43,11 +42,6 @@ const kith_score_kind *kith_tuning_score(const kith_tuning *tuning, kith_criteri
 
 /* The score that sizes are compared by. */
 const kith_score_kind *kith_size_score(const kith_size_table *sizes);
-
-static inline bool kith_is_split(const kith_split *split)
-{
-    return split->n_folds > 0 || split->holdout > 0;
-}
 
 static inline bool kith_evaluation_tuned_folds(const kith_evaluation *evaluation)
 {

@@ -93,7 +93,7 @@ static kith_status apply(const kith_model *model, const kith_changes *changes, b
     size_t n_old = model->rows.matrix.n_rows;
     const bool wants_index = model->index || n_old == 0;
     for (size_t row = n_old; changes->n_removed && row-- > 0;)
-        n_old -= kith_changes_remove(changes, row);
+        n_old -= kith_changes_is_removed(changes, row);
     if (changes->n_added && may_refit)
         KITH_TRY(follow_added_rows(changed, n_old, options, error));
     changed->memory_bytes = model->memory_bytes;

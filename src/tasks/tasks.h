@@ -4,6 +4,7 @@
 #define KITH_TASKS_TASKS_H
 
 #include "model/model.h"
+#include "tasks/options.h"
 
 /* As kith_index_search, in an index of `rows` that lasts for this one search. */
 static inline kith_status kith_search_once(const kith_matrix *rows, kith_index_options options,
@@ -17,6 +18,13 @@ static inline kith_status kith_search_once(const kith_matrix *rows, kith_index_o
     KITH_TRY(kith_index_create(rows, &options, &index, error));
     return kith_index_search(index, queries, lists->k, &search, lists->rows, lists->distances,
                              error);
+}
+
+/* Those that a scan of it reads. */
+static inline size_t kith_matrix_count_values(const kith_matrix *rows)
+{
+    return kith_matrix_is_sparse(rows) ? kith_matrix_count_stored(rows)
+                                       : rows->n_rows * rows->n_columns;
 }
 
 /* The first row from `row` on that has another value of the feature, and no gap; or the end. */
@@ -113,8 +121,8 @@ kith_status kith_try_time_as_feature(const kith_model *model, const kith_run *ru
 
 /* Of a model whose related rows have no times: the date on which its score rests, as a column of
  * the training table; or KITH_NO_COLUMN. */
-kith_status kith_find_carrying_date(const kith_model *model, const kith_run *run, size_t *column,
-                                    kith_error *error);
+kith_status kith_find_predictive_date(const kith_model *model, const kith_run *run, size_t *column,
+                                      kith_error *error);
 
 /* These fill in zeroed caveats. The last is always needed, and checks the memory for all. The
  * diagnostics get the warnings of a poor model too. */
@@ -124,11 +132,6 @@ kith_status kith_caveats_note_weaknesses(kith_evaluation *out, kith_diagnostics 
                                          kith_error *error);
 kith_status kith_caveats_note_model(const kith_model *model, kith_caveats *out, kith_arena *memory,
                                     kith_error *error);
-
-static inline bool kith_split_is_set(const kith_split *split)
-{
-    return split->n_folds || split->holdout != 0;
-}
 
 static inline size_t kith_fold_size(const size_t *folds, size_t n_rows, size_t fold)
 {

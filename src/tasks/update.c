@@ -21,11 +21,9 @@ static bool are_too_many(const kith_model *model, const kith_table *last)
 {
     const size_t n_additions = model->changes.n_additions;
     const kith_matrix *own = &model->rows.matrix;
-    const size_t n_values =
-        kith_matrix_is_sparse(own) ? kith_matrix_count_stored(own) : own->n_rows * own->n_columns;
     return n_additions >= FEW_ADDITIONS + own->n_rows / ROWS_PER_ADDITION ||
            n_additions * kith_table_describe(last)->n_columns >=
-               FEW_COLUMNS + n_values / ROWS_PER_ADDITION;
+               FEW_COLUMNS + kith_matrix_count_values(own) / ROWS_PER_ADDITION;
 }
 
 static bool must_commit(const kith_model *model, const kith_addition *added)
@@ -245,7 +243,7 @@ static kith_status find_removed(const kith_model *model, const char *const *ids,
         return kith_fail_memory(error, "to remove rows");
     KITH_TRY(kith_model_find(model, ids, n_ids, *rows, error));
     KITH_TRY(check_listed(model, ids, *rows, n_ids, error));
-    const size_t n_kept = kith_model_row_bound(model) - model->changes.n_removed - n_ids;
+    const size_t n_kept = kith_model_count_rows(model) - n_ids;
     const size_t n_needed = kith_model_is_of_vectors(model)   ? 0
                             : kith_model_has_learned_k(model) ? 1
                                                               : kith_max(model->applied.k, 1);

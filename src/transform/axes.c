@@ -5,7 +5,7 @@
 #include "base/matrix.h"
 
 /* In place, from the last column back, since no axis comes before its column. */
-static void open_categories(const kith_projection *self, double *values)
+static void expand_categories(const kith_projection *self, double *values)
 {
     for (size_t column = self->n_columns, end = self->n_axes; column-- > 0;) {
         double value = values[column];
@@ -33,7 +33,7 @@ static void normalise(const kith_projection *self, double *values)
         values[i] *= factor;
 }
 
-double kith_projection_spread(const kith_projection *projection, const kith_kernels *kernels,
+double kith_projection_vector(const kith_projection *projection, const kith_kernels *kernels,
                               const kith_matrix *rows, size_t row, double *work, float *vector)
 {
     const size_t n_columns = projection->n_columns, n_axes = projection->n_axes;
@@ -45,7 +45,7 @@ double kith_projection_spread(const kith_projection *projection, const kith_kern
         kernels->widen(kith_matrix_row(rows, row), rows->type, n_columns, work);
     for (size_t column = 0; column < n_columns; column++)
         if (projection->n_levels[column]) {
-            open_categories(projection, work);
+            expand_categories(projection, work);
             break;
         }
     if (projection->is_cosine)

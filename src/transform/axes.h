@@ -22,7 +22,7 @@ typedef struct {
 
 /* Writes a row's padded vector, and returns its squared length. `work` has room for as many. A
  * category that is new lies on none of its column's axes. */
-double kith_projection_spread(const kith_projection *projection, const kith_kernels *kernels,
+double kith_projection_vector(const kith_projection *projection, const kith_kernels *kernels,
                               const kith_matrix *rows, size_t row, double *work, float *vector);
 
 /* Gives a projection whose axes are set its dimensions and its basis. No vector has an entry much

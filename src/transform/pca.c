@@ -85,7 +85,7 @@ static bool draw_sample(analysis *self, double unit)
     for (size_t i = 0; i < n; i++) {
         size_t first = i * n_rows / n, end = (i + 1) * n_rows / n;
         float *vector = values + i * depth;
-        kith_projection_spread(self->projection, self->kernels, self->rows,
+        kith_projection_vector(self->projection, self->kernels, self->rows,
                                first + kith_random_below(&self->random, end - first), work, vector);
         for (size_t j = 0; j < depth; j++)
             vector[j] *= (float)unit;
@@ -109,7 +109,7 @@ static bool measure_part(void *context, size_t part, size_t next_part, kith_aren
         for (; first < end; first += KITH_PROJECTION_BLOCK) {
             size_t n_rows = kith_min(end - first, KITH_PROJECTION_BLOCK);
             for (size_t i = 0; i < n_rows; i++)
-                sums[n] += kith_projection_spread(self->projection, self->kernels, self->rows,
+                sums[n] += kith_projection_vector(self->projection, self->kernels, self->rows,
                                                   first + i, work, vectors + i * depth);
             self->kernels->multiply(&(kith_floats){vectors, n_rows, depth, depth, 1},
                                     self->directions.columns, n, n, points);

@@ -151,7 +151,7 @@ static bool project_rows(void *context, size_t first, size_t end, kith_arena *sc
     if (scratch->failed)
         return false;
     for (size_t i = 0; i < n; i++)
-        kith_projection_spread(projection, self->kernels, self->rows, first + i, work,
+        kith_projection_vector(projection, self->kernels, self->rows, first + i, work,
                                vectors + i * depth);
     if (projection->basis)
         self->kernels->multiply(&(kith_floats){vectors, n, depth, depth, 1}, projection->basis,

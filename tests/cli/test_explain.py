@@ -158,7 +158,7 @@ def test_many_columns_and_neighbours_do_not_flood_the_terminal(kith):
     text = kith.run(*command)[0]
     assert len(text.splitlines()) < 75
     assert max(map(len, text.splitlines())) <= 100
-    assert "and 130 more, with 87% of the say" in text
+    assert "and 130 more, with 87% of the vote" in text
     assert "488 more columns account for" in text
     assert "#30" in kith.run(*command, "--top", 30)[0].split("Their values")[1]
     everything = kith.json(*command)

@@ -79,7 +79,7 @@ static void write_method(const explained_query *self, output *out)
     }
     kith_phrase effect = {""};
     if (kith_has_unequal_votes(self->why))
-        effect = kith_phrase_of(" In effect, that is like %.0f with an equal say.",
+        effect = kith_phrase_of(" In effect, that is like %.0f with equal votes.",
                                 self->why->n_effective);
     kith_phrase use = self->model.task == KITH_CLASSIFY
                           ? kith_phrase_of("They vote, each with its own value of %s",
@@ -90,7 +90,7 @@ static void write_method(const explained_query *self, output *out)
         out, 0, "Kith found the %s rows of %s that are %s: its \"neighbours\". %s%s%s.%s",
         kith_with_commas(n_voters).text, source, reach.text, use.text,
         model->weighting == KITH_WEIGHTS_UNIFORM ? "" : ", and nearer ones count for more",
-        model->balanced ? "; rows of a rare class have more say (--balanced)" : "", effect.text);
+        model->balanced ? "; rows of a rare class weigh more (--balanced)" : "", effect.text);
 }
 
 static void write_votes(const explained_query *self, output *out)
@@ -225,7 +225,7 @@ static void write_neighbours(const explained_query *self, output *out)
     }
     grid_write(&table, out);
     if (why->n_voters > why->n_neighbours)
-        output_format(out, "  and %s more, with %s of the say (--top)\n",
+        output_format(out, "  and %s more, with %s of the vote (--top)\n",
                       kith_with_commas(why->n_voters - why->n_neighbours).text,
                       kith_percent(other_share > 1e-9 ? other_share : 0).text);
 }

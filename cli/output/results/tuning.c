@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "output/allocate.h"
 #include "output/results/results.h"
+#include "report/ranking.h"
 
 enum { SCORE_WIDTH = 9, N_BEST_LISTED = 10 };
 
@@ -36,31 +37,17 @@ static void write_heading(const kith_tuning *tuning, output *out)
     output_string(out, "\n");
 }
 
-/* The best candidate that is not listed yet, and the first among equals. */
-static size_t next_best(const kith_tuning *tuning, bool *is_listed)
-{
-    const kith_score_kind *by = kith_tuning_score(tuning, tuning->criterion);
-    size_t best = SIZE_MAX;
-    double least = 0;
-    for (size_t i = 0; i < tuning->n_candidates; i++) {
-        double cost = (by->is_error ? 1 : -1) * kith_score_of(&tuning->candidates[i].scores, by);
-        if (!is_listed[i] && (best == SIZE_MAX || cost < least)) {
-            best = i;
-            least = cost;
-        }
-    }
-    is_listed[best] = true;
-    return best;
-}
-
 void tuning_write_text(const kith_tuning *tuning, bool lists_all, output *out)
 {
     write_heading(tuning, out);
     const int width = metric_width(tuning);
     const bool is_cut = !lists_all && tuning->n_candidates > N_BEST_LISTED;
-    bool *is_listed = allocate(tuning->n_candidates, sizeof *is_listed);
-    for (size_t place = 0; place < (is_cut ? N_BEST_LISTED : tuning->n_candidates); place++) {
-        const size_t i = is_cut ? next_best(tuning, is_listed) : place;
+    kith_ranking listed = kith_ranking_of_candidates(tuning, &lasting_memory);
+    or_exit(listed.items);
+    if (is_cut)
+        kith_ranking_keep_top(&listed, N_BEST_LISTED);
+    for (size_t place = 0; place < listed.n_items; place++) {
+        const size_t i = listed.items[place].index;
         const kith_candidate *candidate = &tuning->candidates[i];
         output_format(
             out, "%-*s %-10s %-8s %6zu", width, kith_metric_name(candidate->parameters.metric),

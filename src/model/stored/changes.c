@@ -93,7 +93,7 @@ kith_status kith_changes_keep(const kith_changes *changes, const kith_rows *rows
     if (!list)
         return kith_fail_memory(error, "to remove rows");
     for (size_t row = 0; row < rows->matrix.n_rows; row++)
-        if (!kith_changes_remove(changes, first_row + row))
+        if (!kith_changes_is_removed(changes, first_row + row))
             list[n_kept++] = row;
     if (n_kept == rows->matrix.n_rows)
         return KITH_OK;

@@ -14,7 +14,7 @@ static const char *spell(int64_t id, char buffer[KITH_CELL_BYTES])
     return buffer;
 }
 
-bool kith_rows_integer_id(const kith_rows *rows, size_t row, int64_t *id)
+static bool integer_id(const kith_rows *rows, size_t row, int64_t *id)
 {
     const kith_column_ref ids = rows->columns.id;
     if (!ids.table) {
@@ -38,7 +38,7 @@ static bool count_up(const kith_rows *rows, int64_t least)
 {
     int64_t id;
     for (size_t row = 0; row < rows->matrix.n_rows; row++, least = id + 1)
-        if (!kith_rows_integer_id(rows, row, &id) || id < least || id == INT64_MAX)
+        if (!integer_id(rows, row, &id) || id < least || id == INT64_MAX)
             return false;
     return true;
 }
@@ -117,7 +117,7 @@ static kith_status find_text(const kith_model *model, const char *id, int64_t *r
     const kith_id_map *map = model->ids;
     const int32_t code = kith_dictionary_find(&map->ids, kith_span_of(id));
     const bool is_there =
-        code >= 0 && !kith_changes_remove(&model->changes, (size_t)map->rows[code]);
+        code >= 0 && !kith_changes_is_removed(&model->changes, (size_t)map->rows[code]);
     *row = is_there ? map->rows[code] : -1;
     return KITH_OK;
 }
@@ -133,7 +133,7 @@ kith_status kith_model_find(const kith_model *model, const char *const *ids, siz
 bool kith_model_integer_id(const kith_model *model, size_t row, int64_t *id)
 {
     const kith_rows *rows = kith_model_locate(model, &row);
-    return kith_rows_integer_id(rows, row, id);
+    return integer_id(rows, row, id);
 }
 
 kith_status kith_model_find_integers(const kith_model *model, const int64_t *ids, size_t n_ids,
@@ -146,7 +146,7 @@ kith_status kith_model_find_integers(const kith_model *model, const int64_t *ids
     for (size_t i = 0; i < n_ids; i++) {
         const size_t guess = (size_t)ids[i] - (size_t)first;
         char buffer[KITH_CELL_BYTES];
-        if (guess < n_rows && !kith_changes_remove(&model->changes, guess) &&
+        if (guess < n_rows && !kith_changes_is_removed(&model->changes, guess) &&
             kith_model_integer_id(model, guess, &found) && found == ids[i])
             rows[i] = (int64_t)guess;
         else

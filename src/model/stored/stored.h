@@ -3,6 +3,7 @@
 #define KITH_MODEL_STORED_STORED_H
 
 #include "base/dictionary.h"
+#include "index/row_filter.h"
 #include "schema/schema.h"
 #include "table/part.h"
 
@@ -41,9 +42,9 @@ static inline bool kith_changes_exist(const kith_changes *changes)
     return changes->n_added + changes->n_removed > 0;
 }
 
-static inline bool kith_changes_remove(const kith_changes *changes, size_t row)
+static inline bool kith_changes_is_removed(const kith_changes *changes, size_t row)
 {
-    return row / 64 < changes->n_words && changes->removed[row / 64] >> row % 64 & 1;
+    return row / 64 < changes->n_words && kith_bit_is_set(changes->removed, row);
 }
 
 /* ---- changes.c ---- */
@@ -154,9 +155,6 @@ static inline void kith_id_map_free(kith_id_map *map)
 kith_status kith_rows_check_ids(const kith_rows *rows, kith_error *error);
 
 /* False unless the row's id, or else its number, is an int64 in its plain spelling. */
-bool kith_rows_integer_id(const kith_rows *rows, size_t row, int64_t *id);
-
-/* The same for a row of the model's, which may be of a deferred change. */
 bool kith_model_integer_id(const kith_model *model, size_t row, int64_t *id);
 
 /* As kith_model_find. */

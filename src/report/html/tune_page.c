@@ -115,16 +115,9 @@ static void draw_spaces(kith_page *page, const kith_tuning *tuning, const kith_s
     kith_page_markup(page, "</div>\n");
 }
 
-static void write_best(kith_page *page, const kith_tuning *tuning, const kith_score_kind *by)
+static void write_best(kith_page *page, const kith_tuning *tuning)
 {
-    kith_ranking best = {
-        .items = kith_arena_take(&page->memory, tuning->n_candidates, sizeof *best.items)};
-    for (size_t i = 0; best.items && i < tuning->n_candidates; i++) {
-        double score = kith_score_of(&tuning->candidates[i].scores, by);
-        best.items[best.n_items++] = (kith_ranked_item){i, isnan(score)   ? -INFINITY
-                                                           : by->is_error ? -score
-                                                                          : score};
-    }
+    kith_ranking best = kith_ranking_of_candidates(tuning, &page->memory);
     kith_ranking_keep_top(&best, N_BEST_LISTED);
 
     kith_page_section(page, "The best settings");
@@ -235,5 +228,5 @@ void kith_write_tune_page(kith_page *page, const kith_tuning *tuning)
                          "also counts how sure each vote was.</p>\n");
         draw_spaces(page, tuning, kith_tuning_score(tuning, KITH_BY_ACCURACY));
     }
-    write_best(page, tuning, by);
+    write_best(page, tuning);
 }

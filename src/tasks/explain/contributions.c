@@ -11,6 +11,7 @@
 
 #include "base/random.h"
 #include "tasks/explain/explain.h"
+#include "tasks/tasks.h"
 
 enum {
     MAX_PLAIN_FEATURES = 64, /* more are pixels or an embedding, and no one of them tells much */
@@ -47,9 +48,7 @@ static kith_status no_memory(kith_error *error)
 static size_t count_backgrounds(const walker *self)
 {
     const kith_matrix *points = &self->model.points;
-    const double scan = kith_matrix_is_sparse(points)
-                            ? (double)kith_matrix_count_stored(points)
-                            : (double)points->n_rows * (double)points->n_columns;
+    const double scan = (double)kith_matrix_count_values(points);
     const double n = work_budget / (2 * (double)self->n_steps * (scan + work_of_a_search));
     return kith_min((size_t)fmin(fmax(n, BATCH_BACKGROUNDS), MAX_BACKGROUNDS), points->n_rows);
 }
@@ -62,16 +61,16 @@ static kith_status pick_backgrounds(walker *self, kith_error *error)
     size_t *drawn = kith_arena_take(&self->memory, n, sizeof *drawn);
     size_t *order = kith_arena_take(&self->memory, n, sizeof *order);
     double *targets = kith_arena_take(&self->memory, n, sizeof *targets);
-    double *lots = kith_arena_take(&self->memory, n, sizeof *lots);
+    double *tie_breaks = kith_arena_take(&self->memory, n, sizeof *tie_breaks);
     if (self->memory.failed)
         return no_memory(error);
     kith_draw_rows(rows->matrix.n_rows, n, kith_random_bits(&self->random), drawn);
     for (size_t i = 0; i < n; i++) {
         targets[i] = rows->targets.classes ? rows->targets.classes[drawn[i]]
                                            : rows->targets.values[drawn[i]];
-        lots[i] = kith_random_unit(&self->random);
+        tie_breaks[i] = kith_random_unit(&self->random);
     }
-    KITH_TRY(kith_rank_scores(targets, lots, n, order, error));
+    KITH_TRY(kith_rank_scores(targets, tie_breaks, n, order, error));
     self->n_backgrounds = count_backgrounds(self);
     for (size_t i = 0; i < self->n_backgrounds; i++)
         self->backgrounds[i] = drawn[order[(2 * i + 1) * n / (2 * self->n_backgrounds)]];
@@ -237,15 +236,24 @@ static kith_status list_contributions(const walker *self, kith_error *error)
 /* Every row on a walk has the query's own filter, whatever its values. */
 static kith_status allow_rows(walker *self, kith_error *error)
 {
+    const kith_row_filter *filter = &self->query->filter;
     const size_t n_rows = self->model.rows.matrix.n_rows;
-    if (kith_row_filter_is_empty(&self->query->filter))
+    if (kith_row_filter_is_empty(filter))
         return KITH_OK;
+    kith_row_set excluded = kith_row_set_of(filter, 0);
+    excluded.slots = kith_arena_take(&self->memory, excluded.n_slots, sizeof *excluded.slots);
     uint64_t *allowed = kith_arena_zeroed(&self->memory, n_rows / 64 + 1, sizeof *allowed);
-    for (size_t row = 0; allowed && row < n_rows; row++)
-        allowed[row / 64] |= (uint64_t)kith_row_filter_passes(&self->query->filter, 0, row)
-                             << row % 64;
+    if (self->memory.failed)
+        return no_memory(error);
+    kith_row_set_fill(&excluded);
+    for (size_t row = 0; row < n_rows; row++) {
+        const bool is_excluded = excluded.n_slots ? kith_row_set_has(&excluded, row)
+                                                  : kith_row_filter_excludes(filter, 0, row);
+        if (!is_excluded && kith_row_filter_selects(filter, 0, row))
+            allowed[row / 64] |= (uint64_t)1 << row % 64;
+    }
     self->allowed = allowed;
-    return allowed ? KITH_OK : no_memory(error);
+    return KITH_OK;
 }
 
 static kith_status walk(walker *self, const kith_run *run, kith_error *error)

@@ -29,7 +29,7 @@ typedef struct {
     double *masses; /* of each slot, in the sample */
     kith_arena scratch;
     kith_arena *memory; /* the result's */
-} surveyor;
+} importance_work;
 
 /* An input's mean scores at each of its first slots, against their mean over the rows. */
 typedef struct {
@@ -43,7 +43,7 @@ static size_t clamp(size_t n, size_t least, size_t most)
     return kith_min(kith_max(n, least), most);
 }
 
-static kith_status check_cancelled(surveyor *self, kith_error *error)
+static kith_status check_cancelled(importance_work *self, kith_error *error)
 {
     return kith_job_continues(&self->job)
                ? KITH_OK
@@ -53,7 +53,7 @@ static kith_status check_cancelled(surveyor *self, kith_error *error)
 /* Draws the sample. Writes each feature's share of what moves the scores between its pairs. That
  * follows the predictions more closely than its share of the distance, in which a column that is
  * finely resolved takes more than it decides. */
-static kith_status measure_pairs(surveyor *self, double *importances, kith_error *error)
+static kith_status measure_pairs(importance_work *self, double *importances, kith_error *error)
 {
     const kith_learned_space *space = self->space;
     const kith_rows *rows = &self->model->rows;
@@ -84,7 +84,7 @@ static kith_status measure_pairs(surveyor *self, double *importances, kith_error
     return KITH_OK;
 }
 
-static kith_status find_dependence(const surveyor *self, const kith_learned_input *input,
+static kith_status find_dependence(const importance_work *self, const kith_learned_input *input,
                                    dependence *out, kith_error *error)
 {
     const size_t n_scores = self->space->n_scores, n = kith_min(input->n_slots, MAX_EFFECTS);
@@ -119,7 +119,8 @@ static kith_status find_dependence(const surveyor *self, const kith_learned_inpu
 }
 
 /* Names the class whose score varies most, and returns that score. SIZE_MAX if none has a class. */
-static size_t pick_score(const surveyor *self, const dependence *found, kith_column_importance *out)
+static size_t pick_score(const importance_work *self, const dependence *found,
+                         kith_column_importance *out)
 {
     const kith_targets *targets = &self->model->rows.targets;
     size_t best = targets->values ? 0 : SIZE_MAX;
@@ -135,7 +136,8 @@ static size_t pick_score(const surveyor *self, const dependence *found, kith_col
     return best;
 }
 
-static double effect_at(const surveyor *self, const dependence *found, size_t slot, size_t score)
+static double effect_at(const importance_work *self, const dependence *found, size_t slot,
+                        size_t score)
 {
     const double unit = self->model->rows.targets.values ? self->space->target_spread : 1;
     return score == SIZE_MAX ? NAN : unit * found->scores[slot * self->space->n_scores + score];
@@ -155,8 +157,8 @@ static double round_knot(double knot, double gap)
     return knot;
 }
 
-static kith_effect describe_knot(const surveyor *self, const kith_learned_input *input, size_t slot,
-                                 bool is_date)
+static kith_effect describe_knot(const importance_work *self, const kith_learned_input *input,
+                                 size_t slot, bool is_date)
 {
     const double *knots = self->space->knots + input->first_slot;
     const float *places = self->space->places + input->first_slot;
@@ -178,7 +180,7 @@ static kith_effect describe_knot(const surveyor *self, const kith_learned_input 
 }
 
 /* A slot whose rows were all removed has no level any more. */
-static kith_status list_levels(const surveyor *self, const kith_learned_input *input,
+static kith_status list_levels(const importance_work *self, const kith_learned_input *input,
                                const dependence *found, size_t score, kith_column_importance *out,
                                kith_error *error)
 {
@@ -200,8 +202,8 @@ static kith_status list_levels(const surveyor *self, const kith_learned_input *i
 }
 
 /* A feature may have an input for its values, and one for its gaps. */
-static kith_status trace_curve(const surveyor *self, size_t feature, kith_column_importance *out,
-                               kith_error *error)
+static kith_status trace_curve(const importance_work *self, size_t feature,
+                               kith_column_importance *out, kith_error *error)
 {
     const kith_learned_input *input = NULL;
     dependence values = {0}, gaps = {0};
@@ -232,7 +234,7 @@ static kith_status trace_curve(const surveyor *self, size_t feature, kith_column
     return KITH_OK;
 }
 
-static kith_column_importance describe_feature(const surveyor *self, size_t feature,
+static kith_column_importance describe_feature(const importance_work *self, size_t feature,
                                                double importance)
 {
     char buffer[KITH_NAME_BYTES];
@@ -250,8 +252,8 @@ static kith_column_importance describe_feature(const surveyor *self, size_t feat
         .class_number = KITH_NO_CLASS};
 }
 
-static kith_status survey(surveyor *self, size_t max_curves, kith_importances *out,
-                          kith_error *error)
+static kith_status measure_columns(importance_work *self, size_t max_curves, kith_importances *out,
+                                   kith_error *error)
 {
     const size_t n = self->model->rows.matrix.n_columns;
     double *importances = kith_arena_zeroed(&self->scratch, n, sizeof *importances);
@@ -282,9 +284,10 @@ kith_status kith_model_importances(const kith_model *model, size_t max_curves, c
     if (!out)
         return kith_fail_memory(error, "for importances");
     out->task = model->schema->task;
-    surveyor self = {model, kith_model_learned(model), .memory = kith_result_arena(out)};
+    importance_work self = {model, kith_model_learned(model), .memory = kith_result_arena(out)};
     kith_job_start(&self.job, run, model->rows.matrix.n_columns);
-    const kith_status status = self.space ? survey(&self, max_curves, out, error) : KITH_OK;
+    const kith_status status =
+        self.space ? measure_columns(&self, max_curves, out, error) : KITH_OK;
     kith_arena_release(&self.scratch);
     *importances = status ? NULL : kith_steal(&out);
     return status;

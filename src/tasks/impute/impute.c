@@ -130,8 +130,8 @@ static size_t count_axes(const table_imputer *self, size_t column)
 }
 
 /* These rows, with their categories one-hot. Its values are NULL if there is no memory. */
-static kith_matrix spread_rows(const table_imputer *self, const size_t *rows, size_t n_rows,
-                               kith_arena *memory)
+static kith_matrix one_hot_rows(const table_imputer *self, const size_t *rows, size_t n_rows,
+                                kith_arena *memory)
 {
     const kith_gapped *table = &self->table;
     size_t width = 0;
@@ -167,8 +167,8 @@ static kith_status estimate_roughly(table_imputer *self, size_t n_donors, kith_j
     kith_donors donors = {.is_category = table->is_category,
                           .k = table->k ? table->k : ROUGH_K,
                           .weighting = KITH_WEIGHTS_LINEAR};
-    const kith_matrix points = spread_rows(self, table->order, n_donors, &scratch);
-    const kith_matrix queries = spread_rows(self, gapped, n_gapped, &scratch);
+    const kith_matrix points = one_hot_rows(self, table->order, n_donors, &scratch);
+    const kith_matrix queries = one_hot_rows(self, gapped, n_gapped, &scratch);
     double *values = kith_arena_take(&scratch, n_gapped, width * sizeof *values);
     if (scratch.failed ||
         !kith_matrix_gather(&given, table->order, n_donors, &donors.values, &scratch))

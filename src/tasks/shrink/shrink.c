@@ -7,14 +7,6 @@
 #include "base/memory.h"
 #include "model/parameters.h"
 
-/* Centres are no size without their number, but only the kind of sizes to try. */
-static bool asks_for_one_size(const kith_shrink_options *options)
-{
-    const kith_size *size = &options->size;
-    return !options->has_max_loss && (kith_size_projects(size) || size->n_rows ||
-                                      size->row_share != 0 || size->pruning > KITH_PRUNE_CENTRES);
-}
-
 /* Centres have no ids. */
 static kith_status check_ids(const kith_model *model, const kith_size *size, kith_error *error)
 {
@@ -27,7 +19,7 @@ static kith_status check_options(const kith_model *model, const kith_shrink_opti
 {
     const kith_size *size = &options->size;
     const kith_metric metric = kith_parameters_merge(&model->asked, &options->parameters).metric;
-    if (asks_for_one_size(options)) {
+    if (kith_asks_for_one_size(options)) {
         KITH_TRY(kith_size_check(size, model, metric, error));
         return check_ids(model, size, error);
     }
@@ -171,7 +163,7 @@ kith_status kith_model_shrink(const kith_model *model, const kith_shrink_options
     table->n_validation = baseline.validation.matrix.n_rows;
     table->full = baseline.cost;
     KITH_SCOPED_MODEL *made = NULL;
-    if (asks_for_one_size(options)) {
+    if (kith_asks_for_one_size(options)) {
         KITH_TRY(shrink_to_size(&baseline, &table->made, shrunken ? &made : NULL, error));
         table->sizes[table->n_sizes++] = table->made;
         table->picked = table->sizes;

@@ -230,8 +230,7 @@ static kith_status run_race(race *r, kith_leave_one_out *split, kith_error *erro
 {
     const kith_matrix *rows = &split->rows->matrix;
     size_t n_rows = rows->n_rows, n_spaces = r->search.n_spaces;
-    size_t n_values =
-        kith_matrix_is_sparse(rows) ? kith_matrix_count_stored(rows) : n_rows * rows->n_columns;
+    size_t n_values = kith_matrix_count_values(rows);
     double n_affordable = fmin(last_round_work / (double)(n_values + 1), MAX_LAST_QUERIES);
     size_t n_last = kith_min(kith_max((size_t)n_affordable, MIN_LAST_QUERIES), split->n_judged);
     bool has_sample = n_spaces > 1 && n_values > SAMPLE_VALUES && n_rows >= 2 * SAMPLE_ROWS;

@@ -142,7 +142,7 @@ kith_status kith_caveats_note_weaknesses(kith_evaluation *out, kith_diagnostics 
     for (size_t i = 0; i < found.n_items; i++)
         kith_diagnose(diagnostics, KITH_WARNING, found.items[i].cause, "%s",
                       found.items[i].message);
-    if (!kith_split_is_set(&out->split) && out->n_duplicates)
+    if (!kith_is_split(&out->split) && out->n_duplicates)
         kith_diagnose(
             &found, KITH_WARNING, KITH_CAUSE(0),
             "%zu of %zu test rows %s at distance 0 from a training row, which can flatter "

@@ -12,7 +12,7 @@ enum { SAMPLE_ROWS = 3000, MAX_DATES_TRIED = 4 };
 
 /* Of the squared error without the date, the most that is left with it. Later dates lie ever
  * farther from all rows, so a narrow gain would not last. */
-static const double most_if_useful = 0.95, most_if_carried = 0.75;
+static const double most_if_useful = 0.95, most_if_predictive = 0.75;
 
 /* Of the better of two tuned models. */
 static kith_status least_squared_error(const kith_model *model, const kith_run *run, double *least,
@@ -78,8 +78,8 @@ kith_status kith_try_time_as_feature(const kith_model *model, const kith_run *ru
     return KITH_OK;
 }
 
-kith_status kith_find_carrying_date(const kith_model *model, const kith_run *run, size_t *column,
-                                    kith_error *error)
+kith_status kith_find_predictive_date(const kith_model *model, const kith_run *run, size_t *column,
+                                      kith_error *error)
 {
     const kith_schema *schema = model->schema;
     const kith_rows *rows = &model->rows;
@@ -87,7 +87,7 @@ kith_status kith_find_carrying_date(const kith_model *model, const kith_run *run
     if (rows->times || schema->structure.plain_folds || schema->structure.is_timeless ||
         rows->matrix.n_rows < KITH_ROWS_TO_JUDGE || !kith_rows_are_labelled_cells(rows))
         return KITH_OK;
-    double least = most_if_carried;
+    double least = most_if_predictive;
     for (size_t i = 0, n_tried = 0; i < schema->n_features && n_tried < MAX_DATES_TRIED; i++) {
         if (kith_schema_is_category(schema, i) ||
             !kith_column_is_date(kith_column_at(schema->head, schema->features[i])))

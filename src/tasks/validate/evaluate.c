@@ -272,7 +272,7 @@ static kith_status evaluate_folds(evaluator *e, const kith_rows *rows, kith_erro
 {
     kith_evaluation *out = e->out;
     out->split = e->options.split;
-    if (!kith_split_is_set(&out->split))
+    if (!kith_is_split(&out->split))
         out->split.n_folds = DEFAULT_FOLDS;
     KITH_SCOPED_BLOCK size_t *folds = NULL;
     KITH_TRY(kith_split_rows(rows, &out->split, e->options.parameters.seed, &folds, error));
@@ -350,7 +350,7 @@ static kith_status evaluate_split(evaluator *e, kith_error *error)
     kith_evaluation *out = e->out;
     KITH_SCOPED_ROWS rows = kith_rows_view(&e->model->rows);
     size_t date = KITH_NO_COLUMN;
-    KITH_TRY(kith_find_carrying_date(e->model, &e->run, &date, error));
+    KITH_TRY(kith_find_predictive_date(e->model, &e->run, &date, error));
     e->hides_times = date != KITH_NO_COLUMN;
     if (e->hides_times)
         KITH_TRY(kith_order_in_time(schema, date, 0, &rows, error));

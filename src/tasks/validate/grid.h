@@ -9,6 +9,8 @@
 #include "index/row_filter.h"
 #include "model/ties/tie.h"
 
+#include <kith/tasks.h>
+
 enum { KITH_N_DEFAULT_KS = 15, KITH_N_LARGE_KS = 8 };
 enum { KITH_MAX_SPACES = KITH_N_METRICS * KITH_N_SCALES };
 

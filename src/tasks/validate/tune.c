@@ -198,7 +198,7 @@ static kith_status cross_validate(tuner *t, kith_error *error)
 static kith_status score_grid(tuner *t, kith_error *error)
 {
     kith_tuning *out = t->out;
-    KITH_TRY(kith_split_is_set(&out->split) ? cross_validate(t, error) : leave_one_out(t, error));
+    KITH_TRY(kith_is_split(&out->split) ? cross_validate(t, error) : leave_one_out(t, error));
     out->best = 0;
     for (size_t i = 0; i < out->n_candidates; i++) {
         out->candidates[i].scores = scores_of(t, i);

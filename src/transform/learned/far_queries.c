@@ -34,7 +34,6 @@ static judged_query judge(const kith_learning *learning, size_t row, kith_neighb
                           double *votes)
 {
     const kith_targets *targets = &learning->rows->targets;
-    const kith_vote_tuning *vote = &learning->space->vote;
     double total = 0;
     memset(votes, 0, targets->n_classes * sizeof *votes);
     for (size_t i = 0; i < list.k; i++) {
@@ -43,9 +42,8 @@ static judged_query judge(const kith_learning *learning, size_t row, kith_neighb
         total += weight;
     }
     for (size_t c = 0; c < targets->n_classes; c++)
-        votes[c] =
-            vote->sharpening * kith_log(votes[c] / total + vote->smoothing * learning->priors[c]);
-    kith_softmax(votes, targets->n_classes);
+        votes[c] /= total;
+    kith_learning_probabilities(learning, votes, votes, votes);
     const int32_t own = targets->classes[row];
     return (judged_query){list.distances[0], fmax(votes[own], DBL_MIN), learning->priors[own]};
 }

@@ -108,11 +108,11 @@ static kith_status apply(const kith_transform *base, const kith_rows *rows, cons
     kith_job job;
     kith_job_start(&job, run, 0);
     kith_status status =
-        points ? kith_learned_place(self, isa->kernels, rows, &job, points) : KITH_ERR_MEMORY;
+        points ? kith_learned_points(self, isa->kernels, rows, &job, points) : KITH_ERR_MEMORY;
     if (status == KITH_ERR_MEMORY)
-        return kith_fail_memory(error, "to place %zu rows", n_rows);
+        return kith_fail_memory(error, "to transform %zu rows", n_rows);
     *matrix = kith_matrix_dense(points, KITH_FLOAT32, n_rows, n_axes);
-    return status ? kith_fail(error, status, "placing the rows was cancelled") : KITH_OK;
+    return status ? kith_fail(error, status, "transforming the rows was cancelled") : KITH_OK;
 }
 
 static void describe(const kith_transform *base, kith_features *features)

@@ -115,8 +115,8 @@ void kith_network_score(const kith_learned_space *self, const kith_kernels *kern
 
 /* Writes the rows' points. A row is scored by all networks, unless the rows are left out: then
  * only by the one that never saw it. A failure has no message. */
-kith_status kith_learned_place(const kith_learned_space *self, const kith_kernels *kernels,
-                               const kith_rows *rows, kith_job *job, float *points);
+kith_status kith_learned_points(const kith_learned_space *self, const kith_kernels *kernels,
+                                const kith_rows *rows, kith_job *job, float *points);
 
 /* ---- fit.c ---- */
 

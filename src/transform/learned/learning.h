@@ -128,6 +128,11 @@ static inline size_t kith_metric_size(const kith_learned_space *self)
     return kith_padded(kith_first_warp(self) + self->n_knots);
 }
 
+/* Writes the probabilities for the classes' shares of a vote, as kith_vote_tuning defines them for
+ * a near query, and the logarithms of the smoothed shares. The three arrays may be one. */
+void kith_learning_probabilities(const kith_learning *learning, const double *shares, double *logs,
+                                 double *probabilities);
+
 /* Sets the space's places, gain, weights and vote. */
 void kith_metric_apply(const kith_learning *learning, const float *parameters);
 

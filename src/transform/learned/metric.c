@@ -56,15 +56,15 @@ static kith_status learn_from_sample(metric_fit *m)
     return KITH_OK;
 }
 
-static kith_status place(metric_fit *m, const kith_rows *rows, kith_matrix *points)
+static kith_status transform_rows(metric_fit *m, const kith_rows *rows, kith_matrix *points)
 {
     const kith_learning *learning = m->learning;
     const size_t n_rows = rows->matrix.n_rows, n_axes = kith_learned_axes(learning->space);
     float *values = kith_arena_take(&m->memory, n_rows, n_axes * sizeof *values);
     *points = kith_matrix_dense(values, KITH_FLOAT32, n_rows, n_axes);
-    return values
-               ? kith_learned_place(learning->space, learning->kernels, rows, learning->job, values)
-               : KITH_ERR_MEMORY;
+    return values ? kith_learned_points(learning->space, learning->kernels, rows, learning->job,
+                                        values)
+                  : KITH_ERR_MEMORY;
 }
 
 /* Finds each query's neighbours among the rows that may judge it, in the space as it is. */
@@ -85,8 +85,8 @@ static kith_status find_neighbours(metric_fit *m, const size_t *queries, size_t 
     kith_matrix points, query_points;
     KITH_TRY(kith_rows_take(rows, queries, n_queries, &left_out, NULL));
     left_out.are_left_out = true;
-    KITH_TRY(place(m, rows, &points));
-    KITH_TRY(place(m, &left_out, &query_points));
+    KITH_TRY(transform_rows(m, rows, &points));
+    KITH_TRY(transform_rows(m, &left_out, &query_points));
 
     kith_index_options options = {
         {KITH_MANHATTAN, .weights = self->weights, .is_category = self->is_category},

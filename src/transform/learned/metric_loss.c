@@ -152,6 +152,18 @@ static bool place_axes(void *context, size_t first, size_t end, kith_arena *scra
     return true;
 }
 
+void kith_learning_probabilities(const kith_learning *learning, const double *shares, double *logs,
+                                 double *probabilities)
+{
+    const kith_vote_tuning *vote = &learning->space->vote;
+    const size_t n_classes = learning->rows->targets.n_classes;
+    for (size_t c = 0; c < n_classes; c++) {
+        logs[c] = kith_log(shares[c] + vote->smoothing * learning->priors[c]);
+        probabilities[c] = vote->sharpening * logs[c];
+    }
+    kith_softmax(probabilities, n_classes);
+}
+
 /* These two turn a query's weights into the derivatives of its loss by its distances. */
 static void regress(kith_metric_work *w, size_t query, float *restrict slopes)
 {
@@ -193,12 +205,9 @@ static void classify(kith_metric_work *w, size_t query, float *restrict slopes)
         total += shares[c] += logs[c] + errors[c] + by_share[c];
     if (total == 0)
         return;
-    for (size_t c = 0; c < n_classes; c++) {
+    for (size_t c = 0; c < n_classes; c++)
         shares[c] /= total;
-        logs[c] = kith_log(shares[c] + vote->smoothing * priors[c]);
-        errors[c] = vote->sharpening * logs[c];
-    }
-    kith_softmax(errors, n_classes);
+    kith_learning_probabilities(w->learning, shares, logs, errors);
     const size_t own = (size_t)targets[n + query];
     w->queries[query].loss = -kith_log(errors[own] + DBL_MIN);
     errors[own] -= 1;

@@ -164,8 +164,8 @@ static bool place_batch(void *context, size_t first, size_t end, kith_arena *scr
     return true;
 }
 
-kith_status kith_learned_place(const kith_learned_space *self, const kith_kernels *kernels,
-                               const kith_rows *rows, kith_job *job, float *points)
+kith_status kith_learned_points(const kith_learned_space *self, const kith_kernels *kernels,
+                                const kith_rows *rows, kith_job *job, float *points)
 {
     return kith_parallel_ranges(job, rows->matrix.n_rows, KITH_NETWORK_BATCH,
                                 20 * (double)self->n_terms, place_batch,

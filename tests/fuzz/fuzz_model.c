@@ -5,7 +5,7 @@
 #include "../model/seal.h"
 #include "model/file/file.h"
 
-#include <kith/model.h>
+#include <kith/tasks.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -10,8 +10,8 @@ import pytest
     "flags",
     [
         ["--label", "kind"],
-        ["--label", "x", "--regress"],
-        ["--label", "kind", "-k", "5", "--metric", "minkowski", "-p", "1.5"],
+        ["--label", "x", "--task", "regress"],
+        ["--label", "kind", "-k", "5", "--metric", "minkowski", "--p", "1.5"],
     ],
     ids=["learned", "regression", "minkowski"],
 )

@@ -204,6 +204,34 @@ static void bare_arrays_can_be_explained(void **state)
     kith_index_free(index);
 }
 
+static void contributions_leave_out_a_long_list_as_they_do_a_bitmap(void **state)
+{
+    (void)state;
+    enum { N_ROWS = 40 };
+    char text[1024] = "a,b,label\n";
+    int64_t odd[N_ROWS / 2];
+    for (int row = 0; row < N_ROWS; row++) {
+        const size_t length = strlen(text);
+        (void)snprintf(text + length, sizeof text - length, "%d.5,%d.5,%s\n", row * 7 % 11,
+                       row * 5 % 13, row % 2 || row % 3 ? "cat" : "dog");
+        odd[row / 2] = row;
+    }
+    kith_model *model = model_of(text, NULL, &(kith_parameters){.k = 3});
+    const kith_explain_options options[] = {
+        {.filter = {.excluded = odd, .excluded_starts = (int64_t[]){0, N_ROWS / 2}}},
+        {.filter.allowed = (uint64_t[]){0x5555555555}},
+        {.max_columns = 0}};
+    kith_explanation *e[3];
+    for (size_t i = 0; i < 3; i++)
+        e[i] = explain(model, "a,b\n4,4\n", 0, &options[i]);
+    assert_int_equal(e[0]->n_contributions, 2);
+    assert_true(e[0]->baseline == e[1]->baseline && e[0]->baseline != e[2]->baseline);
+    assert_true(e[0]->contributions[0].amount == e[1]->contributions[0].amount);
+    for (size_t i = 0; i < 3; i++)
+        kith_result_free(e[i]);
+    kith_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +241,7 @@ int main(void)
         cmocka_unit_test(a_query_that_cannot_be_predicted_is_still_explained),
         cmocka_unit_test(a_shrunken_model_is_explained_in_its_own_columns),
         cmocka_unit_test(bare_arrays_can_be_explained),
+        cmocka_unit_test(contributions_leave_out_a_long_list_as_they_do_a_bitmap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

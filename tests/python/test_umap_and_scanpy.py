@@ -15,9 +15,7 @@ from sklearn.datasets import make_blobs
 def test_the_index_answers_as_umap_asks(sample, monkeypatch):
     stand_in = types.SimpleNamespace(NNDescent=type("NNDescent", (), {}))
     monkeypatch.setitem(sys.modules, "pynndescent", stand_in)
-    monkeypatch.setitem(
-        sys.modules, "kithnn._drop_in.umap", None
-    )  # to be restored afterwards
+    monkeypatch.setitem(sys.modules, "kithnn._drop_in.umap", None)  # to be restored afterwards
     del sys.modules["kithnn._drop_in.umap"]
     X, _, queries = sample
     X[1] = X[0]
@@ -58,3 +56,13 @@ def test_scanpy_gets_the_graph_that_scikit_learn_gives():
         scanpy.pp.neighbors(cells, transformer=module.KNeighborsTransformer(n_neighbors=15))
         graphs.append(cells.obsp["connectivities"].toarray())
     assert_allclose(*graphs, atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_row_is_at_exactly_0_from_itself(dtype):
+    """UMAP measures from a row's least distance above 0. scikit-learn's brute force may leave 1e-6
+    for the row itself, which moves its connectivities by up to 0.7."""
+    X = make_blobs(500, 50, random_state=0)[0].astype(dtype)
+    graph = kithnn.KNeighborsTransformer(n_neighbors=15).fit_transform(X)
+    assert_array_equal(graph.indices[::16], np.arange(500))
+    assert not graph.data[::16].any()

@@ -8,16 +8,17 @@
 #include <stdarg.h>
 #include <string.h>
 
+/* The size decides what a long or a long double is: on Windows, an int32 and a float64. */
 static const struct {
     const char *name;
     const char *formats; /* as the struct module spells them */
     Py_ssize_t size;
 } item_types[] = {
-    [ITEM_FLOAT64] = {"float64", "d", 8}, [ITEM_FLOAT32] = {"float32", "f", 4},
-    [ITEM_UINT8] = {"uint8", "B", 1},     [ITEM_INT64] = {"int64", "lq", 8},
-    [ITEM_INT32] = {"int32", "il", 4},    [ITEM_BOOL] = {"bool", "?", 1},
-    [ITEM_UINT64] = {"uint64", "LQ", 8},  [ITEM_FLOAT16] = {"float16", "e", 2},
-    [ITEM_UINT16] = {"uint16", "H", 2},   [ITEM_INT8] = {"int8", "b", 1},
+    [ITEM_FLOAT64] = {"float64", "dg", 8}, [ITEM_FLOAT32] = {"float32", "f", 4},
+    [ITEM_UINT8] = {"uint8", "B", 1},      [ITEM_INT64] = {"int64", "lq", 8},
+    [ITEM_INT32] = {"int32", "il", 4},     [ITEM_BOOL] = {"bool", "?", 1},
+    [ITEM_UINT64] = {"uint64", "LQ", 8},   [ITEM_FLOAT16] = {"float16", "e", 2},
+    [ITEM_UINT16] = {"uint16", "H", 2},    [ITEM_INT8] = {"int8", "b", 1},
 };
 
 const char *item_type_name(item_type type)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import get_config
 
+from ._common.filters import starts_of
 from ._common.vectors import NATIVE_TYPES, DenseRows, Vectors, is_row_major, narrowest_type
 
 Array: TypeAlias = NDArray[Any]
@@ -18,7 +19,8 @@ Data: TypeAlias = Any  # whatever scikit-learn takes as X or y
 NativeRows: TypeAlias = DenseRows | tuple[Array, Array, Array, int]
 
 # What every part of the library takes. An index also keeps the small types.
-_NATIVE_TYPES = frozenset(np.dtype(name) for name in ("uint8", "float32", "float64"))
+_BASIC_TYPES = frozenset(np.dtype(name) for name in ("uint8", "float32", "float64"))
+_PLAIN_CLASSES = (np.ndarray, np.memmap)
 
 
 class Lists(NamedTuple):
@@ -34,7 +36,7 @@ class Lists(NamedTuple):
 
     @classmethod
     def of_lengths(cls, lengths: Array, rows: Array, distances: Array) -> Self:
-        return cls(np.concatenate([[0], np.cumsum(lengths)]), rows, distances)
+        return cls(starts_of(lengths), rows, distances)
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
@@ -49,7 +51,7 @@ class Lists(NamedTuple):
     def within(self, radii: Array) -> "Lists":
         """Cut each list at its own radius."""
         is_near = self.distances <= np.repeat(radii, np.diff(self.starts))
-        starts = np.concatenate([[0], np.cumsum(is_near)])[self.starts]
+        starts = starts_of(is_near)[self.starts]
         return Lists(starts, self.rows[is_near], self.distances[is_near])
 
     def without_gaps(self) -> "Lists":
@@ -57,7 +59,7 @@ class Lists(NamedTuple):
         is_row = self.rows.ravel() >= 0
         if is_row.all():
             return self
-        starts = np.concatenate([[0], np.cumsum(is_row)])[self.starts]
+        starts = starts_of(is_row)[self.starts]
         return Lists(starts, self.rows.ravel()[is_row], self.distances.ravel()[is_row])
 
     def in_row_order(self, n_rows: int) -> "Lists":
@@ -100,11 +102,16 @@ class Growing:
         return longer
 
 
+def is_plain_array(X: Data) -> bool:
+    """Whether scikit-learn's validators could only object to values that are not finite."""
+    return type(X) in _PLAIN_CLASSES and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
+
+
 def refuse_rounding(given: Data, checked: Matrix) -> None:
     """Raise if a number in `given` is no float64. `checked` is scikit-learn's array of it."""
     dtype = checked.dtype
     is_as_given = isinstance(given, np.ndarray) or sparse.issparse(given)
-    if dtype.itemsize < 8 or (dtype in _NATIVE_TYPES and is_as_given and given.dtype == dtype):
+    if dtype.itemsize < 8 or (dtype in _BASIC_TYPES and is_as_given and given.dtype == dtype):
         return
     values = checked.data if sparse.issparse(checked) else checked
     if values.size == 0:
@@ -134,7 +141,7 @@ def refuse_rounding(given: Data, checked: Matrix) -> None:
             )
 
 
-def is_native(values: Array, types: frozenset[np.dtype[Any]] = _NATIVE_TYPES) -> bool:
+def is_native(values: Array, types: frozenset[np.dtype[Any]] = _BASIC_TYPES) -> bool:
     """Whether the library can read `values` where they lie. Rows may have gaps between them."""
     return values.dtype in types and is_row_major(values)
 
@@ -142,7 +149,7 @@ def is_native(values: Array, types: frozenset[np.dtype[Any]] = _NATIVE_TYPES) ->
 def _native_values(values: Array) -> Array:
     if is_native(values):
         return values
-    dtype = values.dtype if values.dtype in _NATIVE_TYPES else narrowest_type(values)
+    dtype = values.dtype if values.dtype in _BASIC_TYPES else narrowest_type(values)
     return values.astype(dtype, order="C")
 
 

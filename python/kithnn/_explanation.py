@@ -64,7 +64,7 @@ class Explanation:
     values: Array | None = None
     column_shares: Array | None = None
 
-    def _verdict(self) -> list[str]:
+    def _summary(self) -> list[str]:
         if self.prediction is None:
             return ["No prediction: no neighbour has any weight."]
         lines = [f"Prediction: {format_cell(self.prediction)}"]
@@ -102,7 +102,7 @@ class Explanation:
         return align(table) + ([f"and {n_hidden} more"] if n_hidden > 0 else [])
 
     def __repr__(self) -> str:
-        lines, leading = self._verdict(), self._leading_columns()
+        lines, leading = self._summary(), self._leading_columns()
         n_columns = 0 if self.columns is None else len(self.columns)
         shown = [i for i, _ in leading] or list(range(min(n_columns, _MAX_COLUMNS_SHOWN)))
         if len(self.rows):

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _kith
 from ._common.files import model_bytes, open_model, write_atomically
-from ._common.filters import RowFilter, pad_lists
+from ._common.filters import RowFilter, pad_lists, starts_of
 from ._common.remedies import diagnosed
 from ._common.vectors import Array, Data, DenseRows, Vectors, as_vectors
 from ._ids import Ids, UnknownIdError, as_texts, is_one_id, read_ids, table_of_ids
@@ -83,7 +83,7 @@ class Index:
         exact. None searches exactly, as does an index for which that is as fast.
     k : int, default=10
         The neighbours that the recall is calibrated for. It holds for any other k, but a larger one
-        takes longer than it need.
+        takes longer than necessary.
     seed : int, default=0
         With one seed, an approximate index gives the same answers on every machine.
     n_jobs : int, default=None
@@ -178,7 +178,7 @@ class Index:
     @reads
     def ids(self) -> Array:
         """The id of each vector, in the order in which they were added."""
-        ids = self._ids_of(np.arange(self._state.row_bound))
+        ids = self._ids_of(np.arange(self._state.row_bound, dtype=np.int64))
         return np.asarray(ids[self._find(read_ids(ids, "ids"), "ids") == np.arange(len(ids))])
 
     @reads
@@ -271,7 +271,7 @@ class Index:
                 "the same from all, give a set."
             )
         lists = [self._find_listed(ids, "exclude") for ids in each]
-        starts = np.cumsum([0, *map(len, lists)], dtype=np.int64)
+        starts = starts_of([len(rows) for rows in lists])
         return RowFilter(allowed, starts, np.concatenate([np.empty(0, np.int64), *lists]))
 
     # ---- Changing ----
@@ -428,7 +428,7 @@ class Index:
 
     def _as_vectors(self, path: object) -> Self:
         """Give an index with the rows of a model that keeps them as a table's cells."""
-        rows = np.arange(len(self))
+        rows = np.arange(len(self), dtype=np.int64)
         vectors = self._vectors_of(rows).numbers()
         if np.isnan(vectors).any():
             raise ValueError(f"{path} is a model of a table, as it has gaps: use kithnn.load.")
@@ -449,4 +449,4 @@ class Index:
 def _count_from(first: int, n: int) -> Array:
     if first + n > np.iinfo(np.int64).max:
         raise ValueError("No integer is left above the highest id: give the ids.")
-    return np.arange(first, first + n)
+    return np.arange(first, first + n, dtype=np.int64)

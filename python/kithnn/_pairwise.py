@@ -149,7 +149,7 @@ class PairwiseSearcher(Searcher):
         """List a sparse precomputed graph's entries, which alone can be neighbours."""
         assert part.rows is not None
         lengths, rows = np.diff(part.rows.indptr), part.rows.indices
-        owners = np.repeat(np.arange(part.n), lengths)
+        owners = np.repeat(np.arange(part.n, dtype=np.int64), lengths)
         distances = part.rows.data.astype(np.float64)
         is_kept = self._candidates(part)[rows] & (distances <= radius)
         n_stored, (queries, excluded) = len(self.is_removed), part.whole_filter.pairs()

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -86,7 +86,7 @@ class Searcher(ABC):
         """Give a new searcher of those rows. If it is only to be pickled, it needs no index."""
 
     def rows(self) -> Matrix:
-        return self.take(np.arange(len(self.is_removed)))
+        return self.take(np.arange(len(self.is_removed), dtype=np.int64))
 
     def rows_to_read(self) -> Matrix:
         """Give the stored rows, without a copy where that can be spared."""
@@ -127,7 +127,7 @@ class Searcher(ABC):
         compact.commit()
         return compact, places
 
-    def spell_out(self, queries: Queries) -> Queries:
+    def with_rows(self, queries: Queries) -> Queries:
         """Give the same queries as explicit rows, so that they can be taken in parts."""
         if queries.rows is not None:
             return queries
@@ -140,7 +140,7 @@ class Searcher(ABC):
         if queries.n <= size:
             yield self.nearest(queries, k)
             return
-        queries = self.spell_out(queries)
+        queries = self.with_rows(queries)
         for start in range(0, queries.n, size):
             yield self.nearest(queries.part(start, start + size), k)
 
@@ -154,7 +154,7 @@ class Searcher(ABC):
         start = 0
         size = safe_size = max(BLOCK_ENTRIES // len(self.is_removed), 1)
         is_whole = queries.n <= size
-        queries = queries if is_whole else self.spell_out(queries)
+        queries = queries if is_whole else self.with_rows(queries)
         while start < queries.n:
             part = queries if is_whole else queries.part(start, start + size)
             radii = radius[start : start + size] if isinstance(radius, np.ndarray) else None
@@ -246,13 +246,7 @@ class NativeSearcher(Searcher):
         rows = unwatched(self.rows_to_read())
         if options.packed_type and isinstance(rows, np.ndarray):
             rows = indexed_rows(rows, options.packed_type)
-        return (
-            rows,
-            options,
-            layout,
-            np.flatnonzero(self.is_removed),
-            self.numbering,
-        )
+        return rows, options, layout, np.flatnonzero(self.is_removed), self.numbering
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         rows, options, layout, removed, *later = state  # 0.1 had no more
@@ -279,16 +273,11 @@ class NativeSearcher(Searcher):
     def why_exact(self) -> str | None:
         return self.describe()["why_exact"]
 
-    def rows_in_place(self) -> Array | None:
-        """Give the caller's array, if that is where all the rows are."""
-        is_whole = isinstance(self._borrowed, np.ndarray) and len(self._borrowed) == len(
-            self.is_removed
-        )
-        return cast(Array, self._borrowed) if is_whole else None
-
     def rows_to_read(self) -> Matrix:
-        rows = self.rows_in_place()
-        return self.rows() if rows is None else rows
+        """Give the caller's array, if that is where all the rows are."""
+        rows = self._borrowed
+        is_whole = isinstance(rows, np.ndarray) and len(rows) == len(self.is_removed)
+        return rows if is_whole else self.rows()
 
     @reads
     def take(self, places: Array) -> Matrix:
@@ -318,13 +307,13 @@ class NativeSearcher(Searcher):
         except MemoryError:
             return None
 
-    def within(self, queries: Queries, radius: float, most_neighbours: int = 0) -> Lists:
+    def within(self, queries: Queries, radius: float, max_neighbours: int = 0) -> Lists:
         native = None if queries.rows is None else indexed_rows(queries.rows)
         starts, rows, distances = self._index.search_radius(
             native,
             queries.whole_filter.native,
             radius,
-            most_neighbours,
+            max_neighbours,
             count_threads(queries.n_jobs),
         )
         return Lists(

@@ -93,7 +93,7 @@ class _Users:
     """The threads of one process that are using a model."""
 
     def __init__(self) -> None:
-        self.door = threading.Lock()  # readers pass through; a writer holds it shut
+        self.lock = threading.Lock()  # a reader holds it only to enter, and a writer throughout
         self.readers: set[int] = set()
         self.writer: int | None = None
 
@@ -148,7 +148,7 @@ def reads(method: Method) -> Method:
         if me in users.readers or me == users.writer:
             return method(self, *args, **kwargs)
         try:
-            with users.door:
+            with users.lock:
                 users.readers.add(me)
             guard.check_file()
             return method(self, *args, **kwargs)
@@ -167,7 +167,7 @@ def writes(method: Method) -> Method:
         users, me = self._guard.users(), threading.get_ident()
         if me in users.readers or me == users.writer:
             raise RuntimeError("A model cannot be changed from within one of its own calls.")
-        with users.door:
+        with users.lock:
             while users.readers:  # polling here spares every reader a notification
                 time.sleep(0.0005)
             try:

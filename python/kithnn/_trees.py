@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn import neighbors
 from sklearn.utils.validation import _check_sample_weight, check_array
 
-from ._arrays import Array, Data, Lists
+from ._arrays import Array, Data, Lists, is_plain_array
 from ._drop_in.whitening import ESTIMATED
 from ._metrics import Metric, runs_in_c
 from ._searcher import Queries
@@ -25,8 +25,7 @@ _building = threading.RLock()
 
 def _as_matrix(X: Data) -> Array:
     """Give dense rows. The library finds what is not finite in a plain array."""
-    is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
-    return np.asarray(X if is_plain else check_array(X, input_name="X"))
+    return np.asarray(X if is_plain_array(X) else check_array(X, input_name="X"))
 
 
 class _Tree:

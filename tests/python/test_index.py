@@ -277,8 +277,8 @@ def test_damage_anywhere_gives_an_error_or_the_right_answer(saved):
     path, vectors, answer = saved
     whole, n_late = path.read_bytes(), 0
     for at in [*range(0, len(whole), 9001), len(whole) - 1]:
+        index = None  # as Windows lets nobody write to an open one
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x40]) + whole[at + 1 :])
-        index = None
         try:
             index = Index.open(path)
             assert_array_equal(index.search(vectors[::10], 5), answer)
@@ -304,6 +304,10 @@ def test_saving_does_not_disturb_an_open_index(saved):
 def test_a_file_that_is_cut_short_while_open_gives_an_error(saved):
     path, vectors, _ = saved
     index = Index.open(path)
+    if sys.platform == "win32":
+        with pytest.raises(PermissionError):
+            os.truncate(path, 100)
+        return
     os.truncate(path, 100)
     for call in lambda: index.search(vectors[0]), lambda: index.get(2000):
         with pytest.raises(ValueError, match=r"x\.kith"):

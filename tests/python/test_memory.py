@@ -23,6 +23,12 @@ def mapped(tmp_path):
     return save_and_map
 
 
+CHANGES_A_MAPPED_FILE = pytest.mark.skipif(
+    sys.platform == "win32", reason="Windows lets nobody cut short or replace NumPy's mapped file"
+)
+READS_PROC = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's /proc")
+
+
 def is_in_blocks(model):
     return model._searcher.describe()["engine"].startswith("blocks")
 
@@ -69,6 +75,7 @@ MAPPING_MODELS = [
 ]
 
 
+@CHANGES_A_MAPPED_FILE
 @pytest.mark.parametrize("n_rows", [300, 3])
 @pytest.mark.parametrize("model", MAPPING_MODELS, ids=range(3))
 def test_a_file_that_is_written_over_is_named(model, n_rows, mapped, sample):
@@ -86,6 +93,18 @@ def test_a_file_that_is_written_over_is_named(model, n_rows, mapped, sample):
 
 
 @pytest.mark.parametrize("model", MAPPING_MODELS, ids=range(3))
+def test_a_file_that_is_written_into_is_named(model, mapped, sample):
+    X, y, queries = sample
+    model = clone(model).fit(rows := mapped(X), y)
+    with open(rows.filename, "r+b") as file:
+        file.seek(rows.offset)
+        file.write(bytes(80))
+    with pytest.raises(RuntimeError, match=r"X\.npy has been written to"):
+        model.predict(queries)
+
+
+@CHANGES_A_MAPPED_FILE
+@pytest.mark.parametrize("model", MAPPING_MODELS, ids=range(3))
 def test_a_file_that_is_replaced_gives_the_old_answers(model, mapped, sample, tmp_path):
     X, y, queries = sample
     model = clone(model).fit(mapped(X), y)
@@ -95,6 +114,7 @@ def test_a_file_that_is_replaced_gives_the_old_answers(model, mapped, sample, tm
     assert_array_equal(model.predict(queries), before)
 
 
+@READS_PROC
 def test_a_file_that_is_cut_short_during_a_call_is_named(mapped, rng):
     rows = mapped(rng.random((5_000, 4)))
 
@@ -109,6 +129,7 @@ def test_a_file_that_is_cut_short_during_a_call_is_named(mapped, rng):
         NearestNeighbors().fit(rows)
 
 
+@READS_PROC
 @pytest.mark.parametrize("model", [KNeighborsClassifier(), TableClassifier(5)], ids=range(2))
 def test_the_library_survives_a_file_that_is_cut_short(model, mapped, rng, monkeypatch):
     model = clone(model).fit(rows := mapped(rng.random((5_000, 4))), np.arange(5_000) % 2)
@@ -137,6 +158,7 @@ np.save(sys.argv[2], model.kneighbors(X[:20]))
 """
 
 
+@READS_PROC
 def test_a_file_larger_than_memory_needs_no_setting(mapped, rng, tmp_path):
     X = mapped(rng.integers(0, 256, (500_000, 64), np.uint8))
     subprocess.run([sys.executable, "-c", CAPPED, X.filename, tmp_path / "found.npy"], check=True)

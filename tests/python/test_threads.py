@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -37,8 +38,12 @@ def slow():
     return NearestNeighbors(algorithm="scan").fit(X)
 
 
+COUNTS_THREADS = pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
+FORKS = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+
+
 def thread_ids():
-    return set(os.listdir("/proc/self/task"))
+    return set(os.listdir("/proc/self/task")) if sys.platform == "linux" else set()
 
 
 def interrupt(search):
@@ -48,15 +53,16 @@ def interrupt(search):
     def press():  # can only run if the search has released the GIL
         while time.process_time() < start + 0.25:
             time.sleep(0.01)
-        seen["n_threads"] = len(thread_ids() - others)  # this one stands in for the caller
+        # This thread stands in for the caller. Where none can be counted, all may be running.
+        seen["n_threads"] = len(thread_ids() - others) or _kith.get_threads()
         seen["time"] = time.process_time()
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
 
-    finger = threading.Thread(target=press)
-    finger.start()
+    presser = threading.Thread(target=press)
+    presser.start()
     with pytest.raises(KeyboardInterrupt):
         search()
-    finger.join()
+    presser.join()
     return seen["n_threads"], time.process_time() - seen["time"]
 
 
@@ -75,6 +81,12 @@ def test_ctrl_c_stops_learning_a_space(rng):
     assert not hasattr(model, "n_features_in_")
 
 
+def test_threadpoolctl_finds_the_library():
+    with threadpoolctl.threadpool_limits(7):
+        assert _kith.get_threads() == 7
+
+
+@COUNTS_THREADS
 @pytest.mark.parametrize("limit", [1, 3])
 @pytest.mark.parametrize("user_api", [None, "openmp"])
 def test_threadpoolctl_limits_the_threads(limit, user_api, slow):
@@ -84,6 +96,7 @@ def test_threadpoolctl_limits_the_threads(limit, user_api, slow):
     assert _kith.get_threads() == before
 
 
+@COUNTS_THREADS
 def test_n_jobs_and_joblib_set_the_threads(slow, monkeypatch):
     with joblib.parallel_config(n_jobs=3):
         assert interrupt(slow.kneighbors)[0] == 3
@@ -104,7 +117,7 @@ def count_shares():
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
-@pytest.mark.parametrize("backend", ["threading", "multiprocessing"])
+@pytest.mark.parametrize("backend", ["threading", pytest.param("multiprocessing", marks=FORKS)])
 def test_joblibs_workers_share_the_cores(backend, monkeypatch):
     monkeypatch.setattr(_kith, "get_threads", lambda: 12)
     monkeypatch.setattr(_threads, "_count_cores", lambda: 12)
@@ -130,6 +143,7 @@ def test_joblib_workers(threaded):
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@FORKS
 def test_a_child_forked_during_a_search_can_search_and_change(threaded):
     model, queries = threaded
     expected, context = model.predict(queries), multiprocessing.get_context("fork")

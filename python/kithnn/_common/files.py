@@ -26,8 +26,9 @@ def _unzip(content: bytes, source: str) -> bytes:
 def open_model(
     path: str | os.PathLike[str], memory_bytes: int, n_threads: int, *, may_map: bool = False
 ) -> _kith.Model:
-    source = os.fsdecode(path)
-    with Path(source).open("rb") as file, diagnosed():
+    name = os.fsdecode(path)
+    source = name.encode(errors="backslashreplace").decode()  # a file's name need not be Unicode
+    with Path(name).open("rb") as file, diagnosed():
         mapped = may_map and _kith.Model.map(file.fileno(), source, memory_bytes, n_threads)
         return mapped or _kith.Model.load(
             _unzip(file.read(), source), source, memory_bytes, n_threads

@@ -4,11 +4,18 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .vectors import Array, Data
 
 if TYPE_CHECKING:  # Index uses this module too, and needs no SciPy
     from .._numbering import Numbering
+
+
+def starts_of(lengths: ArrayLike) -> Array:
+    """Give where each of several lists starts, and then where the last one ends."""
+    # Here and elsewhere int64 is spelled out, as NumPy 1 counts in int32 on Windows.
+    return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
 
 
 class RowFilter(NamedTuple):
@@ -32,7 +39,7 @@ class RowFilter(NamedTuple):
         """Exclude one more row for each query."""
         if own is None:
             return self
-        steps = np.arange(len(own) + 1)
+        steps = np.arange(len(own) + 1, dtype=np.int64)
         if self.starts is None or self.excluded is None:
             return RowFilter(self.allowed, steps, own)
         excluded = np.insert(self.excluded, self.starts[:-1], own)
@@ -42,7 +49,8 @@ class RowFilter(NamedTuple):
         """Give the query and the row of each exclusion."""
         if self.starts is None or self.excluded is None:
             return np.empty(0, np.int64), np.empty(0, np.int64)
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts)), self.excluded
+        queries = np.arange(len(self.starts) - 1, dtype=np.int64)
+        return np.repeat(queries, np.diff(self.starts)), self.excluded
 
     @property
     def native(self) -> tuple[Array | None, Array | None, Array | None]:
@@ -133,5 +141,4 @@ def check_filter(
         raise ValueError(f"There are {n_queries} queries, but exclude has rows for {len(lengths)}.")
     places = numbering.places(_check_numbers("exclude", numbers, -1, n_numbers))
     is_stored = places >= 0
-    starts = np.concatenate([[0], np.cumsum(is_stored)])[np.concatenate([[0], np.cumsum(lengths)])]
-    return RowFilter(allowed, starts, places[is_stored])
+    return RowFilter(allowed, starts_of(is_stored)[starts_of(lengths)], places[is_stored])

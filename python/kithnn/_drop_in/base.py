@@ -20,7 +20,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from .. import _kith
-from .._arrays import Array, Data, Matrix, refuse_rounding
+from .._arrays import Array, Data, Matrix, is_plain_array, refuse_rounding
 from .._common.changes import shallow_copy
 from .._common.memory import parse_memory
 from .._common.vectors import find_vectors
@@ -53,7 +53,6 @@ ALGORITHMS = {
 }
 
 _INDEX_TYPES = (BaseEstimator, neighbors.KDTree, neighbors.BallTree)
-_PLAIN_TYPES = (np.ndarray, np.memmap)
 _SIMPLE_TYPES = frozenset({int, float, str, bool, type(None)})
 _MAX_KNOWN_SETTINGS = 4096
 # Checking parameters takes longer than a small fit, so settings that have passed are remembered.
@@ -63,11 +62,6 @@ _known_settings: set[tuple[Any, ...]] = set()
 @functools.lru_cache(maxsize=64)
 def _parameter_reader(estimator_class: type[BaseEstimator]) -> Callable[[Any], Any]:
     return operator.attrgetter("__class__", "metric", *estimator_class._get_param_names())
-
-
-def _is_plain(X: Data) -> bool:
-    """Whether scikit-learn's validators could only object to values that are not finite."""
-    return type(X) in _PLAIN_TYPES and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub"
 
 
 def validate_rows(
@@ -269,11 +263,11 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(X, _INDEX_TYPES):
             X = _rows_of_index(X, metric)
         self.__dict__.pop("_searcher", None)
-        vectors = None if _is_plain(X) else find_vectors(X)
+        vectors = None if is_plain_array(X) else find_vectors(X)
         self._is_bfloat16 = vectors is not None and vectors.dtype == "bfloat16"
         X = vectors.numbers() if vectors else X
         self.effective_metric_, self.effective_metric_params_ = metric, params
-        if _is_plain(X) and self.metric != "precomputed":
+        if is_plain_array(X) and self.metric != "precomputed":
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_: int = X.shape[1]
             refuse_rounding(X, X)
@@ -348,7 +342,7 @@ class NeighborsBase(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     def _check_columns(self, X: Data) -> Matrix:
         """Check rows against the fit. The library is left to look for NaN in plain arrays."""
         if (
-            _is_plain(X)
+            is_plain_array(X)
             and X.shape[1] == self.n_features_in_
             and type(self._searcher) is NativeSearcher
             and "feature_names_in_" not in self.__dict__

@@ -139,9 +139,8 @@ class InspectionBase(SupervisedBase):
         if classes is None:
             means = np.empty(n_queries)
             _kith.regress(vote, row_weights, targets, (len(targets), 1), means)
-            return [None if np.isnan(mean) else mean for mean in means.tolist()], [
-                {} for _ in means
-            ]
+            predictions = [None if np.isnan(mean) else mean for mean in means.tolist()]
+            return predictions, [{} for _ in means]
         winners, shares = np.empty(n_queries, np.int32), np.empty((n_queries, n_classes))
         _kith.classify(vote, row_weights, targets, n_classes, self.ties, winners, shares)
         labels, votes = classes.tolist(), []
@@ -210,7 +209,7 @@ class InspectionBase(SupervisedBase):
         ]
         if self.effective_metric_ != "precomputed":
             places = np.unique(np.concatenate([vote["rows"] for vote in votes]))
-            asked, rows = self._searcher.spell_out(queries).rows, self._searcher.take(places)
+            asked, rows = self._searcher.with_rows(queries).rows, self._searcher.take(places)
             assert asked is not None
             for i, vote in enumerate(votes):
                 vote |= self._compare(asked[i : i + 1], rows[places.searchsorted(vote["rows"])])
@@ -244,7 +243,7 @@ class InspectionBase(SupervisedBase):
         k, first = self._check_audit_k(n_neighbors, queries), 0
         # The library checks row i against list i, so removed rows must leave no gaps.
         is_kept = ~self._searcher.is_removed
-        rows, places = np.flatnonzero(is_kept), np.cumsum(is_kept) - 1
+        rows, places = np.flatnonzero(is_kept), np.cumsum(is_kept, dtype=np.int64) - 1
         weights = None if self._row_weights is None else self._row_weights[rows]
         output = Output(output.targets[rows], output.n_classes, weights)
         checks = np.empty(len(rows), _CHECK)

@@ -54,12 +54,12 @@ class _Search(NamedTuple):
     lists: Lists
 
 
-class _Remembering(KNeighborsVoter):
+class _FoldModel(KNeighborsVoter):
     """Answers for one X from lists that were found beforehand, whatever k has become since."""
 
     _search: _Search | None = None
 
-    def remember(self, X: Data, n_listed: int) -> Lists:
+    def search_once(self, X: Data, n_listed: int) -> Lists:
         self._search = None
         self._search = _Search(X, self._check_queries(X), self._nearest(X, n_listed, by_place=True))
         return self._search.lists
@@ -77,16 +77,16 @@ class _Remembering(KNeighborsVoter):
             yield from super()._vote_blocks(queries)
 
 
-class FoldClassifier(_Remembering, KNeighborsClassifier):
+class FoldClassifier(_FoldModel, KNeighborsClassifier):
     pass
 
 
-class FoldRegressor(_Remembering, KNeighborsRegressor):
+class FoldRegressor(_FoldModel, KNeighborsRegressor):
     pass
 
 
 def _score_in_library(
-    model: _Remembering, lists: Lists, targets: Targets, ks: Array, weights: str
+    model: _FoldModel, lists: Lists, targets: Targets, ks: Array, weights: str
 ) -> Array:
     scores = np.empty((len(ks), len(_FIELDS)))
     ties, n_threads = getattr(model, "ties", "lowest"), count_threads(model.n_jobs)
@@ -95,7 +95,7 @@ def _score_in_library(
 
 
 def sweep(
-    model: _Remembering,
+    model: _FoldModel,
     X: Data,
     y: Data,
     targets: Targets | None,
@@ -105,7 +105,7 @@ def sweep(
 ) -> Array:
     """Score a fitted model on X, by scorer, k and weighting. `ks` ascend, and all are possible."""
     n_listed = min(ks[-1] + ("linear" in weightings), model._searcher.n_remaining)
-    lists = model.remember(X, n_listed)
+    lists = model.search_once(X, n_listed)
     if len(lists.rows) < 2 or not np.isfinite(lists.distances[:, -1]).all():
         targets = None  # scikit-learn has its own answers here, such as NaN for R²
     if any(map(callable, weightings)):

@@ -31,7 +31,7 @@ ColumnName: TypeAlias = Any  # a frame's label, or a place from 0
 ColumnNames: TypeAlias = Any  # one of those, or a list
 
 # Warnings about a low score, which a search over parameters would repeat for each poor candidate.
-_VERDICTS = ("NO_BETTER", "BALANCED_NO_BETTER", "NEVER_PREDICTED")
+_LOW_SCORE_CODES = ("NO_BETTER", "BALANCED_NO_BETTER", "NEVER_PREDICTED")
 
 
 def check_count(value: int | None, name: str, least: int = 1) -> int:
@@ -116,7 +116,7 @@ class TableBase(BaseEstimator):  # type: ignore[misc]
         settings = self.get_params(deep=False)
         parameters, text = to_library(settings), self._text_options()
         y = self._require_target(y)
-        n_threads = self._resources().n_threads
+        n_threads = self._resources().n_threads  # which refuses a bad `memory` early
         model = TableModel.create(rows, y, self._task, settings, text, parameters, n_threads)
         return model, parameters
 
@@ -464,7 +464,7 @@ class SupervisedTableBase(TableBase):
             fields, _ = model.native.evaluate(
                 given.table, given.labels, {}, 0, 0.0, 0.0, 0, self._n_threads, diagnostics, True
             )
-            diagnostics[:] = [each for each in diagnostics if each[2][0] not in _VERDICTS]
+            diagnostics[:] = [each for each in diagnostics if each[2][0] not in _LOW_SCORE_CODES]
         model.warn_of_empty(fields, fields["n_test"], fields["parameters"])
         truth, predicted = (
             np.frombuffer(fields[n], model.target_type) for n in ("true", "predicted")

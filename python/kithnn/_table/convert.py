@@ -45,11 +45,8 @@ def neighbors(
     k: int,
     show: object,
 ) -> Neighbors:
-    starts, rows, distances = (
-        answer[0],
-        np.frombuffer(answer[1], np.int64),
-        np.frombuffer(answer[2]),
-    )
+    starts = answer[0]
+    rows, distances = np.frombuffer(answer[1], np.int64), np.frombuffer(answer[2])
     offsets = np.frombuffer(starts, np.int64) if starts else np.arange(0, len(rows) + 1, k)
     lengths = np.diff(offsets)
     columns = {

@@ -76,7 +76,7 @@ def impute(
     settings = {name: value for name, value in locals().items() if name not in ("X", "label")}
     search, rows = TableNeighbors(**settings), Rows(X)
     search._validate_params()
-    settings, n_threads = search.get_params(), search._resources().n_threads
+    settings, n_threads = search.get_params(), search._n_threads
     parameters, text = to_library(settings), search._text_options()
     settings["label"] = label
     model = TableModel.create(rows, None, "auto", settings, text, parameters, n_threads)

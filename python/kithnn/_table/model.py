@@ -60,8 +60,9 @@ class Input(NamedTuple):
     def ids(self) -> Array:
         if self.id_column is not None:
             return values_of(self.rows.column(self.id_column))
-        index = self.rows.index
-        return np.arange(self.rows.n_rows) if index is None else index.to_numpy(copy=True)
+        if self.rows.index is None:
+            return np.arange(self.rows.n_rows, dtype=np.int64)
+        return np.asarray(self.rows.index.to_numpy(copy=True))
 
 
 class Added(NamedTuple):
@@ -262,7 +263,7 @@ class TableModel:
         roles = np.frombuffer(table["roles"], np.int32)
         n_given = table["width"] - int(np.count_nonzero(roles == ROLES.index("label")))
         self = cls(native, resources, n_given, None, [], spellings, np.empty(0), {})
-        self.ids = self._own_ids(np.arange(info["n_rows"]))
+        self.ids = self._own_ids(np.arange(info["n_rows"], dtype=np.int64))
         return self
 
     def _own_ids(self, rows: Array) -> Array:
@@ -428,7 +429,8 @@ class TableModel:
             model = replace(self, native=self.native.committed(n_threads), spellings=spellings)
         pieces = [self.ids]
         for first, n_rows, ids, _ in self.added:
-            rows = np.arange(*np.searchsorted(model.numbers, [first, first + n_rows]))
+            start, end = np.searchsorted(model.numbers, [first, first + n_rows])
+            rows = np.arange(start, end, dtype=np.int64)
             pieces.append(model._own_ids(rows) if ids is None else ids[model.numbers[rows] - first])
         dtype = reduce(common_type, dict.fromkeys(piece.dtype for piece in pieces))
         model.ids = np.concatenate([piece.astype(dtype) for piece in pieces])

@@ -115,12 +115,13 @@ class Page:
 
     def to_html(self) -> str:
         """Give the web page that the command writes. It needs no script and no network."""
-        return self._page
+        # As ASCII, it is right in whichever encoding it is written, such as Windows's cp1252.
+        return self._page.encode("ascii", "xmlcharrefreplace").decode()
 
     def _repr_html_(self) -> str:
         # In a frame of its own, the page's style cannot reach the notebook.
         style = "width: 100%; height: 640px; border: 0; resize: vertical"
-        return f'<iframe sandbox srcdoc="{html.escape(self._page)}" style="{style}"></iframe>'
+        return f'<iframe sandbox srcdoc="{html.escape(self.to_html())}" style="{style}"></iframe>'
 
 
 def call_text(parameters: dict[str, Any]) -> str:
@@ -224,8 +225,8 @@ class TableExplanation(Page, Explanation):
     _backend: str | None
     _page: str = field()
 
-    def _verdict(self) -> list[str]:
-        lines = super()._verdict()
+    def _summary(self) -> list[str]:
+        lines = super()._summary()
         if self.probability is not None:
             probability = f"{self.probability:.0%}"
             if probability != f"{self.votes.get(self.prediction, 0):.0%}":

@@ -51,7 +51,7 @@ class TopK(NamedTuple):
 
     def by_place(self, start: int = 0) -> Lists:
         """Give lists that name each neighbour by its place here, where its targets are."""
-        places = np.arange(start, start + self.rows.size).reshape(self.rows.shape)
+        places = np.arange(start, start + self.rows.size, dtype=np.int64).reshape(self.rows.shape)
         return Lists.of_equal_length(places, self.distances)
 
 

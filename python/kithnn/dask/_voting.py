@@ -163,7 +163,7 @@ class KNeighborsClassifier(ClassifierMixin, _SupervisedBase):  # type: ignore[mi
         self.outputs_2d_ = len(outputs) > 1
         self.classes_ = self._classes if self.outputs_2d_ else self._classes[0]
 
-    def _call_election(self, X: Data) -> tuple[Search, _VoteRules]:
+    def _search_and_rules(self, X: Data) -> tuple[Search, _VoteRules]:
         search, k = self._search_voters(X)
         return search, _VoteRules(k, self.weights, self.ties, self._classes, self._class_weights)
 
@@ -180,9 +180,9 @@ class KNeighborsClassifier(ClassifierMixin, _SupervisedBase):  # type: ignore[mi
         y : lazy Dask array of shape (n_queries,) or (n_queries, n_outputs)
             The labels.
         """
-        search, election = self._call_election(X)
+        search, rules = self._search_and_rules(X)
         shape = (0, len(self._classes)) if self.outputs_2d_ else (0,)
-        return search.array(election.labels, np.empty(shape, np.result_type(*self._classes)))
+        return search.array(rules.labels, np.empty(shape, np.result_type(*self._classes)))
 
     def predict_proba(self, X: Data) -> LazyArray | list[LazyArray]:
         """Give each class's share of the vote.
@@ -197,9 +197,9 @@ class KNeighborsClassifier(ClassifierMixin, _SupervisedBase):  # type: ignore[mi
         p : lazy Dask array of shape (n_queries, n_classes), or a list with one for each output
             The columns follow `classes_`.
         """
-        search, election = self._call_election(X)
+        search, rules = self._search_and_rules(X)
         shares = [
-            search.array(functools.partial(election.shares, i), np.empty((0, len(classes))))
+            search.array(functools.partial(rules.shares, i), np.empty((0, len(classes))))
             for i, classes in enumerate(self._classes)
         ]
         return shares if self.outputs_2d_ else shares[0]

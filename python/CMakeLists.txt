@@ -11,7 +11,8 @@ endif()
 
 file(GLOB_RECURSE binding CONFIGURE_DEPENDS extension/*.c)
 add_library(kith_python MODULE ${binding} $<TARGET_OBJECTS:kith_core>)
-target_include_directories(kith_python PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(kith_python PRIVATE extension ${PROJECT_SOURCE_DIR}/include
+                                               ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(kith_python SYSTEM PRIVATE ${python_headers})
 target_link_libraries(kith_python PRIVATE ${kith_system_libraries} ${python_library})
 

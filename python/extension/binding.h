@@ -138,8 +138,7 @@ PyObject *texts_to_python(const char *const *texts, size_t n_texts);
 /* The strings of a tuple, which must outlive them, and then NULL. For PyMem_Free. */
 const char **texts_from_python(PyObject *tuple, size_t *n_texts);
 
-/* The columns of a filter: a tuple for `same`, and a string or None. Free it even after a failure.
- */
+/* From (same, before): a tuple, and a string or None. Free it even after a failure. */
 kith_filter filter_from_python(PyObject *fields);
 void filter_free(kith_filter *filter);
 
@@ -177,13 +176,15 @@ const char *code_name(kith_code code);
 /* A dict with the names of some enumerations' values. */
 PyObject *names_to_python(void);
 
+/* ---- Files ---- */
+
 /* A whole file's address and the owner of its mapping; or None if it cannot be mapped. */
 PyObject *mapping_create(PyObject *module, PyObject *arguments);
 
 /* Calls a function with the descriptor of a new file, which then takes a path's place. */
 PyObject *file_replace(PyObject *module, PyObject *arguments);
 
-/* ---- The scikit-learn classes ---- */
+/* ---- drop_in/: for the scikit-learn classes ---- */
 
 extern PyType_Spec index_spec;
 
@@ -211,7 +212,7 @@ PyObject *whiten_rows(PyObject *module, PyObject *arguments);
 PyObject *shrink_prune(PyObject *module, PyObject *arguments);
 PyObject *shrink_centres(PyObject *module, PyObject *arguments);
 
-/* ---- The table model ---- */
+/* ---- model/: for the table estimators and kithnn.Index ---- */
 
 PyObject *table_create(PyObject *module, PyObject *arguments);
 PyObject *table_from_matrix(PyObject *module, PyObject *arguments);

@@ -1,4 +1,4 @@
-"""The figures of docs/error-bars.md and explaining.md, on published data. -s shows them."""
+"""The figures of docs/probabilities.md and explaining.md, on published data. -s shows them."""
 
 import numpy as np
 import pytest

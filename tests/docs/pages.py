@@ -22,11 +22,3 @@ def blocks(page, language):
 
 def prose(page):
     return FENCED.sub("", read(page))
-
-
-def shell_lines(page):
-    """The lines of a page's sh blocks and indented blocks, in order."""
-    text = FENCED.sub(
-        lambda block: re.sub("(?m)^", "    ", block[2]) if block[1] == "sh" else "", read(page)
-    )
-    return re.findall(r"^    (\S.*)", text, re.M)

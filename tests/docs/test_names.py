@@ -1,4 +1,4 @@
-"""The command and kithnn agree under the flags that docs/names.md gives, and need both."""
+"""docs/cli.md has the synopsis of the help, and pairs the flags with the names in kithnn."""
 
 import io
 import re
@@ -38,7 +38,8 @@ def test_each_setting_of_fit_is_a_parameter(build):
     of_output = {"--json", "--output", "--quiet", "--verbose", "--help", "--version"}
     of_y = {"--task", "--label", "--labels"}
     parameters = set(TableClassifier().get_params())
-    rows = [line.split("|") for line in read("docs/names.md").splitlines() if "| `-" in line]
+    _, names = read("docs/cli.md").split("## Names in Python and C")
+    rows = [line.split("|") for line in names.splitlines() if "| `-" in line]
     paired = {
         flag: parameter
         for _, _, command, python, *_ in rows
@@ -48,3 +49,13 @@ def test_each_setting_of_fit_is_a_parameter(build):
     }
     settings = flags - of_files - of_output - of_y
     assert {paired[flag] for flag in settings} == parameters - {"memory"}
+
+
+def test_the_synopsis_is_that_of_the_help(build):
+    usage = subprocess.check_output([build / "kith", "--help"], text=True)
+    synopsis = re.compile(r"kith \w+ +(?:SOURCE|TABLE|TRAIN|MODEL)\b.*")
+    documented, actual = (
+        [line.split() for line in text.splitlines() if synopsis.match(line.strip())]
+        for text in (read("docs/cli.md"), usage)
+    )
+    assert documented == actual != []

@@ -1,12 +1,9 @@
-"""The examples in the docstrings and in docs/python.md run, and print what they show."""
+"""The examples in the docstrings run, and print what they show."""
 
 import doctest
-import re
 import sys
-from pathlib import Path
 
 import kithnn
-import pytest
 
 
 def test_docstrings():
@@ -15,13 +12,3 @@ def test_docstrings():
     results = [doctest.testmod(sys.modules[name]) for name in sorted(names)]
     assert sum(each.attempted for each in results) > 10
     assert not any(each.failed for each in results)
-
-
-@pytest.mark.filterwarnings("ignore:algorithm='lsh' searches exactly")
-def test_the_manual(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
-    code, shown = (
-        "".join(re.findall(f"```{kind}\n(.*?)```", page, re.S)) for kind in ("python", "text")
-    )
-    exec(code, {})
-    assert capsys.readouterr().out == shown != ""

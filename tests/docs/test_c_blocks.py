@@ -1,10 +1,10 @@
-"""The pages' C and Python blocks run. tests/python/test_docs.py has those of docs/python.md."""
+"""The pages' C blocks compile, and print what they say."""
 
 import gzip
 import subprocess
 
 import pytest
-from pages import PAGES, ROOT, blocks
+from pages import ROOT, blocks
 
 HEADERS = "#include <kith/kith.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
 
@@ -34,14 +34,3 @@ def test_the_c_fragment_reads_a_table(build, tmp_path):
     (tmp_path / "points.csv.gz").write_bytes(gzip.compress(b"a,b\n1,2\n3,4\n5,6\n"))
     program = f"{HEADERS}int main(void)\n{{\n{fragment}}}\n"
     assert run_c(program, build, tmp_path) == "3 rows of 2 columns\n"
-
-
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python") and page != "docs/python.md"]
-)
-@pytest.mark.filterwarnings("error")
-def test_python_blocks_run_without_a_warning(page, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec("".join(blocks(page, "python")), {})
-    if shown := blocks(page, "text"):
-        assert capsys.readouterr().out == "".join(shown)

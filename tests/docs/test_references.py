@@ -62,7 +62,7 @@ def test_c_names_are_in_the_public_headers(page):
 def test_the_architecture_names_real_files_and_symbols():
     parts = ("cli", "docs", "include", "python", "src", "tests")
     paths = [path for part in parts for path in (ROOT / part, *(ROOT / part).rglob("*"))]
-    code = "".join(path.read_text() for path in paths if path.suffix in (".c", ".h", ".py"))
+    code = "".join(path.read_text() for path in paths if path.suffix in (".c", ".h"))
     for name in re.findall(r"`([\w/.]+)`", read("docs/architecture.md")):
         if member := re.fullmatch(r"(_\w+)\.(\w+)", name):
             assert re.search(

@@ -55,16 +55,13 @@ static void write_mark(const kith_chart *self, const kith_axis *along, double va
     double share = position(along, value);
     if (!(share >= 0 && share <= 1))
         return;
-    if (along == &self->x)
-        kith_page_printf(self->page,
-                         "<line x1=\"%1$.2f%%\" x2=\"%1$.2f%%\" y2=\"100%%\"/>"
-                         "<text class=\"x\" x=\"%1$.2f%%\" y=\"100%%\" dy=\"17\">",
-                         across(self, value));
-    else
-        kith_page_printf(self->page,
-                         "<line y1=\"%1$.2f%%\" y2=\"%1$.2f%%\" x2=\"100%%\"/>"
-                         "<text class=\"y\" y=\"%1$.2f%%\" x=\"-7\" dy=\"4\">",
-                         down(self, value));
+    const double at = along == &self->x ? across(self, value) : down(self, value);
+    kith_page_printf(self->page,
+                     along == &self->x ? "<line x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"100%%\"/>"
+                                         "<text class=\"x\" x=\"%.2f%%\" y=\"100%%\" dy=\"17\">"
+                                       : "<line y1=\"%.2f%%\" y2=\"%.2f%%\" x2=\"100%%\"/>"
+                                         "<text class=\"y\" y=\"%.2f%%\" x=\"-7\" dy=\"4\">",
+                     at, at, at);
     double shown = along->is_share ? 100 * value : value;
     const char *unit = along->is_share ? "%" : "";
     if (n_digits <= 3 && fabs(shown) >= 1e4 && fabs(shown) < 1e9) {

@@ -14,15 +14,10 @@ static double times_smaller(const kith_size_table *table, const kith_size_cost *
     return (double)table->full.file_bytes / (double)cost->file_bytes;
 }
 
-static bool is_projected(const kith_size *size)
-{
-    return size->n_dims > 0 || size->variance > 0;
-}
-
 /* 0 for fewer dimensions, 1 for fewer rows, 2 for both. */
 static size_t family_of(const kith_size *size)
 {
-    return !size->pruning ? 0 : is_projected(size) ? 2 : 1;
+    return !size->pruning ? 0 : kith_size_projects(size) ? 2 : 1;
 }
 
 static void draw_size(const kith_chart *plot, const kith_size_table *table, size_t index)
@@ -73,8 +68,8 @@ static void draw_sizes(kith_page *page, const kith_size_table *table, const char
 static kith_phrase method_of(const kith_size *size)
 {
     return kith_phrase_of("%s%s%s",
-                          is_projected(size) ? kith_projection_name(size->projection) : "",
-                          is_projected(size) && size->pruning ? ", " : "",
+                          kith_size_projects(size) ? kith_projection_name(size->projection) : "",
+                          kith_size_projects(size) && size->pruning ? ", " : "",
                           size->pruning ? kith_pruning_name(size->pruning) : "");
 }
 

@@ -113,7 +113,7 @@ kith_status kith_index_save(const kith_index *index, kith_arena *memory, kith_sp
         return kith_fail(error, KITH_ERR_ARGUMENT,
                          "only an index that was built in one go can be saved");
     kith_segment segment = index->segments[0];
-    if (index->dist.is_sparse || segment.block_rows ||
+    if (index->dist.is_sparse || segment.block_rows || segment.storage.type != segment.type ||
         !(segment.engine->transfer || segment.engine->is_plain))
         return KITH_OK;
     kith_transfer transfer = {.memory = memory, .file = segment.file};

@@ -9,7 +9,8 @@
 
 /* Gives the bytes to write, as pieces that mostly point into the index. The writer starts each on
  * a multiple of KITH_PIECE_ALIGNMENT, padding with zeros. The same rows and options give the same
- * bytes. There are no pieces for sparse rows, rows with gaps, or an index in blocks.
+ * bytes. There are no pieces for sparse rows, rows with gaps, copied rows that were narrowed to
+ * bytes, or an index in blocks.
  *
  * The index must have one segment and no erased row. Marks of removal are not saved. */
 kith_status kith_index_save(const kith_index *index, kith_arena *memory, kith_span **pieces,

@@ -9,6 +9,7 @@
 typedef struct {
     size_t k;
     const kith_row_filter *filter; /* NULL, or symmetric; it knows a query by its row */
+    size_t memory_bytes;           /* that the search may take; 0 to ask the system */
     kith_topk *lists;
     uint64_t n_measured;
     size_t n_searched_again; /* points, each against all the others */
@@ -44,7 +45,7 @@ struct kith_engine {
      * than the larger of batch_queries and KITH_MAX_BATCH. */
     bool (*search)(const kith_segment *segment, kith_query_batch *batch);
     /* Takes each pair of points once, and its lists from `memory`. Leaves them NULL where `search`
-     * is quicker. May be NULL. */
+     * is quicker, or where they would not fit. May be NULL. */
     kith_status (*search_pairs)(const kith_segment *segment, kith_job *job, kith_arena *memory,
                                 kith_pair_lists *found);
 };

@@ -65,8 +65,8 @@ size_t kith_index_row_bytes(const kith_distance *dist, const kith_matrix *rows);
 
 /* ---- copy.c ---- */
 
-/* Of the segments from `first` on: the narrowest type for them and `type`, and their sparse values.
- */
+/* Of the segments from `first` on: the narrowest type that holds them and `type`, and how many
+ * values they store if they are sparse. */
 kith_type kith_index_widest_type(const kith_index *index, size_t first, kith_type type);
 size_t kith_index_count_values(const kith_index *index, size_t first);
 

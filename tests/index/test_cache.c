@@ -257,6 +257,12 @@ static void a_cache_for_other_options_is_passed_over(void **state)
     assert_int_equal(kith_index_save(gaps, &file.memory, &pieces, &n_pieces, NULL), KITH_OK);
     assert_int_equal(n_pieces, 0);
     kith_index_free(gaps);
+    static const float zeros[2][40];
+    const kith_matrix pixels = kith_matrix_dense(zeros, KITH_FLOAT32, 2, 40);
+    kith_index *narrowed = must_index(&pixels, (kith_index_options){0});
+    assert_int_equal(kith_index_save(narrowed, &file.memory, &pieces, &n_pieces, NULL), KITH_OK);
+    assert_int_equal(n_pieces, 0);
+    kith_index_free(narrowed);
     file.cache.n_bytes /= 2;
     assert_int_equal(open_file(&file, &(kith_index_options){0}, &opened), KITH_ERR_DATA);
     kith_index_free(built);

@@ -52,7 +52,12 @@ static void check_way(const pair_case *self, const kith_index *index)
     kith_job job;
     kith_job_start(&job, NULL, 0);
     KITH_SCOPED(kith_arena_release) kith_arena memory = {0};
-    kith_pair_lists found = {.k = self->k + 1};
+    kith_pair_lists found = {.k = self->k + 1, .memory_bytes = 256 * index->n_rows};
+    assert_int_equal(index->segments->engine->search_pairs(index->segments, &job, &memory, &found),
+                     KITH_OK);
+    assert_null(found.lists);
+    assert_int_equal(kith_arena_bytes(&memory), 0);
+    found.memory_bytes = 0;
     assert_int_equal(index->segments->engine->search_pairs(index->segments, &job, &memory, &found),
                      KITH_OK);
     assert_non_null(found.lists);

@@ -75,7 +75,7 @@ static double value_at(const kith_matrix *points, size_t point, size_t column)
 }
 
 /* The centre is a sample's median, which no outlier drags from where the queries are. */
-static void find_frame(const kith_matrix *points, gap_filter *self)
+static void fit_scaling(const kith_matrix *points, gap_filter *self)
 {
     enum { N_SAMPLED = 63 };
     for (size_t j = 0; j < self->n_columns; j++) {
@@ -99,7 +99,7 @@ static void find_frame(const kith_matrix *points, gap_filter *self)
 }
 
 /* Writes the node's box, and returns the column whose values vary most. */
-static size_t survey(const gap_builder *self, gap_node node, float *low, float *high)
+static size_t bound_node(const gap_builder *self, gap_node node, float *low, float *high)
 {
     size_t widest = 0;
     double widest_spread = -1;
@@ -154,7 +154,7 @@ static kith_status grow(gap_builder *self, gap_node node)
         return KITH_ERR_MEMORY;
     self->nodes[index] = node;
     float *box = self->boxes + index * 2 * n_columns;
-    const size_t column = survey(self, node, box, box + n_columns);
+    const size_t column = bound_node(self, node, box, box + n_columns);
     if (node.end - node.first <= LEAF_POINTS)
         return KITH_OK;
     if (!kith_job_continues(self->job))
@@ -211,7 +211,7 @@ static kith_status build(kith_job *job, kith_segment *segment)
     if (memory->failed)
         return KITH_ERR_MEMORY;
     *self = (gap_filter){n_columns, centre, .panels = panels};
-    find_frame(&segment->storage, self);
+    fit_scaling(&segment->storage, self);
     uint32_t *order = NULL;
     if (n_columns <= TREE_COLUMNS)
         KITH_TRY(build_tree(job, segment, &order));

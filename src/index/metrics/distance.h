@@ -75,8 +75,8 @@ static inline double kith_distance_sum_limit(const kith_distance *dist, double r
     return limit * (1 + (double)(dist->n_columns + 5) * 0x1p-52) + 0x1p-1000;
 }
 
-/* Whether the distance is a function of that sum alone, which lanes of queries can then work out.
- */
+/* Whether the distance is a function of that sum alone, so that a group of queries can work it out
+ * together, one in each lane of a vector. */
 static inline bool kith_distance_is_sum(const kith_distance *dist)
 {
     return dist->metric->reach && !dist->metric->traits.is_angular && !dist->metric->is_costly &&

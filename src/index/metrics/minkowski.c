@@ -40,8 +40,8 @@ static void measure(const kith_distance *dist, const kith_prepared_query *query,
     }
 }
 
-/* No difference exceeds the distance. The margin is far above what pow, and the rounding of 1 / p
- * in an exponent, can cost; a p below 1 magnifies errors by 1 / p. */
+/* No difference exceeds the distance. The margin is far above what kith_pow, and the rounding of
+ * 1 / p in an exponent, can cost; a p below 1 magnifies errors by 1 / p. */
 static double reach(const kith_distance *dist, double distance)
 {
     double margin = (double)(dist->n_columns + 4096) * DBL_EPSILON * (1 + 1 / dist->p);

@@ -50,7 +50,8 @@ kith_status kith_search_pairs(const kith_index *index, const kith_search_request
         !segment->engine->search_pairs || !is_symmetric(&request->filter, segment))
         return KITH_OK;
     KITH_SCOPED(kith_arena_release) kith_arena memory = {0};
-    kith_pair_lists found = {k + 1, .filter = request->filter.row_groups ? &request->filter : NULL};
+    kith_pair_lists found = {k + 1, request->filter.row_groups ? &request->filter : NULL,
+                             .memory_bytes = index->memory_bytes};
     kith_neighbour *items = kith_arena_take(&memory, kith_topk_capacity(k), sizeof *items);
     if (!items)
         return KITH_ERR_MEMORY;

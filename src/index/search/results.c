@@ -25,7 +25,7 @@ kith_topk kith_results_start_list(kith_results *results, size_t query, kith_neig
     return list;
 }
 
-void kith_results_expect(const kith_results *results, size_t query)
+void kith_results_prefetch(const kith_results *results, size_t query)
 {
     const kith_neighbours *neighbours = &results->neighbours;
     const size_t k = neighbours->k;
@@ -146,7 +146,7 @@ static kith_status join_lists(kith_results *results, kith_error *error)
     return KITH_OK;
 }
 
-static kith_status close_gaps(kith_neighbours *neighbours, kith_error *error)
+static kith_status remove_padding(kith_neighbours *neighbours, kith_error *error)
 {
     int64_t *starts = kith_allocate_zeroed(neighbours->n_queries + 1, sizeof *starts);
     if (!starts)
@@ -167,7 +167,7 @@ kith_status kith_results_close(kith_results *results, kith_status status, kith_e
 {
     if (results->neighbours.k > 0)
         return !status && results->has_short_list && !results->is_padded
-                   ? close_gaps(&results->neighbours, error)
+                   ? remove_padding(&results->neighbours, error)
                    : status;
     if (status == KITH_OK)
         status = join_lists(results, error);

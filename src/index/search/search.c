@@ -98,7 +98,7 @@ static bool load_batch(search_state *self, size_t first, size_t end, kith_arena 
         /* Entries are in the index's order, so their rows and results are all over memory. */
         if (!kith_matrix_is_sparse(entry->matrix))
             __builtin_prefetch(kith_matrix_row(entry->matrix, entry->matrix_row));
-        kith_results_expect(&self->results, entry->number);
+        kith_results_prefetch(&self->results, entry->number);
         queries[i] = (kith_query){
             .matrix = entry->matrix,
             .matrix_row = entry->matrix_row,

@@ -80,7 +80,7 @@ void kith_results_resume(kith_results *results, size_t query, kith_topk *topk);
 void kith_results_drop_list(kith_topk *topk);
 
 /* Starts fetching the memory that a query's neighbours will be delivered to. */
-void kith_results_expect(const kith_results *results, size_t query);
+void kith_results_prefetch(const kith_results *results, size_t query);
 
 /* Takes over the list. False if out of memory. */
 bool kith_results_deliver(kith_results *results, const kith_queued_query *entry, kith_topk *topk);

@@ -49,8 +49,8 @@ INLINE void prefetch_bytes(const kith_pairs *pairs, size_t i)
         __builtin_prefetch(row + offset);
 }
 
-/* Between bytes, every term and sum of the defining ones is an integer below 2^31, so none is
- * rounded and their order does not matter. False if the pairs are not of that kind. */
+/* Between bytes, every term and partial sum is an integer below 2^31. None is rounded, so any order
+ * gives the defining sum. False if the query is not all bytes, or the pairs do not suit. */
 NOINLINE bool measure_bytes(const kith_pairs *pairs, bool is_squared, bool take_root,
                             double *results)
 {

@@ -146,12 +146,7 @@ static void scan_cell(kith_cell_scanner *self, size_t cell, const uint16_t *ids,
             continue;
         self->batch->n_visited += n_ids * (to - from);
         const size_t first_panel = ivf->first_panels[cell] + (from - first) / n_rows;
-        const kith_panels panels = {KITH_CODING_DOT,
-                                    quantized->panels + first_panel * quantized->panel_bytes,
-                                    kith_divide_up(to - from, n_rows), quantized->n_groups,
-                                    .first_position = (uint32_t)from};
-        (void)kith_checksums_check(self->segment->file, panels.bytes,
-                                   panels.n_panels * quantized->panel_bytes);
+        const kith_panels panels = kith_quantized_panels(self->segment, first_panel, from, to);
         for (size_t slot = from; slot < to; slot += 8)
             __builtin_prefetch(ivf->slots + slot);
         self->scan(&panels, coded, n_ids);

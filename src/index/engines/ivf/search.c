@@ -18,7 +18,7 @@ typedef struct {
     kith_shortlist list;
     size_t k, n_to_trim;
     float kth_score;
-    bool is_blurred; /* the codes cannot tell its neighbours from too many others */
+    bool is_ambiguous; /* the codes cannot tell its neighbours from too many others */
 } scored_query;
 
 typedef struct {
@@ -58,7 +58,7 @@ static float keep_lowest(score_search *self, size_t id, size_t k)
 
 static void give_up(score_search *self, size_t id)
 {
-    self->each[id].is_blurred = self->scanner.probes[id].is_finished = true;
+    self->each[id].is_ambiguous = self->scanner.probes[id].is_finished = true;
     self->each[id].list.n = 0;
     self->each[id].list.limit = NAN;
 }
@@ -78,7 +78,7 @@ static void add_scored(kith_cell_scanner *scanner, size_t id, size_t first)
 static float finish_scored(kith_cell_scanner *scanner, size_t id)
 {
     score_search *self = (score_search *)scanner;
-    return self->each[id].is_blurred ? 0 : keep_lowest(self, id, self->each[id].k);
+    return self->each[id].is_ambiguous ? 0 : keep_lowest(self, id, self->each[id].k);
 }
 
 static void code_queries(score_search *self, size_t first, size_t end, float *vector,
@@ -242,7 +242,7 @@ static search_way way_for(score_search *self, size_t id)
          kith_row_filter_is_selective(batch->row_filter, batch->queries[id].number,
                                       segment->first_row, segment->n_rows)))
         return EXACTLY;
-    if (self->each[id].is_blurred)
+    if (self->each[id].is_ambiguous)
         return BY_BOUNDS;
     self->scanner.probes[id].calibrated_reach = self->scanner.probes[id].reach;
     return has_enough(self, id) ? BY_SCORES : BY_BOUNDS;
@@ -253,7 +253,7 @@ static bool search_others(const kith_segment *segment, const search_way *ways, s
                           kith_probe *probes, kith_query_batch *batch)
 {
     /* For the count of work: where the codes tell little apart, many of the points are measured. */
-    enum { BLURRED_COST = 10 };
+    enum { AMBIGUOUS_COST = 10 };
     kith_sub_batch some;
     kith_sub_batch_start(batch, &some);
     for (size_t id = 0; id < batch->n_queries; id++)
@@ -266,7 +266,7 @@ static bool search_others(const kith_segment *segment, const search_way *ways, s
     const bool ok = search_by_bounds(segment, probes, &some.batch);
     kith_sub_batch_finish(&some);
     batch->n_measured = some.batch.n_measured;
-    batch->n_visited += BLURRED_COST * some.batch.n_visited;
+    batch->n_visited += AMBIGUOUS_COST * some.batch.n_visited;
     return ok;
 }
 

@@ -55,7 +55,7 @@ gap_to(const kdtree_walk *self, kith_node node, kith_norm norm, size_t n_axes, b
     return total;
 }
 
-/* For metrics that call libm, the tree's own norm is a far cheaper first test. */
+/* For a costly metric, the tree's own norm is a far cheaper first test. */
 static void screen_and_measure(kdtree_walk *self, size_t first, size_t n)
 {
     const kith_distance *dist = self->batch->dist;

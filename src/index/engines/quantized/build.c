@@ -297,23 +297,6 @@ static kith_status make_codes(kith_job *job, kith_segment *segment)
     return KITH_OK;
 }
 
-/* Searches for a few of the points themselves. A row that 8 bits fail to rule out costs about ten
- * times what a float tile spends on one. */
-static kith_status search_own_points(const kith_segment *segment, kith_job *job, bool *needs_floats)
-{
-    enum { N_QUERIES = 8, K = 10, N_ALWAYS_MEASURED = 8 * K * N_QUERIES };
-    size_t positions[N_QUERIES];
-    for (size_t i = 0; i < N_QUERIES; i++)
-        positions[i] = segment->n_points * (2 * i + 1) / (2 * (size_t)N_QUERIES);
-    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
-    kith_query_batch batch;
-    if (!kith_segment_own_batch(segment, positions, N_QUERIES, K, job, &scratch, &batch) ||
-        !kith_quantized_search(segment, &batch))
-        return KITH_ERR_MEMORY;
-    *needs_floats = batch.n_measured > N_ALWAYS_MEASURED + batch.n_visited / 10;
-    return kith_job_continues(job) ? KITH_OK : KITH_ERR_CANCELLED;
-}
-
 kith_status kith_quantized_build(kith_job *job, kith_segment *segment)
 {
     const kith_quantized empty = {.dist = segment->dist,
@@ -336,9 +319,11 @@ kith_status kith_quantized_select_precision(kith_job *job, kith_segment *segment
     kith_quantized *quantized = segment->state;
     if (!quantized->panels || quantized->block_lengths || quantized->splits.n_leaves < 8)
         return KITH_OK;
-    bool needs_floats;
-    KITH_TRY(search_own_points(segment, job, &needs_floats));
-    if (!needs_floats)
+    /* A row that 8 bits fail to rule out costs about ten times what a float tile spends on one. */
+    enum { N_QUERIES = 8, K = 10, N_ALWAYS_MEASURED = 8 * K * N_QUERIES };
+    kith_search_work work;
+    KITH_TRY(kith_quantized_sample_work(segment, N_QUERIES, K, job, &work));
+    if (work.n_measured <= N_ALWAYS_MEASURED + work.n_visited / 10)
         return KITH_OK;
     kith_arena_truncate(&segment->memory, quantized->n_fitted_blocks);
     quantized->panels = NULL;

@@ -8,6 +8,7 @@
  * only fall, so every pair that was not measured is beyond the last one. If the k-th exact distance
  * is within that, no neighbour was lost. Otherwise the point is searched for in the usual way. So
  * no guess, and no order of the threads, can change the answer. */
+#include "base/system/limits.h"
 #include "base/system/locks.h"
 #include "index/engines/quantized/quantized.h"
 
@@ -30,7 +31,7 @@ typedef struct {
     size_t k, n_blocks, longest_list;
     /* For each point: the error bounds of its two codings, and what it has found. */
     float *query_errors, *row_errors;
-    pair_candidates *candidates; /* these two under its block's mutex */
+    pair_candidates *candidates; /* guarded by its block's mutex, as is the next */
     kith_topk *found;
     kith_mutex *mutexes;
     size_t *unproven; /* the points whose guesses were too low */
@@ -97,8 +98,8 @@ static float pair_error(const pair_search *self, size_t own, size_t other)
                                        : self->query_errors[own] + self->row_errors[other];
 }
 
-/* Rounding seldom leans along a difference, so the true distance is near that of the codes: nearer,
- * the more columns there are. */
+/* Rounding errors seldom line up with a difference, so the true distance is near that of the codes:
+ * the nearer, the more columns there are. */
 static void guess_limit(const pair_worker *self, size_t position, pair_candidates *candidates)
 {
     const pair_search *all = self->all;
@@ -123,7 +124,7 @@ static bool is_full(const pair_search *self, const kith_shortlist *list)
     return list->n > self->longest_list * 3 / 4;
 }
 
-static void offer(const pair_worker *self, size_t position, float bound, uint32_t other)
+static void add_candidate(const pair_worker *self, size_t position, float bound, uint32_t other)
 {
     pair_candidates *candidates = &self->all->candidates[position];
     kith_shortlist *list = &candidates->list;
@@ -141,15 +142,9 @@ static void offer(const pair_worker *self, size_t position, float bound, uint32_
 
 static kith_panels block_panels(const pair_search *self, size_t block)
 {
-    const kith_quantized *quantized = self->quantized;
-    const size_t first = block * BLOCK, n = kith_min(BLOCK, self->segment->n_points - first);
-    const kith_panels panels = {
-        KITH_CODING_DOT, quantized->panels + first / quantized->shape.rows * quantized->panel_bytes,
-        kith_divide_up(n, quantized->shape.rows), quantized->n_groups,
-        .first_position = (uint32_t)first};
-    (void)kith_checksums_check(self->segment->file, panels.bytes,
-                               panels.n_panels * quantized->panel_bytes);
-    return panels;
+    const size_t first = block * BLOCK;
+    return kith_quantized_panels(self->segment, first / self->quantized->shape.rows, first,
+                                 kith_min(first + BLOCK, self->segment->n_points));
 }
 
 /* Drops the entries from `first` on that are a cache's padding, or that the filter leaves out. */
@@ -165,7 +160,8 @@ static void drop_unwanted(const pair_search *self, size_t position, size_t first
     }
 }
 
-/* Offers the entries from `first` on to their points, and keeps those within the query's limit. */
+/* Adds the entries from `first` on to their points' lists, and keeps those within the query's own
+ * limit. */
 static void share_entries(pair_worker *self, size_t id, size_t first)
 {
     kith_shortlist *own = &self->candidates[id].list;
@@ -174,7 +170,7 @@ static void share_entries(pair_worker *self, size_t id, size_t first)
         const float bound = own->bounds[n_kept] = own->bounds[i];
         const uint32_t position = own->positions[n_kept] = own->positions[i];
         n_kept += bound <= own->limit;
-        offer(self, position, bound, (uint32_t)(self->first + id));
+        add_candidate(self, position, bound, (uint32_t)(self->first + id));
     }
     own->n = n_kept;
 }
@@ -281,7 +277,7 @@ static void finish_worker(pair_worker *self)
         point->list.limit = fminf(point->list.limit, own->list.limit);
         point->n_to_trim = kith_max(point->n_to_trim, own->n_to_trim);
         for (size_t i = 0; i < own->list.n; i++)
-            offer(self, self->first + id, own->list.bounds[i], own->list.positions[i]);
+            add_candidate(self, self->first + id, own->list.bounds[i], own->list.positions[i]);
     }
     kith_unlock(&all->mutexes[self->block]);
 }
@@ -357,8 +353,8 @@ static bool search_unproven(void *context, size_t first, size_t end, kith_arena 
 
 /* ---- Setting up ---- */
 
-/* It halves the tiles' work, at some cost for each neighbour, and neither skips a block by its box
- * nor gains by a short projection. */
+/* Searching by pairs halves the tiles' work, at some cost for each neighbour. But it neither skips
+ * a block by its box, nor gains by a short projection. */
 static kith_status is_worthwhile(const kith_segment *segment, size_t k, kith_job *job, bool *answer)
 {
     enum { N_QUERIES = 10, MOST_K = 48, LEAST_BYTES_PER_NEIGHBOUR = 1 << 15 };
@@ -370,54 +366,27 @@ static kith_status is_worthwhile(const kith_segment *segment, size_t k, kith_job
               n * width >= LEAST_BYTES_PER_NEIGHBOUR * (k + 4);
     if (!*answer || !quantized->boxes)
         return KITH_OK;
-    size_t positions[N_QUERIES];
-    for (size_t i = 0; i < N_QUERIES; i++)
-        kith_segment_check(segment, positions[i] = n * (2 * i + 1) / (2 * (size_t)N_QUERIES));
-    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
-    kith_query_batch batch;
-    if (!kith_segment_own_batch(segment, positions, N_QUERIES, k, job, &scratch, &batch) ||
-        !kith_quantized_search(segment, &batch))
-        return KITH_ERR_MEMORY;
-    *answer = batch.n_visited > n * N_QUERIES * 3 / 4;
+    kith_search_work work;
+    KITH_TRY(kith_quantized_sample_work(segment, N_QUERIES, k, job, &work));
+    *answer = work.n_visited > n * N_QUERIES * 3 / 4;
     return KITH_OK;
 }
 
-static bool code_block(void *context, size_t block, size_t end, kith_arena *scratch)
+static size_t longest_list_for(size_t k)
 {
-    (void)end;
-    const kith_segment *segment = context;
-    const kith_quantized *quantized = segment->state;
-    const size_t n_rows = quantized->shape.rows;
-    const kith_code_vectors vectors = kith_code_vectors_take(quantized, n_rows, scratch);
-    uint8_t *codes = kith_arena_take(scratch, quantized->width, 1);
-    for (size_t first = block * BLOCK;
-         !scratch->failed && first < kith_min((block + 1) * BLOCK, segment->n_points);
-         first += n_rows) {
-        const size_t n = kith_min(n_rows, segment->n_points - first);
-        kith_code_vectors_load(segment, first, n, &vectors);
-        kith_code_vectors_pack(segment->dist->kernels, quantized, &vectors, n, codes,
-                               quantized->panels + first / n_rows * quantized->panel_bytes);
-    }
-    return !scratch->failed;
+    return 4 * k + 64;
 }
 
-/* The pairs that a projection leaves would be rescanned for either point, so that work would not
- * halve. This gives a copy of the segment panels of the whole vectors. */
-static kith_status drop_projection(kith_job *job, kith_arena *memory, kith_segment *copy)
+/* Every point has its lists throughout, which can take many times the memory of the results. */
+static bool fits_in_memory(const kith_segment *segment, const kith_pair_lists *found)
 {
-    kith_quantized *quantized = copy->state =
-        kith_arena_copy(memory, copy->state, 1, sizeof *quantized);
-    if (!quantized)
-        return KITH_ERR_MEMORY;
-    quantized->projection = (kith_code_projection){0};
-    quantized->whole = (kith_coded_rows){0};
-    kith_quantized_set_coding(copy, false);
-    quantized->panels = kith_arena_take(
-        memory, kith_divide_up(copy->n_points, quantized->shape.rows), quantized->panel_bytes);
-    if (!quantized->panels)
-        return KITH_ERR_MEMORY;
-    return kith_parallel_ranges(job, kith_divide_up(copy->n_points, BLOCK), 1,
-                                BLOCK * (double)quantized->width, code_block, copy);
+    const kith_quantized *quantized = segment->state;
+    const size_t point_bytes =
+        (longest_list_for(found->k) + KITH_SHORTLIST_PAD) * (sizeof(float) + sizeof(uint32_t)) +
+        kith_topk_capacity(found->k) * sizeof(kith_neighbour) + sizeof(kith_topk) +
+        sizeof(pair_candidates) + (quantized->projection.width ? quantized->vectorizer.width : 0);
+    const size_t most_bytes = found->memory_bytes ? found->memory_bytes : kith_memory_budget();
+    return segment->n_points <= most_bytes / point_bytes;
 }
 
 static bool allocate_lists(pair_search *self, kith_arena *memory)
@@ -461,11 +430,13 @@ kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *j
 {
     bool is_quicker;
     KITH_TRY(is_worthwhile(segment, found->k, job, &is_quicker));
-    if (!is_quicker)
+    if (!is_quicker || !fits_in_memory(segment, found))
         return KITH_OK;
+    /* The pairs that a projection leaves would be rescanned for either point, so that work would
+     * not halve. */
     kith_segment whole = *segment;
     if (((const kith_quantized *)segment->state)->projection.width)
-        KITH_TRY(drop_projection(job, memory, &whole));
+        KITH_TRY(kith_quantized_drop_projection(job, memory, &whole));
     pair_search self = {segment,
                         &whole,
                         whole.state,
@@ -473,7 +444,7 @@ kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *j
                         job,
                         found->k,
                         kith_divide_up(segment->n_points, BLOCK),
-                        .longest_list = 4 * found->k + 64};
+                        .longest_list = longest_list_for(found->k)};
     if (!allocate_lists(&self, memory))
         return KITH_ERR_MEMORY;
     for (size_t block = 0; block < self.n_blocks; block++)

@@ -56,6 +56,33 @@ kith_status kith_quantized_select_precision(kith_job *job, kith_segment *segment
 /* Sets the tiles' width, coding and shape, from the vectorizer and the projection. */
 void kith_quantized_set_coding(kith_segment *segment, bool needs_floats);
 
+/* The panels from `first_panel` on, which hold the positions from `first` up to `end`. Damage in a
+ * file does no harm here, and fails the search at its end. */
+static inline kith_panels kith_quantized_panels(const kith_segment *segment, size_t first_panel,
+                                                size_t first, size_t end)
+{
+    const kith_quantized *quantized = segment->state;
+    const kith_panels panels = {quantized->coding,
+                                quantized->panels + first_panel * quantized->panel_bytes,
+                                kith_divide_up(end - first, quantized->shape.rows),
+                                quantized->n_groups, .first_position = (uint32_t)first};
+    (void)kith_checksums_check(segment->file, panels.bytes,
+                               panels.n_panels * quantized->panel_bytes);
+    return panels;
+}
+
+/* Gives a shallow copy of a segment a state without the projection, and panels of the whole
+ * vectors, in `memory`. */
+kith_status kith_quantized_drop_projection(kith_job *job, kith_arena *memory, kith_segment *copy);
+
+/* What it takes to find the k neighbours of n evenly spaced points, in pairs of query and point. */
+typedef struct {
+    uint64_t n_visited, n_measured;
+} kith_search_work;
+
+kith_status kith_quantized_sample_work(const kith_segment *segment, size_t n, size_t k,
+                                       kith_job *job, kith_search_work *work);
+
 /* Room for the codes of every point, in the segment's memory. Check that afterwards. */
 kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width);
 

@@ -93,15 +93,8 @@ static void scan_block_codes(block_walk *self, size_t first, size_t end, const u
         n_before[i] = self->reranker.each[ids[i]].shortlist.n;
     }
     if (quantized->panels) {
-        kith_panels panels = {quantized->coding,
-                              quantized->panels +
-                                  first / quantized->shape.rows * quantized->panel_bytes,
-                              kith_divide_up(end - first, quantized->shape.rows),
-                              quantized->n_groups,
-                              (uint32_t)first,
-                              NULL};
-        (void)kith_checksums_check(self->segment->file, panels.bytes,
-                                   panels.n_panels * quantized->panel_bytes);
+        kith_panels panels =
+            kith_quantized_panels(self->segment, first / quantized->shape.rows, first, end);
         panels.sizes = mask_sizes(self, &panels, end, n_ids);
         self->kernels->scan_codes(&panels, coded_queries, n_ids);
     } else {
@@ -250,4 +243,21 @@ bool kith_quantized_search(const kith_segment *segment, kith_query_batch *batch)
     for (size_t id = 0; id < batch->n_queries && kith_job_continues(batch->job); id++)
         kith_reranker_finish(&self.reranker, id);
     return true;
+}
+
+kith_status kith_quantized_sample_work(const kith_segment *segment, size_t n, size_t k,
+                                       kith_job *job, kith_search_work *work)
+{
+    KITH_SCOPED(kith_arena_release) kith_arena scratch = {0};
+    size_t *positions = kith_arena_take(&scratch, n, sizeof *positions);
+    for (size_t i = 0; positions && i < n; i++) {
+        positions[i] = segment->n_points * (2 * i + 1) / (2 * n);
+        kith_segment_check(segment, positions[i]);
+    }
+    kith_query_batch batch;
+    if (!positions || !kith_segment_own_batch(segment, positions, n, k, job, &scratch, &batch) ||
+        !kith_quantized_search(segment, &batch))
+        return KITH_ERR_MEMORY;
+    *work = (kith_search_work){batch.n_visited, batch.n_measured};
+    return kith_job_continues(job) ? KITH_OK : KITH_ERR_CANCELLED;
 }

@@ -1,11 +1,10 @@
 #include "base/arena.h"
 
 #include "base/memory.h"
+#include "base/system/pages.h"
 
 #include <kith/core.h>
 #include <string.h>
-
-enum { CACHE_LINE_BYTES = 64 };
 
 struct kith_block {
     void *memory;
@@ -17,12 +16,12 @@ struct kith_block {
 static struct kith_block allocate_block(size_t n_bytes)
 {
     char *start = kith_allocate(n_bytes, 1);
-    if ((uintptr_t)start % CACHE_LINE_BYTES == 0)
+    if ((uintptr_t)start % KITH_CACHE_LINE_BYTES == 0)
         return (struct kith_block){start, n_bytes, start};
     free(start);
-    start = kith_allocate(n_bytes + CACHE_LINE_BYTES, 1);
-    return (struct kith_block){start ? start + -(uintptr_t)start % CACHE_LINE_BYTES : NULL, n_bytes,
-                               start};
+    start = kith_allocate(n_bytes + KITH_CACHE_LINE_BYTES, 1);
+    return (struct kith_block){start ? start + -(uintptr_t)start % KITH_CACHE_LINE_BYTES : NULL,
+                               n_bytes, start};
 }
 
 static struct kith_block *next_block(kith_arena *arena)

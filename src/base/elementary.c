@@ -35,16 +35,23 @@ static inline double taylor_sum(double x, int first, int last, int step)
     return sum;
 }
 
+/* Of an n from -1022 to 1023. */
+static inline double power_of_two(int n)
+{
+    const uint64_t bits = (uint64_t)(n + 1023) << 52;
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
 /* x = n ln 2 + r with |r| < 0.35, where Taylor's series needs 13 terms. */
 double kith_exp(double x)
 {
     if (!(fabs(x) <= 700))
         return x < 0 ? 0 : x * INFINITY;
-    int64_t n = (int64_t)(x * M_LOG2E + copysign(0.5, x));
-    double r = (x - (double)n * ln2_head) - (double)n * ln2_tail, power;
-    uint64_t bits = (uint64_t)(n + 1023) << 52;
-    memcpy(&power, &bits, sizeof power);
-    return taylor_sum(r, 0, 13, 1) * power;
+    const int n = (int)(x * M_LOG2E + copysign(0.5, x));
+    const double r = (x - n * ln2_head) - n * ln2_tail;
+    return taylor_sum(r, 0, 13, 1) * power_of_two(n);
 }
 
 /* x = 2^n m, with m within a root of 2 of 1. Gives m. */
@@ -55,8 +62,8 @@ static double split_near_1(double x, int *n)
     return m < M_SQRT1_2 ? 2 * m : m;
 }
 
-/* ln m = 2 atanh(s) for s = (m - 1) / (m + 1). This is that series over s^first, from that term on.
- */
+/* ln m = 2 atanh(s) for s = (m - 1) / (m + 1). This sums that series from its term in s^first on,
+ * divided by s^first. */
 static inline double atanh_sum(double s, int first)
 {
     double sum = 0;
@@ -99,8 +106,8 @@ static double_pair multiply_exactly(double a, double b)
                              x.tail * y.tail};
 }
 
-/* With six or more bits to spare. */
-static double_pair log_finely(double x)
+/* ln x, to at least six bits more than a double has. */
+static double_pair extended_log(double x)
 {
     int n;
     const double m = split_near_1(x, &n);
@@ -113,7 +120,7 @@ static double_pair log_finely(double x)
                                      s * s * s * atanh_sum(s, 3));
 }
 
-static double multiply_out(double x, int p)
+static double integer_power(double x, int p)
 {
     double product = x;
     while (--p > 0)
@@ -121,13 +128,14 @@ static double multiply_out(double x, int p)
     return product;
 }
 
+/* exp(p ln x). The exponential magnifies any error in its argument, so that is kept in a pair. */
 double kith_pow(double x, double p)
 {
     if (p <= 8 && p == (int)p)
-        return multiply_out(x, (int)p);
+        return integer_power(x, (int)p);
     if (x == 0 || x == 1 || !isfinite(x))
         return x;
-    const double_pair log_x = log_finely(x);
+    const double_pair log_x = extended_log(x);
     if (!(fabs(p * log_x.head) < 750))
         return x < 1 ? 0 : INFINITY;
     const double_pair y = multiply_exactly(p, log_x.head);
@@ -136,12 +144,13 @@ double kith_pow(double x, double p)
         add_exactly(y.head - n * ln2_head, y.tail + p * log_x.tail - n * ln2_tail);
     const double_pair start = add_exactly(1, r.head);
     const double rest = r.head * r.head * taylor_sum(r.head, 2, 14, 1) + r.tail * start.head;
-    return ldexp(start.head + (start.tail + rest), n);
+    /* Not ldexp, which on some versions of Windows truncates a subnormal result. */
+    return (start.head + (start.tail + rest)) * power_of_two(n / 2) * power_of_two(n - n / 2);
 }
 
 /* sin(x + n_quarters pi / 2). Each part of pi / 2 but the last has 33 bits, so that its multiples
  * are exact (Cody and Waite, "Software manual for the elementary functions", 1980). */
-static double sin_of_turned(double x, int n_quarters)
+static double shifted_sin(double x, int n_quarters)
 {
     static const double parts[] = {0x1.921fb544p0, 0x1.0b4611a6p-34, 0x1.3198a2e037073p-69};
     if (!(fabs(x) <= 0x1p20) && isnan(x = fmod(x, 2 * M_PI)))
@@ -156,15 +165,15 @@ static double sin_of_turned(double x, int n_quarters)
 
 double kith_sin(double x)
 {
-    return sin_of_turned(x, 0);
+    return shifted_sin(x, 0);
 }
 
 double kith_cos(double x)
 {
-    return sin_of_turned(x, 1);
+    return shifted_sin(x, 1);
 }
 
-/* Up to a half, each term of the series is under x^2 times the last. Near points need few. */
+/* Up to a half, each term of the series is under x^2 times the last, so a small x needs few. */
 double kith_asin(double x)
 {
     if (x > 0.5)

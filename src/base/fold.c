@@ -6,6 +6,18 @@
 
 #define SPACES " \t\r\n"
 
+bool kith_starts_any_case(const char *text, const char *prefix)
+{
+    while (*prefix && kith_lower(*text++) == kith_lower(*prefix))
+        prefix++;
+    return !*prefix;
+}
+
+bool kith_equals_any_case(const char *a, const char *b)
+{
+    return kith_starts_any_case(a, b) && !a[strlen(b)];
+}
+
 static bool is_ascii(const char *text)
 {
     while (*text && (unsigned char)*text < 0x80)
@@ -13,13 +25,11 @@ static bool is_ascii(const char *text)
     return !*text;
 }
 
-/* Not tolower(), which depends on the locale. */
 static char *fold_ascii(const char *text)
 {
     char *key = strdup(text);
     for (char *at = key; at && *at; at++)
-        if (*at >= 'A' && *at <= 'Z')
-            *at = (char)(*at - 'A' + 'a');
+        *at = kith_lower(*at);
     return key;
 }
 

@@ -34,8 +34,8 @@ static inline size_t kith_product(size_t a, size_t b)
     return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
 }
 
-/* Room for n items, on most systems aligned to a cache line. NULL only on failure, even if n is 0.
- */
+/* Room for n items. NULL only on failure, even if n is 0. Where a block must be aligned to a cache
+ * line on every system, take it from an arena. */
 void *kith_allocate(size_t n, size_t item_bytes);
 void *kith_allocate_zeroed(size_t n, size_t item_bytes);
 

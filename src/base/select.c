@@ -1,9 +1,9 @@
 #include "base/select.h"
 
+#include "base/random.h"
+
 #include <math.h>
 #include <stdlib.h>
-
-#include "base/random.h"
 
 /* Swaps whether or not the key is smaller, since a branch here would be a coin toss. */
 static size_t partition(uint64_t *keys, size_t n, size_t pivot_index)

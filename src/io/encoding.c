@@ -1,10 +1,10 @@
 /* Text in any encoding, as UTF-8. */
+#include "base/fold.h"
 #include "base/message.h"
 #include "io/source.h"
 
 #include <errno.h>
 #include <iconv.h>
-#include <strings.h>
 
 typedef struct {
     const char *encoding;
@@ -64,7 +64,7 @@ static kith_phrase name_for_iconv(const char *encoding)
     for (char *p = name.text; (p = strchr(p, '_'));)
         *p = '-';
     for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
-        if (strcasecmp(name.text, aliases[i][0]) == 0)
+        if (kith_equals_any_case(name.text, aliases[i][0]))
             return kith_phrase_of("%s", aliases[i][1]);
     return strpbrk(encoding, "-ABCDEFGHIJKLMNOPQRSTUVWXYZ") ? kith_phrase_of("%s", encoding) : name;
 }

@@ -3,11 +3,10 @@
 #include "io/ids.h"
 
 #include "base/diagnostics.h"
+#include "base/fold.h"
 #include "base/message.h"
 #include "io/reader.h"
 #include "schema/names.h"
-
-#include <strings.h>
 
 typedef struct {
     const char *source;
@@ -80,7 +79,7 @@ static kith_status list_cells(const kith_table *table, id_list *list, kith_error
     list->has_header = info->n_columns > 1;
     for (size_t c = 0; list->has_header && c < info->n_columns; c++) {
         const char *name = kith_table_text(table, 0, c, buffer);
-        if (strcasecmp(name, "id") == 0) {
+        if (kith_equals_any_case(name, "id")) {
             column = c;
             n_named = 1;
             break;
@@ -115,8 +114,8 @@ static kith_status make_table(const id_list *list, size_t n_rows, kith_diagnosti
         codes[i] = (int32_t)i;
         last_word = kith_number_parse_plain(text, &integers[i]) ? last_word : i;
     }
-    const bool is_named =
-        n > 0 && (list->has_header || strcasecmp(*texts, "id") == 0 || (last_word == 0 && n > 2));
+    const bool is_named = n > 0 && (list->has_header || kith_equals_any_case(*texts, "id") ||
+                                    (last_word == 0 && n > 2));
     const size_t first = is_named || n == n_rows + 1;
     if (n - first != n_rows)
         return kith_fail(error, KITH_ERR_DATA, "%s has %zu id%s%s, for %zu row%s", list->source,

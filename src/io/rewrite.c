@@ -197,12 +197,7 @@ static void guard_formulas(const kith_table *table, kith_span csv, const char *f
 
 static void write_cell(const char *text, bool is_text, bool is_last, kith_writer *out)
 {
-    const bool is_quoted = strpbrk(text, ",;\t\"\r\n") != NULL;
-    kith_write_bytes(out, "\"", is_quoted);
-    kith_write_bytes(out, "'", is_text && kith_is_formula(text, strlen(text)));
-    for (; *text; text++)
-        kith_write_bytes(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
-    kith_write_bytes(out, "\"", is_quoted);
+    kith_field_write(is_text && kith_is_formula(text, strlen(text)) ? "'" : "", text, out);
     kith_write_bytes(out, is_last ? "\n" : ",", 1);
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/system/c_locale.h"
 #include "schema/column_stats.h"
 #include "schema/value_key.h"
 #include "table/place.h"
@@ -136,11 +137,9 @@ static int32_t encode_number(const level_lookup *self, size_t row)
         self->given.matching != KITH_MATCH_LOOSE ||
         (self->given.training && self->given.training->is_text))
         return encode_value(self, text, text);
+    const kith_host_locale host = kith_enter_c_locale();
     snprintf(plain, sizeof plain, "%.14e", kith_table_number(from.table, row, from.column));
-    /* The host's locale may have written another mark. */
-    char *point = plain + strspn(plain, "-") + 1, *decimals = strchr(plain, 'e') - 14;
-    *point = '.';
-    memmove(point + 1, decimals, strlen(decimals) + 1);
+    kith_leave_c_locale(&host);
     return encode_value(self, plain, text);
 }
 

@@ -1,5 +1,6 @@
 #include "table/cell.h"
 
+#include "base/fold.h"
 #include "base/utf8.h"
 #include "table/limits.h"
 
@@ -26,11 +27,7 @@ const char *kith_missing_spelling(uint8_t style)
 
 int kith_flag_value(const char *text)
 {
-    const char *word = (*text | 0x20) == 't' ? "true" : "false";
-    size_t n = 0;
-    while (word[n] && (text[n] | 0x20) == word[n])
-        n++;
-    return word[n] || text[n] ? -1 : *word == 't';
+    return kith_equals_any_case(text, "true") ? 1 : kith_equals_any_case(text, "false") ? 0 : -1;
 }
 
 const kith_flaw *kith_cell_check(kith_span text)

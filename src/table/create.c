@@ -233,7 +233,7 @@ static kith_status take_columns(kith_table *table, const kith_column_data *colum
     if (!stats)
         return kith_table_fail_memory(table, error);
     KITH_TRY(kith_infer_types(table, options, stats, NULL, &job, error));
-    return kith_levels_find(table, &job, error);
+    return kith_table_find_levels(table, &job, error);
 }
 
 kith_status kith_table_create(const char *source, const kith_column_data *columns, size_t n_columns,

@@ -151,7 +151,7 @@ static bool encode_column(void *context, size_t column, size_t end, kith_arena *
     return about->codes && about->levels;
 }
 
-kith_status kith_levels_find(kith_table *table, kith_job *job, kith_error *error)
+kith_status kith_table_find_levels(kith_table *table, kith_job *job, kith_error *error)
 {
     size_t n_columns = table->info.n_columns, n_words = 0;
     for (size_t column = 0; column < n_columns; column++)

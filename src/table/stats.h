@@ -32,6 +32,6 @@ void kith_cell_stats_describe(const kith_cell_stats *stats, kith_table *table);
 kith_status kith_table_describe_columns(kith_table *table, kith_error *error);
 
 /* Gives each text column its levels and codes. */
-kith_status kith_levels_find(kith_table *table, kith_job *job, kith_error *error);
+kith_status kith_table_find_levels(kith_table *table, kith_job *job, kith_error *error);
 
 #endif

@@ -62,6 +62,7 @@ static void powers_agree_with_libm_and_are_exact_where_they_can_be(void **state)
     }
     assert_true(kith_pow(8, 1.0 / 3) == 2 && kith_pow(27, 1.0 / 3) == 3);
     assert_true(kith_pow(2, 1023) == 0x1p1023 && kith_pow(0.5, 1074) == DBL_TRUE_MIN);
+    assert_true(kith_pow(0.5, 1073.25) == 2 * DBL_TRUE_MIN); /* 1.68 of them, rounded */
     assert_true(kith_pow(2, 1024) == INFINITY && kith_pow(0.5, 1e300) == 0);
     assert_true(kith_pow(1, 1e308) == 1 && kith_pow(INFINITY, 0.1) == INFINITY);
 }

@@ -63,6 +63,15 @@ static void only_unicode_is_folded_by_the_host(void **state)
     assert_null(kith_name_key("\xc3\xa0"));
 }
 
+static void keywords_match_in_any_case(void **state)
+{
+    (void)state;
+    assert_true(kith_equals_any_case("ID", "id") &&
+                kith_starts_any_case("@RELATION x", "@relation"));
+    assert_false(kith_equals_any_case("i", "id") || kith_equals_any_case("ids", "id"));
+    assert_false(kith_equals_any_case("[", "{") || kith_equals_any_case("É", "é"));
+}
+
 static void quotes_are_short_and_printable(void **state)
 {
     (void)state;
@@ -99,6 +108,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_shortest_form_of_a_scalar_value_is_utf8),
         cmocka_unit_test(only_unicode_is_folded_by_the_host),
+        cmocka_unit_test(keywords_match_in_any_case),
         cmocka_unit_test(quotes_are_short_and_printable),
         cmocka_unit_test(a_dictionary_numbers_its_keys_in_order),
     };

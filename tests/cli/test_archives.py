@@ -35,6 +35,14 @@ def tarred(files, form=tarfile.PAX_FORMAT):
     return out.getvalue()
 
 
+def tarred_as_v7(files):
+    archive = bytearray(tarred(files, tarfile.USTAR_FORMAT))
+    archive[257:512] = bytes(255)
+    archive[148:156] = b" " * 8
+    archive[148:156] = b"%06o\0 " % sum(archive[:512])
+    return bytes(archive)
+
+
 def as_on_macos(content):
     return {"été/": b"", "__MACOSX/été/._é.csv": b"\0\5", "été/é.csv": content, ".DS_Store": b"\0"}
 
@@ -51,6 +59,7 @@ PACKERS = COMPRESSORS | {
     "gzip in zip": lambda content: zipped({"a.csv.gz": gzip.compress(content)}),
     "zip in xz": lambda content: lzma.compress(zipped({"a.csv": content})),
     "tar": lambda content: tarred({"a.csv": content}, tarfile.GNU_FORMAT),
+    "tar of Unix V7": lambda content: tarred_as_v7({"a.csv": content}),
     "tar.gz of macOS": lambda content: gzip.compress(tarred(as_on_macos(content))),
     "tar.zst": lambda content: zstd(tarred({"a.csv": content})),
 }

@@ -131,6 +131,9 @@ static void other_files_are_named_for_what_they_are(void **state)
     assert_refused(BYTES("x\0,\0y\0"), NULL, "NUL bytes");
     assert_refused(BYTES("\3757zXZ\0"), NULL, "xz data is truncated");
     assert_refused(BYTES("7z\xbc\xaf\x27\x1c"), NULL, "7z");
+    assert_refused(BYTES("]\0\0\x80\0"), NULL, "compressed with lzma");
+    assert_refused(BYTES("LZIP\1\x0c"), NULL, "compressed with lzip");
+    assert_refused(BYTES("\x89KITH\r\n\x1a"), NULL, "a model, not a table");
     assert_reads_as(BYTES("PAR1,PAR2\n1,2\n"), NULL, "PAR1|PAR2=1|2/");
 
     kith_table *table;

@@ -122,6 +122,40 @@ static void every_day_agrees_with_the_c_library(void **state)
     }
 }
 
+static void every_day_is_spelled_as_by_the_c_library(void **state)
+{
+    (void)state;
+    enum { DAY = 86400 };
+    const time_t first = -62167219200, end = 253402300800; /* the years 0 and 10000 */
+    assert_false(kith_date_can_spell((double)first - 1) || kith_date_can_spell((double)end));
+    for (time_t midnight = first, second = 1; midnight < end; midnight += DAY) {
+        second = second % (DAY - 1) + 1;
+        const time_t moment = midnight + second;
+        struct tm expected;
+        gmtime_r(&moment, &expected);
+        char text[KITH_DATE_BYTES], *at = text;
+        assert_true(kith_date_can_spell((double)moment));
+        text[kith_date_spell((double)moment, text).n_bytes] = '\0';
+        const int fields[] = {expected.tm_year + 1900, expected.tm_mon + 1, expected.tm_mday,
+                              expected.tm_hour,        expected.tm_min,     expected.tm_sec};
+        for (size_t i = 0; i < 6; i++, at++)
+            assert_int_equal(strtol(at, &at, 10), fields[i]);
+    }
+    char text[KITH_DATE_BYTES];
+    assert_true(kith_span_equals(kith_date_spell((double)first, text), kith_span_of("0000-01-01")));
+    assert_true(
+        kith_span_equals(kith_date_spell(-0.25, text), kith_span_of("1969-12-31T23:59:59.750")));
+}
+
+/* Such bytes are negative where char is signed, and above 'z' where it is not. */
+static void bytes_beyond_ascii_are_no_letters(void **state)
+{
+    (void)state;
+    const kith_formatted_number price = kith_quantity_parse(kith_span_of("€.5"), '.', "€");
+    assert_true(price.is_number && price.value == 0.5);
+    assert_false(kith_units_agree("µs", "µ"));
+}
+
 static void doubtful_dates_need_the_format(void **state)
 {
     (void)state;
@@ -210,6 +244,8 @@ int main(void)
         cmocka_unit_test(missing_values_match_by_spelling_or_by_value),
         cmocka_unit_test(dates_and_times_become_seconds),
         cmocka_unit_test(every_day_agrees_with_the_c_library),
+        cmocka_unit_test(every_day_is_spelled_as_by_the_c_library),
+        cmocka_unit_test(bytes_beyond_ascii_are_no_letters),
         cmocka_unit_test(doubtful_dates_need_the_format),
         cmocka_unit_test(a_query_follows_the_head_of_its_training_table),
         cmocka_unit_test(a_head_knows_a_row_of_its_words_from_a_header),

@@ -12,7 +12,7 @@ enum { KITH_MAX_THREADS = 1024, KITH_STACK_BYTES = 2 << 20 };
 /* On a clock that never goes back. */
 double kith_seconds_now(void);
 
-/* The same for no two threads that are running. */
+/* No two running threads have the same. */
 uintptr_t kith_thread_id(void);
 
 typedef struct {

@@ -2,6 +2,7 @@
  * while the others read. So reading and decompressing overlap with parsing, and the text in memory
  * is one block a thread. */
 #include "io/csv/csv.h"
+
 #include "base/system/locks.h"
 
 typedef struct {
@@ -151,7 +152,7 @@ static kith_status read_rows(kith_file_reader *reader, kith_error *error)
     reader->wants_more = status == KITH_ERR_DATA;
     KITH_TRY(status);
     KITH_TRY(kith_footer_remove(reader, error));
-    KITH_TRY(kith_levels_find(table, &reader->job, error));
+    KITH_TRY(kith_table_find_levels(table, &reader->job, error));
     return table->info.first_row ? KITH_OK
                                  : kith_preamble_check(table, reader->options.header, error);
 }

@@ -1,6 +1,5 @@
+#include "base/fold.h"
 #include "io/csv/csv.h"
-
-#include <strings.h>
 
 /* The sample grows from this size until it has this many lines. */
 enum { MIN_SAMPLE_BYTES = 64 << 10, MIN_SAMPLE_LINES = 16 };
@@ -35,7 +34,7 @@ static kith_status obey_sep_line(sniffer *self, kith_error *error)
     enum { AT = sizeof "sep=" - 1 };
     kith_span text;
     KITH_TRY(kith_source_peek(self->source, AT + 2, &text, error));
-    if (text.n_bytes == AT + 2 && strncasecmp(text.start, "sep=", AT) == 0 &&
+    if (text.n_bytes == AT + 2 && kith_starts_any_case(text.start, "sep=") &&
         can_delimit(text.start[AT]) && kith_is_line_end(text.start[AT + 1])) {
         if (!self->options.delimiter)
             self->options.delimiter = text.start[AT];

@@ -1,7 +1,6 @@
 /* "Total" is also an oil company, so the name is not enough: the numbers must add up. */
+#include "base/fold.h"
 #include "io/csv/csv.h"
-
-#include <strings.h>
 
 /* Each cell may have been rounded after the sum was taken. */
 static const double relative_tolerance = 1e-3;
@@ -10,7 +9,7 @@ static bool is_total_name(const char *text)
 {
     static const char *const names[] = {"total", "totals", "total:", "grand total", "sum"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcasecmp(text, names[i]) == 0)
+        if (kith_equals_any_case(text, names[i]))
             return true;
     return false;
 }

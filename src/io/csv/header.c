@@ -1,8 +1,8 @@
 /* A header is a row of words above columns of numbers. Mistaking it either way would add or drop a
  * row unseen, so a first row that is partly like one is left to the user. */
 #include <math.h>
-#include <strings.h>
 
+#include "base/fold.h"
 #include "base/message.h"
 #include "io/csv/csv.h"
 #include "table/gaps.h"
@@ -133,7 +133,7 @@ static bool is_name_in(const kith_table_info *like, kith_span word)
     for (size_t column = 0; word.n_bytes > 0 && like->has_header && column < like->n_columns;
          column++) {
         const char *name = like->columns[column].name;
-        if (strlen(name) == word.n_bytes && strncasecmp(name, word.start, word.n_bytes) == 0)
+        if (strlen(name) == word.n_bytes && kith_starts_any_case(word.start, name))
             return true;
     }
     return false;
@@ -187,7 +187,7 @@ static bool may_be_unit(kith_span word)
     for (; first_digit < word.n_bytes && kith_digit(word.start[first_digit]) > 9; first_digit++)
         n_letters += (unsigned)(word.start[first_digit] | ' ') - 'a' < 26;
     bool is_infinity = first_digit == word.n_bytes && word.n_bytes >= 3 && n_letters == 3 &&
-                       strncasecmp(word.start + word.n_bytes - 3, "inf", 3) == 0;
+                       kith_starts_any_case(word.start + word.n_bytes - 3, "inf");
     return !is_infinity && (first_digit == word.n_bytes || n_letters > 0);
 }
 

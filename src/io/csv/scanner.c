@@ -118,3 +118,17 @@ void kith_field_copy(const kith_field *field, char *out)
     }
     *out = '\0';
 }
+
+void kith_field_write(const char *prefix, const char *text, kith_writer *out)
+{
+    const bool is_quoted =
+        strpbrk(text, ",;\t\"\r\n"); /* some spreadsheets split at all of these */
+    kith_write_bytes(out, "\"", is_quoted);
+    kith_write_bytes(out, prefix, strlen(prefix));
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
+        kith_write_bytes(out, text, (size_t)(quote - text));
+        kith_write_bytes(out, "\"\"", 2);
+    }
+    kith_write_bytes(out, text, strlen(text));
+    kith_write_bytes(out, "\"", is_quoted);
+}

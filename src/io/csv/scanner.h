@@ -6,6 +6,7 @@
 #ifndef KITH_IO_CSV_SCANNER_H
 #define KITH_IO_CSV_SCANNER_H
 
+#include "base/bytes.h"
 #include "io/source.h"
 #include "table/cell.h"
 
@@ -90,5 +91,8 @@ kith_status kith_peek_whole_rows(kith_source *source, size_t block_bytes, char d
 
 /* Writes the cell as a string, in at most n_bytes + 1 bytes. */
 void kith_field_copy(const kith_field *field, char *out);
+
+/* The way back: writes `prefix` and `text` as one field, in quotes if it needs them. */
+void kith_field_write(const char *prefix, const char *text, kith_writer *out);
 
 #endif

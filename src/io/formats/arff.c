@@ -1,11 +1,10 @@
 /* ARFF, the format of Weka: a header that declares each column, and then rows. Its sparse rows may
  * hold categories, so they are filled in. KEEL's format adds lines that name the label. */
 #include "base/dictionary.h"
+#include "base/fold.h"
 #include "io/formats/formats.h"
 #include "table/builder.h"
 #include "table/gaps.h"
-
-#include <strings.h>
 
 typedef struct kith_attribute {
     enum { NUMERIC, NOMINAL, STRING, DATE } kind;
@@ -16,8 +15,8 @@ bool kith_is_arff(const char *sample)
 {
     while (*(sample += strspn(sample, " \t\r\n")) == '%')
         sample += strcspn(sample, "\r\n");
-    size_t length = strlen("@relation");
-    return strncasecmp(sample, "@relation", length) == 0 && strchr(" \t\r\n'\"", sample[length]);
+    return kith_starts_any_case(sample, "@relation") &&
+           strchr(" \t\r\n'\"", sample[strlen("@relation")]);
 }
 
 const char *kith_arff_skip_word(const char *word)
@@ -67,7 +66,7 @@ static kith_status read_word(const kith_file_reader *reader, char **at, size_t c
 static bool take_keyword(char **at, const char *keyword)
 {
     size_t length = strlen(keyword);
-    if (strncasecmp(*at, keyword, length) != 0 || !strchr(" \t%'\"[(", (*at)[length]))
+    if (!kith_starts_any_case(*at, keyword) || !strchr(" \t%'\"[(", (*at)[length]))
         return false;
     *at = kith_skip_blanks(*at + length);
     return true;
@@ -345,7 +344,7 @@ static kith_status read_rows(kith_file_reader *reader, kith_error *error)
         return kith_fail(error, KITH_ERR_DATA, "%s: it has no rows after @data",
                          table->info.source);
     KITH_TRY(kith_table_describe_columns(table, error));
-    return kith_levels_find(table, &reader->job, error);
+    return kith_table_find_levels(table, &reader->job, error);
 }
 
 kith_status kith_arff_start(kith_file_reader *reader, kith_error *error)

@@ -1,8 +1,8 @@
 /* The values of a binary array, which IDX and NPY describe with different headers. */
-#include <math.h>
-
 #include "base/system/mapping.h"
 #include "io/formats/formats.h"
+
+#include <math.h>
 
 /* Rows to transpose together: a cache line of each column, even of bytes. */
 enum { TILE_ROWS = 64 };
@@ -33,7 +33,7 @@ static bool needs_decoding(const kith_array *array)
 {
     if (array->item_bytes == 1)
         return false;
-    return array->kind != 'f' || array->is_big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    return array->kind != 'f' || array->is_big_endian == KITH_IS_LITTLE_ENDIAN;
 }
 
 static double decode_float(uint64_t bits, size_t n_bytes)
@@ -43,12 +43,8 @@ static double decode_float(uint64_t bits, size_t n_bytes)
         memcpy(&value, &bits, sizeof value);
         return value;
     }
-    if (n_bytes == sizeof(float)) {
-        float value;
-        memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
-        return value;
-    }
-    return kith_float16_to_float((uint16_t)bits);
+    return n_bytes == sizeof(float) ? kith_float_from_bits((uint32_t)bits)
+                                    : kith_float16_to_float((uint16_t)bits);
 }
 
 /* False if a double cannot hold the item. */

@@ -1,9 +1,8 @@
 #include "io/unpack/unpack.h"
 
+#include "base/fold.h"
 #include "base/message.h"
 #include "table/limits.h"
-
-#include <strings.h>
 
 /* The only file of an archive. */
 typedef struct {
@@ -69,7 +68,7 @@ static kith_status open_zip(kith_source *source, bool *is_workbook, kith_error *
     kith_list names = {0};
     for (const char *name;;) {
         KITH_TRY(kith_archive_next(&zip, &name, error));
-        *is_workbook = name && strcasecmp(name, "xl/workbook.xml") == 0;
+        *is_workbook = name && kith_equals_any_case(name, "xl/workbook.xml");
         if (*is_workbook)
             return KITH_OK;
         if (!name)
@@ -82,6 +81,28 @@ static kith_status open_zip(kith_source *source, bool *is_workbook, kith_error *
     }
     return names.n_items > 1 ? fail_several(source, &names, error)
                              : open_member(source, KITH_ZIP, error);
+}
+
+/* A tar file in the format of Unix V7 has zeros in place of a signature, as other binary files may.
+ * What tells it is its header's sum of bytes, in which the sum's own digits count as spaces. */
+static kith_status find_old_tar(kith_source *source, kith_wrapping *wrapping, kith_error *error)
+{
+    enum { HEADER_BYTES = 512, SUM_AT = 148, SUM_BYTES = 8 };
+    bool has_zeros;
+    kith_span header = {0};
+    KITH_TRY(kith_source_matches(source, (kith_signature)KITH_SIGNATURE(257, "\0\0\0\0\0\0"),
+                                 &has_zeros, error));
+    if (has_zeros)
+        KITH_TRY(kith_source_peek(source, HEADER_BYTES, &header, error));
+    if (header.n_bytes < HEADER_BYTES)
+        return KITH_OK;
+    unsigned long sum = 0;
+    for (size_t i = 0; i < HEADER_BYTES; i++)
+        sum += i >= SUM_AT && i < SUM_AT + SUM_BYTES ? ' ' : (unsigned char)header.start[i];
+    char stated[SUM_BYTES + 1] = "";
+    memcpy(stated, header.start + SUM_AT, SUM_BYTES);
+    *wrapping = strtoul(stated, NULL, 8) == sum ? KITH_TAR : KITH_UNWRAPPED;
+    return KITH_OK;
 }
 
 static kith_status find_wrapping(kith_source *source, kith_wrapping *wrapping, kith_error *error)
@@ -108,7 +129,7 @@ static kith_status find_wrapping(kith_source *source, kith_wrapping *wrapping, k
         KITH_TRY(kith_source_matches(source, known[i].signature, &matches, error));
         *wrapping = matches ? known[i].wrapping : KITH_UNWRAPPED;
     }
-    return KITH_OK;
+    return is_idx || *wrapping ? KITH_OK : find_old_tar(source, wrapping, error);
 }
 
 kith_status kith_unpack(kith_source *source, kith_packing *packing, kith_error *error)

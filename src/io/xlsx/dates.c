@@ -1,8 +1,8 @@
+#include "base/fold.h"
 #include "io/xlsx/xlsx.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <strings.h>
 #include <time.h>
 
 kith_shown_as kith_builtin_format_kind(unsigned long id)

@@ -1,5 +1,6 @@
 /* A sheet lists only the cells that it has, and the size that it states is often wrong. So each row
  * is written from its first filled cell to its last, and all are padded once the width is known. */
+#include "io/csv/scanner.h"
 #include "io/xlsx/xlsx.h"
 
 enum {
@@ -86,18 +87,6 @@ static void write_repeated(kith_writer *text, char c, size_t n)
         memset(room, c, n);
 }
 
-static void write_field(kith_writer *text, const char *cell)
-{
-    bool is_quoted = strpbrk(cell, ",;\t\"\r\n"); /* as some spreadsheets split at all of these */
-    write_repeated(text, '"', is_quoted);
-    for (const char *quote; (quote = strchr(cell, '"')); cell = quote + 1) {
-        kith_write_bytes(text, cell, (size_t)(quote - cell));
-        write_repeated(text, '"', 2);
-    }
-    kith_write_bytes(text, cell, strlen(cell));
-    write_repeated(text, '"', is_quoted);
-}
-
 static kith_status write_cell(sheet_reader *self, const char *cell, kith_error *error)
 {
     if (!cell[strspn(cell, " ")])
@@ -111,7 +100,7 @@ static kith_status write_cell(sheet_reader *self, const char *cell, kith_error *
     filled_row *row = &self->rows[self->n_rows - 1];
     KITH_TRY(check_text_size(self, self->text.n_bytes, error));
     write_repeated(&self->text, ',', self->at.column - row->last_column);
-    write_field(&self->text, cell);
+    kith_field_write("", cell, &self->text);
     row->last_column = self->at.column;
     row->end = self->text.n_bytes;
     return self->text.failed ? kith_table_fail_memory(self->reader->table, error) : KITH_OK;

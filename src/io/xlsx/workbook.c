@@ -1,8 +1,7 @@
 /* The parts around a sheet: where it is, and the strings and styles that its cells refer to. */
 #include "base/dictionary.h"
+#include "base/fold.h"
 #include "io/xlsx/xlsx.h"
-
-#include <strings.h>
 
 typedef struct {
     const char *name; /* in the table's memory; NULL if none is chosen yet */
@@ -88,7 +87,7 @@ static kith_status consider_sheet(workbook_reader *self, const kith_tag *tag, ki
     const char *name = kith_tag_attribute(tag, "name"), *wanted = self->reader->options.sheet;
     kith_list_add(&self->sheet_names, kith_quote(name));
     sheet_choice sheet = {.part = (size_t)part, .how = AS_FIRST};
-    if (wanted && strcasecmp(wanted, name) == 0)
+    if (wanted && kith_equals_any_case(wanted, name))
         sheet.how = BY_NAME;
     else if (wanted && strcmp(wanted, kith_phrase_of("%zu", self->sheet_names.n_items).text) == 0)
         sheet.how = BY_NUMBER;

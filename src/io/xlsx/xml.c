@@ -1,8 +1,8 @@
+#include "base/fold.h"
 #include "io/unpack/unpack.h"
 #include "io/xlsx/xlsx.h"
 
 #include <expat.h>
-#include <strings.h>
 
 /* Real parts stay far below these. A longer name is cut, and so is none of ours. */
 enum { READ_BYTES = 64 << 10, MAX_DEPTH = 64, NAME_BYTES = 24 };
@@ -176,6 +176,6 @@ kith_status kith_xml_read(kith_source *zip, const char *part, kith_tag_fn *visit
     const char *name;
     do
         KITH_TRY(kith_archive_next(&archive, &name, error));
-    while (name && strcasecmp(name, part) != 0);
+    while (name && !kith_equals_any_case(name, part));
     return name ? parse(&self, &archive) : fail_part(&self, "it is lacking");
 }

@@ -249,9 +249,9 @@ static bool count_seconds(const date_scanner *self, double *out)
     int64_t days = count_days(self->year, self->month, self->day);
     int64_t next_month = count_days(self->year + self->month / 12, self->month % 12 + 1, 1);
     int64_t day = days - count_days(EPOCH_YEAR, 1, 1);
-    if (self->week) /* ISO 8601's first week has the year's first Thursday, as 1970 began with one
-                     */
-        day += (7 - day % 7) % 7 - 3 + 7L * (self->week - 1);
+    /* ISO 8601's first week has the year's first Thursday, and day 0 was a Thursday. */
+    if (self->week)
+        day += (7 - day % 7) % 7 - 3 + 7 * (int64_t)(self->week - 1);
     int hour = self->half ? self->hour % 12 + 12 * (self->half == 'p') : self->hour;
     int seconds = (hour * 60 + self->minute) * 60 + self->second;
     *out = (double)(day * DAY_SECONDS + seconds - self->zone_minutes * 60) + self->fraction;
@@ -260,8 +260,8 @@ static bool count_seconds(const date_scanner *self, double *out)
            self->second <= 60 && seconds <= DAY_SECONDS;
 }
 
-/* A spreadsheet rewrites the dates that it understands, and so leaves 03-01-2019 beside 3/13/2019.
- */
+/* A spreadsheet rewrites only the dates that it understands, and so leaves 03-01-2019 beside
+ * 3/13/2019. */
 static bool take_literal(date_scanner *self, char c, const char *format)
 {
     return take(self, c) ||
@@ -333,7 +333,8 @@ kith_span kith_date_spell(double seconds, char buffer[KITH_DATE_BYTES])
                           count_days(EPOCH_YEAR, 1, 1) * DAY_SECONDS;
     const int64_t days = whole / DAY_SECONDS, time = whole % DAY_SECONDS;
     microseconds %= MILLION;
-    int year = (int)(days * 400 / 146097) - 398, month = 12; /* or somewhat earlier */
+    /* 400 years have 146,097 days. This guess is never too early. */
+    int year = (int)(days * 400 / 146097) - 398, month = 12;
     while (count_days(year, 1, 1) > days)
         year--;
     while (count_days(year, month, 1) > days)

@@ -63,8 +63,8 @@ static bool is_suffix(kith_span text, bool is_spaced)
         bool is_power = (c == '2' || c == '3') && i > 0 && i + 1 == text.n_bytes &&
                         strchr("mstn^", text.start[i - 1]);
         bool is_inner = i > 0 && is_spaced && n_spaces == 0 && (is_digit(c) || c == '-');
-        if (!(c >= 'a' && c <= 'z') && !(c & 0x80) && !strchr(i ? "%$/.^ " : "%$/\"'", c) &&
-            !is_power && !is_inner)
+        if (!kith_is_letter(c) && !(c & 0x80) && !strchr(i ? "%$/.^ " : "%$/\"'", c) && !is_power &&
+            !is_inner)
             return false;
         n_spaces += c == ' ';
     }
@@ -116,7 +116,7 @@ static kith_span find_digits(kith_span text)
             rest = (kith_span){last = rest.start + 1, rest.n_bytes - 1};
         } else if (rest.start > last || !kith_skip_separator(&rest)) {
             bool has_point = start < end && start > text.start && start[-1] == '.' &&
-                             (start - 1 == text.start || kith_lower(start[-2]) < 'a');
+                             (start - 1 == text.start || !kith_is_letter(start[-2]));
             return (kith_span){start - has_point,
                                (size_t)(skip_exponent(last, end) - start) + has_point};
         }
@@ -175,7 +175,7 @@ static size_t count_stem_bytes(const char *unit)
     n -= n > 1 && unit[n - 1] == '.';
     if (n > 4 && memcmp(unit + n - 4, "ches", 4) == 0) /* inches */
         return n - 2;
-    return n - (n > 2 && kith_lower(unit[n - 1]) == 's' && kith_lower(unit[n - 2]) >= 'a');
+    return n - (n > 2 && kith_lower(unit[n - 1]) == 's' && kith_is_letter(unit[n - 2]));
 }
 
 bool kith_units_agree(const char *a, const char *b)

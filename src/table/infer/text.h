@@ -2,11 +2,13 @@
 #ifndef KITH_TABLE_INFER_TEXT_H
 #define KITH_TABLE_INFER_TEXT_H
 
+#include "base/fold.h"
 #include "base/span.h"
 
-static inline char kith_lower(char c)
+/* Of ASCII, whether char is signed or not. */
+static inline bool kith_is_letter(char c)
 {
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+    return kith_lower(c) >= 'a' && kith_lower(c) <= 'z';
 }
 
 /* Removes `part` if the text starts with it. */

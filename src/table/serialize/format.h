@@ -26,6 +26,9 @@ enum {
     KITH_SERIAL_IS_EMPTY = 16,
 };
 
+/* Added to the type of a sparse head whose `source_columns` follow, in 4 bytes each. */
+enum { KITH_SERIAL_IS_NARROWED = 0x80 };
+
 enum {
     KITH_SERIAL_NO_VALUES = 3, /* in place of a type */
     KITH_SERIAL_VARIED = 255,  /* in place of the style that all of a column's cells share */
@@ -98,8 +101,5 @@ void kith_write_cells(const kith_table_part *parts, size_t n_parts, size_t n_row
 
 /* Into a table whose rows and columns are counted. False if memory runs out. */
 bool kith_read_cells(kith_reader *reader, kith_table *table);
-
-/* Added to the type of a sparse head whose `source_columns` follow, in 4 bytes each. */
-enum { KITH_SERIAL_IS_NARROWED = 0x80 };
 
 #endif

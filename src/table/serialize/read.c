@@ -181,7 +181,7 @@ static kith_status read_table(kith_reader *reader, kith_table *table, kith_error
     kith_job job;
     kith_job_start(&job, NULL, 0);
     KITH_TRY(kith_table_describe_columns(table, error));
-    return kith_levels_find(table, &job, error);
+    return kith_table_find_levels(table, &job, error);
 }
 
 kith_status kith_table_deserialize(kith_reader *reader, const char *source, kith_table **out,

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 void *kith_system_allocate(size_t n_bytes)
 {
     const bool is_large = n_bytes / HUGE_PAGE_BYTES >= 2;
     void *memory;
-    if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, n_bytes) != 0)
+    if (posix_memalign(&memory, is_large ? HUGE_PAGE_BYTES : KITH_CACHE_LINE_BYTES, n_bytes) != 0)
         return NULL;
 #ifdef MADV_HUGEPAGE
     /* With small pages, the faults cost more than filling the memory. It is only a hint. */

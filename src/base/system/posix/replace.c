@@ -31,7 +31,7 @@ static char *hide(const char *path)
     return kith_hidden_path(path, folder_length(path), (uint64_t)getpid());
 }
 
-/* Frees the name, which no file of ours has. */
+/* Frees the hidden path without removing any file. It keeps errno, and returns false. */
 static bool forget_name(kith_draft *self)
 {
     const int failure = errno;
@@ -93,14 +93,24 @@ static bool put_in_place(kith_draft *self)
     return true;
 }
 
+/* On macOS, fsync leaves the data in the drive's cache. Not every file system can empty that. */
+static bool flush(int descriptor)
+{
+#ifdef F_FULLFSYNC
+    if (fcntl(descriptor, F_FULLFSYNC) == 0)
+        return true;
+#endif
+    return fsync(descriptor) == 0;
+}
+
 bool kith_draft_commit(kith_draft *draft)
 {
-    if (fsync(draft->descriptor) != 0 || !put_in_place(draft))
+    if (!flush(draft->descriptor) || !put_in_place(draft))
         return false;
     /* So that the new name outlasts a power cut, where it can. The file is whole either way. */
     const int folder = open_folder(draft->path, O_RDONLY, 0);
     if (folder >= 0) {
-        (void)fsync(folder);
+        (void)flush(folder);
         close(folder);
     }
     return true;

@@ -22,7 +22,7 @@ typedef struct {
     size_t n_finished;
 } thread_team;
 
-static void *help(void *argument)
+static void *run_helper(void *argument)
 {
     thread_team *team = argument;
     team->work->work(team->work->context);
@@ -59,7 +59,7 @@ void kith_run_on_threads(const kith_thread_work *work, size_t n_helpers)
     if (n_helpers > 0 && pthread_attr_init(&attributes) == 0) {
         pthread_attr_setstacksize(&attributes, KITH_STACK_BYTES);
         while (n_started < n_helpers &&
-               pthread_create(&helpers[n_started], &attributes, help, &team) == 0)
+               pthread_create(&helpers[n_started], &attributes, run_helper, &team) == 0)
             n_started++;
         pthread_attr_destroy(&attributes);
     }

@@ -15,7 +15,7 @@ size_t kith_count_cores(void)
                     1);
 }
 
-/* What a process may still commit allows for its job's limit. */
+/* ullAvailPageFile is what this process may still commit, within any limit that it is under. */
 size_t kith_memory_budget(void)
 {
     MEMORYSTATUSEX memory = {.dwLength = sizeof memory};

@@ -45,11 +45,14 @@ bool kith_draft_open(const char *path, kith_draft *draft)
 /* Unlike DeleteFile, this takes a file that is mapped: it goes with its last handle. */
 static void delete_when_closed(const wchar_t *path)
 {
-    CloseHandle(CreateFileW(path, DELETE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                            NULL, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE, NULL));
+    HANDLE file = CreateFileW(path, DELETE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                              NULL, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE, NULL);
+    if (file != INVALID_HANDLE_VALUE) /* NOLINT(performance-no-int-to-ptr) */
+        CloseHandle(file);
 }
 
-/* ReplaceFile keeps the old file's permissions, and can move it aside while it is mapped. */
+/* Unlike MoveFileEx, ReplaceFile keeps the old file's permissions, and works while it is mapped.
+ * But it renames twice: a crash in between leaves both files whole, under their hidden names. */
 static bool put_in_place(const wchar_t *hidden, const wchar_t *path, const wchar_t *aside)
 {
     if (GetFileAttributesW(path) == INVALID_FILE_ATTRIBUTES)

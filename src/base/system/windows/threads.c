@@ -16,7 +16,7 @@ uintptr_t kith_thread_id(void)
     return GetCurrentThreadId();
 }
 
-static unsigned WINAPI help(void *argument)
+static unsigned WINAPI run_helper(void *argument)
 {
     const kith_thread_work *work = argument;
     work->work(work->context);
@@ -28,7 +28,7 @@ void kith_run_on_threads(const kith_thread_work *work, size_t n_helpers)
     HANDLE helpers[KITH_MAX_THREADS];
     size_t n_started = 0;
     for (; n_started < n_helpers; n_started++) {
-        const uintptr_t helper = _beginthreadex(NULL, KITH_STACK_BYTES, help, (void *)work,
+        const uintptr_t helper = _beginthreadex(NULL, KITH_STACK_BYTES, run_helper, (void *)work,
                                                 STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
         if (!helper)
             break;

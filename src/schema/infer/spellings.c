@@ -5,7 +5,7 @@
 #include "schema/infer/inference.h"
 #include "table/place.h"
 
-/* Slips of the pen are rarer than one in this many of the cells that they spell alike. */
+/* Typing mistakes are rarer than one in this many of the cells that they spell alike. */
 enum { SLIP_DIVISOR = 10 };
 
 /* The spellings that share a loose key. */

@@ -8,8 +8,8 @@
 #include "schema/column_stats.h"
 #include "schema/encoding.h"
 
-/* Longer texts share enough whole words, and their pieces would only slow the search. */
-enum { MAX_MEAN_BYTES_FOR_PIECES = 200 };
+/* Longer texts share enough whole words, and their n-grams would only slow the search. */
+enum { MAX_MEAN_BYTES_FOR_NGRAMS = 200 };
 
 typedef struct {
     const kith_schema *schema;
@@ -49,7 +49,7 @@ static const int32_t *split(text_encoder *self, kith_vocabulary *vocabulary, siz
     return (const int32_t *)(void *)self->codes.bytes;
 }
 
-static bool wants_pieces(const text_encoder *self)
+static bool wants_ngrams(const text_encoder *self)
 {
     if (!kith_schema_is_of_texts(self->schema))
         return false;
@@ -59,23 +59,23 @@ static bool wants_pieces(const text_encoder *self)
     for (size_t row = 0; row < rows->matrix.n_rows; row++)
         for (size_t feature = 0; feature < self->schema->n_features; feature++)
             n_bytes += strlen(text_of(rows, row, feature, buffer));
-    return n_bytes <= MAX_MEAN_BYTES_FOR_PIECES * rows->matrix.n_rows;
+    return n_bytes <= MAX_MEAN_BYTES_FOR_NGRAMS * rows->matrix.n_rows;
 }
 
-/* Adds a feature's words, and in place of their rarities counts their rows. */
+/* Adds a feature's words. For now their idfs count the rows that have them. */
 static bool count_words(text_encoder *self, size_t feature, kith_vocabulary *vocabulary,
                         size_t *capacity)
 {
     for (size_t row = 0, n_codes; row < self->rows->matrix.n_rows; row++) {
         const size_t n_before = vocabulary->words.n_keys;
         const int32_t *codes = split(self, vocabulary, row, feature, true, &n_codes);
-        if (self->codes.failed || !kith_reserve(&vocabulary->rarities, capacity,
-                                                vocabulary->words.n_keys + 1, sizeof(float)))
+        if (self->codes.failed ||
+            !kith_reserve(&vocabulary->idfs, capacity, vocabulary->words.n_keys + 1, sizeof(float)))
             return false;
         for (size_t code = n_before; code < vocabulary->words.n_keys; code++)
-            vocabulary->rarities[code] = 0;
+            vocabulary->idfs[code] = 0;
         for (size_t i = 0; i < n_codes; i++)
-            vocabulary->rarities[codes[i]] += i == 0 || codes[i] != codes[i - 1];
+            vocabulary->idfs[codes[i]] += i == 0 || codes[i] != codes[i - 1];
     }
     return true;
 }
@@ -84,7 +84,7 @@ static bool learn_words(text_encoder *self, kith_vocabulary *vocabulary)
 {
     const size_t n_features = self->schema->n_features;
     kith_vocabulary_release(vocabulary);
-    vocabulary->has_pieces = wants_pieces(self);
+    vocabulary->has_ngrams = wants_ngrams(self);
     if (!(vocabulary->starts = kith_allocate_zeroed(n_features + 1, sizeof(size_t))))
         return false;
     for (size_t feature = 0, capacity = 0; feature < n_features; feature++) {
@@ -95,8 +95,7 @@ static bool learn_words(text_encoder *self, kith_vocabulary *vocabulary)
     }
     const double n_rows = (double)self->rows->matrix.n_rows;
     for (size_t code = 0; code < vocabulary->words.n_keys; code++)
-        vocabulary->rarities[code] =
-            (float)(1 + kith_log((1 + n_rows) / (1 + vocabulary->rarities[code])));
+        vocabulary->idfs[code] = (float)(1 + kith_log((1 + n_rows) / (1 + vocabulary->idfs[code])));
     return true;
 }
 
@@ -110,7 +109,7 @@ static void append_vector(text_encoder *self, size_t row, size_t feature)
         while (end < n_codes && codes[end] == codes[start])
             end++;
         const double count = end - start > 1 ? 1 + kith_log((double)(end - start)) : 1;
-        const float weight = (float)(count * vocabulary.rarities[codes[start]]);
+        const float weight = (float)(count * vocabulary.idfs[codes[start]]);
         kith_write_bytes(&self->columns, &codes[start], sizeof *codes);
         kith_write_bytes(&self->weights, &weight, sizeof weight);
         length_sq += (double)weight * weight;

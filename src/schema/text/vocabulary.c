@@ -9,7 +9,7 @@
 #include "base/scope.h"
 #include "base/utf8.h"
 
-enum { FEATURE_BYTES = 4, MAX_WORD_BYTES = 60, PIECE_BYTES = 4 };
+enum { FEATURE_BYTES = 4, MAX_WORD_BYTES = 60, NGRAM_BYTES = 4 };
 
 typedef enum { SPACE, LETTER, SIGN, IDEOGRAPH } character_kind;
 
@@ -64,7 +64,7 @@ typedef struct {
     char key[FEATURE_BYTES + 1 + MAX_WORD_BYTES];
 } word_splitter;
 
-/* The tag tells whole words from pieces and from lengths. */
+/* The tag tells whole words from n-grams and from lengths. */
 static void emit(word_splitter *self, char tag, const char *bytes, size_t n_bytes)
 {
     n_bytes = kith_min(n_bytes, MAX_WORD_BYTES);
@@ -78,14 +78,14 @@ static void emit(word_splitter *self, char tag, const char *bytes, size_t n_byte
     self->codes->failed |= code < 0 && self->learns;
 }
 
-static void emit_pieces(word_splitter *self, kith_span word)
+static void emit_ngrams(word_splitter *self, kith_span word)
 {
     char marked[MAX_WORD_BYTES + 2] = {' '};
     const size_t n_bytes = kith_min(word.n_bytes, MAX_WORD_BYTES) + 2;
     memcpy(marked + 1, word.start, n_bytes - 2);
     marked[n_bytes - 1] = ' ';
-    for (size_t i = 0; i + PIECE_BYTES <= n_bytes; i++)
-        emit(self, 'p', marked + i, PIECE_BYTES);
+    for (size_t i = 0; i + NGRAM_BYTES <= n_bytes; i++)
+        emit(self, 'p', marked + i, NGRAM_BYTES);
 }
 
 void kith_vocabulary_split(kith_vocabulary *self, size_t feature, const char *text, bool learns,
@@ -105,8 +105,8 @@ void kith_vocabulary_split(kith_vocabulary *self, size_t feature, const char *te
         /* Prices, years and telephone numbers seldom recur, but their lengths do. */
         if (kind == LETTER && strspn(word.start, "0123456789") == word.n_bytes)
             emit(&splitter, 'n', &(char){(char)kith_min(word.n_bytes, MAX_WORD_BYTES)}, 1);
-        if (kind == LETTER && self->has_pieces)
-            emit_pieces(&splitter, word);
+        if (kind == LETTER && self->has_ngrams)
+            emit_ngrams(&splitter, word);
     }
 }
 
@@ -122,6 +122,6 @@ void kith_vocabulary_release(kith_vocabulary *self)
 {
     kith_dictionary_release(&self->words);
     free(self->starts);
-    free(self->rarities);
+    free(self->idfs);
     *self = (kith_vocabulary){0};
 }

@@ -9,10 +9,10 @@
 typedef struct {
     kith_dictionary words; /* each key is the feature in four bytes, and then the word */
     size_t *starts;        /* feature f has the codes from starts[f] up to starts[f + 1] */
-    float *rarities;       /* of each code: its inverse document frequency */
-    /* Every four letters in a row count as a word too. In short texts that makes up for endings and
-     * slips of spelling. */
-    bool has_pieces;
+    float *idfs;           /* of each code: its inverse document frequency */
+    /* Each n-gram of four letters counts as a word too. In short texts that makes up for endings
+     * and misspellings. */
+    bool has_ngrams;
 } kith_vocabulary;
 
 void kith_vocabulary_release(kith_vocabulary *self);

@@ -194,6 +194,7 @@ static void shorten_own_list(pair_worker *self, size_t id)
 static void scan_block(pair_worker *self, size_t block)
 {
     pair_search *all = self->all;
+    const size_t n = self->n;
     const bool is_shared = block != self->block;
     float limits[BLOCK] = {0};
     if (is_shared) {
@@ -204,21 +205,21 @@ static void scan_block(pair_worker *self, size_t block)
     }
     const kith_coded_query *coded[BLOCK];
     size_t n_before[BLOCK];
-    for (size_t id = 0; id < self->n; id++) {
+    for (size_t id = 0; id < n; id++) {
         coded[id] = &self->coded[id];
         n_before[id] = self->candidates[id].list.n;
     }
     const kith_panels panels = block_panels(all, block);
-    all->segment->dist->kernels->scan_pairs(&panels, limits, coded, self->n);
-    for (size_t id = 0; id < self->n; id++)
+    all->segment->dist->kernels->scan_pairs(&panels, limits, coded, n);
+    for (size_t id = 0; id < n; id++)
         drop_unwanted(all, self->first + id, n_before[id], &self->candidates[id].list);
     if (is_shared) {
         kith_lock(&all->mutexes[block]);
-        for (size_t id = 0; id < self->n; id++)
+        for (size_t id = 0; id < n; id++)
             share_entries(self, id, n_before[id]);
         kith_unlock(&all->mutexes[block]);
     }
-    for (size_t id = 0; id < self->n; id++)
+    for (size_t id = 0; id < n; id++)
         if (self->candidates[id].list.n >= self->candidates[id].n_to_trim)
             shorten_own_list(self, id);
 }

@@ -316,7 +316,7 @@ def test_forms_that_are_refused():
 
 
 def test_every_code_has_a_remedy_without_flags():
-    header = (Path(__file__).parents[2] / "include" / "kith" / "core.h").read_text()
+    header = (Path(__file__).parents[2] / "include" / "kith" / "core.h").read_text("utf-8")
     codes = re.findall(r"^ +KITH_CODE_(\w+),", header, re.M)[1:]
     assert codes == _kith.names["code"]
     assert set(codes) == set(REMEDIES)

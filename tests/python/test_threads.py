@@ -133,6 +133,9 @@ def threaded(rng):
     return KNeighborsRegressor(n_jobs=2).fit(X, X[:, 0]), X[:500]
 
 
+@pytest.mark.skipif(
+    sys.platform == "win32" and "WINEPREFIX" in os.environ, reason="loky hangs under Wine"
+)
 def test_joblib_workers(threaded):
     model, queries = threaded
     with joblib.parallel_config("loky", inner_max_num_threads=3):

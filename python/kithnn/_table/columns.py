@@ -76,9 +76,7 @@ def _factorize_text(series: nw.Series[Any]) -> Factors:
 def _typed_values(series: nw.Series[Any]) -> tuple[Array, Array | None] | None:
     """Give the values of a series of numbers, flags or times, and which are missing."""
     dtype = series.dtype
-    if isinstance(dtype, nw.Datetime) and dtype.time_zone:
-        series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-    elif dtype == nw.Date:
+    if dtype == nw.Date:
         series = series.cast(nw.Datetime("ms"))
     elif dtype == nw.Decimal:
         series = series.cast(nw.String).cast(nw.Float64)  # a direct cast may round twice
@@ -90,7 +88,7 @@ def _typed_values(series: nw.Series[Any]) -> tuple[Array, Array | None] | None:
             return series.fill_null(False if dtype == nw.Boolean else 0).to_numpy(), is_missing
     elif dtype not in (nw.Datetime, nw.Duration):
         return None
-    values = series.to_numpy()
+    values = series.to_numpy()  # which gives times in UTC, whatever their zone
     return None if values.dtype == object else (values, None)
 
 

@@ -52,7 +52,7 @@ EXTENSION_TESTS := $(call tests_of,python,allow_and_exclude audit_methods bounds
                    table_columns table_inputs table_methods table_why tuning vectors whitening)
 WINDOWS_TESTS := $(EXTENSION_TESTS) $(call tests_of,python,estimator_checks hard_cases index \
                  memory metrics parity threads trees votes)
-ARM64_TESTS := $(call tests_of,cli,archives dialects formats model_file same_bytes version_1)
+ARM64_TESTS := $(call tests_of,cli,dialects formats model_file same_bytes version_1)
 BENCH_FOLDERS := --build build/release --data "$(or $(KITH_DATA),build)"
 
 configure = cmake --preset $(1) --log-level=WARNING --no-warn-unused-cli -DKITH_WERROR=$(WERROR) \

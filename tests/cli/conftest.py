@@ -57,8 +57,9 @@ def kith(tmp_path):
 def cap(kith):
     """Gives the options for a run that may allocate so many MiB."""
     with open(kith.path, "rb") as command:
-        if b"san_init" in command.read():
-            pytest.skip("a sanitizer maps more than the cap")
+        program = command.read()
+    if b"san_init" in program or program.startswith(b"#!"):
+        pytest.skip("a sanitizer, or the emulator behind a script, maps more than the cap")
     return lambda mib: {
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (mib << 20, mib << 20))
     }

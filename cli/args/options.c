@@ -107,7 +107,7 @@ const option_spec options[N_OPTIONS] = {
     [OPTION_TASK] = {"Voting", "--task", "TASK", "whether labels are classes or quantities",
                      FOR_LEARNING | FOR_AUDIT | FOR_INFO, CHOICE(roles.task, task), SETS(TASK)},
 
-    [OPTION_LABEL] = {"Columns", "--label", "COL", "the column of labels, which is no feature",
+    [OPTION_LABEL] = {"Columns", "--label", "COL", "the column of labels, which is not a feature",
                       FOR_ROLES, INTO(roles.label, VALUE_TEXT), SETS(LABEL)},
     [OPTION_ID] = {"Columns", "--id", "COL", "the column that names the rows, or none", FOR_ROLES,
                    INTO(roles.id, VALUE_TEXT), SETS(ID)},

@@ -26,7 +26,7 @@ typedef enum {
     KITH_ROLE_LABEL,
     KITH_ROLE_ID,
     KITH_ROLE_GROUP,
-    KITH_ROLE_TIME, /* orders the rows, and is no feature */
+    KITH_ROLE_TIME, /* orders the rows, and is not a feature */
     KITH_ROLE_TEXT, /* a feature that counts by its words */
     KITH_N_ROLES,
 } kith_role;
@@ -133,7 +133,7 @@ typedef struct {
     const kith_table *ids;    /* one column that names the rows, if none of the table's does */
     const kith_table *keys;   /* no features, but a sorted date orders rows and an id groups them */
     const kith_table *queries; /* read in this call alone: the column that it lacks is the label */
-    /* A list of columns to be shown beside neighbours. One that `queries` lacks is no feature. */
+    /* A list of columns to be shown beside neighbours. One that `queries` lacks is not a feature. */
     const char *const *show;
     kith_task task;
     kith_spellings spellings;

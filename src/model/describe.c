@@ -221,7 +221,7 @@ kith_status kith_model_cells(const kith_model *model, size_t column, kith_settin
                              kith_column_phrase(model->schema->head, column).text,
                              model->shrinkage.holds_points
                                  ? "shrunk away"
-                                 : "left out; a group or a time is no feature either, and is kept");
+                                 : "left out; a group or a time is not a feature either, and is kept");
 }
 
 kith_status kith_model_find_columns(const kith_model *model, const char *const *list,

@@ -206,7 +206,7 @@ static kith_status read_keys(const kith_schema *schema, const column_pair *pair,
             !kith_cell_is_missing(cells.table, place, cells.column))
             return kith_fail_at(error, cells.table, place, cells.column,
                                 KITH_CAUSE(.setting = KITH_SETTING_BEFORE),
-                                "%s is no number or date that can be read in only one way, so it "
+                                "%s is not a number or date that can be read in only one way, so it "
                                 "cannot order the rows",
                                 kith_quote_cell(cells.table, place, cells.column).text);
     }

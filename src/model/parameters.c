@@ -24,14 +24,21 @@ static bool gives(const kith_parameters *parameters, kith_setting setting, unsig
     return value || parameters->given & KITH_GIVEN(setting);
 }
 
-/* A learned space brings its metric and its weighting, and what suited it suits no other space. */
+/* A learned space brings its metric, and a k that suits only its own weighting. */
+static bool suits_learned_space(const kith_parameters *over)
+{
+    return (!gives(over, KITH_SETTING_METRIC, over->metric) || over->metric == KITH_MANHATTAN) &&
+           (!gives(over, KITH_SETTING_WEIGHTING, over->weighting) ||
+            over->weighting == KITH_WEIGHTS_EXPONENTIAL || gives_neighbours(over));
+}
+
+/* What suited one space suits no other. */
 static void change_space(const kith_parameters *over, kith_parameters *to)
 {
     const bool was_learned = to->scale == KITH_SCALE_LEARNED;
     const bool is_learned = gives(over, KITH_SETTING_SCALE, over->scale)
                                 ? over->scale == KITH_SCALE_LEARNED
-                                : was_learned && (!gives(over, KITH_SETTING_METRIC, over->metric) ||
-                                                  over->metric == KITH_MANHATTAN);
+                                : was_learned && suits_learned_space(over);
     if (is_learned == was_learned)
         return;
     kith_parameters_reopen(to, KITH_TUNABLE);

@@ -34,7 +34,7 @@ typedef struct {
     const kith_table *table; /* of the features; NULL if the rows are points, which have no cells */
     size_t n_features;
     const size_t *features;                 /* the column of each */
-    kith_column_ref label, id, group, time; /* the last only if it is no feature */
+    kith_column_ref label, id, group, time; /* the last only if it is not a feature */
     const uint64_t *numbers; /* of the tables' rows; NULL if they count up from `first_number` */
     uint64_t first_number;
     /* In rows that were matched: the table's column for each training column, or one past them. */

@@ -112,7 +112,7 @@ KITH_DEFINE_RELEASE(kith_schema)
 
 /* What only a trial of the rows can tell of their roles. */
 typedef struct {
-    bool sets_time_aside;       /* the column that orders the rows in time is no feature */
+    bool sets_time_aside;       /* the column that orders the rows in time is not a feature */
     const bool *is_useful_text; /* of each column, beside other features; NULL if none is */
     size_t group_column;        /* one that is left out and groups the rows, from 1; or 0 */
 } kith_trial_roles;

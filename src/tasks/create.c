@@ -46,7 +46,7 @@ static kith_status drop_shown(const kith_table *table, kith_schema_options *opti
         if (!name || has_role[*column] || partners[*column] != KITH_NO_COLUMN)
             continue;
         kith_diagnose(options->diagnostics, KITH_CHOICE, KITH_CAUSE(0),
-                      "column %s, which the queries lack, is shown but is no feature",
+                      "column %s, which the queries lack, is shown but is not a feature",
                       kith_quote(name).text);
         drop[n_dropped++] = name;
         options->drop = drop;
@@ -84,7 +84,7 @@ static kith_status create(const kith_table *table, const kith_schema_options *op
     }
     kith_diagnose(options->diagnostics, KITH_CHOICE,
                   KITH_CAUSE(.code = KITH_CODE_TIME_CHOSEN, .setting = KITH_SETTING_TIME),
-                  "column %s is no feature, as later rows are predicted no better with it",
+                  "column %s is not a feature, as later rows are predicted no better with it",
                   kith_column_phrase(table, model->schema->structure.time_column - 1).text);
     tried.sets_time_aside = true;
     kith_model_release(&model);

@@ -116,3 +116,11 @@ def test_info_describes_a_table_that_cannot_be_learned_from(kith):
         ["3", "b", "category", "text", "0", "2,", "such", "as", r"x\x1b[2J"],
     ]
     assert roles(kith, table, "--label", "b") == ["id", "number", "label"]
+
+
+@pytest.mark.usefixtures("blobs")
+def test_other_weights_do_not_get_the_k_of_a_learned_model(kith):
+    assert kith.json("fit", "train.csv", "-o", "m.kith")["scale"] == "learned"
+    question = "test.csv", "--weights", "uniform"
+    assert kith.rows("predict", "m.kith", *question) == kith.rows("predict", "train.csv", *question)
+    assert kith.json("eval", "m.kith", *question, "-k", 3)["scale"] == "learned"

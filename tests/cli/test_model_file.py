@@ -156,7 +156,7 @@ def test_a_failed_add_says_nothing_of_its_rows(kith):
 
 
 def test_a_data_file_is_never_edited(kith, pets):
-    assert "no model file" in kith.error("add", pets[0], pets[0])
+    assert "not a model file" in kith.error("add", pets[0], pets[0])
     assert "would replace an input" in kith.error("fit", pets[0], "-o", pets[0], code=2)
 
 

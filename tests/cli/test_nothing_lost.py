@@ -18,7 +18,7 @@ import pytest
         ("predict", "out.XLSX", "not what its name says"),
         ("predict", "out.csv.gz", "compress it afterwards"),
         ("predict", "out.json", "give --json"),
-        ("fit", "new.csv", "would replace a file that is no model"),
+        ("fit", "new.csv", "would replace a file that is not a model"),
         ("fit", "absent.csv", "not what its name says"),
         ("fit", "m.kith.gz", "compress it afterwards"),
     ],

@@ -75,7 +75,7 @@ static void every_cut_and_every_flipped_bit_is_refused(void **state)
     for (size_t bit = 0; bit < 8 * file.n_bytes; bit++) {
         file.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
         assert_fails(load(&file, file.n_bytes, &error), KITH_ERR_DATA,
-                     bit / 8 < KITH_SIGNATURE_BYTES ? "no model file" : "damaged");
+                     bit / 8 < KITH_SIGNATURE_BYTES ? "not a model file" : "damaged");
         file.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
     }
     free(file.bytes);

@@ -133,7 +133,7 @@ static kith_status read_row(libsvm_rows *self, const char *p, kith_error *error)
                           error);
     if (!end || !ends_field(*end))
         return fail_field(
-            self, p, "is no label: start each row with one number, or 0 if it has none", error);
+            self, p, "is not a label: start each row with one number, or 0 if it has none", error);
     for (size_t column = 0; add_value(self, column, number.value);) {
         p = kith_skip_padding(end, ' ');
         if (ends_field(*p)) {

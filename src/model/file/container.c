@@ -156,7 +156,7 @@ kith_status kith_container_open(const void *bytes, size_t n_bytes, const char *s
     *file = (kith_container){.source = source};
     if (!kith_container_starts(bytes, n_bytes))
         return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.code = KITH_CODE_NO_MODEL_FILE),
-                                 "%s is no model file", source);
+                                 "%s is not a model file", source);
     if (n_bytes < KITH_HEADER_BYTES + SUM_BYTES)
         return kith_fail(error, KITH_ERR_DATA, "%s is damaged: it is truncated", source);
     if (memcmp(bytes, magic, MAGIC_BYTES) != 0)

@@ -224,7 +224,7 @@ static void place_id(kith_role_inference *self, shared_id id, kith_tentative_rol
         KITH_CAUSE(KITH_CODE_SHARED_IDS, .column = id.column + 1, .setting = KITH_SETTING_GROUP),
         "the id %s has %zu values in %zu rows, so it is %s",
         kith_column_phrase(self->table, id.column).text, id.n_ids, id.n_filled,
-        role == ROLE_GROUP ? "no feature, and rows that share it never score each other"
+        role == ROLE_GROUP ? "not a feature, and rows that share it never score each other"
                            : "a category");
 }
 
@@ -315,7 +315,7 @@ kith_status kith_ids_choose(kith_role_inference *self, kith_error *error)
     if (ids.n_items)
         kith_diagnose(self->options->diagnostics, KITH_CHOICE,
                       KITH_CAUSE(.code = KITH_CODE_IDS_CHOSEN, .setting = KITH_SETTING_ID),
-                      "id%s, so no feature%s: column%s %s", plural, plural, plural,
+                      "id%s, so not %sfeature%s: column%s %s", plural, *plural ? "" : "a ", plural, plural,
                       ids.phrase.text);
     return KITH_OK;
 }

@@ -132,6 +132,6 @@ kith_status kith_label_choose(kith_role_inference *self, size_t named, kith_erro
                         .setting = KITH_SETTING_LABEL};
     kith_diagnose(self->options->diagnostics, KITH_CHOICE, cause, "label: column %s, %s%s",
                   kith_column_phrase(self->table, label).text, reason,
-                  for_search ? ", is no feature" : "");
+                  for_search ? ", is not a feature" : "");
     return KITH_OK;
 }

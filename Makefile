@@ -51,7 +51,7 @@ EXTENSION_TESTS := $(call tests_of,python,allow_and_exclude audit_methods bounds
                    explain_method imputer inputs outliers pickles_0_1 samplers saving small_types \
                    table_columns table_inputs table_methods table_why tuning vectors whitening)
 WINDOWS_TESTS := $(EXTENSION_TESTS) $(call tests_of,python,estimator_checks hard_cases index \
-                 memory metrics parity threads trees votes)
+                 memory metrics parity systems threads trees votes)
 ARM64_TESTS := $(call tests_of,cli,dialects formats model_file same_bytes version_1)
 BENCH_FOLDERS := --build build/release --data "$(or $(KITH_DATA),build)"
 
@@ -250,6 +250,6 @@ $(WINDOWS)/ready: tests/requirements.txt $(WHEELS)/ready
 	    --override-channels --channel conda-forge python=3.11
 	sed '/^dask\|^distributed\|^mypy\|^ruff/d' $< >$(@D)/requirements.txt
 	$(WHEELS)/bin/python $(PIP_INSTALL) $(FOR_WINDOWS) -r $(@D)/requirements.txt colorama tzdata
-	$(ZIG) cc -target x86_64-windows-gnu -shared tests/systems/bcryptprimitives.c \
+	$(ZIG) cc -target x86_64-windows-gnu -O2 -shared tests/systems/bcryptprimitives.c \
 	    -o $(@D)/bcryptprimitives.dll
 	@touch $@

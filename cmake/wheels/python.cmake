@@ -21,3 +21,8 @@ if(WIN32)
     execute_process(COMMAND $ENV{ZIG} dlltool -m i386:x86-64 -d python3.def -l ${python_library}
                     WORKING_DIRECTORY ${PROJECT_BINARY_DIR} COMMAND_ERROR_IS_FATAL ANY)
 endif()
+
+if(APPLE)
+    # Zig's linker crashes on a bundle, and Python loads a shared library just as well.
+    set(CMAKE_SHARED_MODULE_CREATE_C_FLAGS -shared)
+endif()

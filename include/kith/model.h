@@ -133,7 +133,8 @@ typedef struct {
     const kith_table *ids;    /* one column that names the rows, if none of the table's does */
     const kith_table *keys;   /* no features, but a sorted date orders rows and an id groups them */
     const kith_table *queries; /* read in this call alone: the column that it lacks is the label */
-    /* A list of columns to be shown beside neighbours. One that `queries` lacks is not a feature. */
+    /* A list of columns to be shown beside neighbours. One that `queries` lacks is not a feature.
+     */
     const char *const *show;
     kith_task task;
     kith_spellings spellings;

@@ -215,13 +215,13 @@ kith_status kith_model_cells(const kith_model *model, size_t column, kith_settin
     *cells = find_cells(model->schema, &model->rows.columns, column);
     if (cells->table)
         return KITH_OK;
-    return kith_fail_because(error, KITH_ERR_DATA, KITH_CAUSE(.setting = setting),
-                             "the model of %s does not keep the cells of column %s, which was %s",
-                             kith_rows_source(&model->rows),
-                             kith_column_phrase(model->schema->head, column).text,
-                             model->shrinkage.holds_points
-                                 ? "shrunk away"
-                                 : "left out; a group or a time is not a feature either, and is kept");
+    return kith_fail_because(
+        error, KITH_ERR_DATA, KITH_CAUSE(.setting = setting),
+        "the model of %s does not keep the cells of column %s, which was %s",
+        kith_rows_source(&model->rows), kith_column_phrase(model->schema->head, column).text,
+        model->shrinkage.holds_points
+            ? "shrunk away"
+            : "left out; a group or a time is not a feature either, and is kept");
 }
 
 kith_status kith_model_find_columns(const kith_model *model, const char *const *list,

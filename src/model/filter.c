@@ -204,11 +204,11 @@ static kith_status read_keys(const kith_schema *schema, const column_pair *pair,
         if (isnan(keys[row]) && about(pair, side)->is_text &&
             isnan(kith_table_number(cells.table, place, cells.column)) &&
             !kith_cell_is_missing(cells.table, place, cells.column))
-            return kith_fail_at(error, cells.table, place, cells.column,
-                                KITH_CAUSE(.setting = KITH_SETTING_BEFORE),
-                                "%s is not a number or date that can be read in only one way, so it "
-                                "cannot order the rows",
-                                kith_quote_cell(cells.table, place, cells.column).text);
+            return kith_fail_at(
+                error, cells.table, place, cells.column, KITH_CAUSE(.setting = KITH_SETTING_BEFORE),
+                "%s is not a number or date that can be read in only one way, so it "
+                "cannot order the rows",
+                kith_quote_cell(cells.table, place, cells.column).text);
     }
     return KITH_OK;
 }

@@ -86,8 +86,8 @@ void target_check_model(const settings *asked)
     input_protect(asked, asked->second);
     /* A descriptor such as /dev/stdout is added to, and not replaced. */
     if (has_content && strncmp(path, "/dev/", strlen("/dev/")) != 0 && !kith_is_model_file(path))
-        usage_error("-o %s would replace a file that is not a model: give a name such as model.kith",
-                    path);
+        usage_error(
+            "-o %s would replace a file that is not a model: give a name such as model.kith", path);
     check_common_names(path, "a model");
     check_name(path, "a model", ".csv .tsv .tab .txt .json .jsonl .arff ",
                "give a name such as model.kith");

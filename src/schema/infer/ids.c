@@ -315,7 +315,7 @@ kith_status kith_ids_choose(kith_role_inference *self, kith_error *error)
     if (ids.n_items)
         kith_diagnose(self->options->diagnostics, KITH_CHOICE,
                       KITH_CAUSE(.code = KITH_CODE_IDS_CHOSEN, .setting = KITH_SETTING_ID),
-                      "id%s, so not %sfeature%s: column%s %s", plural, *plural ? "" : "a ", plural, plural,
-                      ids.phrase.text);
+                      "id%s, so not %sfeature%s: column%s %s", plural, *plural ? "" : "a ", plural,
+                      plural, ids.phrase.text);
     return KITH_OK;
 }

@@ -24,12 +24,17 @@ static bool gives(const kith_parameters *parameters, kith_setting setting, unsig
     return value || parameters->given & KITH_GIVEN(setting);
 }
 
-/* A learned space brings its metric, and a k that suits only its own weighting. */
-static bool suits_learned_space(const kith_parameters *over)
+/* The k that a learned space brings suits only its own weighting. */
+static bool needs_another_k(const kith_parameters *over, const kith_parameters *learned)
+{
+    return gives(over, KITH_SETTING_WEIGHTING, over->weighting) && !gives_neighbours(over) &&
+           over->weighting != KITH_WEIGHTS_EXPONENTIAL && over->weighting != learned->weighting;
+}
+
+static bool suits_learned_space(const kith_parameters *over, const kith_parameters *learned)
 {
     return (!gives(over, KITH_SETTING_METRIC, over->metric) || over->metric == KITH_MANHATTAN) &&
-           (!gives(over, KITH_SETTING_WEIGHTING, over->weighting) ||
-            over->weighting == KITH_WEIGHTS_EXPONENTIAL || gives_neighbours(over));
+           (gives_neighbours(learned) || !needs_another_k(over, learned));
 }
 
 /* What suited one space suits no other. */
@@ -38,7 +43,7 @@ static void change_space(const kith_parameters *over, kith_parameters *to)
     const bool was_learned = to->scale == KITH_SCALE_LEARNED;
     const bool is_learned = gives(over, KITH_SETTING_SCALE, over->scale)
                                 ? over->scale == KITH_SCALE_LEARNED
-                                : was_learned && suits_learned_space(over);
+                                : was_learned && suits_learned_space(over, to);
     if (is_learned == was_learned)
         return;
     kith_parameters_reopen(to, KITH_TUNABLE);
@@ -92,6 +97,18 @@ kith_parameters kith_parameters_merge(const kith_parameters *base, const kith_pa
     if (has_recall_alone && !kith_algorithm_is_approximate(merged.algorithm))
         lay_over(&(kith_parameters){.algorithm = KITH_IVF}, &merged);
     return merged;
+}
+
+kith_parameters kith_parameters_override(const kith_parameters *asked,
+                                         const kith_parameters *applied,
+                                         const kith_parameters *over)
+{
+    kith_parameters base = *applied;
+    const bool has_learned_k = base.scale == KITH_SCALE_LEARNED && !gives_neighbours(asked);
+    if (has_learned_k && !gives(over, KITH_SETTING_SCALE, over->scale) &&
+        needs_another_k(over, &base))
+        kith_parameters_reopen(&base, KITH_TUNABLE);
+    return kith_parameters_merge(&base, over);
 }
 
 uint64_t kith_parameters_open(const kith_parameters *parameters)

@@ -18,6 +18,11 @@ enum { KITH_SEARCH_K = 5 };
  * Either may be NULL. */
 kith_parameters kith_parameters_merge(const kith_parameters *base, const kith_parameters *over);
 
+/* As merging `over` with a fitted model's `applied`, whose k may be Kith's and not the user's. */
+kith_parameters kith_parameters_override(const kith_parameters *asked,
+                                         const kith_parameters *applied,
+                                         const kith_parameters *over);
+
 /* The bits of the settings that merged parameters leave to be tuned: none, or k and perhaps others.
  */
 uint64_t kith_parameters_open(const kith_parameters *parameters);

@@ -13,7 +13,8 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
     bool keeps = model->is_fitted && (options->keeps_fit || is_pruned);
     bool is_labelled = kith_rows_are_labelled(&model->rows);
     kith_parameters parameters =
-        kith_parameters_merge(keeps ? &model->applied : &model->asked, &options->parameters);
+        keeps ? kith_parameters_override(&model->asked, &model->applied, &options->parameters)
+              : kith_parameters_merge(&model->asked, &options->parameters);
     if (kith_parameters_open(&parameters) && !is_labelled) {
         kith_parameters k = {.k = kith_min(KITH_SEARCH_K, model->rows.matrix.n_rows)};
         parameters = kith_parameters_merge(&parameters, &k);

@@ -124,3 +124,11 @@ def test_other_weights_do_not_get_the_k_of_a_learned_model(kith):
     question = "test.csv", "--weights", "uniform"
     assert kith.rows("predict", "m.kith", *question) == kith.rows("predict", "train.csv", *question)
     assert kith.json("eval", "m.kith", *question, "-k", 3)["scale"] == "learned"
+
+
+@pytest.mark.usefixtures("blobs")
+@pytest.mark.parametrize("test", [["test.csv"], []], ids=["test set", "folds"])
+def test_other_weights_keep_a_learned_space_whose_k_was_given(kith, test):
+    kith.json("fit", "train.csv", "--scale", "learned", "-k", 7, "-o", "m.kith")
+    model = kith.json("eval", "m.kith", *test, "--weights", "uniform")
+    assert (model["scale"], model["k"], model["weights"]) == ("learned", 7, "uniform")

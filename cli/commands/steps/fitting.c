@@ -91,7 +91,7 @@ void fit_model(session *work, kith_fit_options fitting)
 
     kith_model_info model = kith_model_describe(work->model);
     if (fitting.keeps_fit && !model.kept_transforms)
-        log_choice("the scaling is fitted afresh from the model's rows, for --metric or --scale");
+        log_choice("the scaling is fitted afresh from the model's rows, for the flags given");
     if (model.kept_transforms)
         log_choice("the model: %s", kith_parameters_in_words(&model.applied).text);
     else

@@ -161,8 +161,8 @@ build/floors.txt: pyproject.toml tests/requirements-floors.txt
 # A sanitizer exits with 1 unless told otherwise, as the command does for bad data.
 test-asan: export ASAN_OPTIONS := exitcode=99
 test-asan: export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
-test-asan: $(TOOLS)/ready
-	@scripts/need $(DEV_NEEDS) $(COMMAND_TEST_NEEDS) clang
+test-asan: python
+	@scripts/need $(COMMAND_TEST_NEEDS) clang
 	@scripts/need $(SANITIZER_NEEDS)
 	$(call build,asan)
 	$(call ctest,asan)

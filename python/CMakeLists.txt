@@ -22,6 +22,8 @@ set_target_properties(kith_python PROPERTIES PREFIX "" OUTPUT_NAME _kith SUFFIX 
 
 if(WIN32)
     set_target_properties(kith_python PROPERTIES SUFFIX .pyd)
+    # Before 3.12, Python's headers take any compiler but MSVC for a 32-bit one.
+    target_compile_definitions(kith_python PRIVATE MS_WIN64=)
 elseif(APPLE)
     target_link_options(kith_python PRIVATE "SHELL:-undefined dynamic_lookup")
 else()

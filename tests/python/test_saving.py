@@ -17,7 +17,7 @@ def model():
 
 def test_only_a_model_is_replaced(model, tmp_path):
     (path := tmp_path / "train.csv").write_text("x,label\n")
-    with pytest.raises(FileExistsError, match=r"no model.*train\.csv"):
+    with pytest.raises(FileExistsError, match=r"not a model.*train\.csv"):
         model.save(path)
     assert path.read_text() == "x,label\n"
 

@@ -70,7 +70,7 @@ def write_atomically(path: str | os.PathLike[str], model: _kith.Model) -> None:
         if target.exists() and not target.is_file():  # such as a pipe, which must stay one
             write(target)
         elif _holds_other_data(target):
-            raise FileExistsError(errno.EEXIST, "A file that is no model would be replaced")
+            raise FileExistsError(errno.EEXIST, "A file that is not a model would be replaced")
         else:
             _kith.replace_file(os.fsencode(target), write)
     except OSError as error:

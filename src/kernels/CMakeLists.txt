@@ -5,7 +5,10 @@ function(kith_add_isa folder)
     target_sources(kith_core PRIVATE ${folder}/kernels.c)
     # Instrumented, unrolled loops and the scopes of so many inlined variables take minutes to compile.
     if(KITH_SANITIZE)
-        list(APPEND ARGN -DUNROLL= -fno-sanitize-address-use-after-scope)
+        list(APPEND ARGN -DUNROLL=)
+    endif()
+    if(KITH_SANITIZE MATCHES address AND NOT -fno-sanitize=all IN_LIST ARGN)
+        list(APPEND ARGN -fno-sanitize-address-use-after-scope)
     endif()
     set_source_files_properties(${folder}/kernels.c TARGET_DIRECTORY kith_core
         PROPERTIES COMPILE_OPTIONS "${ARGN}")

@@ -143,7 +143,7 @@ def test_the_table_estimators_filter_alike(houses):
     ("flags", "message"),
     [
         (["--same", "town"], "town"),
-        (["--before", "city"], "is no number or date"),
+        (["--before", "city"], "is not a number or date"),
         (["--same", "price"], "new.csv lacks the column"),
         (["--show", "town"], "--show"),
     ],

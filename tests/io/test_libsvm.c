@@ -82,7 +82,7 @@ static void bad_rows_are_refused_with_their_place(void **state)
         {"1 1:1 2:nan\n", "'2:nan' is not an index and a finite number"},
         {"1 qid:3 1:1\n", "'qid:3' is not an index"},
         {"1,2 1:1 2:1\n", "'1,2' is a list of labels"},
-        {"1:1 2:1 3:1\n", "'1:1' is no label"},
+        {"1:1 2:1 3:1\n", "'1:1' is not a label"},
         {"1 4194303:1\n", "past the limit of 4194304 columns"},
         {"1 99999999999999999999999:1\n", "past the limit"},
     };

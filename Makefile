@@ -250,6 +250,7 @@ $(WINDOWS)/ready: tests/requirements.txt $(WHEELS)/ready
 	    --override-channels --channel conda-forge python=3.11
 	sed '/^dask\|^distributed\|^mypy\|^ruff/d' $< >$(@D)/requirements.txt
 	$(WHEELS)/bin/python $(PIP_INSTALL) $(FOR_WINDOWS) -r $(@D)/requirements.txt colorama tzdata
-	$(ZIG) cc -target x86_64-windows-gnu -O2 -shared tests/systems/bcryptprimitives.c \
-	    -o $(@D)/bcryptprimitives.dll
+	$(ZIG) cc -target x86_64-windows-gnu -x c -c /dev/null -o $(@D)/empty.obj
+	$(ZIG) lld-link -dll -noentry -def:tests/systems/bcryptprimitives.def \
+	    -out:$(@D)/bcryptprimitives.dll $(@D)/empty.obj
 	@touch $@

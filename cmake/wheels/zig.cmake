@@ -15,4 +15,6 @@ set(CMAKE_C_COMPILER $ENV{ZIG} cc -target $ENV{ZIG_TARGET})
 set(CMAKE_C_FLAGS_INIT -g0)
 set(CMAKE_MODULE_LINKER_FLAGS_INIT -s)
 set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
+# Zig builds the C library anew for each set of flags that it links with, which takes minutes.
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 set(KITH_DOTPROD_FLAG -mcpu=generic+dotprod CACHE STRING "")

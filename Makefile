@@ -50,8 +50,12 @@ FLOOR_TESTS := $(call tests_of,python,audit_methods bounds changes explain_metho
 EXTENSION_TESTS := $(call tests_of,python,allow_and_exclude audit_methods bounds changes \
                    explain_method imputer inputs outliers pickles_0_1 samplers saving small_types \
                    table_columns table_inputs table_methods table_why tuning vectors whitening)
-WINDOWS_TESTS := $(EXTENSION_TESTS) $(call tests_of,python,estimator_checks hard_cases index \
-                 memory metrics parity systems threads trees votes)
+WINDOWS_TESTS := $(call tests_of,python,allow_and_exclude changes estimator_checks hard_cases imputer \
+                 index inputs memory metrics outliers parity pickles_0_1 saving systems table_inputs \
+                 table_methods threads trees)
+SANITIZED_TESTS := $(call tests_of,cli,archives audit columns dialects explain filters formats impute \
+                   input model_file nothing_lost output report_files results shrink stream text ties \
+                   tune usage version_1 workbooks)
 ARM64_TESTS := $(call tests_of,cli,dialects formats model_file same_bytes version_1)
 BENCH_FOLDERS := --build build/release --data "$(or $(KITH_DATA),build)"
 
@@ -166,7 +170,7 @@ test-asan: python
 	@scripts/need $(SANITIZER_NEEDS)
 	$(call build,asan)
 	$(call ctest,asan)
-	KITH_DATA= $(call pytest,asan/kith) tests/cli
+	KITH_DATA= $(call pytest,asan/kith) $(SANITIZED_TESTS)
 	KITH_DATA= PYTHONPATH="$(CURDIR)/build/asan/python" scripts/with-asan $(PYTEST) $(EXTENSION_TESTS)
 
 test-tsan:

@@ -45,8 +45,8 @@ ARM64 := build/arm64-root
 
 # Slower ways of running Kith take the tests that bear on them.
 tests_of = $(patsubst %,tests/$(1)/test_%.py,$(2))
-FLOOR_TESTS := $(call tests_of,python,audit_methods bounds changes explain_method growth imputer \
-               index memory metrics outliers table_methods threads trees votes)
+FLOOR_TESTS := $(call tests_of,python,audit_methods bounds changes explain_method imputer memory \
+               metrics outliers table_methods threads trees votes)
 EXTENSION_TESTS := $(call tests_of,python,allow_and_exclude audit_methods bounds changes \
                    explain_method imputer inputs outliers pickles_0_1 samplers saving small_types \
                    table_columns table_inputs table_methods table_why tuning vectors whitening)

@@ -25,8 +25,8 @@ static void create_model(session *work)
 static void log_filled(const kith_table *table, const kith_imputation *filled)
 {
     kith_list columns = {0};
-    for (const kith_filled_column *each = filled->columns;
-         each < filled->columns + filled->n_columns; each++) {
+    for (size_t i = 0; i < filled->n_columns; i++) {
+        const kith_filled_column *each = &filled->columns[i];
         const kith_phrase name = kith_column_phrase(table, each->column);
         kith_list_add(&columns, name);
         log_line(LOG_DETAIL, "column %s: %s gap%s, each from %zu neighbour%s", name.text,

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -127,10 +124,8 @@ def test_a_label_that_was_named_must_exist(kith, flawed):
     assert "'kind'" in kith.error("audit", flawed, "--label", "kind")
 
 
-def test_flipped_labels_of_pendigits_rank_first(kith):
-    if "KITH_DATA" not in os.environ:
-        pytest.skip("KITH_DATA is not set")
-    table = np.loadtxt(Path(os.environ["KITH_DATA"]) / "tables/pendigits.tra", int, delimiter=",")
+def test_flipped_labels_of_pendigits_rank_first(kith, data):
+    table = np.loadtxt(data / "tables/pendigits.tra", int, delimiter=",")
     random = np.random.default_rng(0)
     flipped = random.choice(len(table), len(table) // 20, replace=False)
     table[flipped, -1] = (table[flipped, -1] + random.integers(1, 10, len(flipped))) % 10

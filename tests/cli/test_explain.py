@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -75,10 +72,8 @@ def test_distances_are_those_of_search_and_shares_add_up(kith, people, flags):
         ("abalone.data", "abalone.data", "--label last --task regress -k 3"),
     ],
 )
-def test_real_tables(kith, train, queries, flags):
-    if "KITH_DATA" not in os.environ:
-        pytest.skip("KITH_DATA is not set")
-    tables = Path(os.environ["KITH_DATA"]).resolve() / "tables"
+def test_real_tables(kith, data, train, queries, flags):
+    tables = data / "tables"
     kith.run("fit", tables / train, "-o", "model", *flags.split())
     check_against_search_and_predict(kith, "model", tables / queries, 11)
 

@@ -3,7 +3,6 @@
 import gzip
 import os
 import pty
-from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -136,9 +135,8 @@ def test_every_instruction_set_and_thread_count_fills_alike(kith):
     assert kith.run("impute", "rows.npy", "--threads", 3)[0] == plain
 
 
-@pytest.mark.skipif("KITH_DATA" not in os.environ, reason="KITH_DATA is not set")
-def test_housing_is_filled_better_than_by_scikit_learn(kith):
-    truth = pd.read_csv(Path(os.environ["KITH_DATA"]) / "tables" / "housing.csv", usecols=range(9))
+def test_housing_is_filled_better_than_by_scikit_learn(kith, data):
+    truth = pd.read_csv(data / "tables" / "housing.csv", usecols=range(9))
     ours, theirs = errors_of(kith, truth)
     print(f"Kith {ours:.2f}, KNNImputer {theirs:.2f}")
     assert ours < 0.85 * theirs

@@ -1,3 +1,5 @@
+import signal
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
@@ -10,6 +12,14 @@ def _no_spinning():
         patch.setenv("OPENBLAS_NUM_THREADS", "1")  # for child processes
         patch.setenv("OMP_WAIT_POLICY", "passive")
         yield
+
+
+@pytest.fixture(autouse=True)
+def _default_ctrl_c():
+    """A shell makes its background jobs ignore the signal."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, handler)
 
 
 @pytest.fixture

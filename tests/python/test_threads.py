@@ -23,14 +23,6 @@ from kithnn import (
 from numpy.testing import assert_array_equal
 
 
-@pytest.fixture(autouse=True)
-def default_ctrl_c():
-    """A shell makes its background jobs ignore the signal."""
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, handler)
-
-
 @pytest.fixture(scope="module")
 def slow():
     """A model that takes minutes to search for all its rows."""

@@ -3,6 +3,8 @@
 #define KITH_BASE_MATRIX_H
 
 #include "base/arena.h"
+#include "base/memory.h"
+#include "base/system/pages.h"
 
 #include <math.h>
 #include <string.h>
@@ -101,6 +103,15 @@ static inline size_t kith_matrix_stride(const kith_matrix *matrix)
 static inline const void *kith_matrix_row(const kith_matrix *matrix, size_t row)
 {
     return (const char *)matrix->values + row * kith_matrix_stride(matrix);
+}
+
+/* Asks for the start of a dense row early. The CPU fetches the rest as it is read. */
+static inline void kith_matrix_prefetch(const kith_matrix *matrix, size_t row, size_t most_bytes)
+{
+    const char *start = kith_matrix_row(matrix, row);
+    const size_t n_bytes = kith_min(kith_matrix_stride(matrix), most_bytes);
+    for (size_t offset = 0; offset < n_bytes; offset += KITH_CACHE_LINE_BYTES)
+        __builtin_prefetch(start + offset);
 }
 
 static inline kith_matrix kith_matrix_slice(const kith_matrix *matrix, size_t first, size_t n_rows)

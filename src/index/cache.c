@@ -4,7 +4,7 @@
 #include "index/index.h"
 
 /* Raise it with any change to what an engine transfers, or to what that means. */
-enum { LAYOUT_VERSION = 5 };
+enum { LAYOUT_VERSION = 6 };
 
 /* All that a cache depends on, but the rows' values. */
 typedef struct {

@@ -146,8 +146,8 @@ static void the_recall_holds_beyond_what_was_calibrated(void **state)
     assert_true(of_others >= 0.89);
 }
 
-/* Rows have near copies, as in augmented data, and no query has. Every `single`th family is one
- * row. */
+/* Rows have near or loose copies, as in augmented data, and no query has. Every `single`th family
+ * is one row. */
 static void families_of_rows_keep_the_recall(void **state)
 {
     (void)state;
@@ -155,10 +155,9 @@ static void families_of_rows_keep_the_recall(void **state)
         size_t size, single;
         float noise;
         kith_metric metric;
-    } cases[] = {{K - 1, N_ROWS, 0.05F, KITH_EUCLIDEAN},
-                 {K - 1, N_ROWS, 0.2F, KITH_COSINE},
-                 {K - 1, N_ROWS, 0.05F, KITH_INNER_PRODUCT},
-                 {K + 2, 3, 0.15F, KITH_SQEUCLIDEAN}};
+    } cases[] = {{K - 1, N_ROWS, 0.05F, KITH_EUCLIDEAN},     {K - 1, N_ROWS, 0.2F, KITH_COSINE},
+                 {K - 1, N_ROWS, 0.05F, KITH_INNER_PRODUCT}, {K + 2, 3, 0.15F, KITH_SQEUCLIDEAN},
+                 {K + 2, N_ROWS, 0.45F, KITH_EUCLIDEAN},     {30, N_ROWS, 0.6F, KITH_EUCLIDEAN}};
     enum { WIDTH = 24 };
     kith_matrix noise = make_matrix(BELL, KITH_FLOAT32, N_ROWS, WIDTH, 4);
     for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {

@@ -9,7 +9,10 @@
 
 #include "index/engine.h"
 
-enum { KITH_MAX_SAMPLE = 1536 };
+enum {
+    KITH_MAX_SAMPLE = 1536,
+    KITH_EXTRA_K = 40, /* neighbours beyond k, which reach past a point's own copies */
+};
 
 typedef struct {
     const kith_segment *sampled; /* whose positions these are; it has the rows that are searched */

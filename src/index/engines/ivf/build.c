@@ -90,10 +90,10 @@ static bool fill_slots(const uint32_t *own_cells, const uint32_t *other_cells, u
     return ivf->slots;
 }
 
-static const void *row_of_slot(const kith_segment *segment, size_t slot)
+static size_t row_of_slot(const kith_segment *segment, size_t slot)
 {
     const kith_ivf *ivf = segment->state;
-    return kith_matrix_row(&segment->storage, segment->rows[ivf->slots[slot].position]);
+    return segment->rows[ivf->slots[slot].position];
 }
 
 static bool code_cells(void *context, size_t first_cell, size_t end_cell, kith_arena *scratch)
@@ -112,12 +112,12 @@ static bool code_cells(void *context, size_t first_cell, size_t end_cell, kith_a
                n % n_rows ? quantized->panel_bytes : 0);
         for (size_t i = 0; i < kith_round_up(n, n_rows); i++) {
             kith_code_header header = {.size = NAN};
-            for (size_t offset = 0; i + 2 < n && offset < 256; offset += 64)
-                __builtin_prefetch((const char *)row_of_slot(segment, first + i + 2) + offset);
+            if (i + 2 < n)
+                kith_matrix_prefetch(&segment->storage, row_of_slot(segment, first + i + 2), 256);
             if (i < n) {
                 const kith_extent extent =
                     kith_vectorize(segment->dist, &quantized->vectorizer, &segment->storage,
-                                   segment->rows[ivf->slots[first + i].position], vector);
+                                   row_of_slot(segment, first + i), vector);
                 header = segment->dist->kernels->scores
                              .code(vector, quantized->width, extent.error_bound, false, codes)
                              .header;
@@ -167,13 +167,13 @@ static kith_status try_cells(kith_job *job, kith_segment *segment, kith_segment 
 {
     const kith_segment points =
         kith_segment_of(segment->dist, &segment->storage, 0, &segment->method, true);
-    kith_recall_sample calibration;
-    kith_recall_sample_draw(&points, KITH_MAX_SAMPLE, job, &calibration);
+    kith_ivf_samples samples;
+    kith_recall_sample_draw(&points, KITH_MAX_SAMPLE, job, &samples.at_k);
     double exact_cost;
-    KITH_TRY(kith_ivf_search_exactly(&calibration, &exact_cost));
+    KITH_TRY(kith_ivf_search_exactly(&samples, &exact_cost));
     *trial = points;
-    KITH_TRY(build_cells(&calibration, &segment->memory, trial));
-    return kith_ivf_calibrate(&calibration, exact_cost, trial, is_faster);
+    KITH_TRY(build_cells(&samples.at_k, &segment->memory, trial));
+    return kith_ivf_calibrate(&samples, exact_cost, trial, is_faster);
 }
 
 static kith_status build(kith_job *job, kith_segment *segment)

@@ -60,13 +60,18 @@ kith_status kith_ivf_cluster(const kith_recall_sample *calibration, const kith_s
 
 /* ---- calibrate.c ---- */
 
-/* Finds the sample's true neighbours by the exact engine, and gives that engine's work for a query,
- * in bytes of a tile. */
-kith_status kith_ivf_search_exactly(kith_recall_sample *calibration, double *cost);
+/* The same points, with their true neighbours for two values of k. */
+typedef struct {
+    kith_recall_sample at_k, at_larger_k;
+} kith_ivf_samples;
+
+/* Once `at_k` is drawn, finds those neighbours by the exact engine. Gives that engine's work for a
+ * query, in bytes of a tile. */
+kith_status kith_ivf_search_exactly(kith_ivf_samples *samples, double *cost);
 
 /* Sets the share and measures the segment's recall, unless exact search is as fast. */
-kith_status kith_ivf_calibrate(kith_recall_sample *calibration, double exact_cost,
-                               kith_segment *segment, bool *is_faster);
+kith_status kith_ivf_calibrate(kith_ivf_samples *samples, double exact_cost, kith_segment *segment,
+                               bool *is_faster);
 
 /* ---- probe.c ---- */
 

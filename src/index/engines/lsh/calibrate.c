@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { HALF_SAMPLE = 512, N_BISECTIONS = 4, EXTRA_K = 40 };
+enum { HALF_SAMPLE = 512, N_BISECTIONS = 4 };
 
 /* The model of an exact search for one query, which memory bounds: nanoseconds for a byte of the
  * blocks in reach. And what both kinds of search spend on a query's neighbours and its columns. */
@@ -43,7 +43,8 @@ kith_status kith_lsh_calibrate(kith_job *job, kith_segment *segment, bool *is_fa
     kith_recall_sample self;
     kith_recall_sample_draw(segment, n_sampled, job, &self);
     double n_exact_bytes, farthest;
-    KITH_TRY(kith_recall_search_exactly(&self, segment, k + EXTRA_K, HALF_SAMPLE, &n_exact_bytes));
+    KITH_TRY(
+        kith_recall_search_exactly(&self, segment, k + KITH_EXTRA_K, HALF_SAMPLE, &n_exact_bytes));
     lsh->budget = byte_cost * n_exact_bytes;
     lsh->farthest = INFINITY; /* or the exact search would hide the remote points' misses */
     lsh->share_sq = 0x1p-12F;

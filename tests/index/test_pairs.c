@@ -1,4 +1,5 @@
 /* The neighbours of all rows, with each pair multiplied once. */
+#include "index/engines/quantized/pair_codes.h"
 #include "index/index.h"
 #include "index/support.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     bool has_groups;
     size_t n_close;  /* rows that the codes cannot tell apart */
     size_t n_levels; /* of a category in the first column; the codes confuse some of so many */
+    size_t n_rare;   /* of the last columns, which are nearly always 0, and else large */
 } pair_case;
 
 static kith_matrix make_rows(const pair_case *self)
@@ -29,6 +31,10 @@ static kith_matrix make_rows(const pair_case *self)
             memcpy(row, kith_matrix_row(&rows, i / 100 * 100), kith_matrix_stride(&rows));
         for (size_t j = 0; i < self->n_close && j < self->n_columns; j++)
             kith_value_set(row, self->type, j, 1 + 1e-4 * kith_value_get(row, self->type, j));
+        for (size_t j = self->n_columns - self->n_rare; j < self->n_columns; j++) {
+            const double value = kith_value_get(row, self->type, j);
+            kith_value_set(row, self->type, j, fabs(value) > 3 ? value : 0);
+        }
         if (self->n_levels)
             kith_value_set(row, self->type, 0, (double)(i % self->n_levels));
         if (self->copies && i % 1000 == 7)
@@ -61,6 +67,10 @@ static void check_way(const pair_case *self, const kith_index *index)
     assert_int_equal(index->segments->engine->search_pairs(index->segments, &job, &memory, &found),
                      KITH_OK);
     assert_non_null(found.lists);
+    kith_pair_codes codes;
+    assert_int_equal(kith_pair_codes_make(index->segments, &job, &memory, &codes), KITH_OK);
+    const bool merges_columns = codes.tiles.width < self->n_columns;
+    assert_int_equal(merges_columns, self->n_rare > 0);
     if (self->n_levels)
         assert_true(found.n_searched_again > 0);
     else
@@ -117,6 +127,7 @@ static void pairs_give_the_lists_that_queries_do(void **state)
          .n_close = 250},
         {"8-bit filter", KITH_FLOAT64, KITH_COSINE, 4100, 256, 6, .copies = 5},
         {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3000, 100, 3, .n_levels = 1000},
+        {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 2500, 150, 3, .n_rare = 90},
         {"8-bit filter", KITH_BIT, KITH_SQEUCLIDEAN, 5200, 500, .k = 33},
         {"projection filter", KITH_FLOAT32, KITH_EUCLIDEAN, 9000, 224, 4, .rank = 90},
     };

@@ -42,31 +42,24 @@ INLINE int32_t sum_byte_differences(bool is_squared, const uint8_t *a, const uin
     return sum;
 }
 
-INLINE void prefetch_bytes(const kith_pairs *pairs, size_t i)
-{
-    const char *row = kith_matrix_row(pairs->rows, pairs->picks[i]);
-    for (size_t offset = 0; offset < kith_min(pairs->rows->n_columns, 1024); offset += 64)
-        __builtin_prefetch(row + offset);
-}
-
 /* Between bytes, every term and partial sum is an integer below 2^31. None is rounded, so any order
  * gives the defining sum. False if the query is not all bytes, or the pairs do not suit. */
 NOINLINE bool measure_bytes(const kith_pairs *pairs, bool is_squared, bool take_root,
                             double *results)
 {
-    enum { LEAST_COLUMNS = 32, MOST_COLUMNS = 1 << 13, ROWS_AHEAD = 3 };
+    enum { LEAST_COLUMNS = 32, MOST_COLUMNS = 1 << 13, ROWS_AHEAD = 3, BYTES_AHEAD = 1024 };
     const kith_matrix *rows = pairs->rows;
     const size_t n = rows->n_columns;
     uint8_t query[MOST_COLUMNS];
     if (pairs->weights || n < LEAST_COLUMNS || n > MOST_COLUMNS)
         return false;
     for (size_t i = 0; i < kith_min(pairs->n_picks, ROWS_AHEAD); i++)
-        prefetch_bytes(pairs, i);
+        kith_matrix_prefetch(rows, pairs->picks[i], BYTES_AHEAD);
     if (!narrow(pairs->query, KITH_FLOAT64, n, query))
         return false;
     for (size_t i = 0; i < pairs->n_picks; i++) {
         if (i + ROWS_AHEAD < pairs->n_picks)
-            prefetch_bytes(pairs, i + ROWS_AHEAD);
+            kith_matrix_prefetch(rows, pairs->picks[i + ROWS_AHEAD], BYTES_AHEAD);
         const uint8_t *row = kith_matrix_row(rows, pairs->picks[i]);
         const double sum = is_squared ? sum_byte_differences(true, query, row, n)
                                       : sum_byte_differences(false, query, row, n);

@@ -172,14 +172,9 @@ static bool has_enough(score_search *self, size_t id)
 
 static void prefetch_rows(const kith_segment *segment, const kith_shortlist *list)
 {
-    const size_t n_bytes =
-        kith_min(kith_row_bytes(segment->storage.type, segment->storage.n_columns), 256);
-    for (size_t i = 0; i < kith_min(list->n, 32); i++) {
-        const char *row = kith_matrix_row(&segment->storage,
-                                          kith_segment_storage_row(segment, list->positions[i]));
-        for (size_t offset = 0; offset < n_bytes; offset += 64)
-            __builtin_prefetch(row + offset);
-    }
+    for (size_t i = 0; i < kith_min(list->n, 32); i++)
+        kith_matrix_prefetch(&segment->storage,
+                             kith_segment_storage_row(segment, list->positions[i]), 256);
 }
 
 static void measure_list(const kith_segment *segment, const kith_shortlist *list,

@@ -23,20 +23,26 @@ static kith_coding select_coding(const kith_quantized *quantized, bool needs_flo
     return norm == KITH_NORM_2 ? KITH_CODING_DOT : KITH_CODING_SAD;
 }
 
-void kith_quantized_set_coding(kith_segment *segment, bool needs_floats)
+void kith_quantized_set_layout(kith_quantized *quantized, kith_coding coding, size_t n_used)
 {
-    kith_quantized *quantized = segment->state;
-    const kith_coding coding = quantized->coding = select_coding(quantized, needs_floats);
-    size_t n_used =
-        quantized->projection.width ? quantized->projection.width : quantized->vectorizer.n_used;
+    quantized->coding = coding;
     quantized->width = kith_padded(n_used);
-    quantized->shape = segment->dist->kernels->panel_shape(coding);
+    quantized->shape = quantized->dist->kernels->panel_shape(coding);
     quantized->n_groups = coding >= KITH_CODING_FLOAT_2
                               ? n_used
                               : kith_divide_up(n_used, quantized->shape.group_bytes);
     quantized->panel_bytes =
         quantized->shape.rows *
         (sizeof(kith_code_header) + quantized->n_groups * quantized->shape.group_bytes);
+}
+
+void kith_quantized_set_coding(kith_segment *segment, bool needs_floats)
+{
+    kith_quantized *quantized = segment->state;
+    const kith_coding coding = select_coding(quantized, needs_floats);
+    kith_quantized_set_layout(quantized, coding,
+                              quantized->projection.width ? quantized->projection.width
+                                                          : quantized->vectorizer.n_used);
     segment->description = coding >= KITH_CODING_FLOAT_2 ? "float32 filter"
                            : quantized->projection.width ? "projection filter"
                                                          : "8-bit filter";

@@ -130,39 +130,6 @@ void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *q
         kith_panel_put(quantized, (kith_code_header){.size = NAN}, NULL, i, panel);
 }
 
-static bool pack_panels(void *context, size_t first, size_t end, kith_arena *scratch)
-{
-    const kith_segment *segment = context;
-    const kith_quantized *quantized = segment->state;
-    const size_t n_rows = quantized->shape.rows;
-    const kith_code_vectors vectors = kith_code_vectors_take(quantized, n_rows, scratch);
-    uint8_t *codes = kith_arena_take(scratch, quantized->width, 1);
-    for (; !scratch->failed && first < end; first += n_rows) {
-        const size_t n = kith_min(n_rows, end - first);
-        kith_code_vectors_load(segment, first, n, &vectors);
-        kith_code_vectors_pack(segment->dist->kernels, quantized, &vectors, n, codes,
-                               quantized->panels + first / n_rows * quantized->panel_bytes);
-    }
-    return !scratch->failed;
-}
-
-kith_status kith_quantized_drop_projection(kith_job *job, kith_arena *memory, kith_segment *copy)
-{
-    kith_quantized *quantized = copy->state =
-        kith_arena_copy(memory, copy->state, 1, sizeof *quantized);
-    if (!quantized)
-        return KITH_ERR_MEMORY;
-    quantized->projection = (kith_code_projection){0};
-    quantized->whole = (kith_coded_rows){0};
-    kith_quantized_set_coding(copy, false);
-    quantized->panels = kith_arena_take(
-        memory, kith_divide_up(copy->n_points, quantized->shape.rows), quantized->panel_bytes);
-    if (!quantized->panels)
-        return KITH_ERR_MEMORY;
-    return kith_parallel_ranges(job, copy->n_points, KITH_BLOCK_POINTS, (double)quantized->width,
-                                pack_panels, copy);
-}
-
 kith_coded_rows kith_coded_rows_allocate(kith_segment *segment, size_t width)
 {
     kith_coded_rows rows = {.width = kith_round_up(width, KITH_CODE_PAD)};

@@ -10,7 +10,7 @@
  * no guess, and no order of the threads, can change the answer. */
 #include "base/system/limits.h"
 #include "base/system/locks.h"
-#include "index/engines/quantized/quantized.h"
+#include "index/engines/quantized/pair_codes.h"
 
 #include <float.h>
 #include <math.h>
@@ -23,18 +23,17 @@ typedef struct {
 } pair_candidates;
 
 typedef struct {
-    const kith_segment *given;   /* which may have a projection */
-    const kith_segment *segment; /* which has none */
-    const kith_quantized *quantized;
+    const kith_segment *segment;
     const kith_row_filter *filter;
     kith_job *job;
     size_t k, n_blocks, longest_list;
-    /* For each point: the error bounds of its two codings, and what it has found. */
-    float *query_errors, *row_errors;
+    kith_pair_codes codes;
+    /* For each point, what it has found. */
     pair_candidates *candidates; /* guarded by its block's mutex, as is the next */
     kith_topk *found;
     kith_mutex *mutexes;
-    size_t *unproven; /* the points whose guesses were too low */
+    atomic_bool *is_claimed; /* by a thread that is to measure its list */
+    size_t *unproven;        /* the points whose guesses were too low */
     atomic_size_t n_unproven;
     atomic_uint_least64_t n_measured;
 } pair_search;
@@ -61,7 +60,8 @@ static kith_query query_of(const kith_segment *segment, size_t position)
 
 static float exact_limit(const pair_search *self, size_t position)
 {
-    return kith_vectorizer_limit(self->segment->dist, &self->quantized->vectorizer,
+    const kith_quantized *quantized = self->segment->state;
+    return kith_vectorizer_limit(self->segment->dist, &quantized->vectorizer,
                                  self->found[position].limit.distance);
 }
 
@@ -94,8 +94,9 @@ static void measure_down_to(const pair_worker *self, size_t position, size_t n_l
  * point was the query. */
 static float pair_error(const pair_search *self, size_t own, size_t other)
 {
-    return other / BLOCK < own / BLOCK ? self->query_errors[other] + self->row_errors[own]
-                                       : self->query_errors[own] + self->row_errors[other];
+    const kith_pair_codes *codes = &self->codes;
+    return other / BLOCK < own / BLOCK ? codes->query_errors[other] + codes->row_errors[own]
+                                       : codes->query_errors[own] + codes->row_errors[other];
 }
 
 /* Rounding errors seldom line up with a difference, so the true distance is near that of the codes:
@@ -104,7 +105,7 @@ static void guess_limit(const pair_worker *self, size_t position, pair_candidate
 {
     const pair_search *all = self->all;
     const kith_score_kernels *kernels = &all->segment->dist->kernels->scores;
-    const float margin = 1.05F + 4 / sqrtf((float)all->quantized->width);
+    const float margin = 1.05F + 4 / sqrtf((float)all->codes.tiles.width);
     kith_shortlist *list = &candidates->list;
     for (size_t i = 0; i < list->n; i++) {
         const float estimate =
@@ -142,12 +143,14 @@ static void add_candidate(const pair_worker *self, size_t position, float bound,
 
 static kith_panels block_panels(const pair_search *self, size_t block)
 {
-    const size_t first = block * BLOCK;
-    return kith_quantized_panels(self->segment, first / self->quantized->shape.rows, first,
-                                 kith_min(first + BLOCK, self->segment->n_points));
+    const kith_quantized *tiles = &self->codes.tiles;
+    const size_t first = block * BLOCK, n = kith_min(BLOCK, self->segment->n_points - first);
+    return (kith_panels){
+        tiles->coding, tiles->panels + first / tiles->shape.rows * tiles->panel_bytes,
+        kith_divide_up(n, tiles->shape.rows), tiles->n_groups, .first_position = (uint32_t)first};
 }
 
-/* Drops the entries from `first` on that are a cache's padding, or that the filter leaves out. */
+/* Drops the entries from `first` on that are padding, or that the filter leaves out. */
 static void drop_unwanted(const pair_search *self, size_t position, size_t first,
                           kith_shortlist *list)
 {
@@ -236,23 +239,15 @@ static bool take_scratch(kith_arena *scratch, pair_worker *self)
 /* The queries take over their points' lists. Other threads may go on adding to those. */
 static bool start_worker(pair_search *all, size_t block, kith_arena *scratch, pair_worker *self)
 {
-    const kith_quantized *quantized = all->quantized;
     const size_t first = block * BLOCK, n = kith_min(BLOCK, all->segment->n_points - first);
     const size_t capacity = own_capacity(all);
-    const size_t code_bytes =
-        kith_round_up(kith_coded_query_bytes(quantized->width), KITH_CODE_PAD);
     *self = (pair_worker){all, block, first, .n = n};
-    const kith_code_vectors vector = kith_code_vectors_take(quantized, 1, scratch);
-    uint8_t *codes = kith_arena_take(scratch, n, code_bytes);
     float *bounds = kith_arena_take(scratch, n, capacity * sizeof *bounds);
     uint32_t *positions = kith_arena_take(scratch, n, capacity * sizeof *positions);
     if (!take_scratch(scratch, self))
         return false;
     for (size_t id = 0; id < n; id++) {
-        kith_code_vectors_load(all->segment, first + id, 1, &vector);
-        self->coded[id] = all->segment->dist->kernels->code_query(
-            KITH_CODING_DOT, vector.values, quantized->width, vector.error_bounds[0],
-            codes + id * code_bytes);
+        self->coded[id] = all->codes.queries[first + id];
         self->coded[id].shortlist = &self->candidates[id].list;
     }
     kith_lock(&all->mutexes[block]);
@@ -290,12 +285,6 @@ static bool scan_own_block(void *context, size_t block, size_t end, kith_arena *
     pair_worker self;
     if (!start_worker(all, block, scratch, &self))
         return false;
-    const uint8_t *panels = block_panels(all, block).bytes;
-    for (size_t id = 0, n_rows = all->quantized->shape.rows; id < self.n; id++) {
-        all->query_errors[self.first + id] = kith_header_error_bound(self.coded[id].header);
-        all->row_errors[self.first + id] =
-            kith_panel_error_bound(panels + id / n_rows * all->quantized->panel_bytes, id % n_rows);
-    }
     scan_block(&self, block);
     finish_worker(&self);
     return true;
@@ -318,18 +307,37 @@ static bool scan_later_blocks(void *context, size_t block, size_t end, kith_aren
 
 /* ---- Proving the lists ---- */
 
+/* The nearest point on the list that no thread has claimed, or `own` if there is none. */
+static size_t nearest_unclaimed(const pair_search *self, size_t own)
+{
+    const kith_shortlist *list = &self->candidates[own].list;
+    size_t nearest = own;
+    float lowest = INFINITY;
+    for (size_t i = 0; i < list->n; i++)
+        if (list->bounds[i] < lowest && !self->is_claimed[list->positions[i]]) {
+            lowest = list->bounds[i];
+            nearest = list->positions[i];
+        }
+    return nearest;
+}
+
+/* Measuring waits for memory. So it goes from each point on to a near one, whose list has many of
+ * the same rows. */
 static bool measure_lists(void *context, size_t first, size_t end, kith_arena *scratch)
 {
     pair_search *all = context;
     pair_worker self = {.all = all};
     if (!take_scratch(scratch, &self))
         return false;
-    for (size_t position = first; position < end; position++) {
-        kith_shortlist *list = &all->candidates[position].list;
-        measure_down_to(&self, position, 0, list);
-        if (exact_limit(all, position) > list->limit)
-            all->unproven[all->n_unproven++] = position;
-    }
+    for (size_t start = first; start < end; start++)
+        for (size_t position = start, next; !atomic_exchange(&all->is_claimed[position], true);
+             position = next) {
+            kith_shortlist *list = &all->candidates[position].list;
+            next = nearest_unclaimed(all, position);
+            measure_down_to(&self, position, 0, list);
+            if (exact_limit(all, position) > list->limit)
+                all->unproven[all->n_unproven++] = position;
+        }
     return true;
 }
 
@@ -338,13 +346,13 @@ static bool search_unproven(void *context, size_t first, size_t end, kith_arena 
     pair_search *self = context;
     const size_t *positions = self->unproven + first, n = end - first;
     kith_query queries[KITH_MAX_BATCH];
-    kith_query_batch batch = {self->given->dist, self->filter,      queries, n, 0, 1,
-                              self->job,         .scratch = scratch};
+    kith_query_batch batch = {self->segment->dist, self->filter,      queries, n, 0, 1,
+                              self->job,           .scratch = scratch};
     for (size_t i = 0; i < n; i++) {
-        queries[i] = query_of(self->given, positions[i]);
+        queries[i] = query_of(self->segment, positions[i]);
         queries[i].topk = kith_topk_nearest(self->k, self->found[positions[i]].items);
     }
-    if (!kith_query_batch_prepare(&batch) || !kith_quantized_search(self->given, &batch))
+    if (!kith_query_batch_prepare(&batch) || !kith_quantized_search(self->segment, &batch))
         return false;
     for (size_t i = 0; i < n; i++)
         self->found[positions[i]] = queries[i].topk;
@@ -381,11 +389,10 @@ static size_t longest_list_for(size_t k)
 /* Every point has its lists throughout, which can take many times the memory of the results. */
 static bool fits_in_memory(const kith_segment *segment, const kith_pair_lists *found)
 {
-    const kith_quantized *quantized = segment->state;
     const size_t point_bytes =
         (longest_list_for(found->k) + KITH_SHORTLIST_PAD) * (sizeof(float) + sizeof(uint32_t)) +
         kith_topk_capacity(found->k) * sizeof(kith_neighbour) + sizeof(kith_topk) +
-        sizeof(pair_candidates) + (quantized->projection.width ? quantized->vectorizer.width : 0);
+        sizeof(pair_candidates) + kith_pair_codes_bytes(segment->state);
     const size_t most_bytes = found->memory_bytes ? found->memory_bytes : kith_memory_budget();
     return segment->n_points <= most_bytes / point_bytes;
 }
@@ -394,11 +401,10 @@ static bool allocate_lists(pair_search *self, kith_arena *memory)
 {
     const size_t n = self->segment->n_points, n_items = kith_topk_capacity(self->k),
                  n_entries = self->longest_list + KITH_SHORTLIST_PAD;
-    self->query_errors = kith_arena_take(memory, n, sizeof *self->query_errors);
-    self->row_errors = kith_arena_take(memory, n, sizeof *self->row_errors);
     self->candidates = kith_arena_take(memory, n, sizeof *self->candidates);
     self->mutexes = kith_arena_take(memory, self->n_blocks, sizeof(kith_mutex));
     self->found = kith_arena_take(memory, n, sizeof *self->found);
+    self->is_claimed = kith_arena_zeroed(memory, n, sizeof *self->is_claimed);
     self->unproven = kith_arena_take(memory, n, sizeof *self->unproven);
     kith_neighbour *items = kith_arena_take(memory, n, n_items * sizeof *items);
     float *bounds = kith_arena_take(memory, n, n_entries * sizeof *bounds);
@@ -415,7 +421,7 @@ static kith_status search_blocks(pair_search *self)
 {
     kith_job *job = self->job;
     const size_t n = self->segment->n_points;
-    const double pair_nanoseconds = 0.005 * (double)self->quantized->width;
+    const double pair_nanoseconds = 0.005 * (double)self->codes.tiles.width;
     KITH_TRY(kith_parallel_ranges(job, self->n_blocks, 1, BLOCK * BLOCK * (pair_nanoseconds + 5),
                                   scan_own_block, self));
     KITH_TRY(kith_parallel_ranges(job, self->n_blocks - 1, 1, BLOCK * (double)n * pair_nanoseconds,
@@ -433,19 +439,13 @@ kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *j
     KITH_TRY(is_worthwhile(segment, found->k, job, &is_quicker));
     if (!is_quicker || !fits_in_memory(segment, found))
         return KITH_OK;
-    /* The pairs that a projection leaves would be rescanned for either point, so that work would
-     * not halve. */
-    kith_segment whole = *segment;
-    if (((const kith_quantized *)segment->state)->projection.width)
-        KITH_TRY(kith_quantized_drop_projection(job, memory, &whole));
     pair_search self = {segment,
-                        &whole,
-                        whole.state,
                         found->filter,
                         job,
                         found->k,
                         kith_divide_up(segment->n_points, BLOCK),
                         .longest_list = longest_list_for(found->k)};
+    KITH_TRY(kith_pair_codes_make(segment, job, memory, &self.codes));
     if (!allocate_lists(&self, memory))
         return KITH_ERR_MEMORY;
     for (size_t block = 0; block < self.n_blocks; block++)

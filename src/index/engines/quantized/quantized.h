@@ -53,7 +53,10 @@ typedef struct {
 kith_status kith_quantized_build(kith_job *job, kith_segment *segment);
 kith_status kith_quantized_select_precision(kith_job *job, kith_segment *segment);
 
-/* Sets the tiles' width, coding and shape, from the vectorizer and the projection. */
+/* Sets the tiles' coding, width and shape, for vectors of n_used coordinates. */
+void kith_quantized_set_layout(kith_quantized *quantized, kith_coding coding, size_t n_used);
+
+/* The same for the vectorizer and the projection that the segment has. */
 void kith_quantized_set_coding(kith_segment *segment, bool needs_floats);
 
 /* The panels from `first_panel` on, which hold the positions from `first` up to `end`. Damage in a
@@ -70,10 +73,6 @@ static inline kith_panels kith_quantized_panels(const kith_segment *segment, siz
                                panels.n_panels * quantized->panel_bytes);
     return panels;
 }
-
-/* Gives a shallow copy of a segment a state without the projection, and panels of the whole
- * vectors, in `memory`. */
-kith_status kith_quantized_drop_projection(kith_job *job, kith_arena *memory, kith_segment *copy);
 
 /* What it takes to find the k neighbours of n evenly spaced points, in pairs of query and point. */
 typedef struct {
@@ -138,13 +137,6 @@ void kith_code_vectors_keys(const kith_quantized *quantized, const kith_code_vec
 /* Writes row i of a panel. `codes` is NULL for a row that only pads it. */
 void kith_panel_put(const kith_quantized *quantized, kith_code_header header, const uint8_t *codes,
                     size_t i, uint8_t *panel);
-
-static inline float kith_panel_error_bound(const uint8_t *panel, size_t i)
-{
-    kith_code_header header = {0};
-    memcpy(&header.error_and_step, panel + i * sizeof(uint32_t), sizeof(uint32_t));
-    return kith_header_error_bound(header);
-}
 
 /* Codes n vectors, at most a panel's, and pads the rest. `codes` is scratch for `width` bytes. */
 void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *quantized,

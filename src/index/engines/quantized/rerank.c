@@ -19,15 +19,11 @@ static void measure_lowest(kith_reranker *self, size_t id, size_t n_wanted, floa
     const kith_segment *segment = self->segment;
     size_t n =
         self->kernels->take_lowest(&self->each[id].shortlist, n_wanted, ceiling, self->taken);
-    size_t n_ahead = kith_min(segment->storage.stride_bytes, 512);
     for (size_t first = 0; first < n; first += 64) {
         size_t n_picks = kith_min(64, n - first);
-        for (size_t i = first; i < first + n_picks; i++) {
-            const char *row = kith_matrix_row(&segment->storage,
-                                              kith_segment_storage_row(segment, self->taken[i]));
-            for (size_t offset = 0; offset < n_ahead; offset += 64)
-                __builtin_prefetch(row + offset);
-        }
+        for (size_t i = first; i < first + n_picks; i++)
+            kith_matrix_prefetch(&segment->storage,
+                                 kith_segment_storage_row(segment, self->taken[i]), 512);
         kith_segment_measure(segment, 0, self->taken + first, n_picks, self->batch,
                              &self->batch->queries[id]);
     }

@@ -68,12 +68,13 @@ static kith_status suits_learning(const kith_model *model, bool *suits, kith_err
     return is_table(model, suits, error);
 }
 
-/* No other space can read a text beside other features, so k or a radius does not rule it out. */
+/* Text beside other features keeps its learned space under any weights, as no other can read it. */
 static kith_status check_mixed(const kith_model *model, const kith_parameters *parameters,
                                kith_error *error)
 {
     if (parameters->scale == KITH_SCALE_AUTO &&
-        (parameters->metric == KITH_EUCLIDEAN || parameters->metric == KITH_MANHATTAN) &&
+        (parameters->metric == KITH_MANHATTAN ||
+         !(parameters->given & KITH_GIVEN(KITH_SETTING_METRIC))) &&
         kith_rows_are_labelled(&model->rows))
         return KITH_OK;
     return kith_fail_because(error, KITH_ERR_ARGUMENT,
@@ -100,7 +101,7 @@ kith_status kith_choose_space(const kith_model *model, kith_parameters *paramete
     }
     if (!learns)
         return KITH_OK;
-    if (parameters->scale != KITH_SCALE_LEARNED && parameters->weighting == KITH_WEIGHTS_UNIFORM)
+    if (!(parameters->given & KITH_GIVEN(KITH_SETTING_WEIGHTING)))
         parameters->weighting = KITH_WEIGHTS_EXPONENTIAL;
     parameters->scale = KITH_SCALE_LEARNED;
     parameters->metric = KITH_MANHATTAN;

@@ -96,6 +96,16 @@ def test_the_flags_override_the_guess(kith, mixed):
     assert "text beside other features" in kith.error("eval", mixed, *flags, code=2)
 
 
+@pytest.mark.parametrize("k", [(), ("-k", 5)])
+def test_text_beside_other_columns_takes_the_weights_and_no_other_metric(kith, mixed, k):
+    flags = ("eval", mixed, "--text", "note", *k)
+    assert kith.json(*flags)["weights"] == "exponential"
+    for weights in ("uniform", "distance"):
+        scores = kith.json(*flags, "--weights", weights)
+        assert (scores["scale"], scores["weights"]) == ("learned", weights)
+    assert "text beside other features" in kith.error(*flags, "--metric", "euclidean", code=2)
+
+
 def test_names_are_neither_stored_nor_required(kith):
     random = np.random.default_rng(0)
     names = [f"{random.choice(FILLER)} Private{i}" for i in range(300)]

@@ -46,6 +46,14 @@ def test_the_best_is_marked(kith):
     assert result["best"]["accuracy"] == max(own["accuracy"] for own in result["candidates"])
 
 
+@pytest.mark.usefixtures("blobs")
+def test_the_columns_line_up(kith):
+    grid = ["-k", 3, "--metric=cosine,sqeuclidean", "--scale=none", "--weights=uniform,exponential"]
+    table = kith.run("tune", "train.csv", *grid)[0].split("\n\n")[1].splitlines()
+    assert len(table) == 5
+    assert len({len(line.removesuffix("  * best")) for line in table}) == 1
+
+
 @pytest.fixture
 def visits(kith):
     """Three like rows for each patient, whose label they say nothing about."""

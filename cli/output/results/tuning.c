@@ -5,15 +5,22 @@
 
 enum { SCORE_WIDTH = 9, N_BEST_LISTED = 10 };
 
-static int metric_width(const kith_tuning *tuning)
+typedef struct {
+    int metric, weights;
+} name_widths;
+
+static name_widths widths_of(const kith_tuning *tuning)
 {
-    size_t width = 10;
-    for (size_t i = 0; i < tuning->n_candidates; i++)
-        width = kith_max(width, strlen(kith_metric_name(tuning->candidates[i].parameters.metric)));
-    return (int)width;
+    size_t metric = 10, weights = 8;
+    for (size_t i = 0; i < tuning->n_candidates; i++) {
+        const kith_parameters *parameters = &tuning->candidates[i].parameters;
+        metric = kith_max(metric, strlen(kith_metric_name(parameters->metric)));
+        weights = kith_max(weights, strlen(kith_weighting_name(parameters->weighting)));
+    }
+    return (name_widths){(int)metric, (int)weights};
 }
 
-static void write_heading(const kith_tuning *tuning, output *out)
+static void write_heading(const kith_tuning *tuning, name_widths widths, output *out)
 {
     kith_numeral n_rows = kith_with_commas(tuning->n_rows);
     kith_phrase scored = kith_phrase_of("%s", kith_with_commas(tuning->n_scored).text);
@@ -28,7 +35,8 @@ static void write_heading(const kith_tuning *tuning, output *out)
                       kith_with_commas(tuning->n_scored).text);
     caveats_write_split(&tuning->caveats, out);
     caveats_write_text(&tuning->caveats, out);
-    output_format(out, "\n%-*s scale      weights       k", metric_width(tuning), "metric");
+    output_format(out, "\n%-*s scale      %-*s      k", widths.metric, "metric", widths.weights,
+                  "weights");
     for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++)
         if (kind->task == tuning->task) {
             output_spaces(out, 1 + SCORE_WIDTH - text_width(kind->heading));
@@ -39,8 +47,8 @@ static void write_heading(const kith_tuning *tuning, output *out)
 
 void tuning_write_text(const kith_tuning *tuning, bool lists_all, output *out)
 {
-    write_heading(tuning, out);
-    const int width = metric_width(tuning);
+    const name_widths widths = widths_of(tuning);
+    write_heading(tuning, widths, out);
     const bool is_cut = !lists_all && tuning->n_candidates > N_BEST_LISTED;
     kith_ranking listed = kith_ranking_of_candidates(tuning, &lasting_memory);
     or_exit(listed.items);
@@ -49,10 +57,11 @@ void tuning_write_text(const kith_tuning *tuning, bool lists_all, output *out)
     for (size_t place = 0; place < listed.n_items; place++) {
         const size_t i = listed.items[place].index;
         const kith_candidate *candidate = &tuning->candidates[i];
-        output_format(
-            out, "%-*s %-10s %-8s %6zu", width, kith_metric_name(candidate->parameters.metric),
-            kith_scale_name(candidate->parameters.scale),
-            kith_weighting_name(candidate->parameters.weighting), candidate->parameters.k);
+        output_format(out, "%-*s %-10s %-*s %6zu", widths.metric,
+                      kith_metric_name(candidate->parameters.metric),
+                      kith_scale_name(candidate->parameters.scale), widths.weights,
+                      kith_weighting_name(candidate->parameters.weighting),
+                      candidate->parameters.k);
         for (const kith_score_kind *kind = kith_score_kinds; kind->key; kind++) {
             if (kind->task == tuning->task && kind->is_share)
                 output_format(out, " %8.2f%%", 100 * kith_score_of(&candidate->scores, kind));

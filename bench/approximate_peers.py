@@ -171,7 +171,7 @@ def save_itself(index: Any, path: str) -> None:
 
 
 CONTENDERS = [
-    *map(kith, (0.8, 0.9, 0.95, 0.97, 0.985, 1)),
+    *map(kith, (0.6, 0.8, 0.9, 0.95, 0.97, 0.985, 1)),
     *map(kith_lsh, (0.3, 0.5, 0.6)),
     *map(hnswlib, (16, 32)),
     faiss("FAISS HNSW", "HNSW32,Flat", [f"efSearch={breadth}" for breadth in BREADTHS]),

@@ -186,18 +186,6 @@ kith_phrase kith_shrinkage_in_words(const kith_shrinkage *shrinkage)
     return words;
 }
 
-const char *kith_file_name(const char *path)
-{
-#ifdef _WIN32
-    static const char separators[] = "/\\";
-#else
-    static const char separators[] = "/";
-#endif
-    for (const char *separator; (separator = strpbrk(path, separators));)
-        path = separator + 1;
-    return path;
-}
-
 size_t kith_column_of_role(const kith_table *table, const kith_role *roles, kith_role role)
 {
     for (size_t column = 0; column < kith_table_describe(table)->n_columns; column++)

@@ -80,9 +80,6 @@ double kith_curve_height(const kith_effect *point);
  * original values". */
 kith_phrase kith_shrinkage_in_words(const kith_shrinkage *shrinkage);
 
-/* Without its folder. */
-const char *kith_file_name(const char *path);
-
 /* The first column of a table that has the role, or KITH_NO_COLUMN. */
 size_t kith_column_of_role(const kith_table *table, const kith_role *roles, kith_role role);
 

@@ -1,5 +1,6 @@
 #include "commands/steps/steps.h"
 
+#include "base/system/paths.h"
 #include "io/ids.h"
 #include "io/model_file.h"
 #include "table/place.h"

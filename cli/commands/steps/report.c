@@ -1,5 +1,7 @@
 #include "commands/steps/steps.h"
 
+#include "base/system/paths.h"
+
 #include <libgen.h>
 #include <strings.h>
 #include <unistd.h>

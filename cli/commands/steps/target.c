@@ -1,6 +1,7 @@
 /* The file of -o must not destroy one of another kind, or be named as what it is not. */
 #include "commands/steps/steps.h"
 
+#include "base/system/paths.h"
 #include "io/model_file.h"
 
 #include <strings.h>

@@ -1,3 +1,4 @@
+#include "base/system/paths.h"
 #include "output/results/results.h"
 #include "report/ranking.h"
 

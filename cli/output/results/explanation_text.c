@@ -1,5 +1,6 @@
 /* An explanation for someone who has never heard of nearest neighbours. */
 #include "base/memory.h"
+#include "base/system/paths.h"
 #include "output/results/results.h"
 
 #include <math.h>

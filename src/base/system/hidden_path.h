@@ -2,19 +2,21 @@
 #define KITH_BASE_SYSTEM_HIDDEN_PATH_H
 
 #include "base/random.h"
+#include "base/system/paths.h"
 #include "base/system/threads.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* A path for free(), in the folder that the first `folder_length` bytes of `path` name, which no
- * file is likely to have. NULL if there is no memory. */
-static inline char *kith_hidden_path(const char *path, int folder_length, uint64_t process)
+/* A path for free(), beside `path`, which no file is likely to have. NULL if there is no memory. */
+static inline char *kith_hidden_path(const char *path, uint64_t process)
 {
     const uint64_t number = kith_mix(kith_mix(kith_mix(process) + kith_thread_id()) +
                                      (uint64_t)(1e9 * kith_seconds_now()));
     char *hidden;
-    return asprintf(&hidden, "%.*s.kith-%" PRIx64, folder_length, path, number) < 0 ? NULL : hidden;
+    return asprintf(&hidden, "%.*s.kith-%" PRIx64, kith_folder_length(path), path, number) < 0
+               ? NULL
+               : hidden;
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* The frame of every page. */
 #include "base/system/c_locale.h"
+#include "base/system/paths.h"
 #include "report/html/pages.h"
 
 /* `caveats` are those of a score, or NULL. */

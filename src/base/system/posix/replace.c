@@ -6,29 +6,21 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Includes the last slash; 0 if there is none. */
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
 
 static int open_folder(const char *path, int flags, mode_t mode)
 {
     char folder[PATH_MAX];
     errno = ENAMETOOLONG;
-    return snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path) < PATH_MAX
+    return snprintf(folder, sizeof folder, "%.*s.", kith_folder_length(path), path) < PATH_MAX
                ? open(folder, flags | O_CLOEXEC, mode)
                : -1;
 }
 
 static char *hide(const char *path)
 {
-    return kith_hidden_path(path, folder_length(path), (uint64_t)getpid());
+    return kith_hidden_path(path, (uint64_t)getpid());
 }
 
 /* Frees the hidden path without removing any file. It keeps errno, and returns false. */

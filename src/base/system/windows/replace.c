@@ -25,10 +25,7 @@ static wchar_t *widen(const char *path)
 
 static char *hide(const char *path)
 {
-    int folder_length = 0;
-    for (int i = 0; path[i]; i++)
-        folder_length = path[i] == '\\' || path[i] == '/' ? i + 1 : folder_length;
-    return kith_hidden_path(path, folder_length, GetCurrentProcessId());
+    return kith_hidden_path(path, GetCurrentProcessId());
 }
 
 bool kith_draft_open(const char *path, kith_draft *draft)

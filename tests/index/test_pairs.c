@@ -13,9 +13,10 @@ typedef struct {
     size_t rank;   /* of the part that is strong, if any */
     size_t copies; /* one row in so many is a copy of another, and a few are zero */
     bool has_groups;
-    size_t n_close;  /* rows that the codes cannot tell apart */
-    size_t n_levels; /* of a category in the first column; the codes confuse some of so many */
-    size_t n_rare;   /* of the last columns, which are nearly always 0, and else large */
+    size_t n_close;    /* rows that the codes cannot tell apart */
+    size_t n_levels;   /* of a category in the first column; the codes confuse some of so many */
+    size_t n_rare;     /* of the last columns, which are nearly always 0 */
+    double rare_scale; /* of their other values; they are to be merged only if it is small */
 } pair_case;
 
 static kith_matrix make_rows(const pair_case *self)
@@ -33,7 +34,7 @@ static kith_matrix make_rows(const pair_case *self)
             kith_value_set(row, self->type, j, 1 + 1e-4 * kith_value_get(row, self->type, j));
         for (size_t j = self->n_columns - self->n_rare; j < self->n_columns; j++) {
             const double value = kith_value_get(row, self->type, j);
-            kith_value_set(row, self->type, j, fabs(value) > 3 ? value : 0);
+            kith_value_set(row, self->type, j, fabs(value) > 2.6 ? self->rare_scale * value : 0);
         }
         if (self->n_levels)
             kith_value_set(row, self->type, 0, (double)(i % self->n_levels));
@@ -70,7 +71,7 @@ static void check_way(const pair_case *self, const kith_index *index)
     kith_pair_codes codes;
     assert_int_equal(kith_pair_codes_make(index->segments, &job, &memory, &codes), KITH_OK);
     const bool merges_columns = codes.tiles.width < self->n_columns;
-    assert_int_equal(merges_columns, self->n_rare > 0);
+    assert_int_equal(merges_columns, self->n_rare > 0 && self->rare_scale < 1);
     if (self->n_levels)
         assert_true(found.n_searched_again > 0);
     else
@@ -127,7 +128,9 @@ static void pairs_give_the_lists_that_queries_do(void **state)
          .n_close = 250},
         {"8-bit filter", KITH_FLOAT64, KITH_COSINE, 4100, 256, 6, .copies = 5},
         {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3000, 100, 3, .n_levels = 1000},
-        {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 2500, 150, 3, .n_rare = 90},
+        {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 2500, 150, 3, .n_rare = 90,
+         .rare_scale = 0.4},
+        {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 2500, 150, 3, .n_rare = 90, .rare_scale = 6},
         {"8-bit filter", KITH_BIT, KITH_SQEUCLIDEAN, 5200, 500, .k = 33},
         {"projection filter", KITH_FLOAT32, KITH_EUCLIDEAN, 9000, 224, 4, .rank = 90},
     };

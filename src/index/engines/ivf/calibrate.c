@@ -34,8 +34,9 @@ kith_status kith_ivf_search_exactly(kith_ivf_samples *samples, double *cost)
     const size_t k = exact.method.approximate.k;
     KITH_TRY(kith_quantized_build(samples->at_k.job, &exact));
     samples->at_larger_k = samples->at_k;
+    double unused;
     KITH_TRY(kith_recall_search_exactly(&samples->at_larger_k, &exact, k + KITH_EXTRA_K,
-                                        GROUP_POINTS, cost));
+                                        GROUP_POINTS, &unused));
     KITH_TRY(kith_recall_search_exactly(&samples->at_k, &exact, k, KITH_MAX_SAMPLE, cost));
     /* Projecting a query takes floats, and the points that it leaves are scanned again in full. */
     const kith_code_projection *projection = &((const kith_quantized *)exact.state)->projection;
@@ -99,7 +100,8 @@ static kith_status raise_share(const kith_recall_sample *sample, size_t group, d
     return kith_recall_raise_share(sample, segment, group * GROUP_POINTS, GROUP_POINTS, search);
 }
 
-/* Searches as an index for the larger k would, since this one widens a search for it. */
+/* An index widens its search for a k above its own, which would hide a shortfall. So the trial is
+ * on a copy that is set up for the larger k, and may cost twice as much. */
 static kith_status raise_share_for_larger_k(const kith_recall_sample *sample, double most_cost,
                                             const kith_segment *segment)
 {

@@ -112,6 +112,13 @@ void kith_panel_put(const kith_quantized *quantized, kith_code_header header, co
     memcpy(panel + (n_rows + i) * sizeof(float), &header.size, sizeof(float));
 }
 
+float kith_panel_error_bound(const uint8_t *panel, size_t i)
+{
+    kith_code_header header = {0};
+    memcpy(&header.error_and_step, panel + i * sizeof(uint32_t), sizeof(uint32_t));
+    return kith_header_error_bound(header);
+}
+
 void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *quantized,
                             const kith_code_vectors *vectors, size_t n, uint8_t *codes,
                             uint8_t *panel)

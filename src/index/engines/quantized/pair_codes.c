@@ -4,9 +4,10 @@
 
 #include <math.h>
 
-enum { N_SAMPLED = 256, N_LENGTHS = 16 };
+enum { N_SAMPLED = 256, N_LENGTHS = 16, MOST_RARE_CHANGES = 8 };
 
-/* Of all the changes from one sampled point to the next, the most that merged columns may have. */
+/* The most that merged columns may have of the changes from one sampled point to the next, both by
+ * their number and by the sum of their squares. */
 static const double merged_share = 0.01;
 
 typedef struct {
@@ -28,32 +29,56 @@ static kith_extent load_vector(const pair_coder *self, size_t position, float *v
                           kith_segment_storage_row(segment, position), vector);
 }
 
-/* Merges the columns that change least, if they are enough to save time. False if out of memory. */
-static bool select_columns(pair_coder *self, kith_arena *scratch)
+/* Writes each column's share of the changes: by number or by size, whichever is more. A column may
+ * change where the sample does not show it, so each gets one more change, as large as those of the
+ * columns that seldom change. False if out of memory. */
+static bool find_shares(const pair_coder *self, kith_arena *scratch, double *shares)
 {
     const size_t n = self->vectorizer->n_used, width = self->vectorizer->width;
     float *vectors = kith_arena_take(scratch, 2, width * sizeof *vectors);
-    uint32_t *n_changes = kith_arena_zeroed(scratch, n, sizeof *n_changes);
-    uint64_t *keys = kith_arena_take(scratch, n, sizeof *keys);
-    uint32_t *order = kith_arena_take(scratch, n, sizeof *order);
+    double *counts = kith_arena_zeroed(scratch, n, sizeof *counts);
+    double *squares = kith_arena_zeroed(scratch, n, sizeof *squares);
     if (scratch->failed)
         return false;
     for (size_t i = 0; i < N_SAMPLED; i++) {
         load_vector(self, i * (self->segment->n_points / N_SAMPLED), vectors + i % 2 * width);
-        for (size_t j = 0; i > 0 && j < n; j++)
-            n_changes[j] += vectors[j] != vectors[width + j];
+        for (size_t j = 0; i > 0 && j < n; j++) {
+            const double change = (double)vectors[j] - vectors[width + j];
+            counts[j] += change != 0;
+            squares[j] += change * change;
+        }
     }
-    double n_allowed = 0;
-    for (uint32_t j = 0; j < n; j++) {
-        n_allowed += merged_share * n_changes[j];
-        keys[j] = kith_key(-(float)n_changes[j], j);
+    double count = 0, square = 0, rare_count = 0, rare_square = 0;
+    for (size_t j = 0; j < n; j++) {
+        count += counts[j];
+        square += squares[j];
+        rare_count += counts[j] <= MOST_RARE_CHANGES ? counts[j] : 0;
+        rare_square += counts[j] <= MOST_RARE_CHANGES ? squares[j] : 0;
     }
-    kith_sort_keys(keys, n);
+    const double unseen = rare_square / fmax(rare_count, 1);
     for (size_t j = 0; j < n; j++)
+        shares[j] = count > 0 ? fmax((counts[j] + 1) / count, (squares[j] + unseen) / square) : 1;
+    return true;
+}
+
+/* Merges the columns that change least, if they are enough to save time. False if out of memory. */
+static bool select_columns(pair_coder *self, kith_arena *scratch)
+{
+    const size_t n = self->vectorizer->n_used;
+    double *shares = kith_arena_take(scratch, n, sizeof *shares);
+    uint64_t *keys = kith_arena_take(scratch, n, sizeof *keys);
+    uint32_t *order = kith_arena_take(scratch, n, sizeof *order);
+    if (scratch->failed || !find_shares(self, scratch, shares))
+        return false;
+    for (uint32_t j = 0; j < n; j++)
+        keys[j] = kith_key(-(float)shares[j], j);
+    kith_sort_keys(keys, n);
+    double share_from_here = 0;
+    for (size_t j = n; j-- > 0;) {
         order[j] = (uint32_t)keys[j];
-    /* One more for each, since a column that is constant in the sample may not be so elsewhere. */
-    for (self->n_kept = n; n_allowed >= n_changes[order[self->n_kept - 1]] + 1; self->n_kept--)
-        n_allowed -= n_changes[order[self->n_kept - 1]] + 1;
+        share_from_here += shares[order[j]];
+        self->n_kept += share_from_here > merged_share;
+    }
     self->order = self->n_kept + N_LENGTHS < n * 7 / 8 ? order : NULL;
     return true;
 }
@@ -71,13 +96,6 @@ static float merge_columns(const pair_coder *self, const float *whole, kith_exte
     for (size_t i = 0; i < N_LENGTHS; i++)
         merged[self->n_kept + i] = (float)sqrt(squares[i]);
     return (extent.error_bound + 0x1p-22F * sqrtf(extent.length_sq) + 0x1p-60F) * (1 + 0x1p-20F);
-}
-
-static float panel_error_bound(const uint8_t *panel, size_t i)
-{
-    kith_code_header header = {0};
-    memcpy(&header.error_and_step, panel + i * sizeof(uint32_t), sizeof(uint32_t));
-    return kith_header_error_bound(header);
 }
 
 static bool code_points(void *context, size_t first, size_t end, kith_arena *scratch)
@@ -108,7 +126,7 @@ static bool code_points(void *context, size_t first, size_t end, kith_arena *scr
         for (size_t i = 0; i < n; i++) {
             codes->query_errors[first + i] =
                 kith_header_error_bound(codes->queries[first + i].header);
-            codes->row_errors[first + i] = panel_error_bound(panel, i);
+            codes->row_errors[first + i] = kith_panel_error_bound(panel, i);
         }
     }
     return !scratch->failed;

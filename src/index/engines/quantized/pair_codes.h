@@ -1,9 +1,9 @@
 /* Every point's codes, as a row and as a query, for a search by pairs.
  *
  * They have no projection: the pairs that it left would be rescanned for either point, so that work
- * would not halve. But columns that seldom change, such as a picture's borders, are merged by
- * groups into their lengths. Since | |a| - |b| | <= |a - b|, that only shortens a distance, and it
- * keeps nearly all of one. */
+ * would not halve. But columns that change little and seldom, such as a picture's borders, are
+ * merged by groups into their lengths. Since | |a| - |b| | <= |a - b|, that only shortens a
+ * distance, and it keeps nearly all of one. */
 #ifndef KITH_INDEX_ENGINES_QUANTIZED_PAIR_CODES_H
 #define KITH_INDEX_ENGINES_QUANTIZED_PAIR_CODES_H
 

@@ -138,6 +138,8 @@ void kith_code_vectors_keys(const kith_quantized *quantized, const kith_code_vec
 void kith_panel_put(const kith_quantized *quantized, kith_code_header header, const uint8_t *codes,
                     size_t i, uint8_t *panel);
 
+float kith_panel_error_bound(const uint8_t *panel, size_t i);
+
 /* Codes n vectors, at most a panel's, and pads the rest. `codes` is scratch for `width` bytes. */
 void kith_code_vectors_pack(const kith_kernels *kernels, const kith_quantized *quantized,
                             const kith_code_vectors *vectors, size_t n, uint8_t *codes,

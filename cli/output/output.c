@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/system/mapping.h"
+#include "base/system/paths.h"
 #include "output/progress.h"
 
 #include <assert.h>
@@ -42,13 +43,6 @@ static void remove_temporaries_at_end(void)
     (void)atexit(remove_temporaries);
 }
 
-/* Includes the last slash; 0 if there is none. */
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
 static sigset_t hold_signals(void)
 {
     sigset_t all, before;
@@ -78,7 +72,7 @@ static int descriptor_named(const char *path)
     if (strncmp(path, "/dev/fd/", 8) != 0 && strncmp(path, "/proc/self/fd/", 14) != 0)
         return -1;
     char *end;
-    long descriptor = strtol(path + folder_length(path), &end, 10);
+    long descriptor = strtol(kith_file_name(path), &end, 10);
     return *end || end[-1] == '/' || descriptor > INT_MAX ? -1 : (int)descriptor;
 }
 
@@ -89,7 +83,7 @@ static const char *follow_links(const char *path)
         char target[PATH_MAX + 1] = "";
         if (readlink(path, target, PATH_MAX) < 0)
             break;
-        path = text_of("%.*s%s", *target == '/' ? 0 : folder_length(path), path, target);
+        path = text_of("%.*s%s", *target == '/' ? 0 : kith_folder_length(path), path, target);
     }
     return path;
 }

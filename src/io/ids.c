@@ -5,6 +5,7 @@
 #include "base/diagnostics.h"
 #include "base/fold.h"
 #include "base/message.h"
+#include "base/system/paths.h"
 #include "io/reader.h"
 #include "schema/names.h"
 
@@ -155,7 +156,7 @@ kith_status kith_ids_read(const char *path, const char *encoding, size_t n_rows,
     KITH_SCOPED(kith_file_reader_close) kith_file_reader reader = {0};
     KITH_TRY(kith_file_reader_open(path, &options, KITH_BLOCK_BYTES, &reader, error));
     KITH_TRY(kith_file_reader_start(&reader, error));
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') : path;
+    const char *name = kith_file_name(path);
     if (!reader.read_rows && (strcasestr(name, ".csv") || strcasestr(name, ".tsv")))
         KITH_TRY(start_csv(&reader, error));
     if (reader.read_rows)

@@ -19,11 +19,6 @@ kith_status kith_model_from_table(const kith_table *table, const kith_schema_opt
     kith_tables_retain(&model->rows.columns, model->tables);
     if (model->rows.table_rows)
         KITH_TRY(kith_model_forget_words(model, error));
-    /* No other space can read a text beside other features, so k or a radius does not rule it out.
-     */
-    if (model->rows.vocabulary && !kith_model_is_of_texts(model) &&
-        kith_rows_are_labelled(&model->rows))
-        model->asked = kith_parameters_merge(NULL, &(kith_parameters){.scale = KITH_SCALE_LEARNED});
     KITH_TRY(kith_diagnose_leaks(&model->rows, options->diagnostics, error));
     KITH_TRY(kith_diagnostics_check(options->diagnostics, KITH_OK, error));
     *out = kith_steal(&model);

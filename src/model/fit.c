@@ -111,6 +111,7 @@ size_t kith_learned_k(const kith_rows *rows)
 bool kith_model_has_learned_k(const kith_model *model)
 {
     return kith_model_learned(model) && !model->shrinkage.pruning && !model->asked.k &&
+           model->applied.weighting == KITH_WEIGHTS_EXPONENTIAL &&
            model->applied.k == kith_learned_k(&model->rows);
 }
 

@@ -24,17 +24,17 @@ static bool gives(const kith_parameters *parameters, kith_setting setting, unsig
     return value || parameters->given & KITH_GIVEN(setting);
 }
 
-/* The k that a learned space brings suits only its own weighting. */
+/* The k that suits one weighting in a learned space is far from that of another. */
 static bool needs_another_k(const kith_parameters *over, const kith_parameters *learned)
 {
     return gives(over, KITH_SETTING_WEIGHTING, over->weighting) && !gives_neighbours(over) &&
-           over->weighting != KITH_WEIGHTS_EXPONENTIAL && over->weighting != learned->weighting;
+           over->weighting != learned->weighting;
 }
 
-static bool suits_learned_space(const kith_parameters *over, const kith_parameters *learned)
+bool kith_parameters_allow_manhattan(const kith_parameters *parameters)
 {
-    return (!gives(over, KITH_SETTING_METRIC, over->metric) || over->metric == KITH_MANHATTAN) &&
-           (gives_neighbours(learned) || !needs_another_k(over, learned));
+    return !gives(parameters, KITH_SETTING_METRIC, parameters->metric) ||
+           parameters->metric == KITH_MANHATTAN;
 }
 
 /* What suited one space suits no other. */
@@ -43,7 +43,7 @@ static void change_space(const kith_parameters *over, kith_parameters *to)
     const bool was_learned = to->scale == KITH_SCALE_LEARNED;
     const bool is_learned = gives(over, KITH_SETTING_SCALE, over->scale)
                                 ? over->scale == KITH_SCALE_LEARNED
-                                : was_learned && suits_learned_space(over, to);
+                                : was_learned && kith_parameters_allow_manhattan(over);
     if (is_learned == was_learned)
         return;
     kith_parameters_reopen(to, KITH_TUNABLE);
@@ -105,9 +105,9 @@ kith_parameters kith_parameters_override(const kith_parameters *asked,
 {
     kith_parameters base = *applied;
     const bool has_learned_k = base.scale == KITH_SCALE_LEARNED && !gives_neighbours(asked);
-    if (has_learned_k && !gives(over, KITH_SETTING_SCALE, over->scale) &&
-        needs_another_k(over, &base))
-        kith_parameters_reopen(&base, KITH_TUNABLE);
+    const bool asks_to_learn = kith_parameters_merge(asked, over).scale == KITH_SCALE_LEARNED;
+    if (has_learned_k && needs_another_k(over, &base))
+        kith_parameters_reopen(&base, asks_to_learn ? KITH_GIVEN(KITH_SETTING_K) : KITH_TUNABLE);
     return kith_parameters_merge(&base, over);
 }
 

@@ -31,6 +31,9 @@ uint64_t kith_parameters_open(const kith_parameters *parameters);
  */
 bool kith_parameters_may_learn(const kith_parameters *parameters);
 
+/* Whether they give no metric, or that of a learned space. They need no merging. */
+bool kith_parameters_allow_manhattan(const kith_parameters *parameters);
+
 /* Leaves these settings to be tuned again, and k with them, unless there are none. */
 void kith_parameters_reopen(kith_parameters *parameters, uint64_t open);
 

@@ -12,9 +12,10 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
     bool is_pruned = model->shrinkage.pruning != KITH_PRUNE_NONE;
     bool keeps = model->is_fitted && (options->keeps_fit || is_pruned);
     bool is_labelled = kith_rows_are_labelled(&model->rows);
+    const kith_parameters given = kith_imply_space(model, &options->parameters);
     kith_parameters parameters =
-        keeps ? kith_parameters_override(&model->asked, &model->applied, &options->parameters)
-              : kith_parameters_merge(&model->asked, &options->parameters);
+        keeps ? kith_parameters_override(&model->asked, &model->applied, &given)
+              : kith_parameters_merge(&model->asked, &given);
     if (kith_parameters_open(&parameters) && !is_labelled) {
         kith_parameters k = {.k = kith_min(KITH_SEARCH_K, model->rows.matrix.n_rows)};
         parameters = kith_parameters_merge(&parameters, &k);
@@ -24,8 +25,7 @@ kith_status kith_model_fit(kith_model *model, const kith_fit_options *options, k
     KITH_SCOPED_MODEL *fitted = NULL;
     KITH_TRY(kith_model_derive(model, NULL, &fitted, error));
     /* What was left to Kith stays so for a later fit, unless that would be on pruned rows. */
-    fitted->asked = keeps && !is_pruned ? kith_parameters_merge(&model->asked, &options->parameters)
-                                        : parameters;
+    fitted->asked = keeps && !is_pruned ? kith_parameters_merge(&model->asked, &given) : parameters;
     /* A search gives distances in the table's own units, which dates and categories lack. */
     bool has_units = !model->rows.is_category && !kith_model_has_dates(model);
     if (parameters.scale == KITH_SCALE_AUTO && !is_labelled && has_units &&

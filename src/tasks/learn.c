@@ -68,20 +68,14 @@ static kith_status suits_learning(const kith_model *model, bool *suits, kith_err
     return is_table(model, suits, error);
 }
 
-/* Text beside other features keeps its learned space under any weights, as no other can read it. */
-static kith_status check_mixed(const kith_model *model, const kith_parameters *parameters,
-                               kith_error *error)
+kith_parameters kith_imply_space(const kith_model *model, const kith_parameters *given)
 {
-    if (parameters->scale == KITH_SCALE_AUTO &&
-        (parameters->metric == KITH_MANHATTAN ||
-         !(parameters->given & KITH_GIVEN(KITH_SETTING_METRIC))) &&
-        kith_rows_are_labelled(&model->rows))
-        return KITH_OK;
-    return kith_fail_because(error, KITH_ERR_ARGUMENT,
-                             KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_TEXT),
-                             "%s has text beside other features, which takes labels and a learned "
-                             "space, with no other metric or scale",
-                             kith_rows_source(&model->rows));
+    kith_parameters parameters = *given;
+    if (model->rows.vocabulary && !kith_model_is_of_texts(model) &&
+        kith_rows_are_labelled(&model->rows) && given->scale == KITH_SCALE_AUTO &&
+        kith_parameters_allow_manhattan(given))
+        parameters.scale = KITH_SCALE_LEARNED;
+    return parameters;
 }
 
 kith_status kith_choose_space(const kith_model *model, kith_parameters *parameters,
@@ -94,8 +88,12 @@ kith_status kith_choose_space(const kith_model *model, kith_parameters *paramete
             parameters->metric == KITH_EUCLIDEAN ? KITH_COSINE : parameters->metric;
         parameters->scale = KITH_SCALE_NONE;
     } else if (!learns && model->rows.vocabulary) {
-        KITH_TRY(check_mixed(model, parameters, error));
-        learns = true;
+        return kith_fail_because(
+            error, KITH_ERR_ARGUMENT,
+            KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_TEXT),
+            "%s has text beside other features, which takes labels and a learned space, with no "
+            "other metric or scale",
+            kith_rows_source(&model->rows));
     } else if (!learns && kith_parameters_may_learn(parameters)) {
         KITH_TRY(suits_learning(model, &learns, error));
     }
@@ -105,9 +103,10 @@ kith_status kith_choose_space(const kith_model *model, kith_parameters *paramete
         parameters->weighting = KITH_WEIGHTS_EXPONENTIAL;
     parameters->scale = KITH_SCALE_LEARNED;
     parameters->metric = KITH_MANHATTAN;
-    if (kith_parameters_open(parameters))
+    /* Only exponential weights fade enough for a large k. Under others, k is left to be tuned. */
+    if (kith_parameters_open(parameters) && parameters->weighting == KITH_WEIGHTS_EXPONENTIAL)
         parameters->k = kith_learned_k(&model->rows);
-    parameters->given |= KITH_TUNABLE;
+    parameters->given |= KITH_TUNABLE & ~(parameters->k ? 0 : KITH_GIVEN(KITH_SETTING_K));
     return KITH_OK;
 }
 

@@ -61,8 +61,12 @@ kith_status kith_model_take_addition(kith_model *model, kith_addition *addition,
 
 /* ---- learn.c ---- */
 
+/* The parameters that a caller gave, before merging. Only a learned space can read text beside
+ * other features, so for such rows they ask for one, unless they name another scale or metric. */
+kith_parameters kith_imply_space(const kith_model *model, const kith_parameters *given);
+
 /* Settles what merged parameters leave open of the space, where the model's rows call for one: a
- * learned space with its k, or the cosine of texts. */
+ * learned space, or the cosine of texts. */
 kith_status kith_choose_space(const kith_model *model, kith_parameters *parameters,
                               kith_error *error);
 

@@ -132,3 +132,19 @@ def test_other_weights_keep_a_learned_space_whose_k_was_given(kith, test):
     kith.json("fit", "train.csv", "--scale", "learned", "-k", 7, "-o", "m.kith")
     model = kith.json("eval", "m.kith", *test, "--weights", "uniform")
     assert (model["scale"], model["k"], model["weights"]) == ("learned", 7, "uniform")
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_k_is_tuned_for_other_weights_in_a_learned_space(kith, weights):
+    """128 voters would outvote each small class."""
+    random = np.random.default_rng(0)
+    for name in ("train.csv", "test.csv"):
+        labels = random.choice(6, 300, p=[0.5, 0.1, 0.1, 0.1, 0.1, 0.1])
+        rows = [[random.normal(10 * c), random.normal(), f"c{c}"] for c in labels]
+        kith.write(name, ["a", "b", "label"], rows)
+    kith.json("fit", "train.csv", "--scale", "learned", "-o", "m.kith")
+    for source in (["m.kith"], ["train.csv", "--scale", "learned"]):
+        scores = kith.json("eval", *source, "test.csv", "--weights", weights)
+        assert (scores["scale"], scores["weights"]) == ("learned", weights)
+        assert scores["k"] < 50
+        assert scores["accuracy"] > 0.97

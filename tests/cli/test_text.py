@@ -106,6 +106,16 @@ def test_text_beside_other_columns_takes_the_weights_and_no_other_metric(kith, m
     assert "text beside other features" in kith.error(*flags, "--metric", "euclidean", code=2)
 
 
+def test_a_model_with_text_beside_other_columns_takes_new_settings(kith, mixed):
+    kith.json("fit", mixed, "--text", "note", "--weights", "uniform", "-o", "m.kith")
+    for flags in (["-k", 7], ["-k", 7, "--scale", "auto"]):
+        for command in (["eval", "m.kith"], ["fit", "m.kith", "-o", "n.kith"]):
+            model = kith.json(*command, *flags)
+            assert (model["scale"], model["k"], model["weights"]) == ("learned", 7, "uniform")
+    assert kith.json("eval", mixed, "--text", "note", "--scale", "auto", "-k", 5)["k"] == 5
+    kith.json("shrink", "m.kith", "-k", 3, "--method", "edit", "-o", "s.kith")
+
+
 def test_names_are_neither_stored_nor_required(kith):
     random = np.random.default_rng(0)
     names = [f"{random.choice(FILLER)} Private{i}" for i in range(300)]

@@ -30,9 +30,9 @@ static void log_parameters(const kith_parameters *applied, const kith_choice *ch
                            bool is_scale_auto)
 {
     if (applied->scale == KITH_SCALE_LEARNED)
-        log_choice("learned the distance from the labels; the nearest %zu rows vote (-k or --scale "
+        log_choice("learned the distance from the labels; the nearest %zu %s (-k or --scale "
                    "for a plain distance)",
-                   applied->k);
+                   applied->k, applied->k == 1 ? "row votes" : "rows vote");
     else if (choice->n_scored)
         log_choice("chose %s, the best of %s by leave-one-out on %s rows (kith tune shows scores)",
                    parameters_as_flags(applied, ' ').text,

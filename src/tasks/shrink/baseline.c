@@ -107,8 +107,8 @@ kith_status kith_baseline_open(const kith_model *model, const kith_shrink_option
                                kith_baseline *baseline, kith_error *error)
 {
     *baseline = (kith_baseline){.model = model, .options = options};
-    kith_fit_options fit = {kith_parameters_merge(&model->asked, &options->parameters),
-                            .run = options->run};
+    const kith_parameters given = kith_imply_space(model, &options->parameters);
+    kith_fit_options fit = {kith_parameters_merge(&model->asked, &given), .run = options->run};
     KITH_TRY(split_rows(baseline, fit.parameters.seed, error));
     KITH_TRY(kith_model_fit(baseline->full, &fit, error));
 

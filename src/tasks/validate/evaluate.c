@@ -402,7 +402,8 @@ kith_status kith_model_evaluate(const kith_model *model, const kith_evaluate_opt
     e.out->task = model->schema->task;
     if (options)
         e.options = *options;
-    e.options.parameters = kith_parameters_merge(&model->asked, &e.options.parameters);
+    const kith_parameters given = kith_imply_space(model, &e.options.parameters);
+    e.options.parameters = kith_parameters_merge(&model->asked, &given);
     kith_job_start(&e.job, &e.options.run, 0);
     e.run = kith_job_nested(&e.job);
     if (e.options.explain)

@@ -13,10 +13,11 @@ typedef struct {
     size_t rank;   /* of the part that is strong, if any */
     size_t copies; /* one row in so many is a copy of another, and a few are zero */
     bool has_groups;
-    size_t n_close;    /* rows that the codes cannot tell apart */
-    size_t n_levels;   /* of a category in the first column; the codes confuse some of so many */
-    size_t n_rare;     /* of the last columns, which are nearly always 0 */
-    double rare_scale; /* of their other values; they are to be merged only if it is small */
+    size_t n_close;  /* rows that the codes cannot tell apart */
+    size_t n_levels; /* of a category in the first column; the codes confuse some of so many */
+    size_t n_rare;   /* of the last columns, which are nearly always 5 */
+    double
+        rare_scale; /* of their departures from that; they are to be merged only if it is small */
 } pair_case;
 
 static kith_matrix make_rows(const pair_case *self)
@@ -34,7 +35,7 @@ static kith_matrix make_rows(const pair_case *self)
             kith_value_set(row, self->type, j, 1 + 1e-4 * kith_value_get(row, self->type, j));
         for (size_t j = self->n_columns - self->n_rare; j < self->n_columns; j++) {
             const double value = kith_value_get(row, self->type, j);
-            kith_value_set(row, self->type, j, fabs(value) > 2.6 ? self->rare_scale * value : 0);
+            kith_value_set(row, self->type, j, 5 + (fabs(value) > 2.6) * self->rare_scale * value);
         }
         if (self->n_levels)
             kith_value_set(row, self->type, 0, (double)(i % self->n_levels));
@@ -129,7 +130,7 @@ static void pairs_give_the_lists_that_queries_do(void **state)
         {"8-bit filter", KITH_FLOAT64, KITH_COSINE, 4100, 256, 6, .copies = 5},
         {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3000, 100, 3, .n_levels = 1000},
         {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 2500, 150, 3, .n_rare = 90,
-         .rare_scale = 0.4},
+         .rare_scale = 0.9},
         {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 2500, 150, 3, .n_rare = 90, .rare_scale = 6},
         {"8-bit filter", KITH_BIT, KITH_SQEUCLIDEAN, 5200, 500, .k = 33},
         {"projection filter", KITH_FLOAT32, KITH_EUCLIDEAN, 9000, 224, 4, .rank = 90},

@@ -1,9 +1,10 @@
 /* Every point's codes, as a row and as a query, for a search by pairs.
  *
  * They have no projection: the pairs that it left would be rescanned for either point, so that work
- * would not halve. But columns that change little and seldom, such as a picture's borders, are
- * merged by groups into their lengths. Since | |a| - |b| | <= |a - b|, that only shortens a
- * distance, and it keeps nearly all of one. */
+ * would not halve. But columns that seldom change, such as a picture's borders, are merged by
+ * groups into their lengths, measured from their usual values. Since | |a| - |b| | <= |a - b|, that
+ * only shortens a distance. It loses nothing of a group in which either point has the usual values.
+ */
 #ifndef KITH_INDEX_ENGINES_QUANTIZED_PAIR_CODES_H
 #define KITH_INDEX_ENGINES_QUANTIZED_PAIR_CODES_H
 
@@ -13,6 +14,7 @@ typedef struct {
     kith_quantized tiles;      /* only its layout and its panels */
     kith_coded_query *queries; /* without shortlists */
     float *query_errors, *row_errors;
+    float *merged_squares; /* the sum of each point's squared lengths */
 } kith_pair_codes;
 
 /* The most that they take for each point. */

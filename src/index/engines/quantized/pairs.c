@@ -100,7 +100,7 @@ static float pair_error(const pair_search *self, size_t own, size_t other)
 }
 
 /* Rounding errors seldom line up with a difference, so the true distance is near that of the codes:
- * the nearer, the more columns there are. */
+ * the nearer, the more columns there are. Merging hides a little of it, as a rule. */
 static void guess_limit(const pair_worker *self, size_t position, pair_candidates *candidates)
 {
     const pair_search *all = self->all;
@@ -114,7 +114,9 @@ static void guess_limit(const pair_worker *self, size_t position, pair_candidate
     }
     if (list->n >= all->k) {
         const kith_shortlist estimates = {.bounds = self->estimates, .n = list->n};
-        list->limit = fminf(list->limit, fmaxf(kernels->kth_lowest(&estimates, all->k), 0));
+        const float kth = kernels->kth_lowest(&estimates, all->k);
+        const float hidden_sq = 0.3F * all->codes.merged_squares[position];
+        list->limit = fminf(list->limit, sqrtf(kth * kth + hidden_sq));
     }
     kernels->trim(list);
     candidates->n_to_trim = kith_min(2 * list->n + 8, all->longest_list);
@@ -163,19 +165,23 @@ static void drop_unwanted(const pair_search *self, size_t position, size_t first
     }
 }
 
-/* Adds the entries from `first` on to their points' lists, and keeps those within the query's own
- * limit. */
-static void share_entries(pair_worker *self, size_t id, size_t first)
+/* Adds the entries from `first` on to their points' lists, if they are within the `limits` that
+ * those had, and keeps the ones within the query's own. */
+static void share_entries(pair_worker *self, size_t id, size_t first, const float *limits)
 {
     kith_shortlist *own = &self->candidates[id].list;
-    size_t n_kept = first;
+    float bounds[BLOCK];
+    uint32_t positions[BLOCK];
+    size_t n_kept = first, n_shared = 0;
     for (size_t i = first; i < own->n; i++) {
-        const float bound = own->bounds[n_kept] = own->bounds[i];
-        const uint32_t position = own->positions[n_kept] = own->positions[i];
+        const float bound = bounds[n_shared] = own->bounds[n_kept] = own->bounds[i];
+        const uint32_t position = positions[n_shared] = own->positions[n_kept] = own->positions[i];
         n_kept += bound <= own->limit;
-        add_candidate(self, position, bound, (uint32_t)(self->first + id));
+        n_shared += bound <= limits[position % BLOCK];
     }
     own->n = n_kept;
+    for (size_t i = 0; i < n_shared; i++)
+        add_candidate(self, positions[i], bounds[i], (uint32_t)(self->first + id));
 }
 
 static size_t own_capacity(const pair_search *self)
@@ -219,7 +225,7 @@ static void scan_block(pair_worker *self, size_t block)
     if (is_shared) {
         kith_lock(&all->mutexes[block]);
         for (size_t id = 0; id < n; id++)
-            share_entries(self, id, n_before[id]);
+            share_entries(self, id, n_before[id], limits);
         kith_unlock(&all->mutexes[block]);
     }
     for (size_t id = 0; id < n; id++)
@@ -407,12 +413,13 @@ static bool allocate_lists(pair_search *self, kith_arena *memory)
     self->is_claimed = kith_arena_zeroed(memory, n, sizeof *self->is_claimed);
     self->unproven = kith_arena_take(memory, n, sizeof *self->unproven);
     kith_neighbour *items = kith_arena_take(memory, n, n_items * sizeof *items);
-    float *bounds = kith_arena_take(memory, n, n_entries * sizeof *bounds);
-    uint32_t *positions = kith_arena_take(memory, n, n_entries * sizeof *positions);
+    /* Each list's bounds and positions lie together. */
+    float *entries = kith_arena_take(memory, n, n_entries * (sizeof(float) + sizeof(uint32_t)));
     for (size_t i = 0; !memory->failed && i < n; i++) {
+        float *bounds = entries + 2 * i * n_entries;
         self->found[i] = kith_topk_nearest(self->k, items + i * n_items);
-        self->candidates[i] = (pair_candidates){
-            {bounds + i * n_entries, positions + i * n_entries, 0, INFINITY}, 2 * self->k};
+        self->candidates[i] =
+            (pair_candidates){{bounds, (uint32_t *)(bounds + n_entries), 0, INFINITY}, 2 * self->k};
     }
     return !memory->failed;
 }

@@ -36,6 +36,8 @@ static double measure_tiny(const kith_distance *dist, const double *query, const
 static bool are_equal(const kith_distance *dist, const double *query, const kith_matrix *rows,
                       uint32_t pick)
 {
+    if (rows->type == KITH_FLOAT64)
+        return memcmp(query, kith_matrix_row(rows, pick), dist->n_columns * sizeof *query) == 0;
     double sums[4];
     dist->kernels->distances(&(kith_pairs){query, NULL, NULL, rows, &pick, 1}, KITH_NORM_1, sums);
     return sums[0] == 0;

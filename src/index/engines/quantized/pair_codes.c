@@ -109,15 +109,16 @@ static bool select_columns(pair_coder *self, kith_arena *scratch)
 /* Puts the lengths after the `whole` vector, and gives the sum of their squares. */
 static double merge_columns(const pair_coder *self, float *whole, float *coded)
 {
-    double squares[N_LENGTHS] = {0}, total = 0;
-    for (size_t j = 0; j < self->n_merged; j++) {
-        const size_t column = self->merged_columns[j];
-        const double value = (double)whole[column] - self->origins[column];
-        squares[j % N_LENGTHS] += value * value;
-    }
-    for (size_t i = 0; i < N_LENGTHS; i++) {
-        whole[self->vectorizer->width + i] = (float)sqrt(squares[i]);
-        total += squares[i];
+    double total = 0;
+    for (size_t group = 0; group < N_LENGTHS; group++) {
+        double length_sq = 0;
+        for (size_t j = group; j < self->n_merged; j += N_LENGTHS) {
+            const size_t column = self->merged_columns[j];
+            const double value = (double)whole[column] - self->origins[column];
+            length_sq += value * value;
+        }
+        whole[self->vectorizer->width + group] = (float)sqrt(length_sq);
+        total += length_sq;
     }
     for (size_t j = 0; j < self->n_coded; j++)
         coded[j] = whole[self->places[j]];

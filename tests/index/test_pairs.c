@@ -1,5 +1,6 @@
 /* The neighbours of all rows, with each pair multiplied once. */
 #include "index/engines/quantized/pair_codes.h"
+#include "index/engines/quantized/pair_order.h"
 #include "index/index.h"
 #include "index/support.h"
 
@@ -140,8 +141,32 @@ static void pairs_give_the_lists_that_queries_do(void **state)
         check_case(&cases[i]);
 }
 
+static void the_order_brings_a_cluster_together(void **state)
+{
+    (void)state;
+    enum { N_ROWS = 4000, WIDTH = 200, N_CLUSTERS = 4 };
+    kith_matrix rows = make_matrix(BELL, KITH_FLOAT32, N_ROWS, WIDTH, 1);
+    for (size_t i = 0; i < N_ROWS; i++)
+        for (size_t j = i % N_CLUSTERS; j < WIDTH; j += N_CLUSTERS)
+            ((float *)kith_matrix_row(&rows, i))[j] += 4;
+    kith_index *index = must_index(&rows, (kith_index_options){0});
+    assert_null(index->segments->rows);
+    kith_job job;
+    kith_job_start(&job, NULL, 0);
+    KITH_SCOPED(kith_arena_release) kith_arena memory = {0};
+    kith_segment view;
+    assert_int_equal(kith_order_for_pairs(index->segments, &job, &memory, &view), KITH_OK);
+    size_t n_steps_across = 0;
+    for (size_t i = 1; i < N_ROWS; i++)
+        n_steps_across += view.rows[i] % N_CLUSTERS != view.rows[i - 1] % N_CLUSTERS;
+    assert_in_range(n_steps_across, N_CLUSTERS - 1, N_ROWS / 100);
+    kith_index_free(index);
+    free_matrix(&rows);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(pairs_give_the_lists_that_queries_do)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(pairs_give_the_lists_that_queries_do),
+                                       cmocka_unit_test(the_order_brings_a_cluster_together)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,6 +11,7 @@
 #include "base/system/limits.h"
 #include "base/system/locks.h"
 #include "index/engines/quantized/pair_codes.h"
+#include "index/engines/quantized/pair_order.h"
 
 #include <float.h>
 #include <math.h>
@@ -23,7 +24,8 @@ typedef struct {
 } pair_candidates;
 
 typedef struct {
-    const kith_segment *segment;
+    const kith_segment *given;
+    const kith_segment *segment; /* its view in the order of the blocks */
     const kith_row_filter *filter;
     kith_job *job;
     size_t k, n_blocks, longest_list;
@@ -358,7 +360,7 @@ static bool search_unproven(void *context, size_t first, size_t end, kith_arena 
         queries[i] = query_of(self->segment, positions[i]);
         queries[i].topk = kith_topk_nearest(self->k, self->found[positions[i]].items);
     }
-    if (!kith_query_batch_prepare(&batch) || !kith_quantized_search(self->segment, &batch))
+    if (!kith_query_batch_prepare(&batch) || !kith_quantized_search(self->given, &batch))
         return false;
     for (size_t i = 0; i < n; i++)
         self->found[positions[i]] = queries[i].topk;
@@ -397,7 +399,7 @@ static bool fits_in_memory(const kith_segment *segment, const kith_pair_lists *f
 {
     const size_t point_bytes =
         (longest_list_for(found->k) + KITH_SHORTLIST_PAD) * (sizeof(float) + sizeof(uint32_t)) +
-        kith_topk_capacity(found->k) * sizeof(kith_neighbour) + sizeof(kith_topk) +
+        kith_topk_capacity(found->k) * sizeof(kith_neighbour) + 2 * sizeof(kith_topk) +
         sizeof(pair_candidates) + kith_pair_codes_bytes(segment->state);
     const size_t most_bytes = found->memory_bytes ? found->memory_bytes : kith_memory_budget();
     return segment->n_points <= most_bytes / point_bytes;
@@ -446,19 +448,25 @@ kith_status kith_quantized_search_pairs(const kith_segment *segment, kith_job *j
     KITH_TRY(is_worthwhile(segment, found->k, job, &is_quicker));
     if (!is_quicker || !fits_in_memory(segment, found))
         return KITH_OK;
+    kith_segment view;
+    KITH_TRY(kith_order_for_pairs(segment, job, memory, &view));
     pair_search self = {segment,
+                        &view,
                         found->filter,
                         job,
                         found->k,
                         kith_divide_up(segment->n_points, BLOCK),
                         .longest_list = longest_list_for(found->k)};
-    KITH_TRY(kith_pair_codes_make(segment, job, memory, &self.codes));
+    KITH_TRY(kith_pair_codes_make(&view, job, memory, &self.codes));
+    kith_topk *lists = kith_arena_take(memory, segment->n_points, sizeof *lists);
     if (!allocate_lists(&self, memory))
         return KITH_ERR_MEMORY;
     for (size_t block = 0; block < self.n_blocks; block++)
         self.mutexes[block] = (kith_mutex)KITH_MUTEX_INIT;
     const kith_status status = search_blocks(&self);
-    found->lists = self.found;
+    for (size_t i = 0; i < segment->n_points; i++)
+        lists[segment->rows ? i : view.rows[i]] = self.found[i];
+    found->lists = lists;
     found->n_measured = self.n_measured;
     found->n_searched_again = self.n_unproven;
     return status;

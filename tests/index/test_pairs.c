@@ -14,16 +14,16 @@ typedef struct {
     size_t rank;   /* of the part that is strong, if any */
     size_t copies; /* one row in so many is a copy of another, and a few are zero */
     bool has_groups;
-    size_t n_close;  /* rows that the codes cannot tell apart */
-    size_t n_levels; /* of a category in the first column; the codes confuse some of so many */
-    size_t n_rare;   /* of the last columns, which are nearly always 5 */
-    double
-        rare_scale; /* of their departures from that; they are to be merged only if it is small */
+    size_t n_close;    /* rows that the codes cannot tell apart */
+    size_t n_levels;   /* of a category in the first column; the codes confuse some of so many */
+    size_t n_rare;     /* of the last columns, which nearly always have one value */
+    double rare_scale; /* of their departures, which are merged only if it is small */
 } pair_case;
 
 static kith_matrix make_rows(const pair_case *self)
 {
     kith_matrix rows = make_matrix(BELL, self->type, self->n_rows, self->n_columns, 1);
+    const double usual = self->metric == KITH_COSINE ? 0 : 5;
     for (size_t i = 0; i < self->n_rows; i++) {
         void *row = (void *)kith_matrix_row(&rows, i);
         for (size_t j = self->rank; self->rank && j < self->n_columns; j++)
@@ -36,7 +36,8 @@ static kith_matrix make_rows(const pair_case *self)
             kith_value_set(row, self->type, j, 1 + 1e-4 * kith_value_get(row, self->type, j));
         for (size_t j = self->n_columns - self->n_rare; j < self->n_columns; j++) {
             const double value = kith_value_get(row, self->type, j);
-            kith_value_set(row, self->type, j, 5 + (fabs(value) > 2.6) * self->rare_scale * value);
+            kith_value_set(row, self->type, j,
+                           usual + (fabs(value) > 2.6) * self->rare_scale * value);
         }
         if (self->n_levels)
             kith_value_set(row, self->type, 0, (double)(i % self->n_levels));
@@ -128,7 +129,8 @@ static void pairs_give_the_lists_that_queries_do(void **state)
         {"8-bit filter", KITH_FLOAT16, KITH_COSINE, 4500, 200, 4, .copies = 3, .has_groups = true},
         {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3500, 100, 4, .has_groups = true,
          .n_close = 250},
-        {"8-bit filter", KITH_FLOAT64, KITH_COSINE, 4100, 256, 6, .copies = 5},
+        {"8-bit filter", KITH_FLOAT64, KITH_COSINE, 4100, 256, 6, .copies = 5, .n_rare = 120,
+         .rare_scale = 0.9},
         {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 3000, 100, 3, .n_levels = 1000},
         {"8-bit filter", KITH_FLOAT32, KITH_EUCLIDEAN, 2500, 150, 3, .n_rare = 90,
          .rare_scale = 0.9},

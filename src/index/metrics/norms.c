@@ -32,7 +32,7 @@ static double measure_tiny(const kith_distance *dist, const double *query, const
     return sqrt(kith_lanes_sum(lanes)) * 0x1p-600;
 }
 
-/* Nearly all tiny distances are those of equal rows, which the kernels tell sooner. */
+/* Nearly all tiny distances are those of equal rows, which are quick to tell. */
 static bool are_equal(const kith_distance *dist, const double *query, const kith_matrix *rows,
                       uint32_t pick)
 {

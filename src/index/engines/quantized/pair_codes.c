@@ -117,7 +117,9 @@ static double merge_columns(const pair_coder *self, float *whole, float *coded)
             const double value = (double)whole[column] - self->origins[column];
             length_sq += value * value;
         }
-        whole[self->vectorizer->width + group] = (float)sqrt(length_sq);
+        /* The kernels take no larger coordinate, and a cap only shortens a distance. */
+        whole[self->vectorizer->width + group] =
+            (float)sqrt(length_sq < 0x1p80 ? length_sq : 0x1p80);
         total += length_sq;
     }
     for (size_t j = 0; j < self->n_coded; j++)

@@ -60,6 +60,7 @@ static bool find_nearest(void *context, size_t first, size_t end, kith_arena *sc
             uint64_t *best = &lowest[lists[c].positions[i] % BLOCK];
             *best = key < *best ? key : *best;
         }
+    /* A point that is on no list, as in a damaged file, may go with any centre. */
     for (size_t i = first; i < end; i++)
         self->nearest[i] = (uint32_t)lowest[i % BLOCK] % N_CENTRES;
     return true;

@@ -6,7 +6,7 @@
 #include "index/engines/quantized/quantized.h"
 
 /* Gives a view of the segment with near points near each other, which its engine cannot search.
- * If the segment has no `rows`, the view's position i is the segment's `view->rows[i]`, and else i.
+ * The view's position i is the segment's `view->rows[i]`; but one that has `rows` keeps its order.
  */
 kith_status kith_order_for_pairs(const kith_segment *segment, kith_job *job, kith_arena *memory,
                                  kith_segment *view);

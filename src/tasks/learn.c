@@ -91,9 +91,10 @@ kith_status kith_choose_space(const kith_model *model, kith_parameters *paramete
         return kith_fail_because(
             error, KITH_ERR_ARGUMENT,
             KITH_CAUSE(.code = KITH_CODE_FREE_TEXT, .setting = KITH_SETTING_TEXT),
-            "%s has text beside other features, which takes labels and a learned space, with no "
-            "other metric or scale",
-            kith_rows_source(&model->rows));
+            "%s has text beside other features, which takes a learned space%s",
+            kith_rows_source(&model->rows),
+            kith_rows_are_labelled(&model->rows) ? ", with no other metric or scale"
+                                                 : ": fit a model with labels first, and use that");
     } else if (!learns && kith_parameters_may_learn(parameters)) {
         KITH_TRY(suits_learning(model, &learns, error));
     }
@@ -103,10 +104,13 @@ kith_status kith_choose_space(const kith_model *model, kith_parameters *paramete
         parameters->weighting = KITH_WEIGHTS_EXPONENTIAL;
     parameters->scale = KITH_SCALE_LEARNED;
     parameters->metric = KITH_MANHATTAN;
+    const bool has_open_k = kith_parameters_open(parameters);
+    parameters->given |= KITH_TUNABLE;
     /* Only exponential weights fade enough for a large k. Under others, k is left to be tuned. */
-    if (kith_parameters_open(parameters) && parameters->weighting == KITH_WEIGHTS_EXPONENTIAL)
+    if (has_open_k && parameters->weighting == KITH_WEIGHTS_EXPONENTIAL)
         parameters->k = kith_learned_k(&model->rows);
-    parameters->given |= KITH_TUNABLE & ~(parameters->k ? 0 : KITH_GIVEN(KITH_SETTING_K));
+    else if (has_open_k)
+        kith_parameters_reopen(parameters, KITH_GIVEN(KITH_SETTING_K));
     return KITH_OK;
 }
 

@@ -116,6 +116,14 @@ def test_a_model_with_text_beside_other_columns_takes_new_settings(kith, mixed):
     kith.json("shrink", "m.kith", "-k", 3, "--method", "edit", "-o", "s.kith")
 
 
+def test_tune_tries_only_the_space_that_reads_the_text(kith, mixed):
+    flags = ("tune", mixed, "--text", "note", "-k", 5)
+    for space in (("--metric", "manhattan"), ("--scale", "auto")):
+        assert {one["scale"] for one in kith.json(*flags, *space)["candidates"]} == {"learned"}
+    for space in (("--metric", "manhattan,euclidean"), ("--scale", "standard")):
+        assert "text beside other features" in kith.error(*flags, *space, code=2)
+
+
 def test_names_are_neither_stored_nor_required(kith):
     random = np.random.default_rng(0)
     names = [f"{random.choice(FILLER)} Private{i}" for i in range(300)]

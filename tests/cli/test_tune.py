@@ -83,3 +83,18 @@ def test_a_model_keeps_its_groups(kith, visits):
 def test_a_grid_that_cannot_serve(kith, visits):
     assert "column 1 (patient): cosine" in kith.error("tune", visits, "--metric", "cosine")
     assert "500" in kith.error("tune", visits, "-k", 500, code=2)
+
+
+def test_a_learned_space_has_not_seen_the_rows_that_score_it(kith):
+    """If it had, leave-one-out would flatter the nearest row, and folds would not."""
+    flags = ("tune", "t.csv", "--scale", "learned", "--weights", "uniform", "-k", 1)
+    gaps = []
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        features = random.normal(size=(600, 30))
+        labels = np.where(features[:, 0] + random.normal(0, 1.2, 600) > 0, "a", "b")
+        names = [f"x{j}" for j in range(30)]
+        kith.write("t.csv", [*names, "label"], np.column_stack([features, labels]))
+        alone, folds = (kith.json(*flags, *split)["best"] for split in ([], ["--folds", 5]))
+        gaps.append(alone["brier"] - folds["brier"])
+    assert np.mean(gaps) > -0.02

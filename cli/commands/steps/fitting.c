@@ -26,13 +26,16 @@ void default_search_k(const session *work, kith_parameters *parameters)
                kith_plural(parameters->k));
 }
 
-static void log_parameters(const kith_parameters *applied, const kith_choice *choice,
-                           bool is_scale_auto)
+static void log_parameters(const settings *asked, const kith_parameters *applied,
+                           const kith_choice *choice, bool is_scale_auto)
 {
-    if (applied->scale == KITH_SCALE_LEARNED)
-        log_choice("learned the distance from the labels; the nearest %zu %s (-k or --scale "
+    const bool is_learned = applied->scale == KITH_SCALE_LEARNED && !choice->n_candidates;
+    if (is_learned && is_scale_auto && !asked->given[OPTION_TEXT])
+        log_choice("learned the distance from the labels; the nearest %zu rows vote (-k or --scale "
                    "for a plain distance)",
-                   applied->k, applied->k == 1 ? "row votes" : "rows vote");
+                   applied->k);
+    else if (is_learned)
+        log_choice("learned the distance from the labels");
     else if (choice->n_scored)
         log_choice("chose %s, the best of %s by leave-one-out on %s rows (kith tune shows scores)",
                    parameters_as_flags(applied, ' ').text,
@@ -96,7 +99,7 @@ void fit_model(session *work, kith_fit_options fitting)
         log_choice("the model: %s", kith_parameters_in_words(&model.applied).text);
     else
         log_parameters(
-            &model.applied, &model.choice,
+            work->asked, &model.applied, &model.choice,
             leaves_scale_auto(work->asked, fitting.keeps_fit ? &before.applied : &before.asked));
     log_index(&model.applied, &model.index, fitting.memory_bytes);
 }
@@ -104,7 +107,7 @@ void fit_model(session *work, kith_fit_options fitting)
 void log_fit_of_split(const session *work, const kith_evaluation *evaluation)
 {
     kith_parameters base = kith_model_describe(work->model).asked;
-    log_parameters(&evaluation->parameters, &evaluation->choice,
+    log_parameters(work->asked, &evaluation->parameters, &evaluation->choice,
                    leaves_scale_auto(work->asked, &base));
     log_index(&evaluation->parameters, &evaluation->index, work->memory_bytes);
 }

@@ -6,8 +6,8 @@
 #include "tasks/validate/grid.h"
 
 enum {
-    /* Relevance is fitted without the rows that it scores, a part of the table at a time. More
-     * parts leave it more rows to learn from, but each costs an index. */
+    /* A space that sees the labels is fitted without the rows that it scores, a part of the table
+     * at a time. More parts leave it more rows to learn from, but each costs an index. */
     N_PARTS = 5,
     /* A search has to pass over the query's group. Beyond this size it is cheaper to leave the
      * group's whole part out of the index. */
@@ -210,7 +210,8 @@ kith_status kith_leave_one_out_score(const kith_leave_one_out *self, size_t spac
     bool holds_parts_out =
         self->largest_group > MAX_FILTERED_GROUP &&
         kith_grid_largest_k(totals->search) <= n_rows - kith_divide_up(n_rows, N_PARTS);
-    if (holds_parts_out || totals->search->spaces[space].scale == KITH_SCALE_RELEVANCE)
+    const kith_scale scale = totals->search->spaces[space].scale;
+    if (holds_parts_out || scale == KITH_SCALE_RELEVANCE || scale == KITH_SCALE_LEARNED)
         return score_by_parts(self, holds_parts_out, space, totals, error);
     kith_fold fold = filtered_fold(self, &self->queries, 0, NULL);
     return kith_fold_score(&fold, space, totals, error);

@@ -47,6 +47,23 @@ static double cost_of(const tuner *t, const kith_scores *scores)
     }
 }
 
+/* Text beside other features refuses the spaces that a fit would. */
+static kith_status check_mixed_spaces(const kith_model *model, const kith_grid *grid,
+                                      kith_error *error)
+{
+    for (size_t i = 0; i < grid->n_metrics + grid->n_scales; i++) {
+        kith_parameters one = {0};
+        if (i < grid->n_metrics)
+            one = (kith_parameters){.given = KITH_GIVEN(KITH_SETTING_METRIC),
+                                    .metric = grid->metrics[i]};
+        else
+            one.scale = grid->scales[i - grid->n_metrics];
+        one = kith_imply_space(model, &one);
+        KITH_TRY(kith_choose_space(model, &one, error));
+    }
+    return KITH_OK;
+}
+
 /* Fills in what the model itself says of the grid's metrics and scales. */
 static kith_status adapt_grid(tuner *t, kith_error *error)
 {
@@ -59,11 +76,14 @@ static kith_status adapt_grid(tuner *t, kith_error *error)
         grid->n_metrics = 1;
     }
     /* Texts have one space: that of their words if they are alone, and otherwise a learned one. */
-    if (t->model->rows.vocabulary && !grid->n_metrics && !grid->n_scales) {
-        static const kith_metric metrics[] = {KITH_MANHATTAN, KITH_COSINE};
-        static const kith_scale own_scales[] = {KITH_SCALE_LEARNED, KITH_SCALE_NONE};
-        grid->metrics = &metrics[kith_model_is_of_texts(t->model)];
-        grid->scales = &own_scales[kith_model_is_of_texts(t->model)];
+    const bool is_mixed = t->model->rows.vocabulary && !kith_model_is_of_texts(t->model);
+    if (is_mixed)
+        KITH_TRY(check_mixed_spaces(t->model, grid, error));
+    if (is_mixed || (t->model->rows.vocabulary && !grid->n_metrics && !grid->n_scales)) {
+        static const kith_metric metrics[] = {KITH_COSINE, KITH_MANHATTAN};
+        static const kith_scale own_scales[] = {KITH_SCALE_NONE, KITH_SCALE_LEARNED};
+        grid->metrics = &metrics[is_mixed];
+        grid->scales = &own_scales[is_mixed];
         grid->n_metrics = grid->n_scales = 1;
     }
     kith_scale *scales = kith_arena_take(kith_result_arena(t->out), grid->n_scales, sizeof *scales);

@@ -152,7 +152,8 @@ static bool code_points(void *context, size_t first, size_t end, kith_arena *scr
         .values = kith_arena_zeroed(scratch, n_rows, tiles->width * sizeof(float)),
         .error_bounds = kith_arena_take(scratch, n_rows, sizeof(float))};
     uint8_t *row_codes = kith_arena_take(scratch, tiles->width, 1);
-    for (; !scratch->failed && first < end; first += n_rows) {
+    uint8_t *panel = tiles->panels + first / n_rows * tiles->panel_bytes;
+    for (; !scratch->failed && first < end; first += n_rows, panel += tiles->panel_bytes) {
         const size_t n = kith_min(n_rows, end - first);
         for (size_t i = 0, position = first; i < n; i++, position++) {
             float *vector = vectors.values + i * tiles->width;
@@ -161,7 +162,6 @@ static bool code_points(void *context, size_t first, size_t end, kith_arena *scr
                 kernels->code_query(tiles->coding, vector, tiles->width, vectors.error_bounds[i],
                                     self->query_codes + position * self->query_bytes);
         }
-        uint8_t *panel = tiles->panels + first / n_rows * tiles->panel_bytes;
         kith_code_vectors_pack(kernels, tiles, &vectors, n, row_codes, panel);
         for (size_t i = 0; i < n; i++) {
             codes->query_errors[first + i] =

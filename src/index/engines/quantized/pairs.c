@@ -50,6 +50,8 @@ typedef struct {
     float *estimates;
     uint32_t *taken;
     double *values;
+    float shared_bounds[BLOCK];
+    uint32_t shared_positions[BLOCK];
 } pair_worker;
 
 /* To the filter, a point is its first row. */
@@ -172,8 +174,8 @@ static void drop_unwanted(const pair_search *self, size_t position, size_t first
 static void share_entries(pair_worker *self, size_t id, size_t first, const float *limits)
 {
     kith_shortlist *own = &self->candidates[id].list;
-    float bounds[BLOCK];
-    uint32_t positions[BLOCK];
+    float *bounds = self->shared_bounds;
+    uint32_t *positions = self->shared_positions;
     size_t n_kept = first, n_shared = 0;
     for (size_t i = first; i < own->n; i++) {
         const float bound = bounds[n_shared] = own->bounds[n_kept] = own->bounds[i];

@@ -111,9 +111,10 @@ kith_status kith_sparse_gather(const kith_table_part *parts, size_t n_parts, kit
     if (n_columns > KITH_MAX_COLUMNS)
         return kith_fail(error, KITH_ERR_ARGUMENT, "%s: %zu columns are over the limit of %d",
                          first->info.source, n_columns, KITH_MAX_COLUMNS);
-    sparse_rows size = {.type = KITH_UINT8};
+    sparse_rows size = {.type = KITH_BIT};
     for (size_t i = 0; i < n_parts; i++)
         measure(&parts[i], &size);
+    size.type = size.type == KITH_BIT ? KITH_UINT8 : size.type;
     size_t values_at = (size.n_rows + 1) * sizeof(int64_t);
     size_t columns_at =
         values_at + kith_round_up(size.n_values * kith_type_size(size.type), sizeof(double));

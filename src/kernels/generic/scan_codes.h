@@ -225,13 +225,16 @@ NOINLINE void scan_run(const kith_panels *panels, const kith_coded_query *const 
 {
     const bool is_product = coded_queries[0]->is_product;
     run_headers run;
-    read_headers(panels, &run);
-    for (size_t v = 0; is_product && v < run.n_vectors; v++)
-        run.sizes[v] = f32_sqrt(run.sizes[v]) + run.error_bounds[v];
     for (size_t first = 0, n; first < n_coded; first += n) {
         n = next_tile_queries(n_coded - first);
         tile_sums sums[RUN_PANELS];
         multiply_panels(n, panels, coded_queries + first, sums);
+        /* The headers lie between the codes, so the first product brings them into the cache. */
+        if (first == 0) {
+            read_headers(panels, &run);
+            for (size_t v = 0; is_product && v < run.n_vectors; v++)
+                run.sizes[v] = f32_sqrt(run.sizes[v]) + run.error_bounds[v];
+        }
         for (size_t q = 0; is_product && q < n; q++)
             keep_large_products(&run, coded_queries[first + q], sums, q);
         if (!is_product)

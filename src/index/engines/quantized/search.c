@@ -22,6 +22,7 @@ typedef struct {
     kith_code_vectors vectors; /* of one panel's points, if panels are packed on the way */
     uint8_t *panel;
     float sizes[KITH_BLOCK_POINTS];
+    size_t n_unpolled; /* scans of a block by a query, since a poll said to go on */
 } block_walk;
 
 static void pack_and_scan(block_walk *self, size_t first, size_t end,
@@ -112,10 +113,20 @@ static void scan_block_codes(block_walk *self, size_t first, size_t end, const u
     }
 }
 
+/* Polling the job reads the clock, which costs too much to do for each block of a lone query. */
+static bool continues(block_walk *self, size_t n_queries)
+{
+    enum { SCANS_PER_POLL = 16 };
+    self->n_unpolled += n_queries;
+    if (self->n_unpolled >= SCANS_PER_POLL && kith_job_continues(self->batch->job))
+        self->n_unpolled = 0;
+    return self->n_unpolled < SCANS_PER_POLL;
+}
+
 static void visit_block(block_walk *self, size_t block, const uint16_t *ids, size_t n_ids)
 {
     kith_query_batch *batch = self->batch;
-    if (block % batch->n_parts != batch->part || !kith_job_continues(batch->job))
+    if (block % batch->n_parts != batch->part || !continues(self, n_ids))
         return;
     size_t first = kith_splits_position(&self->quantized->splits, block);
     size_t end = kith_splits_position(&self->quantized->splits, block + 1);
@@ -178,7 +189,8 @@ static void visit(block_walk *self, kith_node node, const uint16_t *ids, size_t 
     }
     visit(self, kith_node_child(node, is_right_first), near, n_going);
     visit(self, kith_node_child(node, !is_right_first), near, n);
-    visit(self, kith_node_child(node, is_right_first), near + n_going, n - n_going);
+    if (n_going < n)
+        visit(self, kith_node_child(node, is_right_first), near + n_going, n - n_going);
 }
 
 /* A query's vector has length 1, so its dot product with a row is at most the row's length. The

@@ -22,7 +22,7 @@ typedef struct {
     kith_code_vectors vectors; /* of one panel's points, if panels are packed on the way */
     uint8_t *panel;
     float sizes[KITH_BLOCK_POINTS];
-    size_t n_unpolled; /* scans of a block by a query, since a poll said to go on */
+    size_t n_unpolled; /* blocks times queries, since the job was last seen to continue */
 } block_walk;
 
 static void pack_and_scan(block_walk *self, size_t first, size_t end,
@@ -113,7 +113,8 @@ static void scan_block_codes(block_walk *self, size_t first, size_t end, const u
     }
 }
 
-/* Polling the job reads the clock, which costs too much to do for each block of a lone query. */
+/* Polling the job may read the clock, which costs too much for each block of a lone query. Once the
+ * job has stopped, the count stays high, so every later block is skipped. */
 static bool continues(block_walk *self, size_t n_queries)
 {
     enum { SCANS_PER_POLL = 16 };

@@ -103,8 +103,13 @@ INLINE void multiply_codes(size_t n_queries, const panel *rows,
                            const kith_coded_query *const *coded_queries, tile_sums sums)
 {
     add_run(n_queries, rows, coded_queries, 0, sums);
-    for (size_t run = 1; HAS_SHORT_SUMS && run * RUN_GROUPS < rows->n_groups; run++)
+    for (size_t run = 1; HAS_SHORT_SUMS && run * RUN_GROUPS < rows->n_groups; run++) {
+#ifdef __clang__
+        /* Without this barrier, Clang spills a second copy of the totals in each run. */
+        __asm__ volatile("" ::: "memory");
+#endif
         add_run(n_queries, rows, coded_queries, run, sums);
+    }
 }
 
 INLINE void multiply_panels_for(size_t n_queries, const kith_panels *given,

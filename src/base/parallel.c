@@ -40,7 +40,7 @@ bool kith_job_continues(kith_job *job)
         return false;
     if (!job->run.progress || kith_thread_id() != job->caller)
         return true;
-    double now = kith_seconds_now();
+    double now = kith_seconds_coarse();
     if (now < job->next_report_seconds)
         return true;
     job->next_report_seconds = now + report_interval_seconds;
@@ -98,9 +98,10 @@ bool kith_parallel_for(kith_job *job, size_t n_threads, size_t n_tasks, kith_tas
 {
     parallel_loop self = {job, n_tasks, task, context, kith_thread_id(), .next_worker = 1};
     n_threads = kith_min(kith_min(n_threads, n_tasks), KITH_MAX_THREADS);
-    /* If the system refuses a thread, the others take its share. */
+    /* If the system refuses a thread, the others take its share. Polls come more often than
+     * reports, as the coarse clock may not yet show that one is due. */
     kith_run_on_threads(&(kith_thread_work){take_tasks, job->run.progress ? keep_reporting : NULL,
-                                            report_interval_seconds, &self},
+                                            report_interval_seconds / 4, &self},
                         kith_max(n_threads, 1) - 1);
     return !atomic_load(&job->stopped);
 }

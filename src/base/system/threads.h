@@ -12,6 +12,9 @@ enum { KITH_MAX_THREADS = 1024, KITH_STACK_BYTES = 2 << 20 };
 /* On a clock that never goes back. */
 double kith_seconds_now(void);
 
+/* On another such clock, which may lag by some milliseconds, but is cheap to read in a loop. */
+double kith_seconds_coarse(void);
+
 /* No two running threads have the same. */
 uintptr_t kith_thread_id(void);
 

@@ -3,11 +3,25 @@
 #include <pthread.h>
 #include <time.h>
 
-double kith_seconds_now(void)
+static double seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double kith_seconds_now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+double kith_seconds_coarse(void)
+{
+#ifdef CLOCK_MONOTONIC_COARSE
+    return seconds_on(CLOCK_MONOTONIC_COARSE);
+#else
+    return kith_seconds_now();
+#endif
 }
 
 uintptr_t kith_thread_id(void)

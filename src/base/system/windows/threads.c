@@ -11,6 +11,11 @@ double kith_seconds_now(void)
     return (double)ticks.QuadPart / (double)frequency.QuadPart;
 }
 
+double kith_seconds_coarse(void)
+{
+    return 1e-3 * (double)GetTickCount64();
+}
+
 uintptr_t kith_thread_id(void)
 {
     return GetCurrentThreadId();

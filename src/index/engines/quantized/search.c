@@ -22,7 +22,6 @@ typedef struct {
     kith_code_vectors vectors; /* of one panel's points, if panels are packed on the way */
     uint8_t *panel;
     float sizes[KITH_BLOCK_POINTS];
-    size_t n_unpolled; /* blocks times queries, since the job was last seen to continue */
 } block_walk;
 
 static void pack_and_scan(block_walk *self, size_t first, size_t end,
@@ -113,21 +112,10 @@ static void scan_block_codes(block_walk *self, size_t first, size_t end, const u
     }
 }
 
-/* Polling the job may read the clock, which costs too much for each block of a lone query. Once the
- * job has stopped, the count stays high, so every later block is skipped. */
-static bool continues(block_walk *self, size_t n_queries)
-{
-    enum { SCANS_PER_POLL = 16 };
-    self->n_unpolled += n_queries;
-    if (self->n_unpolled >= SCANS_PER_POLL && kith_job_continues(self->batch->job))
-        self->n_unpolled = 0;
-    return self->n_unpolled < SCANS_PER_POLL;
-}
-
 static void visit_block(block_walk *self, size_t block, const uint16_t *ids, size_t n_ids)
 {
     kith_query_batch *batch = self->batch;
-    if (block % batch->n_parts != batch->part || !continues(self, n_ids))
+    if (block % batch->n_parts != batch->part || !kith_job_continues(batch->job))
         return;
     size_t first = kith_splits_position(&self->quantized->splits, block);
     size_t end = kith_splits_position(&self->quantized->splits, block + 1);
